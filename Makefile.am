@@ -1,0 +1,26 @@
+# One Makefile for the whole tree; each folder adds to these lists in its own Makemodule.am.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir)/lib -I$(top_srcdir)/lib -I$(top_srcdir)/lib/gr \
+	-I$(top_srcdir) $(XML_CFLAGS) $(ELF_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS)
+AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
+AM_LDFLAGS = $(SANITIZER_FLAGS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+noinst_LIBRARIES =
+include_HEADERS =
+dist_man_MANS =
+dist_pkgdata_DATA =
+BUILT_SOURCES =
+TESTS =
+EXTRA_DIST = scripts docs
+CLEANFILES =
+DISTCLEANFILES =
+
+include lib/cli/Makemodule.am
+include tests/Makemodule.am

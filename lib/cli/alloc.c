@@ -1,0 +1,74 @@
+#include "cli/alloc.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+}
+
+void *xmemdup(const void *data, size_t size)
+{
+	void *copy = xcalloc(size, 1);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void *array_reserve(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+	if (items && needed <= *capacity)
+		return items;
+	*capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
+	return xreallocarray(items, *capacity, item_size);
+}
+
+uint8_t *bytes_extend(byte_array *bytes, size_t size)
+{
+	bytes->items = array_reserve(bytes->items, &bytes->capacity, bytes->count + size, 1);
+	bytes->count += size;
+	return memset(bytes->items + bytes->count - size, 0, size);
+}
+
+void bytes_append(byte_array *bytes, const void *data, size_t size)
+{
+	if (size)
+		memcpy(bytes_extend(bytes, size), data, size);
+}

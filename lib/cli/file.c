@@ -1,0 +1,200 @@
+#include "cli/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/number.h"
+
+enum {
+	READ_STEP = 1 << 16
+};
+
+/* Outputs whose temporary files must go if the program ends early. */
+static struct output *volatile unfinished;
+
+const char *file_display_name(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
+
+static bool read_stream(FILE *stream, const char *name, size_t limit, byte_array *contents,
+			struct diag *diag)
+{
+	struct stat status;
+	bool too_large = !fstat(fileno(stream), &status) && S_ISREG(status.st_mode) &&
+			 (uint64_t)status.st_size > limit;
+
+	while (!too_large) {
+		size_t got = fread(bytes_extend(contents, READ_STEP), 1, READ_STEP, stream);
+
+		contents->count -= READ_STEP - got;
+		too_large = contents->count > limit;
+		if (got < READ_STEP)
+			break;
+	}
+	if (too_large)
+		return diag_fail(diag, "%s: larger than the limit of %s for this kind of file",
+				 name, number_format_size(limit).text);
+	return !ferror(stream) || diag_fail(diag, "%s: cannot read: %s", name, strerror(errno));
+}
+
+bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag)
+{
+	FILE *stream = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
+
+	*contents = (byte_array){ 0 };
+	if (!stream)
+		return diag_fail(diag, "%s: cannot open: %s", path, strerror(errno));
+	bool ok = read_stream(stream, file_display_name(path), limit, contents, diag);
+
+	if (stream != stdin)
+		fclose(stream);
+	if (!ok)
+		ARRAY_FREE(*contents);
+	return ok;
+}
+
+static void remove_unfinished(void)
+{
+	for (struct output *output = unfinished; output; output = output->next)
+		unlink(output->temporary); /* NOLINT(bugprone-signal-handler,cert-sig30-c): safe */
+}
+
+static void end_by_signal(int number)
+{
+	remove_unfinished();
+	raise(number);
+}
+
+static void watch_for_early_end(void)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
+	static bool watching;
+	struct sigaction old,
+		action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND };
+
+	if (watching)
+		return;
+	watching = true;
+	atexit(remove_unfinished);
+	for (size_t i = 0; i < COUNT_OF(signals); i++)
+		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+}
+
+static mode_t new_file_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
+static void open_temporary(struct output *output, mode_t mode)
+{
+	/* Renaming onto a symbolic link would replace the link, not the file that it names. */
+	output->target = realpath(output->path, NULL);
+	if (!output->target)
+		output->target = xstrdup(output->path);
+	int folder_length = (int)(basename(output->target) - output->target);
+	char *temporary = xasprintf("%.*s.gr-XXXXXX", folder_length, output->target);
+
+	watch_for_early_end();
+	int descriptor = mkstemp(temporary);
+
+	if (descriptor < 0) {
+		free(temporary);
+		return;
+	}
+	output->temporary = temporary;
+	output->next = unfinished;
+	unfinished = output;
+	fchmod(descriptor, mode);
+	output->stream = fdopen(descriptor, "wb");
+}
+
+static bool output_fail(struct output *output, struct diag *diag)
+{
+	diag_set(diag, "%s: cannot write: %s",
+		 output->stream == stdout ? "standard output" : output->path, strerror(errno));
+	output_discard(output);
+	return false;
+}
+
+bool output_open(struct output *output, const char *path, struct diag *diag)
+{
+	struct stat status;
+	bool exists = !stat(path, &status);
+
+	*output = (struct output){ .path = path };
+	if (!strcmp(path, "-"))
+		output->stream = stdout;
+	else if (exists && !S_ISREG(status.st_mode))
+		output->stream = fopen(path, "wbe");
+	else
+		open_temporary(output, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
+	return output->stream || output_fail(output, diag);
+}
+
+bool output_flush(struct output *output, struct diag *diag)
+{
+	return (!fflush(output->stream) && !ferror(output->stream)) || output_fail(output, diag);
+}
+
+static void output_forget(struct output *output)
+{
+	for (struct output *volatile *link = &unfinished; *link; link = &(*link)->next) {
+		if (*link == output) {
+			*link = output->next;
+			break;
+		}
+	}
+	free(output->temporary);
+	free(output->target);
+	*output = (struct output){ 0 };
+}
+
+bool output_commit(struct output *output, struct diag *diag)
+{
+	if (!output_flush(output, diag))
+		return false;
+	FILE *stream = output->stream;
+
+	output->stream = NULL;
+	if ((stream != stdout && fclose(stream)) ||
+	    (output->temporary && rename(output->temporary, output->target)))
+		return output_fail(output, diag);
+	output_forget(output);
+	return true;
+}
+
+void output_discard(struct output *output)
+{
+	if (output->stream && output->stream != stdout)
+		fclose(output->stream);
+	if (output->temporary)
+		unlink(output->temporary);
+	output_forget(output);
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct diag *diag)
+{
+	struct output output;
+
+	if (!output_open(&output, path, diag))
+		return false;
+	if (size)
+		fwrite(data, 1, size, output.stream);
+	return output_commit(&output, diag);
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

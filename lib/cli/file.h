@@ -1,0 +1,35 @@
+/* Whole files in and out. The path "-" is standard input or output. */
+#ifndef CLI_FILE_H
+#define CLI_FILE_H
+
+#include <stdio.h>
+
+#include "cli/alloc.h"
+#include "cli/diag.h"
+
+/* The name to use in messages. */
+const char *file_display_name(const char *path);
+
+/* Reads at most `limit` bytes, and puts an uncounted NUL after them. */
+bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag);
+
+/* An output that appears whole or not at all, even if a signal ends the program. */
+struct output {
+	FILE *stream;
+	const char *path;
+	char *target, *temporary; /* NULL when writing straight to a pipe or device */
+	struct output *next;
+};
+
+bool output_open(struct output *output, const char *path, struct diag *diag);
+/* Finishes writing, so that several outputs can all succeed before any appears. Optional. */
+bool output_flush(struct output *output, struct diag *diag);
+/* Either call ends the output. Discarding one that is zeroed or has ended does nothing. */
+bool output_commit(struct output *output, struct diag *diag);
+void output_discard(struct output *output);
+
+bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
+/* True if both paths exist and are one regular file. */
+bool file_is_same(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,86 @@
+#include "cli/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/alloc.h"
+
+size_t text_decode(const char *text, uint32_t *character)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t *bytes = (const uint8_t *)text;
+
+	*character = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+
+	*character &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*character = *character << 6 | (bytes[i] & 0x3fU);
+	}
+	bool surrogate = *character >= 0xd800 && *character <= 0xdfff;
+
+	return *character < smallest[length] || *character > 0x10ffff || surrogate ? 0 : length;
+}
+
+bool text_is_control(uint32_t character)
+{
+	/* XML cannot carry the last two. */
+	return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0xfffe ||
+	       character == 0xffff;
+}
+
+static size_t printable_length(const char *text)
+{
+	uint32_t character;
+	size_t length = text_decode(text, &character);
+
+	return text_is_control(character) ? 0 : length;
+}
+
+bool text_is_printable(const char *text)
+{
+	for (size_t length; (length = printable_length(text));)
+		text += length;
+	return !*text;
+}
+
+char *text_printable(const char *text)
+{
+	char *safe = xcalloc(strlen(text) + 1, sizeof("\\xNN"));
+
+	for (char *out = safe; *text;) {
+		size_t length = printable_length(text);
+
+		if (length) {
+			out = mempcpy(out, text, length);
+			text += length;
+		} else {
+			out += sprintf(out, "\\x%02x", (uint8_t)*text++);
+		}
+	}
+	return safe;
+}
+
+char *text_trim(char *text)
+{
+	while (isspace((uint8_t)*text))
+		text++;
+	for (char *end = text + strlen(text); end > text && isspace((uint8_t)end[-1]);)
+		*--end = '\0';
+	return text;
+}
+
+bool text_ends_with(const char *text, const char *ending)
+{
+	size_t length = strlen(text), ending_length = strlen(ending);
+
+	return length >= ending_length && !strcasecmp(text + length - ending_length, ending);
+}

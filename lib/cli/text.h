@@ -1,0 +1,21 @@
+/* Text from files and command lines, which may hold any bytes. */
+#ifndef CLI_TEXT_H
+#define CLI_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Decodes one UTF-8 character of a string. Returns its length, or 0 if it is malformed. */
+size_t text_decode(const char *text, uint32_t *character);
+bool text_is_control(uint32_t character);
+/* True for well-formed UTF-8 without control characters. */
+bool text_is_printable(const char *text);
+/* A new string in which every other byte is spelled \xNN, so that a terminal only shows it. */
+char *text_printable(const char *text);
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+/* Ignores letter case. */
+bool text_ends_with(const char *text, const char *ending);
+
+#endif

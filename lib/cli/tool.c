@@ -1,0 +1,102 @@
+#include "config.h"
+
+#include "cli/tool.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/number.h"
+#include "cli/progress.h"
+
+static bool reported_failure;
+
+static void print_version(FILE *stream, struct argp_state *state)
+{
+	(void)state;
+	fprintf(stream, "%s (%s) %s\n", program_invocation_short_name, PACKAGE_NAME,
+		PACKAGE_VERSION);
+}
+
+static void check_standard_output(void)
+{
+	if ((fflush(stdout) || ferror(stdout)) && !reported_failure) {
+		fprintf(stderr, "%s: standard output: cannot write: %s\n",
+			program_invocation_short_name, strerror(errno));
+		_exit(EXIT_REFUSED);
+	}
+}
+
+void tool_start(const char *name, const struct argp *argp, int argc, char **argv, void *options)
+{
+	argv[0] = program_invocation_name = program_invocation_short_name = (char *)name;
+	argp_program_version_hook = print_version;
+	argp_err_exit_status = EXIT_USAGE;
+	atexit(check_standard_output);
+	if (argp_parse(argp, argc, argv, 0, NULL, options))
+		exit(EXIT_USAGE);
+}
+
+int tool_finish(bool ok, const struct diag *diag)
+{
+	progress_clear();
+	if (ok)
+		return EXIT_SUCCESS;
+	diag_print("%s", diag->text);
+	reported_failure = true;
+	return EXIT_REFUSED;
+}
+
+void tool_usage_error(const struct argp_state *state, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	diag_print("%s", text);
+	free(text);
+	argp_state_help(state, stderr, ARGP_HELP_SEE);
+	exit(EXIT_USAGE);
+}
+
+uint64_t tool_number(const struct argp_state *state, const char *option, const char *text,
+		     uint64_t lowest, uint64_t highest)
+{
+	uint64_t value;
+
+	if (!number_parse(text, &value) || value < lowest || value > highest)
+		tool_usage_error(state,
+				 "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+				 option, lowest, highest, text);
+	return value;
+}
+
+uint64_t tool_size(const struct argp_state *state, const char *option, const char *text)
+{
+	uint64_t value;
+
+	if (!number_parse_size(text, &value))
+		tool_usage_error(state, "%s takes a size such as 65536, 64M or 1G, not '%s'",
+				 option, text);
+	return value;
+}
+
+char *tool_pair(const struct argp_state *state, const char *option, char *text)
+{
+	char *equals = strchr(text, '=');
+
+	if (!equals || equals == text || !equals[1])
+		tool_usage_error(state, "%s takes PORT=FILE, not '%s'", option, text);
+	*equals = '\0';
+	return equals + 1;
+}
+
+void tool_refuse_terminal(const struct argp_state *state, const char *output_path)
+{
+	if (!strcmp(output_path, "-") && isatty(STDOUT_FILENO))
+		tool_usage_error(
+			state,
+			"will not write binary data to a terminal; name a file or redirect it");
+}

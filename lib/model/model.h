@@ -1,0 +1,50 @@
+/* A software GPU. It is reached only through registers, physical memory and interrupt lines. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct gpu_sku;
+struct model;
+
+enum {
+	MODEL_MAX_CORES = 32
+};
+
+struct model_bus {
+	/* The 4 KB page at an aligned physical address, or NULL. Calls never overlap. */
+	uint8_t *(*page)(void *context, uint64_t physical);
+	void *context;
+};
+
+struct model_options {
+	uint64_t timing_seed;
+	unsigned host_threads; /* 0 is one per processor */
+	bool reference_engine; /* the simple interpreter, which the fast one is tested against */
+};
+
+struct model_counters {
+	uint64_t register_accesses;
+	uint64_t chains;
+	uint64_t interrupts;
+	uint64_t core_workgroups[MODEL_MAX_CORES];
+};
+
+struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
+			const struct model_options *options);
+void model_free(struct model *model);
+
+/* Each access takes a little model time. */
+uint32_t model_read(struct model *model, unsigned group, uint32_t offset);
+void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t value);
+
+/* Lets time pass until one of the lines is raised, and returns those that are; 0 on timeout. */
+unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns);
+uint64_t model_now_ns(const struct model *model);
+
+/* The first fault since the last call, in words that no register could hold; or NULL. */
+const char *model_take_fault(struct model *model);
+const struct model_counters *model_counters(const struct model *model);
+
+#endif

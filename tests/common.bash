@@ -1,0 +1,52 @@
+# Sourced by every test script. Runs the test in a fresh folder, with the built tools on PATH.
+# shellcheck shell=bash
+set -euo pipefail
+
+: "${top_srcdir:?run the tests through make check}" "${top_builddir:?}"
+shared=${GR_SHARED:-$top_srcdir/../shared}
+PATH=$top_builddir:$PATH
+export LC_ALL=C
+# Status 1 means "refused", so a sanitizer's report must not look like it.
+export ASAN_OPTIONS=exitcode=98 UBSAN_OPTIONS=exitcode=98:print_stacktrace=1
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+skip() {
+	echo "SKIP: $*" >&2
+	exit 77
+}
+
+need_command() {
+	local name
+	for name; do
+		command -v "$name" >/dev/null || skip "$name is not installed"
+	done
+}
+
+need_shared() {
+	[ -d "$shared/traces" ] || skip "the real traces are not in $shared; set GR_SHARED"
+}
+
+expect_equal() { # what, expected, actual
+	[ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
+}
+
+expect_match() { # extended regular expression, file
+	grep -Eq -- "$1" "$2" || fail "no line matches '$1' in: $(head -c 2000 "$2")"
+}
+
+# Leaves the command's output in the files `stdout` and `stderr`.
+expect_failure() { # status, pattern for standard error, command...
+	local expected=$1 pattern=$2 status=0
+	shift 2
+	"$@" >stdout 2>stderr || status=$?
+	[ "$status" = "$expected" ] || fail "$*: expected status $expected, got $status: $(cat stderr)"
+	expect_match "$pattern" stderr
+}
