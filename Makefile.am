@@ -21,6 +21,8 @@ TESTS =
 EXTRA_DIST = scripts docs
 CLEANFILES =
 DISTCLEANFILES =
+MAINTAINERCLEANFILES =
 
 include lib/cli/Makemodule.am
+include lib/gpu/Makemodule.am
 include tests/Makemodule.am

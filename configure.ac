@@ -8,6 +8,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wa
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+: ${AR_FLAGS=cr} ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT
 AC_SYS_LARGEFILE

@@ -36,7 +36,7 @@ void *array_reserve(void *items, size_t *capacity, size_t needed, size_t item_si
 	} while (0)
 
 #define ARRAY_FOR_EACH(item, array)                                                                \
-	for (__typeof__((array).items)(item) = (array).items;                                      \
+	for (__typeof__(*(array).items) *(item) = (array).items;                                   \
 	     (item) && (item) < (array).items + (array).count; (item)++)
 
 #define ARRAY_SORT(array, compare)                                                                 \

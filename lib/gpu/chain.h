@@ -1,0 +1,71 @@
+/* A job chain as a family's decoder sees it: its jobs, and all that they point at. */
+#ifndef GPU_CHAIN_H
+#define GPU_CHAIN_H
+
+#include <stdio.h>
+
+#include "cli/alloc.h"
+#include "cli/diag.h"
+#include "gpu/gpu.h"
+#include "gpu/memory.h"
+
+enum gpu_target {
+	GPU_TARGET_JOB,
+	GPU_TARGET_DESCRIPTOR, /* every pointer in it is listed too */
+	GPU_TARGET_UNIFORMS,   /* numbers for the shader, any of which may be an address */
+	GPU_TARGET_SHADER,
+	GPU_TARGET_DATA, /* anything in the same buffer may be reached, addresses included */
+};
+
+struct gpu_pointer {
+	const char *name;
+	enum gpu_target kind;
+	size_t job;
+	/* Adding `n << shift` to the 64-bit word at `place` moves the target by n bytes. */
+	uint64_t place; /* 0 for the head of the chain, which is in a register */
+	unsigned shift;
+	uint64_t target;
+	uint64_t size; /* 0 if the descriptors do not say, or if nothing there is read */
+};
+
+struct gpu_job {
+	uint64_t address;
+	const char *type;
+	uint32_t status_size; /* bytes at its start that the GPU writes, and wants to find zeroed */
+	uint64_t shader;      /* 0 if it runs none */
+	uint64_t group_size[3], groups[3];
+};
+
+struct gpu_chain {
+	ARRAY(struct gpu_job) jobs;
+	ARRAY(struct gpu_pointer) pointers; /* a descriptor comes before the pointers in it */
+};
+
+typedef ARRAY(uint64_t) gpu_words;
+
+struct gpu_decoder {
+	/* Reads descriptors only. Free the chain even after a failure, which names the job. */
+	bool (*read_chain)(const struct gpu_memory *memory, uint64_t head, struct gpu_chain *chain,
+			   struct diag *diag);
+	/*
+	 * The bytes that a shader can fetch, and the constants in it that may be addresses. Fails
+	 * if it does not decode, or if its extent cannot be known.
+	 */
+	bool (*measure_shader)(const struct gpu_sku *sku, const struct gpu_memory *memory,
+			       uint64_t entry, uint64_t *start, uint64_t *size,
+			       gpu_words *constants, struct diag *diag);
+	bool (*disassemble)(const struct gpu_sku *sku, const struct gpu_memory *memory,
+			    uint64_t entry, FILE *stream, struct diag *diag);
+	/* Makes a job the `index`th of a chain, to start once those before it have finished. */
+	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
+	size_t next_job_offset, longest_chain;
+	const char *(*exception_name)(uint32_t status);
+};
+
+static inline void gpu_chain_free(struct gpu_chain *chain)
+{
+	ARRAY_FREE(chain->jobs);
+	ARRAY_FREE(chain->pointers);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* Turns a family's YAML files into C. It runs during the build. */
+#ifndef GPU_GENERATE_GENERATE_H
+#define GPU_GENERATE_GENERATE_H
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/alloc.h"
+#include "cli/yamldoc.h"
+
+struct symbol {
+	char *name;
+	uint64_t value;
+};
+
+struct reg {
+	char *name;
+	uint64_t id, stride;
+	yaml_node_t *node;
+};
+
+struct family {
+	struct yamldoc *doc; /* the file being read */
+	FILE *out;
+	const char *name;
+	char *prefix;
+	ARRAY(struct symbol) symbols;
+	ARRAY(struct reg) registers; /* sorted by id */
+};
+
+#define FOR_EACH_PAIR(index, doc, mapping)                                                         \
+	for (size_t index = 0; (index) < yamldoc_pair_count(doc, mapping); (index)++)
+
+static inline const char *key_at(struct yamldoc *doc, yaml_node_t *mapping, size_t index)
+{
+	return yamldoc_string(doc, yamldoc_key(doc, mapping, index), "");
+}
+
+/* Takes over `name`. */
+void symbol_add(struct family *family, char *name, uint64_t value);
+uint64_t symbol_value(struct family *family, const yaml_node_t *place, const char *name);
+/* A number, a symbol, or a list of them to be or-ed. */
+uint64_t value_of(struct family *family, yaml_node_t *node);
+/* The position of the named key in the mapping `section` of the file's top level. */
+size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name);
+char *upper_case(const char *text);
+
+/* Each defines symbols for later ones, and writes their macros. */
+void write_constants_and_values(struct family *family);
+void write_register_names(struct family *family);
+void write_descriptor_names(struct family *family);
+
+void write_runtime_tables(struct family *family, struct yamldoc *skus, size_t sku_count);
+void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_count);
+
+/* A register's value on one GPU. */
+uint64_t sku_register(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index,
+		      const char *name);
+/* Writes `{ format, config },` for each page table that a GPU lists, after `before`. */
+void write_page_tables(struct family *family, struct yamldoc *sku, const char *before,
+		       const char *after);
+
+#endif

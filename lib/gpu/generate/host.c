@@ -1,0 +1,205 @@
+/* The tools' tables: one struct gpu_family. */
+#include <string.h>
+
+#include "gpu/generate/generate.h"
+
+/* These lists are in the order of the enums in gpu/gpu.h. */
+static const char *const read_kinds[] = { "none", "constant", "state", "counter", NULL };
+static const char *const units[] = { "none", "power", "job", "any", NULL };
+static const char *const step_kinds[] = { "read",           "save",          "wait",
+					  "write",          "interrupt",     "reset",
+					  "set-page-table", "end-interrupt", NULL };
+static const char *const arguments[] = { "none",  "head-low", "head-high", "cores",
+					 "flags", "slot-bit", "saved",     NULL };
+
+static const struct reg *find_register(struct family *family, struct yamldoc *doc,
+				       yaml_node_t *node)
+{
+	const char *name = yamldoc_string(doc, node, "");
+
+	ARRAY_FOR_EACH(reg, family->registers)
+		if (!strcmp(reg->name, name))
+			return reg;
+	yamldoc_fail(doc, node, "'%s' is not a register", name);
+	return NULL;
+}
+
+static uint64_t register_id(struct family *family, yaml_node_t *mapping, const char *key)
+{
+	const struct reg *reg =
+		find_register(family, family->doc, yamldoc_require(family->doc, mapping, key));
+
+	return reg ? reg->id : 0;
+}
+
+static unsigned choice_of(struct family *family, yaml_node_t *mapping, const char *key,
+			  const char *const *choices)
+{
+	return yamldoc_choice(family->doc, yamldoc_get(family->doc, mapping, key), choices, 0);
+}
+
+static void write_registers(struct family *family)
+{
+	fputs("static const struct gpu_register registers[] = {\n", family->out);
+	ARRAY_FOR_EACH(reg, family->registers)
+		fprintf(family->out, "\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", %u, %u, %d },\n",
+			reg->name, reg->id, reg->stride,
+			choice_of(family, reg->node, "read", read_kinds),
+			choice_of(family, reg->node, "unit", units),
+			yamldoc_bool(family->doc, yamldoc_get(family->doc, reg->node, "driver"),
+				     false));
+	fputs("};\n", family->out);
+}
+
+static void write_interrupts(struct family *family, yaml_node_t *lines)
+{
+	fputs("static const struct gpu_interrupt interrupts[] = {\n", family->out);
+	FOR_EACH_PAIR(i, family->doc, lines) {
+		yaml_node_t *line = yamldoc_value(family->doc, lines, i);
+
+		fprintf(family->out, "\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%" PRIx64 " },\n",
+			key_at(family->doc, lines, i), register_id(family, line, "status"),
+			register_id(family, line, "clear"), register_id(family, line, "last"));
+	}
+	fputs("};\n", family->out);
+}
+
+static void write_operations(struct family *family, yaml_node_t *operations)
+{
+	static const char *const ends[] = { "cleared", "set", NULL };
+	struct yamldoc *doc = family->doc;
+
+	fputs("static const struct gpu_operation operations[] = {\n", family->out);
+	for (size_t i = 0; i < yamldoc_length(doc, operations); i++) {
+		yaml_node_t *node = yamldoc_item(doc, operations, i);
+
+		fprintf(family->out,
+			"\t{ %u, 0x%" PRIx64 ", 0x%" PRIx64 ", %zu, 0x%" PRIx64 ", %u },\n",
+			choice_of(family, node, "unit", units), register_id(family, node, "start"),
+			register_id(family, node, "status"),
+			index_in(family, doc, "interrupts", yamldoc_require(doc, node, "line")),
+			value_of(family, yamldoc_get(doc, node, "bits")),
+			choice_of(family, node, "until", ends));
+	}
+	fputs("};\n", family->out);
+}
+
+static void write_sequence(struct family *family, yaml_node_t *sequences, const char *name)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *steps = yamldoc_require(doc, sequences, name);
+
+	fprintf(family->out, "static const struct gpu_step %s_sequence[] = {\n", name);
+	for (size_t i = 0; i < yamldoc_length(doc, steps); i++) {
+		yaml_node_t *step = yamldoc_item(doc, steps, i), *verb = yamldoc_key(doc, step, 0);
+		const char *key = key_at(doc, step, 0);
+		uint64_t target = 0;
+
+		if (!strcmp(key, "do"))
+			verb = yamldoc_value(doc, step, 0);
+		else if (!strcmp(key, "interrupt"))
+			target = index_in(family, doc, "interrupts", yamldoc_value(doc, step, 0));
+		else
+			target = register_id(family, step, key);
+		fprintf(family->out, "\t{ %u, 0x%" PRIx64 ", %u, 0x%" PRIx64 " },\n",
+			yamldoc_choice(doc, verb, step_kinds, 0), target,
+			choice_of(family, step, "argument", arguments),
+			value_of(family, yamldoc_get(doc, step, "value")));
+	}
+	fputs("};\n", family->out);
+}
+
+static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t count, size_t index)
+{
+	static const char *const keys[] = { "name",           "like",
+					    "architecture",   "warp_width",
+					    "driver_product", "page_tables",
+					    "registers",      NULL };
+	struct yamldoc *doc = &skus[index];
+	yaml_node_t *values = yamldoc_require(doc, yamldoc_root(doc), "registers");
+
+	yamldoc_allow_keys(doc, yamldoc_root(doc), keys);
+	FOR_EACH_PAIR(i, doc, values)
+		find_register(family, doc, yamldoc_key(doc, values, i));
+	fprintf(family->out, "static const struct gpu_page_table page_tables_%zu[] = {\n", index);
+	write_page_tables(family, doc, "", "");
+	fprintf(family->out, "};\nstatic const struct gpu_register_value constants_%zu[] = {\n",
+		index);
+	ARRAY_FOR_EACH(reg, family->registers) {
+		uint64_t value = sku_register(family, skus, count, index, reg->name);
+
+		if (value)
+			fprintf(family->out, "\t{ 0x%" PRIx64 ", 0x%" PRIx64 " },\n", reg->id,
+				value);
+	}
+	fputs("};\n", family->out);
+}
+
+static void write_sku(struct family *family, struct yamldoc *skus, size_t count, size_t index)
+{
+	struct yamldoc *doc = &skus[index];
+	yaml_node_t *root = yamldoc_root(doc);
+	uint64_t product = sku_register(family, skus, count, index, "GPU_ID") >>
+			   symbol_value(family, NULL, "GPU_ID_PRODUCT_SHIFT");
+
+	fprintf(family->out,
+		"\t{ \"%s\", &%s_family, 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 ", %" PRIu64
+		", %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu) },\n",
+		yamldoc_string(doc, yamldoc_require(doc, root, "name"), ""), family->name, product,
+		yamldoc_number(doc, yamldoc_get(doc, root, "driver_product"), product),
+		yamldoc_number(doc, yamldoc_require(doc, root, "architecture"), 0),
+		yamldoc_number(doc, yamldoc_require(doc, root, "warp_width"), 0),
+		sku_register(family, skus, count, index, "THREAD_MAX_THREADS"),
+		sku_register(family, skus, count, index, "SHADER_PRESENT_LO"), index, index);
+}
+
+static void write_family(struct family *family, yaml_node_t *jobs)
+{
+	static const char *const tables[] = {
+		"registers",      "interrupts",   "operations", "page_table_formats",
+		"start_sequence", "job_sequence", "skus"
+	};
+	struct yamldoc *doc = family->doc;
+
+	fprintf(family->out,
+		"const struct gpu_family %1$s_family = {\n\t.name = \"%1$s\",\n\t.decoder = "
+		"&%1$s_decoder,\n"
+		"\t.number = %2$s_FAMILY_NUMBER,\n\t.address_bits = %2$s_ADDRESS_BITS,\n"
+		"\t.product_mask = %2$s_PRODUCT_MASK,\n\t.slot_count = %2$s_JS_COUNT,\n",
+		family->name, family->prefix);
+	fprintf(family->out,
+		"\t.job_slot = %" PRIu64 ",\n\t.job_flags = 0x%" PRIx64
+		",\n\t.flushing_flags = 0x%" PRIx64 ",\n",
+		value_of(family, yamldoc_require(doc, jobs, "slot")),
+		value_of(family, yamldoc_require(doc, jobs, "flags")),
+		value_of(family, yamldoc_require(doc, jobs, "flushing_flags")));
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		fprintf(family->out, "\t.%1$s = TABLE(%1$s),\n", tables[i]);
+	fputs("};\n", family->out);
+}
+
+void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_count)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *root = yamldoc_root(doc);
+	yaml_node_t *formats = yamldoc_require(doc, root, "page_table_formats");
+
+	fprintf(family->out, "#include \"gpu/%1$s/%1$s.h\"\n", family->name);
+	fputs("#define TABLE(array) { array, sizeof(array) / sizeof(array[0]) }\n", family->out);
+	write_registers(family);
+	write_interrupts(family, yamldoc_require(doc, root, "interrupts"));
+	write_operations(family, yamldoc_require(doc, root, "operations"));
+	write_sequence(family, yamldoc_require(doc, root, "sequences"), "start");
+	write_sequence(family, yamldoc_require(doc, root, "sequences"), "job");
+	fputs("static const gpu_name page_table_formats[] = {\n", family->out);
+	FOR_EACH_PAIR(i, doc, formats)
+		fprintf(family->out, "\t\"%s\",\n", key_at(doc, formats, i));
+	fputs("};\n", family->out);
+	for (size_t i = 0; i < sku_count; i++)
+		write_sku_lists(family, skus, sku_count, i);
+	fputs("static const struct gpu_sku skus[] = {\n", family->out);
+	for (size_t i = 0; i < sku_count; i++)
+		write_sku(family, skus, sku_count, i);
+	fputs("};\n", family->out);
+	write_family(family, yamldoc_require(doc, root, "jobs"));
+}

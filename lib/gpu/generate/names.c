@@ -1,0 +1,186 @@
+/* Macros for constants, registers and their fields, and descriptors. */
+#include "gpu/generate/generate.h"
+
+/* Takes over `name`. */
+static void define(struct family *family, char *name, uint64_t value)
+{
+	fprintf(family->out, "#define %s_%s 0x%" PRIx64 "%s\n", family->prefix, name, value,
+		value > UINT32_MAX ? "ULL" : "U");
+	symbol_add(family, name, value);
+}
+
+static uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index)
+{
+	if (index >= yamldoc_length(doc, list))
+		yamldoc_fail(doc, list, "the list needs at least %zu numbers", index + 1);
+	return yamldoc_number(doc, yamldoc_item(doc, list, index), 0);
+}
+
+void write_constants_and_values(struct family *family)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *constants = yamldoc_get(doc, yamldoc_root(doc), "constants");
+	yaml_node_t *groups = yamldoc_get(doc, yamldoc_root(doc), "values");
+
+	FOR_EACH_PAIR(i, doc, constants)
+		define(family, xstrdup(key_at(doc, constants, i)),
+		       value_of(family, yamldoc_value(doc, constants, i)));
+	FOR_EACH_PAIR(i, doc, groups) {
+		const char *group = key_at(doc, groups, i);
+		yaml_node_t *values = yamldoc_value(doc, groups, i);
+
+		FOR_EACH_PAIR(j, doc, values)
+			define(family, xasprintf("%s_%s", group, key_at(doc, values, j)),
+			       value_of(family, yamldoc_value(doc, values, j)));
+		fprintf(family->out, "#define %s_%s_NAMES", family->prefix, group);
+		FOR_EACH_PAIR(j, doc, values)
+			fprintf(family->out, " \\\n\t{ %s_%s_%s, \"%s\" },", family->prefix, group,
+				key_at(doc, values, j), key_at(doc, values, j));
+		fputc('\n', family->out);
+	}
+}
+
+static void write_fields(struct family *family, const char *group, yaml_node_t *fields)
+{
+	struct yamldoc *doc = family->doc;
+	uint64_t all = 0;
+
+	FOR_EACH_PAIR(i, doc, fields) {
+		yaml_node_t *field = yamldoc_value(doc, fields, i);
+		bool one_bit = field->type == YAML_SCALAR_NODE;
+		uint64_t shift = one_bit ? yamldoc_number(doc, field, 0) : number_at(doc, field, 0);
+		uint64_t width = one_bit ? 1 : number_at(doc, field, 1);
+
+		if (!width || width > 64 || shift > 64 - width) {
+			yamldoc_fail(doc, field, "the field does not fit in 64 bits");
+			return;
+		}
+		uint64_t mask = UINT64_MAX >> (64 - width) << shift;
+
+		define(family, xasprintf("%s_%s", group, key_at(doc, fields, i)), mask);
+		define(family, xasprintf("%s_%s_SHIFT", group, key_at(doc, fields, i)), shift);
+		all |= mask;
+	}
+	symbol_add(family, xstrdup(group), all);
+	define(family, xasprintf("%s_ALL_FIELDS", group), all);
+}
+
+static void add_register(struct family *family, struct reg reg)
+{
+	static const char *const keys[] = { "at", "read", "unit", "write", "only", "driver", NULL };
+
+	yamldoc_allow_keys(family->doc, reg.node, keys);
+	ARRAY_PUSH(family->registers, reg);
+}
+
+static void write_block(struct family *family, yaml_node_t *block)
+{
+	struct yamldoc *doc = family->doc;
+	const char *prefix = yamldoc_string(doc, yamldoc_get(doc, block, "prefix"), NULL);
+	uint64_t base = value_of(family, yamldoc_require(doc, block, "base"));
+	uint64_t stride = value_of(family, yamldoc_get(doc, block, "stride"));
+	uint64_t count = value_of(family, yamldoc_get(doc, block, "count"));
+	yaml_node_t *registers = yamldoc_require(doc, block, "registers");
+
+	if (prefix) {
+		define(family, xasprintf("%s_BASE", prefix), base);
+		define(family, xasprintf("%s_STRIDE", prefix), stride);
+		define(family, xasprintf("%s_COUNT", prefix), count);
+	}
+	FOR_EACH_PAIR(i, doc, registers) {
+		const char *name = key_at(doc, registers, i);
+		yaml_node_t *node = yamldoc_value(doc, registers, i);
+		uint64_t id = base + value_of(family, yamldoc_require(doc, node, "at"));
+
+		if (!prefix) {
+			fprintf(family->out, "#define %s_%s 0x%" PRIx64 "U\n", family->prefix, name,
+				id);
+			add_register(family, (struct reg){ xstrdup(name), id, 0, node });
+			continue;
+		}
+		fprintf(family->out,
+			"#define %s_%s_%s(n) (0x%" PRIx64 "U + 0x%" PRIx64 "U * (n))\n",
+			family->prefix, prefix, name, id, stride);
+		for (uint64_t n = 0; n < count; n++)
+			add_register(family,
+				     (struct reg){ xasprintf("%s%" PRIu64 "_%s", prefix, n, name),
+						   id + n * stride, stride, node });
+	}
+}
+
+static int compare_registers(const void *a, const void *b)
+{
+	return COMPARE(((const struct reg *)a)->id, ((const struct reg *)b)->id);
+}
+
+static void write_positions(struct family *family, const char *section, const char *prefix)
+{
+	yaml_node_t *mapping = yamldoc_require(family->doc, yamldoc_root(family->doc), section);
+
+	FOR_EACH_PAIR(i, family->doc, mapping) {
+		char *name = upper_case(key_at(family->doc, mapping, i));
+
+		define(family, xasprintf("%s_%s", prefix, name), i);
+		free(name);
+	}
+	define(family, xasprintf("%s_COUNT", prefix), yamldoc_pair_count(family->doc, mapping));
+}
+
+void write_register_names(struct family *family)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *root = yamldoc_root(doc);
+	yaml_node_t *fields = yamldoc_get(doc, root, "fields");
+	yaml_node_t *blocks = yamldoc_require(doc, root, "blocks");
+
+	define(family, xstrdup("FAMILY_NUMBER"),
+	       value_of(family, yamldoc_require(doc, root, "number")));
+	define(family, xstrdup("ADDRESS_BITS"),
+	       value_of(family, yamldoc_require(doc, root, "address_bits")));
+	write_constants_and_values(family);
+	FOR_EACH_PAIR(i, doc, fields)
+		write_fields(family, key_at(doc, fields, i), yamldoc_value(doc, fields, i));
+	for (size_t i = 0; i < yamldoc_length(doc, blocks); i++)
+		write_block(family, yamldoc_item(doc, blocks, i));
+	write_positions(family, "interrupts", "LINE");
+	write_positions(family, "page_table_formats", "FORMAT");
+
+	ARRAY_SORT(family->registers, compare_registers);
+	ARRAY_FOR_EACH(reg, family->registers)
+		if (reg != family->registers.items && reg->id == reg[-1].id)
+			yamldoc_fail(doc, reg->node, "%s has the offset of %s", reg->name,
+				     reg[-1].name);
+}
+
+void write_descriptor_names(struct family *family)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *descriptors = yamldoc_require(doc, yamldoc_root(doc), "descriptors");
+
+	write_constants_and_values(family);
+	FOR_EACH_PAIR(i, doc, descriptors) {
+		const char *name = key_at(doc, descriptors, i);
+		yaml_node_t *descriptor = yamldoc_value(doc, descriptors, i);
+		yaml_node_t *fields = yamldoc_require(doc, descriptor, "fields");
+		uint64_t size = value_of(family, yamldoc_require(doc, descriptor, "size"));
+
+		define(family, xasprintf("%s_SIZE", name), size);
+		FOR_EACH_PAIR(j, doc, fields) {
+			yaml_node_t *field = yamldoc_value(doc, fields, j);
+			uint64_t bit = number_at(doc, field, 0) * 32 + number_at(doc, field, 1);
+			uint64_t width = number_at(doc, field, 2);
+
+			if (!width || bit % 8 + width > 64 || bit + width > size * 8)
+				yamldoc_fail(doc, field,
+					     "the field does not fit in its descriptor");
+			fprintf(family->out,
+				"#define %s_%s_%s ((struct gpu_field){ %" PRIu64 ", %" PRIu64
+				" })\n",
+				family->prefix, name, key_at(doc, fields, j), bit, width);
+			if (width == 64)
+				define(family,
+				       xasprintf("%s_%s_OFFSET", name, key_at(doc, fields, j)),
+				       bit / 8);
+		}
+	}
+}

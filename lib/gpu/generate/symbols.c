@@ -1,0 +1,92 @@
+/* The names that YAML files give to numbers. */
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/number.h"
+#include "gpu/generate/generate.h"
+
+char *upper_case(const char *text)
+{
+	char *upper = xstrdup(text);
+
+	for (char *letter = upper; *letter; letter++)
+		*letter = (char)(*letter == '-' ? '_' : toupper(*letter));
+	return upper;
+}
+
+void symbol_add(struct family *family, char *name, uint64_t value)
+{
+	ARRAY_PUSH(family->symbols, (struct symbol){ name, value });
+}
+
+uint64_t symbol_value(struct family *family, const yaml_node_t *place, const char *name)
+{
+	uint64_t value;
+
+	if (number_parse(name, &value))
+		return value;
+	ARRAY_FOR_EACH(symbol, family->symbols)
+		if (!strcmp(symbol->name, name))
+			return symbol->value;
+	yamldoc_fail(family->doc, place, "'%s' is not defined", name);
+	return 0;
+}
+
+uint64_t value_of(struct family *family, yaml_node_t *node)
+{
+	uint64_t value = 0;
+
+	if (!node || node->type != YAML_SEQUENCE_NODE)
+		return symbol_value(family, node, yamldoc_string(family->doc, node, "0"));
+	for (size_t i = 0; i < yamldoc_length(family->doc, node); i++)
+		value |= value_of(family, yamldoc_item(family->doc, node, i));
+	return value;
+}
+
+size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name)
+{
+	yaml_node_t *mapping = yamldoc_require(family->doc, yamldoc_root(family->doc), section);
+	const char *wanted = yamldoc_string(doc, name, "");
+
+	FOR_EACH_PAIR(i, family->doc, mapping)
+		if (!strcmp(key_at(family->doc, mapping, i), wanted))
+			return i;
+	yamldoc_fail(doc, name, "'%s' is not among the %s", wanted, section);
+	return 0;
+}
+
+uint64_t sku_register(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index,
+		      const char *name)
+{
+	struct yamldoc *doc = &skus[index];
+	yaml_node_t *root = yamldoc_root(doc), *like = yamldoc_get(doc, root, "like");
+	yaml_node_t *value = yamldoc_get(doc, yamldoc_require(doc, root, "registers"), name);
+
+	if (value || !like)
+		return yamldoc_number(doc, value, 0);
+	for (size_t i = 0; i < sku_count; i++) {
+		yaml_node_t *other = yamldoc_root(&skus[i]);
+
+		if (!yamldoc_get(&skus[i], other, "like") &&
+		    !strcmp(yamldoc_string(&skus[i], yamldoc_get(&skus[i], other, "name"), ""),
+			    yamldoc_string(doc, like, "")))
+			return sku_register(family, skus, sku_count, i, name);
+	}
+	yamldoc_fail(doc, like, "'like' must name a GPU that has no 'like' itself");
+	return 0;
+}
+
+void write_page_tables(struct family *family, struct yamldoc *sku, const char *before,
+		       const char *after)
+{
+	yaml_node_t *list = yamldoc_require(sku, yamldoc_root(sku), "page_tables");
+
+	for (size_t i = 0; i < yamldoc_length(sku, list); i++) {
+		yaml_node_t *table = yamldoc_item(sku, list, i);
+
+		fprintf(family->out, "\t{ %s%zu, 0x%" PRIx64 " },%s\n", before,
+			index_in(family, sku, "page_table_formats",
+				 yamldoc_require(sku, table, "format")),
+			yamldoc_number(sku, yamldoc_require(sku, table, "config"), 0), after);
+	}
+}

@@ -1,0 +1,87 @@
+#include "gpu/gpu.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/alloc.h"
+#include "gpu/mali/mali.h"
+
+const struct gpu_family *gpu_family_at(size_t index)
+{
+	static const struct gpu_family *const families[] = { &mali_family, NULL };
+
+	return index < COUNT_OF(families) ? families[index]
+					  : NULL; /* NOLINT(bugprone-sizeof-expression) */
+}
+
+const struct gpu_family *gpu_family_by_number(uint64_t number)
+{
+	const struct gpu_family *family;
+
+	for (size_t i = 0; (family = gpu_family_at(i)) && family->number != number;)
+		i++;
+	return family;
+}
+
+const struct gpu_sku *gpu_sku_by_name(const char *name)
+{
+	const struct gpu_family *family;
+
+	for (size_t i = 0; (family = gpu_family_at(i)); i++)
+		ARRAY_FOR_EACH(sku, family->skus)
+			if (!strcasecmp(sku->name, name))
+				return sku;
+	return NULL;
+}
+
+const struct gpu_sku *gpu_sku_by_product(const struct gpu_family *family, uint64_t product)
+{
+	ARRAY_FOR_EACH(sku, family->skus)
+		if (!((sku->product ^ product) & family->product_mask))
+			return sku;
+	return NULL;
+}
+
+static int compare_register_id(const void *id, const void *reg)
+{
+	return COMPARE(*(const uint64_t *)id, ((const struct gpu_register *)reg)->id);
+}
+
+const struct gpu_register *gpu_register_by_id(const struct gpu_family *family, uint64_t id)
+{
+	return bsearch(&id, family->registers.items, family->registers.count,
+		       sizeof(struct gpu_register), compare_register_id);
+}
+
+const struct gpu_register *gpu_register_by_name(const struct gpu_family *family, const char *name)
+{
+	ARRAY_FOR_EACH(reg, family->registers)
+		if (!strcasecmp(reg->name, name))
+			return reg;
+	return NULL;
+}
+
+uint32_t gpu_sku_constant(const struct gpu_sku *sku, uint32_t id)
+{
+	ARRAY_FOR_EACH(constant, sku->constants)
+		if (constant->id == id)
+			return constant->value;
+	return 0;
+}
+
+struct gpu_names gpu_sku_names(void)
+{
+	struct gpu_names names = { "" };
+	const struct gpu_family *family;
+
+	for (size_t i = 0; (family = gpu_family_at(i)); i++) {
+		ARRAY_FOR_EACH(sku, family->skus) {
+			size_t used = strlen(names.text);
+
+			snprintf(names.text + used, sizeof(names.text) - used, "%s%s",
+				 used ? ", " : "", sku->name);
+		}
+	}
+	return names;
+}

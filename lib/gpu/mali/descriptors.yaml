@@ -1,0 +1,140 @@
+# What a job chain is made of. Layouts are as in Mesa 22.3's genxml/v6.xml and v7.xml.
+# A field is [32-bit word, lowest bit, width].
+descriptors:
+  JOB:
+    size: 32
+    fields:
+      STATUS: [0, 0, 32]
+      FIRST_INCOMPLETE_TASK: [1, 0, 32]
+      FAULT_POINTER: [2, 0, 64]
+      IS_64_BIT: [4, 0, 1]
+      TYPE: [4, 1, 7]
+      BARRIER: [4, 8, 1]
+      INDEX: [4, 16, 16]
+      DEPENDENCY_1: [5, 0, 16]
+      DEPENDENCY_2: [5, 16, 16]
+      NEXT: [6, 0, 64]
+  # The words of each kind of job count from the start of its header.
+  WRITE_VALUE_JOB:
+    size: 56
+    fields:
+      ADDRESS: [8, 0, 64]
+      TYPE: [10, 0, 32]
+      IMMEDIATE: [12, 0, 64]
+  CACHE_FLUSH_JOB:
+    size: 40
+    fields:
+      L2_CLEAN: [9, 0, 1]
+      L2_INVALIDATE: [9, 1, 1]
+  COMPUTE_JOB:
+    size: 192
+    fields:
+      # Six sizes, each less one, packed at the shifts that follow.
+      INVOCATIONS: [8, 0, 32]
+      SIZE_Y_SHIFT: [9, 0, 5]
+      SIZE_Z_SHIFT: [9, 5, 5]
+      GROUPS_X_SHIFT: [9, 10, 6]
+      GROUPS_Y_SHIFT: [9, 16, 6]
+      GROUPS_Z_SHIFT: [9, 22, 6]
+      THREAD_GROUP_SPLIT: [9, 28, 4]
+      TASK_SPLIT: [10, 26, 4]
+      OFFSET_START: [17, 0, 32]
+      POSITION: [20, 0, 64]
+      UNIFORM_BUFFERS: [22, 0, 64]
+      TEXTURES: [24, 0, 64]
+      SAMPLERS: [26, 0, 64]
+      PUSH_UNIFORMS: [28, 0, 64]
+      STATE: [30, 0, 64]
+      ATTRIBUTE_BUFFERS: [32, 0, 64]
+      ATTRIBUTES: [34, 0, 64]
+      VARYING_BUFFERS: [36, 0, 64]
+      VARYINGS: [38, 0, 64]
+      VIEWPORT: [40, 0, 64]
+      OCCLUSION: [42, 0, 64]
+      LOCAL_STORAGE: [44, 0, 64]
+  STATE:
+    size: 64
+    fields:
+      SHADER: [0, 0, 64]
+      SAMPLER_COUNT: [2, 0, 16]
+      TEXTURE_COUNT: [2, 16, 16]
+      ATTRIBUTE_COUNT: [3, 0, 16]
+      UNIFORM_BUFFER_COUNT: [4, 0, 8]
+      HAS_BARRIER: [4, 11, 1]
+      REGISTER_ALLOCATION: [4, 12, 2] # v7 only
+      PRELOAD_PC: [12, 6, 1]
+      PRELOAD_LOCAL_XY: [12, 7, 1]
+      PRELOAD_LOCAL_Z: [12, 8, 1]
+      PRELOAD_GROUP_X: [12, 9, 1]
+      PRELOAD_GROUP_Y: [12, 10, 1]
+      PRELOAD_GROUP_Z: [12, 11, 1]
+      PRELOAD_GLOBAL_X: [12, 12, 1]
+      PRELOAD_GLOBAL_Y: [12, 13, 1]
+      PRELOAD_GLOBAL_Z: [12, 14, 1]
+      UNIFORM_PAIRS: [12, 15, 7]
+  LOCAL_STORAGE:
+    size: 32
+    fields:
+      TLS_SIZE: [0, 0, 5]
+      TLS_STACK_OFFSET: [0, 5, 27]
+      WLS_INSTANCES: [1, 0, 5]
+      WLS_SIZE_BASE: [1, 5, 2]
+      WLS_SIZE_SCALE: [1, 8, 5]
+      TLS_BASE: [2, 0, 64]
+      WLS_BASE: [4, 0, 64]
+  UNIFORM_BUFFER:
+    size: 8
+    fields:
+      LAST_ENTRY: [0, 0, 12]
+      POINTER: [0, 12, 52] # in entries
+  ATTRIBUTE:
+    size: 8
+    fields:
+      BUFFER_INDEX: [0, 0, 9]
+      FORMAT: [0, 10, 22]
+      OFFSET: [1, 0, 32]
+  ATTRIBUTE_BUFFER:
+    size: 16
+    fields:
+      TYPE: [0, 0, 6]
+      POINTER: [0, 6, 50] # in units of 64 bytes
+      STRIDE: [2, 0, 32]
+      BYTES: [3, 0, 32]
+  # Follows an attribute buffer of a 3D type.
+  ATTRIBUTE_EXTENT:
+    size: 16
+    fields:
+      LAST_S: [0, 16, 16]
+      LAST_T: [1, 0, 16]
+      LAST_R: [1, 16, 16]
+      ROW_STRIDE: [2, 0, 32]
+      SLICE_STRIDE: [3, 0, 32]
+
+constants:
+  JOB_ALIGNMENT: 64
+  JOB_WRITE_BACK_SIZE: 16 # the status, the first incomplete task and the fault pointer
+  UNIFORM_PAIR_SIZE: 8
+  UNIFORM_ENTRY_SIZE: 16
+  ATTRIBUTE_BUFFER_UNIT: 64
+
+values:
+  JOB_KIND:
+    NULL: 1
+    WRITE_VALUE: 2
+    CACHE_FLUSH: 3
+    COMPUTE: 4
+    VERTEX: 5
+    GEOMETRY: 6
+    TILER: 7
+    FUSED: 8
+    FRAGMENT: 9
+    INDEXED_VERTEX: 10
+  WRITE_VALUE:
+    CYCLE_COUNTER: 1
+    TIMESTAMP: 2
+    ZERO: 3
+    IMMEDIATE_8: 4
+    IMMEDIATE_16: 5
+    IMMEDIATE_32: 6
+    IMMEDIATE_64: 7
+  ATTRIBUTE_LAYOUT: {1D: 1, 3D_LINEAR: 5, 3D_INTERLEAVED: 6, CONTINUATION: 32}

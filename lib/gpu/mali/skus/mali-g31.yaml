@@ -1,0 +1,17 @@
+# The Mali-G31 of the ODROID-C4. Identity, features and cores are from Linux's boot messages on
+# boards with this GPU. Registers that Linux does not print are taken from `like`.
+name: mali-g31
+like: mali-g71
+architecture: 7
+warp_width: 8 # Mesa 22.3, pan_subgroup_size
+page_tables:
+  - {format: lpae, config: 0} # Linux 6.1's panfrost
+  - {format: aarch64-4k, config: 0x42000006} # the driver's choice; seen only on a G71
+registers:
+  GPU_ID: 0x70930000
+  L2_FEATURES: 0x07100206
+  TILER_FEATURES: 0x209
+  MEM_FEATURES: 0x1
+  MMU_FEATURES: 0x2821
+  THREAD_MAX_THREADS: 512 # Mesa 22.3, panfrost_max_thread_count
+  SHADER_PRESENT_LO: 0x1

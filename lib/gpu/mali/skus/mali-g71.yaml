@@ -1,0 +1,30 @@
+# The Mali-G71 MP8 of the HiKey 960. Every register value is from Park and Lin's traces.
+name: mali-g71
+architecture: 6
+warp_width: 4 # Mesa 22.3, pan_subgroup_size
+# The board reports 0x60a0, which Mesa 22.3 refuses; it lists this one.
+driver_product: 0x6000
+page_tables:
+  - {format: aarch64-4k, config: 0x42000006}
+registers:
+  GPU_ID: 0x60a00002
+  L2_FEATURES: 0x07130206
+  TILER_FEATURES: 0x809
+  MEM_FEATURES: 0x101
+  MMU_FEATURES: 0x2830
+  AS_PRESENT: 0xff
+  JS_PRESENT: 0x7
+  THREAD_MAX_THREADS: 384
+  THREAD_MAX_WORKGROUP_SIZE: 384
+  THREAD_MAX_BARRIER_SIZE: 384
+  THREAD_FEATURES: 0x0a046000
+  TEXTURE0_FEATURES: 0xffffffff
+  TEXTURE1_FEATURES: 0x00ff0fff
+  TEXTURE2_FEATURES: 0xfe3fffff
+  SLOT0_FEATURES: 0x20e
+  SLOT1_FEATURES: 0x4fe
+  SLOT2_FEATURES: 0x7e
+  SHADER_PRESENT_LO: 0xff
+  TILER_PRESENT_LO: 0x1
+  L2_PRESENT_LO: 0x1
+  COHERENCY_FEATURES: 0x2

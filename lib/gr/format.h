@@ -1,0 +1,130 @@
+/* The layout of objects and containers, which docs/format.md describes. These numbers are fixed. */
+#ifndef GR_FORMAT_H
+#define GR_FORMAT_H
+
+#define GR_FORMAT_VERSION 1
+#define GR_MAGIC 0x50524721U /* "!GRP" */
+
+/* The sections that libgr reads. They come first, in this order, after ELF's null section. */
+enum gr_section {
+	GR_SECTION_HEADER,
+	GR_SECTION_MAPPINGS,
+	GR_SECTION_PORTS,
+	GR_SECTION_ENTRIES,
+	GR_SECTION_ACTIONS,
+	GR_SECTION_DATA,
+	GR_SECTION_COUNT,
+};
+
+/* The header is these 32-bit words. */
+enum gr_header_word {
+	GR_HEADER_MAGIC,
+	GR_HEADER_VERSION,
+	GR_HEADER_OLDEST_READER,
+	GR_HEADER_CHECKSUM, /* CRC-32 of the whole file, with this word as zero */
+	GR_HEADER_KIND,
+	GR_HEADER_FLAGS,
+	GR_HEADER_FAMILY,
+	GR_HEADER_PRODUCT,
+	GR_HEADER_CORES,
+	GR_HEADER_PORT_COUNT,
+	GR_HEADER_ENTRY_COUNT,
+	GR_HEADER_WORDS,
+};
+
+enum gr_file_kind {
+	GR_KIND_OBJECT = 1,
+	GR_KIND_CONTAINER
+};
+enum gr_file_flag {
+	GR_FILE_RELOCATABLE = 1,
+	GR_FILE_STRIPPED = 2,
+	GR_FILE_HAS_INIT = 4
+};
+
+/* A mapping is two 64-bit words: its address, with enum gr_access in the low bits, and its size. */
+enum {
+	GR_PAGE_SHIFT = 12,
+	GR_PAGE_SIZE = 1 << GR_PAGE_SHIFT,
+	GR_MAPPING_SIZE = 16
+};
+enum gr_access {
+	GR_ACCESS_READ = 0,
+	GR_ACCESS_WRITE = 1,
+	GR_ACCESS_EXECUTE = 2
+};
+
+/* An extent of an upload: 64 bits of address, then 32 of where it ends in the upload's bytes. */
+enum {
+	GR_EXTENT_SIZE = 12
+};
+
+/* An action is an opcode, a delay if GR_OP_DELAYED is set, and its operands, all as ULEB128. */
+enum gr_opcode {
+	GR_OP_READ,           /* register, value, mask, flags */
+	GR_OP_WAIT,           /* register, value, mask, timeout */
+	GR_OP_WRITE,          /* register, value, mask, flags */
+	GR_OP_WAIT_INTERRUPT, /* line, timeout */
+	GR_OP_END_INTERRUPT,
+	GR_OP_BEGIN_JOB,
+	GR_OP_END_JOB,
+	GR_OP_RUN_JOB, /* head, slot, cores, flags, timeout */
+	GR_OP_RESET,
+	GR_OP_SET_PAGE_TABLE, /* format, configuration */
+	GR_OP_FLUSH,          /* scope */
+	GR_OP_MAP,            /* address, size, access; objects only */
+	GR_OP_UNMAP,          /* address, size; objects only */
+	GR_OP_UPLOAD,         /* packing, extent count, offset in the data section, size there */
+	GR_OP_FILL,           /* address, size */
+	GR_OP_COPY,           /* target, source, size */
+	GR_OP_COPY_IN,        /* port */
+	GR_OP_COPY_OUT,       /* port */
+	GR_OP_COUNT,
+};
+
+enum {
+	GR_OP_DELAYED = 0x40,
+	GR_MAX_OPERANDS = 5
+};
+
+#define GR_OPERAND_COUNTS 4, 4, 4, 2, 0, 0, 0, 5, 0, 2, 1, 3, 2, 4, 2, 3, 1, 1
+
+/* In the order of enum gr_type. */
+#define GR_TYPE_SIZES 1, 4, 2, 1, 1, 2, 2, 4, 4, 8, 8
+
+enum gr_access_flag {
+	GR_SAVED = 1,         /* a read keeps its value; a write uses the value last kept */
+	GR_CHANGES_STATE = 2, /* a read showed something that the one before it did not */
+};
+
+enum gr_flush_scope {
+	GR_FLUSH_TRANSLATIONS,
+	GR_FLUSH_MEMORY,
+	GR_FLUSH_CACHES,
+	GR_FLUSH_SCOPES
+};
+
+/* The last two differ only in how hard the writer searches for a short stream. */
+enum gr_packing {
+	GR_PACKING_NONE,
+	GR_PACKING_ZLIB,
+	GR_PACKING_BEST_ZLIB,
+	GR_PACKINGS
+};
+
+#define GR_REGISTER_GROUP(id) ((id) >> 24)
+#define GR_REGISTER_OFFSET(id) ((id)&0xffffffU)
+
+enum {
+	GR_MAX_LOOPS = 6,
+	GR_MAX_NAME = 255,
+	GR_MAX_PORTS = 1 << 14,
+	GR_MAX_ENTRIES = 1 << 14,
+	GR_MAX_MAPPINGS = 1 << 20,
+	GR_MAX_TIMEOUT_US = 600 * 1000 * 1000,
+};
+
+#define GR_MAX_DELAY_NS (3600ULL * 1000 * 1000 * 1000)
+#define GR_MAX_PORT_SIZE 0xffffffffULL
+
+#endif

@@ -1,0 +1,151 @@
+/* A recording in memory. docs/format.md says what each part means. */
+#ifndef RECORDING_RECORDING_H
+#define RECORDING_RECORDING_H
+
+#include "cli/alloc.h"
+#include "cli/diag.h"
+#include "gpu/gpu.h"
+#include "gr/format.h"
+#include "gr/gr.h"
+
+#define INIT_ENTRY "init"
+
+/* Adding `n << shift` to the 64-bit word at `place` moves the pointer in it by n bytes. */
+struct relocation {
+	uint64_t place;  /* a GPU address in the upload; 0 on a job, for its head */
+	uint64_t buffer; /* an index into the recording's buffers */
+	uint64_t addend; /* from the start of that buffer */
+	uint64_t shift;
+};
+
+struct extent {
+	uint64_t address, size;
+	uint8_t *bytes;
+};
+
+/* Every operand is 64 bits wide, so that one table (operands.h) can read and write them all. */
+struct action {
+	enum gr_opcode opcode;
+	uint64_t delay_ns; /* the least time to let pass before it */
+	uint64_t origin;   /* a line, or the number of a submission, in the source; or 0 */
+
+	uint64_t reg, value, mask; /* read, wait, write: only the bits of `mask` count */
+	uint64_t flags;            /* read, write: enum gr_access_flag. run job: the family's own */
+	uint64_t timeout_us;       /* wait, wait for interrupt, run job */
+	uint64_t line;             /* wait for interrupt */
+	uint64_t address, size;    /* map, unmap, fill, copy (its target); run job (its head) */
+	uint64_t source;           /* copy */
+	uint64_t access;           /* map: enum gr_access */
+	uint64_t slot, cores;      /* run job */
+	uint64_t format, config;   /* set page table */
+	uint64_t scope;            /* flush: enum gr_flush_scope */
+	uint64_t port;             /* copy in, copy out */
+	uint64_t packing;          /* upload: enum gr_packing */
+	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
+	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
+};
+
+typedef ARRAY(struct action) action_array;
+
+struct entry {
+	char *name;
+	action_array actions;
+};
+
+/* A mapping, or a buffer as the driver made it. */
+struct region {
+	uint64_t address, size;
+	uint64_t access; /* enum gr_access */
+};
+
+typedef ARRAY(struct region) region_array;
+
+struct port_loop {
+	uint64_t count, stride;
+};
+
+struct port {
+	char *name;
+	enum gr_role role;
+	enum gr_binding binding;
+	enum gr_type type;        /* as the caller sees it */
+	enum gr_type stored_type; /* the same, or the other one of float32 and float16 */
+	size_t rank;
+	uint64_t shape[GR_MAX_RANK];
+	uint64_t address;
+	/*
+	 * Where the caller's elements go, in their order: nested loops, the outermost first. The
+	 * counts may multiply to more than there are elements. With no loops they are dense.
+	 */
+	size_t loop_count;
+	struct port_loop loops[GR_MAX_LOOPS];
+};
+
+struct vector_value {
+	uint64_t port;
+	bool expected; /* an output; else an input */
+	size_t size;
+	uint8_t *bytes;
+};
+
+/* Inputs, and the outputs that running every entry in order must give. */
+struct vector {
+	uint64_t seed; /* for the inputs that must be supplied and have no bytes here */
+	ARRAY(struct vector_value) values;
+};
+
+struct recording {
+	enum gr_file_kind kind;
+	const struct gpu_sku *sku;
+	uint32_t product, cores; /* of the GPU that it was recorded on */
+	bool relocatable; /* else fixed-address: the relocations are not known to be complete */
+	bool stripped;
+	char *source;          /* what origins count in, such as a trace file's name; or NULL */
+	region_array mappings; /* a container's. An object has map actions instead */
+	region_array buffers;
+	ARRAY(struct port) ports;
+	ARRAY(struct entry) entries; /* if there is an `init`, it is the first */
+	ARRAY(struct vector) vectors;
+};
+
+/* Starts an empty object for a GPU. */
+void recording_start(struct recording *recording, const struct gpu_sku *sku);
+void recording_free(struct recording *recording);
+void recording_copy(struct recording *copy, const struct recording *recording);
+
+/* The result is valid until the next entry is added. */
+struct entry *recording_add_entry(struct recording *recording, const char *name);
+/* Each returns NULL if there is none. */
+struct entry *recording_find_entry(const struct recording *recording, const char *name);
+struct port *recording_find_port(const struct recording *recording, const char *name);
+/* Counting through all entries, as libgr does. */
+const struct action *recording_action_at(const struct recording *recording, uint64_t index);
+bool entry_is_init(const struct entry *entry);
+void entry_free(struct entry *entry);
+
+/* Takes over what the action owns. The result is valid until the next action is added. */
+struct action *entry_add(struct entry *entry, struct action action);
+/* Adds an upload with no extents yet. */
+struct action *entry_add_upload(struct entry *entry, uint64_t origin);
+/* Copies bytes to the end of an upload. They must lie above those that it has. */
+void upload_append(struct action *upload, uint64_t address, const void *bytes, size_t size);
+uint64_t upload_size(const struct action *upload);
+struct action action_copy(const struct action *action);
+void action_free(struct action *action);
+
+size_t type_size(enum gr_type type);
+/* These three give UINT64_MAX if the result does not fit. */
+uint64_t port_elements(const struct port *port);
+/* In the caller's memory. */
+uint64_t port_size(const struct port *port);
+/* In GPU memory, from the first byte to the last, with the gaps. */
+uint64_t port_span(const struct port *port);
+
+/* Names, limits and references, which libgr's verifier takes for granted or does not see. */
+bool recording_check(const struct recording *recording, struct diag *diag);
+bool name_check(const char *what, const char *name, struct diag *diag);
+bool port_check(const struct port *port, struct diag *diag);
+bool action_check(const struct recording *recording, const struct action *action,
+		  struct diag *diag);
+
+#endif

@@ -1,0 +1,33 @@
+/* The family's register sequences, as actions. */
+#ifndef RECORDING_SEQUENCE_H
+#define RECORDING_SEQUENCE_H
+
+#include "recording/recording.h"
+
+enum {
+	DEFAULT_WAIT_TIMEOUT_US = 100000,
+	DEFAULT_JOB_TIMEOUT_US = 2000000,
+};
+
+/* Reset, power-up and page tables: what `init` does before its first job. */
+void sequence_add_start(const struct recording *recording, struct entry *entry);
+
+/* A `run job` action with the family's usual slot and flags, on all cores. */
+struct action sequence_job(const struct recording *recording, uint64_t head, uint64_t timeout_us);
+/* Adds a `run job` action as bracketed register actions. Takes over its relocations. */
+void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job);
+
+/*
+ * If `action` is a `run job`, or opens a bracket that closes in the entry, returns how many actions
+ * the job takes, and describes it in `job`, which owns nothing. Otherwise returns 0.
+ */
+size_t sequence_read_job(const struct recording *recording, const struct entry *entry,
+			 const struct action *action, struct action *job);
+/* True if a bracket is just the family's sequence for that job. */
+bool sequence_matches_job(const struct recording *recording, const struct action *begin,
+			  size_t length, const struct action *job);
+
+/* How long to allow a job that took this long when it was recorded. */
+uint64_t sequence_job_timeout_us(uint64_t recorded_ns);
+
+#endif
