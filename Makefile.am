@@ -26,3 +26,5 @@ MAINTAINERCLEANFILES =
 include lib/cli/Makemodule.am
 include lib/gpu/Makemodule.am
 include tests/Makemodule.am
+include examples/Makemodule.am
+include tests/examples/Makemodule.am

@@ -1,0 +1,21 @@
+/* How long a program took to start and to run, for comparison with a replay. */
+#ifndef EXAMPLES_TIMES_H
+#define EXAMPLES_TIMES_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* Nanoseconds. The first two are durations; the rest are readings of times_now. */
+struct times {
+	uint64_t before_main, weights;
+	uint64_t main, first_dispatch, first_result, last_result;
+	size_t runs;
+};
+
+uint64_t times_now(void);
+/* Call first in main. */
+struct times times_start(void);
+void times_note_result(struct times *times);
+void times_write(const struct times *times, const char *renderer, FILE *stream);
+
+#endif
