@@ -28,3 +28,4 @@ include lib/gpu/Makemodule.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am
+include tests/conformance/Makemodule.am

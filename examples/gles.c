@@ -4,7 +4,9 @@
 #include <EGL/eglext.h>
 #include <string.h>
 
-#include "cli/text.h"
+enum {
+	LOG_SIZE = 1 << 14
+};
 
 bool gles_start(struct diag *diag)
 {
@@ -39,9 +41,20 @@ bool gles_check(struct diag *diag)
 	       diag_fail(diag, "%s reports OpenGL error 0x%x", gles_renderer(), error);
 }
 
+/* Warnings may come before it in the log. */
+static const char *first_error(char *log)
+{
+	char *rest;
+
+	for (char *line = strtok_r(log, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		if (strcasestr(line, "error"))
+			return line;
+	return log;
+}
+
 bool gles_compile(const char *source, GLuint *program, struct diag *diag)
 {
-	char log[DIAG_MAX] = "";
+	char log[LOG_SIZE] = "";
 	GLint linked = GL_FALSE;
 
 	*program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
@@ -49,7 +62,7 @@ bool gles_compile(const char *source, GLuint *program, struct diag *diag)
 	if (linked)
 		return true;
 	glGetProgramInfoLog(*program, sizeof(log), NULL, log);
-	return diag_fail(diag, "%s cannot compile a shader: %s", gles_renderer(), text_trim(log));
+	return diag_fail(diag, "%s cannot compile a shader: %s", gles_renderer(), first_error(log));
 }
 
 GLuint gles_buffer(size_t size)

@@ -1,0 +1,12 @@
+/* Runs a generated shader on the current OpenGL ES context. */
+#ifndef CONFORMANCE_EXECUTE_H
+#define CONFORMANCE_EXECUTE_H
+
+#include "cli/diag.h"
+#include "tests/conformance/shader.h"
+
+/* Everything that the shader can read follows from `seed`. */
+bool shader_execute(const struct shader *shader, uint64_t seed, struct outputs *outputs,
+		    struct diag *diag);
+
+#endif
