@@ -26,6 +26,7 @@ MAINTAINERCLEANFILES =
 include lib/cli/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/gpu/mali/isa.am
+include lib/model/mali/executor.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am

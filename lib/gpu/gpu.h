@@ -95,6 +95,7 @@ struct gpu_sku {
 	uint32_t driver_product; /* as Mesa lists it */
 	unsigned architecture;
 	unsigned warp_width;
+	bool full_lane_permutes; /* Mali: the newer encoding of CLPER */
 	unsigned threads_per_core;
 	uint32_t cores;                                 /* a bit for each */
 	GPU_TABLE(struct gpu_page_table) page_tables;   /* live capture uses the first */

@@ -22,12 +22,14 @@ struct model_options {
 	uint64_t timing_seed;
 	unsigned host_threads; /* 0 is one per processor */
 	bool reference_engine; /* the simple interpreter, which the fast one is tested against */
+	bool portable_vectors; /* the fast engine leaves out AVX2, as it does on other hosts */
 };
 
 struct model_counters {
 	uint64_t register_accesses;
 	uint64_t chains;
 	uint64_t interrupts;
+	uint64_t shaders_decoded;
 	uint64_t core_workgroups[MODEL_MAX_CORES];
 };
 

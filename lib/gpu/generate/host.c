@@ -114,7 +114,7 @@ static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t 
 	static const char *const keys[] = { "name",           "like",
 					    "architecture",   "warp_width",
 					    "driver_product", "page_tables",
-					    "registers",      NULL };
+					    "registers",      "full_lane_permutes", NULL };
 	struct yamldoc *doc = &skus[index];
 	yaml_node_t *values = yamldoc_require(doc, yamldoc_root(doc), "registers");
 
@@ -144,11 +144,12 @@ static void write_sku(struct family *family, struct yamldoc *skus, size_t count,
 
 	fprintf(family->out,
 		"\t{ \"%s\", &%s_family, 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 ", %" PRIu64
-		", %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu) },\n",
+		", %d, %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu) },\n",
 		yamldoc_string(doc, yamldoc_require(doc, root, "name"), ""), family->name, product,
 		yamldoc_number(doc, yamldoc_get(doc, root, "driver_product"), product),
 		yamldoc_number(doc, yamldoc_require(doc, root, "architecture"), 0),
 		yamldoc_number(doc, yamldoc_require(doc, root, "warp_width"), 0),
+		yamldoc_bool(doc, yamldoc_get(doc, root, "full_lane_permutes"), false),
 		sku_register(family, skus, count, index, "THREAD_MAX_THREADS"),
 		sku_register(family, skus, count, index, "SHADER_PRESENT_LO"), index, index);
 }

@@ -155,7 +155,8 @@ static bool unpack(const struct gpu_memory *memory, struct unpacked *unpacked)
 
 		if (clause->size == MALI_MAX_CLAUSE_SIZE)
 			return refuse(clause, "it has no last word");
-		if (!memory->read(memory->context, address, word, MALI_WORD_SIZE))
+		clause->cut_short = !memory->read(memory->context, address, word, MALI_WORD_SIZE);
+		if (clause->cut_short)
 			return refuse(clause, "0x%" PRIx64 " cannot be read", address);
 		clause->size += MALI_WORD_SIZE;
 		if (!unpack_word(unpacked, word, &last))

@@ -61,6 +61,7 @@ struct mali_clause {
 	uint64_t address;
 	uint64_t header; /* see MALI_BITS_HEADER_* */
 	unsigned size;
+	bool cut_short; /* the word after these bytes could not be read */
 	uint8_t bytes[MALI_MAX_CLAUSE_SIZE];
 	unsigned tuple_count; /* 0 if it is too broken to have any */
 	struct mali_tuple *tuples;

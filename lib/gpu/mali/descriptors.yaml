@@ -62,6 +62,7 @@ descriptors:
       UNIFORM_BUFFER_COUNT: [4, 0, 8]
       HAS_BARRIER: [4, 11, 1]
       REGISTER_ALLOCATION: [4, 12, 2] # v7 only
+      PRELOAD: [12, 6, 9] # the flags below, which stand for consecutive registers
       PRELOAD_PC: [12, 6, 1]
       PRELOAD_LOCAL_XY: [12, 7, 1]
       PRELOAD_LOCAL_Z: [12, 8, 1]
@@ -109,8 +110,22 @@ descriptors:
       LAST_R: [1, 16, 16]
       ROW_STRIDE: [2, 0, 32]
       SLICE_STRIDE: [3, 0, 32]
+  PIXEL_FORMAT:
+    size: 4
+    fields:
+      SWIZZLE: [0, 0, 12]
+      CODE: [0, 12, 8] # a packed format, or the next three fields
+      WIDTH_LOG2: [0, 12, 3]
+      LAST_CHANNEL: [0, 15, 2]
+      CLASS: [0, 17, 3]
+      SRGB: [0, 20, 1]
+      BIG_ENDIAN: [0, 21, 1]
 
 constants:
+  TLS_UNIT: 16
+  HALF_REGISTERS_GAP: 16 # a thread with 32 registers lacks the 32 from here up
+  TILE_SIDE: 16
+  FORMAT_WIDTH_FLOAT: 7
   JOB_ALIGNMENT: 64
   JOB_WRITE_BACK_SIZE: 16 # the status, the first incomplete task and the fault pointer
   UNIFORM_PAIR_SIZE: 8
@@ -138,3 +153,15 @@ values:
     IMMEDIATE_32: 6
     IMMEDIATE_64: 7
   ATTRIBUTE_LAYOUT: {1D: 1, 3D_LINEAR: 5, 3D_INTERLEAVED: 6, CONTINUATION: 32}
+  REGISTER_ALLOCATION: {ALL: 0, HALF: 2}
+  # The registers that a thread starts with. Local ids have 16 bits each.
+  PRELOADED: {PC: 54, LOCAL_XY: 55, LOCAL_Z: 56, GROUP_X: 57, GLOBAL_X: 60}
+  FORMAT_CLASS: {SNORM: 3, UINT: 4, UNORM: 5, SINT: 6}
+  PACKED_FORMAT:
+    RGB565: 64
+    RGB5_A1: 65
+    RGB10_A2_UNORM: 67
+    RGB10_A2_UINT: 71
+    R11_G11_B10_FLOAT: 89
+  CHANNEL: {R: 0, G: 1, B: 2, A: 3, ZERO: 4, ONE: 5} # v6's swizzle has one for each channel
+  CHANNEL_ORDER: {RGBA: 0, BGRA: 4, ALPHA_ONE: 16} # v7's; the last is a flag

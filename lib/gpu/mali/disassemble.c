@@ -88,9 +88,9 @@ static void print_source(const struct listing *listing, const struct mali_operat
 
 	fputs(", ", listing->stream);
 	print_operand(listing, &operation->sources[source]);
-	for (unsigned i = 0; i < MALI_SLOT_COUNT; i++)
-		if (values[i] && mali_slots[i].source == source)
-			fprintf(listing->stream, ".%s", mali_slots[i].values[values[i]]);
+	for (unsigned i = 0; i < MALI_MODIFIER_SLOTS; i++)
+		if (values[i] && mali_modifier_slots[i].source == source)
+			fprintf(listing->stream, ".%s", mali_modifier_slots[i].values[values[i]]);
 }
 
 static void print_immediates(FILE *stream, const struct mali_instruction *instruction)
@@ -99,7 +99,7 @@ static void print_immediates(FILE *stream, const struct mali_instruction *instru
 		const struct mali_form_field *field = &instruction->form->fields[i];
 
 		if (!field->choices)
-			fprintf(stream, ", %s:%u", mali_slots[field->slot].name,
+			fprintf(stream, ", %s:%u", mali_modifier_slots[field->slot].name,
 				instruction->with.slots[field->slot]);
 	}
 }

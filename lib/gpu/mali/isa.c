@@ -130,8 +130,8 @@ struct mali_mnemonic mali_instruction_mnemonic(const struct mali_instruction *in
 
 	snprintf(name.text, sizeof(name.text), "%c%s",
 		 mali_unit_is_fma(instruction->unit) ? '*' : '+', mali_op_names[instruction->op]);
-	for (unsigned i = 0; i < MALI_SLOT_COUNT; i++) {
-		const struct mali_slot *slot = &mali_slots[i];
+	for (unsigned i = 0; i < MALI_MODIFIER_SLOTS; i++) {
+		const struct mali_modifier_slot *slot = &mali_modifier_slots[i];
 		size_t length = strlen(name.text);
 
 		if (instruction->with.slots[i] && slot->values && slot->source < 0 && !slot->hidden)

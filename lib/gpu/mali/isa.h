@@ -70,7 +70,7 @@ struct mali_form {
 };
 
 /* Describes one byte of union mali_modifiers. */
-struct mali_slot {
+struct mali_modifier_slot {
 	const char *name;
 	const char *const *values; /* NULL for an immediate */
 	int source;                /* -1 for the whole instruction */
@@ -111,7 +111,7 @@ struct mali_port {
 
 extern const char *const mali_op_names[];
 extern const struct mali_form mali_forms[MALI_FORM_COUNT];
-extern const struct mali_slot mali_slots[MALI_SLOT_COUNT];
+extern const struct mali_modifier_slot mali_modifier_slots[MALI_MODIFIER_SLOTS];
 extern const struct mali_word_format mali_word_formats[MALI_WORD_FORMAT_COUNT];
 extern const struct mali_port mali_port_controls[][2];
 

@@ -214,7 +214,7 @@ static void write_modifiers(struct isagen *gen)
 		add_modifier(gen, isagen_item(gen, immediates, i), NULL);
 
 	fputs("union mali_modifiers {\n\tstruct {\n", gen->header);
-	fputs("const struct mali_slot mali_slots[] = {\n", gen->source);
+	fputs("const struct mali_modifier_slot mali_modifier_slots[] = {\n", gen->source);
 	ARRAY_FOR_EACH(modifier, gen->modifiers) {
 		modifier->slot = slot;
 		fprintf(gen->header, "\t\tuint8_t %s%s;\n", modifier->name,
@@ -223,8 +223,8 @@ static void write_modifiers(struct isagen *gen)
 			write_slot(gen, modifier, modifier->per_source ? i : -1,
 				   yamldoc_get(&gen->doc, hidden, modifier->name) != NULL);
 	}
-	fprintf(gen->header, "\t};\n\tuint8_t slots[%u];\n};\n#define MALI_SLOT_COUNT %u\n", slot,
-		slot);
+	fprintf(gen->header, "\t};\n\tuint8_t slots[%u];\n};\n#define MALI_MODIFIER_SLOTS %u\n",
+		slot, slot);
 	fputs("};\n", gen->source);
 }
 

@@ -30,7 +30,7 @@ enum mali_chain_state {
 
 struct mali_chain_progress {
 	enum mali_chain_state state;
-	uint64_t elapsed_ns; /* in this call; the last step may overrun the slice */
+	uint64_t elapsed_ns; /* in this call; the whole slice, if the chain is still running */
 	uint64_t job_address;
 	uint32_t exception;
 	uint64_t fault_address;

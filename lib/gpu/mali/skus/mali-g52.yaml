@@ -4,6 +4,7 @@ name: mali-g52
 like: mali-g71
 architecture: 7
 warp_width: 8 # Mesa 22.3, pan_subgroup_size
+full_lane_permutes: true # Mesa 22.3, bi_quirks.h
 page_tables:
   - {format: lpae, config: 0} # Linux 6.1's panfrost
   - {format: aarch64-4k, config: 0x42000006} # the driver's choice; seen only on a G71

@@ -1,0 +1,33 @@
+/* Loads, stores, atomics and image accesses, for one thread. */
+#ifndef MODEL_MALI_CORE_MESSAGE_H
+#define MODEL_MALI_CORE_MESSAGE_H
+
+#include "model/mali/core/operation.h"
+
+/* The address of a texel outside its image. It reads as zero, and writes to it are dropped. */
+#define MESSAGE_NOWHERE (UINT64_C(1) << 63)
+
+struct message {
+	struct batch *batch;
+	const struct site *site;
+	uint64_t lane;
+	uint32_t in[INPUT_COUNT]; /* the staging registers are replaced by the answer */
+};
+
+/* How a message's address uses a SHADDXL in its tuple. */
+enum address_form {
+	ADDRESS_PLAIN,    /* the sources are the low and high words */
+	ADDRESS_CARRIED,  /* the same, and the carry is added to the high word */
+	ADDRESS_WIDE_SUM, /* the sources are the high words of SHADDXL.i64's offset and base */
+};
+
+bool message_is_known(const struct site *site);
+struct staging message_staging(const struct site *site);
+enum address_form message_address_form(const struct site *site);
+/* The bytes that a load, store or exchange moves. */
+unsigned message_size(const struct mali_instruction *instruction);
+
+/* False on a fault. */
+bool message_send(struct message *message);
+
+#endif

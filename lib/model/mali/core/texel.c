@@ -1,0 +1,186 @@
+#include "model/mali/core/texel.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "gpu/mali/mali.h"
+#include "model/mali/core/alu.h"
+
+enum {
+	SWIZZLE_BITS = 3,
+	SMALL_FLOAT_EXPONENT_BITS = 5
+};
+
+static bool decode_packed(uint64_t code, struct texel_format *format)
+{
+	static const struct {
+		uint8_t code, kind, bits[TEXEL_CHANNELS];
+	} packed[] = {
+		{ MALI_PACKED_FORMAT_RGB565, TEXEL_UNORM, { 5, 6, 5 } },
+		{ MALI_PACKED_FORMAT_RGB5_A1, TEXEL_UNORM, { 5, 5, 5, 1 } },
+		{ MALI_PACKED_FORMAT_RGB10_A2_UNORM, TEXEL_UNORM, { 10, 10, 10, 2 } },
+		{ MALI_PACKED_FORMAT_RGB10_A2_UINT, TEXEL_UINT, { 10, 10, 10, 2 } },
+		{ MALI_PACKED_FORMAT_R11_G11_B10_FLOAT, TEXEL_FLOAT, { 11, 11, 10 } },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(packed); i++) {
+		if (packed[i].code == code) {
+			format->kind = packed[i].kind;
+			memcpy(format->bits, packed[i].bits, sizeof(format->bits));
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Floats borrow two of the classes, with a width code of their own. */
+static bool decode_channels(const uint8_t *word, struct texel_format *format)
+{
+	static const uint8_t kinds[] = { [MALI_FORMAT_CLASS_SNORM] = TEXEL_SNORM,
+					 [MALI_FORMAT_CLASS_UINT] = TEXEL_UINT,
+					 [MALI_FORMAT_CLASS_UNORM] = TEXEL_UNORM,
+					 [MALI_FORMAT_CLASS_SINT] = TEXEL_SINT };
+	uint64_t class = gpu_field_get(word, MALI_PIXEL_FORMAT_CLASS);
+	uint64_t width = gpu_field_get(word, MALI_PIXEL_FORMAT_WIDTH_LOG2);
+	int bits = 1 << width;
+
+	if (class < MALI_FORMAT_CLASS_SNORM || class >= COUNT_OF(kinds))
+		return decode_packed(gpu_field_get(word, MALI_PIXEL_FORMAT_CODE), format);
+	format->kind = kinds[class];
+	if (width == MALI_FORMAT_WIDTH_FLOAT && class >= MALI_FORMAT_CLASS_UNORM) {
+		format->kind = TEXEL_FLOAT;
+		bits = class == MALI_FORMAT_CLASS_UNORM ? 32 : 16;
+	}
+	memset(format->bits, bits, gpu_field_get(word, MALI_PIXEL_FORMAT_LAST_CHANNEL) + 1);
+	return bits > 1 && bits <= 32;
+}
+
+/* v6 has a selector for each channel, and v7 a list of orders. */
+static bool decode_swizzle(uint64_t code, unsigned architecture, uint8_t *swizzle)
+{
+	uint64_t order = code & ~(uint64_t)MALI_CHANNEL_ORDER_ALPHA_ONE;
+	bool known = true;
+
+	for (uint8_t i = 0; i < TEXEL_CHANNELS; i++) {
+		swizzle[i] = architecture < 7 ? code >> i * SWIZZLE_BITS & 7 : i;
+		known &= swizzle[i] <= MALI_CHANNEL_ONE;
+	}
+	if (architecture < 7)
+		return known;
+	if (code & MALI_CHANNEL_ORDER_ALPHA_ONE)
+		swizzle[MALI_CHANNEL_A] = MALI_CHANNEL_ONE;
+	if (order == MALI_CHANNEL_ORDER_BGRA) {
+		swizzle[MALI_CHANNEL_R] = MALI_CHANNEL_B;
+		swizzle[MALI_CHANNEL_B] = MALI_CHANNEL_R;
+	}
+	return order == MALI_CHANNEL_ORDER_RGBA || order == MALI_CHANNEL_ORDER_BGRA;
+}
+
+bool texel_format_decode(uint32_t word, unsigned architecture, struct texel_format *format)
+{
+	uint8_t bytes[MALI_PIXEL_FORMAT_SIZE];
+	unsigned bits = 0;
+
+	*format = (struct texel_format){ 0 };
+	store_le(bytes, sizeof(bytes), word);
+	if (gpu_field_get(bytes, MALI_PIXEL_FORMAT_SRGB) ||
+	    gpu_field_get(bytes, MALI_PIXEL_FORMAT_BIG_ENDIAN) || !decode_channels(bytes, format) ||
+	    !decode_swizzle(gpu_field_get(bytes, MALI_PIXEL_FORMAT_SWIZZLE), architecture,
+			    format->swizzle))
+		return false;
+	for (unsigned i = 0; i < TEXEL_CHANNELS; i++)
+		bits += format->bits[i];
+	format->size = bits / 8;
+	return bits % 8 == 0;
+}
+
+/* Those of 10 and 11 bits have no sign. */
+static struct fp_format float_format(unsigned bits)
+{
+	if (bits < 16)
+		return (struct fp_format){ SMALL_FLOAT_EXPONENT_BITS,
+					   bits - SMALL_FLOAT_EXPONENT_BITS };
+	return bits == 16 ? FP_HALF : FP_SINGLE;
+}
+
+static struct alu_type integer_type(enum texel_kind kind, unsigned bits)
+{
+	return (struct alu_type){ kind == TEXEL_SNORM || kind == TEXEL_SINT ? ALU_SIGNED
+									    : ALU_UNSIGNED,
+				  (uint8_t)bits, 1 };
+}
+
+static uint32_t unpack_channel(enum texel_kind kind, unsigned bits, uint32_t stored)
+{
+	int64_t highest = alu_highest(integer_type(kind, bits));
+	int64_t value = stored > highest ? stored - (INT64_C(1) << bits) : stored;
+
+	if (kind == TEXEL_UINT || kind == TEXEL_SINT || (kind == TEXEL_FLOAT && bits == 32))
+		return (uint32_t)value;
+	return fp_pack(kind == TEXEL_FLOAT ? fp_unpack(stored, float_format(bits))
+					   : fp_max((double)value / (double)highest, -1),
+		       FP_SINGLE, MALI_ROUND_NONE);
+}
+
+static uint32_t pack_channel(enum texel_kind kind, unsigned bits, uint32_t channel)
+{
+	struct alu_type type = integer_type(kind, bits);
+	double value = fp_unpack(channel, FP_SINGLE);
+
+	switch (kind) {
+	case TEXEL_UINT:
+		return MIN(channel, alu_mask(bits));
+	case TEXEL_SINT:
+		return (uint32_t)MAX(alu_lowest(type), MIN((int32_t)channel, alu_highest(type)));
+	case TEXEL_FLOAT:
+		if (bits == 32)
+			return channel;
+		return fp_pack(bits < 16 && value <= 0 ? 0 : value, float_format(bits),
+			       MALI_ROUND_NONE);
+	default:
+		value = isnan(value) ? 0 : fp_min(fp_max(value, kind == TEXEL_SNORM ? -1 : 0), 1);
+		return (uint32_t)llrint(value * (double)alu_highest(type));
+	}
+}
+
+void texel_unpack(const struct texel_format *format, const uint8_t *bytes, uint32_t *channels)
+{
+	uint32_t one = texel_is_integer(format) ? 1 : FP_ONE32;
+	uint32_t stored[MALI_CHANNEL_ONE + 1] = {
+		[MALI_CHANNEL_A] = one, [MALI_CHANNEL_ONE] = one
+	};
+	struct gpu_field field = { 0, 0 };
+
+	for (unsigned i = 0; i < TEXEL_CHANNELS && format->bits[i]; i++) {
+		field = (struct gpu_field){ field.bit + field.width, format->bits[i] };
+		stored[i] = unpack_channel(format->kind, field.width,
+					   (uint32_t)gpu_field_get(bytes, field));
+	}
+	for (unsigned i = 0; i < TEXEL_CHANNELS; i++)
+		channels[i] = stored[format->swizzle[i]];
+}
+
+void texel_pack(const struct texel_format *format, const uint32_t *channels, uint8_t *bytes)
+{
+	uint32_t stored[MALI_CHANNEL_ONE + 1] = { 0 };
+	struct gpu_field field = { 0, 0 };
+
+	for (unsigned i = TEXEL_CHANNELS; i--;)
+		stored[format->swizzle[i]] = channels[i];
+	memset(bytes, 0, format->size);
+	for (unsigned i = 0; i < TEXEL_CHANNELS && format->bits[i]; i++) {
+		field = (struct gpu_field){ field.bit + field.width, format->bits[i] };
+		gpu_field_set(bytes, field, pack_channel(format->kind, field.width, stored[i]));
+	}
+}
+
+/* From the top, the bits are y3, x3^y3, y2, x2^y2 and so on (Mesa's docs/drivers/panfrost.rst). */
+unsigned texel_tile_index(unsigned x, unsigned y)
+{
+	unsigned index = 0;
+
+	for (unsigned bit = 0; 1U << bit < MALI_TILE_SIDE; bit++)
+		index |= ((x ^ y) >> bit & 1) << 2 * bit | (y >> bit & 1) << (2 * bit + 1);
+	return index;
+}
