@@ -27,6 +27,10 @@ include lib/cli/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/gpu/mali/isa.am
 include lib/model/mali/executor.am
+include lib/gr/Makemodule.am
+include lib/model/Makemodule.am
+include lib/recording/Makemodule.am
+include ports/model/Makemodule.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am

@@ -4,12 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
+void out_of_memory(void)
+{
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	exit(EXIT_FAILURE);
+}
+
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-		exit(EXIT_FAILURE);
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

@@ -43,19 +43,21 @@ struct gpu_chain {
 
 typedef ARRAY(uint64_t) gpu_words;
 
+struct gpu_shader {
+	uint64_t start, size;
+	bool extent_known;   /* it uses no other bytes of code */
+	gpu_words constants; /* any may be an address, or half of one; the caller frees them */
+};
+
 struct gpu_decoder {
 	/* Reads descriptors only. Free the chain even after a failure, which names the job. */
 	bool (*read_chain)(const struct gpu_memory *memory, uint64_t head, struct gpu_chain *chain,
 			   struct diag *diag);
-	/*
-	 * The bytes that a shader can fetch, and the constants in it that may be addresses. Fails
-	 * if it does not decode, or if its extent cannot be known.
-	 */
-	bool (*measure_shader)(const struct gpu_sku *sku, const struct gpu_memory *memory,
-			       uint64_t entry, uint64_t *start, uint64_t *size,
-			       gpu_words *constants, struct diag *diag);
-	bool (*disassemble)(const struct gpu_sku *sku, const struct gpu_memory *memory,
-			    uint64_t entry, FILE *stream, struct diag *diag);
+	/* Both are false if some instruction is not known, and still give what they understood. */
+	bool (*measure_shader)(const struct gpu_memory *memory, uint64_t entry,
+			       struct gpu_shader *shader, struct diag *diag);
+	bool (*disassemble)(const struct gpu_memory *memory, uint64_t entry, FILE *stream,
+			    struct diag *diag);
 	/* Makes a job the `index`th of a chain, to start once those before it have finished. */
 	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
 	size_t next_job_offset, longest_chain;

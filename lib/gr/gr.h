@@ -232,7 +232,7 @@ enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *in
 
 void gr_get_summary(const struct gr *gr, struct gr_summary *summary);
 void gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics);
-/* Of the call that failed last. */
+/* Of the last load, bind or replay. */
 void gr_get_fault(const struct gr *gr, struct gr_fault *fault);
 const char *gr_status_name(enum gr_status status);
 

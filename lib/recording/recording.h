@@ -28,6 +28,7 @@ struct action {
 	enum gr_opcode opcode;
 	uint64_t delay_ns; /* the least time to let pass before it */
 	uint64_t origin;   /* a line, or the number of a submission, in the source; or 0 */
+	unsigned xml_line; /* for messages, if it was read from XML; never stored */
 
 	uint64_t reg, value, mask; /* read, wait, write: only the bits of `mask` count */
 	uint64_t flags;            /* read, write: enum gr_access_flag. run job: the family's own */

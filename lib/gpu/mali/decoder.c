@@ -1,5 +1,6 @@
 /* What the family-blind tools call to look inside Mali jobs. */
 #include "gpu/mali/job.h"
+#include "gpu/mali/shader.h"
 
 const char *mali_exception_name(uint32_t status)
 {
@@ -17,7 +18,46 @@ const char *mali_exception_name(uint32_t status)
 	return "an unlisted exception";
 }
 
+static void list_constants(const struct mali_operation *operation, gpu_words *constants)
+{
+	for (unsigned i = 0; i < operation->instruction.source_count; i++)
+		if (operation->sources[i].kind == MALI_OPERAND_CONSTANT)
+			ARRAY_PUSH(*constants, operation->sources[i].value);
+}
+
+static bool measure_shader(const struct gpu_memory *memory, uint64_t entry,
+			   struct gpu_shader *measured, struct diag *diag)
+{
+	struct mali_shader shader;
+	bool decodes = mali_shader_decode(memory, entry, &shader, diag);
+
+	*measured = (struct gpu_shader){ .start = shader.start,
+					 .size = shader.end - shader.start,
+					 .extent_known = shader.extent_known };
+	ARRAY_FOR_EACH(clause, shader.clauses) {
+		for (unsigned i = 0; i < clause->tuple_count; i++) {
+			list_constants(&clause->tuples[i].fma, &measured->constants);
+			list_constants(&clause->tuples[i].add, &measured->constants);
+		}
+	}
+	mali_shader_free(&shader);
+	return decodes;
+}
+
+static bool disassemble(const struct gpu_memory *memory, uint64_t entry, FILE *stream,
+			struct diag *diag)
+{
+	struct mali_shader shader;
+	bool decodes = mali_shader_decode(memory, entry, &shader, diag);
+
+	mali_shader_print(stream, &shader);
+	mali_shader_free(&shader);
+	return decodes;
+}
+
 const struct gpu_decoder mali_decoder = {
+	.measure_shader = measure_shader,
+	.disassemble = disassemble,
 	.read_chain = mali_read_chain,
 	.link_job = mali_link_job,
 	.next_job_offset = MALI_JOB_NEXT_OFFSET,

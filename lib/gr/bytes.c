@@ -1,0 +1,86 @@
+/* The little of a C library that libgr needs. */
+#include "internal.h"
+
+#define CRC32_POLYNOMIAL 0xedb88320U
+
+/* The compiler picks the widest access that the target allows at any alignment. */
+struct __attribute__((packed, may_alias)) block {
+	uint64_t words[4];
+};
+
+void gr_copy(void *target, const void *source, size_t size)
+{
+	uint8_t *to = target;
+	const uint8_t *from = source;
+
+	for (; size >= sizeof(struct block); size -= sizeof(struct block)) {
+		const struct block *in = (const struct block *)from;
+		struct block *out = (struct block *)to;
+		uint64_t a = in->words[0], b = in->words[1], c = in->words[2], d = in->words[3];
+
+		out->words[0] = a;
+		out->words[1] = b;
+		out->words[2] = c;
+		out->words[3] = d;
+		to += sizeof(struct block);
+		from += sizeof(struct block);
+	}
+	while (size--)
+		*to++ = *from++;
+}
+
+void gr_zero(void *target, size_t size)
+{
+	uint8_t *to = target;
+
+	for (; size >= sizeof(struct block);
+	     size -= sizeof(struct block), to += sizeof(struct block)) {
+		struct block *out = (struct block *)to;
+
+		out->words[0] = out->words[1] = out->words[2] = out->words[3] = 0;
+	}
+	while (size--)
+		*to++ = 0;
+}
+
+/* Volatile, here and below, so that the compiler cannot fetch a checked field a second time. */
+uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
+{
+	uint64_t value = 0;
+
+	while (size--)
+		value = value << 8 | ((const volatile uint8_t *)bytes)[size];
+	return value;
+}
+
+uint64_t gr_read_number(struct gr_reader *reader)
+{
+	const uint8_t *next = reader->next;
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64 && next < reader->end; shift += 7) {
+		uint8_t byte = *(const volatile uint8_t *)next++;
+
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			reader->next = next;
+			return value;
+		}
+	}
+	reader->overrun = true;
+	return 0;
+}
+
+uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole)
+{
+	uint32_t table[256], crc = UINT32_MAX;
+
+	for (uint32_t i = 0; i < GR_COUNT_OF(table); i++) {
+		table[i] = i;
+		for (unsigned bit = 0; bit < 8; bit++)
+			table[i] = table[i] >> 1 ^ (table[i] & 1 ? CRC32_POLYNOMIAL : 0);
+	}
+	for (size_t i = 0; i < size; i++)
+		crc = crc >> 8 ^ table[(uint8_t)(crc ^ (i - hole < sizeof(crc) ? 0 : bytes[i]))];
+	return ~crc;
+}

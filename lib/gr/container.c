@@ -1,0 +1,238 @@
+/* Reads the parts of a container in place. Every read is checked against the file's bounds. */
+#include "internal.h"
+
+/* Offsets in ELF64's file and section headers. */
+enum {
+	ELF_IDENTITY_SIZE = 7,
+	ELF_SECTION_TABLE = 40,
+	ELF_SECTION_COUNT = 60,
+	ELF_HEADER_SIZE = 64,
+	SECTION_OFFSET = 24,
+	SECTION_SIZE = 32,
+	SECTION_HEADER_SIZE = 64,
+};
+
+/* "\177ELF", 64 bits, little-endian, version 1. */
+#define ELF_IDENTITY 0x010102464c457fULL
+
+static enum gr_status find_sections(struct gr *gr, size_t size)
+{
+	const uint8_t *file = gr->file;
+
+	if (size < ELF_IDENTITY_SIZE || gr_load_le(file, ELF_IDENTITY_SIZE) != ELF_IDENTITY)
+		return GR_E_NOT_CONTAINER;
+	gr->fault.offset = size;
+	if (size < ELF_HEADER_SIZE)
+		return gr_fail_value(gr, GR_E_TRUNCATED, ELF_HEADER_SIZE, size);
+	uint64_t table = gr_load_le(file + ELF_SECTION_TABLE, sizeof(uint64_t));
+	uint64_t count = gr_load_le(file + ELF_SECTION_COUNT, sizeof(uint16_t));
+
+	if (!gr_fits(table, count * SECTION_HEADER_SIZE, size))
+		return gr_fail_value(gr, GR_E_TRUNCATED, table + count * SECTION_HEADER_SIZE, size);
+	gr->fault.offset = ELF_SECTION_COUNT;
+	if (count <= GR_SECTION_COUNT)
+		return GR_E_NOT_CONTAINER;
+	for (unsigned i = 0; i < GR_SECTION_COUNT; i++) {
+		gr->fault.offset = table + (i + 1ULL) * SECTION_HEADER_SIZE;
+		uint64_t start =
+			gr_load_le(file + gr->fault.offset + SECTION_OFFSET, sizeof(uint64_t));
+		uint64_t length =
+			gr_load_le(file + gr->fault.offset + SECTION_SIZE, sizeof(uint64_t));
+
+		if (!gr_fits(start, length, size))
+			return GR_E_MALFORMED;
+		gr->sections[i].start = file + start;
+		gr->sections[i].size = (size_t)length;
+	}
+	return GR_OK;
+}
+
+enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size)
+{
+	uint32_t *header = gr->header;
+
+	gr->file = file;
+	GR_TRY(find_sections(gr, size));
+	const uint8_t *words = gr->sections[GR_SECTION_HEADER].start;
+
+	gr->fault.offset = (uint64_t)(words - file);
+	if (gr->sections[GR_SECTION_HEADER].size < sizeof(gr->header))
+		return GR_E_NOT_CONTAINER;
+	for (unsigned i = 0; i < GR_HEADER_WORDS; i++)
+		header[i] = (uint32_t)gr_load_le(words + i * sizeof(uint32_t), sizeof(uint32_t));
+	if (header[GR_HEADER_MAGIC] != GR_MAGIC)
+		return GR_E_NOT_CONTAINER;
+	if (header[GR_HEADER_OLDEST_READER] > GR_FORMAT_VERSION)
+		return gr_fail_value(gr, GR_E_VERSION, GR_FORMAT_VERSION,
+				     header[GR_HEADER_OLDEST_READER]);
+	uint32_t checksum = gr_checksum(
+		file, size, (size_t)gr->fault.offset + GR_HEADER_CHECKSUM * sizeof(uint32_t));
+
+	if (checksum != header[GR_HEADER_CHECKSUM])
+		return gr_fail_value(gr, GR_E_CHECKSUM, header[GR_HEADER_CHECKSUM], checksum);
+	if (header[GR_HEADER_KIND] != GR_KIND_CONTAINER)
+		return gr_fail_value(gr, GR_E_NOT_CONTAINER, GR_KIND_CONTAINER,
+				     header[GR_HEADER_KIND]);
+	size_t table_size = gr->sections[GR_SECTION_MAPPINGS].size;
+
+	if (table_size % GR_MAPPING_SIZE || table_size / GR_MAPPING_SIZE > GR_MAX_MAPPINGS ||
+	    header[GR_HEADER_PORT_COUNT] > GR_MAX_PORTS ||
+	    header[GR_HEADER_ENTRY_COUNT] > GR_MAX_ENTRIES)
+		return GR_E_MALFORMED;
+	gr->summary.mappings = (uint32_t)(table_size / GR_MAPPING_SIZE);
+	gr->summary.ports = header[GR_HEADER_PORT_COUNT];
+	gr->summary.entries = header[GR_HEADER_ENTRY_COUNT];
+	return GR_OK;
+}
+
+void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
+		       struct gr_reader *reader)
+{
+	size_t size = gr->sections[section].size;
+
+	reader->next = gr->sections[section].start + gr_min(offset, size);
+	reader->end = gr->sections[section].start + size;
+	reader->overrun = offset > size;
+}
+
+void gr_read_mapping(const struct gr *gr, uint32_t index, struct gr_mapping *mapping)
+{
+	if (gr->mappings) {
+		gr_copy(mapping, &gr->mappings[index], sizeof(*mapping));
+		return;
+	}
+	const uint8_t *record =
+		gr->sections[GR_SECTION_MAPPINGS].start + (size_t)index * GR_MAPPING_SIZE;
+	uint64_t first = gr_load_le(record, sizeof(uint64_t));
+
+	mapping->access = (unsigned)(first % GR_PAGE_SIZE);
+	mapping->address = first - mapping->access;
+	mapping->size = gr_load_le(record + sizeof(uint64_t), sizeof(uint64_t));
+	mapping->cpu = NULL;
+}
+
+/* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
+static const char *open_record(struct gr *gr, enum gr_section section, uint64_t index,
+			       struct gr_reader *reader)
+{
+	gr_section_reader(gr, section, (index + 1) * sizeof(uint32_t), reader);
+	if (!reader->overrun)
+		gr_section_reader(gr, section,
+				  gr_load_le(reader->next - sizeof(uint32_t), sizeof(uint32_t)),
+				  reader);
+	const uint8_t *name = reader->next;
+
+	gr->fault.offset = (uint64_t)(name - gr->file);
+	while (reader->next < reader->end && reader->next - name <= GR_MAX_NAME)
+		if (!*reader->next++)
+			return (const char *)name;
+	reader->overrun = true;
+	return NULL;
+}
+
+static uint64_t read_up_to(struct gr_reader *reader, uint64_t highest)
+{
+	uint64_t value = gr_read_number(reader);
+
+	reader->overrun |= value > highest;
+	return value > highest ? 0 : value;
+}
+
+/* Multiplies by a count from the file. Both stay within 32 bits, so the product cannot wrap. */
+static uint64_t read_factor(struct gr_reader *reader, uint64_t *product)
+{
+	uint64_t factor = read_up_to(reader, GR_MAX_PORT_SIZE);
+
+	*product *= factor;
+	if (!*product || *product > GR_MAX_PORT_SIZE) {
+		reader->overrun = true;
+		*product = factor = 1;
+	}
+	return factor;
+}
+
+static bool is_float(enum gr_type type)
+{
+	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+}
+
+enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
+{
+	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
+	struct gr_port_info *info = &port->info;
+	struct gr_reader reader;
+	uint64_t room = 1;
+
+	if (index >= gr->summary.ports)
+		return GR_E_MALFORMED;
+	gr_zero(port, sizeof(*port));
+	info->name = open_record(gr, GR_SECTION_PORTS, index, &reader);
+	info->role = (enum gr_role)read_up_to(&reader, GR_ROLE_STATE);
+	info->binding = (enum gr_binding)read_up_to(&reader, GR_BY_EITHER);
+	info->type = (enum gr_type)read_up_to(&reader, GR_COUNT_OF(type_sizes) - 1);
+	port->stored_type = (enum gr_type)read_up_to(&reader, GR_COUNT_OF(type_sizes) - 1);
+	info->rank = (uint32_t)read_up_to(&reader, GR_MAX_RANK);
+	port->elements = 1;
+	for (unsigned i = 0; i < info->rank; i++)
+		info->shape[i] = read_factor(&reader, &port->elements);
+	info->size = port->elements * type_sizes[info->type];
+	port->address = gr_read_number(&reader);
+	port->loop_count = (unsigned)read_up_to(&reader, GR_MAX_LOOPS);
+	port->span = type_sizes[port->stored_type];
+	for (unsigned i = 0; i < port->loop_count; i++) {
+		port->loops[i].count = read_factor(&reader, &room);
+		port->loops[i].stride = read_up_to(&reader, GR_MAX_PORT_SIZE);
+		/* The counts' product has 32 bits, so their sum has too. */
+		port->span += (port->loops[i].count - 1) * port->loops[i].stride;
+	}
+	if (!port->loop_count) {
+		port->loop_count = 1;
+		port->loops[0].stride = port->span;
+		port->loops[0].count = room = port->elements;
+		port->span *= room;
+	}
+	bool convertible = port->stored_type == info->type ||
+			   (is_float(port->stored_type) && is_float(info->type));
+
+	return reader.overrun || !convertible || room < port->elements ||
+			       info->size > GR_MAX_PORT_SIZE
+		       ? GR_E_MALFORMED
+		       : GR_OK;
+}
+
+enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry)
+{
+	struct gr_reader reader;
+
+	entry->name = open_record(gr, GR_SECTION_ENTRIES, index, &reader);
+	entry->first_action = (uint32_t)read_up_to(&reader, INT32_MAX);
+	entry->action_count = (uint32_t)read_up_to(&reader, INT32_MAX);
+	entry->offset = gr_read_number(&reader);
+	return reader.overrun ? GR_E_MALFORMED : GR_OK;
+}
+
+enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action)
+{
+	static const uint8_t operand_counts[GR_OP_COUNT] = { GR_OPERAND_COUNTS };
+
+	gr->fault.offset = (uint64_t)(reader->next - gr->file);
+	uint64_t first = gr_read_number(reader), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+
+	if (opcode >= GR_OP_COUNT)
+		return GR_E_MALFORMED;
+	action->opcode = (enum gr_opcode)opcode;
+	action->delay_ns = first & GR_OP_DELAYED ? gr_read_number(reader) : 0;
+	for (unsigned i = 0; i < GR_MAX_OPERANDS; i++)
+		action->operands[i] = i < operand_counts[opcode] ? gr_read_number(reader) : 0;
+	return reader->overrun ? GR_E_MALFORMED : GR_OK;
+}
+
+uint64_t gr_read_extent(const struct gr *gr, const struct gr_action *upload, uint64_t index,
+			uint64_t *address)
+{
+	const uint8_t *record = gr->sections[GR_SECTION_DATA].start + upload->upload.offset +
+				index * GR_EXTENT_SIZE;
+
+	*address = gr_load_le(record, sizeof(uint64_t));
+	return gr_load_le(record + sizeof(uint64_t), sizeof(uint32_t));
+}

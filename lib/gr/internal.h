@@ -1,0 +1,261 @@
+/* libgr's own types and calls. None of this is exported. */
+#ifndef GR_INTERNAL_H
+#define GR_INTERNAL_H
+
+#include <stdbool.h>
+
+#include "format.h"
+#include "gr.h"
+
+#pragma GCC visibility push(hidden)
+
+#define GR_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define GR_TRY(call)                                                                               \
+	do {                                                                                       \
+		enum gr_status tried = (call);                                                     \
+		if (tried)                                                                         \
+			return tried;                                                              \
+	} while (0)
+
+enum {
+	GR_NS_PER_US = 1000
+};
+
+/* Bytes of the container. Reading past their end sets `overrun` and gives zeros. */
+struct gr_reader {
+	const uint8_t *next, *end;
+	bool overrun;
+};
+
+struct gr_mapping {
+	uint64_t address, size;
+	uint8_t *cpu;
+	unsigned access;
+	uint64_t bus; /* of the first page */
+};
+
+struct gr_port {
+	struct gr_port_info info;
+	enum gr_type stored_type;
+	uint64_t address, elements, span;
+	unsigned loop_count;
+	struct {
+		uint64_t count, stride;
+	} loops[GR_MAX_LOOPS];
+};
+
+struct gr_entry {
+	const char *name;
+	uint32_t first_action, action_count;
+	uint64_t offset;
+};
+
+struct gr_action {
+	enum gr_opcode opcode;
+	uint64_t delay_ns;
+	union {
+		uint64_t operands[GR_MAX_OPERANDS];
+		struct {
+			uint64_t reg, value, mask, flags;
+		} access;
+		struct {
+			uint64_t reg, value, mask, timeout_us;
+		} poll;
+		struct {
+			uint64_t line, timeout_us;
+		} interrupt;
+		struct {
+			uint64_t head, slot, cores, flags, timeout_us;
+		} job;
+		struct {
+			uint64_t format, config;
+		} table;
+		struct {
+			uint64_t packing, extents, offset, size;
+		} upload;
+		struct {
+			uint64_t address, size;
+		} fill;
+		struct {
+			uint64_t target, source, size;
+		} copy;
+		uint64_t scope, port;
+	};
+};
+
+/* What the verifier knows part-way through an entry. A replay keeps it too. */
+struct gr_progress {
+	bool table_set, job_running, in_handler, in_bracket, has_saved;
+	uint64_t time_ns, data_end;
+	/* The backend's record of a job that register actions are putting together. */
+	uint64_t head;
+	unsigned head_slot, head_halves;
+};
+
+struct gr_backend {
+	uint32_t family;
+	unsigned address_bits, bus_address_bits;
+	unsigned line_count, job_line, fault_lines;
+
+	/* These three touch no hardware. */
+	enum gr_status (*check_target)(struct gr *gr);
+	enum gr_status (*check_action)(struct gr *gr, struct gr_progress *progress,
+				       const struct gr_action *action);
+	uint64_t (*table_bytes)(struct gr *gr);
+
+	enum gr_status (*identify)(struct gr *gr);
+	enum gr_status (*reset)(struct gr *gr);
+	enum gr_status (*set_page_table)(struct gr *gr, const struct gr_action *action);
+	enum gr_status (*flush)(struct gr *gr, enum gr_flush_scope scope);
+	enum gr_status (*run_job)(struct gr *gr, const struct gr_action *action,
+				  uint64_t timeout_us);
+	enum gr_status (*check_idle)(struct gr *gr);
+	unsigned (*raised_lines)(struct gr *gr);
+	/* Returns the fault that the GPU reports, if any; else `symptom`. */
+	enum gr_status (*diagnose)(struct gr *gr, enum gr_status symptom);
+};
+
+struct gr_binding_slot {
+	const void *input;
+	void *output;
+	uint64_t size;
+};
+
+struct gr {
+	struct gr_backend backend;
+	struct gr_platform platform;
+	struct gr_options options;
+	struct gr_fault fault;
+	struct gr_summary summary;
+	struct gr_statistics statistics;
+
+	const uint8_t *file;
+	struct {
+		const uint8_t *start;
+		size_t size;
+	} sections[GR_SECTION_COUNT];
+	uint32_t header[GR_HEADER_WORDS];
+
+	/* A checked copy, made at load. Until then the container's own table is read. */
+	struct gr_mapping *mappings;
+	struct gr_binding_slot *bindings;
+	struct gr_mapping tables;
+	uint32_t recent_mapping;
+	uint32_t saved_value;
+
+	bool loaded;
+	bool gpu_touched; /* since its last reset */
+	bool table_set;
+	bool memory_used; /* since it was zeroed */
+	bool initialised; /* init ran to its end */
+	bool set_up;      /* and no failure has reset the GPU since */
+};
+
+static inline bool gr_fits(uint64_t start, uint64_t size, uint64_t limit)
+{
+	return start <= limit && size <= limit - start;
+}
+
+static inline uint64_t gr_min(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+/* bytes.c */
+void gr_copy(void *target, const void *source, size_t size);
+void gr_zero(void *target, size_t size);
+uint64_t gr_load_le(const uint8_t *bytes, unsigned size);
+uint64_t gr_read_number(struct gr_reader *reader);
+/* Of `size` bytes, taking the four at `hole` as zeros. */
+uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole);
+
+/* status.c */
+void gr_clear_fault(struct gr *gr);
+enum gr_status gr_fail_value(struct gr *gr, enum gr_status status, uint64_t expected,
+			     uint64_t actual);
+
+/* container.c */
+enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size);
+void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
+		       struct gr_reader *reader);
+void gr_read_mapping(const struct gr *gr, uint32_t index, struct gr_mapping *mapping);
+enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port);
+enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry);
+enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action);
+/* Of an upload that has been checked. Returns where the extent ends in the upload's bytes. */
+uint64_t gr_read_extent(const struct gr *gr, const struct gr_action *upload, uint64_t index,
+			uint64_t *address);
+
+/* verify.c */
+enum gr_status gr_check_container(struct gr *gr, const void *file, size_t size);
+/* Checks the container's table, and copies it to `copy` unless that is NULL. */
+enum gr_status gr_check_mappings(struct gr *gr, struct gr_mapping *copy);
+enum gr_status gr_check_memory_cap(struct gr *gr);
+enum gr_status gr_check_action(struct gr *gr, struct gr_progress *progress,
+			       const struct gr_action *action);
+enum gr_status gr_check_entry_end(struct gr *gr, const struct gr_progress *progress);
+enum gr_status gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size,
+			       enum gr_status failure);
+
+/* memory.c */
+size_t gr_lists_size(const struct gr *gr);
+enum gr_status gr_allocate_memory(struct gr *gr);
+void gr_release_memory(struct gr *gr);
+void gr_clear_memory(struct gr *gr);
+uint64_t gr_bus_address(struct gr *gr, const struct gr_mapping *mapping, uint64_t offset);
+void gr_sync(struct gr *gr, void *cpu, size_t size, enum gr_sync direction);
+/* The bytes from `address` to the end of its mapping; 0 if it has none. */
+uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu);
+
+/* transfer.c */
+enum gr_transfer {
+	GR_TO_GPU,
+	GR_FROM_GPU,
+	GR_ZEROS,
+	GR_SYNC_TO_GPU,
+	GR_SYNC_TO_CPU
+};
+/* These take a range that has been checked, and stop at a hole if it was not. */
+void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
+		 uint64_t size);
+void gr_fill(struct gr *gr, uint64_t address, uint64_t size);
+void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size);
+enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in);
+
+/* upload.c and inflate.c */
+struct gr_sink {
+	struct gr *gr;
+	const struct gr_action *upload;
+	uint64_t size, written;
+	/* The stretch being filled, which is contiguous for the CPU. */
+	uint8_t *start, *next, *end;
+};
+
+enum gr_status gr_upload(struct gr *gr, const struct gr_action *upload);
+/* Each is false if the data would not fit its extents. */
+bool gr_sink_refill(struct gr_sink *sink);
+bool gr_sink_write(struct gr_sink *sink, const uint8_t *bytes, uint64_t size);
+bool gr_sink_repeat(struct gr_sink *sink, uint64_t distance, uint64_t length);
+bool gr_inflate(struct gr_reader *input, struct gr_sink *sink);
+
+/* half.c */
+uint16_t gr_float_to_half(uint32_t single);
+uint32_t gr_half_to_float(uint16_t half);
+
+/* io.c */
+uint32_t gr_read_register(struct gr *gr, uint32_t reg);
+void gr_write_register(struct gr *gr, uint32_t reg, uint32_t value);
+enum gr_status gr_expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
+			 uint32_t actual);
+enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
+		       uint64_t timeout_us);
+enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_us);
+void gr_delay(struct gr *gr, uint64_t duration_ns);
+
+/* replay.c */
+enum gr_status gr_reset(struct gr *gr);
+uint64_t gr_job_timeout(const struct gr *gr, uint64_t recorded_us);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,178 @@
+/* What a recording may ask of a Mali GPU. */
+#include "mali.h"
+
+enum {
+	GR_MAY_READ = 1,
+	GR_MAY_WRITE = 2,
+	GR_EXACT_VALUE = 4
+};
+enum {
+	HEAD_LOW = 1,
+	HEAD_HIGH = 2,
+	JOB_HEADER_SIZE = 32
+};
+
+static const struct rule {
+	uint16_t first;
+	uint8_t count, flags;
+	uint32_t bits;
+} rules[] = { MALI_REGISTER_RULES };
+
+static const struct {
+	uint16_t product, format;
+	uint32_t config;
+} page_tables[] = { MALI_PAGE_TABLES };
+
+static bool is_for_target(const struct gr *gr, unsigned row)
+{
+	return !((page_tables[row].product ^ gr->header[GR_HEADER_PRODUCT]) & MALI_PRODUCT_MASK);
+}
+
+enum gr_status gr_mali_check_target(struct gr *gr)
+{
+	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
+		if (is_for_target(gr, i))
+			return GR_OK;
+	return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
+}
+
+static enum gr_status check_page_table(struct gr *gr, const struct gr_action *action)
+{
+	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
+		if (is_for_target(gr, i) && page_tables[i].format == action->table.format &&
+		    page_tables[i].config == action->table.config)
+			return GR_OK;
+	return gr_fail_value(gr, GR_E_PAGE_TABLE_ILLEGAL, action->table.format,
+			     action->table.config);
+}
+
+static const struct rule *find_rule(uint64_t reg)
+{
+	unsigned low = 0, high = GR_COUNT_OF(rules);
+
+	while (low < high && reg % sizeof(uint32_t) == 0) {
+		unsigned middle = (low + high) / 2;
+
+		if (reg < rules[middle].first)
+			high = middle;
+		else if (reg >= rules[middle].first + rules[middle].count * sizeof(uint32_t))
+			low = middle + 1;
+		else
+			return &rules[middle];
+	}
+	return NULL;
+}
+
+static enum gr_status refuse(struct gr *gr, enum gr_status status, uint64_t reg, uint64_t allowed,
+			     uint64_t value)
+{
+	gr->fault.reg = (uint32_t)reg;
+	return gr_fail_value(gr, status, allowed, value);
+}
+
+/* `value` has every bit that the write might set. */
+static enum gr_status check_write(struct gr *gr, uint64_t reg, uint64_t value, bool partial)
+{
+	const struct rule *rule = find_rule(reg);
+	unsigned needs = partial ? GR_MAY_READ | GR_MAY_WRITE : GR_MAY_WRITE;
+
+	if (!rule || (rule->flags & needs) != needs)
+		return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+	if (rule->flags & GR_EXACT_VALUE ? partial || value != rule->bits
+					 : (value & ~(uint64_t)rule->bits) != 0)
+		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, rule->bits, value);
+	return GR_OK;
+}
+
+static enum gr_status check_cores(struct gr *gr, unsigned slot, uint64_t cores)
+{
+	uint64_t present = gr->header[GR_HEADER_CORES];
+
+	return !cores || cores & ~present ? refuse(gr, GR_E_VALUE_ILLEGAL,
+						   MALI_JS_AFFINITY_NEXT_LO(slot), present, cores)
+					  : GR_OK;
+}
+
+static enum gr_status check_job(struct gr *gr, const struct gr_action *action)
+{
+	unsigned slot = (unsigned)action->job.slot;
+
+	if (action->job.slot >= MALI_JS_COUNT)
+		return GR_E_MALFORMED;
+	GR_TRY(check_cores(gr, slot, action->job.cores));
+	GR_TRY(check_write(gr, MALI_JS_CONFIG_NEXT(slot), action->job.flags, false));
+	return gr_check_mapped(gr, action->job.head, JOB_HEADER_SIZE, GR_E_JOB_UNMAPPED);
+}
+
+/* Follows a submission that is spelled out in register writes. */
+static enum gr_status track_slot(struct gr *gr, struct gr_progress *progress,
+				 const struct gr_action *action)
+{
+	uint64_t reg = action->access.reg, value = action->access.value;
+	unsigned slot = (unsigned)((reg - MALI_JS_BASE) / MALI_JS_STRIDE);
+
+	if (reg < MALI_JS_BASE || slot >= MALI_JS_COUNT || reg == MALI_JS_FLUSH_ID_NEXT(slot))
+		return GR_OK;
+	if (action->access.flags & GR_SAVED)
+		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, action->access.mask);
+	if (slot != progress->head_slot)
+		progress->head_halves = 0;
+	progress->head_slot = slot;
+	if (reg == MALI_JS_HEAD_NEXT_LO(slot)) {
+		progress->head = progress->head >> 32 << 32 | value;
+		progress->head_halves |= HEAD_LOW;
+	} else if (reg == MALI_JS_HEAD_NEXT_HI(slot)) {
+		progress->head = (uint32_t)progress->head | value << 32;
+		progress->head_halves |= HEAD_HIGH;
+	} else if (reg == MALI_JS_AFFINITY_NEXT_LO(slot)) {
+		return check_cores(gr, slot, value);
+	} else if (reg == MALI_JS_COMMAND_NEXT(slot)) {
+		if (!progress->table_set || progress->job_running ||
+		    progress->head_halves != (HEAD_LOW | HEAD_HIGH))
+			return GR_E_ORDER;
+		progress->job_running = true;
+		progress->head_halves = 0;
+		return gr_check_mapped(gr, progress->head, JOB_HEADER_SIZE, GR_E_JOB_UNMAPPED);
+	}
+	return GR_OK;
+}
+
+static enum gr_status check_read(struct gr *gr, struct gr_progress *progress,
+				 const struct gr_action *action)
+{
+	const struct rule *rule = find_rule(action->access.reg);
+	bool on_job_interrupt =
+		action->poll.reg == MALI_JOB_IRQ_RAWSTAT || action->poll.reg == MALI_JOB_IRQ_STATUS;
+
+	if (!rule || !(rule->flags & GR_MAY_READ))
+		return refuse(gr, GR_E_REGISTER_ILLEGAL, action->access.reg, 0, 0);
+	if (action->opcode == GR_OP_WAIT && on_job_interrupt &&
+	    (action->poll.value & action->poll.mask) >> progress->head_slot & 1)
+		progress->job_running = false;
+	return GR_OK;
+}
+
+enum gr_status gr_mali_check_action(struct gr *gr, struct gr_progress *progress,
+				    const struct gr_action *action)
+{
+	uint64_t mask = action->access.mask;
+
+	switch (action->opcode) {
+	case GR_OP_READ:
+	case GR_OP_WAIT:
+		return check_read(gr, progress, action);
+	case GR_OP_WRITE:
+		GR_TRY(check_write(gr, action->access.reg,
+				   action->access.flags & GR_SAVED ? mask
+								   : action->access.value & mask,
+				   mask != UINT32_MAX));
+		return track_slot(gr, progress, action);
+	case GR_OP_RUN_JOB:
+		progress->head_halves = 0;
+		return check_job(gr, action);
+	case GR_OP_SET_PAGE_TABLE:
+		return check_page_table(gr, action);
+	default:
+		return GR_OK;
+	}
+}

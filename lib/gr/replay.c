@@ -1,0 +1,164 @@
+/* Runs an entry's actions. */
+#include "internal.h"
+
+enum pass {
+	PASS_EVERYTHING,
+	PASS_SET_UP, /* only what readies the GPU: no memory actions, and nothing from the first job
+			on */
+};
+
+uint64_t gr_job_timeout(const struct gr *gr, uint64_t recorded_us)
+{
+	return gr->options.job_timeout_us ? gr_min(gr->options.job_timeout_us, GR_MAX_TIMEOUT_US)
+					  : recorded_us;
+}
+
+enum gr_status gr_reset(struct gr *gr)
+{
+	gr->table_set = false;
+	if (!gr->gpu_touched)
+		return GR_OK;
+	GR_TRY(gr->backend.reset(gr));
+	gr->gpu_touched = false;
+	return GR_OK;
+}
+
+static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
+{
+	uint32_t reg = (uint32_t)action->access.reg, mask = (uint32_t)action->access.mask;
+	uint32_t value = (uint32_t)action->access.value;
+	bool saved = action->access.flags & GR_SAVED;
+
+	if (action->opcode == GR_OP_READ) {
+		uint32_t actual = gr_read_register(gr, reg);
+
+		if (saved)
+			gr->saved_value = actual;
+		return gr_expect(gr, reg, mask, value, actual);
+	}
+	value = (saved ? gr->saved_value : value) & mask;
+	gr_write_register(gr, reg,
+			  mask == UINT32_MAX ? value : (gr_read_register(gr, reg) & ~mask) | value);
+	return GR_OK;
+}
+
+static enum gr_status run_action(struct gr *gr, const struct gr_action *action, bool in_job)
+{
+	switch (action->opcode) {
+	case GR_OP_READ:
+	case GR_OP_WRITE:
+		return run_access(gr, action);
+	case GR_OP_WAIT:
+		return gr_poll(gr, (uint32_t)action->poll.reg, (uint32_t)action->poll.mask,
+			       (uint32_t)action->poll.value,
+			       in_job ? gr_job_timeout(gr, action->poll.timeout_us)
+				      : action->poll.timeout_us);
+	case GR_OP_WAIT_INTERRUPT:
+		return gr_wait_interrupt(gr, (unsigned)action->interrupt.line,
+					 in_job ? gr_job_timeout(gr, action->interrupt.timeout_us)
+						: action->interrupt.timeout_us);
+	case GR_OP_RUN_JOB:
+		gr->statistics.jobs++;
+		return gr->backend.run_job(gr, action, gr_job_timeout(gr, action->job.timeout_us));
+	case GR_OP_RESET:
+		return gr_reset(gr);
+	case GR_OP_SET_PAGE_TABLE:
+		gr->table_set = true;
+		return gr->backend.set_page_table(gr, action);
+	case GR_OP_FLUSH:
+		return gr->backend.flush(gr, (enum gr_flush_scope)action->scope);
+	case GR_OP_UPLOAD:
+		return gr_upload(gr, action);
+	case GR_OP_FILL:
+		gr_fill(gr, action->fill.address, action->fill.size);
+		return GR_OK;
+	case GR_OP_COPY:
+		gr_copy_within(gr, action->copy.target, action->copy.source, action->copy.size);
+		return GR_OK;
+	case GR_OP_COPY_IN:
+	case GR_OP_COPY_OUT:
+		return gr_copy_port(gr, (uint32_t)action->port, action->opcode == GR_OP_COPY_IN);
+	default:
+		return GR_OK;
+	}
+}
+
+static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
+{
+	struct gr_progress progress;
+	struct gr_reader reader;
+	struct gr_action action;
+	struct gr_entry entry;
+	bool wrote_job_registers = false;
+
+	gr->fault.entry = index;
+	GR_TRY(gr_read_entry(gr, index, &entry));
+	gr_section_reader(gr, GR_SECTION_ACTIONS, entry.offset, &reader);
+	gr_zero(&progress, sizeof(progress));
+	progress.table_set = gr->table_set;
+	for (uint32_t i = 0; i < entry.action_count; i++) {
+		bool in_job = progress.job_running;
+
+		gr->fault.action = entry.first_action + i;
+		GR_TRY(gr_read_action(gr, &reader, &action));
+		GR_TRY(gr_check_action(gr, &progress, &action));
+		if (pass == PASS_SET_UP && (progress.job_running || action.opcode == GR_OP_RUN_JOB))
+			return GR_OK;
+		if (pass == PASS_SET_UP && action.opcode >= GR_OP_MAP)
+			continue;
+		if (progress.job_running && !in_job) {
+			gr->statistics.jobs++;
+			wrote_job_registers = true;
+		}
+		if (action.delay_ns)
+			gr_delay(gr, action.delay_ns);
+		GR_TRY(run_action(gr, &action, in_job));
+	}
+	GR_TRY(gr_check_entry_end(gr, &progress));
+	/* Register actions can pass a stale interrupt off as the end of their job. */
+	return wrote_job_registers ? gr->backend.check_idle(gr) : GR_OK;
+}
+
+static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
+{
+	bool has_init = gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT;
+
+	if (has_init && !index) {
+		gr->initialised = false;
+		GR_TRY(gr_reset(gr));
+		if (gr->memory_used)
+			gr_clear_memory(gr);
+	} else if (!has_init || !gr->set_up) {
+		/* Without an init, every entry was verified as starting from a reset. */
+		GR_TRY(gr_reset(gr));
+		if (has_init)
+			GR_TRY(run_entry(gr, 0, PASS_SET_UP));
+	}
+	gr->memory_used = true;
+	GR_TRY(run_entry(gr, index, PASS_EVERYTHING));
+	gr->initialised = gr->set_up = true;
+	return GR_OK;
+}
+
+enum gr_status gr_replay(struct gr *gr, uint32_t entry)
+{
+	gr_clear_fault(gr);
+	if (!gr->loaded || entry >= gr->summary.entries)
+		return gr->fault.status = GR_E_ARGUMENT;
+	if (entry && !gr->initialised && gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT)
+		return gr->fault.status = GR_E_NEEDS_INIT;
+	enum gr_status status = prepare_and_run(gr, entry);
+
+	if (!status)
+		return GR_OK;
+	if (status >= GR_E_DIVERGED)
+		status = gr->backend.diagnose(gr, status);
+	struct gr_fault first;
+
+	/* The reset may fail too, but the first failure is the one to report. */
+	gr_copy(&first, &gr->fault, sizeof(first));
+	gr->set_up = false;
+	gr_reset(gr);
+	gr_copy(&gr->fault, &first, sizeof(first));
+	return gr->fault.status = status;
+}

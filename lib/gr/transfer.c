@@ -1,0 +1,130 @@
+/* Moving bytes in GPU memory, and between it and the caller's ports. */
+#include "internal.h"
+
+void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
+		 uint64_t size)
+{
+	if (what >= GR_SYNC_TO_GPU && !gr->platform.sync)
+		return;
+	for (uint64_t done = 0; done < size;) {
+		uint8_t *cpu;
+		size_t part = (size_t)gr_min(gr_locate(gr, address + done, &cpu), size - done);
+
+		if (!part)
+			return;
+		if (what == GR_TO_GPU)
+			gr_copy(cpu, bytes + done, part);
+		else if (what == GR_FROM_GPU)
+			gr_copy(bytes + done, cpu, part);
+		else if (what == GR_ZEROS)
+			gr_zero(cpu, part);
+		else
+			gr_sync(gr, cpu, part,
+				what == GR_SYNC_TO_GPU ? GR_SYNC_FOR_GPU : GR_SYNC_FOR_CPU);
+		done += part;
+	}
+}
+
+/* Every write starts by syncing for the CPU, or a stale cache line would undo the GPU's bytes. */
+void gr_fill(struct gr *gr, uint64_t address, uint64_t size)
+{
+	gr_transfer(gr, GR_SYNC_TO_CPU, address, NULL, size);
+	gr_transfer(gr, GR_ZEROS, address, NULL, size);
+	gr_transfer(gr, GR_SYNC_TO_GPU, address, NULL, size);
+}
+
+void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
+{
+	gr_transfer(gr, GR_SYNC_TO_CPU, source, NULL, size);
+	gr_transfer(gr, GR_SYNC_TO_CPU, target, NULL, size);
+	for (uint64_t done = 0, part = 1; done < size && part; done += part) {
+		uint8_t *cpu = NULL;
+
+		part = gr_min(gr_locate(gr, source + done, &cpu), size - done);
+		gr_transfer(gr, GR_TO_GPU, target + done, cpu, part);
+	}
+	gr_transfer(gr, GR_SYNC_TO_GPU, target, NULL, size);
+}
+
+static void convert(uint8_t *to, const uint8_t *from, enum gr_type from_type)
+{
+	uint32_t single;
+	uint16_t half;
+
+	if (from_type == GR_TYPE_FLOAT32) {
+		gr_copy(&single, from, sizeof(single));
+		half = gr_float_to_half(single);
+		gr_copy(to, &half, sizeof(half));
+	} else {
+		gr_copy(&half, from, sizeof(half));
+		single = gr_half_to_float(half);
+		gr_copy(to, &single, sizeof(single));
+	}
+}
+
+/* Moves `count` elements of the innermost loop. */
+static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer direction,
+		     uint64_t address, uint8_t *data, uint64_t count)
+{
+	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
+	uint64_t size = type_sizes[port->info.type], stored_size = type_sizes[port->stored_type];
+	uint64_t stride = port->loops[port->loop_count - 1].stride;
+	uint8_t stored[sizeof(uint32_t)] = { 0 };
+
+	if (size == stored_size && stride == size) {
+		gr_transfer(gr, direction, address, data, count * size);
+		return;
+	}
+	for (; count--; address += stride, data += size) {
+		if (size != stored_size && direction == GR_TO_GPU)
+			convert(stored, data, port->info.type);
+		gr_transfer(gr, direction, address, size == stored_size ? data : stored,
+			    stored_size);
+		if (size != stored_size && direction == GR_FROM_GPU)
+			convert(data, stored, port->stored_type);
+	}
+}
+
+static void move_port(struct gr *gr, const struct gr_port *port, enum gr_transfer direction,
+		      uint8_t *data)
+{
+	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
+	unsigned inner = port->loop_count - 1;
+	uint64_t address = port->address, counters[GR_MAX_LOOPS];
+
+	gr_zero(counters, sizeof(counters));
+	for (uint64_t done = 0; done < port->elements; done += port->loops[inner].count) {
+		move_row(gr, port, direction, address, data + done * type_sizes[port->info.type],
+			 gr_min(port->loops[inner].count, port->elements - done));
+		for (unsigned i = inner; i--;) {
+			address += port->loops[i].stride;
+			if (++counters[i] < port->loops[i].count)
+				break;
+			address -= counters[i] * port->loops[i].stride;
+			counters[i] = 0;
+		}
+	}
+}
+
+enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
+{
+	const struct gr_binding_slot *slot = &gr->bindings[index];
+	/* The input is only read; one pointer serves both directions. */
+	uint8_t *data = in ? (uint8_t *)slot->input : slot->output;
+	struct gr_port port;
+
+	gr->fault.port = index;
+	GR_TRY(gr_read_port(gr, index, &port));
+	if (!data && in && port.info.binding == GR_BY_ADDRESS)
+		return GR_E_UNBOUND;
+	if (data) {
+		if (port.info.size != slot->size)
+			return GR_E_MALFORMED;
+		gr_transfer(gr, GR_SYNC_TO_CPU, port.address, NULL, port.span);
+		move_port(gr, &port, in ? GR_TO_GPU : GR_FROM_GPU, data);
+		if (in)
+			gr_transfer(gr, GR_SYNC_TO_GPU, port.address, NULL, port.span);
+	}
+	gr->fault.port = GR_NONE;
+	return GR_OK;
+}

@@ -1,0 +1,112 @@
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/random.h"
+#include "model/device.h"
+
+/* Accesses in the real traces are about 520 ns apart. */
+enum {
+	FASTEST_ACCESS_NS = 100,
+	SLOWEST_ACCESS_NS = 900
+};
+
+struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
+			const struct model_options *options)
+{
+	static const struct model_family *const families[] = { &mali_model };
+	struct model *model = xcalloc(1, sizeof(*model));
+	size_t index = 0;
+
+	while (strcmp(families[index]->name, sku->family->name) != 0)
+		index++;
+	model->family = families[index];
+	model->sku = sku;
+	model->bus = *bus;
+	model->options = *options;
+	model->random = options->timing_seed;
+	model->device = model->family->create(model);
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	if (model)
+		model->family->destroy(model->device);
+	free(model);
+}
+
+uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_ns)
+{
+	return model->now_ns + random_between(&model->random, soonest_ns, latest_ns);
+}
+
+static unsigned run_until(struct model *model, unsigned lines, uint64_t limit_ns)
+{
+	for (;;) {
+		unsigned raised = model->family->raised_lines(model->device) & lines;
+
+		if (raised || model->now_ns >= limit_ns)
+			return raised;
+		model->family->step(model->device, limit_ns);
+	}
+}
+
+static void begin_access(struct model *model)
+{
+	model->counters.register_accesses++;
+	run_until(model, 0, model_later(model, FASTEST_ACCESS_NS, SLOWEST_ACCESS_NS));
+}
+
+uint32_t model_read(struct model *model, unsigned group, uint32_t offset)
+{
+	begin_access(model);
+	return model->family->read(model->device, group, offset);
+}
+
+void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t value)
+{
+	begin_access(model);
+	model->family->write(model->device, group, offset, value);
+}
+
+unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns)
+{
+	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2;
+	unsigned raised = run_until(model, lines,
+				    model->now_ns + (timeout_ns < longest ? timeout_ns : longest));
+
+	model->counters.interrupts += raised != 0;
+	return raised;
+}
+
+uint64_t model_now_ns(const struct model *model)
+{
+	return model->now_ns;
+}
+
+void model_note_fault(struct model *model, const char *format, ...)
+{
+	va_list arguments;
+
+	if (model->has_fault)
+		return;
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	diag_set(&model->fault, "%s", text);
+	model->has_fault = true;
+	free(text);
+}
+
+const char *model_take_fault(struct model *model)
+{
+	bool had_fault = model->has_fault;
+
+	model->has_fault = false;
+	return had_fault ? model->fault.text : NULL;
+}
+
+const struct model_counters *model_counters(const struct model *model)
+{
+	return &model->counters;
+}

@@ -1,0 +1,26 @@
+/* Runs a family's state machine over actions, to tell when the GPU is provably idle. */
+#ifndef RECORDING_ACTIVITY_H
+#define RECORDING_ACTIVITY_H
+
+#include "recording/recording.h"
+
+enum {
+	ACTIVITY_MAX_OPERATIONS = 32
+};
+
+/* Zeroed apart from `family`, it is an idle GPU. */
+struct activity {
+	const struct gpu_family *family;
+	uint32_t awaited[ACTIVITY_MAX_OPERATIONS]; /* each operation's bits; 0 if it is not under
+						      way */
+};
+
+void activity_apply(struct activity *activity, const struct action *action);
+/* `units` is a set of enum gpu_unit. */
+bool activity_is_busy(const struct activity *activity, unsigned units);
+/* If this value of a register shows that an operation is over, the bits that show it; else 0. */
+uint32_t activity_finished_bits(const struct activity *activity, uint64_t reg, uint64_t value);
+/* The units whose operations end with this interrupt, of those that are busy. */
+unsigned activity_units_awaiting(const struct activity *activity, uint64_t line);
+
+#endif

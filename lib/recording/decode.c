@@ -1,0 +1,317 @@
+/* The contents of sections, which may be anything, to a recording. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/operands.h"
+#include "recording/sections.h"
+
+/* After the first bad read, `bad` stays set and every read gives zero. */
+struct cursor {
+	const struct section_view *view;
+	size_t offset;
+	bool bad;
+};
+
+struct decoder {
+	struct recording *recording;
+	struct cursor cursors[SECTION_COUNT];
+	ARRAY(struct action *) actions;
+};
+
+static const uint8_t *take_bytes(struct cursor *cursor, uint64_t size)
+{
+	cursor->bad = cursor->bad || !range_within(cursor->offset, size, cursor->view->size);
+	if (cursor->bad || !size)
+		return NULL;
+	cursor->offset += size;
+	return cursor->view->bytes + cursor->offset - size;
+}
+
+static uint64_t take_fixed(struct cursor *cursor, size_t size)
+{
+	const uint8_t *bytes = take_bytes(cursor, size);
+
+	return bytes ? load_le(bytes, size) : 0;
+}
+
+static uint64_t take_number(struct cursor *cursor)
+{
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64; shift += 7) {
+		uint64_t byte = take_fixed(cursor, 1);
+
+		value |= (byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return cursor->bad ? 0 : value;
+	}
+	cursor->bad = true;
+	return 0;
+}
+
+static uint64_t take_up_to(struct cursor *cursor, uint64_t highest)
+{
+	uint64_t value = take_number(cursor);
+
+	cursor->bad = cursor->bad || value > highest;
+	return cursor->bad ? 0 : value;
+}
+
+static bool has_more(const struct cursor *cursor)
+{
+	return !cursor->bad && cursor->offset < cursor->view->size;
+}
+
+static char *take_name(struct cursor *cursor)
+{
+	size_t length = has_more(cursor)
+				? strnlen((const char *)cursor->view->bytes + cursor->offset,
+					  cursor->view->size - cursor->offset)
+				: 0;
+	const uint8_t *name = take_bytes(cursor, length + 1);
+
+	return xstrdup(name ? (const char *)name : "");
+}
+
+static uint32_t header_word(const struct section_view views[SECTION_COUNT],
+			    enum gr_header_word word)
+{
+	return (uint32_t)load_le(views[GR_SECTION_HEADER].bytes + word * sizeof(uint32_t),
+				 sizeof(uint32_t));
+}
+
+bool sections_decode_header(const struct section_view views[SECTION_COUNT],
+			    struct recording *recording, struct diag *diag)
+{
+	const struct gpu_family *family =
+		gpu_family_by_number(header_word(views, GR_HEADER_FAMILY));
+	uint32_t kind = header_word(views, GR_HEADER_KIND),
+		 flags = header_word(views, GR_HEADER_FLAGS);
+
+	recording->product = header_word(views, GR_HEADER_PRODUCT);
+	recording->cores = header_word(views, GR_HEADER_CORES);
+	recording->sku = family ? gpu_sku_by_product(family, recording->product) : NULL;
+	recording->kind = (enum gr_file_kind)kind;
+	recording->relocatable = flags & GR_FILE_RELOCATABLE;
+	recording->stripped = flags & GR_FILE_STRIPPED;
+	if (kind != GR_KIND_OBJECT && kind != GR_KIND_CONTAINER)
+		return diag_fail(diag,
+				 "header: kind %" PRIu32
+				 " is neither an object nor a container [malformed]",
+				 kind);
+	if (!recording->sku)
+		return diag_fail(diag,
+				 "header: made for GPU 0x%" PRIx32
+				 ", which is not one of %s [gpu-unknown]",
+				 recording->product, gpu_sku_names().text);
+	return true;
+}
+
+/* libgr follows the offsets at the start of a section. Records must be where they lead. */
+static char *begin_record(struct cursor *cursor, size_t index)
+{
+	cursor->bad = cursor->bad || load_le(cursor->view->bytes + index * sizeof(uint32_t),
+					     sizeof(uint32_t)) != cursor->offset;
+	return take_name(cursor);
+}
+
+static void decode_port(struct cursor *cursor, size_t index, struct port *port)
+{
+	port->name = begin_record(cursor, index);
+	port->role = (enum gr_role)take_up_to(cursor, GR_ROLE_STATE);
+	port->binding = (enum gr_binding)take_up_to(cursor, GR_BY_EITHER);
+	port->type = (enum gr_type)take_up_to(cursor, GR_TYPE_UINT64);
+	port->stored_type = (enum gr_type)take_up_to(cursor, GR_TYPE_UINT64);
+	port->rank = take_up_to(cursor, GR_MAX_RANK);
+	for (size_t i = 0; i < port->rank; i++)
+		port->shape[i] = take_number(cursor);
+	port->address = take_number(cursor);
+	port->loop_count = take_up_to(cursor, GR_MAX_LOOPS);
+	for (size_t i = 0; i < port->loop_count; i++) {
+		port->loops[i].count = take_number(cursor);
+		port->loops[i].stride = take_number(cursor);
+	}
+}
+
+static void decode_upload(struct cursor *cursor, struct cursor *data, struct action *upload)
+{
+	uint64_t count = take_up_to(cursor, UINT32_MAX), offset = take_number(cursor),
+		 size = take_number(cursor);
+	uint64_t list_size = count * GR_EXTENT_SIZE, start = 0;
+	byte_array joined = { 0 };
+
+	cursor->bad = cursor->bad || offset < data->offset || list_size > size ||
+		      upload->packing >= GR_PACKINGS;
+	if (cursor->bad || (take_bytes(data, offset - data->offset), data->bad))
+		return;
+	const uint8_t *list = take_bytes(data, size);
+
+	if (!list)
+		return;
+	uint64_t total = count ? load_le(list + list_size - sizeof(uint32_t), sizeof(uint32_t)) : 0;
+
+	data->bad = !unpack(list + list_size, size - list_size, (enum gr_packing)upload->packing,
+			    total, &joined);
+	for (uint64_t i = 0; i < count && !data->bad; i++, list += GR_EXTENT_SIZE) {
+		uint64_t end = load_le(list + sizeof(uint64_t), sizeof(uint32_t));
+
+		data->bad = end <= start || end > total;
+		if (!data->bad)
+			upload_append(upload, load_le(list, sizeof(uint64_t)), joined.items + start,
+				      end - start);
+		start = end;
+	}
+	ARRAY_FREE(joined);
+}
+
+static void decode_action(struct decoder *decoder, struct entry *entry)
+{
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS];
+	uint64_t first = take_number(cursor), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+
+	cursor->bad = cursor->bad || opcode >= GR_OP_COUNT;
+	if (cursor->bad)
+		return;
+	struct action *action =
+		entry_add(entry, (struct action){ .opcode = (enum gr_opcode)opcode });
+
+	action->delay_ns = first & GR_OP_DELAYED ? take_number(cursor) : 0;
+	for (const struct operand *operand = opcodes[opcode].operands; operand->name; operand++)
+		operand_set(action, operand, take_number(cursor));
+	if (opcode == GR_OP_UPLOAD)
+		decode_upload(cursor, &decoder->cursors[GR_SECTION_DATA], action);
+}
+
+static void decode_entry(struct decoder *decoder, size_t index)
+{
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ENTRIES],
+		      *actions = &decoder->cursors[GR_SECTION_ACTIONS];
+	char *name = begin_record(cursor, index);
+	struct entry *entry = recording_add_entry(decoder->recording, name);
+	uint64_t first = take_number(cursor), count = take_number(cursor),
+		 offset = take_number(cursor);
+
+	free(name);
+	cursor->bad =
+		cursor->bad ||
+		(!actions->bad && (first != decoder->actions.count || offset != actions->offset));
+	for (uint64_t i = 0; i < count && !cursor->bad && !actions->bad; i++)
+		decode_action(decoder, entry);
+	ARRAY_FOR_EACH(action, entry->actions)
+		ARRAY_PUSH(decoder->actions, action);
+}
+
+static void decode_regions(struct decoder *decoder)
+{
+	struct cursor *mappings = &decoder->cursors[GR_SECTION_MAPPINGS],
+		      *buffers = &decoder->cursors[SECTION_BUFFERS];
+	const uint64_t any_access = GR_ACCESS_WRITE | GR_ACCESS_EXECUTE;
+
+	while (has_more(mappings)) {
+		uint64_t first = take_fixed(mappings, sizeof(uint64_t)),
+			 access = first % GR_PAGE_SIZE;
+
+		mappings->bad = mappings->bad || access > any_access;
+		ARRAY_PUSH(decoder->recording->mappings,
+			   (struct region){ first - access, take_fixed(mappings, sizeof(uint64_t)),
+					    access });
+	}
+	while (has_more(buffers)) {
+		uint64_t address = take_number(buffers), size = take_number(buffers);
+
+		ARRAY_PUSH(decoder->recording->buffers,
+			   (struct region){ address, size, take_up_to(buffers, any_access) });
+	}
+}
+
+static void decode_annotations(struct decoder *decoder)
+{
+	struct cursor *origins = &decoder->cursors[SECTION_ORIGINS],
+		      *relocations = &decoder->cursors[SECTION_RELOCATIONS];
+
+	if (has_more(origins)) {
+		char *source = take_name(origins);
+
+		decoder->recording->source = *source ? xstrdup(source) : NULL;
+		free(source);
+		ARRAY_FOR_EACH(action, decoder->actions)
+			(*action)->origin = take_number(origins);
+	}
+	while (has_more(relocations)) {
+		uint64_t index = take_number(relocations);
+		struct relocation relocation;
+
+		relocation.place = take_number(relocations);
+		relocation.buffer = take_number(relocations);
+		relocation.addend = take_number(relocations);
+		relocation.shift = take_number(relocations);
+		if (index < decoder->actions.count)
+			ARRAY_PUSH(decoder->actions.items[index]->relocations, relocation);
+		else
+			relocations->bad = true;
+	}
+}
+
+static void decode_vector(struct cursor *cursor, struct vector *vector)
+{
+	vector->seed = take_number(cursor);
+	for (uint64_t count = take_up_to(cursor, 2 * GR_MAX_PORTS); count && !cursor->bad;
+	     count--) {
+		struct vector_value value = { .port = take_number(cursor) };
+
+		value.expected = take_up_to(cursor, 1);
+		value.size = take_number(cursor);
+		const uint8_t *bytes = take_bytes(cursor, value.size);
+
+		value.bytes = xmemdup(bytes, bytes ? value.size : 0);
+		ARRAY_PUSH(vector->values, value);
+	}
+}
+
+static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t entry_count)
+{
+	struct recording *recording = decoder->recording;
+	struct cursor *cursors = decoder->cursors;
+
+	decode_regions(decoder);
+	take_bytes(&cursors[GR_SECTION_PORTS], port_count * sizeof(uint32_t));
+	for (size_t i = 0; i < port_count && !cursors[GR_SECTION_PORTS].bad; i++) {
+		ARRAY_PUSH(recording->ports, (struct port){ 0 });
+		decode_port(&cursors[GR_SECTION_PORTS], i, &recording->ports.items[i]);
+	}
+	take_bytes(&cursors[GR_SECTION_ENTRIES], entry_count * sizeof(uint32_t));
+	for (size_t i = 0; i < entry_count && !cursors[GR_SECTION_ENTRIES].bad; i++)
+		decode_entry(decoder, i);
+	decode_annotations(decoder);
+	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {
+		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
+		decode_vector(&cursors[SECTION_VECTORS], &recording->vectors.items[i]);
+	}
+}
+
+bool sections_decode(const struct section_view views[SECTION_COUNT], struct recording *recording,
+		     struct diag *diag)
+{
+	struct decoder decoder = { .recording = recording };
+
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		decoder.cursors[i].view = &views[i];
+	decode_all(&decoder, header_word(views, GR_HEADER_PORT_COUNT),
+		   header_word(views, GR_HEADER_ENTRY_COUNT));
+	ARRAY_FREE(decoder.actions);
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		if (decoder.cursors[i].bad)
+			return diag_fail(diag,
+					 "byte %" PRIu64 ": section %s cannot be read from here "
+					 "on; make the file again [malformed]",
+					 views[i].file_offset + decoder.cursors[i].offset,
+					 section_names[i]);
+	bool has_init = recording->entries.count && entry_is_init(recording->entries.items);
+
+	if (has_init != ((header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT) != 0))
+		return diag_fail(diag,
+				 "header: its flags and its entries disagree about '" INIT_ENTRY
+				 "' [malformed]");
+	return recording_check(recording, diag);
+}

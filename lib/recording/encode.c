@@ -1,0 +1,175 @@
+/* A recording to the contents of its sections. */
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/operands.h"
+#include "recording/sections.h"
+
+const char *const section_names[SECTION_COUNT] = {
+	".gr.header", ".gr.mappings", ".gr.ports",       ".gr.entries", ".gr.actions",
+	".gr.data",   ".gr.buffers",  ".gr.relocations", ".gr.vectors", ".gr.origins",
+};
+
+static void put_number(byte_array *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		ARRAY_PUSH(*out, (uint8_t)(value | 0x80));
+	ARRAY_PUSH(*out, (uint8_t)value);
+}
+
+#define PUT_NUMBERS(out, ...)                                                                      \
+	do {                                                                                       \
+		const uint64_t numbers[] = { __VA_ARGS__ };                                        \
+		for (size_t n = 0; n < COUNT_OF(numbers); n++)                                     \
+			put_number(out, numbers[n]);                                               \
+	} while (0)
+
+static void put_fixed(byte_array *out, size_t size, uint64_t value)
+{
+	store_le(bytes_extend(out, size), size, value);
+}
+
+static void put_name(byte_array *out, const char *name)
+{
+	bytes_append(out, name, strlen(name) + 1);
+}
+
+/* The section starts with a 32-bit offset for each record. */
+static void begin_record(byte_array *out, size_t index, const char *name)
+{
+	store_le(out->items + index * sizeof(uint32_t), sizeof(uint32_t), out->count);
+	put_name(out, name);
+}
+
+static void encode_header(const struct recording *recording, byte_array *out)
+{
+	bool has_init = recording->entries.count && entry_is_init(recording->entries.items);
+	const uint64_t words[GR_HEADER_WORDS] = {
+		[GR_HEADER_MAGIC] = GR_MAGIC,
+		[GR_HEADER_VERSION] = GR_FORMAT_VERSION,
+		[GR_HEADER_OLDEST_READER] = GR_FORMAT_VERSION,
+		[GR_HEADER_KIND] = recording->kind,
+		[GR_HEADER_FLAGS] = (recording->relocatable ? GR_FILE_RELOCATABLE : 0U) |
+				    (recording->stripped ? GR_FILE_STRIPPED : 0U) |
+				    (has_init ? GR_FILE_HAS_INIT : 0U),
+		[GR_HEADER_FAMILY] = recording->sku->family->number,
+		[GR_HEADER_PRODUCT] = recording->product,
+		[GR_HEADER_CORES] = recording->cores,
+		[GR_HEADER_PORT_COUNT] = recording->ports.count,
+		[GR_HEADER_ENTRY_COUNT] = recording->entries.count,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		put_fixed(out, sizeof(uint32_t), words[i]);
+}
+
+static void encode_ports(const struct recording *recording, byte_array *out)
+{
+	bytes_extend(out, recording->ports.count * sizeof(uint32_t));
+	ARRAY_FOR_EACH(port, recording->ports) {
+		begin_record(out, (size_t)(port - recording->ports.items), port->name);
+		PUT_NUMBERS(out, port->role, port->binding, port->type, port->stored_type,
+			    port->rank);
+		for (size_t i = 0; i < port->rank; i++)
+			put_number(out, port->shape[i]);
+		PUT_NUMBERS(out, port->address, port->loop_count);
+		for (size_t i = 0; i < port->loop_count; i++)
+			PUT_NUMBERS(out, port->loops[i].count, port->loops[i].stride);
+	}
+}
+
+static void encode_upload(const struct action *upload, enum gr_packing packing,
+			  struct sections *sections)
+{
+	byte_array *data = &sections->contents[GR_SECTION_DATA], joined = { 0 };
+	size_t start = data->count;
+
+	ARRAY_FOR_EACH(extent, upload->extents) {
+		bytes_append(&joined, extent->bytes, extent->size);
+		put_fixed(data, sizeof(uint64_t), extent->address);
+		put_fixed(data, sizeof(uint32_t), joined.count);
+	}
+	pack_append(data, joined.items, joined.count, packing);
+	PUT_NUMBERS(&sections->contents[GR_SECTION_ACTIONS], packing, upload->extents.count, start,
+		    data->count - start);
+	ARRAY_FREE(joined);
+}
+
+static void encode_action(const struct action *action, bool quick, struct sections *sections)
+{
+	byte_array *out = &sections->contents[GR_SECTION_ACTIONS];
+
+	put_number(out, action->opcode | (action->delay_ns ? GR_OP_DELAYED : 0U));
+	if (action->delay_ns)
+		put_number(out, action->delay_ns);
+	if (action->opcode == GR_OP_UPLOAD)
+		encode_upload(action, quick ? GR_PACKING_NONE : (enum gr_packing)action->packing,
+			      sections);
+	else
+		for (const struct operand *operand = opcodes[action->opcode].operands;
+		     operand->name; operand++)
+			put_number(out, operand_get(action, operand));
+}
+
+static void encode_entries(const struct recording *recording, bool quick, struct sections *sections)
+{
+	byte_array *out = &sections->contents[GR_SECTION_ENTRIES],
+		   *origins = &sections->contents[SECTION_ORIGINS];
+	size_t index = 0;
+
+	bytes_extend(out, recording->entries.count * sizeof(uint32_t));
+	if (!recording->stripped)
+		put_name(origins, recording->source ? recording->source : "");
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		begin_record(out, (size_t)(entry - recording->entries.items), entry->name);
+		PUT_NUMBERS(out, index, entry->actions.count,
+			    sections->contents[GR_SECTION_ACTIONS].count);
+		ARRAY_FOR_EACH(action, entry->actions) {
+			encode_action(action, quick, sections);
+			if (!recording->stripped)
+				put_number(origins, action->origin);
+			ARRAY_FOR_EACH(relocation, action->relocations)
+				PUT_NUMBERS(&sections->contents[SECTION_RELOCATIONS], index,
+					    relocation->place, relocation->buffer,
+					    relocation->addend, relocation->shift);
+			index++;
+		}
+		ARRAY_PUSH(sections->entry_ends, sections->contents[GR_SECTION_ACTIONS].count);
+	}
+}
+
+static void encode_vectors(const struct recording *recording, byte_array *out)
+{
+	ARRAY_FOR_EACH(vector, recording->vectors) {
+		PUT_NUMBERS(out, vector->seed, vector->values.count);
+		ARRAY_FOR_EACH(value, vector->values) {
+			PUT_NUMBERS(out, value->port, value->expected, value->size);
+			bytes_append(out, value->bytes, value->size);
+		}
+	}
+}
+
+void sections_encode(const struct recording *recording, bool quick, struct sections *sections)
+{
+	*sections = (struct sections){ 0 };
+	encode_header(recording, &sections->contents[GR_SECTION_HEADER]);
+	ARRAY_FOR_EACH(mapping, recording->mappings) {
+		put_fixed(&sections->contents[GR_SECTION_MAPPINGS], sizeof(uint64_t),
+			  mapping->address | mapping->access);
+		put_fixed(&sections->contents[GR_SECTION_MAPPINGS], sizeof(uint64_t),
+			  mapping->size);
+	}
+	ARRAY_FOR_EACH(buffer, recording->buffers)
+		PUT_NUMBERS(&sections->contents[SECTION_BUFFERS], buffer->address, buffer->size,
+			    buffer->access);
+	encode_ports(recording, &sections->contents[GR_SECTION_PORTS]);
+	encode_entries(recording, quick, sections);
+	encode_vectors(recording, &sections->contents[SECTION_VECTORS]);
+}
+
+void sections_free(struct sections *sections)
+{
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		ARRAY_FREE(sections->contents[i]);
+	ARRAY_FREE(sections->entry_ends);
+}

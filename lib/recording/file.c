@@ -1,0 +1,41 @@
+#include "recording/file.h"
+
+#include "cli/file.h"
+
+bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
+		     struct diag *diag)
+{
+	*recording = (struct recording){ 0 };
+	if (!bytes->count)
+		return diag_fail(diag, "%s: byte 0: the file is empty; make it again [truncated]",
+				 name);
+	if (elf_has_magic(bytes) ? elf_parse(name, bytes, recording, diag)
+				 : xml_parse(name, bytes, recording, diag))
+		return true;
+	recording_free(recording);
+	return false;
+}
+
+bool recording_read(const char *path, struct recording *recording, struct diag *diag)
+{
+	byte_array bytes;
+
+	*recording = (struct recording){ 0 };
+	bool ok = file_read(path, RECORDING_MAX_FILE_SIZE, &bytes, diag) &&
+		  recording_parse(file_display_name(path), &bytes, recording, diag);
+
+	ARRAY_FREE(bytes);
+	return ok;
+}
+
+bool recording_write(const struct recording *recording, const char *path, struct diag *diag)
+{
+	byte_array bytes = { 0 };
+	bool ok =
+		((recording_check(recording, diag) && elf_encode(recording, false, &bytes, diag)) ||
+		 diag_wrap(diag, "%s: ", path)) &&
+		file_write(path, bytes.items, bytes.count, diag);
+
+	ARRAY_FREE(bytes);
+	return ok;
+}

@@ -1,0 +1,33 @@
+/* Recordings in and out: ELF objects and containers, and XML. Failures start with `name`. */
+#ifndef RECORDING_FILE_H
+#define RECORDING_FILE_H
+
+#include <stdio.h>
+
+#include "recording/recording.h"
+
+#define RECORDING_MAX_FILE_SIZE (UINT64_C(4) << 30)
+
+/* These take any of the three forms, and leave nothing to free when they fail. */
+bool recording_read(const char *path, struct recording *recording, struct diag *diag);
+bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
+		     struct diag *diag);
+/* Checks the recording, then writes it as ELF. */
+bool recording_write(const struct recording *recording, const char *path, struct diag *diag);
+
+bool elf_has_magic(const byte_array *bytes);
+bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,
+	       struct diag *diag);
+/* Checks the checksum, and reads only the kind, flags and GPU. There is nothing to free. */
+bool elf_peek(const char *name, const byte_array *bytes, struct recording *recording,
+	      struct diag *diag);
+/* With `quick`, nothing is compressed: for a file that will only be verified or replayed. */
+bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes,
+		struct diag *diag);
+uint32_t elf_checksum(const byte_array *bytes, size_t header_offset);
+
+bool xml_parse(const char *name, const byte_array *bytes, struct recording *recording,
+	       struct diag *diag);
+void xml_write(const struct recording *recording, FILE *stream);
+
+#endif

@@ -1,0 +1,28 @@
+/* GPU memory as the CPU left it: what uploads, fills and copies put there, with no GPU running. */
+#ifndef RECORDING_IMAGE_H
+#define RECORDING_IMAGE_H
+
+#include "cli/keymap.h"
+#include "gpu/memory.h"
+#include "recording/ranges.h"
+
+/* A zeroed one is empty. Only pages that were written take memory; the rest read as zeros. */
+struct image {
+	struct keymap pages;  /* by address */
+	struct ranges mapped; /* where decoders may read */
+};
+
+/* Marks all that a recording ever maps as mapped. */
+void image_start(struct image *image, const struct recording *recording);
+void image_free(struct image *image);
+
+void image_write(struct image *image, uint64_t address, const void *bytes, uint64_t size);
+void image_read(const struct image *image, uint64_t address, void *bytes, uint64_t size);
+void image_zero(struct image *image, uint64_t address, uint64_t size);
+/* The page that holds an address, or NULL if it was never written. */
+uint8_t *image_page(const struct image *image, uint64_t address);
+/* Does a memory action, apart from those of ports, and ignores any other. */
+void image_apply(struct image *image, const struct action *action);
+struct gpu_memory image_memory(struct image *image);
+
+#endif

@@ -1,0 +1,39 @@
+/* The manifest: names for ports and entries, in YAML. gr-manifest(5) describes it. */
+#ifndef RECORDING_MANIFEST_H
+#define RECORDING_MANIFEST_H
+
+#include "recording/recording.h"
+
+struct manifest_port {
+	unsigned line;
+	/* Name, role, binding, types and shape. Loops are there if it gives strides; no address is.
+	 */
+	struct port port;
+	bool has_role, has_binding, has_type, has_shape;
+	bool has_sync;
+	uint64_t sync; /* which of a kbase trace's sync ranges it is */
+	char *file;    /* that a program reads or writes; or NULL */
+	bool has_range;
+	double lowest, highest; /* of the magic values */
+};
+
+struct manifest_entry {
+	unsigned line;
+	char *name;
+	bool has_first_job;
+	uint64_t first_job; /* counted from 0, through all entries */
+	bool fuse;
+};
+
+struct manifest {
+	char *name;                /* the file's, for messages */
+	const struct gpu_sku *sku; /* or NULL */
+	ARRAY(struct manifest_port) ports;
+	ARRAY(struct manifest_entry) entries;
+};
+
+/* Leaves nothing to free when it fails. */
+bool manifest_read(const char *path, struct manifest *manifest, struct diag *diag);
+void manifest_free(struct manifest *manifest);
+
+#endif

@@ -1,0 +1,173 @@
+#include "recording/operands.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "cli/number.h"
+#include "recording/sequence.h"
+
+const char *const access_names[] = { "r", "rw", "rx", "rwx", NULL };
+const char *const role_names[] = { "input", "output", "weight", "state", NULL };
+const char *const binding_names[] = { "address", "value", "both", NULL };
+const char *const type_names[] = { "bytes",  "float32", "float16", "int8",  "uint8",  "int16",
+				   "uint16", "int32",   "uint32",  "int64", "uint64", NULL };
+
+static const char *const read_uses[] = { "check", "save", "changes-state", "save changes-state",
+					 NULL };
+static const char *const write_sources[] = { "value", "saved", NULL };
+static const char *const scopes[] = { "translations", "memory", "caches", NULL };
+static const char *const packings[] = { "none", "zlib", "best-zlib", NULL };
+
+#define NEEDED(name, field, kind)                                                                  \
+	{                                                                                          \
+		name, offsetof(struct action, field), OPERAND_##kind, NULL, false, 0               \
+	}
+#define OPTIONAL(name, field, kind, fallback)                                                      \
+	{                                                                                          \
+		name, offsetof(struct action, field), OPERAND_##kind, NULL, true, fallback         \
+	}
+#define CHOICE(name, field, choices, optional)                                                     \
+	{                                                                                          \
+		name, offsetof(struct action, field), OPERAND_CHOICE, choices, optional, 0         \
+	}
+
+#define REGISTER                                                                                   \
+	NEEDED("register", reg, REGISTER), NEEDED("value", value, HEX32),                          \
+		OPTIONAL("mask", mask, HEX32, UINT32_MAX)
+#define RANGE NEEDED("address", address, HEX64), NEEDED("size", size, HEX64)
+#define TIMEOUT NEEDED("timeout-us", timeout_us, DECIMAL)
+
+const struct opcode opcodes[GR_OP_COUNT] = {
+	[GR_OP_READ] = { "read", { REGISTER, CHOICE("use", flags, read_uses, true) } },
+	[GR_OP_WAIT] = { "wait", { REGISTER, TIMEOUT } },
+	[GR_OP_WRITE] = { "write", { REGISTER, CHOICE("from", flags, write_sources, true) } },
+	[GR_OP_WAIT_INTERRUPT] = { "wait-interrupt", { NEEDED("line", line, LINE), TIMEOUT } },
+	[GR_OP_END_INTERRUPT] = { .name = "end-interrupt" },
+	[GR_OP_BEGIN_JOB] = { .name = "begin-job" },
+	[GR_OP_END_JOB] = { .name = "end-job" },
+	[GR_OP_RUN_JOB] = { "run-job",
+			    { NEEDED("head", address, HEX64), NEEDED("slot", slot, DECIMAL),
+			      NEEDED("cores", cores, HEX32), NEEDED("flags", flags, HEX32),
+			      TIMEOUT } },
+	[GR_OP_RESET] = { .name = "reset" },
+	[GR_OP_SET_PAGE_TABLE] = { "set-page-table",
+				   { NEEDED("format", format, FORMAT),
+				     NEEDED("config", config, HEX64) } },
+	[GR_OP_FLUSH] = { "flush", { CHOICE("scope", scope, scopes, false) } },
+	[GR_OP_MAP] = { "map", { RANGE, CHOICE("access", access, access_names, false) } },
+	[GR_OP_UNMAP] = { "unmap", { RANGE } },
+	[GR_OP_UPLOAD] = { "upload", { CHOICE("packing", packing, packings, true) } },
+	[GR_OP_FILL] = { "fill", { RANGE } },
+	[GR_OP_COPY] = { "copy",
+			 { NEEDED("address", address, HEX64), NEEDED("source", source, HEX64),
+			   NEEDED("size", size, HEX64) } },
+	[GR_OP_COPY_IN] = { "copy-in", { NEEDED("port", port, PORT) } },
+	[GR_OP_COPY_OUT] = { "copy-out", { NEEDED("port", port, PORT) } },
+};
+
+uint64_t operand_get(const struct action *action, const struct operand *operand)
+{
+	return *(const uint64_t *)((const char *)action + operand->offset);
+}
+
+void operand_set(struct action *action, const struct operand *operand, uint64_t value)
+{
+	*(uint64_t *)((char *)action + operand->offset) = value;
+}
+
+bool operand_is_named(const struct operand *operand)
+{
+	return operand->kind >= OPERAND_CHOICE;
+}
+
+bool operand_is_shown(const struct action *action, const struct operand *operand)
+{
+	return !operand->optional || operand_get(action, operand) != operand->fallback;
+}
+
+uint64_t operand_limit(const struct operand *operand)
+{
+	return operand->kind == OPERAND_HEX32 ? UINT32_MAX : UINT64_MAX;
+}
+
+const char *operand_name(const struct recording *recording, const struct operand *operand,
+			 uint64_t value)
+{
+	const struct gpu_family *family = recording->sku->family;
+	const char *const *choice = operand->choices;
+	const struct gpu_register *reg;
+
+	switch (operand->kind) {
+	case OPERAND_CHOICE:
+		for (; *choice && value; value--)
+			choice++;
+		return *choice;
+	case OPERAND_REGISTER:
+		reg = gpu_register_by_id(family, value);
+		return reg ? reg->name : NULL;
+	case OPERAND_LINE:
+		return value < family->interrupts.count ? family->interrupts.items[value].name
+							: NULL;
+	case OPERAND_FORMAT:
+		return value < family->page_table_formats.count
+			       ? family->page_table_formats.items[value]
+			       : NULL;
+	case OPERAND_PORT:
+		return value < recording->ports.count ? recording->ports.items[value].name : NULL;
+	default:
+		return NULL;
+	}
+}
+
+struct operand_text operand_format(const struct recording *recording, const struct operand *operand,
+				   uint64_t value)
+{
+	const char *name = operand_name(recording, operand, value);
+	struct operand_text out;
+
+	if (name)
+		snprintf(out.text, sizeof(out.text), "%s", name);
+	else
+		snprintf(out.text, sizeof(out.text),
+			 operand->kind == OPERAND_DECIMAL ? "%" PRIu64 : "0x%" PRIx64, value);
+	return out;
+}
+
+static bool parse_choice(const struct recording *recording, const struct operand *operand,
+			 const char *text, uint64_t *value, struct diag *diag)
+{
+	const char *name;
+
+	for (*value = 0; (name = operand_name(recording, operand, *value)); ++*value)
+		if (!strcasecmp(name, text))
+			return true;
+	diag_set(diag, "%s '%s' is not known; use one of:", operand->name, text);
+	for (uint64_t i = 0; (name = operand_name(recording, operand, i)); i++)
+		diag_set(diag, "%s%s %s", diag->text, i ? "," : "", name);
+	return false;
+}
+
+bool operand_parse(const struct recording *recording, const struct operand *operand,
+		   const char *text, uint64_t *value, struct diag *diag)
+{
+	if (operand->kind == OPERAND_REGISTER) {
+		const struct gpu_register *reg = gpu_register_by_name(recording->sku->family, text);
+
+		*value = reg ? reg->id : 0;
+		return reg || diag_fail(diag, "%s has no register '%s' [register-illegal]",
+					recording->sku->name, text);
+	}
+	if (operand->kind == OPERAND_PORT) {
+		const struct port *port = recording_find_port(recording, text);
+
+		*value = port ? (uint64_t)(port - recording->ports.items) : 0;
+		return port ||
+		       diag_fail(diag, "there is no port '%s'; declare it with <port>", text);
+	}
+	if (operand_is_named(operand))
+		return parse_choice(recording, operand, text, value, diag);
+	return (number_parse(text, value) && *value <= operand_limit(operand)) ||
+	       diag_fail(diag, "%s '%s' is not a number of at most %d bits, such as 4096 or 0x1000",
+			 operand->name, text, operand->kind == OPERAND_HEX32 ? 32 : 64);
+}

@@ -1,0 +1,56 @@
+/* Each action's name and operands: the one table behind the binary form, XML and listings. */
+#ifndef RECORDING_OPERANDS_H
+#define RECORDING_OPERANDS_H
+
+#include "recording/recording.h"
+
+enum operand_kind {
+	OPERAND_HEX32,
+	OPERAND_HEX64,
+	OPERAND_DECIMAL,
+	/* The rest are written as names. */
+	OPERAND_CHOICE,
+	OPERAND_REGISTER,
+	OPERAND_LINE,
+	OPERAND_FORMAT,
+	OPERAND_PORT,
+};
+
+struct operand {
+	const char *name;
+	size_t offset; /* in struct action */
+	enum operand_kind kind;
+	const char *const *choices;
+	bool optional;
+	uint64_t fallback; /* an optional operand with this value is not shown */
+};
+
+struct opcode {
+	const char *name;
+	struct operand operands[GR_MAX_OPERANDS + 1]; /* in the order of the binary form */
+};
+
+extern const struct opcode opcodes[GR_OP_COUNT];
+
+/* Each list is in the order of its enum, and ends with NULL. */
+extern const char *const access_names[], *const role_names[], *const binding_names[],
+								      *const type_names[];
+
+struct operand_text {
+	char text[GR_MAX_NAME + 1];
+};
+
+uint64_t operand_get(const struct action *action, const struct operand *operand);
+void operand_set(struct action *action, const struct operand *operand, uint64_t value);
+bool operand_is_named(const struct operand *operand);
+bool operand_is_shown(const struct action *action, const struct operand *operand);
+uint64_t operand_limit(const struct operand *operand);
+/* NULL if the value has no name. */
+const char *operand_name(const struct recording *recording, const struct operand *operand,
+			 uint64_t value);
+struct operand_text operand_format(const struct recording *recording, const struct operand *operand,
+				   uint64_t value);
+bool operand_parse(const struct recording *recording, const struct operand *operand,
+		   const char *text, uint64_t *value, struct diag *diag);
+
+#endif

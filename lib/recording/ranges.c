@@ -1,0 +1,136 @@
+#include "recording/ranges.h"
+
+#include "cli/bytes.h"
+
+void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size)
+{
+	if (size)
+		ARRAY_PUSH(ranges->list,
+			   (struct range){ address, address + MIN(size, UINT64_MAX - address) });
+}
+
+void ranges_free(struct ranges *ranges)
+{
+	ARRAY_FREE(ranges->list);
+	ranges->merged_count = 0;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+	return COMPARE(((const struct range *)a)->start, ((const struct range *)b)->start);
+}
+
+void ranges_merge(struct ranges *ranges)
+{
+	struct range *items = ranges->list.items;
+	size_t kept = 0;
+
+	if (ranges->merged_count == ranges->list.count)
+		return;
+	ARRAY_SORT(ranges->list, compare_ranges);
+	for (size_t i = 0; i < ranges->list.count; i++) {
+		if (kept && items[i].start <= items[kept - 1].end)
+			items[kept - 1].end = MAX(items[kept - 1].end, items[i].end);
+		else
+			items[kept++] = items[i];
+	}
+	ranges->merged_count = ranges->list.count = kept;
+}
+
+struct range ranges_first_inside(struct ranges *ranges, uint64_t start, uint64_t end)
+{
+	ranges_merge(ranges);
+	size_t low = 0, high = ranges->list.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (ranges->list.items[middle].end <= start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (start >= end || low == ranges->list.count || ranges->list.items[low].start >= end)
+		return (struct range){ end, end };
+	return (struct range){ MAX(start, ranges->list.items[low].start),
+			       MIN(end, ranges->list.items[low].end) };
+}
+
+struct range ranges_first_outside(struct ranges *ranges, uint64_t start, uint64_t end)
+{
+	struct range inside = ranges_first_inside(ranges, start, end);
+
+	if (inside.start > start)
+		return (struct range){ start, inside.start };
+	return (struct range){ inside.end, ranges_first_inside(ranges, inside.end, end).start };
+}
+
+bool ranges_touch(struct ranges *ranges, uint64_t address, uint64_t size)
+{
+	struct range part = ranges_first_inside(ranges, address, address + size);
+
+	return part.start < part.end;
+}
+
+bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size)
+{
+	struct range part = ranges_first_inside(ranges, address, address + size);
+
+	return part.start == address && part.end == address + size;
+}
+
+static int compare_regions(const void *a, const void *b)
+{
+	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
+}
+
+/* Adds the parts of `range` that are in the set, or outside it, by whether they are executable. */
+static void add_united(region_array *united, struct ranges *executable, struct range range,
+		       uint64_t access)
+{
+	RANGES_FOR_EACH(part, ranges_first_inside, executable, range.start, range.end)
+		ARRAY_PUSH(*united, (struct region){ part.start, part.end - part.start,
+						     access | GR_ACCESS_EXECUTE });
+	RANGES_FOR_EACH(part, ranges_first_outside, executable, range.start, range.end)
+		ARRAY_PUSH(*united, (struct region){ part.start, part.end - part.start, access });
+}
+
+void regions_unite(region_array *regions)
+{
+	struct ranges all = { 0 }, writable = { 0 }, executable = { 0 };
+
+	ARRAY_FOR_EACH(region, *regions) {
+		ranges_add(&all, region->address, region->size);
+		if (region->access & GR_ACCESS_WRITE)
+			ranges_add(&writable, region->address, region->size);
+		if (region->access & GR_ACCESS_EXECUTE)
+			ranges_add(&executable, region->address, region->size);
+	}
+	regions->count = 0;
+	ranges_merge(&all);
+	ARRAY_FOR_EACH(range, all.list) {
+		RANGES_FOR_EACH(part, ranges_first_inside, &writable, range->start, range->end)
+			add_united(regions, &executable, part, GR_ACCESS_WRITE);
+		RANGES_FOR_EACH(part, ranges_first_outside, &writable, range->start, range->end)
+			add_united(regions, &executable, part, GR_ACCESS_READ);
+	}
+	ARRAY_SORT(*regions, compare_regions);
+	ranges_free(&all);
+	ranges_free(&writable);
+	ranges_free(&executable);
+}
+
+static int compare_address(const void *key, const void *item)
+{
+	const struct region *region = item;
+	uint64_t address = *(const uint64_t *)key;
+
+	return address < region->address ? -1 : address - region->address >= region->size;
+}
+
+const struct region *regions_find(const region_array *regions, uint64_t address)
+{
+	return regions->count ? bsearch(&address, regions->items, regions->count,
+					sizeof(struct region), compare_address)
+			      : NULL;
+}

@@ -1,0 +1,36 @@
+/* Sets of GPU addresses. */
+#ifndef RECORDING_RANGES_H
+#define RECORDING_RANGES_H
+
+#include "recording/recording.h"
+
+struct range {
+	uint64_t start, end;
+};
+
+/* A zeroed one is empty. Adding is cheap; the first question afterwards sorts and merges. */
+struct ranges {
+	ARRAY(struct range) list;
+	size_t merged_count;
+};
+
+void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size);
+void ranges_free(struct ranges *ranges);
+/* Leaves `list` ascending, with gaps between its ranges. */
+void ranges_merge(struct ranges *ranges);
+/* The first part of [start, end) that is in the set, or outside it; empty if there is none. */
+struct range ranges_first_inside(struct ranges *ranges, uint64_t start, uint64_t end);
+struct range ranges_first_outside(struct ranges *ranges, uint64_t start, uint64_t end);
+bool ranges_touch(struct ranges *ranges, uint64_t address, uint64_t size);
+bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size);
+
+#define RANGES_FOR_EACH(part, first, ranges, from, to)                                             \
+	for (struct range part = first(ranges, from, to); (part).start < (part).end;               \
+	     (part) = first(ranges, (part).end, to))
+
+/* Sorts regions and makes them disjoint. Where they overlap, each one's permissions apply. */
+void regions_unite(region_array *regions);
+/* Of sorted, disjoint regions: the one that holds an address, or NULL. */
+const struct region *regions_find(const region_array *regions, uint64_t address);
+
+#endif

@@ -1,0 +1,163 @@
+#include "recording/recording.h"
+
+#include <string.h>
+
+void recording_start(struct recording *recording, const struct gpu_sku *sku)
+{
+	*recording = (struct recording){
+		.kind = GR_KIND_OBJECT, .sku = sku, .product = sku->product, .cores = sku->cores
+	};
+}
+
+void action_free(struct action *action)
+{
+	ARRAY_FOR_EACH(extent, action->extents)
+		free(extent->bytes);
+	ARRAY_FREE(action->extents);
+	ARRAY_FREE(action->relocations);
+}
+
+void entry_free(struct entry *entry)
+{
+	ARRAY_FOR_EACH(action, entry->actions)
+		action_free(action);
+	ARRAY_FREE(entry->actions);
+	free(entry->name);
+}
+
+void recording_free(struct recording *recording)
+{
+	ARRAY_FOR_EACH(entry, recording->entries)
+		entry_free(entry);
+	ARRAY_FOR_EACH(port, recording->ports)
+		free(port->name);
+	ARRAY_FOR_EACH(vector, recording->vectors) {
+		ARRAY_FOR_EACH(value, vector->values)
+			free(value->bytes);
+		ARRAY_FREE(vector->values);
+	}
+	ARRAY_FREE(recording->vectors);
+	ARRAY_FREE(recording->entries);
+	ARRAY_FREE(recording->ports);
+	ARRAY_FREE(recording->buffers);
+	ARRAY_FREE(recording->mappings);
+	free(recording->source);
+	*recording = (struct recording){ 0 };
+}
+
+/* Gives an array that was copied by assignment items of its own. */
+#define UNSHARE(array)                                                                             \
+	((array).items = (array).count                                                             \
+				 ? xmemdup((array).items, (array).count * sizeof(*(array).items))  \
+				 : NULL,                                                           \
+	 (array).capacity = (array).count)
+
+struct action action_copy(const struct action *action)
+{
+	struct action copy = *action;
+
+	UNSHARE(copy.relocations);
+	UNSHARE(copy.extents);
+	ARRAY_FOR_EACH(extent, copy.extents)
+		extent->bytes = xmemdup(extent->bytes, extent->size);
+	return copy;
+}
+
+void recording_copy(struct recording *copy, const struct recording *recording)
+{
+	*copy = *recording;
+	copy->source = recording->source ? xstrdup(recording->source) : NULL;
+	UNSHARE(copy->mappings);
+	UNSHARE(copy->buffers);
+	UNSHARE(copy->ports);
+	UNSHARE(copy->entries);
+	UNSHARE(copy->vectors);
+	ARRAY_FOR_EACH(port, copy->ports)
+		port->name = xstrdup(port->name);
+	ARRAY_FOR_EACH(entry, copy->entries) {
+		entry->name = xstrdup(entry->name);
+		UNSHARE(entry->actions);
+		ARRAY_FOR_EACH(action, entry->actions)
+			*action = action_copy(action);
+	}
+	ARRAY_FOR_EACH(vector, copy->vectors) {
+		UNSHARE(vector->values);
+		ARRAY_FOR_EACH(value, vector->values)
+			value->bytes = xmemdup(value->bytes, value->size);
+	}
+}
+
+struct entry *recording_add_entry(struct recording *recording, const char *name)
+{
+	ARRAY_PUSH(recording->entries, (struct entry){ .name = xstrdup(name) });
+	return &recording->entries.items[recording->entries.count - 1];
+}
+
+struct entry *recording_find_entry(const struct recording *recording, const char *name)
+{
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (!strcmp(entry->name, name))
+			return entry;
+	return NULL;
+}
+
+struct port *recording_find_port(const struct recording *recording, const char *name)
+{
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (!strcmp(port->name, name))
+			return port;
+	return NULL;
+}
+
+const struct action *recording_action_at(const struct recording *recording, uint64_t index)
+{
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		if (index < entry->actions.count)
+			return &entry->actions.items[index];
+		index -= entry->actions.count;
+	}
+	return NULL;
+}
+
+bool entry_is_init(const struct entry *entry)
+{
+	return !strcmp(entry->name, INIT_ENTRY);
+}
+
+struct action *entry_add(struct entry *entry, struct action action)
+{
+	ARRAY_PUSH(entry->actions, action);
+	return &entry->actions.items[entry->actions.count - 1];
+}
+
+struct action *entry_add_upload(struct entry *entry, uint64_t origin)
+{
+	return entry_add(entry, (struct action){ .opcode = GR_OP_UPLOAD,
+						 .origin = origin,
+						 .packing = GR_PACKING_ZLIB });
+}
+
+void upload_append(struct action *upload, uint64_t address, const void *bytes, size_t size)
+{
+	struct extent *last =
+		upload->extents.count ? &upload->extents.items[upload->extents.count - 1] : NULL;
+
+	if (!size)
+		return;
+	if (!last || last->address + last->size != address) {
+		ARRAY_PUSH(upload->extents, (struct extent){ address, size, xmemdup(bytes, size) });
+		return;
+	}
+	last->bytes = xreallocarray(last->bytes, last->size + size, 1);
+	memcpy(last->bytes + last->size, bytes, size);
+	last->size += size;
+}
+
+uint64_t upload_size(const struct action *upload)
+{
+	uint64_t size = 0;
+
+	ARRAY_FOR_EACH(extent, upload->extents)
+		size += extent->size;
+	return size;
+}

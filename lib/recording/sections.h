@@ -1,0 +1,45 @@
+/* A recording as the contents of its ELF sections. */
+#ifndef RECORDING_SECTIONS_H
+#define RECORDING_SECTIONS_H
+
+#include "recording/recording.h"
+
+/* These follow libgr's, and are left out when they are empty. */
+enum {
+	SECTION_BUFFERS = GR_SECTION_COUNT,
+	SECTION_RELOCATIONS,
+	SECTION_VECTORS,
+	SECTION_ORIGINS,
+	SECTION_COUNT,
+};
+
+extern const char *const section_names[SECTION_COUNT];
+
+struct sections {
+	byte_array contents[SECTION_COUNT];
+	ARRAY(uint64_t) entry_ends; /* in the actions section */
+};
+
+struct section_view {
+	const uint8_t *bytes;
+	size_t size;
+	uint64_t file_offset;
+};
+
+/* With `quick`, uploads are stored unpacked, whatever they ask for. */
+void sections_encode(const struct recording *recording, bool quick, struct sections *sections);
+void sections_free(struct sections *sections);
+
+/* Reads the header section: the kind, flags and GPU. Failures start with a place. */
+bool sections_decode_header(const struct section_view views[SECTION_COUNT],
+			    struct recording *recording, struct diag *diag);
+/* Reads the rest. */
+bool sections_decode(const struct section_view views[SECTION_COUNT], struct recording *recording,
+		     struct diag *diag);
+
+void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
+/* False unless the packed bytes give exactly `size`. */
+bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,
+	    byte_array *out);
+
+#endif

@@ -1,0 +1,191 @@
+#include "recording/sequence.h"
+
+#include "cli/bytes.h"
+#include "recording/operands.h"
+
+/* Room for a slower clock, or a busier memory system, than the recorded run had. */
+enum {
+	TIMEOUT_FACTOR = 20,
+	NS_PER_US = 1000,
+	US_PER_SECOND = 1000000
+};
+
+static uint64_t argument_value(const struct gpu_step *step, const struct action *job)
+{
+	switch (step->argument) {
+	case GPU_ARGUMENT_HEAD_LOW:
+		return (uint32_t)job->address;
+	case GPU_ARGUMENT_HEAD_HIGH:
+		return job->address >> 32;
+	case GPU_ARGUMENT_CORES:
+		return job->cores;
+	case GPU_ARGUMENT_FLAGS:
+		return job->flags;
+	case GPU_ARGUMENT_SLOT_BIT:
+		return UINT64_C(1) << job->slot;
+	default:
+		return step->value;
+	}
+}
+
+static uint64_t step_register(const struct gpu_family *family, const struct gpu_step *step,
+			      uint64_t slot)
+{
+	return step->target + slot * gpu_register_by_id(family, step->target)->stride;
+}
+
+static struct action step_action(const struct recording *recording, const struct gpu_step *step,
+				 const struct action *job)
+{
+	const struct gpu_page_table *table = recording->sku->page_tables.items;
+	struct action action = { .opcode = GR_OP_READ, .mask = UINT32_MAX };
+
+	switch (step->kind) {
+	case GPU_STEP_RESET:
+		return (struct action){ .opcode = GR_OP_RESET };
+	case GPU_STEP_SET_PAGE_TABLE:
+		return (struct action){ .opcode = GR_OP_SET_PAGE_TABLE,
+					.format = table->format,
+					.config = table->config };
+	case GPU_STEP_INTERRUPT:
+		return (struct action){ .opcode = GR_OP_WAIT_INTERRUPT,
+					.line = step->target,
+					.timeout_us = job->timeout_us };
+	case GPU_STEP_END_INTERRUPT:
+		return (struct action){ .opcode = GR_OP_END_INTERRUPT };
+	case GPU_STEP_SAVE:
+		action.mask = 0;
+		action.flags = GR_SAVED;
+		break;
+	case GPU_STEP_WAIT:
+		action.opcode = GR_OP_WAIT;
+		action.mask = argument_value(step, job);
+		action.timeout_us = DEFAULT_WAIT_TIMEOUT_US;
+		break;
+	case GPU_STEP_WRITE:
+		action.opcode = GR_OP_WRITE;
+		action.flags = step->argument == GPU_ARGUMENT_SAVED ? GR_SAVED : 0;
+		break;
+	case GPU_STEP_READ:
+		break;
+	}
+	action.reg = step_register(recording->sku->family, step, job->slot);
+	action.value = argument_value(step, job);
+	return action;
+}
+
+static void add_steps(const struct recording *recording, struct entry *entry, gpu_sequence steps,
+		      const struct action *job)
+{
+	ARRAY_FOR_EACH(step, steps)
+		entry_add(entry, step_action(recording, step, job))->origin = job->origin;
+}
+
+void sequence_add_start(const struct recording *recording, struct entry *entry)
+{
+	add_steps(recording, entry, recording->sku->family->start_sequence,
+		  &(struct action){ .cores = recording->cores });
+}
+
+struct action sequence_job(const struct recording *recording, uint64_t head, uint64_t timeout_us)
+{
+	return (struct action){ .opcode = GR_OP_RUN_JOB,
+				.address = head,
+				.slot = recording->sku->family->job_slot,
+				.cores = recording->cores,
+				.flags = recording->sku->family->job_flags,
+				.timeout_us = timeout_us };
+}
+
+void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job)
+{
+	entry_add(entry, (struct action){ .opcode = GR_OP_BEGIN_JOB,
+					  .delay_ns = job.delay_ns,
+					  .origin = job.origin,
+					  .relocations = job.relocations });
+	add_steps(recording, entry, recording->sku->family->job_sequence, &job);
+	entry_add(entry, (struct action){ .opcode = GR_OP_END_JOB, .origin = job.origin });
+}
+
+static void learn_from_write(const struct gpu_family *family, const struct action *write,
+			     struct action *job)
+{
+	ARRAY_FOR_EACH(step, family->job_sequence) {
+		if (step->kind != GPU_STEP_WRITE || step->argument == GPU_ARGUMENT_SLOT_BIT)
+			continue;
+		for (unsigned slot = 0; slot < family->slot_count; slot++) {
+			if (step_register(family, step, slot) != write->reg)
+				continue;
+			job->slot = slot;
+			if (step->argument == GPU_ARGUMENT_HEAD_LOW)
+				job->address = job->address >> 32 << 32 | write->value;
+			else if (step->argument == GPU_ARGUMENT_HEAD_HIGH)
+				job->address = (uint32_t)job->address | write->value << 32;
+			else if (step->argument == GPU_ARGUMENT_CORES)
+				job->cores = write->value;
+			else if (step->argument == GPU_ARGUMENT_FLAGS)
+				job->flags = write->value;
+			return;
+		}
+	}
+}
+
+size_t sequence_read_job(const struct recording *recording, const struct entry *entry,
+			 const struct action *action, struct action *job)
+{
+	const struct action *end = entry->actions.items + entry->actions.count;
+
+	*job = (struct action){ .opcode = GR_OP_RUN_JOB,
+				.origin = action->origin,
+				.delay_ns = action->delay_ns };
+	if (action->opcode == GR_OP_RUN_JOB) {
+		for (const struct operand *operand = opcodes[GR_OP_RUN_JOB].operands; operand->name;
+		     operand++)
+			operand_set(job, operand, operand_get(action, operand));
+		return 1;
+	}
+	if (action->opcode != GR_OP_BEGIN_JOB)
+		return 0;
+	for (const struct action *inner = action + 1;
+	     inner < end && inner->opcode != GR_OP_BEGIN_JOB; inner++) {
+		if (inner->opcode == GR_OP_END_JOB)
+			return (size_t)(inner - action) + 1;
+		if (inner->opcode == GR_OP_WRITE)
+			learn_from_write(recording->sku->family, inner, job);
+		job->timeout_us = MAX(job->timeout_us, inner->timeout_us);
+	}
+	return 0;
+}
+
+static bool same_step(const struct action *a, const struct action *b)
+{
+	bool saved = a->flags & GR_SAVED;
+
+	return a->opcode == b->opcode && !a->delay_ns && a->reg == b->reg && a->line == b->line &&
+	       a->mask == b->mask && saved == ((b->flags & GR_SAVED) != 0) &&
+	       (saved || a->value == b->value);
+}
+
+bool sequence_matches_job(const struct recording *recording, const struct action *begin,
+			  size_t length, const struct action *job)
+{
+	const gpu_sequence *steps = &recording->sku->family->job_sequence;
+
+	if (length != steps->count + 2 || begin[length - 1].delay_ns)
+		return false;
+	for (size_t i = 0; i < steps->count; i++) {
+		struct action expected = step_action(recording, &steps->items[i], job);
+
+		if (!same_step(&begin[i + 1], &expected))
+			return false;
+	}
+	return true;
+}
+
+uint64_t sequence_job_timeout_us(uint64_t recorded_ns)
+{
+	/* In whole seconds, so that runs that differ only in timing give the same file. */
+	uint64_t seconds = recorded_ns / NS_PER_US * TIMEOUT_FACTOR / US_PER_SECOND + 1;
+
+	return MIN(MAX(seconds * US_PER_SECOND, DEFAULT_JOB_TIMEOUT_US), GR_MAX_TIMEOUT_US);
+}

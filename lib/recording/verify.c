@@ -1,0 +1,45 @@
+#include "recording/verify.h"
+
+#include <string.h>
+
+#include "recording/file.h"
+
+gr_backend_function *family_backend(const struct gpu_family *family)
+{
+	static const struct {
+		const char *family;
+		gr_backend_function *backend;
+	} backends[] = { { "mali", gr_mali } };
+
+	for (size_t i = 0; i < COUNT_OF(backends); i++)
+		if (!strcmp(backends[i].family, family->name))
+			return backends[i].backend;
+	return NULL;
+}
+
+bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
+		      const struct gr_options *options, struct gr_summary *summary,
+		      struct diag *diag)
+{
+	struct gr_fault fault = { .struct_size = sizeof(fault), .status = GR_E_ARGUMENT };
+
+	if (!gr_verify(family_backend(recording->sku->family), bytes->items, bytes->count, options,
+		       summary, &fault))
+		return true;
+	fault_explain(name, recording, &fault, NULL, diag);
+	return false;
+}
+
+bool recording_verify(const char *name, const struct recording *recording,
+		      const struct gr_options *options, struct gr_summary *summary,
+		      struct diag *diag)
+{
+	byte_array bytes = { 0 };
+	bool ok =
+		((recording_check(recording, diag) && elf_encode(recording, true, &bytes, diag)) ||
+		 diag_wrap(diag, "%s: ", name)) &&
+		container_verify(name, recording, &bytes, options, summary, diag);
+
+	ARRAY_FREE(bytes);
+	return ok;
+}

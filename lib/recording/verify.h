@@ -1,0 +1,22 @@
+/* libgr's verifier on the host, and its faults in words. */
+#ifndef RECORDING_VERIFY_H
+#define RECORDING_VERIFY_H
+
+#include "recording/recording.h"
+
+gr_backend_function *family_backend(const struct gpu_family *family);
+
+/* `recording` is what `bytes` hold. `options` and `summary` may be NULL. */
+bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
+		      const struct gr_options *options, struct gr_summary *summary,
+		      struct diag *diag);
+/* For a container that is not in a file yet. */
+bool recording_verify(const char *name, const struct recording *recording,
+		      const struct gr_options *options, struct gr_summary *summary,
+		      struct diag *diag);
+
+/* "name: place: cause [rule]". `detail`, if not NULL, is what the device says of it. */
+void fault_explain(const char *name, const struct recording *recording,
+		   const struct gr_fault *fault, const char *detail, struct diag *diag);
+
+#endif

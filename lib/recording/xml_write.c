@@ -1,0 +1,208 @@
+/* A recording as XML. */
+#include <inttypes.h>
+#include <libxml/xmlwriter.h>
+
+#include "cli/bytes.h"
+#include "recording/file.h"
+#include "recording/operands.h"
+
+/* A <bytes> element stays far below the 10 MB that XML parsers allow a text. */
+enum {
+	BYTES_PER_LINE = 32,
+	BYTES_PER_ELEMENT = 1 << 16
+};
+
+struct writer {
+	xmlTextWriterPtr xml;
+	const struct recording *recording;
+};
+
+static void begin(const struct writer *writer, const char *element)
+{
+	xmlTextWriterStartElement(writer->xml, BAD_CAST element);
+}
+
+static void end(const struct writer *writer)
+{
+	xmlTextWriterEndElement(writer->xml);
+}
+
+static void put_text(const struct writer *writer, const char *name, const char *value)
+{
+	xmlTextWriterWriteAttribute(writer->xml, BAD_CAST name, BAD_CAST value);
+}
+
+static void put_hex(const struct writer *writer, const char *name, uint64_t value)
+{
+	xmlTextWriterWriteFormatAttribute(writer->xml, BAD_CAST name, "0x%" PRIx64, value);
+}
+
+static void put_decimal(const struct writer *writer, const char *name, uint64_t value)
+{
+	xmlTextWriterWriteFormatAttribute(writer->xml, BAD_CAST name, "%" PRIu64, value);
+}
+
+static void write_hex_lines(const struct writer *writer, const uint8_t *bytes, size_t size)
+{
+	static const char digits[] = "0123456789abcdef";
+	byte_array text = { 0 };
+
+	for (size_t i = 0; i < size; i++) {
+		if (size > BYTES_PER_LINE && i % BYTES_PER_LINE == 0)
+			ARRAY_PUSH(text, '\n');
+		bytes_append(&text, (char[]){ digits[bytes[i] >> 4], digits[bytes[i] & 0xf] }, 2);
+	}
+	xmlTextWriterWriteRawLen(writer->xml, text.items, (int)text.count);
+	ARRAY_FREE(text);
+}
+
+static void write_bytes(const struct writer *writer, const uint64_t *address, const uint8_t *bytes,
+			size_t size)
+{
+	for (size_t done = 0; done < size; done += BYTES_PER_ELEMENT) {
+		begin(writer, "bytes");
+		if (address)
+			put_hex(writer, "address", *address + done);
+		write_hex_lines(writer, bytes + done, MIN(size - done, BYTES_PER_ELEMENT));
+		end(writer);
+	}
+}
+
+static void write_regions(const struct writer *writer, const char *element,
+			  const region_array *regions)
+{
+	ARRAY_FOR_EACH(region, *regions) {
+		begin(writer, element);
+		put_hex(writer, "address", region->address);
+		put_hex(writer, "size", region->size);
+		put_text(writer, "access", access_names[region->access]);
+		end(writer);
+	}
+}
+
+static void write_port(const struct writer *writer, const struct port *port)
+{
+	begin(writer, "port");
+	put_text(writer, "name", port->name);
+	put_text(writer, "role", role_names[port->role]);
+	put_text(writer, "binding", binding_names[port->binding]);
+	put_text(writer, "type", type_names[port->type]);
+	if (port->stored_type != port->type)
+		put_text(writer, "stored-type", type_names[port->stored_type]);
+	xmlTextWriterStartAttribute(writer->xml, BAD_CAST "shape");
+	for (size_t i = 0; i < port->rank; i++)
+		xmlTextWriterWriteFormatString(writer->xml, "%s%" PRIu64, i ? " " : "",
+					       port->shape[i]);
+	xmlTextWriterEndAttribute(writer->xml);
+	put_hex(writer, "address", port->address);
+	for (size_t i = 0; i < port->loop_count; i++) {
+		begin(writer, "loop");
+		put_decimal(writer, "count", port->loops[i].count);
+		put_decimal(writer, "stride", port->loops[i].stride);
+		end(writer);
+	}
+	end(writer);
+}
+
+/* Like an assembler's directive, it applies to the next action. */
+static void write_prefix(const struct writer *writer, const char *element, const char *attribute,
+			 uint64_t value)
+{
+	if (!value)
+		return;
+	begin(writer, element);
+	put_decimal(writer, attribute, value);
+	end(writer);
+}
+
+static void write_action(const struct writer *writer, const struct action *action)
+{
+	write_prefix(writer, "origin", "line", action->origin);
+	write_prefix(writer, "delay", "ns", action->delay_ns);
+	begin(writer, opcodes[action->opcode].name);
+	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
+	     operand++)
+		if (operand_is_shown(action, operand))
+			put_text(writer, operand->name,
+				 operand_format(writer->recording, operand,
+						operand_get(action, operand))
+					 .text);
+	ARRAY_FOR_EACH(extent, action->extents)
+		write_bytes(writer, &extent->address, extent->bytes, extent->size);
+	ARRAY_FOR_EACH(relocation, action->relocations) {
+		begin(writer, "relocation");
+		if (relocation->place)
+			put_hex(writer, "place", relocation->place);
+		put_decimal(writer, "buffer", relocation->buffer);
+		put_hex(writer, "addend", relocation->addend);
+		if (relocation->shift)
+			put_decimal(writer, "shift", relocation->shift);
+		end(writer);
+	}
+	end(writer);
+}
+
+static void write_vector(const struct writer *writer, const struct vector *vector)
+{
+	begin(writer, "vector");
+	put_decimal(writer, "seed", vector->seed);
+	ARRAY_FOR_EACH(value, vector->values) {
+		begin(writer, value->expected ? "expect" : "give");
+		put_text(writer, "port", writer->recording->ports.items[value->port].name);
+		write_bytes(writer, NULL, value->bytes, value->size);
+		end(writer);
+	}
+	end(writer);
+}
+
+static void write_recording(const struct writer *writer, const struct recording *recording)
+{
+	begin(writer, "recording");
+	put_decimal(writer, "version", GR_FORMAT_VERSION);
+	put_text(writer, "kind", recording->kind == GR_KIND_OBJECT ? "object" : "container");
+	put_text(writer, "gpu", recording->sku->name);
+	put_hex(writer, "product", recording->product);
+	put_hex(writer, "cores", recording->cores);
+	put_text(writer, "addressing", recording->relocatable ? "relocatable" : "fixed-address");
+	if (recording->stripped)
+		put_text(writer, "stripped", "true");
+	if (recording->source)
+		put_text(writer, "source", recording->source);
+	write_regions(writer, "map", &recording->mappings);
+	write_regions(writer, "buffer", &recording->buffers);
+	ARRAY_FOR_EACH(port, recording->ports)
+		write_port(writer, port);
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		begin(writer, "entry");
+		put_text(writer, "name", entry->name);
+		ARRAY_FOR_EACH(action, entry->actions)
+			write_action(writer, action);
+		xmlTextWriterFullEndElement(writer->xml);
+	}
+	ARRAY_FOR_EACH(vector, recording->vectors)
+		write_vector(writer, vector);
+	end(writer);
+}
+
+/* Errors stay in the stream, for its owner to report. */
+static int write_to_stream(void *stream, const char *bytes, int size)
+{
+	fwrite(bytes, 1, (size_t)size, stream);
+	return size;
+}
+
+void xml_write(const struct recording *recording, FILE *stream)
+{
+	struct writer writer = { xmlNewTextWriter(xmlOutputBufferCreateIO(write_to_stream, NULL,
+									  stream, NULL)),
+				 recording };
+
+	if (!writer.xml)
+		out_of_memory();
+	xmlTextWriterSetIndent(writer.xml, 1);
+	xmlTextWriterSetIndentString(writer.xml, BAD_CAST "  ");
+	xmlTextWriterStartDocument(writer.xml, NULL, "UTF-8", NULL);
+	write_recording(&writer, recording);
+	xmlTextWriterEndDocument(writer.xml);
+	xmlFreeTextWriter(writer.xml);
+}

@@ -1,0 +1,201 @@
+#include "ports/model/platform.h"
+
+#include <search.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "cli/random.h"
+#include "gpu/memory.h"
+
+/* Physical memory is 64 GiB, above the first 4, so that a dropped high half shows. */
+#define PHYSICAL_BASE (UINT64_C(1) << 32)
+enum {
+	PHYSICAL_PAGES = 1 << 24,
+	JUNK = 0xa5,
+	HUGE_PAGE_SIZE = 2 << 20
+};
+
+struct block {
+	uint8_t *cpu;
+	size_t size, first_turn;
+};
+
+static int compare_blocks(const void *a, const void *b)
+{
+	const struct block *first = a, *second = b;
+	uintptr_t first_start = (uintptr_t)first->cpu, second_start = (uintptr_t)second->cpu;
+
+	return first_start + first->size <= second_start
+		       ? -1
+		       : second_start + second->size <= first_start;
+}
+
+static struct block *find_block(const struct model_platform *platform, void *cpu)
+{
+	struct block **found =
+		tfind(&(struct block){ .cpu = cpu, .size = 1 }, &platform->blocks, compare_blocks);
+
+	return found ? *found : NULL;
+}
+
+static uint8_t *physical_page(void *context, uint64_t physical)
+{
+	struct model_platform *platform = context;
+	uint64_t number = (physical - PHYSICAL_BASE) / GPU_PAGE_SIZE;
+	uint64_t turn = (number - platform->offset) * platform->inverse % PHYSICAL_PAGES;
+	uint8_t *page = number < PHYSICAL_PAGES && turn < platform->pages.count
+				? platform->pages.items[turn]
+				: NULL;
+
+	platform->stray_accesses += !page;
+	return page;
+}
+
+static uint64_t bus_address(void *context, void *cpu)
+{
+	const struct model_platform *platform = context;
+	const struct block *block = find_block(platform, cpu);
+	uint64_t turn = block->first_turn + (size_t)((uint8_t *)cpu - block->cpu) / GPU_PAGE_SIZE;
+
+	return PHYSICAL_BASE +
+	       (turn * platform->multiplier + platform->offset) % PHYSICAL_PAGES * GPU_PAGE_SIZE;
+}
+
+static int allocate_pages(struct model_platform *platform, struct gr_allocation *allocation)
+{
+	size_t count = (allocation->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+
+	if (count > PHYSICAL_PAGES - platform->pages.count ||
+	    allocation->flags & GR_ALLOCATE_CONTIGUOUS)
+		return -1;
+	uint8_t *cpu = mmap(NULL, allocation->size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (cpu == MAP_FAILED)
+		return -1;
+	if (allocation->size >= HUGE_PAGE_SIZE)
+		madvise(cpu, allocation->size, MADV_HUGEPAGE);
+	struct block block = { cpu, allocation->size, platform->pages.count };
+
+	if (!tsearch(xmemdup(&block, sizeof(block)), &platform->blocks, compare_blocks))
+		out_of_memory();
+	for (size_t i = 0; i < count; i++)
+		ARRAY_PUSH(platform->pages, cpu + i * GPU_PAGE_SIZE);
+	allocation->cpu = cpu;
+	allocation->bus = bus_address(platform, cpu);
+	allocation->zeroed = !platform->options.dirty_pages;
+	return 0;
+}
+
+static int allocate(void *context, struct gr_allocation *allocation)
+{
+	struct model_platform *platform = context;
+
+	if (allocation->flags & GR_ALLOCATE_CPU_ONLY) {
+		allocation->cpu = malloc(allocation->size);
+		if (!allocation->cpu)
+			return -1;
+		platform->cpu_only_bytes += allocation->size;
+		if (platform->cpu_only_bytes > platform->peak_cpu_only_bytes)
+			platform->peak_cpu_only_bytes = platform->cpu_only_bytes;
+	} else if (allocate_pages(platform, allocation)) {
+		return -1;
+	}
+	if (platform->options.dirty_pages)
+		memset(allocation->cpu, JUNK, allocation->size);
+	platform->live_bytes += allocation->size;
+	return 0;
+}
+
+static void release(void *context, void *cpu, size_t size)
+{
+	struct model_platform *platform = context;
+	struct block *block = find_block(platform, cpu);
+
+	platform->live_bytes -= size;
+	if (!block) {
+		platform->cpu_only_bytes -= size;
+		free(cpu);
+		return;
+	}
+	for (size_t i = 0; i * GPU_PAGE_SIZE < block->size; i++)
+		platform->pages.items[block->first_turn + i] = NULL;
+	munmap(block->cpu, block->size);
+	tdelete(block, &platform->blocks, compare_blocks);
+	free(block);
+}
+
+static struct model *model_of(void *context)
+{
+	return ((struct model_platform *)context)->model;
+}
+
+static uint32_t read_register(void *context, unsigned group, uint32_t offset)
+{
+	return model_read(model_of(context), group, offset);
+}
+
+static void write_register(void *context, unsigned group, uint32_t offset, uint32_t value)
+{
+	model_write(model_of(context), group, offset, value);
+}
+
+static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_ns)
+{
+	return model_wait(model_of(context), lines, timeout_ns);
+}
+
+static uint64_t now_ns(void *context)
+{
+	return model_now_ns(model_of(context));
+}
+
+static void sleep_ns(void *context, uint64_t duration)
+{
+	model_wait(model_of(context), 0, duration);
+}
+
+/* An odd multiplier permutes the page numbers. Newton's method doubles its inverse's good bits. */
+static void choose_page_order(struct model_platform *platform, uint64_t seed)
+{
+	platform->multiplier = platform->inverse = random_next(&seed) | 1;
+	platform->offset = random_next(&seed);
+	while (platform->multiplier * platform->inverse != 1)
+		platform->inverse *= 2 - platform->multiplier * platform->inverse;
+}
+
+void model_platform_start(struct model_platform *platform, const struct gpu_sku *sku,
+			  const struct model_platform_options *options)
+{
+	*platform = (struct model_platform){ .options = *options };
+	platform->callbacks =
+		(struct gr_platform){ .struct_size = sizeof(struct gr_platform),
+				      .context = platform,
+				      .read = read_register,
+				      .write = write_register,
+				      .allocate = allocate,
+				      .release = release,
+				      .bus_address = bus_address,
+				      .wait_interrupt = options->polled ? NULL : wait_interrupt,
+				      .now_ns = now_ns,
+				      .sleep_ns = sleep_ns };
+	choose_page_order(platform, options->page_seed);
+	platform->model =
+		model_new(sku, &(struct model_bus){ physical_page, platform }, &options->model);
+}
+
+static void free_block(void *item)
+{
+	struct block *block = item;
+
+	munmap(block->cpu, block->size);
+	free(block);
+}
+
+void model_platform_stop(struct model_platform *platform)
+{
+	model_free(platform->model);
+	tdestroy(platform->blocks, free_block);
+	ARRAY_FREE(platform->pages);
+	*platform = (struct model_platform){ 0 };
+}

@@ -1,0 +1,32 @@
+/* libgr's platform on a software GPU. */
+#ifndef PORTS_MODEL_PLATFORM_H
+#define PORTS_MODEL_PLATFORM_H
+
+#include "cli/alloc.h"
+#include "gr/gr.h"
+#include "model/model.h"
+
+struct model_platform_options {
+	struct model_options model;
+	uint64_t page_seed; /* of the order in which physical pages are handed out */
+	bool dirty_pages;   /* hand pages out full of junk, as a kernel might */
+	bool polled;        /* offer no interrupts */
+};
+
+struct model_platform {
+	struct gr_platform callbacks;
+	struct model *model;
+	struct model_platform_options options;
+	ARRAY(uint8_t *) pages; /* in the order that they were handed out; NULL once released */
+	void *blocks;           /* a tsearch tree of the GPU's allocations, by CPU address */
+	uint64_t multiplier, inverse, offset; /* a page's physical number follows from its turn */
+	uint64_t live_bytes, peak_cpu_only_bytes, cpu_only_bytes;
+	uint64_t stray_accesses; /* by the GPU, to physical pages that it was not given */
+};
+
+/* The struct must not move afterwards. */
+void model_platform_start(struct model_platform *platform, const struct gpu_sku *sku,
+			  const struct model_platform_options *options);
+void model_platform_stop(struct model_platform *platform);
+
+#endif

@@ -1,0 +1,73 @@
+#include "ports/model/player.h"
+
+#include "recording/file.h"
+#include "recording/lower.h"
+#include "recording/verify.h"
+
+/* Only a failure needs the names and origins, so only then is the whole file decoded. */
+static bool explain(struct player *player, struct diag *diag)
+{
+	struct gr_fault fault = { .struct_size = sizeof(fault) };
+	struct recording recording;
+
+	gr_get_fault(player->gr, &fault);
+	if (recording_parse(player->name, &player->container, &recording, diag))
+		fault_explain(player->name, &recording, &fault,
+			      model_take_fault(player->platform.model), diag);
+	recording_free(&recording);
+	return false;
+}
+
+bool player_open(struct player *player, const char *name, byte_array container,
+		 const struct player_options *options, struct diag *diag)
+{
+	struct player_options chosen = options ? *options : (struct player_options){ 0 };
+	struct recording header;
+
+	*player = (struct player){ .name = name, .container = container };
+	if (!elf_peek(name, &container, &header, diag))
+		return false;
+	chosen.runtime.struct_size = sizeof(chosen.runtime);
+	model_platform_start(&player->platform, chosen.sku ? chosen.sku : header.sku,
+			     &chosen.platform);
+	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
+		    &chosen.runtime))
+		out_of_memory();
+	return !gr_load(player->gr, container.items, container.count) || explain(player, diag);
+}
+
+bool player_open_recording(struct player *player, const char *name,
+			   const struct recording *recording, const struct player_options *options,
+			   struct diag *diag)
+{
+	struct recording copy;
+	byte_array container;
+
+	*player = (struct player){ 0 };
+	recording_copy(&copy, recording);
+	bool ok = recording_check(&copy, diag) && recording_lower(&copy, diag) &&
+		  elf_encode(&copy, true, &container, diag);
+
+	recording_free(&copy);
+	return ok ? player_open(player, name, container, options, diag)
+		  : diag_wrap(diag, "%s: ", name);
+}
+
+void player_close(struct player *player)
+{
+	gr_cleanup(player->gr);
+	model_platform_stop(&player->platform);
+	ARRAY_FREE(player->container);
+	player->gr = NULL;
+}
+
+bool player_replay(struct player *player, uint32_t entry, struct diag *diag)
+{
+	if (gr_replay(player->gr, entry))
+		return explain(player, diag);
+	/* The model notices misuse that a chip would answer with wrong results. */
+	const char *fault = model_take_fault(player->platform.model);
+
+	return !fault || diag_fail(diag, "%s: entry '%s': %s", player->name,
+				   gr_entry_name(player->gr, entry), fault);
+}

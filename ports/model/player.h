@@ -1,0 +1,34 @@
+/* A container loaded into libgr on a model, with its failures in words: what the tools replay with.
+ */
+#ifndef PORTS_MODEL_PLAYER_H
+#define PORTS_MODEL_PLAYER_H
+
+#include "ports/model/platform.h"
+#include "recording/recording.h"
+
+struct player_options {
+	const struct gpu_sku *sku; /* NULL for the container's target */
+	struct model_platform_options platform;
+	struct gr_options runtime; /* its struct_size need not be set */
+};
+
+/* Bind ports through `gr`. The struct must not move while it is open. */
+struct player {
+	struct gr *gr;
+	struct model_platform platform;
+	const char *name;
+	byte_array container;
+};
+
+/* Close the player even if these fail. The first takes over `container`; `options` may be NULL. */
+bool player_open(struct player *player, const char *name, byte_array container,
+		 const struct player_options *options, struct diag *diag);
+/* For an object or a container in memory. Ports and entries keep their indices. */
+bool player_open_recording(struct player *player, const char *name,
+			   const struct recording *recording, const struct player_options *options,
+			   struct diag *diag);
+void player_close(struct player *player);
+
+bool player_replay(struct player *player, uint32_t entry, struct diag *diag);
+
+#endif
