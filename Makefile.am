@@ -31,6 +31,8 @@ include lib/gr/Makemodule.am
 include lib/model/Makemodule.am
 include lib/recording/Makemodule.am
 include ports/model/Makemodule.am
+include lib/drm/Makemodule.am
+include src/grrec-capture/Makemodule.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am

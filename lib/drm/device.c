@@ -1,0 +1,83 @@
+#include <inttypes.h>
+
+#include "drm/driver.h"
+#include "gpu/gpu.h"
+
+static const struct drm_driver *const drivers[] = { &panfrost_driver };
+
+static struct drm_backend *open_model(const struct gpu_sku *gpu, const struct drm_driver **found,
+				      struct diag *diag)
+{
+	for (size_t i = 0; i < COUNT_OF(drivers); i++) {
+		if (drivers[i]->drives(gpu)) {
+			*found = drivers[i];
+			return drivers[i]->open_model(gpu, diag);
+		}
+	}
+	diag_set(diag, "%s: programs can't be run on this GPU's model", gpu->name);
+	return NULL;
+}
+
+struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
+				   struct diag *diag)
+{
+	struct drm_device device = { .options = *options };
+
+	device.backend = model ? open_model(model, &device.driver, diag)
+			       : drm_node_open(drivers, COUNT_OF(drivers), &device.driver, diag);
+	return device.backend ? xmemdup(&device, sizeof(device)) : NULL;
+}
+
+void drm_device_close(struct drm_device *device)
+{
+	if (!device)
+		return;
+	drm_buffers_release(device);
+	device->backend->close(device->backend);
+	free(device);
+}
+
+struct drm_identity drm_device_identity(const struct drm_device *device)
+{
+	const struct drm_backend *backend = device->backend;
+
+	return (struct drm_identity){ backend->gpu, (uint32_t)backend->product,
+				      (uint32_t)backend->cores, device->driver->name,
+				      device->driver->compatible };
+}
+
+bool drm_device_run(struct drm_device *device, const struct drm_submission *submission,
+		    struct diag *diag)
+{
+	return device->backend->run(device->backend, submission, diag) ||
+	       diag_wrap(diag, "job %" PRIu64 " failed: ", device->jobs);
+}
+
+uint64_t drm_device_job_ns(const struct drm_device *device)
+{
+	return device->backend->last_job_ns;
+}
+
+uint64_t drm_device_jobs(const struct drm_device *device)
+{
+	return device->jobs;
+}
+
+const char *drm_device_failure(const struct drm_device *device)
+{
+	return device->failed ? device->failure.text : NULL;
+}
+
+struct drm_file *drm_file_open(struct drm_device *device)
+{
+	return xmemdup(&(struct drm_file){ .device = device }, sizeof(struct drm_file));
+}
+
+void drm_file_close(struct drm_file *file)
+{
+	for (uint32_t handle = 1; handle <= file->buffers.count; handle++)
+		drm_buffer_close(file, handle);
+	ARRAY_FREE(file->buffers);
+	ARRAY_FREE(file->syncs);
+	free(file);
+}

@@ -1,0 +1,123 @@
+/* Answers panfrost's own calls. */
+#include <errno.h>
+
+#include "drm/panfrost/panfrost.h"
+#include "gpu/memory.h"
+
+static int get_parameter(struct drm_call *call)
+{
+	struct panfrost_parameter *argument = call->argument;
+	struct drm_backend *backend = call->file->device->backend;
+
+	return argument->pad
+		       ? EINVAL
+		       : backend->get_parameter(backend, argument->parameter, &argument->value);
+}
+
+static int create(struct drm_call *call)
+{
+	struct panfrost_create *argument = call->argument;
+	uint32_t flags = (argument->flags & PANFROST_NO_EXECUTE ? 0 : DRM_BUFFER_EXECUTABLE) |
+			 (argument->flags & PANFROST_HEAP ? DRM_BUFFER_HEAP : 0);
+	uint64_t pages = ((uint64_t)argument->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+
+	if (!pages || argument->pad || flags == (DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP) ||
+	    argument->flags & ~(uint32_t)(PANFROST_NO_EXECUTE | PANFROST_HEAP))
+		return EINVAL;
+	int error = drm_buffer_create(call->file, pages * GPU_PAGE_SIZE, flags, &argument->handle);
+
+	if (!error)
+		argument->address = drm_buffer_find(call->file, argument->handle)->buffer.address;
+	return error;
+}
+
+static int get_mmap_offset(struct drm_call *call)
+{
+	struct panfrost_locate *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	argument->offset = drm_buffer_mmap_offset(argument->handle);
+	return argument->flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
+}
+
+static int get_address(struct drm_call *call)
+{
+	struct panfrost_locate *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	argument->offset = object->buffer.address;
+	return 0;
+}
+
+static int advise(struct drm_call *call)
+{
+	struct panfrost_advice *argument = call->argument;
+
+	if (!drm_buffer_is_open(call->file, argument->handle))
+		return ENOENT;
+	argument->retained = drm_buffer_find(call->file, argument->handle) != NULL;
+	if (argument->advice == PANFROST_WILL_NOT_NEED)
+		drm_buffer_allow_purge(call->file, argument->handle);
+	return 0;
+}
+
+static int wait_for_buffer(struct drm_call *call)
+{
+	const struct panfrost_wait *argument = call->argument;
+
+	if (argument->pad)
+		return EINVAL;
+	return drm_buffer_is_open(call->file, argument->handle) ? 0 : ENOENT;
+}
+
+static int submit(struct drm_call *call)
+{
+	const struct panfrost_submit *argument = call->argument;
+	enum drm_sync_state *done = drm_sync_find(call->file, argument->done_sync);
+	struct drm_job job = { { [PANFROST_JOB_HEAD] = argument->head,
+				 [PANFROST_JOB_REQUIREMENTS] = argument->requirements } };
+
+	if (!argument->head || argument->requirements & ~(uint32_t)PANFROST_REQUIRES_FRAGMENT)
+		return EINVAL;
+	if (argument->done_sync && !done)
+		return ENODEV;
+	int error = drm_sync_check_list(call, argument->wait_syncs, argument->wait_sync_count);
+
+	if (!error)
+		error = drm_submit(call, &job, argument->buffers, argument->buffer_count);
+	if (!error && done)
+		*done = DRM_SYNC_SIGNALLED;
+	return error;
+}
+
+static const struct drm_handler handlers[] = {
+	{ PANFROST_SUBMIT, submit },
+	{ PANFROST_WAIT, wait_for_buffer },
+	{ PANFROST_CREATE, create },
+	{ PANFROST_MMAP_OFFSET, get_mmap_offset },
+	{ PANFROST_GET_PARAMETER, get_parameter },
+	{ PANFROST_GET_ADDRESS, get_address },
+	{ PANFROST_ADVISE, advise },
+	{ 0 },
+};
+
+static bool drives(const struct gpu_sku *gpu)
+{
+	return gpu->family == &mali_family;
+}
+
+/* The version is that of Linux 6.1's driver. */
+const struct drm_driver panfrost_driver = {
+	.name = "panfrost",
+	.compatible = "arm,mali-bifrost",
+	.major = 1,
+	.minor = 2,
+	.handlers = handlers,
+	.drives = drives,
+	.open_model = panfrost_open_model,
+	.open_node = panfrost_open_node,
+};

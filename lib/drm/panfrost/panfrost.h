@@ -1,0 +1,33 @@
+/* The parts of the panfrost render node. */
+#ifndef DRM_PANFROST_PANFROST_H
+#define DRM_PANFROST_PANFROST_H
+
+#include "drm/driver.h"
+#include "drm/panfrost/uapi.h"
+#include "gpu/mali/mali.h"
+
+/* In struct drm_job. */
+enum {
+	PANFROST_JOB_HEAD,
+	PANFROST_JOB_REQUIREMENTS
+};
+
+struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu, struct diag *diag);
+struct drm_backend *panfrost_open_node(int node, struct diag *diag);
+
+/* Page tables in the format of Linux's io-pgtable "ARM_MALI_LPAE". */
+struct panfrost_tables {
+	struct drm_frames frames;
+	ARRAY(uint8_t *) pages;
+	uint64_t root;
+};
+
+void panfrost_tables_start(struct panfrost_tables *tables);
+void panfrost_tables_free(struct panfrost_tables *tables);
+void panfrost_tables_map(struct panfrost_tables *tables, const struct drm_buffer *buffer);
+void panfrost_tables_unmap(struct panfrost_tables *tables, const struct drm_buffer *buffer);
+/* For the registers of an address space. */
+uint64_t panfrost_tables_base(const struct panfrost_tables *tables);
+uint64_t panfrost_tables_attributes(void);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * Names a program's tensors for grrec-capture(1), where they don't come from files of their own.
+ * Outside a capture these calls do nothing. There is no library to link, except -ldl before
+ * glibc 2.34.
+ *
+ *	grrec_input("image", pixels, sizeof(pixels));
+ *	run_network(pixels, scores);
+ *	grrec_output("scores", scores, sizeof(scores));
+ *
+ * Tensors are dense arrays of float32, unless a manifest says otherwise.
+ */
+#ifndef GRREC_H
+#define GRREC_H
+
+#include <dlfcn.h>
+#include <stddef.h>
+
+enum grrec_mark {
+	GRREC_INPUT = 1,
+	GRREC_OUTPUT = 2,
+	GRREC_ENTRY = 3
+};
+
+static inline void grrec_annotate(enum grrec_mark mark, const char *name, const void *data,
+				  size_t size)
+{
+	void *program = dlopen(NULL, RTLD_LAZY);
+	union {
+		void *symbol;
+		void (*call)(int, const char *, const void *, size_t);
+	} hook;
+
+	if (!program)
+		return;
+	hook.symbol = dlsym(program, "grrec_annotate_1");
+	if (hook.symbol)
+		hook.call((int)mark, name, data, size);
+	dlclose(program);
+}
+
+/*
+ * Call this when `data` holds the input, and before the GPU gets it. A capture overwrites it with
+ * magic values. In a loop, the first call counts; under --warm-up N, the one after N others.
+ */
+static inline void grrec_input(const char *name, void *data, size_t size)
+{
+	grrec_annotate(GRREC_INPUT, name, data, size);
+}
+
+/* Call this when `data` holds the output. */
+static inline void grrec_output(const char *name, const void *data, size_t size)
+{
+	grrec_annotate(GRREC_OUTPUT, name, data, size);
+}
+
+/* The GPU jobs from here to the next such call become an entry with this name. */
+static inline void grrec_entry(const char *name)
+{
+	grrec_annotate(GRREC_ENTRY, name, NULL, 0);
+}
+
+#endif

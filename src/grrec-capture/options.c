@@ -1,0 +1,182 @@
+#include "src/grrec-capture/options.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "cli/file.h"
+#include "cli/tool.h"
+
+enum {
+	OPTION_FROM = 256,
+	OPTION_GPU,
+	OPTION_IN,
+	OPTION_OUT,
+	OPTION_WARM_UP,
+	OPTION_ACCEPT_TWICE,
+	OPTION_SAVE_RAW,
+	OPTION_RUN_ONLY
+};
+
+static const struct argp_option option_table[] = {
+	{ "output", 'o', "FILE", 0, "Write the object to FILE", 0 },
+	{ "manifest", 'm', "FILE", 0, "Take the ports' types, shapes and roles from FILE", 0 },
+	{ "from", OPTION_FROM, "FORMAT", 0, "Import the trace in DIR: kbase or raw", 0 },
+	{ .doc = "Running a program:" },
+	{ "gpu", OPTION_GPU, "GPU", 0, "Run on this GPU's model, not on the machine's GPU", 0 },
+	{ "in", OPTION_IN, "PORT=FILE", 0, "The program reads an input from FILE", 0 },
+	{ "out", OPTION_OUT, "PORT=FILE", 0, "The program writes an output to FILE", 0 },
+	{ "warm-up", OPTION_WARM_UP, "N", 0, "Put the first N inferences in the init entry", 0 },
+	{ "accept-twice", OPTION_ACCEPT_TWICE, NULL, 0,
+	  "Accept a tensor that is found in several buffers", 0 },
+	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
+	{ "run-only", OPTION_RUN_ONLY, NULL, 0, "Run the program once, and record nothing", 0 },
+	{ 0 }
+};
+
+static enum source parse_source(const struct argp_state *state, const char *name)
+{
+	if (!strcasecmp(name, "kbase"))
+		return SOURCE_KBASE;
+	if (strcasecmp(name, "raw") != 0)
+		tool_usage_error(state, "--from takes kbase or raw, not '%s'", name);
+	return SOURCE_RAW;
+}
+
+static void add_file(const struct argp_state *state, const char *option, char *argument,
+		     named_files *files)
+{
+	const char *path = tool_pair(state, option, argument);
+
+	ARRAY_FOR_EACH(file, *files)
+		if (!strcmp(file->port, argument))
+			tool_usage_error(state, "%s names the port '%s' twice", option, argument);
+	ARRAY_PUSH(*files, (struct named_file){ argument, path });
+}
+
+static void take_operands(struct argp_state *state, struct options *options)
+{
+	char **operands = &state->argv[state->next];
+
+	if (options->source == SOURCE_PROGRAM)
+		options->command = operands;
+	else if (operands[1])
+		tool_usage_error(state, "'%s' is one too many; --from takes one folder",
+				 operands[1]);
+	else
+		options->folder = operands[0];
+	state->next = state->argc;
+}
+
+static void refuse_if(const struct argp_state *state, bool wrong, const char *message)
+{
+	if (wrong)
+		tool_usage_error(state, "%s", message);
+}
+
+static void check_harm(const struct argp_state *state, const char *output, const named_files *files)
+{
+	ARRAY_FOR_EACH(file, *files)
+		if (strcmp(output, "-") != 0 &&
+		    (!strcmp(output, file->path) || file_is_same(output, file->path)))
+			tool_usage_error(state, "-o would overwrite %s, the file of port '%s'",
+					 file->path, file->port);
+}
+
+static void check(const struct argp_state *state, const struct options *options)
+{
+	bool live = options->source == SOURCE_PROGRAM;
+	bool searches = options->inputs.count || options->outputs.count || options->has_warm_up ||
+			options->accept_twice;
+
+	refuse_if(state, live && !options->command,
+		  "give a program after --, or a trace with --from FORMAT DIR");
+	refuse_if(state, !live && !options->folder, "--from needs the trace's folder");
+	refuse_if(state, !live && (options->gpu || options->raw_folder || options->run_only),
+		  "--gpu, --save-raw and --run-only are for running a program, not for --from");
+	refuse_if(state, options->source == SOURCE_KBASE && searches,
+		  "a kbase trace lists its own ports; name them in a manifest, with -m");
+	refuse_if(state,
+		  options->run_only &&
+			  (searches || options->output || options->manifest || options->raw_folder),
+		  "--run-only records nothing, so it goes with no option but --gpu");
+	if (options->run_only)
+		return;
+	refuse_if(state, !options->output, "name the object to write, with -o FILE");
+	refuse_if(state, options->manifest && file_is_same(options->output, options->manifest),
+		  "-o would overwrite the manifest");
+	check_harm(state, options->output, &options->inputs);
+	check_harm(state, options->output, &options->outputs);
+	tool_refuse_terminal(state, options->output);
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'o':
+		options->output = argument;
+		break;
+	case 'm':
+		options->manifest = argument;
+		break;
+	case OPTION_FROM:
+		options->source = parse_source(state, argument);
+		break;
+	case OPTION_GPU:
+		options->gpu = gpu_sku_by_name(argument);
+		if (!options->gpu)
+			tool_usage_error(state, "--gpu takes one of %s, not '%s'",
+					 gpu_sku_names().text, argument);
+		break;
+	case OPTION_IN:
+		add_file(state, "--in", argument, &options->inputs);
+		break;
+	case OPTION_OUT:
+		add_file(state, "--out", argument, &options->outputs);
+		break;
+	case OPTION_WARM_UP:
+		options->warm_up = tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
+		options->has_warm_up = true;
+		break;
+	case OPTION_ACCEPT_TWICE:
+		options->accept_twice = true;
+		break;
+	case OPTION_SAVE_RAW:
+		options->raw_folder = argument;
+		break;
+	case OPTION_RUN_ONLY:
+		options->run_only = true;
+		break;
+	case ARGP_KEY_ARGS:
+		take_operands(state, options);
+		break;
+	case ARGP_KEY_END:
+		check(state, options);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "-o OBJECT -- PROGRAM [ARGUMENT...]\n"
+			    "--from FORMAT DIR -o OBJECT\n"
+			    "--run-only -- PROGRAM [ARGUMENT...]",
+		.doc = "Record a program's GPU work, or import a driver's trace, as an object.",
+	};
+
+	*options = (struct options){ 0 };
+	tool_start("grrec-capture", &argp, argc, argv, options);
+}
+
+void options_free(struct options *options)
+{
+	ARRAY_FREE(options->inputs);
+	ARRAY_FREE(options->outputs);
+}

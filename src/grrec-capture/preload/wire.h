@@ -1,0 +1,60 @@
+/*
+ * What the preloaded library and grrec-capture agree on.
+ *
+ * An open render node is a connection to grrec-capture's socket. For each call, the library sends
+ * one end of a new socket pair down that connection, and the call takes place on the pair. So the
+ * library keeps no state, and threads, dup, fork and exec need no care.
+ */
+#ifndef PRELOAD_WIRE_H
+#define PRELOAD_WIRE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Names the folder of one run, which holds the things below. */
+#define WIRE_FOLDER_VARIABLE "GRREC_CAPTURE_FOLDER"
+#define WIRE_SOCKET "/socket"
+/* These two stand in for the system's folders of the same name. */
+#define WIRE_NODE_FOLDER "/dev/dri"
+#define WIRE_SYSFS_FOLDER "/sys/dev/char/226:128"
+#define WIRE_NODE WIRE_NODE_FOLDER "/renderD128"
+/* If this exists, the run's changes to files go there, and leave the real files alone. */
+#define WIRE_OVERLAY "/overlay"
+
+enum {
+	WIRE_NODE_MAJOR = 226,
+	WIRE_NODE_MINOR = 128,
+	WIRE_NAME_MAX = 255
+};
+
+enum wire_kind {
+	/* From the program. `size` bytes follow. */
+	WIRE_IOCTL,    /* `value` is the request; the argument at `address` follows */
+	WIRE_MMAP,     /* `value` is the offset, and `length` the length */
+	WIRE_ANNOTATE, /* `value` is the kind of mark, about `length` bytes; the name follows */
+	/* From grrec-capture, any number of times. */
+	WIRE_READ,  /* answered by `size` bytes from `address` */
+	WIRE_WRITE, /* `size` bytes for `address` follow */
+	WIRE_GIVE,  /* carries a descriptor, whose number goes in the int at `address` */
+	/* Last. `value` is 0 or an errno. After WIRE_MMAP it carries the descriptor to map. */
+	WIRE_DONE
+};
+
+struct wire_message {
+	uint64_t kind;
+	uint64_t value;
+	uint64_t address;
+	uint64_t length;
+	uint64_t size;
+};
+
+/* A descriptor is -1 for none. On failure errno is set. */
+bool wire_send(int socket, const void *data, size_t size, int descriptor);
+bool wire_receive(int socket, void *data, size_t size, int *descriptor);
+
+/* Where the overlay keeps its version of a file; false if it would keep none. */
+bool wire_overlay_path(const char *folder, const char *path, char overlay_path[PATH_MAX]);
+
+#endif

@@ -1,0 +1,172 @@
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "cli/file.h"
+#include "src/grrec-capture/preload/wire.h"
+#include "src/grrec-capture/run/run.h"
+
+#define NAME_PATTERN "/grrec-XXXXXX"
+#define SYSFS_DEVICE WIRE_SYSFS_FOLDER "/device"
+
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE };
+static struct sigaction old_actions[COUNT_OF(fatal_signals)];
+static const char *volatile open_path;
+static volatile pid_t signal_target;
+
+/* Only system calls, since a signal handler uses it. */
+static void remove_tree(int at, const char *name)
+{
+	_Alignas(struct dirent64) char entries[sizeof(struct dirent64)];
+	int folder = openat(at, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	ssize_t size;
+
+	while (folder >= 0 && (size = getdents64(folder, entries, sizeof(entries))) > 0) {
+		for (ssize_t offset = 0; offset < size;) {
+			const struct dirent64 *entry = (const void *)(entries + offset);
+
+			if (entry->d_name[0] != '.')
+				remove_tree(folder, entry->d_name);
+			offset += entry->d_reclen;
+		}
+	}
+	if (folder >= 0)
+		close(folder);
+	unlinkat(at, name, folder >= 0 ? AT_REMOVEDIR : 0);
+}
+
+/* A rerun must not outlive its overlay, or it would go on to write the user's files. */
+static void end_by_signal(int number)
+{
+	if (signal_target)
+		kill(signal_target, signal_target < 0 ? SIGKILL : number);
+	if (open_path)
+		remove_tree(AT_FDCWD, open_path);
+	raise(number);
+}
+
+static void watch_signals(const char *path)
+{
+	struct sigaction action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND };
+
+	open_path = path;
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		if (!sigaction(fatal_signals[i], NULL, &old_actions[i]) &&
+		    old_actions[i].sa_handler != SIG_IGN)
+			sigaction(fatal_signals[i], &action, NULL);
+}
+
+void folder_set_child(pid_t target)
+{
+	signal_target = target;
+}
+
+static bool add_folder(const struct folder *folder, const char *name)
+{
+	char *path = xasprintf("%s%s", folder->path, name);
+	bool ok = true;
+
+	for (char *end = path + strlen(folder->path); ok && end;) {
+		end = strchr(end + 1, '/');
+		if (end)
+			*end = '\0';
+		ok = !mkdir(path, S_IRWXU) || errno == EEXIST;
+		if (end)
+			*end = '/';
+	}
+	free(path);
+	return ok;
+}
+
+static bool add_file(const struct folder *folder, const char *name, const char *text)
+{
+	char *path = xasprintf("%s%s", folder->path, name);
+	FILE *stream = fopen(path, "we");
+
+	free(path);
+	if (stream)
+		fputs(text, stream);
+	return stream && !fclose(stream);
+}
+
+/* What libdrm reads to learn that a render node belongs to a device-tree GPU. */
+static bool add_device(const struct folder *folder, const struct drm_identity *identity)
+{
+	char *link = xasprintf("%s" SYSFS_DEVICE "/subsystem", folder->path);
+	char *properties = xasprintf("DRIVER=%s\nOF_NAME=gpu\nOF_FULLNAME=/soc/gpu\n"
+				     "OF_COMPATIBLE_0=%s\nOF_COMPATIBLE_N=1\n",
+				     identity->driver, identity->compatible);
+	bool ok = add_folder(folder, WIRE_NODE_FOLDER) && add_file(folder, WIRE_NODE, "") &&
+		  add_folder(folder, SYSFS_DEVICE "/drm/renderD128") &&
+		  add_file(folder, WIRE_SYSFS_FOLDER "/uevent", "DEVNAME=dri/renderD128\n") &&
+		  add_file(folder, SYSFS_DEVICE "/uevent", properties) &&
+		  !symlink("/sys/bus/platform", link);
+
+	free(properties);
+	free(link);
+	return ok;
+}
+
+static bool add_socket(struct folder *folder)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s" WIRE_SOCKET, folder->path);
+	folder->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	return folder->listener >= 0 && !bind(folder->listener, &address, sizeof(address)) &&
+	       !listen(folder->listener, SOMAXCONN);
+}
+
+/* The program may change its folder, and a socket's path must be short. */
+static const char *temporary_folder(void)
+{
+	const char *path = getenv("TMPDIR");
+	size_t room =
+		sizeof(((struct sockaddr_un *)NULL)->sun_path) - sizeof(NAME_PATTERN WIRE_SOCKET);
+
+	return path && *path == '/' && strlen(path) < room ? path : P_tmpdir;
+}
+
+bool folder_open(struct folder *folder, const struct drm_identity *identity, bool overlay,
+		 struct diag *diag)
+{
+	*folder = (struct folder){ xasprintf("%s" NAME_PATTERN, temporary_folder()), -1 };
+	bool made = mkdtemp(folder->path);
+
+	if (made)
+		watch_signals(folder->path);
+	if (made && add_device(folder, identity) && add_socket(folder) &&
+	    (!overlay || add_folder(folder, WIRE_OVERLAY)))
+		return true;
+	diag_set(diag, "%s: cannot make a temporary folder here: %s; set TMPDIR",
+		 temporary_folder(), strerror(errno));
+	folder_close(folder);
+	return false;
+}
+
+void folder_close(struct folder *folder)
+{
+	if (folder->listener >= 0)
+		close(folder->listener);
+	if (open_path) {
+		remove_tree(AT_FDCWD, open_path);
+		open_path = NULL;
+		for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+			sigaction(fatal_signals[i], &old_actions[i], NULL);
+	}
+	free(folder->path);
+	*folder = (struct folder){ .listener = -1 };
+}
+
+char *folder_overlay_path(const struct folder *folder, const char *path)
+{
+	char overlay_path[PATH_MAX];
+
+	return wire_overlay_path(folder->path, path, overlay_path) ? xstrdup(overlay_path) : NULL;
+}

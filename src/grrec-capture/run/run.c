@@ -1,0 +1,233 @@
+/* Waits on a running program: its calls, its standard input and its end. */
+#include "src/grrec-capture/run/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gpu/gpu.h"
+
+enum {
+	MILLISECONDS_PER_SECOND = 1000
+};
+
+/* What is polled. Each later one is a connection. */
+enum {
+	POLL_CHILD,
+	POLL_LISTENER,
+	POLL_INPUT,
+	POLL_CONNECTIONS
+};
+
+struct server {
+	struct run *run;
+	pid_t child;
+	bool exited;
+	ARRAY(struct pollfd) polled;
+	ARRAY(struct drm_file *) files; /* one for each connection */
+	int input_pipe[2];              /* we keep both ends, so a write never raises SIGPIPE */
+	size_t input_passed;
+};
+
+static int child_pipe[2] = { -1, -1 };
+
+static void note_child(int number)
+{
+	int error = errno;
+
+	(void)!write(child_pipe[1], &number, 1);
+	errno = error;
+}
+
+static bool watch_children(void)
+{
+	struct sigaction action = { .sa_handler = note_child,
+				    .sa_flags = SA_RESTART | SA_NOCLDSTOP };
+
+	return child_pipe[0] >= 0 ||
+	       (!pipe2(child_pipe, O_CLOEXEC | O_NONBLOCK) && !sigaction(SIGCHLD, &action, NULL));
+}
+
+static void check_child(struct server *server)
+{
+	char byte;
+
+	while (read(child_pipe[0], &byte, 1) > 0)
+		continue;
+	if (!server->exited && waitpid(server->child, &server->run->status, WNOHANG) > 0) {
+		server->exited = true;
+		if (!server->run->is_rerun)
+			folder_set_child(0);
+	}
+}
+
+static void close_input(struct server *server, int end)
+{
+	if (server->input_pipe[end] >= 0)
+		close(server->input_pipe[end]);
+	server->input_pipe[end] = -1;
+}
+
+/* Reads when all that was read has been passed on, and otherwise writes. */
+static void pass_input(struct server *server)
+{
+	byte_array *input = server->run->piped_input;
+	struct pollfd *polled = &server->polled.items[POLL_INPUT];
+	char chunk[PIPE_BUF];
+
+	if (polled->events == POLLOUT) {
+		if (write(polled->fd, input->items + server->input_passed,
+			  input->count - server->input_passed) < 0)
+			return;
+		server->input_passed = input->count;
+		*polled = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
+		return;
+	}
+	ssize_t size = read(STDIN_FILENO, chunk, sizeof(chunk));
+
+	if (size > 0) {
+		bytes_append(input, chunk, (size_t)size);
+		*polled = (struct pollfd){ server->input_pipe[1], POLLOUT, 0 };
+	} else if (!size || (errno != EINTR && errno != EAGAIN)) {
+		close_input(server, 1);
+		polled->fd = -1;
+	}
+}
+
+static void accept_connections(struct server *server)
+{
+	int connection;
+
+	while ((connection = accept4(server->run->folder->listener, NULL, NULL, SOCK_CLOEXEC)) >=
+	       0) {
+		ARRAY_PUSH(server->polled, (struct pollfd){ connection, POLLIN, 0 });
+		ARRAY_PUSH(server->files, drm_file_open(server->run->device));
+	}
+}
+
+static void close_connection(struct server *server, size_t index)
+{
+	struct pollfd *polled = &server->polled.items[POLL_CONNECTIONS + index];
+
+	close(polled->fd);
+	drm_file_close(server->files.items[index]);
+	*polled = server->polled.items[--server->polled.count];
+	server->files.items[index] = server->files.items[--server->files.count];
+}
+
+/* Closed ones go first, so that what a process left behind is free before the next one asks. */
+static void serve_connections(struct server *server)
+{
+	for (size_t i = server->files.count; i--;)
+		if (server->polled.items[POLL_CONNECTIONS + i].revents & POLLHUP)
+			close_connection(server, i);
+	for (size_t i = server->files.count; i--;) {
+		const struct pollfd *polled = &server->polled.items[POLL_CONNECTIONS + i];
+
+		if (polled->revents && !serve_call(server->run, server->files.items[i], polled->fd))
+			close_connection(server, i);
+	}
+}
+
+static void serve(struct server *server)
+{
+	struct run *run = server->run;
+	int limit = run->silence_limit_s ? (int)run->silence_limit_s * MILLISECONDS_PER_SECOND : -1;
+
+	/* The GPU's user may be a child that outlives the program. */
+	while (!server->exited || server->files.count) {
+		int ready = poll(server->polled.items, server->polled.count, limit);
+
+		run->fell_silent = !ready;
+		if (ready > 0) {
+			serve_connections(server);
+			if (server->polled.items[POLL_INPUT].revents)
+				pass_input(server);
+			if (server->polled.items[POLL_CHILD].revents)
+				check_child(server);
+			if (server->polled.items[POLL_LISTENER].revents)
+				accept_connections(server);
+		}
+		if (run->fell_silent || (run->is_rerun && drm_device_failure(run->device)))
+			return;
+	}
+}
+
+static void stop(struct server *server)
+{
+	if (server->run->is_rerun)
+		kill(-server->child, SIGKILL);
+	if (!server->exited)
+		waitpid(server->child, &server->run->status, 0);
+	folder_set_child(0);
+	while (server->files.count)
+		close_connection(server, 0);
+}
+
+bool run_program(struct run *run, struct diag *diag)
+{
+	struct server server = { .run = run, .input_pipe = { -1, -1 } };
+
+	if (!watch_children() || (run->piped_input && pipe2(server.input_pipe, O_CLOEXEC)))
+		return diag_fail(diag, "cannot make a pipe: %s", strerror(errno));
+	bool ok = spawn_program(run, run->piped_input ? server.input_pipe[0] : run->streams[0],
+				&server.child, diag);
+
+	if (ok) {
+		folder_set_child(run->is_rerun ? -server.child : server.child);
+		ARRAY_PUSH(server.polled, (struct pollfd){ child_pipe[0], POLLIN, 0 });
+		ARRAY_PUSH(server.polled, (struct pollfd){ run->folder->listener, POLLIN, 0 });
+		ARRAY_PUSH(server.polled,
+			   (struct pollfd){ run->piped_input ? STDIN_FILENO : -1, POLLIN, 0 });
+		serve(&server);
+		stop(&server);
+	}
+	close_input(&server, 0);
+	close_input(&server, 1);
+	ARRAY_FREE(server.polled);
+	ARRAY_FREE(server.files);
+	return ok;
+}
+
+bool run_check(const struct run *run, struct diag *diag)
+{
+	const char *name = run->command[0], *failure = drm_device_failure(run->device);
+
+	if (failure)
+		return diag_fail(diag, "%s: %s", name, failure);
+	if (run->fell_silent)
+		return diag_fail(diag, "%s: neither used the GPU nor ended for %u seconds", name,
+				 run->silence_limit_s);
+	if (WIFSIGNALED(run->status))
+		return diag_fail(diag, "%s: crashed, with signal %d (%s)", name,
+				 WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
+	return !WEXITSTATUS(run->status) ||
+	       diag_fail(diag, "%s: exited with status %d", name, WEXITSTATUS(run->status));
+}
+
+void run_explain_no_jobs(const struct run *run, struct diag *diag)
+{
+	struct drm_identity identity = drm_device_identity(run->device);
+
+	if (!run->used_node)
+		diag_set(diag,
+			 "it did not open the render node. It must be linked dynamically, keep "
+			 "LD_PRELOAD, and not ask for software rendering");
+	else if (identity.product != identity.gpu->driver_product)
+		diag_set(diag,
+			 "it opened the render node, but Mesa may not know the id that a %s "
+			 "reports, 0x%x",
+			 identity.gpu->name, identity.product);
+	else
+		diag_set(diag,
+			 "it opened the render node, but submitted no job. If Mesa has no %s "
+			 "driver here, run scripts/mesa and set LIBGL_DRIVERS_PATH",
+			 identity.driver);
+	diag_prepend(diag, "%s: never used the GPU: ", run->command[0]);
+}

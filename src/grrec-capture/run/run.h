@@ -1,0 +1,70 @@
+/* Runs a program once, with the preloaded library, and serves its calls. */
+#ifndef RUN_RUN_H
+#define RUN_RUN_H
+
+#include <sys/types.h>
+
+#include "cli/alloc.h"
+#include "drm/drm.h"
+
+/* A private folder for one run; preload/wire.h says what it holds. A signal removes it too. */
+struct folder {
+	char *path;
+	int listener;
+};
+
+/* With `overlay`, the run leaves the user's files alone. Only one can be open at a time. */
+bool folder_open(struct folder *folder, const struct drm_identity *identity, bool overlay,
+		 struct diag *diag);
+void folder_close(struct folder *folder);
+/* Where the overlay keeps its version of a user's file, or NULL. The caller frees it. */
+char *folder_overlay_path(const struct folder *folder, const char *path);
+/* Whom to pass a fatal signal on to, as for kill(2); 0 for nobody. */
+void folder_set_child(pid_t target);
+
+struct annotation {
+	uint64_t kind; /* enum grrec_mark */
+	const char *name;
+	uint64_t address, size;
+	const struct drm_caller *caller;
+};
+
+enum {
+	STREAM_INHERITED = -1
+};
+
+struct run {
+	char *const *command;
+	const struct folder *folder;
+	struct drm_device *device;
+	bool on_model;
+	int streams[3];          /* the program's standard ones, or STREAM_INHERITED */
+	byte_array *piped_input; /* if set, standard input is passed on through a pipe, and kept */
+	/* A rerun has no terminal, and is stopped if a job fails or if it is silent for too long.
+	 */
+	bool is_rerun;
+	unsigned silence_limit_s;
+	void (*annotate)(void *context, const struct annotation *annotation);
+	void *context;
+
+	int status; /* as from waitpid */
+	bool fell_silent;
+	bool used_node;
+};
+
+/* Fails only if the program could not be started. */
+bool run_program(struct run *run, struct diag *diag);
+/* Fails, saying why, unless the program exited with 0 and all its jobs succeeded. */
+bool run_check(const struct run *run, struct diag *diag);
+/* Says what may have kept a program from the GPU. */
+void run_explain_no_jobs(const struct run *run, struct diag *diag);
+
+/* Returns the status to exit with: the program's own, unless it crashed or a job failed. */
+int run_only(char *const *command, const struct gpu_sku *model);
+
+/* spawn.c. `input` takes the place of the first stream. */
+bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag);
+/* calls.c. Takes one call from a connection; false when the program has closed it. */
+bool serve_call(struct run *run, struct drm_file *file, int connection);
+
+#endif

@@ -1,0 +1,58 @@
+/* All that is known of a program from running it: what a raw trace holds. */
+#ifndef TRACE_CAPTURE_H
+#define TRACE_CAPTURE_H
+
+#include "recording/recording.h"
+#include "src/grrec-capture/trace/trace.h"
+
+enum {
+	CAPTURE_MAX_TRACES = 24
+};
+
+/* A port that has yet to be found in GPU memory. */
+struct tensor {
+	struct port port; /* its name, role, binding and type, and its shape if that was given */
+	const char *in_path, *out_path; /* NULL if it has no such file */
+	bool has_range;
+	double low, high; /* of its magic values */
+};
+
+struct capture {
+	const struct gpu_sku *gpu;
+	uint32_t product, cores;
+	uint64_t warm_up;
+	bool accept_twice;
+	char *entry_name; /* of the jobs after `init`, unless the program names them */
+	ARRAY(struct tensor) tensors;
+	struct pages pages;
+	struct trace traces[CAPTURE_MAX_TRACES]; /* the user's is the first */
+	size_t trace_count;
+};
+
+/* Adds an empty trace with an empty value for each tensor. There must be room. */
+struct trace *capture_add_trace(struct capture *capture, enum trace_kind kind);
+void capture_remove_trace(struct capture *capture, struct trace *trace);
+/* The first of this kind, or NULL. */
+const struct trace *capture_find_trace(const struct capture *capture, enum trace_kind kind);
+/* Adds a float32 tensor, with an empty value in each trace. */
+struct tensor *capture_add_tensor(struct capture *capture, const char *name, enum gr_role role);
+struct tensor *capture_find_tensor(const struct capture *capture, const char *name);
+void capture_free(struct capture *capture);
+
+static inline bool tensor_is_in(const struct tensor *tensor)
+{
+	return tensor->port.role != GR_ROLE_OUTPUT;
+}
+
+static inline bool tensor_is_out(const struct tensor *tensor)
+{
+	return tensor->port.role == GR_ROLE_OUTPUT || tensor->port.role == GR_ROLE_STATE;
+}
+
+/* The raw format, which docs/raw-format.md describes. Free the capture even if reading fails. */
+#define RAW_FILE_NAME "trace.grraw"
+
+bool raw_write(const struct capture *capture, const char *folder, struct diag *diag);
+bool raw_read(const char *folder, struct capture *capture, struct diag *diag);
+
+#endif

@@ -1,0 +1,120 @@
+/* One run of a program: its buffers, its jobs, and what each page held before and after each job.
+ */
+#ifndef TRACE_TRACE_H
+#define TRACE_TRACE_H
+
+#include "drm/drm.h"
+#include "src/grrec-capture/trace/pages.h"
+
+/* Moments count from 0, when all is zero. The CPU acts before each job, and then the GPU. */
+typedef uint32_t moment;
+
+#define BEFORE_JOB(job) ((moment)(2 * (job) + 1))
+#define AFTER_JOB(job) ((moment)(2 * (job) + 2))
+#define JOB_OF_MOMENT(when) ((size_t)((when)-1) / 2)
+#define MOMENT_IS_CPUS(when) ((when) % 2 == 1)
+#define LAST_MOMENT UINT32_MAX
+
+struct page_version {
+	moment when;
+	page_id page;
+};
+
+typedef ARRAY(struct page_version) page_history;
+
+struct listing {
+	uint32_t job;
+	bool fresh; /* the buffer was made, or made again, since it was last listed */
+};
+
+/* One range of addresses, with all the buffers that had it in turn; see `keep_addresses`. */
+struct trace_buffer {
+	uint64_t address, size;
+	uint32_t flags; /* enum drm_buffer_flag */
+	bool in_use, fresh;
+	ARRAY(struct listing) listings;
+	page_history *pages; /* NULL until one changes */
+	ARRAY(moment) changes;
+};
+
+struct buffer_event {
+	uint32_t buffer;
+	bool made; /* else freed */
+};
+
+struct page_change {
+	uint32_t buffer, index;
+	page_id page;
+};
+
+typedef ARRAY(struct page_change) page_changes;
+typedef ARRAY(struct buffer_event) buffer_events;
+
+struct trace_job {
+	buffer_events events; /* since the job before */
+	struct drm_job job;
+	uint64_t duration_ns;
+	ARRAY(uint32_t) buffers;     /* ascending */
+	page_changes by_cpu, by_gpu; /* of those buffers only, ascending */
+};
+
+/* A call of grrec.h. */
+struct mark {
+	uint32_t kind; /* enum grrec_mark */
+	uint32_t jobs_before;
+	char *name;
+};
+
+/* What a run was given for a tensor, and what it gave back. Either may be empty. */
+struct tensor_value {
+	byte_array in, out;
+};
+
+enum trace_kind {
+	TRACE_USER,  /* on the user's own input */
+	TRACE_MAGIC, /* on magic values */
+	TRACE_MOVED, /* on the input of the run before it, at other addresses */
+	TRACE_PROBE, /* on the user's input, with magic values in place of the GPU's results */
+	TRACE_CHECK, /* on magic values, to compare a replay with; it keeps no jobs */
+	TRACE_KINDS
+};
+
+struct trace {
+	enum trace_kind kind;
+	struct pages *pages;
+	ARRAY(struct trace_buffer) buffers; /* by id */
+	ARRAY(struct trace_job) jobs;
+	buffer_events events; /* since the last job */
+	ARRAY(struct mark) marks;
+	ARRAY(struct tensor_value) values; /* by tensor */
+};
+
+void trace_free(struct trace *trace);
+/* Keeps only the values. */
+void trace_drop_jobs(struct trace *trace);
+
+/* A trace grows by these calls, in the order in which things happened. */
+void trace_add_buffer(struct trace *trace, uint64_t address, uint64_t size, uint32_t flags);
+void trace_note_event(struct trace *trace, struct buffer_event event);
+void trace_add_job(struct trace *trace, const struct drm_job *job);
+void trace_list_buffer(struct trace *trace, uint32_t buffer);
+void trace_change_page(struct trace *trace, bool by_gpu, struct page_change change);
+
+page_id trace_page(const struct trace *trace, uint32_t buffer, size_t index, moment when);
+void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
+		void *bytes, size_t size);
+/* The first moment from `from` on at which the buffer changed, or LAST_MOMENT. */
+moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from);
+/* The index of the buffer's first listing by this job or a later one; else their count. */
+size_t trace_find_listing(const struct trace_buffer *buffer, size_t job);
+/* The buffer that a job lists at this address, or UINT32_MAX. */
+uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address);
+/* The buffer that holds a job's descriptors. */
+uint32_t trace_head_buffer(const struct trace *trace, size_t job);
+
+static inline size_t buffer_pages(const struct trace_buffer *buffer)
+{
+	return buffer->size / GPU_PAGE_SIZE;
+}
+
+#endif
