@@ -195,18 +195,25 @@ bool alu_handles(const struct mali_instruction *instruction, const struct mali_i
 	}
 }
 
-uint32_t alu_evaluate(struct alu *alu)
+void alu_prepare(struct alu *alu)
 {
 	enum mali_op op = alu->instruction->op;
-	alu_function *function = find_function(op);
+
+	alu->function = find_function(op);
+	alu->type = alu_type_of(conversions[op].to ? conversions[op].to : alu_with(alu)->type);
+	alu->has_elements = alu->type.bits < 32 && !mali_op_is_branch(op) && op != MALI_OP_IDP &&
+			    op != MALI_OP_FPOW_SC_DET;
+}
+
+uint32_t alu_evaluate(struct alu *alu)
+{
 	uint32_t result = 0;
 
-	alu->type = alu_type_of(conversions[op].to ? conversions[op].to : alu_with(alu)->type);
 	alu->element = 0;
-	if (mali_op_is_branch(op) || op == MALI_OP_IDP || op == MALI_OP_FPOW_SC_DET)
-		return function(alu);
+	if (!alu->has_elements)
+		return alu->function(alu);
 	for (; alu->element < alu->type.count; alu->element++)
-		result |= (function(alu) & alu_mask(alu->type.bits))
+		result |= (alu->function(alu) & alu_mask(alu->type.bits))
 			  << alu->element * alu->type.bits;
 	return result;
 }

@@ -15,6 +15,11 @@ struct alu_type {
 	uint8_t kind, bits, count;
 };
 
+struct alu;
+
+/* Gives one element of an instruction's result. */
+typedef uint32_t alu_function(struct alu *alu);
+
 struct alu {
 	const struct mali_instruction *instruction;
 	const struct mali_instruction *partner; /* the FMA instruction of the same tuple */
@@ -23,14 +28,18 @@ struct alu {
 	/* What an FMA instruction passes to its tuple's ADD instruction, beside its result. */
 	uint32_t carry;
 	uint64_t segment_base; /* for SEG_ADD and SEG_SUB */
-	/* Set by alu_evaluate: the element that is being worked on. */
+	/* Set by alu_prepare. */
+	alu_function *function;
 	struct alu_type type;
-	unsigned element;
+	bool has_elements;
+	unsigned element; /* the one that is being worked on */
 };
 
 /* False for what is not arithmetic, or lacks the partner that it needs. */
 bool alu_handles(const struct mali_instruction *instruction,
 		 const struct mali_instruction *partner);
+/* Once the instruction is set, and before any number of threads are evaluated. */
+void alu_prepare(struct alu *alu);
 /* A branch gives all ones if it is taken. */
 uint32_t alu_evaluate(struct alu *alu);
 
@@ -39,9 +48,7 @@ struct alu_type alu_type_of(enum mali_type type);
 uint32_t alu_swizzle(uint32_t word, enum mali_lane lane);
 uint32_t alu_atomic(enum mali_atom atom, uint32_t old, uint32_t argument);
 
-/* The rest is for the files that hold the instructions. Each gives one element of the result. */
-typedef uint32_t alu_function(struct alu *alu);
-
+/* The rest is for the files that hold the instructions. */
 extern alu_function *const alu_float_functions[MALI_OP_COUNT];
 extern alu_function *const alu_special_functions[MALI_OP_COUNT];
 extern alu_function *const alu_integer_functions[MALI_OP_COUNT];

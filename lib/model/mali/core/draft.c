@@ -122,6 +122,11 @@ static bool simplify(struct draft *draft, enum kernel kernel, value_id a, value_
 		*result = a;
 	else if (a == ROW_ZERO && commutes)
 		*result = b;
+	else if ((a == ROW_ZERO || b == ROW_ZERO) &&
+		 (kernel == KERNEL_MULTIPLY || kernel == KERNEL_AND))
+		*result = ROW_ZERO;
+	else if (a == b && kernel == KERNEL_ABOVE)
+		*result = ROW_ZERO;
 	else if (left->is_constant && right->is_constant &&
 		 fold(kernel, left->constant, right->constant, &constant))
 		*result = draft_constant(draft, constant);

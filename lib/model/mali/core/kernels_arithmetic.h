@@ -27,6 +27,14 @@ HELPER words fused(floats a, floats b, floats c)
 	return canonical(result);
 }
 
+HELPER words high_product(words a, words b)
+{
+	const uint64_t low = UINT32_MAX;
+	pairs even = ((pairs)a & low) * ((pairs)b & low), odd = ((pairs)a >> 32) * ((pairs)b >> 32);
+
+	return (words)(even >> 32 | (odd & ~low));
+}
+
 /* `tie` settles zeros of different signs. */
 HELPER words extreme(floats a, floats b, integers a_wins, words tie)
 {
@@ -97,6 +105,7 @@ ELEMENTWISE(bit_xor, a ^ b)
 ELEMENTWISE(add, a + b)
 ELEMENTWISE(subtract, a - b)
 ELEMENTWISE(multiply, (a * b))
+ELEMENTWISE(multiply_high, high_product(a, b))
 ELEMENTWISE(shift_left, a << (b & 31))
 ELEMENTWISE(shift_right, a >> (b & 31))
 ELEMENTWISE(shift_signed, (integers)a >> (integers)(b & 31))
@@ -121,6 +130,30 @@ ELEMENTWISE(signed_to_float, __builtin_convertvector((integers)a, floats))
 ELEMENTWISE(unsigned_to_float, from_unsigned(a))
 ELEMENTWISE(float_to_signed, to_signed((floats)a))
 ELEMENTWISE(float_to_unsigned, to_unsigned((floats)a))
+
+/* Well inside the normal range, scaling only changes the exponent. Other lanes go the long way. */
+KERNEL(scaled_multiply_add)
+{
+	for (size_t i = 0, count = vector_count(batch); i < count; i++) {
+		floats a = (floats)row_of(batch, step->rows.in[0])[i];
+		floats b = (floats)row_of(batch, step->rows.in[1])[i];
+		floats c = (floats)row_of(batch, step->rows.in[2])[i];
+		words scale = row_of(batch, step->rows.in[3])[i], sum = fused(a, b, c);
+		words exponent = sum >> 23 & 0xff, result = sum + (scale << 23);
+		words unusual = (words)((exponent - 2 > 252) | (exponent + scale - 2 > 252)) &
+				row_of(batch, ROW_ACTIVE)[i];
+
+		for (unsigned j = or_across(unusual) ? 0 : VECTOR_LANES; j < VECTOR_LANES; j++) {
+			if (unusual[j])
+				result[j] = fp_pack(
+					fp_scale(fp_add((double)a[j] * b[j], c[j], MALI_ROUND_NONE),
+						 (int32_t)scale[j]),
+					FP_SINGLE, MALI_ROUND_NONE);
+		}
+		row_of(batch, step->rows.out[0])[i] = result;
+	}
+	return true;
+}
 
 /* Packs a row of all ones and zeros into a mask, 32 lanes at a time. */
 KERNEL(branch)
@@ -155,6 +188,8 @@ kernel_function *const KERNEL_TABLE[KERNEL_COUNT] = {
 	[KERNEL_ADD] = add,
 	[KERNEL_SUBTRACT] = subtract,
 	[KERNEL_MULTIPLY] = multiply,
+	[KERNEL_MULTIPLY_HIGH] = multiply_high,
+	[KERNEL_FMA_SCALE] = scaled_multiply_add,
 	[KERNEL_SHIFT_LEFT] = shift_left,
 	[KERNEL_SHIFT_RIGHT] = shift_right,
 	[KERNEL_SHIFT_SIGNED] = shift_signed,

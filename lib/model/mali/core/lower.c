@@ -112,6 +112,25 @@ static bool lower_fma(const struct lowering *it)
 	return give_float(it, draft_compute(it->draft, KERNEL_FMA, a, b, c, 0));
 }
 
+/* In mode n, a zero factor makes the other one a zero too. */
+static bool lower_fma_rscale(const struct lowering *it)
+{
+	struct step step = draft_blank_step();
+	value_id *in = step.rows.in, zero;
+
+	if (it->with->special && it->with->special != MALI_SPECIAL_N)
+		return false;
+	for (unsigned i = 0; i < 3; i++)
+		in[i] = float_source(it, i);
+	in[3] = it->in[3];
+	zero = binary(it, KERNEL_OR, test(it, KERNEL_FLOAT_EQUAL, in[0], ROW_ZERO, ~FP_SIGN32),
+		      test(it, KERNEL_FLOAT_EQUAL, in[1], ROW_ZERO, ~FP_SIGN32));
+	for (unsigned i = 0; i < 2 && it->with->special; i++)
+		in[i] = select_by(it, zero, ROW_ZERO, in[i]);
+	draft_add(it->draft, KERNEL_FMA_SCALE, &step, 1);
+	return give_float(it, step.rows.out[0]);
+}
+
 static bool lower_float_pair(const struct lowering *it)
 {
 	enum mali_op op = it->instruction->op;
@@ -354,6 +373,40 @@ static bool lower_shaddxh(const struct lowering *it)
 	return give(it, high_word_of_sum(it, it->in[0], it->in[1]));
 }
 
+static bool lower_wide_multiply(const struct lowering *it)
+{
+	const value_id *low = it->in, *high = it->in + WIDE_SOURCES;
+	value_id sum = binary(it, KERNEL_MULTIPLY_HIGH, low[0], low[1]);
+
+	sum = binary(it, KERNEL_ADD, sum, binary(it, KERNEL_MULTIPLY, low[0], high[1]));
+	sum = binary(it, KERNEL_ADD, sum, binary(it, KERNEL_MULTIPLY, high[0], low[1]));
+	it->out[OUTPUT_CARRY] = binary(it, KERNEL_ADD, sum, high[2]);
+	return give(it, add_wide(it, binary(it, KERNEL_MULTIPLY, low[0], low[1]), low[2],
+				 &it->out[OUTPUT_CARRY]));
+}
+
+/* By a constant, as in a division by one. */
+static bool lower_right_double(const struct lowering *it)
+{
+	struct value amount = it->draft->values.items[it->in[2]];
+	unsigned by = amount.constant & 63;
+	value_id low = it->in[by < 32 ? 0 : 1], high = by < 32 ? it->in[1] : ROW_ZERO;
+
+	if (!amount.is_constant || it->with->lane[2] || it->with->part)
+		return false;
+	by %= 32;
+	low = with_constant(it, KERNEL_SHIFT_RIGHT, low, by);
+	it->out[OUTPUT_CARRY] = with_constant(it, KERNEL_SHIFT_RIGHT, high, by);
+	return give(it, by ? binary(it, KERNEL_OR, low,
+				    with_constant(it, KERNEL_SHIFT_LEFT, high, 32 - by))
+			   : low);
+}
+
+static bool lower_shift_double(const struct lowering *it)
+{
+	return give(it, it->in[INPUT_CARRY]);
+}
+
 static bool lower_memory(const struct lowering *it)
 {
 	enum address_form form = message_address_form(it->site);
@@ -387,6 +440,7 @@ static rule *const rules[MALI_OP_COUNT] = {
 	[MALI_OP_MOV] = lower_move,
 	[MALI_OP_MKVEC] = lower_mkvec,
 	[MALI_OP_FMA] = lower_fma,
+	[MALI_OP_FMA_RSCALE] = lower_fma_rscale,
 	[MALI_OP_FADD] = lower_float_pair,
 	[MALI_OP_FMIN] = lower_float_pair,
 	[MALI_OP_FMAX] = lower_float_pair,
@@ -420,6 +474,8 @@ static rule *const rules[MALI_OP_COUNT] = {
 	[MALI_OP_JUMP] = lower_jump,
 	[MALI_OP_SHADDXL] = lower_shaddxl,
 	[MALI_OP_SHADDXH] = lower_shaddxh,
+	[MALI_OP_RSHIFT_DOUBLE] = lower_right_double,
+	[MALI_OP_SHIFT_DOUBLE] = lower_shift_double,
 	[MALI_OP_LOAD] = lower_memory,
 	[MALI_OP_STORE] = lower_memory,
 };
@@ -430,8 +486,9 @@ static rule *find_rule(const struct site *site)
 	const struct mali_instruction *instruction = &site->operation->instruction;
 	uint64_t header = site->clause->header;
 
-	if (mali_clause_is_wide(site->clause) ||
-	    mali_bits_get(header, MALI_BITS_HEADER_FLUSH_TO_ZERO) ||
+	if (mali_clause_is_wide(site->clause))
+		return instruction->op == MALI_OP_IMAD ? lower_wide_multiply : NULL;
+	if (mali_bits_get(header, MALI_BITS_HEADER_FLUSH_TO_ZERO) ||
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_INF) ||
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_NAN))
 		return NULL;

@@ -113,6 +113,7 @@ static void run_arithmetic(struct batch *batch, const struct site *site,
 			   .partner = &site->tuple->fma.instruction,
 			   .header = site->clause->header };
 
+	alu_prepare(&alu);
 	FOR_EACH_BIT(lane, batch->active)
 	{
 		for (unsigned i = 0; i < MALI_MAX_SOURCES; i++)
