@@ -37,3 +37,4 @@ include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am
 include tests/conformance/Makemodule.am
+include tests/shader/Makemodule.am

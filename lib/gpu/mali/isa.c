@@ -116,7 +116,7 @@ bool mali_instruction_encode(const struct mali_instruction *wanted, unsigned fea
 		    form->source_count != wanted->source_count || (form->needs & ~features))
 			continue;
 		*bits = encode_form(form, wanted);
-		if (decode_form(form, *bits, &got) &&
+		if ((*bits & form->mask) == form->opcode && decode_form(form, *bits, &got) &&
 		    !memcmp(got.selectors, wanted->selectors, got.source_count) &&
 		    !memcmp(got.with.slots, wanted->with.slots, sizeof(got.with.slots)))
 			return true;

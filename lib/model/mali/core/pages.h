@@ -30,12 +30,13 @@ struct pages {
 void pages_begin(struct pages *pages, const struct mali_translator *translator,
 		 pthread_mutex_t *lock);
 
+/* Neighbours never share an entry, which pages_cached relies on. */
 static inline struct pages_entry *pages_entry(struct pages *pages, uint64_t address,
 					      enum mali_access access)
 {
 	uint64_t page = address / GPU_PAGE_SIZE;
 
-	return &pages->entries[access][(page ^ page / PAGES_CACHED) % PAGES_CACHED];
+	return &pages->entries[access][(page + page / PAGES_CACHED) % PAGES_CACHED];
 }
 
 /* The bytes, if they lie in one page that was translated before; else NULL. */
