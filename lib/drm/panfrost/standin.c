@@ -153,7 +153,7 @@ static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64
 	if (parameter >= PANFROST_PARAMETER_COUNT)
 		return EINVAL;
 	if (parameter == PANFROST_PRODUCT)
-		*value = GPU_BITS(get(standin, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
+		*value = backend->gpu->driver_product;
 	else if (parameter == PANFROST_REVISION)
 		*value = get(standin, MALI_GPU_ID) & ~MALI_GPU_ID_PRODUCT;
 	else if (parameter == PANFROST_CORE_GROUPS)
@@ -292,7 +292,7 @@ struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu, struct diag *
 	standin->model =
 		model_new(gpu, &(struct model_bus){ drm_frames_page, &standin->tables.frames },
 			  &(struct model_options){ 0 });
-	get_parameter(backend, PANFROST_PRODUCT, &backend->product);
+	backend->product = GPU_BITS(get(standin, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
 	get_parameter(backend, PANFROST_SHADER_PRESENT, &backend->cores);
 	return backend;
 }
