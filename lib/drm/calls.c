@@ -138,6 +138,12 @@ static int compare_buffers(const void *a, const void *b)
 	return COMPARE((*(struct drm_buffer *const *)a)->id, (*(struct drm_buffer *const *)b)->id);
 }
 
+void drm_sort_buffers(struct drm_buffer **buffers, size_t count)
+{
+	if (count)
+		qsort(buffers, count, sizeof(struct drm_buffer *), compare_buffers);
+}
+
 static int read_buffer_list(struct drm_call *call, uint64_t list, uint32_t count,
 			    buffer_list *buffers)
 {
@@ -154,8 +160,7 @@ static int read_buffer_list(struct drm_call *call, uint64_t list, uint32_t count
 			error = ENOENT;
 	}
 	free(handles);
-	if (buffers->count)
-		qsort(buffers->items, buffers->count, sizeof(struct drm_buffer *), compare_buffers);
+	drm_sort_buffers(buffers->items, buffers->count);
 	ARRAY_FOR_EACH(buffer, *buffers)
 		if (!unique || buffers->items[unique - 1] != *buffer)
 			buffers->items[unique++] = *buffer;

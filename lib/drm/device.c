@@ -50,7 +50,7 @@ bool drm_device_run(struct drm_device *device, const struct drm_submission *subm
 		    struct diag *diag)
 {
 	return device->backend->run(device->backend, submission, diag) ||
-	       diag_wrap(diag, "job %" PRIu64 " failed: ", device->jobs);
+	       diag_wrap(diag, "job %" PRIu64 " failed: ", device->jobs - 1);
 }
 
 uint64_t drm_device_job_ns(const struct drm_device *device)

@@ -42,6 +42,9 @@ struct drm_submission {
 	size_t buffer_count;
 };
 
+/* By id. */
+void drm_sort_buffers(struct drm_buffer **buffers, size_t count);
+
 /* Each is optional. */
 struct drm_observer {
 	void (*made)(void *context, const struct drm_buffer *buffer);

@@ -1,16 +1,119 @@
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "cli/tool.h"
-#include "src/grrec-capture/options.h"
-#include "src/grrec-capture/run/run.h"
+#include "recording/file.h"
+#include "src/grrec-capture/check.h"
+#include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/lower/lower.h"
+#include "src/grrec-capture/tensors.h"
+
+/* A trace of one run has no ports of its own, but the files of that run can name some. */
+static bool name_raw_ports(const struct options *options, const struct manifest *manifest,
+			   struct capture *capture, struct diag *diag)
+{
+	if (capture->tensors.count)
+		return (!options->inputs.count && !options->outputs.count &&
+			!options->has_warm_up) ||
+		       diag_fail(diag, "it has its own ports and magic values; leave out --in, "
+				       "--out and --warm-up");
+	capture->warm_up = options->has_warm_up ? options->warm_up : capture->warm_up;
+	if (!tensors_from_options(options, manifest, capture, diag) ||
+	    !tensors_read_files(capture, true, diag) || !tensors_read_files(capture, false, diag) ||
+	    !tensors_check_values(capture, manifest, diag))
+		return false;
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		if (capture->trace_count > 1 || tensor->port.role == GR_ROLE_WEIGHT ||
+		    tensor->port.role == GR_ROLE_STATE)
+			return diag_fail(
+				diag,
+				"port '%s' can't be added to this trace; record the program "
+				"again with the port named",
+				tensor->port.name);
+	return true;
+}
+
+static bool import_raw(const struct options *options, const struct manifest *manifest,
+		       struct capture *capture, struct recording *recording, struct diag *diag)
+{
+	if (!raw_read(options->folder, capture, diag))
+		return false;
+	bool had_ports = capture->tensors.count;
+
+	capture->accept_twice |= options->accept_twice;
+	if (!name_raw_ports(options, manifest, capture, diag) ||
+	    (had_ports && !tensors_describe(capture, manifest, diag)) ||
+	    !tensors_name_entries(capture, manifest, diag) ||
+	    lower_capture(capture, recording, diag) != LOWER_OK ||
+	    !check_recording(capture, recording, diag))
+		return diag_wrap(diag, "%s: ", options->folder);
+	if (capture->tensors.count && !had_ports)
+		diag_print("warning: %s: with only one run to go by, CPU work that depends on the "
+			   "input "
+			   "may go unseen; to rule it out, record the program with its ports named",
+			   options->folder);
+	return true;
+}
+
+/* Before the program runs, which may take long. */
+static bool check_writable(const char *path, struct diag *diag)
+{
+	char *folder = xasprintf("%.*s.", (int)(basename(path) - path), path);
+	bool ok = !access(path, W_OK) || !access(folder, W_OK) || !strcmp(path, "-") ||
+		  diag_fail(diag, "%s: cannot write: %s", path, strerror(errno));
+
+	free(folder);
+	return ok;
+}
+
+static bool record(struct options *options, const struct manifest *manifest,
+		   struct recording *recording, struct diag *diag)
+{
+	struct capture capture = { .warm_up = options->warm_up,
+				   .accept_twice = options->accept_twice };
+	bool ok;
+
+	if (manifest && !options->gpu)
+		options->gpu = manifest->sku;
+	capture.on_model = options->gpu;
+	if (options->source == SOURCE_RAW)
+		ok = import_raw(options, manifest, &capture, recording, diag);
+	else
+		ok = check_writable(options->output, diag) &&
+		     live_capture(options, manifest, &capture, recording, diag) &&
+		     (!options->raw_folder || raw_write(&capture, options->raw_folder, diag));
+	if (ok)
+		lower_fix_values(recording);
+	capture_free(&capture);
+	return ok;
+}
+
+static bool make_object(struct options *options, struct diag *diag)
+{
+	struct manifest manifest = { 0 };
+	const struct manifest *given = options->manifest ? &manifest : NULL;
+	struct recording recording = { 0 };
+	bool ok = !given || manifest_read(options->manifest, &manifest, diag);
+
+	if (ok && options->source == SOURCE_KBASE)
+		ok = diag_fail(diag, "kbase traces are not supported yet");
+	else if (ok)
+		ok = record(options, given, &recording, diag);
+	ok = ok && recording_write(&recording, options->output, diag);
+	recording_free(&recording);
+	manifest_free(&manifest);
+	return ok;
+}
 
 int main(int argc, char **argv)
 {
 	struct options options;
-	struct diag diag;
+	struct diag diag = { "" };
 
 	options_parse(&options, argc, argv);
-	int status = options.run_only
-			     ? run_only(options.command, options.gpu)
-			     : tool_finish(diag_fail(&diag, "only --run-only works so far"), &diag);
+	int status = options.run_only ? run_only(options.command, options.gpu)
+				      : tool_finish(make_object(&options, &diag), &diag);
 
 	options_free(&options);
 	return status;

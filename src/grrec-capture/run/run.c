@@ -11,8 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "gpu/gpu.h"
-
 enum {
 	MILLISECONDS_PER_SECOND = 1000
 };
@@ -219,11 +217,6 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag)
 		diag_set(diag,
 			 "it did not open the render node. It must be linked dynamically, keep "
 			 "LD_PRELOAD, and not ask for software rendering");
-	else if (identity.product != identity.gpu->driver_product)
-		diag_set(diag,
-			 "it opened the render node, but Mesa may not know the id that a %s "
-			 "reports, 0x%x",
-			 identity.gpu->name, identity.product);
 	else
 		diag_set(diag,
 			 "it opened the render node, but submitted no job. If Mesa has no %s "

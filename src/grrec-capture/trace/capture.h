@@ -20,6 +20,7 @@ struct tensor {
 struct capture {
 	const struct gpu_sku *gpu;
 	uint32_t product, cores;
+	bool on_model; /* else on a chip, whose arithmetic a model need not match to the bit */
 	uint64_t warm_up;
 	bool accept_twice;
 	char *entry_name; /* of the jobs after `init`, unless the program names them */

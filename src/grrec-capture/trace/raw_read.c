@@ -1,6 +1,7 @@
 /* Reads a raw trace, and checks all that the rest of the tool takes for granted. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -295,6 +296,7 @@ static void get_capture(struct reader *reader)
 	free(gpu);
 	capture->product = (uint32_t)get_number(reader, UINT32_MAX);
 	capture->cores = (uint32_t)get_number(reader, UINT32_MAX);
+	capture->on_model = get_number(reader, 1);
 	capture->warm_up = get_number(reader, UINT16_MAX);
 	capture->accept_twice = get_number(reader, 1);
 	capture->entry_name = get_text(reader);

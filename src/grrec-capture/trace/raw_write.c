@@ -144,6 +144,7 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 	put_text(writer, capture->gpu->name);
 	put_number(writer, capture->product);
 	put_number(writer, capture->cores);
+	put_number(writer, capture->on_model);
 	put_number(writer, capture->warm_up);
 	put_number(writer, capture->accept_twice);
 	put_text(writer, capture->entry_name);

@@ -1,0 +1,127 @@
+#include "src/grrec-capture/check.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/progress.h"
+#include "ports/model/player.h"
+#include "src/grrec-capture/element.h"
+
+/* Between a chip's floats and the model's, as a fraction of the largest in the tensor. */
+static const double chip_tolerance = 1e-2;
+
+struct checker {
+	const struct capture *capture;
+	const struct recording *recording;
+	struct player player;
+	uint8_t **outputs; /* by port */
+	struct diag *diag;
+};
+
+/* Under --warm-up a port may be only the end of its file. */
+static const uint8_t *part_for(const struct port *port, const byte_array *value)
+{
+	return value->items + value->count - port_size(port);
+}
+
+static double allowed_error(const struct checker *checker, const struct port *port,
+			    const uint8_t *expected)
+{
+	double largest = 0;
+
+	if (checker->capture->on_model || !type_is_float(port->type))
+		return -1;
+	for (size_t at = 0; at < port_size(port); at += type_size(port->type))
+		largest = fmax(largest, fabs(element_get(expected + at, port->type)));
+	return isfinite(largest) ? chip_tolerance * largest : 0;
+}
+
+static bool compare(const struct checker *checker, const struct port *port, const uint8_t *expected,
+		    const uint8_t *actual)
+{
+	double allowed = allowed_error(checker, port, expected);
+	size_t size = type_size(port->type);
+
+	for (size_t at = 0, end = port_size(port); at < end; at += size) {
+		double theirs = element_get(expected + at, port->type),
+		       ours = element_get(actual + at, port->type);
+
+		if (!memcmp(expected + at, actual + at, size) || fabs(theirs - ours) <= allowed ||
+		    (isnan(theirs) && isnan(ours)))
+			continue;
+		return diag_fail(checker->diag,
+				 "element %zu of port '%s' is %.9g, but the program gave %.9g. The "
+				 "program's "
+				 "result depends on something that was not recorded: CPU work on "
+				 "its input or "
+				 "between jobs, or what an earlier job left. Name every input, and "
+				 "mark where "
+				 "an inference starts with grrec_entry()",
+				 at / size, port->name, ours, theirs);
+	}
+	return true;
+}
+
+static void bind_ports(struct checker *checker, const struct trace *trace)
+{
+	for (uint32_t i = 0; i < checker->recording->ports.count; i++) {
+		const struct port *port = &checker->recording->ports.items[i];
+		const struct tensor *tensor = &checker->capture->tensors.items[i];
+		/* The recorded values are put to the test where they should be the same. */
+		bool recorded = trace->kind == TRACE_USER && port->binding != GR_BY_ADDRESS;
+
+		if (tensor_is_in(tensor))
+			gr_bind_input(checker->player.gr, i,
+				      recorded ? NULL : part_for(port, &trace->values.items[i].in),
+				      port_size(port));
+		if (tensor_is_out(tensor))
+			gr_bind_output(checker->player.gr, i, checker->outputs[i], port_size(port));
+	}
+}
+
+static bool replay(struct checker *checker, const struct trace *trace, bool with_init)
+{
+	const struct recording *recording = checker->recording;
+
+	bind_ports(checker, trace);
+	for (uint32_t entry = !with_init; entry < recording->entries.count; entry++)
+		if (!player_replay(&checker->player, entry, checker->diag))
+			return false;
+	for (size_t i = 0; i < recording->ports.count; i++) {
+		const struct port *port = &recording->ports.items[i];
+
+		if (tensor_is_out(&checker->capture->tensors.items[i]) &&
+		    !compare(checker, port, part_for(port, &trace->values.items[i].out),
+			     checker->outputs[i]))
+			return diag_wrap(checker->diag, "the replay is wrong%s: ",
+					 with_init ? "" : " when it is repeated");
+	}
+	return true;
+}
+
+bool check_recording(const struct capture *capture, const struct recording *recording,
+		     struct diag *diag)
+{
+	struct checker checker = { capture, recording,
+				   .outputs = xcalloc(recording->ports.count, sizeof(uint8_t *)),
+				   .diag = diag };
+	bool ok = player_open_recording(&checker.player, "the replay", recording, NULL, diag);
+
+	for (size_t i = 0; i < recording->ports.count; i++)
+		checker.outputs[i] = xcalloc(port_size(&recording->ports.items[i]), 1);
+	for (size_t i = 0, done = 0; ok && i < capture->trace_count; i++) {
+		const struct trace *trace = &capture->traces[i];
+
+		if (trace->kind != TRACE_USER && trace->kind != TRACE_CHECK)
+			continue;
+		progress_show("checking replay", ++done, 0);
+		ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
+	}
+	progress_clear();
+	player_close(&checker.player);
+	for (size_t i = 0; i < recording->ports.count; i++)
+		free(checker.outputs[i]);
+	free(checker.outputs);
+	return ok;
+}

@@ -1,0 +1,56 @@
+#include "src/grrec-capture/element.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "gr/internal.h"
+
+bool type_is_float(enum gr_type type)
+{
+	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+}
+
+static bool type_is_signed(enum gr_type type)
+{
+	return type == GR_TYPE_INT8 || type == GR_TYPE_INT16 || type == GR_TYPE_INT32 ||
+	       type == GR_TYPE_INT64;
+}
+
+double element_get(const uint8_t *element, enum gr_type type)
+{
+	uint64_t bits = load_le(element, type_size(type));
+	uint64_t sign = UINT64_C(1) << (CHAR_BIT * type_size(type) - 1);
+	uint32_t single =
+		type == GR_TYPE_FLOAT16 ? gr_half_to_float((uint16_t)bits) : (uint32_t)bits;
+	float value;
+
+	if (!type_is_float(type))
+		return type_is_signed(type) ? (double)(int64_t)((bits ^ sign) - sign)
+					    : (double)bits;
+	memcpy(&value, &single, sizeof(value));
+	return value;
+}
+
+static uint64_t integer_bits(enum gr_type type, double value)
+{
+	double count = ldexp(1, (int)(CHAR_BIT * type_size(type)));
+	double lowest = type_is_signed(type) ? -count / 2 : 0;
+
+	value = floor(fmin(fmax(value, lowest), nextafter(lowest + count, 0)));
+	return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+}
+
+void element_set(uint8_t *element, enum gr_type type, double value)
+{
+	float rounded = (float)value;
+	uint32_t single;
+
+	memcpy(&single, &rounded, sizeof(single));
+	if (type_is_float(type))
+		store_le(element, type_size(type),
+			 type == GR_TYPE_FLOAT16 ? gr_float_to_half(single) : single);
+	else
+		store_le(element, type_size(type), integer_bits(type, value));
+}

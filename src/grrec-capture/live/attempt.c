@@ -1,0 +1,214 @@
+/* One run of the program, traced. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/bytes.h"
+#include "cli/file.h"
+#include "cli/progress.h"
+#include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/tensors.h"
+
+/* A rerun may be silent for this many times as long as the first run took in all, and this more. */
+enum {
+	SILENCE_FACTOR = 10,
+	SILENCE_MARGIN_S = 20
+};
+
+struct attempt {
+	struct live *live;
+	struct trace *trace;
+	struct folder folder;
+	struct run run;
+	struct recorder recorder;
+	struct annotator annotator;
+	struct diag *diag;
+};
+
+static bool write_inputs(const struct attempt *attempt)
+{
+	bool ok = true;
+
+	for (size_t i = 0; ok && attempt->run.is_rerun && i < attempt->trace->values.count; i++) {
+		const char *path = attempt->live->capture->tensors.items[i].in_path;
+		const byte_array *value = &attempt->trace->values.items[i].in;
+		char *overlay = path && strcmp(path, "-") != 0
+					? folder_overlay_path(&attempt->folder, path)
+					: NULL;
+
+		ok = !overlay || file_write(overlay, value->items, value->count, attempt->diag);
+		free(overlay);
+	}
+	return ok;
+}
+
+/* A program that goes around the C library writes the real file, which then has to be put back. */
+static bool refuse_missing_output(const struct attempt *attempt, const struct tensor *tensor,
+				  const byte_array *first)
+{
+	byte_array now;
+	bool harmed =
+		file_read(tensor->out_path, GR_MAX_PORT_SIZE, &now, attempt->diag) &&
+		(now.count != first->count || memcmp(now.items, first->items, now.count) != 0);
+
+	ARRAY_FREE(now);
+	if (!harmed)
+		return diag_fail(attempt->diag,
+				 "%s: the program did not write this file, the output '%s'",
+				 tensor->out_path, tensor->port.name);
+	return file_write(tensor->out_path, first->items, first->count, attempt->diag) &&
+	       diag_fail(attempt->diag,
+			 "%s: the program writes this file without the C library; mark the output "
+			 "with "
+			 "grrec_output() instead",
+			 tensor->out_path);
+}
+
+static bool read_output(const struct attempt *attempt, const struct tensor *tensor,
+			const byte_array *first, byte_array *value)
+{
+	if (path_is_stream(tensor->out_path, STDOUT_FILENO))
+		return streams_read(attempt->run.streams[STDOUT_FILENO], value) ||
+		       diag_fail(attempt->diag, "cannot read the program's output: %s",
+				 strerror(errno));
+	if (!attempt->run.is_rerun)
+		return tensors_read_file(tensor, false, value, attempt->diag);
+	char *overlay = folder_overlay_path(&attempt->folder, tensor->out_path);
+	bool ok = overlay && file_read(overlay, GR_MAX_PORT_SIZE, value, attempt->diag);
+
+	free(overlay);
+	return ok || refuse_missing_output(attempt, tensor, first);
+}
+
+static bool read_outputs(const struct attempt *attempt)
+{
+	const struct capture *capture = attempt->live->capture;
+
+	for (size_t i = 0; i < capture->tensors.count; i++) {
+		const struct tensor *tensor = &capture->tensors.items[i];
+		const byte_array *first = &capture->traces[0].values.items[i].out;
+		byte_array *value = &attempt->trace->values.items[i].out;
+
+		if (tensor->out_path && !read_output(attempt, tensor, first, value))
+			return false;
+		if (value->count != first->count)
+			return diag_fail(
+				attempt->diag,
+				"the output '%s' has %zu bytes, but had %zu in the first run",
+				tensor->port.name, value->count, first->count);
+	}
+	return true;
+}
+
+/* Standard output was taken from the first run, because it is a port. */
+static void pass_output_on(const struct attempt *attempt)
+{
+	byte_array text = { 0 };
+
+	ARRAY_FOR_EACH(tensor, attempt->live->capture->tensors)
+		if (path_is_stream(tensor->out_path, STDOUT_FILENO))
+			streams_read(attempt->run.streams[STDOUT_FILENO], &text);
+	if (text.count && strcmp(attempt->live->options->output, "-") != 0) {
+		fwrite(text.items, 1, text.count, stdout);
+		fflush(stdout);
+	}
+	ARRAY_FREE(text);
+}
+
+static bool judge(const struct attempt *attempt)
+{
+	const struct run *run = &attempt->run;
+	bool ok = run_check(run, attempt->diag);
+	char *said = !ok && run->is_rerun ? streams_last_error(run) : NULL;
+
+	if (said)
+		diag_set(attempt->diag, "%s, after saying \"%s\"", attempt->diag->text, said);
+	free(said);
+	if (!run->is_rerun && !attempt->trace->jobs.count && (ok || run->used_node)) {
+		struct diag failure = *attempt->diag;
+
+		run_explain_no_jobs(run, attempt->diag);
+		if (!ok)
+			diag_set(attempt->diag, "%s, and%s", failure.text,
+				 attempt->diag->text + strlen(run->command[0]) + 1);
+		return false;
+	}
+	if (ok && attempt->annotator.failed)
+		return diag_fail(attempt->diag, "%s: %s", run->command[0],
+				 attempt->annotator.failure.text);
+	return ok && read_outputs(attempt);
+}
+
+static uint64_t highest_address(const struct trace *trace)
+{
+	uint64_t highest = 0;
+
+	ARRAY_FOR_EACH(buffer, trace->buffers)
+		if (buffer->listings.count)
+			highest = MAX(highest, buffer->address + buffer->size);
+	return highest;
+}
+
+static bool run_on_device(struct attempt *attempt)
+{
+	struct capture *capture = attempt->live->capture;
+	struct drm_identity identity = drm_device_identity(attempt->run.device);
+
+	attempt->recorder.gpu = capture->gpu = identity.gpu;
+	capture->product = identity.product;
+	capture->cores = identity.cores;
+	bool ok = folder_open(&attempt->folder, &identity, attempt->run.is_rerun, attempt->diag) &&
+		  write_inputs(attempt) &&
+		  streams_open(attempt->live, attempt->trace, &attempt->run, attempt->diag) &&
+		  run_program(&attempt->run, attempt->diag);
+
+	progress_clear();
+	if (ok && !attempt->run.is_rerun)
+		pass_output_on(attempt);
+	ok = ok && judge(attempt);
+	streams_close(&attempt->run);
+	folder_close(&attempt->folder);
+	return ok;
+}
+
+bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+{
+	const struct trace *user = &live->capture->traces[0];
+	bool is_rerun = trace != user;
+	char *activity = xasprintf("run %u of the program, job", ++live->runs);
+	time_t started = time(NULL);
+	struct attempt attempt = {
+		live,
+		trace,
+		.run = { .command = live->options->command,
+			 .folder = &attempt.folder,
+			 .on_model = live->capture->on_model,
+			 .streams = { STREAM_INHERITED, STREAM_INHERITED, STREAM_INHERITED },
+			 .is_rerun = is_rerun,
+			 .silence_limit_s =
+				 is_rerun ? SILENCE_FACTOR * live->first_run_s + SILENCE_MARGIN_S
+					  : 0,
+			 .annotate = annotator_take,
+			 .context = &attempt.annotator },
+		.recorder = { .trace = trace,
+			      .probe = probe,
+			      .activity = activity,
+			      .expected_jobs = user->jobs.count },
+		.annotator = { .live = live, .trace = trace },
+		.diag = diag,
+	};
+	struct drm_options options = { recorder_observer(&attempt.recorder), true,
+				       trace->kind == TRACE_MOVED ? highest_address(user) : 0 };
+
+	attempt.run.device = drm_device_open(live->options->gpu, &options, diag);
+	bool ok = attempt.run.device && run_on_device(&attempt);
+
+	if (!is_rerun)
+		live->first_run_s = (unsigned)MAX(time(NULL) - started, 0);
+	drm_device_close(attempt.run.device);
+	ARRAY_FREE(attempt.recorder.buffers);
+	free(activity);
+	return ok;
+}

@@ -1,0 +1,70 @@
+/* Runs a program as often as it takes to record it. */
+#ifndef LIVE_LIVE_H
+#define LIVE_LIVE_H
+
+#include "recording/manifest.h"
+#include "src/grrec-capture/options.h"
+#include "src/grrec-capture/run/run.h"
+#include "src/grrec-capture/trace/capture.h"
+
+/* Starts from an empty capture and a zeroed recording. `manifest` may be NULL. */
+bool live_capture(const struct options *options, const struct manifest *manifest,
+		  struct capture *capture, struct recording *recording, struct diag *diag);
+
+struct live {
+	const struct options *options;
+	const struct manifest *manifest;
+	struct capture *capture;
+	byte_array piped_input; /* what the first run was given on standard input */
+	off_t input_offset;     /* or where it started, if that is a file */
+	unsigned first_run_s;
+	unsigned runs, magic_runs;
+};
+
+/* attempt.c. Runs the program on the trace's input values, and fills in the rest of the trace. */
+struct probe;
+
+bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag);
+
+/* streams.c */
+bool streams_open(struct live *live, const struct trace *trace, struct run *run, struct diag *diag);
+void streams_close(struct run *run);
+/* The last line that a rerun wrote on standard error, or NULL. The caller frees it. */
+char *streams_last_error(const struct run *run);
+bool streams_read(int descriptor, byte_array *contents);
+bool path_is_stream(const char *path, int stream);
+
+/* annotations.c */
+struct annotator {
+	struct live *live;
+	struct trace *trace;
+	bool failed;
+	struct diag failure;
+};
+
+void annotator_take(void *annotator, const struct annotation *annotation);
+
+/* magic.c. Fills in a trace's input values; no two seeds give the same. */
+void magic_fill(const struct capture *capture, struct trace *trace, unsigned seed);
+
+/* recorder.c: watches the render node. */
+struct recorder {
+	struct trace *trace;
+	const struct gpu_sku *gpu;
+	struct probe *probe;                      /* if set, it stands in for the GPU */
+	ARRAY(const struct drm_buffer *) buffers; /* by id */
+	const char *activity;                     /* for the progress line; or NULL */
+	size_t expected_jobs;
+};
+
+struct drm_observer recorder_observer(struct recorder *recorder);
+
+/* probe.c */
+struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed);
+void probe_free(struct probe *probe);
+/* Does to memory what the trace's last job might. False if the user's run had another job there. */
+bool probe_run(struct probe *probe, const struct trace *trace,
+	       const struct drm_submission *submission);
+bool probe_strayed(const struct probe *probe);
+
+#endif

@@ -1,0 +1,184 @@
+/*
+ * A probe runs no job. It fills the buffers that each job may write with magic values, so that all
+ * the CPU does with them shows: what it reads as output, copies, overwrites or computes from. Real
+ * results can hide that, by being zero, saturated or the same in every run.
+ */
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/random.h"
+#include "src/grrec-capture/live/live.h"
+
+/* With these high bytes, any 16 or 32 aligned bits are a float of modest size. */
+enum {
+	LOWEST_HIGH_BYTE = 0x30,
+	HIGH_BYTES = 0x18,
+	SIGN_BIT = 0x80
+};
+
+struct probed_buffer {
+	bool is_result;
+	bool *filled; /* by page */
+};
+
+struct probe {
+	const struct trace *user;
+	ARRAY(const struct trace *) runs;
+	struct probed_buffer *buffers;
+	size_t first_job;
+	uint64_t random;
+	bool strayed;
+};
+
+struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed)
+{
+	struct probe probe = { .user = &capture->traces[0],
+			       .first_job = first_job,
+			       .random = ~(uint64_t)seed };
+
+	for (size_t i = 0; i < capture->trace_count; i++)
+		if (capture->traces[i].kind == TRACE_USER || capture->traces[i].kind == TRACE_MAGIC)
+			ARRAY_PUSH(probe.runs, &capture->traces[i]);
+	probe.buffers = xcalloc(probe.user->buffers.count, sizeof(*probe.buffers));
+	return xmemdup(&probe, sizeof(probe));
+}
+
+void probe_free(struct probe *probe)
+{
+	for (size_t i = 0; i < probe->user->buffers.count; i++)
+		free(probe->buffers[i].filled);
+	free(probe->buffers);
+	ARRAY_FREE(probe->runs);
+	free(probe);
+}
+
+bool probe_strayed(const struct probe *probe)
+{
+	return probe->strayed;
+}
+
+static bool follows_user(const struct probe *probe, size_t job,
+			 const struct drm_submission *submission)
+{
+	if (job >= probe->user->jobs.count ||
+	    probe->user->jobs.items[job].buffers.count != submission->buffer_count)
+		return false;
+	for (size_t i = 0; i < submission->buffer_count; i++) {
+		const struct drm_buffer *buffer = submission->buffers[i];
+
+		if (probe->user->jobs.items[job].buffers.items[i] != buffer->id || !buffer->bytes ||
+		    probe->user->buffers.items[buffer->id].size != buffer->size)
+			return false;
+	}
+	return true;
+}
+
+/* Zero, and never written by the CPU until it is freed: perhaps a result that stayed zero. */
+static bool is_blank(const struct probe *probe, uint32_t id, size_t listing)
+{
+	const struct trace_buffer *buffer = &probe->user->buffers.items[id];
+	moment start = BEFORE_JOB(buffer->listings.items[listing].job), end = start;
+
+	while (++listing < buffer->listings.count && !buffer->listings.items[listing].fresh)
+		end = BEFORE_JOB(buffer->listings.items[listing].job);
+	ARRAY_FOR_EACH(run, probe->runs) {
+		for (size_t page = 0; page < buffer_pages(buffer); page++)
+			if (trace_page(*run, id, page, start) != PAGE_OF_ZEROS)
+				return false;
+		for (moment when = start; (when = trace_next_change(*run, id, when + 1)) <= end;)
+			if (MOMENT_IS_CPUS(when))
+				return false;
+	}
+	return true;
+}
+
+static void start_life(struct probe *probe, uint32_t id, size_t listing)
+{
+	struct probed_buffer *buffer = &probe->buffers[id];
+
+	free(buffer->filled);
+	buffer->filled = xcalloc(buffer_pages(&probe->user->buffers.items[id]), sizeof(bool));
+	buffer->is_result = is_blank(probe, id, listing);
+}
+
+static const uint8_t *user_page(const struct probe *probe, uint32_t id, size_t page, moment when)
+{
+	return pages_get(probe->user->pages, trace_page(probe->user, id, page, when));
+}
+
+static void repeat_user_changes(const struct probe *probe, size_t job,
+				const struct drm_buffer *buffer)
+{
+	ARRAY_FOR_EACH(change, probe->user->jobs.items[job].by_gpu) {
+		if (change->buffer != buffer->id)
+			continue;
+		const uint8_t *before =
+			user_page(probe, buffer->id, change->index, BEFORE_JOB(job));
+		const uint8_t *after = pages_get(probe->user->pages, change->page);
+		uint8_t *bytes = buffer->bytes + (size_t)change->index * GPU_PAGE_SIZE;
+
+		for (size_t i = 0; i < GPU_PAGE_SIZE; i++)
+			bytes[i] = before[i] != after[i] ? after[i] : bytes[i];
+	}
+}
+
+/* No byte is what the user's run had, so whatever the CPU writes there shows in one or the other.
+ */
+static void fill_page(struct probe *probe, uint8_t *bytes, const uint8_t *real)
+{
+	for (size_t i = 0; i < GPU_PAGE_SIZE; i += sizeof(uint64_t))
+		store_le(bytes + i, sizeof(uint64_t), random_next(&probe->random));
+	for (size_t i = 0; i < GPU_PAGE_SIZE; i++) {
+		if (i % 2)
+			bytes[i] = (uint8_t)((bytes[i] & SIGN_BIT) |
+					     (LOWEST_HIGH_BYTE + bytes[i] % HIGH_BYTES));
+		bytes[i] ^= bytes[i] == real[i];
+	}
+}
+
+static void fill_buffer(struct probe *probe, size_t job, const struct drm_buffer *buffer)
+{
+	bool *filled = probe->buffers[buffer->id].filled;
+
+	for (size_t page = 0; page < buffer->size / GPU_PAGE_SIZE; page++) {
+		if (!filled[page])
+			fill_page(probe, buffer->bytes + page * GPU_PAGE_SIZE,
+				  user_page(probe, buffer->id, page, AFTER_JOB(job)));
+		filled[page] = true;
+	}
+}
+
+bool probe_run(struct probe *probe, const struct trace *trace,
+	       const struct drm_submission *submission)
+{
+	size_t job = trace->jobs.count - 1;
+
+	probe->strayed = probe->strayed || !follows_user(probe, job, submission);
+	if (probe->strayed)
+		return false;
+	ARRAY_FOR_EACH(id, probe->user->jobs.items[job].buffers) {
+		const struct trace_buffer *buffer = &probe->user->buffers.items[*id];
+		size_t listing = trace_find_listing(buffer, job);
+
+		if (!listing || buffer->listings.items[listing].fresh)
+			start_life(probe, *id, listing);
+	}
+	ARRAY_FOR_EACH(change, trace->jobs.items[job].by_cpu)
+		probe->buffers[change->buffer].filled[change->index] = false;
+	ARRAY_FOR_EACH(run, probe->runs) {
+		ARRAY_FOR_EACH(change, (*run)->jobs.items[job].by_gpu) {
+			probe->buffers[change->buffer].is_result = true;
+			probe->buffers[change->buffer].filled[change->index] = false;
+		}
+	}
+	for (size_t i = 0; i < submission->buffer_count; i++) {
+		const struct drm_buffer *buffer = submission->buffers[i];
+
+		if (job >= probe->first_job && probe->buffers[buffer->id].is_result &&
+		    buffer->id != trace_head_buffer(probe->user, job))
+			fill_buffer(probe, job, buffer);
+		else
+			repeat_user_changes(probe, job, buffer);
+	}
+	return true;
+}

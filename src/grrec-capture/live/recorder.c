@@ -1,0 +1,132 @@
+/*
+ * Writes down what a program does on the render node. Before and after each job, the buffers that
+ * it lists are compared with how they were last seen; there are no page faults to disturb it.
+ */
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/progress.h"
+#include "gpu/chain.h"
+#include "src/grrec-capture/live/live.h"
+
+typedef ARRAY(struct drm_buffer *) buffer_list;
+
+static void note_made(void *context, const struct drm_buffer *buffer)
+{
+	struct recorder *recorder = context;
+
+	if (buffer->id == recorder->buffers.count) {
+		ARRAY_PUSH(recorder->buffers, buffer);
+		trace_add_buffer(recorder->trace, buffer->address, buffer->size, buffer->flags);
+	}
+	trace_note_event(recorder->trace, (struct buffer_event){ buffer->id, true });
+}
+
+static void note_freed(void *context, const struct drm_buffer *buffer)
+{
+	struct recorder *recorder = context;
+
+	trace_note_event(recorder->trace, (struct buffer_event){ buffer->id, false });
+}
+
+struct walk {
+	const struct recorder *recorder;
+	buffer_list listed;
+};
+
+/* Mesa leaves a few buffers off the list, such as the shader behind an indirect dispatch. */
+static const struct drm_buffer *reach(struct walk *walk, uint64_t address)
+{
+	ARRAY_FOR_EACH(listed, walk->listed)
+		if (address - (*listed)->address < (*listed)->size)
+			return *listed;
+	ARRAY_FOR_EACH(buffer, walk->recorder->buffers) {
+		if (address - (*buffer)->address >= (*buffer)->size || !(*buffer)->bytes ||
+		    !walk->recorder->trace->buffers.items[(*buffer)->id].in_use)
+			continue;
+		ARRAY_PUSH(walk->listed, (struct drm_buffer *)*buffer);
+		return *buffer;
+	}
+	return NULL;
+}
+
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct drm_buffer *buffer = reach(context, address);
+
+	if (!buffer || !buffer->bytes ||
+	    !range_within(address - buffer->address, size, buffer->size))
+		return false;
+	memcpy(bytes, buffer->bytes + (address - buffer->address), size);
+	return true;
+}
+
+/* A chain that does not decode is reported later, with the GPU's own fault coming first. */
+static buffer_list list_buffers(const struct recorder *recorder,
+				const struct drm_submission *submission)
+{
+	struct walk walk = { .recorder = recorder };
+	struct gpu_chain chain = { 0 };
+	struct diag unused;
+
+	for (size_t i = 0; i < submission->buffer_count; i++)
+		ARRAY_PUSH(walk.listed, submission->buffers[i]);
+	recorder->gpu->family->decoder->read_chain(&(struct gpu_memory){ read_memory, &walk },
+						   submission->job.words[0], &chain, &unused);
+	ARRAY_FOR_EACH(pointer, chain.pointers)
+		reach(&walk, pointer->target);
+	gpu_chain_free(&chain);
+	drm_sort_buffers(walk.listed.items, walk.listed.count);
+	return walk.listed;
+}
+
+static void note_changes(struct trace *trace, const struct drm_submission *submission, bool by_gpu)
+{
+	for (size_t i = 0; i < submission->buffer_count; i++) {
+		const struct drm_buffer *buffer = submission->buffers[i];
+
+		for (uint32_t index = 0; buffer->bytes && index < buffer->size / GPU_PAGE_SIZE;
+		     index++) {
+			page_id old = trace_page(trace, buffer->id, index, LAST_MOMENT);
+			const uint8_t *bytes = buffer->bytes + (size_t)index * GPU_PAGE_SIZE;
+			uint8_t page[GPU_PAGE_SIZE];
+
+			if (!memcmp(bytes, pages_get(trace->pages, old), GPU_PAGE_SIZE))
+				continue;
+			/* Another thread of the program may be writing it. */
+			memcpy(page, bytes, sizeof(page));
+			trace_change_page(trace, by_gpu,
+					  (struct page_change){ buffer->id, index,
+								pages_add(trace->pages, page) });
+		}
+	}
+}
+
+static bool submit(void *context, struct drm_device *device, const struct drm_submission *given,
+		   struct diag *diag)
+{
+	struct recorder *recorder = context;
+	struct trace *trace = recorder->trace;
+	buffer_list listed = list_buffers(recorder, given);
+	struct drm_submission submission = { given->job, listed.items, listed.count };
+
+	if (recorder->activity)
+		progress_show(recorder->activity, trace->jobs.count, recorder->expected_jobs);
+	trace_add_job(trace, &submission.job);
+	ARRAY_FOR_EACH(buffer, listed)
+		trace_list_buffer(trace, (*buffer)->id);
+	note_changes(trace, &submission, false);
+	bool ok = recorder->probe ? probe_run(recorder->probe, trace, &submission) ||
+					    diag_fail(diag, "it submitted other jobs")
+				  : drm_device_run(device, &submission, diag);
+
+	trace->jobs.items[trace->jobs.count - 1].duration_ns = drm_device_job_ns(device);
+	note_changes(trace, &submission, true);
+	ARRAY_FREE(listed);
+	return ok;
+}
+
+struct drm_observer recorder_observer(struct recorder *recorder)
+{
+	return (struct drm_observer){ note_made, note_freed, submit, recorder };
+}

@@ -1,0 +1,21 @@
+/* Finds how a tensor's elements are laid out in a buffer. */
+#ifndef LOWER_LAYOUT_H
+#define LOWER_LAYOUT_H
+
+#include "recording/recording.h"
+
+/* The same buffer and tensor in several runs. An element matches only if it does in all. */
+struct layout_search {
+	size_t runs;
+	const uint8_t *const *memory;
+	size_t memory_size;
+	const uint8_t *const *elements; /* dense, as they would be stored */
+	size_t count, element_size;
+};
+
+/* Given where the first element is, sets the port's loops. A dense tensor needs none. */
+bool layout_find(const struct layout_search *search, size_t first, struct port *port);
+/* How far an element is from the first. */
+uint64_t layout_offset(const struct port *port, uint64_t element);
+
+#endif

@@ -1,0 +1,307 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/operands.h"
+#include "recording/sequence.h"
+#include "src/grrec-capture/lower/plan.h"
+
+static void choose_runs(struct plan *plan)
+{
+	const struct capture *capture = plan->capture;
+
+	for (size_t i = 0; i < capture->trace_count; i++)
+		if (capture->traces[i].kind == TRACE_USER || capture->traces[i].kind == TRACE_MAGIC)
+			plan->runs[plan->run_count++] = &capture->traces[i];
+	plan->real_runs = plan->run_count;
+	for (size_t i = 0; i < capture->trace_count; i++)
+		if (capture->traces[i].kind == TRACE_PROBE)
+			plan->runs[plan->run_count++] = &capture->traces[i];
+	plan->user = &capture->traces[0];
+	plan->moved = capture_find_trace(capture, TRACE_MOVED);
+	plan->unmoved = plan->moved ? plan->moved - 1 : NULL;
+}
+
+static bool add_ports(struct plan *plan)
+{
+	const struct capture *capture = plan->capture;
+
+	ARRAY_FOR_EACH(tensor, capture->tensors) {
+		struct port port = tensor->port;
+
+		port.name = xstrdup(port.name);
+		port.stored_type = port.type;
+		ARRAY_PUSH(plan->recording->ports, port);
+	}
+	for (size_t i = 0; i < capture->tensors.count; i++) {
+		const struct tensor_value *value = &plan->user->values.items[i];
+		const struct tensor *tensor = &capture->tensors.items[i];
+		size_t size = tensor_is_in(tensor) ? value->in.count : value->out.count;
+
+		if (size % type_size(tensor->port.type))
+			return diag_fail(plan->diag,
+					 "port '%s': its %zu bytes are not a whole number of %s "
+					 "elements; give "
+					 "its type in a manifest",
+					 tensor->port.name, size, type_names[tensor->port.type]);
+		if (tensor->port.role == GR_ROLE_STATE && value->out.count != size)
+			return diag_fail(plan->diag,
+					 "port '%s': it has %zu bytes going in, but %zu coming "
+					 "out; give the "
+					 "input and the output different names",
+					 tensor->port.name, size, value->out.count);
+		ARRAY_PUSH(plan->placements,
+			   (struct placement){ .tensor = tensor,
+					       .size = size,
+					       .port = &plan->recording->ports.items[i] });
+	}
+	return true;
+}
+
+/* Goes as far as knowing which jobs are `init`. */
+static bool plan_start(struct plan *plan, const struct capture *capture,
+		       struct recording *recording, struct diag *diag)
+{
+	*plan = (struct plan){ .capture = capture, .recording = recording, .diag = diag };
+	recording_start(recording, capture->gpu);
+	recording->product = capture->product;
+	recording->cores = capture->cores;
+	choose_runs(plan);
+	recording->relocatable = plan->moved != NULL;
+	plan->steps = xcalloc(plan->user->jobs.count, sizeof(*plan->steps));
+	return check_sequences(plan) && add_ports(plan) && find_arrivals(plan) &&
+	       choose_entries(plan);
+}
+
+static void plan_free(struct plan *plan)
+{
+	for (size_t job = 0; job < plan->user->jobs.count; job++) {
+		entry_free(&plan->steps[job].writes);
+		entry_free(&plan->steps[job].copies);
+		entry_free(&plan->steps[job].before);
+		entry_free(&plan->steps[job].after);
+	}
+	ARRAY_FOR_EACH(placement, plan->placements) {
+		forms_free(&placement->in);
+		forms_free(&placement->out);
+		ARRAY_FREE(placement->arrivals);
+		ARRAY_FREE(placement->jobs);
+	}
+	entry_free(&plan->last_of_init);
+	free(plan->steps);
+	ARRAY_FREE(plan->placements);
+	ARRAY_FREE(plan->entries);
+	ARRAY_FREE(plan->mapped);
+}
+
+static int compare_addresses(const void *a, const void *b, void *plan)
+{
+	return COMPARE(plan_buffer(plan, *(const uint32_t *)a)->address,
+		       plan_buffer(plan, *(const uint32_t *)b)->address);
+}
+
+static bool runs_shader_in(const struct plan *plan, size_t job, const struct trace_buffer *buffer)
+{
+	struct gpu_chain chain;
+	struct diag unused;
+	bool runs = false;
+
+	read_chain(plan->user, plan->capture->gpu, job, &chain, &unused);
+	ARRAY_FOR_EACH(link, chain.jobs)
+		runs |= link->shader - buffer->address < buffer->size;
+	gpu_chain_free(&chain);
+	return runs;
+}
+
+/* A program need not say that a buffer is only data, so what the GPU does with it decides. */
+static bool choose_access(struct plan *plan, uint32_t id, uint64_t *access)
+{
+	const struct trace_buffer *buffer = plan_buffer(plan, id);
+
+	*access = GR_ACCESS_WRITE;
+	if (!(buffer->flags & DRM_BUFFER_EXECUTABLE))
+		return true;
+	for (size_t i = 0; *access == GR_ACCESS_WRITE && i < buffer->listings.count; i++)
+		if (runs_shader_in(plan, buffer->listings.items[i].job, buffer))
+			*access = GR_ACCESS_EXECUTE;
+	for (size_t run = 0; run < plan->real_runs; run++)
+		ARRAY_FOR_EACH(when, plan->runs[run]->buffers.items[id].changes)
+			if (!MOMENT_IS_CPUS(*when) && *access == GR_ACCESS_EXECUTE)
+				return diag_fail(plan->diag,
+						 "job %zu: it writes to the buffer at 0x%" PRIx64
+						 ", which holds "
+						 "shaders; a replay maps those read-only, so keep "
+						 "them apart",
+						 JOB_OF_MOMENT(*when), buffer->address);
+	return true;
+}
+
+static bool add_buffers(struct plan *plan)
+{
+	for (uint32_t id = 0; id < plan->user->buffers.count; id++)
+		if (trace_find_listing(plan_buffer(plan, id), plan->end_job))
+			ARRAY_PUSH(plan->mapped, id);
+	qsort_r(plan->mapped.items, plan->mapped.count, sizeof(*plan->mapped.items),
+		compare_addresses, plan);
+	ARRAY_FOR_EACH(id, plan->mapped) {
+		struct region region = { plan_buffer(plan, *id)->address,
+					 plan_buffer(plan, *id)->size, 0 };
+
+		if (!choose_access(plan, *id, &region.access))
+			return false;
+		ARRAY_PUSH(plan->recording->buffers, region);
+		plan->staging_start = plan->staging_end = region.address + region.size;
+	}
+	return true;
+}
+
+static void move_actions(struct entry *to, struct entry *from)
+{
+	ARRAY_FOR_EACH(action, from->actions)
+		entry_add(to, *action);
+	ARRAY_FREE(from->actions);
+}
+
+static void add_job(struct plan *plan, struct entry *entry, size_t job)
+{
+	const struct trace_job *traced = &plan->user->jobs.items[job];
+	uint64_t head = traced->job.words[0], longest_ns = 0;
+	struct relocation relocation = { 0 };
+	struct step *step = &plan->steps[job];
+
+	for (size_t run = 0; run < plan->real_runs; run++)
+		longest_ns = MAX(longest_ns, plan->runs[run]->jobs.items[job].duration_ns);
+	struct action action =
+		sequence_job(plan->recording, head, sequence_job_timeout_us(longest_ns));
+
+	action.origin = job;
+	if (plan->recording->relocatable &&
+	    relocate(plan, head, plan->moved->jobs.items[job].job.words[0] - head, &relocation)) {
+		ARRAY_PUSH(action.relocations, relocation);
+	} else if (plan->recording->relocatable) {
+		plan->recording->relocatable = false;
+		diag_set(plan->diag, "job %zu: it is elsewhere in its buffer in a second run", job);
+	}
+	move_actions(entry, &step->writes);
+	move_actions(entry, &step->copies);
+	move_actions(entry, &step->before);
+	sequence_add_job(plan->recording, entry, action);
+	move_actions(entry, &step->after);
+}
+
+static void add_entries(struct plan *plan)
+{
+	struct recording *recording = plan->recording;
+	struct entry *entry = recording_add_entry(recording, INIT_ENTRY);
+	uint64_t staging_pages =
+		(plan->staging_end - plan->staging_start + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+
+	if (staging_pages)
+		ARRAY_PUSH(recording->buffers,
+			   (struct region){ plan->staging_start, staging_pages * GPU_PAGE_SIZE,
+					    GR_ACCESS_WRITE });
+	ARRAY_FOR_EACH(buffer, recording->buffers)
+		entry_add(entry, (struct action){ .opcode = GR_OP_MAP,
+						  .address = buffer->address,
+						  .size = buffer->size,
+						  .access = buffer->access });
+	sequence_add_start(recording, entry);
+	for (size_t job = 0, next = 0; job < plan->end_job; job++) {
+		if (next < plan->entries.count && plan->entries.items[next].first_job == job) {
+			move_actions(entry, &plan->last_of_init);
+			entry = recording_add_entry(recording, plan->entries.items[next++].name);
+		}
+		add_job(plan, entry, job);
+	}
+}
+
+static void drop_relocations(struct recording *recording)
+{
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			ARRAY_FREE(action->relocations);
+}
+
+static enum lower_result result_of(const struct plan *plan, bool ok)
+{
+	if (ok)
+		return LOWER_OK;
+	return plan->ambiguous ? LOWER_AMBIGUOUS : LOWER_REFUSED;
+}
+
+/* `may_stage` says if the failure was one that staging more ports could mend. */
+static enum lower_result lower(const struct capture *capture, unsigned staged_roles,
+			       struct recording *recording, bool *may_stage, struct diag *diag)
+{
+	struct plan plan;
+	bool placed = plan_start(&plan, capture, recording, diag) && add_buffers(&plan) &&
+		      place_inputs(&plan, staged_roles);
+	bool updated = placed && plan_updates(&plan);
+	bool ok = updated && place_outputs(&plan);
+
+	*may_stage = placed && !updated;
+	if (ok)
+		add_entries(&plan);
+	if (!recording->relocatable)
+		drop_relocations(recording);
+	plan_free(&plan);
+	return result_of(&plan, ok && recording_check(recording, diag));
+}
+
+/* An input that is whole in one buffer may also be wanted in another, such as among the uniforms.
+ */
+enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
+				struct diag *diag)
+{
+	static const unsigned stagings[] = { 1U << GR_ROLE_INPUT, 1U << GR_ROLE_WEIGHT,
+					     1U << GR_ROLE_INPUT | 1U << GR_ROLE_WEIGHT };
+	unsigned roles = 0;
+	bool may_stage, unused;
+	enum lower_result result = lower(capture, 0, recording, &may_stage, diag);
+
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		roles |= 1U << tensor->port.role;
+	for (size_t i = 0; may_stage && i < COUNT_OF(stagings); i++) {
+		struct diag later;
+
+		if (stagings[i] & ~roles)
+			continue;
+		recording_free(recording);
+		if (lower(capture, stagings[i], recording, &unused, &later) == LOWER_OK) {
+			*diag = later;
+			return LOWER_OK;
+		}
+	}
+	return result;
+}
+
+void lower_fix_values(struct recording *recording)
+{
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		size_t kept = 0;
+
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode != GR_OP_COPY_IN ||
+			    recording->ports.items[action->port].binding != GR_BY_VALUE)
+				entry->actions.items[kept++] = *action;
+		entry->actions.count = kept;
+	}
+}
+
+enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
+				       struct diag *diag)
+{
+	struct recording recording;
+	struct plan plan;
+	bool ok = plan_start(&plan, capture, &recording, diag);
+
+	*job = plan.first_job;
+	ARRAY_FOR_EACH(placement, plan.placements)
+		if (!capture->warm_up && placement->tensor->port.role == GR_ROLE_WEIGHT)
+			*job = placement->arrivals.count
+				       ? MIN(*job, placement->arrivals.items[0].job)
+				       : 0;
+	plan_free(&plan);
+	recording_free(&recording);
+	return result_of(&plan, ok);
+}

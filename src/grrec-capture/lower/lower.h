@@ -1,0 +1,26 @@
+/* Turns the runs of a program into a recording. docs/capture.md explains how. */
+#ifndef LOWER_LOWER_H
+#define LOWER_LOWER_H
+
+#include "src/grrec-capture/trace/capture.h"
+
+enum lower_result {
+	LOWER_OK,
+	LOWER_REFUSED,
+	LOWER_AMBIGUOUS /* more runs may tell true matches from false */
+};
+
+/*
+ * The recording has a port for each tensor, in order, and copies in even those that are by value,
+ * so that it can be checked. Free it whatever the result.
+ */
+enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
+				struct diag *diag);
+/* To be called once the recording has been checked. */
+void lower_fix_values(struct recording *recording);
+
+/* The first job whose results may depend on a port. */
+enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
+				       struct diag *diag);
+
+#endif

@@ -1,0 +1,133 @@
+/*
+ * Finds the pointers in recorded bytes, by comparing two runs on the same input at different
+ * addresses. A word is a pointer if it differs by just as much as the buffer that it points into.
+ */
+#include <inttypes.h>
+
+#include "cli/bytes.h"
+#include "src/grrec-capture/lower/plan.h"
+
+enum {
+	WORD_SIZE = sizeof(uint64_t),
+	POINTER_ALIGNMENT = sizeof(uint32_t),
+	/* A descriptor may keep other fields below a pointer. */
+	LARGEST_SHIFT = 16
+};
+
+static bool moved_by(const struct plan *plan, size_t index, uint64_t target, uint64_t distance,
+		     struct relocation *relocation)
+{
+	uint32_t id = plan->mapped.items[index];
+	const struct trace_buffer *buffer = plan_buffer(plan, id);
+
+	relocation->buffer = index;
+	relocation->addend = target - buffer->address;
+	return relocation->addend <= buffer->size &&
+	       plan->moved->buffers.items[id].address - buffer->address == distance;
+}
+
+bool relocate(const struct plan *plan, uint64_t target, uint64_t distance,
+	      struct relocation *relocation)
+{
+	size_t low = 0, high = plan->mapped.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (plan_buffer(plan, plan->mapped.items[middle])->address <= target)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* It may point at the end of one buffer, which is also the start of the next. */
+	return (low > 0 && moved_by(plan, low - 1, target, distance, relocation)) ||
+	       (low > 1 && moved_by(plan, low - 2, target, distance, relocation));
+}
+
+/* The decoder knows which low bits of a descriptor's word are not part of the pointer. */
+static uint64_t target_of(const struct plan *plan, const struct update *update,
+			  const struct relocation *relocation, uint64_t word)
+{
+	ARRAY_FOR_EACH(pointer, update->chain->pointers)
+		if (pointer->place == relocation->place && pointer->shift == relocation->shift)
+			return pointer->target;
+	return word >> relocation->shift &
+	       ((UINT64_C(1) << plan->capture->gpu->family->address_bits) - 1);
+}
+
+static uint64_t read_word(const struct trace *trace, const struct update *update, uint64_t offset)
+{
+	uint8_t bytes[WORD_SIZE];
+
+	trace_read(trace, update->buffer, BEFORE_JOB(update->job), offset, bytes, sizeof(bytes));
+	return load_le(bytes, sizeof(bytes));
+}
+
+static bool is_pointer(const struct plan *plan, const struct update *update, uint64_t offset,
+		       struct relocation *relocation)
+{
+	const struct trace_buffer *buffer = plan_buffer(plan, update->buffer);
+
+	if (!range_within(offset, WORD_SIZE, buffer->size))
+		return false;
+	for (size_t i = 0; i < WORD_SIZE; i++)
+		if (update->facts[offset + i] & (BYTE_VARIES | BYTE_COVERED))
+			return false;
+	uint64_t word = read_word(plan->unmoved, update, offset);
+	uint64_t difference = read_word(plan->moved, update, offset) - word;
+
+	relocation->place = buffer->address + offset;
+	for (relocation->shift = 0; relocation->shift <= LARGEST_SHIFT; relocation->shift++) {
+		int64_t unit = INT64_C(1) << relocation->shift;
+
+		if ((int64_t)difference % unit == 0 &&
+		    relocate(plan, target_of(plan, update, relocation, word),
+			     (uint64_t)((int64_t)difference / unit), relocation))
+			return true;
+	}
+	return false;
+}
+
+static void give_up(struct plan *plan, const struct update *update, uint64_t offset)
+{
+	plan->recording->relocatable = false;
+	diag_set(plan->diag,
+		 "job %zu: the bytes at 0x%" PRIx64
+		 " differ in a run at other addresses, but not as a "
+		 "pointer does",
+		 update->job, plan_buffer(plan, update->buffer)->address + offset);
+}
+
+void find_relocations(struct plan *plan, struct update *update, enum byte_fact fact,
+		      relocation_array *relocations)
+{
+	moment now = BEFORE_JOB(update->job);
+	uint64_t at = 0;
+
+	for (size_t i = 0; plan->recording->relocatable && i < update->pages.count; i++) {
+		size_t page = update->pages.items[i];
+		const uint8_t *one = pages_get(
+			plan->user->pages, trace_page(plan->unmoved, update->buffer, page, now));
+		const uint8_t *other = pages_get(
+			plan->user->pages, trace_page(plan->moved, update->buffer, page, now));
+
+		for (at = MAX(at, page * GPU_PAGE_SIZE);
+		     one != other && at < (page + 1) * GPU_PAGE_SIZE; at++) {
+			if (one[at % GPU_PAGE_SIZE] == other[at % GPU_PAGE_SIZE] ||
+			    !(update->facts[at] & fact))
+				continue;
+			struct relocation relocation;
+			uint64_t offset = at - at % POINTER_ALIGNMENT;
+
+			if (!is_pointer(plan, update, offset, &relocation) &&
+			    !is_pointer(plan, update, offset -= POINTER_ALIGNMENT, &relocation)) {
+				give_up(plan, update, at);
+				return;
+			}
+			ARRAY_PUSH(*relocations, relocation);
+			for (size_t byte = 0; byte < WORD_SIZE; byte++)
+				update->facts[offset + byte] |= (uint8_t)fact;
+			at = offset + WORD_SIZE - 1;
+		}
+	}
+}

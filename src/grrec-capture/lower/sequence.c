@@ -1,0 +1,155 @@
+/* Checks that every run submitted the same jobs, on the same buffers. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/grrec-capture/lower/plan.h"
+
+struct job_memory {
+	const struct trace *trace;
+	size_t job;
+};
+
+static bool read_listed(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct job_memory *memory = context;
+	uint32_t id = trace_buffer_at(memory->trace, memory->job, address);
+
+	if (id == UINT32_MAX)
+		return false;
+	const struct trace_buffer *buffer = &memory->trace->buffers.items[id];
+
+	if (size > buffer->size - (address - buffer->address))
+		return false;
+	trace_read(memory->trace, id, BEFORE_JOB(memory->job), address - buffer->address, bytes,
+		   size);
+	return true;
+}
+
+bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job,
+		struct gpu_chain *chain, struct diag *diag)
+{
+	struct job_memory listed = { trace, job };
+
+	*chain = (struct gpu_chain){ 0 };
+	if (trace_head_buffer(trace, job) == UINT32_MAX)
+		return diag_fail(diag, "job %zu: it is not in any buffer that it lists", job);
+	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
+						trace->jobs.items[job].job.words[0], chain, diag) ||
+	       diag_wrap(diag, "job %zu can't be recorded: ", job);
+}
+
+moment next_change(const struct plan *plan, size_t runs, uint32_t buffer, moment from)
+{
+	moment first = LAST_MOMENT;
+
+	for (size_t run = 0; run < runs; run++) {
+		moment next = trace_next_change(plan->runs[run], buffer, from);
+
+		first = next < first ? next : first;
+	}
+	return first;
+}
+
+static bool same_buffers(const struct trace *a, const struct trace *b, size_t job)
+{
+	const struct trace_job *ours = &a->jobs.items[job], *theirs = &b->jobs.items[job];
+
+	if (ours->buffers.count != theirs->buffers.count)
+		return false;
+	for (size_t i = 0; i < ours->buffers.count; i++) {
+		uint32_t id = ours->buffers.items[i];
+
+		if (theirs->buffers.items[i] != id)
+			return false;
+		const struct trace_buffer *one = &a->buffers.items[id],
+					  *other = &b->buffers.items[id];
+
+		if (one->size != other->size || one->flags != other->flags ||
+		    (b->kind != TRACE_MOVED && one->address != other->address))
+			return false;
+	}
+	return true;
+}
+
+static bool same_chain(const struct gpu_chain *ours, const struct gpu_chain *theirs, bool moved)
+{
+	if (ours->jobs.count != theirs->jobs.count)
+		return false;
+	for (size_t i = 0; i < ours->jobs.count; i++) {
+		const struct gpu_job *one = &ours->jobs.items[i], *other = &theirs->jobs.items[i];
+
+		if (memcmp(one->groups, other->groups, sizeof(one->groups)) != 0 ||
+		    (!moved && (one->shader != other->shader || one->address != other->address)))
+			return false;
+	}
+	return true;
+}
+
+static bool same_job(const struct plan *plan, const struct trace *a, const struct trace *b,
+		     size_t job)
+{
+	struct gpu_chain ours = { 0 }, theirs = { 0 };
+	struct diag unused;
+	bool same = job < a->jobs.count && job < b->jobs.count && same_buffers(a, b, job) &&
+		    read_chain(a, plan->capture->gpu, job, &ours, &unused) &&
+		    read_chain(b, plan->capture->gpu, job, &theirs, &unused) &&
+		    same_chain(&ours, &theirs, b->kind == TRACE_MOVED);
+
+	gpu_chain_free(&ours);
+	gpu_chain_free(&theirs);
+	return same;
+}
+
+static bool check_pair(struct plan *plan, const struct trace *a, const struct trace *b)
+{
+	size_t job = 0;
+
+	while (same_job(plan, a, b, job))
+		job++;
+	if (job == a->jobs.count && job == b->jobs.count)
+		return true;
+	const char *how = job < a->jobs.count && job < b->jobs.count
+				  ? "has other buffers, shaders or sizes"
+				  : "is not there";
+
+	if (b->kind == TRACE_MOVED)
+		return diag_fail(
+			plan->diag,
+			"job %zu %s in a second run on the same input; make the program "
+			"repeatable: no timing or random numbers, and no threads that race "
+			"for the GPU",
+			job, how);
+	return diag_fail(
+		plan->diag,
+		"job %zu: the sequence of jobs depends on the input: this job %s in a run on "
+		"other values. Record each branch as an entry; see grrec-capture(1)",
+		job, how);
+}
+
+static bool check_job(struct plan *plan, size_t job)
+{
+	struct gpu_chain chain;
+	bool ok = read_chain(plan->user, plan->capture->gpu, job, &chain, plan->diag);
+
+	gpu_chain_free(&chain);
+	ARRAY_FOR_EACH(id, plan->user->jobs.items[job].buffers)
+		if (ok && plan_buffer(plan, *id)->flags & DRM_BUFFER_HEAP)
+			ok = diag_fail(plan->diag,
+				       "job %zu can't be recorded: it uses a growing heap, as only "
+				       "graphics jobs do",
+				       job);
+	return ok;
+}
+
+bool check_sequences(struct plan *plan)
+{
+	for (size_t job = 0; job < plan->user->jobs.count; job++)
+		if (!check_job(plan, job))
+			return false;
+	if (plan->moved && !check_pair(plan, plan->unmoved, plan->moved))
+		return false;
+	for (size_t run = 1; run < plan->run_count; run++)
+		if (!check_pair(plan, plan->user, plan->runs[run]))
+			return false;
+	return true;
+}

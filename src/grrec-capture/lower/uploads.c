@@ -1,0 +1,91 @@
+/* Turns the bytes that are to be written into uploads and fills. */
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "src/grrec-capture/lower/plan.h"
+
+enum {
+	/* Fewer zeros cost less inside an upload than as an action of their own. */
+	SHORTEST_FILL = 512,
+	/* Zeros this close to other bytes may be part of a pointer, which must be uploaded whole.
+	 */
+	MARGIN = sizeof(uint64_t)
+};
+
+struct writer {
+	const struct plan *plan;
+	const struct update *update;
+	struct action upload;
+	struct entry *entry;
+};
+
+static size_t count_zeros(const uint8_t *bytes, size_t size)
+{
+	size_t count = 0;
+
+	while (size - count >= SHORTEST_FILL && all_zero(bytes + count, SHORTEST_FILL))
+		count += SHORTEST_FILL;
+	while (count < size && !bytes[count])
+		count++;
+	return count;
+}
+
+static void write_range(struct writer *writer, uint64_t offset, size_t size)
+{
+	uint64_t address = plan_buffer(writer->plan, writer->update->buffer)->address + offset;
+	uint8_t *bytes = xreallocarray(NULL, size, 1);
+	size_t written = 0;
+
+	trace_read(writer->plan->user, writer->update->buffer, BEFORE_JOB(writer->update->job),
+		   offset, bytes, size);
+	for (size_t at = 0, end; at < size; at = end + 1) {
+		end = at + count_zeros(bytes + at, size - at);
+		if (end - at < SHORTEST_FILL)
+			continue;
+		size_t first = at ? at + MARGIN : 0, last = end < size ? end - MARGIN : size;
+
+		if (first > written)
+			upload_append(&writer->upload, address + written, bytes + written,
+				      first - written);
+		entry_add(writer->entry, (struct action){ .opcode = GR_OP_FILL,
+							  .origin = writer->upload.origin,
+							  .address = address + first,
+							  .size = last - first });
+		written = last;
+	}
+	if (written < size)
+		upload_append(&writer->upload, address + written, bytes + written, size - written);
+	free(bytes);
+}
+
+void add_uploads(struct plan *plan, struct update *update, enum byte_fact fact, struct entry *entry)
+{
+	struct writer writer = {
+		plan, update, { .opcode = GR_OP_UPLOAD, .origin = update->job }, entry
+	};
+	relocation_array relocations = { 0 };
+	uint64_t size = plan_buffer(plan, update->buffer)->size, at = 0;
+
+	find_relocations(plan, update, fact, &relocations);
+	ARRAY_FOR_EACH(page, update->pages) {
+		/* The start of a pointer may lie just before the page. */
+		uint64_t start = *page * GPU_PAGE_SIZE, end = start + GPU_PAGE_SIZE;
+
+		for (at = MAX(at, start - MIN(start, MARGIN)); at < end; at++) {
+			uint64_t first = at;
+
+			while (at < size && update->facts[at] & fact)
+				at++;
+			if (at > first)
+				write_range(&writer, first, at - first);
+		}
+	}
+	if (writer.upload.extents.count) {
+		struct action *upload = entry_add_upload(entry, writer.upload.origin);
+
+		upload->extents = writer.upload.extents;
+		ARRAY_FOR_EACH(relocation, relocations)
+			ARRAY_PUSH(upload->relocations, *relocation);
+	}
+	ARRAY_FREE(relocations);
+}
