@@ -41,6 +41,11 @@ static value_id test(const struct lowering *it, enum kernel kernel, value_id a, 
 	return draft_compute(it->draft, kernel, a, b, ROW_ZERO, truth);
 }
 
+static enum alu_kind type_kind(const struct lowering *it)
+{
+	return alu_type_of(it->with->type).kind;
+}
+
 static bool give(const struct lowering *it, value_id result)
 {
 	it->out[OUTPUT_RESULT] = result;
@@ -70,7 +75,7 @@ static value_id narrow_source(const struct lowering *it, unsigned source, unsign
 
 static value_id integer_source(const struct lowering *it, unsigned source)
 {
-	bool is_signed = it->with->type == MALI_TYPE_S32 || it->with->extend == MALI_EXTEND_SEXT;
+	bool is_signed = type_kind(it) == ALU_SIGNED || it->with->extend == MALI_EXTEND_SEXT;
 	value_id value = narrow_source(it, source, 32, is_signed);
 
 	return with_constant(it, KERNEL_XOR, value, it->with->invert[source] ? UINT32_MAX : 0);
@@ -89,8 +94,7 @@ static value_id float_source(const struct lowering *it, unsigned source)
 
 static value_id any_source(const struct lowering *it, unsigned source)
 {
-	return it->with->type == MALI_TYPE_F32 ? float_source(it, source)
-					       : integer_source(it, source);
+	return type_kind(it) == ALU_FLOAT ? float_source(it, source) : integer_source(it, source);
 }
 
 static bool give_float(const struct lowering *it, value_id value)
@@ -281,7 +285,7 @@ static bool compare(const struct lowering *it, value_id a, value_id b, uint32_t 
 		[ALU_FLOAT] = { 0, KERNEL_FLOAT_EQUAL, KERNEL_FLOAT_ABOVE, KERNEL_FLOAT_AT_LEAST,
 				KERNEL_FLOAT_UNEQUAL },
 	};
-	const uint8_t *kernel = kernels[alu_type_of(it->with->type).kind];
+	const uint8_t *kernel = kernels[type_kind(it)];
 	enum mali_cmpf condition = it->with->cmpf;
 
 	if (condition <= MALI_CMPF_NE)
@@ -480,7 +484,7 @@ static rule *const rules[MALI_OP_COUNT] = {
 	[MALI_OP_STORE] = lower_memory,
 };
 
-/* The rules are for whole words, and floats that behave as usual. */
+/* The rules are for one number to a word, and floats that behave as usual. */
 static rule *find_rule(const struct site *site)
 {
 	const struct mali_instruction *instruction = &site->operation->instruction;
@@ -492,7 +496,8 @@ static rule *find_rule(const struct site *site)
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_INF) ||
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_NAN))
 		return NULL;
-	if (alu_type_of(instruction->with.type).bits != 32 && instruction->op != MALI_OP_MKVEC)
+	if (alu_type_of(instruction->with.type).bits != 32 && instruction->op != MALI_OP_MKVEC &&
+	    !mali_op_is_branch(instruction->op))
 		return NULL;
 	return two_steps[instruction->op].x ? lower_two_steps : rules[instruction->op];
 }
