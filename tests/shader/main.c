@@ -10,6 +10,7 @@ int main(void)
 		{ "arithmetic", add_arithmetic_tests },
 		{ "precision", add_precision_tests },
 		{ "memory", add_memory_tests },
+		{ "textures", add_texture_tests },
 		{ "flow", add_flow_tests },
 		{ "jobs", add_job_tests },
 		{ "random", add_random_tests },

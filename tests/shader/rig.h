@@ -76,6 +76,7 @@ void add_isa_tests(TCase *tests);
 void add_arithmetic_tests(TCase *tests);
 void add_precision_tests(TCase *tests);
 void add_memory_tests(TCase *tests);
+void add_texture_tests(TCase *tests);
 void add_flow_tests(TCase *tests);
 void add_job_tests(TCase *tests);
 void add_random_tests(TCase *tests);

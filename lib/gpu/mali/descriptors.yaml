@@ -110,6 +110,58 @@ descriptors:
       LAST_R: [1, 16, 16]
       ROW_STRIDE: [2, 0, 32]
       SLICE_STRIDE: [3, 0, 32]
+  TEXTURE:
+    size: 32
+    fields:
+      DIMENSIONS: [0, 4, 2] # 0 is a cube
+      FORMAT: [0, 10, 22]
+      LAST_X: [1, 0, 16]
+      LAST_Y: [1, 16, 16]
+      SWIZZLE: [2, 0, 12]
+      LAYOUT: [2, 12, 4]
+      LAST_LEVEL: [2, 16, 5]
+      SAMPLES_LOG2: [3, 13, 3]
+      SURFACES: [4, 0, 64] # one for each level of each layer
+      LAST_LAYER: [6, 0, 16]
+      LAST_Z: [7, 0, 16]
+  SURFACE:
+    size: 16
+    fields:
+      POINTER: [0, 0, 64]
+      ROW_STRIDE: [2, 0, 32]
+      SLICE_STRIDE: [3, 0, 32]
+  SAMPLER:
+    size: 32
+    fields:
+      WRAP_Z: [0, 8, 4]
+      WRAP_Y: [0, 12, 4]
+      WRAP_X: [0, 16, 4]
+      NORMALIZED: [0, 25, 1]
+      MINIFY_NEAREST: [0, 27, 1]
+      MAGNIFY_NEAREST: [0, 28, 1]
+      MIPMAPS: [0, 30, 2]
+      LOWEST_LOD: [1, 0, 13]
+      HIGHEST_LOD: [1, 16, 13]
+      LOD_BIAS: [2, 0, 16]
+      BORDER_RED: [4, 0, 32] # the other channels follow
+  # The third source of TEXC, from Mesa's bifrost.h.
+  TEXTURE_CONTROL:
+    size: 4
+    fields:
+      SAMPLER: [0, 0, 4] # without BOTH_INDICES, the next three fields instead
+      TEXTURE_STAGED: [0, 0, 1]
+      SAMPLER_STAGED: [0, 1, 1]
+      SINGLE: [0, 2, 2] # all ones
+      INDEX: [0, 4, 7]
+      BOTH_INDICES: [0, 11, 1]
+      OPERATION: [0, 12, 3]
+      OFFSETS: [0, 15, 1]
+      SHADOW: [0, 16, 1]
+      ARRAY: [0, 17, 1]
+      DIMENSIONS: [0, 18, 2]
+      MODE: [0, 20, 3]
+      RESULT: [0, 24, 4]
+      CHANNELS: [0, 28, 4]
   PIXEL_FORMAT:
     size: 4
     fields:
@@ -163,5 +215,11 @@ values:
     RGB10_A2_UNORM: 67
     RGB10_A2_UINT: 71
     R11_G11_B10_FLOAT: 89
+  TEXEL_ORDER: {TILED: 1, LINEAR: 2}
+  WRAP: {REPEAT: 8, TO_EDGE: 9, TO_BORDER: 11, MIRRORED: 4} # the last is a flag
+  MIPMAPS: {NEAREST: 0, NONE: 1, BLEND: 3}
+  TEXTURE_OPERATION: {FETCH: 6, FILTER: 7}
+  TEXTURE_MODE: {TEXEL: 1, GATHER_RED: 4, GIVEN_LOD: 4, ZERO_LOD: 6} # two to fetch, two to filter
+  TEXTURE_RESULT: {F16: 0, F32: 4, U16: 12, S16: 13, U32: 14, S32: 15}
   CHANNEL: {R: 0, G: 1, B: 2, A: 3, ZERO: 4, ONE: 5} # v6's swizzle has one for each channel
   CHANNEL_ORDER: {RGBA: 0, BGRA: 4, ALPHA_ONE: 16} # v7's; the last is a flag

@@ -521,8 +521,8 @@ forms:
   - [ST_CVT, abc, staged vector@9, add 0xc9800 mesa]
 
   # Textures.
-  - [TEXC, abc, staged+opaque skip@9, add 0xd7000 mesa]
-  - [TEXS_2D, ab, staged+opaque texture_index#3@6 skip@9 sampler_index#3@10 computed_lod|none@13
+  - [TEXC, abc, staged skip@9, add 0xd7000 mesa]
+  - [TEXS_2D, ab, staged texture_index#3@6 skip@9 sampler_index#3@10 computed_lod+opaque|none@13
        f32|f16@19,
      add 0x58000 mesa]
   - [TEXS_CUBE, abc, staged+opaque skip@9 sampler_index#2@10 texture_index#2@12 f32|f16@19,

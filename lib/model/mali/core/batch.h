@@ -45,7 +45,7 @@ struct bindings {
 	unsigned architecture, warp_width;
 	uint64_t start_ns;
 	uint64_t uniform_buffers, uniform_buffer_count;
-	uint64_t attributes, attribute_buffers;
+	uint64_t attributes, attribute_buffers, textures, samplers;
 	uint32_t uniforms[MAX_UNIFORM_WORDS];
 };
 

@@ -88,6 +88,8 @@ bool grid_read(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,
 	bindings->uniform_buffers = gpu_field_get(job, MALI_COMPUTE_JOB_UNIFORM_BUFFERS);
 	bindings->attributes = gpu_field_get(job, MALI_COMPUTE_JOB_ATTRIBUTES);
 	bindings->attribute_buffers = gpu_field_get(job, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS);
+	bindings->textures = gpu_field_get(job, MALI_COMPUTE_JOB_TEXTURES);
+	bindings->samplers = gpu_field_get(job, MALI_COMPUTE_JOB_SAMPLERS);
 	return read_sizes(grid, sku, job, pages) && read_state(grid, job, pages) &&
 	       read_storage(grid, sku, gpu_field_get(job, MALI_COMPUTE_JOB_LOCAL_STORAGE), pages);
 }

@@ -33,7 +33,7 @@ struct staging image_staging(const struct mali_instruction *instruction)
 	return (struct staging){ 0, instruction->op == MALI_OP_LEA_ATTR_TEX ? LEA_WORDS : words };
 }
 
-static uint64_t texel_offset(const uint8_t *buffer, uint32_t xy, uint64_t z)
+static uint64_t find_offset(const uint8_t *buffer, uint64_t layout, uint32_t xy, uint64_t z)
 {
 	const uint8_t *extent = buffer + MALI_ATTRIBUTE_BUFFER_SIZE;
 	uint64_t x = xy & 0xffff, y = xy >> 16;
@@ -42,14 +42,9 @@ static uint64_t texel_offset(const uint8_t *buffer, uint32_t xy, uint64_t z)
 	    y > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_T) ||
 	    z > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_R))
 		return MESSAGE_NOWHERE;
-	if (gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_TYPE) ==
-	    MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED) {
-		x = x / MALI_TILE_SIDE * MALI_TILE_SIDE * MALI_TILE_SIDE +
-		    texel_tile_index((unsigned)x, (unsigned)y);
-		y /= MALI_TILE_SIDE;
-	}
-	return x * gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_STRIDE) +
-	       y * gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_ROW_STRIDE) +
+	return texel_offset(layout == MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED, x, y,
+			    gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_STRIDE),
+			    gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_ROW_STRIDE)) +
 	       z * gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_SLICE_STRIDE);
 }
 
@@ -71,7 +66,7 @@ static bool locate(const struct message *message, struct texel *texel)
 			buffer, sizeof(buffer)))
 		return false;
 	layout = gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_TYPE);
-	offset = texel_offset(buffer, message->in[0], message->in[1]);
+	offset = find_offset(buffer, layout, message->in[0], message->in[1]);
 	*texel = (struct texel){ MESSAGE_NOWHERE,
 				 (uint32_t)gpu_field_get(attribute, MALI_ATTRIBUTE_FORMAT),
 				 message->site->operation->instruction.with.type };
@@ -98,8 +93,7 @@ static bool find_format(const struct message *message, const struct texel *texel
 
 static bool load(struct message *message, const struct texel *texel)
 {
-	struct alu_type type = alu_type_of(message->site->operation->instruction.with.type);
-	uint32_t channels[TEXEL_CHANNELS] = { 0 }, *registers = message->in + INPUT_STAGING;
+	uint32_t channels[TEXEL_CHANNELS] = { 0 };
 	uint8_t bytes[TEXEL_MAX_SIZE];
 	struct texel_format format;
 
@@ -109,16 +103,8 @@ static bool load(struct message *message, const struct texel *texel)
 			return false;
 		texel_unpack(&format, bytes, channels);
 	}
-	for (unsigned i = 0; i < TEXEL_CHANNELS; i++) {
-		uint32_t value = channels[i];
-
-		if (type.kind == ALU_FLOAT && type.bits == 16)
-			value = fp_pack(fp_unpack(value, FP_SINGLE), FP_HALF, MALI_ROUND_NONE);
-		if (type.bits == 16 && i % 2)
-			registers[i / 2] |= value << 16;
-		else
-			registers[i * type.bits / 32] = value & alu_mask(type.bits);
-	}
+	texel_to_registers(channels, message->site->operation->instruction.with.type,
+			   message->in + INPUT_STAGING);
 	return true;
 }
 

@@ -5,6 +5,7 @@
 #include "gpu/mali/mali.h"
 #include "model/mali/core/alu.h"
 #include "model/mali/core/image.h"
+#include "model/mali/core/texture.h"
 
 enum {
 	MAX_MESSAGE_SIZE = MAX_STAGING * 4
@@ -62,6 +63,9 @@ struct staging message_staging(const struct site *site)
 		return (struct staging){ 0, atom_returns(site->tuple->fma.instruction.op) ? 2 : 0 };
 	case MALI_OP_LD_GCLK:
 		return (struct staging){ 0, 2 };
+	case MALI_OP_TEXC:
+	case MALI_OP_TEXS_2D:
+		return texture_staging(site);
 	default:
 		return image_staging(instruction);
 	}
@@ -250,6 +254,9 @@ bool message_send(struct message *message)
 	case MALI_OP_LD_GCLK:
 		answer(message, message->batch->bindings->start_ns + message->batch->clock_ns);
 		return true;
+	case MALI_OP_TEXC:
+	case MALI_OP_TEXS_2D:
+		return texture_send(message);
 	default:
 		return image_send(message);
 	}

@@ -1,4 +1,4 @@
-/* Loads, stores, atomics and image accesses, for one thread. */
+/* Loads, stores, atomics, images and textures, for one thread. */
 #ifndef MODEL_MALI_CORE_MESSAGE_H
 #define MODEL_MALI_CORE_MESSAGE_H
 

@@ -56,6 +56,11 @@ static bool decode_channels(const uint8_t *word, struct texel_format *format)
 	return bits > 1 && bits <= 32;
 }
 
+uint8_t texel_selector(uint64_t swizzle, unsigned channel)
+{
+	return (uint8_t)(swizzle >> channel * SWIZZLE_BITS & alu_mask(SWIZZLE_BITS));
+}
+
 /* v6 has a selector for each channel, and v7 a list of orders. */
 static bool decode_swizzle(uint64_t code, unsigned architecture, uint8_t *swizzle)
 {
@@ -63,7 +68,7 @@ static bool decode_swizzle(uint64_t code, unsigned architecture, uint8_t *swizzl
 	bool known = true;
 
 	for (uint8_t i = 0; i < TEXEL_CHANNELS; i++) {
-		swizzle[i] = architecture < 7 ? code >> i * SWIZZLE_BITS & 7 : i;
+		swizzle[i] = architecture < 7 ? texel_selector(code, i) : i;
 		known &= swizzle[i] <= MALI_CHANNEL_ONE;
 	}
 	if (architecture < 7)
@@ -144,9 +149,14 @@ static uint32_t pack_channel(enum texel_kind kind, unsigned bits, uint32_t chann
 	}
 }
 
+uint32_t texel_one(const struct texel_format *format)
+{
+	return texel_is_integer(format) ? 1 : FP_ONE32;
+}
+
 void texel_unpack(const struct texel_format *format, const uint8_t *bytes, uint32_t *channels)
 {
-	uint32_t one = texel_is_integer(format) ? 1 : FP_ONE32;
+	uint32_t one = texel_one(format);
 	uint32_t stored[MALI_CHANNEL_ONE + 1] = {
 		[MALI_CHANNEL_A] = one, [MALI_CHANNEL_ONE] = one
 	};
@@ -176,11 +186,36 @@ void texel_pack(const struct texel_format *format, const uint32_t *channels, uin
 }
 
 /* From the top, the bits are y3, x3^y3, y2, x2^y2 and so on (Mesa's docs/drivers/panfrost.rst). */
-unsigned texel_tile_index(unsigned x, unsigned y)
+static uint64_t index_in_tile(uint64_t x, uint64_t y)
 {
-	unsigned index = 0;
+	uint64_t index = 0;
 
 	for (unsigned bit = 0; 1U << bit < MALI_TILE_SIDE; bit++)
 		index |= ((x ^ y) >> bit & 1) << 2 * bit | (y >> bit & 1) << (2 * bit + 1);
 	return index;
+}
+
+uint64_t texel_offset(bool tiled, uint64_t x, uint64_t y, uint64_t texel_size, uint64_t row_stride)
+{
+	if (tiled) {
+		x = x / MALI_TILE_SIDE * MALI_TILE_SIDE * MALI_TILE_SIDE + index_in_tile(x, y);
+		y /= MALI_TILE_SIDE;
+	}
+	return x * texel_size + y * row_stride;
+}
+
+void texel_to_registers(const uint32_t *channels, enum mali_type type, uint32_t *registers)
+{
+	unsigned bits = alu_type_of(type).bits;
+
+	for (unsigned i = 0; i < TEXEL_CHANNELS; i++) {
+		uint32_t value = channels[i];
+
+		if (type == MALI_TYPE_F16)
+			value = fp_pack(fp_unpack(value, FP_SINGLE), FP_HALF, MALI_ROUND_NONE);
+		if (bits == 16 && i % 2)
+			registers[i / 2] |= value << 16;
+		else
+			registers[i * bits / 32] = value & alu_mask(bits);
+	}
 }

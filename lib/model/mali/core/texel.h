@@ -2,8 +2,7 @@
 #ifndef MODEL_MALI_CORE_TEXEL_H
 #define MODEL_MALI_CORE_TEXEL_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "gpu/mali/isa.h"
 
 enum {
 	TEXEL_CHANNELS = 4,
@@ -32,8 +31,15 @@ bool texel_format_decode(uint32_t word, unsigned architecture, struct texel_form
 void texel_unpack(const struct texel_format *format, const uint8_t *bytes, uint32_t *channels);
 void texel_pack(const struct texel_format *format, const uint32_t *channels, uint8_t *bytes);
 
-/* The index of a texel in a 16 by 16 tile of an interleaved image. */
-unsigned texel_tile_index(unsigned x, unsigned y);
+/* Packs the channels into two registers if the type has 16 bits, else into four. */
+void texel_to_registers(const uint32_t *channels, enum mali_type type, uint32_t *registers);
+
+/* In bytes, within one slice. A tiled image's rows are rows of tiles. */
+uint64_t texel_offset(bool tiled, uint64_t x, uint64_t y, uint64_t texel_size, uint64_t row_stride);
+
+/* From a swizzle with a MALI_CHANNEL for each channel. */
+uint8_t texel_selector(uint64_t swizzle, unsigned channel);
+uint32_t texel_one(const struct texel_format *format);
 
 static inline bool texel_is_integer(const struct texel_format *format)
 {

@@ -1,0 +1,13 @@
+/*
+ * Texture reads as a compute shader can make them: fetches, gathers and filtering at a given level
+ * of detail, in one to three dimensions or arrays. No cubes, shadows, samples or compression.
+ */
+#ifndef MODEL_MALI_CORE_TEXTURE_H
+#define MODEL_MALI_CORE_TEXTURE_H
+
+#include "model/mali/core/message.h"
+
+struct staging texture_staging(const struct site *site);
+bool texture_send(struct message *message);
+
+#endif
