@@ -33,6 +33,11 @@ include lib/recording/Makemodule.am
 include ports/model/Makemodule.am
 include lib/drm/Makemodule.am
 include src/grrec-capture/Makemodule.am
+include src/grrec-capture/kbase/Makemodule.am
+include src/grdump/Makemodule.am
+include src/grlink/Makemodule.am
+include src/grrun/Makemodule.am
+include src/grverify/Makemodule.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am

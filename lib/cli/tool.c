@@ -3,6 +3,7 @@
 #include "cli/tool.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,6 +71,16 @@ uint64_t tool_number(const struct argp_state *state, const char *option, const c
 		tool_usage_error(state,
 				 "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 				 option, lowest, highest, text);
+	return value;
+}
+
+double tool_real(const struct argp_state *state, const char *option, const char *text)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || *end || !isfinite(value) || value < 0)
+		tool_usage_error(state, "%s takes a number such as 0.001, not '%s'", option, text);
 	return value;
 }
 

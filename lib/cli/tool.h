@@ -22,6 +22,8 @@ void tool_usage_error(const struct argp_state *state, const char *format, ...)
 	__attribute__((format(printf, 2, 3), noreturn));
 uint64_t tool_number(const struct argp_state *state, const char *option, const char *text,
 		     uint64_t lowest, uint64_t highest);
+/* Finite, and not negative. */
+double tool_real(const struct argp_state *state, const char *option, const char *text);
 uint64_t tool_size(const struct argp_state *state, const char *option, const char *text);
 /* Splits NAME=VALUE in place and returns VALUE. */
 char *tool_pair(const struct argp_state *state, const char *option, char *text);

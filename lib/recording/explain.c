@@ -69,7 +69,7 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 	case GR_E_GPU_MISMATCH:
 		diag_set(cause,
 			 "made for %s, where %s is 0x%" PRIx64 " under mask 0x%" PRIx32
-			 ", but this GPU's is 0x%" PRIx64 "; record it again for this GPU",
+			 ", but this GPU's is 0x%" PRIx64 "; retarget it with grpatch",
 			 scene->recording->sku->name, scene->register_name, fault->expected,
 			 fault->mask, fault->actual);
 		break;

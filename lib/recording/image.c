@@ -74,15 +74,35 @@ static void find_pages(const struct image *image, uint64_t address, uint64_t siz
 				   part_in_page(address + done, size - done));
 }
 
-void image_zero(struct image *image, uint64_t address, uint64_t size)
+void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t size)
 {
-	static const uint8_t zeros[GPU_PAGE_SIZE];
+	for (uint64_t at = address, end = address + size; at < end;
+	     at += part_in_page(at, end - at))
+		memset(make_page(image, at) + at % GPU_PAGE_SIZE, value,
+		       part_in_page(at, end - at));
+}
+
+bool image_is_zero(const struct image *image, uint64_t address, uint64_t size)
+{
 	struct ranges written = { 0 };
+	bool zero = true;
 
 	find_pages(image, address, size, &written);
 	RANGES_FOR_EACH(part, ranges_first_inside, &written, address, address + size)
 		for (uint64_t at = part.start; at < part.end; at += part_in_page(at, part.end - at))
-			image_write(image, at, zeros, part_in_page(at, part.end - at));
+			zero = zero && all_zero(image_page(image, at) + at % GPU_PAGE_SIZE,
+						part_in_page(at, part.end - at));
+	ranges_free(&written);
+	return zero;
+}
+
+void image_zero(struct image *image, uint64_t address, uint64_t size)
+{
+	struct ranges written = { 0 };
+
+	find_pages(image, address, size, &written);
+	RANGES_FOR_EACH(part, ranges_first_inside, &written, address, address + size)
+		image_set(image, part.start, 0, part.end - part.start);
 	ranges_free(&written);
 }
 

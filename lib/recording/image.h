@@ -18,6 +18,8 @@ void image_free(struct image *image);
 
 void image_write(struct image *image, uint64_t address, const void *bytes, uint64_t size);
 void image_read(const struct image *image, uint64_t address, void *bytes, uint64_t size);
+void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t size);
+bool image_is_zero(const struct image *image, uint64_t address, uint64_t size);
 void image_zero(struct image *image, uint64_t address, uint64_t size);
 /* The page that holds an address, or NULL if it was never written. */
 uint8_t *image_page(const struct image *image, uint64_t address);

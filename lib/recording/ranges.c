@@ -9,6 +9,14 @@ void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size)
 			   (struct range){ address, address + MIN(size, UINT64_MAX - address) });
 }
 
+void ranges_add_written(struct ranges *ranges, const struct action *action)
+{
+	ARRAY_FOR_EACH(extent, action->extents)
+		ranges_add(ranges, extent->address, extent->size);
+	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
+		ranges_add(ranges, action->address, action->size);
+}
+
 void ranges_free(struct ranges *ranges)
 {
 	ARRAY_FREE(ranges->list);

@@ -15,6 +15,8 @@ struct ranges {
 };
 
 void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size);
+/* What an upload, a fill or a copy writes. */
+void ranges_add_written(struct ranges *ranges, const struct action *action);
 void ranges_free(struct ranges *ranges);
 /* Leaves `list` ascending, with gaps between its ranges. */
 void ranges_merge(struct ranges *ranges);

@@ -87,6 +87,23 @@ void recording_copy(struct recording *copy, const struct recording *recording)
 	}
 }
 
+void recording_fix_addresses(struct recording *recording)
+{
+	recording->relocatable = false;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			ARRAY_FREE(action->relocations);
+}
+
+void recording_replace_actions(struct recording *recording, action_array *lists)
+{
+	for (size_t i = 0; i < recording->entries.count; i++) {
+		ARRAY_FREE(recording->entries.items[i].actions);
+		recording->entries.items[i].actions = lists[i];
+	}
+	free(lists);
+}
+
 struct entry *recording_add_entry(struct recording *recording, const char *name)
 {
 	ARRAY_PUSH(recording->entries, (struct entry){ .name = xstrdup(name) });

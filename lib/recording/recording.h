@@ -113,6 +113,10 @@ struct recording {
 void recording_start(struct recording *recording, const struct gpu_sku *sku);
 void recording_free(struct recording *recording);
 void recording_copy(struct recording *copy, const struct recording *recording);
+/* Marks it fixed-address, and drops its relocations. */
+void recording_fix_addresses(struct recording *recording);
+/* Takes over `lists`, one for each entry, which hold all that the old actions owned. */
+void recording_replace_actions(struct recording *recording, action_array *lists);
 
 /* The result is valid until the next entry is added. */
 struct entry *recording_add_entry(struct recording *recording, const char *name);

@@ -1,5 +1,6 @@
 #include "recording/verify.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "recording/file.h"
@@ -42,4 +43,25 @@ bool recording_verify(const char *name, const struct recording *recording,
 
 	ARRAY_FREE(bytes);
 	return ok;
+}
+
+bool recording_fits_gpu(const char *name, const struct recording *recording,
+			const struct gpu_sku *sku, struct diag *diag)
+{
+	const struct gpu_sku *target = recording->sku;
+
+	if (target == sku && !(recording->cores & ~sku->cores))
+		return true;
+	diag_set(diag, "%s: header: made for %s, not for this %s:", name, target->name, sku->name);
+	if (target != sku)
+		diag_set(diag, "%s product id 0x%" PRIx32 " against 0x%" PRIx32 ",", diag->text,
+			 recording->product, sku->product);
+	if (target->architecture != sku->architecture)
+		diag_set(diag, "%s architecture v%u against v%u,", diag->text, target->architecture,
+			 sku->architecture);
+	if (recording->cores != sku->cores)
+		diag_set(diag, "%s cores 0x%" PRIx32 " against 0x%" PRIx32 ",", diag->text,
+			 recording->cores, sku->cores);
+	return diag_fail(diag, "%s so retarget it with `grpatch --to %s -o NEW %s` [gpu-mismatch]",
+			 diag->text, sku->name, name);
 }

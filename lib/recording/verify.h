@@ -15,6 +15,10 @@ bool recording_verify(const char *name, const struct recording *recording,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag);
 
+/* Fails, naming each field that differs, unless this GPU is the kind that it was made for. */
+bool recording_fits_gpu(const char *name, const struct recording *recording,
+			const struct gpu_sku *sku, struct diag *diag);
+
 /* "name: place: cause [rule]". `detail`, if not NULL, is what the device says of it. */
 void fault_explain(const char *name, const struct recording *recording,
 		   const struct gr_fault *fault, const char *detail, struct diag *diag);

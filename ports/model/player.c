@@ -33,7 +33,13 @@ bool player_open(struct player *player, const char *name, byte_array container,
 	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
 		    &chosen.runtime))
 		out_of_memory();
-	return !gr_load(player->gr, container.items, container.count) || explain(player, diag);
+	enum gr_status status = gr_load(player->gr, container.items, container.count);
+
+	/* libgr stops at the first register that differs; the model's description has them all. */
+	if (status == GR_E_GPU_MISMATCH &&
+	    !recording_fits_gpu(name, &header, chosen.sku ? chosen.sku : header.sku, diag))
+		return false;
+	return !status || explain(player, diag);
 }
 
 bool player_open_recording(struct player *player, const char *name,

@@ -5,6 +5,7 @@
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "src/grrec-capture/check.h"
+#include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/live/live.h"
 #include "src/grrec-capture/lower/lower.h"
 #include "src/grrec-capture/tensors.h"
@@ -97,7 +98,7 @@ static bool make_object(struct options *options, struct diag *diag)
 	bool ok = !given || manifest_read(options->manifest, &manifest, diag);
 
 	if (ok && options->source == SOURCE_KBASE)
-		ok = diag_fail(diag, "kbase traces are not supported yet");
+		ok = kbase_import(options->folder, given, &recording, diag);
 	else if (ok)
 		ok = record(options, given, &recording, diag);
 	ok = ok && recording_write(&recording, options->output, diag);

@@ -1,0 +1,183 @@
+#include "recording/split.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "recording/sequence.h"
+#include "recording/walk.h"
+
+const struct manifest_entry *manifest_first_repeated_entry(const struct manifest *manifest)
+{
+	ARRAY_FOR_EACH(entry, manifest->entries)
+		if (strcmp(entry->name, INIT_ENTRY) != 0)
+			return entry;
+	return NULL;
+}
+
+/* Just after the `jobs`th job of an entry, and the outputs that are copied after it. */
+static size_t find_cut(const struct recording *recording, const struct entry *entry, size_t jobs)
+{
+	struct action job;
+	size_t cut = 0;
+
+	while (jobs && cut < entry->actions.count) {
+		size_t length =
+			sequence_read_job(recording, entry, &entry->actions.items[cut], &job);
+
+		cut += length ? length : 1;
+		jobs -= length != 0;
+	}
+	while (cut < entry->actions.count && entry->actions.items[cut].opcode == GR_OP_COPY_OUT)
+		cut++;
+	return cut;
+}
+
+static void cut_entry(struct recording *recording, size_t index, size_t jobs, const char *name)
+{
+	struct entry tail = *recording_add_entry(recording, name),
+		     *head = &recording->entries.items[index];
+	size_t cut = find_cut(recording, head, jobs);
+
+	for (size_t i = cut; i < head->actions.count; i++)
+		entry_add(&tail, head->actions.items[i]);
+	head->actions.count = cut;
+	memmove(head + 2, head + 1, (recording->entries.count - index - 2) * sizeof(*head));
+	head[1] = tail;
+}
+
+static bool place_entry(struct recording *recording, const struct manifest *manifest,
+			const struct manifest_entry *wanted, bool *cut, struct diag *diag)
+{
+	size_t index = recording->entries.count && entry_is_init(recording->entries.items);
+	uint64_t before = index ? entry_job_count(recording->entries.items) : 0;
+	uint64_t job = wanted->has_first_job ? wanted->first_job : before;
+
+	if (!strcmp(wanted->name, INIT_ENTRY) ||
+	    (!wanted->has_first_job && recording_find_entry(recording, wanted->name)))
+		return true;
+	if (!wanted->has_first_job && wanted != manifest_first_repeated_entry(manifest))
+		return diag_fail(diag, "entry '%s' needs 'first_job'; grdump --jobs numbers them",
+				 wanted->name);
+	if (job < before)
+		return diag_fail(diag,
+				 "job %" PRIu64 " is in '" INIT_ENTRY
+				 "', which cannot be split; the first job after it is %" PRIu64,
+				 job, before);
+	for (; index < recording->entries.count; index++) {
+		struct entry *entry = &recording->entries.items[index];
+		size_t jobs = entry_job_count(entry);
+
+		if (job - before >= jobs) {
+			before += jobs;
+		} else if (job > before) {
+			cut_entry(recording, index, job - before, wanted->name);
+			return *cut = true;
+		} else {
+			free(entry->name);
+			entry->name = xstrdup(wanted->name);
+			return true;
+		}
+	}
+	return diag_fail(
+		diag, "there is no job %" PRIu64 "; the recording has %" PRIu64 ", counted from 0",
+		job, before);
+}
+
+/* What one job's descriptors have from other entries than its own and `init`. */
+static struct action inherited_upload(struct walk *walk, struct ranges *shared, struct ranges *own,
+				      const struct keymap *relocations)
+{
+	struct action upload = { .opcode = GR_OP_UPLOAD,
+				 .origin = walk->action->origin,
+				 .packing = GR_PACKING_ZLIB };
+	struct ranges needed = { 0 };
+
+	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
+		RANGES_FOR_EACH(part, ranges_first_inside, shared, pointer->target,
+				pointer->target + pointer->size)
+			RANGES_FOR_EACH(missing, ranges_first_outside, own, part.start, part.end)
+				ranges_add(&needed, missing.start, missing.end - missing.start);
+	ranges_merge(&needed);
+	ARRAY_FOR_EACH(range, needed.list) {
+		uint8_t *bytes = xcalloc(range->end - range->start, 1);
+
+		image_read(&walk->image, range->start, bytes, range->end - range->start);
+		upload_append(&upload, range->start, bytes, range->end - range->start);
+		free(bytes);
+		for (uint64_t place = range->start; place < range->end; place++) {
+			const struct relocation *relocation = keymap_find(relocations, place);
+
+			if (relocation && relocation->place)
+				ARRAY_PUSH(upload.relocations, *relocation);
+		}
+	}
+	ranges_free(&needed);
+	return upload;
+}
+
+/* Keeps, by place, the relocation of the bytes that were written last. */
+static void track_relocations(struct keymap *relocations, const struct action *action)
+{
+	struct ranges written = { 0 };
+
+	ranges_add_written(&written, action);
+	ARRAY_FOR_EACH(place, relocations->keys)
+		if (written.list.count && ranges_touch(&written, *place, 1))
+			((struct relocation *)keymap_find(relocations, *place))->place = 0;
+	ARRAY_FOR_EACH(relocation, action->relocations)
+		if (relocation->place)
+			*(struct relocation *)keymap_get(relocations, relocation->place,
+							 sizeof(*relocation)) = *relocation;
+	ranges_free(&written);
+}
+
+/*
+ * A live capture uploads only what changed since the job before. Once that job is in another entry,
+ * which the caller may skip or repeat, the rest has to be uploaded too.
+ */
+static void make_entries_independent(struct recording *recording)
+{
+	action_array *rebuilt = xcalloc(recording->entries.count, sizeof(*rebuilt));
+	struct ranges shared = { 0 }, own = { 0 };
+	struct keymap relocations = { 0 };
+	struct walk walk;
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (!entry_is_init(entry) && action->opcode != GR_OP_COPY)
+				ranges_add_written(&shared, action);
+	for (walk_start(&walk, recording); walk_next(&walk);) {
+		action_array *actions = &rebuilt[walk.entry - recording->entries.items];
+
+		if (walk.action == walk.entry->actions.items)
+			ranges_free(&own);
+		ranges_add_written(&own, walk.action);
+		track_relocations(&relocations, walk.action);
+		if (walk.job_length && !entry_is_init(walk.entry)) {
+			struct action upload = inherited_upload(&walk, &shared, &own, &relocations);
+
+			ranges_add_written(&own, &upload);
+			if (upload.extents.count)
+				ARRAY_PUSH(*actions, upload);
+		}
+		ARRAY_PUSH(*actions, *walk.action);
+	}
+	walk_free(&walk);
+	recording_replace_actions(recording, rebuilt);
+	ranges_free(&shared);
+	ranges_free(&own);
+	keymap_free(&relocations);
+}
+
+bool recording_split(struct recording *recording, const struct manifest *manifest,
+		     struct diag *diag)
+{
+	bool cut = false;
+
+	ARRAY_FOR_EACH(wanted, manifest->entries)
+		if (!place_entry(recording, manifest, wanted, &cut, diag))
+			return diag_wrap(diag, "%s:%u: ", manifest->name, wanted->line);
+	if (cut)
+		make_entries_independent(recording);
+	return recording_check(recording, diag) || diag_wrap(diag, "%s: ", manifest->name);
+}

@@ -1,0 +1,23 @@
+/* Files that hold a port's data: raw bytes, or NumPy's format if the name ends in .npy. */
+#ifndef RECORDING_TENSOR_H
+#define RECORDING_TENSOR_H
+
+#include <stdio.h>
+
+#include "recording/recording.h"
+
+/* Gives exactly the port's bytes, or fails. */
+bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag);
+/* From FOLDER/PORT.bin or FOLDER/PORT.npy. If neither is there, it succeeds with no items. */
+bool tensor_read_from_folder(const char *folder, const struct port *port, byte_array *data,
+			     struct diag *diag);
+void tensor_write(FILE *stream, const char *path, const struct port *port, const uint8_t *data);
+
+/* As "float32[28, 28]". */
+struct tensor_text {
+	char text[160];
+};
+
+struct tensor_text tensor_describe(const struct port *port);
+
+#endif

@@ -1,0 +1,37 @@
+/* Goes through a recording in order, decoding each job chain from memory as it then stands. */
+#ifndef RECORDING_WALK_H
+#define RECORDING_WALK_H
+
+#include "gpu/chain.h"
+#include "recording/image.h"
+
+struct walk {
+	const struct recording *recording;
+	struct image image; /* with the current action done */
+	struct gpu_memory memory;
+
+	struct entry *entry;
+	struct action *action;
+	size_t action_number; /* through all entries */
+
+	/* If the action is a `run job`, or opens a job's bracket, this many actions belong to it.
+	 */
+	size_t job_length;
+	size_t job_number;
+	struct action job;
+	struct gpu_chain chain;
+	bool decoded; /* else `problem` says why the chain is incomplete */
+	struct diag problem;
+
+	size_t next_entry, next_action, actions_seen, jobs_seen;
+};
+
+/* The walk must not move, nor the recording's lists change, until it is freed. */
+void walk_start(struct walk *walk, const struct recording *recording);
+/* Moves to the next action; false after the last. */
+bool walk_next(struct walk *walk);
+void walk_free(struct walk *walk);
+
+size_t entry_job_count(const struct entry *entry);
+
+#endif

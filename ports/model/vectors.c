@@ -1,0 +1,178 @@
+#include "ports/model/vectors.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/random.h"
+
+/* Small enough that a deep network's sums stay finite. docs/format.md fixes these. */
+#define INPUT_SCALE 1.0
+#define WEIGHT_SCALE 0.0625
+enum {
+	HALF_SIGN = 0x8000,
+	HALF_ONE = 0x3c00,
+	HALF_SIXTEENTH = 0x2c00,
+	HALF_FRACTION_BITS = 10,
+	HALF_INFINITY = 0x7c00
+};
+
+static const struct vector_value *find_value(const struct vector *vector, size_t port,
+					     bool expected)
+{
+	ARRAY_FOR_EACH(value, vector->values)
+		if (value->port == port && value->expected == expected)
+			return value;
+	return NULL;
+}
+
+static void draw(const struct port *port, uint64_t state, uint8_t *data)
+{
+	bool is_weight = port->role != GR_ROLE_INPUT;
+	bool as_float = port->type == GR_TYPE_FLOAT32 ||
+			(port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
+	size_t size = as_float ? sizeof(float) : type_size(port->type);
+
+	for (uint64_t at = 0; at < port_size(port); at += size) {
+		if (as_float) {
+			/* Weights are positive, since some stand for variances. */
+			float value =
+				(float)(is_weight ? random_unit(&state) * WEIGHT_SCALE
+						  : (2 * random_unit(&state) - 1) * INPUT_SCALE);
+
+			memcpy(data + at, &value, sizeof(value));
+		} else if (port->type == GR_TYPE_FLOAT16) {
+			uint64_t bits = random_next(&state);
+
+			store_le(data + at, size,
+				 is_weight ? bits % HALF_SIXTEENTH
+					   : (bits & HALF_SIGN) | (bits >> 16) % HALF_ONE);
+		} else {
+			store_le(data + at, size, random_next(&state) % 128);
+		}
+	}
+}
+
+/* Gives a buffer for each port, with the outputs in theirs. */
+static bool run(struct player *player, const struct recording *recording,
+		const struct vector *vector, uint8_t **buffers, struct diag *diag)
+{
+	uint64_t seeds = vector->seed;
+	bool ok = true;
+
+	for (uint32_t i = 0; i < recording->ports.count; i++) {
+		const struct port *port = &recording->ports.items[i];
+		const struct vector_value *given = find_value(vector, i, false);
+		bool drawn =
+			!given && port->role != GR_ROLE_OUTPUT && port->binding == GR_BY_ADDRESS;
+		uint64_t seed = random_next(&seeds);
+
+		buffers[i] =
+			given ? xmemdup(given->bytes, given->size) : xcalloc(port_size(port), 1);
+		if (drawn)
+			draw(port, seed, buffers[i]);
+		if (port->role != GR_ROLE_OUTPUT)
+			gr_bind_input(player->gr, i, given || drawn ? buffers[i] : NULL,
+				      port_size(port));
+		if (port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE)
+			gr_bind_output(player->gr, i, buffers[i], port_size(port));
+	}
+	for (uint32_t i = 0; i < recording->entries.count && ok; i++)
+		ok = player_replay(player, i, diag);
+	for (uint32_t i = 0; i < recording->ports.count; i++) {
+		gr_bind_input(player->gr, i, NULL, 0);
+		gr_bind_output(player->gr, i, NULL, 0);
+	}
+	return ok;
+}
+
+static void free_buffers(const struct recording *recording, uint8_t **buffers)
+{
+	for (size_t i = 0; i < recording->ports.count; i++)
+		free(buffers[i]);
+	free(buffers);
+}
+
+bool vector_complete(struct player *player, const struct recording *recording,
+		     struct vector *vector, struct diag *diag)
+{
+	uint8_t **buffers = xcalloc(recording->ports.count, sizeof(*buffers));
+	bool ok = run(player, recording, vector, buffers, diag);
+
+	for (size_t i = 0; i < recording->ports.count && ok; i++) {
+		const struct port *port = &recording->ports.items[i];
+
+		if ((port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE) &&
+		    !find_value(vector, i, true))
+			ARRAY_PUSH(vector->values,
+				   (struct vector_value){ i, true, port_size(port),
+							  xmemdup(buffers[i], port_size(port)) });
+	}
+	free_buffers(recording, buffers);
+	return ok;
+}
+
+static double real_at(const uint8_t *bytes, size_t size)
+{
+	float single;
+
+	if (size == sizeof(single)) {
+		memcpy(&single, bytes, size);
+		return single;
+	}
+	unsigned bits = (unsigned)load_le(bytes, size), magnitude = bits % HALF_SIGN,
+		 exponent = magnitude >> HALF_FRACTION_BITS;
+	double value = magnitude >= HALF_INFINITY
+			       ? NAN
+			       : ldexp(magnitude % (1U << HALF_FRACTION_BITS) +
+					       (exponent ? 1U << HALF_FRACTION_BITS : 0),
+				       (int)MAX(exponent, 1U) - 25);
+
+	return bits & HALF_SIGN ? -value : value;
+}
+
+static bool compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
+		    double tolerance, struct diag *diag)
+{
+	bool as_float = port->type == GR_TYPE_FLOAT32 ||
+			(port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
+	bool real = as_float || port->type == GR_TYPE_FLOAT16;
+	size_t size = as_float ? sizeof(float) : type_size(port->type);
+	double largest = 0;
+
+	for (uint64_t at = 0; real && at < port_size(port); at += size)
+		if (isfinite(real_at(expected + at, size)))
+			largest = fmax(largest, fabs(real_at(expected + at, size)));
+	for (uint64_t at = 0; at < port_size(port); at += size) {
+		if (!memcmp(expected + at, actual + at, size) ||
+		    (real && tolerance > 0 &&
+		     fabs(real_at(expected + at, size) - real_at(actual + at, size)) <=
+			     tolerance * largest))
+			continue;
+		diag_set(diag,
+			 "port '%s', byte %" PRIu64 ": expected 0x%" PRIx64 ", got 0x%" PRIx64,
+			 port->name, at, load_le(expected + at, size), load_le(actual + at, size));
+		if (real)
+			diag_set(diag, "%s (%.9g and %.9g)", diag->text,
+				 real_at(expected + at, size), real_at(actual + at, size));
+		return false;
+	}
+	return true;
+}
+
+bool vector_check(struct player *player, const struct recording *recording,
+		  const struct vector *vector, double tolerance, struct diag *diag)
+{
+	uint8_t **buffers = xcalloc(recording->ports.count, sizeof(*buffers));
+	bool ok = run(player, recording, vector, buffers, diag);
+
+	ARRAY_FOR_EACH(value, vector->values)
+		if (ok && value->expected &&
+		    !compare(&recording->ports.items[value->port], value->bytes,
+			     buffers[value->port], tolerance, diag))
+			ok = diag_wrap(diag, "%s: test vector %td: ", player->name,
+				       vector - recording->vectors.items);
+	free_buffers(recording, buffers);
+	return ok;
+}

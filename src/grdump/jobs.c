@@ -1,0 +1,144 @@
+/* Job chains and their shaders. */
+#include <inttypes.h>
+
+#include "recording/walk.h"
+#include "src/grdump/report.h"
+
+static void json_triple(struct json *json, const char *key, const uint64_t values[3])
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < 3; i++)
+		json_number(json, NULL, values[i]);
+	json_end_array(json);
+}
+
+static void json_chain(struct json *json, const struct walk *walk)
+{
+	json_begin_object(json, NULL);
+	json_string(json, "entry", walk->entry->name);
+	json_number(json, "action", walk->action_number);
+	json_hex(json, "head", walk->job.address);
+	json_hex(json, "cores", walk->job.cores);
+	if (!walk->decoded)
+		json_string(json, "problem", walk->problem.text);
+	json_begin_array(json, "jobs");
+	ARRAY_FOR_EACH(job, walk->chain.jobs) {
+		json_begin_object(json, NULL);
+		json_hex(json, "address", job->address);
+		json_string(json, "type", job->type ? job->type : "unknown");
+		if (job->shader) {
+			json_hex(json, "shader", job->shader);
+			json_triple(json, "groups", job->groups);
+			json_triple(json, "group_size", job->group_size);
+		}
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void print_chain(const struct walk *walk)
+{
+	const struct gpu_pointer *pointer = walk->chain.pointers.items,
+				 *end = pointer ? pointer + walk->chain.pointers.count : NULL;
+
+	printf("  job %zu: action %zu of %s, slot %" PRIu64 ", cores 0x%" PRIx64 "\n",
+	       walk->job_number, walk->action_number, walk->entry->name, walk->job.slot,
+	       walk->job.cores);
+	for (size_t i = 0; i < walk->chain.jobs.count; i++) {
+		const struct gpu_job *job = &walk->chain.jobs.items[i];
+
+		printf("    0x%012" PRIx64 " %s", job->address, job->type ? job->type : "unknown");
+		if (job->shader)
+			printf(": %" PRIu64 "x%" PRIu64 "x%" PRIu64 " groups of %" PRIu64
+			       "x%" PRIu64 "x%" PRIu64,
+			       job->groups[0], job->groups[1], job->groups[2], job->group_size[0],
+			       job->group_size[1], job->group_size[2]);
+		putchar('\n');
+		for (; pointer != end && pointer->job == i; pointer++) {
+			if (pointer->kind == GPU_TARGET_JOB)
+				continue;
+			printf("      0x%012" PRIx64 " %s", pointer->target, pointer->name);
+			if (pointer->size)
+				printf(", %" PRIu64 " bytes", pointer->size);
+			putchar('\n');
+		}
+	}
+	if (!walk->decoded)
+		printf("    cannot be decoded: %s\n", walk->problem.text);
+}
+
+void report_jobs(const struct report *report)
+{
+	struct walk walk;
+
+	if (report->json)
+		json_begin_array(report->json, "chains");
+	else
+		puts("\nJob chains:");
+	for (walk_start(&walk, report->recording); walk_next(&walk);) {
+		if (walk.job_length && report->json)
+			json_chain(report->json, &walk);
+		else if (walk.job_length)
+			print_chain(&walk);
+	}
+	walk_free(&walk);
+	if (report->json)
+		json_end_array(report->json);
+}
+
+static bool report_shader(const struct report *report, const struct walk *walk, uint64_t address,
+			  struct diag *diag)
+{
+	char *text;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		out_of_memory();
+	bool ok = report->recording->sku->family->decoder->disassemble(&walk->memory, address,
+								       stream, diag);
+
+	fclose(stream);
+	if (report->json) {
+		json_begin_object(report->json, NULL);
+		json_hex(report->json, "address", address);
+		json_number(report->json, "first_job", walk->job_number);
+		json_string(report->json, "text", text);
+		json_end_object(report->json);
+	} else {
+		printf("\nShader at 0x%" PRIx64 ", first run by job %zu:\n%s", address,
+		       walk->job_number, text);
+	}
+	free(text);
+	return ok;
+}
+
+bool report_shaders(const struct report *report, struct diag *diag)
+{
+	struct keymap shown = { 0 };
+	struct diag problem;
+	struct walk walk;
+	bool ok = true;
+
+	if (report->json)
+		json_begin_array(report->json, "shaders");
+	for (walk_start(&walk, report->recording); walk_next(&walk);) {
+		if (walk.job_length && !walk.decoded && ok)
+			ok = diag_fail(diag, "%s: job %zu: %s", report->name, walk.job_number,
+				       walk.problem.text);
+		ARRAY_FOR_EACH(job, walk.chain.jobs) {
+			if (!job->shader || keymap_find(&shown, job->shader))
+				continue;
+			keymap_get(&shown, job->shader, 0);
+			if (!report_shader(report, &walk, job->shader, &problem) && ok)
+				ok = diag_fail(diag, "%s: job %zu: %s", report->name,
+					       walk.job_number, problem.text);
+		}
+	}
+	walk_free(&walk);
+	keymap_free(&shown);
+	if (report->json)
+		json_end_array(report->json);
+	return ok;
+}

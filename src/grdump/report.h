@@ -1,0 +1,23 @@
+/* The parts of grdump's report. Each is text on standard output, or JSON if `json` is set. */
+#ifndef GRDUMP_REPORT_H
+#define GRDUMP_REPORT_H
+
+#include "cli/json.h"
+#include "recording/recording.h"
+
+struct report {
+	const char *name;
+	size_t file_size;
+	const struct recording *recording;
+	struct json *json;
+};
+
+void report_summary(const struct report *report);
+void report_ports(const struct report *report);
+void report_memory(const struct report *report);
+void report_actions(const struct report *report);
+void report_jobs(const struct report *report);
+/* False, after printing all that it can, if something did not decode. */
+bool report_shaders(const struct report *report, struct diag *diag);
+
+#endif

@@ -1,0 +1,107 @@
+/* grlink: links objects into a verified container. */
+#include "cli/file.h"
+#include "cli/tool.h"
+#include "recording/file.h"
+#include "recording/lower.h"
+#include "recording/split.h"
+#include "recording/verify.h"
+#include "src/grlink/link.h"
+
+/* How much memory is too much is for the device, or grverify, to say. */
+static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
+					    .memory_cap = UINT64_MAX };
+
+/* Each is verified as it stands, so that no pass can hide an action that is not allowed. */
+static bool read_inputs(const struct options *options, struct recording *recordings,
+			struct diag *diag)
+{
+	for (size_t i = 0; i < options->input_count; i++) {
+		const char *name = file_display_name(options->inputs[i]);
+
+		if (!recording_read(options->inputs[i], &recordings[i], diag) ||
+		    !(recording_lower(&recordings[i], diag) || diag_wrap(diag, "%s: ", name)) ||
+		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag))
+			return false;
+	}
+	return options->input_count == 1 ||
+	       (merge_all(recordings, options->inputs, options->input_count, diag) &&
+		recording_verify(options->output, recordings, &uncapped, NULL, diag));
+}
+
+static void strip(struct recording *recording)
+{
+	recording->stripped = true;
+	if (!recording->relocatable) {
+		recording_fix_addresses(recording);
+		ARRAY_FREE(recording->buffers);
+	}
+}
+
+static bool write_output(const struct options *options, const struct recording *recording,
+			 struct json *json, struct diag *diag)
+{
+	byte_array container = { 0 };
+	bool ok = ((recording_check(recording, diag) &&
+		    elf_encode(recording, false, &container, diag)) ||
+		   diag_wrap(diag, "%s: ", options->output)) &&
+		  container_verify(options->output, recording, &container, &uncapped, NULL, diag) &&
+		  (options->emit_object
+			   ? emit_object(options, recording, &container, diag)
+			   : file_write(options->output, container.items, container.count, diag));
+
+	if (json)
+		json_number(json, "container_bytes", container.count);
+	ARRAY_FREE(container);
+	return ok;
+}
+
+static bool link_recording(const struct options *options, const struct pass_context *context,
+			   struct json *json, struct diag *diag)
+{
+	struct recording *recording = context->recording;
+	size_t old_vectors = recording->vectors.count;
+
+	if ((context->manifest && !recording_split(recording, context->manifest, diag)) ||
+	    !vectors_add(options, file_display_name(options->inputs[0]), recording, diag))
+		return false;
+	optimise(options, context, json);
+	if (options->strip)
+		strip(recording);
+	return vectors_check(options, recording, old_vectors, diag) &&
+	       write_output(options, recording, json, diag);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct manifest manifest = { 0 };
+	struct diag diag;
+	char *report;
+	size_t report_size;
+
+	options_parse(&options, argc, argv);
+	struct recording *recordings = xcalloc(options.input_count, sizeof(*recordings));
+	const struct pass_context context = { recordings, options.manifest ? &manifest : NULL,
+					      options.fuse };
+	/* Held back, so that a failure prints no half of a report. */
+	struct json json = { .stream = open_memstream(&report, &report_size) };
+
+	if (!json.stream)
+		out_of_memory();
+	json_begin_object(&json, NULL);
+	bool ok = (!options.manifest || manifest_read(options.manifest, &manifest, &diag)) &&
+		  read_inputs(&options, recordings, &diag) &&
+		  link_recording(&options, &context, options.stats ? &json : NULL, &diag);
+
+	json_end_object(&json);
+	fclose(json.stream);
+	if (ok && options.stats)
+		fputs(report, stdout);
+	free(report);
+	for (size_t i = 0; i < options.input_count; i++)
+		recording_free(&recordings[i]);
+	free(recordings);
+	manifest_free(&manifest);
+	ARRAY_FREE(options.vectors);
+	return tool_finish(ok, &diag);
+}

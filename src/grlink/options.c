@@ -1,0 +1,188 @@
+#include <elf.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/file.h"
+#include "cli/tool.h"
+#include "src/grlink/link.h"
+
+enum {
+	OPTION_STRIP = 256,
+	OPTION_STATS,
+	OPTION_DISABLE,
+	OPTION_FUSE,
+	OPTION_VECTOR,
+	OPTION_TOLERANCE,
+	OPTION_EMIT,
+	OPTION_HEADER,
+	OPTION_SYMBOL,
+	OPTION_MACHINE,
+};
+
+#ifdef __aarch64__
+enum {
+	DEFAULT_MACHINE = EM_AARCH64
+};
+#else
+enum {
+	DEFAULT_MACHINE = EM_X86_64
+};
+#endif
+
+static const struct argp_option option_table[] = {
+	{ "output", 'o', "FILE", 0, "Write the container here", 0 },
+	{ NULL, 'O', "LEVEL", 0, "0 stays faithful to the trace; 2, the default, runs the passes",
+	  0 },
+	{ "manifest", 'm', "FILE", 0, "Split, rename and fuse entries as this manifest says", 0 },
+	{ "strip", OPTION_STRIP, NULL, 0, "Drop origins, and symbols that replay does not need",
+	  0 },
+	{ "disable", OPTION_DISABLE, "PASS,...", 0, "Turn passes off by name", 0 },
+	{ "fuse-jobs", OPTION_FUSE, NULL, 0,
+	  "Link each entry's jobs into one chain (not yet run on silicon)", 0 },
+	{ "stats", OPTION_STATS, NULL, 0, "Print what each pass saved, as JSON", 0 },
+	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
+	{ "vector", OPTION_VECTOR, "SEED|DIR", 0,
+	  "Embed a test vector: seeded inputs, or DIR/PORT.bin; may be repeated", 0 },
+	{ "tolerance", OPTION_TOLERANCE, "T", 0, "For expected outputs in DIR, as in grrun", 0 },
+	{ NULL, 0, NULL, 0, "For firmware with no file system:", 1 },
+	{ "emit", OPTION_EMIT, "KIND", 0,
+	  "container (the default), or object: a linkable .o and a C header", 1 },
+	{ "header", OPTION_HEADER, "FILE", 0,
+	  "Where the header goes (default: the output, ending in .h)", 1 },
+	{ "symbol", OPTION_SYMBOL, "NAME", 0,
+	  "What the names in both start with (default: from the output)", 1 },
+	{ "machine", OPTION_MACHINE, "CPU", 0, "aarch64 or x86-64 (default: this machine)", 1 },
+	{ 0 },
+};
+
+static void disable_passes(struct options *options, const struct argp_state *state, char *names)
+{
+	for (char *name; (name = strsep(&names, ","));) {
+		size_t index = 0;
+
+		while (passes[index].name && strcasecmp(passes[index].name, name) != 0)
+			index++;
+		if (!passes[index].name)
+			tool_usage_error(state, "there is no pass '%s'; --help lists them", name);
+		options->disabled |= 1U << index;
+	}
+}
+
+/* True for the second of two words. */
+static bool choose(const struct argp_state *state, const char *option, const char *text,
+		   const char *first, const char *second)
+{
+	if (strcasecmp(text, first) != 0 && strcasecmp(text, second) != 0)
+		tool_usage_error(state, "%s takes %s or %s, not '%s'", option, first, second, text);
+	return !strcasecmp(text, second);
+}
+
+static void check_options(const struct options *options, const struct argp_state *state)
+{
+	if (!options->input_count)
+		tool_usage_error(state, "name at least one object or XML file to link");
+	if (!options->output)
+		tool_usage_error(state, "name the output with -o");
+	bool to_standard_output = !strcmp(options->output, "-");
+
+	if (options->stats && to_standard_output)
+		tool_usage_error(state,
+				 "standard output cannot take both the container and --stats");
+	if (options->fuse && !options->optimise)
+		tool_usage_error(state, "--fuse-jobs needs -O2");
+	if (!options->emit_object && (options->header || options->symbol))
+		tool_usage_error(state, "--header and --symbol need --emit object");
+	if (options->emit_object && to_standard_output && !(options->header && options->symbol))
+		tool_usage_error(state, "with -o -, --emit object needs --header and --symbol");
+	for (size_t i = 0; i < options->input_count; i++)
+		if (file_is_same(options->inputs[i], options->output))
+			tool_usage_error(state,
+					 "%s is both an input and the output; name another output",
+					 options->output);
+	tool_refuse_terminal(state, options->output);
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'o':
+		options->output = text;
+		break;
+	case 'O':
+		options->optimise = choose(state, "-O", text, "0", "2");
+		break;
+	case 'm':
+		options->manifest = text;
+		break;
+	case OPTION_STRIP:
+		options->strip = true;
+		break;
+	case OPTION_STATS:
+		options->stats = true;
+		break;
+	case OPTION_DISABLE:
+		disable_passes(options, state, text);
+		break;
+	case OPTION_FUSE:
+		options->fuse = true;
+		break;
+	case OPTION_VECTOR:
+		ARRAY_PUSH(options->vectors, text);
+		break;
+	case OPTION_TOLERANCE:
+		options->tolerance = tool_real(state, "--tolerance", text);
+		break;
+	case OPTION_EMIT:
+		options->emit_object = choose(state, "--emit", text, "container", "object");
+		break;
+	case OPTION_HEADER:
+		options->header = text;
+		break;
+	case OPTION_SYMBOL:
+		options->symbol = text;
+		break;
+	case OPTION_MACHINE:
+		options->machine =
+			choose(state, "--machine", strcmp(text, "x86_64") ? text : "x86-64",
+			       "aarch64", "x86-64")
+				? EM_X86_64
+				: EM_AARCH64;
+		break;
+	case ARGP_KEY_ARGS:
+		options->inputs = state->argv + state->next;
+		options->input_count = (size_t)(state->argc - state->next);
+		break;
+	case ARGP_KEY_END:
+		check_options(options, state);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static char *list_passes(int key, const char *text, void *input)
+{
+	(void)input;
+	if (key != ARGP_KEY_HELP_POST_DOC)
+		return (char *)text;
+	struct diag list = { "Passes, in order:" };
+
+	for (const struct pass *pass = passes; pass->name; pass++)
+		diag_set(&list, "%s\n  %-15s%s", list.text, pass->name, pass->summary);
+	return xstrdup(list.text);
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+	static const struct argp argp = { .options = option_table,
+					  .parser = parse_option,
+					  .args_doc = "-o OUTPUT INPUT...",
+					  .doc = "Link objects or XML into a verified container.\v",
+					  .help_filter = list_passes };
+
+	*options = (struct options){ .optimise = true, .machine = DEFAULT_MACHINE };
+	tool_start("grlink", &argp, argc, argv, options);
+}

@@ -1,0 +1,94 @@
+/* The edits that several passes make. */
+#include "cli/bytes.h"
+#include "src/grlink/passes/pass.h"
+
+struct rewrite rewrite_start(struct entry *entry)
+{
+	struct rewrite rewrite = { .entry = entry, .old = entry->actions };
+
+	entry->actions = (action_array){ 0 };
+	return rewrite;
+}
+
+void rewrite_keep(struct rewrite *rewrite, struct action action)
+{
+	if (action.opcode == GR_OP_UPLOAD && !action.extents.count) {
+		rewrite_drop(rewrite, &action);
+		return;
+	}
+	action.delay_ns = MIN(action.delay_ns + rewrite->delay_ns, GR_MAX_DELAY_NS);
+	rewrite->delay_ns = 0;
+	entry_add(rewrite->entry, action);
+}
+
+void rewrite_drop(struct rewrite *rewrite, struct action *action)
+{
+	rewrite->delay_ns += action->delay_ns;
+	action_free(action);
+}
+
+void rewrite_finish(struct rewrite *rewrite)
+{
+	ARRAY_FREE(rewrite->old);
+}
+
+struct action upload_like(const struct action *upload)
+{
+	return (struct action){ .opcode = GR_OP_UPLOAD,
+				.origin = upload->origin,
+				.packing = upload->packing };
+}
+
+static int compare_places(const void *a, const void *b)
+{
+	return COMPARE(((const struct relocation *)a)->place,
+		       ((const struct relocation *)b)->place);
+}
+
+void upload_sort_relocations(struct action *upload)
+{
+	ARRAY_SORT(upload->relocations, compare_places);
+}
+
+void upload_take(struct action *to, const struct action *from, const struct extent *extent,
+		 struct range range)
+{
+	size_t low = 0, high = from->relocations.count;
+
+	upload_append(to, range.start, extent->bytes + (range.start - extent->address),
+		      range.end - range.start);
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (from->relocations.items[middle].place < range.start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < from->relocations.count && from->relocations.items[low].place < range.end;
+	     low++)
+		ARRAY_PUSH(to->relocations, from->relocations.items[low]);
+}
+
+uint64_t spare_address(const struct recording *recording, uint64_t size)
+{
+	const region_array *mappings = &recording->mappings;
+	const struct region *last = mappings->count ? &mappings->items[mappings->count - 1] : NULL;
+	/* An unmapped page in between keeps an overrun of the last buffer a fault. */
+	uint64_t address = (last ? last->address + last->size : 0) + GR_PAGE_SIZE;
+
+	return range_within(address, size + GR_PAGE_SIZE,
+			    UINT64_C(1) << recording->sku->family->address_bits)
+		       ? address
+		       : 0;
+}
+
+void add_buffer(struct recording *recording, uint64_t address, uint64_t size, enum gr_access access)
+{
+	struct region region = { address, (size + GR_PAGE_SIZE - 1) / GR_PAGE_SIZE * GR_PAGE_SIZE,
+				 access };
+
+	ARRAY_PUSH(recording->mappings, region);
+	if (recording->buffers.count)
+		ARRAY_PUSH(recording->buffers, region);
+}

@@ -1,0 +1,226 @@
+/*
+ * Links consecutive jobs into one chain, with a barrier before each. Drivers reuse the memory of
+ * descriptors from job to job, so each job's are cloned into a new buffer.
+ */
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/walk.h"
+#include "src/grlink/passes/pass.h"
+#include "src/grlink/passes/reach.h"
+
+enum {
+	DESCRIPTOR_ALIGNMENT = 64,
+	LARGEST_BUFFER = 1 << 30
+};
+
+struct fuser {
+	const struct gpu_decoder *decoder;
+	struct reach reach;
+	uint64_t base, used; /* of the new buffer */
+	action_array *out;
+
+	/* The chain being built. */
+	struct action job, first_job; /* the fused one, and the first as it was */
+	size_t chains;
+	byte_array clones;     /* they go at base + used */
+	ARRAY(size_t) headers; /* offsets in `clones` */
+	struct image in_use;   /* nonzero at bytes that its jobs read, and that were not cloned */
+	action_array deferred; /* the writes between its jobs */
+};
+
+static void finish_chain(struct fuser *fuser)
+{
+	uint64_t start = fuser->base + fuser->used;
+	struct action upload = { .opcode = GR_OP_UPLOAD,
+				 .origin = fuser->job.origin,
+				 .packing = GR_PACKING_ZLIB };
+
+	if (fuser->chains == 1)
+		ARRAY_PUSH(*fuser->out, fuser->first_job);
+	else
+		action_free(&fuser->first_job);
+	ARRAY_FOR_EACH(action, fuser->deferred)
+		ARRAY_PUSH(*fuser->out, *action);
+	if (fuser->chains > 1) {
+		for (size_t i = 0; i < fuser->headers.count; i++)
+			fuser->decoder->link_job(fuser->clones.items + fuser->headers.items[i], i,
+						 i + 1 < fuser->headers.count
+							 ? start + fuser->headers.items[i + 1]
+							 : 0);
+		upload_append(&upload, start, fuser->clones.items, fuser->clones.count);
+		fuser->job.address = start + fuser->headers.items[0];
+		ARRAY_PUSH(*fuser->out, upload);
+		ARRAY_PUSH(*fuser->out, fuser->job);
+		fuser->used += fuser->clones.count;
+	}
+	fuser->first_job = (struct action){ 0 };
+	fuser->chains = fuser->clones.count = fuser->headers.count = fuser->deferred.count = 0;
+	image_free(&fuser->in_use);
+}
+
+/* What a shader or the caller may change cannot be cloned, since the clone would miss the change.
+ */
+static bool find_cloneable(struct fuser *fuser, const struct gpu_chain *chain,
+			   struct ranges *cloneable)
+{
+	ARRAY_FOR_EACH(pointer, chain->pointers) {
+		if (!ranges_touch(&fuser->reach.exposed, pointer->target, pointer->size))
+			ranges_add(cloneable, pointer->target, pointer->size);
+		else if (pointer->kind != GPU_TARGET_UNIFORMS)
+			return false;
+	}
+	ranges_merge(cloneable);
+	return true;
+}
+
+/* The offset in `clones` of a byte that was cloned, or SIZE_MAX. */
+static size_t clone_of(const struct ranges *cloned, const size_t *offsets, uint64_t address)
+{
+	size_t low = 0, high = cloned->list.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct range *range = &cloned->list.items[middle];
+
+		if (address < range->start)
+			high = middle;
+		else if (address >= range->end)
+			low = middle + 1;
+		else
+			return offsets[middle] + (address - range->start);
+	}
+	return SIZE_MAX;
+}
+
+static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ranges *cloned)
+{
+	size_t *offsets = xcalloc(cloned->list.count, sizeof(*offsets));
+	uint64_t start = fuser->base + fuser->used;
+
+	for (size_t i = 0; i < cloned->list.count; i++) {
+		const struct range *range = &cloned->list.items[i];
+
+		bytes_extend(&fuser->clones,
+			     (range->start - start - fuser->clones.count) % DESCRIPTOR_ALIGNMENT);
+		offsets[i] = fuser->clones.count;
+		image_read(&walk->image, range->start,
+			   bytes_extend(&fuser->clones, range->end - range->start),
+			   range->end - range->start);
+	}
+	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
+		size_t place = clone_of(cloned, offsets, pointer->place),
+		       target = clone_of(cloned, offsets, pointer->target);
+		uint8_t word[sizeof(uint64_t)];
+
+		if (pointer->kind == GPU_TARGET_JOB)
+			ARRAY_PUSH(fuser->headers, target);
+		if (place == SIZE_MAX || target == SIZE_MAX || !pointer->size)
+			continue;
+		image_read(&walk->image, pointer->place, word, sizeof(word));
+		store_le(fuser->clones.items + place, sizeof(word),
+			 load_le(word, sizeof(word)) +
+				 ((start + target - pointer->target) << pointer->shift));
+	}
+	ARRAY_FOR_EACH(range, fuser->reach.jobs.items[walk->job_number].list)
+		RANGES_FOR_EACH(part, ranges_first_outside, cloned, range->start, range->end)
+			image_set(&fuser->in_use, part.start, 1, part.end - part.start);
+	free(offsets);
+}
+
+static bool add_job(struct fuser *fuser, const struct walk *walk)
+{
+	const struct action *job = walk->action;
+	struct ranges cloneable = { 0 };
+	bool ok = fuser->used + fuser->clones.count < LARGEST_BUFFER / 2 &&
+		  find_cloneable(fuser, &walk->chain, &cloneable);
+
+	if (ok) {
+		if (job->slot != fuser->job.slot || job->cores != fuser->job.cores ||
+		    job->delay_ns ||
+		    fuser->headers.count + walk->chain.jobs.count > fuser->decoder->longest_chain)
+			finish_chain(fuser);
+		if (!fuser->chains++) {
+			fuser->first_job = *job;
+			fuser->job = walk->job;
+		} else {
+			fuser->job.timeout_us =
+				MIN(fuser->job.timeout_us + job->timeout_us, GR_MAX_TIMEOUT_US);
+			action_free(walk->action);
+		}
+		clone_chain(fuser, walk, &cloneable);
+	}
+	ranges_free(&cloneable);
+	return ok;
+}
+
+/* A write between two jobs can go before both if the earlier ones cannot tell. */
+static bool defer(struct fuser *fuser, const struct action *action)
+{
+	struct ranges written = { 0 };
+	bool ok = fuser->chains && !action->delay_ns &&
+		  (action->opcode == GR_OP_UPLOAD || action->opcode == GR_OP_FILL);
+
+	ranges_add_written(&written, action);
+	ARRAY_FOR_EACH(range, written.list)
+		ok = ok &&
+		     !ranges_touch(&fuser->reach.exposed, range->start,
+				   range->end - range->start) &&
+		     image_is_zero(&fuser->in_use, range->start, range->end - range->start);
+	ranges_free(&written);
+	if (ok)
+		ARRAY_PUSH(fuser->deferred, *action);
+	return ok;
+}
+
+static bool is_wanted(const struct pass_context *context, const struct entry *entry)
+{
+	if (context->manifest)
+		ARRAY_FOR_EACH(named, context->manifest->entries)
+			if (named->fuse && !strcmp(named->name, entry->name))
+				return true;
+	return context->fuse_everything && !entry_is_init(entry);
+}
+
+static void fuse(struct fuser *fuser, const struct pass_context *context)
+{
+	struct recording *recording = context->recording;
+	action_array *rebuilt = xcalloc(recording->entries.count, sizeof(*rebuilt));
+	struct walk walk;
+	bool wanted = false;
+
+	for (walk_start(&walk, recording); walk_next(&walk);) {
+		fuser->out = &rebuilt[walk.entry - recording->entries.items];
+		if (walk.action == walk.entry->actions.items)
+			wanted = is_wanted(context, walk.entry);
+		if (!wanted ||
+		    !(walk.action->opcode == GR_OP_RUN_JOB ? add_job(fuser, &walk)
+							   : defer(fuser, walk.action))) {
+			finish_chain(fuser);
+			ARRAY_PUSH(*fuser->out, *walk.action);
+		}
+		if (walk.next_action == walk.entry->actions.count)
+			finish_chain(fuser);
+	}
+	walk_free(&walk);
+	recording_replace_actions(recording, rebuilt);
+}
+
+void pass_fuse_jobs(const struct pass_context *context)
+{
+	struct recording *recording = context->recording;
+	struct fuser fuser = { .decoder = recording->sku->family->decoder,
+			       .base = spare_address(recording, LARGEST_BUFFER) };
+
+	if (fuser.base && reach_find(&fuser.reach, recording))
+		fuse(&fuser, context);
+	if (fuser.used) {
+		add_buffer(recording, fuser.base, fuser.used, GR_ACCESS_WRITE);
+		/* The clones have no relocations. */
+		recording_fix_addresses(recording);
+	}
+	reach_free(&fuser.reach);
+	ARRAY_FREE(fuser.clones);
+	ARRAY_FREE(fuser.headers);
+	ARRAY_FREE(fuser.deferred);
+}

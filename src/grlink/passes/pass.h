@@ -1,0 +1,50 @@
+/* grlink's passes. Each takes a verified container and leaves one that gives the same outputs. */
+#ifndef GRLINK_PASS_H
+#define GRLINK_PASS_H
+
+#include "recording/manifest.h"
+#include "recording/ranges.h"
+
+struct pass_context {
+	struct recording *recording;
+	const struct manifest *manifest; /* or NULL */
+	bool fuse_everything;
+};
+
+void pass_drop_accesses(const struct pass_context *context);
+void pass_skip_idle(const struct pass_context *context);
+void pass_fold_jobs(const struct pass_context *context);
+void pass_fuse_jobs(const struct pass_context *context);
+void pass_drop_bytes(const struct pass_context *context);
+void pass_hoist_uploads(const struct pass_context *context);
+void pass_stage_uploads(const struct pass_context *context);
+void pass_merge_uploads(const struct pass_context *context);
+void pass_share_pages(const struct pass_context *context);
+void pass_best_zlib(const struct pass_context *context);
+
+/* Rebuilds an entry from its old actions. A dropped action's delay goes to the next one. */
+struct rewrite {
+	struct entry *entry;
+	action_array old;
+	uint64_t delay_ns;
+};
+
+struct rewrite rewrite_start(struct entry *entry);
+/* Takes over the action. An upload with no extents is dropped. */
+void rewrite_keep(struct rewrite *rewrite, struct action action);
+void rewrite_drop(struct rewrite *rewrite, struct action *action);
+void rewrite_finish(struct rewrite *rewrite);
+
+/* An upload like this one, with none of its bytes and no delay. */
+struct action upload_like(const struct action *upload);
+/* Appends to `to` the part of an extent of `from` that lies in a range, with its relocations. */
+void upload_take(struct action *to, const struct action *from, const struct extent *extent,
+		 struct range range);
+void upload_sort_relocations(struct action *upload);
+
+/* Maps a new buffer above all others. Gives 0, and changes nothing, if there is no room. */
+uint64_t spare_address(const struct recording *recording, uint64_t size);
+void add_buffer(struct recording *recording, uint64_t address, uint64_t size,
+		enum gr_access access);
+
+#endif

@@ -1,0 +1,287 @@
+#include "src/grlink/passes/reach.h"
+
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/activity.h"
+#include "recording/walk.h"
+
+/* How far a packed pointer is shifted, in the descriptors that pack them. */
+enum {
+	PACKED_SHIFT = 8
+};
+enum {
+	LARGEST_DESCRIPTOR_WRITE = 1 << 20
+};
+
+struct node {
+	ARRAY(size_t) points_at; /* buffers whose addresses some upload puts in this one */
+	bool exposed;
+};
+
+struct shader_use {
+	uint64_t generation; /* of the code when it was measured; 0 if it never was */
+	uint64_t start, size;
+};
+
+struct finder {
+	struct reach *reach;
+	const struct recording *recording;
+	region_array buffers; /* sorted; those that overlap are joined */
+	struct node *nodes;
+	ARRAY(uint64_t) high_halves; /* of the buffers' addresses */
+	ARRAY(size_t) pending;
+	struct keymap shaders;
+	uint64_t generation;
+	struct ranges repeatedly_written; /* by an entry other than `init` */
+	struct image own;                 /* nonzero where the current entry has written */
+};
+
+static int compare_starts(const void *a, const void *b)
+{
+	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
+}
+
+static void list_buffers(struct finder *finder)
+{
+	const struct recording *recording = finder->recording;
+	region_array all = { 0 };
+	struct ranges known = { 0 };
+
+	ARRAY_FOR_EACH(buffer, recording->buffers) {
+		ARRAY_PUSH(all, *buffer);
+		ranges_add(&known, buffer->address, buffer->size);
+	}
+	ARRAY_FOR_EACH(mapping, recording->mappings)
+		RANGES_FOR_EACH(part, ranges_first_outside, &known, mapping->address,
+				mapping->address + mapping->size)
+			ARRAY_PUSH(all, (struct region){ part.start, part.end - part.start,
+							 mapping->access });
+	ARRAY_SORT(all, compare_starts);
+	ARRAY_FOR_EACH(buffer, all) {
+		struct region *last = finder->buffers.count
+					      ? &finder->buffers.items[finder->buffers.count - 1]
+					      : NULL;
+
+		if (last && buffer->address < last->address + last->size)
+			last->size =
+				MAX(last->size, buffer->address + buffer->size - last->address);
+		else if (buffer->size)
+			ARRAY_PUSH(finder->buffers, *buffer);
+	}
+	ARRAY_FOR_EACH(buffer, finder->buffers)
+		for (uint64_t high = buffer->address >> 32;
+		     high <= (buffer->address + buffer->size - 1) >> 32; high++)
+			if (!finder->high_halves.count ||
+			    finder->high_halves.items[finder->high_halves.count - 1] != high)
+				ARRAY_PUSH(finder->high_halves, high);
+	finder->nodes = xcalloc(finder->buffers.count, sizeof(struct node));
+	ARRAY_FREE(all);
+	ranges_free(&known);
+}
+
+/* SIZE_MAX if none. An address just past a buffer counts as its own, if no other starts there. */
+static size_t buffer_at(const struct finder *finder, uint64_t address)
+{
+	const struct region *buffer = regions_find(&finder->buffers, address);
+
+	buffer = buffer || address % GR_PAGE_SIZE ? buffer
+						  : regions_find(&finder->buffers, address - 1);
+	return buffer ? (size_t)(buffer - finder->buffers.items) : SIZE_MAX;
+}
+
+static void expose_buffer(struct finder *finder, size_t index)
+{
+	if (index == SIZE_MAX || finder->nodes[index].exposed)
+		return;
+	finder->nodes[index].exposed = true;
+	ARRAY_PUSH(finder->pending, index);
+}
+
+static void expose(struct finder *finder, uint64_t address, uint64_t size)
+{
+	size_t index = buffer_at(finder, address);
+
+	for (;
+	     index < finder->buffers.count && finder->buffers.items[index].address < address + size;
+	     index++)
+		expose_buffer(finder, index);
+}
+
+/* Compilers pass the halves of an address apart, so a low half alone counts as one. */
+static void expose_by_low_half(struct finder *finder, uint32_t low)
+{
+	ARRAY_FOR_EACH(high, finder->high_halves)
+		expose_buffer(finder, buffer_at(finder, *high << 32 | low));
+}
+
+static void link_pointers(struct finder *finder, const struct extent *extent)
+{
+	for (uint64_t at = -extent->address % sizeof(uint32_t);
+	     at + sizeof(uint64_t) <= extent->size; at += sizeof(uint32_t)) {
+		uint64_t word = load_le(extent->bytes + at, sizeof(word));
+
+		for (unsigned shift = 0; word && shift <= PACKED_SHIFT; shift += PACKED_SHIFT) {
+			size_t to = word >> shift >> finder->recording->sku->family->address_bits
+					    ? SIZE_MAX
+					    : buffer_at(finder, word >> shift);
+			size_t from =
+				to == SIZE_MAX ? SIZE_MAX : buffer_at(finder, extent->address + at);
+
+			if (from != SIZE_MAX)
+				ARRAY_PUSH(finder->nodes[from].points_at, to);
+		}
+	}
+}
+
+static void use_shader(struct finder *finder, const struct walk *walk, uint64_t entry,
+		       struct ranges *used)
+{
+	struct shader_use *use = keymap_get(&finder->shaders, entry, sizeof(*use));
+
+	if (use->generation != finder->generation) {
+		struct gpu_shader shader;
+		struct diag unused;
+
+		if (!finder->recording->sku->family->decoder->measure_shader(&walk->memory, entry,
+									     &shader, &unused) ||
+		    !shader.extent_known)
+			expose(finder, entry, 1);
+		ARRAY_FOR_EACH(constant, shader.constants)
+			expose_by_low_half(finder, (uint32_t)*constant);
+		ARRAY_FREE(shader.constants);
+		*use = (struct shader_use){ finder->generation, shader.start, shader.size };
+	}
+	ranges_add(used, use->start, use->size);
+}
+
+/* Bytes that other entries write, and this one has not, depend on the order that the caller picks.
+ */
+static void expose_if_inherited(struct finder *finder, struct range range)
+{
+	RANGES_FOR_EACH(part, ranges_first_inside, &finder->repeatedly_written, range.start,
+			range.end) {
+		uint8_t *written = xcalloc(part.end - part.start, 1);
+
+		image_read(&finder->own, part.start, written, part.end - part.start);
+		if (memchr(written, 0, part.end - part.start))
+			expose(finder, part.start, part.end - part.start);
+		free(written);
+	}
+}
+
+static void visit_job(struct finder *finder, const struct walk *walk)
+{
+	struct ranges used = { 0 };
+
+	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
+		ranges_add(&used, pointer->target, pointer->size);
+		if (pointer->kind == GPU_TARGET_SHADER)
+			use_shader(finder, walk, pointer->target, &used);
+		else if (pointer->kind == GPU_TARGET_DATA)
+			expose(finder, pointer->target, 1);
+		if (pointer->kind != GPU_TARGET_UNIFORMS)
+			continue;
+		uint32_t *words = xcalloc(pointer->size, 1);
+
+		image_read(&walk->image, pointer->target, words, pointer->size);
+		for (size_t i = 0; i < pointer->size / sizeof(*words); i++)
+			expose_by_low_half(finder, (uint32_t)load_le(&words[i], sizeof(*words)));
+		free(words);
+	}
+	ranges_merge(&used);
+	ARRAY_FOR_EACH(range, used.list)
+		if (!entry_is_init(walk->entry))
+			expose_if_inherited(finder, *range);
+	ARRAY_PUSH(finder->reach->jobs, used);
+}
+
+static void visit_write(struct finder *finder, const struct walk *walk, uint64_t address,
+			uint64_t size)
+{
+	for (uint64_t at = address; at < address + size;) {
+		const struct region *mapping = regions_find(&finder->recording->mappings, at);
+
+		if (!mapping)
+			break;
+		finder->generation += mapping->access == GR_ACCESS_EXECUTE;
+		at = mapping->address + mapping->size;
+	}
+	/* A larger one is a tensor. Leaving it unmarked only errs towards keeping bytes. */
+	if (!entry_is_init(walk->entry) && size <= LARGEST_DESCRIPTOR_WRITE)
+		image_set(&finder->own, address, 1, size);
+}
+
+static bool visit_actions(struct finder *finder)
+{
+	struct activity activity = { .family = finder->recording->sku->family };
+	size_t bracket_end = 0;
+	struct walk walk;
+	bool ok = true;
+
+	for (walk_start(&walk, finder->recording); ok && walk_next(&walk);) {
+		const struct action *action = walk.action;
+
+		if (action == walk.entry->actions.items)
+			image_free(&finder->own);
+		ARRAY_FOR_EACH(extent, action->extents) {
+			link_pointers(finder, extent);
+			visit_write(finder, &walk, extent->address, extent->size);
+		}
+		if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
+			visit_write(finder, &walk, action->address, action->size);
+		if (action->opcode == GR_OP_COPY)
+			expose(finder, action->source, action->size);
+		if (walk.job_length && walk.decoded)
+			visit_job(finder, &walk);
+		bracket_end = walk.job_length ? walk.action_number + walk.job_length : bracket_end;
+		activity_apply(&activity, action);
+		ok = (!walk.job_length || walk.decoded) &&
+		     (walk.action_number < bracket_end ||
+		      !activity_is_busy(&activity, GPU_UNIT_JOB));
+	}
+	walk_free(&walk);
+	return ok;
+}
+
+bool reach_find(struct reach *reach, const struct recording *recording)
+{
+	struct finder finder = { .reach = reach, .recording = recording, .generation = 1 };
+
+	*reach = (struct reach){ 0 };
+	list_buffers(&finder);
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (!entry_is_init(entry))
+				ranges_add_written(&finder.repeatedly_written, action);
+	ARRAY_FOR_EACH(port, recording->ports)
+		expose(&finder, port->address, port_span(port));
+	bool ok = visit_actions(&finder);
+
+	while (finder.pending.count) {
+		size_t index = finder.pending.items[--finder.pending.count];
+
+		ranges_add(&reach->exposed, finder.buffers.items[index].address,
+			   finder.buffers.items[index].size);
+		ARRAY_FOR_EACH(target, finder.nodes[index].points_at)
+			expose_buffer(&finder, *target);
+	}
+	for (size_t i = 0; i < finder.buffers.count; i++)
+		ARRAY_FREE(finder.nodes[i].points_at);
+	free(finder.nodes);
+	ARRAY_FREE(finder.buffers);
+	ARRAY_FREE(finder.high_halves);
+	ARRAY_FREE(finder.pending);
+	keymap_free(&finder.shaders);
+	ranges_free(&finder.repeatedly_written);
+	image_free(&finder.own);
+	return ok;
+}
+
+void reach_free(struct reach *reach)
+{
+	ARRAY_FOR_EACH(used, reach->jobs)
+		ranges_free(used);
+	ARRAY_FREE(reach->jobs);
+	ranges_free(&reach->exposed);
+}

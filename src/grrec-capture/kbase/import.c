@@ -1,0 +1,311 @@
+/* Puts a trace's actions, memory and ports together as the entries `init` and `infer`. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "gpu/chain.h"
+#include "recording/lower.h"
+#include "recording/sequence.h"
+#include "recording/split.h"
+#include "recording/verify.h"
+#include "src/grrec-capture/kbase/kbase.h"
+#include "src/grrec-capture/kbase/trace.h"
+
+/* Descriptors this close are restored as one piece. */
+enum {
+	WIDEST_BRIDGED_GAP = 256
+};
+
+struct submission {
+	size_t begin; /* in the translated actions */
+	struct gpu_chain chain;
+	bool repeats; /* a job that an earlier chain ran */
+};
+
+struct importer {
+	struct kbase_trace trace;
+	struct recording *recording;
+	struct diag *diag;
+	struct entry translated;
+	ARRAY(struct submission) submissions;
+	struct ranges port_bytes;
+};
+
+/* Tells whether any 64-bit uniform of a chain lies in a set, and gives the first that does. */
+static bool uniforms_point_into(struct importer *importer, const struct gpu_chain *chain,
+				struct ranges *set, uint64_t *found)
+{
+	uint8_t word[sizeof(uint64_t)];
+
+	ARRAY_FOR_EACH(pointer, chain->pointers) {
+		for (uint64_t at = 0; pointer->kind == GPU_TARGET_UNIFORMS && at < pointer->size;
+		     at += sizeof(word)) {
+			image_read(&importer->trace.memory, pointer->target + at, word,
+				   sizeof(word));
+			*found = load_le(word, sizeof(word));
+			if (ranges_touch(set, *found, 1))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool check_pointers(struct importer *importer, const struct gpu_chain *chain,
+			   struct ranges *lost)
+{
+	struct kbase_trace *trace = &importer->trace;
+	uint64_t address;
+
+	ARRAY_FOR_EACH(pointer, chain->pointers) {
+		bool needs_bytes = pointer->kind == GPU_TARGET_SHADER ||
+				   (pointer->size && pointer->kind != GPU_TARGET_UNIFORMS);
+
+		if (!ranges_cover(needs_bytes ? &trace->dumped : &trace->memory.mapped,
+				  pointer->target, 1))
+			return diag_fail(importer->diag,
+					 "job at 0x%" PRIx64 ": its %s at 0x%" PRIx64
+					 " is not in the dump",
+					 chain->jobs.items[pointer->job].address, pointer->name,
+					 pointer->target);
+	}
+	return !uniforms_point_into(importer, chain, lost, &address) ||
+	       diag_fail(importer->diag,
+			 "job at 0x%" PRIx64 ": it uses 0x%" PRIx64
+			 ", which the page tables map but no region holds",
+			 chain->jobs.items[0].address, address);
+}
+
+static bool read_submission(struct importer *importer, const struct action *job,
+			    struct ranges *lost, struct keymap *seen)
+{
+	struct submission *submission =
+		&importer->submissions.items[importer->submissions.count - 1];
+	struct gpu_memory memory = image_memory(&importer->trace.memory);
+
+	if (!importer->recording->sku->family->decoder->read_chain(
+		    &memory, job->address, &submission->chain, importer->diag) ||
+	    !check_pointers(importer, &submission->chain, lost))
+		return diag_fail(importer->diag,
+				 "%s: job %zu, submitted on line %" PRIu64 " of " KBASE_HISTORY
+				 ": %s; the dump is garbled, "
+				 "truncated or was taken after this memory was reused, so record "
+				 "the trace again",
+				 importer->trace.paths[KBASE_FILE_MEMORY],
+				 importer->submissions.count - 1, job->origin,
+				 importer->diag->text);
+	ARRAY_FOR_EACH(member, submission->chain.jobs) {
+		/* The dump was taken afterwards, so every header in it says "done". */
+		image_zero(&importer->trace.memory, member->address, member->status_size);
+		submission->repeats = submission->repeats || keymap_find(seen, member->address);
+		keymap_get(seen, member->address, 0);
+	}
+	return true;
+}
+
+static bool read_submissions(struct importer *importer)
+{
+	struct ranges lost = { 0 };
+	struct keymap seen = { 0 };
+	struct action job;
+	bool ok = true;
+
+	ranges_merge(&importer->trace.translated);
+	ARRAY_FOR_EACH(range, importer->trace.translated.list)
+		RANGES_FOR_EACH(part, ranges_first_outside, &importer->trace.memory.mapped,
+				range->start, range->end)
+			ranges_add(&lost, part.start, part.end - part.start);
+	for (size_t i = 0; i < importer->translated.actions.count && ok; i++) {
+		if (!sequence_read_job(importer->recording, &importer->translated,
+				       &importer->translated.actions.items[i], &job))
+			continue;
+		ARRAY_PUSH(importer->submissions, (struct submission){ .begin = i });
+		ok = read_submission(importer, &job, &lost, &seen);
+	}
+	ranges_free(&lost);
+	keymap_free(&seen);
+	return ok;
+}
+
+/* Jobs that run before anything has looked at an input can only be preparing the weights. */
+static bool find_first_repeated_job(struct importer *importer, const struct manifest *manifest,
+				    size_t *first)
+{
+	const struct manifest_entry *named =
+		manifest ? manifest_first_repeated_entry(manifest) : NULL;
+	struct ranges inputs = { 0 };
+	uint64_t unused;
+
+	if (named && named->has_first_job) {
+		*first = named->first_job;
+		return *first < importer->submissions.count ||
+		       diag_fail(importer->diag, "%s:%u: there is no job %zu; the last is %zu",
+				 manifest->name, named->line, *first,
+				 importer->submissions.count - 1);
+	}
+	ARRAY_FOR_EACH(port, importer->recording->ports)
+		if (port->role == GR_ROLE_INPUT)
+			ranges_add(&inputs, port->address, port_span(port));
+	for (*first = 0; *first < importer->submissions.count; ++*first)
+		if (uniforms_point_into(importer, &importer->submissions.items[*first].chain,
+					&inputs, &unused))
+			break;
+	ranges_free(&inputs);
+	return *first < importer->submissions.count ||
+	       diag_fail(importer->diag,
+			 "%s: no job's uniforms point at the input, which is the last range but "
+			 "one; name the input, "
+			 "or the first job of 'infer', in a manifest",
+			 importer->trace.paths[KBASE_FILE_SYNC]);
+}
+
+static void upload_ranges(struct importer *importer, struct entry *entry, struct ranges *ranges,
+			  uint64_t origin)
+{
+	struct action *upload = entry_add_upload(entry, origin);
+
+	ranges_merge(ranges);
+	ARRAY_FOR_EACH(range, ranges->list) {
+		uint8_t *bytes = xcalloc(range->end - range->start, 1);
+
+		image_read(&importer->trace.memory, range->start, bytes, range->end - range->start);
+		upload_append(upload, range->start, bytes, range->end - range->start);
+		free(bytes);
+	}
+	ranges_free(ranges);
+}
+
+/* The GPU may write to these pages, and does write each job's status. */
+static void restore_descriptors(struct importer *importer, struct entry *entry,
+				const struct submission *submission)
+{
+	struct ranges used = { 0 }, restored = { 0 };
+	uint64_t last_end = 0;
+
+	ARRAY_FOR_EACH(pointer, submission->chain.pointers) {
+		uint64_t page = pointer->target - pointer->target % GPU_PAGE_SIZE;
+		bool beside_its_job = ranges_overlap(
+			page, GPU_PAGE_SIZE, submission->chain.jobs.items[pointer->job].address, 1);
+
+		/* A uniform buffer elsewhere may be a tensor that an earlier job computed. */
+		if (pointer->kind == GPU_TARGET_JOB || pointer->kind == GPU_TARGET_DESCRIPTOR ||
+		    beside_its_job)
+			ranges_add(&used, pointer->target, pointer->size);
+	}
+	ranges_merge(&used);
+	ARRAY_FOR_EACH(range, used.list) {
+		bool bridge = range->start - last_end <= WIDEST_BRIDGED_GAP &&
+			      range->start / GPU_PAGE_SIZE == (last_end - 1) / GPU_PAGE_SIZE;
+
+		RANGES_FOR_EACH(part, ranges_first_outside, &importer->port_bytes,
+				bridge ? last_end : range->start, range->end)
+			RANGES_FOR_EACH(dumped, ranges_first_inside, &importer->trace.dumped,
+					part.start, part.end)
+				ranges_add(&restored, dumped.start, dumped.end - dumped.start);
+		last_end = range->end;
+	}
+	ranges_free(&used);
+	upload_ranges(importer, entry, &restored,
+		      importer->translated.actions.items[submission->begin].origin);
+}
+
+static void copy_ports(const struct recording *recording, struct entry *entry,
+		       enum gr_opcode opcode, enum gr_role role)
+{
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->role == role &&
+		    (opcode == GR_OP_COPY_OUT || port->binding != GR_BY_VALUE))
+			entry_add(entry,
+				  (struct action){
+					  .opcode = opcode,
+					  .port = (uint64_t)(port - recording->ports.items) });
+}
+
+/* Weights go in once, over the dump: jobs transform them in place and then reuse their buffers. */
+static void add_memory(struct importer *importer, struct entry *init)
+{
+	struct recording *recording = importer->recording;
+	struct ranges written = { 0 };
+
+	ARRAY_FOR_EACH(region, importer->trace.regions)
+		ARRAY_PUSH(recording->buffers, *region);
+	regions_unite(&importer->trace.regions);
+	ARRAY_FOR_EACH(region, importer->trace.regions)
+		entry_add(init, (struct action){ .opcode = GR_OP_MAP,
+						 .address = region->address,
+						 .size = region->size,
+						 .access = region->access });
+	ARRAY_FOR_EACH(page, importer->trace.memory.pages.keys)
+		ranges_add(&written, *page, GPU_PAGE_SIZE);
+	upload_ranges(importer, init, &written, 0);
+	copy_ports(recording, init, GR_OP_COPY_IN, GR_ROLE_WEIGHT);
+	copy_ports(recording, init, GR_OP_COPY_IN, GR_ROLE_STATE);
+}
+
+static void add_entries(struct importer *importer, size_t first_repeated)
+{
+	struct recording *recording = importer->recording;
+	struct entry *entry = recording_add_entry(recording, INIT_ENTRY);
+	size_t next = 0;
+
+	ARRAY_FOR_EACH(port, recording->ports)
+		ranges_add(&importer->port_bytes, port->address, port_span(port));
+	add_memory(importer, entry);
+	for (size_t i = 0; i < importer->translated.actions.count; i++) {
+		if (next < importer->submissions.count &&
+		    importer->submissions.items[next].begin == i) {
+			if (next == first_repeated) {
+				entry = recording_add_entry(recording, "infer");
+				copy_ports(recording, entry, GR_OP_COPY_IN, GR_ROLE_INPUT);
+			}
+			if (next >= first_repeated || importer->submissions.items[next].repeats)
+				restore_descriptors(importer, entry,
+						    &importer->submissions.items[next]);
+			next++;
+		}
+		entry_add(entry, importer->translated.actions.items[i]);
+	}
+	copy_ports(recording, entry, GR_OP_COPY_OUT, GR_ROLE_OUTPUT);
+	copy_ports(recording, entry, GR_OP_COPY_OUT, GR_ROLE_STATE);
+}
+
+/* A garbled line can spell an access that no recording may make. Better to hear of it now. */
+static bool verify(const char *folder, const struct recording *recording, struct diag *diag)
+{
+	const struct gr_options options = { .struct_size = sizeof(options),
+					    .memory_cap = UINT64_MAX };
+	struct recording copy;
+
+	recording_copy(&copy, recording);
+	bool ok = (recording_lower(&copy, diag) || diag_wrap(diag, "%s: ", folder)) &&
+		  recording_verify(folder, &copy, &options, NULL, diag);
+
+	recording_free(&copy);
+	return ok;
+}
+
+bool kbase_import(const char *folder, const struct manifest *manifest, struct recording *out,
+		  struct diag *diag)
+{
+	struct importer importer = { .recording = out, .diag = diag };
+	size_t first_repeated = 0;
+
+	*out = (struct recording){ 0 };
+	bool ok = kbase_trace_read(folder, &importer.trace, diag) &&
+		  kbase_translate(&importer.trace, out, &importer.translated, diag) &&
+		  kbase_add_ports(&importer.trace, manifest, out, diag) &&
+		  read_submissions(&importer) &&
+		  find_first_repeated_job(&importer, manifest, &first_repeated);
+
+	if (ok)
+		add_entries(&importer, first_repeated);
+	ok = ok && verify(folder, out, diag) && (!manifest || recording_split(out, manifest, diag));
+	ARRAY_FOR_EACH(submission, importer.submissions)
+		gpu_chain_free(&submission->chain);
+	ARRAY_FREE(importer.submissions);
+	ARRAY_FREE(importer.translated.actions);
+	ranges_free(&importer.port_bytes);
+	kbase_trace_free(&importer.trace);
+	if (!ok)
+		recording_free(out);
+	return ok;
+}

@@ -1,0 +1,31 @@
+/* The files behind a replay's ports. */
+#ifndef GRRUN_FILES_H
+#define GRRUN_FILES_H
+
+#include "cli/file.h"
+#include "src/grrun/options.h"
+
+struct port_files {
+	const struct recording *recording;
+	struct gr *gr;
+	byte_array *inputs; /* one per port */
+	ARRAY(struct saved_port {
+		const struct port *port;
+		const char *path;
+		uint8_t *data;
+		struct output output;
+	})
+	outputs;
+};
+
+/*
+ * Reads and binds the inputs, and opens the outputs, so that a bad one is known before the replay.
+ * `entries` are those that will run. Free the files even if this fails.
+ */
+bool port_files_open(struct port_files *files, const struct options *options,
+		     const struct recording *recording, struct gr *gr, const bool *entries,
+		     struct diag *diag);
+bool port_files_save(struct port_files *files, struct diag *diag);
+void port_files_free(struct port_files *files);
+
+#endif

@@ -1,0 +1,177 @@
+#include "src/grrun/options.h"
+
+#include <string.h>
+
+#include "cli/tool.h"
+
+enum {
+	OPTION_GPU = 256,
+	OPTION_ENTRY,
+	OPTION_REPEAT,
+	OPTION_STATS,
+	OPTION_INPUT_DIR,
+	OPTION_SELF_TEST,
+	OPTION_TOLERANCE,
+	OPTION_MAX_GPU_MEM,
+	OPTION_JOB_TIMEOUT,
+	OPTION_TIMING_SEED,
+	OPTION_PAGE_SEED,
+	OPTION_THREADS,
+	OPTION_REFERENCE,
+};
+
+enum {
+	MOST_THREADS = 256,
+	US_PER_MS = 1000
+};
+
+static const struct argp_option option_table[] = {
+	{ "input", 'i', "PORT=FILE", 0,
+	  "Supply a port from a file: raw bytes, or NumPy if it ends in .npy", 0 },
+	{ "input-dir", OPTION_INPUT_DIR, "DIR", 0,
+	  "Supply other ports from DIR/PORT.bin or DIR/PORT.npy", 0 },
+	{ "output", 'O', "PORT=FILE", 0, "Save a port; - is standard output", 0 },
+	{ "entry", OPTION_ENTRY, "NAME", 0,
+	  "Run this entry; may be repeated (default: all, in order)", 0 },
+	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
+	{ "stats", OPTION_STATS, NULL, 0, "Print counts for the whole run as JSON", 0 },
+	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
+	{ "self-test", OPTION_SELF_TEST, NULL, 0, "Run the container's test vectors and compare",
+	  0 },
+	{ "tolerance", OPTION_TOLERANCE, "T", 0,
+	  "Let floats differ by T times the largest expected value", 0 },
+	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
+	  "Refuse a container that needs more (default 4G)", 0 },
+	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
+	  "Allow each job this long, in place of the recorded time", 0 },
+	{ NULL, 0, NULL, 0, "The model:", 1 },
+	{ "gpu", OPTION_GPU, "GPU", 0, "Which GPU to model (default: the container's target)", 1 },
+	{ "timing-seed", OPTION_TIMING_SEED, "N", 0, "Seed for how long the GPU's steps take", 1 },
+	{ "page-seed", OPTION_PAGE_SEED, "N", 0, "Seed for the order of physical pages", 1 },
+	{ "threads", OPTION_THREADS, "N", 0, "Host threads (default: one per processor)", 1 },
+	{ "reference", OPTION_REFERENCE, NULL, 0, "Use the simple, slow shader interpreter", 1 },
+	{ 0 },
+};
+
+static bool uses_standard_stream(const struct port_file *files, size_t count, size_t allowed)
+{
+	size_t uses = 0;
+
+	for (size_t i = 0; i < count; i++)
+		uses += !strcmp(files[i].path, "-");
+	return uses > allowed;
+}
+
+static void check_options(const struct options *options, const struct argp_state *state)
+{
+	if (!options->container)
+		tool_usage_error(state, "name the container to replay");
+	if (uses_standard_stream(options->inputs.items, options->inputs.count,
+				 strcmp(options->container, "-") != 0))
+		tool_usage_error(state, "standard input can supply only one file");
+	if (uses_standard_stream(options->outputs.items, options->outputs.count, !options->stats))
+		tool_usage_error(state, "standard output can take only one port, or --stats");
+	if (options->self_test && (options->inputs.count || options->outputs.count ||
+				   options->input_folder || options->entries.count))
+		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "
+					"drop -i, -O, --input-dir and --entry");
+	ARRAY_FOR_EACH(output, options->outputs)
+		tool_refuse_terminal(state, output->path);
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+	struct player_options *player = &options->player;
+
+	switch (key) {
+	case 'i':
+		ARRAY_PUSH(options->inputs,
+			   (struct port_file){ text, tool_pair(state, "-i", text) });
+		break;
+	case 'O':
+		ARRAY_PUSH(options->outputs,
+			   (struct port_file){ text, tool_pair(state, "-O", text) });
+		break;
+	case OPTION_INPUT_DIR:
+		options->input_folder = text;
+		break;
+	case OPTION_ENTRY:
+		ARRAY_PUSH(options->entries, text);
+		break;
+	case OPTION_REPEAT:
+		options->repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
+		break;
+	case OPTION_STATS:
+		options->stats = true;
+		break;
+	case OPTION_SELF_TEST:
+		options->self_test = true;
+		break;
+	case OPTION_TOLERANCE:
+		options->tolerance = tool_real(state, "--tolerance", text);
+		break;
+	case OPTION_MAX_GPU_MEM:
+		player->runtime.memory_cap = tool_size(state, "--max-gpu-mem", text);
+		/* To libgr, 0 means the default. */
+		player->runtime.memory_cap += !player->runtime.memory_cap;
+		break;
+	case OPTION_JOB_TIMEOUT:
+		player->runtime.job_timeout_us = tool_number(state, "--job-timeout", text, 1,
+							     GR_MAX_TIMEOUT_US / US_PER_MS) *
+						 US_PER_MS;
+		break;
+	case OPTION_GPU:
+		player->sku = gpu_sku_by_name(text);
+		if (!player->sku)
+			tool_usage_error(state, "--gpu takes one of %s, not '%s'",
+					 gpu_sku_names().text, text);
+		break;
+	case OPTION_TIMING_SEED:
+		player->platform.model.timing_seed =
+			tool_number(state, "--timing-seed", text, 0, UINT64_MAX);
+		break;
+	case OPTION_PAGE_SEED:
+		player->platform.page_seed = tool_number(state, "--page-seed", text, 0, UINT64_MAX);
+		break;
+	case OPTION_THREADS:
+		player->platform.model.host_threads =
+			(unsigned)tool_number(state, "--threads", text, 1, MOST_THREADS);
+		break;
+	case OPTION_REFERENCE:
+		player->platform.model.reference_engine = true;
+		break;
+	case ARGP_KEY_ARG:
+		if (options->container)
+			tool_usage_error(state, "replays one container, but '%s' is a second",
+					 text);
+		options->container = text;
+		break;
+	case ARGP_KEY_END:
+		check_options(options, state);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "CONTAINER",
+		.doc = "Replay a container through libgr on a software GPU."
+	};
+
+	*options = (struct options){ .repeat = 1 };
+	tool_start("grrun", &argp, argc, argv, options);
+}
+
+void options_free(struct options *options)
+{
+	ARRAY_FREE(options->inputs);
+	ARRAY_FREE(options->outputs);
+	ARRAY_FREE(options->entries);
+}
