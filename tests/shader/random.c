@@ -259,7 +259,7 @@ static void expect_same(const struct rig *expected, struct rig *rig, const char 
 {
 	bool same = !memcmp(rig->memory, expected->memory, sizeof(rig->memory));
 
-	for (size_t i = 0; !same; i += 4) {
+	for (size_t i = 0; !same && i < sizeof(rig->memory); i += 4) {
 		uint64_t got = load_le(rig->memory + i, 4),
 			 wanted = load_le(expected->memory + i, 4);
 

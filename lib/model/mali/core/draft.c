@@ -18,7 +18,7 @@ static value_id add_value(struct draft *draft, struct value value)
 void draft_begin_block(struct draft *draft)
 {
 	draft->values.count = draft->steps.count = 0;
-	for (uint16_t row = 0; row < ROW_ENGINE; row++)
+	for (uint16_t row = 0; row != ROW_ENGINE; row++)
 		draft->rows[row] = add_value(draft, (struct value){ .is_constant = row == ROW_ZERO,
 								    .has_row = true,
 								    .row = row });
@@ -116,16 +116,15 @@ static bool simplify(struct draft *draft, enum kernel kernel, value_id a, value_
 	bool commutes = kernel == KERNEL_OR || kernel == KERNEL_XOR || kernel == KERNEL_ADD;
 	bool keeps = commutes || kernel == KERNEL_SUBTRACT || kernel == KERNEL_SHIFT_LEFT ||
 		     kernel == KERNEL_SHIFT_RIGHT || kernel == KERNEL_SHIFT_SIGNED;
+	bool vanishes = kernel == KERNEL_MULTIPLY || kernel == KERNEL_AND;
 	uint32_t constant;
 
 	if (b == ROW_ZERO && keeps)
 		*result = a;
 	else if (a == ROW_ZERO && commutes)
 		*result = b;
-	else if ((a == ROW_ZERO || b == ROW_ZERO) &&
-		 (kernel == KERNEL_MULTIPLY || kernel == KERNEL_AND))
-		*result = ROW_ZERO;
-	else if (a == b && kernel == KERNEL_ABOVE)
+	else if (((a == ROW_ZERO || b == ROW_ZERO) && vanishes) ||
+		 (a == b && kernel == KERNEL_ABOVE))
 		*result = ROW_ZERO;
 	else if (left->is_constant && right->is_constant &&
 		 fold(kernel, left->constant, right->constant, &constant))
@@ -177,7 +176,7 @@ static bool is_result(const struct draft *draft, const struct block *block, uint
 /* Gives each result a computed value of its own, which is in use to the end. */
 static void separate_results(struct draft *draft, const struct block *block)
 {
-	for (uint16_t row = 0; row < ROW_ENGINE; row++) {
+	for (uint16_t row = 0; row != ROW_ENGINE; row++) {
 		const struct value *value = &draft->values.items[draft->rows[row]];
 
 		if (!is_result(draft, block, row))
@@ -219,7 +218,7 @@ static void find_uses(struct draft *draft)
  */
 static void place_results(struct draft *draft, const struct block *block)
 {
-	for (uint16_t row = 0; row < ROW_ENGINE; row++) {
+	for (uint16_t row = 0; row != ROW_ENGINE; row++) {
 		value_id result = draft->rows[row];
 
 		if (!is_result(draft, block, row))

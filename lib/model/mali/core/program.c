@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/mali/core/alu.h"
+
 /*
  * What one thread waits for on a core that is full of them, fitted to the job times of the G71
  * traces. See docs/bifrost.md.
@@ -10,7 +12,10 @@
 enum {
 	TUPLE_NS = 32,
 	MESSAGE_NS = 256,
-	STAGING_WORD_NS = 128
+	STAGING_WORD_NS = 128,
+	/* Not fitted. It keeps a loop of what is slow on the host from outlasting its timeout by
+	 * far. */
+	SLOW_INSTRUCTION_NS = 1024
 };
 
 static unsigned features_of(const struct gpu_sku *sku)
@@ -95,6 +100,25 @@ static uint64_t note_registers(struct block *block, const struct site *site)
 	return operation->part ? 0 : written;
 }
 
+static bool is_slow(const struct mali_instruction *instruction)
+{
+	if (instruction->with.staging)
+		return instruction->op != MALI_OP_LOAD && instruction->op != MALI_OP_STORE;
+	return alu_special_functions[instruction->op] || instruction->with.type == MALI_TYPE_V2F16;
+}
+
+static void add_time(struct block *block, const struct mali_tuple *tuple, struct staging staging)
+{
+	uint64_t cost_ns = TUPLE_NS;
+
+	if (tuple->add.instruction.with.staging)
+		cost_ns += MESSAGE_NS + STAGING_WORD_NS * staging.writes;
+	block->cost_ns += cost_ns;
+	block->latency_ns += cost_ns;
+	if (is_slow(&tuple->fma.instruction) || is_slow(&tuple->add.instruction))
+		block->latency_ns += SLOW_INSTRUCTION_NS;
+}
+
 static void add_clause(struct program *program, struct block *block,
 		       const struct mali_clause *clause)
 {
@@ -110,9 +134,7 @@ static void add_clause(struct program *program, struct block *block,
 		block->reads |=
 			register_run(mali_clause_staging(clause), staging.reads) & ~block->replaces;
 		answered |= register_run(mali_clause_staging(clause), staging.writes);
-		block->cost_ns += TUPLE_NS;
-		if (add.operation->instruction.with.staging)
-			block->cost_ns += MESSAGE_NS + STAGING_WORD_NS * staging.writes;
+		add_time(block, add.tuple, staging);
 		block->barrier |= add.operation->instruction.op == MALI_OP_BARRIER;
 		note_resources(program, fma.operation);
 		note_resources(program, add.operation);

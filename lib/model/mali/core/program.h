@@ -23,7 +23,7 @@ struct block {
 	char *problem; /* why a thread that gets here faults, or NULL */
 	uint32_t next, target;
 	bool branches, barrier;
-	uint64_t cost_ns;
+	uint64_t cost_ns, latency_ns; /* what each thread takes of the GPU, and how long it waits */
 	/* A bit for each register. */
 	uint64_t reads, replaces, writes, live_in, live_out;
 	struct step *steps; /* the fast engine's */

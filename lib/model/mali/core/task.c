@@ -118,7 +118,7 @@ static inline bool run_strand(struct task *task, struct task_batch *batch)
 	running->clock_ns = batch->clock_ns;
 	if (!task->grid->engine->run(running, block))
 		return false;
-	batch->clock_ns += block->cost_ns;
+	batch->clock_ns += block->latency_ns;
 	task->thread_ns +=
 		block->cost_ns * (strand.lanes == UINT64_MAX
 					  ? BATCH_LANES

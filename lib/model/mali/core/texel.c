@@ -67,8 +67,8 @@ static bool decode_swizzle(uint64_t code, unsigned architecture, uint8_t *swizzl
 	uint64_t order = code & ~(uint64_t)MALI_CHANNEL_ORDER_ALPHA_ONE;
 	bool known = true;
 
-	for (uint8_t i = 0; i < TEXEL_CHANNELS; i++) {
-		swizzle[i] = architecture < 7 ? texel_selector(code, i) : i;
+	for (unsigned i = 0; i < TEXEL_CHANNELS; i++) {
+		swizzle[i] = architecture < 7 ? texel_selector(code, i) : (uint8_t)i;
 		known &= swizzle[i] <= MALI_CHANNEL_ONE;
 	}
 	if (architecture < 7)
