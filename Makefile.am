@@ -41,5 +41,6 @@ include src/grverify/Makemodule.am
 include tests/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am
+include tests/capture/Makemodule.am
 include tests/conformance/Makemodule.am
 include tests/shader/Makemodule.am

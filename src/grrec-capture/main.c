@@ -85,7 +85,7 @@ static bool record(struct options *options, const struct manifest *manifest,
 		     live_capture(options, manifest, &capture, recording, diag) &&
 		     (!options->raw_folder || raw_write(&capture, options->raw_folder, diag));
 	if (ok)
-		lower_fix_values(recording);
+		lower_fix_values(&capture, recording);
 	capture_free(&capture);
 	return ok;
 }

@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "src/grrec-capture/live/live.h"
 #include "src/grrec-capture/tensors.h"
+#include "src/grrec-capture/trace/align.h"
 
 /* A rerun may be silent for this many times as long as the first run took in all, and this more. */
 enum {
@@ -141,16 +142,6 @@ static bool judge(const struct attempt *attempt)
 	return ok && read_outputs(attempt);
 }
 
-static uint64_t highest_address(const struct trace *trace)
-{
-	uint64_t highest = 0;
-
-	ARRAY_FOR_EACH(buffer, trace->buffers)
-		if (buffer->listings.count)
-			highest = MAX(highest, buffer->address + buffer->size);
-	return highest;
-}
-
 static bool run_on_device(struct attempt *attempt)
 {
 	struct capture *capture = attempt->live->capture;
@@ -200,11 +191,15 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,
-				       trace->kind == TRACE_MOVED ? highest_address(user) : 0 };
+				       trace->kind == TRACE_MOVED ? trace_highest_address(user)
+								  : 0 };
 
 	attempt.run.device = drm_device_open(live->options->gpu, &options, diag);
 	bool ok = attempt.run.device && run_on_device(&attempt);
 
+	if (ok && is_rerun)
+		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
+			    live->capture->gpu->family->address_bits);
 	if (!is_rerun)
 		live->first_run_s = (unsigned)MAX(time(NULL) - started, 0);
 	drm_device_close(attempt.run.device);

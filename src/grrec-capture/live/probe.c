@@ -8,6 +8,7 @@
 #include "cli/bytes.h"
 #include "cli/random.h"
 #include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/trace/align.h"
 
 /* With these high bytes, any 16 or 32 aligned bits are a float of modest size. */
 enum {
@@ -57,20 +58,23 @@ bool probe_strayed(const struct probe *probe)
 	return probe->strayed;
 }
 
-static bool follows_user(const struct probe *probe, size_t job,
-			 const struct drm_submission *submission)
+/* Lists the job's buffers in the order, and under the ids, that they had in the user's run. */
+static bool pair_with_user(const struct probe *probe, const struct trace *trace,
+			   const struct drm_submission *submission, struct drm_buffer *paired)
 {
-	if (job >= probe->user->jobs.count ||
-	    probe->user->jobs.items[job].buffers.count != submission->buffer_count)
-		return false;
-	for (size_t i = 0; i < submission->buffer_count; i++) {
-		const struct drm_buffer *buffer = submission->buffers[i];
+	size_t job = trace->jobs.count - 1, count = submission->buffer_count;
+	uint32_t *ours = xcalloc(count, sizeof(*ours));
+	bool ok =
+		job < probe->user->jobs.count && trace_pair_buffers(probe->user, trace, job, ours);
 
-		if (probe->user->jobs.items[job].buffers.items[i] != buffer->id || !buffer->bytes ||
-		    probe->user->buffers.items[buffer->id].size != buffer->size)
-			return false;
+	for (size_t i = 0; ok && i < count; i++) {
+		for (size_t j = 0; j < count; j++)
+			if (submission->buffers[j]->id == ours[i])
+				paired[i] = *submission->buffers[j];
+		paired[i].id = probe->user->jobs.items[job].buffers.items[i];
 	}
-	return true;
+	free(ours);
+	return ok;
 }
 
 /* Zero, and never written by the CPU until it is freed: perhaps a result that stayed zero. */
@@ -148,37 +152,45 @@ static void fill_buffer(struct probe *probe, size_t job, const struct drm_buffer
 	}
 }
 
+/* A page is filled anew whenever the CPU, or the job in some real run, has changed it. */
+static void note_changes(struct probe *probe, const struct trace *trace,
+			 const struct drm_buffer *buffer)
+{
+	size_t job = trace->jobs.count - 1;
+	const struct trace_buffer *users = &probe->user->buffers.items[buffer->id];
+	size_t listing = trace_find_listing(users, job);
+	struct probed_buffer *probed = &probe->buffers[buffer->id];
+
+	if (!listing || users->listings.items[listing].fresh)
+		start_life(probe, buffer->id, listing);
+	ARRAY_FOR_EACH(change, trace->jobs.items[job].by_cpu)
+		if (trace->buffers.items[change->buffer].address == buffer->address)
+			probed->filled[change->index] = false;
+	ARRAY_FOR_EACH(run, probe->runs) {
+		ARRAY_FOR_EACH(change, (*run)->jobs.items[job].by_gpu) {
+			if (change->buffer == buffer->id) {
+				probed->is_result = true;
+				probed->filled[change->index] = false;
+			}
+		}
+	}
+}
+
 bool probe_run(struct probe *probe, const struct trace *trace,
 	       const struct drm_submission *submission)
 {
 	size_t job = trace->jobs.count - 1;
+	struct drm_buffer *buffers = xcalloc(submission->buffer_count, sizeof(*buffers));
 
-	probe->strayed = probe->strayed || !follows_user(probe, job, submission);
-	if (probe->strayed)
-		return false;
-	ARRAY_FOR_EACH(id, probe->user->jobs.items[job].buffers) {
-		const struct trace_buffer *buffer = &probe->user->buffers.items[*id];
-		size_t listing = trace_find_listing(buffer, job);
-
-		if (!listing || buffer->listings.items[listing].fresh)
-			start_life(probe, *id, listing);
-	}
-	ARRAY_FOR_EACH(change, trace->jobs.items[job].by_cpu)
-		probe->buffers[change->buffer].filled[change->index] = false;
-	ARRAY_FOR_EACH(run, probe->runs) {
-		ARRAY_FOR_EACH(change, (*run)->jobs.items[job].by_gpu) {
-			probe->buffers[change->buffer].is_result = true;
-			probe->buffers[change->buffer].filled[change->index] = false;
-		}
-	}
-	for (size_t i = 0; i < submission->buffer_count; i++) {
-		const struct drm_buffer *buffer = submission->buffers[i];
-
-		if (job >= probe->first_job && probe->buffers[buffer->id].is_result &&
-		    buffer->id != trace_head_buffer(probe->user, job))
-			fill_buffer(probe, job, buffer);
+	probe->strayed = probe->strayed || !pair_with_user(probe, trace, submission, buffers);
+	for (size_t i = 0; !probe->strayed && i < submission->buffer_count; i++) {
+		note_changes(probe, trace, &buffers[i]);
+		if (job >= probe->first_job && probe->buffers[buffers[i].id].is_result &&
+		    buffers[i].id != trace_head_buffer(probe->user, job))
+			fill_buffer(probe, job, &buffers[i]);
 		else
-			repeat_user_changes(probe, job, buffer);
+			repeat_user_changes(probe, job, &buffers[i]);
 	}
-	return true;
+	free(buffers);
+	return !probe->strayed;
 }

@@ -229,6 +229,7 @@ static uint64_t source_in_staged(struct plan *plan, struct placement *placement,
 	if (is_new) {
 		port->address = take_staging(plan, piece->from.form->size);
 		port->stored_type = piece->from.form->type;
+		placement->staged_job = job;
 	}
 	if (port->role == GR_ROLE_WEIGHT && is_new)
 		add_copy_in(plan, placement,
@@ -236,6 +237,7 @@ static uint64_t source_in_staged(struct plan *plan, struct placement *placement,
 	else if (port->role != GR_ROLE_WEIGHT && (is_new || placement->staged_entries != entries))
 		add_copy_in(plan, placement, &plan->steps[job].copies, job);
 	placement->staged_entries = entries;
+	placement->staged_bytes += piece->size;
 	return port->address + piece->from.offset;
 }
 

@@ -31,6 +31,7 @@ static bool add_ports(struct plan *plan)
 
 		port.name = xstrdup(port.name);
 		port.stored_type = port.type;
+		port.binding = port.binding == GR_BY_VALUE ? GR_BY_EITHER : port.binding;
 		ARRAY_PUSH(plan->recording->ports, port);
 	}
 	for (size_t i = 0; i < capture->tensors.count; i++) {
@@ -275,8 +276,10 @@ enum lower_result lower_capture(const struct capture *capture, struct recording 
 	return result;
 }
 
-void lower_fix_values(struct recording *recording)
+void lower_fix_values(const struct capture *capture, struct recording *recording)
 {
+	for (size_t i = 0; i < recording->ports.count; i++)
+		recording->ports.items[i].binding = capture->tensors.items[i].port.binding;
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		size_t kept = 0;
 

@@ -11,13 +11,13 @@ enum lower_result {
 };
 
 /*
- * The recording has a port for each tensor, in order, and copies in even those that are by value,
- * so that it can be checked. Free it whatever the result.
+ * The recording has a port for each tensor, in order. So that it can be checked, the caller may
+ * supply even those that are by value. Free it whatever the result.
  */
 enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
 				struct diag *diag);
 /* To be called once the recording has been checked. */
-void lower_fix_values(struct recording *recording);
+void lower_fix_values(const struct capture *capture, struct recording *recording);
 
 /* The first job whose results may depend on a port. */
 enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,

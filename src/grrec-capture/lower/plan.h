@@ -39,6 +39,8 @@ struct placement {
 	/* A tensor that no layout describes gets memory of its own, and is copied piece by piece.
 	 */
 	bool staged;
+	uint64_t staged_bytes; /* that its pieces have so far */
+	size_t staged_job;     /* of its first piece */
 	size_t staged_entries; /* the entries that were begun when it was last copied in */
 };
 
@@ -113,8 +115,8 @@ bool find_arrivals(struct plan *plan);
 /* Those of the roles in the mask are staged even if they have a layout. */
 bool place_inputs(struct plan *plan, unsigned staged_roles);
 bool place_outputs(struct plan *plan);
-/* Fails if a staged input has not been seen. */
-bool check_staged_inputs(struct plan *plan);
+/* Fails if a staged input has not been seen, or if this job is its first and has only scraps. */
+bool check_staged_inputs(struct plan *plan, size_t job);
 void add_copy_in(const struct plan *plan, const struct placement *placement, struct entry *entry,
 		 size_t job);
 /* Memory that only the recording has. */

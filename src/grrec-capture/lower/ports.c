@@ -206,10 +206,13 @@ bool place_inputs(struct plan *plan, unsigned staged_roles)
 	return true;
 }
 
-bool check_staged_inputs(struct plan *plan)
+bool check_staged_inputs(struct plan *plan, size_t job)
 {
 	ARRAY_FOR_EACH(placement, plan->placements)
-		if (placement->staged && !placement->port->address && !placement->arrivals.count)
+		if (placement->staged && !placement->arrivals.count &&
+		    (!placement->staged_bytes ||
+		     (placement->staged_job == job &&
+		      placement->staged_bytes < port_span(placement->port))))
 			return not_found(plan, placement, true);
 	return true;
 }

@@ -8,10 +8,7 @@
 #include "src/grrec-capture/lower/plan.h"
 
 enum {
-	WORD_SIZE = sizeof(uint64_t),
-	POINTER_ALIGNMENT = sizeof(uint32_t),
-	/* A descriptor may keep other fields below a pointer. */
-	LARGEST_SHIFT = 16
+	WORD_SIZE = sizeof(uint64_t)
 };
 
 static bool moved_by(const struct plan *plan, size_t index, uint64_t target, uint64_t distance,
@@ -77,7 +74,8 @@ static bool is_pointer(const struct plan *plan, const struct update *update, uin
 	uint64_t difference = read_word(plan->moved, update, offset) - word;
 
 	relocation->place = buffer->address + offset;
-	for (relocation->shift = 0; relocation->shift <= LARGEST_SHIFT; relocation->shift++) {
+	for (relocation->shift = 0; relocation->shift <= POINTER_LARGEST_SHIFT;
+	     relocation->shift++) {
 		int64_t unit = INT64_C(1) << relocation->shift;
 
 		if ((int64_t)difference % unit == 0 &&

@@ -117,7 +117,7 @@ static bool check_pair(struct plan *plan, const struct trace *a, const struct tr
 			plan->diag,
 			"job %zu %s in a second run on the same input; make the program "
 			"repeatable: no timing or random numbers, and no threads that race "
-			"for the GPU",
+			"to submit jobs",
 			job, how);
 	return diag_fail(
 		plan->diag,

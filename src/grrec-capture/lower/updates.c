@@ -190,7 +190,11 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 			 "takes from the clock, random numbers or uninitialised memory, or name it "
 			 "as an input",
 			 where);
-	else if (!check_staged_inputs(plan))
+	else if (visit->buffer->flags & DRM_BUFFER_EXECUTABLE && !visit->is_head)
+		diag_set(plan->diag, "writes a shader that differs from run to run, so the "
+				     "sequence of jobs depends on the input. Record each branch as "
+				     "an entry; see grrec-capture(1)");
+	else if (!check_staged_inputs(plan, job))
 		return diag_wrap(plan->diag, "job %zu: ", job);
 	else
 		diag_set(plan->diag,
@@ -416,5 +420,5 @@ bool plan_updates(struct plan *plan)
 			ok = ok && update_buffer(plan, job, *buffer, &chain);
 		gpu_chain_free(&chain);
 	}
-	return ok && check_staged_inputs(plan);
+	return ok && check_staged_inputs(plan, plan->end_job);
 }

@@ -52,6 +52,8 @@ void trace_note_event(struct trace *trace, struct buffer_event event)
 	struct trace_buffer *buffer = &trace->buffers.items[event.buffer];
 
 	buffer->in_use = buffer->fresh = event.made;
+	if (event.made)
+		buffer->birth = trace->births++;
 	ARRAY_PUSH(trace->events, event);
 }
 
@@ -67,7 +69,8 @@ void trace_list_buffer(struct trace *trace, uint32_t buffer)
 	size_t job = trace->jobs.count - 1;
 
 	ARRAY_PUSH(trace->jobs.items[job].buffers, buffer);
-	ARRAY_PUSH(listed->listings, (struct listing){ (uint32_t)job, listed->fresh });
+	ARRAY_PUSH(listed->listings,
+		   (struct listing){ (uint32_t)job, listed->birth, listed->fresh });
 	listed->fresh = false;
 }
 
@@ -153,4 +156,14 @@ uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address
 uint32_t trace_head_buffer(const struct trace *trace, size_t job)
 {
 	return trace_buffer_at(trace, job, trace->jobs.items[job].job.words[0]);
+}
+
+uint64_t trace_highest_address(const struct trace *trace)
+{
+	uint64_t highest = 0;
+
+	ARRAY_FOR_EACH(buffer, trace->buffers)
+		if (buffer->listings.count)
+			highest = MAX(highest, buffer->address + buffer->size);
+	return highest;
 }

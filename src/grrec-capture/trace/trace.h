@@ -15,6 +15,12 @@ typedef uint32_t moment;
 #define MOMENT_IS_CPUS(when) ((when) % 2 == 1)
 #define LAST_MOMENT UINT32_MAX
 
+/* How a pointer may lie in memory. A descriptor may keep other fields in the bits below it. */
+enum {
+	POINTER_ALIGNMENT = sizeof(uint32_t),
+	POINTER_LARGEST_SHIFT = 16
+};
+
 struct page_version {
 	moment when;
 	page_id page;
@@ -24,13 +30,15 @@ typedef ARRAY(struct page_version) page_history;
 
 struct listing {
 	uint32_t job;
-	bool fresh; /* the buffer was made, or made again, since it was last listed */
+	uint32_t birth; /* counts up as buffers are made */
+	bool fresh;     /* the buffer was made, or made again, since it was last listed */
 };
 
 /* One range of addresses, with all the buffers that had it in turn; see `keep_addresses`. */
 struct trace_buffer {
 	uint64_t address, size;
 	uint32_t flags; /* enum drm_buffer_flag */
+	uint32_t birth;
 	bool in_use, fresh;
 	ARRAY(struct listing) listings;
 	page_history *pages; /* NULL until one changes */
@@ -85,6 +93,7 @@ struct trace {
 	ARRAY(struct trace_buffer) buffers; /* by id */
 	ARRAY(struct trace_job) jobs;
 	buffer_events events; /* since the last job */
+	uint32_t births;
 	ARRAY(struct mark) marks;
 	ARRAY(struct tensor_value) values; /* by tensor */
 };
@@ -111,6 +120,9 @@ size_t trace_find_listing(const struct trace_buffer *buffer, size_t job);
 uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address);
 /* The buffer that holds a job's descriptors. */
 uint32_t trace_head_buffer(const struct trace *trace, size_t job);
+
+/* The end of the highest buffer that a job lists. */
+uint64_t trace_highest_address(const struct trace *trace);
 
 static inline size_t buffer_pages(const struct trace_buffer *buffer)
 {

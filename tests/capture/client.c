@@ -1,0 +1,269 @@
+/*
+ * Uses the render node directly, so that it needs no Mesa. Its jobs only write values.
+ *
+ *	client calls               checks the answers to good and bad calls
+ *	client threads OUTPUT      one thread frees a buffer, and another gets its address
+ *	client race                many threads do so at once
+ *	client churn INPUT OUTPUT  copies, while threads make and free other buffers
+ *	client exec OUTPUT         goes on in a new program, in a child, in another folder
+ *	client copy INPUT OUTPUT   has the GPU write each 8 bytes of the input, in reverse order
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "drm/panfrost/uapi.h"
+#include "gpu/mali/mali.h"
+#include "gpu/memory.h"
+
+#define EXPECT(condition) ((condition) ? (void)0 : fail(__LINE__, #condition))
+
+enum {
+	WORDS = 8,
+	THREADS = 4,
+	ROUNDS = 25,
+	INHERITED_NODE = 100
+};
+
+struct buffer {
+	uint32_t handle;
+	uint64_t address;
+	uint64_t *words;
+};
+
+static int node;
+
+__attribute__((noreturn)) static void fail(int line, const char *condition)
+{
+	fprintf(stderr, "client.c:%d: %s is false (%s)\n", line, condition, strerror(errno));
+	exit(EXIT_FAILURE);
+}
+
+static int call(uint32_t request, void *argument)
+{
+	return ioctl(node, request, argument) ? errno : 0;
+}
+
+static struct buffer make_buffer(void)
+{
+	struct panfrost_create create = { .size = GPU_PAGE_SIZE, .flags = PANFROST_NO_EXECUTE };
+
+	EXPECT(!call(PANFROST_CREATE, &create));
+	struct panfrost_locate locate = { .handle = create.handle };
+
+	EXPECT(!call(PANFROST_MMAP_OFFSET, &locate));
+	uint64_t *words = mmap(NULL, create.size, PROT_READ | PROT_WRITE, MAP_SHARED, node,
+			       (off_t)locate.offset);
+
+	EXPECT(words != MAP_FAILED && all_zero((uint8_t *)words, create.size));
+	return (struct buffer){ create.handle, create.address, words };
+}
+
+static void free_buffer(struct buffer buffer)
+{
+	munmap(buffer.words, GPU_PAGE_SIZE);
+	EXPECT(!call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = buffer.handle }));
+}
+
+static void write_value(struct buffer target, size_t word, uint64_t value, uint32_t done_sync)
+{
+	struct buffer job = make_buffer();
+	uint8_t *descriptor = (uint8_t *)job.words;
+	uint32_t handles[] = { job.handle, target.handle, job.handle };
+
+	gpu_field_set(descriptor, MALI_JOB_IS_64_BIT, 1);
+	gpu_field_set(descriptor, MALI_JOB_TYPE, MALI_JOB_KIND_WRITE_VALUE);
+	gpu_field_set(descriptor, MALI_JOB_INDEX, 1);
+	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_ADDRESS,
+		      target.address + word * sizeof(value));
+	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_TYPE, MALI_WRITE_VALUE_IMMEDIATE_64);
+	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_IMMEDIATE, value);
+	EXPECT(!call(PANFROST_SUBMIT, &(struct panfrost_submit){ .head = job.address,
+								 .done_sync = done_sync,
+								 .buffers = (uintptr_t)handles,
+								 .buffer_count = 3 }));
+	EXPECT(!call(PANFROST_WAIT, &(struct panfrost_wait){ target.handle, 0, INT64_MAX }));
+	free_buffer(job);
+}
+
+static void save(const char *path, struct buffer buffer)
+{
+	FILE *stream = fopen(path, "wb");
+
+	EXPECT(stream && fwrite(buffer.words, sizeof(uint64_t), WORDS, stream) == WORDS &&
+	       !fclose(stream));
+}
+
+static void check_bad_calls(struct buffer buffer)
+{
+	uint32_t unknown = buffer.handle + 1;
+
+	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL);
+	EXPECT(call(PANFROST_CREATE,
+		    &(struct panfrost_create){ .size = 1, .flags = PANFROST_HEAP }) == EINVAL);
+	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ .size = UINT32_MAX }) == ENOSPC);
+	EXPECT(call(PANFROST_CREATE, NULL) == EFAULT);
+	EXPECT(call(PANFROST_GET_PARAMETER,
+		    &(struct panfrost_parameter){ .parameter = PANFROST_PARAMETER_COUNT }) ==
+	       EINVAL);
+	EXPECT(call(PANFROST_GET_ADDRESS, &(struct panfrost_locate){ .handle = unknown }) ==
+	       ENOENT);
+	EXPECT(call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = unknown }) == EINVAL);
+	EXPECT(call(DRM_CALL_IN(DRM_FIRST_DRIVER_CALL - 1, int), &unknown) == EINVAL);
+	struct panfrost_submit submit = { .head = buffer.address, .buffers = 1, .buffer_count = 1 };
+
+	EXPECT(call(PANFROST_SUBMIT, &submit) == EFAULT);
+	submit.buffers = (uintptr_t)&unknown;
+	EXPECT(call(PANFROST_SUBMIT, &submit) == ENOENT);
+	EXPECT(mmap(NULL, GPU_PAGE_SIZE, PROT_READ, MAP_SHARED, node, 0) == MAP_FAILED);
+}
+
+static void check_syncs(struct buffer buffer)
+{
+	struct drm_handle first = { 0 }, second = { 0 };
+
+	EXPECT(!call(DRM_SYNC_CREATE, &first) && !call(DRM_SYNC_CREATE, &second));
+	struct drm_sync_wait wait = { .handles = (uintptr_t)&second.handle, .count = 1 };
+	struct drm_sync_file file = { .handle = first.handle, .flags = DRM_SYNC_AS_SYNC_FILE };
+
+	EXPECT(call(DRM_SYNC_WAIT, &wait) == EINVAL && call(DRM_SYNC_EXPORT, &file) == EINVAL);
+	wait.flags = DRM_SYNC_WAIT_FOR_SUBMIT;
+	EXPECT(call(DRM_SYNC_WAIT, &wait) == ETIME);
+	write_value(buffer, 0, WORDS, first.handle);
+	EXPECT(buffer.words[0] == WORDS && !call(DRM_SYNC_EXPORT, &file));
+	EXPECT(poll(&(struct pollfd){ file.descriptor, POLLIN, 0 }, 1, 0) == 1);
+	file.handle = second.handle;
+	EXPECT(!call(DRM_SYNC_IMPORT, &file) && !call(DRM_SYNC_WAIT, &wait));
+	EXPECT(!call(DRM_SYNC_DESTROY, &second) && call(DRM_SYNC_WAIT, &wait) == ENOENT);
+}
+
+static void check_calls(void)
+{
+	struct buffer buffer = make_buffer();
+	struct stat status;
+
+	EXPECT(!fstat(node, &status) && S_ISCHR(status.st_mode));
+	check_bad_calls(buffer);
+	check_syncs(buffer);
+}
+
+static void *use_and_free(void *address)
+{
+	struct buffer buffer = make_buffer();
+
+	write_value(buffer, 1, UINT64_MAX, 0);
+
+	*(uint64_t *)address = buffer.address;
+	free_buffer(buffer);
+	return NULL;
+}
+
+/* The output is wrong if it has what the first thread's job left. */
+static void reuse_address(const char *output)
+{
+	pthread_t thread;
+	uint64_t address;
+
+	EXPECT(!pthread_create(&thread, NULL, use_and_free, &address) &&
+	       !pthread_join(thread, NULL));
+	struct buffer buffer = make_buffer();
+
+	EXPECT(buffer.address == address);
+	write_value(buffer, 0, WORDS, 0);
+	save(output, buffer);
+}
+
+static void *use_and_free_often(void *unused)
+{
+	for (uint64_t round = 0, address; round < ROUNDS; round++)
+		use_and_free(&address);
+	return unused;
+}
+
+static void race(void)
+{
+	pthread_t threads[THREADS];
+
+	for (size_t i = 0; i < THREADS; i++)
+		EXPECT(!pthread_create(&threads[i], NULL, use_and_free_often, NULL));
+	for (size_t i = 0; i < THREADS; i++)
+		EXPECT(!pthread_join(threads[i], NULL));
+}
+
+static void go_on_in_child(char *program, char *output)
+{
+	int status;
+
+	write_value(make_buffer(), 0, 1, 0);
+	EXPECT(!chdir("elsewhere") && dup2(node, INHERITED_NODE) >= 0);
+	if (!fork())
+		EXPECT(!execv(program, (char *[]){ program, "inherited", output, NULL }));
+	EXPECT(wait(&status) > 0 && !status);
+}
+
+static void copy(const char *input, const char *output)
+{
+	struct buffer buffer = make_buffer();
+	FILE *stream = fopen(input, "rb");
+	uint64_t words[WORDS];
+
+	EXPECT(stream && fread(words, sizeof(words), 1, stream) == 1 && !fclose(stream));
+	for (size_t i = 0; i < WORDS; i++)
+		write_value(buffer, WORDS - 1 - i, words[i], 0);
+	save(output, buffer);
+}
+
+static void *make_and_free(void *unused)
+{
+	for (int round = 0; round < ROUNDS; round++)
+		free_buffer(make_buffer());
+	return unused;
+}
+
+/* The process's id stands in for luck, so that every run gets other buffers even on one core. */
+static void copy_amid_churn(const char *input, const char *output)
+{
+	pthread_t threads[THREADS];
+
+	for (pid_t held = getpid() % ROUNDS; held; held--)
+		make_buffer();
+	for (size_t i = 0; i < THREADS; i++)
+		EXPECT(!pthread_create(&threads[i], NULL, make_and_free, NULL));
+	copy(input, output);
+	for (size_t i = 0; i < THREADS; i++)
+		EXPECT(!pthread_join(threads[i], NULL));
+}
+
+int main(int argc, char **argv)
+{
+	const char *mode = argc > 1 ? argv[1] : "";
+
+	node = strcmp(mode, "inherited") != 0 ? open("/dev/dri/renderD128", O_RDWR)
+					      : INHERITED_NODE;
+	EXPECT(node >= 0);
+	if (!strcmp(mode, "calls"))
+		check_calls();
+	else if (!strcmp(mode, "race"))
+		race();
+	else if (!strcmp(mode, "threads") && argc == 3)
+		reuse_address(argv[2]);
+	else if (!strcmp(mode, "exec") && argc == 3)
+		go_on_in_child(argv[0], argv[2]);
+	else if (!strcmp(mode, "inherited") && argc == 3)
+		copy("../in.bin", argv[2]);
+	else if (!strcmp(mode, "churn") && argc == 4)
+		copy_amid_churn(argv[2], argv[3]);
+	else if (!strcmp(mode, "copy") && argc == 4)
+		copy(argv[2], argv[3]);
+	else
+		fail(__LINE__, "the arguments are known");
+	return EXIT_SUCCESS;
+}

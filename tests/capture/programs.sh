@@ -1,0 +1,45 @@
+#!/bin/bash
+# Programs on Mesa that misbehave, or behave unusually.
+# shellcheck source-path=SCRIPTDIR source=common.bash
+. "${top_srcdir:?}/tests/capture/common.bash"
+need_mesa
+
+# Case 7: it read()s into a GPU mapping, and has its own SIGSEGV handler.
+expect_recorded read-into-mapping 64
+
+expect_recorded unsteady 64
+
+expect_refused crash 'scenario: crashed, with signal 11'
+expect_refused fault 'scenario: job 1 failed: TRANSLATION_FAULT.*0x4'
+expect_failure 1 'job 1 failed' run_only scenario fault in.bin out.bin
+expect_refused idle 'never used the GPU: it opened the render node, but submitted no job'
+LIBGL_DRIVERS_PATH=$scratch expect_refused plain 'never used the GPU.*scripts/mesa'
+
+expect_refused needs-positive 'magic values: .*status 3, after saying "a value is negative".*range'
+echo 'ports: [{name: x, range: [0, 1]}]' >range.yaml
+expect_quiet capture_scenario needs-positive -m range.yaml
+
+capture_scenario checks-result 2>stderr
+expect_match 'warning: with magic values for the GPU.s results, scenario: crashed' stderr
+expect_replays checks-result 64
+
+# Standard input and output, as ports and not.
+# shellcheck disable=SC2002 # a pipe is the point
+cat in.bin | expect_quiet capture --in x=- --out y=- -- scenario plain - - >piped.bin
+expect_replays plain 64
+# shellcheck disable=SC2094 # the program writes it, and grrec-capture only learns its name
+expect_quiet capture --in x=in.bin --out y=out.bin -- scenario plain - - <in.bin >out.bin
+expect_same "standard output" piped.bin out.bin
+expect_replays plain 64
+# shellcheck disable=SC2002
+cat in.bin | expect_quiet capture --out y=out.bin -- scenario plain - out.bin
+replay -O y=actual.bin
+expect_same "an input that is no port" piped.bin actual.bin
+
+# The machine's render node: here, the one that an outer grrec-capture shows to an inner one.
+rm x.gro
+expect_quiet run_only grrec-capture --in x=in.bin --out y=out.bin -o x.gro -- \
+	scenario copy in.bin out.bin
+expect_replays copy 64
+expect_failure 1 'job 1 failed: its descriptor at 0x.* has the status' \
+	run_only grrec-capture -o x.gro -- scenario fault in.bin out.bin

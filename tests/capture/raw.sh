@@ -1,0 +1,46 @@
+#!/bin/bash
+# The raw format gives the same object with no program, and refuses damage.
+# shellcheck source-path=SCRIPTDIR source=common.bash
+. "${top_srcdir:?}/tests/capture/common.bash"
+
+values 1 16 0 1 >in.bin
+values 2 16 -4 4 >new.bin
+run_only client copy new.bin expected.bin
+
+expect_quiet capture --in x=in.bin --out y=out.bin --save-raw raw -- client copy in.bin out.bin
+expect_quiet grrec-capture --from raw raw -o again.gro
+expect_same "an import" x.gro again.gro
+expect_quiet capture --in x=in.bin --out y=out.bin --save-raw second -- client copy in.bin out.bin
+expect_same "a second capture" raw/trace.grraw second/trace.grraw
+expect_failure 1 'has its own ports' grrec-capture --from raw raw --in x=in.bin -o again.gro
+
+# Every version of the format stays readable. Each fixture is such a capture, by that version.
+for fixture in "$top_srcdir"/tests/capture/raw-v*; do
+	expect_quiet grrec-capture --from raw "$fixture" -o x.gro
+	replay -i x=new.bin -O y=actual.bin
+	expect_same "$fixture" expected.bin actual.bin
+done
+
+expect_damage() { # pattern
+	rm -f bad.gro
+	expect_failure 1 "^grrec-capture: bad/trace.grraw: .*($1)" grrec-capture --from raw bad -o bad.gro
+	[ ! -e bad.gro ] || fail "an object was written"
+}
+
+mkdir bad
+expect_damage 'cannot open'
+size=$(wc -c <raw/trace.grraw)
+for length in 0 7 16 17 $((size / 3)) $((size / 2)) $((size - 1)); do
+	head -c "$length" raw/trace.grraw >bad/trace.grraw
+	expect_damage 'not a raw trace|cut short'
+done
+cat raw/trace.grraw raw/trace.grraw >bad/trace.grraw
+expect_damage 'more after the end'
+for offset in 16 20 40 100 $((size / 2)) $((size - 2)); do
+	cp raw/trace.grraw bad
+	printf 'XY' | dd of=bad/trace.grraw bs=1 seek="$offset" conv=notrunc status=none
+	expect_damage 'record it again|not one of'
+done
+cp raw/trace.grraw bad
+printf '\11\0\0\0\11' | dd of=bad/trace.grraw bs=1 seek=8 conv=notrunc status=none
+expect_damage 'version 9, needs a newer GPUReplay'
