@@ -86,6 +86,26 @@ static bool is_pointer(const struct plan *plan, const struct update *update, uin
 	return false;
 }
 
+/* Such as that of a shader that was compiled and never run. Replay has nothing there to follow. */
+static bool points_at_unmapped(const struct plan *plan, const struct update *update,
+			       uint64_t offset)
+{
+	if (!range_within(offset, WORD_SIZE, plan_buffer(plan, update->buffer)->size))
+		return false;
+	uint64_t word = read_word(plan->unmoved, update, offset);
+	uint64_t distance = read_word(plan->moved, update, offset) - word;
+
+	for (uint32_t id = 0; id < MIN(plan->user->buffers.count, plan->moved->buffers.count);
+	     id++) {
+		const struct trace_buffer *buffer = plan_buffer(plan, id);
+
+		if (word - buffer->address < buffer->size &&
+		    plan->moved->buffers.items[id].address - buffer->address == distance)
+			return !trace_find_listing(buffer, plan->end_job);
+	}
+	return false;
+}
+
 static void give_up(struct plan *plan, const struct update *update, uint64_t offset)
 {
 	plan->recording->relocatable = false;
@@ -119,6 +139,8 @@ void find_relocations(struct plan *plan, struct update *update, enum byte_fact f
 
 			if (!is_pointer(plan, update, offset, &relocation) &&
 			    !is_pointer(plan, update, offset -= POINTER_ALIGNMENT, &relocation)) {
+				if (points_at_unmapped(plan, update, at - at % WORD_SIZE))
+					continue;
 				give_up(plan, update, at);
 				return;
 			}
