@@ -26,6 +26,7 @@ struct fuser {
 	byte_array clones;     /* they go at base + used */
 	ARRAY(size_t) headers; /* offsets in `clones` */
 	struct image in_use;   /* nonzero at bytes that its jobs read, and that were not cloned */
+	struct ranges given;   /* the buffers that its jobs may use */
 	action_array deferred; /* the writes between its jobs */
 };
 
@@ -57,6 +58,7 @@ static void finish_chain(struct fuser *fuser)
 	fuser->first_job = (struct action){ 0 };
 	fuser->chains = fuser->clones.count = fuser->headers.count = fuser->deferred.count = 0;
 	image_free(&fuser->in_use);
+	ranges_free(&fuser->given);
 }
 
 /* What a shader or the caller may change cannot be cloned, since the clone would miss the change.
@@ -125,6 +127,8 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 	ARRAY_FOR_EACH(range, fuser->reach.jobs.items[walk->job_number].list)
 		RANGES_FOR_EACH(part, ranges_first_outside, cloned, range->start, range->end)
 			image_set(&fuser->in_use, part.start, 1, part.end - part.start);
+	ARRAY_FOR_EACH(range, fuser->reach.job_buffers.items[walk->job_number].list)
+		ranges_add(&fuser->given, range->start, range->end - range->start);
 	free(offsets);
 }
 
@@ -163,9 +167,7 @@ static bool defer(struct fuser *fuser, const struct action *action)
 
 	ranges_add_written(&written, action);
 	ARRAY_FOR_EACH(range, written.list)
-		ok = ok &&
-		     !ranges_touch(&fuser->reach.exposed, range->start,
-				   range->end - range->start) &&
+		ok = ok && !ranges_touch(&fuser->given, range->start, range->end - range->start) &&
 		     image_is_zero(&fuser->in_use, range->start, range->end - range->start);
 	ranges_free(&written);
 	if (ok)

@@ -14,14 +14,18 @@ enum {
 	LARGEST_DESCRIPTOR_WRITE = 1 << 20
 };
 
+typedef ARRAY(size_t) buffer_indices;
+
 struct node {
-	ARRAY(size_t) points_at; /* buffers whose addresses some upload puts in this one */
+	buffer_indices points_at; /* buffers whose addresses some upload puts in this one */
 	bool exposed;
+	size_t last_job; /* to be given it, counted from 1 */
 };
 
 struct shader_use {
 	uint64_t generation; /* of the code when it was measured; 0 if it never was */
 	uint64_t start, size;
+	buffer_indices given; /* by its constants */
 };
 
 struct finder {
@@ -30,7 +34,9 @@ struct finder {
 	region_array buffers; /* sorted; those that overlap are joined */
 	struct node *nodes;
 	ARRAY(uint64_t) high_halves; /* of the buffers' addresses */
-	ARRAY(size_t) pending;
+	buffer_indices pending;
+	buffer_indices given; /* to the job being visited */
+	ARRAY(buffer_indices) given_to_jobs;
 	struct keymap shaders;
 	uint64_t generation;
 	struct ranges repeatedly_written; /* by an entry other than `init` */
@@ -92,7 +98,10 @@ static size_t buffer_at(const struct finder *finder, uint64_t address)
 
 static void expose_buffer(struct finder *finder, size_t index)
 {
-	if (index == SIZE_MAX || finder->nodes[index].exposed)
+	if (index == SIZE_MAX)
+		return;
+	ARRAY_PUSH(finder->given, index);
+	if (finder->nodes[index].exposed)
 		return;
 	finder->nodes[index].exposed = true;
 	ARRAY_PUSH(finder->pending, index);
@@ -142,6 +151,7 @@ static void use_shader(struct finder *finder, const struct walk *walk, uint64_t 
 	if (use->generation != finder->generation) {
 		struct gpu_shader shader;
 		struct diag unused;
+		size_t first = finder->given.count;
 
 		if (!finder->recording->sku->family->decoder->measure_shader(&walk->memory, entry,
 									     &shader, &unused) ||
@@ -150,7 +160,13 @@ static void use_shader(struct finder *finder, const struct walk *walk, uint64_t 
 		ARRAY_FOR_EACH(constant, shader.constants)
 			expose_by_low_half(finder, (uint32_t)*constant);
 		ARRAY_FREE(shader.constants);
-		*use = (struct shader_use){ finder->generation, shader.start, shader.size };
+		ARRAY_FREE(use->given);
+		*use = (struct shader_use){ finder->generation, shader.start, shader.size, { 0 } };
+		for (size_t i = first; i < finder->given.count; i++)
+			ARRAY_PUSH(use->given, finder->given.items[i]);
+	} else {
+		ARRAY_FOR_EACH(index, use->given)
+			ARRAY_PUSH(finder->given, *index);
 	}
 	ranges_add(used, use->start, use->size);
 }
@@ -174,6 +190,7 @@ static void visit_job(struct finder *finder, const struct walk *walk)
 {
 	struct ranges used = { 0 };
 
+	finder->given.count = 0;
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
 		ranges_add(&used, pointer->target, pointer->size);
 		if (pointer->kind == GPU_TARGET_SHADER)
@@ -194,6 +211,39 @@ static void visit_job(struct finder *finder, const struct walk *walk)
 		if (!entry_is_init(walk->entry))
 			expose_if_inherited(finder, *range);
 	ARRAY_PUSH(finder->reach->jobs, used);
+	ARRAY_PUSH(finder->given_to_jobs, finder->given);
+	finder->given = (buffer_indices){ 0 };
+}
+
+/* Follows the addresses in the buffers that a job is given, and empties their list. */
+static void add_job_buffers(struct finder *finder, buffer_indices *given)
+{
+	size_t job = finder->reach->job_buffers.count + 1;
+	struct ranges buffers = { 0 };
+
+	while (given->count) {
+		size_t index = given->items[--given->count];
+
+		if (finder->nodes[index].last_job == job)
+			continue;
+		finder->nodes[index].last_job = job;
+		ranges_add(&buffers, finder->buffers.items[index].address,
+			   finder->buffers.items[index].size);
+		ARRAY_FOR_EACH(target, finder->nodes[index].points_at)
+			ARRAY_PUSH(*given, *target);
+	}
+	ARRAY_FREE(*given);
+	ARRAY_PUSH(finder->reach->job_buffers, buffers);
+}
+
+/* The bytes may hold addresses, which then can be found from either end. */
+static void visit_copy(struct finder *finder, const struct action *copy)
+{
+	size_t from = buffer_at(finder, copy->source), to = buffer_at(finder, copy->address);
+
+	expose(finder, copy->source, copy->size);
+	if (from != SIZE_MAX && to != SIZE_MAX)
+		ARRAY_PUSH(finder->nodes[to].points_at, from);
 }
 
 static void visit_write(struct finder *finder, const struct walk *walk, uint64_t address,
@@ -231,7 +281,7 @@ static bool visit_actions(struct finder *finder)
 		if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
 			visit_write(finder, &walk, action->address, action->size);
 		if (action->opcode == GR_OP_COPY)
-			expose(finder, action->source, action->size);
+			visit_copy(finder, action);
 		if (walk.job_length && walk.decoded)
 			visit_job(finder, &walk);
 		bracket_end = walk.job_length ? walk.action_number + walk.job_length : bracket_end;
@@ -266,6 +316,12 @@ bool reach_find(struct reach *reach, const struct recording *recording)
 		ARRAY_FOR_EACH(target, finder.nodes[index].points_at)
 			expose_buffer(&finder, *target);
 	}
+	ARRAY_FOR_EACH(given, finder.given_to_jobs)
+		add_job_buffers(&finder, given);
+	ARRAY_FREE(finder.given_to_jobs);
+	ARRAY_FREE(finder.given);
+	ARRAY_FOR_EACH(entry, finder.shaders.keys)
+		ARRAY_FREE(((struct shader_use *)keymap_find(&finder.shaders, *entry))->given);
 	for (size_t i = 0; i < finder.buffers.count; i++)
 		ARRAY_FREE(finder.nodes[i].points_at);
 	free(finder.nodes);
@@ -283,5 +339,8 @@ void reach_free(struct reach *reach)
 	ARRAY_FOR_EACH(used, reach->jobs)
 		ranges_free(used);
 	ARRAY_FREE(reach->jobs);
+	ARRAY_FOR_EACH(buffers, reach->job_buffers)
+		ranges_free(buffers);
+	ARRAY_FREE(reach->job_buffers);
 	ranges_free(&reach->exposed);
 }

@@ -12,6 +12,9 @@ struct reach {
 	struct ranges exposed;
 	/* For each job, in order: the exact bytes of its descriptors, uniforms and shaders. */
 	ARRAY(struct ranges) jobs;
+	/* For each job: the exposed buffers that it is given, if no job hands an address to
+	 * another. */
+	ARRAY(struct ranges) job_buffers;
 };
 
 /* False if a job does not decode, or starts outside any bracket. Free it either way. */
