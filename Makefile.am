@@ -44,3 +44,4 @@ include tests/examples/Makemodule.am
 include tests/capture/Makemodule.am
 include tests/conformance/Makemodule.am
 include tests/shader/Makemodule.am
+include tests/demo/Makemodule.am

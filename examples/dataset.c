@@ -7,9 +7,7 @@
 
 enum {
 	OPTION_COUNT = 256,
-	OPTION_FOLDER,
-	TEST_IMAGES = 10000,
-	MOST_IMAGES = 60000
+	OPTION_FOLDER
 };
 
 struct command {
@@ -65,7 +63,7 @@ static bool score(const struct fashion *set, char **paths, struct diag *diag)
 	byte_array answers;
 	size_t right = 0;
 
-	if (!file_read(paths[0], MOST_IMAGES * sizeof(answer), &answers, diag))
+	if (!file_read(paths[0], FASHION_TRAINING_IMAGES * sizeof(answer), &answers, diag))
 		return false;
 	bool ok = answers.count == set->count * sizeof(answer) ||
 		  diag_fail(diag, "%s: has %zu bytes, but %zu answers take %zu; check --count",
@@ -85,8 +83,8 @@ static bool score(const struct fashion *set, char **paths, struct diag *diag)
 
 static const struct command commands[] = {
 	{ "training", 2, FASHION_TRAINING, FASHION_STEPS *FASHION_BATCH, write_labelled },
-	{ "test", 1, FASHION_TEST, TEST_IMAGES, write_images },
-	{ "score", 1, FASHION_TEST, TEST_IMAGES, score },
+	{ "test", 1, FASHION_TEST, FASHION_TEST_IMAGES, write_images },
+	{ "score", 1, FASHION_TEST, FASHION_TEST_IMAGES, score },
 };
 
 static void parse_command(struct options *options, const struct argp_state *state)
@@ -110,7 +108,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_COUNT:
-		options->count = tool_number(state, "--count", argument, 1, MOST_IMAGES);
+		options->count =
+			tool_number(state, "--count", argument, 1, FASHION_TRAINING_IMAGES);
 		return 0;
 	case OPTION_FOLDER:
 		options->folder = argument;

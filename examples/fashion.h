@@ -13,9 +13,11 @@ enum {
 	FASHION_SIDE = 28,
 	FASHION_PIXELS = FASHION_SIDE * FASHION_SIDE,
 	FASHION_CLASSES = 10,
+	FASHION_TRAINING_IMAGES = 60000,
+	FASHION_TEST_IMAGES = 10000,
 	/* The training recipe: this many steps, each on the next batch of the training set. */
-	FASHION_BATCH = 16,
-	FASHION_STEPS = 1000
+	FASHION_BATCH = 4,
+	FASHION_STEPS = 4000
 };
 
 enum fashion_part {

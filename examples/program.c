@@ -122,17 +122,10 @@ static bool write_outputs(const struct program *program, struct diag *diag)
 			fwrite(file->contents.items, 1, file->contents.count,
 			       outputs[count++].stream);
 	}
-	if (ok && program->times_path) {
-		ok = output_open(&outputs[count], program->times_path, diag);
-		if (ok)
-			times_write(&program->times, gles_renderer(), outputs[count++].stream);
-	}
-	for (size_t i = 0; i < count; i++)
-		ok = ok && output_flush(&outputs[i], diag);
-	for (size_t i = 0; i < count; i++) {
-		ok = ok && output_commit(&outputs[i], diag);
+	ok = ok && times_finish_outputs(&program->times, gles_renderer(), program->times_path,
+					outputs, count, diag);
+	for (size_t i = 0; i <= count; i++)
 		output_discard(&outputs[i]);
-	}
 	return ok;
 }
 

@@ -50,7 +50,7 @@ static uint64_t peak_resident_bytes(void)
 	return kilobytes * 1024;
 }
 
-void times_write(const struct times *times, const char *renderer, FILE *stream)
+static void times_write(const struct times *times, const char *renderer, FILE *stream)
 {
 	struct json json = { .stream = stream };
 	uint64_t start = times->main - times->before_main;
@@ -67,4 +67,18 @@ void times_write(const struct times *times, const char *renderer, FILE *stream)
 			    (times->last_result - times->first_result) / (times->runs - 1));
 	json_number(&json, "peak_rss_bytes", peak_resident_bytes());
 	json_end_object(&json);
+}
+
+bool times_finish_outputs(const struct times *times, const char *renderer, const char *path,
+			  struct output *outputs, size_t count, struct diag *diag)
+{
+	bool ok = !path || output_open(&outputs[count], path, diag);
+
+	if (ok && path)
+		times_write(times, renderer, outputs[count++].stream);
+	for (size_t i = 0; i < count; i++)
+		ok = ok && output_flush(&outputs[i], diag);
+	for (size_t i = 0; i < count; i++)
+		ok = ok && output_commit(&outputs[i], diag);
+	return ok;
 }

@@ -3,7 +3,8 @@
 #define EXAMPLES_TIMES_H
 
 #include <stdint.h>
-#include <stdio.h>
+
+#include "cli/file.h"
 
 /* Nanoseconds. The first two are durations; the rest are readings of times_now. */
 struct times {
@@ -16,6 +17,11 @@ uint64_t times_now(void);
 /* Call first in main. */
 struct times times_start(void);
 void times_note_result(struct times *times);
-void times_write(const struct times *times, const char *renderer, FILE *stream);
+/*
+ * Writes the times to `path`, unless it is NULL, as one more output after the `count` open ones.
+ * Then commits them all; after a failure, discard them.
+ */
+bool times_finish_outputs(const struct times *times, const char *renderer, const char *path,
+			  struct output *outputs, size_t count, struct diag *diag);
 
 #endif

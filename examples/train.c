@@ -6,7 +6,7 @@ enum {
 	OPTION_RATE = 512
 };
 
-static const double default_rate = 2, highest_rate = 1000;
+static const double default_rate = 0.5, highest_rate = 1000;
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
@@ -23,13 +23,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "rate", OPTION_RATE, "RATE", 0, "Set the learning rate (default 2)", 0 }, { 0 }
+	{ "rate", OPTION_RATE, "RATE", 0, "Set the learning rate (default 0.5)", 0 }, { 0 }
 };
 static const struct argp rate_parser = { .options = options, .parser = parse_option };
 static const struct argp_child children[] = { { .argp = &rate_parser }, { 0 } };
 static const struct argp help = {
 	.args_doc = "IMAGES LABELS NEW-WEIGHTS LOSSES",
-	.doc = "Train the classifier on the GPU, with a step of gradient descent for every 16 "
+	.doc = "Train the classifier on the GPU, with a step of gradient descent for every 4 "
 	       "images and their one-hot labels. Every file holds float32 values.",
 	.children = children
 };

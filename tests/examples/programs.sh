@@ -4,13 +4,13 @@
 . "${top_srcdir:?}/tests/examples/common.bash"
 
 # Seeded weights lie between -1 and 1, so they also serve as images and labels.
-head -c 50176 /dev/zero >images
-head -c 640 /dev/zero >labels
+head -c 12544 /dev/zero >images
+head -c 160 /dev/zero >labels
 train images labels seeded losses
 expect_equal "size of the weights" 16560 "$(wc -c <seeded)"
-cat seeded{,,,,,,} >noise
-head -c 100352 noise >images
-tail -c 1280 noise >labels
+cat seeded seeded >noise
+head -c 25088 noise >images
+tail -c 320 noise >labels
 
 classify blank default
 classify --weights seeded blank from-file

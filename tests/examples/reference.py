@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-BATCH = 16
+BATCH = 4
 CLASSIFIER_WEIGHTS = 4140
 MOBILENET_WEIGHTS = 4221032
 generator = np.random.default_rng(1)

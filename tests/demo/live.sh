@@ -1,0 +1,14 @@
+#!/bin/bash
+# The demo records its own traces through Mesa, and compares start-up with Mesa's.
+# shellcheck source=tests/demo/common.bash
+. "${top_srcdir:?}/tests/demo/common.bash"
+need_dataset
+need_mesa
+[ -z "${SANITIZER_FLAGS-}" ] || skip "slow under the sanitizers, and agree.sh runs the same code"
+
+demo --live | tee output
+expect_match '^\$ grrec-capture --from raw traces/train ' output
+for row in 'Mesa, shader cache empty' 'Mesa, shader cache filled' replay; do
+	expect_match "^$row( +[0-9.]+ ms){2} +[1-9][0-9.]* MiB$" output
+done
+expect_accuracy 80 output
