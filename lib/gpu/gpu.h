@@ -28,6 +28,7 @@ struct gpu_register {
 	enum gpu_read_kind read;
 	enum gpu_unit unit; /* while it is busy, the value read depends on timing */
 	bool driver_only;
+	enum gpu_unit cores; /* if its value has a bit for each core, what they are chosen for */
 };
 
 struct gpu_interrupt {
@@ -79,6 +80,14 @@ struct gpu_register_value {
 	uint32_t id, value;
 };
 
+/* A field of a descriptor that GPUs of a family use differently. */
+struct gpu_field_rule {
+	const char *name;
+	unsigned bit, width;
+	uint64_t takes;    /* a bit for each value that this GPU takes */
+	uint64_t fallback; /* the one to use in place of another GPU's */
+};
+
 #define GPU_TABLE(type)                                                                            \
 	struct {                                                                                   \
 		const type *items;                                                                 \
@@ -100,6 +109,8 @@ struct gpu_sku {
 	uint32_t cores;                                 /* a bit for each */
 	GPU_TABLE(struct gpu_page_table) page_tables;   /* live capture uses the first */
 	GPU_TABLE(struct gpu_register_value) constants; /* the others read as 0 */
+	GPU_TABLE(struct gpu_register_value) settings;  /* what drivers write when they start it */
+	GPU_TABLE(struct gpu_field_rule) state_fields;  /* of a shader's state descriptor */
 };
 
 struct gpu_family {

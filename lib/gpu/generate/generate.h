@@ -21,6 +21,7 @@ struct reg {
 
 struct family {
 	struct yamldoc *doc; /* the file being read */
+	struct yamldoc *descriptors;
 	FILE *out;
 	const char *name;
 	char *prefix;
@@ -43,6 +44,7 @@ uint64_t symbol_value(struct family *family, const yaml_node_t *place, const cha
 uint64_t value_of(struct family *family, yaml_node_t *node);
 /* The position of the named key in the mapping `section` of the file's top level. */
 size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name);
+uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index);
 char *upper_case(const char *text);
 
 /* Each defines symbols for later ones, and writes their macros. */

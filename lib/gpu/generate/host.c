@@ -3,6 +3,11 @@
 
 #include "gpu/generate/generate.h"
 
+/* Its values must fit in a 64-bit set. */
+enum {
+	WIDEST_RULED_FIELD = 6
+};
+
 /* These lists are in the order of the enums in gpu/gpu.h. */
 static const char *const read_kinds[] = { "none", "constant", "state", "counter", NULL };
 static const char *const units[] = { "none", "power", "job", "any", NULL };
@@ -42,12 +47,13 @@ static void write_registers(struct family *family)
 {
 	fputs("static const struct gpu_register registers[] = {\n", family->out);
 	ARRAY_FOR_EACH(reg, family->registers)
-		fprintf(family->out, "\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", %u, %u, %d },\n",
-			reg->name, reg->id, reg->stride,
-			choice_of(family, reg->node, "read", read_kinds),
+		fprintf(family->out,
+			"\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", %u, %u, %d, %u },\n", reg->name,
+			reg->id, reg->stride, choice_of(family, reg->node, "read", read_kinds),
 			choice_of(family, reg->node, "unit", units),
 			yamldoc_bool(family->doc, yamldoc_get(family->doc, reg->node, "driver"),
-				     false));
+				     false),
+			choice_of(family, reg->node, "cores", units));
 	fputs("};\n", family->out);
 }
 
@@ -111,10 +117,11 @@ static void write_sequence(struct family *family, yaml_node_t *sequences, const 
 
 static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t count, size_t index)
 {
-	static const char *const keys[] = { "name",           "like",
-					    "architecture",   "warp_width",
-					    "driver_product", "page_tables",
-					    "registers",      "full_lane_permutes", NULL };
+	static const char *const keys[] = {
+		"name",        "like",      "architecture",       "warp_width", "driver_product",
+		"page_tables", "registers", "full_lane_permutes", "settings",   "state_fields",
+		NULL
+	};
 	struct yamldoc *doc = &skus[index];
 	yaml_node_t *values = yamldoc_require(doc, yamldoc_root(doc), "registers");
 
@@ -135,6 +142,47 @@ static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t 
 	fputs("};\n", family->out);
 }
 
+static void write_settings(struct family *family, struct yamldoc *sku, size_t index)
+{
+	yaml_node_t *settings = yamldoc_require(sku, yamldoc_root(sku), "settings");
+
+	fprintf(family->out, "static const struct gpu_register_value settings_%zu[] = {\n", index);
+	FOR_EACH_PAIR(i, sku, settings) {
+		const struct reg *reg = find_register(family, sku, yamldoc_key(sku, settings, i));
+
+		fprintf(family->out, "\t{ 0x%" PRIx64 ", 0x%" PRIx64 " },\n", reg ? reg->id : 0,
+			yamldoc_number(sku, yamldoc_value(sku, settings, i), 0));
+	}
+	fputs("};\n", family->out);
+}
+
+static void write_state_fields(struct family *family, struct yamldoc *sku, size_t index)
+{
+	struct yamldoc *doc = family->descriptors;
+	yaml_node_t *rules = yamldoc_require(sku, yamldoc_root(sku), "state_fields");
+	yaml_node_t *state = yamldoc_require(
+		doc, yamldoc_require(doc, yamldoc_root(doc), "descriptors"), "STATE");
+
+	fprintf(family->out, "static const struct gpu_field_rule state_fields_%zu[] = {\n", index);
+	FOR_EACH_PAIR(i, sku, rules) {
+		const char *name = key_at(sku, rules, i);
+		yaml_node_t *field =
+			yamldoc_require(doc, yamldoc_require(doc, state, "fields"), name);
+		yaml_node_t *values = yamldoc_value(sku, rules, i);
+		uint64_t takes = 0;
+
+		if (number_at(doc, field, 2) > WIDEST_RULED_FIELD)
+			yamldoc_fail(sku, values, "%s is too wide to list its values", name);
+		for (size_t j = 0; j < yamldoc_length(sku, values); j++)
+			takes |= UINT64_C(1) << number_at(sku, values, j) % 64;
+		fprintf(family->out,
+			"\t{ \"%s\", %" PRIu64 ", %" PRIu64 ", 0x%" PRIx64 ", %" PRIu64 " },\n",
+			name, number_at(doc, field, 0) * 32 + number_at(doc, field, 1),
+			number_at(doc, field, 2), takes, number_at(sku, values, 0));
+	}
+	fputs("};\n", family->out);
+}
+
 static void write_sku(struct family *family, struct yamldoc *skus, size_t count, size_t index)
 {
 	struct yamldoc *doc = &skus[index];
@@ -144,14 +192,16 @@ static void write_sku(struct family *family, struct yamldoc *skus, size_t count,
 
 	fprintf(family->out,
 		"\t{ \"%s\", &%s_family, 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 ", %" PRIu64
-		", %d, %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu) },\n",
+		", %d, %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu), "
+						"TABLE(settings_%zu), TABLE(state_fields_%zu) },\n",
 		yamldoc_string(doc, yamldoc_require(doc, root, "name"), ""), family->name, product,
 		yamldoc_number(doc, yamldoc_get(doc, root, "driver_product"), product),
 		yamldoc_number(doc, yamldoc_require(doc, root, "architecture"), 0),
 		yamldoc_number(doc, yamldoc_require(doc, root, "warp_width"), 0),
 		yamldoc_bool(doc, yamldoc_get(doc, root, "full_lane_permutes"), false),
 		sku_register(family, skus, count, index, "THREAD_MAX_THREADS"),
-		sku_register(family, skus, count, index, "SHADER_PRESENT_LO"), index, index);
+		sku_register(family, skus, count, index, "SHADER_PRESENT_LO"), index, index, index,
+		index);
 }
 
 static void write_family(struct family *family, yaml_node_t *jobs)
@@ -196,8 +246,11 @@ void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_c
 	FOR_EACH_PAIR(i, doc, formats)
 		fprintf(family->out, "\t\"%s\",\n", key_at(doc, formats, i));
 	fputs("};\n", family->out);
-	for (size_t i = 0; i < sku_count; i++)
+	for (size_t i = 0; i < sku_count; i++) {
 		write_sku_lists(family, skus, sku_count, i);
+		write_settings(family, &skus[i], i);
+		write_state_fields(family, &skus[i], i);
+	}
 	fputs("static const struct gpu_sku skus[] = {\n", family->out);
 	for (size_t i = 0; i < sku_count; i++)
 		write_sku(family, skus, sku_count, i);

@@ -52,6 +52,7 @@ static bool run(const char *what, const char *path, char **files, size_t count, 
 	if (!output_open(&output, path, diag))
 		return false;
 	family.doc = &docs[REGISTERS];
+	family.descriptors = &docs[DESCRIPTORS];
 	family.out = output.stream;
 	family.name = yamldoc_string(
 		family.doc, yamldoc_require(family.doc, yamldoc_root(family.doc), "family"), "");

@@ -9,7 +9,7 @@ static void define(struct family *family, char *name, uint64_t value)
 	symbol_add(family, name, value);
 }
 
-static uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index)
+uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index)
 {
 	if (index >= yamldoc_length(doc, list))
 		yamldoc_fail(doc, list, "the list needs at least %zu numbers", index + 1);
@@ -67,7 +67,8 @@ static void write_fields(struct family *family, const char *group, yaml_node_t *
 
 static void add_register(struct family *family, struct reg reg)
 {
-	static const char *const keys[] = { "at", "read", "unit", "write", "only", "driver", NULL };
+	static const char *const keys[] = { "at",   "read",   "unit",  "write",
+					    "only", "driver", "cores", NULL };
 
 	yamldoc_allow_keys(family->doc, reg.node, keys);
 	ARRAY_PUSH(family->registers, reg);

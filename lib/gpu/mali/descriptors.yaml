@@ -62,6 +62,8 @@ descriptors:
       UNIFORM_BUFFER_COUNT: [4, 0, 8]
       HAS_BARRIER: [4, 11, 1]
       REGISTER_ALLOCATION: [4, 12, 2] # v7 only
+      SECONDARY_REGISTER_ALLOCATION: [4, 14, 2] # v7 only
+      WAIT_DEPENDENCIES: [4, 30, 2] # v7 only, for fragment shaders
       PRELOAD: [12, 6, 9] # the flags below, which stand for consecutive registers
       PRELOAD_PC: [12, 6, 1]
       PRELOAD_LOCAL_XY: [12, 7, 1]
@@ -73,6 +75,8 @@ descriptors:
       PRELOAD_GLOBAL_Y: [12, 13, 1]
       PRELOAD_GLOBAL_Z: [12, 14, 1]
       UNIFORM_PAIRS: [12, 15, 7]
+      PRELOAD_BIT_23: [12, 23, 1] # Arm's driver sets it on a G71; its meaning is not public
+      SECONDARY_SHADER: [14, 0, 64]
   LOCAL_STORAGE:
     size: 32
     fields:
@@ -179,6 +183,8 @@ constants:
   TILE_SIDE: 16
   FORMAT_WIDTH_FLOAT: 7
   JOB_ALIGNMENT: 64
+  SHADER_ALIGNMENT: 128
+  SHADER_PREFETCH: 128 # bytes after the last clause that must be mapped; Mesa's bifrost_compile.c
   JOB_WRITE_BACK_SIZE: 16 # the status, the first incomplete task and the fault pointer
   UNIFORM_PAIR_SIZE: 8
   UNIFORM_ENTRY_SIZE: 16

@@ -105,7 +105,8 @@ values:
 
 # `read` is what a read means: a constant, a state of some `unit`, or a counter. `write` is the
 # bits that a recording may set, and `only` the one value that it may write. A `driver` register
-# belongs to the nano driver. A recording may do nothing else.
+# belongs to the nano driver. A recording may do nothing else. With `cores`, a value has a
+# bit for each shader core that is powered, or that runs a job.
 blocks:
   - base: 0
     registers:
@@ -148,25 +149,25 @@ blocks:
       TILER_PRESENT_HI: {at: 0x114, read: constant}
       L2_PRESENT_LO: {at: 0x120, read: constant}
       L2_PRESENT_HI: {at: 0x124, read: constant}
-      SHADER_READY_LO: {at: 0x140, read: state, unit: power}
+      SHADER_READY_LO: {at: 0x140, read: state, unit: power, cores: power}
       SHADER_READY_HI: {at: 0x144, read: state, unit: power}
       TILER_READY_LO: {at: 0x150, read: state, unit: power}
       TILER_READY_HI: {at: 0x154, read: state, unit: power}
       L2_READY_LO: {at: 0x160, read: state, unit: power}
       L2_READY_HI: {at: 0x164, read: state, unit: power}
-      SHADER_PWRON_LO: {at: 0x180, write: 0xffffffff}
+      SHADER_PWRON_LO: {at: 0x180, write: 0xffffffff, cores: power}
       SHADER_PWRON_HI: {at: 0x184, write: 0}
       TILER_PWRON_LO: {at: 0x190, write: 0xffffffff}
       TILER_PWRON_HI: {at: 0x194, write: 0}
       L2_PWRON_LO: {at: 0x1a0, write: 0xffffffff}
       L2_PWRON_HI: {at: 0x1a4, write: 0}
-      SHADER_PWROFF_LO: {at: 0x1c0, write: 0xffffffff}
+      SHADER_PWROFF_LO: {at: 0x1c0, write: 0xffffffff, cores: power}
       SHADER_PWROFF_HI: {at: 0x1c4, write: 0}
       TILER_PWROFF_LO: {at: 0x1d0, write: 0xffffffff}
       TILER_PWROFF_HI: {at: 0x1d4, write: 0}
       L2_PWROFF_LO: {at: 0x1e0, write: 0xffffffff}
       L2_PWROFF_HI: {at: 0x1e4, write: 0}
-      SHADER_PWRTRANS_LO: {at: 0x200, read: state, unit: power}
+      SHADER_PWRTRANS_LO: {at: 0x200, read: state, unit: power, cores: power}
       SHADER_PWRTRANS_HI: {at: 0x204, read: state, unit: power}
       TILER_PWRTRANS_LO: {at: 0x210, read: state, unit: power}
       TILER_PWRTRANS_HI: {at: 0x214, read: state, unit: power}
@@ -201,14 +202,14 @@ blocks:
       HEAD_HI: {at: 0x04, read: state, unit: job}
       TAIL_LO: {at: 0x08, read: state, unit: job}
       TAIL_HI: {at: 0x0c, read: state, unit: job}
-      AFFINITY_LO: {at: 0x10, read: state, unit: job}
+      AFFINITY_LO: {at: 0x10, read: state, unit: job, cores: job}
       AFFINITY_HI: {at: 0x14, read: state, unit: job}
       CONFIG: {at: 0x18, read: state, unit: job}
       COMMAND: {at: 0x20, driver: true}
       STATUS: {at: 0x24, read: state, unit: job}
       HEAD_NEXT_LO: {at: 0x40, write: 0xffffffff}
       HEAD_NEXT_HI: {at: 0x44, write: 0xffff}
-      AFFINITY_NEXT_LO: {at: 0x50, write: 0xffffffff}
+      AFFINITY_NEXT_LO: {at: 0x50, write: 0xffffffff, cores: job}
       AFFINITY_NEXT_HI: {at: 0x54, write: 0}
       # No ADDRESS_SPACE: the nano driver sets up only the first.
       CONFIG_NEXT:

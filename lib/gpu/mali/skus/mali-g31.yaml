@@ -15,3 +15,10 @@ registers:
   MMU_FEATURES: 0x2821
   THREAD_MAX_THREADS: 512 # Mesa 22.3, panfrost_max_thread_count
   SHADER_PRESENT_LO: 0x1
+settings: {JM_CONFIG: 0, SHADER_CONFIG: 0x20000} # Linux 6.1, panfrost_gpu_init_quirks
+# The values that grpatch may leave in a shader's state; the first replaces another GPU's.
+state_fields:
+  REGISTER_ALLOCATION: [0, 2] # Mesa 22.3, v7.xml
+  SECONDARY_REGISTER_ALLOCATION: [0, 2]
+  WAIT_DEPENDENCIES: [0]
+  PRELOAD_BIT_23: [0] # Park and Lin's prototype sets it only for a G71

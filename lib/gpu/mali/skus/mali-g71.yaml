@@ -28,3 +28,10 @@ registers:
   TILER_PRESENT_LO: 0x1
   L2_PRESENT_LO: 0x1
   COHERENCY_FEATURES: 0x2
+settings: {JM_CONFIG: 4, SHADER_CONFIG: 0}
+# The values that grpatch may leave in a shader's state; the first replaces another GPU's.
+state_fields:
+  REGISTER_ALLOCATION: [0] # Mesa 22.3's v6.xml lacks these three
+  SECONDARY_REGISTER_ALLOCATION: [0]
+  WAIT_DEPENDENCIES: [0]
+  PRELOAD_BIT_23: [0, 1] # Mesa leaves it clear, and the traces have it set

@@ -1,0 +1,222 @@
+/* Decides whether a job's shader means the same on the target, and has it rewritten if it must. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "gpu/mali/retarget/job.h"
+#include "gpu/mali/retarget/rewrite.h"
+#include "gpu/mali/retarget/steps.h"
+
+/* Jobs share shaders, and addresses are reused, so a shader is known by its bytes too. */
+struct known_shader {
+	uint64_t entry, usable;
+	byte_array bytes;
+	size_t area;
+};
+
+typedef ARRAY(struct known_shader) known_array;
+
+void free_shaders(void *family_data)
+{
+	known_array *known = family_data;
+
+	ARRAY_FOR_EACH(shader, *known)
+		ARRAY_FREE(shader->bytes);
+	ARRAY_FREE(*known);
+	free(known);
+}
+
+static bool reads_special(const struct mali_operation *operation, enum mali_fau which)
+{
+	MALI_FOR_EACH_SOURCE(source, operation)
+		if (source->kind == MALI_OPERAND_SPECIAL && source->value / 2 == which)
+			return true;
+	return false;
+}
+
+/* Why an instruction would mean something else on the target, even if it has it; or NULL. */
+static const char *obstacle(const struct conversion *conversion,
+			    const struct mali_operation *operation)
+{
+	const struct mali_instruction *instruction = &operation->instruction;
+	enum mali_op op = instruction->op;
+
+	if (conversion->from->warp_width != conversion->to->warp_width &&
+	    (reads_special(operation, MALI_FAU_LANE_ID) ||
+	     instruction->with.subgroup > MALI_SUBGROUP_SUBGROUP4))
+		return "depends on the width of a warp, which differs";
+	if (reads_special(operation, MALI_FAU_CORE_ID) ||
+	    reads_special(operation, MALI_FAU_WARP_ID))
+		return "depends on the number of cores or of their threads, which differs";
+	if (conversion->from->architecture == conversion->to->architecture)
+		return NULL;
+	if (!registers_are_known(instruction))
+		return "is not known to mean the same on both architectures";
+	if ((op == MALI_OP_LD_CVT || op == MALI_OP_ST_CVT) &&
+	    (operation->sources[2].kind == MALI_OPERAND_CONSTANT ||
+	     operation->sources[2].kind == MALI_OPERAND_UNIFORM))
+		return "has a pixel format of its own, which is not converted";
+	return NULL;
+}
+
+static bool check_instructions(struct conversion *conversion, const struct mali_shader *shader)
+{
+	size_t before = conversion->refusals->count;
+
+	ARRAY_FOR_EACH(clause, shader->clauses) {
+		for (unsigned i = 0; i < 2 * clause->tuple_count; i++) {
+			const struct mali_operation *operation =
+				mali_operation_at(clause->tuples, i);
+			const char *cause = obstacle(conversion, operation);
+
+			if (cause)
+				conversion_refuse(
+					conversion, "clause at 0x%" PRIx64 ": tuple %u: %s %s",
+					clause->address, i / 2,
+					mali_instruction_mnemonic(&operation->instruction).text,
+					cause);
+		}
+	}
+	return conversion->refusals->count == before;
+}
+
+/* A compiler may leave out the barriers of a workgroup that is one warp. */
+static void check_lockstep(struct conversion *conversion, const struct mali_shader *shader)
+{
+	bool shares = false, waits = false;
+
+	if (conversion->group_threads > conversion->from->warp_width ||
+	    conversion->group_threads <= conversion->to->warp_width)
+		return;
+	ARRAY_FOR_EACH(clause, shader->clauses) {
+		for (unsigned i = 0; i < clause->tuple_count; i++) {
+			const struct mali_instruction *add = &clause->tuples[i].add.instruction;
+
+			shares |= add->op == MALI_OP_STORE && add->with.segment == MALI_SEGMENT_WLS;
+			waits |= add->op == MALI_OP_BARRIER;
+		}
+	}
+	if (shares && !waits)
+		conversion_refuse(conversion,
+				  "its shader at 0x%" PRIx64
+				  " shares memory without a barrier, and a workgroup of %" PRIu64
+				  " is no longer one warp on %s",
+				  shader->entry, conversion->group_threads, conversion->to->name);
+}
+
+static unsigned features_of(const struct gpu_sku *sku)
+{
+	return 1U << (sku->architecture < 7 ? MALI_FEATURE_V6 : MALI_FEATURE_V7) |
+	       (sku->full_lane_permutes ? 1U << MALI_FEATURE_FULL_CLPER : 0);
+}
+
+static char *describe(const struct mali_rewrite *rewrite)
+{
+	char *note = xstrdup(rewrite->replaced.count ? "replaces" : "rescheduled");
+
+	ARRAY_FOR_EACH(name, rewrite->replaced) {
+		char *longer = xasprintf("%s %s", note, *name);
+
+		free(note);
+		note = longer;
+	}
+	return note;
+}
+
+static size_t rewrite_shader(struct conversion *conversion, const struct mali_shader *shader,
+			     uint64_t usable)
+{
+	struct gpu_retargeting *retargeting = conversion->retargeting;
+	struct mali_rewrite rewrite = { .features = features_of(conversion->to),
+					.usable = usable,
+					.lane_hazards = conversion->from->architecture <
+							conversion->to->architecture };
+	size_t area = GPU_NO_AREA;
+
+	if (mali_shader_rewrite(shader, &rewrite) && rewrite.code.count) {
+		area = retargeting->areas.count;
+		ARRAY_PUSH(retargeting->areas,
+			   (struct gpu_area){ .old_address = shader->entry,
+					      .old_size = shader->end - shader->entry,
+					      .size = rewrite.code.count,
+					      .code = rewrite.code,
+					      .note = describe(&rewrite) });
+		rewrite.code = (byte_array){ 0 };
+		retargeting->approximate |= rewrite.approximate;
+	}
+	ARRAY_FOR_EACH(refusal, rewrite.refusals)
+		conversion_refuse(conversion, "%s", *refusal);
+	mali_rewrite_free(&rewrite);
+	return area;
+}
+
+static size_t examine(struct conversion *conversion, const struct mali_shader *shader,
+		      uint64_t usable)
+{
+	bool understood = true;
+
+	ARRAY_FOR_EACH(clause, shader->clauses) {
+		if (clause->problem)
+			conversion_refuse(conversion, "clause at 0x%" PRIx64 ": %s",
+					  clause->address, clause->problem);
+		understood = understood && !clause->problem;
+	}
+	if (understood && !shader->extent_known)
+		conversion_refuse(conversion,
+				  "its shader at 0x%" PRIx64
+				  " computes addresses of code, so not all of it can be found",
+				  shader->entry);
+	if (!shader->extent_known || !check_instructions(conversion, shader) ||
+	    !gpu_rule_applies(conversion->retargeting, GPU_RULE_SHADER))
+		return GPU_NO_AREA;
+	return rewrite_shader(conversion, shader, usable);
+}
+
+static size_t area_for(struct conversion *conversion, const struct mali_shader *shader)
+{
+	uint64_t gap = (uint64_t)UINT32_MAX << MALI_HALF_REGISTERS_GAP;
+	struct known_shader found = { .entry = shader->entry,
+				      .usable =
+					      has_half_registers(conversion) ? ~gap : UINT64_MAX };
+
+	if (!conversion->retargeting->family_data)
+		conversion->retargeting->family_data = xcalloc(1, sizeof(known_array));
+	known_array *known = conversion->retargeting->family_data;
+
+	ARRAY_FOR_EACH(clause, shader->clauses)
+		bytes_append(&found.bytes, clause->bytes, clause->size);
+	ARRAY_FOR_EACH(other, *known) {
+		if (other->entry == found.entry && other->usable == found.usable &&
+		    other->bytes.count == found.bytes.count &&
+		    (!found.bytes.count ||
+		     !memcmp(other->bytes.items, found.bytes.items, found.bytes.count))) {
+			ARRAY_FREE(found.bytes);
+			return other->area;
+		}
+	}
+	found.area = examine(conversion, shader, found.usable);
+	ARRAY_PUSH(*known, found);
+	return found.area;
+}
+
+void convert_shader(struct conversion *conversion)
+{
+	struct gpu_edit edit = { .rule = GPU_RULE_SHADER,
+				 .name = "SHADER",
+				 .field = MALI_STATE_SHADER };
+	struct mali_shader shader;
+	struct diag unused; /* each clause has its own problem */
+
+	mali_shader_decode(conversion->memory, gpu_field_get(conversion->state.bytes, edit.field),
+			   &shader, &unused);
+	check_lockstep(conversion, &shader);
+	edit.area = area_for(conversion, &shader);
+	if (edit.area != GPU_NO_AREA &&
+	    gpu_field_get(conversion->state.bytes, MALI_STATE_PRELOAD_PC))
+		conversion_refuse(conversion,
+				  "its shader at 0x%" PRIx64
+				  " is given its own address, so it cannot be moved",
+				  shader.entry);
+	else if (edit.area != GPU_NO_AREA)
+		conversion_edit(conversion, &conversion->state, edit);
+	mali_shader_free(&shader);
+}

@@ -1,0 +1,40 @@
+#include "gpu/retarget.h"
+
+#include <string.h>
+
+#include "gpu/mali/retarget/job.h"
+
+const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_family *family)
+{
+	return family == &mali_family ? &mali_retargeter : NULL;
+}
+
+void gpu_retargeting_free(struct gpu_retargeting *retargeting)
+{
+	ARRAY_FOR_EACH(area, retargeting->areas) {
+		ARRAY_FREE(area->code);
+		free(area->note);
+	}
+	ARRAY_FREE(retargeting->areas);
+	if (retargeting->family_data)
+		gpu_retargeter_for(retargeting->to->family)->free_data(retargeting->family_data);
+	retargeting->family_data = NULL;
+}
+
+void text_add_once(text_array *texts, char *text)
+{
+	ARRAY_FOR_EACH(other, *texts) {
+		if (!strcmp(*other, text)) {
+			free(text);
+			return;
+		}
+	}
+	ARRAY_PUSH(*texts, text);
+}
+
+void texts_free(text_array *texts)
+{
+	ARRAY_FOR_EACH(text, *texts)
+		free(*text);
+	ARRAY_FREE(*texts);
+}
