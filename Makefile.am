@@ -26,6 +26,7 @@ MAINTAINERCLEANFILES =
 include lib/cli/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/gpu/mali/isa.am
+include lib/gpu/mali/retarget.am
 include lib/model/mali/executor.am
 include lib/gr/Makemodule.am
 include lib/model/Makemodule.am
@@ -36,6 +37,7 @@ include src/grrec-capture/Makemodule.am
 include src/grrec-capture/kbase/Makemodule.am
 include src/grdump/Makemodule.am
 include src/grlink/Makemodule.am
+include src/grpatch/Makemodule.am
 include src/grrun/Makemodule.am
 include src/grverify/Makemodule.am
 include tests/Makemodule.am

@@ -1,0 +1,196 @@
+/* grpatch: retargets a recording to another GPU of its family. */
+#include <string.h>
+#include <strings.h>
+
+#include "cli/file.h"
+#include "cli/tool.h"
+#include "recording/file.h"
+#include "recording/lower.h"
+#include "recording/verify.h"
+#include "src/grpatch/patch.h"
+
+#define DEFAULT_TOLERANCE 1e-4
+
+enum {
+	OPTION_TO = 256,
+	OPTION_DISABLE,
+	OPTION_TOLERANCE,
+	OPTION_JSON
+};
+
+struct options {
+	const struct gpu_sku *to;
+	const char *input, *output;
+	unsigned disabled;
+	double tolerance;
+	bool dry_run, json;
+};
+
+static const struct argp_option option_table[] = {
+	{ "to", OPTION_TO, "GPU", 0, "The GPU that the result is for", 0 },
+	{ "output", 'o', "FILE", 0, "Write the result here", 0 },
+	{ "dry-run", 'n', NULL, 0, "Check everything and list each change, but write no file", 0 },
+	{ "json", OPTION_JSON, NULL, 0, "List the changes and refusals as JSON", 0 },
+	{ "disable", OPTION_DISABLE, "RULE,...", 0, "Turn rules off by name, to study their effect",
+	  0 },
+	{ "tolerance", OPTION_TOLERANCE, "T", 0,
+	  "How far expanded instructions may move a test vector's outputs, as a share of the "
+	  "largest "
+	  "(default 1e-4)",
+	  0 },
+	{ 0 },
+};
+
+static void disable_rules(struct options *options, const struct argp_state *state, char *names)
+{
+	for (const char *name; (name = strsep(&names, ","));) {
+		struct diag known = { "" };
+		unsigned rule = 0;
+
+		for (; rule < GPU_RULE_COUNT && strcasecmp(name, rule_names[rule]) != 0; rule++)
+			diag_set(&known, "%s%s%s", known.text, rule ? ", " : "", rule_names[rule]);
+		if (rule == GPU_RULE_COUNT)
+			tool_usage_error(state, "--disable takes %s, not '%s'", known.text, name);
+		options->disabled |= 1U << rule;
+	}
+}
+
+static void check_options(const struct options *options, const struct argp_state *state)
+{
+	if (!options->input)
+		tool_usage_error(state, "name the file to retarget");
+	if (!options->to)
+		tool_usage_error(state, "name the target with --to: one of %s",
+				 gpu_sku_names().text);
+	if (options->dry_run)
+		return;
+	if (!options->output)
+		tool_usage_error(state, "name the result with -o, or ask for --dry-run");
+	if (options->json && !strcmp(options->output, "-"))
+		tool_usage_error(state, "--json and -o - cannot share standard output");
+	tool_refuse_terminal(state, options->output);
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case OPTION_TO:
+		options->to = gpu_sku_by_name(text);
+		if (!options->to)
+			tool_usage_error(state, "--to takes one of %s, not '%s'",
+					 gpu_sku_names().text, text);
+		break;
+	case 'o':
+		options->output = text;
+		break;
+	case 'n':
+		options->dry_run = true;
+		break;
+	case OPTION_JSON:
+		options->json = true;
+		break;
+	case OPTION_DISABLE:
+		disable_rules(options, state, text);
+		break;
+	case OPTION_TOLERANCE:
+		options->tolerance = tool_real(state, "--tolerance", text);
+		break;
+	case ARGP_KEY_ARG:
+		if (options->input)
+			tool_usage_error(state, "'%s' is one too many; it takes one file", text);
+		options->input = text;
+		break;
+	case ARGP_KEY_END:
+		check_options(options, state);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+/* As `grlink -O0` would link it. How much memory is too much is for the device to say. */
+static bool verify(const struct patch *patch, struct diag *diag)
+{
+	static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
+						    .memory_cap = UINT64_MAX };
+	struct recording linked;
+
+	recording_copy(&linked, patch->recording);
+	bool ok = (recording_lower(&linked, diag) || diag_wrap(diag, "%s: ", patch->name)) &&
+		  recording_verify(patch->name, &linked, &uncapped, NULL, diag);
+
+	recording_free(&linked);
+	return ok;
+}
+
+static bool retarget(const struct options *options, struct patch *patch, struct diag *diag)
+{
+	const struct gpu_sku *from = patch->retargeting.from, *to = options->to;
+
+	if (from->family != to->family || !patch->family)
+		return diag_fail(diag,
+				 "%s: header: nothing converts from %s to %s; record it again",
+				 patch->name, from->name, to->name);
+	check_addresses(patch);
+	patch_actions(patch);
+	patch_jobs(patch);
+	ARRAY_FOR_EACH(refusal, patch->refusals)
+		diag_print("%s: %s", patch->name, *refusal);
+	if (patch->refusals.count)
+		return diag_fail(diag, "%s: cannot be retargeted from %s to %s; record it on a %s",
+				 patch->name, from->name, to->name, to->name);
+	return (verify(patch, diag) && check_vectors(patch, options->tolerance, diag)) ||
+	       diag_fail(diag, "%s; that is after retargeting to %s, so nothing was written",
+			 diag->text, to->name);
+}
+
+static bool run(const struct options *options, const byte_array *bytes, struct recording *recording,
+		struct diag *diag)
+{
+	struct patch patch = { .name = file_display_name(options->input),
+			       .recording = recording,
+			       .family = gpu_retargeter_for(recording->sku->family),
+			       .retargeting = { .from = recording->sku,
+						.to = options->to,
+						.from_cores = recording->cores,
+						.skipped_rules = options->disabled } };
+	bool same = recording->sku == options->to && recording->cores == options->to->cores;
+	bool ok = verify(&patch, diag) && (same || retarget(options, &patch, diag));
+
+	if (ok && !options->dry_run)
+		ok = same && elf_has_magic(bytes)
+			     ? file_write(options->output, bytes->items, bytes->count, diag)
+			     : recording_write(recording, options->output, diag);
+	if (options->json)
+		print_json(&patch, ok);
+	else if (ok && options->dry_run)
+		print_changes(&patch);
+	patch_free(&patch);
+	return ok;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "FILE",
+		.doc = "Retarget an object or a container to another GPU of the same family."
+	};
+	struct options options = { .tolerance = DEFAULT_TOLERANCE };
+	struct recording recording = { 0 };
+	byte_array bytes = { 0 };
+	struct diag diag;
+
+	tool_start("grpatch", &argp, argc, argv, &options);
+	bool ok = file_read(options.input, RECORDING_MAX_FILE_SIZE, &bytes, &diag) &&
+		  recording_parse(file_display_name(options.input), &bytes, &recording, &diag) &&
+		  run(&options, &bytes, &recording, &diag);
+
+	recording_free(&recording);
+	ARRAY_FREE(bytes);
+	return tool_finish(ok, &diag);
+}
