@@ -5,32 +5,7 @@
 
 #include "cli/alloc.h"
 #include "cli/bytes.h"
-
-enum {
-	TUPLE_BITS = 78,
-	HEADER_BITS = 45,
-	MAX_CONSTANTS = 7,
-	MODE_RESERVED = 3,
-	MODE_EXTENDED = 7,
-	MODE_COUNT = 8
-};
-
-enum relative {
-	RELATIVE_NONE,
-	RELATIVE_WHOLE,
-	RELATIVE_HIGH,
-	RELATIVE_EACH
-};
-
-/* A clause's words, sorted into their parts. */
-struct unpacked {
-	struct mali_clause *clause;
-	uint8_t parts[MALI_PIECE_PARTS][MALI_WORD_SIZE];
-	unsigned filled[MALI_PIECE_PARTS];
-	unsigned tuple_count, constant_count;
-	uint64_t constants[MAX_CONSTANTS];
-	uint8_t relative[MAX_CONSTANTS];
-};
+#include "gpu/mali/unpack.h"
 
 /* What one tuple's register block says. */
 struct ports {
@@ -39,18 +14,6 @@ struct ports {
 	uint8_t destinations[2];
 };
 
-static bool __attribute__((format(printf, 2, 3)))
-refuse(struct mali_clause *clause, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	if (!clause->problem)
-		clause->problem = xvasprintf(format, arguments);
-	va_end(arguments);
-	return false;
-}
-
 static uint64_t read_bits(const uint8_t *bytes, struct mali_bits bits)
 {
 	uint64_t value = 0;
@@ -58,111 +21,6 @@ static uint64_t read_bits(const uint8_t *bytes, struct mali_bits bits)
 	for (unsigned i = 0, from = bits.first; i < bits.width; i++, from++)
 		value |= (uint64_t)(bytes[from / 8] >> from % 8 & 1) << i;
 	return value;
-}
-
-static void copy_piece(struct unpacked *unpacked, const struct mali_piece *piece,
-		       const uint8_t *word)
-{
-	uint8_t *part = unpacked->parts[piece->part];
-
-	for (unsigned i = 0, from = piece->position, to = piece->first; i < piece->width;
-	     i++, from++, to++)
-		part[to / 8] |= (uint8_t)((word[from / 8] >> from % 8 & 1) << to % 8);
-	unpacked->filled[piece->part] += piece->width;
-}
-
-static bool set_modes(struct unpacked *unpacked, unsigned index, unsigned count, unsigned mode,
-		      unsigned second_mode)
-{
-	if (mode >= MODE_COUNT)
-		return true;
-	if (mode == MODE_EXTENDED)
-		mode = MODE_COUNT + second_mode;
-	if (mode == MODE_RESERVED || mode >= COUNT_OF(mali_first_relative))
-		return refuse(unpacked->clause, "its constants have a reserved mode");
-	unpacked->relative[index] = mali_first_relative[mode];
-	if (count > 1)
-		unpacked->relative[index + 1] = mali_second_relative[mode];
-	return true;
-}
-
-/* A pair's modes are the differences between the top four bits of its constants' words. */
-static bool take_pair(struct unpacked *unpacked, uint8_t tag)
-{
-	uint64_t position = mali_bits_get(tag, MALI_BITS_TAG_POSITION);
-	unsigned index = mali_pair_index[position];
-	uint8_t *pair = unpacked->parts[MALI_PIECE_PAIR];
-	uint64_t first = load_le(pair, 8), second = load_le(pair + 8, 8);
-
-	if (!unpacked->tuple_count || mali_pair_tuples[position] != unpacked->tuple_count)
-		return refuse(unpacked->clause, "tag 0x%02x does not suit its size", tag);
-	memset(pair, 0, MALI_WORD_SIZE);
-	unpacked->filled[MALI_PIECE_PAIR] = 0;
-	unpacked->constants[index] = first;
-	unpacked->constants[index + 1] = second;
-	unpacked->constant_count = index + 2;
-	return set_modes(unpacked, index, 2, ((first >> 60) - (second >> 60)) & 15,
-			 ((first >> 28) - (second >> 28)) & 15);
-}
-
-static const struct mali_word_format *find_format(uint8_t tag)
-{
-	for (size_t i = 0; i < MALI_WORD_FORMAT_COUNT; i++)
-		if ((tag & mali_word_formats[i].tag_mask) == mali_word_formats[i].tag)
-			return &mali_word_formats[i];
-	return NULL;
-}
-
-static bool unpack_word(struct unpacked *unpacked, const uint8_t *word, bool *last)
-{
-	const struct mali_word_format *format = find_format(word[0]);
-
-	if (!format)
-		return refuse(unpacked->clause, "unknown tag 0x%02x", word[0]);
-	for (const struct mali_piece *piece = format->pieces; piece->width; piece++)
-		copy_piece(unpacked, piece, word);
-	if (unpacked->filled[MALI_PIECE_HEADER] != HEADER_BITS)
-		return refuse(unpacked->clause, "tag 0x%02x is out of place", word[0]);
-	if (format->tuples)
-		unpacked->tuple_count = format->tuples;
-	*last = format->may_be_last && mali_bits_get(word[0], MALI_BITS_TAG_LAST);
-	return !unpacked->filled[MALI_PIECE_PAIR] || take_pair(unpacked, word[0]);
-}
-
-static bool finish_parts(struct unpacked *unpacked)
-{
-	uint8_t mode = unpacked->parts[MALI_PIECE_MODE][0];
-
-	for (unsigned i = 0; i < MALI_MAX_TUPLES; i++)
-		if (unpacked->filled[i] != (i < unpacked->tuple_count ? TUPLE_BITS : 0))
-			return refuse(unpacked->clause, "its words do not make whole tuples");
-	if (!unpacked->filled[MALI_PIECE_CONSTANT])
-		return true;
-	unpacked->constants[0] = load_le(unpacked->parts[MALI_PIECE_CONSTANT], 8);
-	unpacked->constant_count = MAX(unpacked->constant_count, 1);
-	return set_modes(unpacked, 0, 1, mode & 15U, mode >> 4);
-}
-
-static bool unpack(const struct gpu_memory *memory, struct unpacked *unpacked)
-{
-	struct mali_clause *clause = unpacked->clause;
-
-	if (clause->address % MALI_WORD_SIZE || clause->address > UINT64_MAX - MALI_MAX_CLAUSE_SIZE)
-		return refuse(clause, "no clause can start there");
-	for (bool last = false; !last;) {
-		uint8_t *word = clause->bytes + clause->size;
-		uint64_t address = clause->address + clause->size;
-
-		if (clause->size == MALI_MAX_CLAUSE_SIZE)
-			return refuse(clause, "it has no last word");
-		clause->cut_short = !memory->read(memory->context, address, word, MALI_WORD_SIZE);
-		if (clause->cut_short)
-			return refuse(clause, "0x%" PRIx64 " cannot be read", address);
-		clause->size += MALI_WORD_SIZE;
-		if (!unpack_word(unpacked, word, &last))
-			return false;
-	}
-	return finish_parts(unpacked);
 }
 
 static struct mali_operand register_operand(uint64_t number)
@@ -323,8 +181,9 @@ static void resolve_sources(const struct unpacked *unpacked, uint64_t block,
 					 instruction->selectors[i]);
 		if (source->kind == MALI_OPERAND_UNDEFINED ||
 		    (!index && instruction->selectors[i] >= MALI_SELECTOR_LAST_FMA))
-			refuse(unpacked->clause, "tuple %u: source %u of %s has no value", index, i,
-			       mali_instruction_mnemonic(instruction).text);
+			mali_clause_refuse(unpacked->clause,
+					   "tuple %u: source %u of %s has no value", index, i,
+					   mali_instruction_mnemonic(instruction).text);
 	}
 }
 
@@ -346,9 +205,9 @@ static void decode_instruction(struct mali_clause *clause, unsigned index, enum 
 			       uint64_t bits, struct mali_instruction *instruction)
 {
 	if (!mali_instruction_decode(unit, (uint32_t)bits, instruction))
-		refuse(clause, "tuple %u: unknown %s%s encoding 0x%" PRIx64, index,
-		       mali_clause_is_wide(clause) ? "64-bit " : "",
-		       mali_unit_is_fma(unit) ? "FMA" : "ADD", bits);
+		mali_clause_refuse(clause, "tuple %u: unknown %s%s encoding 0x%" PRIx64, index,
+				   mali_clause_is_wide(clause) ? "64-bit " : "",
+				   mali_unit_is_fma(unit) ? "FMA" : "ADD", bits);
 }
 
 static void decode_tuple(const struct unpacked *unpacked, unsigned index)
@@ -368,8 +227,8 @@ static void decode_tuple(const struct unpacked *unpacked, unsigned index)
 			   read_bits(bits, MALI_BITS_TUPLE_ADD), &tuple->add.instruction);
 	if (wide ? !decode_pair_ports(block, &tuple->fma.instruction, &ports)
 		 : !decode_ports(block, index == 0, &ports))
-		refuse(clause, "tuple %u: unknown %sregister block 0x%09" PRIx64, index,
-		       wide ? "64-bit " : "", block);
+		mali_clause_refuse(clause, "tuple %u: unknown %sregister block 0x%09" PRIx64, index,
+				   wide ? "64-bit " : "", block);
 	resolve_sources(unpacked, block, &ports, index, &tuple->fma);
 	resolve_sources(unpacked, block, &ports, index, &tuple->add);
 	assign_writes(&ports, &clause->tuples[(index ? index : clause->tuple_count) - 1]);
@@ -384,7 +243,8 @@ static void check_counts(struct mali_clause *clause)
 		messages += clause->tuples[i].add.instruction.with.staging;
 	}
 	if (branches > 1 || messages > 1)
-		refuse(clause, "it has more than one %s", branches > 1 ? "branch" : "message");
+		mali_clause_refuse(clause, "it has more than one %s",
+				   branches > 1 ? "branch" : "message");
 }
 
 void mali_clause_decode(const struct gpu_memory *memory, uint64_t address,
@@ -393,13 +253,14 @@ void mali_clause_decode(const struct gpu_memory *memory, uint64_t address,
 	struct unpacked unpacked = { .clause = clause };
 
 	*clause = (struct mali_clause){ .address = address };
-	if (!unpack(memory, &unpacked))
+	if (!mali_clause_unpack(memory, &unpacked))
 		return;
 	clause->header = load_le(unpacked.parts[MALI_PIECE_HEADER], 8);
 	clause->tuple_count = unpacked.tuple_count;
 	clause->tuples = xcalloc(clause->tuple_count, sizeof(*clause->tuples));
 	if (mali_bits_get(clause->header, MALI_BITS_HEADER_RESERVED))
-		refuse(clause, "header 0x%012" PRIx64 " sets reserved bits", clause->header);
+		mali_clause_refuse(clause, "header 0x%012" PRIx64 " sets reserved bits",
+				   clause->header);
 	for (unsigned i = 0; i < clause->tuple_count; i++)
 		decode_tuple(&unpacked, i);
 	check_counts(clause);

@@ -38,7 +38,7 @@ HELPER uint32_t spread(const struct batch *batch, const struct step *step, uint6
 
 		near |= (low[i] ^ (uint32_t)first) & active[i];
 		far |= ((high[i] ^ (uint32_t)(first >> 32)) | end / GPU_PAGE_SIZE) & active[i];
-		offset[i] = low[i] & active[i] & PAGE_OFFSET_MASK;
+		offset[i] = choose(active[i], low[i], splat((uint32_t)first)) & PAGE_OFFSET_MASK;
 	}
 	return or_across(near | (words)(far != 0));
 }

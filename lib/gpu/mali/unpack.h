@@ -1,0 +1,35 @@
+/* The first half of decoding a clause: finding its header, tuples and constants in its words. */
+#ifndef GPU_MALI_UNPACK_H
+#define GPU_MALI_UNPACK_H
+
+#include "gpu/mali/clause.h"
+
+enum {
+	MAX_CONSTANTS = 7
+};
+
+/* Which words of a constant count from the clause's address. */
+enum relative {
+	RELATIVE_NONE,
+	RELATIVE_WHOLE,
+	RELATIVE_HIGH,
+	RELATIVE_EACH
+};
+
+/* A clause's words, sorted into their parts. */
+struct unpacked {
+	struct mali_clause *clause;
+	uint8_t parts[MALI_PIECE_PARTS][MALI_WORD_SIZE];
+	unsigned filled[MALI_PIECE_PARTS];
+	unsigned tuple_count, constant_count;
+	uint64_t constants[MAX_CONSTANTS];
+	uint8_t relative[MAX_CONSTANTS];
+};
+
+/* Reads the clause at `unpacked->clause->address`. False if it gave the clause a problem. */
+bool mali_clause_unpack(const struct gpu_memory *memory, struct unpacked *unpacked);
+/* Gives a clause its problem, unless it has one. False. */
+bool mali_clause_refuse(struct mali_clause *clause, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+#endif
