@@ -18,7 +18,7 @@ dist_man_MANS =
 dist_pkgdata_DATA =
 BUILT_SOURCES =
 TESTS =
-EXTRA_DIST = scripts docs
+EXTRA_DIST = scripts docs LICENSE
 CLEANFILES =
 DISTCLEANFILES =
 MAINTAINERCLEANFILES =
@@ -40,7 +40,9 @@ include src/grlink/Makemodule.am
 include src/grpatch/Makemodule.am
 include src/grrun/Makemodule.am
 include src/grverify/Makemodule.am
+include man/Makemodule.am
 include tests/Makemodule.am
+include tests/core/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am
 include tests/capture/Makemodule.am

@@ -95,12 +95,11 @@ void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
 	reader->overrun = offset > size;
 }
 
-void gr_read_mapping(const struct gr *gr, uint32_t index, struct gr_mapping *mapping)
+const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
+					 struct gr_mapping *mapping)
 {
-	if (gr->mappings) {
-		gr_copy(mapping, &gr->mappings[index], sizeof(*mapping));
-		return;
-	}
+	if (gr->mappings)
+		return &gr->mappings[index];
 	const uint8_t *record =
 		gr->sections[GR_SECTION_MAPPINGS].start + (size_t)index * GR_MAPPING_SIZE;
 	uint64_t first = gr_load_le(record, sizeof(uint64_t));
@@ -109,6 +108,7 @@ void gr_read_mapping(const struct gr *gr, uint32_t index, struct gr_mapping *map
 	mapping->address = first - mapping->access;
 	mapping->size = gr_load_le(record + sizeof(uint64_t), sizeof(uint64_t));
 	mapping->cpu = NULL;
+	return mapping;
 }
 
 /* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
@@ -175,10 +175,11 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 	port->elements = 1;
 	for (unsigned i = 0; i < info->rank; i++)
 		info->shape[i] = read_factor(&reader, &port->elements);
-	info->size = port->elements * type_sizes[info->type];
+	port->size = type_sizes[info->type];
+	port->span = port->stored_size = type_sizes[port->stored_type];
+	info->size = port->elements * port->size;
 	port->address = gr_read_number(&reader);
 	port->loop_count = (unsigned)read_up_to(&reader, GR_MAX_LOOPS);
-	port->span = type_sizes[port->stored_type];
 	for (unsigned i = 0; i < port->loop_count; i++) {
 		port->loops[i].count = read_factor(&reader, &room);
 		port->loops[i].stride = read_up_to(&reader, GR_MAX_PORT_SIZE);

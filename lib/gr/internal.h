@@ -37,6 +37,7 @@ struct gr_mapping {
 struct gr_port {
 	struct gr_port_info info;
 	enum gr_type stored_type;
+	unsigned size, stored_size; /* of an element */
 	uint64_t address, elements, span;
 	unsigned loop_count;
 	struct {
@@ -87,6 +88,7 @@ struct gr_action {
 struct gr_progress {
 	bool table_set, job_running, in_handler, in_bracket, has_saved;
 	uint64_t time_ns, data_end;
+	uint64_t timeout_ns; /* of the last wait */
 	/* The backend's record of a job that register actions are putting together. */
 	uint64_t head;
 	unsigned head_slot, head_halves;
@@ -108,7 +110,7 @@ struct gr_backend {
 	enum gr_status (*set_page_table)(struct gr *gr, const struct gr_action *action);
 	enum gr_status (*flush)(struct gr *gr, enum gr_flush_scope scope);
 	enum gr_status (*run_job)(struct gr *gr, const struct gr_action *action,
-				  uint64_t timeout_us);
+				  uint64_t timeout_ns);
 	enum gr_status (*check_idle)(struct gr *gr);
 	unsigned (*raised_lines)(struct gr *gr);
 	/* Returns the fault that the GPU reports, if any; else `symptom`. */
@@ -178,7 +180,9 @@ enum gr_status gr_fail_value(struct gr *gr, enum gr_status status, uint64_t expe
 enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size);
 void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
 		       struct gr_reader *reader);
-void gr_read_mapping(const struct gr *gr, uint32_t index, struct gr_mapping *mapping);
+/* Gives the loaded copy if there is one; else reads the container's into `mapping`. */
+const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
+					 struct gr_mapping *mapping);
 enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port);
 enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry);
 enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action);
@@ -248,13 +252,12 @@ void gr_write_register(struct gr *gr, uint32_t reg, uint32_t value);
 enum gr_status gr_expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
 			 uint32_t actual);
 enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
-		       uint64_t timeout_us);
-enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_us);
+		       uint64_t timeout_ns);
+enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_ns);
 void gr_delay(struct gr *gr, uint64_t duration_ns);
 
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
-uint64_t gr_job_timeout(const struct gr *gr, uint64_t recorded_us);
 
 #pragma GCC visibility pop
 

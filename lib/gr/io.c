@@ -49,7 +49,7 @@ static void pause_after(const struct gr *gr, uint64_t waited_ns)
 }
 
 enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
-		       uint64_t timeout_us)
+		       uint64_t timeout_ns)
 {
 	gr->statistics.register_accesses++;
 	for (uint64_t start = now(gr);;) {
@@ -58,7 +58,7 @@ enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expe
 
 		if (!((value ^ expected) & mask))
 			return GR_OK;
-		if (waited >= timeout_us * GR_NS_PER_US) {
+		if (waited >= timeout_ns) {
 			gr_expect(gr, reg, mask, expected, value);
 			return GR_E_TIMEOUT;
 		}
@@ -66,11 +66,10 @@ enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expe
 	}
 }
 
-enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_us)
+enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_ns)
 {
 	unsigned lines = 1U << line | gr->backend.fault_lines;
-	uint64_t timeout_ns = timeout_us * GR_NS_PER_US,
-		 accesses = gr->statistics.register_accesses;
+	uint64_t accesses = gr->statistics.register_accesses;
 
 	for (uint64_t start = now(gr), waited = 0;; waited = now(gr) - start) {
 		unsigned raised;

@@ -3,7 +3,7 @@
 
 /* Linux allows a reset 10 ms and an MMU command 100 ms. */
 enum {
-	COMMAND_TIMEOUT_US = 100000
+	COMMAND_TIMEOUT_NS = 100000000
 };
 
 static void write_pair(struct gr *gr, uint32_t low, uint64_t value)
@@ -35,7 +35,7 @@ static enum gr_status run_command(struct gr *gr, uint32_t command, uint32_t done
 {
 	gr_write_register(gr, MALI_GPU_IRQ_CLEAR, done);
 	gr_write_register(gr, MALI_GPU_COMMAND, command);
-	GR_TRY(gr_poll(gr, MALI_GPU_IRQ_RAWSTAT, done, done, COMMAND_TIMEOUT_US));
+	GR_TRY(gr_poll(gr, MALI_GPU_IRQ_RAWSTAT, done, done, COMMAND_TIMEOUT_NS));
 	gr_write_register(gr, MALI_GPU_IRQ_CLEAR, done);
 	return GR_OK;
 }
@@ -52,7 +52,7 @@ static enum gr_status run_mmu_command(struct gr *gr, uint32_t command)
 {
 	gr_write_register(gr, MALI_AS_COMMAND(MALI_SPACE), command);
 	return gr_poll(gr, MALI_AS_STATUS(MALI_SPACE), MALI_AS_STATUS_ACTIVE, 0,
-		       COMMAND_TIMEOUT_US);
+		       COMMAND_TIMEOUT_NS);
 }
 
 /* The verifier allows this only once after each reset, so the TLB is empty and no job runs. */
@@ -78,7 +78,7 @@ static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
 							    : MALI_AS_COMMAND_FLUSH_PT);
 }
 
-static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_us)
+static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
 {
 	uint32_t slot = (uint32_t)action->job.slot, done = 1U << slot;
 
@@ -87,7 +87,7 @@ static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uin
 	gr_write_register(gr, MALI_JS_CONFIG_NEXT(slot), (uint32_t)action->job.flags);
 	gr_write_register(gr, MALI_JS_FLUSH_ID_NEXT(slot), gr_read_register(gr, MALI_LATEST_FLUSH));
 	gr_write_register(gr, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);
-	GR_TRY(gr_wait_interrupt(gr, MALI_LINE_JOB, timeout_us));
+	GR_TRY(gr_wait_interrupt(gr, MALI_LINE_JOB, timeout_ns));
 	GR_TRY(gr_expect(gr, MALI_JOB_IRQ_STATUS, UINT32_MAX, done,
 			 gr_read_register(gr, MALI_JOB_IRQ_STATUS)));
 	gr_write_register(gr, MALI_JOB_IRQ_CLEAR, done);

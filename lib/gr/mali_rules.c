@@ -46,20 +46,14 @@ static enum gr_status check_page_table(struct gr *gr, const struct gr_action *ac
 			     action->table.config);
 }
 
-static const struct rule *find_rule(uint64_t reg)
+static const struct rule *find_rule(uint32_t reg)
 {
-	unsigned low = 0, high = GR_COUNT_OF(rules);
-
-	while (low < high && reg % sizeof(uint32_t) == 0) {
-		unsigned middle = (low + high) / 2;
-
-		if (reg < rules[middle].first)
-			high = middle;
-		else if (reg >= rules[middle].first + rules[middle].count * sizeof(uint32_t))
-			low = middle + 1;
-		else
-			return &rules[middle];
-	}
+	if (reg - MALI_JS_BASE < MALI_JS_COUNT * MALI_JS_STRIDE)
+		reg = MALI_JS_BASE + (reg - MALI_JS_BASE) % MALI_JS_STRIDE;
+	/* Backwards, because the job slots come last. */
+	for (unsigned i = GR_COUNT_OF(rules); reg % sizeof(reg) == 0 && i--;)
+		if (reg - rules[i].first < rules[i].count * sizeof(reg))
+			return &rules[i];
 	return NULL;
 }
 
@@ -73,7 +67,7 @@ static enum gr_status refuse(struct gr *gr, enum gr_status status, uint64_t reg,
 /* `value` has every bit that the write might set. */
 static enum gr_status check_write(struct gr *gr, uint64_t reg, uint64_t value, bool partial)
 {
-	const struct rule *rule = find_rule(reg);
+	const struct rule *rule = find_rule((uint32_t)reg);
 	unsigned needs = partial ? GR_MAY_READ | GR_MAY_WRITE : GR_MAY_WRITE;
 
 	if (!rule || (rule->flags & needs) != needs)
@@ -140,7 +134,7 @@ static enum gr_status track_slot(struct gr *gr, struct gr_progress *progress,
 static enum gr_status check_read(struct gr *gr, struct gr_progress *progress,
 				 const struct gr_action *action)
 {
-	const struct rule *rule = find_rule(action->access.reg);
+	const struct rule *rule = find_rule((uint32_t)action->access.reg);
 	bool on_job_interrupt =
 		action->poll.reg == MALI_JOB_IRQ_RAWSTAT || action->poll.reg == MALI_JOB_IRQ_STATUS;
 

@@ -19,15 +19,16 @@ static unsigned entry_shift(unsigned level)
 uint64_t gr_mali_table_bytes(struct gr *gr)
 {
 	uint64_t tables = 1;
-	struct gr_mapping mapping;
+	struct gr_mapping unloaded;
 
 	for (unsigned level = 0; level < LAST_LEVEL; level++) {
 		uint64_t previous = UINT64_MAX;
 
 		for (uint32_t i = 0; i < gr->summary.mappings; i++) {
-			gr_read_mapping(gr, i, &mapping);
-			uint64_t first = mapping.address >> entry_shift(level);
-			uint64_t last = (mapping.address + mapping.size - 1) >> entry_shift(level);
+			const struct gr_mapping *mapping = gr_read_mapping(gr, i, &unloaded);
+			uint64_t first = mapping->address >> entry_shift(level);
+			uint64_t last =
+				(mapping->address + mapping->size - 1) >> entry_shift(level);
 
 			tables += last - first + (first != previous);
 			previous = last;

@@ -7,12 +7,6 @@ enum pass {
 			on */
 };
 
-uint64_t gr_job_timeout(const struct gr *gr, uint64_t recorded_us)
-{
-	return gr->options.job_timeout_us ? gr_min(gr->options.job_timeout_us, GR_MAX_TIMEOUT_US)
-					  : recorded_us;
-}
-
 enum gr_status gr_reset(struct gr *gr)
 {
 	gr->table_set = false;
@@ -42,7 +36,7 @@ static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
 	return GR_OK;
 }
 
-static enum gr_status run_action(struct gr *gr, const struct gr_action *action, bool in_job)
+static enum gr_status run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
 {
 	switch (action->opcode) {
 	case GR_OP_READ:
@@ -50,16 +44,12 @@ static enum gr_status run_action(struct gr *gr, const struct gr_action *action, 
 		return run_access(gr, action);
 	case GR_OP_WAIT:
 		return gr_poll(gr, (uint32_t)action->poll.reg, (uint32_t)action->poll.mask,
-			       (uint32_t)action->poll.value,
-			       in_job ? gr_job_timeout(gr, action->poll.timeout_us)
-				      : action->poll.timeout_us);
+			       (uint32_t)action->poll.value, timeout_ns);
 	case GR_OP_WAIT_INTERRUPT:
-		return gr_wait_interrupt(gr, (unsigned)action->interrupt.line,
-					 in_job ? gr_job_timeout(gr, action->interrupt.timeout_us)
-						: action->interrupt.timeout_us);
+		return gr_wait_interrupt(gr, (unsigned)action->interrupt.line, timeout_ns);
 	case GR_OP_RUN_JOB:
 		gr->statistics.jobs++;
-		return gr->backend.run_job(gr, action, gr_job_timeout(gr, action->job.timeout_us));
+		return gr->backend.run_job(gr, action, timeout_ns);
 	case GR_OP_RESET:
 		return gr_reset(gr);
 	case GR_OP_SET_PAGE_TABLE:
@@ -112,7 +102,7 @@ static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
 		}
 		if (action.delay_ns)
 			gr_delay(gr, action.delay_ns);
-		GR_TRY(run_action(gr, &action, in_job));
+		GR_TRY(run_action(gr, &action, progress.timeout_ns));
 	}
 	GR_TRY(gr_check_entry_end(gr, &progress));
 	/* Register actions can pass a stale interrupt off as the end of their job. */

@@ -46,55 +46,47 @@ void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t si
 	gr_transfer(gr, GR_SYNC_TO_GPU, target, NULL, size);
 }
 
-static void convert(uint8_t *to, const uint8_t *from, enum gr_type from_type)
-{
-	uint32_t single;
-	uint16_t half;
-
-	if (from_type == GR_TYPE_FLOAT32) {
-		gr_copy(&single, from, sizeof(single));
-		half = gr_float_to_half(single);
-		gr_copy(to, &half, sizeof(half));
-	} else {
-		gr_copy(&half, from, sizeof(half));
-		single = gr_half_to_float(half);
-		gr_copy(to, &single, sizeof(single));
-	}
-}
-
 /* Moves `count` elements of the innermost loop. */
 static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer direction,
 		     uint64_t address, uint8_t *data, uint64_t count)
 {
-	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
-	uint64_t size = type_sizes[port->info.type], stored_size = type_sizes[port->stored_type];
+	uint64_t size = port->size, stored_size = port->stored_size;
 	uint64_t stride = port->loops[port->loop_count - 1].stride;
-	uint8_t stored[sizeof(uint32_t)] = { 0 };
+	union {
+		uint32_t single;
+		uint16_t half;
+		uint8_t bytes[sizeof(uint64_t)];
+	} value = { 0 };
 
 	if (size == stored_size && stride == size) {
 		gr_transfer(gr, direction, address, data, count * size);
 		return;
 	}
 	for (; count--; address += stride, data += size) {
-		if (size != stored_size && direction == GR_TO_GPU)
-			convert(stored, data, port->info.type);
-		gr_transfer(gr, direction, address, size == stored_size ? data : stored,
-			    stored_size);
-		if (size != stored_size && direction == GR_FROM_GPU)
-			convert(data, stored, port->stored_type);
+		if (direction == GR_TO_GPU)
+			gr_copy(value.bytes, data, size);
+		else
+			gr_transfer(gr, direction, address, value.bytes, stored_size);
+		if (size != stored_size && (size > stored_size) == (direction == GR_TO_GPU))
+			value.half = gr_float_to_half(value.single);
+		else if (size != stored_size)
+			value.single = gr_half_to_float(value.half);
+		if (direction == GR_TO_GPU)
+			gr_transfer(gr, direction, address, value.bytes, stored_size);
+		else
+			gr_copy(data, value.bytes, size);
 	}
 }
 
 static void move_port(struct gr *gr, const struct gr_port *port, enum gr_transfer direction,
 		      uint8_t *data)
 {
-	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
 	unsigned inner = port->loop_count - 1;
 	uint64_t address = port->address, counters[GR_MAX_LOOPS];
 
 	gr_zero(counters, sizeof(counters));
 	for (uint64_t done = 0; done < port->elements; done += port->loops[inner].count) {
-		move_row(gr, port, direction, address, data + done * type_sizes[port->info.type],
+		move_row(gr, port, direction, address, data + done * port->size,
 			 gr_min(port->loops[inner].count, port->elements - done));
 		for (unsigned i = inner; i--;) {
 			address += port->loops[i].stride;

@@ -127,12 +127,11 @@ static enum gr_status add_time(struct gr *gr, struct gr_progress *progress, uint
 static enum gr_status add_wait(struct gr *gr, struct gr_progress *progress, uint64_t timeout_us)
 {
 	if (!timeout_us || timeout_us > GR_MAX_TIMEOUT_US)
-		return gr_fail_value(gr, GR_E_WAIT_UNBOUNDED,
-				     GR_MAX_TIMEOUT_US * (uint64_t)GR_NS_PER_US,
-				     gr_min(timeout_us, UINT64_MAX / GR_NS_PER_US) * GR_NS_PER_US);
-	return add_time(gr, progress,
-			(progress->job_running ? gr_job_timeout(gr, timeout_us) : timeout_us) *
-				GR_NS_PER_US);
+		return gr_fail_value(gr, GR_E_WAIT_UNBOUNDED, GR_MAX_TIMEOUT_US, timeout_us);
+	if (progress->job_running && gr->options.job_timeout_us)
+		timeout_us = gr_min(gr->options.job_timeout_us, GR_MAX_TIMEOUT_US);
+	progress->timeout_ns = timeout_us * GR_NS_PER_US;
+	return add_time(gr, progress, progress->timeout_ns);
 }
 
 static enum gr_status check_access(struct gr *gr, struct gr_progress *progress,
@@ -204,8 +203,9 @@ enum gr_status gr_check_action(struct gr *gr, struct gr_progress *progress,
 {
 	if (action->delay_ns) {
 		if (action->delay_ns > GR_MAX_DELAY_NS)
-			return gr_fail_value(gr, GR_E_WAIT_UNBOUNDED, GR_MAX_DELAY_NS,
-					     action->delay_ns);
+			return gr_fail_value(gr, GR_E_WAIT_UNBOUNDED,
+					     GR_MAX_DELAY_NS / GR_NS_PER_US,
+					     action->delay_ns / GR_NS_PER_US);
 		GR_TRY(add_time(gr, progress, action->delay_ns));
 	}
 	if (action->opcode >= GR_OP_MAP)

@@ -116,9 +116,10 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 		diag_set(cause, "job chain at 0x%" PRIx64 " is not mapped", fault->address);
 		break;
 	case GR_E_WAIT_UNBOUNDED:
-		diag_set(cause, "it may wait for %s, but a wait must be more than 0 and at most %s",
-			 number_format_time(fault->actual).text,
-			 number_format_time(fault->expected).text);
+		diag_set(cause,
+			 "it may wait for %" PRIu64
+			 " us, but a wait must be more than 0 and at most %" PRIu64,
+			 fault->actual, fault->expected);
 		break;
 	case GR_E_TIME_CAP:
 		diag_set(cause, "the entry's delays and timeouts reach %s here, over the cap of %s",

@@ -16,6 +16,7 @@ struct symbol {
 struct reg {
 	char *name;
 	uint64_t id, stride;
+	uint64_t copy; /* which slot or address space it belongs to */
 	yaml_node_t *node;
 };
 

@@ -96,7 +96,7 @@ static void write_block(struct family *family, yaml_node_t *block)
 		if (!prefix) {
 			fprintf(family->out, "#define %s_%s 0x%" PRIx64 "U\n", family->prefix, name,
 				id);
-			add_register(family, (struct reg){ xstrdup(name), id, 0, node });
+			add_register(family, (struct reg){ xstrdup(name), id, 0, 0, node });
 			continue;
 		}
 		fprintf(family->out,
@@ -105,7 +105,7 @@ static void write_block(struct family *family, yaml_node_t *block)
 		for (uint64_t n = 0; n < count; n++)
 			add_register(family,
 				     (struct reg){ xasprintf("%s%" PRIu64 "_%s", prefix, n, name),
-						   id + n * stride, stride, node });
+						   id + n * stride, stride, n, node });
 	}
 }
 

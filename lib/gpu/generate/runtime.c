@@ -33,6 +33,10 @@ static void write_register_rules(struct family *family)
 				     .writable = write || only,
 				     .exact = only };
 
+		/* libgr judges a later slot's registers by the first slot's rules. */
+		if (reg->copy && reg->stride > sizeof(uint32_t))
+			continue;
+
 		if (rule.first == run.first + run.count * sizeof(uint32_t) &&
 		    rule.bits == run.bits && rule.readable == run.readable &&
 		    rule.writable == run.writable && rule.exact == run.exact) {

@@ -1,0 +1,33 @@
+# What the tests of the tools share.
+# shellcheck shell=bash
+# shellcheck source=tests/common.bash
+. "${top_srcdir:?}/tests/common.bash"
+
+# shellcheck disable=SC2034 # for the scripts that source this
+traces=$shared/traces/mali-g71 fixtures=$top_srcdir/tests/data
+need_command jq
+
+need_oracle() {
+	need_shared
+	/usr/bin/python3 -c 'import numpy' 2>/dev/null || skip "python3-numpy is not installed"
+}
+
+# Leaves mnist.gro, and seeded files for its ports in the folder `in`.
+import_mnist() {
+	need_oracle
+	grrec-capture --from kbase "$traces/mnist" -o mnist.gro
+	"$shared/oracle" make mnist in
+}
+
+expect_at_most() { # what, limit, actual
+	[ "$3" -le "$2" ] || fail "$1: expected at most $2, got $3"
+}
+
+expect_absent() { # file
+	[ ! -e "$1" ] || fail "$1 was left behind"
+	[ -z "$(find . -name '.gr-*')" ] || fail "a temporary file was left behind"
+}
+
+set_bytes() { # file, offset, bytes as printf escapes
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}

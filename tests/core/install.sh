@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The installed tools and library work from their prefix.
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?}/tests/core/core.bash"
+
+need_command pkg-config
+make -s -C "$top_builddir" install DESTDIR="$PWD/root" >/dev/null 2>&1
+bin=$(dirname "$(find root -name grlink -type f)")
+pc=$(find "$PWD/root" -name libgr.pc)
+"$bin/grlink" -o echo.gr "$fixtures/v1/echo.xml"
+[ -n "$(find root -name grlink.1)" ] || fail "the manual was not installed"
+
+cat >main.c <<'END'
+#include <gr.h>
+#include <stdio.h>
+int main(void)
+{
+	static char bytes[65536];
+	size_t size = fread(bytes, 1, sizeof(bytes), stdin);
+
+	return puts(gr_status_name(gr_verify(gr_mali, bytes, size, NULL, NULL, NULL))) < 0;
+}
+END
+read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$PWD/root pkg-config --cflags --libs "$pc")
+read -ra sanitizers <<<"$SANITIZER_FLAGS"
+$CC "${sanitizers[@]}" -o main main.c "${flags[@]}"
+LD_LIBRARY_PATH=$(dirname "$pc")/..
+export LD_LIBRARY_PATH
+expect_equal whole ok "$(./main <echo.gr)"
+expect_equal cut truncated "$(head -c 500 echo.gr | ./main)"

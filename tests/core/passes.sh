@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Every pass saves something, can be turned off, and keeps the outputs.
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?}/tests/core/core.bash"
+
+import_mnist
+grlink -O0 -o faithful.gr mnist.gro
+grrun faithful.gr --input-dir in -O sync10=expected.bin
+
+matches() { # container, grrun's options
+	grrun "$@" --input-dir in --repeat 2 -O sync10=out.bin
+	cmp expected.bin out.bin
+}
+
+grlink --fuse-jobs --stats -o all.gr mnist.gro >stats.json
+expect_equal 'size after the passes' "$(wc -c <all.gr)" "$(jq .after.file_bytes stats.json)"
+saves() { # pass, key
+	[ "$(jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json)" -gt 0 ] || fail "$1 saved no $2"
+}
+saves drop-accesses register_actions
+saves skip-idle delay_ns
+saves fold-jobs actions
+saves fuse-jobs jobs
+saves drop-bytes uploaded_bytes
+saves stage-uploads repeatedly_uploaded_bytes
+saves merge-uploads file_bytes
+saves best-zlib file_bytes
+
+for pass in $(jq -r '.passes[].name' stats.json); do
+	grlink --fuse-jobs --disable "$pass" --stats -o one.gr mnist.gro >one.json
+	expect_equal "$pass in the report" 0 "$(jq "[.passes[] | select(.name == \"$pass\")] | length" one.json)"
+	matches one.gr
+done
+grlink --disable "$(jq -r '[.passes[].name] | join(",")' stats.json)" -o none.gr mnist.gro
+cmp none.gr faithful.gr
+
+# The same input gives the same bytes, and the passes can run on their own result.
+grlink -o small.gr mnist.gro
+grlink -o - mnist.gro | cmp - small.gr
+grlink --fuse-jobs -o twice.gr small.gr
+matches twice.gr
+
+for seed in $(seq 100); do
+	grrun small.gr --input-dir in -O sync10=out.bin --timing-seed "$seed" --page-seed "$seed"
+	cmp expected.bin out.bin
+done
+for seed in $(seq 10); do
+	matches faithful.gr --timing-seed "$seed" --page-seed "$seed"
+done
+
+# Every wait that -O2 keeps is needed: without it, the link or the replay fails.
+grlink --disable fold-jobs -o - mnist.gro | grdump --xml - >waits.xml
+mapfile -t waits < <(grep -n '<wait' waits.xml | cut -d: -f1)
+expect_equal waits 25 ${#waits[@]}
+for line in "${waits[@]}"; do
+	awk -v line="$line" 'NR == line { open = 1; next } open && /<end-interrupt/ { open = 0; next } { print }' waits.xml >fewer.xml
+	if grlink -O0 -o fewer.gr fewer.xml 2>/dev/null && grrun fewer.gr --input-dir in 2>/dev/null; then
+		fail "the wait on line $line is not needed"
+	fi
+done

@@ -1,0 +1,231 @@
+/* libgr's interface, and how it meets a GPU or a platform that misbehaves. */
+#include <string.h>
+
+#include "gpu/mali/mali.h"
+#include "tests/core/suites.h"
+
+#define MS UINT64_C(1000000)
+
+static struct rig rig;
+static uint8_t output[ECHO_SIZE];
+
+static void start_echo(const struct model_platform_options *options)
+{
+	struct recording recording;
+
+	read_echo(&recording);
+	rig_start(&rig, &recording, options);
+}
+
+static void load_and_init(void)
+{
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INIT), GR_OK);
+}
+
+static enum gr_status echo(const char *text)
+{
+	memset(output, 0, sizeof(output));
+	gr_bind_input(rig.gr, ECHO_IN, text, ECHO_SIZE);
+	gr_bind_output(rig.gr, ECHO_OUT, output, ECHO_SIZE);
+	enum gr_status status = gr_replay(rig.gr, ECHO_INFER);
+
+	ck_assert(status || !memcmp(text, output, ECHO_SIZE));
+	return status;
+}
+
+START_TEST(calls_out_of_turn_are_refused)
+{
+	struct gr_port_info info = { .struct_size = sizeof(info) };
+
+	start_echo(NULL);
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
+	ck_assert_int_eq(gr_load(rig.gr, rig.container.items, rig.container.count), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INFER), GR_E_NEEDS_INIT);
+	ck_assert_int_eq(gr_replay(rig.gr, gr_find_entry(rig.gr, "ini")), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_bind_input(rig.gr, gr_find_port(rig.gr, "inn"), output, ECHO_SIZE),
+			 GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_bind_input(rig.gr, ECHO_OUT, output, ECHO_SIZE), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_bind_output(rig.gr, ECHO_IN, output, ECHO_SIZE), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_bind_input(rig.gr, ECHO_IN, output, ECHO_SIZE - 1), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_replay(rig.gr, gr_find_entry(rig.gr, "init")), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INFER), GR_E_UNBOUND);
+	ck_assert_uint_eq(rig_fault(&rig).port, ECHO_IN);
+	ck_assert_int_eq(echo("and then"), GR_OK);
+	ck_assert_int_eq(gr_get_port(rig.gr, gr_find_port(rig.gr, "out"), &info), GR_OK);
+	ck_assert(info.role == GR_ROLE_OUTPUT && info.type == GR_TYPE_FLOAT32 &&
+		  info.shape[0] == 2);
+	ck_assert_str_eq(gr_status_name(GR_E_TIME_CAP), "time-cap");
+	ck_assert_str_eq(gr_status_name(GR_E_MMU_FAULT), "mmu-fault");
+	ck_assert_str_eq(gr_status_name(GR_E_TIME_CAP + 1), "unknown");
+	rig_stop(&rig);
+}
+END_TEST
+
+START_TEST(an_older_struct_is_not_overrun)
+{
+	struct gr_statistics statistics = { .struct_size = offsetof(struct gr_statistics,
+								    register_accesses),
+					    .register_accesses = 77 };
+
+	start_echo(NULL);
+	load_and_init();
+	ck_assert_int_eq(echo("12345678"), GR_OK);
+	gr_get_statistics(rig.gr, &statistics);
+	ck_assert_uint_eq(statistics.jobs, 1);
+	ck_assert_uint_eq(statistics.register_accesses, 77);
+	rig_stop(&rig);
+}
+END_TEST
+
+START_TEST(a_container_works_at_any_alignment_and_with_polling)
+{
+	start_echo(&(struct model_platform_options){ .polled = true,
+						     .model.timing_seed = (uint64_t)_i });
+	uint8_t *moved = xcalloc(rig.container.count + (size_t)_i, 1);
+
+	memcpy(moved + _i, rig.container.items, rig.container.count);
+	ck_assert_int_eq(gr_init(&rig.gr, gr_mali, &rig.callbacks, NULL), GR_OK);
+	ck_assert_int_eq(gr_load(rig.gr, moved + _i, rig.container.count), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INIT), GR_OK);
+	ck_assert_int_eq(echo("unevenly"), GR_OK);
+	rig_stop(&rig);
+	free(moved);
+}
+END_TEST
+
+START_TEST(input_and_output_may_overlap)
+{
+	char buffer[] = "abcdefgh....";
+
+	start_echo(NULL);
+	load_and_init();
+	gr_bind_input(rig.gr, ECHO_IN, buffer, ECHO_SIZE);
+	gr_bind_output(rig.gr, ECHO_OUT, buffer + ECHO_SIZE / 2, ECHO_SIZE);
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INFER), GR_OK);
+	ck_assert_str_eq(buffer, "abcdabcdefgh");
+	rig_stop(&rig);
+}
+END_TEST
+
+static uint64_t job_ends_at;
+
+static unsigned slow_interrupt(void *context, unsigned lines, uint64_t timeout_ns)
+{
+	uint64_t now = model_now_ns(rig.platform.model),
+		 left = job_ends_at > now ? job_ends_at - now : 0;
+
+	model_wait(rig.platform.model, 0, MIN(left, timeout_ns));
+	return left > timeout_ns
+		       ? 0
+		       : rig.platform.callbacks.wait_interrupt(context, lines, timeout_ns - left);
+}
+
+START_TEST(a_slow_job_needs_a_longer_timeout)
+{
+	start_echo(NULL);
+	rig.callbacks.wait_interrupt = slow_interrupt;
+	rig.options.job_timeout_us = _i ? 700000 : 0;
+	load_and_init();
+	job_ends_at = model_now_ns(rig.platform.model) + 600 * MS;
+	ck_assert_int_eq(echo("too slow"), _i ? GR_OK : GR_E_TIMEOUT);
+	job_ends_at = UINT64_MAX;
+	ck_assert_int_eq(echo("for ever"), GR_E_TIMEOUT);
+	job_ends_at = 0;
+	ck_assert_int_eq(echo("at once."), GR_OK);
+	rig_stop(&rig);
+}
+END_TEST
+
+/* Whenever a poll finds the cores not ready, the process loses the CPU for a second. */
+static uint32_t read_then_stall(void *context, unsigned group, uint32_t offset)
+{
+	uint32_t value = rig.platform.callbacks.read(context, group, offset);
+
+	if (offset == MALI_SHADER_READY_LO && !value)
+		model_wait(rig.platform.model, 0, 1000 * MS);
+	return value;
+}
+
+START_TEST(a_wait_looks_once_more_after_its_deadline)
+{
+	start_echo(NULL);
+	rig.callbacks.read = read_then_stall;
+	load_and_init();
+	ck_assert_uint_gt(model_now_ns(rig.platform.model), 1000 * MS);
+	rig_stop(&rig);
+}
+END_TEST
+
+static int allocations_left;
+
+static int scarce_allocate(void *context, struct gr_allocation *allocation)
+{
+	return allocations_left-- > 0 ? rig.platform.callbacks.allocate(context, allocation) : -1;
+}
+
+/* The struct, its lists, three mappings and the page tables. */
+START_TEST(a_failed_allocation_leaks_nothing)
+{
+	start_echo(NULL);
+	rig.callbacks.allocate = scarce_allocate;
+	allocations_left = _i;
+	ck_assert_int_eq(rig_load(&rig), _i < 6 ? GR_E_NO_MEMORY : GR_OK);
+	rig_stop(&rig);
+}
+END_TEST
+
+START_TEST(the_mmu_stops_a_job_outside_its_rights)
+{
+	const uint64_t targets[] = { 0x30000, 0x21000, UINT64_C(1) << 40 };
+	const uint32_t exceptions[] = { MALI_EXCEPTION_PERMISSION_FAULT_0 + 3,
+					MALI_EXCEPTION_TRANSLATION_FAULT_0 + 3,
+					MALI_EXCEPTION_TRANSLATION_FAULT_0 };
+	struct recording recording;
+
+	read_echo(&recording);
+	gpu_field_set(recording.entries.items[ECHO_INFER].actions.items[0].extents.items[0].bytes,
+		      MALI_WRITE_VALUE_JOB_ADDRESS, targets[_i % 3]);
+	ARRAY_FOR_EACH(action, recording.entries.items[ECHO_INIT].actions) {
+		if (action->opcode == GR_OP_SET_PAGE_TABLE) {
+			action->format = recording.sku->page_tables.items[_i / 3].format;
+			action->config = recording.sku->page_tables.items[_i / 3].config;
+		}
+	}
+	rig_start(&rig, &recording, NULL);
+	load_and_init();
+	ck_assert_int_eq(echo("anywhere"), GR_E_MMU_FAULT);
+	ck_assert_uint_eq(rig_fault(&rig).address, targets[_i % 3]);
+	ck_assert_uint_eq(GPU_BITS(rig_fault(&rig).actual, MALI_AS_FAULTSTATUS_EXCEPTION),
+			  exceptions[_i % 3]);
+	ck_assert_uint_eq(GPU_BITS(rig_fault(&rig).actual, MALI_AS_FAULTSTATUS_ACCESS),
+			  MALI_FAULT_ACCESS_WRITE);
+	rig_stop(&rig);
+}
+END_TEST
+
+START_TEST(the_gpu_is_left_reset)
+{
+	start_echo(NULL);
+	load_and_init();
+	ck_assert_uint_ne(model_read(rig.platform.model, 0, MALI_AS_TRANSTAB_HI(0)), 0);
+	gr_cleanup(rig.gr);
+	rig.gr = NULL;
+	ck_assert_uint_eq(model_read(rig.platform.model, 0, MALI_AS_TRANSTAB_HI(0)), 0);
+	ck_assert_uint_eq(model_read(rig.platform.model, 0, MALI_SHADER_READY_LO), 0);
+	rig_stop(&rig);
+}
+END_TEST
+
+void add_replay_tests(TCase *tests)
+{
+	tcase_add_test(tests, calls_out_of_turn_are_refused);
+	tcase_add_test(tests, an_older_struct_is_not_overrun);
+	tcase_add_loop_test(tests, a_container_works_at_any_alignment_and_with_polling, 1, 8);
+	tcase_add_test(tests, input_and_output_may_overlap);
+	tcase_add_loop_test(tests, a_slow_job_needs_a_longer_timeout, 0, 2);
+	tcase_add_test(tests, a_wait_looks_once_more_after_its_deadline);
+	tcase_add_loop_test(tests, a_failed_allocation_leaks_nothing, 0, 7);
+	tcase_add_loop_test(tests, the_mmu_stops_a_job_outside_its_rights, 0, 6);
+	tcase_add_test(tests, the_gpu_is_left_reset);
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The passes that move bytes, and merging, on a file small enough to follow.
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?}/tests/core/core.bash"
+
+good=$fixtures/v1/echo.xml
+printf 12345678 >in.bin
+
+delay_after() { # sed script
+	sed "$1" "$good" | grlink -o - - | grdump --json -s - | jq .delay_ns
+}
+
+expect_equal 'an idle interval' 0 "$(delay_after '/<copy-in port="in"/i <delay ns="5000"/>')"
+expect_equal 'one that ends in a wait' 0 "$(delay_after '/<wait /i <delay ns="5000"/>')"
+expect_equal 'one with the cores powering up' 5000 \
+	"$(delay_after '/<wait /i <delay ns="5000"/><write register="JM_CONFIG" value="4"/>')"
+
+# Three pages of noise, the last like the first, uploaded by each run into read-only memory.
+noise() {
+	awk -v seed="$1" 'BEGIN { srand(seed); for (i = 0; i < 4096; i++) printf "%02x", int(rand() * 256) }'
+}
+sed "/<port name=\"in\"/i <map address=\"0x40000\" size=\"0x3000\" access=\"r\"/><port name=\"noise\" role=\"output\" shape=\"12288\" address=\"0x50000\"/><map address=\"0x50000\" size=\"0x3000\" access=\"rw\"/>
+/<copy-out/a <upload><bytes address=\"0x40000\">$(noise 1)$(noise 2)$(noise 1)</bytes></upload><copy address=\"0x50000\" source=\"0x40000\" size=\"0x3000\"/><copy-out port=\"noise\"/>" "$good" >noise.xml
+grlink -O0 -o faithful.gr noise.xml
+grlink --stats -o small.gr noise.xml >stats.json
+saved() { # pass, key
+	jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json
+}
+expect_equal hoisted 12288 "$(saved hoist-uploads repeatedly_uploaded_bytes)"
+expect_equal shared 4096 "$(saved share-pages uploaded_bytes)"
+grrun faithful.gr -i in=in.bin -O noise=expected.bin
+grrun small.gr -i in=in.bin --repeat 2 -O noise=- | cmp - expected.bin
+cmp <(head -c 4096 expected.bin) <(tail -c 4096 expected.bin)
+
+# A range that is mapped again is zeroed again.
+sed '/<copy-out/i <unmap address="0x20000" size="0x1000"/><map address="0x20000" size="0x1000" access="rw"/>' "$good" |
+	grlink -o - - | grrun - -i in=in.bin -O out=- | cmp - <(head -c 8 /dev/zero)
+
+cp "$good" one.xml
+cp "$good" two.xml
+grlink -o both.gr one.xml two.xml
+expect_equal 'merged names' 'init one.infer two.infer one.in one.out table two.in two.out' \
+	"$(grdump --json both.gr | jq -r '[.entries[].name, .ports[].name] | join(" ")')"
+grrun both.gr -i one.in=in.bin -i two.in=<(printf abcdefgh) -O one.out=one.bin -O two.out=two.bin
+expect_equal 'merged outputs' 12345678abcdefgh "$(cat one.bin two.bin)"
+sed 's/01020304/04030201/' "$good" >two.xml
+expect_failure 1 "two.xml: port 'table': .*values differ" grlink -o out.gr one.xml two.xml
+sed 's/"relocatable"/"fixed-address"/' "$good" >two.xml
+expect_failure 1 'two.xml: .*fixed-address' grlink -o out.gr one.xml two.xml
+expect_absent out.gr
