@@ -41,6 +41,7 @@ include src/grpatch/Makemodule.am
 include src/grrun/Makemodule.am
 include src/grverify/Makemodule.am
 include man/Makemodule.am
+include bench/Makemodule.am
 include tests/Makemodule.am
 include tests/core/Makemodule.am
 include examples/Makemodule.am

@@ -64,6 +64,7 @@ static bool start_gpu(struct program *program, struct diag *diag)
 {
 	if (!gles_start(diag) || !net_compile(&program->net, diag))
 		return false;
+	program->times.start_cpu = times_cpu();
 	uint64_t start = times_now();
 	bool ok = load_weights(program, diag);
 

@@ -19,11 +19,15 @@ uint64_t times_now(void)
 	return read_clock(CLOCK_MONOTONIC);
 }
 
+uint64_t times_cpu(void)
+{
+	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 /* Linux keeps a process's start only to the nearest tick, so CPU time stands in for loading. */
 struct times times_start(void)
 {
-	return (struct times){ .before_main = read_clock(CLOCK_PROCESS_CPUTIME_ID),
-			       .main = times_now() };
+	return (struct times){ .before_main = times_cpu(), .main = times_now() };
 }
 
 void times_note_result(struct times *times)
@@ -33,10 +37,9 @@ void times_note_result(struct times *times)
 		times->first_result = times->last_result;
 }
 
-/* getrusage would count whatever the process was before exec. */
-static uint64_t peak_resident_bytes(void)
+/* Not from getrusage, which would count whatever the process was before exec. */
+static uint64_t status_bytes(const char *key)
 {
-	static const char key[] = "VmHWM:";
 	FILE *status = fopen("/proc/self/status", "re");
 	uint64_t kilobytes = 0;
 	char line[256];
@@ -65,7 +68,12 @@ static void times_write(const struct times *times, const char *renderer, FILE *s
 	if (times->runs > 1)
 		json_number(&json, "later_run_ns",
 			    (times->last_result - times->first_result) / (times->runs - 1));
-	json_number(&json, "peak_rss_bytes", peak_resident_bytes());
+	json_number(&json, "peak_rss_bytes", status_bytes("VmHWM:"));
+	/* A driver's buffers are shared memory. */
+	json_number(&json, "private_resident_bytes",
+		    status_bytes("RssAnon:") + status_bytes("RssFile:"));
+	if (times->start_cpu)
+		json_number(&json, "start_cpu_ns", times->start_cpu);
 	json_end_object(&json);
 }
 

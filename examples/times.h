@@ -8,12 +8,14 @@
 
 /* Nanoseconds. The first two are durations; the rest are readings of times_now. */
 struct times {
+	uint64_t start_cpu; /* CPU time until all is ready but the weights; 0 if not measured */
 	uint64_t before_main, weights;
 	uint64_t main, first_dispatch, first_result, last_result;
 	size_t runs;
 };
 
 uint64_t times_now(void);
+uint64_t times_cpu(void);
 /* Call first in main. */
 struct times times_start(void);
 void times_note_result(struct times *times);

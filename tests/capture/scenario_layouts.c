@@ -180,7 +180,23 @@ static void twice(float *input)
 	save_buffer(second, SIZE);
 }
 
+/* Magic values reach only the middle of the table. */
+static void lookup(float *input)
+{
+	static float table[16384];
+
+	for (size_t i = 0; i < COUNT_OF(table); i++)
+		table[i] = 100 + (float)i;
+	GLuint values = upload(input, SIZE), output = upload(NULL, SIZE);
+
+	dispatch("b[i] = a[i] * 2000.0 + 8192.0;", COUNT, values, output);
+	dispatch("b[i] = a[uint(b[i])] + fract(b[i]);", COUNT, upload(table, sizeof(table)),
+		 output);
+	save_buffer(output, SIZE);
+}
+
 const struct scenario layout_scenarios[] = {
+	{ "lookup", lookup },
 	{ "plain", plain },
 	{ "padded", padded },
 	{ "half", half },

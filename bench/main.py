@@ -1,0 +1,44 @@
+"""`make bench`: measures every target in one run. docs/performance.md gives the method."""
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import stacks
+import traces
+from harness import Bench, run_json, say
+
+
+def measure(bench: Bench) -> None:
+    size = run_json(bench.source / "scripts/size", bench.build, "size")
+    bench.at_most("libgr on aarch64: code and data, bytes", size["libgr_mali_bytes"], 16384)
+    bench.at_most("libgr on aarch64: stack, bytes", size["libgr_mali_stack_bytes"], 4096)
+    if bench.traces.is_dir():
+        traces.measure(bench)
+    else:
+        bench.note("the real traces", "not run: set GR_SHARED")
+    if (bench.build / "examples/mobilenet").exists():
+        stacks.measure(bench)
+    else:
+        bench.note("the examples", "not run: no GLES headers")
+
+
+def main() -> int:
+    source, build = Path(__file__).resolve().parent.parent, Path.cwd()
+    shared = Path(os.environ.get("GR_SHARED", source.parent / "shared")).absolute()
+    bench = Bench(source, build, shared / "traces/mali-g71")
+    os.environ["PATH"] = f"{build}:{build}/bench:{build}/examples:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            measure(bench)
+        except (subprocess.CalledProcessError, FileNotFoundError) as error:
+            say(f"{error}; scripts/check installs what is needed")
+            return 1
+    bench.print_table()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
