@@ -1,4 +1,5 @@
 """`make bench`: measures every target in one run. docs/performance.md gives the method."""
+import json
 import os
 import subprocess
 import sys
@@ -7,13 +8,13 @@ from pathlib import Path
 
 import stacks
 import traces
-from harness import Bench, run_json, say
+from harness import Bench, run, say
 
 
 def measure(bench: Bench) -> None:
-    size = run_json(bench.source / "scripts/size", bench.build, "size")
-    bench.at_most("libgr on aarch64: code and data, bytes", size["libgr_mali_bytes"], 16384)
-    bench.at_most("libgr on aarch64: stack, bytes", size["libgr_mali_stack_bytes"], 4096)
+    size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
+    bench.at_most("libgr on aarch64: code and data, bytes", size["code_and_data_bytes"], 16384)
+    bench.at_most("libgr on aarch64: stack, bytes", size["stack_bytes"], 4096)
     if bench.traces.is_dir():
         traces.measure(bench)
     else:

@@ -43,7 +43,7 @@ void gr_zero(void *target, size_t size)
 		*to++ = 0;
 }
 
-/* Volatile, here and below, so that the compiler cannot fetch a checked field a second time. */
+/* Volatile, so that the compiler cannot fetch a checked field a second time. */
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
 {
 	uint64_t value = 0;
@@ -51,24 +51,6 @@ uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
 	while (size--)
 		value = value << 8 | ((const volatile uint8_t *)bytes)[size];
 	return value;
-}
-
-uint64_t gr_read_number(struct gr_reader *reader)
-{
-	const uint8_t *next = reader->next;
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64 && next < reader->end; shift += 7) {
-		uint8_t byte = *(const volatile uint8_t *)next++;
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80) {
-			reader->next = next;
-			return value;
-		}
-	}
-	reader->overrun = true;
-	return 0;
 }
 
 uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole)

@@ -167,7 +167,6 @@ static inline uint64_t gr_min(uint64_t a, uint64_t b)
 void gr_copy(void *target, const void *source, size_t size);
 void gr_zero(void *target, size_t size);
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size);
-uint64_t gr_read_number(struct gr_reader *reader);
 /* Of `size` bytes, taking the four at `hole` as zeros. */
 uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole);
 

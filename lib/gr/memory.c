@@ -99,7 +99,9 @@ uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu)
 
 	/* A binary search that tries the last answer first. */
 	for (; low < high; middle = low + (high - low) / 2) {
-		const struct gr_mapping *mapping = gr_read_mapping(gr, middle, &unloaded);
+		const struct gr_mapping *mapping = gr->mappings
+							   ? &gr->mappings[middle]
+							   : gr_read_mapping(gr, middle, &unloaded);
 		uint64_t offset = address - mapping->address;
 
 		if (address < mapping->address) {

@@ -35,15 +35,19 @@ void gr_fill(struct gr *gr, uint64_t address, uint64_t size)
 
 void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
 {
-	gr_transfer(gr, GR_SYNC_TO_CPU, source, NULL, size);
-	gr_transfer(gr, GR_SYNC_TO_CPU, target, NULL, size);
-	for (uint64_t done = 0, part = 1; done < size && part; done += part) {
-		uint8_t *cpu = NULL;
+	for (uint64_t done = 0; done < size;) {
+		uint8_t *from, *to;
+		size_t part = (size_t)gr_min(gr_locate(gr, source + done, &from), size - done);
 
-		part = gr_min(gr_locate(gr, source + done, &cpu), size - done);
-		gr_transfer(gr, GR_TO_GPU, target + done, cpu, part);
+		part = (size_t)gr_min(gr_locate(gr, target + done, &to), part);
+		if (!part)
+			return;
+		gr_sync(gr, from, part, GR_SYNC_FOR_CPU);
+		gr_sync(gr, to, part, GR_SYNC_FOR_CPU);
+		gr_copy(to, from, part);
+		gr_sync(gr, to, part, GR_SYNC_FOR_GPU);
+		done += part;
 	}
-	gr_transfer(gr, GR_SYNC_TO_GPU, target, NULL, size);
 }
 
 /* Moves `count` elements of the innermost loop. */

@@ -25,16 +25,9 @@ struct mapping_history {
 	struct ranges reused; /* mapped more than once */
 };
 
-static int compare_starts(const void *a, const void *b)
-{
-	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
-}
-
 static bool gather(const struct recording *recording, struct mapping_history *history,
 		   struct diag *diag)
 {
-	uint64_t end = 0;
-
 	ARRAY_FOR_EACH(mapping, recording->mappings)
 		ARRAY_PUSH(history->all, *mapping);
 	ARRAY_FOR_EACH(entry, recording->entries)
@@ -43,15 +36,10 @@ static bool gather(const struct recording *recording, struct mapping_history *hi
 				ARRAY_PUSH(history->all,
 					   (struct region){ action->address, action->size,
 							    action->access });
-	ARRAY_SORT(history->all, compare_starts);
-	ARRAY_FOR_EACH(region, history->all) {
+	ARRAY_FOR_EACH(region, history->all)
 		if (!check_range(recording, region->address, region->size, diag))
 			return false;
-		if (region->address < end)
-			ranges_add(&history->reused, region->address,
-				   MIN(region->size, end - region->address));
-		end = MAX(end, region->address + region->size);
-	}
+	regions_find_overlaps(&history->all, &history->reused);
 	return true;
 }
 

@@ -92,6 +92,28 @@ static int compare_regions(const void *a, const void *b)
 	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
 }
 
+void regions_sort(region_array *regions)
+{
+	ARRAY_SORT(*regions, compare_regions);
+}
+
+void regions_find_overlaps(const region_array *regions, struct ranges *overlaps)
+{
+	region_array sorted = { 0 };
+	uint64_t end = 0;
+
+	ARRAY_FOR_EACH(region, *regions)
+		ARRAY_PUSH(sorted, *region);
+	regions_sort(&sorted);
+	ARRAY_FOR_EACH(region, sorted) {
+		if (region->address < end)
+			ranges_add(overlaps, region->address,
+				   MIN(region->size, end - region->address));
+		end = MAX(end, region->address + region->size);
+	}
+	ARRAY_FREE(sorted);
+}
+
 /* Adds the parts of `range` that are in the set, or outside it, by whether they are executable. */
 static void add_united(region_array *united, struct ranges *executable, struct range range,
 		       uint64_t access)
@@ -122,7 +144,7 @@ void regions_unite(region_array *regions)
 		RANGES_FOR_EACH(part, ranges_first_outside, &writable, range->start, range->end)
 			add_united(regions, &executable, part, GR_ACCESS_READ);
 	}
-	ARRAY_SORT(*regions, compare_regions);
+	regions_sort(regions);
 	ranges_free(&all);
 	ranges_free(&writable);
 	ranges_free(&executable);

@@ -30,6 +30,9 @@ bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size);
 	for (struct range part = first(ranges, from, to); (part).start < (part).end;               \
 	     (part) = first(ranges, (part).end, to))
 
+/* Adds the addresses that more than one of the regions holds. */
+void regions_find_overlaps(const region_array *regions, struct ranges *overlaps);
+void regions_sort(region_array *regions);
 /* Sorts regions and makes them disjoint. Where they overlap, each one's permissions apply. */
 void regions_unite(region_array *regions);
 /* Of sorted, disjoint regions: the one that holds an address, or NULL. */

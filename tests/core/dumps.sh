@@ -51,8 +51,13 @@ refused 'gr_io_history:[0-9]+: .*must come from one run'
 cp "$traces/alexnet/gr_sync_as" trace/
 refused 'gr_sync_as: byte 4: range 0, .* is in no region'
 
-# An instruction that nobody knows imports, but faults its job by name.
+# A weight range whose addresses later held descriptors: they are restored before their jobs.
 import_mnist
+set_bytes trace/gr_sync_as 4 '\x40\xb0\xf5\xb8\xff\xff\0\0\x60\xb0\xf5\xb8\xff\xff\0\0'
+grrec-capture --from kbase trace -o - | grlink -o - - | grrun - --input-dir in -O sync10=out.bin
+"$shared/oracle" check in out.bin
+
+# An instruction that nobody knows imports, but faults its job by name.
 grdump --xml mnist.gro | sed '/<bytes address="0xffffac000000">/{n;s/^\(.\{8\}\).\{16\}/\1ffffffffffffffff/}' >bad.xml
 grlink -o bad.gr bad.xml
 expect_failure 1 'job at 0xffffb8f5b040 failed with INSTR_INVALID_ENC.*0xffffac000000.*\[job-fault\]' \

@@ -15,6 +15,6 @@ for cpu in x86_64 aarch64; do
 			"$("$cpu-linux-gnu-size" libgr.elf | awk 'NR == 2 { print $2, $3 }')"
 	done
 done
-"$top_srcdir/scripts/size" "$top_builddir" . | tail -1 >size.json
-expect_at_most 'code and data' 16384 "$(jq .libgr_mali_bytes size.json)"
-expect_at_most stack 4096 "$(jq .libgr_mali_stack_bytes size.json)"
+"$top_srcdir/scripts/size" "$top_builddir" . | grep stack_bytes >size.json
+expect_at_most 'code and data' 16384 "$(jq .code_and_data_bytes size.json)"
+expect_at_most stack 4096 "$(jq .stack_bytes size.json)"

@@ -43,11 +43,6 @@ struct finder {
 	struct image own;                 /* nonzero where the current entry has written */
 };
 
-static int compare_starts(const void *a, const void *b)
-{
-	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
-}
-
 static void list_buffers(struct finder *finder)
 {
 	const struct recording *recording = finder->recording;
@@ -63,7 +58,7 @@ static void list_buffers(struct finder *finder)
 				mapping->address + mapping->size)
 			ARRAY_PUSH(all, (struct region){ part.start, part.end - part.start,
 							 mapping->access });
-	ARRAY_SORT(all, compare_starts);
+	regions_sort(&all);
 	ARRAY_FOR_EACH(buffer, all) {
 		struct region *last = finder->buffers.count
 					      ? &finder->buffers.items[finder->buffers.count - 1]

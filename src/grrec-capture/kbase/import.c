@@ -28,7 +28,8 @@ struct importer {
 	struct diag *diag;
 	struct entry translated;
 	ARRAY(struct submission) submissions;
-	struct ranges port_bytes;
+	struct ranges port_bytes; /* of inputs and outputs */
+	struct ranges reused;     /* by weights, or by more than one region */
 };
 
 /* Tells whether any 64-bit uniform of a chain lies in a set, and gives the first that does. */
@@ -241,14 +242,30 @@ static void add_memory(struct importer *importer, struct entry *init)
 	copy_ports(recording, init, GR_OP_COPY_IN, GR_ROLE_STATE);
 }
 
+static void find_reused_memory(struct importer *importer)
+{
+	ARRAY_FOR_EACH(port, importer->recording->ports)
+		ranges_add(port->role == GR_ROLE_WEIGHT ? &importer->reused : &importer->port_bytes,
+			   port->address, port_span(port));
+	regions_find_overlaps(&importer->trace.regions, &importer->reused);
+}
+
+/* The first upload is enough for a one-time job, unless its addresses served for something else. */
+static bool may_be_overwritten(struct importer *importer, const struct submission *submission)
+{
+	ARRAY_FOR_EACH(pointer, submission->chain.pointers)
+		if (ranges_touch(&importer->reused, pointer->target, pointer->size))
+			return true;
+	return submission->repeats;
+}
+
 static void add_entries(struct importer *importer, size_t first_repeated)
 {
 	struct recording *recording = importer->recording;
 	struct entry *entry = recording_add_entry(recording, INIT_ENTRY);
 	size_t next = 0;
 
-	ARRAY_FOR_EACH(port, recording->ports)
-		ranges_add(&importer->port_bytes, port->address, port_span(port));
+	find_reused_memory(importer);
 	add_memory(importer, entry);
 	for (size_t i = 0; i < importer->translated.actions.count; i++) {
 		if (next < importer->submissions.count &&
@@ -257,7 +274,8 @@ static void add_entries(struct importer *importer, size_t first_repeated)
 				entry = recording_add_entry(recording, "infer");
 				copy_ports(recording, entry, GR_OP_COPY_IN, GR_ROLE_INPUT);
 			}
-			if (next >= first_repeated || importer->submissions.items[next].repeats)
+			if (next >= first_repeated ||
+			    may_be_overwritten(importer, &importer->submissions.items[next]))
 				restore_descriptors(importer, entry,
 						    &importer->submissions.items[next]);
 			next++;
@@ -304,6 +322,7 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 	ARRAY_FREE(importer.submissions);
 	ARRAY_FREE(importer.translated.actions);
 	ranges_free(&importer.port_bytes);
+	ranges_free(&importer.reused);
 	kbase_trace_free(&importer.trace);
 	if (!ok)
 		recording_free(out);
