@@ -1,7 +1,7 @@
 # What the capture tests share.
 # shellcheck shell=bash source-path=SCRIPTDIR
 # shellcheck source=../common.bash
-. "$top_srcdir/tests/common.bash"
+. "${top_srcdir:?}/tests/common.bash"
 
 PATH=$top_builddir/tests/capture:$PATH
 mkdir tmp

@@ -21,6 +21,7 @@ expect_in_xml 'count="25" stride="(16|0x10)"'
 
 expect_recorded image 4096
 expect_recorded uniforms 4
+expect_recorded uniform-block 64
 expect_recorded reversed 64
 expect_recorded in-place 64
 expect_recorded count-large 64

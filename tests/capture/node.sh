@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/capture/common.bash"
 
 expect_quiet run_only client calls
-expect_quiet capture -- client calls
+expect_quiet capture -- client calls <&-
 values 1 16 0 1 >in.bin
 values 2 16 -4 4 >new.bin
 run_only client copy new.bin expected.bin

@@ -61,6 +61,7 @@ GLuint use_shader(const char *body, GLuint a, GLuint b)
 			"layout(std430, binding = 3) buffer BW { uint bw[]; };\n"
 			"layout(rgba32f, binding = 0) readonly uniform highp image2D image;\n"
 			"layout(location = 0) uniform vec4 u;\n"
+			"layout(binding = 0) uniform V { vec4 v[16]; };\n"
 			"void main() { uint i = gl_GlobalInvocationID.x; %s }\n",
 			body);
 

@@ -31,7 +31,7 @@ void fetch(GLuint buffer, void *data, size_t size);
 
 /*
  * A shader sees its thread's number as `i`, the two buffers as floats `a` and `b` and as words
- * `aw` and `bw`, a `vec4 u`, and an `image`.
+ * `aw` and `bw`, a uniform `vec4 u`, a uniform block with `vec4 v[16]`, and an `image`.
  */
 GLuint use_shader(const char *body, GLuint a, GLuint b);
 void dispatch(const char *body, unsigned threads, GLuint a, GLuint b);

@@ -132,6 +132,17 @@ static void uniforms(float *input)
 	save_buffer(output, SIZE);
 }
 
+/* Mesa copies parts of a uniform block to each job's descriptors, even if a job wrote them. */
+static void uniform_block(float *input)
+{
+	GLuint spare = upload(NULL, SIZE);
+
+	glBindBufferBase(GL_UNIFORM_BUFFER, 0, upload(input, SIZE));
+	glBindBufferBase(GL_UNIFORM_BUFFER, 0,
+			 layer("b[i] = v[i / 4u].x + v[2].y * v[7].w;", spare));
+	save_buffer(layer("b[i] = v[i / 4u].z * v[1].x + v[9].y;", spare), SIZE);
+}
+
 static void reversed(float *input)
 {
 	float other[COUNT];
@@ -204,6 +215,7 @@ const struct scenario layout_scenarios[] = {
 	{ "packed", packed },
 	{ "image", image },
 	{ "uniforms", uniforms },
+	{ "uniform-block", uniform_block },
 	{ "reversed", reversed },
 	{ "in-place", in_place },
 	{ "bytes", bytes },

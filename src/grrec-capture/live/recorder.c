@@ -80,10 +80,10 @@ static buffer_list list_buffers(const struct recorder *recorder,
 	return walk.listed;
 }
 
-static void note_changes(struct trace *trace, const struct drm_submission *submission, bool by_gpu)
+static void note_changes(struct trace *trace, const buffer_list *buffers, bool by_gpu)
 {
-	for (size_t i = 0; i < submission->buffer_count; i++) {
-		const struct drm_buffer *buffer = submission->buffers[i];
+	ARRAY_FOR_EACH(listed, *buffers) {
+		const struct drm_buffer *buffer = *listed;
 
 		for (uint32_t index = 0; buffer->bytes && index < buffer->size / GPU_PAGE_SIZE;
 		     index++) {
@@ -115,13 +115,13 @@ static bool submit(void *context, struct drm_device *device, const struct drm_su
 	trace_add_job(trace, &submission.job);
 	ARRAY_FOR_EACH(buffer, listed)
 		trace_list_buffer(trace, (*buffer)->id);
-	note_changes(trace, &submission, false);
+	note_changes(trace, &listed, false);
 	bool ok = recorder->probe ? probe_run(recorder->probe, trace, &submission) ||
 					    diag_fail(diag, "it submitted other jobs")
 				  : drm_device_run(device, &submission, diag);
 
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = drm_device_job_ns(device);
-	note_changes(trace, &submission, true);
+	note_changes(trace, &listed, true);
 	ARRAY_FREE(listed);
 	return ok;
 }

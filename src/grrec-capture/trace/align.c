@@ -99,7 +99,7 @@ static bool pair_all(struct aligner *aligner)
 
 		ARRAY_FOR_EACH(id, listed->buffers)
 			ARRAY_PUSH(aligner->pairs, *id);
-		if (!listed->buffers.count ||
+		if (!aligner->pairs.items ||
 		    !trace_pair_buffers(reference, old, job, aligner->pairs.items + first))
 			return false;
 		for (size_t i = 0; i < listed->buffers.count; i++) {

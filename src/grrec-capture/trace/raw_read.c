@@ -54,6 +54,7 @@ static size_t inflate_bytes(struct reader *reader, void *bytes, size_t size)
 		require(reader, status != Z_BUF_ERROR, "the file is cut short");
 		require(reader, status == Z_OK || reader->ended, "the file is damaged");
 	}
+	zlib->next_out = NULL;
 	return size - zlib->avail_out;
 }
 
