@@ -193,7 +193,7 @@ static void write_sku(struct family *family, struct yamldoc *skus, size_t count,
 	fprintf(family->out,
 		"\t{ \"%s\", &%s_family, 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 ", %" PRIu64
 		", %d, %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu), "
-						"TABLE(settings_%zu), TABLE(state_fields_%zu) },\n",
+		"TABLE(settings_%zu), TABLE(state_fields_%zu) },\n",
 		yamldoc_string(doc, yamldoc_require(doc, root, "name"), ""), family->name, product,
 		yamldoc_number(doc, yamldoc_get(doc, root, "driver_product"), product),
 		yamldoc_number(doc, yamldoc_require(doc, root, "architecture"), 0),
