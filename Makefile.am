@@ -48,5 +48,6 @@ include examples/Makemodule.am
 include tests/examples/Makemodule.am
 include tests/capture/Makemodule.am
 include tests/conformance/Makemodule.am
+include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am

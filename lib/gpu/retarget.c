@@ -16,6 +16,7 @@ void gpu_retargeting_free(struct gpu_retargeting *retargeting)
 		free(area->note);
 	}
 	ARRAY_FREE(retargeting->areas);
+	texts_free(&retargeting->warnings);
 	if (retargeting->family_data)
 		gpu_retargeter_for(retargeting->to->family)->free_data(retargeting->family_data);
 	retargeting->family_data = NULL;

@@ -51,6 +51,7 @@ struct gpu_retargeting {
 
 	ARRAY(struct gpu_area) areas;
 	bool approximate; /* floating-point results may differ in their last places */
+	text_array warnings;
 	void *family_data;
 };
 

@@ -97,9 +97,10 @@ static void patch_constant(struct site *site, const struct gpu_register *reg)
 	if ((action->value ^ expected) & mask)
 		unexpected(site, GPU_RULE_IDENTITY, reg->name, action->value,
 			   expected & action->mask);
-	else if (action->mask)
+	else
 		replace(site, GPU_RULE_IDENTITY, reg->name, &action->value,
-			gpu_sku_constant(site->gpus->to, reg->id) & action->mask);
+			gpu_sku_constant(site->gpus->to, reg->id) &
+				(action->mask ? action->mask : UINT32_MAX));
 }
 
 static uint64_t setting_of(const struct gpu_sku *sku, uint64_t id)

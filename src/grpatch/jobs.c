@@ -139,8 +139,8 @@ static void lose_relocations(struct patch *patch, const char *cause, uint64_t ad
 	patch->recording->relocatable = false;
 	note_change(patch, (struct change){ "target", xstrdup("header"), xstrdup("addresses"),
 					    xstrdup("relocatable"), xstrdup("fixed") });
-	diag_print("%s: the result is fixed-address, since %s 0x%" PRIx64, patch->name, cause,
-		   address);
+	ARRAY_PUSH(patch->retargeting.warnings,
+		   xasprintf("the result is fixed-address, since %s 0x%" PRIx64, cause, address));
 }
 
 static void relocate(struct patch *patch, struct action *upload, uint64_t place, uint64_t target)

@@ -137,6 +137,8 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 	check_addresses(patch);
 	patch_actions(patch);
 	patch_jobs(patch);
+	ARRAY_FOR_EACH(warning, patch->retargeting.warnings)
+		diag_print("%s: warning: %s", patch->name, *warning);
 	ARRAY_FOR_EACH(refusal, patch->refusals)
 		diag_print("%s: %s", patch->name, *refusal);
 	if (patch->refusals.count)

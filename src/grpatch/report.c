@@ -37,6 +37,14 @@ void print_changes(const struct patch *patch)
 		       change->new_value, change->rule);
 }
 
+static void print_texts(struct json *json, const char *key, const text_array *texts)
+{
+	json_begin_array(json, key);
+	ARRAY_FOR_EACH(text, *texts)
+		json_string(json, NULL, *text);
+	json_end_array(json);
+}
+
 void print_json(const struct patch *patch, bool ok)
 {
 	struct json json = { .stream = stdout };
@@ -56,10 +64,8 @@ void print_json(const struct patch *patch, bool ok)
 		json_end_object(&json);
 	}
 	json_end_array(&json);
-	json_begin_array(&json, "refusals");
-	ARRAY_FOR_EACH(refusal, patch->refusals)
-		json_string(&json, NULL, *refusal);
-	json_end_array(&json);
+	print_texts(&json, "warnings", &patch->retargeting.warnings);
+	print_texts(&json, "refusals", &patch->refusals);
 	json_end_object(&json);
 }
 

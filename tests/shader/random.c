@@ -238,8 +238,16 @@ static uint32_t draw_value(uint64_t *seed)
 	}
 }
 
-static struct rig *run_program(const char *gpu, int engine, unsigned host_threads,
-			       uint64_t slice_ns, const char *text, uint64_t seed)
+char *random_shader(uint64_t seed, unsigned features)
+{
+	struct generator generator = { .seed = seed, .features = features };
+
+	generate(&generator);
+	return generator.text;
+}
+
+struct rig *run_program(const char *gpu, int engine, unsigned host_threads, uint64_t slice_ns,
+			const char *text, uint64_t seed)
 {
 	static const uint32_t shapes[][2] = { { 1, 19 }, { 7, 20 }, { 64, 2 }, { 90, 2 } };
 	struct rig *rig = rig_new(gpu, engine, host_threads);

@@ -68,6 +68,11 @@ enum mali_chain_state rig_submit(struct rig *rig);
 void rig_run(struct rig *rig);
 void rig_expect_fault(struct rig *rig, uint32_t exception, const char *words);
 
+/* random.c. The caller frees the text, and the rig that has run it on seeded inputs. */
+char *random_shader(uint64_t seed, unsigned features);
+struct rig *run_program(const char *gpu, int engine, unsigned host_threads, uint64_t slice_ns,
+			const char *text, uint64_t seed);
+
 uint32_t float_bits(float value);
 float bits_float(uint32_t bits);
 

@@ -111,15 +111,15 @@ static struct mali_operand constant_operand(const struct unpacked *unpacked, uns
 {
 	const struct mali_clause *clause = unpacked->clause;
 	uint64_t whole = unpacked->constants[index] | low_bits;
-	enum relative relative = unpacked->relative[index];
+	enum mali_relative relative = unpacked->relative[index];
 	struct mali_operand operand = { MALI_OPERAND_ADDRESS, 0 };
 
-	if (relative == RELATIVE_WHOLE)
+	if (relative == MALI_RELATIVE_WHOLE)
 		whole = clause->address + sign_extend(whole, 60);
 	operand.value = high ? whole >> 32 : whole;
-	if (relative == RELATIVE_EACH || (relative == RELATIVE_HIGH && high))
+	if (relative == MALI_RELATIVE_EACH || (relative == MALI_RELATIVE_HIGH && high))
 		operand.value = clause->address + sign_extend(operand.value, 28);
-	else if (relative != RELATIVE_WHOLE)
+	else if (relative != MALI_RELATIVE_WHOLE)
 		operand.kind = MALI_OPERAND_CONSTANT;
 	if (!mali_clause_is_wide(clause))
 		operand.value = (uint32_t)operand.value;

@@ -25,6 +25,14 @@ enum {
 	MALI_PAIRS_B_IDLE = 7
 };
 
+/* Which words of a constant count from the clause's address; see first_relative in isa.yaml. */
+enum mali_relative {
+	MALI_RELATIVE_NONE,
+	MALI_RELATIVE_WHOLE,
+	MALI_RELATIVE_HIGH,
+	MALI_RELATIVE_EACH
+};
+
 enum mali_operand_kind {
 	MALI_OPERAND_ZERO,
 	MALI_OPERAND_REGISTER, /* as it was before the previous tuple wrote */

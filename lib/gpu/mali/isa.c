@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "gpu/gpu.h"
+
 static struct mali_bits selector_bits(const struct mali_form *form, unsigned source)
 {
 	return (struct mali_bits){ form->source_bits[source], 3 };
@@ -122,6 +124,12 @@ bool mali_instruction_encode(const struct mali_instruction *wanted, unsigned fea
 			return true;
 	}
 	return false;
+}
+
+unsigned mali_features_of(const struct gpu_sku *sku)
+{
+	return 1U << (sku->architecture < 7 ? MALI_FEATURE_V6 : MALI_FEATURE_V7) |
+	       (sku->full_lane_permutes ? 1U << MALI_FEATURE_FULL_CLPER : 0);
 }
 
 struct mali_mnemonic mali_instruction_mnemonic(const struct mali_instruction *instruction)

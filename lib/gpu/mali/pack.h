@@ -18,6 +18,12 @@ bool mali_tuple_select(struct mali_tuple *tuple, unsigned features);
  */
 bool mali_clause_encode(struct mali_clause *clause);
 
+/* The FMA unit has a zero of its own, which atomics cannot use (Mesa's bi_reads_zero). */
+static inline bool mali_takes_fma_zero(const struct mali_instruction *instruction)
+{
+	return !instruction->with.atom || instruction->op == MALI_OP_ATOM_POST;
+}
+
 /* The instructions of a clause in the order in which they run. */
 static inline struct mali_operation *mali_operation_at(struct mali_tuple *tuples, unsigned index)
 {

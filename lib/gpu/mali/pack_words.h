@@ -8,13 +8,6 @@ enum {
 	MALI_MAX_CONSTANTS = 6
 };
 
-/* As in isa.yaml's first_relative. */
-enum mali_relative {
-	MALI_RELATIVE_NONE,
-	MALI_RELATIVE_WHOLE,
-	MALI_RELATIVE_HIGH
-};
-
 /* 64 bits that tuples share. The lowest four are each tuple's own. */
 struct mali_constant {
 	uint64_t value, used;

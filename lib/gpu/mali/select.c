@@ -47,20 +47,14 @@ static bool take_word(struct routes *routes, const struct mali_operand *source, 
 	return true;
 }
 
-/* The FMA unit has a zero of its own, which atomics cannot use (Mesa's bi_reads_zero). */
-static bool has_own_zero(const struct mali_instruction *instruction)
-{
-	return mali_unit_is_fma(instruction->unit) &&
-	       (!instruction->with.atom || instruction->op == MALI_OP_ATOM_POST);
-}
-
 /* MALI_SELECTOR_COUNT if there is no room. */
 static unsigned route(struct routes *routes, const struct mali_instruction *instruction,
 		      struct mali_operand *source)
 {
 	unsigned port = 0, word = source->value % 2;
 
-	if (source->kind == MALI_OPERAND_ZERO && has_own_zero(instruction))
+	if (source->kind == MALI_OPERAND_ZERO && mali_unit_is_fma(instruction->unit) &&
+	    mali_takes_fma_zero(instruction))
 		return MALI_SELECTOR_STAGE;
 	if (source->kind == MALI_OPERAND_ZERO && routes->has_constants)
 		source->kind = MALI_OPERAND_CONSTANT;

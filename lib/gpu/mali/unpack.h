@@ -8,14 +8,6 @@ enum {
 	MAX_CONSTANTS = 7
 };
 
-/* Which words of a constant count from the clause's address. */
-enum relative {
-	RELATIVE_NONE,
-	RELATIVE_WHOLE,
-	RELATIVE_HIGH,
-	RELATIVE_EACH
-};
-
 /* A clause's words, sorted into their parts. */
 struct unpacked {
 	struct mali_clause *clause;

@@ -79,7 +79,7 @@ static bool check_instructions(struct conversion *conversion, const struct mali_
 	return conversion->refusals->count == before;
 }
 
-/* A compiler may leave out the barriers of a workgroup that is one warp. */
+/* Mesa keeps every barrier, but another compiler might drop those of a workgroup of one warp. */
 static void check_lockstep(struct conversion *conversion, const struct mali_shader *shader)
 {
 	bool shares = false, waits = false;
@@ -96,17 +96,12 @@ static void check_lockstep(struct conversion *conversion, const struct mali_shad
 		}
 	}
 	if (shares && !waits)
-		conversion_refuse(conversion,
-				  "its shader at 0x%" PRIx64
-				  " shares memory without a barrier, and a workgroup of %" PRIu64
-				  " is no longer one warp on %s",
-				  shader->entry, conversion->group_threads, conversion->to->name);
-}
-
-static unsigned features_of(const struct gpu_sku *sku)
-{
-	return 1U << (sku->architecture < 7 ? MALI_FEATURE_V6 : MALI_FEATURE_V7) |
-	       (sku->full_lane_permutes ? 1U << MALI_FEATURE_FULL_CLPER : 0);
+		text_add_once(&conversion->retargeting->warnings,
+			      xasprintf("the shader at 0x%" PRIx64
+					" uses workgroup memory and no barrier; its %" PRIu64
+					" threads were one warp, and will not run in step on %s",
+					shader->entry, conversion->group_threads,
+					conversion->to->name));
 }
 
 static char *describe(const struct mali_rewrite *rewrite)
@@ -126,7 +121,7 @@ static size_t rewrite_shader(struct conversion *conversion, const struct mali_sh
 			     uint64_t usable)
 {
 	struct gpu_retargeting *retargeting = conversion->retargeting;
-	struct mali_rewrite rewrite = { .features = features_of(conversion->to),
+	struct mali_rewrite rewrite = { .features = mali_features_of(conversion->to),
 					.usable = usable,
 					.lane_hazards = conversion->from->architecture <
 							conversion->to->architecture };

@@ -132,7 +132,7 @@ static bool apply_float_modifiers(struct steps *steps, struct mali_operation *op
 			continue;
 		uint64_t plain = steps_temporary(steps);
 
-		*strrchr(text, 'A') += (char)i;
+		*strrchr(text, 'A') = (char)('A' + i);
 		if (!steps_assemble(steps, text, operation->sources, with, plain))
 			return false;
 		operation->sources[i] = register_operand(plain);

@@ -39,12 +39,11 @@ void find_staging(const struct mali_clause *clause, const struct mali_tuple *tup
 	enum mali_op op = tuple->add.instruction.op, partner = tuple->fma.instruction.op;
 	unsigned size = (sizes[with->type] ? sizes[with->type] : WORD_SIZE) * (with->vector + 1U);
 	unsigned words = (size + WORD_SIZE - 1) / WORD_SIZE, in = 0, out = words;
+	bool keeps_bytes = op == MALI_OP_LOAD && size % WORD_SIZE && with->part != MALI_PART_W0;
 
 	if (op == MALI_OP_LOAD && with->part == MALI_PART_D0)
 		out = 2;
-	else if (op == MALI_OP_LOAD && size % WORD_SIZE && with->part != MALI_PART_W0)
-		in = words; /* the other bytes stay */
-	else if (op == MALI_OP_STORE || op == MALI_OP_ST_CVT || op == MALI_OP_AXCHG)
+	else if (keeps_bytes || op == MALI_OP_STORE || op == MALI_OP_ST_CVT || op == MALI_OP_AXCHG)
 		in = words;
 	else if (op == MALI_OP_ACMPXCHG || op == MALI_OP_ACMPSTORE)
 		in = 2 * words;

@@ -36,7 +36,7 @@ static bool has_lane_hazard(const struct mali_operation *operation)
 
 static bool note_foreign(struct mali_rewrite *result, const struct mali_clause *clause)
 {
-	bool found = false;
+	bool found = result->every_clause;
 
 	for (unsigned i = 0; i < 2 * clause->tuple_count; i++) {
 		const struct mali_operation *operation = mali_operation_at(clause->tuples, i);
@@ -176,13 +176,14 @@ static void announce(struct mali_clause *clause, const struct mali_clause *next)
 static void link_clause(struct rewriting *work, size_t index, uint64_t slots)
 {
 	struct mali_clause *list = work->clauses.items, *last = &list[work->fates[index].end - 1];
+	struct mali_operand *target = target_of(last);
 	size_t next[2];
 
 	for (struct mali_clause *piece = &list[work->fates[index].first]; piece < last; piece++)
 		announce(piece, piece + 1);
 	find_successors(work->shader, &work->shader->clauses.items[index], next);
-	if (next[1] != SIZE_MAX)
-		target_of(last)->value = (uint32_t)list[work->fates[next[1]].first].address;
+	if (target && next[1] != SIZE_MAX)
+		target->value = (uint32_t)list[work->fates[next[1]].first].address;
 	for (unsigned i = 0; i < 2; i++) {
 		if (next[i] == SIZE_MAX || !work->fates[next[i]].rewritten)
 			continue;
@@ -242,7 +243,7 @@ bool mali_shader_rewrite(const struct mali_shader *shader, struct mali_rewrite *
 		refuse_odd_layout(&work);
 	if (needed && !rewrite->refusals.count)
 		convert_clauses(&work);
-	if (needed && !rewrite->refusals.count)
+	if (work.clauses.items && !rewrite->refusals.count)
 		lay_out(&work);
 	ARRAY_FOR_EACH(clause, work.clauses)
 		mali_clause_free(clause);

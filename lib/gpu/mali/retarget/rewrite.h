@@ -9,6 +9,7 @@ struct mali_rewrite {
 	unsigned features; /* of the target: a bit per enum mali_feature */
 	uint64_t usable;   /* the registers that its threads have */
 	bool lane_hazards; /* the code is for v6, and the target is later */
+	bool every_clause; /* even those that could stay, to test the rewriting */
 
 	/* Empty if the shader can stay as it is. It starts at the entry, and runs at any address.
 	 */

@@ -70,6 +70,7 @@ void steps_add(struct steps *steps, const struct mali_operation *operation, uint
 {
 	struct step step = { .operation = *operation, .result = result };
 	bool zero_is_free =
+		mali_takes_fma_zero(&operation->instruction) &&
 		instruction_exists_on(&operation->instruction, MALI_UNIT_FMA, steps->features);
 	const struct mali_operand *kept = NULL, *second = NULL;
 

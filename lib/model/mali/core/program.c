@@ -18,18 +18,12 @@ enum {
 	SLOW_INSTRUCTION_NS = 1024
 };
 
-static unsigned features_of(const struct gpu_sku *sku)
-{
-	return 1U << (sku->architecture < 7 ? MALI_FEATURE_V6 : MALI_FEATURE_V7) |
-	       (sku->full_lane_permutes ? 1U << MALI_FEATURE_FULL_CLPER : 0);
-}
-
 static const char *site_problem(const struct gpu_sku *sku, const struct site *site)
 {
 	const struct mali_operation *operation = site->operation;
 	struct staging staging;
 
-	if (operation->instruction.form->needs & ~features_of(sku))
+	if (operation->instruction.form->needs & ~mali_features_of(sku))
 		return "is not an instruction of this GPU";
 	if (!operation_is_known(site))
 		return "has no meaning that the model knows in a compute shader";
