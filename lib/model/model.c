@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <string.h>
 
 #include "cli/alloc.h"
@@ -13,12 +14,13 @@ enum {
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options)
 {
-	static const struct model_family *const families[] = { &mali_model };
+	static const struct model_family *const families[] = { &mali_model, NULL };
 	struct model *model = xcalloc(1, sizeof(*model));
 	size_t index = 0;
 
-	while (strcmp(families[index]->name, sku->family->name) != 0)
+	while (families[index] && strcmp(families[index]->name, sku->family->name) != 0)
 		index++;
+	assert(families[index]);
 	model->family = families[index];
 	model->sku = sku;
 	model->bus = *bus;

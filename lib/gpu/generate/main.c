@@ -16,7 +16,7 @@ static void generate(struct family *family, const char *what, struct yamldoc *do
 	size_t unused_size;
 
 	fputs("/* Generated from the family's YAML files. Edit those instead. */\n", out);
-	if (strcmp(what, "tables"))
+	if (strcmp(what, "tables") != 0)
 		fprintf(out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n", family->prefix, what);
 	if (!strcmp(what, "descriptors")) {
 		family->doc = &docs[DESCRIPTORS];
