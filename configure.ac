@@ -36,6 +36,7 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"])
 AC_SUBST([SANITIZER_FLAGS])
+AM_CONDITIONAL([SANITIZED], [test "$enable_sanitizers" = yes])
 
 AC_CONFIG_FILES([Makefile lib/gr/libgr.pc])
 AC_OUTPUT

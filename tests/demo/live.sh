@@ -4,7 +4,6 @@
 . "${top_srcdir:?}/tests/demo/common.bash"
 need_dataset
 need_mesa
-[ -z "${SANITIZER_FLAGS-}" ] || skip "slow under the sanitizers, and agree.sh runs the same code"
 
 demo --live | tee output
 expect_match '^\$ grrec-capture --from raw traces/train ' output
