@@ -249,6 +249,22 @@ START_TEST(permutes_get_the_older_encoding)
 }
 END_TEST
 
+/* The model allows these on any GPU, so this looks at whether the code changes. */
+START_TEST(lanes_of_a_fresh_result_are_avoided_on_v7)
+{
+	static const char *const texts[] = { "end:*IMUL.i32 t, r0, r1; +U16_TO_U32 r4, t\n",
+					     "end:*IMUL.i32 t, r0, r1; +U16_TO_U32 r4, t.h1\n" };
+	struct mali_rewrite rewrite = { .features = V7, .lane_hazards = true };
+	struct rig *rig = rig_new("mali-g71", RIG_FAST, 1);
+
+	rig_load(rig, texts[_i]);
+	ck_assert(rewrite_code(rig, &rewrite));
+	ck_assert_int_eq(rewrite.code.count > MALI_WORD_SIZE, _i);
+	mali_rewrite_free(&rewrite);
+	rig_free(rig);
+}
+END_TEST
+
 START_TEST(refusals_name_the_instruction)
 {
 	static const struct {
@@ -327,6 +343,7 @@ int main(void)
 	tcase_add_test(tests, wide_products_are_equalled);
 	tcase_add_loop_test(tests, expansions_are_accurate, 0, COUNT_OF(functions));
 	tcase_add_test(tests, permutes_get_the_older_encoding);
+	tcase_add_loop_test(tests, lanes_of_a_fresh_result_are_avoided_on_v7, 0, 2);
 	tcase_add_test(tests, refusals_name_the_instruction);
 	tcase_add_test(tests, new_code_waits_for_messages);
 	suite_add_tcase(suite, tests);

@@ -23,13 +23,52 @@ struct rewriting {
 	clause_array clauses;
 };
 
-/* GPUs after the G71 cannot take a part of the same tuple's result (Mesa's bi_reads_t). */
+/* The lanes that GPUs after the G71 cannot take from their own tuple (Mesa's bi_reads_t). */
+static bool is_late_lane(const struct mali_instruction *instruction, unsigned source)
+{
+	enum mali_lane lane = instruction->with.lane[source];
+
+	switch (instruction->op) {
+	case MALI_OP_F16_TO_F32:
+	case MALI_OP_F16_TO_S32:
+	case MALI_OP_F16_TO_U32:
+	case MALI_OP_MKVEC:
+	case MALI_OP_S16_TO_F32:
+	case MALI_OP_S16_TO_S32:
+	case MALI_OP_U16_TO_F32:
+	case MALI_OP_U16_TO_U32:
+	case MALI_OP_S8_TO_F32:
+	case MALI_OP_S8_TO_S32:
+	case MALI_OP_U8_TO_F32:
+	case MALI_OP_U8_TO_U32:
+		return lane;
+	case MALI_OP_BRANCH:
+	case MALI_OP_LOGB:
+	case MALI_OP_ILOGB:
+	case MALI_OP_FADD:
+	case MALI_OP_FCMP:
+	case MALI_OP_FREXPE:
+	case MALI_OP_FREXPM:
+	case MALI_OP_FROUND:
+		return lane && instruction->with.type == MALI_TYPE_F32;
+	case MALI_OP_IADD:
+	case MALI_OP_ISUB:
+		return source == 1 && lane && lane != MALI_LANE_H00 && lane != MALI_LANE_H10;
+	case MALI_OP_V2S8_TO_V2F16:
+	case MALI_OP_V2S8_TO_V2S16:
+	case MALI_OP_V2U8_TO_V2F16:
+	case MALI_OP_V2U8_TO_V2U16:
+		return lane != MALI_LANE_B02;
+	default:
+		return false;
+	}
+}
+
 static bool has_lane_hazard(const struct mali_operation *operation)
 {
 	for (unsigned i = 0; i < operation->instruction.source_count; i++)
 		if (operation->sources[i].kind == MALI_OPERAND_FMA &&
-		    operation->instruction.with.lane[i] &&
-		    operation->instruction.with.type != MALI_TYPE_V2F16)
+		    is_late_lane(&operation->instruction, i))
 			return true;
 	return false;
 }
