@@ -20,7 +20,8 @@ noise() {
 	awk -v seed="$1" 'BEGIN { srand(seed); for (i = 0; i < 4096; i++) printf "%02x", int(rand() * 256) }'
 }
 sed "/<port name=\"in\"/i <map address=\"0x40000\" size=\"0x3000\" access=\"r\"/><port name=\"noise\" role=\"output\" shape=\"12288\" address=\"0x50000\"/><map address=\"0x50000\" size=\"0x3000\" access=\"rw\"/>
-/<copy-out/a <upload><bytes address=\"0x40000\">$(noise 1)$(noise 2)$(noise 1)</bytes></upload><copy address=\"0x50000\" source=\"0x40000\" size=\"0x3000\"/><copy-out port=\"noise\"/>" "$good" >noise.xml
+/<entry name=\"infer\"/a <upload><bytes address=\"0x40000\">$(noise 1)$(noise 2)$(noise 1)</bytes></upload>
+/<copy-out/a <copy address=\"0x50000\" source=\"0x40000\" size=\"0x3000\"/><copy-out port=\"noise\"/>" "$good" >noise.xml
 grlink -O0 -o faithful.gr noise.xml
 grlink --stats -o small.gr noise.xml >stats.json
 saved() { # pass, key
@@ -31,6 +32,12 @@ expect_equal shared 4096 "$(saved share-pages uploaded_bytes)"
 grrun faithful.gr -i in=in.bin -O noise=expected.bin
 grrun small.gr -i in=in.bin --repeat 2 -O noise=- | cmp - expected.bin
 cmp <(head -c 4096 expected.bin) <(tail -c 4096 expected.bin)
+
+# What is read before its upload is still zero in the first run, and only then.
+sed '/<copy-out/i <copy address="0x20000" source="0x30100" size="4"/><upload><bytes address="0x30100">61626364</bytes></upload>' "$good" |
+	grlink -o early.gr -
+grrun early.gr -i in=in.bin -O out=- | cmp - <(printf '\0\0\0\0%s' 5678)
+expect_equal 'the second run' abcd5678 "$(grrun early.gr -i in=in.bin --repeat 2 -O out=-)"
 
 # A range that is mapped again is zeroed again.
 sed '/<copy-out/i <unmap address="0x20000" size="0x1000"/><map address="0x20000" size="0x1000" access="rw"/>' "$good" |

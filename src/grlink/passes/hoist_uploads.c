@@ -3,6 +3,7 @@
 
 #include "recording/image.h"
 #include "src/grlink/passes/pass.h"
+#include "src/grlink/passes/reach.h"
 
 static void note_conflicts(struct ranges *changing, struct image *values, struct image *seen,
 			   const struct extent *extent, struct range range)
@@ -54,6 +55,55 @@ static struct ranges find_changing(const struct recording *recording)
 	return changing;
 }
 
+static void add_not_uploaded(struct ranges *early, struct ranges *uploaded, struct range read)
+{
+	RANGES_FOR_EACH(part, ranges_first_outside, uploaded, read.start, read.end)
+		ranges_add(early, part.start, part.end - part.start);
+}
+
+/* Bytes that an entry may read before it uploads them must keep their old value until then. */
+static void find_early_reads(const struct entry *entry, struct reach *reach,
+			     struct ranges *changing, struct ranges *early)
+{
+	struct ranges uploaded = { 0 };
+	bool job_seen = false;
+
+	ARRAY_FOR_EACH(action, entry->actions) {
+		ARRAY_FOR_EACH(extent, action->extents)
+			RANGES_FOR_EACH(part, ranges_first_outside, changing, extent->address,
+					extent->address + extent->size)
+				ranges_add(&uploaded, part.start, part.end - part.start);
+		if (action->opcode == GR_OP_COPY)
+			add_not_uploaded(
+				early, &uploaded,
+				(struct range){ action->source, action->source + action->size });
+		if (job_seen ||
+		    (action->opcode != GR_OP_RUN_JOB && action->opcode != GR_OP_BEGIN_JOB))
+			continue;
+		job_seen = true;
+		ARRAY_FOR_EACH(range, reach->exposed.list)
+			add_not_uploaded(early, &uploaded, *range);
+	}
+	ranges_free(&uploaded);
+}
+
+/* False if it is not known what the jobs read. */
+static bool add_early_reads(const struct recording *recording, struct ranges *changing)
+{
+	struct ranges early = { 0 };
+	struct reach reach;
+	bool known = reach_find(&reach, recording);
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (!entry_is_init(entry))
+			find_early_reads(entry, &reach, changing, &early);
+	ARRAY_FOR_EACH(range, early.list)
+		ranges_add(changing, range->start, range->end - range->start);
+	ranges_free(&early);
+	reach_free(&reach);
+	return known;
+}
+
 void pass_hoist_uploads(const struct pass_context *context)
 {
 	struct entry *init = recording_find_entry(context->recording, INIT_ENTRY);
@@ -62,6 +112,10 @@ void pass_hoist_uploads(const struct pass_context *context)
 		return;
 	struct ranges changing = find_changing(context->recording);
 
+	if (!add_early_reads(context->recording, &changing)) {
+		ranges_free(&changing);
+		return;
+	}
 	for (struct entry *entry = init + 1; entry < init + context->recording->entries.count;
 	     entry++) {
 		struct rewrite rewrite = rewrite_start(entry);
