@@ -13,6 +13,7 @@ expect_recorded late-copy 64
 expect_recorded shift 64
 expect_recorded clear 64
 expect_recorded indirect 64
+expect_recorded fixed-indirect 64
 
 # Case 10: one layer runs on the CPU.
 expect_refused cpu-layer 'job 1: before this job.*the CPU computes bytes of one of its buffers'

@@ -85,6 +85,18 @@ static void indirect(float *input)
 	save_buffer(output, SIZE);
 }
 
+/* No shader of the program's uses the buffer with the sizes. */
+static void fixed_indirect(float *input)
+{
+	static const GLuint sizes[] = { COUNT, 1, 1 };
+	GLuint source = upload(input, SIZE), output = upload(NULL, SIZE);
+
+	glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, upload(sizes, sizeof(sizes)));
+	use_shader(FIRST_LAYER, source, output);
+	glDispatchComputeIndirect(0);
+	save_buffer(output, SIZE);
+}
+
 static void run_around(float *input, const char *first_layer)
 {
 	fetch(layer(first_layer, upload(input, SIZE)), input, SIZE);
@@ -189,6 +201,7 @@ const struct scenario cpu_scenarios[] = {
 	{ "shift", shift },
 	{ "clear", clear },
 	{ "indirect", indirect },
+	{ "fixed-indirect", fixed_indirect },
 	{ "cpu-layer", cpu_layer },
 	{ "hidden-cpu-layer", hidden_cpu_layer },
 	{ "cpu-uniform", cpu_uniform },

@@ -61,6 +61,19 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	return true;
 }
 
+/*
+ * Mesa puts a job of its own before an indirect dispatch. That job's uniforms point at the buffer
+ * with the sizes, which is not listed either.
+ */
+static void reach_through_uniforms(struct walk *walk, const struct gpu_pointer *uniforms)
+{
+	uint8_t word[sizeof(uint64_t)];
+
+	for (uint64_t at = 0; at < uniforms->size; at += sizeof(word))
+		if (read_memory(walk, uniforms->target + at, word, sizeof(word)))
+			reach(walk, load_le(word, sizeof(word)));
+}
+
 /* A chain that does not decode is reported later, with the GPU's own fault coming first. */
 static buffer_list list_buffers(const struct recorder *recorder,
 				const struct drm_submission *submission)
@@ -73,8 +86,11 @@ static buffer_list list_buffers(const struct recorder *recorder,
 		ARRAY_PUSH(walk.listed, submission->buffers[i]);
 	recorder->gpu->family->decoder->read_chain(&(struct gpu_memory){ read_memory, &walk },
 						   submission->job.words[0], &chain, &unused);
-	ARRAY_FOR_EACH(pointer, chain.pointers)
+	ARRAY_FOR_EACH(pointer, chain.pointers) {
 		reach(&walk, pointer->target);
+		if (pointer->kind == GPU_TARGET_UNIFORMS && pointer->job + 1 < chain.jobs.count)
+			reach_through_uniforms(&walk, pointer);
+	}
 	gpu_chain_free(&chain);
 	drm_sort_buffers(walk.listed.items, walk.listed.count);
 	return walk.listed;
