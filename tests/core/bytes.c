@@ -46,8 +46,8 @@ static void draw_bytes(uint64_t *seed, uint8_t *bytes, size_t size)
 		bool repeats = distance <= i && random_between(seed, 0, 3) >= literals;
 
 		for (size_t length = random_between(seed, 1, 600); length-- && i < size; i++)
-			bytes[i] = repeats ? bytes[i - distance]
-					   : (uint8_t)(random_next(seed) % alphabet);
+			bytes[i] = (uint8_t)(repeats ? bytes[i - distance]
+						     : random_next(seed) % alphabet);
 	}
 }
 
