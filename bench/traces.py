@@ -54,9 +54,8 @@ def measure_trace(bench: Bench, name: str) -> None:
     bench.at_most(f"{name}: libgr's instructions per job", per_job, 2000)
     bench.note(f"{name}: and to copy the ports, per inference", number(port_copies))
     bench.at_most(f"{name}: libgr's working memory, bytes", whole["working_bytes"], 65536)
-    once = cost("grrun", container, *replay, repeats=1)[0]
-    thrice = cost("grrun", container, "--repeat", "3", *replay, repeats=1)[0]
-    bench.note(f"{name}: the model's CPU time per inference", milliseconds((thrice - once) / 2 * 1e9))
+    seconds = cost("grrun", container, *replay)[0]
+    bench.note(f"{name}: grrun's CPU time for init and one inference", milliseconds(seconds * 1e9))
 
 
 def moved_memory(memory: bytes, copy: int) -> bytes:
