@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 
-# Case 6: a buffer is mapped once, and one byte changes between two jobs with no call.
+# A buffer is mapped once, and one byte changes between two jobs with no call.
 expect_recorded one-byte 64
 
 expect_recorded copy 64
@@ -15,7 +15,7 @@ expect_recorded clear 64
 expect_recorded indirect 64
 expect_recorded fixed-indirect 64
 
-# Case 10: one layer runs on the CPU.
+# One layer runs on the CPU.
 expect_refused cpu-layer 'job 1: before this job.*the CPU computes bytes of one of its buffers'
 expect_refused hidden-cpu-layer 'job 1: before this job.*the CPU computes'
 expect_refused cpu-uniform 'job 1: before this job.*the CPU computes bytes of its uniforms'

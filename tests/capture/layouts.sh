@@ -8,11 +8,11 @@ for gpu in mali-g31 mali-g52; do
 	expect_recorded plain 64
 done
 
-# Case 8: 40x40x3 is stored as 42x42x3. The shader reads the gaps, so a replay must leave them alone.
+# 40x40x3 is stored as 42x42x3. The shader reads the gaps, so a replay must leave them alone.
 expect_recorded padded 4800
 expect_in_xml 'count="40" stride="(504|0x1f8)"'
 
-# Case 9: float32 is stored as float16, or four channels at a time.
+# Here float32 is stored as float16, or four channels at a time.
 expect_recorded half 64
 expect_in_xml 'float16'
 expect_refused truncated-half "port 'x': not found.*rounded to the nearest float16"

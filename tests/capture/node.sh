@@ -9,14 +9,14 @@ values 1 16 0 1 >in.bin
 values 2 16 -4 4 >new.bin
 run_only client copy new.bin expected.bin
 
-# Case 4: the program changes folder, forks and execs, under a relative -o.
+# The program changes folder, forks and execs, under a relative -o.
 mkdir elsewhere
 expect_quiet capture --in x=in.bin --out y=elsewhere/out.bin -- "$(command -v client)" exec out.bin
 expect_equal "the other folder" out.bin "$(ls -A elsewhere)"
 replay -i x=new.bin -O y=actual.bin
 expect_same "after exec" expected.bin actual.bin
 
-# Case 5: one thread frees a buffer, and another gets its address.
+# One thread frees a buffer, and another gets its address.
 expect_quiet capture --out y=out.bin -- client threads out.bin
 replay -O y=actual.bin --repeat 2
 expect_same "a reused address" out.bin actual.bin

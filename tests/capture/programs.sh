@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 
-# Case 7: it read()s into a GPU mapping, and has its own SIGSEGV handler.
+# It read()s into a GPU mapping, and has its own SIGSEGV handler.
 expect_recorded read-into-mapping 64
 
 expect_recorded unsteady 64
