@@ -6,13 +6,12 @@
 
 void image_start(struct image *image, const struct recording *recording)
 {
+	region_array mappings = regions_ever_mapped(recording);
+
 	*image = (struct image){ 0 };
-	ARRAY_FOR_EACH(mapping, recording->mappings)
+	ARRAY_FOR_EACH(mapping, mappings)
 		ranges_add(&image->mapped, mapping->address, mapping->size);
-	ARRAY_FOR_EACH(entry, recording->entries)
-		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->opcode == GR_OP_MAP)
-				ranges_add(&image->mapped, action->address, action->size);
+	ARRAY_FREE(mappings);
 }
 
 void image_free(struct image *image)
@@ -72,6 +71,16 @@ static void find_pages(const struct image *image, uint64_t address, uint64_t siz
 		if (image_page(image, address + done))
 			ranges_add(found, address + done,
 				   part_in_page(address + done, size - done));
+}
+
+void image_to_upload(const struct image *image, uint64_t address, uint64_t size,
+		     struct action *upload)
+{
+	uint8_t *bytes = xcalloc(size, 1);
+
+	image_read(image, address, bytes, size);
+	upload_append(upload, address, bytes, size);
+	free(bytes);
 }
 
 void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t size)

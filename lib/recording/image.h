@@ -18,6 +18,9 @@ void image_free(struct image *image);
 
 void image_write(struct image *image, uint64_t address, const void *bytes, uint64_t size);
 void image_read(const struct image *image, uint64_t address, void *bytes, uint64_t size);
+/* Appends to an upload what the image holds there. */
+void image_to_upload(const struct image *image, uint64_t address, uint64_t size,
+		     struct action *upload);
 void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t size);
 bool image_is_zero(const struct image *image, uint64_t address, uint64_t size);
 void image_zero(struct image *image, uint64_t address, uint64_t size);

@@ -28,14 +28,7 @@ struct mapping_history {
 static bool gather(const struct recording *recording, struct mapping_history *history,
 		   struct diag *diag)
 {
-	ARRAY_FOR_EACH(mapping, recording->mappings)
-		ARRAY_PUSH(history->all, *mapping);
-	ARRAY_FOR_EACH(entry, recording->entries)
-		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->opcode == GR_OP_MAP)
-				ARRAY_PUSH(history->all,
-					   (struct region){ action->address, action->size,
-							    action->access });
+	history->all = regions_ever_mapped(recording);
 	ARRAY_FOR_EACH(region, history->all)
 		if (!check_range(recording, region->address, region->size, diag))
 			return false;

@@ -87,6 +87,20 @@ bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size)
 	return part.start == address && part.end == address + size;
 }
 
+region_array regions_ever_mapped(const struct recording *recording)
+{
+	region_array all = { 0 };
+
+	ARRAY_FOR_EACH(mapping, recording->mappings)
+		ARRAY_PUSH(all, *mapping);
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode == GR_OP_MAP)
+				ARRAY_PUSH(all, (struct region){ action->address, action->size,
+								 action->access });
+	return all;
+}
+
 static int compare_regions(const void *a, const void *b)
 {
 	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);

@@ -30,6 +30,8 @@ bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size);
 	for (struct range part = first(ranges, from, to); (part).start < (part).end;               \
 	     (part) = first(ranges, (part).end, to))
 
+/* A recording's mappings, then those of its map actions. They may overlap. The caller frees. */
+region_array regions_ever_mapped(const struct recording *recording);
 /* Adds the addresses that more than one of the regions holds. */
 void regions_find_overlaps(const region_array *regions, struct ranges *overlaps);
 void regions_sort(region_array *regions);

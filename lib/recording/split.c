@@ -99,11 +99,7 @@ static struct action inherited_upload(struct walk *walk, struct ranges *shared, 
 				ranges_add(&needed, missing.start, missing.end - missing.start);
 	ranges_merge(&needed);
 	ARRAY_FOR_EACH(range, needed.list) {
-		uint8_t *bytes = xcalloc(range->end - range->start, 1);
-
-		image_read(&walk->image, range->start, bytes, range->end - range->start);
-		upload_append(&upload, range->start, bytes, range->end - range->start);
-		free(bytes);
+		image_to_upload(&walk->image, range->start, range->end - range->start, &upload);
 		for (uint64_t place = range->start; place < range->end; place++) {
 			const struct relocation *relocation = keymap_find(relocations, place);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "recording/file.h"
+#include "recording/lower.h"
 
 gr_backend_function *family_backend(const struct gpu_family *family)
 {
@@ -42,6 +43,21 @@ bool recording_verify(const char *name, const struct recording *recording,
 		container_verify(name, recording, &bytes, options, summary, diag);
 
 	ARRAY_FREE(bytes);
+	return ok;
+}
+
+bool recording_verify_lowered(const char *name, const struct recording *recording,
+			      struct diag *diag)
+{
+	static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
+						    .memory_cap = UINT64_MAX };
+	struct recording lowered;
+
+	recording_copy(&lowered, recording);
+	bool ok = (recording_lower(&lowered, diag) || diag_wrap(diag, "%s: ", name)) &&
+		  recording_verify(name, &lowered, &uncapped, NULL, diag);
+
+	recording_free(&lowered);
 	return ok;
 }
 

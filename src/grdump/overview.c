@@ -25,15 +25,8 @@ static void add_entry(struct totals *totals, const struct entry *entry)
 
 static region_array all_mappings(const struct recording *recording, uint64_t *size)
 {
-	region_array all = { 0 };
+	region_array all = regions_ever_mapped(recording);
 
-	ARRAY_FOR_EACH(mapping, recording->mappings)
-		ARRAY_PUSH(all, *mapping);
-	ARRAY_FOR_EACH(entry, recording->entries)
-		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->opcode == GR_OP_MAP)
-				ARRAY_PUSH(all, (struct region){ action->address, action->size,
-								 action->access });
 	regions_unite(&all);
 	*size = 0;
 	ARRAY_FOR_EACH(region, all)

@@ -56,13 +56,9 @@ static void save_bytes(const struct image *image, struct submission *submission)
 	ARRAY_FOR_EACH(edit, submission->edits)
 		ranges_add(&touched, edit_address(edit), gpu_field_bytes(edit->field));
 	ranges_merge(&touched);
-	ARRAY_FOR_EACH(range, touched.list) {
-		uint8_t *bytes = xcalloc(range->end - range->start, 1);
-
-		image_read(image, range->start, bytes, range->end - range->start);
-		upload_append(&submission->restore, range->start, bytes, range->end - range->start);
-		free(bytes);
-	}
+	ARRAY_FOR_EACH(range, touched.list)
+		image_to_upload(image, range->start, range->end - range->start,
+				&submission->restore);
 	ranges_free(&touched);
 }
 

@@ -4,8 +4,8 @@
 
 #include "cli/file.h"
 #include "cli/tool.h"
+#include "gpu/option.h"
 #include "recording/file.h"
-#include "recording/lower.h"
 #include "recording/verify.h"
 #include "src/grpatch/patch.h"
 
@@ -77,10 +77,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_TO:
-		options->to = gpu_sku_by_name(text);
-		if (!options->to)
-			tool_usage_error(state, "--to takes one of %s, not '%s'",
-					 gpu_sku_names().text, text);
+		options->to = gpu_option(state, "--to", text);
 		break;
 	case 'o':
 		options->output = text;
@@ -111,21 +108,6 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
-/* As `grlink -O0` would link it. How much memory is too much is for the device to say. */
-static bool verify(const struct patch *patch, struct diag *diag)
-{
-	static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
-						    .memory_cap = UINT64_MAX };
-	struct recording linked;
-
-	recording_copy(&linked, patch->recording);
-	bool ok = (recording_lower(&linked, diag) || diag_wrap(diag, "%s: ", patch->name)) &&
-		  recording_verify(patch->name, &linked, &uncapped, NULL, diag);
-
-	recording_free(&linked);
-	return ok;
-}
-
 static bool retarget(const struct options *options, struct patch *patch, struct diag *diag)
 {
 	const struct gpu_sku *from = patch->retargeting.from, *to = options->to;
@@ -144,7 +126,8 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 	if (patch->refusals.count)
 		return diag_fail(diag, "%s: cannot be retargeted from %s to %s; record it on a %s",
 				 patch->name, from->name, to->name, to->name);
-	return (verify(patch, diag) && check_vectors(patch, options->tolerance, diag)) ||
+	return (recording_verify_lowered(patch->name, patch->recording, diag) &&
+		check_vectors(patch, options->tolerance, diag)) ||
 	       diag_fail(diag, "%s; that is after retargeting to %s, so nothing was written",
 			 diag->text, to->name);
 }
@@ -160,7 +143,8 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 						.from_cores = recording->cores,
 						.skipped_rules = options->disabled } };
 	bool same = recording->sku == options->to && recording->cores == options->to->cores;
-	bool ok = verify(&patch, diag) && (same || retarget(options, &patch, diag));
+	bool ok = recording_verify_lowered(patch.name, patch.recording, diag) &&
+		  (same || retarget(options, &patch, diag));
 
 	if (ok && !options->dry_run)
 		ok = same && elf_has_magic(bytes)

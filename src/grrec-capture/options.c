@@ -5,6 +5,7 @@
 
 #include "cli/file.h"
 #include "cli/tool.h"
+#include "gpu/option.h"
 
 enum {
 	OPTION_FROM = 256,
@@ -124,10 +125,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->source = parse_source(state, argument);
 		break;
 	case OPTION_GPU:
-		options->gpu = gpu_sku_by_name(argument);
-		if (!options->gpu)
-			tool_usage_error(state, "--gpu takes one of %s, not '%s'",
-					 gpu_sku_names().text, argument);
+		options->gpu = gpu_option(state, "--gpu", argument);
 		break;
 	case OPTION_IN:
 		add_file(state, "--in", argument, &options->inputs);

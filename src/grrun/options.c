@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/tool.h"
+#include "gpu/option.h"
 
 enum {
 	OPTION_GPU = 256,
@@ -122,10 +123,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 						 US_PER_MS;
 		break;
 	case OPTION_GPU:
-		player->sku = gpu_sku_by_name(text);
-		if (!player->sku)
-			tool_usage_error(state, "--gpu takes one of %s, not '%s'",
-					 gpu_sku_names().text, text);
+		player->sku = gpu_option(state, "--gpu", text);
 		break;
 	case OPTION_TIMING_SEED:
 		player->platform.model.timing_seed =

@@ -6,6 +6,7 @@
 #include "cli/number.h"
 #include "cli/text.h"
 #include "cli/tool.h"
+#include "gpu/option.h"
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/verify.h"
@@ -54,10 +55,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 			tool_number(state, "--max-time", text, 1, UINT32_MAX) * NS_PER_MS;
 		break;
 	case OPTION_GPU:
-		options->sku = gpu_sku_by_name(text);
-		if (!options->sku)
-			tool_usage_error(state, "--gpu takes one of %s, not '%s'",
-					 gpu_sku_names().text, text);
+		options->sku = gpu_option(state, "--gpu", text);
 		break;
 	case OPTION_JSON:
 		options->json = true;

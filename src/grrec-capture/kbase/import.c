@@ -4,7 +4,6 @@
 
 #include "cli/bytes.h"
 #include "gpu/chain.h"
-#include "recording/lower.h"
 #include "recording/sequence.h"
 #include "recording/split.h"
 #include "recording/verify.h"
@@ -165,13 +164,9 @@ static void upload_ranges(struct importer *importer, struct entry *entry, struct
 	struct action *upload = entry_add_upload(entry, origin);
 
 	ranges_merge(ranges);
-	ARRAY_FOR_EACH(range, ranges->list) {
-		uint8_t *bytes = xcalloc(range->end - range->start, 1);
-
-		image_read(&importer->trace.memory, range->start, bytes, range->end - range->start);
-		upload_append(upload, range->start, bytes, range->end - range->start);
-		free(bytes);
-	}
+	ARRAY_FOR_EACH(range, ranges->list)
+		image_to_upload(&importer->trace.memory, range->start, range->end - range->start,
+				upload);
 	ranges_free(ranges);
 }
 
@@ -286,21 +281,6 @@ static void add_entries(struct importer *importer, size_t first_repeated)
 	copy_ports(recording, entry, GR_OP_COPY_OUT, GR_ROLE_STATE);
 }
 
-/* A garbled line can spell an access that no recording may make. Better to hear of it now. */
-static bool verify(const char *folder, const struct recording *recording, struct diag *diag)
-{
-	const struct gr_options options = { .struct_size = sizeof(options),
-					    .memory_cap = UINT64_MAX };
-	struct recording copy;
-
-	recording_copy(&copy, recording);
-	bool ok = (recording_lower(&copy, diag) || diag_wrap(diag, "%s: ", folder)) &&
-		  recording_verify(folder, &copy, &options, NULL, diag);
-
-	recording_free(&copy);
-	return ok;
-}
-
 bool kbase_import(const char *folder, const struct manifest *manifest, struct recording *out,
 		  struct diag *diag)
 {
@@ -316,7 +296,9 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 
 	if (ok)
 		add_entries(&importer, first_repeated);
-	ok = ok && verify(folder, out, diag) && (!manifest || recording_split(out, manifest, diag));
+	/* A garbled line can spell an access that no recording may make, so verify now. */
+	ok = ok && recording_verify_lowered(folder, out, diag) &&
+	     (!manifest || recording_split(out, manifest, diag));
 	ARRAY_FOR_EACH(submission, importer.submissions)
 		gpu_chain_free(&submission->chain);
 	ARRAY_FREE(importer.submissions);

@@ -146,8 +146,3 @@ double fp_smallest_normal(struct fp_format format)
 {
 	return power_of_two(lowest_exponent(format));
 }
-
-double fp_largest(struct fp_format format)
-{
-	return fp_unpack(infinity_bits(format) - 1, format);
-}

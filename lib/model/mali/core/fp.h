@@ -33,6 +33,5 @@ double fp_min(double a, double b);
 double fp_max(double a, double b);
 
 double fp_smallest_normal(struct fp_format format);
-double fp_largest(struct fp_format format);
 
 #endif
