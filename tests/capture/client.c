@@ -145,6 +145,33 @@ static void check_syncs(struct buffer buffer)
 	EXPECT(!call(DRM_SYNC_DESTROY, &second) && call(DRM_SYNC_WAIT, &wait) == ENOENT);
 }
 
+/* The library's own descriptor is closed, and its number goes to a pipe that must stay clean. */
+static void check_closed_descriptors(void)
+{
+	int ends[2];
+
+	for (int descriptor = node + 1; descriptor < INHERITED_NODE; descriptor++)
+		close(descriptor);
+	EXPECT(!pipe(ends));
+	free_buffer(make_buffer());
+	EXPECT(!poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, 0));
+	EXPECT(!close(ends[0]) && !close(ends[1]));
+}
+
+/* Parent and child call at once, and each must get its own answers. */
+static void check_fork(void)
+{
+	pid_t child = fork();
+	int status;
+
+	for (int round = 0; round < ROUNDS; round++)
+		EXPECT(child ? call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL
+			     : !call(PANFROST_GET_PARAMETER, &(struct panfrost_parameter){ 0 }));
+	if (!child)
+		_exit(EXIT_SUCCESS);
+	EXPECT(wait(&status) == child && !status);
+}
+
 static void check_calls(void)
 {
 	struct buffer buffer = make_buffer();
@@ -153,6 +180,8 @@ static void check_calls(void)
 	EXPECT(!fstat(node, &status) && S_ISCHR(status.st_mode));
 	check_bad_calls(buffer);
 	check_syncs(buffer);
+	check_closed_descriptors();
+	check_fork();
 }
 
 static void *use_and_free(void *address)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,49 +71,126 @@ bool node_is_descriptor(int descriptor)
 	return is_node;
 }
 
-/* The kernel does the copying, so a bad pointer is an error, as it is with a real driver. */
-static bool serve_until_done(int channel, int *result_descriptor)
+/* A number that no other socket has ever had; 0 if it is no socket. */
+static uint64_t identity_of(int descriptor)
 {
-	for (;;) {
-		struct wire_message message;
+	uint64_t cookie = 0;
+
+	getsockopt(descriptor, SOL_SOCKET, SO_COOKIE, &cookie, &(socklen_t){ sizeof(cookie) });
+	return cookie;
+}
+
+struct channel {
+	int socket; /* or -1 */
+	uint64_t identity, node;
+	pid_t owner;
+};
+
+/* Making a channel costs more than a call does, so the last one is kept. */
+static struct channel idle = { .socket = -1 };
+static atomic_flag idle_is_busy = ATOMIC_FLAG_INIT;
+
+/* Leaves `channel` as the idle one, and gives back whichever is left over. */
+static struct channel swap_idle(struct channel channel)
+{
+	if (atomic_flag_test_and_set(&idle_is_busy))
+		return channel;
+	struct channel other = idle;
+
+	idle = channel;
+	atomic_flag_clear(&idle_is_busy);
+	return other;
+}
+
+/* The program may have closed the descriptor, and used its number again. */
+static bool is_open(const struct channel *channel)
+{
+	return channel->socket >= 0 && identity_of(channel->socket) == channel->identity;
+}
+
+static bool take_channel(int node, struct channel *channel)
+{
+	struct channel wanted = { .socket = -1, .node = identity_of(node), .owner = getpid() };
+	int ends[2];
+
+	*channel = swap_idle(wanted);
+	if (is_open(channel)) {
+		if (channel->node == wanted.node && channel->owner == wanted.owner)
+			return true;
+		close(channel->socket);
+	}
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return false;
+	bool ok = wire_send(node, "", 1, ends[1]);
+
+	close_keeping_errno(ends[1]);
+	if (!ok)
+		close_keeping_errno(ends[0]);
+	*channel = wanted;
+	channel->socket = ends[0];
+	channel->identity = identity_of(ends[0]);
+	return ok;
+}
+
+static void release_channel(struct channel channel)
+{
+	if (channel.identity)
+		channel = swap_idle(channel);
+	if (is_open(&channel))
+		close(channel.socket);
+}
+
+/* In one piece, so that grrec-capture wakes once. */
+static bool send_request(int channel, const struct wire_message *request, const void *data)
+{
+	struct iovec parts[] = { { (void *)request, sizeof(*request) },
+				 { (void *)data, request->size } };
+	struct msghdr message = { .msg_iov = parts, .msg_iovlen = 2 };
+
+	return TEMP_FAILURE_RETRY(sendmsg(channel, &message, MSG_NOSIGNAL)) ==
+	       (ssize_t)(sizeof(*request) + request->size);
+}
+
+/* The kernel does the copying, so a bad pointer is an error, as it is with a real driver. */
+static bool serve_until_done(int channel, int *result, int *result_descriptor)
+{
+	struct wire_message message;
+
+	do {
 		int descriptor;
 
 		if (!wire_receive(channel, &message, sizeof(message), &descriptor))
 			return false;
 		void *place = (void *)(uintptr_t)message.address;
 
-		if (message.kind == WIRE_DONE) {
-			if (result_descriptor)
-				*result_descriptor = descriptor;
-			errno = (int)message.value;
-			return !message.value;
-		}
+		if (message.kind == WIRE_DONE && result_descriptor)
+			*result_descriptor = descriptor;
 		if (message.kind == WIRE_GIVE)
 			memcpy(place, &descriptor, sizeof(descriptor));
 		else if (message.kind == WIRE_READ
 				 ? !wire_send(channel, place, message.size, -1)
 				 : !wire_receive(channel, place, message.size, NULL))
 			return false;
-	}
+	} while (message.kind != WIRE_DONE);
+	*result = (int)message.value;
+	return true;
 }
 
 static bool call(int node, const struct wire_message *request, const void *data, int *descriptor)
 {
-	int channel[2], error = errno;
+	struct channel channel;
+	int error = errno, result;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel))
+	if (!take_channel(node, &channel))
 		return false;
-	/* The request is whole before grrec-capture hears of it. */
-	bool ok = wire_send(channel[0], request, sizeof(*request), -1) &&
-		  wire_send(channel[0], data, request->size, -1) &&
-		  wire_send(node, "", 1, channel[1]);
-
-	close_keeping_errno(channel[1]);
-	ok = ok && serve_until_done(channel[0], descriptor);
-	close_keeping_errno(channel[0]);
-	if (ok)
-		errno = error;
-	return ok;
+	if (!send_request(channel.socket, request, data) ||
+	    !serve_until_done(channel.socket, &result, descriptor)) {
+		close_keeping_errno(channel.socket);
+		return false;
+	}
+	release_channel(channel);
+	errno = result ? result : error;
+	return !result;
 }
 
 EXPORT int ioctl(int descriptor, unsigned long request, ...)

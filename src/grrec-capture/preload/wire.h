@@ -1,9 +1,9 @@
 /*
  * What the preloaded library and grrec-capture agree on.
  *
- * An open render node is a connection to grrec-capture's socket. For each call, the library sends
- * one end of a new socket pair down that connection, and the call takes place on the pair. So the
- * library keeps no state, and threads, dup, fork and exec need no care.
+ * An open render node is a connection to grrec-capture's socket. The library sends one end of a
+ * socket pair down that connection, and calls take place on that channel, one at a time. A thread
+ * or process that finds no idle channel of its own makes another, so none waits for a lock.
  */
 #ifndef PRELOAD_WIRE_H
 #define PRELOAD_WIRE_H
@@ -38,7 +38,10 @@ enum wire_kind {
 	WIRE_READ,  /* answered by `size` bytes from `address` */
 	WIRE_WRITE, /* `size` bytes for `address` follow */
 	WIRE_GIVE,  /* carries a descriptor, whose number goes in the int at `address` */
-	/* Last. `value` is 0 or an errno. After WIRE_MMAP it carries the descriptor to map. */
+	/*
+	 * Last, and a write like WIRE_WRITE. `value` is 0 or an errno. After WIRE_MMAP it carries
+	 * the descriptor to map.
+	 */
 	WIRE_DONE
 };
 

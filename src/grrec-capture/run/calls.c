@@ -1,6 +1,8 @@
 /* Our end of one call from the preloaded library. */
 #include <errno.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "src/grrec-capture/preload/wire.h"
@@ -10,6 +12,7 @@
 struct channel {
 	int socket;
 	byte_array held;
+	size_t last_write; /* where it starts in `held` */
 };
 
 static bool flush(struct channel *channel)
@@ -45,6 +48,7 @@ static bool write_memory(void *context, uint64_t address, const void *data, size
 	struct channel *channel = context;
 	struct wire_message message = { WIRE_WRITE, .address = address, .size = size };
 
+	channel->last_write = channel->held.count;
 	bytes_append(&channel->held, &message, sizeof(message));
 	bytes_append(&channel->held, data, size);
 	return true;
@@ -56,44 +60,65 @@ static bool give_descriptor(void *context, uint64_t address, int descriptor)
 			    descriptor);
 }
 
-static void answer(struct run *run, struct drm_file *file, struct channel *channel)
+/* A write that is still held becomes the last message, which saves the program a receive. */
+static bool finish(struct channel *channel, int error, int descriptor)
+{
+	struct wire_message done = { WIRE_DONE, .value = (uint64_t)error };
+
+	if (!channel->held.count || descriptor >= 0)
+		return send_message(channel, done, descriptor);
+	memcpy(channel->held.items + channel->last_write, &done,
+	       offsetof(struct wire_message, address));
+	return flush(channel);
+}
+
+struct request {
+	struct wire_message head;
+	char data[_IOC_SIZEMASK + 1];
+};
+
+/* It was sent in one piece, and nothing follows it until it is answered. */
+static bool receive_request(int socket, struct request *request)
+{
+	ssize_t size = TEMP_FAILURE_RETRY(recv(socket, request, sizeof(*request) - 1, 0));
+
+	if (size < (ssize_t)sizeof(request->head) || request->head.size >= sizeof(request->data))
+		return false;
+	size_t received = (size_t)size - sizeof(request->head);
+
+	request->data[request->head.size] = '\0';
+	return received <= request->head.size &&
+	       wire_receive(socket, request->data + received, request->head.size - received, NULL);
+}
+
+static bool answer(struct run *run, struct drm_file *file, struct channel *channel,
+		   const struct wire_message *request, const char *data)
 {
 	const struct drm_caller caller = { read_memory, write_memory, give_descriptor, channel };
-	struct wire_message request;
-	char data[_IOC_SIZEMASK + 1];
 	int error = 0, memory = -1;
 
-	if (!wire_receive(channel->socket, &request, sizeof(request), NULL) ||
-	    request.size >= sizeof(data) ||
-	    !wire_receive(channel->socket, data, request.size, NULL))
-		return;
-	data[request.size] = '\0';
-	run->used_node |= request.kind == WIRE_IOCTL;
-	if (request.kind == WIRE_IOCTL)
-		error = drm_file_ioctl(file, &caller, (uint32_t)request.value, request.address,
-				       data, request.size);
-	else if (request.kind == WIRE_MMAP)
-		error = drm_file_mmap(file, request.value, request.length, &memory);
-	else if (request.kind != WIRE_ANNOTATE)
+	run->used_node |= request->kind == WIRE_IOCTL;
+	if (request->kind == WIRE_IOCTL)
+		error = drm_file_ioctl(file, &caller, (uint32_t)request->value, request->address,
+				       data, request->size);
+	else if (request->kind == WIRE_MMAP)
+		error = drm_file_mmap(file, request->value, request->length, &memory);
+	else if (request->kind != WIRE_ANNOTATE)
 		error = EINVAL;
 	else if (run->annotate)
 		run->annotate(run->context,
-			      &(struct annotation){ request.value, data, request.address,
-						    request.length, &caller });
-	send_message(channel, (struct wire_message){ WIRE_DONE, .value = (uint64_t)error }, memory);
+			      &(struct annotation){ request->value, data, request->address,
+						    request->length, &caller });
+	return finish(channel, error, memory);
 }
 
-bool serve_call(struct run *run, struct drm_file *file, int connection)
+bool serve_call(struct run *run, struct drm_file *file, int socket)
 {
-	struct channel channel = { 0 };
-	char byte;
+	struct channel channel = { .socket = socket };
+	struct request request;
+	bool ok = receive_request(socket, &request) &&
+		  answer(run, file, &channel, &request.head, request.data);
 
-	if (!wire_receive(connection, &byte, sizeof(byte), &channel.socket))
-		return false;
-	if (channel.socket >= 0) {
-		answer(run, file, &channel);
-		close(channel.socket);
-	}
 	ARRAY_FREE(channel.held);
-	return true;
+	return ok;
 }

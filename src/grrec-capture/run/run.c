@@ -11,16 +11,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/grrec-capture/preload/wire.h"
+
 enum {
 	MILLISECONDS_PER_SECOND = 1000
 };
 
-/* What is polled. Each later one is a connection. */
+/* What is polled. Each later one is a link. */
 enum {
 	POLL_CHILD,
 	POLL_LISTENER,
 	POLL_INPUT,
-	POLL_CONNECTIONS
+	POLL_LINKS
+};
+
+/* A connection, which is an open file, or one of that file's channels. */
+struct link {
+	struct drm_file *file;
+	bool is_channel;
 };
 
 struct server {
@@ -28,8 +36,8 @@ struct server {
 	pid_t child;
 	bool exited;
 	ARRAY(struct pollfd) polled;
-	ARRAY(struct drm_file *) files; /* one for each connection */
-	int input_pipe[2];              /* we keep both ends, so a write never raises SIGPIPE */
+	ARRAY(struct link) links;
+	int input_pipe[2]; /* we keep both ends, so a write never raises SIGPIPE */
 	size_t input_passed;
 };
 
@@ -98,39 +106,75 @@ static void pass_input(struct server *server)
 	}
 }
 
+static void add_link(struct server *server, int socket, struct link link)
+{
+	ARRAY_PUSH(server->polled, (struct pollfd){ socket, POLLIN, 0 });
+	ARRAY_PUSH(server->links, link);
+}
+
 static void accept_connections(struct server *server)
 {
 	int connection;
 
-	while ((connection = accept4(server->run->folder->listener, NULL, NULL, SOCK_CLOEXEC)) >=
-	       0) {
-		ARRAY_PUSH(server->polled, (struct pollfd){ connection, POLLIN, 0 });
-		ARRAY_PUSH(server->files, drm_file_open(server->run->device));
+	while ((connection = accept4(server->run->folder->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0)
+		add_link(server, connection,
+			 (struct link){ drm_file_open(server->run->device), false });
+}
+
+/* A closed link has no file, and stays in the lists until drop_closed_links. */
+static void close_link(struct server *server, size_t index)
+{
+	struct link closed = server->links.items[index];
+
+	for (size_t i = 0; closed.file && i < server->links.count; i++) {
+		if (i == index ||
+		    (!closed.is_channel && server->links.items[i].file == closed.file)) {
+			close(server->polled.items[POLL_LINKS + i].fd);
+			server->links.items[i].file = NULL;
+		}
+	}
+	if (closed.file && !closed.is_channel)
+		drm_file_close(closed.file);
+}
+
+static void drop_closed_links(struct server *server)
+{
+	for (size_t i = server->links.count; i--;) {
+		if (server->links.items[i].file)
+			continue;
+		server->polled.items[POLL_LINKS + i] = server->polled.items[--server->polled.count];
+		server->links.items[i] = server->links.items[--server->links.count];
 	}
 }
 
-static void close_connection(struct server *server, size_t index)
+static bool serve_link(struct server *server, struct link link, int socket)
 {
-	struct pollfd *polled = &server->polled.items[POLL_CONNECTIONS + index];
+	char byte;
+	int channel;
 
-	close(polled->fd);
-	drm_file_close(server->files.items[index]);
-	*polled = server->polled.items[--server->polled.count];
-	server->files.items[index] = server->files.items[--server->files.count];
+	if (link.is_channel)
+		return serve_call(server->run, link.file, socket);
+	if (!wire_receive(socket, &byte, sizeof(byte), &channel))
+		return false;
+	if (channel >= 0)
+		add_link(server, channel, (struct link){ link.file, true });
+	return true;
 }
 
 /* Closed ones go first, so that what a process left behind is free before the next one asks. */
-static void serve_connections(struct server *server)
+static void serve_links(struct server *server)
 {
-	for (size_t i = server->files.count; i--;)
-		if (server->polled.items[POLL_CONNECTIONS + i].revents & POLLHUP)
-			close_connection(server, i);
-	for (size_t i = server->files.count; i--;) {
-		const struct pollfd *polled = &server->polled.items[POLL_CONNECTIONS + i];
+	for (size_t i = server->links.count; i--;)
+		if (server->polled.items[POLL_LINKS + i].revents & POLLHUP)
+			close_link(server, i);
+	for (size_t i = server->links.count; i--;) {
+		struct pollfd polled = server->polled.items[POLL_LINKS + i];
+		struct link link = server->links.items[i];
 
-		if (polled->revents && !serve_call(server->run, server->files.items[i], polled->fd))
-			close_connection(server, i);
+		if (link.file && polled.revents && !serve_link(server, link, polled.fd))
+			close_link(server, i);
 	}
+	drop_closed_links(server);
 }
 
 static void serve(struct server *server)
@@ -139,12 +183,12 @@ static void serve(struct server *server)
 	int limit = run->silence_limit_s ? (int)run->silence_limit_s * MILLISECONDS_PER_SECOND : -1;
 
 	/* The GPU's user may be a child that outlives the program. */
-	while (!server->exited || server->files.count) {
+	while (!server->exited || server->links.count) {
 		int ready = poll(server->polled.items, server->polled.count, limit);
 
 		run->fell_silent = !ready;
 		if (ready > 0) {
-			serve_connections(server);
+			serve_links(server);
 			if (server->polled.items[POLL_INPUT].revents)
 				pass_input(server);
 			if (server->polled.items[POLL_CHILD].revents)
@@ -164,8 +208,8 @@ static void stop(struct server *server)
 	if (!server->exited)
 		waitpid(server->child, &server->run->status, 0);
 	folder_set_child(0);
-	while (server->files.count)
-		close_connection(server, 0);
+	for (size_t i = 0; i < server->links.count; i++)
+		close_link(server, i);
 }
 
 bool run_program(struct run *run, struct diag *diag)
@@ -189,7 +233,7 @@ bool run_program(struct run *run, struct diag *diag)
 	close_input(&server, 0);
 	close_input(&server, 1);
 	ARRAY_FREE(server.polled);
-	ARRAY_FREE(server.files);
+	ARRAY_FREE(server.links);
 	return ok;
 }
 

@@ -64,7 +64,7 @@ int run_only(char *const *command, const struct gpu_sku *model);
 
 /* spawn.c. `input` takes the place of the first stream. */
 bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag);
-/* calls.c. Takes one call from a connection; false when the program has closed it. */
-bool serve_call(struct run *run, struct drm_file *file, int connection);
+/* calls.c. Takes one call from a channel; false when the program has closed it. */
+bool serve_call(struct run *run, struct drm_file *file, int socket);
 
 #endif
