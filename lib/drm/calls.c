@@ -67,6 +67,36 @@ static int export_buffer(struct drm_call *call)
 	return call->descriptor < 0 ? errno : 0;
 }
 
+int drm_answer_parameter(struct drm_call *call)
+{
+	struct drm_parameter *argument = call->argument;
+	struct drm_backend *backend = call->file->device->backend;
+
+	return argument->pad
+		       ? EINVAL
+		       : backend->get_parameter(backend, argument->parameter, &argument->value);
+}
+
+int drm_answer_mmap_offset(struct drm_call *call)
+{
+	struct drm_locate *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	argument->offset = drm_buffer_mmap_offset(argument->handle);
+	return argument->flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
+}
+
+int drm_answer_buffer_wait(struct drm_call *call)
+{
+	const struct drm_buffer_wait *argument = call->argument;
+
+	if (argument->pad)
+		return EINVAL;
+	return drm_buffer_is_open(call->file, argument->handle) ? 0 : ENOENT;
+}
+
 static const struct drm_handler shared_handlers[] = {
 	{ DRM_GET_VERSION, get_version },
 	{ DRM_GET_CAPABILITY, get_capability },
@@ -131,8 +161,6 @@ int drm_read_handles(struct drm_call *call, uint64_t list, uint32_t count, uint3
 		       : EFAULT;
 }
 
-typedef ARRAY(struct drm_buffer *) buffer_list;
-
 static int compare_buffers(const void *a, const void *b)
 {
 	return COMPARE((*(struct drm_buffer *const *)a)->id, (*(struct drm_buffer *const *)b)->id);
@@ -144,8 +172,7 @@ void drm_sort_buffers(struct drm_buffer **buffers, size_t count)
 		qsort(buffers, count, sizeof(struct drm_buffer *), compare_buffers);
 }
 
-static int read_buffer_list(struct drm_call *call, uint64_t list, uint32_t count,
-			    buffer_list *buffers)
+int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count, drm_buffer_list *buffers)
 {
 	uint32_t *handles;
 	int error = drm_read_handles(call, list, count, &handles);
@@ -168,6 +195,13 @@ static int read_buffer_list(struct drm_call *call, uint64_t list, uint32_t count
 	return error;
 }
 
+void drm_note_failure(struct drm_device *device, const struct diag *diag)
+{
+	if (!device->failed)
+		device->failure = *diag;
+	device->failed = true;
+}
+
 static void run_submission(struct drm_device *device, const struct drm_submission *submission)
 {
 	const struct drm_observer *observer = &device->options.observer;
@@ -177,16 +211,14 @@ static void run_submission(struct drm_device *device, const struct drm_submissio
 	bool ok = observer->submit ? observer->submit(observer->context, device, submission, &diag)
 				   : drm_device_run(device, submission, &diag);
 
-	if (!ok && !device->failed) {
-		device->failed = true;
-		device->failure = diag;
-	}
+	if (!ok)
+		drm_note_failure(device, &diag);
 }
 
 int drm_submit(struct drm_call *call, const struct drm_job *job, uint64_t list, uint32_t count)
 {
-	buffer_list buffers = { 0 };
-	int error = read_buffer_list(call, list, count, &buffers);
+	drm_buffer_list buffers = { 0 };
+	int error = drm_read_buffers(call, list, count, &buffers);
 
 	if (!error)
 		run_submission(call->file->device,

@@ -11,7 +11,7 @@ static struct drm_backend *open_model(const struct gpu_sku *gpu, const struct dr
 	for (size_t i = 0; i < COUNT_OF(drivers); i++) {
 		if (drivers[i]->drives(gpu)) {
 			*found = drivers[i];
-			return drivers[i]->open_model(gpu, diag);
+			return drivers[i]->open_model(gpu);
 		}
 	}
 	diag_set(diag, "%s: programs can't be run on this GPU's model", gpu->name);
@@ -41,9 +41,10 @@ struct drm_identity drm_device_identity(const struct drm_device *device)
 {
 	const struct drm_backend *backend = device->backend;
 
-	return (struct drm_identity){ backend->gpu, (uint32_t)backend->product,
-				      (uint32_t)backend->cores, device->driver->name,
-				      device->driver->compatible };
+	return (struct drm_identity){
+		backend->gpu,         (uint32_t)backend->product, (uint32_t)backend->cores,
+		device->driver->name, device->driver->compatible, device->driver->display_compatible
+	};
 }
 
 bool drm_device_run(struct drm_device *device, const struct drm_submission *submission,

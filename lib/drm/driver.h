@@ -41,13 +41,12 @@ struct drm_handler {
 };
 
 struct drm_driver {
-	const char *name, *compatible;
+	const char *name, *compatible, *display_compatible;
 	int major, minor;
 	const struct drm_handler *handlers; /* ends with a zeroed one */
 	bool (*drives)(const struct gpu_sku *gpu);
-	struct drm_backend *(*open_model)(const struct gpu_sku *gpu, struct diag *diag);
-	/* Takes over the descriptor if it succeeds. */
-	struct drm_backend *(*open_node)(int node, struct diag *diag);
+	struct drm_backend *(*open_model)(const struct gpu_sku *gpu);
+	const struct drm_node_calls *node;
 };
 
 extern const struct drm_driver panfrost_driver;
@@ -102,17 +101,23 @@ int64_t drm_now_ns(void);
 /* Fails unless each sync object in the program's list has a fence. */
 int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count);
 
-/* calls.c. The caller frees the handles, whatever the result. */
+typedef ARRAY(struct drm_buffer *) drm_buffer_list;
+
+/* calls.c. The caller frees what these two read, whatever the result. */
 int drm_read_handles(struct drm_call *call, uint64_t list, uint32_t count, uint32_t **handles);
+int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count,
+		     drm_buffer_list *buffers);
+/* Handlers for the calls that drivers lay out alike. */
+int drm_answer_parameter(struct drm_call *call);
+int drm_answer_mmap_offset(struct drm_call *call);
+int drm_answer_buffer_wait(struct drm_call *call);
+/* Keeps the first. */
+void drm_note_failure(struct drm_device *device, const struct diag *diag);
 int drm_submit(struct drm_call *call, const struct drm_job *job, uint64_t list, uint32_t count);
 
-/* node.c, for backends on a real node. Those that return an int return 0 or an errno. */
+/* node.c */
 struct drm_backend *drm_node_open(const struct drm_driver *const *drivers, size_t count,
 				  const struct drm_driver **found, struct diag *diag);
-int drm_node_call(int node, uint32_t request, void *argument);
-/* Finishes an object that has its handle, or closes the handle. */
-int drm_node_map(int node, struct drm_object *object);
-void drm_node_destroy(int node, struct drm_object *object);
 
 /* memory.c, for stand-ins: an object's bytes, and the physical pages that a model sees. */
 int drm_memory_create(struct drm_object *object);

@@ -80,7 +80,8 @@ struct drm_identity {
 	const struct gpu_sku *gpu;
 	uint32_t product, cores; /* as the GPU reports them */
 	const char *driver;
-	const char *compatible; /* the device-tree name that user-space drivers look for */
+	const char *compatible;         /* the device-tree name that user-space drivers look for */
+	const char *display_compatible; /* of a display that they insist on too, or NULL */
 };
 
 /* With a GPU, its model; with NULL, the machine's first render node that has a known driver. */

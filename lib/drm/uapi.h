@@ -69,6 +69,23 @@ struct drm_sync_list {
 	uint32_t count, pad;
 };
 
+/* Each driver has its own calls for the next three, but lays them out in the same way. */
+struct drm_parameter {
+	uint32_t parameter, pad;
+	uint64_t value;
+};
+
+/* Asks for a buffer's offset for mmap, or for its GPU address. */
+struct drm_locate {
+	uint32_t handle, flags;
+	uint64_t offset;
+};
+
+struct drm_buffer_wait {
+	uint32_t handle, pad;
+	int64_t time_ns; /* a deadline for panfrost, and a timeout for v3d */
+};
+
 #define DRM_GET_VERSION DRM_CALL_IN_OUT(0x00, struct drm_version)
 #define DRM_CLOSE_BUFFER DRM_CALL_IN(0x09, struct drm_handle)
 #define DRM_GET_CAPABILITY DRM_CALL_IN_OUT(0x0c, struct drm_capability)

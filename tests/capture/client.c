@@ -57,7 +57,7 @@ static struct buffer make_buffer(void)
 	struct panfrost_create create = { .size = GPU_PAGE_SIZE, .flags = PANFROST_NO_EXECUTE };
 
 	EXPECT(!call(PANFROST_CREATE, &create));
-	struct panfrost_locate locate = { .handle = create.handle };
+	struct drm_locate locate = { .handle = create.handle };
 
 	EXPECT(!call(PANFROST_MMAP_OFFSET, &locate));
 	uint64_t *words = mmap(NULL, create.size, PROT_READ | PROT_WRITE, MAP_SHARED, node,
@@ -90,7 +90,7 @@ static void write_value(struct buffer target, size_t word, uint64_t value, uint3
 								 .done_sync = done_sync,
 								 .buffers = (uintptr_t)handles,
 								 .buffer_count = 3 }));
-	EXPECT(!call(PANFROST_WAIT, &(struct panfrost_wait){ target.handle, 0, INT64_MAX }));
+	EXPECT(!call(PANFROST_WAIT, &(struct drm_buffer_wait){ target.handle, 0, INT64_MAX }));
 	free_buffer(job);
 }
 
@@ -112,10 +112,8 @@ static void check_bad_calls(struct buffer buffer)
 	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ .size = UINT32_MAX }) == ENOSPC);
 	EXPECT(call(PANFROST_CREATE, NULL) == EFAULT);
 	EXPECT(call(PANFROST_GET_PARAMETER,
-		    &(struct panfrost_parameter){ .parameter = PANFROST_PARAMETER_COUNT }) ==
-	       EINVAL);
-	EXPECT(call(PANFROST_GET_ADDRESS, &(struct panfrost_locate){ .handle = unknown }) ==
-	       ENOENT);
+		    &(struct drm_parameter){ .parameter = PANFROST_PARAMETER_COUNT }) == EINVAL);
+	EXPECT(call(PANFROST_GET_ADDRESS, &(struct drm_locate){ .handle = unknown }) == ENOENT);
 	EXPECT(call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = unknown }) == EINVAL);
 	EXPECT(call(DRM_CALL_IN(DRM_FIRST_DRIVER_CALL - 1, int), &unknown) == EINVAL);
 	struct panfrost_submit submit = { .head = buffer.address, .buffers = 1, .buffer_count = 1 };

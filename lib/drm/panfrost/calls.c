@@ -4,16 +4,6 @@
 #include "drm/panfrost/panfrost.h"
 #include "gpu/memory.h"
 
-static int get_parameter(struct drm_call *call)
-{
-	struct panfrost_parameter *argument = call->argument;
-	struct drm_backend *backend = call->file->device->backend;
-
-	return argument->pad
-		       ? EINVAL
-		       : backend->get_parameter(backend, argument->parameter, &argument->value);
-}
-
 static int create(struct drm_call *call)
 {
 	struct panfrost_create *argument = call->argument;
@@ -31,20 +21,9 @@ static int create(struct drm_call *call)
 	return error;
 }
 
-static int get_mmap_offset(struct drm_call *call)
-{
-	struct panfrost_locate *argument = call->argument;
-	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
-
-	if (!object)
-		return ENOENT;
-	argument->offset = drm_buffer_mmap_offset(argument->handle);
-	return argument->flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
-}
-
 static int get_address(struct drm_call *call)
 {
-	struct panfrost_locate *argument = call->argument;
+	struct drm_locate *argument = call->argument;
 	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
 
 	if (!object)
@@ -63,15 +42,6 @@ static int advise(struct drm_call *call)
 	if (argument->advice == PANFROST_WILL_NOT_NEED)
 		drm_buffer_allow_purge(call->file, argument->handle);
 	return 0;
-}
-
-static int wait_for_buffer(struct drm_call *call)
-{
-	const struct panfrost_wait *argument = call->argument;
-
-	if (argument->pad)
-		return EINVAL;
-	return drm_buffer_is_open(call->file, argument->handle) ? 0 : ENOENT;
 }
 
 static int submit(struct drm_call *call)
@@ -96,10 +66,10 @@ static int submit(struct drm_call *call)
 
 static const struct drm_handler handlers[] = {
 	{ PANFROST_SUBMIT, submit },
-	{ PANFROST_WAIT, wait_for_buffer },
+	{ PANFROST_WAIT, drm_answer_buffer_wait },
 	{ PANFROST_CREATE, create },
-	{ PANFROST_MMAP_OFFSET, get_mmap_offset },
-	{ PANFROST_GET_PARAMETER, get_parameter },
+	{ PANFROST_MMAP_OFFSET, drm_answer_mmap_offset },
+	{ PANFROST_GET_PARAMETER, drm_answer_parameter },
 	{ PANFROST_GET_ADDRESS, get_address },
 	{ PANFROST_ADVISE, advise },
 	{ 0 },
@@ -119,5 +89,5 @@ const struct drm_driver panfrost_driver = {
 	.handlers = handlers,
 	.drives = drives,
 	.open_model = panfrost_open_model,
-	.open_node = panfrost_open_node,
+	.node = &panfrost_node_calls,
 };

@@ -1,71 +1,45 @@
 /* Passes buffers and jobs to Linux's panfrost driver. */
 #include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "drm/client.h"
 #include "drm/panfrost/panfrost.h"
 #include "gpu/chain.h"
 
-struct node {
-	struct drm_backend backend;
-	int descriptor;
-	uint32_t done_sync;
-};
-
-static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+static int identify(struct drm_backend *backend)
 {
-	struct panfrost_parameter argument = { .parameter = parameter };
-	int error = drm_node_call(((struct node *)backend)->descriptor, PANFROST_GET_PARAMETER,
-				  &argument);
+	int error = backend->get_parameter(backend, PANFROST_PRODUCT, &backend->product);
 
-	*value = argument.value;
-	return error;
+	return error ? error
+		     : backend->get_parameter(backend, PANFROST_SHADER_PRESENT, &backend->cores);
 }
 
-static int create(struct drm_backend *backend, struct drm_object *object)
+static int create(const struct drm_node *node, struct drm_object *object)
 {
-	const struct node *node = (struct node *)backend;
 	uint32_t flags = object->buffer.flags;
 	struct panfrost_create argument = {
 		.size = (uint32_t)object->buffer.size,
 		.flags = (flags & DRM_BUFFER_EXECUTABLE ? 0 : PANFROST_NO_EXECUTE) |
 			 (flags & DRM_BUFFER_HEAP ? PANFROST_HEAP : 0),
 	};
-	int error = drm_node_call(node->descriptor, PANFROST_CREATE, &argument);
+	int error = drm_ioctl(node->descriptor, PANFROST_CREATE, &argument);
 
-	if (error)
-		return error;
 	object->node_handle = argument.handle;
 	object->buffer.address = argument.address;
-	return drm_node_map(node->descriptor, object);
+	return error;
 }
 
-static void destroy(struct drm_backend *backend, struct drm_object *object)
+static int submit(const struct drm_node *node, const struct drm_job *job, const uint32_t *handles,
+		  uint32_t count)
 {
-	drm_node_destroy(((struct node *)backend)->descriptor, object);
-}
-
-static int submit_and_wait(const struct node *node, const struct drm_submission *submission)
-{
-	uint32_t *handles = xcalloc(submission->buffer_count, sizeof(*handles));
-	struct panfrost_submit submit = {
-		.head = submission->job.words[PANFROST_JOB_HEAD],
-		.requirements = (uint32_t)submission->job.words[PANFROST_JOB_REQUIREMENTS],
+	struct panfrost_submit argument = {
+		.head = job->words[PANFROST_JOB_HEAD],
+		.requirements = (uint32_t)job->words[PANFROST_JOB_REQUIREMENTS],
 		.done_sync = node->done_sync,
 		.buffers = (uintptr_t)handles,
-		.buffer_count = (uint32_t)submission->buffer_count,
+		.buffer_count = count,
 	};
-	/* The driver ends a job that takes too long. */
-	struct drm_sync_wait wait = { .handles = (uintptr_t)&node->done_sync,
-				      .count = 1,
-				      .deadline_ns = INT64_MAX };
 
-	for (size_t i = 0; i < submission->buffer_count; i++)
-		handles[i] = ((const struct drm_object *)submission->buffers[i])->node_handle;
-	int error = drm_node_call(node->descriptor, PANFROST_SUBMIT, &submit);
-
-	free(handles);
-	return error ? error : drm_node_call(node->descriptor, DRM_SYNC_WAIT, &wait);
+	return drm_ioctl(node->descriptor, PANFROST_SUBMIT, &argument);
 }
 
 static const uint8_t *find_header(const struct drm_submission *submission, uint64_t address)
@@ -100,49 +74,11 @@ static bool check_headers(const struct drm_submission *submission, struct diag *
 	return true;
 }
 
-static bool run(struct drm_backend *backend, const struct drm_submission *submission,
-		struct diag *diag)
-{
-	int64_t started = drm_now_ns();
-	int error = submit_and_wait((struct node *)backend, submission);
-
-	backend->last_job_ns = (uint64_t)(drm_now_ns() - started);
-	return error ? diag_fail(diag, "the kernel's driver refused it: %s", strerror(error))
-		     : check_headers(submission, diag);
-}
-
-static void close_node(struct drm_backend *backend)
-{
-	close(((struct node *)backend)->descriptor);
-	free(backend);
-}
-
-struct drm_backend *panfrost_open_node(int descriptor, struct diag *diag)
-{
-	struct node node = { .backend = { .get_parameter = get_parameter,
-					  .create = create,
-					  .destroy = destroy,
-					  .run = run,
-					  .close = close_node },
-			     .descriptor = descriptor };
-	struct drm_handle sync = { 0 };
-	uint64_t product;
-	int error = get_parameter(&node.backend, PANFROST_PRODUCT, &product);
-
-	if (!error)
-		error = get_parameter(&node.backend, PANFROST_SHADER_PRESENT, &node.backend.cores);
-	if (!error)
-		error = drm_node_call(descriptor, DRM_SYNC_CREATE, &sync);
-	if (error) {
-		diag_set(diag, "the panfrost render node does not answer: %s", strerror(error));
-		return NULL;
-	}
-	node.done_sync = sync.handle;
-	node.backend.product = product;
-	node.backend.gpu = gpu_sku_by_product(&mali_family, product);
-	if (node.backend.gpu)
-		return xmemdup(&node, sizeof(node));
-	diag_set(diag, "this machine's GPU, Mali 0x%" PRIx64 ", is not one of these: %s", product,
-		 gpu_sku_names().text);
-	return NULL;
-}
+const struct drm_node_calls panfrost_node_calls = {
+	.get_parameter = PANFROST_GET_PARAMETER,
+	.family = &mali_family,
+	.identify = identify,
+	.create = create,
+	.submit = submit,
+	.check = check_headers,
+};

@@ -2,7 +2,7 @@
 #ifndef DRM_PANFROST_PANFROST_H
 #define DRM_PANFROST_PANFROST_H
 
-#include "drm/driver.h"
+#include "drm/node.h"
 #include "drm/panfrost/uapi.h"
 #include "gpu/mali/mali.h"
 
@@ -12,8 +12,8 @@ enum {
 	PANFROST_JOB_REQUIREMENTS
 };
 
-struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu, struct diag *diag);
-struct drm_backend *panfrost_open_node(int node, struct diag *diag);
+struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu);
+extern const struct drm_node_calls panfrost_node_calls;
 
 /* Page tables in the format of Linux's io-pgtable "ARM_MALI_LPAE". */
 struct panfrost_tables {

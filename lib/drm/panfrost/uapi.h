@@ -16,11 +16,6 @@ struct panfrost_submit {
 	uint32_t buffer_count, requirements;
 };
 
-struct panfrost_wait {
-	uint32_t handle, pad;
-	int64_t deadline_ns;
-};
-
 enum {
 	PANFROST_NO_EXECUTE = 1 << 0,
 	PANFROST_HEAP = 1 << 1
@@ -29,12 +24,6 @@ enum {
 struct panfrost_create {
 	uint32_t size, flags, handle, pad;
 	uint64_t address;
-};
-
-/* Asks for a buffer's offset for mmap, or for its GPU address. */
-struct panfrost_locate {
-	uint32_t handle, flags;
-	uint64_t offset;
 };
 
 enum panfrost_parameter_number {
@@ -64,11 +53,6 @@ enum panfrost_parameter_number {
 	PANFROST_PARAMETER_COUNT
 };
 
-struct panfrost_parameter {
-	uint32_t parameter, pad;
-	uint64_t value;
-};
-
 enum {
 	PANFROST_WILL_NEED,
 	PANFROST_WILL_NOT_NEED
@@ -79,11 +63,11 @@ struct panfrost_advice {
 };
 
 #define PANFROST_SUBMIT DRM_CALL_IN(DRM_FIRST_DRIVER_CALL + 0, struct panfrost_submit)
-#define PANFROST_WAIT DRM_CALL_IN(DRM_FIRST_DRIVER_CALL + 1, struct panfrost_wait)
+#define PANFROST_WAIT DRM_CALL_IN(DRM_FIRST_DRIVER_CALL + 1, struct drm_buffer_wait)
 #define PANFROST_CREATE DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 2, struct panfrost_create)
-#define PANFROST_MMAP_OFFSET DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 3, struct panfrost_locate)
-#define PANFROST_GET_PARAMETER DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 4, struct panfrost_parameter)
-#define PANFROST_GET_ADDRESS DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 5, struct panfrost_locate)
+#define PANFROST_MMAP_OFFSET DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 3, struct drm_locate)
+#define PANFROST_GET_PARAMETER DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 4, struct drm_parameter)
+#define PANFROST_GET_ADDRESS DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 5, struct drm_locate)
 #define PANFROST_ADVISE DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 8, struct panfrost_advice)
 
 #endif
