@@ -3,7 +3,9 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir)/lib -I$(top_srcdir)/lib -I$(top_srcdir)/lib/gr \
 	-I$(top_srcdir) $(XML_CFLAGS) $(ELF_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS)
-AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
+# Position-independent, since the model is also linked into a plugin for QEMU.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fPIC -fno-semantic-interposition \
+	$(WARNING_CFLAGS) $(SANITIZER_FLAGS)
 AM_LDFLAGS = $(SANITIZER_FLAGS)
 
 bin_PROGRAMS =
@@ -51,3 +53,4 @@ include tests/conformance/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am
+include board/Makemodule.am

@@ -1,0 +1,51 @@
+# Sourced, as /board/functions.sh, by scripts that run on the guest.
+# shellcheck shell=dash
+set -eu
+# shellcheck source=/dev/null
+. /board/map.sh
+
+fail() {
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+expect_equal() { # what, expected, actual
+	[ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
+}
+
+expect_failure() { # pattern for standard error, command...
+	local pattern="$1" status=0
+	shift
+	"$@" 2>/tmp/stderr || status=$?
+	[ "$status" = 1 ] || fail "$*: expected status 1, got $status: $(cat /tmp/stderr)"
+	grep -Eq -- "$pattern" /tmp/stderr || fail "$*: no '$pattern' in: $(cat /tmp/stderr)"
+}
+
+# Takes the text of grrun --inject.
+inject() { # fault
+	local character
+	for character in $(printf %s "$1" | od -An -v -tu1) 0; do
+		devmem $((BOARD_TEST_BASE + BOARD_TEST_INJECT)) 32 "$character"
+	done
+}
+
+# How many job chains the GPU has started since the boot.
+chains() {
+	echo $(($(devmem $((BOARD_TEST_BASE + BOARD_TEST_CHAINS)))))
+}
+
+# Binds Linux's own driver to the GPU.
+load_stock_driver() {
+	modprobe governor_simpleondemand
+	modprobe panfrost
+	[ -c /dev/dri/renderD128 ] || fail "the stock driver did not bind: $(dmesg | tail)"
+}
+
+as_user() { # command line
+	su user -c "PATH=$PATH; $*"
+}
+
+# Fails if the kernel has reported a bug.
+expect_healthy_kernel() {
+	! dmesg | grep -E -A20 'WARNING:|BUG:|Oops|nobody cared' || fail "the kernel complained"
+}

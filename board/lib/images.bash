@@ -1,0 +1,81 @@
+# Builds the plugin and what runs on the board's Linux.
+# shellcheck shell=bash disable=SC2154
+
+readonly boot_modules=(virtio_mmio 9pnet_virtio 9p)
+
+build_plugin() {
+	[ -f "$build/Makefile" ] || die "$build is not a build folder; run scripts/check --build"
+	run_make -C "$build" built-sources
+	run_make -C "$build" board/gpu-plugin.so
+}
+
+# The first file system only has to mount the host's folders.
+pack_initramfs() {
+	local tree=$images/initramfs module
+	rm -rf "$tree"
+	mkdir -p "$tree"/{bin,modules}
+	cp "$(find "$userland/bin" "$userland/usr/bin" -name busybox)" "$tree/bin"
+	cp "$root/board/guest/init" "$tree"
+	PATH=$PATH:/usr/sbin:/sbin modprobe -C /dev/null -d "$kernel" -S "$(cat "$kernel/version")" \
+		--show-depends -a "${boot_modules[@]}" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+		while read -r module; do
+			cp "$module" "$tree/modules"
+			basename "$module" >>"$tree/modules/order"
+		done
+	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$tree.new"
+	mv "$tree.new" "$tree.cpio"
+	rm -rf "$tree"
+}
+
+build_linux() {
+	build_plugin
+	need_userland
+	need_kernel
+	pack_initramfs
+	echo "$userland" >"$images/userland"
+	cp "$root/board/guest/functions.sh" "$guest"
+	cpp -dM "$root/board/plugin/map.h" | awk '$2 ~ /^BOARD_/ && $3 { print $2 "=" $3 }' >"$guest/map.sh"
+}
+
+# Builds targets of this project for the guest, in $cross.
+cross_make() { # target...
+	local libraries=$userland/usr/lib/aarch64-linux-gnu
+	local -x PKG_CONFIG_SYSROOT_DIR=$userland
+	local -x PKG_CONFIG_LIBDIR=$libraries/pkgconfig:$userland/usr/share/pkgconfig
+	if ! grep -qsF "$userland" "$cross/Makefile"; then
+		rm -rf "$cross"
+		mkdir -p "$cross"
+		(cd "$cross" && "$(configure_script)" --quiet --host=aarch64-linux-gnu --disable-shared \
+			CC="${cross_compile}gcc --sysroot=$userland" CFLAGS=-O1 CPPFLAGS= LDFLAGS=)
+	fi
+	run_make -C "$cross" built-sources
+	run_make -C "$cross" "$@"
+}
+
+# Autoconf refuses a second build folder for sources that were configured in place.
+configure_script() {
+	if [ -f "$root/config.status" ]; then
+		die "the sources are configured in place; run make distclean, then scripts/check --build"
+	fi
+	echo "$root/configure"
+}
+
+# Builds programs of this project, and puts them on the guest's PATH.
+install_programs() { # target...
+	cross_make "$@"
+	(cd "$cross" && cp -u "$@" "$guest/bin")
+}
+
+# Builds the modules that a folder's Kbuild file lists, and puts them in the guest's /board.
+install_modules() { # folder of sources
+	need_kernel_headers
+	run_make -C "$kernel_headers/build" M="$1" ARCH=arm64 CROSS_COMPILE="$cross_compile" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
+	cp -u "$1"/*.ko "$guest"
+}
+
+# The recorder and a Mesa program, for the guest.
+build_tools() {
+	build_linux
+	install_programs grrec-capture grrec-preload.so examples/classify
+}

@@ -1,0 +1,118 @@
+# Debian's packages for the guest, fetched through apt states of our own and unpacked in the cache.
+# shellcheck shell=bash disable=SC2154
+
+readonly guest_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri libegl-dev libgles-dev
+	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libdrm-dev libsodium-dev)
+
+# Prints "address suite" for each of the host's Debian repositories, the main one first.
+debian_repositories() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(LABEL) $(REPO_URI) $(RELEASE)' 'Origin: Debian' \
+		'Identifier: Packages' 'Component: main' |
+		awk '$1 ~ /^Debian(-Security)?$/ && NF == 3 && $3 !~ /-(updates|backports)$/' |
+		LC_ALL=C sort -u | cut -d' ' -f2-
+}
+
+debian_mirror() {
+	debian_repositories | awk 'NR == 1 { print $1 }' | grep . ||
+		die "apt knows no Debian repository; run apt-get update"
+}
+
+# Makes an apt state from the lines "deb|deb-src ADDRESS SUITE main" on standard input. The host's
+# own sources and lists are left alone. Use it with `apt-get -c FOLDER/apt.conf`.
+make_apt_state() { # folder
+	mkdir -p "$1/lists/partial" "$1/cache/archives/partial"
+	sed 's,^deb[-a-z]*,& [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg],' >"$1/sources.list"
+	: >"$1/status"
+	cat >"$1/apt.conf" <<-END
+		Dir::Etc::SourceList "$1/sources.list";
+		Dir::Etc::SourceParts "/dev/null";
+		Dir::Etc::PreferencesParts "/dev/null";
+		Dir::State::Lists "$1/lists";
+		Dir::State::status "$1/status";
+		Dir::Cache "$1/cache";
+		Dir::Cache::pkgcache "pkgcache.bin";
+		#clear APT::Update;
+		#clear APT::Architectures;
+		APT::Architecture "arm64";
+		APT::Architectures { "arm64"; "$(dpkg --print-architecture)"; };
+		APT::Install-Recommends "false";
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Acquire::IndexTargets::deb::DEP-11::DefaultEnabled "false";
+		Debug::NoLocking "true";
+	END
+	apt-get -c "$1/apt.conf" -qq update
+}
+
+guest_apt() { # apt-get or apt-cache, arguments...
+	if [ ! -e "$cache/apt/fresh" ] || [ -n "$(find "$cache/apt/fresh" -mmin +600)" ]; then
+		debian_mirror >/dev/null
+		debian_repositories | sed 's/.*/deb & main/' | make_apt_state "$cache/apt" >&2
+		touch "$cache/apt/fresh"
+	fi
+	"$1" -c "$cache/apt/apt.conf" "${@:2}"
+}
+
+dependency_of() { # package, pattern
+	guest_apt apt-cache depends "$1" | awk -v pattern="$2" \
+		'$1 == "Depends:" && $2 ~ pattern && !found++ { sub(/:.*/, "", $2); print $2 }'
+}
+
+unpack_debs() { # folder of packages, destination
+	find "$1" -maxdepth 1 -name '*.deb' -print0 |
+		xargs -0 -P "$(nproc)" -I {} dpkg-deb -x {} "$2"
+	find "$1" -maxdepth 1 -name '*.deb' -delete
+}
+
+unpack_packages() { # destination, package...; without their dependencies
+	mkdir -p "$1/debs"
+	(cd "$1/debs" && guest_apt apt-get -qq download "${@:2}")
+	unpack_debs "$1/debs" "$1"
+	rmdir "$1/debs"
+}
+
+fetch_userland() { # folder
+	local link
+	guest_apt apt-get -qq -y --download-only install "${guest_packages[@]}"
+	unpack_debs "$cache/apt/cache/archives" "$1"
+	# The cross linker follows these links from the host.
+	find "$1" -type l -lname '/*' | while read -r link; do
+		ln -sfnr "$1$(readlink "$link")" "$link"
+	done
+}
+
+fetch_kernel() { # folder
+	unpack_packages "$1" "$(dependency_of linux-image-arm64 '^linux-image-')"
+	[ -d "$1/lib" ] || ln -s usr/lib "$1/lib"
+	ln -sr "$1"/boot/vmlinuz-* "$1/Image"
+	basename "$1"/lib/modules/* >"$1/version"
+	PATH=$PATH:/usr/sbin:/sbin depmod -b "$1" "$(cat "$1/version")"
+}
+
+# The headers are the guest's, and the programs that build a module are the host's.
+fetch_kernel_headers() { # folder
+	local package=linux-headers-$(cat "$kernel/version")
+	unpack_packages "$1" "$package" "$(dependency_of "$package" '-common')" \
+		"$(dependency_of "$package" '^linux-kbuild'):$(dpkg --print-architecture)"
+	ln -s "usr/src/$package" "$1/build"
+	# shellcheck disable=SC2016
+	sed -i 's,/usr/src/,$(realpath $(dir $(firstword $(MAKEFILE_LIST))))/../,' "$1/build/Makefile"
+}
+
+# Each of these sets the variable of its name to a folder.
+need_userland() {
+	userland=$cache/userland-$(cksum <<<"${guest_packages[*]}" | cut -d' ' -f1)
+	cached "$userland" fetch_userland
+}
+
+need_kernel() {
+	kernel=$cache/kernel
+	cached "$kernel" fetch_kernel
+}
+
+need_kernel_headers() {
+	need_kernel
+	kernel_headers=$cache/headers-$(cat "$kernel/version")
+	cached "$kernel_headers" fetch_kernel_headers
+}

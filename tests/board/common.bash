@@ -1,0 +1,19 @@
+# Sourced by the tests of the virtual board.
+# shellcheck shell=bash source=tests/common.bash
+. "$top_srcdir/tests/common.bash"
+
+export GR_BUILD=$top_builddir
+
+[ -z "${SANITIZER_FLAGS-}" ] || skip "QEMU cannot load a plugin that was built with sanitizers"
+need_command apt-get qemu-system-aarch64 dtc cpio aarch64-linux-gnu-gcc
+
+board() {
+	"$top_srcdir/scripts/board" "$@"
+}
+
+# Runs the script on standard input on the board's Linux, in this folder, with the functions of
+# board/guest/functions.sh. What the board prints is also left in the file `console`.
+on_linux() { # option of scripts/board...
+	{ echo '. /board/functions.sh' && cat && echo expect_healthy_kernel; } >guest.sh
+	board boot --timeout 900 "$@" linux sh guest.sh </dev/null 2>&1 | tee console
+}
