@@ -54,3 +54,4 @@ include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am
 include board/Makemodule.am
+include tests/fuzz/Makemodule.am

@@ -3,17 +3,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "cli/bytes.h"
+#include "cli/limits.h"
+#include "cli/number.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
-
-enum {
-	MAX_COUNT = 1 << 24,
-	MAX_BUFFER_PAGES = 1 << 20 /* of all buffers together: DRM drivers give a file 4 GB */
-};
 
 /* After a failure every read gives 0, so loops end, and callers test `failed` once. */
 struct reader {
@@ -23,6 +21,11 @@ struct reader {
 	bool ended, failed;
 	struct capture *capture;
 	ARRAY(page_id) seen;
+	uint64_t numbers;
+	/* A few bytes can stand for gigabytes of values, so these get their bytes last. */
+	ARRAY(byte_array *) values;
+	ARRAY(page_id) value_pages;
+	uint64_t values_size;
 	struct diag *diag;
 };
 
@@ -33,6 +36,17 @@ static void require(struct reader *reader, bool condition, const char *problem)
 	reader->failed = true;
 	diag_set(reader->diag, "byte %lu: %s; record it again",
 		 RAW_HEADER_SIZE + reader->zlib.total_in, problem);
+}
+
+static void require_within(struct reader *reader, uint64_t count, uint64_t limit, const char *what)
+{
+	if (count <= limit || reader->failed)
+		return;
+	reader->failed = true;
+	diag_set(reader->diag,
+		 "byte %lu: more than the limit of %" PRIu64 " %s; record a shorter run, or if the "
+		 "file is damaged, record it again",
+		 RAW_HEADER_SIZE + reader->zlib.total_in, limit, what);
 }
 
 /* Returns how many bytes there were. */
@@ -76,6 +90,12 @@ static uint64_t get_number(struct reader *reader, uint64_t highest)
 	}
 	require(reader, number <= highest && !(digit & RAW_MORE_DIGITS),
 		"a number is out of range");
+	/* Each costs memory. The pages of values have a limit of their own. */
+	if (++reader->numbers > LIMIT_RAW_NUMBERS + reader->value_pages.count)
+		require_within(reader,
+			       (reader->numbers - reader->value_pages.count) /
+				       reader->zlib.total_in,
+			       LIMIT_RAW_RATIO, "numbers for each byte of the file");
 	return reader->failed ? 0 : number;
 }
 
@@ -86,8 +106,16 @@ static uint32_t get_index(struct reader *reader, size_t count)
 	return (uint32_t)get_number(reader, count - 1);
 }
 
-#define FOR_EACH_COUNTED(reader, highest)                                                          \
-	for (uint64_t left = get_number(reader, highest); left && !(reader)->failed; left--)
+static uint64_t get_count(struct reader *reader, uint64_t limit, const char *what)
+{
+	uint64_t count = get_number(reader, UINT64_MAX);
+
+	require_within(reader, count, limit, what);
+	return reader->failed ? 0 : count;
+}
+
+#define FOR_EACH_COUNTED(reader, limit, what)                                                      \
+	for (uint64_t left = get_count(reader, limit, what); left && !(reader)->failed; left--)
 
 static char *get_text(struct reader *reader)
 {
@@ -118,9 +146,32 @@ static void get_value(struct reader *reader, byte_array *value, bool expected)
 	size_t size = get_number(reader, GR_MAX_PORT_SIZE);
 
 	require(reader, !size == !expected, "a tensor's values don't fit its role");
-	while (value->count < size && !reader->failed)
-		bytes_append(value, pages_get(&reader->capture->pages, get_page(reader)),
-			     MIN(GPU_PAGE_SIZE, size - value->count));
+	reader->values_size += size;
+	require_within(reader, reader->values_size, LIMIT_RAW_VALUES_SIZE, "bytes of tensors");
+	for (size_t done = 0; done < size && !reader->failed; done += GPU_PAGE_SIZE) {
+		page_id page = get_page(reader);
+
+		ARRAY_PUSH(reader->value_pages, page);
+	}
+	value->count = size;
+	ARRAY_PUSH(reader->values, value);
+}
+
+static void fill_values(struct reader *reader)
+{
+	const page_id *page = reader->value_pages.items;
+
+	ARRAY_FOR_EACH(place, reader->values) {
+		byte_array *value = *place;
+		size_t size = reader->failed ? 0 : value->count;
+
+		*value = (byte_array){ size ? xcalloc(size, 1) : NULL, size, size };
+		for (size_t done = 0; done < size; done += GPU_PAGE_SIZE, page++)
+			if (*page != PAGE_OF_ZEROS)
+				memcpy(value->items + done,
+				       pages_get(&reader->capture->pages, *page),
+				       MIN(GPU_PAGE_SIZE, size - done));
+	}
 }
 
 static void get_values(struct reader *reader, struct trace *trace)
@@ -150,14 +201,15 @@ static void get_buffers(struct reader *reader, struct trace *trace)
 	uint64_t total = 0;
 	region_array regions = { 0 };
 
-	FOR_EACH_COUNTED(reader, MAX_BUFFER_PAGES)
+	FOR_EACH_COUNTED(reader, LIMIT_RAW_PAGES, "buffers")
 	{
 		uint64_t first = get_number(reader, limit);
-		uint64_t count = get_number(reader, MIN(limit - first, MAX_BUFFER_PAGES - total));
+		uint64_t count = get_number(reader, limit - first);
 		uint64_t flags = get_number(reader, DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP);
 
 		require(reader, count, "a buffer is empty");
 		total += count;
+		require_within(reader, total, LIMIT_RAW_PAGES, "pages of buffers");
 		trace_add_buffer(trace, first * GPU_PAGE_SIZE, count * GPU_PAGE_SIZE,
 				 (uint32_t)flags);
 		ARRAY_PUSH(regions, (struct region){ .address = first, .size = count });
@@ -175,7 +227,7 @@ static void get_listed(struct reader *reader, struct trace *trace)
 {
 	uint32_t lowest = 0;
 
-	FOR_EACH_COUNTED(reader, trace->buffers.count)
+	FOR_EACH_COUNTED(reader, trace->buffers.count, "listed buffers")
 	{
 		uint32_t id = get_index(reader, trace->buffers.count);
 
@@ -191,7 +243,7 @@ static void get_changes(struct reader *reader, struct trace *trace, bool by_gpu)
 {
 	uint64_t lowest = 0;
 
-	FOR_EACH_COUNTED(reader, MAX_BUFFER_PAGES)
+	FOR_EACH_COUNTED(reader, LIMIT_RAW_PAGES, "changed pages")
 	{
 		struct page_change change = { .buffer = get_index(reader, trace->buffers.count) };
 
@@ -201,7 +253,7 @@ static void get_changes(struct reader *reader, struct trace *trace, bool by_gpu)
 
 		change.index = get_index(reader, buffer_pages(buffer));
 		change.page = get_page(reader);
-		uint64_t position = (uint64_t)change.buffer * MAX_BUFFER_PAGES + change.index;
+		uint64_t position = (uint64_t)change.buffer * LIMIT_RAW_PAGES + change.index;
 
 		require(reader,
 			position >= lowest && trace_find_listing(buffer, trace->jobs.count - 1) <
@@ -218,7 +270,7 @@ static void get_job(struct reader *reader, struct trace *trace)
 	struct drm_job job = { 0 };
 	uint64_t *word = job.words;
 
-	FOR_EACH_COUNTED(reader, MAX_COUNT)
+	FOR_EACH_COUNTED(reader, LIMIT_RAW_COUNT, "events")
 	{
 		struct buffer_event event = { .buffer = get_index(reader, trace->buffers.count) };
 
@@ -226,7 +278,7 @@ static void get_job(struct reader *reader, struct trace *trace)
 		if (!reader->failed)
 			trace_note_event(trace, event);
 	}
-	FOR_EACH_COUNTED(reader, DRM_JOB_WORDS)
+	FOR_EACH_COUNTED(reader, DRM_JOB_WORDS, "words in a job")
 	*word++ = get_number(reader, UINT64_MAX);
 	trace_add_job(trace, &job);
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = get_number(reader, GR_MAX_DELAY_NS);
@@ -239,7 +291,7 @@ static void get_marks(struct reader *reader, struct trace *trace)
 {
 	uint32_t lowest = 0;
 
-	FOR_EACH_COUNTED(reader, MAX_COUNT)
+	FOR_EACH_COUNTED(reader, LIMIT_RAW_COUNT, "marks")
 	{
 		struct mark mark = { .kind = (uint32_t)get_number(reader, GRREC_ENTRY) };
 
@@ -263,7 +315,7 @@ static void get_trace(struct reader *reader)
 		"the runs are out of order");
 	get_values(reader, trace);
 	get_buffers(reader, trace);
-	FOR_EACH_COUNTED(reader, MAX_COUNT)
+	FOR_EACH_COUNTED(reader, LIMIT_RAW_COUNT, "jobs")
 	get_job(reader, trace);
 	require(reader, !first || trace->jobs.count, "the program's run has no jobs");
 	get_marks(reader, trace);
@@ -278,7 +330,7 @@ static void get_tensor(struct reader *reader)
 	port->role = (enum gr_role)get_number(reader, GR_ROLE_STATE);
 	port->binding = (enum gr_binding)get_number(reader, GR_BY_EITHER);
 	port->type = (enum gr_type)get_number(reader, GR_TYPE_UINT64);
-	FOR_EACH_COUNTED(reader, GR_MAX_RANK)
+	FOR_EACH_COUNTED(reader, GR_MAX_RANK, "dimensions")
 	port->shape[port->rank++] = get_number(reader, GR_MAX_PORT_SIZE);
 }
 
@@ -296,14 +348,18 @@ static void get_capture(struct reader *reader)
 	}
 	free(gpu);
 	capture->product = (uint32_t)get_number(reader, UINT32_MAX);
+	require(reader,
+		capture->gpu &&
+			gpu_sku_by_product(capture->gpu->family, capture->product) == capture->gpu,
+		"the product id is not that of the GPU named");
 	capture->cores = (uint32_t)get_number(reader, UINT32_MAX);
 	capture->on_model = get_number(reader, 1);
 	capture->warm_up = get_number(reader, UINT16_MAX);
 	capture->accept_twice = get_number(reader, 1);
 	capture->entry_name = get_text(reader);
-	FOR_EACH_COUNTED(reader, GR_MAX_PORTS)
+	FOR_EACH_COUNTED(reader, GR_MAX_PORTS, "tensors")
 	get_tensor(reader);
-	FOR_EACH_COUNTED(reader, CAPTURE_MAX_TRACES)
+	FOR_EACH_COUNTED(reader, CAPTURE_MAX_TRACES, "runs")
 	get_trace(reader);
 	require(reader, capture->trace_count, "there is no run");
 	require(reader,
@@ -316,7 +372,11 @@ static bool read_stream(FILE *stream, struct capture *capture, struct diag *diag
 {
 	struct reader reader = { .stream = stream, .capture = capture, .diag = diag };
 	uint8_t header[RAW_HEADER_SIZE];
+	struct stat status;
 
+	if (!fstat(fileno(stream), &status) && (uint64_t)status.st_size > LIMIT_RAW_SIZE)
+		return diag_fail(diag, "larger than the limit of %s for this kind of file",
+				 number_format_size(LIMIT_RAW_SIZE).text);
 	if (fread(header, sizeof(header), 1, stream) != 1 ||
 	    memcmp(header, RAW_MAGIC, RAW_MAGIC_SIZE) != 0)
 		return diag_fail(diag, "not a raw trace; --save-raw makes one");
@@ -327,7 +387,10 @@ static bool read_stream(FILE *stream, struct capture *capture, struct diag *diag
 		return diag_fail(diag, "out of memory");
 	get_capture(&reader);
 	inflateEnd(&reader.zlib);
+	fill_values(&reader);
 	ARRAY_FREE(reader.seen);
+	ARRAY_FREE(reader.values);
+	ARRAY_FREE(reader.value_pages);
 	return !reader.failed;
 }
 

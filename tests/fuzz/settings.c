@@ -1,0 +1,70 @@
+/* The small files that users write or save: manifests and NumPy arrays. */
+#include "recording/manifest.h"
+#include "recording/sequence.h"
+#include "recording/split.h"
+#include "recording/tensor.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+	JOBS = 8
+};
+
+static bool splits_a_recording(const struct manifest *manifest)
+{
+	struct recording recording;
+	struct diag diag;
+
+	recording_start(&recording, manifest->sku ? manifest->sku : gpu_family_at(0)->skus.items);
+	struct entry *entry = recording_add_entry(&recording, INIT_ENTRY);
+
+	entry_add(entry, (struct action){ .opcode = GR_OP_MAP,
+					  .address = GR_PAGE_SIZE,
+					  .size = GR_PAGE_SIZE });
+	sequence_add_start(&recording, entry);
+	entry = recording_add_entry(&recording, "infer");
+	for (unsigned i = 0; i < JOBS; i++)
+		sequence_add_job(&recording, entry,
+				 sequence_job(&recording, GR_PAGE_SIZE, DEFAULT_JOB_TIMEOUT_US));
+	bool split = recording_split(&recording, manifest, &diag) &&
+		     recording_check(&recording, &diag) && fuzz_use_recording(&recording);
+
+	recording_free(&recording);
+	return split;
+}
+
+static enum fuzz_depth run_manifest(const uint8_t *data, size_t size)
+{
+	char *path = fuzz_write("input.yaml", data, size);
+	enum fuzz_depth depth = FUZZ_REFUSED;
+	struct manifest manifest;
+	struct diag diag;
+
+	if (manifest_read(path, &manifest, &diag)) {
+		depth = splits_a_recording(&manifest) ? FUZZ_USED : FUZZ_READ;
+		manifest_free(&manifest);
+	}
+	free(path);
+	return depth;
+}
+
+const struct fuzz_target fuzz_manifest = { "manifest", run_manifest, fuzz_mutate_lines };
+
+static enum fuzz_depth run_tensor(const uint8_t *data, size_t size)
+{
+	static const struct port port = { .name = "x",
+					  .type = GR_TYPE_FLOAT32,
+					  .stored_type = GR_TYPE_FLOAT32,
+					  .rank = 2,
+					  .shape = { 2, 3 } };
+	char *path = fuzz_write("input.npy", data, size);
+	byte_array values = { 0 };
+	struct diag diag;
+	bool read = tensor_read(path, &port, &values, &diag);
+
+	fuzz_require(!read || values.count == port_size(&port), "a tensor fills its port", NULL);
+	ARRAY_FREE(values);
+	free(path);
+	return read ? FUZZ_USED : FUZZ_REFUSED;
+}
+
+const struct fuzz_target fuzz_tensor = { "tensor", run_tensor, fuzz_mutate_bytes };

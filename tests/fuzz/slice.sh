@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# A seeded slice of each fuzz target, and each input that has ever broken one.
+# shellcheck source=tests/common.bash
+. "${top_srcdir:?}/tests/common.bash"
+need_command jq /usr/bin/python3
+
+slice=$top_builddir/tests/fuzz/slice
+"$top_srcdir/tests/fuzz/seeds" "$top_srcdir" "$top_builddir" seeds
+
+# Enough mutants must get all the way, and enough must be turned back, or the slice shows nothing.
+while read -r target rounds; do
+	"$slice" "$target" "$rounds" "seeds/$target"/* >counts ||
+		fail "$target: $(cp input "$top_builddir/tests/fuzz/input.log" && echo 'see tests/fuzz/input.log')"
+	echo "$target: $(cat counts)"
+	jq -e --argjson least $((rounds / 20)) '.used > $least and .refused + .read > $least' counts >/dev/null ||
+		fail "$target: too few mutants went each way"
+done <<-END
+	container 600
+	containment 400
+	kbase 600
+	raw 200
+	xml 400
+	manifest 1000
+	tensor 1000
+	shader 400
+END
+
+# With a hole in the verifier, the same mutants find a way out of libgr's pages.
+expect_failure 134 "property broken: the GPU stays in libgr's pages" \
+	"$slice" containment-unchecked 20000 seeds/containment/echo-*
