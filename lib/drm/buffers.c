@@ -75,21 +75,28 @@ static struct drm_object *take_idle(struct drm_device *device, uint64_t size, ui
 	return object;
 }
 
+static int make_object(struct drm_device *device, uint64_t size, uint32_t flags,
+		       struct drm_object **object)
+{
+	int error = device->options.scatter_above ? scatter(device) : 0;
+
+	if (!error)
+		error = create_object(device, size, flags, object);
+	if (!error)
+		(*object)->buffer.id = device->buffers_made++;
+	return error;
+}
+
 static int acquire(struct drm_device *device, uint64_t size, uint32_t flags,
 		   struct drm_object **object)
 {
 	const struct drm_observer *observer = &device->options.observer;
 
-	*object = take_idle(device, size, flags);
-	if (!*object) {
-		int error = device->options.scatter_above ? scatter(device) : 0;
+	*object = device->frees_by_clock ? NULL : take_idle(device, size, flags);
+	int error = *object ? 0 : make_object(device, size, flags, object);
 
-		if (!error)
-			error = create_object(device, size, flags, object);
-		if (error)
-			return error;
-		(*object)->buffer.id = device->buffers_made++;
-	}
+	if (error && !(*object = take_idle(device, size, flags)))
+		return error;
 	if (observer->made)
 		observer->made(observer->context, &(*object)->buffer);
 	return 0;

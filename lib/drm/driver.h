@@ -57,6 +57,8 @@ struct drm_device {
 	struct drm_options options;
 	ARRAY(struct drm_object *) idle;    /* freed, but keeping their addresses */
 	ARRAY(struct drm_object *) spacers; /* which scatter the others */
+	bool frees_by_clock; /* the program does, so addresses are used again only when none is left
+			      */
 	uint32_t buffers_made;
 	uint64_t jobs;
 	bool failed;
@@ -80,6 +82,7 @@ struct drm_file {
 	ARRAY(struct drm_buffer_handle) buffers;
 	size_t first_closed_buffer; /* or an earlier one */
 	ARRAY(enum drm_sync_state) syncs;
+	unsigned polls; /* of buffers, since one was made */
 };
 
 /* buffers.c. Those that return an int return 0 or an errno. */

@@ -32,7 +32,8 @@ static bool is_node(const char *path)
 static const char *redirect_device(const char *path, char buffer[PATH_MAX])
 {
 	if (!is_captured(path) ||
-	    (!is_within(path, WIRE_NODE_FOLDER) && !is_within(path, WIRE_SYSFS_FOLDER)))
+	    (!is_within(path, WIRE_NODE_FOLDER) && !is_within(path, WIRE_SYSFS_FOLDER) &&
+	     !is_within(path, WIRE_DISPLAY_SYSFS_FOLDER)))
 		return path;
 	snprintf(buffer, PATH_MAX, "%s%s", run_folder(), path);
 	return buffer;
@@ -72,9 +73,9 @@ static bool names_node(int at, const char *path, int flags)
 	       (flags & AT_EMPTY_PATH && is_captured(path) && !*path && node_is_descriptor(at));
 }
 
-#define DESCRIBE_NODE(status)                                                                      \
+#define DESCRIBE_DEVICE(status, minor)                                                             \
 	((status)->st_mode = S_IFCHR | DEFFILEMODE,                                                \
-	 (status)->st_rdev = makedev(WIRE_NODE_MAJOR, WIRE_NODE_MINOR))
+	 (status)->st_rdev = makedev(WIRE_NODE_MAJOR, minor))
 
 #define DEFINE_OPEN(name, at, extra_flags, ...)                                                    \
 	EXPORT int name(__VA_ARGS__, int flags, ...)                                               \
@@ -117,7 +118,9 @@ static bool names_node(int at, const char *path, int flags)
 	{                                                                                          \
 		int result = NEXT(fstatat##bits)(at, REDIRECT(at, path, O_RDONLY), status, flags); \
 		if (!result && names_node(at, path, flags))                                        \
-			DESCRIBE_NODE(status);                                                     \
+			DESCRIBE_DEVICE(status, WIRE_NODE_MINOR);                                  \
+		if (!result && is_captured(path) && !strcmp(path, WIRE_DISPLAY))                   \
+			DESCRIBE_DEVICE(status, WIRE_DISPLAY_MINOR);                               \
 		return result;                                                                     \
 	}                                                                                          \
 	EXPORT int stat##bits(const char *path, struct stat##bits *status)                         \
@@ -132,7 +135,7 @@ static bool names_node(int at, const char *path, int flags)
 	{                                                                                          \
 		int result = NEXT(fstat##bits)(descriptor, status);                                \
 		if (!result && S_ISSOCK(status->st_mode) && node_is_descriptor(descriptor))        \
-			DESCRIBE_NODE(status);                                                     \
+			DESCRIBE_DEVICE(status, WIRE_NODE_MINOR);                                  \
 		return result;                                                                     \
 	}
 

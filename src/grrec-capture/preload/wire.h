@@ -20,12 +20,16 @@
 #define WIRE_NODE_FOLDER "/dev/dri"
 #define WIRE_SYSFS_FOLDER "/sys/dev/char/226:128"
 #define WIRE_NODE WIRE_NODE_FOLDER "/renderD128"
+/* A display, if the GPU's drivers insist on one. It is there to be found, not to be used. */
+#define WIRE_DISPLAY_SYSFS_FOLDER "/sys/dev/char/226:0"
+#define WIRE_DISPLAY WIRE_NODE_FOLDER "/card0"
 /* If this exists, the run's changes to files go there, and leave the real files alone. */
 #define WIRE_OVERLAY "/overlay"
 
 enum {
 	WIRE_NODE_MAJOR = 226,
 	WIRE_NODE_MINOR = 128,
+	WIRE_DISPLAY_MINOR = 0,
 	WIRE_NAME_MAX = 255
 };
 

@@ -13,7 +13,6 @@
 #include "src/grrec-capture/run/run.h"
 
 #define NAME_PATTERN "/grrec-XXXXXX"
-#define SYSFS_DEVICE WIRE_SYSFS_FOLDER "/device"
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE };
 static struct sigaction old_actions[COUNT_OF(fatal_signals)];
@@ -95,22 +94,42 @@ static bool add_file(const struct folder *folder, const char *name, const char *
 	return stream && !fclose(stream);
 }
 
-/* What libdrm reads to learn that a render node belongs to a device-tree GPU. */
-static bool add_device(const struct folder *folder, const struct drm_identity *identity)
+struct device {
+	const char *node, *sysfs, *name, *driver, *compatible;
+};
+
+/* What libdrm reads to learn that a node belongs to a device in the device tree. */
+static bool add_device(const struct folder *folder, struct device device)
 {
-	char *link = xasprintf("%s" SYSFS_DEVICE "/subsystem", folder->path);
-	char *properties = xasprintf("DRIVER=%s\nOF_NAME=gpu\nOF_FULLNAME=/soc/gpu\n"
+	const struct folder sysfs = { xasprintf("%s%s", folder->path, device.sysfs), -1 };
+	char *link = xasprintf("%s/device/subsystem", sysfs.path);
+	char *listing = xasprintf("/device/drm/%s", basename(device.node));
+	char *node_name = xasprintf("DEVNAME=dri/%s\n", basename(device.node));
+	char *properties = xasprintf("DRIVER=%s\nOF_NAME=%s\nOF_FULLNAME=/soc/%s\n"
 				     "OF_COMPATIBLE_0=%s\nOF_COMPATIBLE_N=1\n",
-				     identity->driver, identity->compatible);
-	bool ok = add_folder(folder, WIRE_NODE_FOLDER) && add_file(folder, WIRE_NODE, "") &&
-		  add_folder(folder, SYSFS_DEVICE "/drm/renderD128") &&
-		  add_file(folder, WIRE_SYSFS_FOLDER "/uevent", "DEVNAME=dri/renderD128\n") &&
-		  add_file(folder, SYSFS_DEVICE "/uevent", properties) &&
+				     device.driver, device.name, device.name, device.compatible);
+	bool ok = add_file(folder, device.node, "") && add_folder(folder, device.sysfs) &&
+		  add_folder(&sysfs, listing) && add_file(&sysfs, "/uevent", node_name) &&
+		  add_file(&sysfs, "/device/uevent", properties) &&
 		  !symlink("/sys/bus/platform", link);
 
 	free(properties);
+	free(node_name);
+	free(listing);
 	free(link);
+	free(sysfs.path);
 	return ok;
+}
+
+static bool add_devices(const struct folder *folder, const struct drm_identity *identity)
+{
+	struct device gpu = { WIRE_NODE, WIRE_SYSFS_FOLDER, "gpu", identity->driver,
+			      identity->compatible };
+	struct device display = { WIRE_DISPLAY, WIRE_DISPLAY_SYSFS_FOLDER, "display", "display",
+				  identity->display_compatible };
+
+	return add_folder(folder, WIRE_NODE_FOLDER) && add_device(folder, gpu) &&
+	       (!display.compatible || add_device(folder, display));
 }
 
 static bool add_socket(struct folder *folder)
@@ -141,7 +160,7 @@ bool folder_open(struct folder *folder, const struct drm_identity *identity, boo
 
 	if (made)
 		watch_signals(folder->path);
-	if (made && add_device(folder, identity) && add_socket(folder) &&
+	if (made && add_devices(folder, identity) && add_socket(folder) &&
 	    (!overlay || add_folder(folder, WIRE_OVERLAY)))
 		return true;
 	diag_set(diag, "%s: cannot make a temporary folder here: %s; set TMPDIR",

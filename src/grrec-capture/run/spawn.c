@@ -76,8 +76,8 @@ static void prepend_to_variable(environment *variables, const char *name, const 
 	free(value);
 }
 
-/* Uses the newest drivers that scripts/mesa has built, if there are any. */
-static void add_built_drivers(environment *variables, const char *driver)
+/* The folder of the newest drivers that scripts/mesa has built, or NULL. */
+static char *find_built_drivers(const char *driver)
 {
 	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 	char *pattern = xasprintf("%s%s/gpureplay/mesa-*/%s_dri.so",
@@ -85,6 +85,7 @@ static void add_built_drivers(environment *variables, const char *driver)
 				  : home          ? home
 						  : "",
 				  cache && *cache ? "" : "/.cache", driver);
+	char *folder = NULL;
 	time_t newest = 0;
 	struct stat status;
 	glob_t found = { 0 };
@@ -94,11 +95,30 @@ static void add_built_drivers(environment *variables, const char *driver)
 		if (!stat(found.gl_pathv[i], &status) && status.st_mtime >= newest) {
 			newest = status.st_mtime;
 			*strrchr(found.gl_pathv[i], '/') = '\0';
-			set_variable(variables, "LIBGL_DRIVERS_PATH", found.gl_pathv[i]);
+			free(folder);
+			folder = xstrdup(found.gl_pathv[i]);
 		}
 	}
 	globfree(&found);
 	free(pattern);
+	return folder;
+}
+
+/* The Vulkan driver, if there is one, lies beside those for OpenGL. */
+static void add_built_drivers(environment *variables, const char *driver)
+{
+	const char *chosen = getenv("LIBGL_DRIVERS_PATH");
+	char *folder = chosen ? xstrdup(chosen) : find_built_drivers(driver);
+
+	if (!folder)
+		return;
+	char *manifest = xasprintf("%s/%s_icd.json", folder, driver);
+
+	set_variable(variables, "LIBGL_DRIVERS_PATH", folder);
+	if (!getenv("VK_ICD_FILENAMES") && !access(manifest, R_OK))
+		set_variable(variables, "VK_ICD_FILENAMES", manifest);
+	free(manifest);
+	free(folder);
 }
 
 static environment make_environment(const struct run *run, const char *preload)
@@ -113,7 +133,7 @@ static environment make_environment(const struct run *run, const char *preload)
 	prepend_to_variable(&variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
 	if (run->on_model && !getenv("EGL_PLATFORM"))
 		set_variable(&variables, "EGL_PLATFORM", "surfaceless");
-	if (run->on_model && !getenv("LIBGL_DRIVERS_PATH"))
+	if (run->on_model)
 		add_built_drivers(&variables, drm_device_identity(run->device).driver);
 	ARRAY_PUSH(variables, NULL);
 	return variables;
