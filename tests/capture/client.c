@@ -164,7 +164,7 @@ static void check_fork(void)
 
 	for (int round = 0; round < ROUNDS; round++)
 		EXPECT(child ? call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL
-			     : !call(PANFROST_GET_PARAMETER, &(struct panfrost_parameter){ 0 }));
+			     : !call(PANFROST_GET_PARAMETER, &(struct drm_parameter){ 0 }));
 	if (!child)
 		_exit(EXIT_SUCCESS);
 	EXPECT(wait(&status) == child && !status);
