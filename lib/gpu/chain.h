@@ -21,8 +21,8 @@ struct gpu_pointer {
 	const char *name;
 	enum gpu_target kind;
 	size_t job;
-	/* Adding `n << shift` to the 64-bit word at `place` moves the target by n bytes. */
-	uint64_t place; /* 0 for the head of the chain, which is in a register */
+	/* Adding `n << shift` to the pointer at `place` moves the target by n bytes. */
+	uint64_t place; /* 0 for one of the job's words, which are in registers */
 	unsigned shift;
 	uint64_t target;
 	uint64_t size; /* 0 if the descriptors do not say, or if nothing there is read */
@@ -33,6 +33,7 @@ struct gpu_job {
 	const char *type;
 	uint32_t status_size; /* bytes at its start that the GPU writes, and wants to find zeroed */
 	uint64_t shader;      /* 0 if it runs none */
+	uint64_t shader_flags; /* to be added to it, for measure_shader and disassemble */
 	uint64_t group_size[3], groups[3];
 };
 
@@ -50,15 +51,21 @@ struct gpu_shader {
 };
 
 struct gpu_decoder {
-	/* Reads descriptors only. Free the chain even after a failure, which names the job. */
-	bool (*read_chain)(const struct gpu_memory *memory, uint64_t head, struct gpu_chain *chain,
-			   struct diag *diag);
+	/*
+	 * Takes a job's words, of which the first is its head, and reads descriptors only. Free the
+	 * chain even after a failure, which names the job.
+	 */
+	bool (*read_chain)(const struct gpu_memory *memory, const uint64_t *words,
+			   struct gpu_chain *chain, struct diag *diag);
 	/* Both are false if some instruction is not known, and still give what they understood. */
 	bool (*measure_shader)(const struct gpu_memory *memory, uint64_t entry,
 			       struct gpu_shader *shader, struct diag *diag);
 	bool (*disassemble)(const struct gpu_memory *memory, uint64_t entry, FILE *stream,
 			    struct diag *diag);
-	/* Makes a job the `index`th of a chain, to start once those before it have finished. */
+	/*
+	 * Makes a job the `index`th of a chain, to start once those before it have finished. NULL
+	 * if the family has no chains.
+	 */
 	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
 	size_t next_job_offset, longest_chain;
 	const char *(*exception_name)(uint32_t status);

@@ -6,10 +6,11 @@
 
 #include "cli/alloc.h"
 #include "gpu/mali/mali.h"
+#include "gpu/v3d/v3d.h"
 
 const struct gpu_family *gpu_family_at(size_t index)
 {
-	static const struct gpu_family *const families[] = { &mali_family, NULL };
+	static const struct gpu_family *const families[] = { &mali_family, &v3d_family, NULL };
 
 	return index < COUNT_OF(families) ? families[index]
 					  : NULL; /* NOLINT(bugprone-sizeof-expression) */

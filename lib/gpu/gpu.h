@@ -16,9 +16,14 @@ enum gpu_read_kind {
 /* Bits: the parts of a GPU that work while the CPU goes on. */
 enum gpu_unit {
 	GPU_UNIT_NONE,
-	GPU_UNIT_POWER,
-	GPU_UNIT_JOB,
-	GPU_UNIT_ANY
+	GPU_UNIT_POWER = 1,
+	GPU_UNIT_JOB = 2,
+	GPU_UNIT_CACHE = 4,
+	GPU_UNIT_ANY = GPU_UNIT_POWER | GPU_UNIT_JOB | GPU_UNIT_CACHE
+};
+
+enum {
+	GPU_JOB_WORDS = 8
 };
 
 struct gpu_register {
@@ -39,9 +44,11 @@ struct gpu_interrupt {
 struct gpu_operation {
 	enum gpu_unit unit;
 	uint32_t start, status;
-	unsigned line;
+	unsigned line; /* past the last, if no interrupt ends it */
 	uint32_t bits; /* 0 stands for the bits written to `start` */
 	bool until_set;
+	uint32_t when;      /* if not 0, a write starts it only by setting one of these bits */
+	const char *opaque; /* the kind of job, if the decoder cannot look inside it */
 };
 
 enum gpu_step_kind {
@@ -63,13 +70,15 @@ enum gpu_argument {
 	GPU_ARGUMENT_FLAGS,
 	GPU_ARGUMENT_SLOT_BIT,
 	GPU_ARGUMENT_SAVED,
+	GPU_ARGUMENT_WORD,
 };
 
 struct gpu_step {
 	enum gpu_step_kind kind;
 	uint32_t target; /* a register of the first slot, or an interrupt line */
 	enum gpu_argument argument;
-	uint32_t value; /* if there is no argument */
+	uint32_t value; /* if there is no argument; the index of a word */
+	uint32_t mask;  /* of a wait; 0 stands for its value */
 };
 
 struct gpu_page_table {
@@ -117,10 +126,17 @@ struct gpu_family {
 	const char *name;
 	uint32_t number; /* in files */
 	unsigned address_bits;
+	unsigned pointer_size; /* the bytes that an address takes in GPU memory */
 	uint32_t product_mask;
 	uint32_t job_slot, job_flags;
 	uint32_t flushing_flags; /* a job with all of these leaves nothing in the GPU's caches */
 	unsigned slot_count;
+	/*
+	 * A job is either the address of a descriptor, with a slot, cores and flags, or else these
+	 * 32-bit words. Either way the first word is its head, and `address_words` are addresses.
+	 */
+	GPU_TABLE(gpu_name) job_words;
+	unsigned address_words;
 	GPU_TABLE(struct gpu_register) registers; /* sorted by id */
 	GPU_TABLE(struct gpu_interrupt) interrupts;
 	GPU_TABLE(struct gpu_operation) operations;

@@ -112,6 +112,7 @@ enum gr_packing {
 	GR_PACKINGS
 };
 
+#define GR_REGISTER_ID(group, offset) ((group) << 24 | (offset))
 #define GR_REGISTER_GROUP(id) ((id) >> 24)
 #define GR_REGISTER_OFFSET(id) ((id)&0xffffffU)
 

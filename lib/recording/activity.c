@@ -9,6 +9,11 @@ static bool shows_finished(const struct gpu_operation *operation, uint32_t await
 	       (value & awaited) == (operation->until_set ? awaited : 0);
 }
 
+static bool starts(const struct gpu_operation *operation, uint32_t written)
+{
+	return operation->when ? written & operation->when : written | operation->bits;
+}
+
 void activity_apply(struct activity *activity, const struct action *action)
 {
 	for (size_t i = 0; i < activity->family->operations.count; i++) {
@@ -18,7 +23,8 @@ void activity_apply(struct activity *activity, const struct action *action)
 			(uint32_t)(action->flags & GR_SAVED ? action->mask
 							    : action->value & action->mask);
 
-		if (action->opcode == GR_OP_WRITE && action->reg == operation->start && written)
+		if (action->opcode == GR_OP_WRITE && action->reg == operation->start &&
+		    starts(operation, written))
 			*awaited |= operation->bits ? operation->bits : written;
 		else if (action->opcode == GR_OP_RESET ||
 			 (action->opcode == GR_OP_WAIT_INTERRUPT &&

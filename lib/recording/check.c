@@ -36,7 +36,8 @@ static bool check_relocation(const struct recording *recording, const struct act
 	bool on_job = action->opcode == GR_OP_BEGIN_JOB || action->opcode == GR_OP_RUN_JOB;
 
 	if (relocation->buffer >= recording->buffers.count || relocation->shift >= 64 ||
-	    (on_job ? relocation->place != 0 : action->opcode != GR_OP_UPLOAD))
+	    (on_job ? relocation->place >= recording->sku->family->address_words
+		    : action->opcode != GR_OP_UPLOAD))
 		return diag_fail(diag,
 				 "the relocation at 0x%" PRIx64
 				 " names no buffer, or cannot apply here [malformed]",
@@ -48,8 +49,7 @@ bool action_check(const struct recording *recording, const struct action *action
 {
 	uint64_t end = 0;
 
-	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
-	     operand++)
+	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (!check_operand(recording, operand, operand_get(action, operand), diag))
 			return false;
 	ARRAY_FOR_EACH(extent, action->extents) {

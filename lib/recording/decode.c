@@ -177,8 +177,15 @@ static void decode_action(struct decoder *decoder, struct entry *entry)
 		entry_add(entry, (struct action){ .opcode = (enum gr_opcode)opcode });
 
 	action->delay_ns = first & GR_OP_DELAYED ? take_number(cursor) : 0;
-	for (const struct operand *operand = opcodes[opcode].operands; operand->name; operand++)
-		operand_set(action, operand, take_number(cursor));
+	OPERANDS_FOR_EACH(operand, decoder->recording, action->opcode) {
+		uint64_t number = take_number(cursor);
+
+		if (operand[1].high_half) {
+			operand_set(action, operand++, (uint32_t)number);
+			number >>= 32;
+		}
+		operand_set(action, operand, number);
+	}
 	if (opcode == GR_OP_UPLOAD)
 		decode_upload(cursor, &decoder->cursors[GR_SECTION_DATA], action);
 }

@@ -95,7 +95,19 @@ static void encode_upload(const struct action *upload, enum gr_packing packing,
 	ARRAY_FREE(joined);
 }
 
-static void encode_action(const struct action *action, bool quick, struct sections *sections)
+static void encode_operands(const struct recording *recording, const struct action *action,
+			    byte_array *out)
+{
+	OPERANDS_FOR_EACH(operand, recording, action->opcode)
+		if (!operand->high_half)
+			put_number(out, operand_get(action, operand) |
+						(operand[1].high_half
+							 ? operand_get(action, operand + 1) << 32
+							 : 0));
+}
+
+static void encode_action(const struct recording *recording, const struct action *action,
+			  bool quick, struct sections *sections)
 {
 	byte_array *out = &sections->contents[GR_SECTION_ACTIONS];
 
@@ -106,9 +118,7 @@ static void encode_action(const struct action *action, bool quick, struct sectio
 		encode_upload(action, quick ? GR_PACKING_NONE : (enum gr_packing)action->packing,
 			      sections);
 	else
-		for (const struct operand *operand = opcodes[action->opcode].operands;
-		     operand->name; operand++)
-			put_number(out, operand_get(action, operand));
+		encode_operands(recording, action, out);
 }
 
 static void encode_entries(const struct recording *recording, bool quick, struct sections *sections)
@@ -125,7 +135,7 @@ static void encode_entries(const struct recording *recording, bool quick, struct
 		PUT_NUMBERS(out, index, entry->actions.count,
 			    sections->contents[GR_SECTION_ACTIONS].count);
 		ARRAY_FOR_EACH(action, entry->actions) {
-			encode_action(action, quick, sections);
+			encode_action(recording, action, quick, sections);
 			if (!recording->stripped)
 				put_number(origins, action->origin);
 			ARRAY_FOR_EACH(relocation, action->relocations)

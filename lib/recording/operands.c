@@ -21,15 +21,15 @@ static const char *const packings[] = { "none", "zlib", "best-zlib", NULL };
 
 #define NEEDED(name, field, kind)                                                                  \
 	{                                                                                          \
-		name, offsetof(struct action, field), OPERAND_##kind, NULL, false, 0               \
+		name, offsetof(struct action, field), OPERAND_##kind, NULL, false, 0, false        \
 	}
 #define OPTIONAL(name, field, kind, fallback)                                                      \
 	{                                                                                          \
-		name, offsetof(struct action, field), OPERAND_##kind, NULL, true, fallback         \
+		name, offsetof(struct action, field), OPERAND_##kind, NULL, true, fallback, false  \
 	}
 #define CHOICE(name, field, choices, optional)                                                     \
 	{                                                                                          \
-		name, offsetof(struct action, field), OPERAND_CHOICE, choices, optional, 0         \
+		name, offsetof(struct action, field), OPERAND_CHOICE, choices, optional, 0, false  \
 	}
 
 #define REGISTER                                                                                   \
@@ -65,6 +65,26 @@ const struct opcode opcodes[GR_OP_COUNT] = {
 	[GR_OP_COPY_IN] = { "copy-in", { NEEDED("port", port, PORT) } },
 	[GR_OP_COPY_OUT] = { "copy-out", { NEEDED("port", port, PORT) } },
 };
+
+/* The words go in pairs where other families have their head, slot, cores and flags. */
+const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
+				      struct opcode *room)
+{
+	const struct gpu_family *family = recording->sku->family;
+	size_t count = family->job_words.count;
+
+	if (opcode != GR_OP_RUN_JOB || !count)
+		return opcodes[opcode].operands;
+	for (size_t i = 0; i < count; i++)
+		room->operands[i] = (struct operand){ .name = family->job_words.items[i],
+						      .offset = offsetof(struct action, words) +
+								i * sizeof(uint64_t),
+						      .kind = OPERAND_HEX32,
+						      .high_half = i % 2 };
+	room->operands[count] = (struct operand)TIMEOUT;
+	room->operands[count + 1] = (struct operand){ 0 };
+	return room->operands;
+}
 
 uint64_t operand_get(const struct action *action, const struct operand *operand)
 {

@@ -23,14 +23,24 @@ struct operand {
 	const char *const *choices;
 	bool optional;
 	uint64_t fallback; /* an optional operand with this value is not shown */
+	bool high_half;    /* files store it above the operand before it, in the same number */
 };
 
 struct opcode {
 	const char *name;
-	struct operand operands[GR_MAX_OPERANDS + 1]; /* in the order of the binary form */
+	struct operand operands[GPU_JOB_WORDS + 2]; /* in the order of the binary form */
 };
 
 extern const struct opcode opcodes[GR_OP_COUNT];
+
+/* The same, but for `run job` in a family whose jobs are words. That one is put in `room`. */
+const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
+				      struct opcode *room);
+
+#define OPERANDS_FOR_EACH(operand, recording, opcode_number)                                       \
+	for (const struct operand *operand =                                                       \
+		     opcode_operands(recording, opcode_number, &(struct opcode){ 0 });             \
+	     (operand)->name; (operand)++)
 
 /* Each list is in the order of its enum, and ends with NULL. */
 extern const char *const access_names[], *const role_names[], *const binding_names[],

@@ -10,9 +10,9 @@
 
 #define INIT_ENTRY "init"
 
-/* Adding `n << shift` to the 64-bit word at `place` moves the pointer in it by n bytes. */
+/* Adding `n << shift` to the pointer at `place` moves its target by n bytes. */
 struct relocation {
-	uint64_t place;  /* a GPU address in the upload; 0 on a job, for its head */
+	uint64_t place;  /* a GPU address in the upload; on a job, the index of a word */
 	uint64_t buffer; /* an index into the recording's buffers */
 	uint64_t addend; /* from the start of that buffer */
 	uint64_t shift;
@@ -34,14 +34,18 @@ struct action {
 	uint64_t flags;            /* read, write: enum gr_access_flag. run job: the family's own */
 	uint64_t timeout_us;       /* wait, wait for interrupt, run job */
 	uint64_t line;             /* wait for interrupt */
-	uint64_t address, size;    /* map, unmap, fill, copy (its target); run job (its head) */
-	uint64_t source;           /* copy */
-	uint64_t access;           /* map: enum gr_access */
-	uint64_t slot, cores;      /* run job */
-	uint64_t format, config;   /* set page table */
-	uint64_t scope;            /* flush: enum gr_flush_scope */
-	uint64_t port;             /* copy in, copy out */
-	uint64_t packing;          /* upload: enum gr_packing */
+	union {
+		uint64_t address; /* map, unmap, fill, copy (its target); run job (its head) */
+		uint64_t words[GPU_JOB_WORDS]; /* run job: see struct gpu_family */
+	};
+	uint64_t size;                        /* map, unmap, fill, copy */
+	uint64_t source;                      /* copy */
+	uint64_t access;                      /* map: enum gr_access */
+	uint64_t slot, cores;                 /* run job */
+	uint64_t format, config;              /* set page table */
+	uint64_t scope;                       /* flush: enum gr_flush_scope */
+	uint64_t port;                        /* copy in, copy out */
+	uint64_t packing;                     /* upload: enum gr_packing */
 	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
 	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
 };

@@ -1,5 +1,7 @@
 #include "recording/sequence.h"
 
+#include <string.h>
+
 #include "cli/bytes.h"
 #include "recording/operands.h"
 
@@ -23,6 +25,8 @@ static uint64_t argument_value(const struct gpu_step *step, const struct action 
 		return job->flags;
 	case GPU_ARGUMENT_SLOT_BIT:
 		return UINT64_C(1) << job->slot;
+	case GPU_ARGUMENT_WORD:
+		return job->words[step->value];
 	default:
 		return step->value;
 	}
@@ -59,7 +63,7 @@ static struct action step_action(const struct recording *recording, const struct
 		break;
 	case GPU_STEP_WAIT:
 		action.opcode = GR_OP_WAIT;
-		action.mask = argument_value(step, job);
+		action.mask = step->mask ? step->mask : argument_value(step, job);
 		action.timeout_us = DEFAULT_WAIT_TIMEOUT_US;
 		break;
 	case GPU_STEP_WRITE:
@@ -87,14 +91,18 @@ void sequence_add_start(const struct recording *recording, struct entry *entry)
 		  &(struct action){ .cores = recording->cores });
 }
 
-struct action sequence_job(const struct recording *recording, uint64_t head, uint64_t timeout_us)
+struct action sequence_job(const struct recording *recording, const uint64_t *words,
+			   uint64_t timeout_us)
 {
-	return (struct action){ .opcode = GR_OP_RUN_JOB,
-				.address = head,
-				.slot = recording->sku->family->job_slot,
-				.cores = recording->cores,
-				.flags = recording->sku->family->job_flags,
-				.timeout_us = timeout_us };
+	const struct gpu_family *family = recording->sku->family;
+	struct action job = { .opcode = GR_OP_RUN_JOB,
+			      .slot = family->job_slot,
+			      .cores = recording->cores,
+			      .flags = family->job_flags,
+			      .timeout_us = timeout_us };
+
+	memcpy(job.words, words, MAX(family->job_words.count, 1) * sizeof(*words));
+	return job;
 }
 
 void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job)
@@ -125,6 +133,8 @@ static void learn_from_write(const struct gpu_family *family, const struct actio
 				job->cores = write->value;
 			else if (step->argument == GPU_ARGUMENT_FLAGS)
 				job->flags = write->value;
+			else if (step->argument == GPU_ARGUMENT_WORD)
+				job->words[step->value] = write->value;
 			return;
 		}
 	}
@@ -138,9 +148,11 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 	*job = (struct action){ .opcode = GR_OP_RUN_JOB,
 				.origin = action->origin,
 				.delay_ns = action->delay_ns };
+	/* A job of words names no cores, and has them all. */
+	if (recording->sku->family->job_words.count)
+		job->cores = recording->cores;
 	if (action->opcode == GR_OP_RUN_JOB) {
-		for (const struct operand *operand = opcodes[GR_OP_RUN_JOB].operands; operand->name;
-		     operand++)
+		OPERANDS_FOR_EACH(operand, recording, GR_OP_RUN_JOB)
 			operand_set(job, operand, operand_get(action, operand));
 		return 1;
 	}
@@ -155,6 +167,17 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 		job->timeout_us = MAX(job->timeout_us, inner->timeout_us);
 	}
 	return 0;
+}
+
+const char *sequence_opaque_kind(const struct recording *recording, const struct action *begin,
+				 size_t length)
+{
+	for (const struct action *action = begin; action < begin + length; action++)
+		ARRAY_FOR_EACH(operation, recording->sku->family->operations)
+			if (operation->opaque && action->opcode == GR_OP_WRITE &&
+			    action->reg == operation->start)
+				return operation->opaque;
+	return NULL;
 }
 
 static bool same_step(const struct action *a, const struct action *b)

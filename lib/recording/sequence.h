@@ -13,7 +13,8 @@ enum {
 void sequence_add_start(const struct recording *recording, struct entry *entry);
 
 /* A `run job` action with the family's usual slot and flags, on all cores. */
-struct action sequence_job(const struct recording *recording, uint64_t head, uint64_t timeout_us);
+struct action sequence_job(const struct recording *recording, const uint64_t *words,
+			   uint64_t timeout_us);
 /* Adds a `run job` action as bracketed register actions. Takes over its relocations. */
 void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job);
 
@@ -23,6 +24,9 @@ void sequence_add_job(const struct recording *recording, struct entry *entry, st
  */
 size_t sequence_read_job(const struct recording *recording, const struct entry *entry,
 			 const struct action *action, struct action *job);
+/* If a bracket starts a kind of job that the decoder cannot look inside, its name; else NULL. */
+const char *sequence_opaque_kind(const struct recording *recording, const struct action *begin,
+				 size_t length);
 /* True if a bracket is just the family's sequence for that job. */
 bool sequence_matches_job(const struct recording *recording, const struct action *begin,
 			  size_t length, const struct action *job);

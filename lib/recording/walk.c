@@ -27,9 +27,17 @@ bool walk_next(struct walk *walk)
 	image_apply(&walk->image, walk->action);
 	walk->job_length = sequence_read_job(recording, walk->entry, walk->action, &walk->job);
 	if (walk->job_length) {
+		const char *opaque =
+			sequence_opaque_kind(recording, walk->action, walk->job_length);
+
 		walk->job_number = walk->jobs_seen++;
-		walk->decoded = recording->sku->family->decoder->read_chain(
-			&walk->memory, walk->job.address, &walk->chain, &walk->problem);
+		walk->decoded =
+			opaque ? diag_fail(&walk->problem,
+					   "it is a %s job, and only compute jobs are decoded",
+					   opaque)
+			       : recording->sku->family->decoder->read_chain(
+					 &walk->memory, walk->job.words, &walk->chain,
+					 &walk->problem);
 	}
 	return true;
 }

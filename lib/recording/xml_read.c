@@ -190,6 +190,21 @@ static void read_action_part(struct reader *reader, xmlNode *node, struct action
 	}
 }
 
+/* The schema allows the operands of every family's jobs. */
+static void refuse_other_operands(struct reader *reader, xmlNode *node)
+{
+	for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
+		bool known = attribute->ns;
+
+		OPERANDS_FOR_EACH(operand, reader->recording, GR_OP_RUN_JOB)
+			known |= !strcmp(operand->name, (const char *)attribute->name);
+		if (!known)
+			xml_document_fail(&reader->document, node,
+					  "not in the schema: a job of %s has no attribute '%s'",
+					  reader->recording->sku->name, attribute->name);
+	}
+}
+
 static void read_action(struct reader *reader, xmlNode *node, struct action *action)
 {
 	size_t opcode = 0;
@@ -204,8 +219,10 @@ static void read_action(struct reader *reader, xmlNode *node, struct action *act
 	}
 	action->opcode = (enum gr_opcode)opcode;
 	action->xml_line = xml_document_line(&reader->document, node);
-	for (const struct operand *operand = opcodes[opcode].operands; operand->name; operand++)
+	OPERANDS_FOR_EACH(operand, reader->recording, action->opcode)
 		operand_set(action, operand, get_operand(reader, node, operand));
+	if (opcode == GR_OP_RUN_JOB)
+		refuse_other_operands(reader, node);
 	FOR_EACH_CHILD(child, reader, node)
 		read_action_part(reader, child, action);
 	if (!action_check(reader->recording, action, &cause))

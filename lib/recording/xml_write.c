@@ -120,8 +120,7 @@ static void write_action(const struct writer *writer, const struct action *actio
 	write_prefix(writer, "origin", "line", action->origin);
 	write_prefix(writer, "delay", "ns", action->delay_ns);
 	begin(writer, opcodes[action->opcode].name);
-	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
-	     operand++)
+	OPERANDS_FOR_EACH(operand, writer->recording, action->opcode)
 		if (operand_is_shown(action, operand))
 			put_text(writer, operand->name,
 				 operand_format(writer->recording, operand,

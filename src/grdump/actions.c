@@ -13,8 +13,7 @@ static void json_action(const struct report *report, const struct entry *entry,
 	json_begin_object(json, NULL);
 	json_string(json, "entry", entry->name);
 	json_string(json, "action", opcodes[action->opcode].name);
-	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
-	     operand++) {
+	OPERANDS_FOR_EACH(operand, report->recording, action->opcode) {
 		uint64_t value = operand_get(action, operand);
 
 		if (operand->offset == offsetof(struct action, timeout_us))
@@ -48,8 +47,7 @@ static void print_action(const struct recording *recording, const struct action 
 	printf("  %6zu %10s  %*s%s", number,
 	       action->delay_ns ? number_format_time(action->delay_ns).text : "", 2 * depth, "",
 	       opcodes[action->opcode].name);
-	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
-	     operand++)
+	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (operand_is_shown(action, operand))
 			printf(" %s=%s", operand->name,
 			       operand_format(recording, operand, operand_get(action, operand))

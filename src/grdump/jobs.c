@@ -87,17 +87,18 @@ void report_jobs(const struct report *report)
 		json_end_array(report->json);
 }
 
-static bool report_shader(const struct report *report, const struct walk *walk, uint64_t address,
-			  struct diag *diag)
+static bool report_shader(const struct report *report, const struct walk *walk,
+			  const struct gpu_job *job, struct diag *diag)
 {
+	uint64_t address = job->shader;
 	char *text;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
 
 	if (!stream)
 		out_of_memory();
-	bool ok = report->recording->sku->family->decoder->disassemble(&walk->memory, address,
-								       stream, diag);
+	bool ok = report->recording->sku->family->decoder->disassemble(
+		&walk->memory, address + job->shader_flags, stream, diag);
 
 	fclose(stream);
 	if (report->json) {
@@ -131,7 +132,7 @@ bool report_shaders(const struct report *report, struct diag *diag)
 			if (!job->shader || keymap_find(&shown, job->shader))
 				continue;
 			keymap_get(&shown, job->shader, 0);
-			if (!report_shader(report, &walk, job->shader, &problem) && ok)
+			if (!report_shader(report, &walk, job, &problem) && ok)
 				ok = diag_fail(diag, "%s: job %zu: %s", report->name,
 					       walk.job_number, problem.text);
 		}

@@ -187,17 +187,17 @@ static bool place_ports_and_buffers(struct merger *merger)
 static void relocate(const struct merger *merger, struct action *upload,
 		     const struct relocation *relocation)
 {
+	size_t size = merger->into->sku->family->pointer_size;
+
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		if (relocation->place < extent->address ||
-		    !range_within(relocation->place - extent->address, sizeof(uint64_t),
-				  extent->size))
+		    !range_within(relocation->place - extent->address, size, extent->size))
 			continue;
 		uint8_t *word = extent->bytes + (relocation->place - extent->address);
 
-		store_le(
-			word, sizeof(uint64_t),
-			load_le(word, sizeof(uint64_t)) +
-				(buffer_distance(merger, relocation->buffer) << relocation->shift));
+		store_le(word, size,
+			 load_le(word, size) + (buffer_distance(merger, relocation->buffer)
+						<< relocation->shift));
 	}
 }
 
@@ -270,7 +270,10 @@ static void move_entry(struct merger *merger, struct entry *source)
 		size_t length = sequence_read_job(merger->from, source, action, &job);
 
 		if (length) {
-			job.address = moved(merger, job.address);
+			for (size_t word = 0; word < merger->from->sku->family->address_words;
+			     word++)
+				job.words[word] =
+					job.words[word] ? moved(merger, job.words[word]) : 0;
 			job.relocations = action_copy(action).relocations;
 			ARRAY_FOR_EACH(relocation, job.relocations)
 				relocation->buffer = merger->buffer_indices[relocation->buffer];

@@ -24,7 +24,8 @@ static bool splits_a_recording(const struct manifest *manifest)
 	entry = recording_add_entry(&recording, "infer");
 	for (unsigned i = 0; i < JOBS; i++)
 		sequence_add_job(&recording, entry,
-				 sequence_job(&recording, GR_PAGE_SIZE, DEFAULT_JOB_TIMEOUT_US));
+				 sequence_job(&recording, (uint64_t[GPU_JOB_WORDS]){ GR_PAGE_SIZE },
+					      DEFAULT_JOB_TIMEOUT_US));
 	bool split = recording_split(&recording, manifest, &diag) &&
 		     recording_check(&recording, &diag) && fuzz_use_recording(&recording);
 

@@ -21,8 +21,8 @@ struct reg {
 };
 
 struct family {
-	struct yamldoc *doc; /* the file being read */
-	struct yamldoc *descriptors;
+	struct yamldoc *doc;         /* the file being read */
+	struct yamldoc *descriptors; /* or NULL */
 	FILE *out;
 	const char *name;
 	char *prefix;
@@ -36,6 +36,14 @@ struct family {
 static inline const char *key_at(struct yamldoc *doc, yaml_node_t *mapping, size_t index)
 {
 	return yamldoc_string(doc, yamldoc_key(doc, mapping, index), "");
+}
+
+/* NULL if the family's jobs have descriptors. */
+static inline yaml_node_t *job_words(struct family *family)
+{
+	return yamldoc_get(family->doc,
+			   yamldoc_require(family->doc, yamldoc_root(family->doc), "jobs"),
+			   "words");
 }
 
 /* Takes over `name`. */
@@ -59,6 +67,8 @@ void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_c
 /* A register's value on one GPU. */
 uint64_t sku_register(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index,
 		      const char *name);
+/* What files store to name the GPU. */
+uint64_t sku_product(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index);
 /* Writes `{ format, config },` for each page table that a GPU lists, after `before`. */
 void write_page_tables(struct family *family, struct yamldoc *sku, const char *before,
 		       const char *after);

@@ -1,7 +1,9 @@
 /* The tools' tables: one struct gpu_family. */
+#include <limits.h>
 #include <string.h>
 
 #include "gpu/generate/generate.h"
+#include "gpu/gpu.h"
 
 /* Its values must fit in a 64-bit set. */
 enum {
@@ -10,12 +12,11 @@ enum {
 
 /* These lists are in the order of the enums in gpu/gpu.h. */
 static const char *const read_kinds[] = { "none", "constant", "state", "counter", NULL };
-static const char *const units[] = { "none", "power", "job", "any", NULL };
 static const char *const step_kinds[] = { "read",           "save",          "wait",
 					  "write",          "interrupt",     "reset",
 					  "set-page-table", "end-interrupt", NULL };
-static const char *const arguments[] = { "none",  "head-low", "head-high", "cores",
-					 "flags", "slot-bit", "saved",     NULL };
+static const char *const arguments[] = { "none",     "head-low", "head-high", "cores", "flags",
+					 "slot-bit", "saved",    "word",      NULL };
 
 static const struct reg *find_register(struct family *family, struct yamldoc *doc,
 				       yaml_node_t *node)
@@ -43,6 +44,15 @@ static unsigned choice_of(struct family *family, yaml_node_t *mapping, const cha
 	return yamldoc_choice(family->doc, yamldoc_get(family->doc, mapping, key), choices, 0);
 }
 
+static unsigned unit_of(struct family *family, yaml_node_t *mapping, const char *key)
+{
+	static const char *const names[] = { "none", "power", "job", "cache", "any", NULL };
+	static const enum gpu_unit units[] = { GPU_UNIT_NONE, GPU_UNIT_POWER, GPU_UNIT_JOB,
+					       GPU_UNIT_CACHE, GPU_UNIT_ANY };
+
+	return units[choice_of(family, mapping, key, names)];
+}
+
 static void write_registers(struct family *family)
 {
 	fputs("static const struct gpu_register registers[] = {\n", family->out);
@@ -50,10 +60,10 @@ static void write_registers(struct family *family)
 		fprintf(family->out,
 			"\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", %u, %u, %d, %u },\n", reg->name,
 			reg->id, reg->stride, choice_of(family, reg->node, "read", read_kinds),
-			choice_of(family, reg->node, "unit", units),
+			unit_of(family, reg->node, "unit"),
 			yamldoc_bool(family->doc, yamldoc_get(family->doc, reg->node, "driver"),
 				     false),
-			choice_of(family, reg->node, "cores", units));
+			unit_of(family, reg->node, "cores"));
 	fputs("};\n", family->out);
 }
 
@@ -77,17 +87,36 @@ static void write_operations(struct family *family, yaml_node_t *operations)
 
 	fputs("static const struct gpu_operation operations[] = {\n", family->out);
 	for (size_t i = 0; i < yamldoc_length(doc, operations); i++) {
-		yaml_node_t *node = yamldoc_item(doc, operations, i);
+		yaml_node_t *node = yamldoc_item(doc, operations, i),
+			    *line = yamldoc_get(doc, node, "line");
+		const char *opaque = yamldoc_string(doc, yamldoc_get(doc, node, "opaque"), NULL);
 
 		fprintf(family->out,
-			"\t{ %u, 0x%" PRIx64 ", 0x%" PRIx64 ", %zu, 0x%" PRIx64 ", %u },\n",
-			choice_of(family, node, "unit", units), register_id(family, node, "start"),
+			"\t{ %u, 0x%" PRIx64 ", 0x%" PRIx64 ", 0x%x, 0x%" PRIx64 ", %u, 0x%" PRIx64
+			", ",
+			unit_of(family, node, "unit"), register_id(family, node, "start"),
 			register_id(family, node, "status"),
-			index_in(family, doc, "interrupts", yamldoc_require(doc, node, "line")),
+			line ? (unsigned)index_in(family, doc, "interrupts", line) : UINT_MAX,
 			value_of(family, yamldoc_get(doc, node, "bits")),
-			choice_of(family, node, "until", ends));
+			choice_of(family, node, "until", ends),
+			value_of(family, yamldoc_get(doc, node, "when")));
+		if (opaque)
+			fprintf(family->out, "\"%s\" },\n", opaque);
+		else
+			fputs("NULL },\n", family->out);
 	}
 	fputs("};\n", family->out);
+}
+
+static size_t word_written_to(struct family *family, yaml_node_t *step, uint64_t id)
+{
+	yaml_node_t *words = job_words(family);
+
+	FOR_EACH_PAIR(i, family->doc, words)
+		if (register_id(family, words, key_at(family->doc, words, i)) == id)
+			return i;
+	yamldoc_fail(family->doc, step, "the register takes none of a job's words");
+	return 0;
 }
 
 static void write_sequence(struct family *family, yaml_node_t *sequences, const char *name)
@@ -107,10 +136,14 @@ static void write_sequence(struct family *family, yaml_node_t *sequences, const 
 			target = index_in(family, doc, "interrupts", yamldoc_value(doc, step, 0));
 		else
 			target = register_id(family, step, key);
-		fprintf(family->out, "\t{ %u, 0x%" PRIx64 ", %u, 0x%" PRIx64 " },\n",
-			yamldoc_choice(doc, verb, step_kinds, 0), target,
-			choice_of(family, step, "argument", arguments),
-			value_of(family, yamldoc_get(doc, step, "value")));
+		unsigned argument = choice_of(family, step, "argument", arguments);
+
+		fprintf(family->out, "\t{ %u, 0x%" PRIx64 ", %u, 0x%" PRIx64 ", 0x%" PRIx64 " },\n",
+			yamldoc_choice(doc, verb, step_kinds, 0), target, argument,
+			argument == GPU_ARGUMENT_WORD
+				? word_written_to(family, step, target)
+				: value_of(family, yamldoc_get(doc, step, "value")),
+			value_of(family, yamldoc_get(doc, step, "mask")));
 	}
 	fputs("};\n", family->out);
 }
@@ -118,9 +151,9 @@ static void write_sequence(struct family *family, yaml_node_t *sequences, const 
 static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t count, size_t index)
 {
 	static const char *const keys[] = {
-		"name",        "like",      "architecture",       "warp_width", "driver_product",
-		"page_tables", "registers", "full_lane_permutes", "settings",   "state_fields",
-		NULL
+		"name",           "like",         "architecture", "warp_width",
+		"driver_product", "page_tables",  "registers",    "full_lane_permutes",
+		"settings",       "state_fields", "cores",        NULL
 	};
 	struct yamldoc *doc = &skus[index];
 	yaml_node_t *values = yamldoc_require(doc, yamldoc_root(doc), "registers");
@@ -144,8 +177,10 @@ static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t 
 
 static void write_settings(struct family *family, struct yamldoc *sku, size_t index)
 {
-	yaml_node_t *settings = yamldoc_require(sku, yamldoc_root(sku), "settings");
+	yaml_node_t *settings = yamldoc_get(sku, yamldoc_root(sku), "settings");
 
+	if (!settings)
+		return;
 	fprintf(family->out, "static const struct gpu_register_value settings_%zu[] = {\n", index);
 	FOR_EACH_PAIR(i, sku, settings) {
 		const struct reg *reg = find_register(family, sku, yamldoc_key(sku, settings, i));
@@ -185,23 +220,44 @@ static void write_state_fields(struct family *family, struct yamldoc *sku, size_
 
 static void write_sku(struct family *family, struct yamldoc *skus, size_t count, size_t index)
 {
+	static const char *const tables[] = { "page_tables", "constants", "settings",
+					      "state_fields" };
 	struct yamldoc *doc = &skus[index];
 	yaml_node_t *root = yamldoc_root(doc);
-	uint64_t product = sku_register(family, skus, count, index, "GPU_ID") >>
-			   symbol_value(family, NULL, "GPU_ID_PRODUCT_SHIFT");
+	uint64_t product = sku_product(family, skus, count, index);
 
 	fprintf(family->out,
 		"\t{ \"%s\", &%s_family, 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 ", %" PRIu64
-		", %d, %" PRIu64 ", 0x%" PRIx64 ", TABLE(page_tables_%zu), TABLE(constants_%zu), "
-		"TABLE(settings_%zu), TABLE(state_fields_%zu) },\n",
+		", %d, %" PRIu64 ", 0x%" PRIx64 ",",
 		yamldoc_string(doc, yamldoc_require(doc, root, "name"), ""), family->name, product,
 		yamldoc_number(doc, yamldoc_get(doc, root, "driver_product"), product),
 		yamldoc_number(doc, yamldoc_require(doc, root, "architecture"), 0),
 		yamldoc_number(doc, yamldoc_require(doc, root, "warp_width"), 0),
 		yamldoc_bool(doc, yamldoc_get(doc, root, "full_lane_permutes"), false),
 		sku_register(family, skus, count, index, "THREAD_MAX_THREADS"),
-		sku_register(family, skus, count, index, "SHADER_PRESENT_LO"), index, index, index,
-		index);
+		yamldoc_number(doc, yamldoc_get(doc, root, "cores"),
+			       sku_register(family, skus, count, index, "SHADER_PRESENT_LO")));
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		if (!strcmp(tables[i], "constants") || yamldoc_get(doc, root, tables[i]))
+			fprintf(family->out, " .%1$s = TABLE(%1$s_%2$zu),", tables[i], index);
+	fputs(" },\n", family->out);
+}
+
+static void write_names(struct family *family, const char *table, yaml_node_t *mapping)
+{
+	if (!mapping)
+		return;
+	fprintf(family->out, "static const gpu_name %s[] = {\n", table);
+	FOR_EACH_PAIR(i, family->doc, mapping)
+		fprintf(family->out, "\t\"%s\",\n", key_at(family->doc, mapping, i));
+	fputs("};\n", family->out);
+}
+
+static void write_member(struct family *family, const char *member, yaml_node_t *node,
+			 uint64_t fallback)
+{
+	fprintf(family->out, "\t.%s = 0x%" PRIx64 ",\n", member,
+		node ? value_of(family, node) : fallback);
 }
 
 static void write_family(struct family *family, yaml_node_t *jobs)
@@ -211,19 +267,22 @@ static void write_family(struct family *family, yaml_node_t *jobs)
 		"start_sequence", "job_sequence", "skus"
 	};
 	struct yamldoc *doc = family->doc;
+	yaml_node_t *root = yamldoc_root(doc);
 
 	fprintf(family->out,
 		"const struct gpu_family %1$s_family = {\n\t.name = \"%1$s\",\n\t.decoder = "
 		"&%1$s_decoder,\n"
 		"\t.number = %2$s_FAMILY_NUMBER,\n\t.address_bits = %2$s_ADDRESS_BITS,\n"
-		"\t.product_mask = %2$s_PRODUCT_MASK,\n\t.slot_count = %2$s_JS_COUNT,\n",
+		"\t.product_mask = %2$s_PRODUCT_MASK,\n",
 		family->name, family->prefix);
-	fprintf(family->out,
-		"\t.job_slot = %" PRIu64 ",\n\t.job_flags = 0x%" PRIx64
-		",\n\t.flushing_flags = 0x%" PRIx64 ",\n",
-		value_of(family, yamldoc_require(doc, jobs, "slot")),
-		value_of(family, yamldoc_require(doc, jobs, "flags")),
-		value_of(family, yamldoc_require(doc, jobs, "flushing_flags")));
+	write_member(family, "pointer_size", yamldoc_require(doc, root, "pointer_size"), 0);
+	write_member(family, "slot_count", yamldoc_get(doc, jobs, "slots"), 1);
+	write_member(family, "job_slot", yamldoc_get(doc, jobs, "slot"), 0);
+	write_member(family, "job_flags", yamldoc_get(doc, jobs, "flags"), 0);
+	write_member(family, "flushing_flags", yamldoc_get(doc, jobs, "flushing_flags"), 0);
+	write_member(family, "address_words", yamldoc_get(doc, jobs, "address_words"), 1);
+	if (job_words(family))
+		fputs("\t.job_words = TABLE(job_words),\n", family->out);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		fprintf(family->out, "\t.%1$s = TABLE(%1$s),\n", tables[i]);
 	fputs("};\n", family->out);
@@ -233,7 +292,6 @@ void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_c
 {
 	struct yamldoc *doc = family->doc;
 	yaml_node_t *root = yamldoc_root(doc);
-	yaml_node_t *formats = yamldoc_require(doc, root, "page_table_formats");
 
 	fprintf(family->out, "#include \"gpu/%1$s/%1$s.h\"\n", family->name);
 	fputs("#define TABLE(array) { array, sizeof(array) / sizeof(array[0]) }\n", family->out);
@@ -242,14 +300,17 @@ void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_c
 	write_operations(family, yamldoc_require(doc, root, "operations"));
 	write_sequence(family, yamldoc_require(doc, root, "sequences"), "start");
 	write_sequence(family, yamldoc_require(doc, root, "sequences"), "job");
-	fputs("static const gpu_name page_table_formats[] = {\n", family->out);
-	FOR_EACH_PAIR(i, doc, formats)
-		fprintf(family->out, "\t\"%s\",\n", key_at(doc, formats, i));
-	fputs("};\n", family->out);
+	write_names(family, "page_table_formats", yamldoc_require(doc, root, "page_table_formats"));
+	write_names(family, "job_words", job_words(family));
+	if (job_words(family) &&
+	    (yamldoc_pair_count(doc, job_words(family)) + 1) / 2 != GPU_JOB_WORDS / 2)
+		yamldoc_fail(doc, job_words(family),
+			     "the words must fill the four numbers that files have for them");
 	for (size_t i = 0; i < sku_count; i++) {
 		write_sku_lists(family, skus, sku_count, i);
 		write_settings(family, &skus[i], i);
-		write_state_fields(family, &skus[i], i);
+		if (family->descriptors)
+			write_state_fields(family, &skus[i], i);
 	}
 	fputs("static const struct gpu_sku skus[] = {\n", family->out);
 	for (size_t i = 0; i < sku_count; i++)

@@ -5,15 +5,14 @@
 
 enum {
 	REGISTERS,
-	DESCRIPTORS,
-	FIRST_SKU
+	DESCRIPTORS /* if the family has any; the GPUs follow */
 };
 
 static void generate(struct family *family, const char *what, struct yamldoc *docs, size_t count)
 {
 	FILE *out = family->out;
 	char *unused_text;
-	size_t unused_size;
+	size_t unused_size, first_sku = family->descriptors ? DESCRIPTORS + 1 : DESCRIPTORS;
 
 	fputs("/* Generated from the family's YAML files. Edit those instead. */\n", out);
 	if (strcmp(what, "tables") != 0)
@@ -24,7 +23,7 @@ static void generate(struct family *family, const char *what, struct yamldoc *do
 		fputs("#endif\n", out);
 	} else if (!strcmp(what, "registers")) {
 		write_register_names(family);
-		write_runtime_tables(family, docs + FIRST_SKU, count - FIRST_SKU);
+		write_runtime_tables(family, docs + first_sku, count - first_sku);
 		fputs("#endif\n", out);
 	} else {
 		/* The tables need the symbols, but not their macros. */
@@ -33,7 +32,7 @@ static void generate(struct family *family, const char *what, struct yamldoc *do
 		fclose(family->out);
 		free(unused_text);
 		family->out = out;
-		write_host_tables(family, docs + FIRST_SKU, count - FIRST_SKU);
+		write_host_tables(family, docs + first_sku, count - first_sku);
 	}
 }
 
@@ -52,7 +51,8 @@ static bool run(const char *what, const char *path, char **files, size_t count, 
 	if (!output_open(&output, path, diag))
 		return false;
 	family.doc = &docs[REGISTERS];
-	family.descriptors = &docs[DESCRIPTORS];
+	if (yamldoc_get(&docs[DESCRIPTORS], yamldoc_root(&docs[DESCRIPTORS]), "descriptors"))
+		family.descriptors = &docs[DESCRIPTORS];
 	family.out = output.stream;
 	family.name = yamldoc_string(
 		family.doc, yamldoc_require(family.doc, yamldoc_root(family.doc), "family"), "");
@@ -67,9 +67,9 @@ int main(int argc, char **argv)
 {
 	struct diag diag;
 
-	if (argc < 6) {
-		diag_print(
-			"usage: registers|descriptors|tables OUTPUT REGISTERS DESCRIPTORS SKU...");
+	if (argc < 5) {
+		diag_print("usage: registers|descriptors|tables OUTPUT REGISTERS [DESCRIPTORS] "
+			   "SKU...");
 		return 2;
 	}
 	if (run(argv[1], argv[2], argv + 3, (size_t)argc - 3, &diag))

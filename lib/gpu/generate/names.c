@@ -1,5 +1,6 @@
 /* Macros for constants, registers and their fields, and descriptors. */
 #include "gpu/generate/generate.h"
+#include "gr/format.h"
 
 /* Takes over `name`. */
 static void define(struct family *family, char *name, uint64_t value)
@@ -78,7 +79,8 @@ static void write_block(struct family *family, yaml_node_t *block)
 {
 	struct yamldoc *doc = family->doc;
 	const char *prefix = yamldoc_string(doc, yamldoc_get(doc, block, "prefix"), NULL);
-	uint64_t base = value_of(family, yamldoc_require(doc, block, "base"));
+	uint64_t base = GR_REGISTER_ID(value_of(family, yamldoc_get(doc, block, "group")),
+				       value_of(family, yamldoc_require(doc, block, "base")));
 	uint64_t stride = value_of(family, yamldoc_get(doc, block, "stride"));
 	uint64_t count = value_of(family, yamldoc_get(doc, block, "count"));
 	yaml_node_t *registers = yamldoc_require(doc, block, "registers");
@@ -114,10 +116,8 @@ static int compare_registers(const void *a, const void *b)
 	return COMPARE(((const struct reg *)a)->id, ((const struct reg *)b)->id);
 }
 
-static void write_positions(struct family *family, const char *section, const char *prefix)
+static void write_positions(struct family *family, yaml_node_t *mapping, const char *prefix)
 {
-	yaml_node_t *mapping = yamldoc_require(family->doc, yamldoc_root(family->doc), section);
-
 	FOR_EACH_PAIR(i, family->doc, mapping) {
 		char *name = upper_case(key_at(family->doc, mapping, i));
 
@@ -131,7 +131,8 @@ void write_register_names(struct family *family)
 {
 	struct yamldoc *doc = family->doc;
 	yaml_node_t *root = yamldoc_root(doc);
-	yaml_node_t *fields = yamldoc_get(doc, root, "fields");
+	yaml_node_t *fields = yamldoc_get(doc, root, "fields"),
+		    *sets = yamldoc_get(doc, root, "sets");
 	yaml_node_t *blocks = yamldoc_require(doc, root, "blocks");
 
 	define(family, xstrdup("FAMILY_NUMBER"),
@@ -141,10 +142,14 @@ void write_register_names(struct family *family)
 	write_constants_and_values(family);
 	FOR_EACH_PAIR(i, doc, fields)
 		write_fields(family, key_at(doc, fields, i), yamldoc_value(doc, fields, i));
+	FOR_EACH_PAIR(i, doc, sets)
+		define(family, xstrdup(key_at(doc, sets, i)),
+		       value_of(family, yamldoc_value(doc, sets, i)));
 	for (size_t i = 0; i < yamldoc_length(doc, blocks); i++)
 		write_block(family, yamldoc_item(doc, blocks, i));
-	write_positions(family, "interrupts", "LINE");
-	write_positions(family, "page_table_formats", "FORMAT");
+	write_positions(family, yamldoc_require(doc, root, "interrupts"), "LINE");
+	write_positions(family, yamldoc_require(doc, root, "page_table_formats"), "FORMAT");
+	write_positions(family, job_words(family), "WORD");
 
 	ARRAY_SORT(family->registers, compare_registers);
 	ARRAY_FOR_EACH(reg, family->registers)

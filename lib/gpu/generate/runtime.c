@@ -68,17 +68,29 @@ static void write_formats(struct family *family)
 	fputc('\n', family->out);
 }
 
+static void write_job_words(struct family *family)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *words = job_words(family);
+
+	if (!words)
+		return;
+	fprintf(family->out, "#define %s_WORD_REGISTERS", family->prefix);
+	FOR_EACH_PAIR(i, doc, words)
+		fprintf(family->out, " %s_%s,", family->prefix,
+			yamldoc_string(doc, yamldoc_value(doc, words, i), ""));
+	fputc('\n', family->out);
+}
+
 void write_runtime_tables(struct family *family, struct yamldoc *skus, size_t sku_count)
 {
-	uint64_t product_shift = symbol_value(family, NULL, "GPU_ID_PRODUCT_SHIFT");
-
 	write_register_rules(family);
 	write_formats(family);
+	write_job_words(family);
 	fprintf(family->out, "#define %s_PAGE_TABLES \\\n", family->prefix);
 	for (size_t i = 0; i < sku_count; i++) {
-		char *product = xasprintf("0x%" PRIx64 ", ",
-					  sku_register(family, skus, sku_count, i, "GPU_ID") >>
-						  product_shift);
+		char *product =
+			xasprintf("0x%" PRIx64 ", ", sku_product(family, skus, sku_count, i));
 
 		write_page_tables(family, &skus[i], product, " \\");
 		free(product);

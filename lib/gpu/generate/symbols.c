@@ -76,6 +76,18 @@ uint64_t sku_register(struct family *family, struct yamldoc *skus, size_t sku_co
 	return 0;
 }
 
+uint64_t sku_product(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index)
+{
+	struct yamldoc *doc = family->doc;
+	yaml_node_t *product = yamldoc_require(doc, yamldoc_root(doc), "product");
+	const char *name = yamldoc_string(doc, yamldoc_require(doc, product, "register"), "");
+	uint64_t field = value_of(family, yamldoc_require(doc, product, "field"));
+
+	return field ? (sku_register(family, skus, sku_count, index, name) & field) >>
+			       __builtin_ctzll(field)
+		     : 0;
+}
+
 void write_page_tables(struct family *family, struct yamldoc *sku, const char *before,
 		       const char *after)
 {

@@ -55,10 +55,16 @@ static bool disassemble(const struct gpu_memory *memory, uint64_t entry, FILE *s
 	return decodes;
 }
 
+static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
+		       struct gpu_chain *chain, struct diag *diag)
+{
+	return mali_read_chain(memory, words[0], chain, diag);
+}
+
 const struct gpu_decoder mali_decoder = {
 	.measure_shader = measure_shader,
 	.disassemble = disassemble,
-	.read_chain = mali_read_chain,
+	.read_chain = read_chain,
 	.link_job = mali_link_job,
 	.next_job_offset = MALI_JOB_NEXT_OFFSET,
 	.longest_chain = MALI_LONGEST_CHAIN,

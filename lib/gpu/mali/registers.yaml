@@ -6,6 +6,8 @@
 family: mali
 number: 1
 address_bits: 48
+pointer_size: 8
+product: {register: GPU_ID, field: GPU_ID_PRODUCT}
 
 constants:
   BUS_ADDRESS_BITS: 40
@@ -281,6 +283,7 @@ page_table_formats:
     no_execute: 0x60000000000000
 
 jobs:
+  slots: JS_COUNT
   slot: COMPUTE_SLOT
   flags: 0x83300 # middle priority; clean and invalidate the caches before and after
   flushing_flags: 0x3300

@@ -14,6 +14,15 @@ struct state {
 	const struct gpu_interrupt *handler;
 };
 
+static bool starts_job(const struct gpu_family *family, const struct action *action)
+{
+	ARRAY_FOR_EACH(operation, family->operations)
+		if (action->opcode == GR_OP_WRITE && operation->unit == GPU_UNIT_JOB &&
+		    operation->start == action->reg)
+			return true;
+	return false;
+}
+
 static bool every_job_flushes(const struct recording *recording)
 {
 	uint32_t flushing = recording->sku->family->flushing_flags;
@@ -25,12 +34,13 @@ static bool every_job_flushes(const struct recording *recording)
 		ARRAY_FOR_EACH(action, entry->actions) {
 			size_t length = sequence_read_job(recording, entry, action, &job);
 
-			if (length && (job.flags & flushing) != flushing)
+			/* If no flag asks for the flushes, they are part of what `run job` stands
+			 * for. */
+			if (length && (flushing ? (job.flags & flushing) != flushing : length > 1))
 				return false;
 			bracket_end = length ? action + length : bracket_end;
 			/* A job outside any bracket has flags that are not known. */
-			if (action >= bracket_end && action->opcode == GR_OP_WRITE &&
-			    gpu_register_by_id(recording->sku->family, action->reg)->stride)
+			if (action >= bracket_end && starts_job(recording->sku->family, action))
 				return false;
 		}
 	}

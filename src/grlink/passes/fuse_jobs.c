@@ -214,7 +214,7 @@ void pass_fuse_jobs(const struct pass_context *context)
 	struct fuser fuser = { .decoder = recording->sku->family->decoder,
 			       .base = spare_address(recording, LARGEST_BUFFER) };
 
-	if (fuser.base && reach_find(&fuser.reach, recording))
+	if (fuser.decoder->link_job && fuser.base && reach_find(&fuser.reach, recording))
 		fuse(&fuser, context);
 	if (fuser.used) {
 		add_buffer(recording, fuser.base, fuser.used, GR_ACCESS_WRITE);

@@ -1,5 +1,6 @@
 #include "src/grlink/passes/reach.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "cli/bytes.h"
@@ -39,6 +40,7 @@ struct finder {
 	ARRAY(buffer_indices) given_to_jobs;
 	struct keymap shaders;
 	uint64_t generation;
+	struct ranges code;               /* that has been measured in this generation */
 	struct ranges repeatedly_written; /* by an entry other than `init` */
 	struct image own;                 /* nonzero where the current entry has written */
 };
@@ -121,12 +123,16 @@ static void expose_by_low_half(struct finder *finder, uint32_t low)
 
 static void link_pointers(struct finder *finder, const struct extent *extent)
 {
-	for (uint64_t at = -extent->address % sizeof(uint32_t);
-	     at + sizeof(uint64_t) <= extent->size; at += sizeof(uint32_t)) {
-		uint64_t word = load_le(extent->bytes + at, sizeof(word));
+	const struct gpu_family *family = finder->recording->sku->family;
+	size_t size = family->pointer_size, spare_bits = size * CHAR_BIT - family->address_bits;
 
-		for (unsigned shift = 0; word && shift <= PACKED_SHIFT; shift += PACKED_SHIFT) {
-			size_t to = word >> shift >> finder->recording->sku->family->address_bits
+	for (uint64_t at = -extent->address % sizeof(uint32_t); at + size <= extent->size;
+	     at += sizeof(uint32_t)) {
+		uint64_t word = load_le(extent->bytes + at, size);
+
+		for (unsigned shift = 0; word && shift <= MIN(PACKED_SHIFT, spare_bits);
+		     shift += PACKED_SHIFT) {
+			size_t to = word >> shift >> family->address_bits
 					    ? SIZE_MAX
 					    : buffer_at(finder, word >> shift);
 			size_t from =
@@ -150,12 +156,15 @@ static void use_shader(struct finder *finder, const struct walk *walk, uint64_t 
 
 		if (!finder->recording->sku->family->decoder->measure_shader(&walk->memory, entry,
 									     &shader, &unused) ||
-		    !shader.extent_known)
+		    !shader.extent_known) {
 			expose(finder, entry, 1);
+			ranges_add(&finder->code, 0, UINT64_MAX);
+		}
 		ARRAY_FOR_EACH(constant, shader.constants)
 			expose_by_low_half(finder, (uint32_t)*constant);
 		ARRAY_FREE(shader.constants);
 		ARRAY_FREE(use->given);
+		ranges_add(&finder->code, shader.start, shader.size);
 		*use = (struct shader_use){ finder->generation, shader.start, shader.size, { 0 } };
 		for (size_t i = first; i < finder->given.count; i++)
 			ARRAY_PUSH(use->given, finder->given.items[i]);
@@ -189,7 +198,10 @@ static void visit_job(struct finder *finder, const struct walk *walk)
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
 		ranges_add(&used, pointer->target, pointer->size);
 		if (pointer->kind == GPU_TARGET_SHADER)
-			use_shader(finder, walk, pointer->target, &used);
+			use_shader(finder, walk,
+				   pointer->target +
+					   walk->chain.jobs.items[pointer->job].shader_flags,
+				   &used);
 		else if (pointer->kind == GPU_TARGET_DATA)
 			expose(finder, pointer->target, 1);
 		if (pointer->kind != GPU_TARGET_UNIFORMS)
@@ -244,13 +256,9 @@ static void visit_copy(struct finder *finder, const struct action *copy)
 static void visit_write(struct finder *finder, const struct walk *walk, uint64_t address,
 			uint64_t size)
 {
-	for (uint64_t at = address; at < address + size;) {
-		const struct region *mapping = regions_find(&finder->recording->mappings, at);
-
-		if (!mapping)
-			break;
-		finder->generation += mapping->access == GR_ACCESS_EXECUTE;
-		at = mapping->address + mapping->size;
+	if (ranges_touch(&finder->code, address, size)) {
+		finder->generation++;
+		ranges_free(&finder->code);
 	}
 	/* A larger one is a tensor. Leaving it unmarked only errs towards keeping bytes. */
 	if (!entry_is_init(walk->entry) && size <= LARGEST_DESCRIPTOR_WRITE)
@@ -324,6 +332,7 @@ bool reach_find(struct reach *reach, const struct recording *recording)
 	ARRAY_FREE(finder.high_halves);
 	ARRAY_FREE(finder.pending);
 	keymap_free(&finder.shaders);
+	ranges_free(&finder.code);
 	ranges_free(&finder.repeatedly_written);
 	image_free(&finder.own);
 	return ok;

@@ -47,7 +47,7 @@ static bool replace_page(struct keymap *firsts, action_array *after, const struc
 	return true;
 }
 
-static void share(struct rewrite *rewrite, struct action *upload)
+static void share(struct rewrite *rewrite, struct action *upload, size_t pointer_size)
 {
 	struct action stays = upload_like(upload);
 	struct ranges relocated = { 0 };
@@ -55,7 +55,7 @@ static void share(struct rewrite *rewrite, struct action *upload)
 	action_array after = { 0 };
 
 	ARRAY_FOR_EACH(relocation, upload->relocations)
-		ranges_add(&relocated, relocation->place, sizeof(uint64_t));
+		ranges_add(&relocated, relocation->place, pointer_size);
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		uint64_t end = extent->address + extent->size, taken = extent->address;
 
@@ -86,7 +86,8 @@ void pass_share_pages(const struct pass_context *context)
 
 		ARRAY_FOR_EACH(action, rewrite.old) {
 			if (action->opcode == GR_OP_UPLOAD)
-				share(&rewrite, action);
+				share(&rewrite, action,
+				      context->recording->sku->family->pointer_size);
 			else
 				rewrite_keep(&rewrite, *action);
 		}

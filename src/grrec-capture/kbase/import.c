@@ -83,7 +83,7 @@ static bool read_submission(struct importer *importer, const struct action *job,
 	struct gpu_memory memory = image_memory(&importer->trace.memory);
 
 	if (!importer->recording->sku->family->decoder->read_chain(
-		    &memory, job->address, &submission->chain, importer->diag) ||
+		    &memory, job->words, &submission->chain, importer->diag) ||
 	    !check_pointers(importer, &submission->chain, lost))
 		return diag_fail(importer->diag,
 				 "%s: job %zu, submitted on line %" PRIu64 " of " KBASE_HISTORY

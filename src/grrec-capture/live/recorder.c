@@ -85,7 +85,7 @@ static buffer_list list_buffers(const struct recorder *recorder,
 	for (size_t i = 0; i < submission->buffer_count; i++)
 		ARRAY_PUSH(walk.listed, submission->buffers[i]);
 	recorder->gpu->family->decoder->read_chain(&(struct gpu_memory){ read_memory, &walk },
-						   submission->job.words[0], &chain, &unused);
+						   submission->job.words, &chain, &unused);
 	ARRAY_FOR_EACH(pointer, chain.pointers) {
 		reach(&walk, pointer->target);
 		if (pointer->kind == GPU_TARGET_UNIFORMS && pointer->job + 1 < chain.jobs.count)

@@ -172,8 +172,8 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 
 	for (size_t run = 0; run < plan->real_runs; run++)
 		longest_ns = MAX(longest_ns, plan->runs[run]->jobs.items[job].duration_ns);
-	struct action action =
-		sequence_job(plan->recording, head, sequence_job_timeout_us(longest_ns));
+	struct action action = sequence_job(plan->recording, traced->job.words,
+					    sequence_job_timeout_us(longest_ns));
 
 	action.origin = job;
 	if (plan->recording->relocatable &&

@@ -34,7 +34,7 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 	if (trace_head_buffer(trace, job) == UINT32_MAX)
 		return diag_fail(diag, "job %zu: it is not in any buffer that it lists", job);
 	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
-						trace->jobs.items[job].job.words[0], chain, diag) ||
+						trace->jobs.items[job].job.words, chain, diag) ||
 	       diag_wrap(diag, "job %zu can't be recorded: ", job);
 }
 
