@@ -40,6 +40,7 @@ struct gpu_job {
 struct gpu_chain {
 	ARRAY(struct gpu_job) jobs;
 	ARRAY(struct gpu_pointer) pointers; /* a descriptor comes before the pointers in it */
+	bool endless;                       /* that is why it was not read to its end */
 };
 
 typedef ARRAY(uint64_t) gpu_words;
@@ -47,6 +48,7 @@ typedef ARRAY(uint64_t) gpu_words;
 struct gpu_shader {
 	uint64_t start, size;
 	bool extent_known;   /* it uses no other bytes of code */
+	bool sure_to_fail;   /* what is not understood comes before any branch */
 	gpu_words constants; /* any may be an address, or half of one; the caller frees them */
 };
 

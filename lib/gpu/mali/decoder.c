@@ -25,6 +25,16 @@ static void list_constants(const struct mali_operation *operation, gpu_words *co
 			ARRAY_PUSH(*constants, operation->sources[i].value);
 }
 
+static bool fails_before_branching(const struct mali_shader *shader)
+{
+	const struct mali_clause *clause = mali_shader_find(shader, shader->entry);
+
+	while (clause && !clause->problem && !mali_clause_branch(clause) &&
+	       !mali_clause_is_last(clause))
+		clause = mali_shader_find(shader, clause->address + clause->size);
+	return clause && clause->problem;
+}
+
 static bool measure_shader(const struct gpu_memory *memory, uint64_t entry,
 			   struct gpu_shader *measured, struct diag *diag)
 {
@@ -33,7 +43,8 @@ static bool measure_shader(const struct gpu_memory *memory, uint64_t entry,
 
 	*measured = (struct gpu_shader){ .start = shader.start,
 					 .size = shader.end - shader.start,
-					 .extent_known = shader.extent_known };
+					 .extent_known = shader.extent_known,
+					 .sure_to_fail = fails_before_branching(&shader) };
 	ARRAY_FOR_EACH(clause, shader.clauses) {
 		for (unsigned i = 0; i < clause->tuple_count; i++) {
 			list_constants(&clause->tuples[i].fma, &measured->constants);

@@ -210,8 +210,9 @@ bool mali_read_chain(const struct gpu_memory *memory, uint64_t head, struct gpu_
 		size_t count = chain->jobs.count;
 
 		/* Comparing with the job half-way back finds any loop within two rounds. */
-		if (count == MALI_LONGEST_CHAIN ||
-		    (count && chain->jobs.items[count / 2].address == address))
+		chain->endless = count == MALI_LONGEST_CHAIN ||
+				 (count && chain->jobs.items[count / 2].address == address);
+		if (chain->endless)
 			return diag_fail(diag, "job at 0x%" PRIx64 ": the chain never ends",
 					 address);
 		ARRAY_PUSH(chain->jobs,

@@ -20,7 +20,7 @@ struct walk {
 	struct keymap starts; /* the places where runs of instructions begin */
 	ARRAY(struct found) found;
 	gpu_words targets; /* of absolute branches */
-	bool computed_jump;
+	bool computed_jump, first_run_fails;
 };
 
 static void visit(struct walk *walk, uint32_t address, unsigned flow)
@@ -98,7 +98,9 @@ static bool walk_shader(struct walk *walk, uint64_t entry, struct diag *diag)
 	uint32_t address = (uint32_t)entry / QPU_ALU_SIZE * QPU_ALU_SIZE;
 
 	visit(walk, address, entry & 2 /*SINGLE_SEG*/ ? QPU_FLOW_LAST_PASSED : 0);
-	for (size_t i = 0; i < walk->starts.keys.count; i++)
+	follow(walk, walk->starts.keys.items[0]);
+	walk->first_run_fails = walk->found.items[walk->found.count - 1].problem;
+	for (size_t i = 1; i < walk->starts.keys.count; i++)
 		follow(walk, walk->starts.keys.items[i]);
 	keymap_free(&walk->starts);
 	ARRAY_SORT(walk->found, compare_found);
@@ -126,6 +128,7 @@ bool v3d_measure_shader(const struct gpu_memory *memory, uint64_t entry, struct 
 	*shader = (struct gpu_shader){ .start = start,
 				       .size = end - start,
 				       .extent_known = understood && !walk.computed_jump,
+				       .sure_to_fail = walk.first_run_fails,
 				       .constants = walk.targets };
 	ARRAY_FREE(walk.found);
 	return understood;
