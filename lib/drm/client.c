@@ -1,43 +1,120 @@
 #include "drm/client.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/sync_file.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-int drm_ioctl(int node, uint32_t request, void *argument)
+#include "cli/bytes.h"
+
+static const struct drm_client_driver *const drivers[] = { &panfrost_client, &v3d_client, NULL };
+
+int drm_client_call(const struct drm_client *client, uint32_t request, void *argument)
 {
-	while (ioctl(node, request, argument))
+	while (ioctl(client->node, request, argument))
 		if (errno != EINTR && errno != EAGAIN)
 			return errno;
 	return 0;
 }
 
-bool drm_is_driver(int node, const char *name)
+static int identify(struct drm_client *client)
 {
-	char found[32] = "";
-	struct drm_version version = { .name = { sizeof(found) - 1, found } };
+	char name[32] = "";
+	struct drm_version version = { .name = { sizeof(name) - 1, name } };
+	struct drm_handle sync = { .flags = DRM_SYNC_CREATE_SIGNALLED };
+	const struct drm_client_driver *const *driver = drivers;
 
-	return !drm_ioctl(node, DRM_GET_VERSION, &version) && !strcmp(found, name);
+	if (drm_client_call(client, DRM_GET_VERSION, &version))
+		return ENODEV;
+	while (*driver && strcmp(name, (*driver)->name) != 0)
+		driver++;
+	client->driver = *driver;
+	int error = *driver ? drm_client_call(client, DRM_SYNC_CREATE, &sync) : ENODEV;
+
+	client->done_sync = sync.handle;
+	return error ? error : client->driver->identify(client);
 }
 
-int drm_wait_for_sync(int node, uint32_t sync, int64_t deadline_ns)
+static int open_path(struct drm_client *client, const char *path)
 {
-	struct drm_sync_wait wait = { .handles = (uintptr_t)&sync,
+	client->node = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	int error = client->node < 0 ? errno : identify(client);
+
+	if (error)
+		drm_client_close(client);
+	return error;
+}
+
+/* A node that can't be opened is reported only if there is no other. */
+int drm_client_open(struct drm_client *client, const char *path)
+{
+	struct drm_client tried = { .node = -1 };
+	int result = ENODEV;
+
+	*client = tried;
+	if (path)
+		return open_path(client, path);
+	for (uint8_t i = 0; result && i < DRM_RENDER_MINORS; i++) {
+		snprintf(tried.path, sizeof(tried.path), "/dev/dri/renderD%d",
+			 DRM_FIRST_RENDER_MINOR + i);
+		int error = open_path(&tried, tried.path);
+
+		if (error != ENOENT && error != ENODEV) {
+			result = error;
+			*client = tried;
+		}
+	}
+	return result;
+}
+
+void drm_client_close(struct drm_client *client)
+{
+	if (client->node >= 0)
+		close(client->node);
+	client->node = -1;
+}
+
+int drm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value)
+{
+	struct drm_parameter argument = { .parameter = parameter };
+	int error = drm_client_call(client, client->driver->get_parameter, &argument);
+
+	*value = argument.value;
+	return error;
+}
+
+void drm_client_free(const struct drm_client *client, uint32_t handle)
+{
+	drm_client_call(client, DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = handle });
+}
+
+int drm_client_wait(const struct drm_client *client, int64_t deadline_ns)
+{
+	struct drm_sync_wait wait = { .handles = (uintptr_t)&client->done_sync,
 				      .count = 1,
 				      .deadline_ns = deadline_ns };
 
-	return drm_ioctl(node, DRM_SYNC_WAIT, &wait);
+	return drm_client_call(client, DRM_SYNC_WAIT, &wait);
 }
 
-int drm_sync_error(int node, uint32_t sync)
+int drm_client_job_error(const struct drm_client *client)
 {
-	struct drm_sync_file file = { .handle = sync, .flags = DRM_SYNC_AS_SYNC_FILE };
+	struct drm_sync_file file = { .handle = client->done_sync, .flags = DRM_SYNC_AS_SYNC_FILE };
 	struct sync_file_info info = { 0 };
 
-	if (drm_ioctl(node, DRM_SYNC_EXPORT, &file))
+	if (drm_client_call(client, DRM_SYNC_EXPORT, &file))
 		return 0;
-	drm_ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
+	ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
 	close(file.descriptor);
 	return info.status < 0 ? -info.status : 0;
+}
+
+bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)
+{
+	if (!buffer->bytes || !range_within(address - buffer->address, size, buffer->size))
+		return false;
+	memcpy(bytes, buffer->bytes + (address - buffer->address), size);
+	return true;
 }

@@ -1,17 +1,60 @@
-/* Calls on a render node, for any driver. They need only libc, and return 0 or an errno. */
+/*
+ * The program's side of a render node, for any known driver. It needs only libc, since ports/drm
+ * uses it too. Functions that return an int return 0 or an errno.
+ */
 #ifndef DRM_CLIENT_H
 #define DRM_CLIENT_H
 
 #include <stdbool.h>
 
+#include "drm/drm.h"
 #include "drm/uapi.h"
+#include "gpu/memory.h"
+
+struct drm_client {
+	const struct drm_client_driver *driver;
+	char path[sizeof("/dev/dri/renderD128")]; /* if it was searched for */
+	int node;
+	uint32_t product, cores; /* as the GPU reports them */
+	uint32_t done_sync;      /* signalled once the last job has ended */
+};
+
+struct drm_job_failure {
+	uint64_t address;
+	uint32_t status;
+};
+
+/* What differs between the kernel's drivers. */
+struct drm_client_driver {
+	const char *name;
+	uint32_t family;                     /* its number in files */
+	uint32_t get_parameter, mmap_offset; /* requests */
+	/* Sets the client's product and cores. */
+	int (*identify)(struct drm_client *client);
+	/* Takes a size and flags, and sets the address. */
+	int (*create)(const struct drm_client *client, struct drm_buffer *buffer, uint32_t *handle);
+	int (*submit)(const struct drm_client *client, const struct drm_job *job,
+		      const uint32_t *handles, uint32_t count);
+	/* Drivers tell programs of no faults, but a job may leave word of one. Optional. */
+	bool (*find_failure)(const struct gpu_memory *memory, const struct drm_job *job,
+			     struct drm_job_failure *failure);
+};
+
+extern const struct drm_client_driver panfrost_client, v3d_client;
+
+/* With no path, takes the first node that has a known driver. ENODEV says that none has. */
+int drm_client_open(struct drm_client *client, const char *path);
+void drm_client_close(struct drm_client *client);
 
 /* Repeats an interrupted call. */
-int drm_ioctl(int node, uint32_t request, void *argument);
-bool drm_is_driver(int node, const char *name);
-/* The deadline is by CLOCK_MONOTONIC; ETIME says that it passed. */
-int drm_wait_for_sync(int node, uint32_t sync, int64_t deadline_ns);
-/* Why the kernel gave up on the job behind a signalled sync object; 0 if it does not say. */
-int drm_sync_error(int node, uint32_t sync);
+int drm_client_call(const struct drm_client *client, uint32_t request, void *argument);
+int drm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value);
+void drm_client_free(const struct drm_client *client, uint32_t handle);
+/* For the last job. The deadline is by CLOCK_MONOTONIC; ETIME says that it passed. */
+int drm_client_wait(const struct drm_client *client, int64_t deadline_ns);
+/* Why the kernel gave up on the last job; 0 if it did not, or does not say. */
+int drm_client_job_error(const struct drm_client *client);
+/* Copies bytes if the buffer has them all. */
+bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size);
 
 #endif

@@ -3,19 +3,15 @@
 #include "drm/driver.h"
 #include "gpu/gpu.h"
 
-static const struct drm_driver *const drivers[] = { &panfrost_driver };
-
-static struct drm_backend *open_model(const struct gpu_sku *gpu, const struct drm_driver **found,
-				      struct diag *diag)
+static const struct drm_driver *find_driver(const struct gpu_sku *gpu)
 {
-	for (size_t i = 0; i < COUNT_OF(drivers); i++) {
-		if (drivers[i]->drives(gpu)) {
-			*found = drivers[i];
-			return drivers[i]->open_model(gpu);
-		}
-	}
-	diag_set(diag, "%s: programs can't be run on this GPU's model", gpu->name);
-	return NULL;
+	static const struct drm_driver *const drivers[] = { &panfrost_driver, &v3d_driver };
+	size_t i = 0;
+
+	/* Every family has one. */
+	while (i + 1 < COUNT_OF(drivers) && drivers[i]->family != gpu->family)
+		i++;
+	return drivers[i];
 }
 
 struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
@@ -23,9 +19,11 @@ struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm
 {
 	struct drm_device device = { .options = *options };
 
-	device.backend = model ? open_model(model, &device.driver, diag)
-			       : drm_node_open(drivers, COUNT_OF(drivers), &device.driver, diag);
-	return device.backend ? xmemdup(&device, sizeof(device)) : NULL;
+	device.backend = model ? find_driver(model)->open_model(model) : drm_node_open(diag);
+	if (!device.backend)
+		return NULL;
+	device.driver = find_driver(device.backend->gpu);
+	return xmemdup(&device, sizeof(device));
 }
 
 void drm_device_close(struct drm_device *device)

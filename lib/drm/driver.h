@@ -44,12 +44,11 @@ struct drm_driver {
 	const char *name, *compatible, *display_compatible;
 	int major, minor;
 	const struct drm_handler *handlers; /* ends with a zeroed one */
-	bool (*drives)(const struct gpu_sku *gpu);
+	const struct gpu_family *family;
 	struct drm_backend *(*open_model)(const struct gpu_sku *gpu);
-	const struct drm_node_calls *node;
 };
 
-extern const struct drm_driver panfrost_driver;
+extern const struct drm_driver panfrost_driver, v3d_driver;
 
 struct drm_device {
 	const struct drm_driver *driver;
@@ -119,8 +118,7 @@ void drm_note_failure(struct drm_device *device, const struct diag *diag);
 int drm_submit(struct drm_call *call, const struct drm_job *job, uint64_t list, uint32_t count);
 
 /* node.c */
-struct drm_backend *drm_node_open(const struct drm_driver *const *drivers, size_t count,
-				  const struct drm_driver **found, struct diag *diag);
+struct drm_backend *drm_node_open(struct diag *diag);
 
 /* memory.c, for stand-ins: an object's bytes, and the physical pages that a model sees. */
 int drm_memory_create(struct drm_object *object);

@@ -1,21 +1,34 @@
-/* Finds the machine's render node, and passes buffers and jobs to it. */
+/* Passes buffers and jobs to the machine's render node. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "drm/client.h"
-#include "drm/node.h"
-#include "gpu/gpu.h"
+#include "drm/driver.h"
+#include "gpu/chain.h"
+
+struct node {
+	struct drm_backend backend;
+	struct drm_client client;
+};
+
+static struct drm_client *client_of(struct drm_backend *backend)
+{
+	return &((struct node *)backend)->client;
+}
+
+static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+{
+	return drm_client_parameter(client_of(backend), parameter, value);
+}
 
 /* As a dma-buf, a buffer can be handed to the program without handing over the node. */
-static int map_exported(int node, struct drm_object *object)
+static int map_exported(const struct drm_client *client, struct drm_object *object)
 {
 	struct drm_export exported = { .handle = object->node_handle, .flags = O_RDWR | O_CLOEXEC };
-	int error = drm_ioctl(node, DRM_EXPORT_BUFFER, &exported);
+	int error = drm_client_call(client, DRM_EXPORT_BUFFER, &exported);
 
 	if (error)
 		return error;
@@ -29,63 +42,69 @@ static int map_exported(int node, struct drm_object *object)
 	return 0;
 }
 
-static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
-{
-	const struct drm_node *node = (struct drm_node *)backend;
-	struct drm_parameter argument = { .parameter = parameter };
-	int error = drm_ioctl(node->descriptor, node->calls->get_parameter, &argument);
-
-	*value = argument.value;
-	return error;
-}
-
 static void destroy(struct drm_backend *backend, struct drm_object *object)
 {
 	drm_memory_destroy(object);
-	drm_ioctl(((struct drm_node *)backend)->descriptor, DRM_CLOSE_BUFFER,
-		  &(struct drm_handle){ .handle = object->node_handle });
+	drm_client_free(client_of(backend), object->node_handle);
 }
 
 static int create(struct drm_backend *backend, struct drm_object *object)
 {
-	const struct drm_node *node = (struct drm_node *)backend;
-	int error = node->calls->create(node, object);
+	const struct drm_client *client = client_of(backend);
+	int error = client->driver->create(client, &object->buffer, &object->node_handle);
 
 	if (error || object->buffer.flags & DRM_BUFFER_HEAP)
 		return error;
-	error = map_exported(node->descriptor, object);
+	error = map_exported(client, object);
 	if (error)
 		destroy(backend, object);
 	return error;
 }
 
-static int submit_and_wait(const struct drm_node *node, const struct drm_submission *submission)
+static int submit_and_wait(const struct drm_client *client, const struct drm_submission *submission)
 {
 	uint32_t *handles = xcalloc(submission->buffer_count, sizeof(*handles));
 
 	for (size_t i = 0; i < submission->buffer_count; i++)
 		handles[i] = ((const struct drm_object *)submission->buffers[i])->node_handle;
-	int error = node->calls->submit(node, &submission->job, handles,
-					(uint32_t)submission->buffer_count);
+	int error = client->driver->submit(client, &submission->job, handles,
+					   (uint32_t)submission->buffer_count);
 
 	free(handles);
 	/* The driver ends a job that takes too long. */
-	return error ? error : drm_wait_for_sync(node->descriptor, node->done_sync, INT64_MAX);
+	return error ? error : drm_client_wait(client, INT64_MAX);
+}
+
+static bool read_listed(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct drm_submission *submission = context;
+
+	for (size_t i = 0; i < submission->buffer_count; i++)
+		if (drm_buffer_read(submission->buffers[i], address, bytes, size))
+			return true;
+	return false;
 }
 
 static bool run(struct drm_backend *backend, const struct drm_submission *submission,
 		struct diag *diag)
 {
-	const struct drm_node *node = (struct drm_node *)backend;
+	const struct drm_client *client = client_of(backend);
+	const struct gpu_memory memory = { read_listed, (void *)submission };
+	struct drm_job_failure failure;
 	int64_t started = drm_now_ns();
-	int error = submit_and_wait(node, submission);
+	int error = submit_and_wait(client, submission);
 
 	backend->last_job_ns = (uint64_t)(drm_now_ns() - started);
 	if (error)
 		return diag_fail(diag, "the kernel's driver refused it: %s", strerror(error));
-	if (node->calls->check && !node->calls->check(submission, diag))
-		return false;
-	error = drm_sync_error(node->descriptor, node->done_sync);
+	if (client->driver->find_failure &&
+	    client->driver->find_failure(&memory, &submission->job, &failure))
+		return diag_fail(diag,
+				 "its descriptor at 0x%" PRIx64
+				 " has the status %s; the kernel's log may say why",
+				 failure.address,
+				 backend->gpu->family->decoder->exception_name(failure.status));
+	error = drm_client_job_error(client);
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
 			 strerror(error));
@@ -93,75 +112,43 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 
 static void close_node(struct drm_backend *backend)
 {
-	close(((struct drm_node *)backend)->descriptor);
+	drm_client_close(client_of(backend));
 	free(backend);
 }
 
-/* Takes over the descriptor if it succeeds. */
-static struct drm_backend *open_backend(int descriptor, const struct drm_driver *driver,
-					struct diag *diag)
+static void explain_no_node(const struct drm_client *client, int error, struct diag *diag)
 {
-	struct drm_node node = { .backend = { .get_parameter = get_parameter,
-					      .create = create,
-					      .destroy = destroy,
-					      .run = run,
-					      .close = close_node },
-				 .calls = driver->node,
-				 .descriptor = descriptor };
-	struct drm_handle sync = { 0 };
-	int error = node.calls->identify(&node.backend);
+	if (error == ENODEV)
+		diag_set(diag, "this machine has no render node of a supported GPU; to run the "
+			       "program on a model, name one, as in --gpu mali-g52");
+	else
+		diag_set(diag, "%s: cannot open: %s; %suse a model, as in --gpu mali-g52",
+			 client->path, strerror(error),
+			 error == EACCES ? "join the group that owns it, or " : "");
+}
 
-	if (!error)
-		error = drm_ioctl(descriptor, DRM_SYNC_CREATE, &sync);
+struct drm_backend *drm_node_open(struct diag *diag)
+{
+	struct node node = { .backend = { .get_parameter = get_parameter,
+					  .create = create,
+					  .destroy = destroy,
+					  .run = run,
+					  .close = close_node } };
+	int error = drm_client_open(&node.client, NULL);
+
 	if (error) {
-		diag_set(diag, "the %s render node does not answer: %s", driver->name,
-			 strerror(error));
+		explain_no_node(&node.client, error, diag);
 		return NULL;
 	}
-	node.done_sync = sync.handle;
-	node.backend.gpu = gpu_sku_by_product(node.calls->family, node.backend.product);
+	const struct gpu_family *family = gpu_family_by_number(node.client.driver->family);
+
+	node.backend.product = node.client.product;
+	node.backend.cores = node.client.cores;
+	node.backend.gpu = gpu_sku_by_product(family, node.client.product);
 	if (node.backend.gpu)
 		return xmemdup(&node, sizeof(node));
-	diag_set(diag, "this machine's GPU, %s 0x%" PRIx64 ", is not one of these: %s",
-		 node.calls->family->name, node.backend.product, gpu_sku_names().text);
-	return NULL;
-}
-
-static const struct drm_driver *identify(int node, const struct drm_driver *const *drivers,
-					 size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (drm_is_driver(node, drivers[i]->name))
-			return drivers[i];
-	return NULL;
-}
-
-struct drm_backend *drm_node_open(const struct drm_driver *const *drivers, size_t count,
-				  const struct drm_driver **found, struct diag *diag)
-{
-	diag_set(diag, "this machine has no render node of a supported GPU; to run the program on "
-		       "a model, name one, as in --gpu mali-g52");
-	for (int i = 0; i < DRM_RENDER_MINORS; i++) {
-		char path[32];
-
-		snprintf(path, sizeof(path), "/dev/dri/renderD%d", DRM_FIRST_RENDER_MINOR + i);
-		int node = open(path, O_RDWR | O_CLOEXEC);
-
-		if (node < 0) {
-			if (errno == EACCES)
-				diag_set(diag,
-					 "%s: cannot open: %s; join the group that owns it, or use "
-					 "a "
-					 "model, as in --gpu mali-g52",
-					 path, strerror(errno));
-			continue;
-		}
-		*found = identify(node, drivers, count);
-		struct drm_backend *backend = *found ? open_backend(node, *found, diag) : NULL;
-
-		if (backend)
-			return backend;
-		close(node);
-	}
+	diag_set(diag, "this machine's GPU, %s 0x%" PRIx32 ", is not one of these: %s",
+		 family->name, node.client.product, gpu_sku_names().text);
+	drm_client_close(&node.client);
 	return NULL;
 }

@@ -75,11 +75,6 @@ static const struct drm_handler handlers[] = {
 	{ 0 },
 };
 
-static bool drives(const struct gpu_sku *gpu)
-{
-	return gpu->family == &mali_family;
-}
-
 /* The version is that of Linux 6.1's driver. */
 const struct drm_driver panfrost_driver = {
 	.name = "panfrost",
@@ -87,7 +82,6 @@ const struct drm_driver panfrost_driver = {
 	.major = 1,
 	.minor = 2,
 	.handlers = handlers,
-	.drives = drives,
+	.family = &mali_family,
 	.open_model = panfrost_open_model,
-	.node = &panfrost_node_calls,
 };

@@ -2,18 +2,11 @@
 #ifndef DRM_PANFROST_PANFROST_H
 #define DRM_PANFROST_PANFROST_H
 
-#include "drm/node.h"
+#include "drm/driver.h"
 #include "drm/panfrost/uapi.h"
 #include "gpu/mali/mali.h"
 
-/* In struct drm_job. */
-enum {
-	PANFROST_JOB_HEAD,
-	PANFROST_JOB_REQUIREMENTS
-};
-
 struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu);
-extern const struct drm_node_calls panfrost_node_calls;
 
 /* Page tables in the format of Linux's io-pgtable "ARM_MALI_LPAE". */
 struct panfrost_tables {

@@ -8,6 +8,12 @@ enum {
 	PANFROST_REQUIRES_FRAGMENT = 1 << 0
 };
 
+/* In struct drm_job. */
+enum {
+	PANFROST_JOB_HEAD,
+	PANFROST_JOB_REQUIREMENTS
+};
+
 struct panfrost_submit {
 	uint64_t head;
 	uint64_t wait_syncs;

@@ -23,6 +23,7 @@ struct probed_buffer {
 };
 
 struct probe {
+	const struct gpu_sku *gpu;
 	const struct trace *user;
 	ARRAY(const struct trace *) runs;
 	struct probed_buffer *buffers;
@@ -33,7 +34,8 @@ struct probe {
 
 struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed)
 {
-	struct probe probe = { .user = &capture->traces[0],
+	struct probe probe = { .gpu = capture->gpu,
+			       .user = &capture->traces[0],
 			       .first_job = first_job,
 			       .random = ~(uint64_t)seed };
 
@@ -186,7 +188,7 @@ bool probe_run(struct probe *probe, const struct trace *trace,
 	for (size_t i = 0; !probe->strayed && i < submission->buffer_count; i++) {
 		note_changes(probe, trace, &buffers[i]);
 		if (job >= probe->first_job && probe->buffers[buffers[i].id].is_result &&
-		    buffers[i].id != trace_head_buffer(probe->user, job))
+		    buffers[i].id != trace_head_buffer(probe->user, probe->gpu, job))
 			fill_buffer(probe, job, &buffers[i]);
 		else
 			repeat_user_changes(probe, job, &buffers[i]);

@@ -74,6 +74,31 @@ static void reach_through_uniforms(struct walk *walk, const struct gpu_pointer *
 			reach(walk, load_le(word, sizeof(word)));
 }
 
+/*
+ * Linux's v3d needs a job's list only to keep buffers alive, so a program may leave out even the
+ * uniforms. Then any word in what the job reaches may lead to more.
+ */
+static void reach_through_data(struct walk *walk)
+{
+	size_t size = walk->recorder->gpu->family->pointer_size;
+
+	for (size_t i = 0; i < walk->listed.count; i++) {
+		const struct drm_buffer *buffer = walk->listed.items[i];
+
+		for (uint64_t at = 0; buffer->bytes && at < buffer->size; at += size)
+			if (!all_zero(buffer->bytes + at, size))
+				reach(walk, load_le(buffer->bytes + at, size));
+	}
+}
+
+static bool is_listed(const struct drm_submission *submission, uint64_t address)
+{
+	for (size_t i = 0; i < submission->buffer_count; i++)
+		if (address - submission->buffers[i]->address < submission->buffers[i]->size)
+			return true;
+	return false;
+}
+
 /* A chain that does not decode is reported later, with the GPU's own fault coming first. */
 static buffer_list list_buffers(const struct recorder *recorder,
 				const struct drm_submission *submission)
@@ -90,6 +115,9 @@ static buffer_list list_buffers(const struct recorder *recorder,
 		reach(&walk, pointer->target);
 		if (pointer->kind == GPU_TARGET_UNIFORMS && pointer->job + 1 < chain.jobs.count)
 			reach_through_uniforms(&walk, pointer);
+		if (!pointer->place && pointer->kind == GPU_TARGET_DATA &&
+		    !is_listed(submission, pointer->target))
+			reach_through_data(&walk);
 	}
 	gpu_chain_free(&chain);
 	drm_sort_buffers(walk.listed.items, walk.listed.count);

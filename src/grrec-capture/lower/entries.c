@@ -63,9 +63,9 @@ static size_t first_live_job(const struct plan *plan)
 
 static page_id descriptors_of(const struct plan *plan, size_t job)
 {
-	uint32_t head = trace_head_buffer(plan->user, job);
+	uint32_t head = trace_head_buffer(plan->user, plan->capture->gpu, job);
 	uint64_t offset =
-		plan->user->jobs.items[job].job.words[0] - plan_buffer(plan, head)->address;
+		trace_head(plan->user, plan->capture->gpu, job) - plan_buffer(plan, head)->address;
 
 	return trace_page(plan->user, head, offset / GPU_PAGE_SIZE, BEFORE_JOB(job));
 }

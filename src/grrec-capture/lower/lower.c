@@ -163,12 +163,31 @@ static void move_actions(struct entry *to, struct entry *from)
 	ARRAY_FREE(from->actions);
 }
 
+/* A word that is 0 in both runs points nowhere. */
+static void relocate_job(struct plan *plan, size_t job, struct action *action)
+{
+	unsigned count = plan->capture->gpu->family->address_words;
+
+	for (unsigned i = 0; i < count && plan->recording->relocatable; i++) {
+		uint64_t word = plan->user->jobs.items[job].job.words[i];
+		uint64_t moved = plan->moved->jobs.items[job].job.words[i];
+		struct relocation relocation = { .place = i };
+
+		if (relocate(plan, word, moved - word, &relocation)) {
+			ARRAY_PUSH(action->relocations, relocation);
+		} else if (word || moved) {
+			plan->recording->relocatable = false;
+			diag_set(plan->diag,
+				 "job %zu: it is elsewhere in its buffer in a second run", job);
+		}
+	}
+}
+
 static void add_job(struct plan *plan, struct entry *entry, size_t job)
 {
 	const struct trace_job *traced = &plan->user->jobs.items[job];
-	uint64_t head = traced->job.words[0], longest_ns = 0;
-	struct relocation relocation = { 0 };
 	struct step *step = &plan->steps[job];
+	uint64_t longest_ns = 0;
 
 	for (size_t run = 0; run < plan->real_runs; run++)
 		longest_ns = MAX(longest_ns, plan->runs[run]->jobs.items[job].duration_ns);
@@ -176,13 +195,7 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 					    sequence_job_timeout_us(longest_ns));
 
 	action.origin = job;
-	if (plan->recording->relocatable &&
-	    relocate(plan, head, plan->moved->jobs.items[job].job.words[0] - head, &relocation)) {
-		ARRAY_PUSH(action.relocations, relocation);
-	} else if (plan->recording->relocatable) {
-		plan->recording->relocatable = false;
-		diag_set(plan->diag, "job %zu: it is elsewhere in its buffer in a second run", job);
-	}
+	relocate_job(plan, job, &action);
 	move_actions(entry, &step->writes);
 	move_actions(entry, &step->copies);
 	move_actions(entry, &step->before);

@@ -133,7 +133,7 @@ static void set_place(struct placement *placement, const struct match *match)
 
 static bool in_descriptors(const struct plan *plan, const struct match *match)
 {
-	return match->buffer == trace_head_buffer(plan->user, match->job);
+	return match->buffer == trace_head_buffer(plan->user, plan->capture->gpu, match->job);
 }
 
 /* Each entry that reads an input copies it in, since the caller may run that entry alone. */

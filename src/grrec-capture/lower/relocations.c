@@ -7,9 +7,10 @@
 #include "cli/bytes.h"
 #include "src/grrec-capture/lower/plan.h"
 
-enum {
-	WORD_SIZE = sizeof(uint64_t)
-};
+static size_t word_size(const struct plan *plan)
+{
+	return plan->capture->gpu->family->pointer_size;
+}
 
 static bool moved_by(const struct plan *plan, size_t index, uint64_t target, uint64_t distance,
 		     struct relocation *relocation)
@@ -52,12 +53,13 @@ static uint64_t target_of(const struct plan *plan, const struct update *update,
 	       ((UINT64_C(1) << plan->capture->gpu->family->address_bits) - 1);
 }
 
-static uint64_t read_word(const struct trace *trace, const struct update *update, uint64_t offset)
+static uint64_t read_word(const struct plan *plan, const struct trace *trace,
+			  const struct update *update, uint64_t offset)
 {
-	uint8_t bytes[WORD_SIZE];
+	uint8_t bytes[sizeof(uint64_t)];
 
-	trace_read(trace, update->buffer, BEFORE_JOB(update->job), offset, bytes, sizeof(bytes));
-	return load_le(bytes, sizeof(bytes));
+	trace_read(trace, update->buffer, BEFORE_JOB(update->job), offset, bytes, word_size(plan));
+	return load_le(bytes, word_size(plan));
 }
 
 static bool is_pointer(const struct plan *plan, const struct update *update, uint64_t offset,
@@ -65,13 +67,13 @@ static bool is_pointer(const struct plan *plan, const struct update *update, uin
 {
 	const struct trace_buffer *buffer = plan_buffer(plan, update->buffer);
 
-	if (!range_within(offset, WORD_SIZE, buffer->size))
+	if (!range_within(offset, word_size(plan), buffer->size))
 		return false;
-	for (size_t i = 0; i < WORD_SIZE; i++)
+	for (size_t i = 0; i < word_size(plan); i++)
 		if (update->facts[offset + i] & (BYTE_VARIES | BYTE_COVERED))
 			return false;
-	uint64_t word = read_word(plan->unmoved, update, offset);
-	uint64_t difference = read_word(plan->moved, update, offset) - word;
+	uint64_t word = read_word(plan, plan->unmoved, update, offset);
+	uint64_t difference = read_word(plan, plan->moved, update, offset) - word;
 
 	relocation->place = buffer->address + offset;
 	for (relocation->shift = 0; relocation->shift <= POINTER_LARGEST_SHIFT;
@@ -90,10 +92,10 @@ static bool is_pointer(const struct plan *plan, const struct update *update, uin
 static bool points_at_unmapped(const struct plan *plan, const struct update *update,
 			       uint64_t offset)
 {
-	if (!range_within(offset, WORD_SIZE, plan_buffer(plan, update->buffer)->size))
+	if (!range_within(offset, word_size(plan), plan_buffer(plan, update->buffer)->size))
 		return false;
-	uint64_t word = read_word(plan->unmoved, update, offset);
-	uint64_t distance = read_word(plan->moved, update, offset) - word;
+	uint64_t word = read_word(plan, plan->unmoved, update, offset);
+	uint64_t distance = read_word(plan, plan->moved, update, offset) - word;
 
 	for (uint32_t id = 0; id < MIN(plan->user->buffers.count, plan->moved->buffers.count);
 	     id++) {
@@ -138,16 +140,17 @@ void find_relocations(struct plan *plan, struct update *update, enum byte_fact f
 			uint64_t offset = at - at % POINTER_ALIGNMENT;
 
 			if (!is_pointer(plan, update, offset, &relocation) &&
-			    !is_pointer(plan, update, offset -= POINTER_ALIGNMENT, &relocation)) {
-				if (points_at_unmapped(plan, update, at - at % WORD_SIZE))
+			    !is_pointer(plan, update, offset -= word_size(plan) - POINTER_ALIGNMENT,
+					&relocation)) {
+				if (points_at_unmapped(plan, update, at - at % word_size(plan)))
 					continue;
 				give_up(plan, update, at);
 				return;
 			}
 			ARRAY_PUSH(*relocations, relocation);
-			for (size_t byte = 0; byte < WORD_SIZE; byte++)
+			for (size_t byte = 0; byte < word_size(plan); byte++)
 				update->facts[offset + byte] |= (uint8_t)fact;
-			at = offset + WORD_SIZE - 1;
+			at = offset + word_size(plan) - 1;
 		}
 	}
 }

@@ -31,7 +31,7 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 	struct job_memory listed = { trace, job };
 
 	*chain = (struct gpu_chain){ 0 };
-	if (trace_head_buffer(trace, job) == UINT32_MAX)
+	if (trace_head_buffer(trace, gpu, job) == UINT32_MAX)
 		return diag_fail(diag, "job %zu: it is not in any buffer that it lists", job);
 	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
 						trace->jobs.items[job].job.words, chain, diag) ||

@@ -172,6 +172,15 @@ static bool differs_on_same_input(const struct plan *plan, const struct update *
 	return one != other;
 }
 
+/* A family with no execute bit has no flag for it. */
+static bool holds_shaders(const struct visit *visit)
+{
+	ARRAY_FOR_EACH(job, visit->update.chain->jobs)
+		if (job->shader - visit->buffer->address < visit->buffer->size)
+			return true;
+	return visit->buffer->flags & DRM_BUFFER_EXECUTABLE;
+}
+
 static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64_t offset)
 {
 	size_t job = visit->update.job;
@@ -190,7 +199,7 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 			 "takes from the clock, random numbers or uninitialised memory, or name it "
 			 "as an input",
 			 where);
-	else if (visit->buffer->flags & DRM_BUFFER_EXECUTABLE && !visit->is_head)
+	else if (holds_shaders(visit) && !visit->is_head)
 		diag_set(plan->diag, "writes a shader that differs from run to run, so the "
 				     "sequence of jobs depends on the input. Record each branch as "
 				     "an entry; see grrec-capture(1)");
@@ -359,7 +368,7 @@ static struct visit start_visit(const struct plan *plan, size_t job, uint32_t id
 		.update = { .job = job, .buffer = id, .runs = plan->real_runs },
 		.buffer = buffer,
 		.fresh = listing && buffer->listings.items[listing].fresh,
-		.is_head = id == trace_head_buffer(plan->user, job),
+		.is_head = id == trace_head_buffer(plan->user, plan->capture->gpu, job),
 		.first_in_entry =
 			after_init && listing == trace_find_listing(buffer, entry_start(plan, job)),
 		.first_after_init = after_init && listing == first,

@@ -66,6 +66,7 @@ struct aligner {
 	ARRAY(uint32_t) pairs;    /* for each job's buffers in turn */
 	ARRAY(struct move) moves; /* each once */
 	uint64_t address_mask;
+	size_t pointer_size;
 };
 
 static int compare_moves(const void *a, const void *b)
@@ -142,18 +143,18 @@ static uint64_t align_word(const struct aligner *aligner, uint64_t theirs, uint6
 static page_id align_page(const struct aligner *aligner, page_id theirs, page_id ours)
 {
 	const uint8_t *reference = pages_get(aligner->new.pages, theirs);
+	size_t size = aligner->pointer_size;
 	uint8_t bytes[GPU_PAGE_SIZE];
 
 	if (theirs == ours)
 		return ours;
 	memcpy(bytes, pages_get(aligner->new.pages, ours), sizeof(bytes));
-	for (size_t at = 0; at + sizeof(uint64_t) <= sizeof(bytes); at += POINTER_ALIGNMENT) {
-		uint64_t word = load_le(bytes + at, sizeof(word)),
-			 other = load_le(reference + at, sizeof(word));
+	for (size_t at = 0; at + size <= sizeof(bytes); at += POINTER_ALIGNMENT) {
+		uint64_t word = load_le(bytes + at, size), other = load_le(reference + at, size);
 		uint64_t aligned = word == other ? word : align_word(aligner, other, word);
 
-		store_le(bytes + at, sizeof(word), aligned);
-		at += aligned != word ? POINTER_ALIGNMENT : 0;
+		store_le(bytes + at, size, aligned);
+		at += aligned != word ? size - POINTER_ALIGNMENT : 0;
 	}
 	return pages_add(aligner->new.pages, bytes);
 }
@@ -226,7 +227,8 @@ void trace_align(struct trace *trace, const struct trace *reference, unsigned ad
 	struct aligner aligner = {
 		reference, trace,
 		.new = { .kind = trace->kind, .pages = trace->pages, .values = trace->values },
-		.address_mask = (UINT64_C(1) << address_bits) - 1
+		.address_mask = (UINT64_C(1) << address_bits) - 1,
+		.pointer_size = address_bits > 32 ? sizeof(uint64_t) : sizeof(uint32_t)
 	};
 
 	if (trace->jobs.count == reference->jobs.count && pair_all(&aligner)) {

@@ -153,9 +153,17 @@ uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address
 	return UINT32_MAX;
 }
 
-uint32_t trace_head_buffer(const struct trace *trace, size_t job)
+uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job)
 {
-	return trace_buffer_at(trace, job, trace->jobs.items[job].job.words[0]);
+	const uint64_t *words = trace->jobs.items[job].job.words;
+	uint64_t last = words[gpu->family->address_words - 1];
+
+	return last ? last : words[0];
+}
+
+uint32_t trace_head_buffer(const struct trace *trace, const struct gpu_sku *gpu, size_t job)
+{
+	return trace_buffer_at(trace, job, trace_head(trace, gpu, job));
 }
 
 uint64_t trace_highest_address(const struct trace *trace)

@@ -4,6 +4,7 @@
 #define TRACE_TRACE_H
 
 #include "drm/drm.h"
+#include "gpu/gpu.h"
 #include "src/grrec-capture/trace/pages.h"
 
 /* Moments count from 0, when all is zero. The CPU acts before each job, and then the GPU. */
@@ -118,8 +119,9 @@ moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from
 size_t trace_find_listing(const struct trace_buffer *buffer, size_t job);
 /* The buffer that a job lists at this address, or UINT32_MAX. */
 uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address);
-/* The buffer that holds a job's descriptors. */
-uint32_t trace_head_buffer(const struct trace *trace, size_t job);
+/* Where the driver wrote what is this job's own: its descriptors, or else its uniforms. */
+uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job);
+uint32_t trace_head_buffer(const struct trace *trace, const struct gpu_sku *gpu, size_t job);
 
 /* The end of the highest buffer that a job lists. */
 uint64_t trace_highest_address(const struct trace *trace);

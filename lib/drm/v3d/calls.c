@@ -1,0 +1,189 @@
+/* Answers v3d's own calls. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "drm/v3d/v3d.h"
+#include "gpu/memory.h"
+
+enum {
+	/* More than the threads that might ask at once, each to make a buffer next. */
+	BUSY_POLLS = 16
+};
+
+static int create(struct drm_call *call)
+{
+	struct v3d_create *argument = call->argument;
+	uint64_t pages = ((uint64_t)argument->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+
+	if (!pages || argument->flags)
+		return EINVAL;
+	int error = drm_buffer_create(call->file, pages * GPU_PAGE_SIZE, 0, &argument->handle);
+
+	if (!error)
+		argument->address =
+			(uint32_t)drm_buffer_find(call->file, argument->handle)->buffer.address;
+	call->file->polls = 0;
+	return error;
+}
+
+static int get_address(struct drm_call *call)
+{
+	struct v3d_address *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	argument->address = (uint32_t)object->buffer.address;
+	return 0;
+}
+
+/*
+ * Mesa keeps freed buffers for two seconds, and polls one before it uses it again. Told that it is
+ * busy, Mesa makes a new one, so that what a job gets does not depend on the clock. A program that
+ * polls to wait asks again.
+ */
+static int wait_for_buffer(struct drm_call *call)
+{
+	const struct drm_buffer_wait *argument = call->argument;
+	struct drm_device *device = call->file->device;
+	int error = drm_answer_buffer_wait(call);
+
+	if (error || argument->time_ns || !device->options.keep_addresses ||
+	    call->file->polls == BUSY_POLLS)
+		return error;
+	call->file->polls++;
+	device->frees_by_clock = true;
+	return ETIME;
+}
+
+static int visit_sync(struct drm_call *call, uint32_t handle, bool signal)
+{
+	enum drm_sync_state *sync = drm_sync_find(call->file, handle);
+
+	if (sync && signal)
+		*sync = DRM_SYNC_SIGNALLED;
+	return sync ? 0 : ENOENT;
+}
+
+static int visit_sync_list(struct drm_call *call, uint64_t list, uint32_t count, bool signal)
+{
+	int error = 0;
+
+	for (uint64_t i = 0; !error && i < count; i++) {
+		struct v3d_sync sync;
+
+		error = call->caller->read(call->caller->context, list + i * sizeof(sync), &sync,
+					   sizeof(sync))
+				? visit_sync(call, sync.handle, signal)
+				: EFAULT;
+	}
+	return error;
+}
+
+/* All earlier jobs have ended, so there is nothing to wait for; only the handles are checked. */
+static int read_syncs(struct drm_call *call, uint32_t flags, uint64_t extensions,
+		      struct v3d_syncs *syncs)
+{
+	*syncs = (struct v3d_syncs){ 0 };
+	if (!(flags & V3D_SUBMIT_HAS_EXTENSIONS) || !extensions)
+		return 0;
+	if (!call->caller->read(call->caller->context, extensions, syncs, sizeof(*syncs)))
+		return EFAULT;
+	if (syncs->id != V3D_EXTENSION_SYNCS || syncs->next || syncs->pad)
+		return EINVAL;
+	int error = visit_sync_list(call, syncs->waits, syncs->wait_count, false);
+
+	return error ? error : visit_sync_list(call, syncs->signals, syncs->signal_count, false);
+}
+
+/* Linux passes over a `done_sync` that is not open. */
+static int signal_syncs(struct drm_call *call, uint32_t done_sync, const struct v3d_syncs *syncs)
+{
+	visit_sync(call, done_sync, true);
+	return visit_sync_list(call, syncs->signals, syncs->signal_count, true);
+}
+
+static int submit_compute(struct drm_call *call)
+{
+	const struct v3d_submit_compute *argument = call->argument;
+	struct drm_job job = { 0 };
+	struct v3d_syncs syncs;
+
+	if (argument->pad || argument->flags & ~(uint32_t)V3D_SUBMIT_HAS_EXTENSIONS ||
+	    !argument->buffer_count)
+		return EINVAL;
+	if (argument->monitor)
+		return ENOENT;
+	for (unsigned i = 0; i < V3D_DISPATCH_WORDS; i++)
+		job.words[v3d_job_word(i)] = argument->config[i];
+	int error = read_syncs(call, argument->flags, argument->extensions, &syncs);
+
+	if (!error)
+		error = drm_submit(call, &job, argument->buffers, argument->buffer_count);
+	return error ? error : signal_syncs(call, argument->done_sync, &syncs);
+}
+
+/* The program goes on, as it would after a fault, and the run is reported as failed. */
+static void refuse(struct drm_call *call, const char *kind, const char *makers)
+{
+	struct drm_device *device = call->file->device;
+	struct diag diag;
+
+	diag_set(&diag,
+		 "job %" PRIu64 " is a %s job, and only compute jobs can be run or recorded. Mesa "
+		 "makes one for %s; use a compute shader or a mapping instead",
+		 device->jobs++, kind, makers);
+	drm_note_failure(device, &diag);
+}
+
+static int submit_lists(struct drm_call *call)
+{
+	const struct v3d_submit_lists *argument = call->argument;
+	drm_buffer_list buffers = { 0 };
+	struct v3d_syncs syncs;
+	int error = read_syncs(call, argument->flags, argument->extensions, &syncs);
+
+	if (!error)
+		error = drm_read_buffers(call, argument->buffers, argument->buffer_count, &buffers);
+	if (!error && !v3d_lists_do_nothing(&buffers, argument))
+		refuse(call, "graphics",
+		       "a draw, a clear, or a Vulkan command that copies or fills");
+	ARRAY_FREE(buffers);
+	return error ? error : signal_syncs(call, argument->done_sync, &syncs);
+}
+
+static int submit_texture(struct drm_call *call)
+{
+	const struct v3d_submit_texture *argument = call->argument;
+	struct v3d_syncs syncs;
+	int error = read_syncs(call, argument->flags, argument->extensions, &syncs);
+
+	if (error)
+		return error;
+	refuse(call, "texture-formatting", "mipmaps, or a copy to an image");
+	return signal_syncs(call, argument->done_sync, &syncs);
+}
+
+static const struct drm_handler handlers[] = {
+	{ V3D_SUBMIT_COMPUTE, submit_compute },
+	{ V3D_WAIT, wait_for_buffer },
+	{ V3D_CREATE, create },
+	{ V3D_MMAP_OFFSET, drm_answer_mmap_offset },
+	{ V3D_GET_PARAMETER, drm_answer_parameter },
+	{ V3D_GET_ADDRESS, get_address },
+	{ V3D_SUBMIT_LISTS, submit_lists },
+	{ V3D_SUBMIT_TEXTURE, submit_texture },
+	{ 0 },
+};
+
+/* The version is that of Linux 6.1's driver, and the names are a Raspberry Pi 4's. */
+const struct drm_driver v3d_driver = {
+	.name = "v3d",
+	.compatible = "brcm,2711-v3d",
+	.display_compatible = "brcm,bcm2711-vc5",
+	.major = 1,
+	.minor = 0,
+	.handlers = handlers,
+	.family = &v3d_family,
+	.open_model = v3d_open_model,
+};

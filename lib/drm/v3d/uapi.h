@@ -1,0 +1,95 @@
+/* The calls of Linux's v3d driver, as include/uapi/drm/v3d_drm.h defines them. */
+#ifndef DRM_V3D_UAPI_H
+#define DRM_V3D_UAPI_H
+
+#include "drm/uapi.h"
+
+enum {
+	V3D_SUBMIT_FLUSHES_CACHE = 1 << 0,
+	V3D_SUBMIT_HAS_EXTENSIONS = 1 << 1,
+	V3D_EXTENSION_SYNCS = 1,
+	V3D_DISPATCH_WORDS = 7
+};
+
+/* The only extension: any number of sync objects to wait for, and to signal. */
+struct v3d_syncs {
+	uint64_t next;
+	uint32_t id, flags;
+	uint64_t waits, signals; /* lists of struct v3d_sync */
+	uint32_t wait_count, signal_count, wait_stage, pad;
+};
+
+struct v3d_sync {
+	uint32_t handle, flags;
+	uint64_t point, reserved[2];
+};
+
+struct v3d_list_range {
+	uint32_t start, end;
+};
+
+/* A graphics job: two control lists. */
+struct v3d_submit_lists {
+	struct v3d_list_range binning, rendering;
+	uint32_t binning_wait_sync, rendering_wait_sync, done_sync;
+	uint32_t tile_memory, tile_memory_size, tile_state;
+	uint64_t buffers;
+	uint32_t buffer_count, flags, monitor, pad;
+	uint64_t extensions;
+};
+
+/* A job for the texture formatting unit. */
+struct v3d_submit_texture {
+	uint32_t registers[11], buffers[4];
+	uint32_t wait_sync, done_sync, flags;
+	uint64_t extensions;
+};
+
+struct v3d_submit_compute {
+	uint32_t config[V3D_DISPATCH_WORDS], coefficients[4];
+	uint64_t buffers;
+	uint32_t buffer_count, wait_sync, done_sync, monitor;
+	uint64_t extensions;
+	uint32_t flags, pad;
+};
+
+struct v3d_create {
+	uint32_t size, flags, handle, address;
+};
+
+struct v3d_address {
+	uint32_t handle, address;
+};
+
+enum v3d_parameter_number {
+	V3D_PARAMETER_UIFCFG,
+	V3D_PARAMETER_HUB_IDENT1,
+	V3D_PARAMETER_HUB_IDENT2,
+	V3D_PARAMETER_HUB_IDENT3,
+	V3D_PARAMETER_CORE_IDENT0,
+	V3D_PARAMETER_CORE_IDENT1,
+	V3D_PARAMETER_CORE_IDENT2,
+	V3D_PARAMETER_HAS_TEXTURE_JOBS,
+	V3D_PARAMETER_HAS_COMPUTE_JOBS,
+	V3D_PARAMETER_HAS_CACHE_FLUSH,
+	V3D_PARAMETER_HAS_MONITORS,
+	V3D_PARAMETER_HAS_SYNC_LISTS,
+	V3D_PARAMETER_COUNT
+};
+
+#define V3D_SUBMIT_LISTS DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 0, struct v3d_submit_lists)
+#define V3D_WAIT DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 1, struct drm_buffer_wait)
+#define V3D_CREATE DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 2, struct v3d_create)
+#define V3D_MMAP_OFFSET DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 3, struct drm_locate)
+#define V3D_GET_PARAMETER DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 4, struct drm_parameter)
+#define V3D_GET_ADDRESS DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 5, struct v3d_address)
+#define V3D_SUBMIT_TEXTURE DRM_CALL_IN(DRM_FIRST_DRIVER_CALL + 6, struct v3d_submit_texture)
+#define V3D_SUBMIT_COMPUTE DRM_CALL_IN(DRM_FIRST_DRIVER_CALL + 7, struct v3d_submit_compute)
+
+/* A recording's job starts with its two addresses, which are the last two words of `config`. */
+static inline unsigned v3d_job_word(unsigned config_word)
+{
+	return (config_word + 2) % V3D_DISPATCH_WORDS;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* The parts of the v3d render node. */
+#ifndef DRM_V3D_V3D_H
+#define DRM_V3D_V3D_H
+
+#include "drm/driver.h"
+#include "drm/v3d/uapi.h"
+#include "gpu/v3d/v3d.h"
+
+struct drm_backend *v3d_open_model(const struct gpu_sku *gpu);
+
+/* These two take the value of HUB_IDENT1. */
+static inline uint32_t v3d_product(uint32_t identity)
+{
+	return GPU_BITS(identity, V3D_HUB_IDENT1_VERSION);
+}
+
+static inline uint32_t v3d_cores(uint32_t identity)
+{
+	return (1U << GPU_BITS(identity, V3D_HUB_IDENT1_NCORES)) - 1;
+}
+
+/* True if a graphics job draws, loads and stores nothing. */
+bool v3d_lists_do_nothing(const drm_buffer_list *buffers, const struct v3d_submit_lists *job);
+
+#endif
