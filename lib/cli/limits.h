@@ -13,6 +13,7 @@
 #define LIMIT_XML_SIZE ((UINT64_C(2) << 30) - 1)
 #define LIMIT_YAML_SIZE (UINT64_C(4) << 20)
 #define LIMIT_KEY_SIZE (UINT64_C(64) << 10)
+#define LIMIT_CHECKPOINT_SIZE (UINT64_C(16) << 30)
 #define LIMIT_NPY_HEADER_SIZE (UINT64_C(64) << 10)
 #define LIMIT_TRACE_TEXT_SIZE (UINT64_C(1) << 30) /* a driver's log of register accesses */
 #define LIMIT_DUMP_SIZE (UINT64_C(4) << 30)       /* its dump of GPU memory */

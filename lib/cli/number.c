@@ -56,6 +56,21 @@ bool number_parse_size(const char *text, uint64_t *value)
 	return !*rest || !strcasecmp(rest, "B");
 }
 
+static const char *const time_units[] = { "ns", "us", "ms", "s" };
+
+bool number_parse_time(const char *text, uint64_t *value)
+{
+	const char *rest = parse_start(text, 10, value);
+
+	for (unsigned unit = 0; rest && unit < sizeof(time_units) / sizeof(*time_units); unit++) {
+		if (!strcasecmp(rest + (*rest == ' '), time_units[unit]))
+			return true;
+		if (__builtin_mul_overflow(*value, 1000, value))
+			break;
+	}
+	return false;
+}
+
 static struct number_text format_scaled(uint64_t value, double step, const char *const units[4])
 {
 	struct number_text out;
@@ -75,5 +90,5 @@ struct number_text number_format_size(uint64_t bytes)
 
 struct number_text number_format_time(uint64_t nanoseconds)
 {
-	return format_scaled(nanoseconds, 1000, (const char *const[]){ "ns", "us", "ms", "s" });
+	return format_scaled(nanoseconds, 1000, time_units);
 }

@@ -11,6 +11,8 @@ bool number_parse(const char *text, uint64_t *value);
 bool number_parse_hex(const char *text, uint64_t *value);
 /* Bytes, with an optional K, M or G (powers of 1024), which B or iB may follow. */
 bool number_parse_size(const char *text, uint64_t *value);
+/* Nanoseconds, from a whole number and one of the units ns, us, ms and s. */
+bool number_parse_time(const char *text, uint64_t *value);
 
 /* Returned by value, so that one printf can hold several. */
 struct number_text {

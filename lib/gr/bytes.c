@@ -43,6 +43,15 @@ void gr_zero(void *target, size_t size)
 		*to++ = 0;
 }
 
+void gr_copy_struct(void *target, const void *source, size_t callers_size, size_t our_size)
+{
+	size_t size = (size_t)gr_min(callers_size, our_size);
+
+	if (size > sizeof(size_t))
+		gr_copy((uint8_t *)target + sizeof(size_t),
+			(const uint8_t *)source + sizeof(size_t), size - sizeof(size_t));
+}
+
 /* Volatile, so that the compiler cannot fetch a checked field a second time. */
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
 {

@@ -132,8 +132,8 @@ static inline uint64_t read_number(struct gr_reader *reader)
 }
 
 /* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
-static const char *open_record(struct gr *gr, enum gr_section section, uint64_t index,
-			       struct gr_reader *reader)
+const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
+			   struct gr_reader *reader)
 {
 	gr_section_reader(gr, section, (index + 1) * sizeof(uint32_t), reader);
 	if (!reader->overrun)
@@ -186,7 +186,7 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 	if (index >= gr->summary.ports)
 		return GR_E_MALFORMED;
 	gr_zero(port, sizeof(*port));
-	info->name = open_record(gr, GR_SECTION_PORTS, index, &reader);
+	info->name = gr_open_record(gr, GR_SECTION_PORTS, index, &reader);
 	info->role = (enum gr_role)read_up_to(&reader, GR_ROLE_STATE);
 	info->binding = (enum gr_binding)read_up_to(&reader, GR_BY_EITHER);
 	info->type = (enum gr_type)read_up_to(&reader, GR_COUNT_OF(type_sizes) - 1);
@@ -225,7 +225,7 @@ enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *ent
 {
 	struct gr_reader reader;
 
-	entry->name = open_record(gr, GR_SECTION_ENTRIES, index, &reader);
+	entry->name = gr_open_record(gr, GR_SECTION_ENTRIES, index, &reader);
 	entry->first_action = (uint32_t)read_up_to(&reader, INT32_MAX);
 	entry->action_count = (uint32_t)read_up_to(&reader, INT32_MAX);
 	entry->offset = read_number(&reader);

@@ -42,6 +42,16 @@ enum gr_file_flag {
 	GR_FILE_HAS_INIT = 4
 };
 
+/*
+ * A signed file ends with a tag, the Ed25519 signature of all that comes before it, and a word
+ * that brings the file's CRC-32 back to the header's.
+ */
+#define GR_SIGNATURE_TAG "GR-Ed25519\n"
+enum {
+	GR_SIGNATURE_SIZE = 64,
+	GR_UNSIGNED_TAIL_SIZE = GR_SIGNATURE_SIZE + 4
+};
+
 /* A mapping is two 64-bit words: its address, with enum gr_access in the low bits, and its size. */
 enum {
 	GR_PAGE_SHIFT = 12,
@@ -110,6 +120,28 @@ enum gr_packing {
 	GR_PACKING_ZLIB,
 	GR_PACKING_BEST_ZLIB,
 	GR_PACKINGS
+};
+
+#define GR_CHECKPOINT_VERSION 1
+#define GR_CHECKPOINT_MAGIC 0x43524721U /* "!GRC" */
+
+/* A stored checkpoint starts with these 32-bit words. */
+enum gr_checkpoint_word {
+	GR_CHECKPOINT_MAGIC_WORD,
+	GR_CHECKPOINT_VERSION_WORD,
+	GR_CHECKPOINT_CHECKSUM_WORD,
+	GR_CHECKPOINT_CONTAINER_WORD,
+	GR_CHECKPOINT_FIXED_MEMORY_WORD,
+	GR_CHECKPOINT_ENTRY_WORD,
+	GR_CHECKPOINT_JOBS_WORD,
+	GR_CHECKPOINT_ACTIONS_WORD,
+	GR_CHECKPOINT_FLAGS_WORD,
+	GR_CHECKPOINT_WORDS
+};
+
+enum gr_checkpoint_flag {
+	GR_CHECKPOINT_FROM_ZEROS = 1,
+	GR_CHECKPOINT_DELIVERED = 2
 };
 
 #define GR_REGISTER_ID(group, offset) ((group) << 24 | (offset))

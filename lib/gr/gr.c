@@ -1,48 +1,35 @@
 /* The life of a struct gr, and questions about it. */
 #include "internal.h"
 
-/* Both structs start with a size, which is left alone. Only the part that both have is copied. */
-static void copy_struct(void *target, const void *source, size_t callers_size, size_t our_size)
+static bool start(struct gr *gr, gr_backend_function *backend, const struct gr_options *options)
 {
-	size_t size = (size_t)gr_min(callers_size, our_size);
-
-	if (size > sizeof(size_t))
-		gr_copy((uint8_t *)target + sizeof(size_t),
-			(const uint8_t *)source + sizeof(size_t), size - sizeof(size_t));
-}
-
-static void start(struct gr *gr, gr_backend_function *backend, const struct gr_options *options)
-{
+	if (!backend || (options && !options->struct_size))
+		return false;
 	gr_zero(gr, sizeof(*gr));
 	gr_clear_fault(gr);
 	backend(&gr->backend);
 	if (options)
-		copy_struct(&gr->options, options, options->struct_size, sizeof(*options));
+		gr_copy_struct(&gr->options, options, options->struct_size, sizeof(*options));
+	return true;
 }
 
 enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 		       const struct gr_platform *platform, const struct gr_options *options)
 {
-	struct gr_platform copy;
-	struct gr_allocation request;
+	struct gr_mapping home;
+	struct gr first;
+	const struct gr_platform *copy = &first.platform;
 
 	*gr = NULL;
-	gr_zero(&copy, sizeof(copy));
-	if (platform)
-		copy_struct(&copy, platform, platform->struct_size, sizeof(copy));
-	if (!backend || !copy.read || !copy.write || !copy.allocate || !copy.release ||
-	    !copy.now_ns || (options && !options->struct_size))
+	if (!platform || !start(&first, backend, options))
 		return GR_E_ARGUMENT;
-	gr_zero(&request, sizeof(request));
-	request.size = sizeof(**gr);
-	request.alignment = sizeof(uint64_t);
-	request.highest_bus_address = UINT64_MAX;
-	request.flags = GR_ALLOCATE_CPU_ONLY;
-	if (copy.allocate(copy.context, &request))
-		return GR_E_NO_MEMORY;
-	*gr = request.cpu;
-	start(*gr, backend, options);
-	gr_copy(&(*gr)->platform, &copy, sizeof(copy));
+	gr_copy_struct(&first.platform, platform, platform->struct_size, sizeof(*platform));
+	if (!copy->read || !copy->write || !copy->allocate || !copy->release || !copy->now_ns)
+		return GR_E_ARGUMENT;
+	home.size = sizeof(first);
+	GR_TRY(gr_allocate(&first, &home, GR_ALLOCATE_CPU_ONLY));
+	*gr = (struct gr *)home.cpu;
+	gr_copy(*gr, &first, sizeof(first));
 	return GR_OK;
 }
 
@@ -52,9 +39,8 @@ enum gr_status gr_verify(gr_backend_function *backend, const void *container, si
 {
 	struct gr gr;
 
-	if (!backend || (options && !options->struct_size))
+	if (!start(&gr, backend, options))
 		return GR_E_ARGUMENT;
-	start(&gr, backend, options);
 	gr.fault.status = gr_check_container(&gr, container, size);
 	if (summary)
 		gr_get_summary(&gr, summary);
@@ -63,8 +49,17 @@ enum gr_status gr_verify(gr_backend_function *backend, const void *container, si
 	return gr.fault.status;
 }
 
-static enum gr_status load(struct gr *gr, const void *container, size_t size)
+static enum gr_status load(struct gr *gr, const uint8_t *container, size_t size)
 {
+	size_t signed_size = size - GR_UNSIGNED_TAIL_SIZE;
+
+	/* First, so that no byte of a stranger's file is parsed. */
+	gr_clear_fault(gr);
+	if (gr->platform.check_signature &&
+	    (signed_size > size ||
+	     gr->platform.check_signature(gr->platform.context, container, signed_size,
+					  container + signed_size)))
+		return GR_E_SIGNATURE;
 	GR_TRY(gr_check_container(gr, container, size));
 	gr_zero(&gr->statistics, sizeof(gr->statistics));
 	GR_TRY(gr->backend.identify(gr));
@@ -101,12 +96,11 @@ enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *in
 
 	if (!gr->loaded || gr_read_port(gr, port, &found))
 		return GR_E_ARGUMENT;
-	copy_struct(info, &found.info, info->struct_size, sizeof(*info));
+	gr_copy_struct(info, &found.info, info->struct_size, sizeof(*info));
 	return GR_OK;
 }
 
-static enum gr_status bind(struct gr *gr, uint32_t index, const void *input, void *output,
-			   size_t size, bool in)
+static enum gr_status try_to_bind(struct gr *gr, uint32_t index, void *data, size_t size, bool in)
 {
 	struct gr_port port;
 
@@ -120,27 +114,32 @@ static enum gr_status bind(struct gr *gr, uint32_t index, const void *input, voi
 
 	if (!allowed)
 		return GR_E_ARGUMENT;
-	if (input || output) {
+	if (data) {
 		/* Both of a port's buffers must have the size that is checked when data moves. */
 		if (size != port.info.size || (slot->size && slot->size != size))
 			return gr_fail_value(gr, GR_E_ARGUMENT, port.info.size, size);
 		slot->size = size;
 	}
 	if (in)
-		slot->input = input;
+		slot->input = data;
 	else
-		slot->output = output;
+		slot->output = data;
 	return GR_OK;
+}
+
+static enum gr_status bind(struct gr *gr, uint32_t index, void *data, size_t size, bool in)
+{
+	return gr->fault.status = try_to_bind(gr, index, data, size, in);
 }
 
 enum gr_status gr_bind_input(struct gr *gr, uint32_t port, const void *data, size_t size)
 {
-	return gr->fault.status = bind(gr, port, data, NULL, size, true);
+	return bind(gr, port, (void *)data, size, true);
 }
 
 enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t size)
 {
-	return gr->fault.status = bind(gr, port, NULL, data, size, false);
+	return bind(gr, port, data, size, false);
 }
 
 static bool same_name(const char *recorded, const char *wanted)
@@ -151,44 +150,46 @@ static bool same_name(const char *recorded, const char *wanted)
 	return false;
 }
 
-uint32_t gr_find_port(struct gr *gr, const char *name)
+static uint32_t find(struct gr *gr, const char *name, enum gr_section section, uint32_t count)
 {
-	struct gr_port port;
+	struct gr_reader reader;
 
-	for (uint32_t i = 0; gr->loaded && i < gr->summary.ports; i++)
-		if (!gr_read_port(gr, i, &port) && same_name(port.info.name, name))
+	for (uint32_t i = 0; gr->loaded && i < count; i++)
+		if (same_name(gr_open_record(gr, section, i, &reader), name))
 			return i;
 	return GR_NONE;
 }
 
-const char *gr_entry_name(struct gr *gr, uint32_t entry)
+uint32_t gr_find_port(struct gr *gr, const char *name)
 {
-	struct gr_entry found;
-
-	return gr->loaded && entry < gr->summary.entries && !gr_read_entry(gr, entry, &found)
-		       ? found.name
-		       : NULL;
+	return find(gr, name, GR_SECTION_PORTS, gr->summary.ports);
 }
 
 uint32_t gr_find_entry(struct gr *gr, const char *name)
 {
-	for (uint32_t i = 0; i < gr->summary.entries; i++)
-		if (same_name(gr_entry_name(gr, i), name))
-			return i;
-	return GR_NONE;
+	return find(gr, name, GR_SECTION_ENTRIES, gr->summary.entries);
+}
+
+const char *gr_entry_name(struct gr *gr, uint32_t entry)
+{
+	struct gr_reader reader;
+
+	return gr->loaded && entry < gr->summary.entries
+		       ? gr_open_record(gr, GR_SECTION_ENTRIES, entry, &reader)
+		       : NULL;
 }
 
 void gr_get_summary(const struct gr *gr, struct gr_summary *summary)
 {
-	copy_struct(summary, &gr->summary, summary->struct_size, sizeof(*summary));
+	gr_copy_struct(summary, &gr->summary, summary->struct_size, sizeof(*summary));
 }
 
 void gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics)
 {
-	copy_struct(statistics, &gr->statistics, statistics->struct_size, sizeof(*statistics));
+	gr_copy_struct(statistics, &gr->statistics, statistics->struct_size, sizeof(*statistics));
 }
 
 void gr_get_fault(const struct gr *gr, struct gr_fault *fault)
 {
-	copy_struct(fault, &gr->fault, fault->struct_size, sizeof(*fault));
+	gr_copy_struct(fault, &gr->fault, fault->struct_size, sizeof(*fault));
 }

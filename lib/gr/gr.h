@@ -46,6 +46,7 @@ enum gr_status {
 	GR_E_JOB_UNMAPPED,
 	GR_E_WAIT_UNBOUNDED,
 	GR_E_TIME_CAP,
+	GR_E_SIGNATURE,
 
 	GR_E_ARGUMENT = 64, /* a bad index, size or struct, or a call out of turn */
 	GR_E_NO_MEMORY,
@@ -55,6 +56,8 @@ enum gr_status {
 	GR_E_TIMEOUT,
 	GR_E_JOB_FAULT,
 	GR_E_MMU_FAULT,
+	GR_E_PREEMPTED,  /* the GPU has been handed over; gr_resume() carries on */
+	GR_E_CHECKPOINT, /* it is damaged, or was made with another container or other weights */
 };
 
 #define GR_NONE UINT32_MAX
@@ -118,6 +121,19 @@ struct gr_platform {
 	uint64_t (*now_ns)(void *context);
 	/* May return early. If it is NULL, libgr spins. */
 	void (*sleep_ns)(void *context, uint64_t duration);
+
+	/*
+	 * Returns 0 if the 64 bytes of `signature` are the Ed25519 signature of `message` by a key
+	 * that the platform trusts. If it is set, gr_load() takes signed containers only.
+	 */
+	int (*check_signature)(void *context, const void *message, size_t size,
+			       const uint8_t *signature);
+	/* Nonzero while another user wants the GPU. Asked only after gr_supervise(). May be NULL.
+	 */
+	int (*preempt_requested)(void *context);
+	/* Resets a GPU whose reset line is outside its registers. Returns 0 on success. May be
+	 * NULL. */
+	int (*reset)(void *context);
 };
 
 #define GR_DEFAULT_MEMORY_CAP (4ULL << 30)
@@ -186,6 +202,37 @@ struct gr_statistics {
 	uint64_t register_accesses; /* a wait counts as one */
 	uint64_t delay_ns;          /* that the recording asked for */
 	uint64_t uploaded_bytes;
+	/* The rest are counted after gr_supervise(). */
+	uint64_t finished_jobs; /* a job that had to run again counts once */
+	uint64_t retries, preemptions, checkpoints;
+};
+
+enum gr_supervision_flag {
+	/*
+	 * Checkpoint at the start of each entry. Without it, libgr does so only if entries may
+	 * depend on each other, and otherwise trusts state ports to hold all that a run carries
+	 * over.
+	 */
+	GR_CHECKPOINT_ENTRIES = 1,
+};
+
+#define GR_DEFAULT_RETRY_DELAY_NS 100000
+#define GR_DEFAULT_LOOK_NS 250000
+
+struct gr_supervision {
+	size_t struct_size;
+	uint32_t retries;         /* for each replay: the first at once, the others with delays */
+	uint32_t checkpoint_jobs; /* take a checkpoint after every so many; 0 takes none */
+	unsigned flags;
+	uint64_t retry_delay_ns; /* before each access; doubles with each retry. 0: the default */
+	uint64_t look_ns; /* the longest wait between calls of preempt_requested. 0: the default */
+
+	/*
+	 * Called before each action with the status GR_OK, and with each failure that will be
+	 * retried. It may not call libgr, except for gr_get_ functions. May be NULL.
+	 */
+	void (*observe)(void *observer, const struct gr_fault *event);
+	void *observer;
 };
 
 struct gr;
@@ -220,6 +267,34 @@ enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t s
  * failure the GPU has been reset, and the next call sets it up again.
  */
 enum gr_status gr_replay(struct gr *gr, uint32_t entry);
+
+/*
+ * Turns on recovery and preemption for a loaded container; a program that does not call this links
+ * neither. The copies that let an entry start again count against the memory cap. If they do not
+ * fit, this fails and the container stays loaded as it was.
+ *
+ * From then on, gr_replay() retries a divergence, fault or timeout, and undoes an entry's changes
+ * to state ports if it fails for good. On a request for the GPU it stops the job, empties the
+ * caches, resets, and returns GR_E_PREEMPTED.
+ */
+enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision);
+/* Takes the GPU back and finishes the preempted entry. gr_replay() would abandon it instead. */
+enum gr_status gr_resume(struct gr *gr);
+/* Hands the GPU over between entries. It is left alone until the next replay or resumption. */
+enum gr_status gr_yield(struct gr *gr);
+
+/*
+ * A stored checkpoint holds the memory that can change after `init`, and the place in a preempted
+ * entry, if there is one. To restore it, in this process or another, first run `init` with the same
+ * weights. gr_restore_checkpoint() gives GR_E_PREEMPTED if there is then an entry to resume. Both
+ * hand the GPU over, and need gr_supervise().
+ */
+size_t gr_checkpoint_size(struct gr *gr);
+enum gr_status gr_store_checkpoint(struct gr *gr, void *checkpoint, size_t size);
+enum gr_status gr_restore_checkpoint(struct gr *gr, const void *checkpoint, size_t size);
+
+/* For debuggers: copies mapped GPU memory, between calls of gr_replay(). */
+enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size);
 
 /* Resets the GPU, then frees everything. Takes NULL. */
 void gr_cleanup(struct gr *gr);

@@ -31,6 +31,7 @@ struct gr_mapping {
 	uint64_t address, size;
 	uint8_t *cpu;
 	unsigned access;
+	bool changes; /* after init, so that checkpoints hold it */
 	uint64_t bus; /* of the first page */
 };
 
@@ -94,9 +95,18 @@ struct gr_progress {
 	unsigned head_slot, head_halves;
 };
 
+/* Reads an entry's actions in order, and checks each. */
+struct gr_walk {
+	struct gr_progress progress;
+	struct gr_reader reader;
+	struct gr_entry entry;
+	struct gr_action action;
+};
+
 struct gr_backend {
 	uint32_t family;
 	unsigned address_bits, bus_address_bits;
+	unsigned table_flags; /* for the page tables' allocation */
 	unsigned line_count, job_line, fault_lines;
 
 	/* These three touch no hardware. */
@@ -106,6 +116,7 @@ struct gr_backend {
 	uint64_t (*table_bytes)(struct gr *gr);
 
 	enum gr_status (*identify)(struct gr *gr);
+	enum gr_status (*stop)(struct gr *gr); /* ends whatever job is running */
 	enum gr_status (*reset)(struct gr *gr);
 	enum gr_status (*set_page_table)(struct gr *gr, const struct gr_action *action);
 	enum gr_status (*flush)(struct gr *gr, enum gr_flush_scope scope);
@@ -121,6 +132,35 @@ struct gr_binding_slot {
 	const void *input;
 	void *output;
 	uint64_t size;
+};
+
+/* A place in an entry: the jobs that have ended, and the actions that have run. */
+struct gr_position {
+	uint32_t jobs, actions;
+};
+
+/* What the supervisor knows of the entry under way. */
+struct gr_run {
+	uint32_t entry, failures;
+	uint64_t jobs_before;
+	struct gr_position position, checkpoint;
+	bool from_zeros; /* it began on cleared memory */
+	bool saved;      /* its start can be restored */
+	bool has_checkpoint;
+	bool torn;      /* memory matches no position, since a job was cut short */
+	bool delivered; /* it has written to the caller's buffers since the place to roll back to */
+};
+
+/* All zeros until gr_supervise(). The core calls it through two pointers, so as not to link it. */
+struct gr_supervisor {
+	enum gr_status (*replay)(struct gr *gr, uint32_t entry);
+	/* How long a wait may block before asking again; 0 to give up. */
+	uint64_t (*limit_wait)(struct gr *gr, uint64_t left_ns);
+	struct gr_mapping store; /* the state ports' bytes, then a checkpoint's */
+	uint64_t state_bytes, changing_bytes;
+	struct gr_supervision settings;
+	struct gr_run run;
+	bool paused, asked, handed_over;
 };
 
 struct gr {
@@ -151,6 +191,8 @@ struct gr {
 	bool memory_used; /* since it was zeroed */
 	bool initialised; /* init ran to its end */
 	bool set_up;      /* and no failure has reset the GPU since */
+
+	struct gr_supervisor supervisor;
 };
 
 static inline bool gr_fits(uint64_t start, uint64_t size, uint64_t limit)
@@ -163,9 +205,21 @@ static inline uint64_t gr_min(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
+static inline bool gr_has_init(const struct gr *gr)
+{
+	return gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT;
+}
+
+static inline uint64_t gr_memory_cap(const struct gr *gr)
+{
+	return gr->options.memory_cap ? gr->options.memory_cap : GR_DEFAULT_MEMORY_CAP;
+}
+
 /* bytes.c */
 void gr_copy(void *target, const void *source, size_t size);
 void gr_zero(void *target, size_t size);
+/* Both structs start with a size, which is left alone. Only the part that both have is copied. */
+void gr_copy_struct(void *target, const void *source, size_t callers_size, size_t our_size);
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size);
 /* Of `size` bytes, taking the four at `hole` as zeros. */
 uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole);
@@ -182,6 +236,9 @@ void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
 /* Gives the loaded copy if there is one; else reads the container's into `mapping`. */
 const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
 					 struct gr_mapping *mapping);
+/* Returns a port's or an entry's name, or NULL, and leaves `reader` after it. */
+const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
+			   struct gr_reader *reader);
 enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port);
 enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry);
 enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action);
@@ -194,14 +251,17 @@ enum gr_status gr_check_container(struct gr *gr, const void *file, size_t size);
 /* Checks the container's table, and copies it to `copy` unless that is NULL. */
 enum gr_status gr_check_mappings(struct gr *gr, struct gr_mapping *copy);
 enum gr_status gr_check_memory_cap(struct gr *gr);
-enum gr_status gr_check_action(struct gr *gr, struct gr_progress *progress,
-			       const struct gr_action *action);
+enum gr_status gr_walk_begin(struct gr *gr, struct gr_walk *walk, uint32_t entry, bool table_set);
+/* `index` counts from the entry's first action. */
+enum gr_status gr_walk_next(struct gr *gr, struct gr_walk *walk, uint32_t index);
 enum gr_status gr_check_entry_end(struct gr *gr, const struct gr_progress *progress);
 enum gr_status gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size,
 			       enum gr_status failure);
 
 /* memory.c */
 size_t gr_lists_size(const struct gr *gr);
+/* Gets `mapping->size` bytes of zeros. */
+enum gr_status gr_allocate(struct gr *gr, struct gr_mapping *mapping, unsigned flags);
 enum gr_status gr_allocate_memory(struct gr *gr);
 void gr_release_memory(struct gr *gr);
 void gr_clear_memory(struct gr *gr);
@@ -221,7 +281,8 @@ enum gr_transfer {
 /* These take a range that has been checked, and stop at a hole if it was not. */
 void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
 		 uint64_t size);
-void gr_fill(struct gr *gr, uint64_t address, uint64_t size);
+/* A transfer that also keeps the CPU's caches in step. */
+void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size);
 void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size);
 enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in);
 
@@ -257,6 +318,7 @@ void gr_delay(struct gr *gr, uint64_t duration_ns);
 
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
+enum gr_status gr_run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns);
 
 #pragma GCC visibility pop
 

@@ -42,10 +42,19 @@ enum gr_status gr_expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t ex
 	return gr_fail_value(gr, GR_E_DIVERGED, expected, actual);
 }
 
-static void pause_after(const struct gr *gr, uint64_t waited_ns)
+/* How long a wait may still block; 0 if it is over. */
+static uint64_t time_left(struct gr *gr, uint64_t timeout_ns, uint64_t waited_ns)
+{
+	uint64_t left = timeout_ns - gr_min(waited_ns, timeout_ns);
+
+	return gr->supervisor.limit_wait ? gr->supervisor.limit_wait(gr, left) : left;
+}
+
+static void pause_after(const struct gr *gr, uint64_t waited_ns, uint64_t left_ns)
 {
 	if (waited_ns > SPIN_NS && gr->platform.sleep_ns)
-		gr->platform.sleep_ns(gr->platform.context, waited_ns >> PAUSE_SHIFT);
+		gr->platform.sleep_ns(gr->platform.context,
+				      gr_min(waited_ns >> PAUSE_SHIFT, left_ns));
 }
 
 enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected,
@@ -58,11 +67,13 @@ enum gr_status gr_poll(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expe
 
 		if (!((value ^ expected) & mask))
 			return GR_OK;
-		if (waited >= timeout_ns) {
+		uint64_t left = time_left(gr, timeout_ns, waited);
+
+		if (!left) {
 			gr_expect(gr, reg, mask, expected, value);
 			return GR_E_TIMEOUT;
 		}
-		pause_after(gr, waited);
+		pause_after(gr, waited, left);
 	}
 }
 
@@ -72,21 +83,20 @@ enum gr_status gr_wait_interrupt(struct gr *gr, unsigned line, uint64_t timeout_
 	uint64_t accesses = gr->statistics.register_accesses;
 
 	for (uint64_t start = now(gr), waited = 0;; waited = now(gr) - start) {
+		uint64_t left = time_left(gr, timeout_ns, waited);
 		unsigned raised;
 
 		if (gr->platform.wait_interrupt) {
-			raised = gr->platform.wait_interrupt(gr->platform.context, lines,
-							     timeout_ns -
-								     gr_min(waited, timeout_ns));
+			raised = gr->platform.wait_interrupt(gr->platform.context, lines, left);
 		} else {
-			pause_after(gr, waited);
+			pause_after(gr, waited, left);
 			raised = gr->backend.raised_lines(gr);
 			gr->statistics.register_accesses = accesses + 1;
 		}
 		if (raised & 1U << line)
 			return GR_OK;
 		/* The caller asks the backend what a fault line means. */
-		if (raised & lines || waited >= timeout_ns)
+		if (raised & lines || !left)
 			return gr_fail_value(gr, GR_E_TIMEOUT, timeout_ns, waited);
 	}
 }

@@ -48,6 +48,14 @@ static enum gr_status reset(struct gr *gr)
 	return GR_OK;
 }
 
+/* The verifier lets no job queue behind another, so only the running one needs stopping. */
+static enum gr_status stop(struct gr *gr)
+{
+	for (uint32_t slot = 0; slot < MALI_JS_COUNT; slot++)
+		gr_write_register(gr, MALI_JS_COMMAND(slot), MALI_JS_COMMAND_HARD_STOP);
+	return gr_poll(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0, COMMAND_TIMEOUT_NS);
+}
+
 static enum gr_status run_mmu_command(struct gr *gr, uint32_t command)
 {
 	gr_write_register(gr, MALI_AS_COMMAND(MALI_SPACE), command);
@@ -144,6 +152,7 @@ void gr_mali(struct gr_backend *backend)
 	backend->check_action = gr_mali_check_action;
 	backend->table_bytes = gr_mali_table_bytes;
 	backend->identify = identify;
+	backend->stop = stop;
 	backend->reset = reset;
 	backend->set_page_table = set_page_table;
 	backend->flush = flush;

@@ -103,24 +103,25 @@ static enum gr_status track_slot(struct gr *gr, struct gr_progress *progress,
 				 const struct gr_action *action)
 {
 	uint64_t reg = action->access.reg, value = action->access.value;
-	unsigned slot = (unsigned)((reg - MALI_JS_BASE) / MALI_JS_STRIDE);
+	unsigned slot = ((uint32_t)reg - MALI_JS_BASE) / MALI_JS_STRIDE;
+	uint32_t in_first_slot = (uint32_t)reg - slot * MALI_JS_STRIDE;
 
-	if (reg < MALI_JS_BASE || slot >= MALI_JS_COUNT || reg == MALI_JS_FLUSH_ID_NEXT(slot))
+	if (slot >= MALI_JS_COUNT || in_first_slot == MALI_JS_FLUSH_ID_NEXT(0))
 		return GR_OK;
 	if (action->access.flags & GR_SAVED)
 		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, action->access.mask);
 	if (slot != progress->head_slot)
 		progress->head_halves = 0;
 	progress->head_slot = slot;
-	if (reg == MALI_JS_HEAD_NEXT_LO(slot)) {
+	if (in_first_slot == MALI_JS_HEAD_NEXT_LO(0)) {
 		progress->head = progress->head >> 32 << 32 | value;
 		progress->head_halves |= HEAD_LOW;
-	} else if (reg == MALI_JS_HEAD_NEXT_HI(slot)) {
+	} else if (in_first_slot == MALI_JS_HEAD_NEXT_HI(0)) {
 		progress->head = (uint32_t)progress->head | value << 32;
 		progress->head_halves |= HEAD_HIGH;
-	} else if (reg == MALI_JS_AFFINITY_NEXT_LO(slot)) {
+	} else if (in_first_slot == MALI_JS_AFFINITY_NEXT_LO(0)) {
 		return check_cores(gr, slot, value);
-	} else if (reg == MALI_JS_COMMAND_NEXT(slot)) {
+	} else if (in_first_slot == MALI_JS_COMMAND_NEXT(0)) {
 		if (!progress->table_set || progress->job_running ||
 		    progress->head_halves != (HEAD_LOW | HEAD_HIGH))
 			return GR_E_ORDER;

@@ -20,7 +20,7 @@ static void clear_mapping(struct gr *gr, const struct gr_mapping *mapping)
 	gr_sync(gr, mapping->cpu, (size_t)mapping->size, GR_SYNC_FOR_GPU);
 }
 
-static enum gr_status allocate(struct gr *gr, struct gr_mapping *mapping, unsigned flags)
+enum gr_status gr_allocate(struct gr *gr, struct gr_mapping *mapping, unsigned flags)
 {
 	struct gr_allocation request;
 
@@ -48,7 +48,7 @@ enum gr_status gr_allocate_memory(struct gr *gr)
 	struct gr_mapping lists;
 
 	lists.size = gr_lists_size(gr);
-	GR_TRY(allocate(gr, &lists, GR_ALLOCATE_CPU_ONLY));
+	GR_TRY(gr_allocate(gr, &lists, GR_ALLOCATE_CPU_ONLY));
 	struct gr_mapping *mappings = (struct gr_mapping *)lists.cpu;
 	enum gr_status status = gr_check_mappings(gr, mappings);
 
@@ -57,8 +57,8 @@ enum gr_status gr_allocate_memory(struct gr *gr)
 	GR_TRY(status);
 	GR_TRY(gr_check_memory_cap(gr));
 	for (uint32_t i = 0; i < gr->summary.mappings; i++)
-		GR_TRY(allocate(gr, &mappings[i], flags));
-	return allocate(gr, &gr->tables, flags);
+		GR_TRY(gr_allocate(gr, &mappings[i], flags));
+	return gr_allocate(gr, &gr->tables, flags | gr->backend.table_flags);
 }
 
 static void release(struct gr *gr, struct gr_mapping *mapping)
@@ -72,6 +72,7 @@ void gr_release_memory(struct gr *gr)
 {
 	if (!gr->mappings)
 		return;
+	release(gr, &gr->supervisor.store);
 	release(gr, &gr->tables);
 	for (uint32_t i = 0; i < gr->summary.mappings; i++)
 		release(gr, &gr->mappings[i]);
@@ -99,9 +100,7 @@ uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu)
 
 	/* A binary search that tries the last answer first. */
 	for (; low < high; middle = low + (high - low) / 2) {
-		const struct gr_mapping *mapping = gr->mappings
-							   ? &gr->mappings[middle]
-							   : gr_read_mapping(gr, middle, &unloaded);
+		const struct gr_mapping *mapping = gr_read_mapping(gr, middle, &unloaded);
 		uint64_t offset = address - mapping->address;
 
 		if (address < mapping->address) {

@@ -36,7 +36,7 @@ static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
 	return GR_OK;
 }
 
-static enum gr_status run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
+enum gr_status gr_run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
 {
 	switch (action->opcode) {
 	case GR_OP_READ:
@@ -60,7 +60,7 @@ static enum gr_status run_action(struct gr *gr, const struct gr_action *action, 
 	case GR_OP_UPLOAD:
 		return gr_upload(gr, action);
 	case GR_OP_FILL:
-		gr_fill(gr, action->fill.address, action->fill.size);
+		gr_move(gr, GR_ZEROS, action->fill.address, NULL, action->fill.size);
 		return GR_OK;
 	case GR_OP_COPY:
 		gr_copy_within(gr, action->copy.target, action->copy.source, action->copy.size);
@@ -75,43 +75,35 @@ static enum gr_status run_action(struct gr *gr, const struct gr_action *action, 
 
 static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
 {
-	struct gr_progress progress;
-	struct gr_reader reader;
-	struct gr_action action;
-	struct gr_entry entry;
+	struct gr_walk walk;
 	bool wrote_job_registers = false;
 
-	gr->fault.entry = index;
-	GR_TRY(gr_read_entry(gr, index, &entry));
-	gr_section_reader(gr, GR_SECTION_ACTIONS, entry.offset, &reader);
-	gr_zero(&progress, sizeof(progress));
-	progress.table_set = gr->table_set;
-	for (uint32_t i = 0; i < entry.action_count; i++) {
-		bool in_job = progress.job_running;
+	GR_TRY(gr_walk_begin(gr, &walk, index, gr->table_set));
+	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
+		bool in_job = walk.progress.job_running;
 
-		gr->fault.action = entry.first_action + i;
-		GR_TRY(gr_read_action(gr, &reader, &action));
-		GR_TRY(gr_check_action(gr, &progress, &action));
-		if (pass == PASS_SET_UP && (progress.job_running || action.opcode == GR_OP_RUN_JOB))
+		GR_TRY(gr_walk_next(gr, &walk, i));
+		if (pass == PASS_SET_UP &&
+		    (walk.progress.job_running || walk.action.opcode == GR_OP_RUN_JOB))
 			return GR_OK;
-		if (pass == PASS_SET_UP && action.opcode >= GR_OP_MAP)
+		if (pass == PASS_SET_UP && walk.action.opcode >= GR_OP_MAP)
 			continue;
-		if (progress.job_running && !in_job) {
+		if (walk.progress.job_running && !in_job) {
 			gr->statistics.jobs++;
 			wrote_job_registers = true;
 		}
-		if (action.delay_ns)
-			gr_delay(gr, action.delay_ns);
-		GR_TRY(run_action(gr, &action, progress.timeout_ns));
+		if (walk.action.delay_ns)
+			gr_delay(gr, walk.action.delay_ns);
+		GR_TRY(gr_run_action(gr, &walk.action, walk.progress.timeout_ns));
 	}
-	GR_TRY(gr_check_entry_end(gr, &progress));
+	GR_TRY(gr_check_entry_end(gr, &walk.progress));
 	/* Register actions can pass a stale interrupt off as the end of their job. */
 	return wrote_job_registers ? gr->backend.check_idle(gr) : GR_OK;
 }
 
 static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
 {
-	bool has_init = gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT;
+	bool has_init = gr_has_init(gr);
 
 	if (has_init && !index) {
 		gr->initialised = false;
@@ -135,8 +127,10 @@ enum gr_status gr_replay(struct gr *gr, uint32_t entry)
 	gr_clear_fault(gr);
 	if (!gr->loaded || entry >= gr->summary.entries)
 		return gr->fault.status = GR_E_ARGUMENT;
-	if (entry && !gr->initialised && gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT)
+	if (entry && !gr->initialised && gr_has_init(gr))
 		return gr->fault.status = GR_E_NEEDS_INIT;
+	if (gr->supervisor.replay)
+		return gr->supervisor.replay(gr, entry);
 	enum gr_status status = prepare_and_run(gr, entry);
 
 	if (!status)

@@ -26,11 +26,12 @@ void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t
 }
 
 /* Every write starts by syncing for the CPU, or a stale cache line would undo the GPU's bytes. */
-void gr_fill(struct gr *gr, uint64_t address, uint64_t size)
+void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size)
 {
 	gr_transfer(gr, GR_SYNC_TO_CPU, address, NULL, size);
-	gr_transfer(gr, GR_ZEROS, address, NULL, size);
-	gr_transfer(gr, GR_SYNC_TO_GPU, address, NULL, size);
+	gr_transfer(gr, what, address, bytes, size);
+	if (what != GR_FROM_GPU)
+		gr_transfer(gr, GR_SYNC_TO_GPU, address, NULL, size);
 }
 
 void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)

@@ -49,7 +49,7 @@ enum gr_status gr_check_mappings(struct gr *gr, struct gr_mapping *copy)
 
 enum gr_status gr_check_memory_cap(struct gr *gr)
 {
-	uint64_t cap = gr->options.memory_cap ? gr->options.memory_cap : GR_DEFAULT_MEMORY_CAP;
+	uint64_t cap = gr_memory_cap(gr);
 
 	gr->tables.size = gr->backend.table_bytes(gr);
 	gr->summary.total_bytes = gr->summary.gpu_bytes + gr->tables.size + gr_lists_size(gr);
@@ -198,8 +198,8 @@ static enum gr_status check_device_action(struct gr *gr, struct gr_progress *pro
 	}
 }
 
-enum gr_status gr_check_action(struct gr *gr, struct gr_progress *progress,
-			       const struct gr_action *action)
+static enum gr_status check_action(struct gr *gr, struct gr_progress *progress,
+				   const struct gr_action *action)
 {
 	if (action->delay_ns) {
 		if (action->delay_ns > GR_MAX_DELAY_NS)
@@ -212,6 +212,23 @@ enum gr_status gr_check_action(struct gr *gr, struct gr_progress *progress,
 		return check_memory_action(gr, progress, action);
 	GR_TRY(check_device_action(gr, progress, action));
 	return gr->backend.check_action(gr, progress, action);
+}
+
+enum gr_status gr_walk_begin(struct gr *gr, struct gr_walk *walk, uint32_t entry, bool table_set)
+{
+	gr->fault.entry = entry;
+	GR_TRY(gr_read_entry(gr, entry, &walk->entry));
+	gr_section_reader(gr, GR_SECTION_ACTIONS, walk->entry.offset, &walk->reader);
+	gr_zero(&walk->progress, sizeof(walk->progress));
+	walk->progress.table_set = table_set;
+	return GR_OK;
+}
+
+enum gr_status gr_walk_next(struct gr *gr, struct gr_walk *walk, uint32_t index)
+{
+	gr->fault.action = walk->entry.first_action + index;
+	GR_TRY(gr_read_action(gr, &walk->reader, &walk->action));
+	return check_action(gr, &walk->progress, &walk->action);
 }
 
 enum gr_status gr_check_entry_end(struct gr *gr, const struct gr_progress *progress)
@@ -236,47 +253,38 @@ static enum gr_status check_ports(struct gr *gr)
 
 static enum gr_status check_entries(struct gr *gr)
 {
-	bool has_init = gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT, init_sets_table = false;
-	struct gr_progress progress;
-	struct gr_reader reader;
-	struct gr_action action;
-	struct gr_entry entry;
-	uint64_t data_end = 0;
+	bool has_init = gr_has_init(gr), init_sets_table = false;
+	uint64_t data_end = 0, offset = 0;
+	struct gr_walk walk;
 
-	gr_section_reader(gr, GR_SECTION_ACTIONS, 0, &reader);
 	for (uint32_t i = 0; i < gr->summary.entries; i++) {
-		gr->fault.entry = i;
-		GR_TRY(gr_read_entry(gr, i, &entry));
-		if (entry.first_action != gr->summary.actions ||
-		    entry.offset !=
-			    (uint64_t)(reader.next - gr->sections[GR_SECTION_ACTIONS].start))
+		GR_TRY(gr_walk_begin(gr, &walk, i, init_sets_table));
+		if (walk.entry.first_action != gr->summary.actions || walk.entry.offset != offset)
 			return GR_E_MALFORMED;
-		gr_zero(&progress, sizeof(progress));
-		progress.table_set = init_sets_table;
-		progress.data_end = data_end;
-		for (uint32_t j = 0; j < entry.action_count; j++) {
-			gr->fault.action = gr->summary.actions++;
-			GR_TRY(gr_read_action(gr, &reader, &action));
-			GR_TRY(gr_check_action(gr, &progress, &action));
+		walk.progress.data_end = data_end;
+		for (uint32_t j = 0; j < walk.entry.action_count; j++) {
+			gr->summary.actions++;
+			GR_TRY(gr_walk_next(gr, &walk, j));
 		}
-		GR_TRY(gr_check_entry_end(gr, &progress));
+		GR_TRY(gr_check_entry_end(gr, &walk.progress));
 		if (has_init && !i)
-			init_sets_table = progress.table_set;
+			init_sets_table = walk.progress.table_set;
 		/* Any entry may come next, so each must leave the tables as init did. */
-		if (progress.table_set != init_sets_table && has_init)
+		if (walk.progress.table_set != init_sets_table && has_init)
 			return GR_E_ORDER;
-		data_end = progress.data_end;
-		if (progress.time_ns > gr->summary.longest_entry_ns)
-			gr->summary.longest_entry_ns = progress.time_ns;
+		data_end = walk.progress.data_end;
+		offset = (uint64_t)(walk.reader.next - gr->sections[GR_SECTION_ACTIONS].start);
+		if (walk.progress.time_ns > gr->summary.longest_entry_ns)
+			gr->summary.longest_entry_ns = walk.progress.time_ns;
 	}
 	gr->fault.entry = GR_NONE;
-	return reader.next != reader.end || (has_init && !gr->summary.entries) ? GR_E_MALFORMED
-									       : GR_OK;
+	return offset != gr->sections[GR_SECTION_ACTIONS].size || (has_init && !gr->summary.entries)
+		       ? GR_E_MALFORMED
+		       : GR_OK;
 }
 
 enum gr_status gr_check_container(struct gr *gr, const void *file, size_t size)
 {
-	gr_clear_fault(gr);
 	gr_zero(&gr->summary, sizeof(gr->summary));
 	gr->recent_mapping = 0;
 	GR_TRY(gr_open(gr, file, size));

@@ -19,6 +19,14 @@ struct model_family {
 	void (*step)(void *device, uint64_t limit_ns);
 };
 
+struct model_injector {
+	struct model_injection plans[MODEL_FAULT_KINDS]; /* `at` counts down to the next strike */
+	unsigned due;                                    /* a bit for each kind */
+	uint64_t jump_at, clock_offset;
+	uint64_t hold_ns, held_until; /* of the next interrupt, and of the one that is held */
+	unsigned pages_to_spare;
+};
+
 struct model {
 	const struct model_family *family;
 	void *device;
@@ -26,6 +34,7 @@ struct model {
 	struct model_bus bus;
 	struct model_options options;
 	struct model_counters counters;
+	struct model_injector injector;
 	uint64_t now_ns, random;
 	bool has_fault;
 	struct diag fault;
@@ -35,6 +44,13 @@ extern const struct model_family mali_model;
 
 /* A seeded time between two bounds from now. */
 uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_ns);
+/* A family calls this as each chain starts. It counts the chain, and readies injected faults. */
+void model_begin_job(struct model *model);
+/* True once for each strike. A family asks as a job starts, or for a page as it translates one. */
+bool model_strikes(struct model *model, enum model_fault_kind kind);
+/* For model.c: which of the raised lines reach the CPU, and whether its clock has just jumped. */
+unsigned model_deliver(struct model *model, unsigned raised);
+bool model_clock_jumps(struct model *model);
 void model_note_fault(struct model *model, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

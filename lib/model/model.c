@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/bytes.h"
 #include "cli/random.h"
 #include "model/device.h"
 
@@ -42,14 +43,26 @@ uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_n
 	return model->now_ns + random_between(&model->random, soonest_ns, latest_ns);
 }
 
+static uint64_t next_stop(const struct model *model, uint64_t limit_ns)
+{
+	const struct model_injector *injector = &model->injector;
+
+	if (injector->jump_at > model->now_ns)
+		limit_ns = MIN(limit_ns, injector->jump_at);
+	return injector->held_until > model->now_ns ? MIN(limit_ns, injector->held_until)
+						    : limit_ns;
+}
+
 static unsigned run_until(struct model *model, unsigned lines, uint64_t limit_ns)
 {
 	for (;;) {
-		unsigned raised = model->family->raised_lines(model->device) & lines;
+		unsigned raised =
+			model_deliver(model, model->family->raised_lines(model->device)) & lines;
 
-		if (raised || model->now_ns >= limit_ns)
+		/* A sleeper's timer follows the clock, so a jump wakes it. */
+		if (model_clock_jumps(model) || raised || model->now_ns >= limit_ns)
 			return raised;
-		model->family->step(model->device, limit_ns);
+		model->family->step(model->device, next_stop(model, limit_ns));
 	}
 }
 

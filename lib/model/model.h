@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/injection.h"
+
 struct gpu_sku;
 struct model;
 
@@ -29,6 +31,7 @@ struct model_counters {
 	uint64_t register_accesses;
 	uint64_t chains;
 	uint64_t interrupts;
+	uint64_t injections; /* that struck */
 	uint64_t shaders_decoded;
 	uint64_t core_workgroups[MODEL_MAX_CORES];
 };
@@ -44,6 +47,11 @@ void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t 
 /* Lets time pass until one of the lines is raised, and returns those that are; 0 on timeout. */
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns);
 uint64_t model_now_ns(const struct model *model);
+/* What the CPU's clock reads: model time, plus the jumps that were injected. */
+uint64_t model_clock_ns(const struct model *model);
+
+/* Its jobs are counted from the next to start. It replaces an earlier one of its kind. */
+void model_inject(struct model *model, const struct model_injection *injection);
 
 /* The first fault since the last call, in words that no register could hold; or NULL. */
 const char *model_take_fault(struct model *model);

@@ -12,6 +12,14 @@ bool elf_has_magic(const byte_array *bytes)
 	return bytes->count && !memcmp(bytes->items, ELFMAG, MIN(bytes->count, SELFMAG));
 }
 
+bool elf_is_signed(const byte_array *bytes)
+{
+	size_t tag_size = sizeof(GR_SIGNATURE_TAG) - 1, size = tag_size + GR_UNSIGNED_TAIL_SIZE;
+
+	return bytes->count > size &&
+	       !memcmp(bytes->items + bytes->count - size, GR_SIGNATURE_TAG, tag_size);
+}
+
 static bool check_length(const byte_array *bytes, struct diag *diag)
 {
 	uint64_t table = 0, size = sizeof(Elf64_Ehdr);

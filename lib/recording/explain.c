@@ -121,6 +121,9 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 			 " us, but a wait must be more than 0 and at most %" PRIu64,
 			 fault->actual, fault->expected);
 		break;
+	case GR_E_SIGNATURE:
+		diag_set(cause, "it is not signed with the platform's key; use grlink --sign");
+		break;
 	case GR_E_TIME_CAP:
 		diag_set(cause, "the entry's delays and timeouts reach %s here, over the cap of %s",
 			 number_format_time(fault->actual).text,
@@ -163,6 +166,9 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 				 fault->status == GR_E_TIMEOUT ? "timed out waiting for"
 							       : "the replay diverged at",
 				 scene->register_name, fault->expected, fault->actual, fault->mask);
+		break;
+	case GR_E_CHECKPOINT:
+		diag_set(cause, "it cannot run again, since an output has overwritten an input");
 		break;
 	case GR_E_JOB_FAULT:
 		diag_set(cause, "the job at 0x%" PRIx64 " failed with %s", fault->address,

@@ -16,6 +16,8 @@ bool recording_parse(const char *name, const byte_array *bytes, struct recording
 bool recording_write(const struct recording *recording, const char *path, struct diag *diag);
 
 bool elf_has_magic(const byte_array *bytes);
+/* Whether it ends with a signature, good or not. */
+bool elf_is_signed(const byte_array *bytes);
 bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,
 	       struct diag *diag);
 /* Checks the checksum, and reads only the kind, flags and GPU. There is nothing to free. */

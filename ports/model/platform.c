@@ -87,6 +87,14 @@ static int allocate_pages(struct model_platform *platform, struct gr_allocation 
 	return 0;
 }
 
+static bool runs_out(struct model_platform *platform)
+{
+	bool strikes = model_injection_advance(&platform->shortage);
+
+	platform->refusals += strikes;
+	return strikes;
+}
+
 static int allocate(void *context, struct gr_allocation *allocation)
 {
 	struct model_platform *platform = context;
@@ -98,7 +106,7 @@ static int allocate(void *context, struct gr_allocation *allocation)
 		platform->cpu_only_bytes += allocation->size;
 		if (platform->cpu_only_bytes > platform->peak_cpu_only_bytes)
 			platform->peak_cpu_only_bytes = platform->cpu_only_bytes;
-	} else if (allocate_pages(platform, allocation)) {
+	} else if (runs_out(platform) || allocate_pages(platform, allocation)) {
 		return -1;
 	}
 	if (platform->options.dirty_pages)
@@ -147,7 +155,7 @@ static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_n
 
 static uint64_t now_ns(void *context)
 {
-	return model_now_ns(model_of(context));
+	return model_clock_ns(model_of(context));
 }
 
 static void sleep_ns(void *context, uint64_t duration)
@@ -182,6 +190,14 @@ void model_platform_start(struct model_platform *platform, const struct gpu_sku 
 	choose_page_order(platform, options->page_seed);
 	platform->model =
 		model_new(sku, &(struct model_bus){ physical_page, platform }, &options->model);
+}
+
+void model_platform_inject(struct model_platform *platform, const struct model_injection *injection)
+{
+	if (injection->kind == MODEL_OUT_OF_PAGES)
+		platform->shortage = *injection;
+	else
+		model_inject(platform->model, injection);
 }
 
 static void free_block(void *item)

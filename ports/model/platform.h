@@ -15,6 +15,7 @@ struct model_platform_options {
 
 struct model_platform {
 	struct gr_platform callbacks;
+	void *owner; /* for callbacks that replace these */
 	struct model *model;
 	struct model_platform_options options;
 	ARRAY(uint8_t *) pages; /* in the order that they were handed out; NULL once released */
@@ -22,11 +23,15 @@ struct model_platform {
 	uint64_t multiplier, inverse, offset; /* a page's physical number follows from its turn */
 	uint64_t live_bytes, peak_cpu_only_bytes, cpu_only_bytes;
 	uint64_t stray_accesses; /* by the GPU, to physical pages that it was not given */
+	struct model_injection shortage;
+	uint64_t refusals; /* of pages, because of it */
 };
 
 /* The struct must not move afterwards. */
 void model_platform_start(struct model_platform *platform, const struct gpu_sku *sku,
 			  const struct model_platform_options *options);
+void model_platform_inject(struct model_platform *platform,
+			   const struct model_injection *injection);
 void model_platform_stop(struct model_platform *platform);
 
 #endif

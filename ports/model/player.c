@@ -28,16 +28,19 @@ bool player_open(struct player *player, const char *name, byte_array container,
 	if (!elf_peek(name, &container, &header, diag))
 		return false;
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
-	model_platform_start(&player->platform, chosen.sku ? chosen.sku : header.sku,
-			     &chosen.platform);
+	player->sku = chosen.sku ? chosen.sku : header.sku;
+	model_platform_start(&player->platform, player->sku, &chosen.platform);
+	if (chosen.adapt)
+		chosen.adapt(&player->platform, chosen.adapter);
 	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
 		    &chosen.runtime))
 		out_of_memory();
 	enum gr_status status = gr_load(player->gr, container.items, container.count);
 
+	while (status == GR_E_NO_MEMORY && chosen.load_retries--)
+		status = gr_load(player->gr, container.items, container.count);
 	/* libgr stops at the first register that differs; the model's description has them all. */
-	if (status == GR_E_GPU_MISMATCH &&
-	    !recording_fits_gpu(name, &header, chosen.sku ? chosen.sku : header.sku, diag))
+	if (status == GR_E_GPU_MISMATCH && !recording_fits_gpu(name, &header, player->sku, diag))
 		return false;
 	return !status || explain(player, diag);
 }
@@ -67,13 +70,20 @@ void player_close(struct player *player)
 	player->gr = NULL;
 }
 
-bool player_replay(struct player *player, uint32_t entry, struct diag *diag)
+bool player_report(struct player *player, uint32_t entry, enum gr_status status, struct diag *diag)
 {
-	if (gr_replay(player->gr, entry))
+	if (status)
 		return explain(player, diag);
 	/* The model notices misuse that a chip would answer with wrong results. */
 	const char *fault = model_take_fault(player->platform.model);
 
+	if (fault && entry == GR_NONE)
+		return diag_fail(diag, "%s: %s", player->name, fault);
 	return !fault || diag_fail(diag, "%s: entry '%s': %s", player->name,
 				   gr_entry_name(player->gr, entry), fault);
+}
+
+bool player_replay(struct player *player, uint32_t entry, struct diag *diag)
+{
+	return player_report(player, entry, gr_replay(player->gr, entry), diag);
 }

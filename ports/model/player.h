@@ -10,12 +10,17 @@ struct player_options {
 	const struct gpu_sku *sku; /* NULL for the container's target */
 	struct model_platform_options platform;
 	struct gr_options runtime; /* its struct_size need not be set */
+	uint32_t load_retries;     /* when the platform has no pages */
+	/* May replace callbacks and inject faults, before libgr starts. May be NULL. */
+	void (*adapt)(struct model_platform *platform, void *adapter);
+	void *adapter;
 };
 
 /* Bind ports through `gr`. The struct must not move while it is open. */
 struct player {
 	struct gr *gr;
 	struct model_platform platform;
+	const struct gpu_sku *sku; /* of the model */
 	const char *name;
 	byte_array container;
 };
@@ -30,5 +35,7 @@ bool player_open_recording(struct player *player, const char *name,
 void player_close(struct player *player);
 
 bool player_replay(struct player *player, uint32_t entry, struct diag *diag);
+/* Puts the outcome of libgr's last call in words. `entry` is what ran, or GR_NONE. */
+bool player_report(struct player *player, uint32_t entry, enum gr_status status, struct diag *diag);
 
 #endif

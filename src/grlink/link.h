@@ -14,7 +14,7 @@ struct pass {
 extern const struct pass passes[];
 
 struct options {
-	const char *output, *manifest;
+	const char *output, *manifest, *signing_key;
 	char **inputs;
 	size_t input_count;
 	bool optimise, strip, stats, fuse, emit_object;

@@ -3,6 +3,7 @@
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "recording/lower.h"
+#include "recording/signature.h"
 #include "recording/split.h"
 #include "recording/verify.h"
 #include "src/grlink/link.h"
@@ -38,17 +39,20 @@ static void strip(struct recording *recording)
 }
 
 static bool write_output(const struct options *options, const struct recording *recording,
-			 struct json *json, struct diag *diag)
+			 const struct private_key *key, struct json *json, struct diag *diag)
 {
 	byte_array container = { 0 };
-	bool ok = ((recording_check(recording, diag) &&
-		    elf_encode(recording, false, &container, diag)) ||
-		   diag_wrap(diag, "%s: ", options->output)) &&
-		  container_verify(options->output, recording, &container, &uncapped, NULL, diag) &&
-		  (options->emit_object
-			   ? emit_object(options, recording, &container, diag)
-			   : file_write(options->output, container.items, container.count, diag));
+	bool ok = (recording_check(recording, diag) &&
+		   elf_encode(recording, false, &container, diag)) ||
+		  diag_wrap(diag, "%s: ", options->output);
 
+	if (ok && options->signing_key)
+		signature_add(&container, key);
+	ok = ok &&
+	     container_verify(options->output, recording, &container, &uncapped, NULL, diag) &&
+	     (options->emit_object
+		      ? emit_object(options, recording, &container, diag)
+		      : file_write(options->output, container.items, container.count, diag));
 	if (json)
 		json_number(json, "container_bytes", container.count);
 	ARRAY_FREE(container);
@@ -56,7 +60,7 @@ static bool write_output(const struct options *options, const struct recording *
 }
 
 static bool link_recording(const struct options *options, const struct pass_context *context,
-			   struct json *json, struct diag *diag)
+			   const struct private_key *key, struct json *json, struct diag *diag)
 {
 	struct recording *recording = context->recording;
 	size_t old_vectors = recording->vectors.count;
@@ -68,13 +72,14 @@ static bool link_recording(const struct options *options, const struct pass_cont
 	if (options->strip)
 		strip(recording);
 	return vectors_check(options, recording, old_vectors, diag) &&
-	       write_output(options, recording, json, diag);
+	       write_output(options, recording, key, json, diag);
 }
 
 int main(int argc, char **argv)
 {
 	struct options options;
 	struct manifest manifest = { 0 };
+	struct private_key key;
 	struct diag diag;
 	char *report;
 	size_t report_size;
@@ -89,10 +94,12 @@ int main(int argc, char **argv)
 	if (!json.stream)
 		out_of_memory();
 	json_begin_object(&json, NULL);
-	bool ok = (!options.manifest || manifest_read(options.manifest, &manifest, &diag)) &&
+	bool ok = (!options.signing_key || private_key_read(options.signing_key, &key, &diag)) &&
+		  (!options.manifest || manifest_read(options.manifest, &manifest, &diag)) &&
 		  read_inputs(&options, recordings, &diag) &&
-		  link_recording(&options, &context, options.stats ? &json : NULL, &diag);
+		  link_recording(&options, &context, &key, options.stats ? &json : NULL, &diag);
 
+	private_key_forget(&key);
 	json_end_object(&json);
 	fclose(json.stream);
 	if (ok && options.stats)

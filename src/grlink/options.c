@@ -17,6 +17,7 @@ enum {
 	OPTION_HEADER,
 	OPTION_SYMBOL,
 	OPTION_MACHINE,
+	OPTION_SIGN,
 };
 
 #ifdef __aarch64__
@@ -36,6 +37,7 @@ static const struct argp_option option_table[] = {
 	{ "manifest", 'm', "FILE", 0, "Split, rename and fuse entries as this manifest says", 0 },
 	{ "strip", OPTION_STRIP, NULL, 0, "Drop origins, and symbols that replay does not need",
 	  0 },
+	{ "sign", OPTION_SIGN, "KEY", 0, "Sign it with this Ed25519 private key, a PEM file", 0 },
 	{ "disable", OPTION_DISABLE, "PASS,...", 0, "Turn passes off by name", 0 },
 	{ "fuse-jobs", OPTION_FUSE, NULL, 0,
 	  "Link each entry's jobs into one chain (not yet run on silicon)", 0 },
@@ -99,6 +101,9 @@ static void check_options(const struct options *options, const struct argp_state
 			tool_usage_error(state,
 					 "%s is both an input and the output; name another output",
 					 options->output);
+	if (options->signing_key && file_is_same(options->signing_key, options->output))
+		tool_usage_error(state, "%s is both the key and the output; name another output",
+				 options->output);
 	tool_refuse_terminal(state, options->output);
 }
 
@@ -118,6 +123,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_STRIP:
 		options->strip = true;
+		break;
+	case OPTION_SIGN:
+		options->signing_key = text;
 		break;
 	case OPTION_STATS:
 		options->stats = true;

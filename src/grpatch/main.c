@@ -146,6 +146,13 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 	bool ok = recording_verify_lowered(patch.name, patch.recording, diag) &&
 		  (same || retarget(options, &patch, diag));
 
+	if (ok && !same && elf_is_signed(bytes)) {
+		const char *warning = "the signature is dropped, since the bytes change; sign the "
+				      "result with grlink -O0 --sign";
+
+		diag_print("%s: warning: %s", patch.name, warning);
+		ARRAY_PUSH(patch.retargeting.warnings, xstrdup(warning));
+	}
 	if (ok && !options->dry_run)
 		ok = same && elf_has_magic(bytes)
 			     ? file_write(options->output, bytes->items, bytes->count, diag)

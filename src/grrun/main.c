@@ -4,6 +4,9 @@
 #include "cli/tool.h"
 #include "ports/model/vectors.h"
 #include "recording/file.h"
+#include "src/grrun/checkpoint.h"
+#include "src/grrun/control.h"
+#include "src/grrun/dump.h"
 #include "src/grrun/files.h"
 
 struct run {
@@ -11,6 +14,7 @@ struct run {
 	const char *name;
 	struct recording recording;
 	struct player player;
+	struct control control;
 	ARRAY(uint32_t) order;
 	bool *chosen; /* one per entry */
 };
@@ -45,27 +49,82 @@ static bool choose_entries(struct run *run, struct diag *diag)
 	return true;
 }
 
+/* Gives the place in the order at which the first round carries on. */
+static bool restore(struct run *run, size_t *next, struct diag *diag)
+{
+	const char *path = run->options->control.restore;
+	uint32_t entry;
+
+	*next = recording_find_entry(&run->recording, INIT_ENTRY) != NULL;
+	if ((*next && !control_prepare(&run->control, diag)) ||
+	    !checkpoint_restore(path, &run->player, &entry, diag))
+		return false;
+	if (entry == GR_NONE)
+		return true;
+	for (*next = 0; *next < run->order.count;)
+		if (run->order.items[(*next)++] == entry)
+			return control_resume(&run->control, entry, diag);
+	return diag_fail(diag, "%s: it stopped in the entry '%s'; name that with --entry",
+			 file_display_name(path), gr_entry_name(run->player.gr, entry));
+}
+
 static bool replay(struct run *run, struct diag *diag)
 {
-	for (uint64_t round = 0; round < run->options->repeat; round++) {
-		ARRAY_FOR_EACH(index, run->order)
-			if ((!round || !entry_is_init(&run->recording.entries.items[*index])) &&
-			    !player_replay(&run->player, *index, diag))
+	const bool *stopped = &run->control.stopped;
+	size_t next = 0;
+
+	if (run->options->control.restore && !restore(run, &next, diag))
+		return false;
+	for (uint64_t round = 0; round < run->options->repeat && !*stopped; round++, next = 0) {
+		for (; next < run->order.count && !*stopped; next++) {
+			uint32_t entry = run->order.items[next];
+
+			if ((!round || !entry_is_init(&run->recording.entries.items[entry])) &&
+			    !control_replay(&run->control, entry, diag))
 				return false;
+		}
 		progress_show("replaying", round + 1, run->options->repeat);
 	}
 	progress_clear();
+	control_warn_of_unused(&run->control);
 	return true;
+}
+
+static bool save_results(struct run *run, struct port_files *files, struct output *dump,
+			 struct output *checkpoint, struct diag *diag)
+{
+	const struct control_options *options = &run->options->control;
+
+	if (options->dump) {
+		/* The job may have left its results in the GPU's caches. */
+		gr_yield(run->player.gr);
+		dump_memory(dump->stream, &run->recording, run->player.gr);
+	}
+	if ((options->dump && !output_flush(dump, diag)) ||
+	    (options->save && !(checkpoint_write(checkpoint->stream, &run->player, diag) &&
+				output_flush(checkpoint, diag))))
+		return false;
+	if (run->control.stopped && files->outputs.count)
+		diag_print("%s: warning: the run was stopped, so no port is saved", run->name);
+	return (run->control.stopped || port_files_save(files, diag)) &&
+	       (!options->dump || output_commit(dump, diag)) &&
+	       (!options->save || output_commit(checkpoint, diag));
 }
 
 static bool replay_with_files(struct run *run, struct diag *diag)
 {
+	const struct control_options *options = &run->options->control;
+	struct output dump = { 0 }, checkpoint = { 0 };
 	struct port_files files = { 0 };
 	bool ok = choose_entries(run, diag) &&
 		  port_files_open(&files, run->options, &run->recording, run->player.gr,
 				  run->chosen, diag) &&
-		  replay(run, diag) && port_files_save(&files, diag);
+		  (!options->dump || output_open(&dump, options->dump, diag)) &&
+		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
+		  replay(run, diag) && save_results(run, &files, &dump, &checkpoint, diag);
 
+	output_discard(&checkpoint);
+	output_discard(&dump);
 	port_files_free(&files);
 	return ok;
 }
@@ -92,8 +151,7 @@ static void print_statistics(const struct run *run)
 	const struct model *model = run->player.platform.model;
 	struct gr_statistics statistics = { .struct_size = sizeof(statistics) };
 	struct gr_summary summary = { .struct_size = sizeof(summary) };
-	const struct gpu_sku *sku =
-		run->options->player.sku ? run->options->player.sku : run->recording.sku;
+	const struct gpu_sku *sku = run->player.sku;
 	struct json json = { .stream = stdout };
 
 	gr_get_statistics(run->player.gr, &statistics);
@@ -108,6 +166,7 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "gpu_bytes", summary.gpu_bytes);
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
 	json_number(&json, "working_bytes", run->player.platform.peak_cpu_only_bytes);
+	control_print_statistics(&run->control, &json);
 	json_begin_array(&json, "core_workgroups");
 	for (unsigned core = 0; core < MODEL_MAX_CORES && sku->cores >> core; core++)
 		json_number(&json, NULL, model_counters(model)->core_workgroups[core]);
@@ -120,8 +179,8 @@ static bool run_container(struct run *run, struct diag *diag)
 	byte_array container;
 
 	if (!file_read(run->options->container, RECORDING_MAX_FILE_SIZE, &container, diag) ||
-	    !player_open(&run->player, run->name, container, &run->options->player, diag) ||
-	    !recording_parse(run->name, &container, &run->recording, diag) ||
+	    !control_open(&run->control, run->options, &run->player, container, &run->recording,
+			  diag) ||
 	    !(run->options->self_test ? self_test(run, diag) : replay_with_files(run, diag)))
 		return false;
 	if (run->options->stats)
@@ -139,6 +198,7 @@ int main(int argc, char **argv)
 	bool ok = run_container(&run, &diag);
 
 	player_close(&run.player);
+	control_close(&run.control);
 	recording_free(&run.recording);
 	ARRAY_FREE(run.order);
 	free(run.chosen);

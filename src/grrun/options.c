@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/file.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
 
@@ -54,24 +55,48 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static bool uses_standard_stream(const struct port_file *files, size_t count, size_t allowed)
+static bool is_standard(const char *path)
 {
-	size_t uses = 0;
+	return path && !strcmp(path, "-");
+}
 
-	for (size_t i = 0; i < count; i++)
-		uses += !strcmp(files[i].path, "-");
-	return uses > allowed;
+static void check_output(const struct options *options, const struct argp_state *state,
+			 const char *path, const char *other)
+{
+	if (!path)
+		return;
+	bool taken = other && !strcmp(path, other);
+
+	ARRAY_FOR_EACH(output, options->outputs)
+		taken |= !strcmp(path, output->path);
+	if (taken || file_is_same(path, options->container))
+		tool_usage_error(state, "%s is named twice; give each output its own file", path);
+	tool_refuse_terminal(state, path);
 }
 
 static void check_options(const struct options *options, const struct argp_state *state)
 {
+	const struct control_options *control = &options->control;
+	int readers = is_standard(options->container) + is_standard(control->key) +
+		      is_standard(control->restore);
+	int writers = options->stats + is_standard(control->dump) + is_standard(control->save);
+
 	if (!options->container)
 		tool_usage_error(state, "name the container to replay");
-	if (uses_standard_stream(options->inputs.items, options->inputs.count,
-				 strcmp(options->container, "-") != 0))
+	ARRAY_FOR_EACH(input, options->inputs)
+		readers += is_standard(input->path);
+	ARRAY_FOR_EACH(output, options->outputs)
+		writers += is_standard(output->path);
+	if (readers > 1)
 		tool_usage_error(state, "standard input can supply only one file");
-	if (uses_standard_stream(options->outputs.items, options->outputs.count, !options->stats))
+	if (writers > 1)
 		tool_usage_error(state, "standard output can take only one port, or --stats");
+	if (options->self_test && (control->save || control->restore || control->dump ||
+				   control->last_job || control->requests.count))
+		tool_usage_error(state, "--self-test runs each vector whole; drop the options that "
+					"stop, preempt, save or restore");
+	check_output(options, state, control->dump, control->save);
+	check_output(options, state, control->save, NULL);
 	if (options->self_test && (options->inputs.count || options->outputs.count ||
 				   options->input_folder || options->entries.count))
 		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "
@@ -86,6 +111,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	struct player_options *player = &options->player;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->control;
+		break;
 	case 'i':
 		ARRAY_PUSH(options->inputs,
 			   (struct port_file){ text, tool_pair(state, "-i", text) });
@@ -156,7 +184,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 void options_parse(struct options *options, int argc, char **argv)
 {
+	static const struct argp_child children[] = { { .argp = &control_argp }, { 0 } };
 	static const struct argp argp = {
+		.children = children,
 		.options = option_table,
 		.parser = parse_option,
 		.args_doc = "CONTAINER",
@@ -172,4 +202,6 @@ void options_free(struct options *options)
 	ARRAY_FREE(options->inputs);
 	ARRAY_FREE(options->outputs);
 	ARRAY_FREE(options->entries);
+	ARRAY_FREE(options->control.injections);
+	ARRAY_FREE(options->control.requests);
 }

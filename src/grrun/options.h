@@ -1,11 +1,31 @@
 #ifndef GRRUN_OPTIONS_H
 #define GRRUN_OPTIONS_H
 
+#include <argp.h>
+
 #include "ports/model/player.h"
 
 struct port_file {
 	const char *port, *path;
 };
+
+/* Another user's wish for the GPU. */
+struct gpu_request {
+	uint32_t action;
+	uint64_t after_ns;
+};
+
+struct control_options {
+	const char *key, *dump, *save, *restore;
+	struct gr_supervision supervision;
+	ARRAY(struct model_injection) injections;
+	ARRAY(struct gpu_request) requests;
+	uint64_t last_job; /* 0 for no stop */
+	bool trace;
+	bool needs_supervisor; /* an option cannot be met without it */
+};
+
+extern const struct argp control_argp;
 
 struct options {
 	const char *container;
@@ -16,6 +36,7 @@ struct options {
 	bool stats, self_test;
 	double tolerance;
 	struct player_options player;
+	struct control_options control;
 };
 
 void options_parse(struct options *options, int argc, char **argv);

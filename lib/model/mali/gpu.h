@@ -50,6 +50,7 @@ enum mali_phase {
 	MALI_STARTING,
 	MALI_EXECUTING,
 	MALI_STALLED,
+	MALI_HUNG,
 	MALI_ENDING
 };
 
@@ -89,6 +90,7 @@ struct mali_gpu {
 	struct mali_jobs jobs;
 	struct mali_address_space spaces[MALI_AS_COUNT];
 	struct mali_tlb_entry tlb[MALI_TLB_ENTRIES];
+	bool spoil_entry; /* injected: the walk under way clears the entry that it finds */
 };
 
 static inline void mali_set_half(uint64_t *whole, bool high, uint32_t half)

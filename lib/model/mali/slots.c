@@ -40,12 +40,14 @@ static void end_chain(struct mali_gpu *gpu, uint32_t result, uint64_t from_ns)
 /* Cores are checked as the chain is submitted, so that one that beats their power-up faults. */
 static void start_chain(struct mali_gpu *gpu)
 {
-	const struct mali_power *power = gpu->control.power;
+	struct mali_power *power = gpu->control.power;
 	const struct mali_submission *job = &running_slot(gpu)->current;
 	uint32_t cores = (uint32_t)job->affinity & gpu->model->sku->cores;
 	uint64_t now = gpu->model->now_ns;
 
-	gpu->model->counters.chains++;
+	model_begin_job(gpu->model);
+	if (model_strikes(gpu->model, MODEL_CORES_OFFLINE))
+		power[MALI_DOMAIN_SHADER] = (struct mali_power){ 0 };
 	if (!cores) {
 		model_note_fault(gpu->model, "the job's affinity names no core of this GPU");
 		end_chain(gpu, MALI_EXCEPTION_JOB_AFFINITY_FAULT, now);
@@ -54,6 +56,8 @@ static void start_chain(struct mali_gpu *gpu)
 		end_chain(gpu, MALI_EXCEPTION_JOB_POWER_FAULT, now);
 	} else if (running_space(gpu) >= MALI_AS_COUNT) {
 		end_chain(gpu, MALI_EXCEPTION_JOB_CONFIG_FAULT, now);
+	} else if (model_strikes(gpu->model, MODEL_HANG)) {
+		gpu->jobs.phase = MALI_HUNG;
 	} else {
 		mali_executor_start(gpu->executor, job->head, cores);
 		enter_phase(gpu, MALI_STARTING, now);

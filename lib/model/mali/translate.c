@@ -1,4 +1,6 @@
 /* The page-table walk, in both formats, and the TLB in front of it. */
+#include <string.h>
+
 #include "gpu/memory.h"
 #include "model/mali/gpu.h"
 
@@ -29,11 +31,10 @@ static unsigned permissions(uint64_t entry, bool lpae)
 }
 
 /* Fills in `found`, whose page is set, or returns an exception's code. */
-static uint32_t walk(const struct mali_gpu *gpu, uint64_t table, bool lpae,
-		     struct mali_tlb_entry *found)
+static uint32_t walk(struct mali_gpu *gpu, uint64_t table, bool lpae, struct mali_tlb_entry *found)
 {
 	for (unsigned level = 0;; level++) {
-		const uint8_t *entries = physical_page(gpu, table & MALI_PTE_ADDRESS);
+		uint8_t *entries = physical_page(gpu, table & MALI_PTE_ADDRESS);
 		uint64_t index =
 			(found->page >> level_shift(level)) % (1U << MALI_TABLE_INDEX_BITS);
 
@@ -49,6 +50,10 @@ static uint32_t walk(const struct mali_gpu *gpu, uint64_t table, bool lpae,
 		}
 		if (!level || type != (level == LAST_LEVEL ? page_type : MALI_PTE_TYPE_BLOCK))
 			return MALI_EXCEPTION_TRANSLATION_FAULT_0 + level;
+		if (gpu->spoil_entry) {
+			memset(entries + index * sizeof(entry), 0, sizeof(entry));
+			return MALI_EXCEPTION_TRANSLATION_FAULT_0 + level;
+		}
 		if (!lpae && !(entry & MALI_PTE_AARCH64_ACCESSED))
 			return MALI_EXCEPTION_ACCESS_FLAG_0 + level;
 		uint64_t within = (UINT64_C(1) << level_shift(level)) - 1;
@@ -60,7 +65,7 @@ static uint32_t walk(const struct mali_gpu *gpu, uint64_t table, bool lpae,
 	}
 }
 
-static uint32_t look_up(const struct mali_gpu *gpu, struct mali_tlb_entry *found)
+static uint32_t look_up(struct mali_gpu *gpu, struct mali_tlb_entry *found)
 {
 	const struct mali_translation_settings *settings = &gpu->spaces[found->space].active;
 	uint64_t mode = settings->config & MALI_AS_TRANSCFG_MODE;
@@ -86,6 +91,8 @@ uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,
 	uint64_t page = address - address % GPU_PAGE_SIZE;
 	struct mali_tlb_entry *cached = &gpu->tlb[page / GPU_PAGE_SIZE % MALI_TLB_ENTRIES];
 
+	gpu->spoil_entry = model_strikes(gpu->model, MODEL_PAGE_INVALID);
+	cached->valid &= !gpu->spoil_entry;
 	if (!cached->valid || cached->page != page || cached->space != space) {
 		struct mali_tlb_entry found = { .page = page, .space = space, .valid = true };
 

@@ -1,0 +1,158 @@
+/* Recovery and preemption: what happens between the attempts at an entry. */
+#include "supervisor.h"
+
+enum gr_status gr_hand_over(struct gr *gr)
+{
+	struct gr_fault cause;
+	enum gr_status status = GR_OK;
+
+	/* Any of these may fail too, but what led here is the thing to report. */
+	gr_copy(&cause, &gr->fault, sizeof(cause));
+	if (gr->gpu_touched) {
+		if (gr->backend.stop(gr) || gr->backend.flush(gr, GR_FLUSH_CACHES))
+			gr->supervisor.run.torn = true;
+		status = gr_reset(gr);
+	}
+	gr_copy(&gr->fault, &cause, sizeof(cause));
+	gr->table_set = gr->set_up = false;
+	return status;
+}
+
+static bool may_pass(enum gr_status status)
+{
+	return status >= GR_E_DIVERGED && status <= GR_E_MMU_FAULT;
+}
+
+static enum gr_status run_to_end(struct gr *gr)
+{
+	struct gr_supervisor *supervisor = &gr->supervisor;
+	struct gr_run *run = &supervisor->run;
+	enum gr_status status;
+
+	supervisor->asked = supervisor->paused = false;
+	while ((status = gr_attempt(gr))) {
+		if (may_pass(status))
+			status = gr->backend.diagnose(gr, status);
+		gr->fault.status = status;
+		run->torn |= status != GR_E_PREEMPTED;
+		enum gr_status stuck = gr_hand_over(gr);
+
+		if (stuck) {
+			/* A job may still be writing, so there is nothing to roll back onto. */
+			gr->initialised = false;
+			return gr->fault.status = status == GR_E_PREEMPTED ? stuck : status;
+		}
+		if (status == GR_E_PREEMPTED) {
+			gr->statistics.preemptions++;
+			supervisor->paused = supervisor->handed_over = true;
+			return status;
+		}
+		if (!may_pass(status) || run->failures >= supervisor->settings.retries ||
+		    !gr_roll_back(gr)) {
+			gr_abandon(gr);
+			return status;
+		}
+		if (supervisor->settings.observe)
+			supervisor->settings.observe(supervisor->settings.observer, &gr->fault);
+		run->failures++;
+		gr->statistics.retries++;
+		gr_clear_fault(gr);
+	}
+	gr->initialised = gr->set_up = true;
+	return GR_OK;
+}
+
+static enum gr_status replay(struct gr *gr, uint32_t entry)
+{
+	struct gr_run *run = &gr->supervisor.run;
+
+	if (gr->supervisor.paused)
+		gr_abandon(gr);
+	gr_zero(run, sizeof(*run));
+	run->entry = entry;
+	run->jobs_before = gr->statistics.finished_jobs;
+	run->from_zeros = gr_in_init(gr) || !gr->memory_used;
+	if (gr_in_init(gr))
+		gr->initialised = false;
+	return run_to_end(gr);
+}
+
+enum gr_status gr_resume(struct gr *gr)
+{
+	gr_clear_fault(gr);
+	if (!gr->supervisor.paused)
+		return gr->fault.status = GR_E_ARGUMENT;
+	if (gr_roll_back(gr))
+		return run_to_end(gr);
+	gr->fault.entry = gr->supervisor.run.entry;
+	gr_abandon(gr);
+	return gr->fault.status = GR_E_CHECKPOINT;
+}
+
+enum gr_status gr_yield(struct gr *gr)
+{
+	struct gr_supervisor *supervisor = &gr->supervisor;
+
+	gr_clear_fault(gr);
+	if (!supervisor->replay)
+		return gr->fault.status = GR_E_ARGUMENT;
+	if (supervisor->paused)
+		return GR_OK;
+	supervisor->run.torn = false;
+	gr->fault.status = gr_hand_over(gr);
+	supervisor->handed_over = true;
+	/* Between entries there is no copy to mend memory from. */
+	if (supervisor->run.torn || gr->fault.status)
+		gr->initialised = false;
+	return gr->fault.status;
+}
+
+static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supervision)
+{
+	struct gr_supervisor *supervisor = &gr->supervisor;
+	struct gr_supervision *settings = &supervisor->settings;
+
+	gr_zero(supervisor, sizeof(*supervisor));
+	gr_copy_struct(settings, supervision, supervision->struct_size, sizeof(*settings));
+	if (settings->flags & ~(unsigned)GR_CHECKPOINT_ENTRIES ||
+	    settings->retry_delay_ns > GR_MAX_DELAY_NS)
+		return GR_E_ARGUMENT;
+	if (!settings->retry_delay_ns)
+		settings->retry_delay_ns = GR_DEFAULT_RETRY_DELAY_NS;
+	if (!settings->look_ns)
+		settings->look_ns = GR_DEFAULT_LOOK_NS;
+	GR_TRY(gr_survey(gr));
+	gr_clear_fault(gr);
+	uint64_t size = supervisor->state_bytes +
+			(gr_keeps_checkpoints(gr) ? supervisor->changing_bytes : 0);
+
+	size += -size % GR_PAGE_SIZE;
+	if (gr->summary.total_bytes + size > gr_min(gr_memory_cap(gr), SIZE_MAX))
+		return gr_fail_value(gr, GR_E_MEMORY_CAP, gr_memory_cap(gr),
+				     gr->summary.total_bytes + size);
+	supervisor->store.size = size;
+	if (size)
+		GR_TRY(gr_allocate(gr, &supervisor->store, 0));
+	gr->summary.total_bytes += size;
+	supervisor->replay = replay;
+	return GR_OK;
+}
+
+enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision)
+{
+	gr_clear_fault(gr);
+	return gr->fault.status = !gr->loaded || gr->supervisor.replay || !supervision ||
+						  !supervision->struct_size
+					  ? GR_E_ARGUMENT
+					  : supervise(gr, supervision);
+}
+
+enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size)
+{
+	gr_clear_fault(gr);
+	gr->fault.status =
+		gr->loaded ? gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED) : GR_E_ARGUMENT;
+	if (!gr->fault.status)
+		gr_move(gr, GR_FROM_GPU, address, data, size);
+	return gr->fault.status;
+}

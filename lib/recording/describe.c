@@ -1,0 +1,33 @@
+#include "recording/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "recording/operands.h"
+
+char *action_describe(const struct recording *recording, const struct action *action)
+{
+	char *text;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		out_of_memory();
+	fputs(opcodes[action->opcode].name, stream);
+	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
+	     operand++)
+		if (operand_is_shown(action, operand))
+			fprintf(stream, " %s=%s", operand->name,
+				operand_format(recording, operand, operand_get(action, operand))
+					.text);
+	if (action->extents.count)
+		fprintf(stream, " %" PRIu64 " bytes in %zu extents from 0x%" PRIx64,
+			upload_size(action), action->extents.count,
+			action->extents.items[0].address);
+	if (action->origin)
+		fprintf(stream, "  ; %s:%" PRIu64, recording->source ? recording->source : "",
+			action->origin);
+	if (fclose(stream))
+		out_of_memory();
+	return text;
+}

@@ -1,0 +1,41 @@
+/* Runs entries under libgr's supervisor, playing the other user of the GPU and the debugger. */
+#ifndef GRRUN_CONTROL_H
+#define GRRUN_CONTROL_H
+
+#include "cli/json.h"
+#include "recording/signature.h"
+#include "src/grrun/options.h"
+
+struct control {
+	const struct control_options *options;
+	const struct recording *recording;
+	struct player *player;
+	struct gr_platform model; /* the callbacks that those here pass on to */
+	struct public_key key;
+	bool *requested;                   /* one for each of the options' requests */
+	uint64_t wanted_at, wanted_access; /* model time and accesses at the open request */
+	uint64_t uncounted_jobs;
+	bool preparing, wanted, stopped;
+	uint64_t longest_handover_ns, most_handover_accesses;
+	ARRAY(char *) failures; /* of the entry under way, that were retried */
+};
+
+/*
+ * Opens the player, and parses the container into `recording`. Takes over `container`. The struct
+ * must not move, and is closed even if this fails.
+ */
+bool control_open(struct control *control, const struct options *options, struct player *player,
+		  byte_array container, struct recording *recording, struct diag *diag);
+void control_close(struct control *control);
+
+/* Runs init for a checkpoint to be restored over. Its jobs do not count towards a stop. */
+bool control_prepare(struct control *control, struct diag *diag);
+/* Each is true if the entry ended or `stopped` was set. */
+bool control_replay(struct control *control, uint32_t entry, struct diag *diag);
+bool control_resume(struct control *control, uint32_t entry, struct diag *diag);
+
+/* Says which of the injections, requests and stops that were asked for never came about. */
+void control_warn_of_unused(const struct control *control);
+void control_print_statistics(const struct control *control, struct json *json);
+
+#endif
