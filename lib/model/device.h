@@ -4,6 +4,7 @@
 
 #include "cli/diag.h"
 #include "gpu/gpu.h"
+#include "model/caches.h"
 #include "model/model.h"
 
 #define MODEL_NEVER UINT64_MAX
@@ -34,6 +35,7 @@ struct model {
 	struct model_bus bus;
 	struct model_options options;
 	struct model_counters counters;
+	struct model_caches caches;
 	struct model_injector injector;
 	uint64_t now_ns, random;
 	bool has_fault;

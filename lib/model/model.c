@@ -33,8 +33,10 @@ struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 
 void model_free(struct model *model)
 {
-	if (model)
-		model->family->destroy(model->device);
+	if (!model)
+		return;
+	model->family->destroy(model->device);
+	model_free_caches(model);
 	free(model);
 }
 

@@ -25,6 +25,7 @@ struct model_options {
 	unsigned host_threads; /* 0 is one per processor */
 	bool reference_engine; /* the simple interpreter, which the fast one is tested against */
 	bool portable_vectors; /* the fast engine leaves out AVX2, as it does on other hosts */
+	bool strict_caches;    /* each side sees stale bytes until both have flushed */
 };
 
 struct model_counters {
@@ -43,6 +44,18 @@ void model_free(struct model *model);
 /* Each access takes a little model time. */
 uint32_t model_read(struct model *model, unsigned group, uint32_t offset);
 void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t value);
+
+enum model_sync {
+	MODEL_SYNC_FOR_GPU, /* the CPU has cleaned its cache */
+	MODEL_SYNC_FOR_CPU, /* it has invalidated it */
+	MODEL_SYNC_BOTH,    /* it has cleaned the lines that it changed, and invalidated them all */
+};
+
+/*
+ * With strict caches, the bus's pages are what the CPU sees, and the model keeps memory itself.
+ * This moves the cache lines of a physical range between the two.
+ */
+void model_sync(struct model *model, uint64_t physical, uint64_t size, enum model_sync direction);
 
 /* Lets time pass until one of the lines is raised, and returns those that are; 0 on timeout. */
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns);

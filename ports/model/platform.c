@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "cli/bytes.h"
 #include "cli/random.h"
 #include "gpu/memory.h"
 
@@ -83,7 +84,8 @@ static int allocate_pages(struct model_platform *platform, struct gr_allocation 
 		ARRAY_PUSH(platform->pages, cpu + i * GPU_PAGE_SIZE);
 	allocation->cpu = cpu;
 	allocation->bus = bus_address(platform, cpu);
-	allocation->zeroed = !platform->options.dirty_pages;
+	allocation->zeroed =
+		!platform->options.dirty_pages && !platform->options.model.strict_caches;
 	return 0;
 }
 
@@ -148,6 +150,19 @@ static void write_register(void *context, unsigned group, uint32_t offset, uint3
 	model_write(model_of(context), group, offset, value);
 }
 
+/* A page at a time, since neighbours for the CPU are not neighbours on the bus. */
+static void sync_range(void *context, void *cpu, size_t size, enum gr_sync direction)
+{
+	for (uint8_t *next = cpu, *end = next + size; next < end;) {
+		size_t offset = (uintptr_t)next % GPU_PAGE_SIZE;
+		size_t part = MIN((size_t)(end - next), GPU_PAGE_SIZE - offset);
+
+		model_sync(model_of(context), bus_address(context, next - offset) + offset, part,
+			   direction == GR_SYNC_FOR_GPU ? MODEL_SYNC_FOR_GPU : MODEL_SYNC_FOR_CPU);
+		next += part;
+	}
+}
+
 static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_ns)
 {
 	return model_wait(model_of(context), lines, timeout_ns);
@@ -184,6 +199,7 @@ void model_platform_start(struct model_platform *platform, const struct gpu_sku 
 				      .allocate = allocate,
 				      .release = release,
 				      .bus_address = bus_address,
+				      .sync = options->model.strict_caches ? sync_range : NULL,
 				      .wait_interrupt = options->polled ? NULL : wait_interrupt,
 				      .now_ns = now_ns,
 				      .sleep_ns = sleep_ns };

@@ -20,6 +20,7 @@ enum {
 	OPTION_PAGE_SEED,
 	OPTION_THREADS,
 	OPTION_REFERENCE,
+	OPTION_STRICT_CACHES,
 };
 
 enum {
@@ -51,6 +52,8 @@ static const struct argp_option option_table[] = {
 	{ "timing-seed", OPTION_TIMING_SEED, "N", 0, "Seed for how long the GPU's steps take", 1 },
 	{ "page-seed", OPTION_PAGE_SEED, "N", 0, "Seed for the order of physical pages", 1 },
 	{ "threads", OPTION_THREADS, "N", 0, "Host threads (default: one per processor)", 1 },
+	{ "strict-caches", OPTION_STRICT_CACHES, NULL, 0,
+	  "Keep stale bytes until both the CPU and the GPU have flushed", 1 },
 	{ "reference", OPTION_REFERENCE, NULL, 0, "Use the simple, slow shader interpreter", 1 },
 	{ 0 },
 };
@@ -163,6 +166,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case OPTION_THREADS:
 		player->platform.model.host_threads =
 			(unsigned)tool_number(state, "--threads", text, 1, MOST_THREADS);
+		break;
+	case OPTION_STRICT_CACHES:
+		player->platform.model.strict_caches = true;
 		break;
 	case OPTION_REFERENCE:
 		player->platform.model.reference_engine = true;

@@ -69,6 +69,7 @@ int main(void)
 	TCase *tests = tcase_create("core");
 
 	add_bytes_tests(tests);
+	add_caches_tests(tests);
 	add_replay_tests(tests);
 	add_model_tests(tests);
 	add_hostile_tests(tests);

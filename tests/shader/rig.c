@@ -128,7 +128,7 @@ void rig_line(struct rig *rig, uint32_t group_size, uint32_t groups)
 
 enum mali_chain_state rig_resubmit(struct rig *rig)
 {
-	const struct mali_translator translator = { translate, rig };
+	const struct mali_translator translator = { .page = translate, .context = rig };
 
 	mali_executor_start(rig->executor, RIG_JOB, rig->cores);
 	rig->elapsed_ns = 0;

@@ -34,6 +34,7 @@ void mali_control_reset(struct mali_gpu *gpu)
 	memset(gpu->interrupts, 0, sizeof(gpu->interrupts));
 	mali_jobs_reset(gpu);
 	mali_mmu_reset(gpu);
+	model_invalidate_caches(gpu->model);
 }
 
 void mali_count_flush(struct mali_gpu *gpu)
@@ -103,6 +104,9 @@ static void run_command(struct mali_gpu *gpu, uint32_t command)
 		gpu->control.reset_at = model_later(gpu->model, FASTEST_RESET_NS, SLOWEST_RESET_NS);
 	} else if (command == MALI_GPU_COMMAND_CLEAN_CACHES ||
 		   command == MALI_GPU_COMMAND_CLEAN_INVALIDATE_CACHES) {
+		gpu->control.flush_mode = command == MALI_GPU_COMMAND_CLEAN_CACHES
+						  ? MALI_FLUSH_MODE_CLEAN
+						  : MALI_FLUSH_MODE_CLEAN_INVALIDATE;
 		gpu->control.clean_at = model_later(gpu->model, FASTEST_CLEAN_NS, SLOWEST_CLEAN_NS);
 	} else if (command != MALI_GPU_COMMAND_NOP) {
 		mali_misuse(gpu, "GPU_COMMAND was given a command that the model does not have");
@@ -145,8 +149,10 @@ void mali_control_handle_events(struct mali_gpu *gpu)
 	struct mali_control *control = &gpu->control;
 
 	finish(gpu, &control->reset_at, MALI_GPU_IRQ_RESET_COMPLETED);
-	if (finish(gpu, &control->clean_at, MALI_GPU_IRQ_CLEAN_CACHES_COMPLETED))
+	if (finish(gpu, &control->clean_at, MALI_GPU_IRQ_CLEAN_CACHES_COMPLETED)) {
+		mali_flush_caches(gpu, control->flush_mode);
 		mali_count_flush(gpu);
+	}
 	if (finish(gpu, &control->power_at,
 		   MALI_GPU_IRQ_POWER_CHANGED | MALI_GPU_IRQ_POWER_CHANGED_ALL))
 		for (unsigned domain = 0; domain < MALI_DOMAINS; domain++)

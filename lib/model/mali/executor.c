@@ -144,6 +144,19 @@ static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
 			       "it has unknown type %" PRIu64, kind);
 }
 
+static bool flush_caches(struct mali_executor *executor)
+{
+	const struct mali_translator *translator = executor->pages->translator;
+
+	if (translator->flush) {
+		translator->flush(translator->context,
+				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_CLEAN),
+				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE));
+		executor->pages = dispatch_attach(executor->dispatch, translator);
+	}
+	return true;
+}
+
 static bool start_job(struct mali_executor *executor)
 {
 	uint64_t kind = gpu_field_get(executor->job, MALI_JOB_TYPE);
@@ -151,8 +164,8 @@ static bool start_job(struct mali_executor *executor)
 	switch (kind) {
 	case MALI_JOB_KIND_NULL:
 		return true;
-	case MALI_JOB_KIND_CACHE_FLUSH: /* the model has no data cache */
-		return read_body(executor, MALI_CACHE_FLUSH_JOB_SIZE);
+	case MALI_JOB_KIND_CACHE_FLUSH:
+		return read_body(executor, MALI_CACHE_FLUSH_JOB_SIZE) && flush_caches(executor);
 	case MALI_JOB_KIND_WRITE_VALUE:
 		return read_body(executor, MALI_WRITE_VALUE_JOB_SIZE) && write_value(executor);
 	case MALI_JOB_KIND_COMPUTE:

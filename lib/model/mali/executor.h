@@ -19,6 +19,8 @@ struct mali_translator {
 	 */
 	uint8_t *(*page)(void *context, uint64_t address, enum mali_access access);
 	void *context;
+	/* For a cache-flush job; may be NULL. It ends the life of every earlier result. */
+	void (*flush)(void *context, bool clean, bool invalidate);
 };
 
 enum mali_chain_state {

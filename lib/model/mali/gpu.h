@@ -29,13 +29,13 @@ struct mali_power {
 struct mali_control {
 	uint64_t reset_at, power_at, clean_at;
 	struct mali_power power[MALI_DOMAINS];
-	uint32_t flush_id, fault_status;
+	uint32_t flush_mode, flush_id, fault_status;
 	uint32_t coherency, jm_config, shader_config, tiler_config, l2_mmu_config;
 };
 
 struct mali_submission {
 	uint64_t head, affinity;
-	uint32_t config;
+	uint32_t config, flush_id;
 	bool pending;
 };
 
@@ -126,6 +126,12 @@ uint64_t mali_jobs_next_event(struct mali_gpu *gpu, uint64_t limit_ns);
 void mali_jobs_handle_events(struct mali_gpu *gpu);
 /* The driver has answered a fault in this address space. */
 void mali_jobs_release_stall(struct mali_gpu *gpu, unsigned space);
+
+/* These matter only with strict caches. `mode` is a MALI_FLUSH_MODE. */
+void mali_flush_caches(struct mali_gpu *gpu, uint32_t mode);
+void mali_flush_for_mmu(struct mali_gpu *gpu, uint32_t command);
+void mali_flush_before_chain(struct mali_gpu *gpu, const struct mali_submission *job);
+void mali_flush_for_job(void *device, bool clean, bool invalidate);
 
 /* Returns the host page, or NULL and the exception's code. */
 uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,

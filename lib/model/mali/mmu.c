@@ -125,6 +125,7 @@ static void finish_command(struct mali_gpu *gpu, unsigned index)
 			mali_tlb_invalidate(gpu, index, space->lock_address);
 		space->locked = false;
 	}
+	mali_flush_for_mmu(gpu, space->command);
 	if (is_flush(space->command))
 		mali_count_flush(gpu);
 	mali_jobs_release_stall(gpu, index);

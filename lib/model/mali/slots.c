@@ -59,6 +59,7 @@ static void start_chain(struct mali_gpu *gpu)
 	} else if (model_strikes(gpu->model, MODEL_HANG)) {
 		gpu->jobs.phase = MALI_HUNG;
 	} else {
+		mali_flush_before_chain(gpu, job);
 		mali_executor_start(gpu->executor, job->head, cores);
 		enter_phase(gpu, MALI_STARTING, now);
 	}
@@ -93,6 +94,7 @@ static void finish_chain(struct mali_gpu *gpu, unsigned index, uint32_t result)
 	gpu->interrupts[MALI_LINE_JOB].raw |=
 		1U << (index + (result == MALI_EXCEPTION_DONE ? MALI_JOB_IRQ_DONE_SHIFT
 							      : MALI_JOB_IRQ_FAILED_SHIFT));
+	mali_flush_caches(gpu, GPU_BITS(slot->current.config, MALI_JS_CONFIG_END_FLUSH));
 	if (slot->current.config & MALI_JS_CONFIG_END_FLUSH)
 		mali_count_flush(gpu);
 }
@@ -186,6 +188,8 @@ bool mali_jobs_write(struct mali_gpu *gpu, uint32_t offset, uint32_t value)
 		mali_set_half(&next->affinity, offset == MALI_JS_AFFINITY_NEXT_HI(0), value);
 	else if (offset == MALI_JS_CONFIG_NEXT(0))
 		next->config = value;
+	else if (offset == MALI_JS_FLUSH_ID_NEXT(0))
+		next->flush_id = value;
 	else if (offset == MALI_JS_COMMAND_NEXT(0))
 		next->pending = value == MALI_JS_COMMAND_START;
 	schedule(gpu);
@@ -201,7 +205,7 @@ static uint8_t *translate_for_cores(void *context, uint64_t address, enum mali_a
 
 static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 {
-	const struct mali_translator translator = { translate_for_cores, gpu };
+	const struct mali_translator translator = { translate_for_cores, gpu, mali_flush_for_job };
 	struct mali_jobs *jobs = &gpu->jobs;
 	struct mali_chain_progress progress;
 

@@ -14,11 +14,6 @@ static unsigned level_shift(unsigned level)
 	       (LAST_LEVEL - level) * MALI_TABLE_INDEX_BITS;
 }
 
-static uint8_t *physical_page(const struct mali_gpu *gpu, uint64_t physical)
-{
-	return gpu->model->bus.page(gpu->model->bus.context, physical);
-}
-
 static unsigned permissions(uint64_t entry, bool lpae)
 {
 	bool readable = entry & MALI_PTE_ACCESSIBLE;
@@ -34,7 +29,8 @@ static unsigned permissions(uint64_t entry, bool lpae)
 static uint32_t walk(struct mali_gpu *gpu, uint64_t table, bool lpae, struct mali_tlb_entry *found)
 {
 	for (unsigned level = 0;; level++) {
-		uint8_t *entries = physical_page(gpu, table & MALI_PTE_ADDRESS);
+		uint8_t *entries = model_page_to_read(gpu->model, MODEL_CACHE_TABLES,
+						      table & MALI_PTE_ADDRESS);
 		uint64_t index =
 			(found->page >> level_shift(level)) % (1U << MALI_TABLE_INDEX_BITS);
 
@@ -106,7 +102,9 @@ uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,
 		return NULL;
 	}
 	*exception = MALI_EXCEPTION_JOB_BUS_FAULT;
-	return physical_page(gpu, cached->physical);
+	return access == MALI_ACCESS_WRITE
+		       ? model_page_to_write(gpu->model, cached->physical)
+		       : model_page_to_read(gpu->model, MODEL_CACHE_DATA, cached->physical);
 }
 
 void mali_tlb_invalidate(struct mali_gpu *gpu, unsigned space, uint64_t lock_address)

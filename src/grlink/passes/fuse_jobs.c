@@ -150,6 +150,9 @@ static bool add_job(struct fuser *fuser, const struct walk *walk)
 		} else {
 			fuser->job.timeout_us =
 				MIN(fuser->job.timeout_us + job->timeout_us, GR_MAX_TIMEOUT_US);
+			/* The chain flushes wherever any of its jobs did. */
+			fuser->job.flags |=
+				job->flags & walk->recording->sku->family->flushing_flags;
 			action_free(walk->action);
 		}
 		clone_chain(fuser, walk, &cloneable);
