@@ -63,7 +63,7 @@ static enum gr_status act(struct gr *gr, const struct gr_walk *walk)
 
 	if (opcode == GR_OP_WAIT || opcode == GR_OP_WAIT_INTERRUPT || opcode == GR_OP_RUN_JOB)
 		gr->supervisor.limit_wait = limit_wait;
-	enum gr_status status = gr_run_action(gr, &walk->action, walk->progress.timeout_ns);
+	enum gr_status status = gr_run_action(gr, walk);
 
 	gr->supervisor.limit_wait = NULL;
 	return status == GR_E_TIMEOUT && gr->supervisor.asked ? GR_E_PREEMPTED : status;

@@ -31,6 +31,11 @@ static uint32_t fixed_memory_checksum(struct gr *gr)
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		const struct gr_mapping *mapping = &gr->mappings[i];
 
+		/* A host's addresses are in the memory's pointers, so they must be the same too. */
+		if (gr->hosting.run_action) {
+			sums[1] = (uint32_t)(mapping->bus >> GR_PAGE_SHIFT);
+			sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
+		}
 		if (mapping->changes)
 			continue;
 		gr_sync(gr, mapping->cpu, (size_t)mapping->size, GR_SYNC_FOR_CPU);

@@ -1,16 +1,5 @@
 /* Reads the parts of a container in place. Every read is checked against the file's bounds. */
-#include "internal.h"
-
-/* Offsets in ELF64's file and section headers. */
-enum {
-	ELF_IDENTITY_SIZE = 7,
-	ELF_SECTION_TABLE = 40,
-	ELF_SECTION_COUNT = 60,
-	ELF_HEADER_SIZE = 64,
-	SECTION_OFFSET = 24,
-	SECTION_SIZE = 32,
-	SECTION_HEADER_SIZE = 64,
-};
+#include "reader.h"
 
 /* "\177ELF", 64 bits, little-endian, version 1. */
 #define ELF_IDENTITY 0x010102464c457fULL
@@ -52,6 +41,7 @@ enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size)
 	uint32_t *header = gr->header;
 
 	gr->file = file;
+	gr->file_size = size;
 	GR_TRY(find_sections(gr, size));
 	const uint8_t *words = gr->sections[GR_SECTION_HEADER].start;
 
@@ -111,26 +101,6 @@ const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
 	return mapping;
 }
 
-/* ULEB128. Inline, because decoding numbers is a large part of the work for each job. */
-static inline uint64_t read_number(struct gr_reader *reader)
-{
-	const uint8_t *next = reader->next, *end = reader->end;
-	uint64_t value = 0;
-
-	/* The weight of the next seven bits becomes 0 once 64 are full. */
-	for (uint64_t weight = 1; weight && next < end; weight <<= 7) {
-		uint64_t byte = *(const volatile uint8_t *)next++;
-
-		value += (byte & 0x7f) * weight;
-		if (byte < 0x80) {
-			reader->next = next;
-			return value;
-		}
-	}
-	reader->overrun = true;
-	return 0;
-}
-
 /* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
 const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
 			   struct gr_reader *reader)
@@ -152,7 +122,7 @@ const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t inde
 
 static uint64_t read_up_to(struct gr_reader *reader, uint64_t highest)
 {
-	uint64_t value = read_number(reader);
+	uint64_t value = gr_read_number(reader);
 
 	reader->overrun |= value > highest;
 	return value > highest ? 0 : value;
@@ -198,7 +168,7 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 	port->size = type_sizes[info->type];
 	port->span = port->stored_size = type_sizes[port->stored_type];
 	info->size = port->elements * port->size;
-	port->address = read_number(&reader);
+	port->address = gr_read_number(&reader);
 	port->loop_count = (unsigned)read_up_to(&reader, GR_MAX_LOOPS);
 	for (unsigned i = 0; i < port->loop_count; i++) {
 		port->loops[i].count = read_factor(&reader, &room);
@@ -228,7 +198,7 @@ enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *ent
 	entry->name = gr_open_record(gr, GR_SECTION_ENTRIES, index, &reader);
 	entry->first_action = (uint32_t)read_up_to(&reader, INT32_MAX);
 	entry->action_count = (uint32_t)read_up_to(&reader, INT32_MAX);
-	entry->offset = read_number(&reader);
+	entry->offset = gr_read_number(&reader);
 	return reader.overrun ? GR_E_MALFORMED : GR_OK;
 }
 
@@ -237,14 +207,14 @@ enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr
 	static const uint8_t operand_counts[GR_OP_COUNT] = { GR_OPERAND_COUNTS };
 
 	gr->fault.offset = (uint64_t)(reader->next - gr->file);
-	uint64_t first = read_number(reader), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+	uint64_t first = gr_read_number(reader), opcode = first & ~(uint64_t)GR_OP_DELAYED;
 
 	if (opcode >= GR_OP_COUNT)
 		return GR_E_MALFORMED;
 	action->opcode = (enum gr_opcode)opcode;
-	action->delay_ns = first & GR_OP_DELAYED ? read_number(reader) : 0;
+	action->delay_ns = first & GR_OP_DELAYED ? gr_read_number(reader) : 0;
 	for (unsigned i = 0; i < GR_MAX_OPERANDS; i++)
-		action->operands[i] = i < operand_counts[opcode] ? read_number(reader) : 0;
+		action->operands[i] = i < operand_counts[opcode] ? gr_read_number(reader) : 0;
 	return reader->overrun ? GR_E_MALFORMED : GR_OK;
 }
 

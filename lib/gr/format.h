@@ -16,6 +16,10 @@ enum gr_section {
 	GR_SECTION_COUNT,
 };
 
+/* Replay through a kernel's driver reads these two as well, and finds them by name. */
+#define GR_BUFFERS_NAME ".gr.buffers"
+#define GR_RELOCATIONS_NAME ".gr.relocations"
+
 /* The header is these 32-bit words. */
 enum gr_header_word {
 	GR_HEADER_MAGIC,

@@ -27,6 +27,7 @@ enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 	if (!copy->read || !copy->write || !copy->allocate || !copy->release || !copy->now_ns)
 		return GR_E_ARGUMENT;
 	home.size = sizeof(first);
+	home.access = 0;
 	GR_TRY(gr_allocate(&first, &home, GR_ALLOCATE_CPU_ONLY));
 	*gr = (struct gr *)home.cpu;
 	gr_copy(*gr, &first, sizeof(first));

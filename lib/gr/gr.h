@@ -47,6 +47,7 @@ enum gr_status {
 	GR_E_WAIT_UNBOUNDED,
 	GR_E_TIME_CAP,
 	GR_E_SIGNATURE,
+	GR_E_FIXED_ADDRESS, /* after gr_init_hosted() only */
 
 	GR_E_ARGUMENT = 64, /* a bad index, size or struct, or a call out of turn */
 	GR_E_NO_MEMORY,
@@ -90,6 +91,9 @@ struct gr_allocation {
 	void *cpu;
 	uint64_t bus; /* of its first byte */
 	int zeroed;   /* set it to spare libgr the work, if the GPU too will see zeros */
+
+	/* Of the request: 0 if the GPU only reads it, 1 if it writes it, 2 if it executes it. */
+	unsigned access;
 };
 
 enum gr_sync {
@@ -246,6 +250,35 @@ gr_backend_function gr_mali;
 /* Copies both structs; `options` may be NULL. Does not touch the GPU. */
 enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 		       const struct gr_platform *platform, const struct gr_options *options);
+
+#define GR_HOSTED_JOB_WORDS 7
+
+struct gr_hosted_job {
+	/* Mali: the chain's address and its slot. V3D: CFG5, CFG6, and then CFG0 to CFG4. */
+	uint64_t words[GR_HOSTED_JOB_WORDS];
+	uint64_t timeout_ns;
+
+	/* The host may say where it failed, and the GPU's code for why. */
+	uint64_t fault_address;
+	uint32_t fault_code;
+};
+
+/* A kernel's driver, which owns the GPU. */
+struct gr_host {
+	size_t struct_size;
+	uint32_t family;         /* 1 for Mali, 2 for V3D */
+	uint32_t product, cores; /* as the GPU reports them; cores are a mask */
+	/* Takes the platform's context. Returns GR_OK, GR_E_TIMEOUT or GR_E_JOB_FAULT. */
+	enum gr_status (*run_job)(void *context, struct gr_hosted_job *job);
+};
+
+/*
+ * In place of gr_init(), for replay through a driver that chooses addresses itself. The platform
+ * needs no registers. It gives each allocation's GPU address as `bus`, and libgr relocates the
+ * recording to suit. Its `reset` must wait until the last job has ended.
+ */
+enum gr_status gr_init_hosted(struct gr **gr, const struct gr_host *host,
+			      const struct gr_platform *platform, const struct gr_options *options);
 
 /*
  * Verifies a container, checks that the GPU is the one that it was made for, resets the GPU and

@@ -163,6 +163,28 @@ struct gr_supervisor {
 	bool paused, asked, handed_over;
 };
 
+/* All zeros unless gr_init_hosted() made it. The core calls one pointer, so as not to link it. */
+struct gr_hosting {
+	/* For uploads, and for every action on the GPU. */
+	enum gr_status (*run_action)(struct gr *gr, const struct gr_walk *walk);
+	struct gr_host host;
+
+	enum gr_status (*check_family_target)(struct gr *gr);
+	/* Takes note of a `run job` action, or of a write that may be part of a job. */
+	void (*read_job)(struct gr *gr, const struct gr_walk *walk);
+	uint32_t product_mask;
+	unsigned pointer_size, address_words;
+
+	uint64_t words[GR_HOSTED_JOB_WORDS];
+	bool in_job, is_compute;
+
+	struct gr_reader buffers, relocations;
+	uint64_t buffer_count;
+	bool moves_known;
+	uint32_t last_upload;
+	const uint8_t *next_relocation; /* the first after that upload's */
+};
+
 struct gr {
 	struct gr_backend backend;
 	struct gr_platform platform;
@@ -172,6 +194,7 @@ struct gr {
 	struct gr_statistics statistics;
 
 	const uint8_t *file;
+	size_t file_size;
 	struct {
 		const uint8_t *start;
 		size_t size;
@@ -193,6 +216,7 @@ struct gr {
 	bool set_up;      /* and no failure has reset the GPU since */
 
 	struct gr_supervisor supervisor;
+	struct gr_hosting hosting;
 };
 
 static inline bool gr_fits(uint64_t start, uint64_t size, uint64_t limit)
@@ -318,7 +342,7 @@ void gr_delay(struct gr *gr, uint64_t duration_ns);
 
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
-enum gr_status gr_run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns);
+enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk);
 
 #pragma GCC visibility pop
 

@@ -29,6 +29,7 @@ enum gr_status gr_allocate(struct gr *gr, struct gr_mapping *mapping, unsigned f
 	request.alignment = flags & GR_ALLOCATE_CPU_ONLY ? sizeof(uint64_t) : GR_PAGE_SIZE;
 	request.highest_bus_address = (1ULL << gr->backend.bus_address_bits) - 1;
 	request.flags = flags;
+	request.access = mapping->access;
 	if (gr->platform.allocate(gr->platform.context, &request)) {
 		gr->fault.size = mapping->size;
 		return GR_E_NO_MEMORY;
@@ -48,6 +49,7 @@ enum gr_status gr_allocate_memory(struct gr *gr)
 	struct gr_mapping lists;
 
 	lists.size = gr_lists_size(gr);
+	lists.access = 0;
 	GR_TRY(gr_allocate(gr, &lists, GR_ALLOCATE_CPU_ONLY));
 	struct gr_mapping *mappings = (struct gr_mapping *)lists.cpu;
 	enum gr_status status = gr_check_mappings(gr, mappings);

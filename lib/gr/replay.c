@@ -36,8 +36,13 @@ static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
 	return GR_OK;
 }
 
-enum gr_status gr_run_action(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
+enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk)
 {
+	const struct gr_action *action = &walk->action;
+	uint64_t timeout_ns = walk->progress.timeout_ns;
+
+	if (gr->hosting.run_action && action->opcode <= GR_OP_UPLOAD)
+		return gr->hosting.run_action(gr, walk);
 	switch (action->opcode) {
 	case GR_OP_READ:
 	case GR_OP_WRITE:
@@ -94,7 +99,7 @@ static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
 		}
 		if (walk.action.delay_ns)
 			gr_delay(gr, walk.action.delay_ns);
-		GR_TRY(gr_run_action(gr, &walk.action, walk.progress.timeout_ns));
+		GR_TRY(gr_run_action(gr, &walk));
 	}
 	GR_TRY(gr_check_entry_end(gr, &walk.progress));
 	/* Register actions can pass a stale interrupt off as the end of their job. */

@@ -24,7 +24,7 @@ const char *gr_status_name(enum gr_status status)
 		"gpu-unknown\0gpu-mismatch\0map-range\0map-overlap\0map-write-execute\0"
 		"memory-cap\0register-illegal\0value-illegal\0page-table-illegal\0"
 		"order\0data-unmapped\0port-unmapped\0job-unmapped\0wait-unbounded\0"
-		"time-cap\0signature\0";
+		"time-cap\0signature\0fixed-address\0";
 	static const char others[] = "argument\0no-memory\0unbound\0needs-init\0diverged\0timeout\0"
 				     "job-fault\0mmu-fault\0preempted\0checkpoint\0";
 	const char *name = status < GR_E_ARGUMENT ? rules : others;

@@ -132,7 +132,8 @@ static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supe
 				     gr->summary.total_bytes + size);
 	supervisor->store.size = size;
 	if (size)
-		GR_TRY(gr_allocate(gr, &supervisor->store, 0));
+		GR_TRY(gr_allocate(gr, &supervisor->store,
+				   gr->hosting.run_action ? GR_ALLOCATE_CPU_ONLY : 0));
 	gr->summary.total_bytes += size;
 	supervisor->replay = replay;
 	return GR_OK;

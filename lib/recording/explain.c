@@ -121,6 +121,11 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 			 " us, but a wait must be more than 0 and at most %" PRIu64,
 			 fault->actual, fault->expected);
 		break;
+	case GR_E_FIXED_ADDRESS:
+		diag_set(cause, "it is fixed-address, and a kernel's driver chooses addresses "
+				"itself; record "
+				"it live with a port named, and link it without --fuse-jobs");
+		break;
 	case GR_E_SIGNATURE:
 		diag_set(cause, "it is not signed with the platform's key; use grlink --sign");
 		break;

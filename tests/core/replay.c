@@ -57,7 +57,7 @@ START_TEST(calls_out_of_turn_are_refused)
 		  info.shape[0] == 2);
 	ck_assert_str_eq(gr_status_name(GR_E_TIME_CAP), "time-cap");
 	ck_assert_str_eq(gr_status_name(GR_E_MMU_FAULT), "mmu-fault");
-	ck_assert_str_eq(gr_status_name(GR_E_SIGNATURE + 1), "unknown");
+	ck_assert_str_eq(gr_status_name(GR_E_FIXED_ADDRESS + 1), "unknown");
 	rig_stop(&rig);
 }
 END_TEST

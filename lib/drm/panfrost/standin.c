@@ -12,7 +12,6 @@
 
 enum {
 	SPACE = 0,
-	FRAGMENT_SLOT = 0,
 	HIGH_WORD = sizeof(uint32_t) /* from a _LO register to its _HI */
 };
 
@@ -196,7 +195,8 @@ static bool finish_job(struct drm_standin *standin, unsigned slot, struct diag *
 
 static bool run(struct drm_standin *standin, const struct drm_job *job, struct diag *diag)
 {
-	unsigned slot = job->words[PANFROST_JOB_REQUIREMENTS] ? FRAGMENT_SLOT : MALI_COMPUTE_SLOT;
+	unsigned slot =
+		job->words[PANFROST_JOB_REQUIREMENTS] ? PANFROST_FRAGMENT_SLOT : MALI_COMPUTE_SLOT;
 
 	start_job(standin, slot, job->words[PANFROST_JOB_HEAD]);
 	return finish_job(standin, slot, diag);

@@ -5,7 +5,8 @@
 #include "drm/uapi.h"
 
 enum {
-	PANFROST_REQUIRES_FRAGMENT = 1 << 0
+	PANFROST_REQUIRES_FRAGMENT = 1 << 0,
+	PANFROST_FRAGMENT_SLOT = 0
 };
 
 /* In struct drm_job. */

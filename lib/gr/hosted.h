@@ -1,0 +1,23 @@
+/* The parts of replay through a kernel's driver. */
+#ifndef GR_HOSTED_H
+#define GR_HOSTED_H
+
+#include "internal.h"
+
+#pragma GCC visibility push(hidden)
+
+/* relocate.c. The first touches no GPU memory, and needs no mappings. */
+enum gr_status gr_check_relocations(struct gr *gr);
+/* For the list of how far each buffer has moved, which takes the place of the page tables. */
+uint64_t gr_moves_size(struct gr *gr);
+/* Each buffer must lie in one mapping, or in none. */
+enum gr_status gr_check_buffers(struct gr *gr);
+/* Adjusts the pointers in the upload that has just run. */
+enum gr_status gr_relocate_upload(struct gr *gr);
+/* Between the recording's addresses and the driver's. One that is not mapped stays as it is. */
+uint64_t gr_hosted_address(struct gr *gr, uint64_t recorded);
+uint64_t gr_recorded_address(const struct gr *gr, uint64_t hosted);
+
+#pragma GCC visibility pop
+
+#endif
