@@ -6,10 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/bytes.h"
 #include "cli/number.h"
 
 enum {
-	READ_STEP = 1 << 16
+	FIRST_READ = 1 << 16
 };
 
 /* Outputs whose temporary files must go if the program ends early. */
@@ -20,41 +21,85 @@ const char *file_display_name(const char *path)
 	return strcmp(path, "-") ? path : "standard input";
 }
 
-static bool read_stream(FILE *stream, const char *name, size_t limit, byte_array *contents,
-			struct diag *diag)
+static bool fail_too_large(const char *name, size_t limit, struct diag *diag)
+{
+	return diag_fail(diag, "%s: larger than the limit of %s for this kind of file", name,
+			 number_format_size(limit).text);
+}
+
+/* Running out of memory here is this file's failure, so that a tool can go on to the next. */
+static bool make_room(byte_array *contents, size_t capacity, const char *name, struct diag *diag)
+{
+	uint8_t *larger = realloc(contents->items, capacity);
+
+	if (!larger)
+		return diag_fail(diag, "%s: cannot read: there is no memory for %s of it", name,
+				 number_format_size(capacity).text);
+	contents->items = larger;
+	contents->capacity = capacity;
+	return true;
+}
+
+/* False at the end of the stream. */
+static bool fill_room(FILE *stream, byte_array *contents)
+{
+	contents->count += fread(contents->items + contents->count, 1,
+				 contents->capacity - contents->count, stream);
+	return contents->count == contents->capacity;
+}
+
+static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniffer *sniff,
+			byte_array *contents, struct diag *diag)
 {
 	struct stat status;
-	bool too_large = !fstat(fileno(stream), &status) && S_ISREG(status.st_mode) &&
-			 (uint64_t)status.st_size > limit;
+	uint64_t size = !fstat(fileno(stream), &status) && S_ISREG(status.st_mode)
+				? (uint64_t)status.st_size
+				: 0;
 
-	while (!too_large) {
-		size_t got = fread(bytes_extend(contents, READ_STEP), 1, READ_STEP, stream);
+	if (size > limit)
+		return fail_too_large(name, limit, diag);
+	if (!make_room(contents, FIRST_READ, name, diag))
+		return false;
+	bool more = fill_room(stream, contents);
 
-		contents->count -= READ_STEP - got;
-		too_large = contents->count > limit;
-		if (got < READ_STEP)
-			break;
+	if (more && sniff && !(limit = sniff(contents))) {
+		contents->items[--contents->count] = '\0';
+		return true;
 	}
-	if (too_large)
-		return diag_fail(diag, "%s: larger than the limit of %s for this kind of file",
-				 name, number_format_size(limit).text);
+	while (more && MAX(size, contents->count) <= limit) {
+		/* The byte to spare shows that the end has come, and then holds the NUL. */
+		uint64_t wanted = size >= contents->count ? size : MIN(2 * contents->count, limit);
+
+		if (!make_room(contents, wanted + 1, name, diag))
+			return false;
+		more = fill_room(stream, contents);
+	}
+	if (MAX(size, contents->count) > limit)
+		return fail_too_large(name, limit, diag);
+	contents->items[contents->count] = '\0';
 	return !ferror(stream) || diag_fail(diag, "%s: cannot read: %s", name, strerror(errno));
 }
 
-bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag)
+bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, byte_array *contents,
+			struct diag *diag)
 {
 	FILE *stream = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
 
 	*contents = (byte_array){ 0 };
 	if (!stream)
 		return diag_fail(diag, "%s: cannot open: %s", path, strerror(errno));
-	bool ok = read_stream(stream, file_display_name(path), limit, contents, diag);
+	bool ok = read_stream(stream, file_display_name(path), limit, sniff, contents, diag);
 
 	if (stream != stdin)
 		fclose(stream);
 	if (!ok)
 		ARRAY_FREE(*contents);
 	return ok;
+}
+
+bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag)
+{
+	return file_read_sniffing(path, limit, NULL, contents, diag);
 }
 
 static void remove_unfinished(void)

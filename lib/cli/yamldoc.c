@@ -4,13 +4,8 @@
 #include <strings.h>
 
 #include "cli/file.h"
+#include "cli/limits.h"
 #include "cli/number.h"
-
-enum {
-	MAX_BYTES = 4 << 20,
-	MAX_DEPTH = 32,
-	MAX_NODES = 200000
-};
 
 static bool parser_fail(const yaml_parser_t *parser, const char *name, struct diag *diag)
 {
@@ -23,15 +18,36 @@ static bool parser_fail(const yaml_parser_t *parser, const char *name, struct di
 			 problem);
 }
 
+/* libyaml compares each with all before it, and does so before it gives any event. */
+static bool check_directives(const uint8_t *text, size_t size, const char *name, struct diag *diag)
+{
+	size_t count = 0;
+
+	/* The directive %TAG, in UTF-8 or UTF-16. */
+	for (size_t i = 0; i + 2 < size; i++)
+		count += text[i] == '%' && (text[i + 1] ? text[i + 1] : text[i + 2]) == 'T';
+	return count <= LIMIT_YAML_DIRECTIVES ||
+	       diag_fail(diag, "%s:1: more than the limit of %d directives", name,
+			 LIMIT_YAML_DIRECTIVES);
+}
+
+static bool has_anchor(const yaml_event_t *event)
+{
+	return (event->type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
+	       (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor) ||
+	       (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor);
+}
+
 /* Runs before the tree is built, since these are the shapes that make building it slow. */
 static bool check_shape(yaml_parser_t *parser, const char *name, struct diag *diag)
 {
-	unsigned depth = 0, nodes = 0, documents = 0;
+	unsigned depth = 0, nodes = 0, documents = 0, anchors = 0;
 
 	for (yaml_event_t event; yaml_parser_parse(parser, &event);) {
 		yaml_event_type_t type = event.type;
 		size_t line = event.start_mark.line + 1;
 
+		anchors += has_anchor(&event);
 		yaml_event_delete(&event);
 		if (type == YAML_STREAM_END_EVENT)
 			return true;
@@ -42,12 +58,15 @@ static bool check_shape(yaml_parser_t *parser, const char *name, struct diag *di
 			return diag_fail(diag,
 					 "%s:%zu: aliases are not accepted; write the value out",
 					 name, line);
-		if (depth > MAX_DEPTH)
+		if (depth > LIMIT_NESTING)
 			return diag_fail(diag, "%s:%zu: nested deeper than the limit of %d", name,
-					 line, MAX_DEPTH);
-		if (++nodes > MAX_NODES)
+					 line, LIMIT_NESTING);
+		if (++nodes > LIMIT_YAML_VALUES)
 			return diag_fail(diag, "%s:%zu: more than the limit of %d values", name,
-					 line, MAX_NODES);
+					 line, LIMIT_YAML_VALUES);
+		if (anchors > LIMIT_YAML_ANCHORS)
+			return diag_fail(diag, "%s:%zu: more than the limit of %d anchors", name,
+					 line, LIMIT_YAML_ANCHORS);
 		if (documents > 1)
 			return diag_fail(diag,
 					 "%s:%zu: a second document starts here; keep only one",
@@ -88,7 +107,7 @@ static void check_keys_differ(struct yamldoc *doc, yaml_node_t *mapping)
 bool yamldoc_parse(struct yamldoc *doc, const char *name, const uint8_t *text, size_t size,
 		   struct diag *diag)
 {
-	bool ok = true;
+	bool ok = check_directives(text, size, name, diag);
 
 	*doc = (struct yamldoc){ .name = name, .diag = diag };
 	for (int pass = 0; pass < 2 && ok; pass++) {
@@ -114,7 +133,7 @@ bool yamldoc_parse(struct yamldoc *doc, const char *name, const uint8_t *text, s
 bool yamldoc_load(struct yamldoc *doc, const char *path, struct diag *diag)
 {
 	byte_array text;
-	bool ok = file_read(path, MAX_BYTES, &text, diag) &&
+	bool ok = file_read(path, LIMIT_YAML_SIZE, &text, diag) &&
 		  yamldoc_parse(doc, file_display_name(path), text.items, text.count, diag);
 
 	ARRAY_FREE(text);

@@ -16,12 +16,22 @@ bool recording_parse(const char *name, const byte_array *bytes, struct recording
 	return false;
 }
 
+static size_t limit_for(const byte_array *start)
+{
+	return elf_has_magic(start) ? LIMIT_ELF_SIZE : xml_may_start(start) ? LIMIT_XML_SIZE : 0;
+}
+
+bool recording_read_bytes(const char *path, byte_array *bytes, struct diag *diag)
+{
+	return file_read_sniffing(path, LIMIT_ELF_SIZE, limit_for, bytes, diag);
+}
+
 bool recording_read(const char *path, struct recording *recording, struct diag *diag)
 {
 	byte_array bytes;
 
 	*recording = (struct recording){ 0 };
-	bool ok = file_read(path, RECORDING_MAX_FILE_SIZE, &bytes, diag) &&
+	bool ok = recording_read_bytes(path, &bytes, diag) &&
 		  recording_parse(file_display_name(path), &bytes, recording, diag);
 
 	ARRAY_FREE(bytes);

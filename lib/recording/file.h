@@ -4,9 +4,13 @@
 
 #include <stdio.h>
 
+#include "cli/limits.h"
 #include "recording/recording.h"
 
-#define RECORDING_MAX_FILE_SIZE (UINT64_C(4) << 30)
+#define RECORDING_MAX_FILE_SIZE LIMIT_ELF_SIZE
+
+/* For recording_parse(). Of a file that is neither ELF nor XML, it gives only the start. */
+bool recording_read_bytes(const char *path, byte_array *bytes, struct diag *diag);
 
 /* These take any of the three forms, and leave nothing to free when they fail. */
 bool recording_read(const char *path, struct recording *recording, struct diag *diag);
@@ -28,6 +32,7 @@ bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes
 		struct diag *diag);
 uint32_t elf_checksum(const byte_array *bytes, size_t header_offset);
 
+bool xml_may_start(const byte_array *bytes);
 bool xml_parse(const char *name, const byte_array *bytes, struct recording *recording,
 	       struct diag *diag);
 void xml_write(const struct recording *recording, FILE *stream);

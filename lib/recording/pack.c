@@ -1,6 +1,8 @@
 /* zlib streams for uploads. libgr inflates in place, so every window size costs it the same. */
 #include <zlib.h>
 
+#include "cli/bytes.h"
+#include "cli/limits.h"
 #include "recording/sections.h"
 
 enum {
@@ -10,8 +12,7 @@ enum {
 	SMALLEST_USEFUL_MEMORY_LEVEL = 3,
 	/* Above this size the search takes long and gains next to nothing. */
 	LARGEST_SEARCHED = 4 << 20,
-	/* No deflate stream expands further. */
-	HIGHEST_RATIO = 1032,
+	FIRST_ROOM = 1 << 16
 };
 
 static byte_array deflate_with(const uint8_t *bytes, size_t size, int level, int memory_level,
@@ -65,16 +66,33 @@ void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_pac
 	ARRAY_FREE(best);
 }
 
+/* Memory is taken as the bytes come, since the size is only what the file claims. */
+static bool inflate_exactly(const uint8_t *packed, size_t packed_size, uint64_t size,
+			    byte_array *out)
+{
+	z_stream stream = { .next_in = (uint8_t *)packed, .avail_in = (uInt)packed_size };
+	int status = inflateInit(&stream);
+
+	while (status == Z_OK) {
+		out->capacity = MIN(size, MAX(2 * out->count, FIRST_ROOM));
+		out->items = xreallocarray(out->items, out->capacity, 1);
+		stream.next_out = out->items + out->count;
+		stream.avail_out = (uInt)(out->capacity - out->count);
+		status = inflate(&stream, Z_NO_FLUSH);
+		out->count = stream.total_out;
+	}
+	inflateEnd(&stream);
+	return status == Z_STREAM_END && out->count == size;
+}
+
 bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,
 	    byte_array *out)
 {
-	uLongf got = size;
-
+	*out = (byte_array){ 0 };
 	if (packing == GR_PACKING_NONE) {
 		bytes_append(out, packed, packed_size);
 		return packed_size == size;
 	}
-	return size / HIGHEST_RATIO <= packed_size &&
-	       uncompress(bytes_extend(out, size), &got, packed, packed_size) == Z_OK &&
-	       got == size;
+	return size / LIMIT_INFLATION_RATIO <= packed_size &&
+	       inflate_exactly(packed, packed_size, size, out);
 }

@@ -1,12 +1,19 @@
 #include "recording/xml_document.h"
 
 #include <ctype.h>
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
-#include <limits.h>
 #include <string.h>
 
+#include "cli/bytes.h"
+#include "cli/limits.h"
 #include "cli/text.h"
+#include "recording/file.h"
+
+enum {
+	LONGEST_TAG = sizeof("buffer")
+};
 
 static const unsigned char schema_text[] = {
 #include "recording/recording_xsd.h"
@@ -65,8 +72,84 @@ static void refuse_doctype(void *context, const xmlChar *name, const xmlChar *pu
 	xmlStopParser(parser);
 }
 
+static void start_element(void *context, const xmlChar *name, const xmlChar *prefix,
+			  const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
+			  int attribute_count, int defaulted_count, const xmlChar **attributes)
+{
+	xmlParserCtxtPtr parser = context;
+	struct xml_document *document = parser->_private;
+	struct diag cause;
+
+	if (parser->nodeNr < LIMIT_NESTING) {
+		xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces,
+				      attribute_count, defaulted_count, attributes);
+		return;
+	}
+	diag_set(&cause, "nested deeper than the limit of %d [too-large]", LIMIT_NESTING);
+	fail_at(document, parser->input->line + document->skipped_lines, cause.text);
+	xmlStopParser(parser);
+}
+
+struct tally {
+	const char *tag, *plural, *rule;
+	size_t limit, count;
+};
+
+static bool is_tag(const uint8_t *text, const char *tag)
+{
+	while (*tag && *text == (uint8_t)*tag) {
+		text++;
+		tag++;
+	}
+	return !*tag && (isspace(*text) || *text == '/' || *text == '>');
+}
+
+/*
+ * The tree takes many times the memory of its text, and libxml2 compares each attribute with all
+ * before it. So these are counted first, by their punctuation, which errs on the high side.
+ */
+static bool check_counts(const char *name, const byte_array *bytes, struct diag *diag)
+{
+	struct tally tallies[] = {
+		{ NULL, "attributes in one element", "too-large", LIMIT_XML_ATTRIBUTES, 0 },
+		{ NULL, "elements", "too-large", LIMIT_XML_ELEMENTS, 0 },
+		{ "port", "ports", "malformed", GR_MAX_PORTS, 0 },
+		{ "entry", "entries", "malformed", GR_MAX_ENTRIES, 0 },
+		{ "map", "mappings", "malformed", GR_MAX_MAPPINGS, 0 },
+		{ "buffer", "buffers", "too-large", LIMIT_BUFFERS, 0 },
+		{ "bytes", "extents", "too-large", LIMIT_EXTENTS, 0 },
+		{ "vector", "test vectors", "too-large", LIMIT_VECTORS, 0 },
+	};
+	struct tally *attributes = &tallies[0], *elements = &tallies[1], *over = NULL;
+	const uint8_t *text = bytes->items;
+	bool in_element = false;
+	size_t line = 1;
+
+	for (size_t i = 0; i + LONGEST_TAG < bytes->count && !over; i++) {
+		line += text[i] == '\n';
+		if (text[i] == '=' && in_element && ++attributes->count > attributes->limit)
+			over = attributes;
+		if (text[i] != '<')
+			continue;
+		/* In UTF-16, a zero comes between. */
+		uint8_t first = text[i + 1] ? text[i + 1] : text[i + 2];
+
+		in_element = first != '/' && first != '!';
+		attributes->count = 0;
+		if (first != '/' && ++elements->count > elements->limit)
+			over = elements;
+		for (struct tally *tally = elements + 1; tally < tallies + COUNT_OF(tallies);
+		     tally++)
+			if (first == *tally->tag && is_tag(text + i + 1, tally->tag) &&
+			    ++tally->count > tally->limit)
+				over = tally;
+	}
+	return !over || diag_fail(diag, "%s:%zu: more than the limit of %zu %s [%s]", name, line,
+				  over->limit, over->plural, over->rule);
+}
+
 /* XML allows nothing before its declaration, but editors and scripts leave blank lines there. */
-static size_t skip_leading_space(struct xml_document *document, const byte_array *bytes)
+static size_t skip_leading_space(const byte_array *bytes, long *lines)
 {
 	static const char mark[] = "\xef\xbb\xbf";
 	size_t start = bytes->count >= strlen(mark) && !memcmp(bytes->items, mark, strlen(mark))
@@ -74,31 +157,43 @@ static size_t skip_leading_space(struct xml_document *document, const byte_array
 			       : 0;
 
 	for (; start < bytes->count && isspace(bytes->items[start]); start++)
-		document->skipped_lines += bytes->items[start] == '\n';
+		*lines += bytes->items[start] == '\n';
 	return start;
+}
+
+bool xml_may_start(const byte_array *bytes)
+{
+	long lines = 0;
+	size_t start = skip_leading_space(bytes, &lines), size = bytes->count - start;
+
+	return !size || bytes->items[start] == '<' ||
+	       xmlDetectCharEncoding(bytes->items + start, (int)MIN(size, 4)) !=
+		       XML_CHAR_ENCODING_NONE;
 }
 
 bool xml_document_parse(struct xml_document *document, const char *name, const byte_array *bytes,
 			struct diag *diag)
 {
 	*document = (struct xml_document){ .name = name, .diag = diag };
-	size_t start = skip_leading_space(document, bytes), size = bytes->count - start;
+	size_t start = skip_leading_space(bytes, &document->skipped_lines),
+	       size = bytes->count - start;
 
-	if (!size || xmlDetectCharEncoding(bytes->items + start, size < 4 ? (int)size : 4) ==
-			     XML_CHAR_ENCODING_NONE)
-		if (!size || bytes->items[start] != '<')
-			return diag_fail(diag,
-					 "%s: byte %zu: neither ELF nor XML, so not a GPUReplay "
-					 "file [not-container]",
-					 name, start);
-	if (size > INT_MAX)
+	if (!size || !xml_may_start(bytes))
+		return diag_fail(diag,
+				 "%s: byte %zu: neither ELF nor XML, so not a GPUReplay "
+				 "file [not-container]",
+				 name, start);
+	if (size > LIMIT_XML_SIZE)
 		return diag_fail(diag, "%s: larger than the limit of 2 GiB for XML", name);
+	if (!check_counts(name, bytes, diag))
+		return false;
 	xmlParserCtxtPtr parser = xmlNewParserCtxt();
 
 	if (!parser)
 		out_of_memory();
 	parser->_private = document;
 	parser->sax->internalSubset = refuse_doctype;
+	parser->sax->startElementNs = start_element;
 	xmlSetStructuredErrorFunc(document, (xmlStructuredErrorFunc)note_error);
 	document->tree =
 		xmlCtxtReadMemory(parser, (const char *)bytes->items + start, (int)size, NULL, NULL,

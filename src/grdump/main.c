@@ -117,7 +117,7 @@ int main(int argc, char **argv)
 	tool_start("grdump", &argp, argc, argv, &options);
 	const char *name = file_display_name(options.path);
 	char *printable = text_printable(name);
-	bool ok = file_read(options.path, RECORDING_MAX_FILE_SIZE, &bytes, &diag) &&
+	bool ok = recording_read_bytes(options.path, &bytes, &diag) &&
 		  recording_parse(name, &bytes, &recording, &diag);
 
 	if (ok && options.xml)

@@ -179,7 +179,7 @@ int main(int argc, char **argv)
 	struct diag diag;
 
 	tool_start("grpatch", &argp, argc, argv, &options);
-	bool ok = file_read(options.input, RECORDING_MAX_FILE_SIZE, &bytes, &diag) &&
+	bool ok = recording_read_bytes(options.input, &bytes, &diag) &&
 		  recording_parse(file_display_name(options.input), &bytes, &recording, &diag) &&
 		  run(&options, &bytes, &recording, &diag);
 

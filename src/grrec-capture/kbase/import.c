@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/limits.h"
 #include "gpu/chain.h"
 #include "recording/sequence.h"
 #include "recording/split.h"
@@ -107,6 +108,7 @@ static bool read_submissions(struct importer *importer)
 	struct ranges lost = { 0 };
 	struct keymap seen = { 0 };
 	struct action job;
+	size_t pointers = 0;
 	bool ok = true;
 
 	ranges_merge(&importer->trace.translated);
@@ -120,6 +122,15 @@ static bool read_submissions(struct importer *importer)
 			continue;
 		ARRAY_PUSH(importer->submissions, (struct submission){ .begin = i });
 		ok = read_submission(importer, &job, &lost, &seen);
+		pointers += importer->submissions.items[importer->submissions.count - 1]
+				    .chain.pointers.count;
+		if (ok && pointers > LIMIT_TRACE_POINTERS)
+			ok = diag_fail(importer->diag,
+				       "%s:%" PRIu64
+				       ": the jobs so far hold more than the limit of %d "
+				       "pointers; record a shorter run",
+				       importer->trace.paths[KBASE_FILE_HISTORY], job.origin,
+				       LIMIT_TRACE_POINTERS);
 	}
 	ranges_free(&lost);
 	keymap_free(&seen);

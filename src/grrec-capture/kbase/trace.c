@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "cli/file.h"
+#include "cli/limits.h"
 #include "gpu/mali/mali.h"
 
-#define LARGEST_FILE (UINT64_C(4) << 30)
 #define ADDRESS_LIMIT (UINT64_C(1) << MALI_ADDRESS_BITS)
 #define END_OF_TABLES UINT64_C(0xffffffffff)
 #define COPY_AGAIN "; copy or record the trace again"
@@ -99,7 +99,14 @@ static bool parse_region(struct kbase_trace *trace, struct cursor *cursor)
 
 static bool parse_memory(struct kbase_trace *trace, struct cursor *cursor)
 {
+	size_t count = 0;
+
 	do {
+		if (++count > LIMIT_TRACE_REGIONS)
+			return diag_fail(cursor->diag,
+					 "%s: byte %zu: more than the limit of %d regions; record "
+					 "a shorter run",
+					 cursor->path, cursor->offset, LIMIT_TRACE_REGIONS);
 		if (!parse_region(trace, cursor))
 			return false;
 	} while (cursor->offset < cursor->file->count);
@@ -209,6 +216,8 @@ bool kbase_trace_read(const char *folder, struct kbase_trace *trace, struct diag
 {
 	static const char *const names[KBASE_FILES] = { KBASE_HISTORY, "gr_mem_contents", "gr_pgt",
 							"gr_sync_as" };
+	static const uint64_t limits[KBASE_FILES] = { LIMIT_TRACE_TEXT_SIZE, LIMIT_DUMP_SIZE,
+						      LIMIT_TABLES_SIZE, LIMIT_TABLES_SIZE };
 	const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
 	bool ok = true;
 
@@ -217,7 +226,7 @@ bool kbase_trace_read(const char *folder, struct kbase_trace *trace, struct diag
 		byte_array file;
 
 		trace->paths[i] = xasprintf("%s%s%s", folder, slash, names[i]);
-		if (!file_read(trace->paths[i], LARGEST_FILE, &file, diag))
+		if (!file_read(trace->paths[i], limits[i], &file, diag))
 			return diag_fail(
 				diag, "%s; a kbase trace is a folder that holds %s, %s, %s and %s",
 				diag->text, names[0], names[1], names[2], names[3]);

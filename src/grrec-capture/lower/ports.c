@@ -166,11 +166,11 @@ static void choose_jobs(const struct plan *plan, struct placement *placement,
 static bool place_input(struct plan *plan, struct placement *placement, bool staged)
 {
 	const struct match *first = placement->arrivals.items;
-	const struct match *end = first + placement->arrivals.count;
+	const struct match *end = first ? first + placement->arrivals.count : NULL;
 	enum gr_role role = placement->tensor->port.role;
 
 	/* Past the warm-up. If the input is not written anew there, it is where it last was. */
-	while (role == GR_ROLE_INPUT && first + 1 < end && first->job < plan->first_job)
+	while (role == GR_ROLE_INPUT && first && first + 1 < end && first->job < plan->first_job)
 		first++;
 	staged = staged || first == end;
 	for (const struct match *other = first; other < end && other->job == first->job; other++) {
