@@ -4,6 +4,7 @@
 
 #include "cli/keymap.h"
 #include "gpu/v3d/qpu_flow.h"
+#include "gpu/v3d/v3d.h"
 
 enum {
 	MOST_STEPS = 1 << 20
@@ -97,7 +98,7 @@ static bool walk_shader(struct walk *walk, uint64_t entry, struct diag *diag)
 {
 	uint32_t address = (uint32_t)entry / QPU_ALU_SIZE * QPU_ALU_SIZE;
 
-	visit(walk, address, entry & 2 /*SINGLE_SEG*/ ? QPU_FLOW_LAST_PASSED : 0);
+	visit(walk, address, entry & V3D_CSD_CFG5_SINGLE_SEG ? QPU_FLOW_LAST_PASSED : 0);
 	follow(walk, walk->starts.keys.items[0]);
 	walk->first_run_fails = walk->found.items[walk->found.count - 1].problem;
 	for (size_t i = 1; i < walk->starts.keys.count; i++)

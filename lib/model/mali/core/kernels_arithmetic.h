@@ -5,18 +5,6 @@
 #include "model/mali/core/fp.h"
 #include "model/mali/core/kernels_memory.h"
 
-HELPER words is_nan(floats value)
-{
-	floats same = value;
-
-	return (words)(value != same);
-}
-
-HELPER words canonical(floats value)
-{
-	return choose(is_nan(value), splat(FP_NAN32), (words)value);
-}
-
 HELPER words fused(floats a, floats b, floats c)
 {
 	floats result;
@@ -33,47 +21,6 @@ HELPER words high_product(words a, words b)
 	pairs even = ((pairs)a & low) * ((pairs)b & low), odd = ((pairs)a >> 32) * ((pairs)b >> 32);
 
 	return (words)(even >> 32 | (odd & ~low));
-}
-
-/* `tie` settles zeros of different signs. */
-HELPER words extreme(floats a, floats b, integers a_wins, words tie)
-{
-	words winner = choose((words)a_wins | is_nan(b), (words)a, (words)b);
-
-	return canonical((floats)choose((words)(a == b), tie, winner));
-}
-
-HELPER words from_half(words half)
-{
-	words size = half & 0x7fff, sign = (half & 0x8000) << 16;
-	words normal = (size << 13) + ((127 - 15) << 23);
-	words subnormal = (words)(__builtin_convertvector((integers)size, floats) * 0x1p-24F);
-	words finite = choose((words)(size < 0x400), subnormal, normal);
-
-	return canonical(
-		(floats)(sign | choose((words)(size >= 0x7c00), normal | 0x7f800000, finite)));
-}
-
-/* Each half is exact, so only the sum rounds. */
-HELPER words from_unsigned(words value)
-{
-	return (words)(__builtin_convertvector((integers)(value >> 16), floats) * 0x1p16F +
-		       __builtin_convertvector((integers)(value & 0xffff), floats));
-}
-
-HELPER words to_signed(floats value)
-{
-	words high = (words)(value >= 0x1p31F), low = (words)(value <= -0x1p31F);
-	floats inside = (floats)((words)value & ~(high | low | is_nan(value)));
-
-	return (words) __builtin_convertvector(inside, integers) | high >> 1 | low << 31;
-}
-
-HELPER words to_unsigned(floats value)
-{
-	words upper = to_signed(value - 0x1p31F) | FP_SIGN32;
-
-	return choose((words)(value >= 0x1p31F), upper, to_signed(value) & (words)(value > 0));
 }
 
 /* Two vectors a turn, which is what `lanes_in_use` is rounded up for. */

@@ -1,6 +1,5 @@
 #include "model/mali/core/texel.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "cli/alloc.h"
@@ -8,9 +7,11 @@
 #include "model/mali/core/alu.h"
 
 enum {
-	SWIZZLE_BITS = 3,
-	SMALL_FLOAT_EXPONENT_BITS = 5
+	SWIZZLE_BITS = 3
 };
+
+_Static_assert(MALI_CHANNEL_ZERO == TEXEL_ZERO && MALI_CHANNEL_ONE == TEXEL_ONE,
+	       "a descriptor's swizzle is used as it is");
 
 static bool decode_packed(uint64_t code, struct texel_format *format)
 {
@@ -98,91 +99,6 @@ bool texel_format_decode(uint32_t word, unsigned architecture, struct texel_form
 		bits += format->bits[i];
 	format->size = bits / 8;
 	return bits % 8 == 0;
-}
-
-/* Those of 10 and 11 bits have no sign. */
-static struct fp_format float_format(unsigned bits)
-{
-	if (bits < 16)
-		return (struct fp_format){ SMALL_FLOAT_EXPONENT_BITS,
-					   bits - SMALL_FLOAT_EXPONENT_BITS };
-	return bits == 16 ? FP_HALF : FP_SINGLE;
-}
-
-static struct alu_type integer_type(enum texel_kind kind, unsigned bits)
-{
-	return (struct alu_type){ kind == TEXEL_SNORM || kind == TEXEL_SINT ? ALU_SIGNED
-									    : ALU_UNSIGNED,
-				  (uint8_t)bits, 1 };
-}
-
-static uint32_t unpack_channel(enum texel_kind kind, unsigned bits, uint32_t stored)
-{
-	int64_t highest = alu_highest(integer_type(kind, bits));
-	int64_t value = stored > highest ? stored - (INT64_C(1) << bits) : stored;
-
-	if (kind == TEXEL_UINT || kind == TEXEL_SINT || (kind == TEXEL_FLOAT && bits == 32))
-		return (uint32_t)value;
-	return fp_pack(kind == TEXEL_FLOAT ? fp_unpack(stored, float_format(bits))
-					   : fp_max((double)value / (double)highest, -1),
-		       FP_SINGLE, MALI_ROUND_NONE);
-}
-
-static uint32_t pack_channel(enum texel_kind kind, unsigned bits, uint32_t channel)
-{
-	struct alu_type type = integer_type(kind, bits);
-	double value = fp_unpack(channel, FP_SINGLE);
-
-	switch (kind) {
-	case TEXEL_UINT:
-		return MIN(channel, alu_mask(bits));
-	case TEXEL_SINT:
-		return (uint32_t)MAX(alu_lowest(type), MIN((int32_t)channel, alu_highest(type)));
-	case TEXEL_FLOAT:
-		if (bits == 32)
-			return channel;
-		return fp_pack(bits < 16 && value <= 0 ? 0 : value, float_format(bits),
-			       MALI_ROUND_NONE);
-	default:
-		value = isnan(value) ? 0 : fp_min(fp_max(value, kind == TEXEL_SNORM ? -1 : 0), 1);
-		return (uint32_t)llrint(value * (double)alu_highest(type));
-	}
-}
-
-uint32_t texel_one(const struct texel_format *format)
-{
-	return texel_is_integer(format) ? 1 : FP_ONE32;
-}
-
-void texel_unpack(const struct texel_format *format, const uint8_t *bytes, uint32_t *channels)
-{
-	uint32_t one = texel_one(format);
-	uint32_t stored[MALI_CHANNEL_ONE + 1] = {
-		[MALI_CHANNEL_A] = one, [MALI_CHANNEL_ONE] = one
-	};
-	struct gpu_field field = { 0, 0 };
-
-	for (unsigned i = 0; i < TEXEL_CHANNELS && format->bits[i]; i++) {
-		field = (struct gpu_field){ field.bit + field.width, format->bits[i] };
-		stored[i] = unpack_channel(format->kind, field.width,
-					   (uint32_t)gpu_field_get(bytes, field));
-	}
-	for (unsigned i = 0; i < TEXEL_CHANNELS; i++)
-		channels[i] = stored[format->swizzle[i]];
-}
-
-void texel_pack(const struct texel_format *format, const uint32_t *channels, uint8_t *bytes)
-{
-	uint32_t stored[MALI_CHANNEL_ONE + 1] = { 0 };
-	struct gpu_field field = { 0, 0 };
-
-	for (unsigned i = TEXEL_CHANNELS; i--;)
-		stored[format->swizzle[i]] = channels[i];
-	memset(bytes, 0, format->size);
-	for (unsigned i = 0; i < TEXEL_CHANNELS && format->bits[i]; i++) {
-		field = (struct gpu_field){ field.bit + field.width, format->bits[i] };
-		gpu_field_set(bytes, field, pack_channel(format->kind, field.width, stored[i]));
-	}
 }
 
 /* From the top, the bits are y3, x3^y3, y2, x2^y2 and so on (Mesa's docs/drivers/panfrost.rst). */

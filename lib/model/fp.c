@@ -1,4 +1,4 @@
-#include "model/mali/core/fp.h"
+#include "model/fp.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,26 +58,25 @@ double fp_unpack(uint32_t bits, struct fp_format format)
 }
 
 /* Whether a magnitude goes up, given the part that is cut off and half of a unit. */
-static bool rounds_away(enum mali_round round, bool negative, bool odd, uint64_t rest,
-			uint64_t half)
+static bool rounds_away(unsigned round, bool negative, bool odd, uint64_t rest, uint64_t half)
 {
 	switch (round) {
-	case MALI_ROUND_RTP:
+	case FP_UP:
 		return rest && !negative;
-	case MALI_ROUND_RTN:
+	case FP_DOWN:
 		return rest && negative;
-	case MALI_ROUND_RTZ:
+	case FP_TO_ZERO:
 		return false;
-	case MALI_ROUND_RTNA:
+	case FP_NEAREST_AWAY:
 		return rest >= half;
-	case MALI_ROUND_RTO:
+	case FP_TO_ODD:
 		return rest && !odd;
 	default:
 		return rest > half || (rest == half && odd);
 	}
 }
 
-uint32_t fp_pack(double value, struct fp_format format, enum mali_round round)
+uint32_t fp_pack(double value, struct fp_format format, unsigned round)
 {
 	const uint64_t unit = UINT64_C(1) << DOUBLE_FRACTION_BITS;
 	uint64_t bits = bits_of(fabs(value)), significand = (bits & (unit - 1)) | unit;
@@ -99,12 +98,12 @@ uint32_t fp_pack(double value, struct fp_format format, enum mali_round round)
 	return sign | (uint32_t)size;
 }
 
-double fp_add(double a, double b, enum mali_round round)
+double fp_add(double a, double b, unsigned round)
 {
 	double sum = a + b, b_part = sum - a;
 	double lost = (a - (sum - b_part)) + (b - b_part); /* Knuth's two-sum */
 
-	if (sum == 0 && round == MALI_ROUND_RTN)
+	if (sum == 0 && round == FP_DOWN)
 		return -(-a - b);
 	if (!isfinite(sum) || lost == 0 || (bits_of(sum) & 1))
 		return sum;
@@ -116,16 +115,16 @@ double fp_scale(double value, int64_t power)
 	return value * power_of_two(MAX(-SCALE_LIMIT, MIN(power, SCALE_LIMIT)));
 }
 
-double fp_to_integer(double value, enum mali_round round)
+double fp_to_integer(double value, unsigned round)
 {
 	switch (round) {
-	case MALI_ROUND_RTP:
+	case FP_UP:
 		return ceil(value);
-	case MALI_ROUND_RTN:
+	case FP_DOWN:
 		return floor(value);
-	case MALI_ROUND_RTZ:
+	case FP_TO_ZERO:
 		return trunc(value);
-	case MALI_ROUND_RTNA:
+	case FP_NEAREST_AWAY:
 		return copysign(floor(fabs(value) + 0.5), value);
 	default:
 		return rint(value);

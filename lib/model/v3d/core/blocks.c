@@ -1,0 +1,260 @@
+#include "model/v3d/core/blocks.h"
+
+#include <inttypes.h>
+
+#include "gpu/v3d/qpu_flow.h"
+
+enum {
+	INSTRUCTION_NS = 8, /* four cycles at 500 MHz */
+	LONGEST_BLOCK = 128,
+	MOST_STEPS = 1 << 20
+};
+
+/* What stops a block short. It faults only if a thread gets that far. */
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_UNMAPPED,
+	OBSTACLE_ILLEGAL,
+	OBSTACLE_NOT_MODELLED
+};
+
+struct block {
+	struct qpu_step *steps;
+	uint64_t epoch, ns;
+	/* Each is for a branch that is not taken, then for one that is. */
+	uint64_t next_places[2];
+	struct block *next[2];
+	enum qpu_flow_event event;
+	bool computes_target;
+	enum obstacle obstacle;
+	const char *problem;
+	uint64_t place;
+	unsigned register_count;
+	ARRAY(uint64_t) words;
+};
+
+static const struct qpu_step *end_of_block(struct qpu_thread *thread, const struct qpu_step *step)
+{
+	(void)thread;
+	return step->value ? step : NULL;
+}
+
+static uint32_t address_in(const struct block *block, size_t index)
+{
+	return qpu_place_address(block->place) + (uint32_t)index * QPU_ALU_SIZE;
+}
+
+static bool fetch(struct qpu_memory *memory, uint32_t address, uint64_t *word)
+{
+	const uint8_t *bytes = qpu_translate(memory, address, V3D_ACCESS_INSTRUCTION);
+
+	if (bytes)
+		*word = load_le(bytes, QPU_ALU_SIZE);
+	return bytes;
+}
+
+/* False if the block ends before the instruction. */
+static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *memory,
+			    struct block *block, const struct qpu_branch *pending,
+			    struct qpu_instruction *instruction)
+{
+	uint32_t address = address_in(block, block->words.count);
+	size_t step_count = lowering->steps.count;
+	uint64_t word;
+
+	lowering->index = (uint32_t)block->words.count;
+	lowering->reads_uniform = pending && pending->moves_uniforms;
+	block->obstacle = OBSTACLE_UNMAPPED;
+	if (!fetch(memory, address, &word))
+		return false;
+	ARRAY_PUSH(block->words, word);
+	block->obstacle = OBSTACLE_ILLEGAL;
+	block->problem = qpu_decode(word, instruction);
+	if (!block->problem && instruction->is_branch && pending)
+		block->problem = "a branch in another's delay slot";
+	if (block->problem)
+		return false;
+	if (instruction->is_branch)
+		qpu_lower_branch(lowering, &instruction->branch, address);
+	else
+		qpu_lower_alu(lowering, instruction);
+	block->problem = lowering->problem;
+	block->obstacle = block->problem ? OBSTACLE_NOT_MODELLED : OBSTACLE_NONE;
+	if (block->problem)
+		lowering->steps.count = step_count;
+	return !block->problem;
+}
+
+/* A switch that falls among a branch's delay slots is made after them. */
+static void add_instructions(struct qpu_lowering *lowering, struct qpu_memory *memory,
+			     struct block *block)
+{
+	unsigned flow = qpu_place_flow(block->place), slots_left = 0;
+	struct qpu_instruction instruction;
+	struct qpu_branch branch = { 0 };
+	uint32_t target = 0;
+
+	while (add_instruction(lowering, memory, block, slots_left ? &branch : NULL,
+			       &instruction)) {
+		enum qpu_flow_event event = qpu_flow_step(&flow, instruction.signals);
+
+		block->event = MAX(block->event, event);
+		if (instruction.is_branch) {
+			branch = instruction.branch;
+			target = qpu_branch_target(&branch, address_in(block, lowering->index));
+			slots_left = QPU_BRANCH_DELAY;
+		} else if (slots_left ? !--slots_left
+				      : event != QPU_FLOW_GOES_ON ||
+						block->words.count >= LONGEST_BLOCK) {
+			break;
+		}
+		if (event == QPU_FLOW_ENDS)
+			break;
+	}
+	block->computes_target = branch.code_from > QPU_FROM_RELATIVE;
+	block->next_places[false] = qpu_place(address_in(block, block->words.count), flow);
+	block->next_places[true] = qpu_place(target, flow);
+}
+
+static void free_block(struct block *block)
+{
+	free(block->steps);
+	ARRAY_FREE(block->words);
+}
+
+static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory, struct block *block)
+{
+	struct qpu_lowering *lowering = &blocks->lowering;
+
+	free_block(block);
+	*block =
+		(struct block){ .place = block->place, .register_count = lowering->register_count };
+	lowering->steps.count = lowering->ns = 0;
+	lowering->problem = NULL;
+	add_instructions(lowering, memory, block);
+	EMIT(lowering, end_of_block, .value = block->obstacle);
+	block->steps =
+		xmemdup(lowering->steps.items, lowering->steps.count * sizeof(*block->steps));
+	block->ns = lowering->ns + block->words.count * INSTRUCTION_NS;
+	blocks->step_count += lowering->steps.count + block->words.count;
+	blocks->counters->shaders_decoded += block->place == blocks->entry;
+}
+
+static bool is_current(const struct qpu_blocks *blocks, struct qpu_memory *memory,
+		       const struct block *block)
+{
+	const uint8_t *bytes = NULL;
+
+	if (block->register_count != blocks->lowering.register_count || block->obstacle)
+		return false;
+	for (size_t i = 0; i < block->words.count; i++, bytes += QPU_ALU_SIZE) {
+		if (!i || address_in(block, i) % GPU_PAGE_SIZE == 0)
+			bytes = qpu_translate(memory, address_in(block, i), V3D_ACCESS_INSTRUCTION);
+		if (!bytes || load_le(bytes, QPU_ALU_SIZE) != block->words.items[i])
+			return false;
+	}
+	return true;
+}
+
+static void forget_blocks(struct qpu_blocks *blocks)
+{
+	ARRAY_FOR_EACH(place, blocks->by_place.keys)
+		free_block(keymap_find(&blocks->by_place, *place));
+	keymap_free(&blocks->by_place);
+	blocks->by_place = (struct keymap){ 0 };
+	blocks->step_count = 0;
+}
+
+/* `link` is in the block before, if there is one. It may hold the answer already. */
+static struct block *find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
+				struct block **link)
+{
+	struct block *block = link ? *link : NULL;
+
+	if (blocks->step_count > MOST_STEPS) {
+		forget_blocks(blocks);
+		link = NULL;
+	}
+	if (!link || !block || block->place != thread->place)
+		block = keymap_get(&blocks->by_place, thread->place, sizeof(*block));
+	if (link)
+		*link = block;
+	block->place = thread->place;
+	if (block->epoch != blocks->epoch && !is_current(blocks, thread->memory, block))
+		lower_block(blocks, thread->memory, block);
+	block->epoch = blocks->epoch;
+	return block;
+}
+
+void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned register_count)
+{
+	blocks->epoch++;
+	blocks->entry = entry;
+	blocks->lowering.register_count = register_count;
+}
+
+void qpu_blocks_free(struct qpu_blocks *blocks)
+{
+	forget_blocks(blocks);
+	ARRAY_FREE(blocks->lowering.steps);
+}
+
+static void explain(const struct block *block, const struct qpu_step *step,
+		    struct qpu_memory *memory)
+{
+	enum obstacle obstacle = step->run == end_of_block ? block->obstacle : OBSTACLE_NONE;
+	uint32_t address = address_in(block, step->instruction);
+	struct qpu_instruction instruction;
+	uint64_t word;
+	char *text, *end;
+
+	if (obstacle == OBSTACLE_UNMAPPED) {
+		qpu_refused(memory, address, V3D_ACCESS_INSTRUCTION);
+		return;
+	}
+	if (obstacle)
+		qpu_fault(memory, "%s%s", block->problem,
+			  obstacle == OBSTACLE_NOT_MODELLED ? " is not modelled" : "");
+	word = block->words.items[step->instruction];
+	text = end = qpu_decode(word, &instruction) ? xasprintf("0x%016" PRIx64, word)
+						    : qpu_text(&instruction);
+	for (const char *letter = text; *letter; letter++)
+		if (*letter != ' ' || (letter[1] != ' ' && letter[1] != ';'))
+			*end++ = *letter;
+	*end = '\0';
+	diag_prepend(&memory->fault.cause, "instruction at 0x%" PRIx32 " (%s): ", address, text);
+	free(text);
+}
+
+enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
+		      uint64_t until_ns)
+{
+	struct block *block = find_block(blocks, thread, NULL);
+
+	for (;;) {
+		const struct qpu_step *failed;
+		struct block **link;
+
+		thread->branch_taken = false;
+		failed = block->steps->run(thread, block->steps);
+		*ns += block->ns;
+		if (failed) {
+			explain(block, failed, thread->memory);
+			return QPU_STOP_FAULT;
+		}
+		link = &block->next[thread->branch_taken];
+		thread->place = block->next_places[thread->branch_taken];
+		if (block->computes_target && thread->branch_taken)
+			thread->place =
+				qpu_place(thread->branch_target, qpu_place_flow(thread->place));
+		if (block->event == QPU_FLOW_ENDS)
+			return QPU_STOP_END;
+		if (thread->at_barrier && block->event == QPU_FLOW_SWITCHES)
+			return QPU_STOP_BARRIER;
+		if (*ns >= until_ns)
+			return QPU_STOP_TIME;
+		block = *link;
+		if (!block || block->epoch != blocks->epoch || block->place != thread->place)
+			block = find_block(blocks, thread, link);
+	}
+}

@@ -1,0 +1,99 @@
+/* Filtering as OpenGL ES defines it. The chip keeps fewer bits of each weight. */
+#include <math.h>
+
+#include "model/fp.h"
+#include "model/v3d/core/texture.h"
+
+enum {
+	LOD_UNIT = 256,
+	WRAP_BITS = 3
+};
+
+static int64_t wrapped(const struct qpu_lookup *lookup, unsigned axis, int64_t index)
+{
+	struct gpu_field mode = { QPU_SAMPLER_WRAPS.bit + axis * WRAP_BITS, WRAP_BITS };
+	int64_t size = lookup->surface.size[axis], mirrored = index < 0 ? -1 - index : index;
+
+	switch (gpu_field_get(lookup->sampler, mode)) {
+	case QPU_WRAP_REPEAT:
+		return (index % size + size) % size;
+	case QPU_WRAP_MIRROR:
+		return mirrored / size % 2 ? size - 1 - mirrored % size : mirrored % size;
+	case QPU_WRAP_MIRROR_ONCE:
+		return MIN(mirrored, size - 1);
+	case QPU_WRAP_BORDER:
+		return index;
+	default:
+		return MAX(0, MIN(index, size - 1));
+	}
+}
+
+/* Reads the nearest texel, or one of those around the point, given a bit for each axis. */
+static bool read_corner(struct qpu_lookup *lookup, bool linear, unsigned corner, double *weight,
+			uint32_t *channels)
+{
+	bool normalized = !gpu_field_get(lookup->config, QPU_LOOKUP_UNNORMALIZED);
+	int64_t at[SURFACE_AXES] = { 0 };
+
+	for (unsigned axis = 0; axis < MIN(lookup->axes, SURFACE_AXES); axis++, corner >>= 1) {
+		double texels = fp_unpack(lookup->coordinates[axis], FP_SINGLE) *
+				(normalized ? lookup->surface.size[axis] : 1);
+		double whole,
+			place = fp_min(fp_max(linear ? texels - 0.5 : texels, -0x1p40), 0x1p40);
+
+		whole = floor(place);
+		at[axis] = wrapped(lookup, axis,
+				   (int64_t)whole + (corner & 1) + lookup->offsets[axis]);
+		if (linear)
+			*weight *= corner & 1 ? place - whole : 1 - (place - whole);
+	}
+	return qpu_read_texel(lookup, at, channels);
+}
+
+/* In 256ths. */
+static uint32_t level_of_detail(const struct qpu_lookup *lookup)
+{
+	double lod = fp_unpack(lookup->lod, FP_SINGLE) * LOD_UNIT +
+		     (int16_t)gpu_field_get(lookup->sampler, QPU_SAMPLER_LOD_BIAS);
+
+	lod = fp_max(lod, (double)gpu_field_get(lookup->sampler, QPU_SAMPLER_LOWEST_LOD));
+	return (uint32_t)fp_min(lod,
+				(double)gpu_field_get(lookup->sampler, QPU_SAMPLER_HIGHEST_LOD));
+}
+
+bool qpu_filter(struct qpu_lookup *lookup, uint32_t *channels)
+{
+	uint32_t lod = level_of_detail(lookup);
+	bool exact = texel_is_integer(&lookup->format);
+	bool linear = !exact && !gpu_field_get(lookup->sampler, lod ? QPU_SAMPLER_MINIFY_NEAREST
+								    : QPU_SAMPLER_MAGNIFY_NEAREST);
+	double sums[TEXEL_CHANNELS] = { 0 }, upper_share;
+	unsigned corners = linear ? 1U << lookup->axes : 1;
+
+	if (exact || gpu_field_get(lookup->sampler, QPU_SAMPLER_LEVEL_NEAREST))
+		lod = (lod + LOD_UNIT / 2 - 1) / LOD_UNIT * LOD_UNIT;
+	upper_share = (double)(lod % LOD_UNIT) / LOD_UNIT;
+	for (unsigned i = 0; i < (upper_share > 0 ? 2 : 1) * corners; i++) {
+		double weight = i < corners ? 1 - upper_share : upper_share;
+
+		qpu_choose_level(lookup, lod / LOD_UNIT + i / corners);
+		if (!read_corner(lookup, linear, i % corners, &weight, channels))
+			return false;
+		if (!linear && upper_share == 0)
+			return true;
+		for (unsigned channel = 0; channel < TEXEL_CHANNELS && weight > 0; channel++)
+			sums[channel] += weight * fp_unpack(channels[channel], FP_SINGLE);
+	}
+	for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
+		channels[channel] = fp_pack(sums[channel], FP_SINGLE, FP_NEAREST_EVEN);
+	return true;
+}
+
+bool qpu_gather(struct qpu_lookup *lookup, unsigned index, uint32_t *channels)
+{
+	static const uint8_t corners[] = { 2, 3, 1, 0 };
+	double unused = 1;
+
+	qpu_choose_level(lookup, 0);
+	return read_corner(lookup, true, corners[index], &unused, channels);
+}
