@@ -266,19 +266,20 @@ struct gr_hosted_job {
 /* A kernel's driver, which owns the GPU. */
 struct gr_host {
 	size_t struct_size;
-	uint32_t family;         /* 1 for Mali, 2 for V3D */
 	uint32_t product, cores; /* as the GPU reports them; cores are a mask */
 	/* Takes the platform's context. Returns GR_OK, GR_E_TIMEOUT or GR_E_JOB_FAULT. */
 	enum gr_status (*run_job)(void *context, struct gr_hosted_job *job);
 };
 
 /*
- * In place of gr_init(), for replay through a driver that chooses addresses itself. The platform
- * needs no registers. It gives each allocation's GPU address as `bus`, and libgr relocates the
- * recording to suit. Its `reset` must wait until the last job has ended.
+ * In place of gr_init(), for replay through a driver that chooses addresses itself. Of the
+ * backend only the rules are used, and the platform needs no registers. It gives each allocation's
+ * GPU address as `bus`, and libgr relocates the recording to suit. Its `reset` must wait until the
+ * last job has ended.
  */
-enum gr_status gr_init_hosted(struct gr **gr, const struct gr_host *host,
-			      const struct gr_platform *platform, const struct gr_options *options);
+enum gr_status gr_init_hosted(struct gr **gr, gr_backend_function *backend,
+			      const struct gr_host *host, const struct gr_platform *platform,
+			      const struct gr_options *options);
 
 /*
  * Verifies a container, checks that the GPU is the one that it was made for, resets the GPU and

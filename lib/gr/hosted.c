@@ -17,18 +17,33 @@ static void read_mali_job(struct gr *gr, const struct gr_walk *walk)
 	gr->hosting.is_compute = true;
 }
 
-/* Returns the family's nano driver, for its rules; or NULL. */
-static gr_backend_function *choose_family(uint32_t family, struct gr_hosting *hosting)
+static void read_v3d_job(struct gr *gr, const struct gr_walk *walk)
 {
-	switch (family) {
-	case MALI_FAMILY_NUMBER:
+	static const uint32_t registers[V3D_WORD_COUNT] = { V3D_WORD_REGISTERS };
+	const struct gr_action *action = &walk->action;
+
+	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
+		if (action->opcode == GR_OP_RUN_JOB)
+			gr->hosting.words[i] = (uint32_t)(action->operands[i / 2] >> i % 2 * 32);
+		else if (action->access.reg == registers[i])
+			gr->hosting.words[i] = action->access.value;
+	if (!gr->hosting.in_job)
+		gr->hosting.is_compute = action->opcode == GR_OP_RUN_JOB ||
+					 action->access.reg == V3D_CSD_QUEUED_CFG0;
+}
+
+static void choose_family(uint32_t family, struct gr_hosting *hosting)
+{
+	if (family == MALI_FAMILY_NUMBER) {
 		hosting->read_job = read_mali_job;
 		hosting->product_mask = MALI_PRODUCT_MASK;
 		hosting->pointer_size = sizeof(uint64_t);
 		hosting->address_words = 1;
-		return gr_mali;
-	default:
-		return NULL;
+	} else {
+		hosting->read_job = read_v3d_job;
+		hosting->product_mask = V3D_PRODUCT_MASK;
+		hosting->pointer_size = sizeof(uint32_t);
+		hosting->address_words = 2;
 	}
 }
 
@@ -137,6 +152,7 @@ static void replace_nano_driver(struct gr *gr)
 {
 	struct gr_backend *backend = &gr->backend;
 
+	choose_family(backend->family, &gr->hosting);
 	gr->hosting.run_action = run_action;
 	gr->hosting.check_family_target = backend->check_target;
 	backend->check_target = check_target;
@@ -149,26 +165,22 @@ static void replace_nano_driver(struct gr *gr)
 	backend->diagnose = diagnose;
 }
 
-enum gr_status gr_init_hosted(struct gr **gr, const struct gr_host *host,
-			      const struct gr_platform *platform, const struct gr_options *options)
+enum gr_status gr_init_hosted(struct gr **gr, gr_backend_function *backend,
+			      const struct gr_host *host, const struct gr_platform *platform,
+			      const struct gr_options *options)
 {
-	struct gr_hosting hosting;
 	struct gr_platform copy;
 
 	*gr = NULL;
-	if (!host || !platform)
+	if (!host || host->struct_size < sizeof(*host) || !host->run_job || !platform)
 		return GR_E_ARGUMENT;
-	gr_zero(&hosting, sizeof(hosting));
 	gr_zero(&copy, sizeof(copy));
-	gr_copy_struct(&hosting.host, host, host->struct_size, sizeof(*host));
 	gr_copy_struct(&copy, platform, platform->struct_size, sizeof(copy));
-	if (!hosting.host.run_job || !copy.reset)
-		return GR_E_ARGUMENT;
 	copy.struct_size = sizeof(copy);
 	copy.read = read_nothing;
 	copy.write = write_nothing;
-	GR_TRY(gr_init(gr, choose_family(hosting.host.family, &hosting), &copy, options));
-	gr_copy(&(*gr)->hosting, &hosting, sizeof(hosting));
+	GR_TRY(copy.reset ? gr_init(gr, backend, &copy, options) : GR_E_ARGUMENT);
+	gr_copy(&(*gr)->hosting.host, host, sizeof(*host));
 	replace_nano_driver(*gr);
 	return GR_OK;
 }
