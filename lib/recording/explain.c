@@ -188,27 +188,34 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 	}
 }
 
+void action_place(const char *name, const struct recording *recording, const struct entry *entry,
+		  uint64_t number, struct diag *place)
+{
+	const struct action *action = recording_action_at(recording, number);
+
+	diag_set(place, "%s", name);
+	if (action->xml_line)
+		diag_set(place, "%s:%u", name, action->xml_line);
+	diag_set(place, "%s: action %" PRIu64 " (%s in '%s'", place->text, number,
+		 opcodes[action->opcode].name, entry->name);
+	if (action->origin && recording->source)
+		diag_set(place, "%s, from %s:%" PRIu64, place->text, recording->source,
+			 action->origin);
+	diag_set(place, "%s)", place->text);
+}
+
 static void explain_place(const char *name, const struct scene *scene, struct diag *place)
 {
 	const struct recording *recording = scene->recording;
 	const struct gr_fault *fault = scene->fault;
-	const struct action *action = scene->action;
-	const char *entry = fault->entry < recording->entries.count
-				    ? recording->entries.items[fault->entry].name
-				    : NULL;
+	const struct entry *entry = fault->entry < recording->entries.count
+					    ? &recording->entries.items[fault->entry]
+					    : NULL;
 
-	diag_set(place, "%s", name);
-	if (action && action->xml_line)
-		diag_set(place, "%s:%u", name, action->xml_line);
-	if (action && entry) {
-		diag_set(place, "%s: action %" PRIu32 " (%s in '%s'", place->text, fault->action,
-			 opcodes[action->opcode].name, entry);
-		if (action->origin && recording->source)
-			diag_set(place, "%s, from %s:%" PRIu64, place->text, recording->source,
-				 action->origin);
-		diag_set(place, "%s)", place->text);
+	if (scene->action && entry) {
+		action_place(name, recording, entry, fault->action, place);
 	} else if (entry) {
-		diag_set(place, "%s: entry '%s'", name, entry);
+		diag_set(place, "%s: entry '%s'", name, entry->name);
 	} else if (fault->port != GR_NONE) {
 		diag_set(place, "%s: port '%s'", name, scene->port_name);
 	} else if (fault->status >= GR_E_MAP_RANGE && fault->status <= GR_E_MAP_WRITE_EXECUTE) {
