@@ -9,6 +9,7 @@ AM_CFLAGS = -std=c11 -ffp-contract=off -fPIC -fno-semantic-interposition \
 AM_LDFLAGS = $(SANITIZER_FLAGS)
 
 bin_PROGRAMS =
+bin_SCRIPTS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
@@ -37,6 +38,7 @@ include ports/model/Makemodule.am
 include lib/drm/Makemodule.am
 include src/grrec-capture/Makemodule.am
 include src/grrec-capture/kbase/Makemodule.am
+include src/grrec-onnx/Makemodule.am
 include src/grdump/Makemodule.am
 include src/grlink/Makemodule.am
 include src/grpatch/Makemodule.am

@@ -1,7 +1,9 @@
 #include "cli/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
+#include "cli/number.h"
 #include "cli/text.h"
 
 static void write_quoted(FILE *stream, const char *text)
@@ -87,6 +89,12 @@ void json_signed(struct json *json, const char *key, int64_t value)
 {
 	begin_value(json, key);
 	fprintf(json->stream, "%" PRId64, value);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+	begin_value(json, key);
+	fputs(isfinite(value) ? number_format_real(value).text : "null", json->stream);
 }
 
 void json_hex(struct json *json, const char *key, uint64_t value)

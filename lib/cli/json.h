@@ -19,6 +19,8 @@ void json_end_array(struct json *json);
 void json_string(struct json *json, const char *key, const char *value);
 void json_number(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
+/* What is not finite becomes null. */
+void json_real(struct json *json, const char *key, double value);
 /* As a string such as "0x1000": not every reader keeps 64 bits of a number. */
 void json_hex(struct json *json, const char *key, uint64_t value);
 void json_bool(struct json *json, const char *key, bool value);

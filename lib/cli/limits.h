@@ -14,6 +14,7 @@
 #define LIMIT_YAML_SIZE (UINT64_C(4) << 20)
 #define LIMIT_KEY_SIZE (UINT64_C(64) << 10)
 #define LIMIT_CHECKPOINT_SIZE (UINT64_C(16) << 30)
+#define LIMIT_LABELS_SIZE (UINT64_C(64) << 20)
 #define LIMIT_NPY_HEADER_SIZE (UINT64_C(64) << 10)
 #define LIMIT_TRACE_TEXT_SIZE (UINT64_C(1) << 30) /* a driver's log of register accesses */
 #define LIMIT_DUMP_SIZE (UINT64_C(4) << 30)       /* its dump of GPU memory */
@@ -24,6 +25,8 @@
 enum {
 	/* No deflate stream expands further, and constant weights come close. */
 	LIMIT_INFLATION_RATIO = 1032,
+
+	LIMIT_IMAGE_PIXELS = 1 << 27,
 
 	/* In one recording. */
 	LIMIT_ACTIONS = 1 << 23,

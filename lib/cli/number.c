@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +87,18 @@ static struct number_text format_scaled(uint64_t value, double step, const char 
 struct number_text number_format_size(uint64_t bytes)
 {
 	return format_scaled(bytes, 1024, (const char *const[]){ "B", "KiB", "MiB", "GiB" });
+}
+
+struct number_text number_format_real(double value)
+{
+	struct number_text out;
+
+	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+		snprintf(out.text, sizeof(out.text), "%.*g", digits, value);
+		if (strtod(out.text, NULL) == value)
+			break;
+	}
+	return out;
 }
 
 struct number_text number_format_time(uint64_t nanoseconds)

@@ -20,6 +20,8 @@ struct number_text {
 };
 
 struct number_text number_format_size(uint64_t bytes);
+/* With the fewest digits that read back as the same. */
+struct number_text number_format_real(double value);
 struct number_text number_format_time(uint64_t nanoseconds);
 
 #endif

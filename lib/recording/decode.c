@@ -276,6 +276,32 @@ static void decode_vector(struct cursor *cursor, struct vector *vector)
 	}
 }
 
+static void take_reals(struct cursor *cursor, double *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t bits = take_fixed(cursor, sizeof(bits));
+
+		memcpy(&values[i], &bits, sizeof(bits));
+	}
+}
+
+static void decode_picture(struct cursor *cursor, struct recording *recording)
+{
+	uint64_t port = take_number(cursor);
+	struct picture picture = { .is_given = true };
+
+	picture.layout = (enum picture_layout)take_up_to(cursor, PICTURE_CHANNELS_LAST);
+	picture.order = (enum picture_order)take_up_to(cursor, PICTURE_BGR);
+	picture.resize = take_up_to(cursor, 1);
+	take_reals(cursor, &picture.scale, 1);
+	take_reals(cursor, picture.mean, PICTURE_COLOURS);
+	take_reals(cursor, picture.deviation, PICTURE_COLOURS);
+	if (port < recording->ports.count)
+		recording->ports.items[port].picture = picture;
+	else
+		cursor->bad = true;
+}
+
 static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t entry_count)
 {
 	struct recording *recording = decoder->recording;
@@ -291,6 +317,8 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	for (size_t i = 0; i < entry_count && !cursors[GR_SECTION_ENTRIES].bad; i++)
 		decode_entry(decoder, i);
 	decode_annotations(decoder);
+	while (has_more(&cursors[SECTION_IMAGES]))
+		decode_picture(&cursors[SECTION_IMAGES], recording);
 	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {
 		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
 		decode_vector(&cursors[SECTION_VECTORS], &recording->vectors.items[i]);

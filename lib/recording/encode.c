@@ -6,8 +6,8 @@
 #include "recording/sections.h"
 
 const char *const section_names[SECTION_COUNT] = {
-	".gr.header", ".gr.mappings", ".gr.ports",       ".gr.entries", ".gr.actions",
-	".gr.data",   ".gr.buffers",  ".gr.relocations", ".gr.vectors", ".gr.origins",
+	".gr.header",  ".gr.mappings",    ".gr.ports",   ".gr.entries", ".gr.actions", ".gr.data",
+	".gr.buffers", ".gr.relocations", ".gr.vectors", ".gr.origins", ".gr.images",
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -159,6 +159,30 @@ static void encode_vectors(const struct recording *recording, byte_array *out)
 	}
 }
 
+static void put_reals(byte_array *out, const double *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t bits;
+
+		memcpy(&bits, &values[i], sizeof(bits));
+		put_fixed(out, sizeof(bits), bits);
+	}
+}
+
+static void encode_pictures(const struct recording *recording, byte_array *out)
+{
+	for (size_t i = 0; i < recording->ports.count; i++) {
+		const struct picture *picture = &recording->ports.items[i].picture;
+
+		if (!picture->is_given)
+			continue;
+		PUT_NUMBERS(out, i, picture->layout, picture->order, picture->resize);
+		put_reals(out, &picture->scale, 1);
+		put_reals(out, picture->mean, PICTURE_COLOURS);
+		put_reals(out, picture->deviation, PICTURE_COLOURS);
+	}
+}
+
 void sections_encode(const struct recording *recording, bool quick, struct sections *sections)
 {
 	*sections = (struct sections){ 0 };
@@ -175,6 +199,7 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 	encode_ports(recording, &sections->contents[GR_SECTION_PORTS]);
 	encode_entries(recording, quick, sections);
 	encode_vectors(recording, &sections->contents[SECTION_VECTORS]);
+	encode_pictures(recording, &sections->contents[SECTION_IMAGES]);
 }
 
 void sections_free(struct sections *sections)

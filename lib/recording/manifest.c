@@ -52,11 +52,46 @@ static void read_range(struct yamldoc *doc, yaml_node_t *range, struct manifest_
 		yamldoc_fail(doc, range, "a range is two rising numbers, such as [-1, 1]");
 }
 
+/* One number does for every channel. */
+static void read_per_channel(struct yamldoc *doc, yaml_node_t *node, double values[PICTURE_COLOURS])
+{
+	bool is_list = node && node->type == YAML_SEQUENCE_NODE;
+	size_t count = is_list ? yamldoc_length(doc, node) : 1;
+
+	if (count != 1 && count != PICTURE_COLOURS)
+		yamldoc_fail(doc, node, "give one number, or one for each of three channels");
+	for (size_t i = 0; i < PICTURE_COLOURS && !doc->failed; i++)
+		values[i] = yamldoc_real(
+			doc, is_list ? yamldoc_item(doc, node, count > 1 ? i : 0) : node,
+			values[i]);
+}
+
+static void read_picture(struct yamldoc *doc, yaml_node_t *node, struct port *port)
+{
+	static const char *const keys[] = { "layout", "order", "resize", "scale",
+					    "mean",   "std",   NULL };
+	struct picture *picture = &port->picture;
+
+	if (!node)
+		return;
+	yamldoc_allow_keys(doc, node, keys);
+	*picture = picture_of(port);
+	picture->is_given = true;
+	picture->layout = yamldoc_choice(doc, yamldoc_get(doc, node, "layout"),
+					 picture_layout_names, picture->layout);
+	picture->order = yamldoc_choice(doc, yamldoc_get(doc, node, "order"), picture_order_names,
+					picture->order);
+	picture->resize = yamldoc_bool(doc, yamldoc_get(doc, node, "resize"), picture->resize);
+	picture->scale = yamldoc_real(doc, yamldoc_get(doc, node, "scale"), picture->scale);
+	read_per_channel(doc, yamldoc_get(doc, node, "mean"), picture->mean);
+	read_per_channel(doc, yamldoc_get(doc, node, "std"), picture->deviation);
+}
+
 static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 {
 	static const char *const keys[] = { "name",        "role",  "binding", "type",
 					    "stored_type", "shape", "strides", "sync",
-					    "file",        "range", NULL };
+					    "file",        "range", "image",   NULL };
 	struct manifest_port out = { .line = yamldoc_line(node) };
 	struct port *port = &out.port;
 	const char *file = yamldoc_string(doc, yamldoc_get(doc, node, "file"), NULL);
@@ -80,6 +115,8 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 	out.file = file ? xstrdup(file) : NULL;
 	read_layout(doc, node, port);
 	read_range(doc, yamldoc_get(doc, node, "range"), &out);
+	read_picture(doc, yamldoc_get(doc, node, "image"), port);
+	out.has_scale = yamldoc_get(doc, yamldoc_get(doc, node, "image"), "scale");
 	if (!doc->failed && !port_check(port, &cause))
 		yamldoc_fail(doc, node, "%s", cause.text);
 	return out;
@@ -174,6 +211,28 @@ bool manifest_read(const char *path, struct manifest *manifest, struct diag *dia
 		manifest_free(manifest);
 	yamldoc_free(&doc);
 	return !doc.failed;
+}
+
+bool manifest_apply_pictures(const struct manifest *manifest, struct recording *recording,
+			     struct diag *diag)
+{
+	ARRAY_FOR_EACH(given, manifest->ports) {
+		struct port *port = recording_find_port(recording, given->port.name);
+
+		if (!given->port.picture.is_given)
+			continue;
+		if (!port)
+			return diag_fail(diag,
+					 "%s:%u: there is no port '%s'; grdump --ports lists them",
+					 manifest->name, given->line, given->port.name);
+		port->picture = given->port.picture;
+		if (!given->has_scale)
+			port->picture.scale =
+				picture_of(&(struct port){ .type = port->type }).scale;
+		if (!port_check(port, diag))
+			return diag_wrap(diag, "%s:%u: ", manifest->name, given->line);
+	}
+	return true;
 }
 
 void manifest_free(struct manifest *manifest)

@@ -10,6 +10,7 @@ struct manifest_port {
 	 */
 	struct port port;
 	bool has_role, has_binding, has_type, has_shape;
+	bool has_scale; /* in its picture */
 	bool has_sync;
 	uint64_t sync; /* which of a kbase trace's sync ranges it is */
 	char *file;    /* that a program reads or writes; or NULL */
@@ -34,6 +35,9 @@ struct manifest {
 
 /* Leaves nothing to free when it fails. */
 bool manifest_read(const char *path, struct manifest *manifest, struct diag *diag);
+/* Gives ports the pictures that it describes, in place of any that they have. */
+bool manifest_apply_pictures(const struct manifest *manifest, struct recording *recording,
+			     struct diag *diag);
 void manifest_free(struct manifest *manifest);
 
 #endif

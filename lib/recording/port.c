@@ -77,5 +77,6 @@ static bool check_layout(const struct port *port, struct diag *diag)
 bool port_check(const struct port *port, struct diag *diag)
 {
 	return name_check("port", port->name, diag) &&
-	       (check_layout(port, diag) || diag_wrap(diag, "port '%s': ", port->name));
+	       ((check_layout(port, diag) && picture_check(port, diag)) ||
+		diag_wrap(diag, "port '%s': ", port->name));
 }

@@ -7,6 +7,7 @@
 #include "gpu/gpu.h"
 #include "gr/format.h"
 #include "gr/gr.h"
+#include "recording/picture.h"
 
 #define INIT_ENTRY "init"
 
@@ -84,6 +85,7 @@ struct port {
 	 */
 	size_t loop_count;
 	struct port_loop loops[GR_MAX_LOOPS];
+	struct picture picture;
 };
 
 struct vector_value {

@@ -108,10 +108,8 @@ static bool strip_npy_header(byte_array *data, const struct port *port, struct d
 	return ok;
 }
 
-bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag)
+bool tensor_parse(const char *path, const struct port *port, byte_array *data, struct diag *diag)
 {
-	if (!file_read(path, GR_MAX_PORT_SIZE, data, diag))
-		return false;
 	bool ok = !text_ends_with(path, ".npy") || strip_npy_header(data, port, diag);
 
 	if (ok && data->count != port_size(port))
@@ -121,6 +119,12 @@ bool tensor_read(const char *path, const struct port *port, byte_array *data, st
 	if (!ok)
 		ARRAY_FREE(*data);
 	return ok || diag_wrap(diag, "%s: ", file_display_name(path));
+}
+
+bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag)
+{
+	return file_read(path, GR_MAX_PORT_SIZE, data, diag) &&
+	       tensor_parse(path, port, data, diag);
 }
 
 bool tensor_read_from_folder(const char *folder, const struct port *port, byte_array *data,

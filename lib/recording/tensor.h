@@ -8,6 +8,8 @@
 
 /* Gives exactly the port's bytes, or fails. */
 bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag);
+/* The same, in place, on a file that has been read. */
+bool tensor_parse(const char *path, const struct port *port, byte_array *data, struct diag *diag);
 /* From FOLDER/PORT.bin or FOLDER/PORT.npy. If neither is there, it succeeds with no items. */
 bool tensor_read_from_folder(const char *folder, const struct port *port, byte_array *data,
 			     struct diag *diag);

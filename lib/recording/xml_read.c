@@ -13,6 +13,8 @@
 #include "recording/operands.h"
 #include "recording/xml_document.h"
 
+static const char *const truths[] = { "false", "true", NULL };
+
 struct reader {
 	struct xml_document document;
 	struct recording *recording;
@@ -146,6 +148,42 @@ static void read_shape(struct reader *reader, xmlNode *node, struct port *port)
 	free(text);
 }
 
+/* One number does for all. */
+static void get_reals(struct reader *reader, xmlNode *node, const char *name, double *values,
+		      size_t count)
+{
+	char *text = get_text(reader, node, name, true), *rest = text, *end;
+	size_t given = 0;
+
+	for (; text && given < count; given++, rest = end) {
+		values[given] = strtod(rest, &end);
+		if (end == rest)
+			break;
+	}
+	if (text && (*text_trim(rest) || (given != 1 && given != count)))
+		xml_document_fail(&reader->document, node, "'%s' takes one number%s", name,
+				  count > 1 ? ", or one for each of three channels" : "");
+	for (size_t i = 1; given == 1 && i < count; i++)
+		values[i] = values[0];
+	free(text);
+}
+
+static void read_picture(struct reader *reader, xmlNode *node, struct port *port)
+{
+	struct picture *picture = &port->picture;
+
+	if (picture->is_given)
+		xml_document_fail(&reader->document, node, "a port has at most one <image>");
+	*picture = picture_of(port);
+	picture->is_given = true;
+	picture->layout = get_choice(reader, node, "layout", picture_layout_names, picture->layout);
+	picture->order = get_choice(reader, node, "order", picture_order_names, picture->order);
+	picture->resize = get_choice(reader, node, "resize", truths, picture->resize);
+	get_reals(reader, node, "scale", &picture->scale, 1);
+	get_reals(reader, node, "mean", picture->mean, PICTURE_COLOURS);
+	get_reals(reader, node, "std", picture->deviation, PICTURE_COLOURS);
+}
+
 static struct port read_port(struct reader *reader, xmlNode *node)
 {
 	struct port port = { .name = get_name(reader, node) };
@@ -158,6 +196,10 @@ static struct port read_port(struct reader *reader, xmlNode *node)
 	port.address = get_number(reader, node, "address");
 	read_shape(reader, node, &port);
 	FOR_EACH_CHILD(child, reader, node) {
+		if (is(child, "image")) {
+			read_picture(reader, child, &port);
+			continue;
+		}
 		if (port.loop_count == GR_MAX_LOOPS) {
 			xml_document_fail(&reader->document, child, "a port has at most %d loops",
 					  GR_MAX_LOOPS);
@@ -301,7 +343,6 @@ static void read_recording(struct reader *reader, xmlNode *root)
 {
 	static const char *const kinds[] = { "object", "container", NULL };
 	static const char *const addressings[] = { "fixed-address", "relocatable", NULL };
-	static const char *const truths[] = { "false", "true", NULL };
 	struct recording *recording = reader->recording;
 
 	if (!is(root, "recording"))

@@ -3,6 +3,7 @@
 #include <libxml/xmlwriter.h>
 
 #include "cli/bytes.h"
+#include "cli/number.h"
 #include "recording/file.h"
 #include "recording/operands.h"
 
@@ -80,6 +81,28 @@ static void write_regions(const struct writer *writer, const char *element,
 	}
 }
 
+static void put_reals(const struct writer *writer, const char *name, const double *values,
+		      size_t count)
+{
+	xmlTextWriterStartAttribute(writer->xml, BAD_CAST name);
+	for (size_t i = 0; i < count; i++)
+		xmlTextWriterWriteFormatString(writer->xml, "%s%s", i ? " " : "",
+					       number_format_real(values[i]).text);
+	xmlTextWriterEndAttribute(writer->xml);
+}
+
+static void write_picture(const struct writer *writer, const struct picture *picture)
+{
+	begin(writer, "image");
+	put_text(writer, "layout", picture_layout_names[picture->layout]);
+	put_text(writer, "order", picture_order_names[picture->order]);
+	put_text(writer, "resize", picture->resize ? "true" : "false");
+	put_reals(writer, "scale", &picture->scale, 1);
+	put_reals(writer, "mean", picture->mean, PICTURE_COLOURS);
+	put_reals(writer, "std", picture->deviation, PICTURE_COLOURS);
+	end(writer);
+}
+
 static void write_port(const struct writer *writer, const struct port *port)
 {
 	begin(writer, "port");
@@ -101,6 +124,8 @@ static void write_port(const struct writer *writer, const struct port *port)
 		put_decimal(writer, "stride", port->loops[i].stride);
 		end(writer);
 	}
+	if (port->picture.is_given)
+		write_picture(writer, &port->picture);
 	end(writer);
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/bytes.h"
 #include "cli/random.h"
+#include "recording/element.h"
 
 /* Small enough that a deep network's sums stay finite. docs/format.md fixes these. */
 #define INPUT_SCALE 1.0
@@ -13,9 +14,7 @@
 enum {
 	HALF_SIGN = 0x8000,
 	HALF_ONE = 0x3c00,
-	HALF_SIXTEENTH = 0x2c00,
-	HALF_FRACTION_BITS = 10,
-	HALF_INFINITY = 0x7c00
+	HALF_SIXTEENTH = 0x2c00
 };
 
 static const struct vector_value *find_value(const struct vector *vector, size_t port,
@@ -113,41 +112,23 @@ bool vector_complete(struct player *player, const struct recording *recording,
 	return ok;
 }
 
-static double real_at(const uint8_t *bytes, size_t size)
-{
-	float single;
-
-	if (size == sizeof(single)) {
-		memcpy(&single, bytes, size);
-		return single;
-	}
-	unsigned bits = (unsigned)load_le(bytes, size), magnitude = bits % HALF_SIGN,
-		 exponent = magnitude >> HALF_FRACTION_BITS;
-	double value = magnitude >= HALF_INFINITY
-			       ? NAN
-			       : ldexp(magnitude % (1U << HALF_FRACTION_BITS) +
-					       (exponent ? 1U << HALF_FRACTION_BITS : 0),
-				       (int)MAX(exponent, 1U) - 25);
-
-	return bits & HALF_SIGN ? -value : value;
-}
-
-static bool compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
-		    double tolerance, struct diag *diag)
+bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
+		  double tolerance, struct diag *diag)
 {
 	bool as_float = port->type == GR_TYPE_FLOAT32 ||
 			(port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
 	bool real = as_float || port->type == GR_TYPE_FLOAT16;
-	size_t size = as_float ? sizeof(float) : type_size(port->type);
+	enum gr_type type = as_float ? GR_TYPE_FLOAT32 : port->type;
+	size_t size = type_size(type);
 	double largest = 0;
 
 	for (uint64_t at = 0; real && at < port_size(port); at += size)
-		if (isfinite(real_at(expected + at, size)))
-			largest = fmax(largest, fabs(real_at(expected + at, size)));
+		if (isfinite(element_get(expected + at, type)))
+			largest = fmax(largest, fabs(element_get(expected + at, type)));
 	for (uint64_t at = 0; at < port_size(port); at += size) {
 		if (!memcmp(expected + at, actual + at, size) ||
 		    (real && tolerance > 0 &&
-		     fabs(real_at(expected + at, size) - real_at(actual + at, size)) <=
+		     fabs(element_get(expected + at, type) - element_get(actual + at, type)) <=
 			     tolerance * largest))
 			continue;
 		diag_set(diag,
@@ -155,7 +136,7 @@ static bool compare(const struct port *port, const uint8_t *expected, const uint
 			 port->name, at, load_le(expected + at, size), load_le(actual + at, size));
 		if (real)
 			diag_set(diag, "%s (%.9g and %.9g)", diag->text,
-				 real_at(expected + at, size), real_at(actual + at, size));
+				 element_get(expected + at, type), element_get(actual + at, type));
 		return false;
 	}
 	return true;
@@ -169,8 +150,8 @@ bool vector_check(struct player *player, const struct recording *recording,
 
 	ARRAY_FOR_EACH(value, vector->values)
 		if (ok && value->expected &&
-		    !compare(&recording->ports.items[value->port], value->bytes,
-			     buffers[value->port], tolerance, diag))
+		    !port_compare(&recording->ports.items[value->port], value->bytes,
+				  buffers[value->port], tolerance, diag))
 			ok = diag_wrap(diag, "%s: test vector %td: ", player->name,
 				       vector - recording->vectors.items);
 	free_buffers(recording, buffers);

@@ -9,9 +9,13 @@ bool vector_complete(struct player *player, const struct recording *recording,
 		     struct vector *vector, struct diag *diag);
 
 /*
- * Runs a vector and compares. Floating-point outputs may differ by `tolerance` times the largest
- * expected magnitude; with 0, every byte must be the same.
+ * Floating-point elements may differ by `tolerance` times the largest expected magnitude; with 0,
+ * every byte must be the same.
  */
+bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
+		  double tolerance, struct diag *diag);
+
+/* Runs a vector, and compares its outputs so. */
 bool vector_check(struct player *player, const struct recording *recording,
 		  const struct vector *vector, double tolerance, struct diag *diag);
 

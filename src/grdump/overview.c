@@ -117,6 +117,35 @@ void report_summary(const struct report *report)
 	ARRAY_FREE(mappings);
 }
 
+static void json_reals(struct json *json, const char *key, const double values[PICTURE_COLOURS])
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < PICTURE_COLOURS; i++)
+		json_real(json, NULL, values[i]);
+	json_end_array(json);
+}
+
+static void json_picture(struct json *json, const struct picture *picture)
+{
+	json_begin_object(json, "image");
+	json_string(json, "layout", picture_layout_names[picture->layout]);
+	json_string(json, "order", picture_order_names[picture->order]);
+	json_bool(json, "resize", picture->resize);
+	json_real(json, "scale", picture->scale);
+	json_reals(json, "mean", picture->mean);
+	json_reals(json, "std", picture->deviation);
+	json_end_object(json);
+}
+
+static void print_picture(const struct picture *picture)
+{
+	const double *mean = picture->mean, *deviation = picture->deviation;
+
+	printf("    images: %s, scale %g, mean %g %g %g, std %g %g %g%s\n",
+	       picture_order_names[picture->order], picture->scale, mean[0], mean[1], mean[2],
+	       deviation[0], deviation[1], deviation[2], picture->resize ? ", resized to fit" : "");
+}
+
 static void json_port(struct json *json, const struct port *port)
 {
 	json_begin_object(json, NULL);
@@ -139,6 +168,8 @@ static void json_port(struct json *json, const struct port *port)
 		json_end_object(json);
 	}
 	json_end_array(json);
+	if (port->picture.is_given)
+		json_picture(json, &port->picture);
 	json_end_object(json);
 }
 
@@ -153,6 +184,8 @@ static void print_port(const struct port *port)
 		printf("%s%" PRIu64 " every %" PRIu64, i ? ", " : "; ", port->loops[i].count,
 		       port->loops[i].stride);
 	puts(port->loop_count ? " bytes" : "");
+	if (port->picture.is_given)
+		print_picture(&port->picture);
 }
 
 void report_ports(const struct report *report)

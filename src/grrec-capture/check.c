@@ -6,7 +6,7 @@
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "ports/model/player.h"
-#include "src/grrec-capture/element.h"
+#include "recording/element.h"
 
 /* Between a chip's floats and the model's, as a fraction of the largest in the tensor. */
 static const double chip_tolerance = 1e-2;

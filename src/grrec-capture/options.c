@@ -13,6 +13,7 @@ enum {
 	OPTION_IN,
 	OPTION_OUT,
 	OPTION_WARM_UP,
+	OPTION_SKIP,
 	OPTION_ACCEPT_TWICE,
 	OPTION_SAVE_RAW,
 	OPTION_RUN_ONLY
@@ -27,6 +28,8 @@ static const struct argp_option option_table[] = {
 	{ "in", OPTION_IN, "PORT=FILE", 0, "The program reads an input from FILE", 0 },
 	{ "out", OPTION_OUT, "PORT=FILE", 0, "The program writes an output to FILE", 0 },
 	{ "warm-up", OPTION_WARM_UP, "N", 0, "Put the first N inferences in the init entry", 0 },
+	{ "skip", OPTION_SKIP, "N", 0, "Leave out the jobs of the first N annotated inferences",
+	  0 },
 	{ "accept-twice", OPTION_ACCEPT_TWICE, NULL, 0,
 	  "Accept a tensor that is found in several buffers", 0 },
 	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
@@ -87,13 +90,16 @@ static void check(const struct argp_state *state, const struct options *options)
 {
 	bool live = options->source == SOURCE_PROGRAM;
 	bool searches = options->inputs.count || options->outputs.count || options->has_warm_up ||
-			options->accept_twice;
+			options->skip || options->accept_twice;
 
 	refuse_if(state, live && !options->command,
 		  "give a program after --, or a trace with --from FORMAT DIR");
 	refuse_if(state, !live && !options->folder, "--from needs the trace's folder");
-	refuse_if(state, !live && (options->gpu || options->raw_folder || options->run_only),
-		  "--gpu, --save-raw and --run-only are for running a program, not for --from");
+	refuse_if(state,
+		  !live && (options->gpu || options->skip || options->raw_folder ||
+			    options->run_only),
+		  "--gpu, --skip, --save-raw and --run-only are for running a program, not for "
+		  "--from");
 	refuse_if(state, options->source == SOURCE_KBASE && searches,
 		  "a kbase trace lists its own ports; name them in a manifest, with -m");
 	refuse_if(state,
@@ -136,6 +142,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case OPTION_WARM_UP:
 		options->warm_up = tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
 		options->has_warm_up = true;
+		break;
+	case OPTION_SKIP:
+		options->skip = tool_number(state, "--skip", argument, 0, UINT16_MAX);
 		break;
 	case OPTION_ACCEPT_TWICE:
 		options->accept_twice = true;

@@ -24,7 +24,7 @@ struct options {
 	const struct gpu_sku *gpu;
 	const char *output, *manifest, *raw_folder;
 	named_files inputs, outputs;
-	uint64_t warm_up;
+	uint64_t warm_up, skip;
 	bool has_warm_up, accept_twice, run_only;
 };
 

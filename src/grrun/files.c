@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "recording/tensor.h"
+#include "src/grrun/input.h"
 
 static const struct port *find_port(const struct options *options,
 				    const struct recording *recording, const char *name,
@@ -41,7 +42,7 @@ static bool load(struct port_files *files, const struct port *port, const char *
 	if (data->items)
 		return diag_fail(diag, "%s: port '%s' is already supplied; give it once", path,
 				 port->name);
-	return tensor_read(path, port, data, diag);
+	return input_read(path, port, data, diag);
 }
 
 static bool load_inputs(struct port_files *files, const struct options *options, struct diag *diag)
@@ -71,7 +72,7 @@ static bool load_inputs(struct port_files *files, const struct options *options,
 }
 
 static bool check_supplied(const struct port_files *files, const struct options *options,
-			   const bool *entries, bool *produced, struct diag *diag)
+			   const bool *entries, struct diag *diag)
 {
 	const struct recording *recording = files->recording;
 
@@ -83,7 +84,7 @@ static bool check_supplied(const struct port_files *files, const struct options 
 			const struct port *port = &recording->ports.items[action->port];
 
 			if (action->opcode == GR_OP_COPY_OUT)
-				produced[action->port] = true;
+				files->produced[action->port] = true;
 			else if (port->binding == GR_BY_ADDRESS &&
 				 !files->inputs[action->port].items)
 				return diag_fail(
@@ -99,19 +100,39 @@ static bool check_supplied(const struct port_files *files, const struct options 
 	return true;
 }
 
-static bool add_output(struct port_files *files, const struct options *options,
-		       const struct port_file *wanted, const bool *produced, struct diag *diag)
+bool port_files_gives_out(const struct port_files *files, const struct port *port)
 {
-	const struct port *port = find_port(options, files->recording, wanted->port, diag);
+	return files->produced[index_of(files, port)] &&
+	       (port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE);
+}
 
-	if (!port)
-		return false;
-	if (!produced[index_of(files, port)] ||
-	    (port->role != GR_ROLE_OUTPUT && port->role != GR_ROLE_STATE))
+bool port_files_collect(struct port_files *files, const struct port *port, struct diag *diag)
+{
+	uint8_t **result = &files->results[index_of(files, port)];
+
+	if (!port_files_gives_out(files, port))
 		return diag_fail(diag,
 				 "%s: port '%s': no entry of this run gives it out; grdump --ports "
 				 "lists the outputs",
-				 file_display_name(options->container), port->name);
+				 files->container, port->name);
+	if (!*result)
+		*result = xcalloc(port_size(port), 1);
+	gr_bind_output(files->gr, index_of(files, port), *result, port_size(port));
+	return true;
+}
+
+const uint8_t *port_files_result(const struct port_files *files, const struct port *port)
+{
+	return files->results[index_of(files, port)];
+}
+
+static bool add_output(struct port_files *files, const struct options *options,
+		       const struct port_file *wanted, struct diag *diag)
+{
+	const struct port *port = find_port(options, files->recording, wanted->port, diag);
+
+	if (!port || !port_files_collect(files, port, diag))
+		return false;
 	if (file_is_same(wanted->path, options->container))
 		return diag_fail(diag, "%s: this is the container; name another file for port '%s'",
 				 wanted->path, port->name);
@@ -120,9 +141,7 @@ static bool add_output(struct port_files *files, const struct options *options,
 		    (!strcmp(other->path, wanted->path) && strcmp(wanted->path, "/dev/null") != 0))
 			return diag_fail(diag, "%s: -O names this file, or port '%s', twice",
 					 wanted->path, port->name);
-	ARRAY_PUSH(files->outputs, (struct saved_port){ .port = port,
-							.path = wanted->path,
-							.data = xcalloc(port_size(port), 1) });
+	ARRAY_PUSH(files->outputs, (struct saved_port){ .port = port, .path = wanted->path });
 	return true;
 }
 
@@ -130,32 +149,32 @@ bool port_files_open(struct port_files *files, const struct options *options,
 		     const struct recording *recording, struct gr *gr, const bool *entries,
 		     struct diag *diag)
 {
-	bool *produced = xcalloc(recording->ports.count, sizeof(*produced));
+	size_t count = recording->ports.count;
 
 	*files = (struct port_files){ .recording = recording,
 				      .gr = gr,
-				      .inputs =
-					      xcalloc(recording->ports.count, sizeof(byte_array)) };
-	bool ok = load_inputs(files, options, diag) &&
-		  check_supplied(files, options, entries, produced, diag);
+				      .container = file_display_name(options->container),
+				      .inputs = xcalloc(count, sizeof(*files->inputs)),
+				      .results = xcalloc(count, sizeof(*files->results)),
+				      .produced = xcalloc(count, sizeof(*files->produced)) };
+	bool ok =
+		load_inputs(files, options, diag) && check_supplied(files, options, entries, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)
 		if (files->inputs[i].items)
 			gr_bind_input(gr, i, files->inputs[i].items, files->inputs[i].count);
 	ARRAY_FOR_EACH(wanted, options->outputs)
-		ok = ok && add_output(files, options, wanted, produced, diag);
-	free(produced);
+		ok = ok && add_output(files, options, wanted, diag);
 	ARRAY_FOR_EACH(saved, files->outputs)
-		ok = ok && output_open(&saved->output, saved->path, diag) &&
-		     !gr_bind_output(gr, index_of(files, saved->port), saved->data,
-				     port_size(saved->port));
+		ok = ok && output_open(&saved->output, saved->path, diag);
 	return ok;
 }
 
 bool port_files_save(struct port_files *files, struct diag *diag)
 {
 	ARRAY_FOR_EACH(saved, files->outputs) {
-		tensor_write(saved->output.stream, saved->path, saved->port, saved->data);
+		tensor_write(saved->output.stream, saved->path, saved->port,
+			     port_files_result(files, saved->port));
 		if (!output_flush(&saved->output, diag))
 			return false;
 	}
@@ -167,12 +186,14 @@ bool port_files_save(struct port_files *files, struct diag *diag)
 
 void port_files_free(struct port_files *files)
 {
-	for (size_t i = 0; files->inputs && i < files->recording->ports.count; i++)
+	for (size_t i = 0; files->inputs && i < files->recording->ports.count; i++) {
 		ARRAY_FREE(files->inputs[i]);
-	ARRAY_FOR_EACH(saved, files->outputs) {
-		output_discard(&saved->output);
-		free(saved->data);
+		free(files->results[i]);
 	}
+	ARRAY_FOR_EACH(saved, files->outputs)
+		output_discard(&saved->output);
 	ARRAY_FREE(files->outputs);
 	free(files->inputs);
+	free(files->results);
+	free(files->produced);
 }

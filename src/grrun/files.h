@@ -8,11 +8,14 @@
 struct port_files {
 	const struct recording *recording;
 	struct gr *gr;
-	byte_array *inputs; /* one per port */
+	const char *container;
+	/* One of each per port. */
+	byte_array *inputs;
+	uint8_t **results;
+	bool *produced;
 	ARRAY(struct saved_port {
 		const struct port *port;
 		const char *path;
-		uint8_t *data;
 		struct output output;
 	})
 	outputs;
@@ -25,6 +28,10 @@ struct port_files {
 bool port_files_open(struct port_files *files, const struct options *options,
 		     const struct recording *recording, struct gr *gr, const bool *entries,
 		     struct diag *diag);
+bool port_files_gives_out(const struct port_files *files, const struct port *port);
+/* Has the replay give a port out, to where port_files_result points. */
+bool port_files_collect(struct port_files *files, const struct port *port, struct diag *diag);
+const uint8_t *port_files_result(const struct port_files *files, const struct port *port);
 bool port_files_save(struct port_files *files, struct diag *diag);
 void port_files_free(struct port_files *files);
 

@@ -7,7 +7,7 @@
 #include "src/grrun/checkpoint.h"
 #include "src/grrun/control.h"
 #include "src/grrun/dump.h"
-#include "src/grrun/files.h"
+#include "src/grrun/results.h"
 
 struct run {
 	const struct options *options;
@@ -15,6 +15,7 @@ struct run {
 	struct recording recording;
 	struct player player;
 	struct control control;
+	struct results results;
 	ARRAY(uint32_t) order;
 	bool *chosen; /* one per entry */
 };
@@ -119,9 +120,11 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 	bool ok = choose_entries(run, diag) &&
 		  port_files_open(&files, run->options, &run->recording, run->player.gr,
 				  run->chosen, diag) &&
+		  results_open(&run->results, run->options, &files, diag) &&
 		  (!options->dump || output_open(&dump, options->dump, diag)) &&
 		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
-		  replay(run, diag) && save_results(run, &files, &dump, &checkpoint, diag);
+		  replay(run, diag) && results_take(&run->results, &files, diag) &&
+		  save_results(run, &files, &dump, &checkpoint, diag);
 
 	output_discard(&checkpoint);
 	output_discard(&dump);
@@ -167,6 +170,7 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
 	json_number(&json, "working_bytes", run->player.platform.peak_cpu_only_bytes);
 	control_print_statistics(&run->control, &json);
+	results_print(&run->results, &json);
 	json_begin_array(&json, "core_workgroups");
 	for (unsigned core = 0; core < MODEL_MAX_CORES && sku->cores >> core; core++)
 		json_number(&json, NULL, model_counters(model)->core_workgroups[core]);
@@ -185,6 +189,8 @@ static bool run_container(struct run *run, struct diag *diag)
 		return false;
 	if (run->options->stats)
 		print_statistics(run);
+	else
+		results_print(&run->results, NULL);
 	return true;
 }
 
@@ -198,6 +204,7 @@ int main(int argc, char **argv)
 	bool ok = run_container(&run, &diag);
 
 	player_close(&run.player);
+	results_free(&run.results);
 	control_close(&run.control);
 	recording_free(&run.recording);
 	ARRAY_FREE(run.order);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/file.h"
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
 
@@ -13,6 +14,9 @@ enum {
 	OPTION_STATS,
 	OPTION_INPUT_DIR,
 	OPTION_SELF_TEST,
+	OPTION_LABELS,
+	OPTION_TOP,
+	OPTION_EXPECT,
 	OPTION_TOLERANCE,
 	OPTION_MAX_GPU_MEM,
 	OPTION_JOB_TIMEOUT,
@@ -24,13 +28,15 @@ enum {
 };
 
 enum {
+	DEFAULT_TOP = 5,
 	MOST_THREADS = 256,
 	US_PER_MS = 1000
 };
 
 static const struct argp_option option_table[] = {
 	{ "input", 'i', "PORT=FILE", 0,
-	  "Supply a port from a file: raw bytes, or NumPy if it ends in .npy", 0 },
+	  "Supply a port from a file: raw bytes, a PNG or PPM image, or NumPy if it ends in .npy",
+	  0 },
 	{ "input-dir", OPTION_INPUT_DIR, "DIR", 0,
 	  "Supply other ports from DIR/PORT.bin or DIR/PORT.npy", 0 },
 	{ "output", 'O', "PORT=FILE", 0, "Save a port; - is standard output", 0 },
@@ -41,6 +47,10 @@ static const struct argp_option option_table[] = {
 	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
 	{ "self-test", OPTION_SELF_TEST, NULL, 0, "Run the container's test vectors and compare",
 	  0 },
+	{ "labels", OPTION_LABELS, "[PORT=]FILE", 0,
+	  "Print the top classes, named by the lines of FILE", 0 },
+	{ "top", OPTION_TOP, "N", 0, "How many of them (default 5)", 0 },
+	{ "expect", OPTION_EXPECT, "[PORT=]FILE", 0, "Fail unless an output is as in FILE", 0 },
 	{ "tolerance", OPTION_TOLERANCE, "T", 0,
 	  "Let floats differ by T times the largest expected value", 0 },
 	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
@@ -63,6 +73,11 @@ static bool is_standard(const char *path)
 	return path && !strcmp(path, "-");
 }
 
+static bool names_standard(const char *argument)
+{
+	return is_standard(argument) || (argument && text_ends_with(argument, "=-"));
+}
+
 static void check_output(const struct options *options, const struct argp_state *state,
 			 const char *path, const char *other)
 {
@@ -81,8 +96,9 @@ static void check_options(const struct options *options, const struct argp_state
 {
 	const struct control_options *control = &options->control;
 	int readers = is_standard(options->container) + is_standard(control->key) +
-		      is_standard(control->restore);
-	int writers = options->stats + is_standard(control->dump) + is_standard(control->save);
+		      is_standard(control->restore) + names_standard(options->labels);
+	int writers = (options->stats || options->labels) + is_standard(control->dump) +
+		      is_standard(control->save);
 
 	if (!options->container)
 		tool_usage_error(state, "name the container to replay");
@@ -90,14 +106,21 @@ static void check_options(const struct options *options, const struct argp_state
 		readers += is_standard(input->path);
 	ARRAY_FOR_EACH(output, options->outputs)
 		writers += is_standard(output->path);
+	ARRAY_FOR_EACH(expected, options->expected)
+		readers += names_standard(*expected);
 	if (readers > 1)
 		tool_usage_error(state, "standard input can supply only one file");
 	if (writers > 1)
-		tool_usage_error(state, "standard output can take only one port, or --stats");
+		tool_usage_error(state,
+				 "standard output can take only one port, or --stats and --labels");
 	if (options->self_test && (control->save || control->restore || control->dump ||
 				   control->last_job || control->requests.count))
 		tool_usage_error(state, "--self-test runs each vector whole; drop the options that "
 					"stop, preempt, save or restore");
+	if ((options->labels || options->expected.count) &&
+	    (options->self_test || control->last_job))
+		tool_usage_error(state,
+				 "--labels and --expect need a whole run on your own inputs");
 	check_output(options, state, control->dump, control->save);
 	check_output(options, state, control->save, NULL);
 	if (options->self_test && (options->inputs.count || options->outputs.count ||
@@ -139,6 +162,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_SELF_TEST:
 		options->self_test = true;
+		break;
+	case OPTION_LABELS:
+		options->labels = text;
+		break;
+	case OPTION_TOP:
+		options->top = tool_number(state, "--top", text, 1, UINT32_MAX);
+		break;
+	case OPTION_EXPECT:
+		ARRAY_PUSH(options->expected, text);
 		break;
 	case OPTION_TOLERANCE:
 		options->tolerance = tool_real(state, "--tolerance", text);
@@ -199,7 +231,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		.doc = "Replay a container through libgr on a software GPU."
 	};
 
-	*options = (struct options){ .repeat = 1 };
+	*options = (struct options){ .repeat = 1, .top = DEFAULT_TOP };
 	tool_start("grrun", &argp, argc, argv, options);
 }
 
@@ -208,6 +240,7 @@ void options_free(struct options *options)
 	ARRAY_FREE(options->inputs);
 	ARRAY_FREE(options->outputs);
 	ARRAY_FREE(options->entries);
+	ARRAY_FREE(options->expected);
 	ARRAY_FREE(options->control.injections);
 	ARRAY_FREE(options->control.requests);
 }

@@ -32,7 +32,9 @@ struct options {
 	const char *input_folder;
 	ARRAY(struct port_file) inputs, outputs;
 	ARRAY(const char *) entries;
-	uint64_t repeat;
+	ARRAY(const char *) expected; /* these two are [PORT=]FILE */
+	const char *labels;
+	uint64_t repeat, top;
 	bool stats, self_test;
 	double tolerance;
 	struct player_options player;

@@ -4,6 +4,26 @@
 #include "drm/panfrost/panfrost.h"
 #include "gpu/memory.h"
 
+/*
+ * Mesa refuses workgroups above this size, yet Mesa 25 tells OpenCL programs that a kernel may
+ * have as many threads as the GPU allows. OpenCV takes it at its word, so we hide the excess.
+ */
+enum {
+	MESA_LARGEST_WORKGROUP = 256
+};
+
+static int get_parameter(struct drm_call *call)
+{
+	struct drm_parameter *argument = call->argument;
+	int error = drm_answer_parameter(call);
+
+	/* For 0, Mesa assumes all of a core's threads. */
+	if (argument->parameter == PANFROST_MAX_WORKGROUP_SIZE &&
+	    (!argument->value || argument->value > MESA_LARGEST_WORKGROUP))
+		argument->value = MESA_LARGEST_WORKGROUP;
+	return error;
+}
+
 static int create(struct drm_call *call)
 {
 	struct panfrost_create *argument = call->argument;
@@ -69,7 +89,7 @@ static const struct drm_handler handlers[] = {
 	{ PANFROST_WAIT, drm_answer_buffer_wait },
 	{ PANFROST_CREATE, create },
 	{ PANFROST_MMAP_OFFSET, drm_answer_mmap_offset },
-	{ PANFROST_GET_PARAMETER, drm_answer_parameter },
+	{ PANFROST_GET_PARAMETER, get_parameter },
 	{ PANFROST_GET_ADDRESS, get_address },
 	{ PANFROST_ADVISE, advise },
 	{ 0 },

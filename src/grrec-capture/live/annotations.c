@@ -66,11 +66,25 @@ static bool take_tensor(struct annotator *annotator, const struct annotation *an
 	       give_value(annotation, &value->in, diag);
 }
 
+/* Each inference starts with the input that the first one started with. */
+static bool is_skipped(struct annotator *annotator, const struct annotation *annotation)
+{
+	if (annotator->skipping && annotation->kind == GRREC_INPUT) {
+		if (!annotator->first_input)
+			annotator->first_input = xstrdup(annotation->name);
+		annotator->inferences += !strcmp(annotator->first_input, annotation->name);
+		annotator->skipping = annotator->inferences <= annotator->live->options->skip;
+	}
+	return annotator->skipping;
+}
+
 void annotator_take(void *context, const struct annotation *annotation)
 {
 	struct annotator *annotator = context;
 	struct trace *trace = annotator->trace;
 
+	if (is_skipped(annotator, annotation))
+		return;
 	if (annotation->kind == GRREC_ENTRY) {
 		ARRAY_PUSH(trace->marks, (struct mark){ GRREC_ENTRY, (uint32_t)trace->jobs.count,
 							xstrdup(annotation->name) });

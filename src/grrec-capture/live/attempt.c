@@ -1,5 +1,6 @@
 /* One run of the program, traced. */
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -127,7 +128,18 @@ static bool judge(const struct attempt *attempt)
 	if (said)
 		diag_set(attempt->diag, "%s, after saying \"%s\"", attempt->diag->text, said);
 	free(said);
-	if (!run->is_rerun && !attempt->trace->jobs.count && (ok || run->used_node)) {
+	if (ok && attempt->annotator.skipping)
+		return diag_fail(attempt->diag,
+				 "%s: --skip %" PRIu64
+				 " counts inferences by grrec_input(), but the "
+				 "program marked only %" PRIu64 "; it needs one more than it skips",
+				 run->command[0], attempt->live->options->skip,
+				 attempt->annotator.inferences);
+	if (ok && !attempt->trace->jobs.count && drm_device_jobs(run->device))
+		return diag_fail(attempt->diag,
+				 "%s: never used the GPU after the inferences of --skip",
+				 run->command[0]);
+	if (!run->is_rerun && !drm_device_jobs(run->device) && (ok || run->used_node)) {
 		struct diag failure = *attempt->diag;
 
 		run_explain_no_jobs(run, attempt->diag);
@@ -186,8 +198,9 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 		.recorder = { .trace = trace,
 			      .probe = probe,
 			      .activity = activity,
-			      .expected_jobs = user->jobs.count },
-		.annotator = { .live = live, .trace = trace },
+			      .expected_jobs = user->jobs.count,
+			      .skipping = &attempt.annotator.skipping },
+		.annotator = { .live = live, .trace = trace, .skipping = live->options->skip },
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,
@@ -204,6 +217,7 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 		live->first_run_s = (unsigned)MAX(time(NULL) - started, 0);
 	drm_device_close(attempt.run.device);
 	ARRAY_FREE(attempt.recorder.buffers);
+	free(attempt.annotator.first_input);
 	free(activity);
 	return ok;
 }

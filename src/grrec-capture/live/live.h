@@ -38,6 +38,9 @@ bool path_is_stream(const char *path, int stream);
 struct annotator {
 	struct live *live;
 	struct trace *trace;
+	bool skipping;       /* until the input of the inference after those of --skip */
+	char *first_input;   /* whose calls count the inferences */
+	uint64_t inferences; /* that have begun while skipping */
 	bool failed;
 	struct diag failure;
 };
@@ -53,8 +56,9 @@ struct recorder {
 	const struct gpu_sku *gpu;
 	struct probe *probe;                      /* if set, it stands in for the GPU */
 	ARRAY(const struct drm_buffer *) buffers; /* by id */
-	const char *activity;                     /* for the progress line; or NULL */
+	const char *activity;                     /* for the progress line */
 	size_t expected_jobs;
+	const bool *skipping; /* while it is true, jobs run unobserved */
 };
 
 struct drm_observer recorder_observer(struct recorder *recorder);

@@ -3,7 +3,7 @@
 
 #include "cli/bytes.h"
 #include "cli/random.h"
-#include "src/grrec-capture/element.h"
+#include "recording/element.h"
 #include "src/grrec-capture/live/live.h"
 
 /* Wider floats are more likely some other type, or would overflow. */

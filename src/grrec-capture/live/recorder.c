@@ -146,16 +146,14 @@ static void note_changes(struct trace *trace, const buffer_list *buffers, bool b
 	}
 }
 
-static bool submit(void *context, struct drm_device *device, const struct drm_submission *given,
-		   struct diag *diag)
+static bool record_job(struct recorder *recorder, struct drm_device *device,
+		       const struct drm_submission *given, struct diag *diag)
 {
-	struct recorder *recorder = context;
 	struct trace *trace = recorder->trace;
 	buffer_list listed = list_buffers(recorder, given);
 	struct drm_submission submission = { given->job, listed.items, listed.count };
 
-	if (recorder->activity)
-		progress_show(recorder->activity, trace->jobs.count, recorder->expected_jobs);
+	progress_show(recorder->activity, trace->jobs.count, recorder->expected_jobs);
 	trace_add_job(trace, &submission.job);
 	ARRAY_FOR_EACH(buffer, listed)
 		trace_list_buffer(trace, (*buffer)->id);
@@ -168,6 +166,21 @@ static bool submit(void *context, struct drm_device *device, const struct drm_su
 	note_changes(trace, &listed, true);
 	ARRAY_FREE(listed);
 	return ok;
+}
+
+/* What skipped jobs leave in a buffer is later seen as the CPU's writing. */
+static bool submit(void *context, struct drm_device *device, const struct drm_submission *given,
+		   struct diag *diag)
+{
+	struct recorder *recorder = context;
+
+	if (!*recorder->skipping)
+		return record_job(recorder, device, given, diag);
+	char *activity = xasprintf("%s to skip", recorder->activity);
+
+	progress_show(activity, drm_device_jobs(device), 0);
+	free(activity);
+	return drm_device_run(device, given, diag);
 }
 
 struct drm_observer recorder_observer(struct recorder *recorder)

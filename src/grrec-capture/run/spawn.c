@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "src/grrec-capture/preload/wire.h"
@@ -76,15 +77,19 @@ static void prepend_to_variable(environment *variables, const char *name, const 
 	free(value);
 }
 
+/* Where the scripts that build Mesa put things. The caller frees it. */
+static char *cache_folder(void)
+{
+	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+
+	return cache && *cache ? xasprintf("%s/gpureplay", cache)
+			       : xasprintf("%s/.cache/gpureplay", home ? home : "");
+}
+
 /* The folder of the newest drivers that scripts/mesa has built, or NULL. */
 static char *find_built_drivers(const char *driver)
 {
-	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-	char *pattern = xasprintf("%s%s/gpureplay/mesa-*/%s_dri.so",
-				  cache && *cache ? cache
-				  : home          ? home
-						  : "",
-				  cache && *cache ? "" : "/.cache", driver);
+	char *cache = cache_folder(), *pattern = xasprintf("%s/mesa-*/%s_dri.so", cache, driver);
 	char *folder = NULL;
 	time_t newest = 0;
 	struct stat status;
@@ -101,6 +106,7 @@ static char *find_built_drivers(const char *driver)
 	}
 	globfree(&found);
 	free(pattern);
+	free(cache);
 	return folder;
 }
 
@@ -121,6 +127,23 @@ static void add_built_drivers(environment *variables, const char *driver)
 	free(folder);
 }
 
+/* rusticl offers no GPU unless it is asked to. */
+static void add_opencl_driver(environment *variables, const char *driver)
+{
+	struct utsname system;
+
+	uname(&system);
+	char *cache = cache_folder();
+	char *library = xasprintf("%s/rusticl-%s/libRusticlOpenCL.so.1", cache, system.machine);
+
+	if (!getenv("RUSTICL_ENABLE"))
+		set_variable(variables, "RUSTICL_ENABLE", driver);
+	if (!getenv("OCL_ICD_VENDORS") && !access(library, R_OK))
+		set_variable(variables, "OCL_ICD_VENDORS", library);
+	free(library);
+	free(cache);
+}
+
 static environment make_environment(const struct run *run, const char *preload)
 {
 	environment variables = { 0 };
@@ -135,6 +158,7 @@ static environment make_environment(const struct run *run, const char *preload)
 		set_variable(&variables, "EGL_PLATFORM", "surfaceless");
 	if (run->on_model)
 		add_built_drivers(&variables, drm_device_identity(run->device).driver);
+	add_opencl_driver(&variables, drm_device_identity(run->device).driver);
 	ARRAY_PUSH(variables, NULL);
 	return variables;
 }

@@ -1,4 +1,4 @@
-#include "src/grrec-capture/element.h"
+#include "recording/element.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* One element of a tensor, as a number. */
-#ifndef CAPTURE_ELEMENT_H
-#define CAPTURE_ELEMENT_H
+#ifndef RECORDING_ELEMENT_H
+#define RECORDING_ELEMENT_H
 
 #include "recording/recording.h"
 

@@ -1,0 +1,15 @@
+"""From an ONNX model to a container, through OpenCV's OpenCL target. See grrec-onnx(1)."""
+
+import sys
+
+NAME = "grrec-onnx"
+
+
+class Refusal(Exception):
+    """Ends the program with status 1. Each argument is a line for the user."""
+
+
+def say(text: str) -> None:
+    """Prints a line on standard error. A model's names can't control the terminal."""
+    shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    print(f"{NAME}: {shown}", file=sys.stderr, flush=True)

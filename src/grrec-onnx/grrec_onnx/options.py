@@ -1,0 +1,121 @@
+"""The command line. This needs none of the packages that recording does."""
+
+import argparse
+import math
+import os
+import re
+import sys
+from dataclasses import dataclass
+from typing import NoReturn
+
+from . import NAME, say
+
+EXIT_USAGE = 2
+
+
+@dataclass
+class Shape:
+    """One --shape. The name is an input's or an open dimension's, or empty for the only input."""
+
+    name: str
+    sizes: list[int]
+
+
+class Options(argparse.Namespace):
+    model: str
+    output: str
+    gpu: str | None
+    shapes: list[Shape]
+    scale: float | None
+    mean: list[float] | None
+    std: list[float] | None
+    bgr: bool
+    tolerance: float
+    check: bool
+
+    def describes_images(self) -> bool:
+        return self.bgr or any(value is not None for value in (self.scale, self.mean, self.std))
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(message)
+        print(f"Try '{NAME} --help' for more information.", file=sys.stderr)
+        sys.exit(EXIT_USAGE)
+
+
+def shape(text: str) -> Shape:
+    name, _, sizes = text.rpartition("=")
+    parts = re.split(r"\s*[,xX]\s*", sizes.strip(" []()"))
+    if not all(re.fullmatch("[0-9]{1,9}", part) and int(part) for part in parts):
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a shape; write sizes from 1 up, as in data=1,3,224,224"
+        )
+    return Shape(name, [int(part) for part in parts])
+
+
+def real(text: str) -> float:
+    """A number, or a fraction such as 1/255."""
+    numerator, slash, denominator = text.partition("/")
+    try:
+        value = float(numerator) / float(denominator if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number, such as 0.5 or 1/255")
+    return value
+
+
+def per_channel(text: str) -> list[float]:
+    values = [real(part) for part in text.split(",")]
+    if len(values) not in (1, 3):
+        raise argparse.ArgumentTypeError(f"give one number or three, not '{text}'")
+    return values
+
+
+def make_parser(version: str) -> Parser:
+    parser = Parser(
+        prog=NAME,
+        usage="%(prog)s [OPTION...] -o CONTAINER MODEL",
+        description="Record an ONNX model, as OpenCV runs it with OpenCL, into a container.",
+    )
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="the ONNX file; - is standard input")
+    add("-o", "--output", metavar="FILE", help="write the container to FILE")
+    add("--gpu", help="run on this GPU's model, not on the machine's GPU")
+    add("--shape", metavar="[NAME=]SIZES", type=shape, action="append", default=[],
+        dest="shapes", help="fix an input's shape (data=1,3,224,224) or an open dimension (N=1)")
+    add("--tolerance", metavar="T", type=real, default=1e-3,
+        help="let results differ from the CPU's by T times the largest (default 0.001)")
+    add("--check", action="store_true", help="only list the ports and check the operators")
+    add("-V", "--version", action="version", version=f"{NAME} (GPUReplay) {version}")
+    add = parser.add_argument_group(
+        "Images", "For grrun, an element is (sample * scale - mean) / std; samples run to 255."
+    ).add_argument
+    add("--scale", metavar="S", type=real, help="default 1/255")
+    add("--mean", metavar="M[,M,M]", type=per_channel, help="default 0")
+    add("--std", metavar="D[,D,D]", type=per_channel, help="default 1")
+    add("--bgr", action="store_true", help="the model takes blue first")
+    return parser
+
+
+def is_same_file(one: str | None, other: str | None) -> bool:
+    return bool(one and other and os.path.isfile(one) and os.path.isfile(other)
+                and os.path.samefile(one, other))
+
+
+def parse(version: str) -> Options:
+    parser = make_parser(version)
+    options = parser.parse_args(namespace=Options())
+    names = [given.name for given in options.shapes]
+    for is_wrong, message in (
+        (not options.output and not options.check, "name the container to write, with -o FILE"),
+        (is_same_file(options.output, options.model), "-o would overwrite the model"),
+        (options.output == "-" and os.isatty(1), "a container is binary; name a file or a pipe"),
+        (len(set(names)) < len(names), "--shape gives the same thing twice"),
+        (options.tolerance < 0, "--tolerance can't be negative"),
+        (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),
+    ):
+        if is_wrong:
+            parser.error(message)
+    return options

@@ -1,0 +1,93 @@
+#include "src/grrun/labels.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/file.h"
+#include "cli/limits.h"
+#include "cli/text.h"
+#include "recording/element.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool labels_read(const char *path, struct labels *labels, struct diag *diag)
+{
+	*labels = (struct labels){ 0 };
+	if (!file_read(path, LIMIT_LABELS_SIZE, &labels->text, diag))
+		return false;
+	char *rest = (char *)labels->text.items;
+
+	if (strlen(rest) != labels->text.count)
+		return diag_fail(diag,
+				 "%s: byte %zu: not UTF-8 text; save it so, with a label a line",
+				 file_display_name(path), strlen(rest));
+	if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		rest += strlen(BYTE_ORDER_MARK);
+	while (rest) {
+		const char *name = text_trim(strsep(&rest, "\r\n"));
+
+		if (*name)
+			ARRAY_PUSH(labels->names, name);
+	}
+	return labels->names.count ||
+	       diag_fail(diag, "%s: it has no labels; give one a line", file_display_name(path));
+}
+
+void labels_free(struct labels *labels)
+{
+	ARRAY_FREE(labels->text);
+	ARRAY_FREE(labels->names);
+}
+
+struct class
+{
+	size_t index;
+	double score;
+};
+
+/* The best first, then by index; a score that is not a number is the worst. */
+static int compare_classes(const void *a, const void *b)
+{
+	const struct class *one = a, *other = b;
+	int order = isnan(one->score) || isnan(other->score)
+			    ? COMPARE(!isnan(other->score), !isnan(one->score))
+			    : COMPARE(other->score, one->score);
+
+	return order ? order : COMPARE(one->index, other->index);
+}
+
+static void print_class(const struct class *class, const char *name, struct json *json)
+{
+	if (json) {
+		json_begin_object(json, NULL);
+		json_number(json, "index", class->index);
+		json_real(json, "score", class->score);
+		json_string(json, "label", name);
+		json_end_object(json);
+		return;
+	}
+	char *printable = text_printable(name);
+
+	printf("%12.6f %5zu  %s\n", class->score, class->index, printable);
+	free(printable);
+}
+
+void labels_print(const struct labels *labels, const struct port *port, const uint8_t *scores,
+		  size_t top, struct json *json)
+{
+	ARRAY(struct class) classes = { 0 };
+
+	for (size_t i = 0; i < labels->names.count; i++)
+		ARRAY_PUSH(classes,
+			   (struct class){ i, element_get(scores + i * type_size(port->type),
+							  port->type) });
+	ARRAY_SORT(classes, compare_classes);
+	if (json)
+		json_begin_array(json, "classes");
+	for (size_t i = 0; i < MIN(top, classes.count); i++)
+		print_class(&classes.items[i], labels->names.items[classes.items[i].index], json);
+	if (json)
+		json_end_array(json);
+	ARRAY_FREE(classes);
+}
