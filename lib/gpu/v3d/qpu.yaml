@@ -141,8 +141,8 @@ values:
   FROM: {ABSOLUTE: 0, RELATIVE: 1, LINK: 2, REGISTER: 3}
   TYPE: {I8: 0, I16: 1, VEC2: 2, VEC3: 3, VEC4: 4, U8: 5, U16: 6, U32: 7}
   # With no data, AND, OR and XOR increment, decrement and invert; the rest work on the cache.
-  OPERATION: {ADD: 0, SUB: 1, XCHG: 2, CMPXCHG: 3, UMIN: 4, UMAX: 5, SMIN: 6, SMAX: 7, AND: 8,
-              OR: 9, XOR: 10, PLAIN: 15}
+  OPERATION: {PREFETCH: 0, ADD: 0, SUB: 1, XCHG: 2, CMPXCHG: 3, UMIN: 4, UMAX: 5, SMIN: 6, SMAX: 7,
+              AND: 8, OR: 9, XOR: 10, PLAIN: 15}
   SWIZZLE: {ZERO: 0, ONE: 1, R: 2, G: 3, B: 4, A: 5}
   WRAP: {REPEAT: 0, CLAMP: 1, MIRROR: 2, BORDER: 3, MIRROR_ONCE: 4}
   BORDER: {CLEAR: 0, BLACK: 1, WHITE: 2, GIVEN: 7}

@@ -119,7 +119,7 @@ static void start_batch(struct v3d_executor *executor, struct batch *batch)
 	executor->total_ns += BATCH_NS;
 }
 
-/* A barrier waits for every batch of the supergroup. */
+/* It waits for every batch of the supergroup. They leave together, which programs can rely on. */
 static bool pass_barrier(struct v3d_executor *executor)
 {
 	const struct qpu_grid *grid = &executor->grid;
@@ -138,6 +138,7 @@ static bool pass_barrier(struct v3d_executor *executor)
 	for (unsigned i = 0; i < executor->wave_size; i++) {
 		executor->wave[i].state = BATCH_READY;
 		executor->wave[i].thread->at_barrier = false;
+		executor->wave[i].thread->in_step = true;
 	}
 	executor->waiting = 0;
 	return true;

@@ -249,8 +249,8 @@ enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint
 				qpu_place(thread->branch_target, qpu_place_flow(thread->place));
 		if (block->event == QPU_FLOW_ENDS)
 			return QPU_STOP_END;
-		if (thread->at_barrier && block->event == QPU_FLOW_SWITCHES)
-			return QPU_STOP_BARRIER;
+		if ((thread->at_barrier | thread->in_step) && block->event == QPU_FLOW_SWITCHES)
+			return thread->at_barrier ? QPU_STOP_BARRIER : QPU_STOP_SWITCH;
 		if (*ns >= until_ns)
 			return QPU_STOP_TIME;
 		block = *link;

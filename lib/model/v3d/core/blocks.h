@@ -18,6 +18,7 @@ struct qpu_blocks {
 
 enum qpu_stop {
 	QPU_STOP_TIME,
+	QPU_STOP_SWITCH,
 	QPU_STOP_BARRIER,
 	QPU_STOP_END,
 	QPU_STOP_FAULT

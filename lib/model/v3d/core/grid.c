@@ -115,6 +115,6 @@ unsigned qpu_thread_start(struct qpu_thread *thread, const struct qpu_grid *grid
 	thread->place = grid->entry;
 	thread->uniforms = grid->uniforms;
 	thread->second_uniforms = 0;
-	thread->at_barrier = false;
+	thread->at_barrier = thread->in_step = false;
 	return set_payload(thread, grid, batch);
 }

@@ -10,6 +10,8 @@ struct qpu_kernels {
 	qpu_kernel *carries[QPU_OP_COUNT];
 	qpu_kernel *copy, *absolute, *low_half, *high_half;
 	qpu_kernel *select; /* c ? a : b */
+	/* Within groups of `value` lanes. The distance is in b's first lane. */
+	qpu_kernel *rotate, *broadcast;
 	qpu_kernel *equal, *negative, *float_equal, *float_below;
 	/* Of the flags, by the truths in a; push_zero tests a itself. `value` inverts a. */
 	qpu_kernel *push, *push_zero, *update_and, *update_nor;
@@ -31,7 +33,5 @@ qpu_kernel qpu_unpack_halves; /* `value` is the QPU_UNPACK */
 qpu_kernel qpu_pack_half;     /* a goes into b, at the QPU_PACK in `value` */
 qpu_kernel qpu_derivative;    /* between the lanes whose numbers differ by the bit in `value` */
 qpu_kernel qpu_first_lane;    /* 1 in the first lane where a ^ value */
-/* Within groups of `value` lanes. The distance is in b's first lane. */
-qpu_kernel qpu_rotate, qpu_broadcast;
 
 #endif

@@ -31,6 +31,16 @@ HELPER words floor_of(words value)
 	return canonical(near - (floats)((words)(near > (floats)value) & FP_ONE32));
 }
 
+HELPER words gather(const uint32_t *row, words lanes)
+{
+	words gathered;
+
+#pragma GCC unroll 8
+	for (unsigned i = 0; i < VECTOR_LANES; i++)
+		gathered[i] = row[lanes[i]];
+	return gathered;
+}
+
 #define ELEMENTWISE(name, expression)                                                              \
 	HELPER words name##_lanes(words a, words b, words c, words value)                          \
 	{                                                                                          \
@@ -107,6 +117,23 @@ KERNEL(umul24)
 	}
 	return qpu_next(thread, step);
 }
+
+/* Each lane gets another of its group of `value`. */
+#define BETWEEN_LANES(name, from)                                                                  \
+	KERNEL(name)                                                                               \
+	{                                                                                          \
+		const words *lanes = FIXED_ROW(ROW_LANE_INDEX);                                    \
+		const uint32_t *a = qpu_row_at(thread, step->a)->lanes, within = step->value - 1;  \
+		words *moved = FIXED_ROW(ROW_SOURCE_B);                                            \
+                                                                                                   \
+		EACH_VECTOR(i)                                                                     \
+			moved[i] = gather(a, (lanes[i] & ~within) | ((from)&within));              \
+		copy_row(ROW(out), moved);                                                         \
+		return qpu_next(thread, step);                                                     \
+	}
+
+BETWEEN_LANES(rotate, lanes[i] - ROW(b)[0][0])
+BETWEEN_LANES(broadcast, 0)
 
 #define FLAGS(name, pushes, expression)                                                            \
 	KERNEL(name)                                                                               \
@@ -185,6 +212,8 @@ const struct qpu_kernels KERNEL_TABLE = {
 	.low_half = low_half,
 	.high_half = high_half,
 	.select = blend,
+	.rotate = rotate,
+	.broadcast = broadcast,
 	.equal = equal,
 	.negative = negative,
 	.float_equal = float_equal,

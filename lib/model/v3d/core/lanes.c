@@ -118,5 +118,3 @@ LANE_KERNEL(pack_half, value == QPU_PACK_L ? pair(half(real(a[lane])), b[lane] >
 LANE_KERNEL(derivative,
 	    single(fp_add(real(a[lane | value]), -real(a[lane & ~value]), FP_NEAREST_EVEN)))
 LANE_KERNEL(first_lane, is_first(a, value, lane))
-LANE_KERNEL(rotate, a[lane - lane % value + (lane - b[0]) % value])
-LANE_KERNEL(broadcast, a[lane - lane % value])

@@ -171,7 +171,7 @@ static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
 			group = QUAD;
 	if (distance >= 2 * QPU_LANES)
 		pair->lowering->problem = "a rotation by this code";
-	EMIT(pair->lowering, qpu_rotate, .out = out, .a = unit->result,
+	EMIT(pair->lowering, pair->lowering->kernels->rotate, .out = out, .a = unit->result,
 	     .b = distance ? ROW_IMMEDIATES + distance % QPU_LANES : ROW_R5, .value = group);
 	unit->result = out;
 }

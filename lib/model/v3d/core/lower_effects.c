@@ -181,7 +181,7 @@ void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned ro
 	if (qpu_is_plain(target)) {
 		write_row(lowering, target, row, condition);
 	} else if (special == QPU_TARGET_R5 || special == QPU_TARGET_R5REP) {
-		EMIT(lowering, qpu_broadcast, .out = spare, .a = row,
+		EMIT(lowering, lowering->kernels->broadcast, .out = spare, .a = row,
 		     .value = special == QPU_TARGET_R5 ? QUAD : QPU_LANES);
 		write_row(lowering, ROW_R5, spare, condition);
 	} else if (special >= QPU_TARGET_RECIP && special <= QPU_TARGET_RSQRT2) {

@@ -59,6 +59,7 @@ struct qpu_thread {
 	uint32_t uniforms, second_uniforms;
 	uint32_t branch_target;
 	bool branch_taken, at_barrier;
+	bool in_step; /* it gives way at every thread switch */
 };
 
 struct qpu_step;

@@ -159,6 +159,8 @@ bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uin
 	bool is_atomic = operation != QPU_OPERATION_PLAIN;
 	struct qpu_row *results[TMU_MOST_DATA];
 
+	if (operation == QPU_OPERATION_PREFETCH && !given)
+		return true;
 	if (is_atomic && !qpu_tmu_check_atomic(thread, operation))
 		return false;
 	if (is_atomic && (element.size != QPU_WORD || element.count != MAX(given, 1)))
