@@ -14,8 +14,8 @@ enum {
 struct unit {
 	const struct qpu_operation *operation;
 	enum qpu_op op;
-	unsigned sources[2], spare; /* rows */
-	unsigned target, result;
+	unsigned sources[2], spare;       /* rows */
+	unsigned target, changed, result; /* the last two are rows too */
 	bool rotates;
 };
 
@@ -56,6 +56,16 @@ static void find_move(struct unit *unit)
 		unit->op = QPU_OP_MOV;
 }
 
+/* ROW_COUNT if a write to the target changes none. */
+static unsigned changed_row(unsigned target)
+{
+	if (target >= QPU_MAGIC + QPU_TARGET_RECIP && target <= QPU_MAGIC + QPU_TARGET_RSQRT2)
+		return ROW_R4;
+	if (target == QPU_MAGIC + QPU_TARGET_R5REP)
+		return ROW_R5;
+	return target <= ROW_R5 ? target : ROW_COUNT;
+}
+
 static void describe(struct pair *pair, enum qpu_unit which)
 {
 	const struct qpu_operation *operation = &pair->instruction->units[which];
@@ -70,6 +80,7 @@ static void describe(struct pair *pair, enum qpu_unit which)
 		.target = form->options & QPU_FORM_SILENT ? NO_TARGET : operation->target,
 		.rotates = which == QPU_MUL && (pair->instruction->signals & QPU_SIGNAL_ROT),
 	};
+	unit->changed = changed_row(unit->target);
 	for (unsigned i = 0; i < form->source_count && i < COUNT_OF(unit->sources); i++)
 		unit->sources[i] = source_row(pair, operation->sources[i]);
 	if (unit->target < QPU_MAGIC)
@@ -149,16 +160,15 @@ static bool may_write_early(const struct pair *pair, const struct unit *unit)
 	const struct unit *add = &pair->units[QPU_ADD], *mul = &pair->units[QPU_MUL];
 
 	return !pair->lowering->literal && qpu_is_plain(unit->target) && !unit->operation->pack &&
-	       unit->operation->condition == QPU_IF_ALWAYS && add->target != mul->target &&
+	       unit->operation->condition == QPU_IF_ALWAYS && add->changed != mul->changed &&
 	       (unit == mul || (mul->sources[0] != add->target && mul->sources[1] != add->target));
 }
 
 /* Whether a row keeps its value until the instruction's results are written. */
 static bool lasts(const struct pair *pair, const struct unit *unit, unsigned row)
 {
-	return !pair->lowering->literal && unit->target != SECOND_STREAM && row != ROW_R4 &&
-	       row != pair->units[QPU_ADD].target && row != pair->units[QPU_MUL].target &&
-	       (row != ROW_R5 || (pair->units[QPU_ADD].target != QPU_MAGIC + QPU_TARGET_R5REP));
+	return !pair->lowering->literal && unit->target != SECOND_STREAM &&
+	       row != pair->units[QPU_ADD].changed && row != pair->units[QPU_MUL].changed;
 }
 
 /* From accumulators it turns the whole row; from the register file, each group of four. */
