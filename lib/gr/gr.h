@@ -246,6 +246,11 @@ struct gr_backend;
 typedef void gr_backend_function(struct gr_backend *backend);
 /* Mali Bifrost. Registers are group 0; the lines are job (bit 0), mmu (1) and gpu (2). */
 gr_backend_function gr_mali;
+/*
+ * Broadcom V3D 4.2. The groups are the hub (0), the core (1) and the bridge (2), which is used only
+ * if the platform has no `reset`. It has one line, and needs 4 MiB + 4 KiB of contiguous memory.
+ */
+gr_backend_function gr_v3d;
 
 /* Copies both structs; `options` may be NULL. Does not touch the GPU. */
 enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,

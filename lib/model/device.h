@@ -42,7 +42,7 @@ struct model {
 	struct diag fault;
 };
 
-extern const struct model_family mali_model;
+extern const struct model_family mali_model, v3d_model;
 
 /* A seeded time between two bounds from now. */
 uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_ns);

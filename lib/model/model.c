@@ -15,7 +15,7 @@ enum {
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options)
 {
-	static const struct model_family *const families[] = { &mali_model, NULL };
+	static const struct model_family *const families[] = { &mali_model, &v3d_model, NULL };
 	struct model *model = xcalloc(1, sizeof(*model));
 	size_t index = 0;
 

@@ -11,7 +11,7 @@ gr_backend_function *family_backend(const struct gpu_family *family)
 	static const struct {
 		const char *family;
 		gr_backend_function *backend;
-	} backends[] = { { "mali", gr_mali } };
+	} backends[] = { { "mali", gr_mali }, { "v3d", gr_v3d } };
 
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
 		if (!strcmp(backends[i].family, family->name))
@@ -68,6 +68,11 @@ bool recording_fits_gpu(const char *name, const struct recording *recording,
 
 	if (target == sku && !(recording->cores & ~sku->cores))
 		return true;
+	if (target->family != sku->family)
+		return diag_fail(diag,
+				 "%s: header: made for %s, and %s is of another family; record the "
+				 "program again on that GPU [gpu-mismatch]",
+				 name, target->name, sku->name);
 	diag_set(diag, "%s: header: made for %s, not for this %s:", name, target->name, sku->name);
 	if (target != sku)
 		diag_set(diag, "%s product id 0x%" PRIx32 " against 0x%" PRIx32 ",", diag->text,

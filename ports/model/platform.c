@@ -8,10 +8,15 @@
 #include "cli/random.h"
 #include "gpu/memory.h"
 
-/* Physical memory is 64 GiB, above the first 4, so that a dropped high half shows. */
-#define PHYSICAL_BASE (UINT64_C(1) << 32)
+/*
+ * Physical memory lies above the first 4 GiB, so that a dropped high half shows. Contiguous blocks
+ * get the next 4 GiB. Scattered pages get up to 64 more, as far as the GPU can reach.
+ */
+#define CONTIGUOUS_BASE (UINT64_C(1) << 32)
+#define SCATTERED_BASE (UINT64_C(2) << 32)
 enum {
-	PHYSICAL_PAGES = 1 << 24,
+	CONTIGUOUS_PAGES = (SCATTERED_BASE - CONTIGUOUS_BASE) / GPU_PAGE_SIZE,
+	MOST_SCATTERED_PAGES = 1 << 24,
 	JUNK = 0xa5,
 	HUGE_PAGE_SIZE = 2 << 20
 };
@@ -19,6 +24,7 @@ enum {
 struct block {
 	uint8_t *cpu;
 	size_t size, first_turn;
+	bool contiguous;
 };
 
 static int compare_blocks(const void *a, const void *b)
@@ -42,12 +48,16 @@ static struct block *find_block(const struct model_platform *platform, void *cpu
 static uint8_t *physical_page(void *context, uint64_t physical)
 {
 	struct model_platform *platform = context;
-	uint64_t number = (physical - PHYSICAL_BASE) / GPU_PAGE_SIZE;
-	uint64_t turn = (number - platform->offset) * platform->inverse % PHYSICAL_PAGES;
-	uint8_t *page = number < PHYSICAL_PAGES && turn < platform->pages.count
-				? platform->pages.items[turn]
-				: NULL;
+	uint64_t number = (physical - SCATTERED_BASE) / GPU_PAGE_SIZE;
+	uint64_t turn =
+		(number - platform->offset) * platform->inverse & (platform->scattered_pages - 1);
+	uint64_t in_line = (physical - CONTIGUOUS_BASE) / GPU_PAGE_SIZE;
+	uint8_t *page = NULL;
 
+	if (in_line < platform->contiguous_pages.count)
+		page = platform->contiguous_pages.items[in_line];
+	else if (number < platform->scattered_pages && turn < platform->pages.count)
+		page = platform->pages.items[turn];
 	platform->stray_accesses += !page;
 	return page;
 }
@@ -58,30 +68,48 @@ static uint64_t bus_address(void *context, void *cpu)
 	const struct block *block = find_block(platform, cpu);
 	uint64_t turn = block->first_turn + (size_t)((uint8_t *)cpu - block->cpu) / GPU_PAGE_SIZE;
 
-	return PHYSICAL_BASE +
-	       (turn * platform->multiplier + platform->offset) % PHYSICAL_PAGES * GPU_PAGE_SIZE;
+	if (block->contiguous)
+		return CONTIGUOUS_BASE + turn * GPU_PAGE_SIZE;
+	return SCATTERED_BASE + (turn * platform->multiplier + platform->offset) %
+					platform->scattered_pages * GPU_PAGE_SIZE;
+}
+
+static bool has_room(struct model_platform *platform, const struct gr_allocation *allocation,
+		     size_t count)
+{
+	uint64_t highest = allocation->highest_bus_address;
+
+	if (allocation->flags & GR_ALLOCATE_CONTIGUOUS)
+		return count <= CONTIGUOUS_PAGES - platform->contiguous_pages.count &&
+		       highest >= SCATTERED_BASE - 1;
+	while (!platform->pages.count && platform->scattered_pages > 1 &&
+	       SCATTERED_BASE + platform->scattered_pages * GPU_PAGE_SIZE - 1 > highest)
+		platform->scattered_pages /= 2;
+	return count <= platform->scattered_pages - platform->pages.count &&
+	       SCATTERED_BASE + platform->scattered_pages * GPU_PAGE_SIZE - 1 <= highest;
 }
 
 static int allocate_pages(struct model_platform *platform, struct gr_allocation *allocation)
 {
 	size_t count = (allocation->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+	bool contiguous = allocation->flags & GR_ALLOCATE_CONTIGUOUS;
+	model_page_array *pages = contiguous ? &platform->contiguous_pages : &platform->pages;
 
-	if (count > PHYSICAL_PAGES - platform->pages.count ||
-	    allocation->flags & GR_ALLOCATE_CONTIGUOUS)
+	if (!has_room(platform, allocation, count))
 		return -1;
 	uint8_t *cpu = mmap(NULL, allocation->size, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (cpu == MAP_FAILED)
 		return -1;
-	if (allocation->size >= HUGE_PAGE_SIZE)
+	if (allocation->size >= HUGE_PAGE_SIZE && !contiguous)
 		madvise(cpu, allocation->size, MADV_HUGEPAGE);
-	struct block block = { cpu, allocation->size, platform->pages.count };
+	struct block block = { cpu, allocation->size, pages->count, contiguous };
 
 	if (!tsearch(xmemdup(&block, sizeof(block)), &platform->blocks, compare_blocks))
 		out_of_memory();
 	for (size_t i = 0; i < count; i++)
-		ARRAY_PUSH(platform->pages, cpu + i * GPU_PAGE_SIZE);
+		ARRAY_PUSH(*pages, cpu + i * GPU_PAGE_SIZE);
 	allocation->cpu = cpu;
 	allocation->bus = bus_address(platform, cpu);
 	allocation->zeroed =
@@ -128,8 +156,13 @@ static void release(void *context, void *cpu, size_t size)
 		free(cpu);
 		return;
 	}
+	model_page_array *pages =
+		block->contiguous ? &platform->contiguous_pages : &platform->pages;
+
 	for (size_t i = 0; i * GPU_PAGE_SIZE < block->size; i++)
-		platform->pages.items[block->first_turn + i] = NULL;
+		pages->items[block->first_turn + i] = NULL;
+	while (block->contiguous && pages->count && !pages->items[pages->count - 1])
+		pages->count--;
 	munmap(block->cpu, block->size);
 	tdelete(block, &platform->blocks, compare_blocks);
 	free(block);
@@ -190,7 +223,8 @@ static void choose_page_order(struct model_platform *platform, uint64_t seed)
 void model_platform_start(struct model_platform *platform, const struct gpu_sku *sku,
 			  const struct model_platform_options *options)
 {
-	*platform = (struct model_platform){ .options = *options };
+	*platform = (struct model_platform){ .options = *options,
+					     .scattered_pages = MOST_SCATTERED_PAGES };
 	platform->callbacks =
 		(struct gr_platform){ .struct_size = sizeof(struct gr_platform),
 				      .context = platform,
@@ -229,5 +263,6 @@ void model_platform_stop(struct model_platform *platform)
 	model_free(platform->model);
 	tdestroy(platform->blocks, free_block);
 	ARRAY_FREE(platform->pages);
+	ARRAY_FREE(platform->contiguous_pages);
 	*platform = (struct model_platform){ 0 };
 }

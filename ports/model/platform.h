@@ -13,13 +13,17 @@ struct model_platform_options {
 	bool polled;        /* offer no interrupts */
 };
 
+/* In the order that they were handed out; NULL once released. */
+typedef ARRAY(uint8_t *) model_page_array;
+
 struct model_platform {
 	struct gr_platform callbacks;
 	void *owner; /* for callbacks that replace these */
 	struct model *model;
 	struct model_platform_options options;
-	ARRAY(uint8_t *) pages; /* in the order that they were handed out; NULL once released */
-	void *blocks;           /* a tsearch tree of the GPU's allocations, by CPU address */
+	model_page_array pages, contiguous_pages;
+	uint64_t scattered_pages; /* a power of two */
+	void *blocks;             /* a tsearch tree of the GPU's allocations, by CPU address */
 	uint64_t multiplier, inverse, offset; /* a page's physical number follows from its turn */
 	uint64_t live_bytes, peak_cpu_only_bytes, cpu_only_bytes;
 	uint64_t stray_accesses; /* by the GPU, to physical pages that it was not given */

@@ -1,0 +1,157 @@
+/*
+ * What a recording may ask of a V3D GPU. A reset turns its MMU off, and every address is then a
+ * physical one. So a recording writes no register until the nano driver has set the page table.
+ */
+#include "v3d.h"
+
+enum {
+	GR_MAY_READ = 1,
+	GR_MAY_WRITE = 2
+};
+enum {
+	INSTRUCTION_SIZE = 8,
+	ALL_WORDS = (1 << V3D_WORD_COUNT) - 1
+};
+
+static const struct rule {
+	uint32_t first;
+	uint8_t count, flags;
+	uint32_t bits;
+} rules[] = { V3D_REGISTER_RULES };
+
+static const struct {
+	uint16_t product, format;
+	uint32_t config;
+} page_tables[] = { V3D_PAGE_TABLES };
+
+static bool is_for_target(const struct gr *gr, unsigned row)
+{
+	return !((page_tables[row].product ^ gr->header[GR_HEADER_PRODUCT]) & V3D_PRODUCT_MASK);
+}
+
+enum gr_status gr_v3d_check_target(struct gr *gr)
+{
+	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
+		if (is_for_target(gr, i))
+			return GR_OK;
+	return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
+}
+
+static enum gr_status check_page_table(struct gr *gr, const struct gr_action *action)
+{
+	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
+		if (is_for_target(gr, i) && page_tables[i].format == action->table.format &&
+		    page_tables[i].config == action->table.config)
+			return GR_OK;
+	return gr_fail_value(gr, GR_E_PAGE_TABLE_ILLEGAL, action->table.format,
+			     action->table.config);
+}
+
+static enum gr_status refuse(struct gr *gr, enum gr_status status, uint32_t reg, uint32_t allowed,
+			     uint32_t value)
+{
+	gr->fault.reg = reg;
+	return gr_fail_value(gr, status, allowed, value);
+}
+
+static enum gr_status check_access(struct gr *gr, uint32_t reg, unsigned needs, uint32_t value)
+{
+	/* Backwards, because the dispatcher's registers come last. */
+	for (unsigned i = GR_COUNT_OF(rules); reg % sizeof(reg) == 0 && i--;)
+		if (reg - rules[i].first < rules[i].count * sizeof(reg) && rules[i].flags & needs)
+			return value & ~rules[i].bits
+				       ? refuse(gr, GR_E_VALUE_ILLEGAL, reg, rules[i].bits, value)
+				       : GR_OK;
+	return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+}
+
+/* Safety does not rest on the addresses, which the MMU checks. A wrong one is told early. */
+static enum gr_status check_value(struct gr *gr, uint32_t reg, uint32_t value)
+{
+	GR_TRY(check_access(gr, reg, GR_MAY_WRITE, value));
+	switch (reg) {
+	case V3D_CSD_QUEUED_CFG5:
+		return gr_check_mapped(gr, value & V3D_CSD_CFG5_ADDRESS, INSTRUCTION_SIZE,
+				       GR_E_JOB_UNMAPPED);
+	case V3D_CSD_QUEUED_CFG6: /* 0 for a shader with no uniforms */
+	case V3D_CLE_CT0QBA:
+	case V3D_CLE_CT1QBA:
+		return gr_check_mapped(gr, value, value != 0, GR_E_JOB_UNMAPPED);
+	default:
+		return GR_OK;
+	}
+}
+
+static enum gr_status check_job(struct gr *gr, const struct gr_action *action)
+{
+	if (gr_v3d_word(action, V3D_WORD_COUNT))
+		return GR_E_MALFORMED;
+	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
+		GR_TRY(check_value(gr, gr_v3d_word_register(i), gr_v3d_word(action, i)));
+	return GR_OK;
+}
+
+/* Follows a job that is spelled out in register writes. `head_halves` has a bit for each word. */
+static enum gr_status track_job(struct gr_progress *progress, uint32_t reg)
+{
+	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
+		progress->head_halves |= (unsigned)(reg == gr_v3d_word_register(i)) << i;
+	if (reg == V3D_CSD_QUEUED_CFG0 && progress->head_halves != ALL_WORDS)
+		return GR_E_ORDER;
+	if (reg != V3D_CSD_QUEUED_CFG0 && reg != V3D_CLE_CT0QEA && reg != V3D_CLE_CT1QEA &&
+	    reg != V3D_TFU_ICFG)
+		return GR_OK;
+	if (progress->job_running)
+		return GR_E_ORDER;
+	progress->job_running = true;
+	progress->head_halves = 0;
+	return GR_OK;
+}
+
+static enum gr_status check_write(struct gr *gr, struct gr_progress *progress,
+				  const struct gr_action *action)
+{
+	uint32_t reg = (uint32_t)action->access.reg, value = (uint32_t)action->access.value;
+
+	/* Each register that a recording writes is a command or a job's word, so it is given whole.
+	 */
+	if (action->access.mask != UINT32_MAX)
+		return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+	GR_TRY(check_value(gr, reg, value));
+	if (action->access.flags & GR_SAVED)
+		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, UINT32_MAX);
+	return progress->table_set ? track_job(progress, reg) : GR_E_ORDER;
+}
+
+static bool awaits_job(const struct gr_action *wait)
+{
+	uint64_t bits = wait->poll.value & wait->poll.mask;
+
+	return wait->poll.reg == V3D_CTL_INT_STS
+		       ? bits & (V3D_INT_CSDDONE | V3D_INT_FLDONE | V3D_INT_FRDONE)
+		       : wait->poll.reg == V3D_HUB_INT_STS && bits & V3D_HUB_INT_TFUC;
+}
+
+enum gr_status gr_v3d_check_action(struct gr *gr, struct gr_progress *progress,
+				   const struct gr_action *action)
+{
+	switch (action->opcode) {
+	case GR_OP_READ:
+	case GR_OP_WAIT:
+		if (action->opcode == GR_OP_WAIT && awaits_job(action))
+			progress->job_running = false;
+		return check_access(gr, (uint32_t)action->access.reg, GR_MAY_READ, 0);
+	case GR_OP_WRITE:
+		return check_write(gr, progress, action);
+	case GR_OP_RUN_JOB:
+		progress->head_halves = 0;
+		return check_job(gr, action);
+	case GR_OP_RESET:
+		progress->head_halves = 0;
+		return GR_OK;
+	case GR_OP_SET_PAGE_TABLE:
+		return check_page_table(gr, action);
+	default:
+		return GR_OK;
+	}
+}
