@@ -91,9 +91,8 @@ bool qpu_filter(struct qpu_lookup *lookup, uint32_t *channels)
 
 bool qpu_gather(struct qpu_lookup *lookup, unsigned index, uint32_t *channels)
 {
-	static const uint8_t corners[] = { 2, 3, 1, 0 };
 	double unused = 1;
 
 	qpu_choose_level(lookup, 0);
-	return read_corner(lookup, true, corners[index], &unused, channels);
+	return read_corner(lookup, true, index, &unused, channels);
 }

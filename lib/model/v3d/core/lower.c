@@ -255,6 +255,9 @@ void qpu_lower_alu(struct qpu_lowering *lowering, const struct qpu_instruction *
 	describe(&pair, QPU_MUL);
 	if (lowering->problem)
 		return;
+	/* It configures a lookup that this same instruction starts. */
+	if (instruction->signals & QPU_SIGNAL_WRTMUC)
+		qpu_lower_config(lowering);
 	for (struct unit *unit = pair.units; unit < pair.units + QPU_UNITS; unit++) {
 		if (unit->op == QPU_OP_MOV && unit->target == NO_TARGET && !unit->operation->flags)
 			continue;

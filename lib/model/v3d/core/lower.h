@@ -35,6 +35,9 @@ void qpu_lower_branch(struct qpu_lowering *lowering, const struct qpu_branch *br
 /* Sends a row to a target, in the lanes where a QPU_IF holds. It may overwrite `spare`. */
 void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned row, unsigned spare,
 		     unsigned condition);
+/* Gives the TMU the next uniform. */
+void qpu_lower_config(struct qpu_lowering *lowering);
+/* Those that load a value. */
 void qpu_lower_signals(struct qpu_lowering *lowering, const struct qpu_instruction *instruction);
 /* The row of a register. */
 unsigned qpu_lower_register(struct qpu_lowering *lowering, unsigned number);

@@ -119,6 +119,11 @@ static void take_uniform(struct qpu_lowering *lowering, qpu_kernel *kernel, unsi
 	EMIT(lowering, kernel, .out = out);
 }
 
+void qpu_lower_config(struct qpu_lowering *lowering)
+{
+	take_uniform(lowering, qpu_tmu_config_from_uniform, 0);
+}
+
 /* The lanes of a QPU_IF are those where row c, inverted by `value`, is true. */
 static struct qpu_operands lanes_of(unsigned condition, unsigned row)
 {
@@ -157,7 +162,7 @@ static bool write_tmu(struct qpu_lowering *lowering, unsigned special, unsigned 
 	};
 
 	if (special == QPU_TARGET_TMUAU)
-		take_uniform(lowering, qpu_tmu_config_from_uniform, 0);
+		qpu_lower_config(lowering);
 	if (lookups[special])
 		qpu_add_step(lowering, lookups[special], lanes_of(condition, row));
 	else if (special == QPU_TARGET_TMUD)
@@ -206,8 +211,6 @@ void qpu_lower_signals(struct qpu_lowering *lowering, const struct qpu_instructi
 
 	if (signals & (QPU_SIGNAL_LDVARY | QPU_SIGNAL_LDTLB | QPU_SIGNAL_LDTLBU | QPU_SIGNAL_UCB))
 		lowering->problem = "a signal for drawing";
-	if (signals & QPU_SIGNAL_WRTMUC)
-		take_uniform(lowering, qpu_tmu_config_from_uniform, 0);
 	if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF))
 		take_uniform(lowering, kernels->uniform,
 			     signals & QPU_SIGNAL_LDUNIF ? ROW_R5 : row);

@@ -24,7 +24,7 @@ void qpu_choose_level(struct qpu_lookup *lookup, uint32_t level);
 /* Each of these gives channels before the texture's swizzle, and is false on a fault. */
 bool qpu_read_texel(struct qpu_lookup *lookup, const int64_t *at, uint32_t *channels);
 bool qpu_filter(struct qpu_lookup *lookup, uint32_t *channels);
-/* One of the four texels around the point, in OpenGL's order. */
+/* One of the four texels around the point, row by row. */
 bool qpu_gather(struct qpu_lookup *lookup, unsigned index, uint32_t *channels);
 
 #endif
