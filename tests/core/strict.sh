@@ -54,6 +54,8 @@ for capture in classify=probabilities train=weights; do
 	grrec-capture --from raw "$top_srcdir/examples/traces/${capture%=*}" -o capture.gro
 	check_levels capture.gro "${capture#*=}" --input-dir noise --repeat 2
 done
+"$top_builddir/examples/noise" 7 128 noise/in.bin
+check_levels "$top_srcdir/tests/v3d/lookup.xml" out --input-dir noise
 
 # AlexNet takes half a minute and 2 GB.
 need_oracle

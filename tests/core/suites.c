@@ -70,6 +70,7 @@ int main(void)
 
 	add_bytes_tests(tests);
 	add_caches_tests(tests);
+	add_v3d_caches_tests(tests);
 	add_replay_tests(tests);
 	add_model_tests(tests);
 	add_hostile_tests(tests);
