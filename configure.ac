@@ -28,6 +28,9 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PKG_CHECK_MODULES([GLES], [egl glesv2], [have_gles=yes], [have_gles=no])
 AM_CONDITIONAL([HAVE_GLES], [test "$have_gles" = yes])
+PKG_CHECK_MODULES([VULKAN], [vulkan], [have_vulkan=$have_gles], [have_vulkan=no])
+AC_CHECK_PROG([GLSLANG], [glslangValidator], [glslangValidator])
+AM_CONDITIONAL([HAVE_VULKAN], [test "$have_vulkan" = yes && test -n "$GLSLANG"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"

@@ -20,11 +20,6 @@ enum {
 	OPTION_TRACE,
 };
 
-enum {
-	DEFAULT_RETRIES = 2,
-	MOST_RETRIES = 1000
-};
-
 static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "Trust and recovery:", 2 },
 	{ "key", OPTION_KEY, "PUB", 0, "Load only a container that this public key has signed", 2 },

@@ -2,6 +2,7 @@
 #define GRRUN_OPTIONS_H
 
 #include <argp.h>
+#include <string.h>
 
 #include "ports/model/player.h"
 
@@ -25,6 +26,11 @@ struct control_options {
 	bool needs_supervisor; /* an option cannot be met without it */
 };
 
+enum {
+	DEFAULT_RETRIES = 2,
+	MOST_RETRIES = 1000
+};
+
 extern const struct argp control_argp;
 
 struct options {
@@ -42,6 +48,17 @@ struct options {
 };
 
 void options_parse(struct options *options, int argc, char **argv);
+
+/* replay_options.c, which grdrm shares. The parser's input is a struct options. */
+extern const struct argp replay_argp;
+/* The counts are of the uses of standard input and output by the command's own options. */
+void options_check_streams(const struct options *options, const struct argp_state *state,
+			   int readers, int writers);
 void options_free(struct options *options);
+
+static inline bool is_standard(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
 
 #endif

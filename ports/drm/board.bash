@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+build_drm() {
+	build_linux
+	install_programs grdrm
+}

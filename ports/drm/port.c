@@ -1,0 +1,219 @@
+/* libgr's platform on a render node. Each mapping is one of the kernel's buffers. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "drm/client.h"
+#include "drm/panfrost/uapi.h"
+#include "format.h"
+#include "ports/drm/gr-drm.h"
+
+enum {
+	NS_PER_SECOND = 1000000000,
+	/* Linux ends a job that makes no progress after half a second, but may have others queued.
+	 */
+	DRAIN_SECONDS = 30
+};
+
+struct gr_drm {
+	struct drm_client client;
+	struct drm_buffer *buffers;
+	uint32_t *handles; /* of those */
+	uint32_t count;
+	int error;
+};
+
+static uint64_t now_ns(void *context)
+{
+	struct timespec now;
+
+	(void)context;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static void sleep_ns(void *context, uint64_t duration)
+{
+	(void)context;
+	nanosleep(&(struct timespec){ (time_t)(duration / NS_PER_SECOND),
+				      (long)(duration % NS_PER_SECOND) },
+		  NULL);
+}
+
+static bool make_room(struct gr_drm *drm)
+{
+	struct drm_buffer *buffers = reallocarray(drm->buffers, drm->count + 1, sizeof(*buffers));
+	uint32_t *handles = reallocarray(drm->handles, drm->count + 1, sizeof(*handles));
+
+	drm->buffers = buffers ? buffers : drm->buffers;
+	drm->handles = handles ? handles : drm->handles;
+	return buffers && handles;
+}
+
+static int map_buffer(const struct drm_client *client, struct drm_buffer *buffer, uint32_t handle)
+{
+	struct drm_locate place = { .handle = handle };
+	int error = drm_client_call(client, client->driver->mmap_offset, &place);
+
+	if (error)
+		return error;
+	buffer->bytes = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED, client->node,
+			     (off_t)place.offset);
+	return buffer->bytes == MAP_FAILED ? errno : 0;
+}
+
+static int add_buffer(struct gr_drm *drm, struct gr_allocation *allocation)
+{
+	struct drm_buffer buffer = {
+		.size = allocation->size,
+		.flags = allocation->access & GR_ACCESS_EXECUTE ? DRM_BUFFER_EXECUTABLE : 0,
+	};
+	uint32_t handle;
+
+	if (buffer.size > UINT32_MAX || !make_room(drm))
+		return ENOMEM;
+	int error = drm->client.driver->create(&drm->client, &buffer, &handle);
+
+	if (error)
+		return error;
+	error = map_buffer(&drm->client, &buffer, handle);
+	if (error) {
+		drm_client_free(&drm->client, handle);
+		return error;
+	}
+	drm->buffers[drm->count] = buffer;
+	drm->handles[drm->count++] = handle;
+	allocation->cpu = buffer.bytes;
+	allocation->bus = buffer.address;
+	allocation->zeroed = true;
+	return 0;
+}
+
+static int allocate(void *context, struct gr_allocation *allocation)
+{
+	struct gr_drm *drm = context;
+
+	if (!(allocation->flags & GR_ALLOCATE_CPU_ONLY))
+		return drm->error = add_buffer(drm, allocation);
+	allocation->cpu = malloc(allocation->size);
+	return drm->error = allocation->cpu ? 0 : ENOMEM;
+}
+
+static void release(void *context, void *cpu, size_t size)
+{
+	struct gr_drm *drm = context;
+	uint32_t i = 0;
+
+	while (i < drm->count && drm->buffers[i].bytes != cpu)
+		i++;
+	if (i == drm->count) {
+		free(cpu);
+		return;
+	}
+	munmap(cpu, size);
+	drm_client_free(&drm->client, drm->handles[i]);
+	drm->buffers[i] = drm->buffers[--drm->count];
+	drm->handles[i] = drm->handles[drm->count];
+}
+
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct gr_drm *drm = context;
+
+	for (uint32_t i = 0; i < drm->count; i++)
+		if (drm_buffer_read(&drm->buffers[i], address, bytes, size))
+			return true;
+	return false;
+}
+
+static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
+{
+	struct gr_drm *drm = context;
+	const struct drm_client_driver *driver = drm->client.driver;
+	struct drm_job_failure failure;
+	struct drm_job job = { 0 };
+
+	for (size_t i = 0; i < GR_HOSTED_JOB_WORDS; i++)
+		job.words[i] = hosted->words[i];
+	/* libgr gives a Mali job's slot, and the kernel chooses that by what the job requires. */
+	if (driver == &panfrost_client)
+		job.words[PANFROST_JOB_REQUIREMENTS] =
+			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_REQUIRES_FRAGMENT : 0;
+	drm->error = driver->submit(&drm->client, &job, drm->handles, drm->count);
+	if (!drm->error)
+		drm->error =
+			drm_client_wait(&drm->client, (int64_t)(now_ns(drm) + hosted->timeout_ns));
+	if (drm->error == ETIME) {
+		drm->error = 0;
+		return GR_E_TIMEOUT;
+	}
+	if (!drm->error)
+		drm->error = drm_client_job_error(&drm->client);
+	if (driver->find_failure &&
+	    driver->find_failure(&(struct gpu_memory){ read_memory, drm }, &job, &failure)) {
+		hosted->fault_address = failure.address;
+		hosted->fault_code = failure.status;
+		return GR_E_JOB_FAULT;
+	}
+	return drm->error ? GR_E_JOB_FAULT : GR_OK;
+}
+
+/* Only the kernel can stop a job, so this waits until it has. */
+static int drain(void *context)
+{
+	const struct gr_drm *drm = context;
+
+	return drm_client_wait(&drm->client,
+			       (int64_t)now_ns(context) + (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
+}
+
+int gr_drm_open(struct gr_drm **drm, const char *path)
+{
+	*drm = calloc(1, sizeof(**drm));
+	int error = *drm ? drm_client_open(&(*drm)->client, path) : ENOMEM;
+
+	if (error) {
+		free(*drm);
+		*drm = NULL;
+	}
+	return error;
+}
+
+/* The CPU's mappings are write-combined, and the kernel orders them with jobs: nothing to sync. */
+enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_options *options)
+{
+	const struct gr_platform platform = { .struct_size = sizeof(platform),
+					      .context = drm,
+					      .allocate = allocate,
+					      .release = release,
+					      .now_ns = now_ns,
+					      .sleep_ns = sleep_ns,
+					      .reset = drain };
+	const struct gr_host host = { .struct_size = sizeof(host),
+				      .product = drm->client.product,
+				      .cores = drm->client.cores,
+				      .run_job = run_job };
+
+	return gr_init_hosted(gr, drm->client.driver == &panfrost_client ? gr_mali : gr_v3d, &host,
+			      &platform, options);
+}
+
+int gr_drm_error(const struct gr_drm *drm)
+{
+	return drm->error;
+}
+
+void gr_drm_close(struct gr_drm *drm)
+{
+	if (!drm)
+		return;
+	/* libgr keeps what a job that never ended might still use. The kernel sees to that itself.
+	 */
+	while (drm->count)
+		release(drm, drm->buffers[0].bytes, drm->buffers[0].size);
+	drm_client_close(&drm->client);
+	free(drm->buffers);
+	free(drm->handles);
+	free(drm);
+}

@@ -1,0 +1,40 @@
+#include "src/grrun/order.h"
+
+static void add(struct entry_order *order, const struct recording *recording,
+		const struct entry *entry)
+{
+	uint32_t index = (uint32_t)(entry - recording->entries.items);
+
+	ARRAY_PUSH(order->entries, index);
+	order->chosen[index] = true;
+}
+
+bool entry_order_choose(struct entry_order *order, const char *file,
+			const struct recording *recording, const char *const *names, size_t count,
+			struct diag *diag)
+{
+	const struct entry *init = recording_find_entry(recording, INIT_ENTRY);
+
+	*order = (struct entry_order){ .chosen = xcalloc(recording->entries.count, sizeof(bool)) };
+	for (size_t i = 0; i < count; i++) {
+		const struct entry *entry = recording_find_entry(recording, names[i]);
+
+		if (!entry)
+			return diag_fail(diag, "%s: there is no entry '%s'; grdump lists them",
+					 file, names[i]);
+		/* Nothing can run before it. */
+		if (init && entry != init && !i)
+			add(order, recording, init);
+		add(order, recording, entry);
+	}
+	if (!count)
+		ARRAY_FOR_EACH(entry, recording->entries)
+			add(order, recording, entry);
+	return true;
+}
+
+void entry_order_free(struct entry_order *order)
+{
+	ARRAY_FREE(order->entries);
+	free(order->chosen);
+}

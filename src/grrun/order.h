@@ -1,0 +1,18 @@
+/* Which entries a run replays. */
+#ifndef GRRUN_ORDER_H
+#define GRRUN_ORDER_H
+
+#include "recording/recording.h"
+
+struct entry_order {
+	ARRAY(uint32_t) entries;
+	bool *chosen; /* one per entry of the recording */
+};
+
+/* Those named, after `init`; with no names, all. Free the order even if this fails. */
+bool entry_order_choose(struct entry_order *order, const char *file,
+			const struct recording *recording, const char *const *names, size_t count,
+			struct diag *diag);
+void entry_order_free(struct entry_order *order);
+
+#endif

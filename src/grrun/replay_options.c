@@ -1,0 +1,116 @@
+/* The options of any command that replays a container between files. */
+#include "cli/tool.h"
+#include "src/grrun/options.h"
+
+enum {
+	OPTION_ENTRY = 768,
+	OPTION_REPEAT,
+	OPTION_STATS,
+	OPTION_INPUT_DIR,
+	OPTION_MAX_GPU_MEM,
+	OPTION_JOB_TIMEOUT,
+};
+
+enum {
+	US_PER_MS = 1000
+};
+
+static const struct argp_option option_table[] = {
+	{ "input", 'i', "PORT=FILE", 0,
+	  "Supply a port from a file: raw bytes, a PNG or PPM image, or NumPy if it ends in .npy",
+	  0 },
+	{ "input-dir", OPTION_INPUT_DIR, "DIR", 0,
+	  "Supply other ports from DIR/PORT.bin or DIR/PORT.npy", 0 },
+	{ "output", 'O', "PORT=FILE", 0, "Save a port; - is standard output", 0 },
+	{ "entry", OPTION_ENTRY, "NAME", 0,
+	  "Run this entry; may be repeated (default: all, in order)", 0 },
+	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
+	{ "stats", OPTION_STATS, NULL, 0, "Print counts for the whole run as JSON", 0 },
+	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
+	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
+	  "Refuse a container that needs more (default 4G)", 0 },
+	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
+	  "Allow each job this long, in place of the recorded time", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		options->repeat = 1;
+		break;
+	case 'i':
+		ARRAY_PUSH(options->inputs,
+			   (struct port_file){ text, tool_pair(state, "-i", text) });
+		break;
+	case 'O':
+		ARRAY_PUSH(options->outputs,
+			   (struct port_file){ text, tool_pair(state, "-O", text) });
+		break;
+	case OPTION_INPUT_DIR:
+		options->input_folder = text;
+		break;
+	case OPTION_ENTRY:
+		ARRAY_PUSH(options->entries, text);
+		break;
+	case OPTION_REPEAT:
+		options->repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
+		break;
+	case OPTION_STATS:
+		options->stats = true;
+		break;
+	case OPTION_MAX_GPU_MEM:
+		options->player.runtime.memory_cap = tool_size(state, "--max-gpu-mem", text);
+		/* To libgr, 0 means the default. */
+		options->player.runtime.memory_cap += !options->player.runtime.memory_cap;
+		break;
+	case OPTION_JOB_TIMEOUT:
+		options->player.runtime.job_timeout_us =
+			tool_number(state, "--job-timeout", text, 1,
+				    GR_MAX_TIMEOUT_US / US_PER_MS) *
+			US_PER_MS;
+		break;
+	case ARGP_KEY_ARG:
+		if (options->container)
+			tool_usage_error(state, "replays one container, but '%s' is a second",
+					 text);
+		options->container = text;
+		break;
+	case ARGP_KEY_NO_ARGS:
+		tool_usage_error(state, "name the container to replay");
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+const struct argp replay_argp = { .options = option_table, .parser = parse_option };
+
+void options_check_streams(const struct options *options, const struct argp_state *state,
+			   int readers, int writers)
+{
+	ARRAY_FOR_EACH(input, options->inputs)
+		readers += is_standard(input->path);
+	ARRAY_FOR_EACH(output, options->outputs)
+		writers += is_standard(output->path);
+	if (readers + is_standard(options->container) > 1)
+		tool_usage_error(state, "standard input can supply only one file");
+	if (writers + options->stats > 1)
+		tool_usage_error(state,
+				 "standard output can take only one port, or --stats and --labels");
+	ARRAY_FOR_EACH(output, options->outputs)
+		tool_refuse_terminal(state, output->path);
+}
+
+void options_free(struct options *options)
+{
+	ARRAY_FREE(options->inputs);
+	ARRAY_FREE(options->outputs);
+	ARRAY_FREE(options->entries);
+	ARRAY_FREE(options->expected);
+	ARRAY_FREE(options->control.injections);
+	ARRAY_FREE(options->control.requests);
+}

@@ -1,0 +1,24 @@
+#!/bin/bash
+# Replay through panfrost's interface, on our own render node.
+# shellcheck source-path=SCRIPTDIR source=port.bash
+. "${top_srcdir:?}/tests/drm/port.bash"
+
+grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o net.gro
+check_port
+
+# Without its relocations the job faults, every time, and no output appears.
+sed '/<relocation /d' net.xml | grlink -O0 -o lying.gr -
+expect_failure 1 '^grdrm: lying.gr: action .*the job at 0xa0[0-9a-f]+ failed.*\[job-fault\]' \
+	run_only grdrm lying.gr --input-dir . -O probabilities=never
+[ ! -e never ] || fail "a failed replay left an output"
+expect_equal "warnings" 2 "$(grep -c 'trying again' stderr)"
+
+grlink --fuse-jobs -o fused.gr net.gro
+expect_failure 1 'without --fuse-jobs \[fixed-address\]' run_only grdrm fused.gr --input-dir .
+for gpu in mali-g31 v3d-4.2; do
+	expect_failure 1 'made for mali-g52.*\[gpu-mismatch\]' run_only grdrm net.gr --input-dir .
+done
+
+expect_failure 1 '^grdrm: image.bin: no render node of the panfrost or v3d driver' grdrm -d image.bin net.gr
+expect_failure 1 '^grdrm: absent: cannot open' grdrm -d absent net.gr
+expect_failure 2 'name the container' grdrm
