@@ -57,3 +57,4 @@ include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am
 include board/Makemodule.am
 include tests/fuzz/Makemodule.am
+include tests/gate/Makemodule.am

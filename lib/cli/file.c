@@ -49,7 +49,7 @@ static bool fill_room(FILE *stream, byte_array *contents)
 }
 
 static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniffer *sniff,
-			byte_array *contents, struct diag *diag)
+			const void *context, byte_array *contents, struct diag *diag)
 {
 	struct stat status;
 	uint64_t size = !fstat(fileno(stream), &status) && S_ISREG(status.st_mode)
@@ -62,7 +62,7 @@ static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniff
 		return false;
 	bool more = fill_room(stream, contents);
 
-	if (more && sniff && !(limit = sniff(contents))) {
+	if (more && sniff && !(limit = sniff(contents, context))) {
 		contents->items[--contents->count] = '\0';
 		return true;
 	}
@@ -80,15 +80,16 @@ static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniff
 	return !ferror(stream) || diag_fail(diag, "%s: cannot read: %s", name, strerror(errno));
 }
 
-bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, byte_array *contents,
-			struct diag *diag)
+bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
+			byte_array *contents, struct diag *diag)
 {
 	FILE *stream = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
 
 	*contents = (byte_array){ 0 };
 	if (!stream)
 		return diag_fail(diag, "%s: cannot open: %s", path, strerror(errno));
-	bool ok = read_stream(stream, file_display_name(path), limit, sniff, contents, diag);
+	bool ok =
+		read_stream(stream, file_display_name(path), limit, sniff, context, contents, diag);
 
 	if (stream != stdin)
 		fclose(stream);
@@ -99,7 +100,7 @@ bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, byt
 
 bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag)
 {
-	return file_read_sniffing(path, limit, NULL, contents, diag);
+	return file_read_sniffing(path, limit, NULL, NULL, contents, diag);
 }
 
 static void remove_unfinished(void)

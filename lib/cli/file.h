@@ -14,10 +14,10 @@ const char *file_display_name(const char *path);
 bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag);
 
 /* The limit for a long file that starts with these bytes; 0 if they are enough to refuse it by. */
-typedef size_t file_sniffer(const byte_array *start);
+typedef size_t file_sniffer(const byte_array *start, const void *context);
 /* For files of several kinds, of which none may be larger than `limit`. */
-bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, byte_array *contents,
-			struct diag *diag);
+bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
+			byte_array *contents, struct diag *diag);
 
 /* An output that appears whole or not at all, even if a signal ends the program. */
 struct output {

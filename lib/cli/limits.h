@@ -35,6 +35,11 @@ enum {
 	LIMIT_BUFFERS = 1 << 20,
 	LIMIT_VECTORS = 1 << 16,
 
+	/* The work of verifying one. */
+	LIMIT_MAPPINGS_CROSSED = 1 << 22,
+	LIMIT_LINT_STEPS = 1 << 26,
+	LIMIT_LINT_FINDINGS = 100,
+
 	/* Of XML and YAML. */
 	LIMIT_NESTING = 32,
 	LIMIT_XML_ELEMENTS = 1 << 23,

@@ -70,6 +70,7 @@ struct gpu_decoder {
 	 */
 	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
 	size_t next_job_offset, longest_chain;
+	bool has_execute_bit; /* else any mapping may hold code */
 	const char *(*exception_name)(uint32_t status);
 };
 

@@ -2,66 +2,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/bytes.h"
+#include "recording/cursor.h"
 #include "recording/operands.h"
-#include "recording/sections.h"
-
-/* After the first bad read, `bad` stays set and every read gives zero. */
-struct cursor {
-	const struct section_view *view;
-	size_t offset;
-	bool bad;
-};
 
 struct decoder {
 	struct recording *recording;
 	struct cursor cursors[SECTION_COUNT];
 	ARRAY(struct action *) actions;
+	bool outline;
 };
-
-static const uint8_t *take_bytes(struct cursor *cursor, uint64_t size)
-{
-	cursor->bad = cursor->bad || !range_within(cursor->offset, size, cursor->view->size);
-	if (cursor->bad || !size)
-		return NULL;
-	cursor->offset += size;
-	return cursor->view->bytes + cursor->offset - size;
-}
-
-static uint64_t take_fixed(struct cursor *cursor, size_t size)
-{
-	const uint8_t *bytes = take_bytes(cursor, size);
-
-	return bytes ? load_le(bytes, size) : 0;
-}
-
-static uint64_t take_number(struct cursor *cursor)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint64_t byte = take_fixed(cursor, 1);
-
-		value |= (byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return cursor->bad ? 0 : value;
-	}
-	cursor->bad = true;
-	return 0;
-}
-
-static uint64_t take_up_to(struct cursor *cursor, uint64_t highest)
-{
-	uint64_t value = take_number(cursor);
-
-	cursor->bad = cursor->bad || value > highest;
-	return cursor->bad ? 0 : value;
-}
-
-static bool has_more(const struct cursor *cursor)
-{
-	return !cursor->bad && cursor->offset < cursor->view->size;
-}
 
 static char *take_name(struct cursor *cursor)
 {
@@ -72,13 +21,6 @@ static char *take_name(struct cursor *cursor)
 	const uint8_t *name = take_bytes(cursor, length + 1);
 
 	return xstrdup(name ? (const char *)name : "");
-}
-
-static uint32_t header_word(const struct section_view views[SECTION_COUNT],
-			    enum gr_header_word word)
-{
-	return (uint32_t)load_le(views[GR_SECTION_HEADER].bytes + word * sizeof(uint32_t),
-				 sizeof(uint32_t));
 }
 
 bool sections_decode_header(const struct section_view views[SECTION_COUNT],
@@ -134,8 +76,10 @@ static void decode_port(struct cursor *cursor, size_t index, struct port *port)
 	}
 }
 
-static void decode_upload(struct cursor *cursor, struct cursor *data, struct action *upload)
+static void decode_upload(struct decoder *decoder, struct action *upload)
 {
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS],
+		      *data = &decoder->cursors[GR_SECTION_DATA];
 	uint64_t count = take_up_to(cursor, UINT32_MAX), offset = take_number(cursor),
 		 size = take_number(cursor);
 	uint64_t list_size = count * GR_EXTENT_SIZE, start = 0;
@@ -147,7 +91,7 @@ static void decode_upload(struct cursor *cursor, struct cursor *data, struct act
 		return;
 	const uint8_t *list = take_bytes(data, size);
 
-	if (!list)
+	if (!list || decoder->outline)
 		return;
 	uint64_t total = count ? load_le(list + list_size - sizeof(uint32_t), sizeof(uint32_t)) : 0;
 
@@ -187,7 +131,7 @@ static void decode_action(struct decoder *decoder, struct entry *entry)
 		operand_set(action, operand, number);
 	}
 	if (opcode == GR_OP_UPLOAD)
-		decode_upload(cursor, &decoder->cursors[GR_SECTION_DATA], action);
+		decode_upload(decoder, action);
 }
 
 static void decode_entry(struct decoder *decoder, size_t index)
@@ -325,10 +269,10 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	}
 }
 
-bool sections_decode(const struct section_view views[SECTION_COUNT], struct recording *recording,
-		     struct diag *diag)
+bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
+		     struct recording *recording, struct diag *diag)
 {
-	struct decoder decoder = { .recording = recording };
+	struct decoder decoder = { .recording = recording, .outline = outline };
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		decoder.cursors[i].view = &views[i];

@@ -128,7 +128,7 @@ static bool open_sections(const byte_array *bytes, struct section_view views[SEC
 
 	elf_end(elf);
 	return ok && check_header(bytes, &views[GR_SECTION_HEADER], diag) &&
-	       sections_decode_header(views, recording, diag);
+	       sections_decode_header(views, recording, diag) && sections_survey(views, diag);
 }
 
 bool elf_peek(const char *name, const byte_array *bytes, struct recording *recording,
@@ -139,12 +139,24 @@ bool elf_peek(const char *name, const byte_array *bytes, struct recording *recor
 	return open_sections(bytes, views, recording, diag) || diag_wrap(diag, "%s: ", name);
 }
 
-bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,
-	       struct diag *diag)
+static bool decode(const char *name, const byte_array *bytes, bool outline,
+		   struct recording *recording, struct diag *diag)
 {
 	struct section_view views[SECTION_COUNT] = { 0 };
 
 	return (open_sections(bytes, views, recording, diag) &&
-		sections_decode(views, recording, diag)) ||
+		sections_decode(views, outline, recording, diag)) ||
 	       diag_wrap(diag, "%s: ", name);
+}
+
+bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,
+	       struct diag *diag)
+{
+	return decode(name, bytes, false, recording, diag);
+}
+
+bool elf_outline(const char *name, const byte_array *bytes, struct recording *recording,
+		 struct diag *diag)
+{
+	return decode(name, bytes, true, recording, diag);
 }

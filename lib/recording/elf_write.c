@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "cli/bytes.h"
+#include "cli/number.h"
 #include "recording/elf_builder.h"
 #include "recording/file.h"
 #include "recording/sections.h"
@@ -35,6 +36,17 @@ static void add_symbols(struct elf_builder *builder, const struct recording *rec
 					       port->address, port_size(port));
 }
 
+/* No tool may write a file that the others would refuse to read. */
+static bool is_within_limits(const struct sections *sections, struct diag *diag)
+{
+	struct section_view views[SECTION_COUNT];
+
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		views[i] = (struct section_view){ sections->contents[i].items,
+						  sections->contents[i].count, 0 };
+	return sections_survey(views, diag);
+}
+
 bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes, struct diag *diag)
 {
 	struct elf_builder builder;
@@ -54,7 +66,15 @@ bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes
 	add_symbols(&builder, recording, &sections);
 	bool ok = elf_builder_finish(&builder, bytes, diag);
 
-	if (ok)
+	if (ok && !quick && bytes->count > LIMIT_ELF_SIZE)
+		ok = diag_fail(
+			diag,
+			"it would be larger than the limit of %s; split the recording [too-large]",
+			number_format_size(LIMIT_ELF_SIZE).text);
+	ok = ok && is_within_limits(&sections, diag);
+	if (!ok)
+		ARRAY_FREE(*bytes);
+	else
 		store_le(bytes->items + builder.first_section_offset + CHECKSUM_OFFSET,
 			 sizeof(uint32_t), elf_checksum(bytes, builder.first_section_offset));
 	sections_free(&sections);

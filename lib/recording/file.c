@@ -16,14 +16,15 @@ bool recording_parse(const char *name, const byte_array *bytes, struct recording
 	return false;
 }
 
-static size_t limit_for(const byte_array *start)
+static size_t limit_for(const byte_array *start, const void *unused)
 {
+	(void)unused;
 	return elf_has_magic(start) ? LIMIT_ELF_SIZE : xml_may_start(start) ? LIMIT_XML_SIZE : 0;
 }
 
 bool recording_read_bytes(const char *path, byte_array *bytes, struct diag *diag)
 {
-	return file_read_sniffing(path, LIMIT_ELF_SIZE, limit_for, bytes, diag);
+	return file_read_sniffing(path, LIMIT_ELF_SIZE, limit_for, NULL, bytes, diag);
 }
 
 bool recording_read(const char *path, struct recording *recording, struct diag *diag)

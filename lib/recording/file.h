@@ -24,6 +24,9 @@ bool elf_has_magic(const byte_array *bytes);
 bool elf_is_signed(const byte_array *bytes);
 bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,
 	       struct diag *diag);
+/* Inflates nothing: all but the uploads' extents. Free the recording even if this fails. */
+bool elf_outline(const char *name, const byte_array *bytes, struct recording *recording,
+		 struct diag *diag);
 /* Checks the checksum, and reads only the kind, flags and GPU. There is nothing to free. */
 bool elf_peek(const char *name, const byte_array *bytes, struct recording *recording,
 	      struct diag *diag);

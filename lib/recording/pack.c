@@ -2,7 +2,6 @@
 #include <zlib.h>
 
 #include "cli/bytes.h"
-#include "cli/limits.h"
 #include "recording/sections.h"
 
 enum {
@@ -93,6 +92,5 @@ bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, 
 		bytes_append(out, packed, packed_size);
 		return packed_size == size;
 	}
-	return size / LIMIT_INFLATION_RATIO <= packed_size &&
-	       inflate_exactly(packed, packed_size, size, out);
+	return inflate_exactly(packed, packed_size, size, out);
 }

@@ -34,9 +34,11 @@ void sections_free(struct sections *sections);
 /* Reads the header section: the kind, flags and GPU. Failures start with a place. */
 bool sections_decode_header(const struct section_view views[SECTION_COUNT],
 			    struct recording *recording, struct diag *diag);
-/* Reads the rest. */
-bool sections_decode(const struct section_view views[SECTION_COUNT], struct recording *recording,
-		     struct diag *diag);
+/* Fails if they are past a limit. */
+bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag *diag);
+/* Reads the rest. An outline's uploads are left empty. */
+bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
+		     struct recording *recording, struct diag *diag);
 
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
 /* False unless the packed bytes give exactly `size`. */

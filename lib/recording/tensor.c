@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "cli/limits.h"
+#include "cli/number.h"
 #include "cli/text.h"
 #include "recording/operands.h"
 
@@ -99,7 +102,12 @@ static bool strip_npy_header(byte_array *data, const struct port *port, struct d
 	start += length_size;
 	if (!range_within(start, length, data->count))
 		return diag_fail(diag, "the file ends in its header; it is truncated");
-	char *header = xasprintf("%.*s", (int)MIN(length, UINT16_MAX), data->items + start);
+	if (start + length > LIMIT_NPY_HEADER_SIZE)
+		return diag_fail(
+			diag,
+			"its header is longer than the limit of %s; write it with numpy.save()",
+			number_format_size(LIMIT_NPY_HEADER_SIZE).text);
+	char *header = xasprintf("%.*s", (int)length, data->items + start);
 	bool ok = check_npy_header(header, port, diag);
 
 	free(header);
@@ -108,14 +116,46 @@ static bool strip_npy_header(byte_array *data, const struct port *port, struct d
 	return ok;
 }
 
+static bool fail_for_size(const struct port *port, uint64_t size, struct diag *diag)
+{
+	return diag_fail(diag, "it holds %" PRIu64 " bytes, but port '%s' takes %" PRIu64 ", as %s",
+			 size, port->name, port_size(port), tensor_describe(port).text);
+}
+
+struct expected_file {
+	uint64_t limit;
+	tensor_recogniser *is_other_kind;
+};
+
+static size_t limit_for(const byte_array *start, const void *context)
+{
+	const struct expected_file *expected = context;
+
+	return expected->is_other_kind && expected->is_other_kind(start) ? GR_MAX_PORT_SIZE
+									 : expected->limit;
+}
+
+bool tensor_read_bytes(const char *path, const struct port *port, tensor_recogniser *is_other_kind,
+		       byte_array *data, struct diag *diag)
+{
+	const struct expected_file expected = { port_size(port) + LIMIT_NPY_HEADER_SIZE,
+						is_other_kind };
+	struct stat status;
+
+	if (file_read_sniffing(path, SIZE_MAX, limit_for, &expected, data, diag))
+		return true;
+	if (stat(path, &status) || !S_ISREG(status.st_mode) ||
+	    (uint64_t)status.st_size <= expected.limit)
+		return false;
+	return fail_for_size(port, (uint64_t)status.st_size, diag) || diag_wrap(diag, "%s: ", path);
+}
+
 bool tensor_parse(const char *path, const struct port *port, byte_array *data, struct diag *diag)
 {
 	bool ok = !text_ends_with(path, ".npy") || strip_npy_header(data, port, diag);
 
 	if (ok && data->count != port_size(port))
-		ok = diag_fail(diag, "it holds %zu bytes, but port '%s' takes %" PRIu64 ", as %s",
-			       data->count, port->name, port_size(port),
-			       tensor_describe(port).text);
+		ok = fail_for_size(port, data->count, diag);
 	if (!ok)
 		ARRAY_FREE(*data);
 	return ok || diag_wrap(diag, "%s: ", file_display_name(path));
@@ -123,7 +163,7 @@ bool tensor_parse(const char *path, const struct port *port, byte_array *data, s
 
 bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag)
 {
-	return file_read(path, GR_MAX_PORT_SIZE, data, diag) &&
+	return tensor_read_bytes(path, port, NULL, data, diag) &&
 	       tensor_parse(path, port, data, diag);
 }
 

@@ -8,7 +8,13 @@
 
 /* Gives exactly the port's bytes, or fails. */
 bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag);
-/* The same, in place, on a file that has been read. */
+/*
+ * Its two halves. The first refuses a file that is far larger than the port, unless it starts as
+ * another kind that the caller takes. The second works in place.
+ */
+typedef bool tensor_recogniser(const byte_array *start);
+bool tensor_read_bytes(const char *path, const struct port *port, tensor_recogniser *is_other_kind,
+		       byte_array *data, struct diag *diag);
 bool tensor_parse(const char *path, const struct port *port, byte_array *data, struct diag *diag);
 /* From FOLDER/PORT.bin or FOLDER/PORT.npy. If neither is there, it succeeds with no items. */
 bool tensor_read_from_folder(const char *folder, const struct port *port, byte_array *data,

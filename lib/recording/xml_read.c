@@ -130,6 +130,12 @@ static struct region read_region(struct reader *reader, xmlNode *node)
 
 	for (const struct operand *operand = opcodes[GR_OP_MAP].operands; operand->name; operand++)
 		operand_set(&map, operand, get_operand(reader, node, operand));
+	/* In ELF, the low bits of a mapping's address hold its permissions. */
+	if (is(node, "map") && map.address % GR_PAGE_SIZE)
+		xml_document_fail(&reader->document, node,
+				  "mapping at 0x%" PRIx64
+				  ": it must start on a 4 KiB page [map-range]",
+				  map.address);
 	return (struct region){ map.address, map.size, map.access };
 }
 

@@ -11,7 +11,7 @@ static bool explain(struct player *player, struct diag *diag)
 	struct recording recording;
 
 	gr_get_fault(player->gr, &fault);
-	if (recording_parse(player->name, &player->container, &recording, diag))
+	if (elf_outline(player->name, &player->container, &recording, diag))
 		fault_explain(player->name, &recording, &fault,
 			      model_take_fault(player->platform.model), diag);
 	recording_free(&recording);

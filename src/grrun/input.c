@@ -140,7 +140,7 @@ bool input_read(const char *path, const struct port *port, byte_array *data, str
 	struct pixels pixels;
 	struct converter converter = { .pixels = &pixels, .picture = picture_of(port) };
 
-	if (!file_read(path, GR_MAX_PORT_SIZE, data, diag))
+	if (!tensor_read_bytes(path, port, pixels_recognise, data, diag))
 		return false;
 	if (!is_image(path, port, data))
 		return tensor_parse(path, port, data, diag);

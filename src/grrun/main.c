@@ -182,7 +182,7 @@ static bool run_container(struct run *run, struct diag *diag)
 {
 	byte_array container;
 
-	if (!file_read(run->options->container, RECORDING_MAX_FILE_SIZE, &container, diag) ||
+	if (!recording_read_bytes(run->options->container, &container, diag) ||
 	    !control_open(&run->control, run->options, &run->player, container, &run->recording,
 			  diag) ||
 	    !(run->options->self_test ? self_test(run, diag) : replay_with_files(run, diag)))

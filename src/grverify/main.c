@@ -1,166 +1,107 @@
-/* grverify: runs libgr's verifier on files, as a device would before loading them. */
-#include <string.h>
-
+/* grverify: runs libgr's verifier on files, as a device would, and then the policy and lint rules.
+ */
 #include "cli/file.h"
-#include "cli/json.h"
 #include "cli/number.h"
 #include "cli/text.h"
 #include "cli/tool.h"
-#include "gpu/option.h"
-#include "recording/file.h"
-#include "recording/lower.h"
-#include "recording/verify.h"
+#include "src/grverify/check.h"
+#include "src/grverify/options.h"
+#include "src/grverify/report.h"
 
-enum {
-	OPTION_MAX_GPU_MEM = 256,
-	OPTION_MAX_TIME,
-	OPTION_GPU,
-	OPTION_JSON
-};
-enum {
-	NS_PER_MS = 1000000
-};
-
-struct options {
-	struct gr_options limits;
-	const struct gpu_sku *sku;
-	bool json, quiet;
-	char **files;
-	int file_count;
-};
-
-static const struct argp_option option_table[] = {
-	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
-	  "Refuse a file that needs more GPU memory, such as 64M (default 4G)", 0 },
-	{ "max-time", OPTION_MAX_TIME, "MS", 0,
-	  "Refuse an entry whose delays and timeouts add up to more", 0 },
-	{ "gpu", OPTION_GPU, "GPU", 0, "Refuse a file that this GPU cannot replay", 0 },
-	{ "json", OPTION_JSON, NULL, 0, "Report as JSON", 0 },
-	{ "quiet", 'q', NULL, 0, "Say nothing of files that pass", 0 },
-	{ 0 },
-};
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
+static bool read_requirements(const struct options *options, struct policy *policy, key_array *keys,
+			      struct diag *diag)
 {
-	struct options *options = state->input;
+	if (options->policy_path && !policy_read(options->policy_path, policy, diag))
+		return false;
+	options_override(options, policy);
+	ARRAY_FOR_EACH(path, policy->key_paths) {
+		struct public_key key;
 
-	switch (key) {
-	case OPTION_MAX_GPU_MEM:
-		options->limits.memory_cap = tool_size(state, "--max-gpu-mem", text);
-		/* To libgr, 0 means the default. */
-		options->limits.memory_cap += !options->limits.memory_cap;
-		break;
-	case OPTION_MAX_TIME:
-		options->limits.time_cap_ns =
-			tool_number(state, "--max-time", text, 1, UINT32_MAX) * NS_PER_MS;
-		break;
-	case OPTION_GPU:
-		options->sku = gpu_option(state, "--gpu", text);
-		break;
-	case OPTION_JSON:
-		options->json = true;
-		break;
-	case 'q':
-		options->quiet = true;
-		break;
-	case ARGP_KEY_ARGS:
-		options->files = state->argv + state->next;
-		options->file_count = state->argc - state->next;
-		break;
-	case ARGP_KEY_NO_ARGS:
-		tool_usage_error(state, "name at least one file to verify");
-	default:
-		return ARGP_ERR_UNKNOWN;
+		if (!public_key_read(*path, &key, diag))
+			return false;
+		ARRAY_PUSH(*keys, key);
 	}
-	return 0;
+	return true;
 }
 
-/* A container's own bytes are verified. An object or XML is verified as `grlink -O0` would link it.
- */
-static bool verify(const struct options *options, const char *path, struct recording *recording,
-		   struct gr_summary *summary, struct diag *diag)
+static void print_verdict(const struct verdict *verdict, bool quiet)
 {
-	const char *name = file_display_name(path);
-	byte_array bytes;
-	bool ok = file_read(path, RECORDING_MAX_FILE_SIZE, &bytes, diag) &&
-		  recording_parse(name, &bytes, recording, diag) &&
-		  (!options->sku || recording_fits_gpu(name, recording, options->sku, diag));
+	struct diag diag;
 
-	if (ok && elf_has_magic(&bytes) && recording->kind == GR_KIND_CONTAINER)
-		ok = container_verify(name, recording, &bytes, &options->limits, summary, diag);
-	else if (ok)
-		ok = (recording_lower(recording, diag) || diag_wrap(diag, "%s: ", name)) &&
-		     recording_verify(name, recording, &options->limits, summary, diag);
-	ARRAY_FREE(bytes);
-	return ok;
-}
+	ARRAY_FOR_EACH(finding, verdict->findings) {
+		diag_set(&diag, "%s", finding->message);
+		if (finding->level == LEVEL_ERROR)
+			tool_finish(false, &diag);
+		else
+			diag_print("warning: %s", finding->message);
+	}
+	if (quiet || verdict_failure(verdict))
+		return;
+	char *name = text_printable(file_display_name(verdict->path));
 
-static void report_failure(struct json *json, const char *message)
-{
-	const char *rule = text_ends_with(message, "]") ? strrchr(message, '[') : NULL;
-	char *name =
-		rule ? xasprintf("%.*s", (int)strlen(rule) - 2, rule + 1) : xstrdup("unreadable");
-
-	json_string(json, "rule", name);
-	json_string(json, "message", message);
+	printf("%s: ok: %s, %u actions, %s of GPU memory%s\n", name, verdict->sku->name,
+	       verdict->summary.actions, number_format_size(verdict->summary.total_bytes).text,
+	       verdict->signature_checked ? ", good signature" : "");
 	free(name);
 }
 
-static bool visit(const struct options *options, const char *path, struct json *json)
+static bool write_reports(const struct options *options, const verdict_array *verdicts)
 {
-	struct gr_summary summary = { .struct_size = sizeof(summary) };
-	struct recording recording = { 0 };
-	struct diag diag;
-	bool ok = verify(options, path, &recording, &summary, &diag);
+	static void (*const writers[REPORT_FORMATS])(
+		FILE *, const verdict_array *) = { [REPORT_JSON] = report_json,
+						   [REPORT_SARIF] = report_sarif,
+						   [REPORT_JUNIT] = report_junit };
+	bool ok = true;
 
-	tool_finish(ok, &diag);
-	if (options->json) {
-		json_begin_object(json, NULL);
-		json_string(json, "file", path);
-		json_bool(json, "ok", ok);
-		if (ok) {
-			json_string(json, "gpu", recording.sku->name);
-			json_number(json, "actions", summary.actions);
-			json_number(json, "gpu_bytes", summary.gpu_bytes);
-			json_number(json, "total_bytes", summary.total_bytes);
-			json_number(json, "longest_entry_ns", summary.longest_entry_ns);
-		} else {
-			report_failure(json, diag.text);
-		}
-		json_end_object(json);
-	} else if (ok && !options->quiet) {
-		char *name = text_printable(file_display_name(path));
+	for (size_t i = 0; i < REPORT_FORMATS; i++) {
+		struct output output;
+		struct diag diag;
 
-		printf("%s: ok: %s, %u actions, %s of GPU memory\n", name, recording.sku->name,
-		       summary.actions, number_format_size(summary.total_bytes).text);
-		free(name);
+		if (!options->report_paths[i])
+			continue;
+		bool opened = output_open(&output, options->report_paths[i], &diag);
+
+		if (opened)
+			writers[i](output.stream, verdicts);
+		ok = !tool_finish(opened && output_commit(&output, &diag), &diag) && ok;
 	}
-	recording_free(&recording);
+	return ok;
+}
+
+static bool visit_files(const struct options *options, const struct policy *policy,
+			const key_array *keys)
+{
+	verdict_array verdicts = { 0 };
+	bool ok = true;
+
+	for (int i = 0; i < options->file_count; i++) {
+		struct verdict verdict = { .path = options->files[i] };
+
+		check_file(policy, keys, &verdict);
+		print_verdict(&verdict, options->quiet);
+		ok = ok && !verdict_failure(&verdict);
+		ARRAY_PUSH(verdicts, verdict);
+	}
+	ok = write_reports(options, &verdicts) && ok;
+	ARRAY_FOR_EACH(verdict, verdicts)
+		verdict_free(verdict);
+	ARRAY_FREE(verdicts);
 	return ok;
 }
 
 int main(int argc, char **argv)
 {
-	static const struct argp argp = { .options = option_table,
-					  .parser = parse_option,
-					  .args_doc = "FILE...",
-					  .doc = "Check that containers are safe to replay, with "
-						 "the verifier that libgr runs." };
-	struct options options = { .limits.struct_size = sizeof(options.limits) };
-	struct json json = { .stream = stdout };
-	bool ok = true;
+	struct options options;
+	struct policy policy = { 0 };
+	key_array keys = { 0 };
+	struct diag diag;
 
-	tool_start("grverify", &argp, argc, argv, &options);
-	if (options.json) {
-		json_begin_object(&json, NULL);
-		json_begin_array(&json, "files");
-	}
-	for (int i = 0; i < options.file_count; i++)
-		ok = visit(&options, options.files[i], &json) && ok;
-	if (options.json) {
-		json_end_array(&json);
-		json_bool(&json, "ok", ok);
-		json_end_object(&json);
-	}
+	options_parse(&options, argc, argv);
+	bool ok = !tool_finish(read_requirements(&options, &policy, &keys, &diag), &diag) &&
+		  visit_files(&options, &policy, &keys);
+
+	ARRAY_FREE(keys);
+	policy_free(&policy);
+	policy_free(&options.given);
 	return ok ? EXIT_SUCCESS : EXIT_REFUSED;
 }

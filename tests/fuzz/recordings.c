@@ -3,9 +3,8 @@
 
 #include "ports/model/player.h"
 #include "recording/file.h"
-#include "recording/lower.h"
 #include "recording/verify.h"
-#include "recording/walk.h"
+#include "src/grverify/check.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -40,23 +39,29 @@ static void require_same_when_read(const byte_array *written, const byte_array *
 	recording_free(&again);
 }
 
+/* Runs all of grverify's rules, and tells whether libgr's were met. */
+static bool run_grverify(const byte_array *bytes)
+{
+	struct policy policy = { .caps = capped,
+				 .max_jobs = UINT32_MAX,
+				 .max_bytes_moved = UINT64_MAX };
+	struct verdict verdict = { .path = "input" };
+
+	check_bytes(&policy, &(key_array){ 0 }, bytes, &verdict);
+	bool verifies = verdict.sku;
+
+	verdict_free(&verdict);
+	return verifies;
+}
+
 bool fuzz_use_recording(const struct recording *recording)
 {
 	byte_array elf = encode(recording);
-	struct recording lowered;
-	struct walk walk;
-	struct diag diag;
 
 	require_same_when_read(&elf, &elf);
-	ARRAY_FREE(elf);
-	recording_copy(&lowered, recording);
-	bool verifies = recording_lower(&lowered, &diag) &&
-			recording_verify("input", &lowered, &capped, NULL, &diag);
+	bool verifies = run_grverify(&elf);
 
-	for (walk_start(&walk, &lowered); walk_next(&walk);)
-		;
-	walk_free(&walk);
-	recording_free(&lowered);
+	ARRAY_FREE(elf);
 	return verifies;
 }
 

@@ -1,8 +1,12 @@
-/* The small files that users write or save: manifests and NumPy arrays. */
+/* The small files that users write or save: manifests, policies, keys and NumPy arrays. */
+#include <string.h>
+
 #include "recording/manifest.h"
 #include "recording/sequence.h"
+#include "recording/signature.h"
 #include "recording/split.h"
 #include "recording/tensor.h"
+#include "src/grverify/policy.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -38,8 +42,12 @@ static enum fuzz_depth run_manifest(const uint8_t *data, size_t size)
 	char *path = fuzz_write("input.yaml", data, size);
 	enum fuzz_depth depth = FUZZ_REFUSED;
 	struct manifest manifest;
+	struct policy policy;
 	struct diag diag;
 
+	if (policy_read(path, &policy, &diag))
+		depth = FUZZ_USED;
+	policy_free(&policy);
 	if (manifest_read(path, &manifest, &diag)) {
 		depth = splits_a_recording(&manifest) ? FUZZ_USED : FUZZ_READ;
 		manifest_free(&manifest);
@@ -69,3 +77,20 @@ static enum fuzz_depth run_tensor(const uint8_t *data, size_t size)
 }
 
 const struct fuzz_target fuzz_tensor = { "tensor", run_tensor, fuzz_mutate_bytes };
+
+static enum fuzz_depth run_key(const uint8_t *data, size_t size)
+{
+	char *path = fuzz_write("input.pem", data, size);
+	struct private_key private;
+	struct public_key public;
+	struct diag diag;
+	bool is_private = private_key_read(path, &private, &diag);
+	bool is_public = public_key_read(path, &public, &diag);
+
+	fuzz_require(!is_private || !is_public || memmem(data, size, "PUBLIC", strlen("PUBLIC")),
+		     "a private key is not taken for a public one", NULL);
+	free(path);
+	return is_private || is_public ? FUZZ_USED : FUZZ_REFUSED;
+}
+
+const struct fuzz_target fuzz_key = { "key", run_key, fuzz_mutate_bytes };

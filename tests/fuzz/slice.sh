@@ -22,6 +22,7 @@ done <<-END
 	xml 400
 	manifest 1000
 	tensor 1000
+	key 1000
 	shader 400
 END
 

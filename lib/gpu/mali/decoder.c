@@ -79,5 +79,6 @@ const struct gpu_decoder mali_decoder = {
 	.link_job = mali_link_job,
 	.next_job_offset = MALI_JOB_NEXT_OFFSET,
 	.longest_chain = MALI_LONGEST_CHAIN,
+	.has_execute_bit = true,
 	.exception_name = mali_exception_name,
 };

@@ -1,0 +1,371 @@
+#include "src/grverify/lint.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "cli/file.h"
+#include "cli/limits.h"
+#include "recording/activity.h"
+#include "recording/sequence.h"
+#include "recording/verify.h"
+#include "src/grverify/doubt.h"
+
+/* What each piece of work counts against LIMIT_LINT_STEPS. A step is roughly one page look-up. */
+enum {
+	BYTES_PER_STEP = 64,
+	STEPS_PER_DECODER_READ = 16,
+	LONGEST_KEPT_SHADER = 1 << 20,
+	STEPS_PER_COPIED_PAGE = 1024 /* one that is new, and so takes memory */
+};
+
+/* A shader that was decoded. Most are run many times. */
+struct known_shader {
+	uint64_t start;
+	byte_array bytes;
+	bool decodes, sure_to_fail;
+	char *problem;
+};
+
+struct linter {
+	const struct policy *policy;
+	const struct recording *recording;
+	struct verdict *verdict;
+	struct walk walk;
+	struct gpu_memory image; /* the walk's own, which `walk.memory` wraps */
+	struct doubt doubt;
+	struct keymap shaders, reported;
+	uint64_t steps;
+	size_t findings;
+	bool missed; /* the decoder asked for bytes that are not mapped */
+};
+
+static bool read_counted(void *context, uint64_t address, void *bytes, size_t size)
+{
+	struct linter *linter = context;
+	bool mapped = linter->image.read(linter->image.context, address, bytes, size);
+
+	linter->steps += 1 + size / BYTES_PER_STEP;
+	linter->missed = linter->missed || !mapped;
+	return mapped;
+}
+
+static bool is_spent(const struct linter *linter)
+{
+	return linter->steps > LIMIT_LINT_STEPS || linter->findings >= LIMIT_LINT_FINDINGS;
+}
+
+/*
+ * The bytes that led the decoder to a job and to its descriptors. A job that already has a status
+ * may be passed over.
+ */
+static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
+{
+	const struct gpu_chain *chain = &linter->walk.chain;
+	const struct gpu_job *found = job < chain->jobs.count ? &chain->jobs.items[job] : NULL;
+
+	ARRAY_FOR_EACH(pointer, chain->pointers) {
+		bool leads_there =
+			pointer->kind == GPU_TARGET_JOB
+				? pointer->job <= job
+				: pointer->job == job && pointer->kind == GPU_TARGET_DESCRIPTOR;
+
+		if (leads_there && pointer->place)
+			ranges_add(basis, pointer->place,
+				   linter->recording->sku->family->pointer_size);
+	}
+	return !doubt_touches(&linter->doubt, basis) &&
+	       (!found || !found->type ||
+		image_is_zero(&linter->walk.image, found->address, found->status_size));
+}
+
+struct problem {
+	const char *rule;
+	uint64_t address; /* of what is wrong; each is reported once at each level */
+	size_t job;       /* in the chain */
+	bool fatal;       /* if the bytes that it rests on are as the recording left them */
+	struct range basis[2];
+	struct diag cause;
+};
+
+static void report(struct linter *linter, const struct problem *problem)
+{
+	const struct rule *rule = rule_named(problem->rule);
+	enum level *worst =
+		keymap_get(&linter->reported, problem->address * MOST_RULES + rule_index(rule),
+			   sizeof(*worst));
+	struct ranges basis = { 0 };
+	struct diag message;
+
+	if (*worst >= policy_level(linter->policy, rule,
+				   problem->fatal ? LEVEL_ERROR : LEVEL_WARNING) ||
+	    is_spent(linter))
+		return;
+	for (size_t i = 0; i < COUNT_OF(problem->basis); i++)
+		ranges_add(&basis, problem->basis[i].start,
+			   problem->basis[i].end - problem->basis[i].start);
+	bool certain = problem->fatal && is_certain(linter, problem->job, &basis);
+	enum level level =
+		policy_level(linter->policy, rule, certain ? LEVEL_ERROR : LEVEL_WARNING);
+
+	ranges_free(&basis);
+	if (problem->fatal)
+		linter->steps +=
+			linter->verdict->summary.actions + linter->walk.chain.pointers.count;
+	if (*worst >= level)
+		return;
+	*worst = level;
+	action_place(file_display_name(linter->verdict->path), linter->recording,
+		     linter->walk.entry, linter->walk.action_number, &message);
+	diag_set(&message, "%s: %s%s [%s]", message.text, problem->cause.text,
+		 problem->fatal && !certain
+			 ? ", unless a job, a port or another entry changes that first"
+			 : "",
+		 rule->name);
+	verdict_add(linter->verdict, level, message.text);
+	linter->findings++;
+}
+
+static struct problem pointer_problem(const struct linter *linter, const char *rule,
+				      const struct gpu_pointer *pointer, const char *what)
+{
+	uint64_t width = pointer->place ? linter->recording->sku->family->pointer_size : 0;
+	struct problem problem = { .rule = rule,
+				   .address = pointer->target,
+				   .job = pointer->job,
+				   .fatal = true,
+				   .basis = { { pointer->place, pointer->place + width } } };
+
+	diag_set(&problem.cause, "job at 0x%" PRIx64 ": its %s at 0x%" PRIx64 " %s",
+		 linter->walk.chain.jobs.items[pointer->job].address, pointer->name,
+		 pointer->target, what);
+	return problem;
+}
+
+static bool is_unchanged(struct linter *linter, const struct known_shader *shader)
+{
+	uint8_t *now = xcalloc(shader->bytes.count, 1);
+
+	image_read(&linter->walk.image, shader->start, now, shader->bytes.count);
+	bool same = shader->bytes.count && !memcmp(now, shader->bytes.items, shader->bytes.count);
+
+	linter->steps += 1 + shader->bytes.count / BYTES_PER_STEP;
+	free(now);
+	return same;
+}
+
+static const struct known_shader *know_shader(struct linter *linter, uint64_t entry)
+{
+	struct known_shader *known = keymap_get(&linter->shaders, entry, sizeof(*known));
+	struct gpu_shader shader;
+	struct diag problem = { "" };
+
+	if (is_unchanged(linter, known))
+		return known;
+	uint64_t steps = linter->steps;
+
+	known->decodes = linter->recording->sku->family->decoder->measure_shader(
+		&linter->walk.memory, entry, &shader, &problem);
+	linter->steps += (linter->steps - steps) * STEPS_PER_DECODER_READ;
+	known->sure_to_fail = shader.sure_to_fail;
+	known->start = shader.start;
+	known->bytes.count = 0;
+	/* Code that is spread far and wide is decoded each time. */
+	if (shader.size <= LONGEST_KEPT_SHADER) {
+		image_read(&linter->walk.image, shader.start,
+			   bytes_extend(&known->bytes, shader.size), shader.size);
+		linter->steps += shader.size / sizeof(uint64_t);
+	}
+	free(known->problem);
+	known->problem = xstrdup(problem.text);
+	ARRAY_FREE(shader.constants);
+	return known;
+}
+
+static void check_shader(struct linter *linter, const struct gpu_pointer *pointer)
+{
+	const struct region *mapping = regions_find(&linter->recording->mappings, pointer->target);
+
+	if (linter->recording->sku->family->decoder->has_execute_bit &&
+	    !(mapping->access & GR_ACCESS_EXECUTE)) {
+		struct problem problem = pointer_problem(linter, "shader-not-executable", pointer,
+							 "is not in executable memory");
+
+		report(linter, &problem);
+		return;
+	}
+	const struct known_shader *shader =
+		know_shader(linter, linter->walk.chain.jobs.items[pointer->job].shader);
+
+	if (shader->decodes)
+		return;
+	struct problem problem =
+		pointer_problem(linter, "shader-invalid", pointer, "does not decode");
+
+	diag_set(&problem.cause, "%s: %s", problem.cause.text, shader->problem);
+	problem.fatal = shader->sure_to_fail;
+	problem.basis[1] = (struct range){ shader->start, shader->start + MAX(shader->bytes.count,
+									      sizeof(uint64_t)) };
+	report(linter, &problem);
+}
+
+/* Whether the GPU follows a pointer for the job itself. It follows the rest if the shader asks. */
+static bool is_always_followed(const struct gpu_job *job, const struct gpu_pointer *descriptor,
+			       const struct gpu_pointer *pointer)
+{
+	if (pointer->kind == GPU_TARGET_SHADER || !job->shader)
+		return true;
+	return pointer->size && (pointer->kind != GPU_TARGET_UNIFORMS ||
+				 pointer->place - descriptor->target < descriptor->size);
+}
+
+/* True if some pointer is not mapped. */
+static bool check_job(struct linter *linter, const struct gpu_pointer *pointers, size_t count)
+{
+	const struct gpu_job *job = &linter->walk.chain.jobs.items[pointers->job];
+	bool unmapped = false;
+
+	for (const struct gpu_pointer *pointer = pointers;
+	     pointer < pointers + count && !is_spent(linter); pointer++) {
+		/* Descriptors state the most uniforms that a shader may read, not what is there. */
+		uint64_t size = pointer->kind == GPU_TARGET_UNIFORMS ? 1 : MAX(pointer->size, 1);
+
+		if (!range_within(pointer->target, size, UINT64_MAX) ||
+		    !ranges_cover(&linter->walk.image.mapped, pointer->target, size)) {
+			struct problem problem = pointer_problem(linter, "pointer-unmapped",
+								 pointer, "is not mapped");
+
+			problem.fatal = is_always_followed(job, pointers, pointer);
+			unmapped = unmapped || problem.fatal;
+			report(linter, &problem);
+		} else if (pointer->kind == GPU_TARGET_SHADER) {
+			check_shader(linter, pointer);
+		}
+		linter->steps += 1 + pointer->size / sizeof(uint32_t);
+	}
+	return unmapped;
+}
+
+/* Why the decoder gave up, at the last job that it lists. */
+static void check_failure(struct linter *linter, bool missed)
+{
+	const struct gpu_decoder *decoder = linter->recording->sku->family->decoder;
+	const struct gpu_chain *chain = &linter->walk.chain;
+	const struct gpu_job *last = &chain->jobs.items[chain->jobs.count - 1];
+	const struct gpu_job *before = chain->jobs.count > 1 ? last - 1 : NULL;
+	uint64_t header_size =
+		decoder->next_job_offset + linter->recording->sku->family->pointer_size;
+	struct problem problem = { .rule = chain->endless ? "chain-endless"
+					   : missed       ? "pointer-unmapped"
+							  : "job-invalid",
+				   .address = last->address,
+				   .job = chain->endless ? chain->jobs.count
+							 : chain->jobs.count - 1,
+				   .fatal = true,
+				   .basis = { { last->address, last->address + header_size } },
+				   .cause = linter->walk.problem };
+
+	if (before)
+		problem.basis[1] = (struct range){ before->address + decoder->next_job_offset,
+						   before->address + header_size };
+	report(linter, &problem);
+}
+
+static void report_unchecked(struct linter *linter, const char *cause)
+{
+	struct problem problem = { .rule = "unchecked", .address = (uintptr_t)strlen(cause) };
+
+	diag_set(&problem.cause, "%s", cause);
+	report(linter, &problem);
+}
+
+static void check_chain(struct linter *linter)
+{
+	const struct walk *walk = &linter->walk;
+	const struct gpu_chain *chain = &walk->chain;
+	bool missed = linter->missed, explained = false;
+
+	if (!chain->jobs.count) {
+		report_unchecked(linter, walk->problem.text);
+		return;
+	}
+	for (size_t first = 0, end = 0; first < chain->pointers.count && !is_spent(linter);
+	     first = end) {
+		const struct gpu_pointer *pointers = &chain->pointers.items[first];
+		bool is_last = pointers->job == chain->jobs.count - 1;
+
+		while (end < chain->pointers.count &&
+		       chain->pointers.items[end].job == pointers->job)
+			end++;
+		explained = check_job(linter, pointers, end - first) && is_last && missed;
+		if (walk->decoded || chain->endless || !is_last)
+			doubt_after_job(&linter->doubt, walk, &chain->jobs.items[pointers->job],
+					pointers, end - first);
+	}
+	if (!walk->decoded && !explained)
+		check_failure(linter, missed);
+	doubt_after_chain(&linter->doubt);
+}
+
+static void charge_for_action(struct linter *linter, size_t pages_before)
+{
+	const struct action *action = linter->walk.action;
+	size_t pages = linter->walk.image.pages.keys.count;
+
+	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
+		linter->steps += MIN(action->size / GPU_PAGE_SIZE, pages) * sizeof(uint32_t);
+	if (action->opcode == GR_OP_COPY)
+		linter->steps += (pages - pages_before) * STEPS_PER_COPIED_PAGE;
+}
+
+static bool starts_a_job(const struct recording *recording, const struct action *action)
+{
+	struct activity activity = { .family = recording->sku->family };
+
+	activity_apply(&activity, action);
+	return activity_is_busy(&activity, GPU_UNIT_JOB);
+}
+
+void lint_check(const struct policy *policy, const struct recording *recording,
+		struct verdict *verdict)
+{
+	struct linter linter = { .policy = policy, .recording = recording, .verdict = verdict };
+	struct walk *walk = &linter.walk;
+	size_t pages = 0, bracket_end = 0;
+
+	doubt_start(&linter.doubt, recording);
+	walk_start(walk, recording);
+	linter.image = walk->memory;
+	walk->memory = (struct gpu_memory){ read_counted, &linter };
+	while (!is_spent(&linter) && walk_next(walk)) {
+		charge_for_action(&linter, pages);
+		pages = walk->image.pages.keys.count;
+		doubt_after_action(&linter.doubt, walk);
+		if (walk->job_length) {
+			bracket_end = walk->action_number + walk->job_length;
+			check_chain(&linter);
+		} else if (starts_a_job(recording, walk->action)) {
+			if (walk->action_number >= bracket_end)
+				report_unchecked(
+					&linter,
+					"this job has no begin-job and end-job of its own");
+			bracket_end = 0;
+		}
+		linter.missed = false;
+	}
+	if (is_spent(&linter)) {
+		linter.steps = linter.findings = 0;
+		report_unchecked(&linter,
+				 "the lint rules stop here, at their limit on work or findings");
+	}
+	ARRAY_FOR_EACH(entry, linter.shaders.keys) {
+		struct known_shader *shader = keymap_find(&linter.shaders, *entry);
+
+		ARRAY_FREE(shader->bytes);
+		free(shader->problem);
+	}
+	keymap_free(&linter.shaders);
+	keymap_free(&linter.reported);
+	doubt_free(&linter.doubt);
+	walk_free(walk);
+}

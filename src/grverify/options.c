@@ -1,0 +1,167 @@
+#include "src/grverify/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/file.h"
+#include "gpu/option.h"
+
+enum {
+	OPTION_MAX_GPU_MEM = 256,
+	OPTION_MAX_TIME,
+	OPTION_GPU,
+	OPTION_KEY,
+	OPTION_POLICY,
+	OPTION_STRICT,
+	OPTION_LIST_RULES,
+	OPTION_REPORT /* plus an enum report_format */
+};
+
+static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "What to require:", 1 },
+	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
+	  "Refuse a file that needs more GPU memory, such as 64M (default 4G)", 0 },
+	{ "max-time", OPTION_MAX_TIME, "MS", 0,
+	  "Refuse an entry whose delays and timeouts add up to more", 0 },
+	{ "gpu", OPTION_GPU, "GPU", 0, "Refuse a file that this GPU cannot replay", 0 },
+	{ "key", OPTION_KEY, "PUB", 0,
+	  "Refuse a file not signed with this Ed25519 public key; repeat it to trust several", 0 },
+	{ "policy", OPTION_POLICY, "FILE", 0, "Read these and more from YAML; see gr-policy(5)",
+	  0 },
+	{ "strict", OPTION_STRICT, NULL, 0, "Refuse a file for a warning too", 0 },
+	{ NULL, 0, NULL, 0, "Reports, on standard output or in FILE:", 2 },
+	{ "json", OPTION_REPORT + REPORT_JSON, "FILE", OPTION_ARG_OPTIONAL, "Report as JSON", 0 },
+	{ "sarif", OPTION_REPORT + REPORT_SARIF, "FILE", OPTION_ARG_OPTIONAL,
+	  "Report as SARIF 2.1.0", 0 },
+	{ "junit", OPTION_REPORT + REPORT_JUNIT, "FILE", OPTION_ARG_OPTIONAL, "Report as JUnit XML",
+	  0 },
+	{ "quiet", 'q', NULL, 0, "Say nothing of files that pass", 0 },
+	{ "list-rules", OPTION_LIST_RULES, NULL, 0, "List the rules, and verify nothing", -1 },
+	{ 0 },
+};
+
+static void list_rules(void)
+{
+	for (size_t i = 0; rule_at(i); i++)
+		printf("%-22s %-7s %s\n", rule_at(i)->name, rule_kind_names[rule_at(i)->kind],
+		       rule_at(i)->summary);
+}
+
+static bool is_input(const struct options *options, const char *path)
+{
+	bool found = options->policy_path && file_is_same(path, options->policy_path);
+
+	for (int i = 0; i < options->file_count; i++)
+		found = found || file_is_same(path, options->files[i]);
+	ARRAY_FOR_EACH(key, options->given.key_paths)
+		found = found || file_is_same(path, *key);
+	return found;
+}
+
+static void check_reports(const struct argp_state *state, struct options *options)
+{
+	for (size_t i = 0; i < REPORT_FORMATS; i++) {
+		const char *path = options->report_paths[i];
+
+		if (!path)
+			continue;
+		for (size_t j = 0; j < i; j++)
+			if (options->report_paths[j] && !strcmp(path, options->report_paths[j]))
+				tool_usage_error(state,
+						 "two reports would go to one place; give each "
+						 "its own, as in --sarif=FILE");
+		if (is_input(options, path))
+			tool_usage_error(state, "the report would replace %s, which is an input",
+					 path);
+		options->quiet = options->quiet || !strcmp(path, "-");
+	}
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+	struct policy *given = &options->given;
+
+	switch (key) {
+	case OPTION_MAX_GPU_MEM:
+		given->caps.memory_cap = tool_size(state, "--max-gpu-mem", text);
+		/* To libgr, 0 means the default. */
+		given->caps.memory_cap += !given->caps.memory_cap;
+		break;
+	case OPTION_MAX_TIME:
+		given->caps.time_cap_ns =
+			tool_number(state, "--max-time", text, 1, UINT32_MAX) * NS_PER_MS;
+		break;
+	case OPTION_GPU:
+		given->gpus.count = 0;
+		ARRAY_PUSH(given->gpus, gpu_option(state, "--gpu", text));
+		break;
+	case OPTION_KEY:
+		ARRAY_PUSH(given->key_paths, xstrdup(text));
+		break;
+	case OPTION_POLICY:
+		if (options->policy_path)
+			tool_usage_error(state, "give --policy only once");
+		options->policy_path = text;
+		break;
+	case OPTION_STRICT:
+		given->strict = true;
+		break;
+	case OPTION_REPORT + REPORT_JSON:
+	case OPTION_REPORT + REPORT_SARIF:
+	case OPTION_REPORT + REPORT_JUNIT:
+		options->report_paths[key - OPTION_REPORT] = text ? text : "-";
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	case OPTION_LIST_RULES:
+		list_rules();
+		exit(EXIT_SUCCESS);
+	case ARGP_KEY_ARGS:
+		options->files = state->argv + state->next;
+		options->file_count = state->argc - state->next;
+		break;
+	case ARGP_KEY_SUCCESS:
+		check_reports(state, options);
+		break;
+	case ARGP_KEY_NO_ARGS:
+		tool_usage_error(state, "name at least one file to verify");
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.args_doc = "FILE...",
+		.doc = "Check that containers are safe to replay, with the "
+		       "verifier that libgr runs, and that their jobs are sound."
+	};
+
+	*options = (struct options){ 0 };
+	tool_start("grverify", &argp, argc, argv, options);
+}
+
+void options_override(const struct options *options, struct policy *policy)
+{
+	const struct policy *given = &options->given;
+
+	if (given->caps.memory_cap)
+		policy->caps.memory_cap = given->caps.memory_cap;
+	if (given->caps.time_cap_ns)
+		policy->caps.time_cap_ns = given->caps.time_cap_ns;
+	if (given->gpus.count) {
+		policy->gpus.count = 0;
+		ARRAY_PUSH(policy->gpus, given->gpus.items[0]);
+	}
+	while (given->key_paths.count && policy->key_paths.count)
+		free(policy->key_paths.items[--policy->key_paths.count]);
+	ARRAY_FOR_EACH(path, given->key_paths)
+		ARRAY_PUSH(policy->key_paths, xstrdup(*path));
+	policy->strict = policy->strict || given->strict;
+}
