@@ -14,8 +14,7 @@ char *action_describe(const struct recording *recording, const struct action *ac
 	if (!stream)
 		out_of_memory();
 	fputs(opcodes[action->opcode].name, stream);
-	for (const struct operand *operand = opcodes[action->opcode].operands; operand->name;
-	     operand++)
+	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (operand_is_shown(action, operand))
 			fprintf(stream, " %s=%s", operand->name,
 				operand_format(recording, operand, operand_get(action, operand))

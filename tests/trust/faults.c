@@ -6,7 +6,6 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cli/random.h"
 #include "tests/trust/subject.h"
@@ -91,7 +90,7 @@ static bool run_steps(struct user *user, const struct subject *subject, uint64_t
 				gr_status_name(status));
 		user_collect(user, subject, &results);
 	}
-	if (memcmp(results.items, expected->items, expected->count) != 0)
+	if (!results_match(&results, expected))
 		give_up("seed %" PRIu64 ": %s at job %" PRIu64 " gave a wrong output", seed,
 			model_fault_name(fault->kind), fault->at);
 	ARRAY_FREE(results);

@@ -166,7 +166,7 @@ static void run_one(uint32_t action, bool later, const byte_array *expected)
 	}
 	if (!request.made || (!later && request.open))
 		give_up("the request at action %" PRIu32 " was not seen", action);
-	if (memcmp(results.items, expected->items, expected->count) != 0)
+	if (!results_match(&results, expected))
 		give_up("preempted at action %" PRIu32 ", the output is wrong", action);
 	if (other.gr)
 		user_stop(&other, &subject);

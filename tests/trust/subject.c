@@ -157,3 +157,9 @@ byte_array subject_reference(const struct subject *subject, uint64_t input_seed,
 	platform_finish(&platform);
 	return results;
 }
+
+bool results_match(const byte_array *results, const byte_array *expected)
+{
+	return results->count && results->count == expected->count &&
+	       !memcmp(results->items, expected->items, expected->count);
+}

@@ -31,6 +31,7 @@ struct gr_statistics user_statistics(const struct user *user);
 
 /* The results after each step, with no supervisor and no fault. Also gives the count of jobs. */
 byte_array subject_reference(const struct subject *subject, uint64_t input_seed, uint64_t *jobs);
+bool results_match(const byte_array *results, const byte_array *expected);
 /* Stops the platform, and ends the program if libgr leaked or the GPU strayed. */
 void platform_finish(struct model_platform *platform);
 
