@@ -1,4 +1,5 @@
 #include "tests/conformance/grammar.h"
+#include "tests/conformance/interface.h"
 
 #define BARRIER "memoryBarrierShared();\nbarrier();\n"
 /*
@@ -95,9 +96,9 @@ const struct rule statements[] = {
 	{ WITH_SHARED | CONVERGED, "cells[gl_LocalInvocationIndex] = $1u;\n" BARRIER ATOMIC(
 					   "$1u % GROUP", "$1u", OPERATION "(cells[at], operand)")
 					   BARRIER "note(cells[gl_LocalInvocationIndex]);\n" },
-	{ WITH_SHARED, OWN " = $1i & 1;\n"
-			   "note(uint(atomicCompSwap(" OWN ", @1, $1i)));\n"
-			   "note(uint(atomicExchange(" OWN ", $1i)));\nnote(uint(" OWN "));\n" },
+	{ WITH_SHARED,
+	  OWN " = $1i & 1;\n" SPARE_FENCE "note(uint(atomicCompSwap(" OWN ", @1, $1i)));\n"
+	      "note(uint(atomicExchange(" OWN ", $1i)));\n" SPARE_FENCE "note(uint(" OWN "));\n" },
 	{ WITH_SHARED, OWN
 	  " = $1i;\n" ATOMIC("gl_LocalInvocationIndex", "$1u",
 			     "operand = uint(" OPERATION
