@@ -55,6 +55,7 @@ include tests/conformance/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am
+include ports/linux/Makemodule.am
 include board/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/gate/Makemodule.am

@@ -28,6 +28,8 @@ pack_initramfs() {
 }
 
 build_linux() {
+	[ -z "${linux_is_built-}" ] || return 0
+	linux_is_built=yes
 	build_plugin
 	need_userland
 	need_kernel
@@ -66,16 +68,41 @@ install_programs() { # target...
 	(cd "$cross" && cp -u "$@" "$guest/bin")
 }
 
-# Builds the modules that a folder's Kbuild file lists, and puts them in the guest's /board.
-install_modules() { # folder of sources
+# Builds the kernel modules from the tree that DKMS would get, and puts them in the guest's /board.
+install_modules() {
 	need_kernel_headers
-	run_make -C "$kernel_headers/build" M="$1" ARCH=arm64 CROSS_COMPILE="$cross_compile" \
-		CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
-	cp -u "$1"/*.ko "$guest"
+	run_make -C "$build" kernel-sources KERNEL_TREE="$images/modules"
+	run_make -C "$kernel_headers/build" M="$images/modules" ARCH=arm64 \
+		CROSS_COMPILE="$cross_compile" CONFIG_DEBUG_INFO_BTF_MODULES= KCFLAGS='-Werror -g0' modules
+	cp -u "$images"/modules/*/*.ko "$guest"
 }
 
-# The recorder and a Mesa program, for the guest.
-build_tools() {
+# What clang needs to parse the modules' sources, one to a line.
+print_kernel_flags() {
+	local folder common
+	need_kernel_headers
+	common=$(echo "$kernel_headers"/usr/src/*-common)
+	for folder in {"$common","$kernel_headers/build"}/{arch/arm64/,}include{,/generated}{,/uapi}; do
+		echo "-isystem$folder"
+	done
+	printf '%s\n' --target=aarch64-linux-gnu -std=gnu11 -nostdinc -O2 -D__KERNEL__ -DMODULE \
+		'-DKBUILD_MODNAME="gpureplay"' -Wno-gnu -Wno-pointer-sign \
+		-include{linux/compiler-version,linux/kconfig,linux/compiler_types}.h \
+		-I{"$build","$root"}/lib/gr -I"$root"/ports/linux{,/kernel,/kernel/include}
+}
+
+build_mesa() {
 	build_linux
-	install_programs grrec-capture grrec-preload.so examples/classify
+	install_programs examples/classify
+}
+
+build_tools() {
+	build_mesa
+	install_programs grrec-capture grrec-preload.so
+}
+
+build_clients() {
+	build_linux
+	run_make -C "$build" tests/board/forge
+	install_programs tests/board/clients
 }

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 
 readonly guest_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri libegl-dev libgles-dev
-	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libdrm-dev libsodium-dev)
+	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libpng-dev libdrm-dev libsodium-dev)
 
 # Prints "address suite" for each of the host's Debian repositories, the main one first.
 debian_repositories() {
@@ -92,7 +92,8 @@ fetch_kernel() { # folder
 
 # The headers are the guest's, and the programs that build a module are the host's.
 fetch_kernel_headers() { # folder
-	local package=linux-headers-$(cat "$kernel/version")
+	local package
+	package=linux-headers-$(cat "$kernel/version")
 	unpack_packages "$1" "$package" "$(dependency_of "$package" '-common')" \
 		"$(dependency_of "$package" '^linux-kbuild'):$(dpkg --print-architecture)"
 	ln -s "usr/src/$package" "$1/build"

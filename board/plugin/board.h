@@ -30,5 +30,6 @@ void board_fail(const char *message) __attribute__((noreturn));
 /* Makes the model, and connects it to the machine's bus, memory, interrupts and clock. */
 struct model *board_attach_gpu(const struct board_options *options);
 void board_attach_test_registers(struct model *model, const struct board_options *options);
+void board_watch_caches(uint64_t plugin, struct model *model);
 
 #endif

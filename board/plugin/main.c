@@ -7,6 +7,7 @@ int qemu_plugin_version = 1;
 int qemu_plugin_install(uint64_t plugin, const void *info, int count, char **arguments);
 
 static struct board_options options;
+static uint64_t plugin_id;
 
 /* QEMU 9.0 brought this function and version 2 together. */
 __attribute__((constructor)) static void choose_version(void)
@@ -24,7 +25,11 @@ void board_fail(const char *message)
 static void machine_made(struct qemu_notifier *notifier, void *data)
 {
 	(void)notifier, (void)data;
-	board_attach_test_registers(board_attach_gpu(&options), &options);
+	struct model *model = board_attach_gpu(&options);
+
+	board_attach_test_registers(model, &options);
+	if (options.model.strict_caches)
+		board_watch_caches(plugin_id, model);
 }
 
 int qemu_plugin_install(uint64_t plugin, const void *info, int count, char **arguments)
@@ -32,7 +37,8 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int count, char **arg
 	static struct qemu_notifier notifier = { .notify = machine_made };
 	struct diag diag;
 
-	(void)plugin, (void)info;
+	(void)info;
+	plugin_id = plugin;
 	if (!board_parse_options(&options, count, arguments, &diag))
 		board_fail(diag.text);
 	qemu_add_machine_init_done_notifier(&notifier);

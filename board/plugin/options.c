@@ -29,6 +29,8 @@ static bool parse_option(struct board_options *options, const char *argument, st
 		       diag_fail(diag, "not a number");
 	if ((value = value_of(argument, "secure")))
 		return parse_switch(value, &options->secure, diag);
+	if ((value = value_of(argument, "strict")))
+		return parse_switch(value, &options->model.strict_caches, diag);
 	if ((value = value_of(argument, "trace")))
 		return parse_switch(value, &options->trace, diag);
 	if ((value = value_of(argument, "inject"))) {
@@ -43,6 +45,6 @@ bool board_parse_options(struct board_options *options, int count, char **argume
 {
 	for (int i = 0; i < count; i++)
 		if (!parse_option(options, arguments[i], diag))
-			return diag_wrap(diag, "%s", arguments[i]);
+			return diag_wrap(diag, "%s: ", arguments[i]);
 	return options->sku || diag_fail(diag, "name a GPU with gpu=NAME");
 }

@@ -12,6 +12,14 @@
 struct qemu_object;
 struct qemu_irq;
 struct qemu_ram;
+struct qemu_block;
+struct qemu_instruction;
+
+/* GLib's GByteArray. */
+struct qemu_bytes {
+	uint8_t *data;
+	unsigned length;
+};
 
 struct qemu_region {
 	_Alignas(16) uint8_t opaque[1024];
@@ -34,7 +42,8 @@ struct qemu_notifier {
 
 enum {
 	QEMU_CLOCK_VIRTUAL = 1,
-	QEMU_SCALE_NS = 1
+	QEMU_SCALE_NS = 1,
+	QEMU_CALLBACK_READS_REGISTERS = 1
 };
 
 void qemu_add_machine_init_done_notifier(struct qemu_notifier *notifier);
@@ -59,5 +68,23 @@ void timer_init_full(struct qemu_timer *timer, void *group, int clock, int scale
 		     void (*expired)(void *context), void *context);
 /* Sets the timer, unless it is due sooner. */
 void timer_mod_anticipate_ns(struct qemu_timer *timer, int64_t when);
+
+struct qemu_object *qemu_get_cpu(int index);
+int aarch64_cpu_gdb_read_register(struct qemu_object *cpu, struct qemu_bytes *bytes, int number);
+/* UINT64_MAX if the page is not mapped. */
+uint64_t cpu_get_phys_page_debug(struct qemu_object *cpu, uint64_t address);
+struct qemu_bytes *g_byte_array_new(void);
+struct qemu_bytes *g_byte_array_set_size(struct qemu_bytes *bytes, unsigned length);
+
+/* These are QEMU's documented interface for plugins. */
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin,
+					   void (*translated)(uint64_t plugin,
+							      struct qemu_block *block));
+size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
+struct qemu_instruction *qemu_plugin_tb_get_insn(const struct qemu_block *block, size_t index);
+void *qemu_plugin_insn_haddr(const struct qemu_instruction *instruction);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_instruction *instruction,
+					    void (*executed)(unsigned cpu, void *data), int flags,
+					    void *data);
 
 #endif

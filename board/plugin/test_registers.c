@@ -1,5 +1,6 @@
 /* Lets a guest inject faults and read the model's counters, so that one boot serves many checks. */
 #include "board/plugin/board.h"
+#include "model/injection.h"
 
 struct test_registers {
 	struct model *model;
@@ -10,8 +11,14 @@ struct test_registers {
 
 static void inject(struct model *model, const char *text)
 {
-	(void)model, (void)text;
-	board_fail("the model takes no injections");
+	struct model_injection injection;
+	struct diag diag;
+
+	if (!model_injection_parse(text, &injection, &diag))
+		board_fail(diag.text);
+	if (injection.kind == MODEL_CLOCK_JUMP || injection.kind == MODEL_OUT_OF_PAGES)
+		board_fail("the clock and the memory are the guest's, so they take no faults");
+	model_inject(model, &injection);
 }
 
 static uint64_t read_register(void *context, uint64_t offset, unsigned size)

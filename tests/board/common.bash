@@ -1,6 +1,8 @@
 # Sourced by the tests of the virtual board.
 # shellcheck shell=bash source=tests/common.bash
-. "$top_srcdir/tests/common.bash"
+. "${top_srcdir:?}/tests/common.bash"
+# shellcheck source=tests/board/files.bash
+. "$top_srcdir/tests/board/files.bash"
 
 export GR_BUILD=$top_builddir
 

@@ -61,6 +61,9 @@ fields:
 
 values:
   GPU_COMMAND: {NOP: 0, SOFT_RESET: 1, HARD_RESET: 2, CLEAN_CACHES: 7, CLEAN_INVALIDATE_CACHES: 8}
+  # What panfrost writes after each reset of an Amlogic SoC's GPU (panfrost_gpu_amlogic_quirk).
+  PWR_KEY: {UNLOCK: 0x2968a819}
+  PWR_OVERRIDE1: {AMLOGIC: 0x200fff}
   JS_COMMAND:
     NOP: 0
     START: 1
