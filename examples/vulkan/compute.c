@@ -136,6 +136,7 @@ void compute_allocate(const struct compute *compute, size_t count, const size_t 
 		CALL(vkCreateBuffer, compute->device,
 		     INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = sizes[i],
 			  .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+				   VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
 				   VK_BUFFER_USAGE_TRANSFER_DST_BIT),
 		     NULL, &buffers[i].name);
 		vkGetBufferMemoryRequirements(compute->device, buffers[i].name, &needs);

@@ -7,6 +7,7 @@
 #include "src/grrun/checkpoint.h"
 #include "src/grrun/control.h"
 #include "src/grrun/dump.h"
+#include "src/grrun/order.h"
 #include "src/grrun/results.h"
 
 struct run {
@@ -16,39 +17,8 @@ struct run {
 	struct player player;
 	struct control control;
 	struct results results;
-	ARRAY(uint32_t) order;
-	bool *chosen; /* one per entry */
+	struct entry_order order;
 };
-
-static void choose(struct run *run, const struct entry *entry)
-{
-	uint32_t index = (uint32_t)(entry - run->recording.entries.items);
-
-	ARRAY_PUSH(run->order, index);
-	run->chosen[index] = true;
-}
-
-static bool choose_entries(struct run *run, struct diag *diag)
-{
-	const struct entry *init = recording_find_entry(&run->recording, INIT_ENTRY);
-
-	run->chosen = xcalloc(run->recording.entries.count, sizeof(bool));
-	ARRAY_FOR_EACH(name, run->options->entries) {
-		const struct entry *entry = recording_find_entry(&run->recording, *name);
-
-		if (!entry)
-			return diag_fail(diag, "%s: there is no entry '%s'; grdump lists them",
-					 run->name, *name);
-		/* Nothing can run before it. */
-		if (init && entry != init && !run->order.count)
-			choose(run, init);
-		choose(run, entry);
-	}
-	if (!run->options->entries.count)
-		ARRAY_FOR_EACH(entry, run->recording.entries)
-			choose(run, entry);
-	return true;
-}
 
 /* Gives the place in the order at which the first round carries on. */
 static bool restore(struct run *run, size_t *next, struct diag *diag)
@@ -62,8 +32,8 @@ static bool restore(struct run *run, size_t *next, struct diag *diag)
 		return false;
 	if (entry == GR_NONE)
 		return true;
-	for (*next = 0; *next < run->order.count;)
-		if (run->order.items[(*next)++] == entry)
+	for (*next = 0; *next < run->order.entries.count;)
+		if (run->order.entries.items[(*next)++] == entry)
 			return control_resume(&run->control, entry, diag);
 	return diag_fail(diag, "%s: it stopped in the entry '%s'; name that with --entry",
 			 file_display_name(path), gr_entry_name(run->player.gr, entry));
@@ -77,8 +47,8 @@ static bool replay(struct run *run, struct diag *diag)
 	if (run->options->control.restore && !restore(run, &next, diag))
 		return false;
 	for (uint64_t round = 0; round < run->options->repeat && !*stopped; round++, next = 0) {
-		for (; next < run->order.count && !*stopped; next++) {
-			uint32_t entry = run->order.items[next];
+		for (; next < run->order.entries.count && !*stopped; next++) {
+			uint32_t entry = run->order.entries.items[next];
 
 			if ((!round || !entry_is_init(&run->recording.entries.items[entry])) &&
 			    !control_replay(&run->control, entry, diag))
@@ -117,9 +87,11 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 	const struct control_options *options = &run->options->control;
 	struct output dump = { 0 }, checkpoint = { 0 };
 	struct port_files files = { 0 };
-	bool ok = choose_entries(run, diag) &&
+	bool ok = entry_order_choose(&run->order, run->name, &run->recording,
+				     run->options->entries.items, run->options->entries.count,
+				     diag) &&
 		  port_files_open(&files, run->options, &run->recording, run->player.gr,
-				  run->chosen, diag) &&
+				  run->order.chosen, diag) &&
 		  results_open(&run->results, run->options, &files, diag) &&
 		  (!options->dump || output_open(&dump, options->dump, diag)) &&
 		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
@@ -207,8 +179,7 @@ int main(int argc, char **argv)
 	results_free(&run.results);
 	control_close(&run.control);
 	recording_free(&run.recording);
-	ARRAY_FREE(run.order);
-	free(run.chosen);
+	entry_order_free(&run.order);
 	options_free(&options);
 	return tool_finish(ok, &diag);
 }

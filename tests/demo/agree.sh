@@ -7,3 +7,4 @@ networks=(classify=1000 train=20)
 [ -n "${SANITIZER_FLAGS-}" ] || networks+=(mobilenet=2)
 "${top_srcdir:?}/tests/demo/agree" mali-g52 "${networks[@]}"
 "$top_srcdir/tests/demo/agree" mali-g31 classify=20 train=20
+"$top_srcdir/tests/demo/agree" v3d-4.2 classify=20 train=3

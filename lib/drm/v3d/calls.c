@@ -131,7 +131,7 @@ static void refuse(struct drm_call *call, const char *kind, const char *makers)
 
 	diag_set(&diag,
 		 "job %" PRIu64 " is a %s job, and only compute jobs can be run or recorded. Mesa "
-		 "makes one for %s; use a compute shader or a mapping instead",
+		 "makes one for %s; use buffers, or fill the image from a shader",
 		 device->jobs++, kind, makers);
 	drm_note_failure(device, &diag);
 }
@@ -145,9 +145,8 @@ static int submit_lists(struct drm_call *call)
 
 	if (!error)
 		error = drm_read_buffers(call, argument->buffers, argument->buffer_count, &buffers);
-	if (!error && !v3d_lists_do_nothing(&buffers, argument))
-		refuse(call, "graphics",
-		       "a draw, a clear, or a Vulkan command that copies or fills");
+	if (!error && !v3d_run_lists(&buffers, argument))
+		refuse(call, "graphics", "a draw, or to copy or clear an image");
 	ARRAY_FREE(buffers);
 	return error ? error : signal_syncs(call, argument->done_sync, &syncs);
 }

@@ -78,7 +78,11 @@ fields:
   CSD_CFG6: {ADDRESS: [2, 30]}
   BRIDGE_REVISION: {MINOR: [0, 8], MAJOR: [8, 8]}
   BRIDGE_SW_INIT: {V3D: 0}
-  STORE: {BUFFER: [0, 4]} # the byte after a control-list packet's code
+  # Parts of control-list packets, each at the byte that PACKET_AT gives. LAYOUT and CHANNELS are 0
+  # for plain rows of pixels.
+  TILE_ACCESS: {BUFFER: [0, 4], LAYOUT: [4, 8], FORMAT: [12, 6], CHANNELS: [18, 3]}
+  TILE_STRIDE: {BYTES: [4, 20]}
+  MODE: {PART: [0, 4], TARGET: [4, 4]}
 
 # Names for sets of the fields above.
 sets:
@@ -104,18 +108,23 @@ sets:
 values:
   # Which of the two SW_INIT registers resets the GPU.
   BRIDGE_MAJOR: {INIT_0: 2, INIT_1: 7}
-  # The control-list packets of a graphics job that does nothing, from Mesa 22.3's packet XML.
+  # The control-list packets of a graphics job that draws nothing, from Mesa 22.3's packet XML.
   PACKET:
     {FLUSH: 4, START_BINNING: 6, END_RENDERING: 13, RETURN: 18, FLUSH_VCD_CACHE: 19, TILE_LIST: 20,
-     BINNED_LIST: 21, SUPERTILE: 23, END_LOADS: 26, END_TILE: 27, STORE: 29, LAYERS: 119,
-     BINNING_MODE: 120, RENDERING_MODE: 121, SUPERTILE_MODE: 122, BINNED_LISTS: 123, THIS_TILE: 125,
-     BLOCK_SIZE: 126}
+     BINNED_LIST: 21, SUPERTILE: 23, CLEAR: 25, END_LOADS: 26, END_TILE: 27, STORE: 29, LOAD: 30,
+     LAYERS: 119, BINNING_MODE: 120, RENDERING_MODE: 121, SUPERTILE_MODE: 122, BINNED_LISTS: 123,
+     TILE: 124, THIS_TILE: 125, BLOCK_SIZE: 126}
   PACKET_SIZE:
     {FLUSH: 1, START_BINNING: 1, END_RENDERING: 1, RETURN: 1, FLUSH_VCD_CACHE: 1, TILE_LIST: 9,
-     BINNED_LIST: 2, SUPERTILE: 3, END_LOADS: 1, END_TILE: 1, STORE: 13, LAYERS: 2,
-     BINNING_MODE: 9, RENDERING_MODE: 9, SUPERTILE_MODE: 9, BINNED_LISTS: 5, THIS_TILE: 1,
-     BLOCK_SIZE: 2}
-  STORE_BUFFER: {NONE: 8}
+     BINNED_LIST: 2, SUPERTILE: 3, CLEAR: 2, END_LOADS: 1, END_TILE: 1, STORE: 13, LOAD: 13,
+     LAYERS: 2, BINNING_MODE: 9, RENDERING_MODE: 9, SUPERTILE_MODE: 9, BINNED_LISTS: 5,
+     TILE: 4, THIS_TILE: 1, BLOCK_SIZE: 2}
+  PACKET_AT:
+    {TILE_ACCESS: 1, TILE_STRIDE: 4, TILE_ADDRESS: 9, LIST_START: 1, LIST_END: 5, MODE: 1, WIDTH: 2,
+     HEIGHT: 4, COLOUR: 2, SUPERTILES_ACROSS: 3, SUPERTILES_DOWN: 4}
+  MODE_PART: {COMMON: 0, CLEAR_COLOUR: 3}
+  TILE_BUFFER: {FIRST_TARGET: 0, NONE: 8}
+  TILE_FORMAT: {RGBA8UI: 34, RG8UI: 35, R8UI: 36}
 
 # Everything that takes a physical address, or decides whether addresses are translated, belongs to
 # the nano driver. So do the interrupt masks, so that a recording cannot hide a fault.
