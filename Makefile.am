@@ -57,5 +57,7 @@ include tests/shader/Makemodule.am
 include tests/demo/Makemodule.am
 include ports/linux/Makemodule.am
 include board/Makemodule.am
+include ports/baremetal/Makemodule.am
+include ports/optee/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/gate/Makemodule.am

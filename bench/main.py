@@ -15,6 +15,7 @@ def measure(bench: Bench) -> None:
     size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
     bench.at_most("libgr on aarch64: code and data, bytes", size["code_and_data_bytes"], 16384)
     bench.at_most("libgr on aarch64: stack, bytes", size["stack_bytes"], 4096)
+    bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25000)
     if bench.traces.is_dir():
         traces.measure(bench)
     else:

@@ -1,4 +1,4 @@
-/* A client's side of both services. */
+/* A client's side of every service. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -8,6 +8,16 @@
 
 #include "ports/linux/session.h"
 #include "ports/linux/stream.h"
+#include "ports/optee/client.h"
+
+static int give_up(int service)
+{
+	int cause = errno;
+
+	close(service);
+	errno = cause;
+	return -1;
+}
 
 static int connect_to(const char *path)
 {
@@ -19,11 +29,16 @@ static int connect_to(const char *path)
 
 	if (service < 0 || !connect(service, (struct sockaddr *)&address, sizeof(address)))
 		return service;
-	int cause = errno;
+	return give_up(service);
+}
 
-	close(service);
-	errno = cause;
-	return -1;
+static int open_device(const char *path)
+{
+	int service = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+
+	if (service < 0 || !gr_tee_is_device(service) || gr_tee_connect(service))
+		return service;
+	return give_up(service);
 }
 
 int gr_service_open(const char *path)
@@ -32,8 +47,7 @@ int gr_service_open(const char *path)
 
 	if (stat(path, &status))
 		return -1;
-	return S_ISCHR(status.st_mode) ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY)
-				       : connect_to(path);
+	return S_ISCHR(status.st_mode) ? open_device(path) : connect_to(path);
 }
 
 static bool call_socket(int service, struct gr_request *request)
@@ -49,13 +63,18 @@ static bool call_socket(int service, struct gr_request *request)
 	       gr_stream_receive(service, data, asked.size);
 }
 
+static bool call_device(int service, struct gr_request *request)
+{
+	return gr_tee_is_device(service) ? gr_tee_call(service, request)
+					 : !ioctl(service, GR_SERVICE_IOCTL, request);
+}
+
 int gr_service_call(int service, struct gr_request *request)
 {
 	struct stat status;
 
-	if (fstat(service, &status) ||
-	    !(S_ISSOCK(status.st_mode) ? call_socket(service, request)
-				       : !ioctl(service, GR_SERVICE_IOCTL, request)))
+	if (fstat(service, &status) || !(S_ISSOCK(status.st_mode) ? call_socket(service, request)
+								  : call_device(service, request)))
 		return -1;
 	return (int)request->fault.status;
 }

@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2154
 
 # Makes classify.gr from the committed trace, its inputs, and grrun's output, `expected`.
-prepare_classifier() {
-	grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o classify.gro
+prepare_classifier() { # [trace]
+	grrec-capture --from raw "$top_srcdir/examples/traces/${1:-classify}" -o classify.gro
 	grlink -o classify.gr classify.gro
 	"$top_builddir/examples/noise" 1 4140 weights.bin
 	"$top_builddir/examples/noise" 2 $((28 * 28)) image.bin
