@@ -39,6 +39,7 @@ include lib/drm/Makemodule.am
 include src/grrec-capture/Makemodule.am
 include src/grrec-capture/kbase/Makemodule.am
 include src/grrec-onnx/Makemodule.am
+include src/grrec-capture/ftrace/Makemodule.am
 include src/grdump/Makemodule.am
 include src/grlink/Makemodule.am
 include src/grpatch/Makemodule.am
@@ -54,6 +55,7 @@ include tests/capture/Makemodule.am
 include tests/conformance/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
+include tests/v3d/Makemodule.am
 include tests/demo/Makemodule.am
 include ports/linux/Makemodule.am
 include board/Makemodule.am

@@ -33,7 +33,8 @@ struct gpu_job {
 	const char *type;
 	uint32_t status_size; /* bytes at its start that the GPU writes, and wants to find zeroed */
 	uint64_t shader;      /* 0 if it runs none */
-	uint64_t shader_flags; /* to be added to it, for measure_shader and disassemble */
+	uint64_t shader_flags; /* that the GPU is given in the low bits of that address */
+	uint64_t stream; /* of uniforms, if only the shader knows how many there are; else 0 */
 	uint64_t group_size[3], groups[3];
 };
 
@@ -47,9 +48,11 @@ typedef ARRAY(uint64_t) gpu_words;
 
 struct gpu_shader {
 	uint64_t start, size;
-	bool extent_known;   /* it uses no other bytes of code */
-	bool sure_to_fail;   /* what is not understood comes before any branch */
-	gpu_words constants; /* any may be an address, or half of one; the caller frees them */
+	uint64_t stream_size; /* of the uniforms that a compiler lays out for it; a loop may read
+				 more */
+	bool extent_known;    /* it uses no other bytes of code */
+	bool sure_to_fail;    /* what is not understood comes before any branch */
+	gpu_words constants;  /* any may be an address, or half of one; the caller frees them */
 };
 
 struct gpu_decoder {
@@ -73,6 +76,12 @@ struct gpu_decoder {
 	bool has_execute_bit; /* else any mapping may hold code */
 	const char *(*exception_name)(uint32_t status);
 };
+
+/* What measure_shader and disassemble take. */
+static inline uint64_t gpu_job_entry(const struct gpu_job *job)
+{
+	return job->shader + job->shader_flags;
+}
 
 static inline void gpu_chain_free(struct gpu_chain *chain)
 {

@@ -78,7 +78,7 @@ struct gpu_step {
 	uint32_t target; /* a register of the first slot, or an interrupt line */
 	enum gpu_argument argument;
 	uint32_t value; /* if there is no argument; the index of a word */
-	uint32_t mask;  /* of a wait; 0 stands for its value */
+	uint32_t mask;  /* 0 stands for the value of a wait, and all bits of a read */
 };
 
 struct gpu_page_table {

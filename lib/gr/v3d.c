@@ -147,14 +147,20 @@ static enum gr_status clean_caches(struct gr *gr)
 	return run_cache_command(gr, V3D_L2TCACTL_CLEAN);
 }
 
+/* A recording's own command may still be under way. */
+static enum gr_status wait_and_clean(struct gr *gr)
+{
+	GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
+	return clean_caches(gr);
+}
+
 static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
 {
 	/* Nothing has run since the last reset, and the MMU must stay off until it has a table. */
 	if (!gr->table_set)
 		return GR_OK;
 	if (scope != GR_FLUSH_TRANSLATIONS) {
-		GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
-		GR_TRY(clean_caches(gr));
+		GR_TRY(wait_and_clean(gr));
 		invalidate_caches(gr);
 		GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
 	}
@@ -164,10 +170,10 @@ static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
 /* Only a reset ends a job. It would lose what earlier jobs left in the caches. */
 static enum gr_status stop(struct gr *gr)
 {
-	enum gr_status flushed = flush(gr, GR_FLUSH_CACHES);
+	enum gr_status cleaned = gr->table_set ? wait_and_clean(gr) : GR_OK;
 
 	GR_TRY(gr_reset(gr));
-	return flushed;
+	return cleaned;
 }
 
 /* A job may run to its end after a fault, on the scratch page. */

@@ -89,9 +89,9 @@ static void read_picture(struct yamldoc *doc, yaml_node_t *node, struct port *po
 
 static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 {
-	static const char *const keys[] = { "name",        "role",  "binding", "type",
-					    "stored_type", "shape", "strides", "sync",
-					    "file",        "range", "image",   NULL };
+	static const char *const keys[] = { "name",    "role",    "binding", "type", "stored_type",
+					    "shape",   "strides", "sync",    "file", "range",
+					    "address", "image",   NULL };
 	struct manifest_port out = { .line = yamldoc_line(node) };
 	struct port *port = &out.port;
 	const char *file = yamldoc_string(doc, yamldoc_get(doc, node, "file"), NULL);
@@ -112,6 +112,8 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 	port->stored_type =
 		yamldoc_choice(doc, yamldoc_get(doc, node, "stored_type"), type_names, port->type);
 	out.sync = yamldoc_number(doc, yamldoc_get(doc, node, "sync"), 0);
+	out.has_address = yamldoc_get(doc, node, "address");
+	out.address = yamldoc_number(doc, yamldoc_get(doc, node, "address"), 0);
 	out.file = file ? xstrdup(file) : NULL;
 	read_layout(doc, node, port);
 	read_range(doc, yamldoc_get(doc, node, "range"), &out);

@@ -14,6 +14,8 @@ struct manifest_port {
 	bool has_sync;
 	uint64_t sync; /* which of a kbase trace's sync ranges it is */
 	char *file;    /* that a program reads or writes; or NULL */
+	bool has_address;
+	uint64_t address; /* on the GPU, in a v3d trace */
 	bool has_range;
 	double lowest, highest; /* of the magic values */
 };

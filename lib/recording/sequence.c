@@ -71,6 +71,7 @@ static struct action step_action(const struct recording *recording, const struct
 		action.flags = step->argument == GPU_ARGUMENT_SAVED ? GR_SAVED : 0;
 		break;
 	case GPU_STEP_READ:
+		action.mask = step->mask ? step->mask : UINT32_MAX;
 		break;
 	}
 	action.reg = step_register(recording->sku->family, step, job->slot);

@@ -83,18 +83,38 @@ static bool place_entry(struct recording *recording, const struct manifest *mani
 		job, before);
 }
 
-/* What one job's descriptors have from other entries than its own and `init`. */
+/* The caller frees them. */
+static struct ranges find_job_bytes(const struct walk *walk)
+{
+	struct ranges bytes = { 0 };
+
+	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
+		ranges_add(&bytes, pointer->target, pointer->size);
+	ARRAY_FOR_EACH(job, walk->chain.jobs) {
+		struct gpu_shader shader = { 0 };
+		struct diag unused;
+
+		if (job->shader && walk->recording->sku->family->decoder->measure_shader(
+					   &walk->memory, gpu_job_entry(job), &shader, &unused)) {
+			ranges_add(&bytes, shader.start, shader.size);
+			ranges_add(&bytes, job->stream, job->stream ? shader.stream_size : 0);
+		}
+		ARRAY_FREE(shader.constants);
+	}
+	return bytes;
+}
+
+/* What one job's descriptors, code and uniforms have from other entries than its own and `init`. */
 static struct action inherited_upload(struct walk *walk, struct ranges *shared, struct ranges *own,
 				      const struct keymap *relocations)
 {
 	struct action upload = { .opcode = GR_OP_UPLOAD,
 				 .origin = walk->action->origin,
 				 .packing = GR_PACKING_ZLIB };
-	struct ranges needed = { 0 };
+	struct ranges used = find_job_bytes(walk), needed = { 0 };
 
-	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
-		RANGES_FOR_EACH(part, ranges_first_inside, shared, pointer->target,
-				pointer->target + pointer->size)
+	ARRAY_FOR_EACH(range, used.list)
+		RANGES_FOR_EACH(part, ranges_first_inside, shared, range->start, range->end)
 			RANGES_FOR_EACH(missing, ranges_first_outside, own, part.start, part.end)
 				ranges_add(&needed, missing.start, missing.end - missing.start);
 	ranges_merge(&needed);
@@ -107,6 +127,7 @@ static struct action inherited_upload(struct walk *walk, struct ranges *shared, 
 				ARRAY_PUSH(upload.relocations, *relocation);
 		}
 	}
+	ranges_free(&used);
 	ranges_free(&needed);
 	return upload;
 }

@@ -6,6 +6,7 @@
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "src/grrec-capture/check.h"
+#include "src/grrec-capture/ftrace/ftrace.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/live/live.h"
 #include "src/grrec-capture/lower/lower.h"
@@ -100,6 +101,8 @@ static bool make_object(struct options *options, struct diag *diag)
 
 	if (ok && options->source == SOURCE_KBASE)
 		ok = kbase_import(options->folder, given, &recording, diag);
+	else if (ok && options->source == SOURCE_FTRACE)
+		ok = ftrace_import(options->folder, given, &recording, diag);
 	else if (ok)
 		ok = record(options, given, &recording, diag);
 	ok = ok && recording_write(&recording, options->output, diag);

@@ -22,7 +22,8 @@ enum {
 static const struct argp_option option_table[] = {
 	{ "output", 'o', "FILE", 0, "Write the object to FILE", 0 },
 	{ "manifest", 'm', "FILE", 0, "Take the ports' types, shapes and roles from FILE", 0 },
-	{ "from", OPTION_FROM, "FORMAT", 0, "Import the trace in DIR: kbase or raw", 0 },
+	{ "from", OPTION_FROM, "FORMAT", 0, "Import the trace in DIR: kbase, v3d-ftrace or raw",
+	  0 },
 	{ .doc = "Running a program:" },
 	{ "gpu", OPTION_GPU, "GPU", 0, "Run on this GPU's model, not on the machine's GPU", 0 },
 	{ "in", OPTION_IN, "PORT=FILE", 0, "The program reads an input from FILE", 0 },
@@ -41,8 +42,10 @@ static enum source parse_source(const struct argp_state *state, const char *name
 {
 	if (!strcasecmp(name, "kbase"))
 		return SOURCE_KBASE;
+	if (!strcasecmp(name, "v3d-ftrace"))
+		return SOURCE_FTRACE;
 	if (strcasecmp(name, "raw") != 0)
-		tool_usage_error(state, "--from takes kbase or raw, not '%s'", name);
+		tool_usage_error(state, "--from takes kbase, v3d-ftrace or raw, not '%s'", name);
 	return SOURCE_RAW;
 }
 
@@ -102,6 +105,8 @@ static void check(const struct argp_state *state, const struct options *options)
 		  "--from");
 	refuse_if(state, options->source == SOURCE_KBASE && searches,
 		  "a kbase trace lists its own ports; name them in a manifest, with -m");
+	refuse_if(state, options->source == SOURCE_FTRACE && searches,
+		  "a v3d trace is not searched for ports; name them in a manifest, with -m");
 	refuse_if(state,
 		  options->run_only &&
 			  (searches || options->output || options->manifest || options->raw_folder),

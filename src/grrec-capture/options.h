@@ -8,6 +8,7 @@
 enum source {
 	SOURCE_PROGRAM,
 	SOURCE_KBASE,
+	SOURCE_FTRACE,
 	SOURCE_RAW
 };
 

@@ -2,6 +2,11 @@
 
 #include "cli/bytes.h"
 
+/* How much of a stream of uniforms is searched for addresses. Mesa's are far shorter. */
+enum {
+	LONGEST_STREAM = 4096
+};
+
 static bool is_writable(const struct recording *recording, uint64_t address)
 {
 	const struct region *mapping = regions_find(&recording->mappings, address);
@@ -96,6 +101,10 @@ static void reach_through_uniforms(struct doubt *doubt, const struct walk *walk,
 void doubt_after_job(struct doubt *doubt, const struct walk *walk, const struct gpu_job *job,
 		     const struct gpu_pointer *pointers, size_t pointer_count)
 {
+	if (job->stream)
+		reach_through_uniforms(
+			doubt, walk,
+			&(struct gpu_pointer){ .target = job->stream, .size = LONGEST_STREAM });
 	for (size_t i = 0; i < pointer_count; i++) {
 		const struct gpu_pointer *pointer = &pointers[i];
 

@@ -195,7 +195,7 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 		return;
 	}
 	const struct known_shader *shader =
-		know_shader(linter, linter->walk.chain.jobs.items[pointer->job].shader);
+		know_shader(linter, gpu_job_entry(&linter->walk.chain.jobs.items[pointer->job]));
 
 	if (shader->decodes)
 		return;

@@ -36,6 +36,7 @@ static bool write_job(const struct walk *walk, const struct gpu_shader *shader, 
 	struct action *upload = entry_add_upload(entry, 0);
 
 	ranges_add(&used, shader->start, shader->size);
+	ranges_add(&used, walk->chain.jobs.items[0].stream, shader->stream_size);
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
 		ranges_add(&used, pointer->target, pointer->size);
 	ranges_merge(&used);
@@ -76,7 +77,7 @@ int main(int argc, char **argv)
 	if (argc != 3 || !recording_read(argv[1], &recording, &diag))
 		return tool_finish(false, &diag);
 	for (walk_start(&walk, &recording); ok && walk_next(&walk);) {
-		uint64_t shader = walk.chain.jobs.count ? walk.chain.jobs.items[0].shader : 0;
+		uint64_t shader = walk.chain.jobs.count ? gpu_job_entry(walk.chain.jobs.items) : 0;
 
 		if (shader && !keymap_find(&seen, shader)) {
 			keymap_get(&seen, shader, 0);

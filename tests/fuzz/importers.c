@@ -5,6 +5,7 @@
 #include "cli/bytes.h"
 #include "cli/random.h"
 #include "recording/file.h"
+#include "src/grrec-capture/ftrace/ftrace.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/lower/lower.h"
 #include "src/grrec-capture/tensors.h"
@@ -72,6 +73,19 @@ static enum fuzz_depth run_kbase(const uint8_t *data, size_t size)
 }
 
 const struct fuzz_target fuzz_kbase = { "kbase", run_kbase, mutate_folder };
+
+static enum fuzz_depth run_ftrace(const uint8_t *data, size_t size)
+{
+	static const char *const names[] = { FTRACE_LOG, "mem_csd_0001.elf", NULL };
+	struct recording recording;
+	struct diag diag;
+
+	write_folder(names, data, size);
+	return ftrace_import(fuzz_folder(), NULL, &recording, &diag) ? use(&recording, true)
+								     : FUZZ_REFUSED;
+}
+
+const struct fuzz_target fuzz_ftrace = { "ftrace", run_ftrace, mutate_folder };
 
 /* An input is a header and then the stream's contents, since zlib would refuse most changes. */
 static void write_raw(const uint8_t *data, size_t size)

@@ -18,6 +18,7 @@ done <<-END
 	container 600
 	containment 400
 	kbase 600
+	ftrace 600
 	raw 200
 	xml 400
 	manifest 1000
@@ -27,5 +28,7 @@ done <<-END
 END
 
 # With a hole in the verifier, the same mutants find a way out of libgr's pages.
-expect_failure 134 "property broken: the GPU stays in libgr's pages" \
-	"$slice" containment-unchecked 20000 seeds/containment/echo-*
+for recording in echo lookup; do
+	expect_failure 134 "property broken: the GPU stays in libgr's pages" \
+		"$slice" containment-unchecked 20000 seeds/containment/$recording-*
+done

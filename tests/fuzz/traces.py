@@ -66,6 +66,33 @@ def kbase_files(jobs: int = 2, uniform_buffers: int = 1) -> dict[str, bytes]:
     }
 
 
+FTRACE_JOB = """\
+w,30,1 w,24,f0f0f0f dump w,908,10000 w,90c,10000 w,910,110 w,914,7 w,918,30000 w,91c,30800 w,904,80000
+r,50,80 w,58,80 w,30,100 r,30,0 w,30,5 r,30,5 r,30,4"""
+
+
+def ftrace_files(code: bytes, jobs: int) -> dict[str, bytes]:
+    """Each job runs `code`, with three addresses for uniforms, after its buffer is mapped anew."""
+    events = []
+    for job in range(jobs):
+        region = f"map_gpu_region: start_page={CODE // PAGE:#x} num_pages=0x2 is_map="
+        events += [f"{region}1", "mmu_flush_begin: dev=0",
+                   "access_reg: group=~hub rw=w offset=0x1200 val=0x060d0c05 core=-1", "mmu_flush_end: dev=0"]
+        for access in FTRACE_JOB.split():
+            if access == "dump":
+                events += ["dump_gpu_region: start_page=0x0 num_pages=0xffff tag=csd_0001",
+                           f"submit_csd: dev=0, seqno={job + 1}"]
+            else:
+                events.append("access_reg: group=core rw={} offset=0x{} val=0x{} core=0".format(*access.split(",")))
+        events.append(f"{region}0")
+    page = (code.ljust(0x800, b"\0") + struct.pack("<3I", *range(CODE + PAGE, CODE + 2 * PAGE, 0x600))).ljust(PAGE, b"\0")
+    header = struct.pack("<4s3B9xHHI8xQ8x4xHHH6x", b"\x7fELF", 2, 1, 1, 4, 183, 1, 64, 64, 56, 1)
+    return {
+        "ftrace.txt": "".join(f"app-7 [000] .... 1.{time:06}: v3d_{text}\n" for time, text in enumerate(events)).encode(),
+        "mem_csd_0001.elf": header + struct.pack("<II6Q", 1, 6, 120, CODE, 0, PAGE, 2 * PAGE, PAGE) + page,
+    }
+
+
 def numbers(*values: int) -> bytes:
     """As ULEB128."""
     out = bytearray()

@@ -37,6 +37,7 @@ static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
 	struct gpu_job job = { .address = code,
 			       .type = "compute",
 			       .shader = code,
+			       .stream = uniforms,
 			       .shader_flags = words[V3D_WORD_CODE] - code,
 			       .group_size = { group_size(words[V3D_WORD_CFG3]), 1, 1 } };
 

@@ -266,7 +266,8 @@ sequences:
   start:
     - {do: reset}
     - {do: set-page-table}
-  # Measured, but for the first wait's mask: the traced driver left out TMUWCF.
+  # Measured, but for TMUWCF in the first wait's mask, and for the last read. A job may run to its
+  # end after a fault, which Linux only logs.
   job:
     - {write: CTL_L2TCACTL, value: L2TCACTL_L2TFLS}
     - {write: CTL_SLCACTL, value: SLCACTL}
@@ -285,3 +286,4 @@ sequences:
     - {wait: CTL_L2TCACTL, value: 0, mask: L2TCACTL_BUSY}
     - {write: CTL_L2TCACTL, value: L2TCACTL_CLEAN}
     - {wait: CTL_L2TCACTL, value: 0, mask: L2TCACTL_L2TFLS}
+    - {read: HUB_INT_STS, value: 0, mask: HUB_INT_MMU}

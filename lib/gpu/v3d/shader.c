@@ -14,6 +14,7 @@ struct found {
 	uint32_t address;
 	uint64_t word;
 	const char *problem;
+	bool takes_uniform;
 };
 
 struct walk {
@@ -29,6 +30,17 @@ static void visit(struct walk *walk, uint32_t address, unsigned flow)
 	keymap_get(&walk->starts, qpu_place(address, flow), 1);
 }
 
+static bool takes_uniform(const struct qpu_instruction *instruction)
+{
+	if (instruction->is_branch)
+		return instruction->branch.moves_uniforms &&
+		       instruction->branch.uniforms_from <= QPU_FROM_RELATIVE;
+	return instruction->signals &
+		       (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF | QPU_SIGNAL_WRTMUC) ||
+	       instruction->units[QPU_ADD].target == QPU_MAGIC + QPU_TARGET_TMUAU ||
+	       instruction->units[QPU_MUL].target == QPU_MAGIC + QPU_TARGET_TMUAU;
+}
+
 static bool fetch(struct walk *walk, uint32_t address, struct qpu_instruction *instruction)
 {
 	uint8_t bytes[QPU_ALU_SIZE];
@@ -37,6 +49,7 @@ static bool fetch(struct walk *walk, uint32_t address, struct qpu_instruction *i
 	if (walk->memory->read(walk->memory->context, address, bytes, sizeof(bytes))) {
 		found.word = load_le(bytes, sizeof(bytes));
 		found.problem = qpu_decode(found.word, instruction);
+		found.takes_uniform = !found.problem && takes_uniform(instruction);
 	}
 	ARRAY_PUSH(walk->found, found);
 	return !found.problem;
@@ -120,14 +133,16 @@ bool v3d_measure_shader(const struct gpu_memory *memory, uint64_t entry, struct 
 {
 	struct walk walk = { .memory = memory };
 	bool understood = walk_shader(&walk, entry, diag);
-	uint64_t start = UINT64_MAX, end = 0;
+	uint64_t start = UINT64_MAX, end = 0, uniforms = 0;
 
 	ARRAY_FOR_EACH(found, walk.found) {
+		uniforms += found->takes_uniform && found->address >= end;
 		start = MIN(start, found->address);
 		end = (uint64_t)found->address + QPU_ALU_SIZE;
 	}
 	*shader = (struct gpu_shader){ .start = start,
 				       .size = end - start,
+				       .stream_size = uniforms * sizeof(uint32_t),
 				       .extent_known = understood && !walk.computed_jump,
 				       .sure_to_fail = walk.first_run_fails,
 				       .constants = walk.targets };

@@ -102,8 +102,8 @@ void v3d_mmu_check_ready(struct v3d_gpu *gpu)
 		(uint64_t)(mmu->illegal_address & V3D_MMU_ILLEGAL_ADDR_PAGE) * GPU_PAGE_SIZE;
 
 	if (!(mmu->control & V3D_MMU_CTL_ENABLE))
-		v3d_misuse(
-			gpu,
+		model_note_fault(
+			gpu->model,
 			"a job was started with the MMU off, so its addresses were physical ones");
 	else if (!(mmu->control & V3D_MMU_CTL_PT_INVALID_ENABLE))
 		v3d_misuse(
@@ -164,6 +164,9 @@ static uint32_t look_up(struct v3d_gpu *gpu, uint32_t address)
 
 bool v3d_translate(struct v3d_gpu *gpu, uint32_t address, bool write, uint64_t *physical)
 {
+	*physical = address;
+	if (!(gpu->mmu.control & V3D_MMU_CTL_ENABLE))
+		return true;
 	if (model_strikes(gpu->model, MODEL_PAGE_INVALID))
 		spoil_entry(gpu, address / GPU_PAGE_SIZE);
 	uint32_t entry = look_up(gpu, address);

@@ -125,9 +125,13 @@ void pass_drop_accesses(const struct pass_context *context)
 
 		for (size_t i = 0; i < rewrite.old.count; i++) {
 			struct action *action = &rewrite.old.items[i];
+			/* A read that closes a job's bracket checks how that job went. */
+			bool checks_job = action->opcode == GR_OP_READ && action->mask &&
+					  i + 1 < rewrite.old.count &&
+					  action[1].opcode == GR_OP_END_JOB;
 
 			if ((i < undone && action->opcode == GR_OP_WRITE) ||
-			    changes_nothing(&state, action))
+			    (changes_nothing(&state, action) && !checks_job))
 				rewrite_drop(&rewrite, action);
 			else
 				rewrite_keep(&rewrite, *action);

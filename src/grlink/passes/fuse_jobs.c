@@ -217,7 +217,10 @@ void pass_fuse_jobs(const struct pass_context *context)
 	struct fuser fuser = { .decoder = recording->sku->family->decoder,
 			       .base = spare_address(recording, LARGEST_BUFFER) };
 
-	if (fuser.decoder->link_job && fuser.base && reach_find(&fuser.reach, recording))
+	if (!fuser.decoder->link_job)
+		diag_print("warning: no jobs were fused, since %s has no job chains",
+			   recording->sku->name);
+	else if (fuser.base && reach_find(&fuser.reach, recording))
 		fuse(&fuser, context);
 	if (fuser.used) {
 		add_buffer(recording, fuser.base, fuser.used, GR_ACCESS_WRITE);

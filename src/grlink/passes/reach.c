@@ -199,9 +199,7 @@ static void visit_job(struct finder *finder, const struct walk *walk)
 		ranges_add(&used, pointer->target, pointer->size);
 		if (pointer->kind == GPU_TARGET_SHADER)
 			use_shader(finder, walk,
-				   pointer->target +
-					   walk->chain.jobs.items[pointer->job].shader_flags,
-				   &used);
+				   gpu_job_entry(&walk->chain.jobs.items[pointer->job]), &used);
 		else if (pointer->kind == GPU_TARGET_DATA)
 			expose(finder, pointer->target, 1);
 		if (pointer->kind != GPU_TARGET_UNIFORMS)

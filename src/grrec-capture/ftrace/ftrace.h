@@ -1,0 +1,13 @@
+/* Imports a trace made by Lin's patched v3d driver. docs/v3d.md describes it. */
+#ifndef FTRACE_FTRACE_H
+#define FTRACE_FTRACE_H
+
+#include "recording/manifest.h"
+
+#define FTRACE_LOG "ftrace.txt"
+
+/* `manifest` may be NULL. Leaves nothing to free when it fails. */
+bool ftrace_import(const char *folder, const struct manifest *manifest, struct recording *out,
+		   struct diag *diag);
+
+#endif

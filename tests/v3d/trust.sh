@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# The campaigns of tests/trust on V3D: a random fault in each replay, and preemption at each action.
+# GR_FAULTS sets how many replays there are for each of the three containers.
+# shellcheck source=tests/v3d/common.bash
+. "${top_srcdir:?}/tests/v3d/common.bash"
+
+make_two_jobs two
+grrec-capture --from v3d-ftrace two -m two.yaml -o two.gro
+grlink -O0 -o faithful.gr two.gro
+grlink -o small.gr two.gro
+# Each job works on the last one's result, so that one that is run twice, or not at all, shows.
+{
+	sed '/name="out"/d; s/name="in" role="input"/name="in" role="state"/; /address="0x60000"/s/"r"/"rw"/
+		s/00000800 00000a00/00000800 00000600/; /place="0x40008"/s/"4"/"2"/; /<copy-in/d; /<copy-out/,$d
+		/<entry name="infer">/,$b; /<\/entry>/i <copy-in port="in"/>' "$good"
+	sed -n '/<run-job/,/<\/run-job>/p' "$good"
+	echo '<copy-out port="in"/></entry></recording>'
+} | grlink -o state.gr -
+grrun state.gr -i in=in.bin -O in=out.bin
+cmp out.bin twice.bin
+
+count=${GR_FAULTS:-$([ -n "$SANITIZER_FLAGS" ] && echo 20 || echo 60)} first=0
+for container in faithful.gr small.gr state.gr; do
+	"$top_builddir/tests/trust/faults" $container $first "$count" >>tallies
+	first=$((first + count))
+	"$top_builddir/tests/trust/preemption" $container 1 | tee figures
+	expect_at_most "$container: handover, in ns" 999999 "$(jq .longest_ns figures)"
+	expect_at_most "$container: accesses in a handover" 256 "$(jq .most_accesses figures)"
+	[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "$container: no request came during a job"
+done
+jq -sc 'group_by(.fault)[] | { fault: .[0].fault } +
+	(reduce (.[] | del(.fault) | to_entries[]) as $e ({}; .[$e.key] += $e.value))' tallies | tee totals
+expect_equal "kinds of fault that were recovered" 7 "$(jq -s 'map(select(.recovered > 0)) | length' totals)"
+[ "$(jq -s 'map(.reported) | add' totals)" -gt 0 ] || fail "no lasting fault was reported"
