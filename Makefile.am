@@ -58,6 +58,7 @@ include tests/shader/Makemodule.am
 include tests/v3d/Makemodule.am
 include tests/demo/Makemodule.am
 include ports/linux/Makemodule.am
+include tests/frameworks/Makemodule.am
 include board/Makemodule.am
 include ports/baremetal/Makemodule.am
 include ports/optee/Makemodule.am

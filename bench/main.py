@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import frameworks
 import stacks
 import traces
 from harness import Bench, run, say
@@ -24,6 +25,7 @@ def measure(bench: Bench) -> None:
         stacks.measure(bench)
     else:
         bench.note("the examples", "not run: no GLES headers")
+    frameworks.measure(bench)
 
 
 def main() -> int:

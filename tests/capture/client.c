@@ -28,6 +28,7 @@
 
 enum {
 	WORDS = 8,
+	LARGEST_WORKGROUP = 256, /* that Mesa lets OpenCL run */
 	THREADS = 4,
 	ROUNDS = 25,
 	INHERITED_NODE = 100
@@ -173,9 +174,11 @@ static void check_fork(void)
 static void check_calls(void)
 {
 	struct buffer buffer = make_buffer();
+	struct drm_parameter workgroup = { .parameter = PANFROST_MAX_WORKGROUP_SIZE };
 	struct stat status;
 
 	EXPECT(!fstat(node, &status) && S_ISCHR(status.st_mode));
+	EXPECT(!call(PANFROST_GET_PARAMETER, &workgroup) && workgroup.value == LARGEST_WORKGROUP);
 	check_bad_calls(buffer);
 	check_syncs(buffer);
 	check_closed_descriptors();

@@ -25,6 +25,13 @@ for warm_up in 0 1; do
 	expect_jobs $((3 + 2 * warm_up)) -i x=new.bin
 done
 
+# Skipped inferences leave no jobs.
+expect_quiet capture --skip 2 -- scenario annotated in.bin out.bin
+expect_replays annotated 64
+expect_jobs 2 -i x=new.bin
+expect_failure 1 'skip 3 counts .* marked only 3' capture --skip 3 -- scenario annotated in.bin out.bin
+expect_refused plain 'skip 1 counts .* marked only 0' --skip 1
+
 # With no ports, all is recorded by value.
 values 1 64 0 1 >in.bin
 expect_quiet capture -- scenario plain in.bin out.bin

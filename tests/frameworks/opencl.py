@@ -61,7 +61,7 @@ class Queue:
         self.call("clEnqueueCopyBuffer", self.handle, source, target, c_size_t(start), c_size_t(at),
                   c_size_t(size), 0, None, None)
 
-    def run(self, source: str, threads: int, *buffers: c_void_p) -> None:
+    def run(self, source: str, threads: int, *buffers: c_void_p, times: int = 1) -> None:
         program = self.make("clCreateProgramWithSource", self.context, 1,
                             byref(c_char_p(source.encode())), None)
         self.call("clBuildProgram", program, 0, None, b"", None, None)
@@ -69,8 +69,9 @@ class Queue:
         for index, buffer in enumerate(buffers):
             self.call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(buffer)),
                       byref(buffer))
-        self.call("clEnqueueNDRangeKernel", self.handle, kernel, 1, None, byref(c_size_t(threads)),
-                  None, 0, None, None)
+        for _ in range(times):
+            self.call("clEnqueueNDRangeKernel", self.handle, kernel, 1, None,
+                      byref(c_size_t(threads)), None, 0, None, None)
 
 
 class Sgemm:

@@ -107,6 +107,32 @@ START_TEST(uniform_buffers_end_in_zeros)
 }
 END_TEST
 
+/* As OpenCL kernels get their narrow arguments. The last load keeps its thread's own high half. */
+START_TEST(every_thread_gets_a_narrow_uniform)
+{
+	struct rig *rig = rig_new("mali-g52", _i, 1);
+
+	rig_set(rig, RIG_JOB, MALI_COMPUTE_JOB_UNIFORM_BUFFERS, RIG_TABLES);
+	rig_set(rig, RIG_STATE, MALI_STATE_UNIFORM_BUFFER_COUNT, 3);
+	rig_set(rig, RIG_TABLES + 2 * MALI_UNIFORM_BUFFER_SIZE, MALI_UNIFORM_BUFFER_POINTER,
+		RIG_INPUT / 16);
+	rig_put(rig, RIG_INPUT, 0, 0x87e54321);
+	rig_put(rig, RIG_INPUT, 1, 0x1234);
+	rig_line(rig, 2, 1);
+	rig_load(rig, "+LOAD.i16.ubo.w0.zext t, 0x2, 0x2, @r4\n"
+		      "+LOAD.i8.ubo.w0.sext t, 0x2, 0x2, @r5\n"
+		      "+LOAD.i32.ubo t, 0x2, 0x2, @r6\n"
+		      "*MKVEC.v2i16 r7, r60, r60\n"
+		      "+LOAD.i16.ubo t, 0x2, 0x2, @r7\n" STORE_R4);
+	rig_run(rig);
+	expect_words(rig,
+		     (const uint32_t[]){ 0x87e5, 0xffffffe5, 0x123487e5, 0x87e5, 0x87e5, 0xffffffe5,
+					 0x123487e5, 0x187e5 },
+		     8, "load");
+	rig_free(rig);
+}
+END_TEST
+
 /* Every thread's store is still there after all of its workgroup have stored. */
 START_TEST(thread_storage_is_private)
 {
@@ -286,6 +312,7 @@ void add_memory_tests(TCase *tests)
 	tcase_add_loop_test(tests, stores_of_every_width, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, wide_offsets_join_the_address, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, uniform_buffers_end_in_zeros, 0, RIG_ENGINES);
+	tcase_add_loop_test(tests, every_thread_gets_a_narrow_uniform, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, thread_storage_is_private, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, workgroup_storage_is_shared_across_a_barrier, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, atomics_return_the_old_value, 0, RIG_ENGINES);

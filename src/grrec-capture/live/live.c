@@ -156,8 +156,11 @@ static bool record_ports(struct live *live, struct recording *recording, struct 
 	if (!run_magic(live, NULL, diag) || !run_moved(live, diag))
 		return false;
 	for (unsigned round = 1;; round++) {
-		if (!find_ports(live, recording, &warning, diag))
+		if (!find_ports(live, recording, &warning, diag)) {
+			if (*warning.text)
+				diag_print("warning: %s", warning.text);
 			return false;
+		}
 		fixed = *diag;
 		if (!run_checks(live, diag))
 			return false;

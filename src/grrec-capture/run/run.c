@@ -264,7 +264,8 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag)
 	else
 		diag_set(diag,
 			 "it opened the render node, but submitted no job. If Mesa has no %s "
-			 "driver here, run scripts/mesa and set LIBGL_DRIVERS_PATH",
+			 "driver here, run scripts/mesa and set LIBGL_DRIVERS_PATH, or for OpenCL "
+			 "run scripts/rusticl",
 			 identity.driver);
 	diag_prepend(diag, "%s: never used the GPU: ", run->command[0]);
 }

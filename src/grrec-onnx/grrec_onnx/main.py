@@ -19,18 +19,17 @@ def stop(number: int, _frame: FrameType | None) -> None:
 
 
 def run(options: Options, tools: Path) -> None:
-    # Imported late, so that --help works without them.
-    try:
-        from . import model, operators, record
-    except ImportError as error:
-        raise Refusal(f"{error}; install the packages python3-onnx and python3-opencv") from error
-
     name = "standard input" if options.model == "-" else options.model
+    # The imports are late, so that each step needs only its own packages.
     try:
+        from . import model, operators
         network = model.load(options.model, options.shapes)
         operators.check(network)
+        from . import record
         cases = record.run_on_cpu(network)
         manifest = record.make_manifest(cases, options)
+    except ImportError as error:
+        raise Refusal(f"{error}; install the packages python3-onnx and python3-opencv") from error
     except Refusal as refusal:
         raise Refusal(*(f"{name}: {line}" for line in refusal.args)) from refusal
     if not options.check:

@@ -19,6 +19,12 @@ Proto = Any
 LARGEST_RANK = 6
 LARGEST_TENSOR = 1 << 29  # elements; OpenCV counts bytes in an int
 
+# ONNX's, where OpenCV has another or none.
+DEFAULTS: dict[str, dict[str, float]] = {
+    "InstanceNormalization": {"epsilon": 1e-5},
+    "LRN": {"alpha": 1e-4},
+}
+
 
 class Network:
     """A model whose inputs have known shapes, with what the checks ask about its graph."""
@@ -142,6 +148,18 @@ def set_default(node: Proto, name: str, value: float) -> None:
         node.attribute.append(helper.make_attribute(name, value))
 
 
+def transpose_weights(network: Network, gemm: Proto) -> None:
+    """OpenCV 4.6 gets the sizes of a Gemm right only with transB."""
+    weights = network.constant(gemm.input[1])
+    if weights is None or attribute(gemm, "transB"):
+        return
+    gemm.input[1] += f"/transposed for {gemm.output[0]}"
+    network.proto.graph.initializer.append(numpy_helper.from_array(weights.T, gemm.input[1]))
+    kept = [item for item in gemm.attribute if item.name != "transB"]
+    del gemm.attribute[:]
+    gemm.attribute.extend([*kept, helper.make_attribute("transB", 1)])
+
+
 def spell_out(network: Network) -> None:
     """OpenCV 4.6 has other defaults than ONNX, wants shapes on outputs and bounds as attributes."""
     opset = max((item.version for item in network.proto.opset_import
@@ -150,8 +168,10 @@ def spell_out(network: Network) -> None:
     for value in network.proto.graph.output:
         value.type.tensor_type.shape.SetInParent()
     for node in network.nodes:
+        for key, default in DEFAULTS.get(node.op_type, {}).items():
+            set_default(node, key, default)
         if node.op_type == "Gemm":
-            set_default(node, "transB", 0)
+            transpose_weights(network, node)
         elif node.op_type in ("Softmax", "LogSoftmax") and opset >= 13:
             set_default(node, "axis", -1)
         elif node.op_type == "Clip":
@@ -181,9 +201,9 @@ def read(path: str) -> Proto:
 def load(path: str, shapes: list[Shape]) -> Network:
     proto = read(path)
     fix_shapes(proto.graph, shapes)
-    network = Network(proto)
     try:
+        network = Network(proto)
         spell_out(network)
-    except (TypeError, ValueError) as error:
+    except (IndexError, KeyError, TypeError, ValueError) as error:
         raise Refusal(f"the model is damaged ({error}); export it again") from error
     return network

@@ -6,12 +6,9 @@ its tensor, port and file. Inputs are read from their files, and outputs are wri
 
 import ctypes
 import json
-import os
 import re
 import sys
 from typing import Any
-
-os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 
 import cv2
 import numpy as np
@@ -81,7 +78,7 @@ def run(plan: Any) -> None:
 
 def main(plan_path: str) -> str | None:
     if not cv2.ocl.haveOpenCL() or not cv2.ocl.useOpenCL():
-        return "OpenCV finds no OpenCL GPU"
+        return "OpenCV finds no OpenCL GPU; to build the driver, run share/gpureplay/scripts/rusticl"
     try:
         with open(plan_path, encoding="utf-8") as plan:
             run(json.load(plan))

@@ -1,6 +1,6 @@
 """Which nodes OpenCV 4.6 runs with OpenCL. It runs the others on the CPU, and does not say so.
 
-The facts are from its ONNX importer and its layers; tests/frameworks/operators.py tries each.
+The facts are from its ONNX importer and its layers; tests/frameworks/operators.py tries them.
 """
 
 import math
@@ -13,13 +13,18 @@ from .model import Network, Proto, attribute
 MOVES = {"Cast", "Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
 
 ALWAYS_ON_GPU = {
-    "Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BatchNormalization", "Ceil", "Celu",
-    "Clip", "Concat", "Cos", "Cosh", "DepthToSpace", "Elu", "Erf", "Exp", "Floor", "Gather", "Gemm",
-    "GlobalAveragePool", "GlobalMaxPool", "HardSigmoid", "HardSwish", "InstanceNormalization",
-    "LRN", "LeakyRelu", "Log", "LogSoftmax", "MatMul", "Neg", "PRelu", "Pow", "Reciprocal", "Relu",
-    "Round", "Selu", "Shrink", "Sigmoid", "Sign", "Sin", "Sinh", "Softmax", "Softplus", "Softsign",
-    "SpaceToDepth", "Split", "Sqrt", "Tan", "Tanh", "ThresholdedRelu", "Transpose",
+    "Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "AveragePool", "BatchNormalization",
+    "Ceil", "Celu", "Clip", "Concat", "Cos", "Cosh", "DepthToSpace", "Elu", "Exp", "Floor",
+    "Gather", "GlobalAveragePool", "GlobalMaxPool", "HardSigmoid", "HardSwish",
+    "InstanceNormalization", "LRN", "LeakyRelu", "Log", "LogSoftmax", "MaxPool", "Neg", "PRelu",
+    "Pow", "Reciprocal", "Relu", "Round", "Selu", "Sigmoid", "Sign", "Sin", "Sinh", "Softmax",
+    "Softplus", "Softsign", "SpaceToDepth", "Split", "Sqrt", "Tan", "Tanh", "ThresholdedRelu",
+    "Transpose",
 }
+
+# The sum's kernel takes this many channels and elements at a time.
+SUM_STEP = 4
+SMALLEST_MATRIX = 8
 
 ADVICE = {
     "Pad": "use the 'pads' of the convolution or pooling after it",
@@ -43,25 +48,44 @@ def is_folded_into_convolution(network: Network, node: Proto) -> bool:
     return bool(node.op_type == "Conv")
 
 
+def is_residual(network: Network, node: Proto) -> bool:
+    """OpenCV also folds in a sum with an earlier tensor, if a rectifier follows."""
+    last = [other for other in network.nodes if set(other.output) & set(node.input)][-1:]
+    users = [other.op_type for other in network.nodes if node.output[0] in other.input]
+    return (node.op_type != "Sub" and len(node.input) == 2 and network.uses[node.output[0]] == 1
+            and users in (["Relu"], ["LeakyRelu"], ["PRelu"])
+            and any(network.uses[other.output[0]] == 1
+                    and is_folded_into_convolution(network, other) for other in last))
+
+
 def arithmetic(network: Network, node: Proto) -> str | None:
-    constants = [name for name in node.input if name not in network.variable]
-    shapes = [network.shapes.get(name) for name in node.input]
-    if None in shapes:
+    if len(node.input) < 2 or not all(name in network.shapes for name in node.input):
         return None
-    if constants and math.prod(network.shapes[constants[0]]) == 1:
+    shapes = {network.shapes[name] for name in node.input}
+    constants = [network.shapes[name] for name in node.input if name not in network.variable]
+    if constants and math.prod(constants[0]) == 1:
         return None
-    if len(set(shapes)) == 1 and node.op_type in ("Add", "Sub", "Sum"):
+    if constants and len(shapes) > 1 and is_folded_into_convolution(network, node):
         return None
-    if constants and is_folded_into_convolution(network, node):
-        return None
-    if node.op_type in ("Add", "Sub", "Sum"):
+    if node.op_type in ("Mul", "Div"):
+        return f"{ON_CPU}, because neither operand is a single constant"
+    if len(shapes) > 1:
         return f"{ON_CPU}, because its operands differ in shape"
-    return f"{ON_CPU}, because neither operand is a single constant"
+    shape = shapes.pop()
+    if is_residual(network, node) or not (math.prod(shape[:2]) % SUM_STEP
+                                          or math.prod(shape[2:]) % SUM_STEP):
+        return None
+    return (f"{ON_CPU}, because the channels of {list(shape)}, or the elements in each, are no "
+            f"multiple of {SUM_STEP}")
 
 
-def planar(network: Network, node: Proto) -> str | None:
-    rank = len(network.shapes.get(node.input[0], range(4)))
-    return None if rank == 4 else f"{ON_CPU}, because it is not two-dimensional"
+def convolution(network: Network, node: Proto) -> str | None:
+    kernel = network.shapes.get(node.input[1], (0,) * 4)[2:]
+    if len(kernel) != 2:
+        return f"{ON_CPU}, because it is not two-dimensional"
+    if node.op_type == "ConvTranspose" and kernel == (1, 1):
+        return f"{ON_CPU}, because its kernel is 1x1; use Conv"
+    return None
 
 
 def unstrided(network: Network, node: Proto) -> str | None:
@@ -69,17 +93,25 @@ def unstrided(network: Network, node: Proto) -> str | None:
     return f"{ON_CPU}, because it has steps" if steps is not None and (steps != 1).any() else None
 
 
-def plain_gemm(_network: Network, node: Proto) -> str | None:
+def product(network: Network, node: Proto) -> str | None:
     ignored = [name for name, usual in (("alpha", 1), ("beta", 1), ("transA", 0))
                if attribute(node, name, usual) != usual]
-    return f"OpenCV would ignore its {' and '.join(ignored)}" if ignored else None
+    shape = network.shapes.get(node.output[0])
+    if ignored or not shape:
+        return f"OpenCV would ignore its {' and '.join(ignored)}" if ignored else None
+    has_weights = node.input[1] not in network.variable
+    rows = math.prod(shape[:-1] if has_weights else shape[-2:-1])
+    if (has_weights and rows == 1) or min(rows, shape[-1]) >= SMALLEST_MATRIX:
+        return None
+    return (f"{ON_CPU}, because its result is {rows}x{shape[-1]}; both sizes must be at least "
+            f"{SMALLEST_MATRIX}{', or the batch 1' if has_weights else ''}")
 
 
 RULES: dict[str, Rule] = {
     **dict.fromkeys(("Add", "Sub", "Sum", "Mul", "Div"), arithmetic),
-    **dict.fromkeys(("Conv", "ConvTranspose", "MaxPool", "AveragePool"), planar),
+    **dict.fromkeys(("Conv", "ConvTranspose"), convolution),
+    **dict.fromkeys(("Gemm", "MatMul"), product),
     "Slice": unstrided,
-    "Gemm": plain_gemm,
 }
 
 
@@ -89,7 +121,7 @@ def objection(network: Network, node: Proto) -> str | None:
         return RULES[kind](network, node)
     if kind in ALWAYS_ON_GPU | MOVES:
         return None
-    reason = "OpenCV has no OpenCL code for it, so it would run on the CPU if at all"
+    reason = "OpenCV would run it on the CPU, if at all"
     return f"{reason}; {ADVICE[kind]}" if kind in ADVICE else reason
 
 
@@ -104,6 +136,9 @@ def check(network: Network) -> None:
                       "model before them")
     if all(node.op_type in MOVES for _, node in working):
         raise Refusal("it would never use the GPU, because no node computes from the input")
+    for name in network.inputs:
+        if not network.uses[name]:
+            raise Refusal(f"no node reads the input '{name}'; remove it")
     for name in network.outputs:
         if name not in network.variable or name in network.inputs:
             raise Refusal(f"output '{name}' is not computed from an input; remove it")

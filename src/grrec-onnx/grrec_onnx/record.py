@@ -19,6 +19,7 @@ from .model import Network
 from .options import EXIT_USAGE, Options
 
 SEED = 1
+LOG_NOTHING = 0
 LONGEST_NAME = 255
 IMAGE_CHANNELS = (1, 3)
 
@@ -50,6 +51,7 @@ def port_name(tensor: str) -> str:
 
 
 def run_on_cpu(network: Network) -> list[Case]:
+    cv2.setLogLevel(LOG_NOTHING)
     random = np.random.default_rng(SEED)
     cases = [Case("input", name, port_name(name), random.random(network.shapes[name], np.float32))
              for name in network.inputs]

@@ -50,7 +50,8 @@ enum kernel {
 	KERNEL_BRANCH,
 	KERNEL_LOAD, /* the immediate's number of words, from b:a */
 	KERNEL_STORE,
-	KERNEL_GENERAL, /* operation_run */
+	KERNEL_LOAD_ONCE, /* any load, which gives every lane the same immediate number of words */
+	KERNEL_GENERAL,   /* operation_run */
 	KERNEL_COUNT
 };
 

@@ -164,6 +164,7 @@ kernel_function *const KERNEL_TABLE[KERNEL_COUNT] = {
 	[KERNEL_BRANCH] = branch,
 	[KERNEL_LOAD] = load,
 	[KERNEL_STORE] = store,
+	[KERNEL_LOAD_ONCE] = load_once,
 	[KERNEL_GENERAL] = general,
 };
 

@@ -168,6 +168,22 @@ KERNEL(load)
 	return true;
 }
 
+KERNEL(load_once)
+{
+	uint64_t active = batch->active;
+	unsigned lane = (unsigned)__builtin_ctzll(active);
+	uint32_t loaded[MAX_STAGING];
+
+	batch->active = UINT64_C(1) << lane;
+	bool ok = operation_run(batch, &step->site, &step->rows);
+
+	batch->active = active;
+	for (size_t word = 0; word < step->immediate; word++)
+		loaded[word] = batch->rows[step->rows.out[word]].lanes[lane];
+	broadcast(batch, step, (const uint8_t *)loaded);
+	return ok;
+}
+
 /* In the lanes' order, so that the last of two stores to one place wins, as it does elsewhere. */
 HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 {

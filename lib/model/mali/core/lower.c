@@ -92,7 +92,7 @@ static rule *find_rule(const struct site *site)
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_NAN))
 		return NULL;
 	if (alu_type_of(instruction->with.type).bits != 32 && instruction->op != MALI_OP_MKVEC &&
-	    !mali_op_is_branch(instruction->op))
+	    instruction->op != MALI_OP_LOAD && !mali_op_is_branch(instruction->op))
 		return NULL;
 	if (float_rules[instruction->op])
 		return float_rules[instruction->op];

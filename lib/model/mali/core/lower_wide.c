@@ -74,6 +74,26 @@ static bool lower_shift_double(const struct lowering *it)
 	return give(it, it->in[INPUT_CARRY]);
 }
 
+/* Mesa leaves an OpenCL kernel's narrow arguments in a uniform buffer, and loads them in loops. */
+static bool lower_uniform_load(const struct lowering *it)
+{
+	const struct value *values = it->draft->values.items;
+	struct staging staging = message_staging(it->site);
+	struct step step = draft_blank_step();
+
+	if (!values[it->in[0]].is_constant || !values[it->in[1]].is_constant || staging.reads ||
+	    message_address_form(it->site) != ADDRESS_PLAIN)
+		return false;
+	step.rows.in[0] = it->in[0];
+	step.rows.in[1] = it->in[1];
+	step.immediate = staging.writes;
+	step.site = *it->site;
+	draft_add(it->draft, KERNEL_LOAD_ONCE, &step, staging.writes);
+	for (unsigned i = 0; i < OUTPUT_COUNT; i++)
+		it->out[i] = step.rows.out[i];
+	return true;
+}
+
 static bool lower_memory(const struct lowering *it)
 {
 	enum address_form form = message_address_form(it->site);
@@ -82,8 +102,9 @@ static bool lower_memory(const struct lowering *it)
 	struct step step = draft_blank_step();
 	value_id *low = &step.rows.in[0], *high = &step.rows.in[1];
 
-	if (size % 4 || it->with->part || segment == MALI_SEGMENT_UBO ||
-	    __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+	if (segment == MALI_SEGMENT_UBO)
+		return lower_uniform_load(it);
+	if (size % 4 || it->with->part || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 		return false;
 	*low = it->in[form == ADDRESS_WIDE_SUM ? INPUT_FMA : 0];
 	*high = form == ADDRESS_PLAIN ? it->in[1] : high_word_of_sum(it, it->in[1], it->in[0]);

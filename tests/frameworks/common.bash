@@ -1,0 +1,57 @@
+# What the tests of frameworks, images and labels share.
+# shellcheck shell=bash source-path=SCRIPTDIR
+# shellcheck source=../common.bash
+. "${top_srcdir:?}/tests/common.bash"
+
+PATH=$top_srcdir/tests/frameworks:$PATH
+mkdir tmp
+export TMPDIR=$scratch/tmp MESA_SHADER_CACHE_DIR=$scratch/shaders PYTHONDONTWRITEBYTECODE=1
+gpu=${GR_GPU:-mali-g52}
+
+need_python() { # module...
+	local module
+	for module; do
+		/usr/bin/python3 -c "import $module" 2>/dev/null || skip "Python's $module is not installed"
+	done
+}
+
+need_opencl() {
+	need_python numpy
+	"$top_srcdir/scripts/rusticl" --no-build >/dev/null 2>&1 ||
+		skip "Mesa's OpenCL driver for Mali is not here; run scripts/rusticl"
+}
+
+run_only() { # command
+	grrec-capture --gpu "$gpu" --run-only -- "$@"
+}
+
+expect_quiet() { # command
+	"$@" 2>stderr || fail "$*: $(cat stderr)"
+	[ ! -s stderr ] || fail "$*: said $(cat stderr)"
+}
+
+# Links x.gr, whose output y is its input x. The variables more_ports and more_actions add XML.
+make_mirror() { # type, shape, XML inside the input's port
+	cat >x.xml <<-END
+		<recording gpu="$gpu">
+		  <port name="x" type="$1" shape="$2" address="0x10000">${3-}</port>
+		  <port name="y" role="output" type="$1" shape="$2" address="0x10000"/>
+		  ${more_ports-}
+		  <entry name="init"><map address="0x10000" size="0x10000" access="rw"/></entry>
+		  <entry name="infer"><copy-in port="x"/><copy-out port="y"/>${more_actions-}</entry>
+		</recording>
+	END
+	grlink -o x.gr x.xml
+}
+
+# x.gr must match the full stack to the bit, and OpenCV's CPU target closely, on a new image.
+expect_network_replays() { # model, seed
+	local size best
+	size=$(grdump --json --ports x.gr | jq -r '.ports[0].shape | "\(.[1])x\(.[2])"')
+	best=$(infer.py cpu "$1" "$size" "$2" .)
+	expect_quiet run_only infer.py gpu "$1" "$size" "$2" . >/dev/null
+	grrun x.gr -i data=in.npy --repeat 2 --expect prob=gpu.npy
+	seq -f 'class %g' 0 "$(grdump --json --ports x.gr | jq '.ports[1].shape[1] - 1')" >labels.txt
+	grrun x.gr -i data=in.png --expect cpu.npy --tolerance 1e-4 --labels labels.txt >top
+	expect_equal "the best class" "$best" "$(sed -n '1s/.*  //p' top)"
+}
