@@ -37,8 +37,13 @@ chains() {
 # Binds Linux's own driver to the GPU.
 load_stock_driver() {
 	modprobe governor_simpleondemand
-	modprobe panfrost
+	modprobe "$(cat /sys/bus/platform/devices/*.gpu/modalias)"
 	[ -c /dev/dri/renderD128 ] || fail "the stock driver did not bind: $(dmesg | tail)"
+}
+
+expect_quiet_driver() {
+	! dmesg | grep -iE '(panfrost|v3d|drm).*(fault|error|timeout|timed out|failed|hang)' |
+		grep -v 'no regulator' || fail "the stock driver complained"
 }
 
 as_user() { # command line

@@ -117,7 +117,8 @@ bool port_files_collect(struct port_files *files, const struct port *port, struc
 				 files->container, port->name);
 	if (!*result)
 		*result = xcalloc(port_size(port), 1);
-	gr_bind_output(files->gr, index_of(files, port), *result, port_size(port));
+	if (files->gr)
+		gr_bind_output(files->gr, index_of(files, port), *result, port_size(port));
 	return true;
 }
 
@@ -161,7 +162,7 @@ bool port_files_open(struct port_files *files, const struct options *options,
 		load_inputs(files, options, diag) && check_supplied(files, options, entries, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)
-		if (files->inputs[i].items)
+		if (gr && files->inputs[i].items)
 			gr_bind_input(gr, i, files->inputs[i].items, files->inputs[i].count);
 	ARRAY_FOR_EACH(wanted, options->outputs)
 		ok = ok && add_output(files, options, wanted, diag);

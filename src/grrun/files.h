@@ -23,7 +23,8 @@ struct port_files {
 
 /*
  * Reads and binds the inputs, and opens the outputs, so that a bad one is known before the replay.
- * `entries` are those that will run. Free the files even if this fails.
+ * `entries` are those that will run. With no `gr`, the caller moves the data. Free the files even
+ * if this fails.
  */
 bool port_files_open(struct port_files *files, const struct options *options,
 		     const struct recording *recording, struct gr *gr, const bool *entries,

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/board/common.bash"
 
 board build kmod clients mesa
-prepare_classifier
+prepare_classifier classify
 prepare_hostile mali-g52 AS0_TRANSTAB_LO
 chmod 755 .
 
@@ -61,5 +61,5 @@ on_linux --gpu mali-g52 <<-'END'
 
 	rmmod gpureplay
 	classify_by_mesa
-	! dmesg | grep -E 'panfrost.*(fault|Fault|timeout|timed out|failed)' || fail "panfrost complained"
+	expect_quiet_driver
 END

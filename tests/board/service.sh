@@ -6,7 +6,7 @@
 . "$top_srcdir/tests/board/files.bash"
 
 PATH=$top_builddir/tests/board:$PATH
-prepare_classifier
+prepare_classifier classify
 prepare_hostile mali-g52 AS0_TRANSTAB_LO
 
 expect_failure 1 'socket: cannot open: .*start grserve' grclient -s socket classify.gr
@@ -30,13 +30,14 @@ cmp expected.npy result.npy
 expect_equal jobs "$(grrun classify.gr --input-dir . --stats | jq .jobs)" \
 	"$("${client[@]}" --input-dir . --stats | jq .jobs)"
 
-expect_failure 1 "port 'image'.*\[unbound\]" "${client[@]}" -i weights=weights.bin -O probabilities=none
+expect_failure 1 "port 'image'.*none was supplied" "${client[@]}" -i weights=weights.bin -O probabilities=none
 [ ! -e none ] || fail "a failed replay left its output"
 expect_failure 1 "no port 'nope'" "${client[@]}" -i nope=image.bin
 expect_failure 1 "no entry 'nope'" "${client[@]}" --entry nope
-expect_failure 1 'takes no input' "${client[@]}" -i probabilities=expected
+expect_failure 1 'is an output' "${client[@]}" -i probabilities=expected
 expect_failure 1 'gives it out' "${client[@]}" --input-dir . --entry init -O probabilities=none
-expect_failure 2 'is the container' "${client[@]}" -O probabilities=classify.gr
+expect_failure 2 'the service sets' "${client[@]}" --max-gpu-mem 1M
+expect_failure 1 'is the container' "${client[@]}" --input-dir . -O probabilities=classify.gr
 expect_failure 1 '\[register-illegal\]' grclient -s socket hostile.gr
 expect_failure 1 '\[memory-cap\]' grclient -s socket greedy.gr
 expect_failure 1 'refused \[' grclient -s socket short.gr

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/board/common.bash"
 
 board build uio clients
-prepare_classifier
+prepare_classifier classify
 prepare_hostile mali-g52 AS0_TRANSTAB_LO
 chmod 755 .
 
