@@ -54,7 +54,7 @@ mapfile -t waits < <(grep -n '<wait' waits.xml | cut -d: -f1)
 expect_equal waits 25 ${#waits[@]}
 for line in "${waits[@]}"; do
 	awk -v line="$line" 'NR == line { open = 1; next } open && /<end-interrupt/ { open = 0; next } { print }' waits.xml >fewer.xml
-	if grlink -O0 -o fewer.gr fewer.xml 2>/dev/null && grrun fewer.gr --input-dir in 2>/dev/null; then
+	if grlink -O0 -o fewer.gr fewer.xml 2>/dev/null && grrun fewer.gr --retries 0 --input-dir in 2>/dev/null; then
 		fail "the wait on line $line is not needed"
 	fi
 done

@@ -27,6 +27,7 @@ replays two
 mv new.gro two.gro
 
 # Line ends, a byte order mark, letter case, and the options of ftrace's layout.
+# shellcheck disable=SC2016 # for sed
 for script in 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/v3d_[a-z_]*:\|0x[0-9a-f]*\|group=[^ ]*\|rw=./\U&/g' 's/\] \.\.\.\. /] /' \
 	's/ \[001\]/ (  700)&/' 's/program-700/a b-1: [c]-700/' '1s/.*/cpus=4/' \
 	'$a\  bash-9 [000] .... 99.000000: sched_switch: prev_comm=bash'; do
@@ -99,7 +100,7 @@ for ((line = first; line < last; line++)); do
 	truncate -s -$((line % 3 * 20 + 28)) other/ftrace.txt
 	refused "other/ftrace.txt:$line: the file ends in the middle of this line"
 done
-vary '$d'
+vary "\$d"
 refused 'other/ftrace.txt:[0-9]+: the trace ends during a flush'
 lines=$(wc -l <two/ftrace.txt)
 cat two/ftrace.txt two/ftrace.txt >other/ftrace.txt

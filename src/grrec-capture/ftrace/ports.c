@@ -4,11 +4,16 @@
 #include "cli/bytes.h"
 #include "src/grrec-capture/ftrace/trace.h"
 
+/* The recorder keeps track of no more buffers. */
+enum {
+	MOST_DEFAULT_PORTS = 512
+};
+
 /* Whatever the results are, they are in the buffers that the last job could see. */
 static void add_default_ports(const struct ftrace *trace, struct recording *recording,
 			      ftrace_indices *buffers)
 {
-	for (size_t i = 0; i < trace->buffers.count && buffers->count < GR_MAX_PORTS; i++) {
+	for (size_t i = 0; i < trace->buffers.count && buffers->count < MOST_DEFAULT_PORTS; i++) {
 		const struct ftrace_buffer *buffer = &trace->buffers.items[i];
 
 		if (buffer->first_job == buffer->end_job || buffer->end_job < trace->job_count ||
