@@ -9,6 +9,7 @@ struct decoder {
 	struct recording *recording;
 	struct cursor cursors[SECTION_COUNT];
 	ARRAY(struct action *) actions;
+	size_t whole_actions, with_data;
 	bool outline;
 };
 
@@ -132,6 +133,8 @@ static void decode_action(struct decoder *decoder, struct entry *entry)
 	}
 	if (opcode == GR_OP_UPLOAD)
 		decode_upload(decoder, action);
+	decoder->whole_actions += !cursor->bad;
+	decoder->with_data += !decoder->cursors[GR_SECTION_DATA].bad;
 }
 
 static void decode_entry(struct decoder *decoder, size_t index)
@@ -269,8 +272,8 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	}
 }
 
-bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
-		     struct recording *recording, struct diag *diag)
+void sections_decode_part(const struct section_view views[SECTION_COUNT], bool outline,
+			  struct recording *recording, struct section_ends *ends)
 {
 	struct decoder decoder = { .recording = recording, .outline = outline };
 
@@ -279,13 +282,26 @@ bool sections_decode(const struct section_view views[SECTION_COUNT], bool outlin
 	decode_all(&decoder, header_word(views, GR_HEADER_PORT_COUNT),
 		   header_word(views, GR_HEADER_ENTRY_COUNT));
 	ARRAY_FREE(decoder.actions);
+	ends->whole_actions = decoder.whole_actions;
+	ends->with_data = decoder.with_data;
+	for (size_t i = 0; i < SECTION_COUNT; i++) {
+		ends->offsets[i] = decoder.cursors[i].offset;
+		ends->bad[i] = decoder.cursors[i].bad;
+	}
+}
+
+bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
+		     struct recording *recording, struct diag *diag)
+{
+	struct section_ends ends;
+
+	sections_decode_part(views, outline, recording, &ends);
 	for (size_t i = 0; i < SECTION_COUNT; i++)
-		if (decoder.cursors[i].bad)
+		if (ends.bad[i])
 			return diag_fail(diag,
 					 "byte %" PRIu64 ": section %s cannot be read from here "
 					 "on; make the file again [malformed]",
-					 views[i].file_offset + decoder.cursors[i].offset,
-					 section_names[i]);
+					 views[i].file_offset + ends.offsets[i], section_names[i]);
 	bool has_init = recording->entries.count && entry_is_init(recording->entries.items);
 
 	if (has_init != ((header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT) != 0))

@@ -116,10 +116,9 @@ static bool check_header(const byte_array *bytes, const struct section_view *vie
 	return true;
 }
 
-static bool open_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
-			  struct recording *recording, struct diag *diag)
+bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
+		       struct diag *diag)
 {
-	*recording = (struct recording){ 0 };
 	if (!check_length(bytes, diag))
 		return false;
 	elf_version(EV_CURRENT);
@@ -127,7 +126,15 @@ static bool open_sections(const byte_array *bytes, struct section_view views[SEC
 	bool ok = find_sections(elf, bytes, views, diag);
 
 	elf_end(elf);
-	return ok && check_header(bytes, &views[GR_SECTION_HEADER], diag) &&
+	return ok;
+}
+
+static bool open_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
+			  struct recording *recording, struct diag *diag)
+{
+	*recording = (struct recording){ 0 };
+	return elf_find_sections(bytes, views, diag) &&
+	       check_header(bytes, &views[GR_SECTION_HEADER], diag) &&
 	       sections_decode_header(views, recording, diag) && sections_survey(views, diag);
 }
 

@@ -40,6 +40,21 @@ bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag
 bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
 		     struct recording *recording, struct diag *diag);
 
+/* How far each section could be read. */
+struct section_ends {
+	size_t offsets[SECTION_COUNT];
+	bool bad[SECTION_COUNT];
+	size_t whole_actions;
+	size_t with_data; /* actions before the first upload whose bytes were lost */
+};
+
+/* As far as it can, and with no check of what it has read. */
+void sections_decode_part(const struct section_view views[SECTION_COUNT], bool outline,
+			  struct recording *recording, struct section_ends *ends);
+/* By the file's section table, which is all that this checks. `views` must start zeroed. */
+bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
+		       struct diag *diag);
+
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
 /* False unless the packed bytes give exactly `size`. */
 bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,

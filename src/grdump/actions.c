@@ -1,7 +1,6 @@
 /* The listing of actions. */
-#include <inttypes.h>
-
 #include "cli/number.h"
+#include "recording/describe.h"
 #include "recording/operands.h"
 #include "src/grdump/report.h"
 
@@ -41,24 +40,15 @@ static void json_action(const struct report *report, const struct entry *entry,
 	json_end_object(json);
 }
 
-static void print_action(const struct recording *recording, const struct action *action,
-			 size_t number, int depth)
+static void print_action(const struct report *report, const struct action *action, size_t number,
+			 int depth)
 {
-	printf("  %6zu %10s  %*s%s", number,
-	       action->delay_ns ? number_format_time(action->delay_ns).text : "", 2 * depth, "",
-	       opcodes[action->opcode].name);
-	OPERANDS_FOR_EACH(operand, recording, action->opcode)
-		if (operand_is_shown(action, operand))
-			printf(" %s=%s", operand->name,
-			       operand_format(recording, operand, operand_get(action, operand))
-				       .text);
-	if (action->extents.count)
-		printf(" %" PRIu64 " bytes in %zu extents from 0x%" PRIx64, upload_size(action),
-		       action->extents.count, action->extents.items[0].address);
-	if (action->origin)
-		printf("  ; %s:%" PRIu64, recording->source ? recording->source : "",
-		       action->origin);
-	putchar('\n');
+	char *text = action_describe(report->recording, action);
+
+	fprintf(report->stream, "  %6zu %10s  %*s%s\n", number,
+		action->delay_ns ? number_format_time(action->delay_ns).text : "", 2 * depth, "",
+		text);
+	free(text);
 }
 
 void report_actions(const struct report *report)
@@ -74,14 +64,15 @@ void report_actions(const struct report *report)
 		int depth = 0;
 
 		if (!report->json)
-			printf("\nActions of %s:\n  %6s %10s\n", entry->name, "number", "delay");
+			fprintf(report->stream, "\nActions of %s:\n  %6s %10s\n", entry->name,
+				"number", "delay");
 		ARRAY_FOR_EACH(action, entry->actions) {
 			depth -= depth && (action->opcode == GR_OP_END_JOB ||
 					   action->opcode == GR_OP_END_INTERRUPT);
 			if (report->json)
 				json_action(report, entry, action);
 			else
-				print_action(report->recording, action, number++, depth);
+				print_action(report, action, number++, depth);
 			depth += depth < DEEPEST && (action->opcode == GR_OP_BEGIN_JOB ||
 						     action->opcode == GR_OP_WAIT_INTERRUPT);
 		}

@@ -37,35 +37,39 @@ static void json_chain(struct json *json, const struct walk *walk)
 	json_end_object(json);
 }
 
-static void print_chain(const struct walk *walk)
+static void print_chain(const struct report *report, const struct walk *walk)
 {
 	const struct gpu_pointer *pointer = walk->chain.pointers.items,
 				 *end = pointer ? pointer + walk->chain.pointers.count : NULL;
 
-	printf("  job %zu: action %zu of %s, slot %" PRIu64 ", cores 0x%" PRIx64 "\n",
-	       walk->job_number, walk->action_number, walk->entry->name, walk->job.slot,
-	       walk->job.cores);
+	fprintf(report->stream,
+		"  job %zu: action %zu of %s, slot %" PRIu64 ", cores 0x%" PRIx64 "\n",
+		walk->job_number, walk->action_number, walk->entry->name, walk->job.slot,
+		walk->job.cores);
 	for (size_t i = 0; i < walk->chain.jobs.count; i++) {
 		const struct gpu_job *job = &walk->chain.jobs.items[i];
 
-		printf("    0x%012" PRIx64 " %s", job->address, job->type ? job->type : "unknown");
+		fprintf(report->stream, "    0x%012" PRIx64 " %s", job->address,
+			job->type ? job->type : "unknown");
 		if (job->shader)
-			printf(": %" PRIu64 "x%" PRIu64 "x%" PRIu64 " groups of %" PRIu64
-			       "x%" PRIu64 "x%" PRIu64,
-			       job->groups[0], job->groups[1], job->groups[2], job->group_size[0],
-			       job->group_size[1], job->group_size[2]);
-		putchar('\n');
+			fprintf(report->stream,
+				": %" PRIu64 "x%" PRIu64 "x%" PRIu64 " groups of %" PRIu64
+				"x%" PRIu64 "x%" PRIu64,
+				job->groups[0], job->groups[1], job->groups[2], job->group_size[0],
+				job->group_size[1], job->group_size[2]);
+		fputc('\n', report->stream);
 		for (; pointer != end && pointer->job == i; pointer++) {
 			if (pointer->kind == GPU_TARGET_JOB)
 				continue;
-			printf("      0x%012" PRIx64 " %s", pointer->target, pointer->name);
+			fprintf(report->stream, "      0x%012" PRIx64 " %s", pointer->target,
+				pointer->name);
 			if (pointer->size)
-				printf(", %" PRIu64 " bytes", pointer->size);
-			putchar('\n');
+				fprintf(report->stream, ", %" PRIu64 " bytes", pointer->size);
+			fputc('\n', report->stream);
 		}
 	}
 	if (!walk->decoded)
-		printf("    cannot be decoded: %s\n", walk->problem.text);
+		fprintf(report->stream, "    cannot be decoded: %s\n", walk->problem.text);
 }
 
 void report_jobs(const struct report *report)
@@ -75,12 +79,12 @@ void report_jobs(const struct report *report)
 	if (report->json)
 		json_begin_array(report->json, "chains");
 	else
-		puts("\nJob chains:");
+		fputs("\nJob chains:\n", report->stream);
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (walk.job_length && report->json)
 			json_chain(report->json, &walk);
 		else if (walk.job_length)
-			print_chain(&walk);
+			print_chain(report, &walk);
 	}
 	walk_free(&walk);
 	if (report->json)
@@ -108,8 +112,8 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 		json_string(report->json, "text", text);
 		json_end_object(report->json);
 	} else {
-		printf("\nShader at 0x%" PRIx64 ", first run by job %zu:\n%s", address,
-		       walk->job_number, text);
+		fprintf(report->stream, "\nShader at 0x%" PRIx64 ", first run by job %zu:\n%s",
+			address, walk->job_number, text);
 	}
 	free(text);
 	return ok;

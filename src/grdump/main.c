@@ -1,88 +1,61 @@
 /* grdump: shows what an object or a container holds. */
+#include <string.h>
+
 #include "cli/file.h"
 #include "cli/text.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "src/grdump/report.h"
+#include "recording/salvage.h"
+#include "src/grdump/diff.h"
+#include "src/grdump/html/page.h"
+#include "src/grdump/options.h"
+#include "src/grdump/timeline.h"
 
-enum {
-	OPTION_JSON = 256,
-	OPTION_XML,
-	OPTION_ALL
+struct input {
+	char *name;
+	byte_array bytes;
+	struct recording recording;
+	bool damaged;
+	struct diag damage;
 };
 
-enum part {
-	PART_SUMMARY = 1 << 0,
-	PART_PORTS = 1 << 1,
-	PART_MEMORY = 1 << 2,
-	PART_ACTIONS = 1 << 3,
-	PART_JOBS = 1 << 4,
-	PART_SHADERS = 1 << 5,
-	ALL_BUT_SHADERS = PART_SHADERS - 1,
-};
-
-struct options {
-	const char *path;
-	unsigned parts;
-	bool json, xml;
-};
-
-static const struct argp_option option_table[] = {
-	{ "summary", 's', NULL, 0, "The target GPU, totals and entries", 0 },
-	{ "ports", 'p', NULL, 0, "Inputs, outputs, weights and state", 0 },
-	{ "memory", 'm', NULL, 0, "The memory map", 0 },
-	{ "actions", 'a', NULL, 0, "Every action", 0 },
-	{ "jobs", 'j', NULL, 0, "Job chains and what they point at", 0 },
-	{ "all", OPTION_ALL, NULL, 0, "All of the above", 0 },
-	{ "disassemble", 'd', NULL, 0, "The shaders' instructions", 0 },
-	{ "json", OPTION_JSON, NULL, 0, "Report as JSON; by default, as with --all", 1 },
-	{ "xml", OPTION_XML, NULL, 0, "Write the whole file as XML, which grlink reads", 1 },
-	{ 0 },
-};
-
-static error_t parse_option(int key, char *text, struct argp_state *state)
+/* The rule's name stays at the end. */
+static void describe_damage(struct input *input, const char *cause, const char *end)
 {
-	struct options *options = state->input;
+	const char *rule = text_ends_with(cause, "]") ? strrchr(cause, ' ') : NULL;
 
-	for (unsigned i = 0; i < sizeof("spmajd") - 1; i++) {
-		if (key == "spmajd"[i]) {
-			options->parts |= 1U << i;
-			return 0;
-		}
-	}
-	switch (key) {
-	case OPTION_ALL:
-		options->parts |= ALL_BUT_SHADERS;
-		break;
-	case OPTION_JSON:
-		options->json = true;
-		break;
-	case OPTION_XML:
-		options->xml = true;
-		break;
-	case ARGP_KEY_ARG:
-		if (options->path)
-			tool_usage_error(state, "shows one file, but '%s' is a second", text);
-		options->path = text;
-		break;
-	case ARGP_KEY_END:
-		if (!options->path)
-			tool_usage_error(state, "name the file to show");
-		if (options->xml && (options->json || options->parts))
-			tool_usage_error(
-				state,
-				"--xml writes the whole file, and goes with no other option");
-		if (!options->parts)
-			options->parts =
-				options->json ? ALL_BUT_SHADERS : PART_SUMMARY | PART_PORTS;
-		break;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-	return 0;
+	diag_set(&input->damage, "%.*s; %s%s", (int)(rule ? rule - cause : DIAG_MAX), cause, end,
+		 rule ? rule : "");
 }
 
-static bool show(const struct report *report, unsigned parts, struct diag *diag)
+static bool input_open(struct input *input, const char *path, const struct options *options,
+		       struct diag *diag)
+{
+	const char *name = file_display_name(path);
+	struct diag end;
+
+	input->name = options->json ? xstrdup(name) : text_printable(name);
+	if (!recording_read_bytes(path, &input->bytes, diag))
+		return false;
+	if (recording_parse(name, &input->bytes, &input->recording, diag))
+		return true;
+	/* Part of a file as XML could be linked, and would pass for a whole one. */
+	input->damaged = options->form != FORM_XML && options->form != FORM_DIFF &&
+			 elf_salvage(&input->bytes, &input->recording, &end);
+	if (input->damaged)
+		describe_damage(input, diag->text, end.text);
+	return input->damaged;
+}
+
+static void input_close(struct input *input)
+{
+	recording_free(&input->recording);
+	ARRAY_FREE(input->bytes);
+	free(input->name);
+}
+
+static bool show_parts(const struct report *report, unsigned parts, const char *damage,
+		       struct diag *diag)
 {
 	/* In the order of enum part. */
 	static void (*const reporters[])(const struct report *) = { report_summary, report_ports,
@@ -91,6 +64,8 @@ static bool show(const struct report *report, unsigned parts, struct diag *diag)
 
 	if (report->json)
 		json_begin_object(report->json, NULL);
+	if (report->json && damage)
+		json_string(report->json, "damage", damage);
 	for (unsigned i = 0; i < COUNT_OF(reporters); i++)
 		if (parts >> i & 1)
 			reporters[i](report);
@@ -101,33 +76,63 @@ static bool show(const struct report *report, unsigned parts, struct diag *diag)
 	return ok;
 }
 
+static void show_timeline(const struct report *report)
+{
+	struct timeline timeline;
+
+	timeline_make(&timeline, report->recording);
+	timeline_write(&timeline, report->name, report->stream);
+	timeline_free(&timeline);
+}
+
+static bool show(const struct options *options, const struct input *inputs, FILE *stream,
+		 struct diag *diag)
+{
+	const char *damage = inputs->damaged ? inputs->damage.text : NULL;
+	struct json json = { .stream = stream };
+	struct report reports[MOST_FILES];
+
+	for (size_t i = 0; i < MOST_FILES; i++)
+		reports[i] =
+			(struct report){ inputs[i].name, &inputs[i].bytes, &inputs[i].recording,
+					 stream, options->json ? &json : NULL };
+	switch (options->form) {
+	case FORM_PARTS:
+		return show_parts(reports, options->parts, damage, diag);
+	case FORM_DIFF:
+		return report_difference(&reports[0], &reports[1], diag);
+	case FORM_XML:
+		xml_write(reports->recording, stream);
+		break;
+	case FORM_TIMELINE:
+		show_timeline(reports);
+		break;
+	case FORM_HTML:
+		page_write(reports, damage);
+		break;
+	}
+	return true;
+}
+
 int main(int argc, char **argv)
 {
-	static const struct argp argp = { .options = option_table,
-					  .parser = parse_option,
-					  .args_doc = "FILE",
-					  .doc = "Show what a GPUReplay object or container holds. "
-						 "With no options, its summary and ports." };
-	struct options options = { 0 };
-	struct recording recording = { 0 };
-	struct json json = { .stream = stdout };
+	struct input inputs[MOST_FILES] = { 0 };
+	struct output output = { 0 };
+	struct options options;
 	struct diag diag;
-	byte_array bytes;
+	bool ok = true;
 
-	tool_start("grdump", &argp, argc, argv, &options);
-	const char *name = file_display_name(options.path);
-	char *printable = text_printable(name);
-	bool ok = recording_read_bytes(options.path, &bytes, &diag) &&
-		  recording_parse(name, &bytes, &recording, &diag);
-
-	if (ok && options.xml)
-		xml_write(&recording, stdout);
-	else if (ok)
-		ok = show(&(struct report){ options.json ? name : printable, bytes.count,
-					    &recording, options.json ? &json : NULL },
-			  options.parts, &diag);
-	free(printable);
-	recording_free(&recording);
-	ARRAY_FREE(bytes);
+	options_parse(&options, argc, argv);
+	for (size_t i = 0; ok && i < options.path_count; i++)
+		ok = input_open(&inputs[i], options.paths[i], &options, &diag);
+	ok = ok && output_open(&output, options.output, &diag) &&
+	     show(&options, inputs, output.stream, &diag) && output_commit(&output, &diag);
+	output_discard(&output);
+	if (inputs->damaged) {
+		fflush(stdout);
+		ok = diag_fail(&diag, "%s", inputs->damage.text);
+	}
+	for (size_t i = 0; i < MOST_FILES; i++)
+		input_close(&inputs[i]);
 	return tool_finish(ok, &diag);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/number.h"
+#include "recording/file.h"
 #include "recording/operands.h"
 #include "recording/ranges.h"
 #include "recording/tensor.h"
@@ -59,13 +60,14 @@ static void json_summary(const struct report *report, const struct totals *all, 
 	struct json *json = report->json;
 
 	json_string(json, "file", report->name);
-	json_number(json, "file_bytes", report->file_size);
+	json_number(json, "file_bytes", report->file->count);
 	json_string(json, "kind", kind_name(recording));
 	json_string(json, "gpu", recording->sku->name);
 	json_hex(json, "product", recording->product);
 	json_hex(json, "cores", recording->cores);
 	json_string(json, "addressing", addressing_name(recording));
 	json_bool(json, "stripped", recording->stripped);
+	json_bool(json, "signed", elf_is_signed(report->file));
 	json_number(json, "gpu_bytes", gpu_bytes);
 	json_number(json, "vector_count", recording->vectors.count);
 	json_totals(json, all);
@@ -96,23 +98,26 @@ void report_summary(const struct report *report)
 		ARRAY_FREE(mappings);
 		return;
 	}
-	printf("%s: %s for %s (id 0x%04" PRIx32 ", cores 0x%" PRIx32 "), %s%s, %zu bytes\n",
-	       report->name, kind_name(recording), recording->sku->name, recording->product,
-	       recording->cores, addressing_name(recording),
-	       recording->stripped ? ", stripped" : "", report->file_size);
-	printf("%s of GPU memory in %zu mappings; %zu ports, %" PRIu64
-	       " relocations, %zu test vectors\n",
-	       number_format_size(gpu_bytes).text, mappings.count, recording->ports.count,
-	       all.relocations, recording->vectors.count);
-	printf("\nEntries:\n  %8s %6s %10s %10s  %s\n", "actions", "jobs", "delays", "uploads",
-	       "name");
+	fprintf(report->stream,
+		"%s: %s for %s (id 0x%04" PRIx32 ", cores 0x%" PRIx32 "), %s%s%s, %zu bytes\n",
+		report->name, kind_name(recording), recording->sku->name, recording->product,
+		recording->cores, addressing_name(recording),
+		recording->stripped ? ", stripped" : "",
+		elf_is_signed(report->file) ? ", signed" : "", report->file->count);
+	fprintf(report->stream,
+		"%s of GPU memory in %zu mappings; %zu ports, %" PRIu64
+		" relocations, %zu test vectors\n",
+		number_format_size(gpu_bytes).text, mappings.count, recording->ports.count,
+		all.relocations, recording->vectors.count);
+	fprintf(report->stream, "\nEntries:\n  %8s %6s %10s %10s  %s\n", "actions", "jobs",
+		"delays", "uploads", "name");
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		struct totals totals = { 0 };
 
 		add_entry(&totals, entry);
-		printf("  %8" PRIu64 " %6" PRIu64 " %10s %10s  %s\n", totals.actions, totals.jobs,
-		       number_format_time(totals.delay_ns).text,
-		       number_format_size(totals.uploaded_bytes).text, entry->name);
+		fprintf(report->stream, "  %8" PRIu64 " %6" PRIu64 " %10s %10s  %s\n",
+			totals.actions, totals.jobs, number_format_time(totals.delay_ns).text,
+			number_format_size(totals.uploaded_bytes).text, entry->name);
 	}
 	ARRAY_FREE(mappings);
 }
@@ -137,13 +142,14 @@ static void json_picture(struct json *json, const struct picture *picture)
 	json_end_object(json);
 }
 
-static void print_picture(const struct picture *picture)
+static void print_picture(const struct report *report, const struct picture *picture)
 {
 	const double *mean = picture->mean, *deviation = picture->deviation;
 
-	printf("    images: %s, scale %g, mean %g %g %g, std %g %g %g%s\n",
-	       picture_order_names[picture->order], picture->scale, mean[0], mean[1], mean[2],
-	       deviation[0], deviation[1], deviation[2], picture->resize ? ", resized to fit" : "");
+	fprintf(report->stream, "    images: %s, scale %g, mean %g %g %g, std %g %g %g%s\n",
+		picture_order_names[picture->order], picture->scale, mean[0], mean[1], mean[2],
+		deviation[0], deviation[1], deviation[2],
+		picture->resize ? ", resized to fit" : "");
 }
 
 static void json_port(struct json *json, const struct port *port)
@@ -173,19 +179,20 @@ static void json_port(struct json *json, const struct port *port)
 	json_end_object(json);
 }
 
-static void print_port(const struct port *port)
+static void print_port(const struct report *report, const struct port *port)
 {
-	printf("  %-6s %-7s 0x%012" PRIx64 " %10" PRIu64 "  %s %s", role_names[port->role],
-	       port->role == GR_ROLE_OUTPUT ? "" : binding_names[port->binding], port->address,
-	       port_size(port), port->name, tensor_describe(port).text);
+	fprintf(report->stream, "  %-6s %-7s 0x%012" PRIx64 " %10" PRIu64 "  %s %s",
+		role_names[port->role],
+		port->role == GR_ROLE_OUTPUT ? "" : binding_names[port->binding], port->address,
+		port_size(port), port->name, tensor_describe(port).text);
 	if (port->stored_type != port->type)
-		printf(", stored as %s", type_names[port->stored_type]);
+		fprintf(report->stream, ", stored as %s", type_names[port->stored_type]);
 	for (size_t i = 0; i < port->loop_count; i++)
-		printf("%s%" PRIu64 " every %" PRIu64, i ? ", " : "; ", port->loops[i].count,
-		       port->loops[i].stride);
-	puts(port->loop_count ? " bytes" : "");
+		fprintf(report->stream, "%s%" PRIu64 " every %" PRIu64, i ? ", " : "; ",
+			port->loops[i].count, port->loops[i].stride);
+	fputs(port->loop_count ? " bytes\n" : "\n", report->stream);
 	if (port->picture.is_given)
-		print_picture(&port->picture);
+		print_picture(report, &port->picture);
 }
 
 void report_ports(const struct report *report)
@@ -193,13 +200,13 @@ void report_ports(const struct report *report)
 	if (report->json)
 		json_begin_array(report->json, "ports");
 	else
-		printf("\nPorts:\n  %-6s %-7s %-14s %10s  %s\n", "role", "by", "address", "bytes",
-		       "name and type");
+		fprintf(report->stream, "\nPorts:\n  %-6s %-7s %-14s %10s  %s\n", "role", "by",
+			"address", "bytes", "name and type");
 	ARRAY_FOR_EACH(port, report->recording->ports) {
 		if (report->json)
 			json_port(report->json, port);
 		else
-			print_port(port);
+			print_port(report, port);
 	}
 	if (report->json)
 		json_end_array(report->json);
@@ -213,12 +220,13 @@ static void report_regions(const struct report *report, const char *key, const c
 	if (json)
 		json_begin_array(json, key);
 	else if (regions->count)
-		printf("\n%s:\n", title);
+		fprintf(report->stream, "\n%s:\n", title);
 	ARRAY_FOR_EACH(region, *regions) {
 		if (!json) {
-			printf("  0x%012" PRIx64 "-0x%012" PRIx64 " %-3s %10s\n", region->address,
-			       region->address + region->size, access_names[region->access],
-			       number_format_size(region->size).text);
+			fprintf(report->stream, "  0x%012" PRIx64 "-0x%012" PRIx64 " %-3s %10s\n",
+				region->address, region->address + region->size,
+				access_names[region->access],
+				number_format_size(region->size).text);
 			continue;
 		}
 		json_begin_object(json, NULL);

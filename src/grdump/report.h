@@ -1,4 +1,4 @@
-/* The parts of grdump's report. Each is text on standard output, or JSON if `json` is set. */
+/* The parts of grdump's report. Each is text on `stream`, or JSON if `json` is set. */
 #ifndef GRDUMP_REPORT_H
 #define GRDUMP_REPORT_H
 
@@ -7,8 +7,9 @@
 
 struct report {
 	const char *name;
-	size_t file_size;
+	const byte_array *file;
 	const struct recording *recording;
+	FILE *stream;
 	struct json *json;
 };
 

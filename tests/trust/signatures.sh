@@ -35,11 +35,14 @@ for tool in grverify 'grrun -i in=in'; do
 		"${words[@]}" --key ours.pub forged.gr
 done
 
-grpatch --to mali-g31 -o patched.gr signed.gr 2>stderr
-expect_match 'signed.gr: warning: the signature is dropped' stderr
+import_examples
+grlink --sign ours.pem -o classify.gr classify.gro
+grpatch --to mali-g31 -o patched.gr classify.gr 2>stderr
+expect_match 'classify.gr: warning: the signature is dropped' stderr
 expect_failure 1 'no signature' grverify --key ours.pub patched.gr
 grpatch --to mali-g52 -o same.gr signed.gr 2>stderr
-[ ! -s stderr ] && grverify -q --key ours.pub same.gr || fail "an unchanged file lost its signature"
+[ ! -s stderr ] || fail "an unchanged file: $(cat stderr)"
+grverify -q --key ours.pub same.gr
 
 # A key as editors and other tools leave it.
 sed 's/$/\r/' ours.pem >crlf.pem

@@ -1,0 +1,13 @@
+/* What differs between two recordings. */
+#ifndef GRDUMP_DIFF_H
+#define GRDUMP_DIFF_H
+
+#include "src/grdump/report.h"
+
+/* Writes to the first one's stream, or its JSON. False only if they could not be compared. */
+bool report_difference(const struct report *first, const struct report *second, struct diag *diag);
+
+/* A listing with no numbers that an unrelated change would shift. */
+void listing_write(const struct report *report);
+
+#endif

@@ -1,0 +1,21 @@
+/* Which ports and buffers each job is given the address of. */
+#ifndef GRDUMP_FLOW_H
+#define GRDUMP_FLOW_H
+
+#include "recording/recording.h"
+
+struct flow_place {
+	struct region region;
+	const struct port *port; /* NULL for a buffer */
+	ARRAY(size_t) jobs;      /* ascending */
+};
+
+struct flow {
+	size_t job_count;
+	ARRAY(struct flow_place) places; /* in the order of their first use */
+};
+
+void flow_find(struct flow *flow, const struct recording *recording);
+void flow_free(struct flow *flow);
+
+#endif

@@ -1,0 +1,71 @@
+/* A row for each port or buffer, with a mark for each job that is given it. */
+#include "src/grdump/flow.h"
+
+#include <inttypes.h>
+
+#include "cli/bytes.h"
+#include "cli/number.h"
+#include "recording/operands.h"
+#include "src/grdump/html/page.h"
+
+enum {
+	MOST_ROWS = 400
+};
+
+#define MARK_SHARE 0.8 /* of a job's column */
+
+static void draw_place(FILE *stream, size_t row, const struct flow_place *place, size_t job_count)
+{
+	char *label = place->port ? xstrdup(place->port->name)
+				  : xasprintf("0x%" PRIx64, place->region.address);
+	double drawn_at = -1;
+
+	chart_row(stream, row, label);
+	ARRAY_FOR_EACH(job, place->jobs) {
+		double from = (double)*job / (double)job_count;
+
+		if (from < drawn_at + 1.0 / PLOT_WIDTH)
+			continue;
+		char *tip = xasprintf("job %zu: %s, %s", *job, label,
+				      number_format_size(place->region.size).text);
+
+		chart_mark(stream, row, from, from + MARK_SHARE / (double)job_count,
+			   place->port ? role_names[place->port->role] : "scratch", tip);
+		drawn_at = from;
+		free(tip);
+	}
+	free(label);
+}
+
+void page_flow(const struct report *report)
+{
+	FILE *stream = report->stream;
+	struct flow flow;
+
+	flow_find(&flow, report->recording);
+	size_t rows = MIN(flow.places.count, MOST_ROWS);
+
+	fputs("<h2 id=\"flow\">Jobs and buffers</h2>\n<p>A mark shows that a job is given an "
+	      "address in "
+	      "that port or buffer.<br>",
+	      stream);
+	for (size_t role = 0; role_names[role]; role++)
+		page_key(stream, role_names[role], role_names[role]);
+	page_key(stream, "scratch", "other buffer");
+	fputs("</p>\n", stream);
+	if (rows) {
+		char *last = xasprintf("job %zu", flow.job_count - 1);
+
+		chart_begin(stream, rows + 1, "jobs and buffers");
+		for (size_t row = 0; row < rows; row++)
+			draw_place(stream, row, &flow.places.items[row], flow.job_count);
+		chart_axis(stream, rows, "job 0", last);
+		chart_end(stream);
+		free(last);
+	} else {
+		fputs("<p>No job is given any.</p>\n", stream);
+	}
+	if (rows < flow.places.count)
+		fprintf(stream, "<p>%zu more are not drawn.</p>\n", flow.places.count - rows);
+	flow_free(&flow);
+}

@@ -1,0 +1,85 @@
+/* The text that --diff compares. A line that starts in the first column names a part. */
+#include <inttypes.h>
+#include <zlib.h>
+
+#include "cli/bytes.h"
+#include "recording/describe.h"
+#include "recording/walk.h"
+#include "src/grdump/diff.h"
+
+enum {
+	BYTES_PER_LINE = 16,
+	LARGEST_LISTED = 4096 /* of a descriptor or a block of uniforms */
+};
+
+static void list_action(const struct report *report, const struct action *action)
+{
+	struct action anonymous = *action;
+	uLong checksum = 0;
+
+	anonymous.origin = 0;
+	char *text = action_describe(report->recording, &anonymous);
+
+	fprintf(report->stream, "  %s", text);
+	ARRAY_FOR_EACH(extent, action->extents)
+		checksum = crc32_z(
+			crc32_z(checksum, (const Bytef *)&extent->address, sizeof(extent->address)),
+			extent->bytes, extent->size);
+	if (action->extents.count)
+		fprintf(report->stream, ", crc %08lx", checksum);
+	if (action->delay_ns)
+		fprintf(report->stream, ", after %" PRIu64 " ns", action->delay_ns);
+	fputc('\n', report->stream);
+	free(text);
+}
+
+static void list_pointer(FILE *stream, const struct walk *walk, const struct gpu_pointer *pointer)
+{
+	uint8_t line[BYTES_PER_LINE];
+	bool is_listed = pointer->kind != GPU_TARGET_DATA && pointer->kind != GPU_TARGET_SHADER;
+
+	fprintf(stream, "  %s at 0x%" PRIx64 "\n", pointer->name, pointer->target);
+	for (uint64_t at = 0; is_listed && at < MIN(pointer->size, LARGEST_LISTED);
+	     at += sizeof(line)) {
+		size_t count = MIN(sizeof(line), pointer->size - at);
+
+		image_read(&walk->image, pointer->target + at, line, count);
+		fprintf(stream, "    +%04" PRIx64 " ", at);
+		for (size_t i = 0; i < count; i++)
+			fprintf(stream, "%s%02x", i % sizeof(uint32_t) ? "" : " ", line[i]);
+		fputc('\n', stream);
+	}
+}
+
+static void list_jobs(const struct report *report)
+{
+	struct walk walk;
+
+	for (walk_start(&walk, report->recording); walk_next(&walk);) {
+		if (!walk.job_length)
+			continue;
+		fprintf(report->stream, "\nJob %zu:\n", walk.job_number);
+		ARRAY_FOR_EACH(pointer, walk.chain.pointers)
+			list_pointer(report->stream, &walk, pointer);
+		if (!walk.decoded)
+			fprintf(report->stream, "  cannot be decoded: %s\n", walk.problem.text);
+	}
+	walk_free(&walk);
+}
+
+void listing_write(const struct report *report)
+{
+	struct diag ignored;
+
+	report_summary(report);
+	report_ports(report);
+	report_memory(report);
+	ARRAY_FOR_EACH(entry, report->recording->entries) {
+		fprintf(report->stream, "\nActions of %s:\n", entry->name);
+		ARRAY_FOR_EACH(action, entry->actions)
+			list_action(report, action);
+	}
+	list_jobs(report);
+	/* What does not decode is listed as far as it goes. */
+	report_shaders(report, &ignored);
+}

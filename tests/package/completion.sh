@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Bash completion offers options, GPUs, and a container's own names.
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=packaging/completion.bash
+. "$top_srcdir/packaging/completion.bash"
+
+need_command nm
+offers() { # words, of which the last is being typed
+	COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+	(set +eo pipefail && _gpureplay "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" && echo "${COMPREPLY[*]}")
+}
+
+# shellcheck disable=SC2016 # the name must stay as it is
+sed 's/name="infer"/name="in$(touch ran)"/' "$fixtures/v1/echo.xml" | grlink -o echo.gr -
+expect_equal options '--sign --stats --strip --symbol' "$(offers grlink --s)"
+expect_equal GPUs 'mali-g31 mali-g52 mali-g71 v3d-4.2' "$(offers grpatch --to '')"
+expect_equal "after =" 'v3d-4.2' "$(offers grrun --gpu = v)"
+expect_equal ports 'out=' "$(offers grrun echo.gr -O o)"
+# shellcheck disable=SC2016
+expect_equal entries 'in\$\(touch\ ran\) init' "$(offers grrun echo.gr --entry in)"
+[ ! -e ran ] || fail "a name was run as a command"
+expect_equal "a file's place" '' "$(offers grdump ec)"
