@@ -57,6 +57,9 @@ include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/v3d/Makemodule.am
 include tests/demo/Makemodule.am
+include examples/vulkan/Makemodule.am
+include ports/drm/Makemodule.am
+include tests/drm/Makemodule.am
 include ports/linux/Makemodule.am
 include tests/frameworks/Makemodule.am
 include board/Makemodule.am

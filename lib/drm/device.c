@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
-#include "drm/driver.h"
+#include "drm/standin.h"
 #include "gpu/gpu.h"
+#include "model/model.h"
 
 static const struct drm_driver *find_driver(const struct gpu_sku *gpu)
 {
@@ -33,6 +34,11 @@ void drm_device_close(struct drm_device *device)
 	drm_buffers_release(device);
 	device->backend->close(device->backend);
 	free(device);
+}
+
+void drm_device_inject(struct drm_device *device, const struct model_injection *injection)
+{
+	model_inject(((struct drm_standin *)device->backend)->model, injection);
 }
 
 struct drm_identity drm_device_identity(const struct drm_device *device)

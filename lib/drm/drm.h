@@ -12,6 +12,7 @@
 #include "cli/diag.h"
 
 struct gpu_sku;
+struct model_injection;
 struct drm_device;
 struct drm_file;
 
@@ -88,6 +89,8 @@ struct drm_identity {
 struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
 				   struct diag *diag);
 void drm_device_close(struct drm_device *device);
+/* Only for a device on a model. */
+void drm_device_inject(struct drm_device *device, const struct model_injection *injection);
 struct drm_identity drm_device_identity(const struct drm_device *device);
 bool drm_device_run(struct drm_device *device, const struct drm_submission *submission,
 		    struct diag *diag);

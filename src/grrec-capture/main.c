@@ -126,7 +126,8 @@ int main(int argc, char **argv)
 
 	open_closed_streams();
 	options_parse(&options, argc, argv);
-	int status = options.run_only ? run_only(options.command, options.gpu)
+	int status = options.run_only ? run_only(options.command, options.gpu,
+						 options.injects ? &options.injection : NULL)
 				      : tool_finish(make_object(&options, &diag), &diag);
 
 	options_free(&options);

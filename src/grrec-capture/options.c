@@ -16,7 +16,8 @@ enum {
 	OPTION_SKIP,
 	OPTION_ACCEPT_TWICE,
 	OPTION_SAVE_RAW,
-	OPTION_RUN_ONLY
+	OPTION_RUN_ONLY,
+	OPTION_INJECT
 };
 
 static const struct argp_option option_table[] = {
@@ -35,8 +36,27 @@ static const struct argp_option option_table[] = {
 	  "Accept a tensor that is found in several buffers", 0 },
 	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
 	{ "run-only", OPTION_RUN_ONLY, NULL, 0, "Run the program once, and record nothing", 0 },
+	{ "inject", OPTION_INJECT, "FAULT", 0,
+	  "With --run-only, give the model a fault, as grrun does", 0 },
 	{ 0 }
 };
+
+static void parse_injection(const struct argp_state *state, const char *text,
+			    struct options *options)
+{
+	struct diag diag;
+
+	if (options->injects)
+		tool_usage_error(state, "--inject takes one fault; use its count to repeat it");
+	if (!model_injection_parse(text, &options->injection, &diag))
+		tool_usage_error(state, "--inject: %s", diag.text);
+	if (options->injection.kind == MODEL_OUT_OF_PAGES ||
+	    options->injection.kind == MODEL_CLOCK_JUMP)
+		tool_usage_error(state,
+				 "--inject: %s is not a fault of the GPU; only grrun can inject it",
+				 model_fault_name(options->injection.kind));
+	options->injects = true;
+}
 
 static enum source parse_source(const struct argp_state *state, const char *name)
 {
@@ -110,7 +130,9 @@ static void check(const struct argp_state *state, const struct options *options)
 	refuse_if(state,
 		  options->run_only &&
 			  (searches || options->output || options->manifest || options->raw_folder),
-		  "--run-only records nothing, so it goes with no option but --gpu");
+		  "--run-only records nothing, so it goes with no option but --gpu and --inject");
+	refuse_if(state, options->injects && !(options->run_only && options->gpu),
+		  "--inject needs --run-only and --gpu");
 	if (options->run_only)
 		return;
 	refuse_if(state, !options->output, "name the object to write, with -o FILE");
@@ -156,6 +178,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		break;
 	case OPTION_SAVE_RAW:
 		options->raw_folder = argument;
+		break;
+	case OPTION_INJECT:
+		parse_injection(state, argument, options);
 		break;
 	case OPTION_RUN_ONLY:
 		options->run_only = true;

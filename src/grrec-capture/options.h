@@ -4,6 +4,7 @@
 
 #include "cli/alloc.h"
 #include "gpu/gpu.h"
+#include "model/injection.h"
 
 enum source {
 	SOURCE_PROGRAM,
@@ -26,7 +27,8 @@ struct options {
 	const char *output, *manifest, *raw_folder;
 	named_files inputs, outputs;
 	uint64_t warm_up, skip;
-	bool has_warm_up, accept_twice, run_only;
+	bool has_warm_up, accept_twice, run_only, injects;
+	struct model_injection injection;
 };
 
 /* A wrong call ends the program. */

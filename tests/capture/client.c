@@ -6,6 +6,7 @@
  *	client race                many threads do so at once
  *	client churn INPUT OUTPUT  copies, while threads make and free other buffers
  *	client exec OUTPUT         goes on in a new program, in a child, in another folder
+ *	client unlisted INPUT OUTPUT  copies, with jobs that list none of their buffers
  *	client copy INPUT OUTPUT   has the GPU write each 8 bytes of the input, in reverse order
  */
 #include <errno.h>
@@ -20,52 +21,41 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "drm/panfrost/uapi.h"
-#include "gpu/mali/mali.h"
-#include "gpu/memory.h"
-
-#define EXPECT(condition) ((condition) ? (void)0 : fail(__LINE__, #condition))
+#include "cli/bytes.h"
+#include "tests/capture/client.h"
 
 enum {
 	WORDS = 8,
-	LARGEST_WORKGROUP = 256, /* that Mesa lets OpenCL run */
 	THREADS = 4,
 	ROUNDS = 25,
 	INHERITED_NODE = 100
 };
 
-struct buffer {
-	uint32_t handle;
-	uint64_t address;
-	uint64_t *words;
-};
-
 static int node;
+static const struct client_driver *driver;
+static bool lists_buffers = true;
 
-__attribute__((noreturn)) static void fail(int line, const char *condition)
+void fail(const char *file, int line, const char *condition)
 {
-	fprintf(stderr, "client.c:%d: %s is false (%s)\n", line, condition, strerror(errno));
+	fprintf(stderr, "%s:%d: %s is false (%s)\n", file, line, condition, strerror(errno));
 	exit(EXIT_FAILURE);
 }
 
-static int call(uint32_t request, void *argument)
+int call(uint32_t request, void *argument)
 {
 	return ioctl(node, request, argument) ? errno : 0;
 }
 
-static struct buffer make_buffer(void)
+struct buffer make_buffer(void)
 {
-	struct panfrost_create create = { .size = GPU_PAGE_SIZE, .flags = PANFROST_NO_EXECUTE };
+	struct buffer buffer = driver->create();
+	struct drm_locate locate = { .handle = buffer.handle };
 
-	EXPECT(!call(PANFROST_CREATE, &create));
-	struct drm_locate locate = { .handle = create.handle };
-
-	EXPECT(!call(PANFROST_MMAP_OFFSET, &locate));
-	uint64_t *words = mmap(NULL, create.size, PROT_READ | PROT_WRITE, MAP_SHARED, node,
-			       (off_t)locate.offset);
-
-	EXPECT(words != MAP_FAILED && all_zero((uint8_t *)words, create.size));
-	return (struct buffer){ create.handle, create.address, words };
+	EXPECT(!call(driver->mmap_offset, &locate));
+	buffer.words = mmap(NULL, GPU_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, node,
+			    (off_t)locate.offset);
+	EXPECT(buffer.words != MAP_FAILED && all_zero((uint8_t *)buffer.words, GPU_PAGE_SIZE));
+	return buffer;
 }
 
 static void free_buffer(struct buffer buffer)
@@ -76,22 +66,12 @@ static void free_buffer(struct buffer buffer)
 
 static void write_value(struct buffer target, size_t word, uint64_t value, uint32_t done_sync)
 {
-	struct buffer job = make_buffer();
-	uint8_t *descriptor = (uint8_t *)job.words;
-	uint32_t handles[] = { job.handle, target.handle, job.handle };
+	struct buffer job = make_buffer(), other = lists_buffers ? target : make_buffer();
+	uint32_t first = lists_buffers ? job.handle : other.handle;
 
-	gpu_field_set(descriptor, MALI_JOB_IS_64_BIT, 1);
-	gpu_field_set(descriptor, MALI_JOB_TYPE, MALI_JOB_KIND_WRITE_VALUE);
-	gpu_field_set(descriptor, MALI_JOB_INDEX, 1);
-	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_ADDRESS,
-		      target.address + word * sizeof(value));
-	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_TYPE, MALI_WRITE_VALUE_IMMEDIATE_64);
-	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_IMMEDIATE, value);
-	EXPECT(!call(PANFROST_SUBMIT, &(struct panfrost_submit){ .head = job.address,
-								 .done_sync = done_sync,
-								 .buffers = (uintptr_t)handles,
-								 .buffer_count = 3 }));
-	EXPECT(!call(PANFROST_WAIT, &(struct drm_buffer_wait){ target.handle, 0, INT64_MAX }));
+	driver->write(job, target.address + word * sizeof(value), value,
+		      (uint32_t[LISTED]){ first, other.handle, first }, done_sync);
+	EXPECT(!call(driver->wait, &(struct drm_buffer_wait){ target.handle, 0, INT64_MAX }));
 	free_buffer(job);
 }
 
@@ -107,22 +87,12 @@ static void check_bad_calls(struct buffer buffer)
 {
 	uint32_t unknown = buffer.handle + 1;
 
-	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL);
-	EXPECT(call(PANFROST_CREATE,
-		    &(struct panfrost_create){ .size = 1, .flags = PANFROST_HEAP }) == EINVAL);
-	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ .size = UINT32_MAX }) == ENOSPC);
-	EXPECT(call(PANFROST_CREATE, NULL) == EFAULT);
-	EXPECT(call(PANFROST_GET_PARAMETER,
-		    &(struct drm_parameter){ .parameter = PANFROST_PARAMETER_COUNT }) == EINVAL);
-	EXPECT(call(PANFROST_GET_ADDRESS, &(struct drm_locate){ .handle = unknown }) == ENOENT);
+	EXPECT(call(driver->create_request, NULL) == EFAULT);
+	EXPECT(call(driver->mmap_offset, &(struct drm_locate){ .handle = unknown }) == ENOENT);
 	EXPECT(call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = unknown }) == EINVAL);
 	EXPECT(call(DRM_CALL_IN(DRM_FIRST_DRIVER_CALL - 1, int), &unknown) == EINVAL);
-	struct panfrost_submit submit = { .head = buffer.address, .buffers = 1, .buffer_count = 1 };
-
-	EXPECT(call(PANFROST_SUBMIT, &submit) == EFAULT);
-	submit.buffers = (uintptr_t)&unknown;
-	EXPECT(call(PANFROST_SUBMIT, &submit) == ENOENT);
 	EXPECT(mmap(NULL, GPU_PAGE_SIZE, PROT_READ, MAP_SHARED, node, 0) == MAP_FAILED);
+	driver->check_calls(buffer, unknown);
 }
 
 static void check_syncs(struct buffer buffer)
@@ -164,8 +134,8 @@ static void check_fork(void)
 	int status;
 
 	for (int round = 0; round < ROUNDS; round++)
-		EXPECT(child ? call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL
-			     : !call(PANFROST_GET_PARAMETER, &(struct drm_parameter){ 0 }));
+		EXPECT(call(driver->get_parameter, &(struct drm_parameter){ .pad = child != 0 }) ==
+		       (child ? EINVAL : 0));
 	if (!child)
 		_exit(EXIT_SUCCESS);
 	EXPECT(wait(&status) == child && !status);
@@ -174,11 +144,9 @@ static void check_fork(void)
 static void check_calls(void)
 {
 	struct buffer buffer = make_buffer();
-	struct drm_parameter workgroup = { .parameter = PANFROST_MAX_WORKGROUP_SIZE };
 	struct stat status;
 
 	EXPECT(!fstat(node, &status) && S_ISCHR(status.st_mode));
-	EXPECT(!call(PANFROST_GET_PARAMETER, &workgroup) && workgroup.value == LARGEST_WORKGROUP);
 	check_bad_calls(buffer);
 	check_syncs(buffer);
 	check_closed_descriptors();
@@ -272,6 +240,14 @@ static void copy_amid_churn(const char *input, const char *output)
 		EXPECT(!pthread_join(threads[i], NULL));
 }
 
+static const struct client_driver *find_driver(void)
+{
+	char name[sizeof("panfrost")] = "";
+
+	EXPECT(!call(DRM_GET_VERSION, &(struct drm_version){ .name = { sizeof(name) - 1, name } }));
+	return strcmp(name, "v3d") != 0 ? &panfrost_calls : &v3d_calls;
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
@@ -279,6 +255,8 @@ int main(int argc, char **argv)
 	node = strcmp(mode, "inherited") != 0 ? open("/dev/dri/renderD128", O_RDWR)
 					      : INHERITED_NODE;
 	EXPECT(node >= 0);
+	driver = find_driver();
+	lists_buffers = strcmp(mode, "unlisted") != 0;
 	if (!strcmp(mode, "calls"))
 		check_calls();
 	else if (!strcmp(mode, "race"))
@@ -291,9 +269,9 @@ int main(int argc, char **argv)
 		copy("../in.bin", argv[2]);
 	else if (!strcmp(mode, "churn") && argc == 4)
 		copy_amid_churn(argv[2], argv[3]);
-	else if (!strcmp(mode, "copy") && argc == 4)
+	else if ((!strcmp(mode, "copy") || !lists_buffers) && argc == 4)
 		copy(argv[2], argv[3]);
 	else
-		fail(__LINE__, "the arguments are known");
+		fail(__FILE__, __LINE__, "the arguments are known");
 	return EXIT_SUCCESS;
 }

@@ -10,7 +10,7 @@ expect_recorded read-into-mapping 64
 expect_recorded unsteady 64
 
 expect_refused crash 'scenario: crashed, with signal 11'
-expect_refused fault 'scenario: job 1 failed: TRANSLATION_FAULT.*0x4'
+expect_refused fault 'scenario: job 1 failed: (TRANSLATION_FAULT|PT_INVALID).*0x4'
 expect_failure 1 'job 1 failed' run_only scenario fault in.bin out.bin
 expect_refused idle 'never used the GPU: it opened the render node, but submitted no job'
 LIBGL_DRIVERS_PATH=$scratch expect_refused plain 'never used the GPU.*scripts/mesa'
@@ -41,5 +41,6 @@ rm x.gro
 expect_quiet run_only grrec-capture --in x=in.bin --out y=out.bin -o x.gro -- \
 	scenario copy in.bin out.bin
 expect_replays copy 64
-expect_failure 1 'job 1 failed: its descriptor at 0x.* has the status' \
+# A V3D job leaves no status, so there only the outer one knows.
+[ "$gpu" = v3d-4.2 ] || expect_failure 1 'job 1 failed: its descriptor at 0x.* has the status' \
 	run_only grrec-capture -o x.gro -- scenario fault in.bin out.bin

@@ -5,6 +5,9 @@
 
 grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o net.gro
 check_port
+for fault in hang:at=4 cores-offline; do
+	expect_recovery "$fault" '\[job-fault\]'
+done
 
 # Without its relocations the job faults, every time, and no output appears.
 sed '/<relocation /d' net.xml | grlink -O0 -o lying.gr -

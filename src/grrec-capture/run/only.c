@@ -4,7 +4,8 @@
 #include "cli/tool.h"
 #include "src/grrec-capture/run/run.h"
 
-int run_only(char *const *command, const struct gpu_sku *model)
+int run_only(char *const *command, const struct gpu_sku *model,
+	     const struct model_injection *injection)
 {
 	struct diag diag;
 	struct folder folder;
@@ -19,6 +20,8 @@ int run_only(char *const *command, const struct gpu_sku *model)
 
 	if (!run.device)
 		return tool_finish(false, &diag);
+	if (injection)
+		drm_device_inject(run.device, injection);
 	struct drm_identity identity = drm_device_identity(run.device);
 	bool ok = folder_open(&folder, &identity, false, &diag) && run_program(&run, &diag);
 

@@ -60,7 +60,8 @@ bool run_check(const struct run *run, struct diag *diag);
 void run_explain_no_jobs(const struct run *run, struct diag *diag);
 
 /* Returns the status to exit with: the program's own, unless it crashed or a job failed. */
-int run_only(char *const *command, const struct gpu_sku *model);
+int run_only(char *const *command, const struct gpu_sku *model,
+	     const struct model_injection *injection);
 
 /* spawn.c. `input` takes the place of the first stream. */
 bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag);
