@@ -12,7 +12,6 @@ static void number_words(void)
 		AT(RIG_DATA + 4 * i) = i;
 }
 
-/* Each load is made twice, since the second finds its pages cached and goes the quick way. */
 START_TEST(vectors_wrap_within_16_bytes)
 {
 	const uint32_t start = (GPU_PAGE_SIZE - 128) / 4;
@@ -56,6 +55,13 @@ START_TEST(lanes_that_are_off_touch_nothing)
 	EXPECT_ROW(0, lane < 3 ? 4 * lane + 1 : 0);
 	EXPECT_ROW(1, lane < 3 ? 4 * lane + 1 : 0);
 	EXPECT_ROW(2, lane < 3 ? 0 : 9);
+}
+END_TEST
+
+START_TEST(a_lookup_per_quad_brings_in_the_neighbours)
+{
+	RUN("eidx r0\nxor.pushz -, r0, 6\nnop; mov tmud, 9\nnop; mov.ifa tmuau, rf30", 0xffffff7f);
+	EXPECT_ROW(0, lane / 4 == 1 ? 9 : 0);
 }
 END_TEST
 
@@ -126,6 +132,7 @@ void add_memory_tests(TCase *tests)
 	tcase_add_test(tests, vectors_wrap_within_16_bytes);
 	tcase_add_test(tests, narrow_types_are_extended);
 	tcase_add_test(tests, lanes_that_are_off_touch_nothing);
+	tcase_add_test(tests, a_lookup_per_quad_brings_in_the_neighbours);
 	tcase_add_test(tests, atomics_go_lane_by_lane);
 	tcase_add_test(tests, a_refused_access_names_its_address);
 	tcase_add_test(tests, misuse_of_the_queues_faults);

@@ -1,7 +1,7 @@
 /* The edges of lookups in textures. mesa.sh holds tiling, formats and filtering to llvmpipe. */
 #include "tests/qpu/rig.h"
 
-#define FETCH "eidx r0; wrtmuc\nsub tmusf, r0, 2; wrtmuc\nnop; ldtmu.r1\nout r1\n"
+#define FETCH "eidx r0; wrtmuc\nsub r1, r0, 2\nnop; mov tmusf, r1; wrtmuc\nnop; ldtmu.r1\nout r1\n"
 
 enum {
 	TEXELS = RIG_DATA + 0x100,

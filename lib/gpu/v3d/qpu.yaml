@@ -91,6 +91,7 @@ descriptors:
 
 constants:
   LANES: 16
+  QUAD: 4
   REGISTERS: 64 # with two threads; with four, each has half
   THREADS: 4
   BRANCH_SIGN: 2 # in MARK

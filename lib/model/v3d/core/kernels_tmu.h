@@ -53,13 +53,13 @@ KERNEL(give_data)
 	return qpu_next(thread, step);
 }
 
-/* False unless every lane's bytes are aligned, and in a page that has been read before. */
+/* False unless every lane's bytes are aligned, and may be read. */
 HELPER bool find_bytes(struct qpu_thread *thread, const struct qpu_step *step, uint32_t size,
 		       const uint8_t **from)
 {
 	static const uint8_t nothing[sizeof(quad)];
 	const uint32_t *addresses = qpu_row_at(thread, step->a)->lanes;
-	const struct qpu_memory *memory = thread->memory;
+	struct qpu_memory *memory = thread->memory;
 	words misaligned = splat(0);
 	struct qpu_row active;
 
@@ -72,6 +72,8 @@ HELPER bool find_bytes(struct qpu_thread *thread, const struct qpu_step *step, u
 		from[lane] = active.lanes[lane]
 				     ? qpu_cached(memory, addresses[lane], V3D_ACCESS_READ)
 				     : nothing;
+		if (__builtin_expect(!from[lane], 0))
+			from[lane] = qpu_translate(memory, addresses[lane], V3D_ACCESS_READ);
 		if (!from[lane])
 			return false;
 	}
@@ -123,6 +125,8 @@ load_quickly(struct qpu_thread *thread, const struct qpu_step *step, uint8_t con
 	const uint8_t *from[QPU_LANES];
 
 	if (gpu_field_get(&config, QPU_GENERAL_OPERATION) != QPU_OPERATION_PLAIN ||
+	    (!gpu_field_get(&config, QPU_GENERAL_PER_LANE) &&
+	     qpu_row_at(thread, step->c) != &thread->rows[ROW_TRUE]) ||
 	    thread->tmu.data_count || !qpu_tmu_has_room(thread, TMU_MOST_DATA) ||
 	    (type != QPU_TYPE_U32 && type != QPU_TYPE_VEC4) ||
 	    !find_bytes(thread, step, type == QPU_TYPE_U32 ? QPU_WORD : sizeof(quad), from))

@@ -7,7 +7,6 @@
 enum {
 	NO_TARGET = QPU_MAGIC + QPU_TARGET_NONE,
 	SECOND_STREAM = QPU_MAGIC + QPU_TARGET_UNIFA,
-	QUAD = 4,
 	UPDATES_OF_A_TEST = QPU_FLAGS_ANDN - QPU_FLAGS_ANDZ
 };
 
@@ -178,7 +177,7 @@ static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
 
 	for (unsigned i = 0; i < unit->operation->form->source_count; i++)
 		if (unit->operation->sources[i] >= QPU_SOURCE_A)
-			group = QUAD;
+			group = QPU_QUAD;
 	if (distance >= 2 * QPU_LANES)
 		pair->lowering->problem = "a rotation by this code";
 	EMIT(pair->lowering, pair->lowering->kernels->rotate, .out = out, .a = unit->result,

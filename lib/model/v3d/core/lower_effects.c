@@ -9,10 +9,6 @@ enum {
 	TEXTURE_NS = 1024
 };
 
-enum {
-	QUAD = 4
-};
-
 static uint64_t time_of(const struct qpu_lowering *lowering, qpu_kernel *kernel)
 {
 	if (kernel == qpu_tmu_fetch || kernel == qpu_tmu_sample || kernel == qpu_tmu_sample_level)
@@ -187,7 +183,7 @@ void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned ro
 		write_row(lowering, target, row, condition);
 	} else if (special == QPU_TARGET_R5 || special == QPU_TARGET_R5REP) {
 		EMIT(lowering, lowering->kernels->broadcast, .out = spare, .a = row,
-		     .value = special == QPU_TARGET_R5 ? QUAD : QPU_LANES);
+		     .value = special == QPU_TARGET_R5 ? QPU_QUAD : QPU_LANES);
 		write_row(lowering, ROW_R5, spare, condition);
 	} else if (special >= QPU_TARGET_RECIP && special <= QPU_TARGET_RSQRT2) {
 		qpu_lower_function(lowering, functions[special - QPU_TARGET_RECIP],

@@ -151,6 +151,19 @@ static void transfer(const struct qpu_thread *thread, struct element element, un
 	}
 }
 
+/* Unless a lookup is per lane, one lane that meets its condition brings in its group of four. */
+static bool takes_part(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config,
+		       unsigned lane)
+{
+	bool on = false;
+
+	if (gpu_field_get(&config, QPU_GENERAL_PER_LANE))
+		return qpu_tmu_lane_is_on(thread, step, lane);
+	for (unsigned i = 0; i < QPU_QUAD; i++)
+		on = on || qpu_tmu_lane_is_on(thread, step, lane - lane % QPU_QUAD + i);
+	return on && thread->rows[ROW_DISPATCHED].lanes[lane];
+}
+
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
 {
 	unsigned operation = (unsigned)gpu_field_get(&config, QPU_GENERAL_OPERATION);
@@ -175,7 +188,7 @@ bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uin
 			qpu_row_at(thread, step->a)->lanes[lane] & -(uint32_t)element.size;
 		uint8_t *bytes;
 
-		if (!qpu_tmu_lane_is_on(thread, step, lane))
+		if (!takes_part(thread, step, config, lane))
 			continue;
 		bytes = qpu_bytes(thread->memory, address,
 				  is_atomic || given ? V3D_ACCESS_WRITE : V3D_ACCESS_READ);

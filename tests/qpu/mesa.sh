@@ -1,0 +1,32 @@
+#!/bin/bash
+# What stock Mesa compiles gives llvmpipe's results on the V3D model, and is listed as Mesa lists it.
+# shellcheck source=tests/examples/common.bash
+. "${top_srcdir:?}/tests/examples/common.bash"
+PATH=$top_builddir/tests/conformance:$top_builddir/tests/qpu:$PATH
+
+readonly count=40
+drivers=$("$top_srcdir/scripts/mesa" --no-build) || skip "Mesa's V3D driver is not built; run scripts/mesa"
+
+on_model() {
+	env -u LIBGL_ALWAYS_SOFTWARE -u GALLIUM_DRIVER LIBGL_DRIVERS_PATH="$drivers" \
+		grrec-capture --gpu v3d-4.2 --run-only -- "$@"
+}
+
+export GALLIVM_PERF=nopt
+sampling >expected
+on_model sampling >actual
+diff expected actual || fail "these textures differ from llvmpipe's"
+
+shaderrun 0 "$count" expected
+V3D_DEBUG=qpu on_model shaderrun --verbose 0 "$count" actual 2>log || fail "$(tail -n 1 log)"
+expect_match 'running on V3D 4.2' log
+shadercmp expected actual >report || true
+expect_match "^3[0-9] of $count shaders agree|^$count of" report
+awk -f "$top_srcdir/tests/qpu/miscompiled.awk" log | cut -d' ' -f1 >excused
+! sed -n 's/^seed \([0-9]*\):.*/\1/p' report | grep -Fxvf excused || fail "$(cat report)"
+
+# Mesa adds the value of each uniform in brackets.
+grep -E '^0x[0-9a-f]{16} ' log | sort -u -k1,1 >listing
+[ "$(wc -l <listing)" -gt 5000 ] || fail "Mesa listed too little"
+cut -d' ' -f1 listing | qpuas --list - - | tr -d ' ' >ours
+cut -d' ' -f2- listing | sed 's/ (.*//' | tr -d ' ' | diff - ours || fail "the listings differ"
