@@ -30,7 +30,9 @@ include lib/cli/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/gpu/mali/isa.am
 include lib/gpu/mali/retarget.am
+include lib/gpu/v3d/qpu.am
 include lib/model/mali/executor.am
+include lib/model/v3d/executor.am
 include lib/gr/Makemodule.am
 include lib/model/Makemodule.am
 include lib/recording/Makemodule.am
@@ -55,6 +57,7 @@ include tests/capture/Makemodule.am
 include tests/conformance/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
+include tests/qpu/Makemodule.am
 include tests/v3d/Makemodule.am
 include tests/demo/Makemodule.am
 include examples/vulkan/Makemodule.am
