@@ -84,3 +84,13 @@ bool text_ends_with(const char *text, const char *ending)
 
 	return length >= ending_length && !strcasecmp(text + length - ending_length, ending);
 }
+
+size_t text_count_lines(const char *text, size_t size)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < size; i++)
+		count += text[i] == '\n' ||
+			 (text[i] == '\r' && (i + 1 == size || text[i + 1] != '\n'));
+	return count;
+}

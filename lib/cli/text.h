@@ -15,6 +15,8 @@ bool text_is_printable(const char *text);
 char *text_printable(const char *text);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
+/* Those that are ended, by LF, CRLF or CR. */
+size_t text_count_lines(const char *text, size_t size);
 /* Ignores letter case. */
 bool text_ends_with(const char *text, const char *ending);
 

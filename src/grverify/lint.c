@@ -38,6 +38,7 @@ struct linter {
 	uint64_t steps;
 	size_t findings;
 	bool missed; /* the decoder asked for bytes that are not mapped */
+	uint64_t missed_address;
 };
 
 static bool read_counted(void *context, uint64_t address, void *bytes, size_t size)
@@ -46,7 +47,10 @@ static bool read_counted(void *context, uint64_t address, void *bytes, size_t si
 	bool mapped = linter->image.read(linter->image.context, address, bytes, size);
 
 	linter->steps += 1 + size / BYTES_PER_STEP;
-	linter->missed = linter->missed || !mapped;
+	if (!mapped && !linter->missed) {
+		linter->missed = true;
+		linter->missed_address = address;
+	}
 	return mapped;
 }
 
@@ -219,12 +223,13 @@ static bool is_always_followed(const struct gpu_job *job, const struct gpu_point
 				 pointer->place - descriptor->target < descriptor->size);
 }
 
-/* True if some pointer is not mapped. */
+/* True if it finds a pointer that would have stopped the decoder. */
 static bool check_job(struct linter *linter, const struct gpu_pointer *pointers, size_t count)
 {
 	const struct gpu_job *job = &linter->walk.chain.jobs.items[pointers->job];
 	bool unmapped = false;
 
+	linter->steps += job->stream ? GPU_PAGE_SIZE / BYTES_PER_STEP : 0;
 	for (const struct gpu_pointer *pointer = pointers;
 	     pointer < pointers + count && !is_spent(linter); pointer++) {
 		/* Descriptors state the most uniforms that a shader may read, not what is there. */
@@ -236,7 +241,8 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 								 pointer, "is not mapped");
 
 			problem.fatal = is_always_followed(job, pointers, pointer);
-			unmapped = unmapped || problem.fatal;
+			unmapped = unmapped || problem.fatal ||
+				   pointer->target == linter->missed_address;
 			report(linter, &problem);
 		} else if (pointer->kind == GPU_TARGET_SHADER) {
 			check_shader(linter, pointer);

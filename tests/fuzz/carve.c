@@ -9,13 +9,15 @@
 #include "recording/lower.h"
 #include "recording/sequence.h"
 #include "recording/walk.h"
+#include "tests/fuzz/fuzz.h"
 
 static bool write_shader(const struct walk *walk, const struct gpu_shader *shader, const char *path,
 			 struct diag *diag)
 {
+	uint64_t flags = gpu_job_entry(walk->chain.jobs.items) % FUZZ_ENTRY_FLAGS;
 	byte_array input = { 0 };
 
-	ARRAY_PUSH(input, (uint8_t)walk->recording->sku->family->number);
+	ARRAY_PUSH(input, (uint8_t)(walk->recording->sku->family->number + flags * FUZZ_FAMILIES));
 	image_read(&walk->image, shader->start, bytes_extend(&input, shader->size), shader->size);
 	bool ok = file_write(path, input.items, input.count, diag);
 
@@ -36,9 +38,9 @@ static bool write_job(const struct walk *walk, const struct gpu_shader *shader, 
 	struct action *upload = entry_add_upload(entry, 0);
 
 	ranges_add(&used, shader->start, shader->size);
-	ranges_add(&used, walk->chain.jobs.items[0].stream, shader->stream_size);
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
 		ranges_add(&used, pointer->target, pointer->size);
+	ranges_add(&used, walk->chain.jobs.items[0].stream, shader->stream_size);
 	ranges_merge(&used);
 	ARRAY_FOR_EACH(range, used.list)
 		image_to_upload(&walk->image, range->start, range->end - range->start, upload);

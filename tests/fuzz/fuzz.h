@@ -13,6 +13,12 @@ enum fuzz_depth {
 	FUZZ_DEPTHS
 };
 
+/* For the first byte of an input to the shader target. */
+enum {
+	FUZZ_FAMILIES = 32,
+	FUZZ_ENTRY_FLAGS = 8
+};
+
 struct fuzz_target {
 	const char *name;
 	enum fuzz_depth (*run)(const uint8_t *data, size_t size);

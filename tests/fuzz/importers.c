@@ -76,16 +76,24 @@ const struct fuzz_target fuzz_kbase = { "kbase", run_kbase, mutate_folder };
 
 static enum fuzz_depth run_ftrace(const uint8_t *data, size_t size)
 {
-	static const char *const names[] = { FTRACE_LOG, "mem_csd_0001.elf", NULL };
+	static const char *const names[] = { FTRACE_LOG, "mem_a.elf", "mem_b_0x00040000.bin",
+					     "manifest.yaml", NULL };
+	char *path = xasprintf("%s/manifest.yaml", fuzz_folder());
 	struct recording recording;
+	struct manifest manifest;
 	struct diag diag;
 
 	write_folder(names, data, size);
-	return ftrace_import(fuzz_folder(), NULL, &recording, &diag) ? use(&recording, true)
-								     : FUZZ_REFUSED;
+	bool described = manifest_read(path, &manifest, &diag);
+	bool imported =
+		ftrace_import(fuzz_folder(), described ? &manifest : NULL, &recording, &diag);
+
+	manifest_free(&manifest);
+	free(path);
+	return imported ? use(&recording, true) : FUZZ_REFUSED;
 }
 
-const struct fuzz_target fuzz_ftrace = { "ftrace", run_ftrace, mutate_folder };
+const struct fuzz_target fuzz_ftrace = { "v3d-ftrace", run_ftrace, mutate_folder };
 
 /* An input is a header and then the stream's contents, since zlib would refuse most changes. */
 static void write_raw(const uint8_t *data, size_t size)

@@ -95,7 +95,7 @@ static void change_operand(struct mutator *mutator, struct action *action,
 		value = below(mutator, value);
 	} else if (operand->offset == offsetof(struct action, address) ||
 		   operand->offset == offsetof(struct action, source)) {
-		value = any_address(mutator);
+		value = any_address(mutator) & operand_limit(operand);
 	} else {
 		value = any_number(mutator, operand_get(action, operand)) & operand_limit(operand);
 	}
@@ -153,8 +153,7 @@ static void add_action(struct mutator *mutator)
 						   : (enum gr_opcode)below(mutator, GR_OP_COUNT) };
 	uint8_t bytes[LARGEST_NEW_UPLOAD];
 
-	for (const struct operand *operand = opcodes[action.opcode].operands; operand->name;
-	     operand++) {
+	OPERANDS_FOR_EACH(operand, &mutator->recording, action.opcode) {
 		operand_set(&action, operand, operand->fallback);
 		if (!operand->optional || !below(mutator, 8))
 			change_operand(mutator, &action, operand);
@@ -176,11 +175,14 @@ static void change_action(struct mutator *mutator)
 
 	if (!action)
 		return;
-	while (opcodes[action->opcode].operands[count].name)
+	struct opcode room;
+	const struct operand *operands =
+		opcode_operands(&mutator->recording, action->opcode, &room);
+
+	while (operands[count].name)
 		count++;
 	if (count && below(mutator, 16))
-		change_operand(mutator, action,
-			       &opcodes[action->opcode].operands[below(mutator, count)]);
+		change_operand(mutator, action, &operands[below(mutator, count)]);
 	else
 		action->delay_ns = any_number(mutator, action->delay_ns);
 }

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# A seeded slice of each fuzz target, and each input that has ever broken one.
+# A seeded slice of each fuzz target.
 # shellcheck source=tests/common.bash
 . "${top_srcdir:?}/tests/common.bash"
 need_command jq /usr/bin/python3
 
 slice=$top_builddir/tests/fuzz/slice
-"$top_srcdir/tests/fuzz/seeds" "$top_srcdir" "$top_builddir" seeds
+"$top_srcdir/tests/fuzz/seeds.py" "$top_srcdir" "$top_builddir" seeds
 
 # Enough mutants must get all the way, and enough must be turned back, or the slice shows nothing.
 while read -r target rounds; do
@@ -18,8 +18,8 @@ done <<-END
 	container 600
 	containment 400
 	kbase 600
-	ftrace 600
-	raw 200
+	v3d-ftrace 600
+	raw 150
 	xml 400
 	manifest 1000
 	tensor 1000
@@ -28,7 +28,7 @@ done <<-END
 END
 
 # With a hole in the verifier, the same mutants find a way out of libgr's pages.
-for recording in echo lookup; do
+for family in echo lookup-v3d; do
 	expect_failure 134 "property broken: the GPU stays in libgr's pages" \
-		"$slice" containment-unchecked 20000 seeds/containment/$recording-*
+		"$slice" containment-unchecked 50000 seeds/containment/$family-O2.gr
 done

@@ -21,9 +21,9 @@ const struct fuzz_target *fuzz_find(const char *name)
 {
 	static const struct fuzz_target *const targets[] = {
 		&fuzz_container, &fuzz_containment, &fuzz_containment_unchecked,
-		&fuzz_kbase,     &fuzz_raw,         &fuzz_xml,
-		&fuzz_manifest,  &fuzz_tensor,      &fuzz_key,
-		&fuzz_shader,    &fuzz_ftrace
+		&fuzz_kbase,     &fuzz_ftrace,      &fuzz_raw,
+		&fuzz_xml,       &fuzz_manifest,    &fuzz_tensor,
+		&fuzz_key,       &fuzz_shader
 	};
 
 	for (size_t i = 0; i < COUNT_OF(targets); i++)

@@ -4,10 +4,11 @@
 . "${top_srcdir:?}/tests/core/core.bash"
 need_command /usr/bin/python3
 
+# shellcheck disable=SC2034 # for the scripts that source this
 echo=$fixtures/v1/echo.xml
 
 craft() { # name...
-	"$top_srcdir/tests/gate/craft" "$fixtures/v1/echo.gr" "$@"
+	"$top_srcdir/tests/gate/craft.py" "$fixtures/v1/echo.gr" "$@"
 }
 
 # Leaves job.xml: one real compute job, with no ports. Sets $job and $shader to their addresses.

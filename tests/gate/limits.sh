@@ -38,7 +38,9 @@ read_as_its_kind() { # pattern, file
 		refuses "$1" grlink -m "$2" -o out "$echo"
 		refuses "$1" grrec-capture -m "$2" --from raw . -o out
 		;;
-	*.npy | *.bin) refuses "$1" grrun "$good" -i "in=$2" ;;
+	*.npy | *.bin | *.pgm) refuses "$1" grrun "$good" -i "in=$2" ;;
+	*.labels) refuses "$1" grrun "$good" -i in=in.bin --labels "$2" ;;
+	*.checkpoint) refuses "$1" grrun "$good" -i in=in.bin --restore "$2" ;;
 	*.pem)
 		refuses "$1" grverify --key "$2" "$good"
 		refuses "$1" grrun --key "$2" "$good" -i in=in.bin
@@ -87,6 +89,9 @@ cat >cases <<-'END'
 	regions.kbase limit of 1048576 regions
 	ranges.kbase over the limit on ports
 	pointers.kbase limit of 1048576 pointers
+	log-size.v3d-ftrace ftrace.txt: .*limit of 1.0 GiB
+	lines.v3d-ftrace limit of 4194304 lines
+	dump-size.v3d-ftrace mem_a.elf: .*limit of 4.0 GiB
 	size.raw limit of 16.0 GiB
 	values.raw limit of 17179869184 bytes of tensors
 	pages.raw limit of 1048576 pages
@@ -96,6 +101,9 @@ cat >cases <<-'END'
 	size.npy it holds 3221225472 bytes
 	header.npy header is longer than the limit of 64.0 KiB
 	size.bin it holds 4294967296 bytes
+	size.pgm from 1 to 134217728 pixels
+	size.labels limit of 64.0 MiB
+	size.checkpoint limit of 16.0 GiB
 	size.pem limit of 64.0 KiB
 END
 mapfile -t names < <(cut -d ' ' -f 1 cases)

@@ -68,6 +68,15 @@ expect_findings 'warning shader-invalid' case.xml
 sed "/<run-job/{p; s|^|<upload><bytes address=\"$shader\">ffffffffffffffffffffffffffffffff</bytes></upload><fill address=\"$job\" size=\"16\"/>|}" job.xml |
 	refused shader-invalid "clause at $shader"
 
+# V3D has no descriptors and no execute bit, but the same decoder's calls.
+v3d=$top_srcdir/tests/v3d/lookup.xml
+head -c 512 /dev/zero >in.bin
+expect_findings '' "$v3d"
+with_bytes "$v3d" 0x20008 ffffffffffffffff | refused shader-invalid 'instruction at 0x20008'
+# After the thread's end, nothing is code.
+with_bytes "$v3d" 0x200c8 ffffffffffffffff >case.xml
+expect_findings '' case.xml
+
 # Copies that would make gigabytes of pages stop the lint rules, which say so.
 {
 	echo '<recording gpu="mali-g52"><map address="0" size="0x80000000" access="rw"/><entry name="init">'
@@ -79,6 +88,7 @@ expect_findings 'warning unchecked' doubling.xml
 
 # What the tools make of real programs and real traces draws no finding at all.
 grrec-capture --from raw "$top_srcdir/examples/traces/train" -o train.gro
+grrec-capture --from raw "$top_srcdir/examples/traces/classify-v3d" -o v3d.gro
 [ ! -d "$traces" ] || grrec-capture --from kbase "$traces/mnist" -o mnist.gro
 for object in *.gro; do
 	grlink -O0 -o plain.gr "$object"

@@ -285,8 +285,7 @@ static bool read_line(struct reader *reader, char *line, bool ended, struct diag
 	if (event.time_ns < reader->last_ns)
 		return diag_fail(diag, "time runs backwards here, as if two traces were joined; "
 				       "import each from a folder of its own");
-	if (++reader->seen > LIMIT_TRACE_LINES)
-		return diag_fail(diag, "more events than the limit of %d", LIMIT_TRACE_LINES);
+	reader->seen++;
 	reader->last_ns = event.time_ns;
 	if (event.kind != FTRACE_NOTE)
 		ARRAY_PUSH(reader->trace->events, event);
@@ -299,6 +298,10 @@ static bool read_lines(struct ftrace *trace, byte_array *text, struct diag *diag
 	struct reader reader = { .trace = trace };
 	char *next = (char *)text->items, *end = next + text->count;
 
+	if (text_count_lines(next, text->count) > LIMIT_TRACE_LINES)
+		return diag_fail(diag,
+				 "%s:%d: more than the limit of %d lines; trace a shorter run",
+				 trace->path, LIMIT_TRACE_LINES + 1, LIMIT_TRACE_LINES);
 	for (unsigned number = 1; next < end; number++) {
 		char *line = next, *stop = line + strcspn(line, "\r\n");
 		bool ended = *stop;

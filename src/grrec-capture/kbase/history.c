@@ -87,16 +87,6 @@ static size_t cut_line(char *text, const char *end, char **next)
 	return (size_t)(stop - text);
 }
 
-static size_t count_lines(const byte_array *text)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < text->count; i++)
-		count += text->items[i] == '\n' ||
-			 (text->items[i] == '\r' && text->items[i + 1] != '\n');
-	return count;
-}
-
 bool kbase_parse_history(struct kbase_trace *trace, byte_array *text, struct diag *diag)
 {
 	static const char mark[] = "\xef\xbb\xbf";
@@ -105,7 +95,7 @@ bool kbase_parse_history(struct kbase_trace *trace, byte_array *text, struct dia
 	struct widths widths = { 0 };
 	char *next = (char *)text->items;
 
-	if (count_lines(text) > LIMIT_TRACE_LINES)
+	if (text_count_lines((char *)text->items, text->count) > LIMIT_TRACE_LINES)
 		return diag_fail(diag,
 				 "%s:%d: more than the limit of %d lines; record a shorter run",
 				 path, LIMIT_TRACE_LINES + 1, LIMIT_TRACE_LINES);

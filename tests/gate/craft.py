@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Usage: craft CONTAINER NAME...
+"""Usage: craft.py CONTAINER NAME...
 
 Writes, under each NAME, an input that no tool would write: a damaged copy of CONTAINER, or a file
 or folder just past one limit. Large ones are sparse where they can be.
@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "fuzz"))
-import traces
-from traces import numbers
+import tiny_traces as traces
+from tiny_traces import numbers
 
 GIB = 1 << 30
 ELF_HEADER, SECTION_HEADER = struct.Struct("<16sHHIQQQIHHHHHH"), struct.Struct("<IIQQQQIIQQ")
@@ -96,6 +96,10 @@ def kbase(**changed: File) -> dict[str, File]:
     return {**traces.kbase_files(), **changed}
 
 
+def ftrace(name: str, file: File) -> dict[str, File]:
+    return {**traces.ftrace_files(), name: file}
+
+
 def raw(contents: bytes) -> dict[str, File]:
     return {"trace.grraw": traces.raw_file(contents)}
 
@@ -120,6 +124,7 @@ INPUTS: dict[str, Callable[[], File | dict[str, File]]] = {
     "bad-stream.gr": lambda: uploads(1, 4096, zeros(1)[:50]),
     "zeros.gr": lambda: uploads(1, 1 << 20, zeros(1)),
     "within-limits.gr": lambda: uploads(1, GIB, zeros(1024)),
+    "product.raw": lambda: raw(traces.raw_contents().replace(numbers(0x7212), numbers(0x7093), 1)),
     # ELF.
     "size.gr": lambda: sparse(original, 4 * GIB + 1),
     "ports.gr": lambda: elf({PORT_COUNT_WORD: (1 << 14) + 1}),
@@ -164,6 +169,9 @@ INPUTS: dict[str, Callable[[], File | dict[str, File]]] = {
     "regions.kbase": lambda: kbase(gr_mem_contents=traces.kbase_region(0, 0) * ((1 << 20) + 1)),
     "ranges.kbase": lambda: kbase(gr_sync_as=struct.pack("<I", (1 << 14) + 1)),
     "pointers.kbase": lambda: dict(traces.kbase_files(jobs=4100, uniform_buffers=255)),
+    "log-size.v3d-ftrace": lambda: ftrace("ftrace.txt", sparse(b"", GIB + 1)),
+    "lines.v3d-ftrace": lambda: ftrace("ftrace.txt", b"a-1 1.1: a:\n" * ((1 << 22) + 1)),
+    "dump-size.v3d-ftrace": lambda: ftrace("mem_a.elf", sparse(b"", 4 * GIB + 1)),
     "size.raw": lambda: {"trace.grraw": sparse(traces.RAW_HEADER, 16 * GIB + 1)},
     "values.raw": raw_values,
     "pages.raw": lambda: raw(ONE_RUN + numbers(1, 0, (1 << 20) + 1, 0)),
@@ -174,6 +182,9 @@ INPUTS: dict[str, Callable[[], File | dict[str, File]]] = {
     "size.npy": lambda: sparse(npy(NPY_HEADER), 3 * GIB),
     "header.npy": lambda: npy(NPY_HEADER.ljust((64 << 10) + 1 - len(npy(b"")))),
     "size.bin": lambda: sparse(b"", 4 * GIB),
+    "size.pgm": lambda: b"P5 16384 8193 255\n",
+    "size.labels": lambda: sparse(b"", (64 << 20) + 1),
+    "size.checkpoint": lambda: sparse(b"", 16 * GIB + 1),
     "size.pem": lambda: sparse(b"-----BEGIN PUBLIC KEY-----\n", (64 << 10) + 1),
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Usage: seeds SOURCE-FOLDER BUILD-FOLDER FOLDER
+"""Usage: seeds.py SOURCE-FOLDER BUILD-FOLDER FOLDER
 
 Writes each fuzz target's first inputs to FOLDER/TARGET, from the project's own fixtures.
 """
@@ -13,7 +13,7 @@ import zlib
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-import traces
+import tiny_traces as traces
 
 source, build, out = (Path(argument).resolve() for argument in sys.argv[1:4])
 work = out / "work"
@@ -66,8 +66,8 @@ def add_recordings() -> None:
     (work / "g71.xml").write_text(text.replace('"lpae" config="0x0"', '"aarch64-4k" config="0x42000006"'))
     tool("grlink", "-o", "echo-g71.gr", "g71.xml")
     add_raw_trace("classify", source / "examples/traces/classify")
-    add_recording("lookup", source / "tests/v3d/lookup.xml")
     add_raw_trace("classify-v3d", source / "examples/traces/classify-v3d")
+    add_recording("lookup-v3d", source / "tests/v3d/lookup.xml")
     for path in sorted(work.glob("*.gr")):
         add_container(path)
     for path in sorted(work.glob("*.shader")):
@@ -76,13 +76,14 @@ def add_recordings() -> None:
 
 def add_traces() -> None:
     add("kbase", "two-jobs", traces.NEXT_FILE.join(traces.kbase_files().values()))
-    tool("tests/qpu/qpuas", source / "tests/v3d/lookup.s", "code.bin")
-    code = (work / "code.bin").read_bytes()
-    add("ftrace", "three-jobs", traces.NEXT_FILE.join(traces.ftrace_files(code, 3).values()))
+    code = (out / "shader/lookup-v3d-0.shader").read_bytes()[1:]
+    files = list(traces.ftrace_files(code).values())
+    add("v3d-ftrace", "with-ports", traces.NEXT_FILE.join(files))
+    add("v3d-ftrace", "alone", traces.NEXT_FILE.join(files[:-1]))
     add("raw", "one-job", traces.RAW_HEADER + traces.raw_contents())
-    released = (source / "tests/capture/raw-v1/trace.grraw").read_bytes()
-    header = len(traces.RAW_HEADER)
-    add("raw", "version-1", released[:header] + zlib.decompress(released[header:]))
+    for folder in "tests/capture/raw-v1", "examples/traces/classify-v3d":
+        file, header = (source / folder / "trace.grraw").read_bytes(), len(traces.RAW_HEADER)
+        add("raw", Path(folder).name, file[:header] + zlib.decompress(file[header:]))
 
 
 def add_settings() -> None:

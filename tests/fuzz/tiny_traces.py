@@ -66,30 +66,54 @@ def kbase_files(jobs: int = 2, uniform_buffers: int = 1) -> dict[str, bytes]:
     }
 
 
-FTRACE_JOB = """\
-w,30,1 w,24,f0f0f0f dump w,908,10000 w,90c,10000 w,910,110 w,914,7 w,918,30000 w,91c,30800 w,904,80000
-r,50,80 w,58,80 w,30,100 r,30,0 w,30,5 r,30,5 r,30,4"""
+def ftrace_access(group: str, direction: str, offset: int, value: int) -> str:
+    core = 0 if "core" in group else -1
+    return f"v3d_access_reg: group={group} rw={direction} offset={offset:#x} val={value:#x} core={core}"
 
 
-def ftrace_files(code: bytes, jobs: int) -> dict[str, bytes]:
-    """Each job runs `code`, with three addresses for uniforms, after its buffer is mapped anew."""
-    events = []
-    for job in range(jobs):
-        region = f"map_gpu_region: start_page={CODE // PAGE:#x} num_pages=0x2 is_map="
-        events += [f"{region}1", "mmu_flush_begin: dev=0",
-                   "access_reg: group=~hub rw=w offset=0x1200 val=0x060d0c05 core=-1", "mmu_flush_end: dev=0"]
-        for access in FTRACE_JOB.split():
-            if access == "dump":
-                events += ["dump_gpu_region: start_page=0x0 num_pages=0xffff tag=csd_0001",
-                           f"submit_csd: dev=0, seqno={job + 1}"]
-            else:
-                events.append("access_reg: group=core rw={} offset=0x{} val=0x{} core=0".format(*access.split(",")))
-        events.append(f"{region}0")
-    page = (code.ljust(0x800, b"\0") + struct.pack("<3I", *range(CODE + PAGE, CODE + 2 * PAGE, 0x600))).ljust(PAGE, b"\0")
-    header = struct.pack("<4s3B9xHHI8xQ8x4xHHH6x", b"\x7fELF", 2, 1, 1, 4, 183, 1, 64, 64, 56, 1)
+def ftrace_job(number: int, dump: str) -> list[str]:
+    words = {0x908: 0x10000, 0x90C: 0x10000, 0x910: 0x110, 0x914: 0, 0x918: 0x20000, 0x91C: 0x40000, 0x904: 0x10000}
+    return [
+        ftrace_access("core", "w", 0x30, 1),
+        ftrace_access("core", "w", 0x24, 0xF0F0F0F),
+        f"v3d_dump_gpu_region: {dump}",
+        f"v3d_submit_csd: dev=0, seqno={number}",
+        *(ftrace_access("core", "w", offset, value) for offset, value in words.items()),
+        ftrace_access("~core", "r", 0x50, 0x80),
+        ftrace_access("~core", "w", 0x58, 0x80),
+        "v3d_cache_clean_begin: dev=0",
+        ftrace_access("core", "w", 0x30, 0x100),
+        "v3d_wait_for_reg: group=core offset=0x30 mask=0x100 expected=0x0 core=0",
+        ftrace_access("~core", "r", 0x30, 0),
+        ftrace_access("core", "w", 0x30, 5),
+        "v3d_wait_for_reg: group=core offset=0x30 mask=0x1 expected=0x0 core=0",
+        ftrace_access("~core", "r", 0x30, 4),
+        "v3d_cache_clean_end: dev=0",
+    ]
+
+
+def ftrace_files(code: bytes = b"") -> dict[str, bytes]:
+    """Two compute jobs, one after each kind of dump, and a manifest. Both run `code`."""
+    flush = ["v3d_mmu_flush_begin: dev=0", ftrace_access("~hub", "w", 0x1000, 3), "v3d_mmu_flush_end: dev=0"]
+    events = [
+        *(f"v3d_map_gpu_region: start_page={page:#x} num_pages=2 is_map=1" for page in (0x20, 0x40, 0x60)),
+        *flush,
+        *ftrace_job(1, "start_page=0 num_pages=0xffff tag=a"),
+        *ftrace_job(2, "start_page=0x40 num_pages=1 tag=b"),
+        "v3d_map_gpu_region: start_page=0x40 num_pages=2 is_map=0",
+        *flush,
+    ]
+    log = "".join(f"task-7 [001] .... 1.{index:06}: {event}\n" for index, event in enumerate(events))
+    dump = struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 183, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0)
+    uniforms = struct.pack("<3I", 0x60000, 0x60200, 0x60100)
+    dump += struct.pack("<IIQQQQQQ", 1, 6, 176, 0x40000, 0, len(uniforms), 2 * PAGE, PAGE)
+    dump += struct.pack("<IIQQQQQQ", 1, 6, 176 + len(uniforms), 0x20000, 0, len(code), 2 * PAGE, PAGE)
+    ports = "- {name: x, address: 0x60000, shape: [2]}\n- {name: y, role: output, address: 0x60100, shape: [2]}"
     return {
-        "ftrace.txt": "".join(f"app-7 [000] .... 1.{time:06}: v3d_{text}\n" for time, text in enumerate(events)).encode(),
-        "mem_csd_0001.elf": header + struct.pack("<II6Q", 1, 6, 120, CODE, 0, PAGE, 2 * PAGE, PAGE) + page,
+        "ftrace.txt": f"# tracer: nop\n{log}".encode(),
+        "mem_a.elf": dump + uniforms + code,
+        "mem_b_0x00040000.bin": uniforms.ljust(PAGE, b"\0"),
+        "manifest.yaml": f"ports:\n{ports}\n".encode(),
     }
 
 
