@@ -13,7 +13,9 @@ enum {
 	NS_PER_SECOND = 1000000000,
 	/* Linux ends a job that makes no progress after half a second, but may have others queued.
 	 */
-	DRAIN_SECONDS = 30
+	DRAIN_SECONDS = 30,
+	/* panfrost powers off a GPU that has been idle for 50 ms, and resets it for the next job. */
+	REST_NS = 150000000
 };
 
 struct gr_drm {
@@ -22,6 +24,7 @@ struct gr_drm {
 	uint32_t *handles; /* of those */
 	uint32_t count;
 	int error;
+	bool job_failed; /* since the last drain */
 };
 
 static uint64_t now_ns(void *context)
@@ -154,16 +157,20 @@ static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
 	    driver->find_failure(&(struct gpu_memory){ read_memory, drm }, &job, &failure)) {
 		hosted->fault_address = failure.address;
 		hosted->fault_code = failure.status;
+		drm->job_failed = true;
 		return GR_E_JOB_FAULT;
 	}
 	return drm->error ? GR_E_JOB_FAULT : GR_OK;
 }
 
-/* Only the kernel can stop a job, so this waits until it has. */
+/* Only the kernel can stop a job, so this waits until it has. Nor can a program ask for a reset. */
 static int drain(void *context)
 {
-	const struct gr_drm *drm = context;
+	struct gr_drm *drm = context;
 
+	if (drm->job_failed)
+		sleep_ns(drm, REST_NS);
+	drm->job_failed = false;
 	return drm_client_wait(&drm->client,
 			       (int64_t)now_ns(context) + (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
 }
