@@ -24,7 +24,7 @@ def resident_bytes() -> int:
 
 def run_opencv(model: str) -> None:
     python_bytes = resident_bytes()
-    os.environ.update(OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES="1", OPENCV_OCL4DNN_DISABLE_AUTO_TUNING="1")
+    os.environ.update(OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES="1", OPENCV_OCL4DNN_DISABLE_AUTO_TUNING="1", OPENCV_LOG_LEVEL="ERROR")
     import cv2
 
     times = [user_ns()]

@@ -9,7 +9,7 @@ import os
 import sys
 
 os.environ.update(OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES="1", OPENCV_OPENCL_CACHE_ENABLE="0",
-                  OPENCV_OCL4DNN_DISABLE_AUTO_TUNING="1")
+                  OPENCV_OCL4DNN_DISABLE_AUTO_TUNING="1", OPENCV_LOG_LEVEL="ERROR")
 
 import cv2
 import numpy as np

@@ -20,6 +20,8 @@ Tensor = npt.NDArray[np.float32]
 GRREC_INPUT = 1
 GRREC_OUTPUT = 2
 
+M_PERTURB = -6  # malloc.h
+
 
 class Plain(np.ndarray[Any, Any]):
     """Given three dimensions in any other array, OpenCV takes the last for colour channels."""
@@ -58,7 +60,13 @@ def annotate(kind: int, port: str, tensor: Tensor) -> None:
              ctypes.c_size_t(tensor.nbytes))
 
 
+def zero_new_memory() -> None:
+    """OpenCV uploads buffers that it has not filled. The heap's leavings must not be recorded."""
+    ctypes.CDLL(None).mallopt(M_PERTURB, 0xff)  # new blocks get the complement
+
+
 def run(plan: Any) -> None:
+    zero_new_memory()
     inputs, outputs = plan["inputs"], plan["outputs"]
     with open(plan["model"], "rb") as model:
         session = Session(model.read(), [item["tensor"] for item in inputs],

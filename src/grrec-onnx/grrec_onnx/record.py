@@ -23,12 +23,15 @@ LOG_NOTHING = 0
 LONGEST_NAME = 255
 IMAGE_CHANNELS = (1, 3)
 
-# Without the first two, OpenCV takes only Intel's GPUs and keeps compiled kernels in $HOME.
 ENVIRONMENT = {
+    # Blocks from this cache would escape opencv.zero_new_memory.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
+    # Or OpenCV takes only Intel's GPUs.
     "OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES": "1",
+    # Every run is to build and choose its kernels in the same way.
     "OPENCV_OPENCL_CACHE_ENABLE": "0",
-    "OPENCV_LOG_LEVEL": "ERROR",
     "OPENCV_OCL4DNN_DISABLE_AUTO_TUNING": "1",
+    "OPENCV_LOG_LEVEL": "ERROR",
 }
 
 
