@@ -277,9 +277,15 @@ static void check_failure(struct linter *linter, bool missed)
 	report(linter, &problem);
 }
 
-static void report_unchecked(struct linter *linter, const char *cause)
+enum obstacle {
+	OPAQUE_JOB,
+	NO_BRACKET,
+	LIMIT_REACHED
+};
+
+static void report_unchecked(struct linter *linter, enum obstacle obstacle, const char *cause)
 {
-	struct problem problem = { .rule = "unchecked", .address = (uintptr_t)strlen(cause) };
+	struct problem problem = { .rule = "unchecked", .address = obstacle };
 
 	diag_set(&problem.cause, "%s", cause);
 	report(linter, &problem);
@@ -292,7 +298,7 @@ static void check_chain(struct linter *linter)
 	bool missed = linter->missed, explained = false;
 
 	if (!chain->jobs.count) {
-		report_unchecked(linter, walk->problem.text);
+		report_unchecked(linter, OPAQUE_JOB, walk->problem.text);
 		return;
 	}
 	for (size_t first = 0, end = 0; first < chain->pointers.count && !is_spent(linter);
@@ -353,7 +359,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 		} else if (starts_a_job(recording, walk->action)) {
 			if (walk->action_number >= bracket_end)
 				report_unchecked(
-					&linter,
+					&linter, NO_BRACKET,
 					"this job has no begin-job and end-job of its own");
 			bracket_end = 0;
 		}
@@ -361,7 +367,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 	}
 	if (is_spent(&linter)) {
 		linter.steps = linter.findings = 0;
-		report_unchecked(&linter,
+		report_unchecked(&linter, LIMIT_REACHED,
 				 "the lint rules stop here, at their limit on work or findings");
 	}
 	ARRAY_FOR_EACH(entry, linter.shaders.keys) {
