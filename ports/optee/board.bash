@@ -52,7 +52,7 @@ make_secure_flash() {
 		unset CFLAGS LDFLAGS CC
 		run_make -C "$optee_sources/trusted-firmware" BUILD_BASE="$optee_images/firmware" \
 			CROSS_COMPILE="$cross_compile" PLAT=qemu SPD=opteed QEMU_USE_GIC_DRIVER=QEMU_GICV3 \
-			BL32_RAM_LOCATION=tdram ARM_LINUX_KERNEL_AS_BL33=1 LOG_LEVEL=10 \
+			BL32_RAM_LOCATION=tdram ARM_LINUX_KERNEL_AS_BL33=1 LOG_LEVEL=0 \
 			PRELOADED_BL33_BASE=$optee_kernel_address BL32="$os/tee-header_v2.bin" \
 			BL32_EXTRA1="$os/tee-pager_v2.bin" BL32_EXTRA2="$os/tee-pageable_v2.bin" bl1 fip
 	) 2> >(grep -vE '^Including |cmdline=' >&2)

@@ -50,7 +50,7 @@ mkdir noise
 for port in weights=4140 image=784 images=$((4 * 784)) labels=40; do
 	"$top_builddir/examples/noise" ${#port} "${port#*=}" "noise/${port%=*}.bin"
 done
-for capture in classify=probabilities train=weights; do
+for capture in classify=probabilities classify-v3d=probabilities train=weights; do
 	grrec-capture --from raw "$top_srcdir/examples/traces/${capture%=*}" -o capture.gro
 	check_levels capture.gro "${capture#*=}" --input-dir noise --repeat 2
 done
