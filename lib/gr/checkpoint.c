@@ -1,4 +1,4 @@
-/* Checkpoints as bytes, to outlive the process. docs/format.md has the layout. */
+/* Checkpoints as bytes, to outlive the process. gr-format(5) has the layout. */
 #include "supervisor.h"
 
 enum {

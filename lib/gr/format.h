@@ -1,4 +1,4 @@
-/* The layout of objects and containers, which docs/format.md describes. These numbers are fixed. */
+/* The layout of objects and containers, which gr-format(5) describes. These numbers are fixed. */
 #ifndef GR_FORMAT_H
 #define GR_FORMAT_H
 

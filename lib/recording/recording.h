@@ -1,4 +1,4 @@
-/* A recording in memory. docs/format.md says what each part means. */
+/* A recording in memory. gr-format(5) says what each part means. */
 #ifndef RECORDING_RECORDING_H
 #define RECORDING_RECORDING_H
 

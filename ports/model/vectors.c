@@ -8,7 +8,7 @@
 #include "cli/random.h"
 #include "recording/element.h"
 
-/* Small enough that a deep network's sums stay finite. docs/format.md fixes these. */
+/* Small enough that a deep network's sums stay finite. gr-format(5) fixes these. */
 #define INPUT_SCALE 1.0
 #define WEIGHT_SCALE 0.0625
 enum {

@@ -262,10 +262,11 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag)
 			 "it did not open the render node. It must be linked dynamically, keep "
 			 "LD_PRELOAD, and not ask for software rendering");
 	else
-		diag_set(diag,
-			 "it opened the render node, but submitted no job. If Mesa has no %s "
-			 "driver here, run scripts/mesa and set LIBGL_DRIVERS_PATH, or for OpenCL "
-			 "run scripts/rusticl",
-			 identity.driver);
+		diag_set(
+			diag,
+			"it opened the render node, but submitted no job. If Mesa has no %s "
+			"driver here, run scripts/mesa, or for OpenCL scripts/rusticl; they are in "
+			"the source tree, and installed in share/gpureplay",
+			identity.driver);
 	diag_prepend(diag, "%s: never used the GPU: ", run->command[0]);
 }

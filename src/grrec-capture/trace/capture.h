@@ -50,7 +50,7 @@ static inline bool tensor_is_out(const struct tensor *tensor)
 	return tensor->port.role == GR_ROLE_OUTPUT || tensor->port.role == GR_ROLE_STATE;
 }
 
-/* The raw format, which docs/raw-format.md describes. Free the capture even if reading fails. */
+/* The raw format, which gr-raw(5) describes. Free the capture even if reading fails. */
 #define RAW_FILE_NAME "trace.grraw"
 
 bool raw_write(const struct capture *capture, const char *folder, struct diag *diag);
