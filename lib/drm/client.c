@@ -99,16 +99,19 @@ int drm_client_wait(const struct drm_client *client, int64_t deadline_ns)
 	return drm_client_call(client, DRM_SYNC_WAIT, &wait);
 }
 
-int drm_client_job_error(const struct drm_client *client)
+int drm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
 {
 	struct drm_sync_file file = { .handle = client->done_sync, .flags = DRM_SYNC_AS_SYNC_FILE };
-	struct sync_file_info info = { 0 };
+	struct sync_fence_info fence = { 0 };
+	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };
 
+	*ended_ns = 0;
 	if (drm_client_call(client, DRM_SYNC_EXPORT, &file))
 		return 0;
 	ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
 	close(file.descriptor);
-	return info.status < 0 ? -info.status : 0;
+	*ended_ns = fence.timestamp_ns;
+	return fence.status < 0 ? -fence.status : 0;
 }
 
 bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)

@@ -29,6 +29,7 @@ struct drm_client_driver {
 	const char *name;
 	uint32_t family;                     /* its number in files */
 	uint32_t get_parameter, mmap_offset; /* requests */
+	uint64_t silent_reset_ns; /* after which it may drop a job and say nothing; or 0 */
 	/* Sets the client's product and cores. */
 	int (*identify)(struct drm_client *client);
 	/* Takes a size and flags, and sets the address. */
@@ -52,8 +53,11 @@ int drm_client_parameter(const struct drm_client *client, uint32_t parameter, ui
 void drm_client_free(const struct drm_client *client, uint32_t handle);
 /* For the last job. The deadline is by CLOCK_MONOTONIC; ETIME says that it passed. */
 int drm_client_wait(const struct drm_client *client, int64_t deadline_ns);
-/* Why the kernel gave up on the last job; 0 if it did not, or does not say. */
-int drm_client_job_error(const struct drm_client *client);
+/*
+ * Why the kernel gave up on the last job; 0 if it did not, or does not say. Also gives the time at
+ * which the job ended, or 0.
+ */
+int drm_client_job_error(const struct drm_client *client, uint64_t *ended_ns);
 /* Copies bytes if the buffer has them all. */
 bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size);
 

@@ -104,7 +104,7 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 				 " has the status %s; the kernel's log may say why",
 				 failure.address,
 				 backend->gpu->family->decoder->exception_name(failure.status));
-	error = drm_client_job_error(client);
+	error = drm_client_job_error(client, &(uint64_t){ 0 });
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
 			 strerror(error));

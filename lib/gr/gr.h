@@ -261,7 +261,7 @@ enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 struct gr_hosted_job {
 	/* Mali: the chain's address and its slot. V3D: CFG5, CFG6, and then CFG0 to CFG4. */
 	uint64_t words[GR_HOSTED_JOB_WORDS];
-	uint64_t timeout_ns;
+	uint64_t timeout_ns; /* the host may change it to the one that it went by */
 
 	/* The host may say where it failed, and the GPU's code for why. */
 	uint64_t fault_address;

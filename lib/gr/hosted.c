@@ -66,7 +66,7 @@ static enum gr_status run_job(struct gr *gr, uint64_t timeout_ns)
 	if (!status)
 		return GR_OK;
 	gr->fault.address = gr_recorded_address(gr, job.fault_address);
-	return gr_fail_value(gr, status, timeout_ns, job.fault_code);
+	return gr_fail_value(gr, status, job.timeout_ns, job.fault_code);
 }
 
 /* A job that is spelled out in register actions runs at the one that waits for its end. */

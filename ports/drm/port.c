@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "cli/bytes.h"
 #include "drm/client.h"
 #include "drm/panfrost/uapi.h"
 #include "format.h"
@@ -14,8 +15,11 @@ enum {
 	/* Linux ends a job that makes no progress after half a second, but may have others queued.
 	 */
 	DRAIN_SECONDS = 30,
-	/* panfrost powers off a GPU that has been idle for 50 ms, and resets it for the next job. */
-	REST_NS = 150000000
+	/* panfrost powers off a GPU that has been idle for 50 ms, and resets it for the next job.
+	 */
+	REST_NS = 150000000,
+	/* A recorded timeout is 20 times what the job took, and at least 2 s. */
+	TRUSTED_FRACTION = 4
 };
 
 struct gr_drm {
@@ -130,29 +134,46 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	return false;
 }
 
-static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
+static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_job *hosted)
 {
-	struct gr_drm *drm = context;
-	const struct drm_client_driver *driver = drm->client.driver;
-	struct drm_job_failure failure;
 	struct drm_job job = { 0 };
 
 	for (size_t i = 0; i < GR_HOSTED_JOB_WORDS; i++)
 		job.words[i] = hosted->words[i];
 	/* libgr gives a Mali job's slot, and the kernel chooses that by what the job requires. */
-	if (driver == &panfrost_client)
+	if (drm->client.driver == &panfrost_client)
 		job.words[PANFROST_JOB_REQUIREMENTS] =
 			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_REQUIRES_FRAGMENT : 0;
+	return job;
+}
+
+/* Gives ETIME for a job that ended so late that it may have been dropped. */
+static int wait_for_job(const struct gr_drm *drm, struct gr_hosted_job *hosted, uint64_t start)
+{
+	uint64_t silent = drm->client.driver->silent_reset_ns, end;
+	int error = drm_client_wait(&drm->client, (int64_t)(now_ns(NULL) + hosted->timeout_ns));
+
+	if (error || (error = drm_client_job_error(&drm->client, &end)) || !silent)
+		return error;
+	hosted->timeout_ns = MAX(silent, hosted->timeout_ns / TRUSTED_FRACTION);
+	return end >= start + hosted->timeout_ns ? ETIME : 0;
+}
+
+static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
+{
+	struct gr_drm *drm = context;
+	const struct drm_client_driver *driver = drm->client.driver;
+	const struct drm_job job = describe(drm, hosted);
+	struct drm_job_failure failure;
+	uint64_t start = now_ns(drm);
+
 	drm->error = driver->submit(&drm->client, &job, drm->handles, drm->count);
 	if (!drm->error)
-		drm->error =
-			drm_client_wait(&drm->client, (int64_t)(now_ns(drm) + hosted->timeout_ns));
+		drm->error = wait_for_job(drm, hosted, start);
 	if (drm->error == ETIME) {
 		drm->error = 0;
 		return GR_E_TIMEOUT;
 	}
-	if (!drm->error)
-		drm->error = drm_client_job_error(&drm->client);
 	if (driver->find_failure &&
 	    driver->find_failure(&(struct gpu_memory){ read_memory, drm }, &job, &failure)) {
 		hosted->fault_address = failure.address;

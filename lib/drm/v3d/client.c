@@ -3,6 +3,10 @@
 
 #include "drm/v3d/v3d.h"
 
+enum {
+	JOB_LIMIT_NS = 500000000
+};
+
 static int identify(struct drm_client *client)
 {
 	uint64_t identity = 0;
@@ -35,12 +39,16 @@ static int submit(const struct drm_client *client, const struct drm_job *job,
 	return drm_client_call(client, V3D_SUBMIT_COMPUTE, &argument);
 }
 
-/* A job leaves no status, so only the kernel's log tells of a bad access. */
+/*
+ * A job leaves no status, and the fence is that of the cache clean after it. So only the kernel's
+ * log tells of a bad access or a reset.
+ */
 const struct drm_client_driver v3d_client = {
 	.name = "v3d",
 	.family = V3D_FAMILY_NUMBER,
 	.get_parameter = V3D_GET_PARAMETER,
 	.mmap_offset = V3D_MMAP_OFFSET,
+	.silent_reset_ns = JOB_LIMIT_NS,
 	.identify = identify,
 	.create = create,
 	.submit = submit,
