@@ -2,6 +2,7 @@
  * What a recording may ask of a V3D GPU. A reset turns its MMU off, and every address is then a
  * physical one. So a recording writes no register until the nano driver has set the page table.
  */
+#include "targets.h"
 #include "v3d.h"
 
 enum {
@@ -19,32 +20,11 @@ static const struct rule {
 	uint32_t bits;
 } rules[] = { V3D_REGISTER_RULES };
 
-static const struct {
-	uint16_t product, format;
-	uint32_t config;
-} page_tables[] = { V3D_PAGE_TABLES };
-
-static bool is_for_target(const struct gr *gr, unsigned row)
-{
-	return !((page_tables[row].product ^ gr->header[GR_HEADER_PRODUCT]) & V3D_PRODUCT_MASK);
-}
+static const struct gr_target targets[] = { V3D_PAGE_TABLES };
 
 enum gr_status gr_v3d_check_target(struct gr *gr)
 {
-	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
-		if (is_for_target(gr, i))
-			return GR_OK;
-	return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
-}
-
-static enum gr_status check_page_table(struct gr *gr, const struct gr_action *action)
-{
-	for (unsigned i = 0; i < GR_COUNT_OF(page_tables); i++)
-		if (is_for_target(gr, i) && page_tables[i].format == action->table.format &&
-		    page_tables[i].config == action->table.config)
-			return GR_OK;
-	return gr_fail_value(gr, GR_E_PAGE_TABLE_ILLEGAL, action->table.format,
-			     action->table.config);
+	return gr_check_target(gr, targets, GR_COUNT_OF(targets), V3D_PRODUCT_MASK);
 }
 
 static enum gr_status refuse(struct gr *gr, enum gr_status status, uint32_t reg, uint32_t allowed,
@@ -150,7 +130,8 @@ enum gr_status gr_v3d_check_action(struct gr *gr, struct gr_progress *progress,
 		progress->head_halves = 0;
 		return GR_OK;
 	case GR_OP_SET_PAGE_TABLE:
-		return check_page_table(gr, action);
+		return gr_check_page_table(gr, action, targets, GR_COUNT_OF(targets),
+					   V3D_PRODUCT_MASK);
 	default:
 		return GR_OK;
 	}
