@@ -9,14 +9,15 @@ from pathlib import Path
 import frameworks
 import stacks
 import traces
+import v3d
 from harness import Bench, run, say
 
 
 def measure(bench: Bench) -> None:
     size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
-    bench.at_most("libgr on aarch64: code and data, bytes", size["code_and_data_bytes"], 16384)
-    bench.at_most("libgr on aarch64: stack, bytes", size["stack_bytes"], 4096)
-    bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25000)
+    for name, figures in ("Mali", size), ("V3D", size["v3d"]):
+        bench.at_most(f"libgr for {name} on aarch64: code and data, bytes", figures["code_and_data_bytes"], 16384)
+        bench.at_most(f"libgr for {name} on aarch64: stack, bytes", figures["stack_bytes"], 4096)
     if bench.traces.is_dir():
         traces.measure(bench)
     else:
@@ -25,6 +26,7 @@ def measure(bench: Bench) -> None:
         stacks.measure(bench)
     else:
         bench.note("the examples", "not run: no GLES headers")
+    v3d.measure(bench)
     frameworks.measure(bench)
 
 

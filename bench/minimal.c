@@ -14,6 +14,10 @@
 
 #include "bench/replay_all.h"
 
+#ifndef BACKEND
+#define BACKEND gr_mali
+#endif
+
 static const uint32_t *tape;
 static uint64_t first_job_ns, allocation_ns, copying_ns, copy_began_ns, ticks;
 
@@ -134,8 +138,8 @@ int main(int argc, char **argv)
 		return 2;
 	tape = map_file(argv[2], &size);
 	const void *container = map_file(argv[1], &size);
-	struct gr *gr =
-		replay_all(&platform, container, size, strtoul(argv[3], NULL, 10), shared_pages);
+	struct gr *gr = replay_all(BACKEND, &platform, container, size, strtoul(argv[3], NULL, 10),
+				   shared_pages);
 	uint64_t resident = resident_outside_shared_memory();
 
 	printf("{\"start_ns\": %" PRIu64 ", \"allocation_ns\": %" PRIu64

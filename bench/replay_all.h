@@ -16,13 +16,14 @@ static inline void require(enum gr_status status)
 }
 
 /* Binds zeros to every port, then runs the first entry once and the others `runs` times. */
-static inline struct gr *replay_all(const struct gr_platform *platform, const void *container,
+static inline struct gr *replay_all(gr_backend_function *backend,
+				    const struct gr_platform *platform, const void *container,
 				    size_t size, unsigned long runs, void *(*zeros)(size_t size))
 {
 	struct gr_port_info info = { .struct_size = sizeof(info) };
 	struct gr *gr;
 
-	require(gr_init(&gr, gr_mali, platform, NULL));
+	require(gr_init(&gr, backend, platform, NULL));
 	require(gr_load(gr, container, size));
 	for (uint32_t port = 0; !gr_get_port(gr, port, &info); port++)
 		require(info.role == GR_ROLE_OUTPUT

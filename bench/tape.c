@@ -6,6 +6,12 @@
 #include "cli/file.h"
 #include "ports/model/platform.h"
 #include "recording/file.h"
+#include "recording/verify.h"
+
+/* Longer than any command takes. Each wait then looks once, so that spinning is not counted. */
+enum {
+	PAUSE_NS = 100000
+};
 
 static struct model_platform model;
 
@@ -17,6 +23,7 @@ static uint32_t note(uint32_t answer)
 
 static uint32_t read_and_note(void *context, unsigned group, uint32_t offset)
 {
+	model_wait(model.model, 0, PAUSE_NS);
 	return note(model.callbacks.read(context, group, offset));
 }
 
@@ -46,7 +53,7 @@ int main(int argc, char **argv)
 
 	platform.read = read_and_note;
 	platform.wait_interrupt = wait_and_note;
-	gr_cleanup(replay_all(&platform, container.items, container.count,
-			      strtoul(argv[2], NULL, 10), zeros));
+	gr_cleanup(replay_all(family_backend(header.sku->family), &platform, container.items,
+			      container.count, strtoul(argv[2], NULL, 10), zeros));
 	return 0;
 }

@@ -12,8 +12,10 @@ PAGE_RECORD = 16 + 4096
 NO_EXECUTE = 8
 TRACED_HIGH_HALF = 0xFFFF
 
+Costs = dict[str, tuple[float, int]]
 
-def instructions_per_job(container: str, jobs: int) -> tuple[float, int]:
+
+def instructions_per_job(container: str, jobs: int, program: str = "bench-minimal") -> tuple[float, int]:
     """In steady state: without the copying of ports, and that copying for one inference."""
     counts = {}
     for runs in 1, 3:
@@ -23,7 +25,7 @@ def instructions_per_job(container: str, jobs: int) -> tuple[float, int]:
             toggles += ["platform_sync"] if with_ports else ["gr_copy_port"]
             run("valgrind", "-q", "--tool=callgrind", "--callgrind-out-file=counts",
                 *(f"--toggle-collect={name}" for name in toggles),
-                "bench-minimal", container, "tape", str(runs))
+                program, container, "tape", str(runs))
             totals = re.findall(r"^totals: (\d+)", Path("counts").read_text(), re.MULTILINE)
             counts[runs, with_ports] = int(totals[0])
     without, whole = ((counts[3, ports] - counts[1, ports]) // 2 for ports in (False, True))
@@ -99,9 +101,9 @@ def multiply_trace(trace: Path, folder: Path) -> None:
     (folder / "gr_io_history").write_text("".join([*lines[:first], *copies, *lines[last:]]))
 
 
-def tool_costs(trace: Path, name: str) -> dict[str, tuple[float, int]]:
+def tool_costs(kind: str, trace: Path, name: str) -> Costs:
     return {
-        "grrec-capture": cost("grrec-capture", "--from", "kbase", trace, "-o", f"{name}.gro"),
+        "grrec-capture": cost("grrec-capture", "--from", kind, trace, "-o", f"{name}.gro"),
         "grlink": cost("grlink", "-o", f"{name}.gr", f"{name}.gro"),
         "grverify": cost("grverify", f"{name}.gr"),
         "grdump": cost("grdump", "--all", "-d", f"{name}.gr"),
@@ -109,16 +111,20 @@ def tool_costs(trace: Path, name: str) -> dict[str, tuple[float, int]]:
     }
 
 
+def judge_growth(bench: Bench, name: str, small: Costs, large: Costs) -> None:
+    for tool in small:
+        # A fifth over linear is allowed for caches, and for noise.
+        for index, what in enumerate(("time", "memory")):
+            bench.at_most(f"{tool} at {COPIES} times {name}: {what}",
+                          large[tool][index] / small[tool][index], 1.2 * COPIES, "x")
+
+
 def measure_growth(bench: Bench) -> None:
     say(f"{COPIES} times mobilenet")
     trace = bench.traces / "mobilenet"
     multiply_trace(trace, Path("many"))
-    small, large = tool_costs(trace, "small"), tool_costs(Path("many"), "large")
-    for tool in small:
-        # A fifth over linear is allowed for caches, and for noise.
-        for index, what in enumerate(("time", "memory")):
-            bench.at_most(f"{tool} at {COPIES} times mobilenet: {what}",
-                          large[tool][index] / small[tool][index], 1.2 * COPIES, "x")
+    small = tool_costs("kbase", trace, "small")
+    judge_growth(bench, "mobilenet", small, tool_costs("kbase", Path("many"), "large"))
     squeeze = cost("xz", "-9", "-c", *sorted(trace.glob("gr_*")))[0]
     bench.at_most("grverify on mobilenet, against xz -9", small["grverify"][0] / squeeze, 1, "x")
 

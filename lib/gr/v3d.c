@@ -187,6 +187,7 @@ static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uin
 	invalidate_caches(gr);
 	/* In the registers' order, as Linux writes them, but for the first, which starts the job.
 	 */
+#pragma GCC unroll 8
 	for (unsigned i = 1; i <= V3D_WORD_COUNT; i++) {
 		unsigned word = (V3D_WORD_CFG0 + i) % V3D_WORD_COUNT;
 

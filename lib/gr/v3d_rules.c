@@ -45,10 +45,11 @@ static enum gr_status check_access(struct gr *gr, uint32_t reg, unsigned needs, 
 	return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
 }
 
-/* Safety does not rest on the addresses, which the MMU checks. A wrong one is told early. */
-static enum gr_status check_value(struct gr *gr, uint32_t reg, uint32_t value)
+/* Safety does not rest on this, since the MMU checks addresses. So a replay need not repeat it. */
+static enum gr_status check_address(struct gr *gr, uint32_t reg, uint32_t value)
 {
-	GR_TRY(check_access(gr, reg, GR_MAY_WRITE, value));
+	if (gr->loaded)
+		return GR_OK;
 	switch (reg) {
 	case V3D_CSD_QUEUED_CFG5:
 		return gr_check_mapped(gr, value & V3D_CSD_CFG5_ADDRESS, INSTRUCTION_SIZE,
@@ -64,11 +65,17 @@ static enum gr_status check_value(struct gr *gr, uint32_t reg, uint32_t value)
 
 static enum gr_status check_job(struct gr *gr, const struct gr_action *action)
 {
+	static const uint32_t allowed[V3D_WORD_COUNT] = { V3D_WORD_BITS };
+
 	if (gr_v3d_word(action, V3D_WORD_COUNT))
 		return GR_E_MALFORMED;
+#pragma GCC unroll 8
 	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
-		GR_TRY(check_value(gr, gr_v3d_word_register(i), gr_v3d_word(action, i)));
-	return GR_OK;
+		if (gr_v3d_word(action, i) & ~allowed[i])
+			return refuse(gr, GR_E_VALUE_ILLEGAL, gr_v3d_word_register(i), allowed[i],
+				      gr_v3d_word(action, i));
+	GR_TRY(check_address(gr, V3D_CSD_QUEUED_CFG5, gr_v3d_word(action, V3D_WORD_CODE)));
+	return check_address(gr, V3D_CSD_QUEUED_CFG6, gr_v3d_word(action, V3D_WORD_UNIFORMS));
 }
 
 /* Follows a job that is spelled out in register writes. `head_halves` has a bit for each word. */
@@ -93,11 +100,11 @@ static enum gr_status check_write(struct gr *gr, struct gr_progress *progress,
 {
 	uint32_t reg = (uint32_t)action->access.reg, value = (uint32_t)action->access.value;
 
-	/* Each register that a recording writes is a command or a job's word, so it is given whole.
-	 */
+	/* Each register that a recording writes is a command or a word, so it is given whole. */
 	if (action->access.mask != UINT32_MAX)
 		return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
-	GR_TRY(check_value(gr, reg, value));
+	GR_TRY(check_access(gr, reg, GR_MAY_WRITE, value));
+	GR_TRY(check_address(gr, reg, value));
 	if (action->access.flags & GR_SAVED)
 		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, UINT32_MAX);
 	return progress->table_set ? track_job(progress, reg) : GR_E_ORDER;

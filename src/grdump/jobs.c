@@ -102,7 +102,7 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 	if (!stream)
 		out_of_memory();
 	bool ok = report->recording->sku->family->decoder->disassemble(
-		&walk->memory, address + job->shader_flags, stream, diag);
+		&walk->memory, gpu_job_entry(job), stream, diag);
 
 	fclose(stream);
 	if (report->json) {

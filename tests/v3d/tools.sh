@@ -42,6 +42,12 @@ grrun both.gr -i a.in=in.bin -i b.in=few.bin -O a.out=a.bin -O b.out=b.bin
 cmp a.bin once.bin
 words 101 100 102 | cmp -n 12 - b.bin
 
+# The table stays, though no one upload holds the whole of its address.
+sed 's/ addressing="relocatable"//; /<relocation/d
+s,00000600 00000800 00000a00,00000600</bytes><bytes address="0x40006">08</bytes><bytes address="0x4000a">0a,' "$good" |
+	grlink -o pieces.gr -
+gives once.bin pieces.gr
+
 # Split into entries, a job takes with it the code and uniforms that an earlier one's upload gave.
 code=$(od -An -v -tx1 code.bin | tr -d ' \n')
 job=$(sed -n '/<run-job/s/>$/\/>/p' "$good")

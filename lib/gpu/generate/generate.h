@@ -51,6 +51,8 @@ void symbol_add(struct family *family, char *name, uint64_t value);
 uint64_t symbol_value(struct family *family, const yaml_node_t *place, const char *name);
 /* A number, a symbol, or a list of them to be or-ed. */
 uint64_t value_of(struct family *family, yaml_node_t *node);
+/* NULL, after a failure, if the node names none. */
+const struct reg *find_register(struct family *family, struct yamldoc *doc, yaml_node_t *node);
 /* The position of the named key in the mapping `section` of the file's top level. */
 size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name);
 uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index);

@@ -18,18 +18,6 @@ static const char *const step_kinds[] = { "read",           "save",          "wa
 static const char *const arguments[] = { "none",     "head-low", "head-high", "cores", "flags",
 					 "slot-bit", "saved",    "word",      NULL };
 
-static const struct reg *find_register(struct family *family, struct yamldoc *doc,
-				       yaml_node_t *node)
-{
-	const char *name = yamldoc_string(doc, node, "");
-
-	ARRAY_FOR_EACH(reg, family->registers)
-		if (!strcmp(reg->name, name))
-			return reg;
-	yamldoc_fail(doc, node, "'%s' is not a register", name);
-	return NULL;
-}
-
 static uint64_t register_id(struct family *family, yaml_node_t *mapping, const char *key)
 {
 	const struct reg *reg =

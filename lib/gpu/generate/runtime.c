@@ -79,6 +79,13 @@ static void write_job_words(struct family *family)
 	FOR_EACH_PAIR(i, doc, words)
 		fprintf(family->out, " %s_%s,", family->prefix,
 			yamldoc_string(doc, yamldoc_value(doc, words, i), ""));
+	fprintf(family->out, "\n#define %s_WORD_BITS", family->prefix);
+	FOR_EACH_PAIR(i, doc, words) {
+		const struct reg *reg = find_register(family, doc, yamldoc_value(doc, words, i));
+
+		fprintf(family->out, " 0x%" PRIx64 "U,",
+			reg ? value_of(family, yamldoc_require(doc, reg->node, "write")) : 0);
+	}
 	fputc('\n', family->out);
 }
 

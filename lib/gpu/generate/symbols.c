@@ -43,6 +43,17 @@ uint64_t value_of(struct family *family, yaml_node_t *node)
 	return value;
 }
 
+const struct reg *find_register(struct family *family, struct yamldoc *doc, yaml_node_t *node)
+{
+	const char *name = yamldoc_string(doc, node, "");
+
+	ARRAY_FOR_EACH(reg, family->registers)
+		if (!strcmp(reg->name, name))
+			return reg;
+	yamldoc_fail(doc, node, "'%s' is not a register", name);
+	return NULL;
+}
+
 size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name)
 {
 	yaml_node_t *mapping = yamldoc_require(family->doc, yamldoc_root(family->doc), section);

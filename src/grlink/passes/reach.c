@@ -144,6 +144,20 @@ static void link_pointers(struct finder *finder, const struct extent *extent)
 	}
 }
 
+/* Of what memory now holds there, and in the pointers that the range only reaches into. */
+static void link_in_image(struct finder *finder, const struct walk *walk, uint64_t address,
+			  uint64_t size)
+{
+	uint64_t margin = finder->recording->sku->family->pointer_size - 1,
+		 start = address - MIN(address, margin);
+	struct extent around = { start, address - start + size + margin, NULL };
+
+	around.bytes = xcalloc(around.size, 1);
+	image_read(&walk->image, around.address, around.bytes, around.size);
+	link_pointers(finder, &around);
+	free(around.bytes);
+}
+
 static void use_shader(struct finder *finder, const struct walk *walk, uint64_t entry,
 		       struct ranges *used)
 {
@@ -220,6 +234,23 @@ static void visit_job(struct finder *finder, const struct walk *walk)
 	finder->given = (buffer_indices){ 0 };
 }
 
+static int compare_indices(const void *a, const void *b)
+{
+	return COMPARE(*(const size_t *)a, *(const size_t *)b);
+}
+
+/* A buffer that is uploaded for each job would else be followed as many times for each. */
+static void drop_repeats(buffer_indices *indices)
+{
+	size_t kept = 0;
+
+	ARRAY_SORT(*indices, compare_indices);
+	ARRAY_FOR_EACH(index, *indices)
+		if (!kept || indices->items[kept - 1] != *index)
+			indices->items[kept++] = *index;
+	indices->count = kept;
+}
+
 /* Follows the addresses in the buffers that a job is given, and empties their list. */
 static void add_job_buffers(struct finder *finder, buffer_indices *given)
 {
@@ -242,11 +273,14 @@ static void add_job_buffers(struct finder *finder, buffer_indices *given)
 }
 
 /* The bytes may hold addresses, which then can be found from either end. */
-static void visit_copy(struct finder *finder, const struct action *copy)
+static void visit_copy(struct finder *finder, const struct walk *walk, const struct action *copy)
 {
 	size_t from = buffer_at(finder, copy->source), to = buffer_at(finder, copy->address);
 
 	expose(finder, copy->source, copy->size);
+	if ((copy->address ^ copy->source) % sizeof(uint32_t) &&
+	    copy->size <= LARGEST_DESCRIPTOR_WRITE)
+		link_in_image(finder, walk, copy->address, copy->size);
 	if (from != SIZE_MAX && to != SIZE_MAX)
 		ARRAY_PUSH(finder->nodes[to].points_at, from);
 }
@@ -254,6 +288,9 @@ static void visit_copy(struct finder *finder, const struct action *copy)
 static void visit_write(struct finder *finder, const struct walk *walk, uint64_t address,
 			uint64_t size)
 {
+	/* A capture writes only the bytes that changed, which may be part of a pointer. */
+	link_in_image(finder, walk, address, 0);
+	link_in_image(finder, walk, address + size, 0);
 	if (ranges_touch(&finder->code, address, size)) {
 		finder->generation++;
 		ranges_free(&finder->code);
@@ -282,7 +319,7 @@ static bool visit_actions(struct finder *finder)
 		if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
 			visit_write(finder, &walk, action->address, action->size);
 		if (action->opcode == GR_OP_COPY)
-			visit_copy(finder, action);
+			visit_copy(finder, &walk, action);
 		if (walk.job_length && walk.decoded)
 			visit_job(finder, &walk);
 		bracket_end = walk.job_length ? walk.action_number + walk.job_length : bracket_end;
@@ -309,6 +346,8 @@ bool reach_find(struct reach *reach, const struct recording *recording)
 		expose(&finder, port->address, port_span(port));
 	bool ok = visit_actions(&finder);
 
+	for (size_t i = 0; i < finder.buffers.count; i++)
+		drop_repeats(&finder.nodes[i].points_at);
 	while (finder.pending.count) {
 		size_t index = finder.pending.items[--finder.pending.count];
 
