@@ -24,6 +24,15 @@ expect_stop() { # pattern, option of scripts/board...
 	! grep '^port' console || fail "a failed run gave outputs"
 }
 
+# Turns a cache instruction, on any register, into `nop`. Only strict caches can tell.
+expect_needed() { # its second byte, option of scripts/board
+	sed "s/[ -?]\\x$1\\x0b\\xd5/\\x1f\\x20\\x03\\xd5/g" net.elf >careless.elf
+	board boot --timeout 120 "$2" baremetal careless.elf >right
+	board boot --timeout 120 "$2" --strict baremetal careless.elf >wrong 2>&1 || true
+	expect_match '^(ok|failed: .*)$' wrong
+	! grep -Fxf <(grep ^port right) wrong || fail "the result is right without instruction $1"
+}
+
 check_family() { # GPU, a register that gives the address of the page tables, trace
 	local gpu=--gpu=$1 target=--board=virt-${1%%-*} fault
 	prepare_classifier "$3"
@@ -37,6 +46,8 @@ check_family() { # GPU, a register that gives the address of the page tables, tr
 	machine=(-M virtualization=on) # it starts at EL2, as on real boards
 	expect_replay probabilities 0 "$gpu"
 	machine=()
+	expect_needed 7a "$gpu" # dc cvac
+	expect_needed 7e "$gpu" # dc civac
 
 	make_image "$target" --input-dir . -o net.elf hostile.gr
 	expect_stop '^refused: action [0-9]+: .*\[register-illegal\]$' "$gpu"
