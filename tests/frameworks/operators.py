@@ -101,6 +101,7 @@ CASES: dict[str, Case] = {
     **{f"accepted-{case.__name__}": case for case in (elements, layers, arithmetic, layout)},
     "refused": refused,
     "idle": lambda net, x: [flat(net, x)],
+    "loop": lambda net, x: [net.node("Add", net.node("Exp", x, name="t"), by_channel(net), name="t")],
     "escape": lambda net, x: [net.node("Erf", x, name="a\x1b[2J")],
 }
 

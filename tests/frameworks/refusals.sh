@@ -26,6 +26,7 @@ expect_failure 1 "not 'M'; the inputs are 'data'" record --shape M=1 lenet.onnx
 expect_failure 1 'must be under 2 GiB' record --shape N=999999999 lenet.onnx
 expect_failure 1 '\(Gemm\): .* its result is 2x120' record --shape data=2,1,28,28 lenet.onnx
 
+expect_failure 1 'node 1 \(Add\) has no output with a name of its own' record loop.onnx
 head -c 5000 lenet.onnx >cut.onnx
 expect_failure 1 'cut.onnx: not an ONNX model, or a truncated one' record cut.onnx
 expect_failure 1 'null: not an ONNX model' record /dev/null

@@ -198,8 +198,26 @@ def read(path: str) -> Proto:
     return proto
 
 
+def check_nodes(graph: Proto) -> None:
+    """As much as the later steps rely on. ONNX's own checker refuses files newer than itself."""
+    made = {value.name for value in (*graph.input, *graph.initializer)}
+    for index, node in enumerate(graph.node):
+        outputs = set(node.output) - {""}
+        fewest = 2 if node.op_type in ("Conv", "ConvTranspose", "Gemm", "MatMul") else 0
+        if len(node.input) < fewest or not made.issuperset(filter(None, node.input)):
+            problem = "lacks an input"
+        elif not outputs or outputs & made:
+            problem = "has no output with a name of its own"
+        else:
+            made |= outputs
+            continue
+        raise Refusal(f"node {index} ({node.op_type}) {problem}, so the model is damaged; "
+                      "export it again")
+
+
 def load(path: str, shapes: list[Shape]) -> Network:
     proto = read(path)
+    check_nodes(proto.graph)
     fix_shapes(proto.graph, shapes)
     try:
         network = Network(proto)
