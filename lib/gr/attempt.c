@@ -137,8 +137,12 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 	bool starts_job = walk->progress.job_running && !attempt->in_job;
 
 	GR_TRY(announce(gr, &walk->action));
-	if (wants_checkpoint(gr, attempt))
+	if (wants_checkpoint(gr, attempt)) {
+		/* Register actions may have passed over a fault, which a checkpoint would keep. */
+		if (attempt->by_registers)
+			GR_TRY(gr->backend.check_idle(gr));
 		GR_TRY(gr_take_checkpoint(gr));
+	}
 	gr->statistics.jobs += starts_job;
 	attempt->by_registers |= starts_job;
 	attempt->unbracketed |= starts_job && !walk->progress.in_bracket;

@@ -31,7 +31,8 @@ static enum gr_status run_to_end(struct gr *gr)
 
 	supervisor->asked = supervisor->paused = false;
 	while ((status = gr_attempt(gr))) {
-		if (may_pass(status))
+		/* The reset would hide a fault that no action has looked at yet. */
+		if (may_pass(status) || (status == GR_E_PREEMPTED && gr->gpu_touched))
 			status = gr->backend.diagnose(gr, status);
 		gr->fault.status = status;
 		run->torn |= status != GR_E_PREEMPTED;

@@ -32,3 +32,21 @@ jq -sc 'group_by(.fault)[] | { fault: .[0].fault } +
 	(reduce (.[] | del(.fault) | to_entries[]) as $e ({}; .[$e.key] += $e.value))' tallies | tee totals
 expect_equal "kinds of fault that were recovered" 7 "$(jq -s 'map(select(.recovered > 0)) | length' totals)"
 [ "$(jq -s 'map(.reported) | add' totals)" -gt 0 ] || fail "no lasting fault was reported"
+
+# A job in register writes that never looks for a fault. Neither a checkpoint after it nor a
+# handover may take its result for good.
+unwary='<begin-job/>'
+for word in 1=0x10000 2=0x10000 3=0x110 4=0x7 5=0x20000 6=0x40000 0=0x80000; do
+	unwary+="<write register=\"CSD_QUEUED_CFG${word%=*}\" value=\"${word#*=}\"/>"
+done
+unwary+='<wait register="CTL_INT_STS" value="0x80" mask="0x80" timeout-us="1000"/>'
+unwary+='<write register="CTL_INT_CLR" value="0x80"/><flush scope="caches"/><end-job/>'
+grdump --xml state.gr | sed "0,/<run-job/s||$unwary<run-job|" | grlink -O0 -o unwary.gr -
+grrun unwary.gr -i in=in.bin -O in=thrice.bin
+after=$(grdump --json unwary.gr | jq '[.actions[].action] | index("end-job") + 1')
+for seed in 1 2 3 4 5 6; do
+	for option in --checkpoint-every=1 --preempt-at="$after"; do
+		grrun unwary.gr -i in=in.bin -O in=out.bin --inject page-invalid --timing-seed $seed "$option" 2>/dev/null
+		cmp out.bin thrice.bin
+	done
+done
