@@ -50,7 +50,7 @@ prepare_linux() { # [command...]
 	[ $# = 0 ] || printf '%s\n' "${*@Q}" >"$run/command"
 	linux_options=()
 	share userland "$(cat "$images/userland")" ,readonly=on
-	share modules "$cache/kernel/lib/modules" ,readonly=on
+	share modules "$kernel/lib/modules" ,readonly=on
 	share board "$guest" ,readonly=on
 	share work "$PWD"
 	share run "$run"
@@ -65,7 +65,7 @@ guest_status() {
 boot_linux() { # [command...]
 	prepare_linux "$@"
 	make_device_tree "$run/tree.dtb"
-	boot_qemu "${linux_options[@]}" -kernel "$cache/kernel/Image" -initrd "$images/initramfs.cpio" \
+	boot_qemu "${linux_options[@]}" -kernel "$kernel/Image" -initrd "$images/initramfs.cpio" \
 		-dtb "$run/tree.dtb" -append "$command_line"
 	guest_status
 }

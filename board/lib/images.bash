@@ -3,6 +3,12 @@
 
 readonly boot_modules=(virtio_mmio 9pnet_virtio 9p)
 
+# Another test's board may be reading the old one.
+put_file() { # path; the contents are on standard input
+	cat >"$1.new"
+	if cmp -s "$1.new" "$1"; then rm "$1.new"; else mv "$1.new" "$1"; fi
+}
+
 build_plugin() {
 	[ -f "$build/Makefile" ] || die "$build is not a build folder; run scripts/check --build"
 	run_make -C "$build" built-sources
@@ -22,8 +28,7 @@ pack_initramfs() {
 			cp "$module" "$tree/modules"
 			basename "$module" >>"$tree/modules/order"
 		done
-	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$tree.new"
-	mv "$tree.new" "$tree.cpio"
+	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) | put_file "$tree.cpio"
 	rm -rf "$tree"
 }
 
@@ -34,32 +39,32 @@ build_linux() {
 	need_userland
 	need_kernel
 	pack_initramfs
-	echo "$userland" >"$images/userland"
-	cp "$root/board/guest/functions.sh" "$guest"
-	cpp -dM "$root/board/plugin/map.h" | awk '$2 ~ /^BOARD_/ && $3 { print $2 "=" $3 }' >"$guest/map.sh"
+	echo "$userland" | put_file "$images/userland"
+	put_file "$guest/functions.sh" <"$root/board/guest/functions.sh"
+	cpp -dM "$root/board/plugin/map.h" | awk '$2 ~ /^BOARD_/ && $3 { print $2 "=" $3 }' |
+		put_file "$guest/map.sh"
 }
 
 # Builds targets of this project for the guest, in $cross.
 cross_make() { # target...
-	local libraries=$userland/usr/lib/aarch64-linux-gnu
+	local sources=$root libraries=$userland/usr/lib/aarch64-linux-gnu
 	local -x PKG_CONFIG_SYSROOT_DIR=$userland
 	local -x PKG_CONFIG_LIBDIR=$libraries/pkgconfig:$userland/usr/share/pkgconfig
+	# Sources that were configured in place cannot serve a second build folder.
+	if [ -f "$root/config.status" ]; then
+		sources=$images/sources
+		[ -n "${sources_are_copied-}" ] || run_make -C "$root" distdir distdir="$sources"
+		sources_are_copied=yes
+	fi
 	if ! grep -qsF "$userland" "$cross/Makefile"; then
 		rm -rf "$cross"
 		mkdir -p "$cross"
-		(cd "$cross" && "$(configure_script)" --quiet --host=aarch64-linux-gnu --disable-shared \
+		(cd "$cross" && "$sources/configure" --quiet --host=aarch64-linux-gnu --disable-shared \
+			PKG_CONFIG="$(command -v pkg-config)" MANIFEST_TOOL=: \
 			CC="${cross_compile}gcc --sysroot=$userland" CFLAGS=-O1 CPPFLAGS= LDFLAGS=)
 	fi
 	run_make -C "$cross" built-sources
 	run_make -C "$cross" "$@"
-}
-
-# Autoconf refuses a second build folder for sources that were configured in place.
-configure_script() {
-	if [ -f "$root/config.status" ]; then
-		die "the sources are configured in place; run make distclean, then scripts/check --build"
-	fi
-	echo "$root/configure"
 }
 
 # Builds programs of this project, and puts them on the guest's PATH.

@@ -40,6 +40,7 @@ make_apt_state() { # folder
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 		Acquire::IndexTargets::deb::DEP-11::DefaultEnabled "false";
+		APT::Update::Error-Mode "any";
 		Debug::NoLocking "true";
 	END
 	apt-get -c "$1/apt.conf" -qq update
@@ -83,7 +84,7 @@ fetch_userland() { # folder
 }
 
 fetch_kernel() { # folder
-	unpack_packages "$1" "$(dependency_of linux-image-arm64 '^linux-image-')"
+	unpack_packages "$1" "$(dependency_of "${GR_BOARD_KERNEL:-linux-image-arm64}" '^linux-image-')"
 	[ -d "$1/lib" ] || ln -s usr/lib "$1/lib"
 	ln -sr "$1"/boot/vmlinuz-* "$1/Image"
 	basename "$1"/lib/modules/* >"$1/version"
@@ -101,14 +102,13 @@ fetch_kernel_headers() { # folder
 	sed -i 's,/usr/src/,$(realpath $(dir $(firstword $(MAKEFILE_LIST))))/../,' "$1/build/Makefile"
 }
 
-# Each of these sets the variable of its name to a folder.
+# Each of these fills the folder that the variable of its name holds.
 need_userland() {
 	userland=$cache/userland-$(cksum <<<"${guest_packages[*]}" | cut -d' ' -f1)
 	cached "$userland" fetch_userland
 }
 
 need_kernel() {
-	kernel=$cache/kernel
 	cached "$kernel" fetch_kernel
 }
 

@@ -92,7 +92,7 @@ boot_optee() { # [command...]
 	make_device_tree "$run/tree.dtb" -bios "$flash"
 	boot_qemu "${linux_options[@]}" -serial "file:$optee_images/console.log" -bios "$flash" \
 		-dtb "$run/tree.dtb" \
-		-device "loader,file=$(escaped "$cache/kernel/Image"),addr=$optee_kernel_address,force-raw=on" \
+		-device "loader,file=$(escaped "$kernel/Image"),addr=$optee_kernel_address,force-raw=on" \
 		-device "loader,file=$(escaped "$initramfs"),addr=$optee_initramfs_address,force-raw=on"
 	guest_status
 }

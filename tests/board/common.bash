@@ -10,7 +10,10 @@ export GR_BUILD=$top_builddir
 need_command apt-get qemu-system-aarch64 dtc cpio aarch64-linux-gnu-gcc
 
 board() {
-	"$top_srcdir/scripts/board" "$@"
+	local status=0
+	"$top_srcdir/scripts/board" "$@" || status=$?
+	[ "$1 $status" != 'build 75' ] || skip "Debian's packages for the board could not be fetched"
+	return $status
 }
 
 # Runs the script on standard input on the board's Linux, in this folder, with the functions of

@@ -5,7 +5,7 @@
 #include "recording/verify.h"
 
 enum {
-	CLIENTS = 8
+	CLIENTS = 32
 };
 
 int main(int argc, char **argv)

@@ -19,7 +19,7 @@ grverify classify.gr
 model_server mali-g52 socket &
 server=$!
 trap 'kill $server; rm -rf "$scratch"' EXIT
-until [ -S socket ]; do kill -0 $server && sleep 0.05; done
+until grclient -s socket snoop.gr 2>/dev/null; do kill -0 $server && sleep 0.05; done
 expect_failure 1 'socket: cannot listen: Address already in use' model_server mali-g52 socket
 
 client=(grclient -s socket classify.gr)

@@ -12,6 +12,13 @@ check_stock_stack() { # GPU
 		grrec-capture -m classify.yaml -o /work/node.gro -- \
 			classify --weights weights.bin image.bin probabilities.bin 2>&1 | cat
 		cp probabilities.bin /work/captured
+		expect_quiet_driver
+
+		# The driver's own recovery must work on the model too.
+		inject hang
+		classify --weights weights.bin image.bin spoiled || true
+		expect_healthy_kernel
+		dmesg -c | grep -E 'gpu sched timeout|Resetting GPU for hang'
 
 		# Each of these has an address space of its own, if the GPU has several.
 		for copy in 1 2; do classify --weights weights.bin image.bin /work/direct$copy & done

@@ -103,6 +103,8 @@ static int power_on(struct hardware *hardware)
 	if (hardware->clock_count < 0)
 		return hardware->clock_count;
 	hardware->reset = devm_reset_control_array_get_optional_exclusive(device);
+	if (hardware->reset_by_board && !hardware->reset)
+		return -ENXIO;
 	return PTR_ERR_OR_ZERO(hardware->reset)
 		       ?: clk_bulk_prepare_enable(hardware->clock_count, hardware->clocks)
 		       ?: devm_add_action_or_reset(device, stop_clocks, hardware)

@@ -1,0 +1,32 @@
+#!/bin/bash
+# On an Amlogic SoC, both Linux ports make the two writes that stock panfrost makes there.
+# shellcheck source=tests/board/common.bash
+. "${top_srcdir:?}/tests/board/common.bash"
+
+board build kmod uio clients
+prepare_classifier classify
+prepare_hostile mali-g52 AS0_TRANSTAB_LO
+echo '&gpu { compatible = "amlogic,meson-g12a-mali", "arm,mali-bifrost"; };' >amlogic.dts
+
+on_linux --dts amlogic.dts --trace >/dev/null <<-'END'
+	echo part kmod
+	insmod /board/gpureplay.ko
+	grclient classify.gr --input-dir .
+	rmmod gpureplay
+	echo part uio
+	modprobe uio
+	insmod /board/gpureplay_uio.ko
+	clients --library
+	rmmod gpureplay_uio
+	echo part stock
+	load_stock_driver
+END
+
+writes() { # part
+	awk -v part="$1" '/^part / { on = $2 == part } on && / write PWR_/ { print $(NF - 2), $NF }' console |
+		sort -u
+}
+
+expect_equal "panfrost's writes" 2 "$(writes stock | wc -l)"
+expect_equal "the module's writes" "$(writes stock)" "$(writes kmod)"
+expect_equal "the library's writes" "$(writes stock)" "$(writes uio)"

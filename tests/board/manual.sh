@@ -1,0 +1,44 @@
+#!/bin/bash
+# Runs the manual pages' examples that need a board.
+# shellcheck source=tests/board/common.bash
+. "${top_srcdir:?}/tests/board/common.bash"
+
+board build kmod uio
+prepare_classifier classify
+grrun classify.gr --input-dir . -O probabilities=expected.npy
+cp "$top_srcdir/tests/board/linux_ports.guest" .
+
+for page in "$top_srcdir"/man/*.[1-8]; do
+	mkdir blocks
+	awk -v folder=blocks -f "$top_srcdir/tests/manual/extract.awk" "$page" | while read -r number kind; do
+		[ "$kind" != board ] || cat "blocks/$number" >>"${page##*/}.example"
+	done
+	rm -r blocks
+done
+expect_equal "pages with such examples" "gpureplay.4.example grclient.1.example grserve.8.example" \
+	"$(echo ./*.example | sed 's,\./,,g')"
+
+on_linux --gpu mali-g52 <<-'END'
+	. ./linux_ports.guest
+	load_stock_driver
+
+	# As if DKMS had installed the modules.
+	modprobe uio
+	modules=/lib/modules/$(uname -r)
+	mkdir /tmp/modules
+	cp $modules/modules.dep /board/*.ko /tmp/modules
+	printf '%s\n' gpureplay.ko: gpureplay_uio.ko: >>/tmp/modules/modules.dep
+	mount --bind /tmp/modules $modules
+
+	. ./gpureplay.4.example
+	cmp expected.npy out.npy
+	rm out.npy
+	rmmod gpureplay
+
+	. ./grserve.8.example
+	wait_until [ -S /run/gpureplay.sock ]
+	. ./grclient.1.example
+	cmp expected.npy out.npy
+	kill $!
+	wait
+END
