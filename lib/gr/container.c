@@ -85,22 +85,6 @@ void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
 	reader->overrun = offset > size;
 }
 
-const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
-					 struct gr_mapping *mapping)
-{
-	if (gr->mappings)
-		return &gr->mappings[index];
-	const uint8_t *record =
-		gr->sections[GR_SECTION_MAPPINGS].start + (size_t)index * GR_MAPPING_SIZE;
-	uint64_t first = gr_load_le(record, sizeof(uint64_t));
-
-	mapping->access = (unsigned)(first % GR_PAGE_SIZE);
-	mapping->address = first - mapping->access;
-	mapping->size = gr_load_le(record + sizeof(uint64_t), sizeof(uint64_t));
-	mapping->cpu = NULL;
-	return mapping;
-}
-
 /* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
 const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
 			   struct gr_reader *reader)

@@ -257,9 +257,6 @@ enum gr_status gr_fail_value(struct gr *gr, enum gr_status status, uint64_t expe
 enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size);
 void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
 		       struct gr_reader *reader);
-/* Gives the loaded copy if there is one; else reads the container's into `mapping`. */
-const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
-					 struct gr_mapping *mapping);
 /* Returns a port's or an entry's name, or NULL, and leaves `reader` after it. */
 const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
 			   struct gr_reader *reader);
@@ -343,6 +340,23 @@ void gr_delay(struct gr *gr, uint64_t duration_ns);
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
 enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk);
+
+/* Gives the loaded copy if there is one; else reads the container's into `mapping`. */
+static inline const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,
+						       struct gr_mapping *mapping)
+{
+	if (gr->mappings)
+		return &gr->mappings[index];
+	const uint8_t *record =
+		gr->sections[GR_SECTION_MAPPINGS].start + (size_t)index * GR_MAPPING_SIZE;
+	uint64_t first = gr_load_le(record, sizeof(uint64_t));
+
+	mapping->access = (unsigned)(first % GR_PAGE_SIZE);
+	mapping->address = first - mapping->access;
+	mapping->size = gr_load_le(record + sizeof(uint64_t), sizeof(uint64_t));
+	mapping->cpu = NULL;
+	return mapping;
+}
 
 #pragma GCC visibility pop
 
