@@ -3,6 +3,7 @@
 
 #include "ports/model/player.h"
 #include "recording/file.h"
+#include "recording/salvage.h"
 #include "recording/verify.h"
 #include "src/grverify/check.h"
 #include "tests/fuzz/fuzz.h"
@@ -111,6 +112,8 @@ static enum fuzz_depth run_container(const uint8_t *data, size_t size)
 		depth = FUZZ_READ;
 		fuzz_use_recording(&recording);
 		write_xml(&recording);
+		recording_free(&recording);
+	} else if (elf_salvage(&bytes, &recording, &diag)) {
 		recording_free(&recording);
 	}
 	if (loads(&bytes))
