@@ -156,8 +156,7 @@ static void write_hostile(struct rig *it, uint64_t *random)
 		"eidx r0; ldunif\nshl r0, r0, 3\nadd tmuau, r0, r5\nnop; ldtmu.rf1",
 		"nop; ldunifrf.tmud\nnop; ldunif\nadd tmuau, r0, r5",
 		"nop; ldunifrf.tmuc\nnop; ldunifrf.tmuc\neidx tmut\nnop; mov tmub, r2\neidx tmusf",
-		"nop; wrtmuc\nnop; wrtmuc\nnop; mov tmut, r1\nnop; mov tmur, r2\nnop; mov tmuslod, "
-		"rf1",
+		"nop; wrtmuc\nnop; wrtmuc\nnot tmut, r1\nnot tmur, r2\nnot tmuslod, rf1",
 		"nop; wrtmuc\nnop; mov tmui, r3\nnop; mov tmud, r1\neidx tmusf",
 		"nop; wrtmuc\nnop; wrtmuc\nnop; ldunifrf.tmub\nnop; ldunifrf.tmuslod",
 		"barrierid syncb; thrsw\nnop\nnop",

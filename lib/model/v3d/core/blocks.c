@@ -125,8 +125,8 @@ static void free_block(struct block *block)
 static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory, struct block *block)
 {
 	struct qpu_lowering *lowering = &blocks->lowering;
+	struct block old = *block;
 
-	free_block(block);
 	*block =
 		(struct block){ .place = block->place, .register_count = lowering->register_count };
 	lowering->steps.count = lowering->ns = 0;
@@ -138,6 +138,7 @@ static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory, st
 	block->ns = lowering->ns + block->words.count * INSTRUCTION_NS;
 	blocks->step_count += lowering->steps.count + block->words.count;
 	blocks->counters->shaders_decoded += block->place == blocks->entry;
+	free_block(&old);
 }
 
 static bool is_current(const struct qpu_blocks *blocks, struct qpu_memory *memory,
@@ -208,7 +209,7 @@ static void explain(const struct block *block, const struct qpu_step *step,
 	uint64_t word;
 	char *text, *end;
 
-	if (obstacle == OBSTACLE_UNMAPPED) {
+	if (step->instruction >= block->words.count) {
 		qpu_refused(memory, address, V3D_ACCESS_INSTRUCTION);
 		return;
 	}

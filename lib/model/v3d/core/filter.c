@@ -74,10 +74,11 @@ bool qpu_filter(struct qpu_lookup *lookup, uint32_t *channels)
 		lod = (lod + LOD_UNIT / 2 - 1) / LOD_UNIT * LOD_UNIT;
 	upper_share = (double)(lod % LOD_UNIT) / LOD_UNIT;
 	for (unsigned i = 0; i < (upper_share > 0 ? 2 : 1) * corners; i++) {
-		double weight = i < corners ? 1 - upper_share : upper_share;
+		bool upper = i >= corners;
+		double weight = upper ? upper_share : 1 - upper_share;
 
-		qpu_choose_level(lookup, lod / LOD_UNIT + i / corners);
-		if (!read_corner(lookup, linear, i % corners, &weight, channels))
+		qpu_choose_level(lookup, lod / LOD_UNIT + upper);
+		if (!read_corner(lookup, linear, upper ? i - corners : i, &weight, channels))
 			return false;
 		if (!linear && upper_share == 0)
 			return true;

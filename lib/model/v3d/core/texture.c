@@ -47,9 +47,9 @@ static bool find_format(struct qpu_lookup *lookup)
 		return qpu_fault(lookup->thread->memory,
 				 "texture format %" PRIu64 " is not modelled", code);
 	lookup->format = formats[code];
-	for (uint8_t i = 0; i < TEXEL_CHANNELS; i++) {
+	for (unsigned i = 0; i < TEXEL_CHANNELS; i++) {
 		bits += lookup->format.bits[i];
-		lookup->format.swizzle[i] = i;
+		lookup->format.swizzle[i] = (uint8_t)i;
 	}
 	lookup->format.size = bits / 8;
 	return true;
