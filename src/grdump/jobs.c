@@ -42,10 +42,12 @@ static void print_chain(const struct report *report, const struct walk *walk)
 	const struct gpu_pointer *pointer = walk->chain.pointers.items,
 				 *end = pointer ? pointer + walk->chain.pointers.count : NULL;
 
-	fprintf(report->stream,
-		"  job %zu: action %zu of %s, slot %" PRIu64 ", cores 0x%" PRIx64 "\n",
-		walk->job_number, walk->action_number, walk->entry->name, walk->job.slot,
-		walk->job.cores);
+	fprintf(report->stream, "  job %zu: action %zu of %s", walk->job_number,
+		walk->action_number, walk->entry->name);
+	if (!walk->recording->sku->family->job_words.count)
+		fprintf(report->stream, ", slot %" PRIu64 ", cores 0x%" PRIx64, walk->job.slot,
+			walk->job.cores);
+	fputc('\n', report->stream);
 	for (size_t i = 0; i < walk->chain.jobs.count; i++) {
 		const struct gpu_job *job = &walk->chain.jobs.items[i];
 

@@ -81,7 +81,7 @@ gives twice.bin again.gr
 grlink --fuse-jobs -o fused.gr two.gro 2>warnings
 expect_match 'warning: .*v3d-4.2 has no job chains' warnings
 cmp fused.gr small.gr
-for seed in $(seq 100); do
+for seed in $(seq "$([ -n "$SANITIZER_FLAGS" ] && echo 10 || echo 100)"); do
 	gives twice.bin small.gr --timing-seed "$seed" --page-seed "$seed"
 done
 for seed in $(seq 10); do
