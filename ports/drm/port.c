@@ -107,21 +107,26 @@ static int allocate(void *context, struct gr_allocation *allocation)
 	return drm->error = allocation->cpu ? 0 : ENOMEM;
 }
 
+static void remove_buffer(struct gr_drm *drm, uint32_t index)
+{
+	munmap(drm->buffers[index].bytes, drm->buffers[index].size);
+	drm_client_free(&drm->client, drm->handles[index]);
+	drm->buffers[index] = drm->buffers[--drm->count];
+	drm->handles[index] = drm->handles[drm->count];
+}
+
 static void release(void *context, void *cpu, size_t size)
 {
 	struct gr_drm *drm = context;
-	uint32_t i = 0;
 
-	while (i < drm->count && drm->buffers[i].bytes != cpu)
-		i++;
-	if (i == drm->count) {
-		free(cpu);
-		return;
+	(void)size;
+	for (uint32_t i = 0; i < drm->count; i++) {
+		if (drm->buffers[i].bytes == cpu) {
+			remove_buffer(drm, i);
+			return;
+		}
 	}
-	munmap(cpu, size);
-	drm_client_free(&drm->client, drm->handles[i]);
-	drm->buffers[i] = drm->buffers[--drm->count];
-	drm->handles[i] = drm->handles[drm->count];
+	free(cpu);
 }
 
 static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
@@ -239,7 +244,7 @@ void gr_drm_close(struct gr_drm *drm)
 	/* libgr keeps what a job that never ended might still use. The kernel sees to that itself.
 	 */
 	while (drm->count)
-		release(drm, drm->buffers[0].bytes, drm->buffers[0].size);
+		remove_buffer(drm, 0);
 	drm_client_close(&drm->client);
 	free(drm->buffers);
 	free(drm->handles);

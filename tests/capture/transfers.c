@@ -104,6 +104,9 @@ static void add_commands(struct compute_buffer staging)
 	copy(buffers[FIRST], apart[0], (VkBufferCopy){ SIZE / 2, LARGE - SIZE / 2, SIZE / 4 });
 	copy(apart[0], apart[1], (VkBufferCopy){ .size = LARGE });
 	copy(apart[1], buffers[SECOND], (VkBufferCopy){ LARGE - SIZE / 2, 0, SIZE / 2 });
+	vkCmdUpdateBuffer(compute.commands, buffers[SECOND].name, SIZE - sizeof(float),
+			  sizeof(float), &(float){ -1 });
+	wait_for_all();
 	softmax(pipeline, buffers[SECOND], buffers[THIRD]);
 	copy(buffers[THIRD], staging, (VkBufferCopy){ .size = SIZE });
 }

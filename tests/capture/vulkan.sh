@@ -20,6 +20,8 @@ run_only transfers new.bin model.bin
 expect_jobs 2 -i x=new.bin --expect y=model.bin
 VK_ICD_FILENAMES=$lavapipe transfers new.bin software.bin
 replay -i x=new.bin --repeat 2 --expect y=software.bin --tolerance 1e-5
+run_only grdrm x.gr -i x=new.bin -O y=relocated.bin
+expect_same "relocated" model.bin relocated.bin
 
 # The same through the machine's render node: here, that of an outer grrec-capture.
 expect_quiet run_only grrec-capture --run-only -- transfers new.bin nested.bin

@@ -16,6 +16,18 @@ expect_failure 1 '^grdrm: lying.gr: action .*the job at 0xa0[0-9a-f]+ failed.*\[
 [ ! -e never ] || fail "a failed replay left an output"
 expect_equal "warnings" 2 "$(grep -c 'trying again' stderr)"
 
+# Merged with a training step, whose weights stay on the GPU, and split into two entries.
+grrec-capture --from raw "$top_srcdir/examples/traces/train" -o train.gro
+echo 'entries: [{name: front}, {name: back, first_job: 2}]' >split.yaml
+grlink -m split.yaml -o split.gr net.gro
+grlink -o merged.gr train.gro split.gr
+noise 9 $((4 * 784)) images.bin
+noise 10 40 labels.bin
+grrun merged.gr --input-dir . --repeat 2 -O probabilities=trained
+expect_quiet run_only grdrm merged.gr --input-dir . --repeat 2 -O probabilities=actual
+expect_same "after training" trained actual
+! cmp -s expected trained || fail "training changed nothing"
+
 grlink --fuse-jobs -o fused.gr net.gro
 expect_failure 1 'without --fuse-jobs \[fixed-address\]' run_only grdrm fused.gr --input-dir .
 for gpu in mali-g31 v3d-4.2; do

@@ -212,7 +212,7 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 
 	if (ok && is_rerun)
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
-			    live->capture->gpu->family->address_bits);
+			    live->capture->gpu->family);
 	if (!is_rerun)
 		live->first_run_s = (unsigned)MAX(time(NULL) - started, 0);
 	drm_device_close(attempt.run.device);

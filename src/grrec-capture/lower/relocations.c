@@ -142,7 +142,7 @@ void find_relocations(struct plan *plan, struct update *update, enum byte_fact f
 			if (!is_pointer(plan, update, offset, &relocation) &&
 			    !is_pointer(plan, update, offset -= word_size(plan) - POINTER_ALIGNMENT,
 					&relocation)) {
-				if (points_at_unmapped(plan, update, at - at % word_size(plan)))
+				if (points_at_unmapped(plan, update, at & ~(word_size(plan) - 1)))
 					continue;
 				give_up(plan, update, at);
 				return;

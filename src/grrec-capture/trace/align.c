@@ -222,13 +222,14 @@ static void rebuild(struct aligner *aligner)
 	free(sources);
 }
 
-void trace_align(struct trace *trace, const struct trace *reference, unsigned address_bits)
+void trace_align(struct trace *trace, const struct trace *reference,
+		 const struct gpu_family *family)
 {
 	struct aligner aligner = {
 		reference, trace,
 		.new = { .kind = trace->kind, .pages = trace->pages, .values = trace->values },
-		.address_mask = (UINT64_C(1) << address_bits) - 1,
-		.pointer_size = address_bits > 32 ? sizeof(uint64_t) : sizeof(uint32_t)
+		.address_mask = (UINT64_C(1) << family->address_bits) - 1,
+		.pointer_size = family->pointer_size
 	};
 
 	if (trace->jobs.count == reference->jobs.count && pair_all(&aligner)) {
