@@ -15,4 +15,4 @@ read -r elapsed user system kilobytes <cost
 [ $((3 * kilobytes * 1024)) -lt 2000000000 ] || fail "one process took $kilobytes KiB"
 echo "recorded in $elapsed s, with $user s user and $system s system time; largest process $kilobytes KiB"
 expect_network_replays net.onnx 2
-echo "$(grdump --json x.gr | jq '[.entries[].jobs] | add') jobs, $(wc -c <x.gr) bytes"
+echo "$(grdump --json x.gr | jq '[.entries[].job_count] | add') jobs, $(wc -c <x.gr) bytes"

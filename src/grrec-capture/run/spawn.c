@@ -158,6 +158,9 @@ static environment make_environment(const struct run *run, const char *preload)
 		set_variable(&variables, "EGL_PLATFORM", "surfaceless");
 	if (run->on_model)
 		add_built_drivers(&variables, drm_device_identity(run->device).driver);
+	/* A recording purges what Mesa caches, so the cache would only cost calls. */
+	if (run->annotate)
+		prepend_to_variable(&variables, "PAN_MESA_DEBUG", "nocache");
 	add_opencl_driver(&variables, drm_device_identity(run->device).driver);
 	ARRAY_PUSH(variables, NULL);
 	return variables;
