@@ -26,9 +26,10 @@ boot_qemu() { # QEMU's arguments...
 # The machine's own tree, with the GPU unless it belongs to the secure world.
 make_device_tree() { # output, QEMU's arguments...
 	local node=$root/board/guest/${gpu%%-*}.dtsi
-	[ -f "$node" ] || die "$gpu: the board has no device tree for this GPU"
+	[ -f "$node" ] || die "$gpu: unknown GPU; grrun --gpu takes the same names"
 	machine_options
-	qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$(escaped "$1")" "${@:2}" 2>/dev/null
+	qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$(escaped "$1")" "${@:2}" 2>"$1.log" ||
+		die "$(cat "$1.log")"
 	{
 		dtc -q -I dtb -O dts "$1"
 		[ "$secure" = on ] || cpp -nostdinc -undef -P -x assembler-with-cpp -I "$root" "$node"
