@@ -3,31 +3,29 @@
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "cli/clock.h"
 
 #define CLEAR_LINE "\r\033[K"
 
 enum {
-	REDRAW_MS = 200
+	REDRAW_NS = NS_PER_SECOND / 5
 };
 
-static int64_t drawn_at_ms;
+static uint64_t drawn_at_ns;
 static bool visible;
 
 void progress_show(const char *what, uint64_t done, uint64_t total)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	uint64_t now_ns = clock_now_ns(NULL);
 
 	/* The first call only starts the clock, so quick work shows nothing. */
-	if (!drawn_at_ms)
-		drawn_at_ms = now_ms;
-	if (now_ms - drawn_at_ms < REDRAW_MS)
+	if (!drawn_at_ns)
+		drawn_at_ns = now_ns;
+	if (now_ns - drawn_at_ns < REDRAW_NS)
 		return;
-	drawn_at_ms = now_ms;
+	drawn_at_ns = now_ns;
 	if (!isatty(STDERR_FILENO))
 		return;
 	fprintf(stderr, CLEAR_LINE "%s: %" PRIu64, what, done);

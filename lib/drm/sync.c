@@ -1,14 +1,10 @@
 /* Sync objects and sync files. */
 #include <errno.h>
 #include <sys/eventfd.h>
-#include <time.h>
 
+#include "cli/clock.h"
 #include "drm/driver.h"
 #include "drm/uapi.h"
-
-enum {
-	NANOSECONDS_PER_SECOND = 1000000000
-};
 
 enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle)
 {
@@ -106,10 +102,7 @@ int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count)
 
 int64_t drm_now_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
+	return (int64_t)clock_now_ns(NULL);
 }
 
 static int wait_for(struct drm_call *call)

@@ -2,21 +2,18 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "cli/bytes.h"
+#include "cli/clock.h"
 #include "drm/client.h"
 #include "drm/panfrost/uapi.h"
 #include "format.h"
 #include "ports/drm/gr-drm.h"
 
 enum {
-	NS_PER_SECOND = 1000000000,
-	/* Linux ends a job that makes no progress after half a second, but may have others queued.
-	 */
+	/* Linux ends a stuck job after half a second, but may have others queued. */
 	DRAIN_SECONDS = 30,
-	/* panfrost powers off a GPU that has been idle for 50 ms, and resets it for the next job.
-	 */
+	/* panfrost powers a GPU off after 50 idle ms, and resets it for the next job. */
 	REST_NS = 150000000,
 	/* A recorded timeout is 20 times what the job took, and at least 2 s. */
 	TRUSTED_FRACTION = 4
@@ -30,23 +27,6 @@ struct gr_drm {
 	int error;
 	bool job_failed; /* since the last drain */
 };
-
-static uint64_t now_ns(void *context)
-{
-	struct timespec now;
-
-	(void)context;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-static void sleep_ns(void *context, uint64_t duration)
-{
-	(void)context;
-	nanosleep(&(struct timespec){ (time_t)(duration / NS_PER_SECOND),
-				      (long)(duration % NS_PER_SECOND) },
-		  NULL);
-}
 
 static bool make_room(struct gr_drm *drm)
 {
@@ -156,7 +136,8 @@ static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_
 static int wait_for_job(const struct gr_drm *drm, struct gr_hosted_job *hosted, uint64_t start)
 {
 	uint64_t silent = drm->client.driver->silent_reset_ns, end;
-	int error = drm_client_wait(&drm->client, (int64_t)(now_ns(NULL) + hosted->timeout_ns));
+	int error =
+		drm_client_wait(&drm->client, (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
 
 	if (error || (error = drm_client_job_error(&drm->client, &end)) || !silent)
 		return error;
@@ -170,7 +151,7 @@ static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
 	const struct drm_client_driver *driver = drm->client.driver;
 	const struct drm_job job = describe(drm, hosted);
 	struct drm_job_failure failure;
-	uint64_t start = now_ns(drm);
+	uint64_t start = clock_now_ns(drm);
 
 	drm->error = driver->submit(&drm->client, &job, drm->handles, drm->count);
 	if (!drm->error)
@@ -195,10 +176,10 @@ static int drain(void *context)
 	struct gr_drm *drm = context;
 
 	if (drm->job_failed)
-		sleep_ns(drm, REST_NS);
+		clock_sleep_ns(drm, REST_NS);
 	drm->job_failed = false;
-	return drm_client_wait(&drm->client,
-			       (int64_t)now_ns(context) + (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
+	return drm_client_wait(&drm->client, (int64_t)clock_now_ns(context) +
+						     (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
 }
 
 int gr_drm_open(struct gr_drm **drm, const char *path)
@@ -220,8 +201,8 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 					      .context = drm,
 					      .allocate = allocate,
 					      .release = release,
-					      .now_ns = now_ns,
-					      .sleep_ns = sleep_ns,
+					      .now_ns = clock_now_ns,
+					      .sleep_ns = clock_sleep_ns,
 					      .reset = drain };
 	const struct gr_host host = { .struct_size = sizeof(host),
 				      .product = drm->client.product,

@@ -2,15 +2,13 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "cli/clock.h"
 #include "format.h"
 #include "ports/linux/families.h"
 #include "ports/uio/cpu.h"
 #include "ports/uio/uio.h"
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static volatile uint32_t *register_at(const struct gr_uio *uio, unsigned group, uint32_t offset)
 {
@@ -100,16 +98,10 @@ static int reset(void *context)
 	return !command(context, GR_UIO_RESET);
 }
 
-static struct timespec to_timespec(uint64_t nanoseconds)
-{
-	return (struct timespec){ (time_t)(nanoseconds / NS_PER_SECOND),
-				  (long)(nanoseconds % NS_PER_SECOND) };
-}
-
 static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_ns)
 {
 	const struct gr_uio *uio = context;
-	const struct timespec timeout = to_timespec(timeout_ns);
+	const struct timespec timeout = clock_timespec(timeout_ns);
 	uint32_t events;
 
 	if (!command(uio, lines & GR_UIO_LISTEN))
@@ -119,23 +111,6 @@ static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_n
 	    read(uio->device, &events, sizeof(events)) < 0)
 		return 0;
 	return (unsigned)uio->status->raised & lines;
-}
-
-static uint64_t now_ns(void *context)
-{
-	struct timespec now;
-
-	(void)context;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-static void sleep_ns(void *context, uint64_t duration)
-{
-	const struct timespec time = to_timespec(duration);
-
-	(void)context;
-	nanosleep(&time, NULL);
 }
 
 bool gr_uio_fill_platform(struct gr_uio *uio)
@@ -148,8 +123,8 @@ bool gr_uio_fill_platform(struct gr_uio *uio)
 					      .release = release,
 					      .sync = sync_caches,
 					      .wait_interrupt = wait_interrupt,
-					      .now_ns = now_ns,
-					      .sleep_ns = sleep_ns,
+					      .now_ns = clock_now_ns,
+					      .sleep_ns = clock_sleep_ns,
 					      .reset = uio->status->reset_by_board ? reset : NULL };
 	return CPU_IS_SUPPORTED;
 }
