@@ -14,6 +14,15 @@ static bool starts(const struct gpu_operation *operation, uint32_t written)
 	return operation->when ? written & operation->when : written | operation->bits;
 }
 
+bool action_starts_job(const struct gpu_family *family, const struct action *action)
+{
+	ARRAY_FOR_EACH(operation, family->operations)
+		if (action->opcode == GR_OP_WRITE && operation->unit == GPU_UNIT_JOB &&
+		    operation->start == action->reg)
+			return true;
+	return false;
+}
+
 void activity_apply(struct activity *activity, const struct action *action)
 {
 	for (size_t i = 0; i < activity->family->operations.count; i++) {

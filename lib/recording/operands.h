@@ -33,6 +33,28 @@ struct opcode {
 
 extern const struct opcode opcodes[GR_OP_COUNT];
 
+/* The kinds of action, each of which is a run of opcodes. */
+static inline bool action_names_register(const struct action *action)
+{
+	return action->opcode <= GR_OP_WRITE;
+}
+
+/* It maps, unmaps or moves memory, and leaves the GPU alone. */
+static inline bool action_is_on_memory(const struct action *action)
+{
+	return action->opcode >= GR_OP_MAP;
+}
+
+static inline bool action_moves_bytes(const struct action *action)
+{
+	return action->opcode >= GR_OP_UPLOAD;
+}
+
+static inline bool action_names_port(const struct action *action)
+{
+	return action->opcode >= GR_OP_COPY_IN;
+}
+
 /* The same, but for `run job` in a family whose jobs are words. That one is put in `room`. */
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room);

@@ -79,7 +79,7 @@ static void add_action(struct builder *builder, const struct action *action)
 		add_span(builder, TRACK_INTERRUPTS, end, end);
 	if (opcode == GR_OP_END_INTERRUPT)
 		end_span(builder, &builder->open_handler, end);
-	if (opcode > GR_OP_UNMAP)
+	if (action_moves_bytes(action))
 		add_span(builder, TRACK_MEMORY, start, end);
 }
 
@@ -176,7 +176,7 @@ char *span_name(const struct timeline *timeline, const struct span *span)
 		return xasprintf("%s interrupt", subject.text);
 	if (span->track == TRACK_WAITS)
 		return xasprintf("wait for %s", subject.text);
-	return action->opcode >= GR_OP_COPY_IN
+	return action_names_port(action)
 		       ? xasprintf("%s %s", opcodes[action->opcode].name, subject.text)
 		       : xstrdup(opcodes[action->opcode].name);
 }

@@ -7,6 +7,7 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "recording/operands.h"
 #include "recording/sequence.h"
 #include "recording/walk.h"
 #include "src/grlink/link.h"
@@ -238,7 +239,7 @@ static void move_memory_action(struct merger *merger, struct entry *entry, struc
 		RANGES_FOR_EACH(piece, first_piece, merger, extent->address,
 				extent->address + extent->size)
 			move_piece(merger, entry, action, extent, piece);
-	if (action->opcode == GR_OP_COPY_IN || action->opcode == GR_OP_COPY_OUT) {
+	if (action_names_port(action)) {
 		copy.port = merger->port_indices[action->port];
 		entry_add(entry, copy);
 	}
@@ -279,7 +280,7 @@ static void move_entry(struct merger *merger, struct entry *source)
 				relocation->buffer = merger->buffer_indices[relocation->buffer];
 			sequence_add_job(merger->into, entry, job);
 			i += length - 1;
-		} else if (action->opcode >= GR_OP_MAP) {
+		} else if (action_is_on_memory(action)) {
 			move_memory_action(merger, entry, action);
 		} else if (!is_init) {
 			/* The first input's `init` has set the GPU up for all of them. */

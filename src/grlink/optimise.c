@@ -1,5 +1,6 @@
 /* Runs the passes, and measures what each one saves. */
 #include "recording/file.h"
+#include "recording/operands.h"
 #include "recording/walk.h"
 #include "src/grlink/link.h"
 
@@ -42,7 +43,7 @@ static struct measures measure(const struct recording *recording)
 		totals.of[ACTIONS] += entry->actions.count;
 		totals.of[CHAINS] += entry_job_count(entry);
 		ARRAY_FOR_EACH(action, entry->actions) {
-			totals.of[ACCESSES] += action->opcode <= GR_OP_WRITE;
+			totals.of[ACCESSES] += action_names_register(action);
 			totals.of[DELAY] += action->delay_ns;
 			totals.of[UPLOADED] += upload_size(action);
 			totals.of[REPEATEDLY_UPLOADED] +=

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/bytes.h"
+#include "recording/activity.h"
 #include "src/grpatch/patch.h"
 
 struct site {
@@ -137,14 +138,12 @@ static void patch_access(struct site *site)
 		patch_constant(site, reg);
 	else
 		patch_setting(site, reg);
-	ARRAY_FOR_EACH(operation, family->operations)
-		if (site->action->opcode == GR_OP_WRITE && operation->unit == GPU_UNIT_JOB &&
-		    operation->start == reg->id && (!site->in_job || site->jobs++))
-			refuse(site->patch,
-			       "action %zu: it starts a job that has no brackets of its own, so "
-			       "the job "
-			       "cannot be converted",
-			       site->number);
+	if (action_starts_job(family, site->action) && (!site->in_job || site->jobs++))
+		refuse(site->patch,
+		       "action %zu: it starts a job that has no brackets of its own, so "
+		       "the job "
+		       "cannot be converted",
+		       site->number);
 }
 
 /* Fewer cores take longer in proportion. */

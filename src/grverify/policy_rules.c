@@ -5,6 +5,7 @@
 #include "cli/file.h"
 #include "cli/keymap.h"
 #include "recording/activity.h"
+#include "recording/operands.h"
 #include "recording/verify.h"
 #include "src/grverify/policy.h"
 
@@ -74,7 +75,7 @@ static void check_registers(const struct policy *policy, const struct recording 
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		for (size_t i = 0; i < entry->actions.count; i++, number++) {
 			const struct action *action = &entry->actions.items[i];
-			bool *reported = action->opcode <= GR_OP_WRITE
+			bool *reported = action_names_register(action)
 						 ? keymap_find(&denied, action->reg)
 						 : NULL;
 

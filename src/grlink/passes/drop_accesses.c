@@ -1,5 +1,7 @@
 /* Drops the register accesses that change no state. */
 #include "cli/keymap.h"
+#include "recording/activity.h"
+#include "recording/operands.h"
 #include "recording/sequence.h"
 #include "src/grlink/passes/pass.h"
 
@@ -14,15 +16,6 @@ struct state {
 	const struct gpu_interrupt *handler;
 };
 
-static bool starts_job(const struct gpu_family *family, const struct action *action)
-{
-	ARRAY_FOR_EACH(operation, family->operations)
-		if (action->opcode == GR_OP_WRITE && operation->unit == GPU_UNIT_JOB &&
-		    operation->start == action->reg)
-			return true;
-	return false;
-}
-
 static bool every_job_flushes(const struct recording *recording)
 {
 	uint32_t flushing = recording->sku->family->flushing_flags;
@@ -34,13 +27,13 @@ static bool every_job_flushes(const struct recording *recording)
 		ARRAY_FOR_EACH(action, entry->actions) {
 			size_t length = sequence_read_job(recording, entry, action, &job);
 
-			/* If no flag asks for the flushes, they are part of what `run job` stands
-			 * for. */
+			/* If no flag asks for the flushes, they are part of `run job`. */
 			if (length && (flushing ? (job.flags & flushing) != flushing : length > 1))
 				return false;
 			bracket_end = length ? action + length : bracket_end;
 			/* A job outside any bracket has flags that are not known. */
-			if (action >= bracket_end && starts_job(recording->sku->family, action))
+			if (action >= bracket_end &&
+			    action_starts_job(recording->sku->family, action))
 				return false;
 		}
 	}
@@ -84,8 +77,7 @@ static bool changes_nothing(struct state *state, const struct action *action)
 		return reg->read == GPU_READ_STATE && reg->unit == GPU_UNIT_NONE &&
 		       repeats(&state->written, action);
 	case GR_OP_FLUSH:
-		/* libgr makes every mapping before it sets the tables, so no translation goes
-		 * stale. */
+		/* libgr maps everything before it sets the tables, so none goes stale. */
 		return action->scope == GR_FLUSH_TRANSLATIONS || state->caches_stay_clean;
 	case GR_OP_WAIT_INTERRUPT:
 		state->handler = &state->family->interrupts.items[action->line];
@@ -107,7 +99,7 @@ static size_t undone_by_reset(const action_array *actions)
 	ARRAY_FOR_EACH(action, *actions) {
 		if (action->opcode == GR_OP_RESET)
 			return (size_t)(action - actions->items);
-		if (action->opcode < GR_OP_MAP && action->opcode != GR_OP_WRITE &&
+		if (!action_is_on_memory(action) && action->opcode != GR_OP_WRITE &&
 		    (action->opcode != GR_OP_READ || action->mask))
 			break;
 	}

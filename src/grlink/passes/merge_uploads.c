@@ -1,6 +1,7 @@
 /* Joins uploads that nothing comes between, so that they compress as one stream. */
 #include "recording/activity.h"
 #include "recording/image.h"
+#include "recording/operands.h"
 #include "src/grlink/passes/pass.h"
 
 enum {
@@ -72,7 +73,7 @@ void pass_merge_uploads(const struct pass_context *context)
 
 		ARRAY_FOR_EACH(action, rewrite.old) {
 			activity_apply(&activity, action);
-			bool uses_memory = action->opcode >= GR_OP_MAP ||
+			bool uses_memory = action_is_on_memory(action) ||
 					   action->opcode == GR_OP_RUN_JOB ||
 					   activity_is_busy(&activity, GPU_UNIT_JOB);
 
