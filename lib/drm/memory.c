@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/round.h"
 #include "drm/driver.h"
 #include "gpu/memory.h"
 
@@ -89,7 +90,7 @@ bool drm_holes_take(drm_holes *holes, uint64_t size, uint64_t alignment, uint64_
 {
 	for (size_t i = 0; i < holes->count; i++) {
 		struct drm_range hole = holes->items[i];
-		uint64_t start = (hole.start + alignment - 1) / alignment * alignment;
+		uint64_t start = round_up(hole.start, alignment);
 
 		if (start > hole.end || size > hole.end - start)
 			continue;

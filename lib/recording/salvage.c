@@ -5,6 +5,7 @@
 
 #include "cli/bytes.h"
 #include "cli/text.h"
+#include "recording/cursor.h"
 #include "recording/file.h"
 #include "recording/sections.h"
 
@@ -13,19 +14,15 @@ static struct section_view view_from(const byte_array *bytes, size_t offset)
 	return (struct section_view){ bytes->items + offset, bytes->count - offset, offset };
 }
 
-static uint64_t header_word(const struct section_view *header, enum gr_header_word word)
-{
-	return load_le(header->bytes + word * sizeof(uint32_t), sizeof(uint32_t));
-}
-
 /* The next section starts with the offset of its first record, which follows from their count. */
-static size_t measure_mappings(const struct section_view *header, const struct section_view *view)
+static size_t measure_mappings(const struct section_view views[SECTION_COUNT])
 {
-	uint64_t records = header_word(header, GR_HEADER_PORT_COUNT);
+	const struct section_view *view = &views[GR_SECTION_MAPPINGS];
+	uint64_t records = header_word(views, GR_HEADER_PORT_COUNT);
 	size_t size = 0;
 
 	if (!records)
-		records = header_word(header, GR_HEADER_ENTRY_COUNT);
+		records = header_word(views, GR_HEADER_ENTRY_COUNT);
 	while (view->size - size >= GR_MAPPING_SIZE &&
 	       load_le(view->bytes + size, sizeof(uint32_t)) != records * sizeof(uint32_t))
 		size += GR_MAPPING_SIZE;
@@ -48,7 +45,7 @@ static void retrace_sections(const byte_array *bytes, const struct recording *he
 
 		views[i] = view_from(bytes, offset);
 		if (i == GR_SECTION_MAPPINGS) {
-			views[i].size = measure_mappings(&views[GR_SECTION_HEADER], &views[i]);
+			views[i].size = measure_mappings(views);
 		} else if (i != GR_SECTION_DATA) {
 			if (!sections_survey(views, &ignored))
 				return;
@@ -148,7 +145,7 @@ bool elf_salvage(const byte_array *bytes, struct recording *recording, struct di
 	struct section_view views[SECTION_COUNT] = { 0 }, *header = &views[GR_SECTION_HEADER];
 	struct section_ends ends;
 	bool has_table = elf_find_sections(bytes, views, end) && header->size >= header_size &&
-			 header_word(header, GR_HEADER_MAGIC) == GR_MAGIC;
+			 header_word(views, GR_HEADER_MAGIC) == GR_MAGIC;
 
 	*recording = (struct recording){ 0 };
 	if (!has_table) {
@@ -159,8 +156,8 @@ bool elf_salvage(const byte_array *bytes, struct recording *recording, struct di
 		header->size = header_size;
 	}
 	/* A later format is not damage, and its bytes may mean something else. */
-	if (header_word(header, GR_HEADER_MAGIC) != GR_MAGIC ||
-	    header_word(header, GR_HEADER_OLDEST_READER) > GR_FORMAT_VERSION ||
+	if (header_word(views, GR_HEADER_MAGIC) != GR_MAGIC ||
+	    header_word(views, GR_HEADER_OLDEST_READER) > GR_FORMAT_VERSION ||
 	    !sections_decode_header(views, recording, end))
 		return false;
 	if (!has_table)

@@ -6,6 +6,7 @@
 
 #include "cli/bytes.h"
 #include "cli/random.h"
+#include "cli/round.h"
 #include "gpu/memory.h"
 
 /*
@@ -91,7 +92,7 @@ static bool has_room(struct model_platform *platform, const struct gr_allocation
 
 static int allocate_pages(struct model_platform *platform, struct gr_allocation *allocation)
 {
-	size_t count = (allocation->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+	size_t count = divide_up(allocation->size, GPU_PAGE_SIZE);
 	bool contiguous = allocation->flags & GR_ALLOCATE_CONTIGUOUS;
 	model_page_array *pages = contiguous ? &platform->contiguous_pages : &platform->pages;
 

@@ -14,7 +14,8 @@
 enum {
 	HALF_SIGN = 0x8000,
 	HALF_ONE = 0x3c00,
-	HALF_SIXTEENTH = 0x2c00
+	HALF_SIXTEENTH = 0x2c00,
+	INTEGER_LIMIT = 128
 };
 
 static const struct vector_value *find_value(const struct vector *vector, size_t port,
@@ -26,11 +27,17 @@ static const struct vector_value *find_value(const struct vector *vector, size_t
 	return NULL;
 }
 
+/* Plain bytes are taken for floats if they can be. */
+static bool holds_float32(const struct port *port)
+{
+	return port->type == GR_TYPE_FLOAT32 ||
+	       (port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
+}
+
 static void draw(const struct port *port, uint64_t state, uint8_t *data)
 {
 	bool is_weight = port->role != GR_ROLE_INPUT;
-	bool as_float = port->type == GR_TYPE_FLOAT32 ||
-			(port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
+	bool as_float = holds_float32(port);
 	size_t size = as_float ? sizeof(float) : type_size(port->type);
 
 	for (uint64_t at = 0; at < port_size(port); at += size) {
@@ -48,7 +55,7 @@ static void draw(const struct port *port, uint64_t state, uint8_t *data)
 				 is_weight ? bits % HALF_SIXTEENTH
 					   : (bits & HALF_SIGN) | (bits >> 16) % HALF_ONE);
 		} else {
-			store_le(data + at, size, random_next(&state) % 128);
+			store_le(data + at, size, random_next(&state) % INTEGER_LIMIT);
 		}
 	}
 }
@@ -115,8 +122,7 @@ bool vector_complete(struct player *player, const struct recording *recording,
 bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
 		  double tolerance, struct diag *diag)
 {
-	bool as_float = port->type == GR_TYPE_FLOAT32 ||
-			(port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
+	bool as_float = holds_float32(port);
 	bool real = as_float || port->type == GR_TYPE_FLOAT16;
 	enum gr_type type = as_float ? GR_TYPE_FLOAT32 : port->type;
 	size_t size = type_size(type);

@@ -1,16 +1,12 @@
 /* Finds addresses for new code and scratch memory, and maps them. Nothing that was there moves. */
 #include <inttypes.h>
 
+#include "cli/round.h"
 #include "recording/image.h"
 #include "src/grpatch/patch.h"
 
 /* Drivers leave the lowest addresses unmapped, to catch null pointers. */
 #define LOWEST_ADDRESS (UINT64_C(32) << 20)
-
-static uint64_t round_up(uint64_t value, uint64_t unit)
-{
-	return (value + unit - 1) / unit * unit;
-}
 
 static uint64_t address_limit(const struct patch *patch)
 {

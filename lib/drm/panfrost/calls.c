@@ -1,6 +1,7 @@
 /* Answers panfrost's own calls. */
 #include <errno.h>
 
+#include "cli/round.h"
 #include "drm/panfrost/panfrost.h"
 #include "gpu/memory.h"
 
@@ -29,7 +30,7 @@ static int create(struct drm_call *call)
 	struct panfrost_create *argument = call->argument;
 	uint32_t flags = (argument->flags & PANFROST_NO_EXECUTE ? 0 : DRM_BUFFER_EXECUTABLE) |
 			 (argument->flags & PANFROST_HEAP ? DRM_BUFFER_HEAP : 0);
-	uint64_t pages = ((uint64_t)argument->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+	uint64_t pages = divide_up(argument->size, GPU_PAGE_SIZE);
 
 	if (!pages || argument->pad || flags == (DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP) ||
 	    argument->flags & ~(uint32_t)(PANFROST_NO_EXECUTE | PANFROST_HEAP))

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "cli/round.h"
 #include "drm/v3d/v3d.h"
 #include "gpu/memory.h"
 
@@ -13,7 +14,7 @@ enum {
 static int create(struct drm_call *call)
 {
 	struct v3d_create *argument = call->argument;
-	uint64_t pages = ((uint64_t)argument->size + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+	uint64_t pages = divide_up(argument->size, GPU_PAGE_SIZE);
 
 	if (!pages || argument->flags)
 		return EINVAL;

@@ -1,5 +1,6 @@
 /* The edits that several passes make. */
 #include "cli/bytes.h"
+#include "cli/round.h"
 #include "src/grlink/passes/pass.h"
 
 struct rewrite rewrite_start(struct entry *entry)
@@ -85,8 +86,7 @@ uint64_t spare_address(const struct recording *recording, uint64_t size)
 
 void add_buffer(struct recording *recording, uint64_t address, uint64_t size, enum gr_access access)
 {
-	struct region region = { address, (size + GR_PAGE_SIZE - 1) / GR_PAGE_SIZE * GR_PAGE_SIZE,
-				 access };
+	struct region region = { address, round_up(size, GR_PAGE_SIZE), access };
 
 	ARRAY_PUSH(recording->mappings, region);
 	if (recording->buffers.count)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/round.h"
 #include "recording/operands.h"
 #include "recording/sequence.h"
 #include "src/grrec-capture/lower/plan.h"
@@ -207,8 +208,7 @@ static void add_entries(struct plan *plan)
 {
 	struct recording *recording = plan->recording;
 	struct entry *entry = recording_add_entry(recording, INIT_ENTRY);
-	uint64_t staging_pages =
-		(plan->staging_end - plan->staging_start + GPU_PAGE_SIZE - 1) / GPU_PAGE_SIZE;
+	uint64_t staging_pages = divide_up(plan->staging_end - plan->staging_start, GPU_PAGE_SIZE);
 
 	if (staging_pages)
 		ARRAY_PUSH(recording->buffers,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/round.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/lower/layout.h"
@@ -18,7 +19,7 @@ uint64_t take_staging(struct plan *plan, uint64_t size)
 {
 	uint64_t address = plan->staging_end;
 
-	plan->staging_end += (size + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
+	plan->staging_end += round_up(size, STAGING_ALIGNMENT);
 	return address;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "cli/number.h"
+#include "recording/ranges.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
@@ -189,11 +190,6 @@ static void get_values(struct reader *reader, struct trace *trace)
 	}
 }
 
-static int compare_regions(const void *a, const void *b)
-{
-	return COMPARE(((const struct region *)a)->address, ((const struct region *)b)->address);
-}
-
 static void get_buffers(struct reader *reader, struct trace *trace)
 {
 	uint64_t limit =
@@ -214,7 +210,7 @@ static void get_buffers(struct reader *reader, struct trace *trace)
 				 (uint32_t)flags);
 		ARRAY_PUSH(regions, (struct region){ .address = first, .size = count });
 	}
-	ARRAY_SORT(regions, compare_regions);
+	regions_sort(&regions);
 	for (size_t i = 1; i < regions.count; i++)
 		require(reader,
 			regions.items[i - 1].address + regions.items[i - 1].size <=
