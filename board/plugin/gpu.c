@@ -94,7 +94,7 @@ static void trace(const struct device *device, const char *verb, uint64_t offset
 		return;
 	const struct gpu_register *known = gpu_register_by_id(
 		device->options->sku->family,
-		offset / BOARD_GPU_GROUP_SIZE << 24 | offset % BOARD_GPU_GROUP_SIZE);
+		GR_REGISTER_ID(offset / BOARD_GPU_GROUP_SIZE, offset % BOARD_GPU_GROUP_SIZE));
 
 	diag_print("%" PRId64 " ns: %s %s (0x%" PRIx64 ") 0x%" PRIx32, device->caught_up_at, verb,
 		   known ? known->name : "?", offset, value);

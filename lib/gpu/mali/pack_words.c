@@ -4,12 +4,10 @@
 
 #include "cli/alloc.h"
 #include "cli/bytes.h"
+#include "gpu/mali/unpack.h"
 
 enum {
 	CONSTANT_BITS = 64,
-	/* A pair's mode is the difference between the top bits of its constants. */
-	MODE_SHIFT = 60,
-	MODE_MASK = 15,
 	FIRST_PLAIN_MODE = 8
 };
 
@@ -89,7 +87,7 @@ static void settle_pair(struct mali_words *words, unsigned index)
 	struct mali_constant *first = constant_at(words, index);
 	struct mali_constant *second = constant_at(words, index + 1);
 	uint64_t *pair = &words->places[index];
-	uint64_t mode = ((pair[0] >> MODE_SHIFT) - (pair[1] >> MODE_SHIFT)) & MODE_MASK;
+	uint64_t mode = pair_mode(pair[0], pair[1], MODE_SHIFT);
 
 	if (first->relative) {
 		set_top(&pair[0], (pair[1] >> MODE_SHIFT) + mode_for(first->relative));

@@ -51,7 +51,6 @@ static bool set_modes(struct unpacked *unpacked, unsigned index, unsigned count,
 	return true;
 }
 
-/* A pair's modes are the differences between the top four bits of its constants' words. */
 static bool take_pair(struct unpacked *unpacked, uint8_t tag)
 {
 	uint64_t position = mali_bits_get(tag, MALI_BITS_TAG_POSITION);
@@ -67,8 +66,8 @@ static bool take_pair(struct unpacked *unpacked, uint8_t tag)
 	unpacked->constants[index] = first;
 	unpacked->constants[index + 1] = second;
 	unpacked->constant_count = index + 2;
-	return set_modes(unpacked, index, 2, ((first >> 60) - (second >> 60)) & 15,
-			 ((first >> 28) - (second >> 28)) & 15);
+	return set_modes(unpacked, index, 2, pair_mode(first, second, MODE_SHIFT),
+			 pair_mode(first, second, SECOND_MODE_SHIFT));
 }
 
 static const struct mali_word_format *find_format(uint8_t tag)
@@ -107,7 +106,7 @@ static bool finish_parts(struct unpacked *unpacked)
 		return true;
 	unpacked->constants[0] = load_le(unpacked->parts[MALI_PIECE_CONSTANT], 8);
 	unpacked->constant_count = MAX(unpacked->constant_count, 1);
-	return set_modes(unpacked, 0, 1, mode & 15U, mode >> 4);
+	return set_modes(unpacked, 0, 1, mode & MODE_MASK, mode >> MODE_BITS);
 }
 
 bool mali_clause_unpack(const struct gpu_memory *memory, struct unpacked *unpacked)

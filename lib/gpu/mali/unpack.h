@@ -5,8 +5,18 @@
 #include "gpu/mali/clause.h"
 
 enum {
-	MAX_CONSTANTS = 7
+	MAX_CONSTANTS = 7,
+	MODE_BITS = 4,
+	MODE_MASK = (1 << MODE_BITS) - 1,
+	MODE_SHIFT = 64 - MODE_BITS,
+	SECOND_MODE_SHIFT = 32 - MODE_BITS
 };
+
+/* A pair's modes are the differences between the top bits of its constants' words. */
+static inline unsigned pair_mode(uint64_t first, uint64_t second, unsigned shift)
+{
+	return ((first >> shift) - (second >> shift)) & MODE_MASK;
+}
 
 /* A clause's words, sorted into their parts. */
 struct unpacked {
