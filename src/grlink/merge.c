@@ -52,11 +52,6 @@ static uint64_t moved(struct merger *merger, uint64_t address)
 		       : merger->distance);
 }
 
-static bool is_shareable(const struct port *port)
-{
-	return port->role == GR_ROLE_WEIGHT || port->role == GR_ROLE_STATE;
-}
-
 static bool same_layout(const struct port *a, const struct port *b)
 {
 	return a->type == b->type && a->stored_type == b->stored_type &&
@@ -343,56 +338,6 @@ static bool check_mergeable(const struct recording *first, const struct recordin
 				       "the objects, and add vectors then");
 	return recording_find_entry(recording, INIT_ENTRY) ||
 	       diag_fail(diag, "entries: merging needs an '" INIT_ENTRY "' entry in each input");
-}
-
-static void qualify(char **name, const char *path)
-{
-	const char *file = basename(path), *dot = strrchr(file, '.');
-	char *qualified =
-		xasprintf("%.*s.%s", (int)(dot ? (size_t)(dot - file) : strlen(file)), file, *name);
-
-	free(*name);
-	*name = qualified;
-}
-
-/* A name that several inputs use, other than for `init` or a shared port, gains each file's name.
- */
-static void qualify_clashes(struct recording *recordings, char *const *paths, size_t count)
-{
-	ARRAY(struct clash {
-		char **name;
-		const char *path;
-	})
-	clashes = { 0 };
-
-	for (size_t i = 0; i < count; i++) {
-		ARRAY_FOR_EACH(entry, recordings[i].entries) {
-			bool clashes_with_another = false;
-
-			for (size_t j = 0; j < count; j++)
-				clashes_with_another |=
-					j != i && recording_find_entry(&recordings[j], entry->name);
-			if (clashes_with_another && !entry_is_init(entry))
-				ARRAY_PUSH(clashes, (struct clash){ &entry->name, paths[i] });
-		}
-		ARRAY_FOR_EACH(port, recordings[i].ports) {
-			bool clashes_with_another = false;
-
-			for (size_t j = 0; j < count; j++) {
-				const struct port *other =
-					j == i ? NULL
-					       : recording_find_port(&recordings[j], port->name);
-
-				clashes_with_another |=
-					other && !(is_shareable(port) && is_shareable(other));
-			}
-			if (clashes_with_another)
-				ARRAY_PUSH(clashes, (struct clash){ &port->name, paths[i] });
-		}
-	}
-	ARRAY_FOR_EACH(clash, clashes)
-		qualify(clash->name, clash->path);
-	ARRAY_FREE(clashes);
 }
 
 bool merge_all(struct recording *recordings, char *const *names, size_t count, struct diag *diag)
