@@ -3,6 +3,7 @@
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/verify.h"
+#include "tests/suite.h"
 
 enum {
 	SECONDS_PER_TEST = 120
@@ -76,11 +77,5 @@ int main(void)
 	add_hostile_tests(tests);
 	tcase_set_timeout(tests, SECONDS_PER_TEST);
 	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed != 0;
+	return run_suite(suite);
 }

@@ -8,6 +8,7 @@
 #include "gpu/mali/pack.h"
 #include "model/mali/core/alu.h"
 #include "tests/shader/rig.h"
+#include "tests/suite.h"
 
 enum {
 	V6 = 1 << MALI_FEATURE_V6,
@@ -335,7 +336,6 @@ int main(void)
 {
 	Suite *suite = suite_create("rewrite");
 	TCase *tests = tcase_create("rewrite");
-	SRunner *runner = srunner_create(suite);
 
 	tcase_set_timeout(tests, 300);
 	tcase_add_test(tests, rescheduling_changes_nothing);
@@ -347,9 +347,5 @@ int main(void)
 	tcase_add_test(tests, refusals_name_the_instruction);
 	tcase_add_test(tests, new_code_waits_for_messages);
 	suite_add_tcase(suite, tests);
-	srunner_run_all(runner, CK_ENV);
-	int failures = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failures != 0;
+	return run_suite(suite);
 }

@@ -1,4 +1,5 @@
 #include "tests/qpu/rig.h"
+#include "tests/suite.h"
 
 static void open_rig(void)
 {
@@ -18,16 +19,11 @@ int main(void)
 	};
 	Suite *suite = suite_create("qpu");
 	TCase *tests = tcase_create("qpu");
-	SRunner *runner = srunner_create(suite);
-	int failures;
 
 	tcase_set_timeout(tests, 3000);
 	tcase_add_checked_fixture(tests, open_rig, close_rig);
 	for (size_t i = 0; i < COUNT_OF(groups); i++)
 		groups[i](tests);
 	suite_add_tcase(suite, tests);
-	srunner_run_all(runner, CK_ENV);
-	failures = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failures != 0;
+	return run_suite(suite);
 }

@@ -1,4 +1,5 @@
 #include "tests/shader/rig.h"
+#include "tests/suite.h"
 
 int main(void)
 {
@@ -16,8 +17,6 @@ int main(void)
 		{ "random", add_random_tests },
 	};
 	Suite *suite = suite_create("shader");
-	SRunner *runner = srunner_create(suite);
-	int failures;
 
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {
 		TCase *tests = tcase_create(groups[i].name);
@@ -26,8 +25,5 @@ int main(void)
 		groups[i].add(tests);
 		suite_add_tcase(suite, tests);
 	}
-	srunner_run_all(runner, CK_ENV);
-	failures = srunner_ntests_failed(runner);
-	srunner_free(runner);
-	return failures != 0;
+	return run_suite(suite);
 }

@@ -7,6 +7,7 @@
 #include "cli/random.h"
 #include "gpu/mali/mali.h"
 #include "recording/signature.h"
+#include "tests/suite.h"
 #include "tests/trust/subject.h"
 
 enum {
@@ -319,11 +320,5 @@ int main(void)
 	tcase_add_test(tests, only_signed_bytes_load);
 	tcase_set_timeout(tests, SECONDS_PER_TEST);
 	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed != 0;
+	return run_suite(suite);
 }

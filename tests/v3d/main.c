@@ -1,3 +1,4 @@
+#include "tests/suite.h"
 #include "tests/v3d/suites.h"
 
 int main(void)
@@ -9,11 +10,5 @@ int main(void)
 	add_model_tests(tests);
 	tcase_set_timeout(tests, 120);
 	suite_add_tcase(suite, tests);
-	SRunner *runner = srunner_create(suite);
-
-	srunner_run_all(runner, CK_ENV);
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed != 0;
+	return run_suite(suite);
 }
