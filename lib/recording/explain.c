@@ -122,9 +122,9 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 			 fault->actual, fault->expected);
 		break;
 	case GR_E_FIXED_ADDRESS:
-		diag_set(cause, "it is fixed-address, and a kernel's driver chooses addresses "
-				"itself; record "
-				"it live with a port named, and link it without --fuse-jobs");
+		diag_set(cause,
+			 "it is fixed-address, and a kernel's driver chooses addresses itself; "
+			 "record it live with a port named, and link it without --fuse-jobs");
 		break;
 	case GR_E_SIGNATURE:
 		diag_set(cause, "it is not signed with the platform's key; use grlink --sign");

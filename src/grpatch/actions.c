@@ -140,8 +140,7 @@ static void patch_access(struct site *site)
 		patch_setting(site, reg);
 	if (action_starts_job(family, site->action) && (!site->in_job || site->jobs++))
 		refuse(site->patch,
-		       "action %zu: it starts a job that has no brackets of its own, so "
-		       "the job "
+		       "action %zu: it starts a job that has no brackets of its own, so the job "
 		       "cannot be converted",
 		       site->number);
 }

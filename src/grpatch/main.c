@@ -35,8 +35,7 @@ static const struct argp_option option_table[] = {
 	  0 },
 	{ "tolerance", OPTION_TOLERANCE, "T", 0,
 	  "How far expanded instructions may move a test vector's outputs, as a share of the "
-	  "largest "
-	  "(default 1e-4)",
+	  "largest (default 1e-4)",
 	  0 },
 	{ 0 },
 };

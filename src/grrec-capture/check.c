@@ -50,15 +50,13 @@ static bool compare(const struct checker *checker, const struct port *port, cons
 		if (!memcmp(expected + at, actual + at, size) || fabs(theirs - ours) <= allowed ||
 		    (isnan(theirs) && isnan(ours)))
 			continue;
-		return diag_fail(checker->diag,
-				 "element %zu of port '%s' is %.9g, but the program gave %.9g. The "
-				 "program's "
-				 "result depends on something that was not recorded: CPU work on "
-				 "its input or "
-				 "between jobs, or what an earlier job left. Name every input, and "
-				 "mark where "
-				 "an inference starts with grrec_entry()",
-				 at / size, port->name, ours, theirs);
+		return diag_fail(
+			checker->diag,
+			"element %zu of port '%s' is %.9g, but the program gave %.9g. The "
+			"program's result depends on something that was not recorded: CPU work on "
+			"its input or between jobs, or what an earlier job left. Name every input, "
+			"and mark where an inference starts with grrec_entry()",
+			at / size, port->name, ours, theirs);
 	}
 	return true;
 }

@@ -53,8 +53,8 @@ static bool import_raw(const struct options *options, const struct manifest *man
 		return diag_wrap(diag, "%s: ", options->folder);
 	if (capture->tensors.count && !had_ports)
 		diag_print("warning: %s: with only one run to go by, CPU work that depends on the "
-			   "input "
-			   "may go unseen; to rule it out, record the program with its ports named",
+			   "input may go unseen; to rule it out, record the program with its ports "
+			   "named",
 			   options->folder);
 	return true;
 }

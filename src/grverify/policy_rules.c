@@ -100,8 +100,7 @@ void policy_check(const struct policy *policy, const struct recording *recording
 	if (policy->relocatable_only && !recording->relocatable) {
 		diag_set(&message,
 			 "%s: header: its pointers are not all known, so a stock kernel driver "
-			 "cannot "
-			 "replay it; record the running program [fixed-address]",
+			 "cannot replay it; record the running program [fixed-address]",
 			 file_display_name(verdict->path));
 		verdict_add(verdict, LEVEL_ERROR, message.text);
 	}

@@ -46,8 +46,7 @@ void page_flow(const struct report *report)
 	size_t rows = MIN(flow.places.count, MOST_ROWS);
 
 	fputs("<h2 id=\"flow\">Jobs and buffers</h2>\n<p>A mark shows that a job is given an "
-	      "address in "
-	      "that port or buffer.<br>",
+	      "address in that port or buffer.<br>",
 	      stream);
 	for (size_t role = 0; role_names[role]; role++)
 		page_key(stream, role_names[role], role_names[role]);

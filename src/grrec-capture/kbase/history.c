@@ -68,9 +68,8 @@ static bool check_start(const struct kbase_trace *trace, struct diag *diag)
 	if (first->write || first->offset != MALI_GPU_ID)
 		return diag_fail(diag,
 				 "%s:%u: the history does not start by reading GPU_ID, so its ring "
-				 "buffer wrapped and "
-				 "its start is lost; record again with a freshly loaded driver and "
-				 "a larger ring",
+				 "buffer wrapped and its start is lost; record again with a "
+				 "freshly loaded driver and a larger ring",
 				 path, first->line);
 	return true;
 }

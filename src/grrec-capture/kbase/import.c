@@ -164,8 +164,7 @@ static bool find_first_repeated_job(struct importer *importer, const struct mani
 	return *first < importer->submissions.count ||
 	       diag_fail(importer->diag,
 			 "%s: no job's uniforms point at the input, which is the last range but "
-			 "one; name the input, "
-			 "or the first job of 'infer', in a manifest",
+			 "one; name the input, or the first job of 'infer', in a manifest",
 			 importer->trace.paths[KBASE_FILE_SYNC]);
 }
 

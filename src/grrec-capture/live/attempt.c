@@ -63,8 +63,7 @@ static bool refuse_missing_output(const struct attempt *attempt, const struct te
 	return file_write(tensor->out_path, first->items, first->count, attempt->diag) &&
 	       diag_fail(attempt->diag,
 			 "%s: the program writes this file without the C library; mark the output "
-			 "with "
-			 "grrec_output() instead",
+			 "with grrec_output() instead",
 			 tensor->out_path);
 }
 

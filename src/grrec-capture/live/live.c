@@ -59,8 +59,7 @@ static bool run_magic(struct live *live, const struct trace *previous, struct di
 	if (has_inputs(capture))
 		diag_set(diag,
 			 "run again on magic values: %s; if the values are at fault, give the "
-			 "inputs' "
-			 "type and range in a manifest",
+			 "inputs' type and range in a manifest",
 			 diag->text);
 	else
 		diag_prepend(diag, "run again: ");
@@ -89,8 +88,7 @@ static void run_probe(struct live *live, size_t first_job, struct diag *warning)
 		capture_remove_trace(capture, trace);
 		diag_set(warning,
 			 "with magic values for the GPU's results, %s; so CPU work on results that "
-			 "were "
-			 "the same in every run would go unseen",
+			 "were the same in every run would go unseen",
 			 cause.text);
 	}
 	probe_free(probe);

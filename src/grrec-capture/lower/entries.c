@@ -192,8 +192,7 @@ static bool check_entry_names(struct plan *plan)
 		if (taken)
 			return diag_fail(plan->diag,
 					 "job %zu: there is already an entry '%s'; give "
-					 "grrec_entry() another "
-					 "name",
+					 "grrec_entry() another name",
 					 entry->first_job, entry->name);
 	}
 	return true;

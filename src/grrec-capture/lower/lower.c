@@ -43,14 +43,12 @@ static bool add_ports(struct plan *plan)
 		if (size % type_size(tensor->port.type))
 			return diag_fail(plan->diag,
 					 "port '%s': its %zu bytes are not a whole number of %s "
-					 "elements; give "
-					 "its type in a manifest",
+					 "elements; give its type in a manifest",
 					 tensor->port.name, size, type_names[tensor->port.type]);
 		if (tensor->port.role == GR_ROLE_STATE && value->out.count != size)
 			return diag_fail(plan->diag,
 					 "port '%s': it has %zu bytes going in, but %zu coming "
-					 "out; give the "
-					 "input and the output different names",
+					 "out; give the input and the output different names",
 					 tensor->port.name, size, value->out.count);
 		ARRAY_PUSH(plan->placements,
 			   (struct placement){ .tensor = tensor,

@@ -184,8 +184,7 @@ static bool place_input(struct plan *plan, struct placement *placement, bool sta
 		return first == end ? not_found(plan, placement, true)
 				    : diag_fail(plan->diag,
 						"port '%s': state must be in one place, but the "
-						"program makes "
-						"two copies of it",
+						"program makes two copies of it",
 						placement->tensor->port.name);
 	placement->staged = staged;
 	if (!staged) {

@@ -149,11 +149,11 @@ static bool copy_ports_in(struct plan *plan, const struct visit *visit)
 			     (port->role == GR_ROLE_WEIGHT && stays_put(plan, visit, port)));
 
 		if (port->role == GR_ROLE_STATE && !once)
-			return diag_fail(plan->diag,
-					 "job %zu: state '%s' can't stay on the GPU, because its "
-					 "buffer holds "
-					 "other data at other times; give it a buffer of its own",
-					 job, port->name);
+			return diag_fail(
+				plan->diag,
+				"job %zu: state '%s' can't stay on the GPU, because its buffer "
+				"holds other data at other times; give it a buffer of its own",
+				job, port->name);
 		add_copy_in(plan, placement, once ? &plan->last_of_init : &plan->steps[job].copies,
 			    job);
 	}
@@ -189,15 +189,13 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 	if (plan->copy_count >= MAX_COPIES)
 		diag_set(plan->diag,
 			 "rearranges data in more than %d pieces; do that on the GPU, or mark the "
-			 "result "
-			 "with grrec_input()",
+			 "result with grrec_input()",
 			 MAX_COPIES);
 	else if (!visit->is_head && differs_on_same_input(plan, &visit->update, offset))
 		diag_set(plan->diag,
 			 "writes bytes to %s that differ even on the same input; remove what the "
-			 "program "
-			 "takes from the clock, random numbers or uninitialised memory, or name it "
-			 "as an input",
+			 "program takes from the clock, random numbers or uninitialised memory, or "
+			 "name it as an input",
 			 where);
 	else if (holds_shaders(visit) && !visit->is_head)
 		diag_set(plan->diag, "writes a shader that differs from run to run, so the "
@@ -208,10 +206,8 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 	else
 		diag_set(plan->diag,
 			 "computes bytes of %s that differ from run to run, and a replay can't "
-			 "redo CPU "
-			 "work. Move it to the GPU, or split the recording there with "
-			 "grrec_output(), "
-			 "grrec_entry() and grrec_input(); see grrec-capture(1)",
+			 "redo CPU work. Move it to the GPU, or split the recording there with "
+			 "grrec_output(), grrec_entry() and grrec_input(); see grrec-capture(1)",
 			 where);
 	return diag_wrap(plan->diag, "job %zu: before this job, at 0x%" PRIx64 ", the CPU ", job,
 			 visit->buffer->address + offset);
