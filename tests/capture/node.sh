@@ -9,7 +9,7 @@ values 1 16 0 1 >in.bin
 values 2 16 -4 4 >new.bin
 run_only client copy new.bin expected.bin
 
-# The program changes folder, forks and execs, under a relative -o.
+# A relative -o stays where it was, though the program calls chdir, fork and exec.
 mkdir elsewhere
 expect_quiet capture --in x=in.bin --out y=elsewhere/out.bin -- "$(command -v client)" exec out.bin
 expect_equal "the other folder" out.bin "$(ls -A elsewhere)"

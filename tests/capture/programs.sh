@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 
-# It read()s into a GPU mapping, and has its own SIGSEGV handler.
+# Watching pages by protecting them would break this one: its read() into a buffer, and its handler.
 expect_recorded read-into-mapping 64
 
 expect_recorded unsteady 64

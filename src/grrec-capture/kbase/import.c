@@ -226,7 +226,7 @@ static void copy_ports(const struct recording *recording, struct entry *entry,
 					  .port = (uint64_t)(port - recording->ports.items) });
 }
 
-/* Weights go in once, over the dump: jobs transform them in place and then reuse their buffers. */
+/* Only `init` copies weights over the dump, since later their buffers hold other things. */
 static void add_memory(struct importer *importer, struct entry *init)
 {
 	struct recording *recording = importer->recording;
