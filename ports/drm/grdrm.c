@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/json.h"
+#include "cli/progress.h"
 #include "cli/tool.h"
 #include "ports/drm/gr-drm.h"
 #include "recording/file.h"
@@ -93,6 +94,7 @@ static void warn_of_retry(void *context, const struct gr_fault *event)
 	if (!event->status)
 		return;
 	explain(run, event);
+	progress_clear();
 	diag_print("warning: trying again after %s", run->diag.text);
 }
 
@@ -115,14 +117,11 @@ static bool load(struct run *run)
 	       (!supervision.retries || check(run, gr_supervise(run->gr, &supervision)));
 }
 
-static bool replay(struct run *run, const struct entry_order *order)
+static bool replay(void *context, uint32_t entry)
 {
-	for (uint64_t round = 0; round < run->options.repeat; round++)
-		ARRAY_FOR_EACH(entry, order->entries)
-			if ((!round || !entry_is_init(&run->recording.entries.items[*entry])) &&
-			    !check(run, gr_replay(run->gr, *entry)))
-				return false;
-	return true;
+	struct run *run = context;
+
+	return check(run, gr_replay(run->gr, entry));
 }
 
 static bool replay_with_files(struct run *run)
@@ -134,7 +133,8 @@ static bool replay_with_files(struct run *run)
 				     options->entries.count, &run->diag) &&
 		  port_files_open(&files, options, &run->recording, run->gr, order.chosen,
 				  &run->diag) &&
-		  replay(run, &order) && port_files_save(&files, &run->diag);
+		  entry_order_run(&order, &run->recording, options->repeat, replay, run) &&
+		  port_files_save(&files, &run->diag);
 
 	port_files_free(&files);
 	entry_order_free(&order);

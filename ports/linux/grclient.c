@@ -95,14 +95,9 @@ static bool bind_ports(struct client *client)
 	return true;
 }
 
-static bool replay(struct client *client)
+static bool replay(void *client, uint32_t entry)
 {
-	for (uint64_t round = 0; round < client->options.repeat; round++)
-		ARRAY_FOR_EACH(entry, client->order.entries)
-			if ((!round || !entry_is_init(&client->recording.entries.items[*entry])) &&
-			    !call(client, GR_SERVICE_REPLAY, *entry, NULL, 0))
-				return false;
-	return true;
+	return call(client, GR_SERVICE_REPLAY, entry, NULL, 0);
 }
 
 static bool fetch_outputs(struct client *client)
@@ -123,8 +118,10 @@ static bool replay_with_files(struct client *client)
 				  options->entries.items, options->entries.count, &client->diag) &&
 	       port_files_open(&client->files, options, &client->recording, NULL,
 			       client->order.chosen, &client->diag) &&
-	       bind_ports(client) && replay(client) && fetch_outputs(client) &&
-	       port_files_save(&client->files, &client->diag);
+	       bind_ports(client) &&
+	       entry_order_run(&client->order, &client->recording, options->repeat, replay,
+			       client) &&
+	       fetch_outputs(client) && port_files_save(&client->files, &client->diag);
 }
 
 static bool print_statistics(struct client *client)

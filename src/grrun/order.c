@@ -1,5 +1,7 @@
 #include "src/grrun/order.h"
 
+#include "cli/progress.h"
+
 static void add(struct entry_order *order, const struct recording *recording,
 		const struct entry *entry)
 {
@@ -30,6 +32,20 @@ bool entry_order_choose(struct entry_order *order, const char *file,
 	if (!count)
 		ARRAY_FOR_EACH(entry, recording->entries)
 			add(order, recording, entry);
+	return true;
+}
+
+bool entry_order_run(const struct entry_order *order, const struct recording *recording,
+		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context)
+{
+	for (uint64_t round = 0; round < rounds; round++) {
+		ARRAY_FOR_EACH(entry, order->entries)
+			if ((!round || !entry_is_init(&recording->entries.items[*entry])) &&
+			    !run(context, *entry))
+				return false;
+		progress_show("replaying", round + 1, rounds);
+	}
+	progress_clear();
 	return true;
 }
 
