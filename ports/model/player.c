@@ -1,5 +1,6 @@
 #include "ports/model/player.h"
 
+#include "cli/progress.h"
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/verify.h"
@@ -18,18 +19,31 @@ static bool explain(struct player *player, struct diag *diag)
 	return false;
 }
 
+static unsigned wait_showing_progress(void *context, unsigned lines, uint64_t timeout_ns)
+{
+	const struct player *player =
+		(const void *)((const char *)context - offsetof(struct player, platform));
+
+	progress_show(player->progress, model_counters(player->platform.model)->chains, 0);
+	return model_wait(player->platform.model, lines, timeout_ns);
+}
+
 bool player_open(struct player *player, const char *name, byte_array container,
 		 const struct player_options *options, struct diag *diag)
 {
 	struct player_options chosen = options ? *options : (struct player_options){ 0 };
 	struct recording header;
 
-	*player = (struct player){ .name = name, .container = container };
+	*player = (struct player){ .name = name,
+				   .progress = chosen.progress,
+				   .container = container };
 	if (!elf_peek(name, &container, &header, diag))
 		return false;
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
 	player->sku = chosen.sku ? chosen.sku : header.sku;
 	model_platform_start(&player->platform, player->sku, &chosen.platform);
+	if (chosen.progress && !chosen.platform.polled)
+		player->platform.callbacks.wait_interrupt = wait_showing_progress;
 	if (chosen.adapt)
 		chosen.adapt(&player->platform, chosen.adapter);
 	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
@@ -65,6 +79,8 @@ bool player_open_recording(struct player *player, const char *name,
 void player_close(struct player *player)
 {
 	gr_cleanup(player->gr);
+	if (player->progress)
+		progress_clear();
 	model_platform_stop(&player->platform);
 	ARRAY_FREE(player->container);
 	player->gr = NULL;

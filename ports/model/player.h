@@ -11,6 +11,8 @@ struct player_options {
 	struct model_platform_options platform;
 	struct gr_options runtime; /* its struct_size need not be set */
 	uint32_t load_retries;     /* when the platform has no pages */
+	/* Counts jobs under this label on a terminal, until the player is closed. May be NULL. */
+	const char *progress;
 	/* May replace callbacks and inject faults, before libgr starts. May be NULL. */
 	void (*adapt)(struct model_platform *platform, void *adapter);
 	void *adapter;
@@ -21,7 +23,7 @@ struct player {
 	struct gr *gr;
 	struct model_platform platform;
 	const struct gpu_sku *sku; /* of the model */
-	const char *name;
+	const char *name, *progress;
 	byte_array container;
 };
 

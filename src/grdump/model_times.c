@@ -42,6 +42,7 @@ static size_t number_actions(struct stopwatch *watch, const struct recording *re
 
 bool time_on_model(const struct recording *recording, uint64_t *times)
 {
+	static const struct player_options options = { .progress = "timing on the model, job" };
 	struct stopwatch watch = { .times = times };
 	const struct gr_supervision supervision = { .struct_size = sizeof(supervision),
 						    .observe = observe,
@@ -52,7 +53,7 @@ bool time_on_model(const struct recording *recording, uint64_t *times)
 
 	ARRAY_FOR_EACH(port, recording->ports)
 		largest_port = MAX(largest_port, port_size(port));
-	bool ok = player_open_recording(&player, "", recording, NULL, &ignored) &&
+	bool ok = player_open_recording(&player, "", recording, &options, &ignored) &&
 		  !gr_supervise(player.gr, &supervision);
 	uint8_t *zeros = xcalloc(ok ? largest_port : 0, 1);
 

@@ -8,7 +8,8 @@
 #include "recording/tensor.h"
 #include "src/grlink/link.h"
 
-static const struct player_options uncapped = { .runtime.memory_cap = UINT64_MAX };
+static const struct player_options testing = { .runtime.memory_cap = UINT64_MAX,
+					       .progress = "test vectors, job" };
 
 static bool read_value(const char *folder, const struct recording *recording, size_t index,
 		       struct vector *vector, struct diag *diag)
@@ -56,7 +57,7 @@ bool vectors_add(const struct options *options, const char *name, struct recordi
 {
 	struct player player = { 0 };
 	bool ok = !options->vectors.count ||
-		  player_open_recording(&player, name, recording, &uncapped, diag);
+		  player_open_recording(&player, name, recording, &testing, diag);
 
 	for (size_t i = 0; i < options->vectors.count && ok; i++) {
 		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
@@ -78,7 +79,7 @@ bool vectors_check(const struct options *options, const struct recording *record
 {
 	struct player player = { 0 };
 	bool ok = first == recording->vectors.count ||
-		  player_open_recording(&player, options->output, recording, &uncapped, diag);
+		  player_open_recording(&player, options->output, recording, &testing, diag);
 
 	for (size_t i = first; i < recording->vectors.count && ok; i++)
 		ok = vector_check(&player, recording, &recording->vectors.items[i],

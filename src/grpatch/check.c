@@ -37,10 +37,11 @@ static bool check_vector(struct patch *patch, struct player *player, struct vect
 
 bool check_vectors(struct patch *patch, double tolerance, struct diag *diag)
 {
-	static const struct player_options uncapped = { .runtime.memory_cap = UINT64_MAX };
+	static const struct player_options testing = { .runtime.memory_cap = UINT64_MAX,
+						       .progress = "test vectors, job" };
 	struct player player = { 0 };
 	bool ok = !patch->recording->vectors.count ||
-		  player_open_recording(&player, patch->name, patch->recording, &uncapped, diag);
+		  player_open_recording(&player, patch->name, patch->recording, &testing, diag);
 
 	ARRAY_FOR_EACH(vector, patch->recording->vectors)
 		ok = ok && check_vector(patch, &player, vector, tolerance, diag);
