@@ -111,6 +111,23 @@ void regions_sort(region_array *regions)
 	ARRAY_SORT(*regions, compare_regions);
 }
 
+void regions_join_overlapping(region_array *regions)
+{
+	size_t kept = 0;
+
+	regions_sort(regions);
+	ARRAY_FOR_EACH(region, *regions) {
+		struct region *last = kept ? &regions->items[kept - 1] : NULL;
+
+		if (last && region->address < last->address + last->size)
+			last->size =
+				MAX(last->size, region->address + region->size - last->address);
+		else if (region->size)
+			regions->items[kept++] = *region;
+	}
+	regions->count = kept;
+}
+
 void regions_find_overlaps(const region_array *regions, struct ranges *overlaps)
 {
 	region_array sorted = { 0 };

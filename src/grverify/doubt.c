@@ -37,24 +37,9 @@ static void find_supplied(struct doubt *doubt)
 void doubt_start(struct doubt *doubt, const struct recording *recording)
 {
 	*doubt = (struct doubt){ .recording = recording };
-	/* Buffers that only touch stay apart, and those that overlap become one. */
-	region_array sorted = { 0 };
-
 	ARRAY_FOR_EACH(buffer, recording->buffers)
-		ARRAY_PUSH(sorted, *buffer);
-	regions_sort(&sorted);
-	ARRAY_FOR_EACH(buffer, sorted) {
-		struct region *last = doubt->buffers.count
-					      ? &doubt->buffers.items[doubt->buffers.count - 1]
-					      : NULL;
-
-		if (last && buffer->address < last->address + last->size)
-			last->size =
-				MAX(last->size, buffer->address + buffer->size - last->address);
-		else
-			ARRAY_PUSH(doubt->buffers, *buffer);
-	}
-	ARRAY_FREE(sorted);
+		ARRAY_PUSH(doubt->buffers, *buffer);
+	regions_join_overlapping(&doubt->buffers);
 	find_supplied(doubt);
 }
 

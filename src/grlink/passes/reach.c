@@ -60,18 +60,8 @@ static void list_buffers(struct finder *finder)
 				mapping->address + mapping->size)
 			ARRAY_PUSH(all, (struct region){ part.start, part.end - part.start,
 							 mapping->access });
-	regions_sort(&all);
-	ARRAY_FOR_EACH(buffer, all) {
-		struct region *last = finder->buffers.count
-					      ? &finder->buffers.items[finder->buffers.count - 1]
-					      : NULL;
-
-		if (last && buffer->address < last->address + last->size)
-			last->size =
-				MAX(last->size, buffer->address + buffer->size - last->address);
-		else if (buffer->size)
-			ARRAY_PUSH(finder->buffers, *buffer);
-	}
+	regions_join_overlapping(&all);
+	finder->buffers = all;
 	ARRAY_FOR_EACH(buffer, finder->buffers)
 		for (uint64_t high = buffer->address >> 32;
 		     high <= (buffer->address + buffer->size - 1) >> 32; high++)
@@ -79,7 +69,6 @@ static void list_buffers(struct finder *finder)
 			    finder->high_halves.items[finder->high_halves.count - 1] != high)
 				ARRAY_PUSH(finder->high_halves, high);
 	finder->nodes = xcalloc(finder->buffers.count, sizeof(struct node));
-	ARRAY_FREE(all);
 	ranges_free(&known);
 }
 
