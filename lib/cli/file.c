@@ -244,3 +244,25 @@ bool file_is_same(const char *a, const char *b)
 	return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
+
+static char *full_path(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	char *folder = slash ? xasprintf("%.*s/", (int)(slash - path), path) : xstrdup(".");
+	char *real = realpath(folder, NULL);
+	char *full = xasprintf("%s/%s", real ? real : folder, slash ? slash + 1 : path);
+
+	free(real);
+	free(folder);
+	return full;
+}
+
+bool output_is_same(const char *a, const char *b)
+{
+	char *first = full_path(a), *second = full_path(b);
+	bool same = !strcmp(first, second) || file_is_same(a, b);
+
+	free(first);
+	free(second);
+	return same;
+}

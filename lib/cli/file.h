@@ -37,5 +37,7 @@ void output_discard(struct output *output);
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
 /* True if both paths exist and are one regular file. */
 bool file_is_same(const char *a, const char *b);
+/* True if writing both would leave only one, whether or not they exist yet. */
+bool output_is_same(const char *a, const char *b);
 
 #endif

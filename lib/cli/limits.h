@@ -36,7 +36,7 @@ enum {
 	LIMIT_VECTORS = 1 << 16,
 
 	/* The work of verifying one. */
-	LIMIT_MAPPINGS_CROSSED = 1 << 22,
+	LIMIT_MAPPINGS_CROSSED = 1 << 22, /* as in libgr */
 	LIMIT_LINT_STEPS = 1 << 26,
 	LIMIT_LINT_FINDINGS = 100,
 

@@ -129,6 +129,16 @@ static bool wants_checkpoint(const struct gr *gr, const struct attempt *attempt)
 	return run->delivered || (interval && attempt->jobs - run->checkpoint.jobs >= interval);
 }
 
+/* A recorded handler might clear a job's failure unread. This is not among its accesses. */
+static enum gr_status look_for_fault(struct gr *gr)
+{
+	uint64_t accesses = gr->statistics.register_accesses;
+	enum gr_status status = gr->backend.diagnose(gr, GR_OK);
+
+	gr->statistics.register_accesses = accesses;
+	return status;
+}
+
 static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 {
 	struct gr_run *run = &gr->supervisor.run;
@@ -148,7 +158,8 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 	attempt->unbracketed |= starts_job && !walk->progress.in_bracket;
 	run->torn |= starts_job || opcode == GR_OP_RUN_JOB;
 	run->delivered |= opcode == GR_OP_COPY_OUT;
-	return act(gr, walk);
+	GR_TRY(act(gr, walk));
+	return attempt->in_job && !walk->progress.job_running ? look_for_fault(gr) : GR_OK;
 }
 
 static void advance(struct gr *gr, struct attempt *attempt, uint32_t index)

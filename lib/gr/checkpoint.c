@@ -82,7 +82,7 @@ static enum gr_status store(struct gr *gr, uint8_t *checkpoint, size_t size)
 	GR_TRY(gr_yield(gr));
 	if (size != gr_checkpoint_size(gr))
 		return gr_fail_value(gr, GR_E_ARGUMENT, gr_checkpoint_size(gr), size);
-	if (supervisor->paused && !gr_roll_back(gr))
+	if ((supervisor->lost && !gr_has_init(gr)) || (supervisor->paused && !gr_roll_back(gr)))
 		return GR_E_CHECKPOINT;
 	gr_zero(checkpoint, HEADER_SIZE);
 	put_word(checkpoint, GR_CHECKPOINT_MAGIC_WORD, GR_CHECKPOINT_MAGIC);
@@ -147,6 +147,7 @@ static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t s
 	run->entry = gr->fault.entry = words[GR_CHECKPOINT_ENTRY_WORD];
 	run->jobs_before = gr->statistics.finished_jobs;
 	run->saved = true;
+	supervisor->lost = false;
 	supervisor->paused = run->entry != GR_NONE;
 	gr->initialised = gr->memory_used = size != HEADER_SIZE;
 	if (size == HEADER_SIZE) {

@@ -56,8 +56,9 @@ static enum gr_status run_job(struct gr *gr, uint64_t timeout_ns)
 		return GR_E_REGISTER_ILLEGAL;
 	gr_zero(&job, sizeof(job));
 	for (unsigned i = 0; i < GR_HOSTED_JOB_WORDS; i++)
-		job.words[i] = i < hosting->address_words ? gr_hosted_address(gr, hosting->words[i])
-							  : hosting->words[i];
+		job.words[i] = i < hosting->address_words
+				       ? gr_hosted_address(gr, hosting->started[i])
+				       : hosting->started[i];
 	job.fault_address = job.words[0];
 	job.timeout_ns = timeout_ns;
 	gr->gpu_touched = true;
@@ -82,6 +83,9 @@ static enum gr_status run_action(struct gr *gr, const struct gr_walk *walk)
 	}
 	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_WRITE)
 		hosting->read_job(gr, walk);
+	/* The next job's registers may be written while this one runs. */
+	if (!hosting->in_job)
+		gr_copy(hosting->started, hosting->words, sizeof(hosting->started));
 	hosting->in_job = walk->progress.job_running;
 	gr->gpu_touched |= hosting->in_job;
 	gr->table_set = walk->progress.table_set;

@@ -161,6 +161,7 @@ struct gr_supervisor {
 	struct gr_supervision settings;
 	struct gr_run run;
 	bool paused, asked, handed_over;
+	bool lost; /* GPU memory is in no known state, and no copy can mend it */
 };
 
 /* All zeros unless gr_init_hosted() made it. The core calls one pointer, so as not to link it. */
@@ -176,6 +177,7 @@ struct gr_hosting {
 	unsigned pointer_size, address_words;
 
 	uint64_t words[GR_HOSTED_JOB_WORDS];
+	uint64_t started[GR_HOSTED_JOB_WORDS]; /* those as they were when the job began */
 	bool in_job, is_compute;
 
 	struct gr_reader buffers, relocations;
@@ -205,7 +207,7 @@ struct gr {
 	struct gr_mapping *mappings;
 	struct gr_binding_slot *bindings;
 	struct gr_mapping tables;
-	uint32_t recent_mapping;
+	uint32_t recent_mapping, mappings_crossed;
 	uint32_t saved_value;
 
 	bool loaded;

@@ -18,6 +18,12 @@ enum gr_status gr_hand_over(struct gr *gr)
 	return status;
 }
 
+static void lose_memory(struct gr *gr)
+{
+	gr->initialised = false;
+	gr->supervisor.lost = true;
+}
+
 static bool may_pass(enum gr_status status)
 {
 	return status >= GR_E_DIVERGED && status <= GR_E_MMU_FAULT;
@@ -40,7 +46,7 @@ static enum gr_status run_to_end(struct gr *gr)
 
 		if (stuck) {
 			/* A job may still be writing, so there is nothing to roll back onto. */
-			gr->initialised = false;
+			lose_memory(gr);
 			return gr->fault.status = status == GR_E_PREEMPTED ? stuck : status;
 		}
 		if (status == GR_E_PREEMPTED) {
@@ -67,6 +73,9 @@ static enum gr_status replay(struct gr *gr, uint32_t entry)
 {
 	struct gr_run *run = &gr->supervisor.run;
 
+	/* With no init to start afresh from, only a restored checkpoint can help. */
+	if (gr->supervisor.lost && !gr_has_init(gr))
+		return gr->fault.status = GR_E_NEEDS_INIT;
 	if (gr->supervisor.paused)
 		gr_abandon(gr);
 	gr_zero(run, sizeof(*run));
@@ -103,8 +112,10 @@ enum gr_status gr_yield(struct gr *gr)
 	gr->fault.status = gr_hand_over(gr);
 	supervisor->handed_over = true;
 	/* Between entries there is no copy to mend memory from. */
-	if (supervisor->run.torn || gr->fault.status)
-		gr->initialised = false;
+	if (supervisor->run.torn && !gr->fault.status)
+		gr->fault.status = GR_E_TIMEOUT;
+	if (gr->fault.status)
+		lose_memory(gr);
 	return gr->fault.status;
 }
 

@@ -14,6 +14,8 @@ enum gr_status gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size,
 			gr->fault.size = size;
 			return gr_fail_value(gr, failure, 0, address + checked);
 		}
+		if (checked && !gr->loaded && ++gr->mappings_crossed > GR_MAX_MAPPINGS_CROSSED)
+			return GR_E_MALFORMED;
 		checked += gr_min(room, size - checked);
 	}
 	return GR_OK;
@@ -286,7 +288,7 @@ static enum gr_status check_entries(struct gr *gr)
 enum gr_status gr_check_container(struct gr *gr, const void *file, size_t size)
 {
 	gr_zero(&gr->summary, sizeof(gr->summary));
-	gr->recent_mapping = 0;
+	gr->recent_mapping = gr->mappings_crossed = 0;
 	GR_TRY(gr_open(gr, file, size));
 	if (gr->header[GR_HEADER_FAMILY] != gr->backend.family)
 		return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);

@@ -93,6 +93,7 @@ static bool start_libgr(struct session *session, struct gr_request *request)
 	if (!report(session, request,
 		    gr_load(session->gr, session->container, (size_t)request->size)) ||
 	    !report(session, request, gr_supervise(session->gr, &supervision)) ||
+	    !report(session, request, gr_yield(session->gr)) ||
 	    !reserve(session, request, &ports, summary_of(session).ports * sizeof(*session->ports)))
 		return false;
 	session->ports = ports;

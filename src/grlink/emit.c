@@ -127,6 +127,16 @@ static bool build_object(unsigned machine, const char *symbol, const byte_array 
 	return ok;
 }
 
+static bool is_input(const struct options *options, const char *path)
+{
+	bool found = (options->signing_key && file_is_same(path, options->signing_key)) ||
+		     (options->manifest && file_is_same(path, options->manifest));
+
+	for (size_t i = 0; i < options->input_count; i++)
+		found = found || file_is_same(path, options->inputs[i]);
+	return found;
+}
+
 bool emit_object(const struct options *options, const struct recording *recording,
 		 const byte_array *container, struct diag *diag)
 {
@@ -136,7 +146,11 @@ bool emit_object(const struct options *options, const struct recording *recordin
 							options->output);
 	struct output header = { 0 }, output = { 0 };
 	byte_array object = { 0 };
-	bool ok = (strcmp(header_path, options->output) != 0 ||
+	bool ok = (!is_input(options, header_path) ||
+		   diag_fail(diag,
+			     "%s: the header would replace an input; choose another with --header",
+			     header_path)) &&
+		  (!output_is_same(header_path, options->output) ||
 		   diag_fail(diag, "%s: the header would go here too; end the output in .o",
 			     header_path)) &&
 		  (build_object(options->machine, symbol, container, &object, diag) ||

@@ -108,6 +108,12 @@ static void observe_action(struct control *control, uint32_t number)
 {
 	const struct control_options *options = control->options;
 
+	if (options->restore) {
+		const struct action *action = recording_action_at(control->recording, number);
+
+		if (action->opcode == GR_OP_COPY_OUT)
+			control->delivered[action->port] = true;
+	}
 	if (options->trace) {
 		char *label = xasprintf("action %" PRIu32 ": ", number);
 		char *text = action_describe(control->recording,
@@ -149,6 +155,7 @@ static bool supervise(struct control *control, struct diag *diag)
 	enum gr_status status;
 
 	supervision.struct_size = sizeof(supervision);
+	control->delivered = xcalloc(control->recording->ports.count, sizeof(bool));
 	supervision.observe = observe;
 	supervision.observer = control;
 	do
@@ -193,6 +200,7 @@ static void forget_failures(struct control *control)
 void control_close(struct control *control)
 {
 	forget_failures(control);
+	free(control->delivered);
 	free(control->requested);
 }
 

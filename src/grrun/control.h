@@ -12,6 +12,7 @@ struct control {
 	struct player *player;
 	struct gr_platform model; /* the callbacks that those here pass on to */
 	struct public_key key;
+	bool *delivered;                   /* one for each port, with --restore */
 	bool *requested;                   /* one for each of the options' requests */
 	uint64_t wanted_at, wanted_access; /* model time and accesses at the open request */
 	uint64_t uncounted_jobs;

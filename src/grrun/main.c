@@ -32,11 +32,34 @@ static bool restore(struct run *run, size_t *next, struct diag *diag)
 		return false;
 	if (entry == GR_NONE)
 		return true;
-	for (*next = 0; *next < run->order.entries.count;)
-		if (run->order.entries.items[(*next)++] == entry)
-			return control_resume(&run->control, entry, diag);
-	return diag_fail(diag, "%s: it stopped in the entry '%s'; name that with --entry",
-			 file_display_name(path), gr_entry_name(run->player.gr, entry));
+	size_t uses = 0;
+
+	for (size_t i = 0; i < run->order.entries.count; i++) {
+		if (run->order.entries.items[i] == entry) {
+			*next = i + 1;
+			uses++;
+		}
+	}
+	return uses == 1 ? control_resume(&run->control, entry, diag)
+			 : diag_fail(diag,
+				     "%s: it stopped in the entry '%s'; name that with --entry, "
+				     "once only",
+				     file_display_name(path), gr_entry_name(run->player.gr, entry));
+}
+
+static bool check_delivered(const struct run *run, const struct port_files *files,
+			    struct diag *diag)
+{
+	const char *path = run->options->control.restore;
+
+	for (size_t i = 0; path && !run->control.stopped && i < run->recording.ports.count; i++)
+		if (files->results[i] && !run->control.delivered[i])
+			return diag_fail(diag,
+					 "%s: port '%s' was given out before this checkpoint, and "
+					 "is not again; ask for it in a whole run",
+					 file_display_name(path),
+					 run->recording.ports.items[i].name);
+	return true;
 }
 
 static bool replay(struct run *run, struct diag *diag)
@@ -95,7 +118,8 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 		  results_open(&run->results, run->options, &files, diag) &&
 		  (!options->dump || output_open(&dump, options->dump, diag)) &&
 		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
-		  replay(run, diag) && results_take(&run->results, &files, diag) &&
+		  replay(run, diag) && check_delivered(run, &files, diag) &&
+		  results_take(&run->results, &files, diag) &&
 		  save_results(run, &files, &dump, &checkpoint, diag);
 
 	output_discard(&checkpoint);

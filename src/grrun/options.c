@@ -56,11 +56,19 @@ static void check_output(const struct options *options, const struct argp_state 
 {
 	if (!path)
 		return;
-	bool taken = other && !strcmp(path, other);
+	const char *read[] = { options->container, options->control.key, options->labels };
+	bool taken = other && output_is_same(path, other);
 
 	ARRAY_FOR_EACH(output, options->outputs)
-		taken |= !strcmp(path, output->path);
-	if (taken || file_is_same(path, options->container))
+		taken |= output_is_same(path, output->path);
+	ARRAY_FOR_EACH(input, options->inputs)
+		taken |= file_is_same(path, input->path);
+	for (size_t i = 0; i < COUNT_OF(read); i++)
+		taken |= read[i] && file_is_same(path, read[i]);
+	/* A checkpoint may replace the one that it carries on from. */
+	taken |= path == options->control.dump && options->control.restore &&
+		 file_is_same(path, options->control.restore);
+	if (taken)
 		tool_usage_error(state, "%s is named twice; give each output its own file", path);
 	tool_refuse_terminal(state, path);
 }

@@ -66,7 +66,8 @@ static void check_reports(const struct argp_state *state, struct options *option
 		if (!path)
 			continue;
 		for (size_t j = 0; j < i; j++)
-			if (options->report_paths[j] && !strcmp(path, options->report_paths[j]))
+			if (options->report_paths[j] &&
+			    output_is_same(path, options->report_paths[j]))
 				tool_usage_error(state,
 						 "two reports would go to one place; give each "
 						 "its own, as in --sarif=FILE");

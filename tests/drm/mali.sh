@@ -37,3 +37,24 @@ done
 expect_failure 1 '^grdrm: image.bin: no render node of the panfrost or v3d driver' grdrm -d image.bin net.gr
 expect_failure 1 '^grdrm: absent: cannot open' grdrm -d absent net.gr
 expect_failure 2 'name the container' grdrm
+
+# The next job's head may be written while a job runs.
+stores() { # descriptor's address, target's offset, byte
+	printf '<upload><bytes address="%d">%032x05000100%024x%02x0002000000000007%014x%s</bytes>' \
+		"$1" 0 0 "$2" 0 "$3$3$3$3$3$3$3$3"
+	printf '<relocation place="%d" buffer="1" addend="%d"/></upload>' $(($1 + 32)) "$2"
+}
+write() {
+	printf '<write register="%s" value="%s"/>' "$@"
+}
+start=$(write JS1_AFFINITY_NEXT_LO 3 JS1_CONFIG_NEXT 0x83300 JS1_COMMAND_NEXT 1)
+end="<wait-interrupt line=\"job\" timeout-us=\"500000\"/>$(write JOB_IRQ_CLEAR 2)<end-interrupt/>"
+{
+	sed '/<port name="in"/d; /<port name="out"/s/shape="2"/shape="4"/; /<entry name="infer">/q' "$top_srcdir/tests/data/v1/echo.xml"
+	stores $((0x10000)) 0 61 && stores $((0x10100)) 8 62
+	write JS1_HEAD_NEXT_LO 0x10000 JS1_HEAD_NEXT_HI 0 && echo "$start"
+	write JS1_HEAD_NEXT_LO 0x10100 JS1_HEAD_NEXT_HI 0 && echo "$end$start$end"
+	echo '<copy-out port="out"/></entry></recording>'
+} | grlink -O0 -o early.gr -
+gpu=mali-g52 run_only grdrm early.gr -O out=actual
+expect_equal "two jobs" aaaaaaaabbbbbbbb "$(cat actual)"

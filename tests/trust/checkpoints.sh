@@ -52,3 +52,13 @@ for file in saved "$fixtures/checkpoint-v1/echo.checkpoint"; do
 	grrun "$echo" -i in=other --restore "$file" -O out=out
 	cmp in out
 done
+
+link_rotation early.gr ports '<copy-out port="out"/>'
+sed '$s|^</entry>|</entry><entry name="more"><flush scope="caches"/></entry>|' rotation.xml >two.xml
+tac two.xml | sed '0,/<copy-out/{/<copy-out/d}' | tac | grlink -O0 -o early.gr -
+grrun early.gr -i in=abc --stop-after-job 3 --save-checkpoint saved
+expect_failure 1 "port 'out' was given out before" grrun early.gr -i in=abc --restore saved -O out=lost
+expect_absent lost
+
+"${run[@]}" --stop-after-job 1 --save-checkpoint saved
+expect_failure 1 'once only' "${run[@]}" --restore saved --entry rotate --entry rotate

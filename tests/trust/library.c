@@ -6,6 +6,7 @@
 #include "cli/bytes.h"
 #include "cli/random.h"
 #include "gpu/mali/mali.h"
+#include "recording/file.h"
 #include "recording/signature.h"
 #include "tests/suite.h"
 #include "tests/trust/subject.h"
@@ -269,6 +270,34 @@ START_TEST(a_forged_checkpoint_stays_in_its_pages)
 }
 END_TEST
 
+/* Each fill crosses every mapping, so the verifier's work would be their product. */
+START_TEST(verifying_takes_bounded_work)
+{
+	const uint64_t count = 2052;
+	struct recording recording;
+	struct gr_fault fault = { .struct_size = sizeof(fault) };
+	byte_array container;
+	struct diag diag;
+
+	recording_start(&recording, gpu_sku_by_name("mali-g52"));
+	recording.kind = GR_KIND_CONTAINER;
+	struct entry *entry = recording_add_entry(&recording, "fills");
+
+	for (uint64_t i = 0; i < count; i++)
+		ARRAY_PUSH(recording.mappings,
+			   (struct region){ i * GR_PAGE_SIZE, GR_PAGE_SIZE, i % 2 });
+	for (uint64_t i = 0; i < count; i++)
+		entry_add(entry,
+			  (struct action){ .opcode = GR_OP_FILL, .size = count * GR_PAGE_SIZE });
+	ck_assert(elf_encode(&recording, true, &container, &diag));
+	ck_assert_int_eq(gr_verify(gr_mali, container.items, container.count, NULL, NULL, &fault),
+			 GR_E_MALFORMED);
+	ck_assert_uint_eq(fault.action, GR_MAX_MAPPINGS_CROSSED / (count - 1));
+	ARRAY_FREE(container);
+	recording_free(&recording);
+}
+END_TEST
+
 static struct public_key key;
 
 static int check_signature(void *unused, const void *message, size_t size, const uint8_t *signature)
@@ -317,6 +346,7 @@ int main(void)
 	tcase_add_loop_test(tests, a_gpu_that_was_handed_over_is_left_alone, 0, 2);
 	tcase_add_loop_test(tests, a_preempted_step_is_applied_once, 0, 2);
 	tcase_add_loop_test(tests, a_forged_checkpoint_stays_in_its_pages, 0, 2);
+	tcase_add_test(tests, verifying_takes_bounded_work);
 	tcase_add_test(tests, only_signed_bytes_load);
 	tcase_set_timeout(tests, SECONDS_PER_TEST);
 	suite_add_tcase(suite, tests);

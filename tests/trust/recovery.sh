@@ -82,3 +82,15 @@ for text in '' hangs hang: hang:at=0 hang:at hang:count=-1 hang:time=1s clock-ju
 done
 expect_failure 2 'takes a time' "${run[@]}" --preempt-at 3+
 expect_failure 2 'named twice' "${run[@]}" --dump-memory state.gr
+expect_failure 2 'named twice' "${run[@]}" --save-checkpoint abc
+expect_failure 2 'named twice' "${run[@]}" --dump-memory ./same -O words=same
+
+# A handler that clears a job's failure without reading it hides nothing.
+careless='<write register="JS1_HEAD_NEXT_LO" value="0x10000"/><write register="JS1_HEAD_NEXT_HI" value="0"/>'
+careless+='<write register="JS1_AFFINITY_NEXT_LO" value="3"/><write register="JS1_CONFIG_NEXT" value="0x83300"/>'
+careless+='<write register="JS1_COMMAND_NEXT" value="1"/><wait-interrupt line="job" timeout-us="500000"/>'
+careless+='<write register="JOB_IRQ_CLEAR" value="0x20002"/><end-interrupt/>'
+rotation state | sed "s|<run-job.*|$careless|" | grlink -O0 -o careless.gr -
+grrun careless.gr -i words=abc -O words=words --inject cores-offline:at=2 2>stderr
+expect_words "with a careless handler" cab words
+expect_match 'recovered from .*\[job-fault\]$' stderr
