@@ -18,6 +18,7 @@ def measure(bench: Bench) -> None:
     for name, figures in ("Mali", size), ("V3D", size["v3d"]):
         bench.at_most(f"libgr for {name} on aarch64: code and data, bytes", figures["code_and_data_bytes"], 16384)
         bench.at_most(f"libgr for {name} on aarch64: stack, bytes", figures["stack_bytes"], 4096)
+    bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25000)
     if bench.traces.is_dir():
         traces.measure(bench)
     else:
