@@ -4,6 +4,7 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "cli/progress.h"
 #include "recording/describe.h"
 #include "recording/file.h"
 #include "recording/verify.h"
@@ -184,6 +185,9 @@ bool control_open(struct control *control, const struct options *options, struct
 		return false;
 	}
 	chosen.load_retries = options->control.supervision.retries;
+	/* Rounds are counted in its place, and a trace shows its own. */
+	if (options->repeat == 1 && !options->control.trace)
+		chosen.progress = "job";
 	chosen.adapt = adapt_platform;
 	chosen.adapter = control;
 	return player_open(player, name, container, &chosen, diag) &&
@@ -234,6 +238,8 @@ static bool finish(struct control *control, uint32_t entry, enum gr_status statu
 	}
 	bool ok = player_report(control->player, entry, status, diag);
 
+	if (control->failures.count)
+		progress_clear();
 	if (ok)
 		ARRAY_FOR_EACH(failure, control->failures)
 			diag_print("warning: recovered from %s", *failure);

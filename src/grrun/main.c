@@ -77,7 +77,8 @@ static bool replay(struct run *run, struct diag *diag)
 			    !control_replay(&run->control, entry, diag))
 				return false;
 		}
-		progress_show("replaying", round + 1, run->options->repeat);
+		if (run->options->repeat > 1)
+			progress_show("replaying", round + 1, run->options->repeat);
 	}
 	progress_clear();
 	control_warn_of_unused(&run->control);
@@ -140,6 +141,7 @@ static bool self_test(struct run *run, struct diag *diag)
 			if (!vector_check(&run->player, &run->recording, vector,
 					  run->options->tolerance, diag))
 				return false;
+	progress_clear();
 	if (!run->options->stats)
 		printf("%zu test vector%s passed\n", count, count == 1 ? "" : "s");
 	return true;
