@@ -227,13 +227,6 @@ static void add_entries(struct plan *plan)
 	}
 }
 
-static void drop_relocations(struct recording *recording)
-{
-	ARRAY_FOR_EACH(entry, recording->entries)
-		ARRAY_FOR_EACH(action, entry->actions)
-			ARRAY_FREE(action->relocations);
-}
-
 static enum lower_result result_of(const struct plan *plan, bool ok)
 {
 	if (ok)
@@ -255,7 +248,7 @@ static enum lower_result lower(const struct capture *capture, unsigned staged_ro
 	if (ok)
 		add_entries(&plan);
 	if (!recording->relocatable)
-		drop_relocations(recording);
+		recording_fix_addresses(recording);
 	plan_free(&plan);
 	return result_of(&plan, ok && recording_check(recording, diag));
 }
