@@ -12,6 +12,7 @@ AC_PROG_CC
 AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT
+AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 AC_SYS_LARGEFILE
 
 AC_ARG_VAR([CC_FOR_BUILD], [C compiler for the table generators, which run during the build])

@@ -27,9 +27,9 @@ enum gr_status gr_check_mappings(struct gr *gr, struct gr_mapping *copy)
 
 	gr->summary.gpu_bytes = 0;
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
-		struct gr_mapping local, *mapping = copy ? &copy[i] : &local;
+		struct gr_mapping local;
+		const struct gr_mapping *mapping = gr_read_mapping(gr, i, copy ? &copy[i] : &local);
 
-		gr_read_mapping(gr, i, mapping);
 		gr->fault.offset = (uint64_t)(gr->sections[GR_SECTION_MAPPINGS].start - gr->file) +
 				   (uint64_t)i * GR_MAPPING_SIZE;
 		gr->fault.address = mapping->address;
