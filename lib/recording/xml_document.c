@@ -140,7 +140,7 @@ static bool check_counts(const char *name, const byte_array *bytes, struct diag 
 			over = elements;
 		for (struct tally *tally = elements + 1; tally < tallies + COUNT_OF(tallies);
 		     tally++)
-			if (first == *tally->tag && is_tag(text + i + 1, tally->tag) &&
+			if (first == (uint8_t)*tally->tag && is_tag(text + i + 1, tally->tag) &&
 			    ++tally->count > tally->limit)
 				over = tally;
 	}
