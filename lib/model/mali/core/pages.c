@@ -45,7 +45,10 @@ static size_t transfer(struct pages *pages, uint64_t address, uint8_t *to, const
 
 		if (!bytes)
 			break;
-		memcpy(to ? to + done : bytes, to ? bytes : from + done, part);
+		if (to)
+			memcpy(to + done, bytes, part);
+		else if (from)
+			memcpy(bytes, from + done, part);
 		done += part;
 	}
 	return done;
