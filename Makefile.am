@@ -70,3 +70,8 @@ include ports/baremetal/Makemodule.am
 include ports/optee/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/gate/Makemodule.am
+include tests/trust/Makemodule.am
+include tests/dump/Makemodule.am
+include tests/package/Makemodule.am
+include tests/manual/Makemodule.am
+include packaging/Makemodule.am

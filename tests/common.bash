@@ -50,3 +50,9 @@ expect_failure() { # status, pattern for standard error, command...
 	[ "$status" = "$expected" ] || fail "$*: expected status $expected, got $status: $(cat stderr)"
 	expect_match "$pattern" stderr
 }
+
+# One test at a time, since libtool relinks in the build folder as it installs.
+install_into() { # folder, make's targets
+	flock "$top_builddir" make -s -C "$top_builddir" "${@:2}" DESTDIR="$1" >install.log 2>&1 ||
+		fail "$(cat install.log)"
+}

@@ -4,8 +4,8 @@
 . "${top_srcdir:?}/tests/core/core.bash"
 
 need_command pkg-config
-make -s -C "$top_builddir" install DESTDIR="$PWD/root" >/dev/null 2>&1
-bin=$(dirname "$(find root -name grlink -type f)")
+install_into "$PWD/root" install
+bin=$(dirname "$(find root -path "*/bin/grlink")")
 pc=$(find "$PWD/root" -name libgr.pc)
 "$bin/grlink" -o echo.gr "$fixtures/v1/echo.xml"
 [ -n "$(find root -name grlink.1)" ] || fail "the manual was not installed"

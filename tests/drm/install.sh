@@ -4,8 +4,7 @@
 . "${top_srcdir:?}/tests/drm/port.bash"
 need_command pkg-config
 
-make -s -C "$top_builddir" install-libLTLIBRARIES install-includeHEADERS install-pkgconfigDATA \
-	DESTDIR="$PWD/root" >/dev/null 2>&1
+install_into "$PWD/root" install-libLTLIBRARIES install-includeHEADERS install-pkgconfigDATA
 folder=$(dirname "$(find "$PWD/root" -name libgr-drm.pc)")
 cat >main.c <<'END'
 #include <gr-drm.h>

@@ -6,7 +6,7 @@ need_opencl
 need_python cv2 onnx
 need_command jq
 
-make -s -C "$top_builddir" install DESTDIR="$scratch/staged" &>install.log || fail "$(cat install.log)"
+install_into "$scratch/staged" install
 program=$(find staged -path '*/bin/grrec-onnx')
 mv "${program%/bin/*}" 'moved here'
 PATH="$scratch/moved here/bin:/usr/bin:/bin"

@@ -13,7 +13,7 @@ need_command openssl pkg-config
 "$top_srcdir/scripts/mesa" --no-build >/dev/null || skip "Mesa's drivers are not built"
 export MESA_SHADER_CACHE_DIR=$scratch/cache
 
-make -s -C "$top_builddir" install DESTDIR="$scratch/root" >/dev/null 2>&1
+install_into "$scratch/root" install
 PKG_CONFIG_PATH=$(dirname "$(find "$scratch/root" -name libgr.pc)")
 export PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR=$scratch/root LD_LIBRARY_PATH=$PKG_CONFIG_PATH/..
 read -ra includes < <(pkg-config --cflags libgr)
