@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/progress.h"
+
 void out_of_memory(void)
 {
+	progress_clear();
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
 	exit(EXIT_FAILURE);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/alloc.h"
+#include "cli/progress.h"
 #include "cli/text.h"
 
 void diag_set(struct diag *diag, const char *format, ...)
@@ -37,6 +38,7 @@ void diag_print(const char *format, ...)
 	va_end(arguments);
 	char *safe = text_printable(text);
 
+	progress_clear();
 	fflush(stdout);
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, safe);
 	free(safe);

@@ -8,9 +8,11 @@
 
 #include "cli/bytes.h"
 #include "cli/number.h"
+#include "cli/progress.h"
 
 enum {
-	FIRST_READ = 1 << 16
+	FIRST_READ = 1 << 16,
+	PIECE = 1 << 20 /* read or written between two reports of progress */
 };
 
 /* Outputs whose temporary files must go if the program ends early. */
@@ -43,9 +45,16 @@ static bool make_room(byte_array *contents, size_t capacity, const char *name, s
 /* False at the end of the stream. */
 static bool fill_room(FILE *stream, byte_array *contents)
 {
-	contents->count += fread(contents->items + contents->count, 1,
-				 contents->capacity - contents->count, stream);
-	return contents->count == contents->capacity;
+	while (contents->count < contents->capacity) {
+		size_t wanted = MIN(contents->capacity - contents->count, PIECE);
+		size_t got = fread(contents->items + contents->count, 1, wanted, stream);
+
+		contents->count += got;
+		if (got < wanted)
+			return false;
+		progress_advance(got);
+	}
+	return true;
 }
 
 static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniffer *sniff,
@@ -60,6 +69,7 @@ static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniff
 		return fail_too_large(name, limit, diag);
 	if (!make_room(contents, FIRST_READ, name, diag))
 		return false;
+	progress_begin("reading", size);
 	bool more = fill_room(stream, contents);
 
 	if (more && sniff && !(limit = sniff(contents, context))) {
@@ -91,6 +101,7 @@ bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, con
 	bool ok =
 		read_stream(stream, file_display_name(path), limit, sniff, context, contents, diag);
 
+	progress_end();
 	if (stream != stdin)
 		fclose(stream);
 	if (!ok)
@@ -176,6 +187,7 @@ bool output_open(struct output *output, const char *path, struct diag *diag)
 	bool exists = !stat(path, &status);
 
 	*output = (struct output){ .path = path };
+	progress_clear();
 	if (!strcmp(path, "-"))
 		output->stream = stdout;
 	else if (exists && !S_ISREG(status.st_mode))
@@ -187,6 +199,7 @@ bool output_open(struct output *output, const char *path, struct diag *diag)
 
 bool output_flush(struct output *output, struct diag *diag)
 {
+	progress_clear();
 	return (!fflush(output->stream) && !ferror(output->stream)) || output_fail(output, diag);
 }
 
@@ -226,14 +239,27 @@ void output_discard(struct output *output)
 	output_forget(output);
 }
 
+void output_begin_progress(FILE *stream, const char *what, uint64_t total)
+{
+	struct stat status;
+
+	if (!fstat(fileno(stream), &status) && S_ISREG(status.st_mode))
+		progress_begin(what, total);
+}
+
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag)
 {
 	struct output output;
 
 	if (!output_open(&output, path, diag))
 		return false;
-	if (size)
-		fwrite(data, 1, size, output.stream);
+	output_begin_progress(output.stream, "writing", size);
+	for (size_t done = 0, piece; done < size && !ferror(output.stream); done += piece) {
+		piece = MIN(size - done, PIECE);
+		fwrite((const uint8_t *)data + done, 1, piece, output.stream);
+		progress_advance(piece);
+	}
+	progress_end();
 	return output_commit(&output, diag);
 }
 

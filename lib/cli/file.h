@@ -33,6 +33,8 @@ bool output_flush(struct output *output, struct diag *diag);
 /* Either call ends the output. Discarding one that is zeroed or has ended does nothing. */
 bool output_commit(struct output *output, struct diag *diag);
 void output_discard(struct output *output);
+/* progress_begin(), but only for a regular file: what goes to a pipe may reach the terminal. */
+void output_begin_progress(FILE *stream, const char *what, uint64_t total);
 
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
 /* True if both paths exist and are one regular file. */

@@ -35,6 +35,7 @@ void tool_start(const char *name, const struct argp *argp, int argc, char **argv
 	argp_program_version_hook = print_version;
 	argp_err_exit_status = EXIT_USAGE;
 	atexit(check_standard_output);
+	progress_allow(); /* after that, so that the line is cleared before it */
 	if (argp_parse(argp, argc, argv, 0, NULL, options))
 		exit(EXIT_USAGE);
 }

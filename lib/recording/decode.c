@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/progress.h"
 #include "recording/cursor.h"
 #include "recording/operands.h"
 
@@ -279,8 +280,10 @@ void sections_decode_part(const struct section_view views[SECTION_COUNT], bool o
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		decoder.cursors[i].view = &views[i];
+	progress_begin("inflating", views[GR_SECTION_DATA].size);
 	decode_all(&decoder, header_word(views, GR_HEADER_PORT_COUNT),
 		   header_word(views, GR_HEADER_ENTRY_COUNT));
+	progress_end();
 	ARRAY_FREE(decoder.actions);
 	ends->whole_actions = decoder.whole_actions;
 	ends->with_data = decoder.with_data;

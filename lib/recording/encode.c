@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/operands.h"
 #include "recording/sections.h"
 
@@ -197,7 +198,9 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 		PUT_NUMBERS(&sections->contents[SECTION_BUFFERS], buffer->address, buffer->size,
 			    buffer->access);
 	encode_ports(recording, &sections->contents[GR_SECTION_PORTS]);
+	progress_begin(quick ? "encoding" : "deflating", recording_upload_size(recording));
 	encode_entries(recording, quick, sections);
+	progress_end();
 	encode_vectors(recording, &sections->contents[SECTION_VECTORS]);
 	encode_pictures(recording, &sections->contents[SECTION_IMAGES]);
 }

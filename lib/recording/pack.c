@@ -2,65 +2,79 @@
 #include <zlib.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/sections.h"
 
 enum {
 	DEFAULT_MEMORY_LEVEL = 8,
-	/* zlib ends a block when its buffer fills, so the memory level also sets the blocks' size.
-	 */
+	/* zlib ends a block when its buffer fills, so this also sets the blocks' size. */
 	SMALLEST_USEFUL_MEMORY_LEVEL = 3,
 	/* Above this size the search takes long and gains next to nothing. */
 	LARGEST_SEARCHED = 4 << 20,
-	FIRST_ROOM = 1 << 16
+	PIECE = 1 << 16 /* of zlib's output, between two reports of progress */
 };
 
-static byte_array deflate_with(const uint8_t *bytes, size_t size, int level, int memory_level,
-			       int strategy)
+struct setting {
+	int level, memory_level, strategy;
+};
+
+/* It is one of `tries` that share the progress through these bytes. */
+static byte_array deflate_with(const uint8_t *bytes, size_t size, struct setting setting,
+			       size_t tries)
 {
 	z_stream stream = { .next_in = (uint8_t *)bytes, .avail_in = (uInt)size };
 	byte_array out = { 0 };
 
-	if (deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS, memory_level, strategy) != Z_OK)
+	if (deflateInit2(&stream, setting.level, Z_DEFLATED, MAX_WBITS, setting.memory_level,
+			 setting.strategy) != Z_OK)
 		out_of_memory();
 	for (int status = Z_OK; status == Z_OK;) {
-		stream.avail_out = (uInt)(size / 2 + GR_PAGE_SIZE);
+		uLong taken = stream.total_in;
+
+		stream.avail_out = (uInt)MIN(size + GR_PAGE_SIZE, PIECE);
 		stream.next_out = bytes_extend(&out, stream.avail_out);
 		status = deflate(&stream, Z_FINISH);
 		out.count -= stream.avail_out;
+		progress_advance((stream.total_in - taken) / tries);
 	}
 	deflateEnd(&stream);
 	return out;
 }
 
-static void try_other_settings(const uint8_t *bytes, size_t size, byte_array *best)
+static byte_array deflate_best(const uint8_t *bytes, size_t size, bool search)
 {
 	static const int strategies[] = { Z_DEFAULT_STRATEGY, Z_FILTERED };
+	static const struct setting usual = { Z_DEFAULT_COMPRESSION, DEFAULT_MEMORY_LEVEL,
+					      Z_DEFAULT_STRATEGY };
+	size_t memory_levels = MAX_MEM_LEVEL - SMALLEST_USEFUL_MEMORY_LEVEL + 1;
+	size_t others = search ? memory_levels * COUNT_OF(strategies) : 0;
+	byte_array best = deflate_with(bytes, size, usual, 1 + others);
 
-	for (int memory_level = SMALLEST_USEFUL_MEMORY_LEVEL; memory_level <= MAX_MEM_LEVEL;
-	     memory_level++) {
-		for (size_t i = 0; i < COUNT_OF(strategies); i++) {
-			byte_array other = deflate_with(bytes, size, Z_BEST_COMPRESSION,
-							memory_level, strategies[i]);
-			bool better = other.count < best->count;
+	for (size_t i = 0; i < others; i++) {
+		struct setting setting = { Z_BEST_COMPRESSION,
+					   SMALLEST_USEFUL_MEMORY_LEVEL +
+						   (int)(i / COUNT_OF(strategies)),
+					   strategies[i % COUNT_OF(strategies)] };
+		byte_array other = deflate_with(bytes, size, setting, 1 + others);
+		bool better = other.count < best.count;
 
-			free(better ? best->items : other.items);
-			if (better)
-				*best = other;
-		}
+		free(better ? best.items : other.items);
+		if (better)
+			best = other;
 	}
+	return best;
 }
 
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing)
 {
 	if (packing == GR_PACKING_NONE) {
 		bytes_append(out, bytes, size);
+		progress_advance(size);
 		return;
 	}
-	byte_array best = deflate_with(bytes, size, Z_DEFAULT_COMPRESSION, DEFAULT_MEMORY_LEVEL,
-				       Z_DEFAULT_STRATEGY);
+	byte_array best = deflate_best(bytes, size,
+				       packing == GR_PACKING_BEST_ZLIB && size <= LARGEST_SEARCHED);
 
-	if (packing == GR_PACKING_BEST_ZLIB && size <= LARGEST_SEARCHED)
-		try_other_settings(bytes, size, &best);
 	bytes_append(out, best.items, best.count);
 	ARRAY_FREE(best);
 }
@@ -73,12 +87,15 @@ static bool inflate_exactly(const uint8_t *packed, size_t packed_size, uint64_t 
 	int status = inflateInit(&stream);
 
 	while (status == Z_OK) {
-		out->capacity = MIN(size, MAX(2 * out->count, FIRST_ROOM));
-		out->items = xreallocarray(out->items, out->capacity, 1);
+		uLong taken = stream.total_in;
+
+		stream.avail_out = (uInt)MIN(size - out->count, PIECE);
+		out->items =
+			array_reserve(out->items, &out->capacity, out->count + stream.avail_out, 1);
 		stream.next_out = out->items + out->count;
-		stream.avail_out = (uInt)(out->capacity - out->count);
 		status = inflate(&stream, Z_NO_FLUSH);
 		out->count = stream.total_out;
+		progress_advance(stream.total_in - taken);
 	}
 	inflateEnd(&stream);
 	return status == Z_STREAM_END && out->count == size;
@@ -90,6 +107,7 @@ bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, 
 	*out = (byte_array){ 0 };
 	if (packing == GR_PACKING_NONE) {
 		bytes_append(out, packed, packed_size);
+		progress_advance(packed_size);
 		return packed_size == size;
 	}
 	return inflate_exactly(packed, packed_size, size, out);

@@ -178,3 +178,13 @@ uint64_t upload_size(const struct action *upload)
 		size += extent->size;
 	return size;
 }
+
+uint64_t recording_upload_size(const struct recording *recording)
+{
+	uint64_t size = 0;
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			size += upload_size(action);
+	return size;
+}

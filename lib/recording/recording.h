@@ -141,6 +141,7 @@ struct action *entry_add_upload(struct entry *entry, uint64_t origin);
 /* Copies bytes to the end of an upload. They must lie above those that it has. */
 void upload_append(struct action *upload, uint64_t address, const void *bytes, size_t size);
 uint64_t upload_size(const struct action *upload);
+uint64_t recording_upload_size(const struct recording *recording);
 struct action action_copy(const struct action *action);
 void action_free(struct action *action);
 

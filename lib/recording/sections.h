@@ -55,6 +55,7 @@ void sections_decode_part(const struct section_view views[SECTION_COUNT], bool o
 bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
 		       struct diag *diag);
 
+/* Both advance the progress by the bytes that they take. */
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
 /* False unless the packed bytes give exactly `size`. */
 bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,

@@ -8,6 +8,7 @@
 
 #include "cli/bytes.h"
 #include "cli/limits.h"
+#include "cli/progress.h"
 #include "cli/text.h"
 #include "recording/file.h"
 
@@ -83,6 +84,8 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 	if (parser->nodeNr < LIMIT_NESTING) {
 		xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces,
 				      attribute_count, defaulted_count, attributes);
+		document->element_count++;
+		progress_advance(1);
 		return;
 	}
 	diag_set(&cause, "nested deeper than the limit of %d [too-large]", LIMIT_NESTING);
@@ -108,7 +111,7 @@ static bool is_tag(const uint8_t *text, const char *tag)
  * The tree takes many times the memory of its text, and libxml2 compares each attribute with all
  * before it. So these are counted first, by their punctuation, which errs on the high side.
  */
-static bool check_counts(const char *name, const byte_array *bytes, struct diag *diag)
+static bool check_counts(const char *name, const byte_array *bytes, size_t *tags, struct diag *diag)
 {
 	struct tally tallies[] = {
 		{ NULL, "attributes in one element", "too-large", LIMIT_XML_ATTRIBUTES, 0 },
@@ -144,6 +147,7 @@ static bool check_counts(const char *name, const byte_array *bytes, struct diag 
 			    ++tally->count > tally->limit)
 				over = tally;
 	}
+	*tags = elements->count;
 	return !over || diag_fail(diag, "%s:%zu: more than the limit of %zu %s [%s]", name, line,
 				  over->limit, over->plural, over->rule);
 }
@@ -185,7 +189,9 @@ bool xml_document_parse(struct xml_document *document, const char *name, const b
 				 name, start);
 	if (size > LIMIT_XML_SIZE)
 		return diag_fail(diag, "%s: larger than the limit of 2 GiB for XML", name);
-	if (!check_counts(name, bytes, diag))
+	size_t tags;
+
+	if (!check_counts(name, bytes, &tags, diag))
 		return false;
 	xmlParserCtxtPtr parser = xmlNewParserCtxt();
 
@@ -195,9 +201,11 @@ bool xml_document_parse(struct xml_document *document, const char *name, const b
 	parser->sax->internalSubset = refuse_doctype;
 	parser->sax->startElementNs = start_element;
 	xmlSetStructuredErrorFunc(document, (xmlStructuredErrorFunc)note_error);
+	progress_begin("parsing XML", tags);
 	document->tree =
 		xmlCtxtReadMemory(parser, (const char *)bytes->items + start, (int)size, NULL, NULL,
 				  XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_NOCDATA);
+	progress_end();
 	xmlSetStructuredErrorFunc(NULL, NULL);
 	xmlFreeParserCtxt(parser);
 	if (!document->tree || !xmlDocGetRootElement(document->tree))

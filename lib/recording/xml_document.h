@@ -12,6 +12,7 @@ struct xml_document {
 	xmlDocPtr tree;
 	const char *name;
 	long skipped_lines;
+	size_t element_count;
 	struct diag *diag;
 	bool failed;
 };

@@ -2,12 +2,13 @@
  * XML to a recording. It reads first, since it can say best what is wrong with a value, and the
  * schema then finds whatever it did not ask for.
  */
-#include <ctype.h>
 #include <inttypes.h>
+#include <sodium.h>
 #include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/number.h"
+#include "cli/progress.h"
 #include "cli/text.h"
 #include "recording/file.h"
 #include "recording/operands.h"
@@ -22,7 +23,13 @@ struct reader {
 
 #define FOR_EACH_CHILD(child, reader, parent)                                                      \
 	for (xmlNode * (child) = xmlFirstElementChild(parent);                                     \
-	     (child) && !(reader)->document.failed; (child) = xmlNextElementSibling(child))
+	     (child) && !(reader)->document.failed; (child) = next_element(child))
+
+static xmlNode *next_element(xmlNode *node)
+{
+	progress_advance(1);
+	return xmlNextElementSibling(node);
+}
 
 static bool is(const xmlNode *node, const char *name)
 {
@@ -102,25 +109,21 @@ static char *get_name(struct reader *reader, xmlNode *node)
 
 static void read_hex(struct reader *reader, xmlNode *node, byte_array *bytes)
 {
-	xmlChar *content = xmlNodeGetContent(node);
-	const xmlChar *next = content;
+	char *content = (char *)xmlNodeGetContent(node);
+	const char *end;
+	size_t size = 0;
 
-	while (next && *next) {
-		if (isspace(*next)) {
-			next++;
-		} else if (isxdigit(next[0]) && isxdigit(next[1])) {
-			ARRAY_PUSH(*bytes,
-				   (uint8_t)strtoul((char[]){ (char)next[0], (char)next[1], '\0' },
-						    NULL, 16));
-			next += 2;
-		} else {
-			xml_document_fail(
-				&reader->document, node,
-				"<bytes> holds pairs of hexadecimal digits, and '%.2s' is not one",
-				next);
-			break;
-		}
-	}
+	if (!content)
+		out_of_memory();
+	size_t length = strlen(content), room = length / 2 + 1;
+
+	/* It stops at the first fault, so `end` tells all that its status does. */
+	sodium_hex2bin(bytes_extend(bytes, room), room, content, length, " \t\r\n", &size, &end);
+	bytes->count -= room - size;
+	if (*end)
+		xml_document_fail(
+			&reader->document, node,
+			"<bytes> holds pairs of hexadecimal digits, and '%.2s' is not one", end);
 	xmlFree(content);
 }
 
@@ -392,10 +395,12 @@ bool xml_parse(const char *name, const byte_array *bytes, struct recording *reco
 
 	if (!xml_document_parse(&reader.document, name, bytes, diag))
 		return false;
+	progress_begin("reading XML", reader.document.element_count);
 	read_recording(&reader, xmlDocGetRootElement(reader.document.tree));
 	if (!reader.document.failed)
 		xml_document_validate(&reader.document);
 	xml_document_free(&reader.document);
+	progress_end();
 	return !reader.document.failed &&
 	       (recording_check(recording, diag) || diag_wrap(diag, "%s: ", name));
 }

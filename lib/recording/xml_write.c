@@ -1,9 +1,12 @@
 /* A recording as XML. */
 #include <inttypes.h>
 #include <libxml/xmlwriter.h>
+#include <sodium.h>
 
 #include "cli/bytes.h"
+#include "cli/file.h"
 #include "cli/number.h"
+#include "cli/progress.h"
 #include "recording/file.h"
 #include "recording/operands.h"
 
@@ -11,6 +14,11 @@
 enum {
 	BYTES_PER_LINE = 32,
 	BYTES_PER_ELEMENT = 1 << 16
+};
+
+/* For progress, an action takes about as long to write as this many bytes of data. */
+enum {
+	ACTION_WORK = 512
 };
 
 struct writer {
@@ -45,13 +53,15 @@ static void put_decimal(const struct writer *writer, const char *name, uint64_t 
 
 static void write_hex_lines(const struct writer *writer, const uint8_t *bytes, size_t size)
 {
-	static const char digits[] = "0123456789abcdef";
 	byte_array text = { 0 };
 
-	for (size_t i = 0; i < size; i++) {
-		if (size > BYTES_PER_LINE && i % BYTES_PER_LINE == 0)
+	for (size_t done = 0; done < size; done += BYTES_PER_LINE) {
+		size_t part = MIN(size - done, BYTES_PER_LINE), room = 2 * part + 1;
+
+		if (size > BYTES_PER_LINE)
 			ARRAY_PUSH(text, '\n');
-		bytes_append(&text, (char[]){ digits[bytes[i] >> 4], digits[bytes[i] & 0xf] }, 2);
+		sodium_bin2hex((char *)bytes_extend(&text, room), room, bytes + done, part);
+		text.count--; /* its NUL */
 	}
 	xmlTextWriterWriteRawLen(writer->xml, text.items, (int)text.count);
 	ARRAY_FREE(text);
@@ -66,6 +76,7 @@ static void write_bytes(const struct writer *writer, const uint64_t *address, co
 			put_hex(writer, "address", *address + done);
 		write_hex_lines(writer, bytes + done, MIN(size - done, BYTES_PER_ELEMENT));
 		end(writer);
+		progress_advance(MIN(size - done, BYTES_PER_ELEMENT));
 	}
 }
 
@@ -164,6 +175,7 @@ static void write_action(const struct writer *writer, const struct action *actio
 		end(writer);
 	}
 	end(writer);
+	progress_advance(ACTION_WORK);
 }
 
 static void write_vector(const struct writer *writer, const struct vector *vector)
@@ -215,6 +227,18 @@ static int write_to_stream(void *stream, const char *bytes, int size)
 	return size;
 }
 
+static uint64_t measure_work(const struct recording *recording)
+{
+	uint64_t work = recording_upload_size(recording);
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		work += entry->actions.count * ACTION_WORK;
+	ARRAY_FOR_EACH(vector, recording->vectors)
+		ARRAY_FOR_EACH(value, vector->values)
+			work += value->size;
+	return work;
+}
+
 void xml_write(const struct recording *recording, FILE *stream)
 {
 	struct writer writer = { xmlNewTextWriter(xmlOutputBufferCreateIO(write_to_stream, NULL,
@@ -226,7 +250,9 @@ void xml_write(const struct recording *recording, FILE *stream)
 	xmlTextWriterSetIndent(writer.xml, 1);
 	xmlTextWriterSetIndentString(writer.xml, BAD_CAST "  ");
 	xmlTextWriterStartDocument(writer.xml, NULL, "UTF-8", NULL);
+	output_begin_progress(stream, "writing XML", measure_work(recording));
 	write_recording(&writer, recording);
+	progress_end();
 	xmlTextWriterEndDocument(writer.xml);
 	xmlFreeTextWriter(writer.xml);
 }

@@ -7,7 +7,7 @@ need_python cv2 onnx
 need_command jq script /usr/bin/time
 
 networks.py mobilenet-full net.onnx
-script -qec "/usr/bin/time -o cost -f '%e %U %S %M' grrec-onnx --gpu $gpu -o x.gr net.onnx" \
+TERM=xterm script -qec "/usr/bin/time -o cost -f '%e %U %S %M' grrec-onnx --gpu $gpu -o x.gr net.onnx" \
 	/dev/null >terminal || fail "$(tail -c 1000 terminal)"
 expect_match 'run 2 of the program, job: [0-9]+ of [0-9]+' terminal
 read -r elapsed user system kilobytes <cost

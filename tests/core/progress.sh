@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Long work shows progress on a terminal, and leaves nothing of it there.
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?}/tests/core/core.bash"
+need_command script
+
+export TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH
+good=$fixtures/v1/echo.xml
+
+on_terminal() { # shell command; leaves what the terminal was sent in `sent`
+	script -qec "$1" /dev/null </dev/null >sent
+}
+
+# Takes out each line of progress that is cleared before anything else is sent.
+expect_left() { # file with what the screen must hold
+	sed -Ez 's/(\r\x1b\[K\x1b\[\?7l[a-zA-Z ]+: [0-9][^\x1b\n]*\x1b\[\?7h)+\r\x1b\[K//g; s/\r\n/\n/g' sent >left
+	cmp left "$1" || fail "the terminal was left with: $(cat -v left)"
+}
+
+expect_shown() { # activities
+	local what
+	for what; do
+		expect_match "$what: [0-9]+%" sent
+	done
+}
+
+on_terminal "grlink -o echo.gr '$good'"
+expect_shown 'parsing XML' 'reading XML' deflating writing
+expect_left /dev/null
+on_terminal 'grdump --xml echo.gr >again.xml'
+expect_shown inflating 'writing XML'
+expect_match 'writing XML: 100%' sent
+expect_left /dev/null
+
+# Results and messages start on a clean line, even when they come through a pipe.
+{ cat "$good" && printf '%100000s' ''; } >long.xml
+grdump --xml long.xml >expected
+on_terminal 'grdump --xml long.xml'
+expect_shown reading
+expect_left expected
+on_terminal 'cat long.xml | grdump --xml - | cat'
+expect_match 'reading: 64.0 KiB' sent
+expect_left expected
+sed 's/<copy-out/<copy-up/' "$good" >bad.xml
+expect_failure 1 'not an action' grverify bad.xml
+on_terminal '! grverify bad.xml'
+expect_shown 'reading XML'
+expect_left stderr
+
+expect_silence() { # shell command
+	on_terminal "$1"
+	[ ! -s sent ] || fail "$1: the terminal was sent: $(cat -v sent)"
+}
+
+expect_silence 'TERM=dumb grlink -o out.gr echo.gr'
+expect_silence 'GR_PROGRESS_INTERVAL=3600s grlink -o out.gr echo.gr'
+expect_silence 'grlink -o out.gr echo.gr 2>log && cat log'
+# shellcheck disable=SC2016 # for the inner shell
+expect_silence 'set -m; grlink -o out.gr echo.gr & set +m; wait $!'
