@@ -5,11 +5,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/number.h"
 #include "cli/progress.h"
+#include "cli/text.h"
 
 static bool reported_failure;
 
@@ -93,6 +95,38 @@ uint64_t tool_size(const struct argp_state *state, const char *option, const cha
 		tool_usage_error(state, "%s takes a size such as 65536, 64M or 1G, not '%s'",
 				 option, text);
 	return value;
+}
+
+uint64_t tool_memory_cap(const struct argp_state *state, const char *option, const char *text)
+{
+	uint64_t size = tool_size(state, option, text);
+
+	return size ? size : 1;
+}
+
+unsigned tool_choice(const struct argp_state *state, const char *option, const char *text,
+		     const char *const *choices)
+{
+	struct diag known = { "" };
+
+	for (unsigned i = 0; choices[i]; i++) {
+		const char *separator = choices[i + 1] ? ", " : " or ";
+
+		if (!strcasecmp(text, choices[i]))
+			return i;
+		diag_set(&known, "%s%s%s", known.text, i ? separator : "", choices[i]);
+	}
+	tool_usage_error(state, "%s takes %s, not '%s'", option, known.text, text);
+}
+
+unsigned tool_choices(const struct argp_state *state, const char *option, char *text,
+		      const char *const *choices)
+{
+	unsigned chosen = 0;
+
+	while (text)
+		chosen |= 1U << tool_choice(state, option, text_trim(strsep(&text, ",")), choices);
+	return chosen;
 }
 
 char *tool_pair(const struct argp_state *state, const char *option, char *text)

@@ -25,6 +25,14 @@ uint64_t tool_number(const struct argp_state *state, const char *option, const c
 /* Finite, and not negative. */
 double tool_real(const struct argp_state *state, const char *option, const char *text);
 uint64_t tool_size(const struct argp_state *state, const char *option, const char *text);
+/* For gr_options: never 0, which to libgr means the default. */
+uint64_t tool_memory_cap(const struct argp_state *state, const char *option, const char *text);
+/* The index in a NULL-terminated list, ignoring letter case. */
+unsigned tool_choice(const struct argp_state *state, const char *option, const char *text,
+		     const char *const *choices);
+/* A bit for each of several, with commas between them. Splits the text in place. */
+unsigned tool_choices(const struct argp_state *state, const char *option, char *text,
+		      const char *const *choices);
 /* Splits NAME=VALUE in place and returns VALUE. */
 char *tool_pair(const struct argp_state *state, const char *option, char *text);
 void tool_refuse_terminal(const struct argp_state *state, const char *output_path);

@@ -34,7 +34,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	if (key == ARGP_KEY_INIT)
 		state->child_inputs[0] = &run->options;
 	else if (key == ARGP_KEY_END)
-		options_check_streams(&run->options, state, 0, 0);
+		options_check_paths(&run->options, state, NULL);
 	else if (key == OPTION_RETRIES)
 		run->retries = (uint32_t)tool_number(state, "--retries", text, 0, MOST_RETRIES);
 	else if (key == 'd')

@@ -33,7 +33,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		tool_usage_error(
 			state, "the service sets the limits; drop --max-gpu-mem and --job-timeout");
 	else if (key == ARGP_KEY_END)
-		options_check_streams(&client->options, state, 0, 0);
+		options_check_paths(&client->options, state, NULL);
 	else if (key == 's')
 		client->path = text;
 	else

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/file.h"
+#include "cli/paths.h"
 #include "cli/tool.h"
 
 enum {
@@ -36,6 +36,7 @@ static const struct argp_option option_table[] = {
 static void check_options(struct options *options, const struct argp_state *state)
 {
 	bool compares = options->form == FORM_DIFF;
+	path_list paths = { 0 };
 
 	if (compares && options->path_count != MOST_FILES)
 		tool_usage_error(state, "--diff takes two files");
@@ -43,18 +44,15 @@ static void check_options(struct options *options, const struct argp_state *stat
 		tool_usage_error(state, "name the file to show");
 	if (!compares && options->path_count > 1)
 		tool_usage_error(state, "shows one file, but '%s' is a second", options->paths[1]);
-	if (compares && !strcmp(options->paths[0], "-") && !strcmp(options->paths[1], "-"))
-		tool_usage_error(state, "standard input can supply only one file");
 	/* A timeline is JSON already. */
 	if (options->form &&
 	    (options->parts || (options->json && !compares && options->form != FORM_TIMELINE)))
 		tool_usage_error(state, "%s writes the whole file, and goes with no other option",
 				 form_options[options->form]);
 	for (size_t i = 0; i < options->path_count; i++)
-		if (file_is_same(options->paths[i], options->output))
-			tool_usage_error(state,
-					 "%s is both an input and the output; name another output",
-					 options->output);
+		paths_add(&paths, "an input", options->paths[i], PATH_INPUT, 0);
+	paths_add(&paths, "-o", options->output, PATH_TEXT_OUTPUT, 0);
+	paths_check(state, &paths);
 	if (!options->parts)
 		options->parts = options->json ? ALL_BUT_SHADERS : PART_SUMMARY | PART_PORTS;
 }

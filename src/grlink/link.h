@@ -10,6 +10,10 @@ struct pass {
 	void (*run)(const struct pass_context *context);
 };
 
+enum {
+	MOST_PASSES = 32
+};
+
 /* In the order that they run. The last has no name. */
 extern const struct pass passes[];
 

@@ -18,6 +18,8 @@ const struct pass passes[] = {
 	{ 0 },
 };
 
+_Static_assert(COUNT_OF(passes) <= MOST_PASSES, "each pass has a bit in `disabled`");
+
 enum measure {
 	ACTIONS,
 	ACCESSES,

@@ -1,8 +1,7 @@
 #include <elf.h>
-#include <string.h>
 #include <strings.h>
 
-#include "cli/file.h"
+#include "cli/paths.h"
 #include "cli/tool.h"
 #include "src/grlink/link.h"
 
@@ -57,26 +56,39 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static void disable_passes(struct options *options, const struct argp_state *state, char *names)
+static unsigned parse_passes(const struct argp_state *state, char *text)
 {
-	for (char *name; (name = strsep(&names, ","));) {
-		size_t index = 0;
+	const char *names[MOST_PASSES + 1] = { 0 };
 
-		while (passes[index].name && strcasecmp(passes[index].name, name) != 0)
-			index++;
-		if (!passes[index].name)
-			tool_usage_error(state, "there is no pass '%s'; --help lists them", name);
-		options->disabled |= 1U << index;
-	}
+	for (size_t i = 0; passes[i].name; i++)
+		names[i] = passes[i].name;
+	return tool_choices(state, "--disable", text, names);
 }
 
-/* True for the second of two words. */
-static bool choose(const struct argp_state *state, const char *option, const char *text,
-		   const char *first, const char *second)
+static unsigned parse_machine(const struct argp_state *state, const char *text)
 {
-	if (strcasecmp(text, first) != 0 && strcasecmp(text, second) != 0)
-		tool_usage_error(state, "%s takes %s or %s, not '%s'", option, first, second, text);
-	return !strcasecmp(text, second);
+	static const char *const names[] = { "aarch64", "x86-64", NULL };
+	static const unsigned machines[] = { EM_AARCH64, EM_X86_64 };
+
+	/* As uname spells it. */
+	return strcasecmp(text, "x86_64") ? machines[tool_choice(state, "--machine", text, names)]
+					  : EM_X86_64;
+}
+
+static void check_paths(const struct options *options, const struct argp_state *state)
+{
+	path_list paths = { 0 };
+
+	for (size_t i = 0; i < options->input_count; i++)
+		paths_add(&paths, "an input", options->inputs[i], PATH_INPUT, 0);
+	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
+	paths_add(&paths, "--sign", options->signing_key, PATH_INPUT, 0);
+	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
+	paths_add(&paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
+	/* A header in a file is checked where its default name is made. */
+	if (path_is_standard(options->header))
+		paths_add(&paths, "--header", options->header, PATH_TEXT_OUTPUT, 0);
+	paths_check(state, &paths);
 }
 
 static void check_options(const struct options *options, const struct argp_state *state)
@@ -85,30 +97,20 @@ static void check_options(const struct options *options, const struct argp_state
 		tool_usage_error(state, "name at least one object or XML file to link");
 	if (!options->output)
 		tool_usage_error(state, "name the output with -o");
-	bool to_standard_output = !strcmp(options->output, "-");
-
-	if (options->stats && to_standard_output)
-		tool_usage_error(state,
-				 "standard output cannot take both the container and --stats");
 	if (options->fuse && !options->optimise)
 		tool_usage_error(state, "--fuse-jobs needs -O2");
 	if (!options->emit_object && (options->header || options->symbol))
 		tool_usage_error(state, "--header and --symbol need --emit object");
-	if (options->emit_object && to_standard_output && !(options->header && options->symbol))
+	if (options->emit_object && path_is_standard(options->output) &&
+	    !(options->header && options->symbol))
 		tool_usage_error(state, "with -o -, --emit object needs --header and --symbol");
-	for (size_t i = 0; i < options->input_count; i++)
-		if (file_is_same(options->inputs[i], options->output))
-			tool_usage_error(state,
-					 "%s is both an input and the output; name another output",
-					 options->output);
-	if (options->signing_key && file_is_same(options->signing_key, options->output))
-		tool_usage_error(state, "%s is both the key and the output; name another output",
-				 options->output);
-	tool_refuse_terminal(state, options->output);
+	check_paths(options, state);
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
+	static const char *const levels[] = { "0", "2", NULL };
+	static const char *const kinds[] = { "container", "object", NULL };
 	struct options *options = state->input;
 
 	switch (key) {
@@ -116,7 +118,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->output = text;
 		break;
 	case 'O':
-		options->optimise = choose(state, "-O", text, "0", "2");
+		options->optimise = tool_choice(state, "-O", text, levels);
 		break;
 	case 'm':
 		options->manifest = text;
@@ -131,7 +133,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->stats = true;
 		break;
 	case OPTION_DISABLE:
-		disable_passes(options, state, text);
+		options->disabled |= parse_passes(state, text);
 		break;
 	case OPTION_FUSE:
 		options->fuse = true;
@@ -143,7 +145,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->tolerance = tool_real(state, "--tolerance", text);
 		break;
 	case OPTION_EMIT:
-		options->emit_object = choose(state, "--emit", text, "container", "object");
+		options->emit_object = tool_choice(state, "--emit", text, kinds);
 		break;
 	case OPTION_HEADER:
 		options->header = text;
@@ -152,11 +154,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->symbol = text;
 		break;
 	case OPTION_MACHINE:
-		options->machine =
-			choose(state, "--machine", strcmp(text, "x86_64") ? text : "x86-64",
-			       "aarch64", "x86-64")
-				? EM_X86_64
-				: EM_AARCH64;
+		options->machine = parse_machine(state, text);
 		break;
 	case ARGP_KEY_ARGS:
 		options->inputs = state->argv + state->next;

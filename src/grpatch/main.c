@@ -1,8 +1,6 @@
 /* grpatch: retargets a recording to another GPU of its family. */
-#include <string.h>
-#include <strings.h>
-
 #include "cli/file.h"
+#include "cli/paths.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
 #include "recording/file.h"
@@ -40,18 +38,14 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static void disable_rules(struct options *options, const struct argp_state *state, char *names)
+static void check_paths(const struct options *options, const struct argp_state *state)
 {
-	for (const char *name; (name = strsep(&names, ","));) {
-		struct diag known = { "" };
-		unsigned rule = 0;
+	path_list paths = { 0 };
 
-		for (; rule < GPU_RULE_COUNT && strcasecmp(name, rule_names[rule]) != 0; rule++)
-			diag_set(&known, "%s%s%s", known.text, rule ? ", " : "", rule_names[rule]);
-		if (rule == GPU_RULE_COUNT)
-			tool_usage_error(state, "--disable takes %s, not '%s'", known.text, name);
-		options->disabled |= 1U << rule;
-	}
+	/* The input is left out, since the result may replace it. */
+	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
+	paths_add(&paths, "--json", options->json ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
+	paths_check(state, &paths);
 }
 
 static void check_options(const struct options *options, const struct argp_state *state)
@@ -65,9 +59,7 @@ static void check_options(const struct options *options, const struct argp_state
 		return;
 	if (!options->output)
 		tool_usage_error(state, "name the result with -o, or ask for --dry-run");
-	if (options->json && !strcmp(options->output, "-"))
-		tool_usage_error(state, "--json and -o - cannot share standard output");
-	tool_refuse_terminal(state, options->output);
+	check_paths(options, state);
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -88,7 +80,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->json = true;
 		break;
 	case OPTION_DISABLE:
-		disable_rules(options, state, text);
+		options->disabled |= tool_choices(state, "--disable", text, rule_names);
 		break;
 	case OPTION_TOLERANCE:
 		options->tolerance = tool_real(state, "--tolerance", text);

@@ -22,7 +22,7 @@ struct patch {
 };
 
 /* report.c */
-extern const char *const rule_names[GPU_RULE_COUNT];
+extern const char *const rule_names[GPU_RULE_COUNT + 1]; /* the last is NULL */
 /* Takes over the texts. */
 void note_change(struct patch *patch, struct change change);
 char *hex_text(uint64_t value);

@@ -3,7 +3,7 @@
 #include "cli/json.h"
 #include "src/grpatch/patch.h"
 
-const char *const rule_names[GPU_RULE_COUNT] = {
+const char *const rule_names[GPU_RULE_COUNT + 1] = {
 	[GPU_RULE_PAGE_TABLE] = "page-table", [GPU_RULE_AFFINITY] = "affinity",
 	[GPU_RULE_IDENTITY] = "identity",     [GPU_RULE_POWER] = "power",
 	[GPU_RULE_SETTINGS] = "settings",     [GPU_RULE_TIMEOUT] = "timeout",

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cli/file.h"
-#include "cli/text.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
 
@@ -46,44 +44,39 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static bool names_standard(const char *argument)
+/* Only the container can tell whether an argument starts with PORT=, so both readings count. */
+static void add_port_file(path_list *paths, const char *option, const char *argument,
+			  unsigned group)
 {
-	return is_standard(argument) || (argument && text_ends_with(argument, "=-"));
+	const char *equals = strchr(argument, '=');
+
+	paths_add(paths, option, argument, PATH_INPUT, group);
+	paths_add(paths, option, equals ? equals + 1 : NULL, PATH_INPUT, group);
 }
 
-static void check_output(const struct options *options, const struct argp_state *state,
-			 const char *path, const char *other)
+static void check_paths(const struct options *options, const struct argp_state *state)
 {
-	if (!path)
-		return;
-	const char *read[] = { options->container, options->control.key, options->labels };
-	bool taken = other && output_is_same(path, other);
+	const struct control_options *control = &options->control;
+	path_list paths = { 0 };
 
-	ARRAY_FOR_EACH(output, options->outputs)
-		taken |= output_is_same(path, output->path);
-	ARRAY_FOR_EACH(input, options->inputs)
-		taken |= file_is_same(path, input->path);
-	for (size_t i = 0; i < COUNT_OF(read); i++)
-		taken |= read[i] && file_is_same(path, read[i]);
-	/* A checkpoint may replace the one that it carries on from. */
-	taken |= path == options->control.dump && options->control.restore &&
-		 file_is_same(path, options->control.restore);
-	if (taken)
-		tool_usage_error(state, "%s is named twice; give each output its own file", path);
-	tool_refuse_terminal(state, path);
+	ARRAY_FOR_EACH(expected, options->expected)
+		add_port_file(&paths, "--expect", *expected, PORT_FILES);
+	if (options->labels)
+		add_port_file(&paths, "--labels", options->labels, 0);
+	if (options->labels && !options->stats)
+		paths_add(&paths, "--labels", "-", PATH_TEXT_OUTPUT, 0);
+	paths_add(&paths, "--key", control->key, PATH_INPUT, 0);
+	paths_add(&paths, "--restore", control->restore, PATH_INPUT, CHECKPOINT_FILES);
+	paths_add(&paths, "--save-checkpoint", control->save, PATH_BINARY_OUTPUT, CHECKPOINT_FILES);
+	paths_add(&paths, "--dump-memory", control->dump, PATH_BINARY_OUTPUT, 0);
+	options_check_paths(options, state, &paths);
 }
 
 static void check_options(const struct options *options, const struct argp_state *state)
 {
 	const struct control_options *control = &options->control;
-	int readers = is_standard(control->key) + is_standard(control->restore) +
-		      names_standard(options->labels);
-	int writers = (options->labels && !options->stats) + is_standard(control->dump) +
-		      is_standard(control->save);
 
-	ARRAY_FOR_EACH(expected, options->expected)
-		readers += names_standard(*expected);
-	options_check_streams(options, state, readers, writers);
+	check_paths(options, state);
 	if (options->self_test && (control->save || control->restore || control->dump ||
 				   control->last_job || control->requests.count))
 		tool_usage_error(state, "--self-test runs each vector whole; drop the options that "
@@ -92,8 +85,6 @@ static void check_options(const struct options *options, const struct argp_state
 	    (options->self_test || control->last_job))
 		tool_usage_error(state,
 				 "--labels and --expect need a whole run on your own inputs");
-	check_output(options, state, control->dump, control->save);
-	check_output(options, state, control->save, NULL);
 	if (options->self_test && (options->inputs.count || options->outputs.count ||
 				   options->input_folder || options->entries.count))
 		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "

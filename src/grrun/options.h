@@ -2,8 +2,8 @@
 #define GRRUN_OPTIONS_H
 
 #include <argp.h>
-#include <string.h>
 
+#include "cli/paths.h"
 #include "ports/model/player.h"
 
 struct port_file {
@@ -49,16 +49,17 @@ struct options {
 
 void options_parse(struct options *options, int argc, char **argv);
 
+/* Groups for paths_add(). */
+enum {
+	PORT_FILES = 1,  /* an output may replace an input; port_files_open() refuses the rest */
+	CHECKPOINT_FILES /* one may replace the one that it carries on from */
+};
+
 /* replay_options.c, which grdrm shares. The parser's input is a struct options. */
 extern const struct argp replay_argp;
-/* The counts are of the uses of standard input and output by the command's own options. */
-void options_check_streams(const struct options *options, const struct argp_state *state,
-			   int readers, int writers);
+/* `own` holds the files of the command's own options, or is NULL. */
+void options_check_paths(const struct options *options, const struct argp_state *state,
+			 path_list *own);
 void options_free(struct options *options);
-
-static inline bool is_standard(const char *path)
-{
-	return path && !strcmp(path, "-");
-}
 
 #endif

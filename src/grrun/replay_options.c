@@ -63,9 +63,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->stats = true;
 		break;
 	case OPTION_MAX_GPU_MEM:
-		options->player.runtime.memory_cap = tool_size(state, "--max-gpu-mem", text);
-		/* To libgr, 0 means the default. */
-		options->player.runtime.memory_cap += !options->player.runtime.memory_cap;
+		options->player.runtime.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
 		break;
 	case OPTION_JOB_TIMEOUT:
 		options->player.runtime.job_timeout_us =
@@ -89,20 +87,18 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 const struct argp replay_argp = { .options = option_table, .parser = parse_option };
 
-void options_check_streams(const struct options *options, const struct argp_state *state,
-			   int readers, int writers)
+void options_check_paths(const struct options *options, const struct argp_state *state,
+			 path_list *own)
 {
+	path_list none = { 0 }, *paths = own ? own : &none;
+
+	paths_add(paths, "the container", options->container, PATH_INPUT, PORT_FILES);
 	ARRAY_FOR_EACH(input, options->inputs)
-		readers += is_standard(input->path);
+		paths_add(paths, "-i", input->path, PATH_INPUT, PORT_FILES);
 	ARRAY_FOR_EACH(output, options->outputs)
-		writers += is_standard(output->path);
-	if (readers + is_standard(options->container) > 1)
-		tool_usage_error(state, "standard input can supply only one file");
-	if (writers + options->stats > 1)
-		tool_usage_error(state,
-				 "standard output can take only one port, or --stats and --labels");
-	ARRAY_FOR_EACH(output, options->outputs)
-		tool_refuse_terminal(state, output->path);
+		paths_add(paths, "-O", output->path, PATH_BINARY_OUTPUT, PORT_FILES);
+	paths_add(paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
+	paths_check(state, paths);
 }
 
 void options_free(struct options *options)

@@ -1,9 +1,8 @@
 #include "src/grverify/options.h"
 
 #include <stdio.h>
-#include <string.h>
 
-#include "cli/file.h"
+#include "cli/paths.h"
 #include "gpu/option.h"
 
 enum {
@@ -47,35 +46,23 @@ static void list_rules(void)
 		       rule_at(i)->summary);
 }
 
-static bool is_input(const struct options *options, const char *path)
+static void check_paths(const struct argp_state *state, struct options *options)
 {
-	bool found = options->policy_path && file_is_same(path, options->policy_path);
+	static const char *const reports[REPORT_FORMATS] = {
+		[REPORT_JSON] = "--json", [REPORT_SARIF] = "--sarif", [REPORT_JUNIT] = "--junit"
+	};
+	path_list paths = { 0 };
 
 	for (int i = 0; i < options->file_count; i++)
-		found = found || file_is_same(path, options->files[i]);
+		paths_add(&paths, "an input", options->files[i], PATH_INPUT, 0);
+	paths_add(&paths, "--policy", options->policy_path, PATH_INPUT, 0);
 	ARRAY_FOR_EACH(key, options->given.key_paths)
-		found = found || file_is_same(path, *key);
-	return found;
-}
-
-static void check_reports(const struct argp_state *state, struct options *options)
-{
+		paths_add(&paths, "--key", *key, PATH_INPUT, 0);
 	for (size_t i = 0; i < REPORT_FORMATS; i++) {
-		const char *path = options->report_paths[i];
-
-		if (!path)
-			continue;
-		for (size_t j = 0; j < i; j++)
-			if (options->report_paths[j] &&
-			    output_is_same(path, options->report_paths[j]))
-				tool_usage_error(state,
-						 "two reports would go to one place; give each "
-						 "its own, as in --sarif=FILE");
-		if (is_input(options, path))
-			tool_usage_error(state, "the report would replace %s, which is an input",
-					 path);
-		options->quiet = options->quiet || !strcmp(path, "-");
+		paths_add(&paths, reports[i], options->report_paths[i], PATH_TEXT_OUTPUT, 0);
+		options->quiet = options->quiet || path_is_standard(options->report_paths[i]);
 	}
+	paths_check(state, &paths);
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -85,9 +72,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_MAX_GPU_MEM:
-		given->caps.memory_cap = tool_size(state, "--max-gpu-mem", text);
-		/* To libgr, 0 means the default. */
-		given->caps.memory_cap += !given->caps.memory_cap;
+		given->caps.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
 		break;
 	case OPTION_MAX_TIME:
 		given->caps.time_cap_ns =
@@ -124,7 +109,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->file_count = state->argc - state->next;
 		break;
 	case ARGP_KEY_SUCCESS:
-		check_reports(state, options);
+		check_paths(state, options);
 		break;
 	case ARGP_KEY_NO_ARGS:
 		tool_usage_error(state, "name at least one file to verify");

@@ -3,7 +3,7 @@
 # shellcheck source=tests/core/core.bash
 . "${top_srcdir:?}/tests/core/core.bash"
 
-for tool in grrec-capture grlink grverify grdump grrun; do
+for tool in grrec-capture grlink grverify grdump grpatch grrun; do
 	$tool --help >help
 	expect_match "^Usage: $tool " help
 	$tool --version >version
@@ -18,13 +18,26 @@ for tool in grrec-capture grlink grverify grdump grrun; do
 done
 expect_failure 2 "takes a size .* not '12Q'" grverify --max-gpu-mem 12Q x.gr
 expect_failure 2 "takes one of mali-g31, " grrun --gpu adreno x.gr
-expect_failure 2 "no pass 'nope'" grlink --disable nope -o x.gr x.gro
+expect_failure 2 "takes drop-accesses, .* or best-zlib, not 'nope'" grlink --disable nope -o x.gr x.gro
 expect_failure 2 "takes 0 or 2" grlink -O7 -o x.gr x.gro
 expect_failure 1 'x\\x1b\[2J: cannot open' grdump $'x\e[2J'
 
 grlink -o echo.gr "$fixtures/v1/echo.xml"
 cp echo.gr copy.gr
-expect_failure 2 'both an input and the output' grlink -o echo.gr ./echo.gr
+expect_failure 2 'echo.gr is named twice, as an input and as -o' grlink -o echo.gr ./echo.gr
+echo 'entries: [{name: all}]' >kept
+cp kept kept.copy
+for call in 'grlink -m kept -o kept' 'grrun --labels kept -O out=kept' 'grrun --key kept -O out=kept' \
+	'grrun --restore kept -O out=kept' 'grrun --labels out=kept --dump-memory kept' \
+	'grrun --expect kept --save-checkpoint kept'; do
+	expect_failure 2 'kept is named twice' $call echo.gr
+done
+cmp kept kept.copy
+for call in 'grlink -o x.gr -' 'grlink -o x.gr -m -' 'grlink -o x.gr --sign -' 'grverify -' \
+	'grverify --policy -' 'grverify --key -' 'grdump --diff -' 'grrun -i in=-'; do
+	expect_failure 2 'standard input can supply only one file' $call - <echo.gr
+done
+expect_failure 2 'only one of --stats and --header' grlink --emit object --header - --stats -o x.o echo.gr
 expect_failure 1 'nowhere/x.gr: cannot write' grlink -o nowhere/x.gr echo.gr
 expect_failure 1 'cannot write: No space' grlink -o /dev/full echo.gr
 expect_failure 1 'standard output: cannot write' sh -c 'grdump --xml echo.gr >/dev/full'

@@ -46,4 +46,4 @@ expect_match 'does not replay' events
 expect_equal "its one job" 1000 "$(total_ns jobs)"
 
 expect_failure 2 'choose one of --timeline and --html' grdump --timeline --html small.gr
-expect_failure 2 'both an input and the output' grdump --timeline -o small.gr small.gr
+expect_failure 2 'named twice' grdump --timeline -o small.gr small.gr

@@ -47,6 +47,6 @@ for format in json:json sarif:sarif junit:xml; do
 done
 grverify --sarif good.gr >report.sarif
 expect_json report.sarif '.runs[0].results' '[]'
-expect_failure 2 'two reports would go to one place' grverify --json --sarif good.gr
-expect_failure 2 'would replace good.gr' grverify --junit=good.gr good.gr
+expect_failure 2 'only one of --json and --sarif' grverify --json --sarif good.gr
+expect_failure 2 'good.gr is named twice' grverify --junit=good.gr good.gr
 expect_failure 1 'none/report.xml: cannot write' grverify --junit=none/report.xml good.gr

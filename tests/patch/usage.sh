@@ -10,7 +10,7 @@ expect_failure 2 "takes one of .*not 'mali-g99'" grpatch --to mali-g99 -o x g52.
 expect_failure 2 'name the result' grpatch --to mali-g71 g52.gr
 expect_failure 2 'one too many' grpatch --to mali-g71 -o x g52.gr g52.gr
 expect_failure 2 "takes page-table, affinity, .*not 'speed'" grpatch --disable speed g52.gr
-expect_failure 2 'cannot share' grpatch --to mali-g71 --json -o - g52.gr
+expect_failure 2 'only one of -o and --json' grpatch --to mali-g71 --json -o - g52.gr
 
 head -c 1000 g52.gr >short.gr
 : >empty.gr
