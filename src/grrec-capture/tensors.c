@@ -1,14 +1,12 @@
 #include "src/grrec-capture/tensors.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/file.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/grrec.h"
-
-#define DEFAULT_ENTRY "infer"
+#include "src/grrec-capture/import/import.h"
 
 static const struct manifest_port *find_given(const struct manifest *manifest, const char *name)
 {

@@ -1,14 +1,15 @@
 /* The files of GPU memory: an ELF core with a segment for each buffer, or one range's raw bytes. */
 #include <gelf.h>
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/bytes.h"
 #include "cli/file.h"
 #include "cli/limits.h"
+#include "cli/number.h"
 #include "gpu/v3d/v3d.h"
 #include "src/grrec-capture/ftrace/trace.h"
+#include "src/grrec-capture/import/import.h"
 
 static bool fail_truncated(const struct ftrace_dump *dump, uint64_t needed, struct diag *diag)
 {
@@ -89,15 +90,23 @@ static bool read_raw(struct ftrace_dump *dump, const struct ftrace_event *event,
 	return true;
 }
 
-bool ftrace_dump_read(struct ftrace *trace, const struct ftrace_event *event,
-		      struct ftrace_dump *dump, struct diag *diag)
+static char *dump_path(const struct ftrace *trace, const struct ftrace_event *event, bool raw)
 {
 	/* For a range of bytes too, the recorder names the file as if it had been given a page. */
 	uint32_t named = (uint32_t)(event->kind == FTRACE_DUMP_BYTES ? event->address * GR_PAGE_SIZE
 								     : event->address);
-	char *elf_path = xasprintf("%s/mem_%s.elf", trace->folder, event->tag);
-	char *raw_path =
-		xasprintf("%s/mem_%s_0x%08" PRIx32 ".bin", trace->folder, event->tag, named);
+	char *name = raw ? xasprintf("mem_%s_0x%08" PRIx32 ".bin", event->tag, named)
+			 : xasprintf("mem_%s.elf", event->tag);
+	char *path = import_path(trace->folder, name);
+
+	free(name);
+	return path;
+}
+
+bool ftrace_dump_read(struct ftrace *trace, const struct ftrace_event *event,
+		      struct ftrace_dump *dump, struct diag *diag)
+{
+	char *elf_path = dump_path(trace, event, false), *raw_path = dump_path(trace, event, true);
 	bool raw =
 		event->kind != FTRACE_DUMP && (!access(raw_path, F_OK) || access(elf_path, F_OK));
 
@@ -112,9 +121,10 @@ bool ftrace_dump_read(struct ftrace *trace, const struct ftrace_event *event,
 	trace->dumped_bytes += dump->file.count;
 	if (trace->dumped_bytes > LIMIT_INFLATED_SIZE)
 		return diag_fail(diag,
-				 "%s:%u: the dumps up to here are larger than the limit of %" PRIu64
-				 " GiB; trace a shorter run",
-				 trace->path, event->line, LIMIT_INFLATED_SIZE >> 30);
+				 "%s:%u: the dumps up to here are larger than the limit of %s; "
+				 "record a shorter run",
+				 trace->path, event->line,
+				 number_format_size(LIMIT_INFLATED_SIZE).text);
 	return (raw ? read_raw(dump, event, diag) : read_elf(dump, diag)) ||
 	       diag_wrap(diag, "%s: ", dump->path);
 }

@@ -10,6 +10,8 @@
 #include "cli/text.h"
 #include "gpu/v3d/v3d.h"
 #include "src/grrec-capture/ftrace/trace.h"
+#include "src/grrec-capture/import/import.h"
+#include "src/grrec-capture/import/log.h"
 
 #define DIGITS "0123456789"
 
@@ -265,23 +267,22 @@ static bool read_comment(struct reader *reader, const char *line, struct diag *d
 			       "again with a larger buffer_size_kb");
 }
 
-static bool read_line(struct reader *reader, char *line, bool ended, struct diag *diag)
+static bool read_line(void *context, const struct log_line *line, struct diag *diag)
 {
-	struct ftrace_event event = { .line = reader->trace->last_line };
+	struct reader *reader = context;
+	struct ftrace_event event = { .line = line->number };
 
-	if (*line == '#')
-		return read_comment(reader, line, diag);
+	reader->trace->last_line = line->number;
+	if (*line->text == '#')
+		return read_comment(reader, line->text, diag);
 	/* trace-cmd starts its report so. */
-	if (!strncasecmp(line, "cpus=", strlen("cpus=")))
+	if (!strncasecmp(line->text, "cpus=", strlen("cpus=")))
 		return true;
-	if (strcasestr(line, "[LOST "))
+	if (strcasestr(line->text, "[LOST "))
 		return diag_fail(
 			diag, "events were lost here; record again with a larger buffer_size_kb");
-	if (!parse_line(line, &event, diag))
-		return ended ? diag_fail(diag, "%s; mend the line, or copy the trace again",
-					 diag->text)
-			     : diag_fail(diag, "the file ends in the middle of this line; it is "
-					       "truncated, so copy it again");
+	if (!parse_line(line->text, &event, diag))
+		return log_refuse_line(line, diag);
 	if (event.time_ns < reader->last_ns)
 		return diag_fail(diag, "time runs backwards here, as if two traces were joined; "
 				       "import each from a folder of its own");
@@ -292,46 +293,18 @@ static bool read_line(struct reader *reader, char *line, bool ended, struct diag
 	return true;
 }
 
-static bool read_lines(struct ftrace *trace, byte_array *text, struct diag *diag)
-{
-	static const char mark[] = "\xef\xbb\xbf";
-	struct reader reader = { .trace = trace };
-	char *next = (char *)text->items, *end = next + text->count;
-
-	if (text_count_lines(next, text->count) > LIMIT_TRACE_LINES)
-		return diag_fail(diag,
-				 "%s:%d: more than the limit of %d lines; trace a shorter run",
-				 trace->path, LIMIT_TRACE_LINES + 1, LIMIT_TRACE_LINES);
-	for (unsigned number = 1; next < end; number++) {
-		char *line = next, *stop = line + strcspn(line, "\r\n");
-		bool ended = *stop;
-
-		if (!ended && stop < end)
-			return diag_fail(diag,
-					 "%s:%u: a NUL byte, so the file is garbled or is UTF-16; "
-					 "save it as ASCII or UTF-8",
-					 trace->path, number);
-		next = stop + ended + (stop[0] == '\r' && stop[1] == '\n');
-		*stop = '\0';
-		line = text_trim(line + (strncmp(line, mark, strlen(mark)) ? 0 : strlen(mark)));
-		trace->last_line = *line ? number : trace->last_line;
-		if (*line && !read_line(&reader, line, ended, diag))
-			return diag_wrap(diag, "%s:%u: ", trace->path, number);
-	}
-	trace->missing_events = reader.announced - MIN(reader.announced, reader.seen);
-	return true;
-}
-
 bool ftrace_read(const char *folder, struct ftrace *trace, struct diag *diag)
 {
+	struct reader reader = { .trace = trace };
 	byte_array text = { 0 };
 
 	*trace = (struct ftrace){ .folder = folder,
-				  .path = xasprintf("%s/" FTRACE_LOG, folder),
+				  .path = import_path(folder, FTRACE_LOG),
 				  .last_line = 1 };
 	bool ok = file_read(trace->path, LIMIT_TRACE_TEXT_SIZE, &text, diag) &&
-		  read_lines(trace, &text, diag);
+		  log_read(trace->path, &text, read_line, &reader, diag);
 
+	trace->missing_events = reader.announced - MIN(reader.announced, reader.seen);
 	ARRAY_FREE(text);
 	return ok;
 }

@@ -8,6 +8,7 @@
 #include "recording/verify.h"
 #include "recording/walk.h"
 #include "src/grrec-capture/ftrace/trace.h"
+#include "src/grrec-capture/import/import.h"
 
 struct importer {
 	struct ftrace trace;
@@ -45,13 +46,6 @@ static void emit_access(struct importer *importer, const struct ftrace_event *ev
 		access.timeout_us = DEFAULT_WAIT_TIMEOUT_US;
 	}
 	emit(importer, event, access);
-}
-
-static void copy_port(struct importer *importer, enum gr_opcode opcode, size_t index)
-{
-	if (opcode == GR_OP_COPY_OUT ||
-	    importer->recording->ports.items[index].binding != GR_BY_VALUE)
-		entry_add(importer->entry, (struct action){ .opcode = opcode, .port = index });
 }
 
 static const struct ftrace_buffer *buffer_of(const struct importer *importer, size_t port)
@@ -108,7 +102,7 @@ static void copy_in(struct importer *importer, struct ranges *restored)
 		if (dumped && !first && port->role == GR_ROLE_INPUT)
 			importer->overwritten = port->name;
 		if (dumped || (first && port->role != GR_ROLE_WEIGHT))
-			copy_port(importer, GR_OP_COPY_IN, i);
+			import_copy_in(importer->recording, importer->entry, i);
 	}
 }
 
@@ -152,7 +146,7 @@ static bool add_job(struct importer *importer, const struct ftrace_step *job)
 	bool ok = true;
 
 	if (importer->job == importer->first_repeated)
-		importer->entry = recording_add_entry(importer->recording, "infer");
+		importer->entry = recording_add_entry(importer->recording, DEFAULT_ENTRY);
 	ARRAY_FOR_EACH(event, job->before)
 		ok = ok && (event->kind == FTRACE_WRITE || add_dump(importer, event, &restored));
 	copy_in(importer, &restored);
@@ -164,7 +158,7 @@ static bool add_job(struct importer *importer, const struct ftrace_step *job)
 
 		if ((role == GR_ROLE_OUTPUT || role == GR_ROLE_STATE) &&
 		    buffer_of(importer, i)->end_job == importer->job)
-			copy_port(importer, GR_OP_COPY_OUT, i);
+			import_copy_out(importer->entry, i);
 	}
 	return ok;
 }
@@ -174,17 +168,13 @@ static void add_map(struct importer *importer, const struct ftrace_step *step)
 {
 	struct region buffer = { step->event.address, step->event.size, GR_ACCESS_WRITE };
 
-	emit(importer, &step->event,
-	     (struct action){ .opcode = GR_OP_MAP,
-			      .address = buffer.address,
-			      .size = buffer.size,
-			      .access = buffer.access });
+	emit(importer, &step->event, import_map(&buffer));
 	ARRAY_PUSH(importer->recording->buffers, buffer);
 	ranges_add(&importer->ever_mapped, buffer.address, buffer.size);
 	for (size_t i = 0; i < importer->recording->ports.count; i++)
 		if (importer->recording->ports.items[i].role == GR_ROLE_WEIGHT &&
 		    importer->port_buffers.items[i] == step->buffer)
-			copy_port(importer, GR_OP_COPY_IN, i);
+			import_copy_in(importer->recording, importer->entry, i);
 }
 
 static bool add_steps(struct importer *importer)
@@ -217,8 +207,7 @@ static bool add_steps(struct importer *importer)
 	return true;
 }
 
-/* Vulkan drivers read the core's identity. The hub's shows only if the driver's start was traced.
- */
+/* Vulkan drivers read the core's identity. The hub's shows only as the kernel's driver starts. */
 static bool check_gpu(struct importer *importer)
 {
 	const struct gpu_sku *sku = importer->recording->sku;
@@ -236,29 +225,14 @@ static bool check_gpu(struct importer *importer)
 	return true;
 }
 
-static bool find_first_repeated_job(struct importer *importer, const struct manifest *manifest)
-{
-	const struct manifest_entry *named =
-		manifest ? manifest_first_repeated_entry(manifest) : NULL;
-
-	importer->first_repeated = named && named->has_first_job ? named->first_job : 0;
-	return !named || importer->first_repeated < importer->trace.job_count ||
-	       diag_fail(importer->diag, "%s:%u: there is no job %zu; the last is %zu",
-			 manifest->name, named->line, importer->first_repeated,
-			 importer->trace.job_count - 1);
-}
-
 static bool check_recorded_values(struct importer *importer, const struct manifest *manifest)
 {
 	for (size_t i = 0; manifest && i < manifest->ports.count; i++) {
 		const struct manifest_port *wanted = &manifest->ports.items[i];
 
-		if (wanted->port.role != GR_ROLE_OUTPUT && wanted->port.binding != GR_BY_ADDRESS &&
-		    !importer->dumped_ports[i])
-			return diag_fail(importer->diag,
-					 "%s:%u: the trace holds no value for port '%s'; use "
-					 "'binding: address'",
-					 manifest->name, wanted->line, wanted->port.name);
+		if (wanted->port.role != GR_ROLE_OUTPUT &&
+		    !import_check_value(&wanted->port, importer->dumped_ports[i], importer->diag))
+			return diag_wrap(importer->diag, "%s:%u: ", manifest->name, wanted->line);
 	}
 	return true;
 }
@@ -312,9 +286,11 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 	/* A garbled line can spell an access that no recording may make, so verify too. */
 	bool ok = ftrace_read(folder, &importer.trace, diag) && check_gpu(&importer) &&
 		  ftrace_find_steps(&importer.trace, diag) &&
+		  import_check_gpu(manifest, out->sku, diag) &&
 		  ftrace_add_ports(&importer.trace, manifest, out, &importer.port_buffers, diag) &&
-		  find_first_repeated_job(&importer, manifest) && add_steps(&importer) &&
-		  check_recorded_values(&importer, manifest) &&
+		  import_first_job(manifest, importer.trace.job_count, &importer.first_repeated,
+				   diag) &&
+		  add_steps(&importer) && check_recorded_values(&importer, manifest) &&
 		  recording_verify_lowered(folder, out, diag) && check_shaders(&importer) &&
 		  (!manifest || recording_split(out, manifest, diag));
 

@@ -29,8 +29,7 @@ static void add_default_ports(const struct ftrace *trace, struct recording *reco
 	}
 }
 
-/* Drivers reuse addresses. An output is in the last buffer that had its own, any other port in the
- * first. */
+/* Of the buffers that had its address in turn: the last for an output, else the first. */
 static size_t find_buffer(const struct ftrace *trace, const struct port *port)
 {
 	size_t found = SIZE_MAX;
@@ -68,10 +67,6 @@ static bool add_port(const struct ftrace *trace, const struct manifest_port *wan
 bool ftrace_add_ports(const struct ftrace *trace, const struct manifest *manifest,
 		      struct recording *recording, ftrace_indices *buffers, struct diag *diag)
 {
-	if (manifest && manifest->sku && manifest->sku != recording->sku)
-		return diag_fail(
-			diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",
-			manifest->name, manifest->sku->name, recording->sku->name);
 	if (!manifest || !manifest->ports.count) {
 		add_default_ports(trace, recording, buffers);
 		return true;

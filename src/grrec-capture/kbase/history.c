@@ -2,10 +2,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/limits.h"
 #include "cli/number.h"
 #include "cli/text.h"
 #include "gpu/mali/mali.h"
+#include "src/grrec-capture/import/log.h"
 #include "src/grrec-capture/kbase/trace.h"
 
 enum {
@@ -20,6 +20,11 @@ enum {
 struct widths {
 	size_t first, last;
 	bool vary;
+};
+
+struct reader {
+	struct kbase_trace *trace;
+	struct widths widths;
 };
 
 static bool parse_word(const char *what, const char *text, uint32_t *word, struct diag *diag)
@@ -74,54 +79,22 @@ static bool check_start(const struct kbase_trace *trace, struct diag *diag)
 	return true;
 }
 
-/* The length of the line at `text`, which is cut off there; `next` is NULL if nothing ended it. */
-static size_t cut_line(char *text, const char *end, char **next)
+static bool read_line(void *context, const struct log_line *line, struct diag *diag)
 {
-	char *stop = text;
+	struct reader *reader = context;
+	const struct widths *widths = &reader->widths;
+	struct kbase_access access = { .line = line->number };
 
-	while (stop < end && *stop != '\n' && *stop != '\r')
-		stop++;
-	*next = stop == end ? NULL : stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
-	*stop = '\0';
-	return (size_t)(stop - text);
+	if (!parse_line(line->text, &access, &reader->widths, diag) ||
+	    (!line->ended && !widths->vary && widths->last < widths->first))
+		return log_refuse_line(line, diag);
+	ARRAY_PUSH(reader->trace->history, access);
+	return true;
 }
 
 bool kbase_parse_history(struct kbase_trace *trace, byte_array *text, struct diag *diag)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-	const char *path = trace->paths[KBASE_FILE_HISTORY],
-		   *end = (char *)text->items + text->count;
-	struct widths widths = { 0 };
-	char *next = (char *)text->items;
-
-	if (text_count_lines((char *)text->items, text->count) > LIMIT_TRACE_LINES)
-		return diag_fail(diag,
-				 "%s:%d: more than the limit of %d lines; record a shorter run",
-				 path, LIMIT_TRACE_LINES + 1, LIMIT_TRACE_LINES);
-	for (unsigned number = 1; next; number++) {
-		struct kbase_access access = { .line = number };
-		char *line = next;
-		size_t length = cut_line(line, end, &next);
-
-		if (strlen(line) != length)
-			return diag_fail(diag,
-					 "%s:%u: a NUL byte, so the file is garbled or is UTF-16; "
-					 "save it as ASCII or UTF-8",
-					 path, number);
-		line = text_trim(line + (strncmp(line, mark, strlen(mark)) ? 0 : strlen(mark)));
-		if (!*line)
-			continue;
-		bool parsed = parse_line(line, &access, &widths, diag);
-
-		if (!next && (!parsed || (!widths.vary && widths.last < widths.first)))
-			return diag_fail(diag,
-					 "%s:%u: the file ends in the middle of this line; it is "
-					 "truncated, so copy it again",
-					 path, number);
-		if (!parsed)
-			return diag_fail(diag, "%s:%u: %s; mend the line, or copy the trace again",
-					 path, number, diag->text);
-		ARRAY_PUSH(trace->history, access);
-	}
-	return check_start(trace, diag);
+	return log_read(trace->paths[KBASE_FILE_HISTORY], text, read_line,
+			&(struct reader){ .trace = trace }, diag) &&
+	       check_start(trace, diag);
 }

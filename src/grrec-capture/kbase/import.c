@@ -1,13 +1,14 @@
 /* Puts a trace's actions, memory and ports together as the entries `init` and `infer`. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "gpu/chain.h"
+#include "gpu/mali/mali.h"
 #include "recording/sequence.h"
 #include "recording/split.h"
 #include "recording/verify.h"
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/kbase/trace.h"
 
@@ -31,6 +32,28 @@ struct importer {
 	struct ranges port_bytes; /* of inputs and outputs */
 	struct ranges reused;     /* by weights, or by more than one region */
 };
+
+static bool start_recording(const struct kbase_trace *trace, struct recording *recording,
+			    struct diag *diag)
+{
+	const struct kbase_access *first = trace->history.items;
+	uint32_t product = GPU_BITS(first->value, MALI_GPU_ID_PRODUCT);
+	const struct gpu_sku *sku = gpu_sku_by_product(&mali_family, product);
+
+	if (!sku)
+		return diag_fail(diag,
+				 "%s:%u: GPU id 0x%04" PRIx32
+				 " is not a known GPU; the known ones are %s",
+				 trace->paths[KBASE_FILE_HISTORY], first->line, product,
+				 gpu_sku_names().text);
+	recording_start(recording, sku);
+	recording->product = product;
+	recording->source = xstrdup(KBASE_HISTORY);
+	ARRAY_FOR_EACH(access, trace->history)
+		if (!access->write && access->offset == MALI_SHADER_PRESENT_LO)
+			recording->cores = access->value;
+	return true;
+}
 
 /* Tells whether any 64-bit uniform of a chain lies in a set, and gives the first that does. */
 static bool uniforms_point_into(struct importer *importer, const struct gpu_chain *chain,
@@ -88,9 +111,8 @@ static bool read_submission(struct importer *importer, const struct action *job,
 	    !check_pointers(importer, &submission->chain, lost))
 		return diag_fail(importer->diag,
 				 "%s: job %zu, submitted on line %" PRIu64 " of " KBASE_HISTORY
-				 ": %s; the dump is garbled, "
-				 "truncated or was taken after this memory was reused, so record "
-				 "the trace again",
+				 ": %s; the dump is garbled, truncated or was taken after this "
+				 "memory was reused, so record the trace again",
 				 importer->trace.paths[KBASE_FILE_MEMORY],
 				 importer->submissions.count - 1, job->origin,
 				 importer->diag->text);
@@ -141,18 +163,14 @@ static bool read_submissions(struct importer *importer)
 static bool find_first_repeated_job(struct importer *importer, const struct manifest *manifest,
 				    size_t *first)
 {
-	const struct manifest_entry *named =
-		manifest ? manifest_first_repeated_entry(manifest) : NULL;
 	struct ranges inputs = { 0 };
 	uint64_t unused;
 
-	if (named && named->has_first_job) {
-		*first = named->first_job;
-		return *first < importer->submissions.count ||
-		       diag_fail(importer->diag, "%s:%u: there is no job %zu; the last is %zu",
-				 manifest->name, named->line, *first,
-				 importer->submissions.count - 1);
-	}
+	*first = SIZE_MAX;
+	if (!import_first_job(manifest, importer->submissions.count, first, importer->diag))
+		return false;
+	if (*first != SIZE_MAX)
+		return true;
 	ARRAY_FOR_EACH(port, importer->recording->ports)
 		if (port->role == GR_ROLE_INPUT)
 			ranges_add(&inputs, port->address, port_span(port));
@@ -214,16 +232,18 @@ static void restore_descriptors(struct importer *importer, struct entry *entry,
 		      importer->translated.actions.items[submission->begin].origin);
 }
 
-static void copy_ports(const struct recording *recording, struct entry *entry,
-		       enum gr_opcode opcode, enum gr_role role)
+static void copy_in(const struct recording *recording, struct entry *entry, enum gr_role role)
 {
-	ARRAY_FOR_EACH(port, recording->ports)
-		if (port->role == role &&
-		    (opcode == GR_OP_COPY_OUT || port->binding != GR_BY_VALUE))
-			entry_add(entry,
-				  (struct action){
-					  .opcode = opcode,
-					  .port = (uint64_t)(port - recording->ports.items) });
+	for (size_t i = 0; i < recording->ports.count; i++)
+		if (recording->ports.items[i].role == role)
+			import_copy_in(recording, entry, i);
+}
+
+static void copy_out(const struct recording *recording, struct entry *entry, enum gr_role role)
+{
+	for (size_t i = 0; i < recording->ports.count; i++)
+		if (recording->ports.items[i].role == role)
+			import_copy_out(entry, i);
 }
 
 /* Only `init` copies weights over the dump, since later their buffers hold other things. */
@@ -236,15 +256,12 @@ static void add_memory(struct importer *importer, struct entry *init)
 		ARRAY_PUSH(recording->buffers, *region);
 	regions_unite(&importer->trace.regions);
 	ARRAY_FOR_EACH(region, importer->trace.regions)
-		entry_add(init, (struct action){ .opcode = GR_OP_MAP,
-						 .address = region->address,
-						 .size = region->size,
-						 .access = region->access });
+		entry_add(init, import_map(region));
 	ARRAY_FOR_EACH(page, importer->trace.memory.pages.keys)
 		ranges_add(&written, *page, GPU_PAGE_SIZE);
 	upload_ranges(importer, init, &written, 0);
-	copy_ports(recording, init, GR_OP_COPY_IN, GR_ROLE_WEIGHT);
-	copy_ports(recording, init, GR_OP_COPY_IN, GR_ROLE_STATE);
+	copy_in(recording, init, GR_ROLE_WEIGHT);
+	copy_in(recording, init, GR_ROLE_STATE);
 }
 
 static void find_reused_memory(struct importer *importer)
@@ -276,8 +293,8 @@ static void add_entries(struct importer *importer, size_t first_repeated)
 		if (next < importer->submissions.count &&
 		    importer->submissions.items[next].begin == i) {
 			if (next == first_repeated) {
-				entry = recording_add_entry(recording, "infer");
-				copy_ports(recording, entry, GR_OP_COPY_IN, GR_ROLE_INPUT);
+				entry = recording_add_entry(recording, DEFAULT_ENTRY);
+				copy_in(recording, entry, GR_ROLE_INPUT);
 			}
 			if (next >= first_repeated ||
 			    may_be_overwritten(importer, &importer->submissions.items[next]))
@@ -287,8 +304,8 @@ static void add_entries(struct importer *importer, size_t first_repeated)
 		}
 		entry_add(entry, importer->translated.actions.items[i]);
 	}
-	copy_ports(recording, entry, GR_OP_COPY_OUT, GR_ROLE_OUTPUT);
-	copy_ports(recording, entry, GR_OP_COPY_OUT, GR_ROLE_STATE);
+	copy_out(recording, entry, GR_ROLE_OUTPUT);
+	copy_out(recording, entry, GR_ROLE_STATE);
 }
 
 bool kbase_import(const char *folder, const struct manifest *manifest, struct recording *out,
@@ -299,7 +316,9 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 
 	*out = (struct recording){ 0 };
 	bool ok = kbase_trace_read(folder, &importer.trace, diag) &&
-		  kbase_translate(&importer.trace, out, &importer.translated, diag) &&
+		  start_recording(&importer.trace, out, diag) &&
+		  kbase_translate(&importer.trace, &importer.translated, diag) &&
+		  import_check_gpu(manifest, out->sku, diag) &&
 		  kbase_add_ports(&importer.trace, manifest, out, diag) &&
 		  read_submissions(&importer) &&
 		  find_first_repeated_job(&importer, manifest, &first_repeated);

@@ -1,7 +1,7 @@
 /* Sync ranges to ports. They list the weights, then the input, then the output. */
 #include <inttypes.h>
-#include <string.h>
 
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/kbase/trace.h"
 
 static struct port default_port(const struct kbase_trace *trace, size_t index)
@@ -41,25 +41,26 @@ static bool describe(struct port *port, const struct manifest_port *wanted, stru
 	return true;
 }
 
+static struct port *find_port(const struct recording *recording, const struct manifest_port *wanted)
+{
+	if (!wanted->has_sync)
+		return recording_find_port(recording, wanted->port.name);
+	return wanted->sync < recording->ports.count ? &recording->ports.items[wanted->sync] : NULL;
+}
+
 static bool apply(const struct kbase_trace *trace, const struct manifest_port *wanted,
 		  struct recording *recording, struct diag *diag)
 {
-	struct port *port = wanted->has_sync ? wanted->sync < recording->ports.count
-						       ? &recording->ports.items[wanted->sync]
-						       : NULL
-					     : recording_find_port(recording, wanted->port.name);
+	struct port *port = find_port(recording, wanted);
 	struct ranges dumped = trace->dumped;
 
 	if (!port)
 		return diag_fail(
 			diag, "port '%s' needs 'sync:' with the number of its range, from 0 to %zu",
 			wanted->port.name, recording->ports.count - 1);
-	if (wanted->port.binding != GR_BY_ADDRESS &&
-	    !ranges_cover(&dumped, port->address, port_size(port)))
-		return diag_fail(diag,
-				 "the trace holds no value for port '%s'; use 'binding: address'",
-				 wanted->port.name);
-	return describe(port, wanted, diag);
+	return import_check_value(&wanted->port,
+				  ranges_cover(&dumped, port->address, port_size(port)), diag) &&
+	       describe(port, wanted, diag);
 }
 
 bool kbase_add_ports(const struct kbase_trace *trace, const struct manifest *manifest,
@@ -74,10 +75,6 @@ bool kbase_add_ports(const struct kbase_trace *trace, const struct manifest *man
 		ARRAY_PUSH(recording->ports, default_port(trace, i));
 	if (!manifest)
 		return true;
-	if (manifest->sku && manifest->sku != recording->sku)
-		return diag_fail(
-			diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",
-			manifest->name, manifest->sku->name, recording->sku->name);
 	ARRAY_FOR_EACH(wanted, manifest->ports)
 		if (!apply(trace, wanted, recording, diag))
 			return diag_wrap(diag, "%s:%u: ", manifest->name, wanted->line);

@@ -2,11 +2,11 @@
 #include "src/grrec-capture/kbase/trace.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/file.h"
 #include "cli/limits.h"
 #include "gpu/mali/mali.h"
+#include "src/grrec-capture/import/import.h"
 
 #define ADDRESS_LIMIT (UINT64_C(1) << MALI_ADDRESS_BITS)
 #define END_OF_TABLES UINT64_C(0xffffffffff)
@@ -218,14 +218,13 @@ bool kbase_trace_read(const char *folder, struct kbase_trace *trace, struct diag
 							"gr_sync_as" };
 	static const uint64_t limits[KBASE_FILES] = { LIMIT_TRACE_TEXT_SIZE, LIMIT_DUMP_SIZE,
 						      LIMIT_TABLES_SIZE, LIMIT_TABLES_SIZE };
-	const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
 	bool ok = true;
 
 	*trace = (struct kbase_trace){ 0 };
 	for (enum kbase_file i = 0; i < KBASE_FILES && ok; i++) {
 		byte_array file;
 
-		trace->paths[i] = xasprintf("%s%s%s", folder, slash, names[i]);
+		trace->paths[i] = import_path(folder, names[i]);
 		if (!file_read(trace->paths[i], limits[i], &file, diag))
 			return diag_fail(
 				diag, "%s; a kbase trace is a folder that holds %s, %s, %s and %s",

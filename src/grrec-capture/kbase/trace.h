@@ -55,9 +55,8 @@ void kbase_trace_free(struct kbase_trace *trace);
 
 bool kbase_parse_history(struct kbase_trace *trace, byte_array *text, struct diag *diag);
 
-/* Starts `recording` for the trace's GPU, and turns the history into `actions`, jobs bracketed. */
-bool kbase_translate(const struct kbase_trace *trace, struct recording *recording,
-		     struct entry *actions, struct diag *diag);
+/* Turns the history into `actions`, jobs bracketed. */
+bool kbase_translate(const struct kbase_trace *trace, struct entry *actions, struct diag *diag);
 
 /* Makes a port of each sync range. */
 bool kbase_add_ports(const struct kbase_trace *trace, const struct manifest *manifest,

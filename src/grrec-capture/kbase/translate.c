@@ -362,38 +362,13 @@ static bool check_end(struct translator *translator)
 	return true;
 }
 
-static bool identify(const struct kbase_trace *trace, struct recording *recording,
-		     struct diag *diag)
-{
-	const struct kbase_access *first = trace->history.items;
-	uint32_t product = GPU_BITS(first->value, MALI_GPU_ID_PRODUCT);
-	const struct gpu_sku *sku = gpu_sku_by_product(&mali_family, product);
-
-	if (!sku)
-		return diag_fail(diag,
-				 "%s:%u: GPU id 0x%04" PRIx32
-				 " is not a known GPU; the known ones are %s",
-				 trace->paths[KBASE_FILE_HISTORY], first->line, product,
-				 gpu_sku_names().text);
-	recording_start(recording, sku);
-	recording->product = product;
-	recording->source = xstrdup(KBASE_HISTORY);
-	ARRAY_FOR_EACH(access, trace->history)
-		if (!access->write && access->offset == MALI_SHADER_PRESENT_LO)
-			recording->cores = access->value;
-	return true;
-}
-
-bool kbase_translate(const struct kbase_trace *trace, struct recording *recording,
-		     struct entry *actions, struct diag *diag)
+bool kbase_translate(const struct kbase_trace *trace, struct entry *actions, struct diag *diag)
 {
 	struct translator translator = {
 		.trace = trace, .out = actions, .diag = diag, .activity.family = &mali_family
 	};
 	bool ok = true;
 
-	if (!identify(trace, recording, diag))
-		return false;
 	for (size_t i = 0; i < trace->history.count && ok; i++) {
 		translator.access = &trace->history.items[i];
 		ok = translate_access(&translator);

@@ -5,6 +5,7 @@
 #include "cli/round.h"
 #include "recording/operands.h"
 #include "recording/sequence.h"
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/lower/plan.h"
 
 static void choose_runs(struct plan *plan)
@@ -213,10 +214,7 @@ static void add_entries(struct plan *plan)
 			   (struct region){ plan->staging_start, staging_pages * GPU_PAGE_SIZE,
 					    GR_ACCESS_WRITE });
 	ARRAY_FOR_EACH(buffer, recording->buffers)
-		entry_add(entry, (struct action){ .opcode = GR_OP_MAP,
-						  .address = buffer->address,
-						  .size = buffer->size,
-						  .access = buffer->access });
+		entry_add(entry, import_map(buffer));
 	sequence_add_start(recording, entry);
 	for (size_t job = 0, next = 0; job < plan->end_job; job++) {
 		if (next < plan->entries.count && plan->entries.items[next].first_job == job) {

@@ -11,6 +11,7 @@
 #include "cli/number.h"
 #include "recording/ranges.h"
 #include "src/grrec-capture/grrec.h"
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
 
@@ -392,7 +393,7 @@ static bool read_stream(FILE *stream, struct capture *capture, struct diag *diag
 
 bool raw_read(const char *folder, struct capture *capture, struct diag *diag)
 {
-	char *path = xasprintf("%s/" RAW_FILE_NAME, folder);
+	char *path = import_path(folder, RAW_FILE_NAME);
 	FILE *stream = fopen(path, "rbe");
 	bool ok = stream ? read_stream(stream, capture, diag)
 			 : diag_fail(diag, "cannot open: %s", strerror(errno));

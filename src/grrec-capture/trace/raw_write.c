@@ -6,6 +6,7 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
 
@@ -185,7 +186,7 @@ bool raw_write(const struct capture *capture, const char *folder, struct diag *d
 
 	if (!made && errno != EEXIST)
 		return diag_fail(diag, "%s: cannot make this folder: %s", folder, strerror(errno));
-	char *path = xasprintf("%s/" RAW_FILE_NAME, folder);
+	char *path = import_path(folder, RAW_FILE_NAME);
 	bool ok = write_file(capture, path, diag);
 
 	free(path);
