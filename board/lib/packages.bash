@@ -1,5 +1,6 @@
 # Debian's packages for the guest, fetched through apt states of our own and unpacked in the cache.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154 source=scripts/apt-state.bash
+. "$root/scripts/apt-state.bash"
 
 readonly guest_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri libegl-dev libgles-dev
 	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libpng-dev libdrm-dev libsodium-dev)
@@ -18,38 +19,10 @@ debian_mirror() {
 		die "apt knows no Debian repository; run apt-get update"
 }
 
-# Makes an apt state from the lines "deb|deb-src ADDRESS SUITE main" on standard input. The host's
-# own sources and lists are left alone. Use it with `apt-get -c FOLDER/apt.conf`.
-make_apt_state() { # folder
-	mkdir -p "$1/lists/partial" "$1/cache/archives/partial"
-	sed 's,^deb[-a-z]*,& [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg],' >"$1/sources.list"
-	: >"$1/status"
-	cat >"$1/apt.conf" <<-END
-		Dir::Etc::SourceList "$1/sources.list";
-		Dir::Etc::SourceParts "/dev/null";
-		Dir::Etc::PreferencesParts "/dev/null";
-		Dir::State::Lists "$1/lists";
-		Dir::State::status "$1/status";
-		Dir::Cache "$1/cache";
-		Dir::Cache::pkgcache "pkgcache.bin";
-		#clear APT::Update;
-		#clear APT::Architectures;
-		APT::Architecture "arm64";
-		APT::Architectures { "arm64"; "$(dpkg --print-architecture)"; };
-		APT::Install-Recommends "false";
-		APT::Sandbox::User "$(id -un)";
-		Acquire::Languages "none";
-		Acquire::IndexTargets::deb::DEP-11::DefaultEnabled "false";
-		APT::Update::Error-Mode "any";
-		Debug::NoLocking "true";
-	END
-	apt-get -c "$1/apt.conf" -qq update
-}
-
 guest_apt() { # apt-get or apt-cache, arguments...
 	if [ ! -e "$cache/apt/fresh" ] || [ -n "$(find "$cache/apt/fresh" -mmin +600)" ]; then
 		debian_mirror >/dev/null
-		debian_repositories | sed 's/.*/deb & main/' | make_apt_state "$cache/apt" >&2
+		debian_repositories | sed 's/.*/deb & main/' | make_apt_state "$cache/apt" arm64 >&2
 		touch "$cache/apt/fresh"
 	fi
 	"$1" -c "$cache/apt/apt.conf" "${@:2}"
