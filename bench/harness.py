@@ -4,11 +4,12 @@ import os
 import resource
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Mapping, Optional, Union
+from typing import Any
 
-Word = Union[str, Path]
+Word = str | Path
 
 
 @dataclass
@@ -51,12 +52,12 @@ def say(text: str) -> None:
     print(f"bench: {text}", file=sys.stderr, flush=True)
 
 
-def run(*command: Word, environment: Optional[Mapping[str, str]] = None) -> bytes:
+def run(*command: Word, environment: Mapping[str, str] | None = None) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE,
                           env={**os.environ, **(environment or {})}).stdout
 
 
-def run_json(*command: Word, environment: Optional[Mapping[str, str]] = None) -> Any:
+def run_json(*command: Word, environment: Mapping[str, str] | None = None) -> Any:
     return json.loads(run(*command, environment=environment).splitlines()[-1])
 
 

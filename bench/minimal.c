@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "bench/replay_all.h"
+#include "cli/clock.h"
 
 #ifndef BACKEND
 #define BACKEND gr_mali
@@ -26,7 +27,7 @@ static uint64_t cpu_ns(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 static uint32_t platform_read(void *context, unsigned group, uint32_t offset)
@@ -98,13 +99,17 @@ static void *map_file(const char *path, size_t *size)
 {
 	struct stat status;
 	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	void *bytes =
+		descriptor < 0 || fstat(descriptor, &status)
+			? MAP_FAILED
+			: mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
 
-	if (descriptor < 0 || fstat(descriptor, &status)) {
+	if (bytes == MAP_FAILED) {
 		perror(path);
 		exit(1);
 	}
 	*size = (size_t)status.st_size;
-	return mmap(NULL, *size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+	return bytes;
 }
 
 static uint64_t resident_outside_shared_memory(void)

@@ -7,12 +7,19 @@ from harness import Bench, cost, milliseconds, number, run, run_json, say, zero_
 
 SIZE_TARGETS = {"mnist": 24_000, "alexnet": 32_000, "mobilenet": 36_000}
 COPIES = 10
+INSTRUCTIONS_PER_JOB, WORKING_BYTES = 2000, 65536
 REGION = struct.Struct("<QQQIB")
 PAGE_RECORD = 16 + 4096
 NO_EXECUTE = 8
 TRACED_HIGH_HALF = 0xFFFF
+# As the trace spells a write to each.
+JS1_HEAD_NEXT_LO, JS1_HEAD_NEXT_HI, AS0_TRANSCFG_LO = "W,0x000018c0", "W,0x000018c4", "W,0x00002430"
 
 Costs = dict[str, tuple[float, int]]
+
+
+def allowed_accesses(jobs: int) -> int:
+    return 12 * jobs + 8
 
 
 def instructions_per_job(container: str, jobs: int, program: str = "bench-minimal") -> tuple[float, int]:
@@ -49,13 +56,13 @@ def measure_trace(bench: Bench, name: str) -> None:
 
     bench.at_most(f"{name}: delays, of the recorded time", 100 * whole["delay_ns"] / recorded_ns, 0.1, "%")
     bench.at_most(f"{name}: accesses in an inference of {jobs} jobs",
-                  whole["register_accesses"] - init["register_accesses"], 12 * jobs + 8)
+                  whole["register_accesses"] - init["register_accesses"], allowed_accesses(jobs))
     bench.at_most(f"{name}: the same with --fuse-jobs", fused["register_accesses"] - init["register_accesses"], 20)
     bench.at_most(f"{name}: stripped container, bytes", Path(container).stat().st_size, SIZE_TARGETS[name])
     bench.note(f"{name}: its raw files under xz -9, bytes", number(len(run("xz", "-9", "-c", "raw"))))
-    bench.at_most(f"{name}: libgr's instructions per job", per_job, 2000)
+    bench.at_most(f"{name}: libgr's instructions per job", per_job, INSTRUCTIONS_PER_JOB)
     bench.note(f"{name}: and to copy the ports, per inference", number(port_copies))
-    bench.at_most(f"{name}: libgr's working memory, bytes", whole["working_bytes"], 65536)
+    bench.at_most(f"{name}: libgr's working memory, bytes", whole["working_bytes"], WORKING_BYTES)
     seconds = cost("grrun", container, *replay)[0]
     bench.note(f"{name}: grrun's CPU time for init and one inference", milliseconds(seconds * 1e9))
 
@@ -94,10 +101,11 @@ def multiply_trace(trace: Path, folder: Path) -> None:
         struct.pack("<QQQ", start - (copy << 32), end - (copy << 32), size) for copy, (start, end, size) in chosen))
 
     lines = (trace / "gr_io_history").read_text().splitlines(keepends=True)
-    first = next(i for i, line in enumerate(lines) if "W,0x000018c0" in line)
-    last = max(i for i, line in enumerate(lines) if "W,0x00002430" in line)
+    first = next(i for i, line in enumerate(lines) if JS1_HEAD_NEXT_LO in line)
+    last = max(i for i, line in enumerate(lines) if AS0_TRANSCFG_LO in line)
     jobs = "".join(lines[first:last])
-    copies = (jobs.replace("18c4,0000ffff", f"18c4,{TRACED_HIGH_HALF - copy:08x}") for copy in range(COPIES))
+    heads = [f"{JS1_HEAD_NEXT_HI},{TRACED_HIGH_HALF - copy:08x}" for copy in range(COPIES)]
+    copies = (jobs.replace(heads[0], head) for head in heads)
     (folder / "gr_io_history").write_text("".join([*lines[:first], *copies, *lines[last:]]))
 
 

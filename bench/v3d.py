@@ -33,9 +33,9 @@ def measure_replay(bench: Bench, name: str, container: str) -> int:
     init, whole = run_json("grrun", container, "--entry", "init", *replay), run_json("grrun", container, *replay)
     jobs = whole["jobs"] - init["jobs"]
     bench.at_most(f"{name}: accesses in an inference of {jobs} job{'s' * (jobs > 1)}",
-                  whole["register_accesses"] - init["register_accesses"], 12 * jobs + 8)
+                  whole["register_accesses"] - init["register_accesses"], traces.allowed_accesses(jobs))
     bench.note(f"{name}: stripped container, bytes", number(Path(container).stat().st_size))
-    bench.at_most(f"{name}: libgr's working memory, bytes", whole["working_bytes"], 65536)
+    bench.at_most(f"{name}: libgr's working memory, bytes", whole["working_bytes"], traces.WORKING_BYTES)
     return int(whole["delay_ns"])
 
 
@@ -56,7 +56,7 @@ def measure_classifier(bench: Bench) -> None:
     measure_replay(bench, "V3D classify", "small-v3d.gr")
     jobs = len(run_json("grdump", "--json", "--jobs", "small-v3d.gr")["chains"])
     per_job, _ = traces.instructions_per_job("small-v3d.gr", jobs, "bench-minimal-v3d")
-    bench.note("V3D classify: libgr's instructions per job", number(per_job))
+    bench.at_most("V3D classify: libgr's instructions per job", per_job, traces.INSTRUCTIONS_PER_JOB)
 
 
 def measure_job(bench: Bench) -> None:
@@ -65,7 +65,7 @@ def measure_job(bench: Bench) -> None:
     Path("jobs.xml").write_text(f'{start}<entry name="infer">{job.replace(COPY_IN, "") * JOBS}<copy-out{end}')
     run("grlink", "--strip", "-o", "jobs.gr", "jobs.xml")
     per_job, _ = traces.instructions_per_job("jobs.gr", JOBS, "bench-minimal-v3d")
-    bench.at_most("V3D: libgr's instructions for a job and its uniforms", per_job, 2000)
+    bench.at_most("V3D: libgr's instructions for a job and its uniforms", per_job, traces.INSTRUCTIONS_PER_JOB)
 
 
 def repeat_trace(folder: Path, jobs: int) -> None:
