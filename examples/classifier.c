@@ -8,8 +8,7 @@ enum {
 	FILTER_SIZE = 5,
 	FILTER_STRIDE = 2,
 	FILTERS = 8,
-	POOL_SIZE = 2,
-	QUAD = 4
+	POOL_SIZE = 2
 };
 
 struct classifier classifier_forward(struct net *net, unsigned batch)

@@ -82,7 +82,7 @@ static bool score(const struct fashion *set, char **paths, struct diag *diag)
 }
 
 static const struct command commands[] = {
-	{ "training", 2, FASHION_TRAINING, FASHION_STEPS *FASHION_BATCH, write_labelled },
+	{ "training", 2, FASHION_TRAINING, FASHION_RECIPE_IMAGES, write_labelled },
 	{ "test", 1, FASHION_TEST, FASHION_TEST_IMAGES, write_images },
 	{ "score", 1, FASHION_TEST, FASHION_TEST_IMAGES, score },
 };

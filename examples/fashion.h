@@ -17,7 +17,8 @@ enum {
 	FASHION_TEST_IMAGES = 10000,
 	/* The training recipe: this many steps, each on the next batch of the training set. */
 	FASHION_BATCH = 4,
-	FASHION_STEPS = 4000
+	FASHION_STEPS = 4000,
+	FASHION_RECIPE_IMAGES = FASHION_STEPS * FASHION_BATCH
 };
 
 enum fashion_part {

@@ -6,7 +6,6 @@
 #include "examples/shaders.h"
 
 enum {
-	QUAD = 4,
 	MAX_TILE = 7 /* its sums and one tap's weights fit a Mali's 64 registers */
 };
 

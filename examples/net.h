@@ -6,6 +6,10 @@
 #include "examples/gles.h"
 
 enum {
+	QUAD = 4 /* the floats of a vec4 */
+};
+
+enum {
 	NET_WEIGHTS,         /* the buffer that holds every layer's weights and biases */
 	NET_MAX_BINDINGS = 4 /* all that OpenGL ES 3.1 promises */
 };

@@ -4,6 +4,7 @@ set -euo pipefail
 
 : "${top_srcdir:?run the tests through make check}" "${top_builddir:?}"
 shared=${GR_SHARED:-$top_srcdir/../shared}
+dataset=/usr/share/datasets/fashion-mnist
 PATH=$top_builddir:$PATH
 export LC_ALL=C
 # Status 1 means "refused", so a sanitizer's report must not look like it.
@@ -32,6 +33,17 @@ need_command() {
 
 need_shared() {
 	[ -d "$shared/traces" ] || skip "the real traces are not in $shared; set GR_SHARED"
+}
+
+need_dataset() {
+	[ -d "$dataset" ] || skip "dataset-fashion-mnist is not installed"
+}
+
+# Sets $drivers to a folder for LIBGL_DRIVERS_PATH.
+need_mesa() {
+	[ -x "$top_builddir/examples/classify" ] || skip "the build found no EGL and GLES"
+	# shellcheck disable=SC2034
+	drivers=$("$top_srcdir/scripts/mesa" --no-build 2>&1) || skip "$drivers"
 }
 
 expect_equal() { # what, expected, actual

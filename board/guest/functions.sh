@@ -34,6 +34,11 @@ chains() {
 	echo $(($(devmem $((BOARD_TEST_BASE + BOARD_TEST_CHAINS)))))
 }
 
+# From the --stats that a test saved in /tmp/stats.
+statistic() { # name
+	sed "s/.*\"$1\": *\([0-9]*\).*/\1/" /tmp/stats
+}
+
 # Binds Linux's own driver to the GPU.
 load_stock_driver() {
 	modprobe governor_simpleondemand

@@ -9,11 +9,10 @@
 #include "examples/vulkan/softmax.h"
 
 enum {
-	PIXELS = FASHION_SIDE * FASHION_SIDE,
 	HIDDEN = 32,
 	QUAD = 4,
 	GROUP_SIZE = 16,
-	FIRST_LAYER_WEIGHTS = (PIXELS + 1) * HIDDEN,
+	FIRST_LAYER_WEIGHTS = (FASHION_PIXELS + 1) * HIDDEN,
 	WEIGHTS = FIRST_LAYER_WEIGHTS + HIDDEN * FASHION_CLASSES +
 		  (FASHION_CLASSES + QUAD - 1) / QUAD * QUAD,
 	FILE_LIMIT = 1 << 30
@@ -35,7 +34,7 @@ enum {
 };
 
 static const size_t weights_size = WEIGHTS * sizeof(float);
-static const size_t sizes[TENSOR_COUNT] = { PIXELS * sizeof(float), HIDDEN * sizeof(float),
+static const size_t sizes[TENSOR_COUNT] = { FASHION_PIXELS * sizeof(float), HIDDEN * sizeof(float),
 					    FASHION_CLASSES * sizeof(float),
 					    FASHION_CLASSES * sizeof(float) };
 
@@ -75,7 +74,7 @@ static void add_layers(const struct compute *compute, VkBuffer weights,
 
 	compute_dispatch(compute, dense, HIDDEN / GROUP_SIZE,
 			 (VkBuffer[]){ tensors[IMAGE].name, tensors[FEATURES].name, weights },
-			 (uint32_t[]){ PIXELS, HIDDEN, 0, true });
+			 (uint32_t[]){ FASHION_PIXELS, HIDDEN, 0, true });
 	compute_dispatch(compute, dense, 1,
 			 (VkBuffer[]){ tensors[FEATURES].name, tensors[SCORES].name, weights },
 			 (uint32_t[]){ HIDDEN, FASHION_CLASSES, FIRST_LAYER_WEIGHTS, false });

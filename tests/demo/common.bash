@@ -6,15 +6,6 @@
 PATH=$top_builddir/examples:$PATH
 export MESA_SHADER_CACHE_DIR=$scratch/cache
 
-need_dataset() {
-	[ -d /usr/share/datasets/fashion-mnist ] || skip "dataset-fashion-mnist is not installed"
-}
-
-need_mesa() {
-	[ -x "$top_builddir/examples/classify" ] || skip "the build found no EGL and GLES"
-	"$top_srcdir/scripts/mesa" --no-build >/dev/null || skip "Mesa's Mali driver is not built"
-}
-
 demo() {
 	GR_BUILD=$top_builddir "$top_srcdir/scripts/demo" --no-build --work "$scratch/work" "$@"
 }

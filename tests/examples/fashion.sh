@@ -2,9 +2,7 @@
 # Half the training recipe learns Fashion-MNIST, and a damaged dataset is refused.
 # shellcheck source=tests/examples/common.bash
 . "${top_srcdir:?}/tests/examples/common.bash"
-
-folder=/usr/share/datasets/fashion-mnist
-[ -d "$folder" ] || skip "dataset-fashion-mnist is not installed"
+need_dataset
 
 dataset --count 8000 training images labels
 train images labels weights losses
@@ -24,9 +22,9 @@ expect_failure 2 "'exam' is not training, test or score" dataset exam out
 expect_failure 2 'training takes two files' dataset training out
 expect_failure 1 'cannot open.*install dataset-fashion-mnist' dataset --folder . test out
 images=t10k-images-idx3-ubyte.gz labels=t10k-labels-idx1-ubyte.gz
-cp "$folder/$labels" "$images"
+cp "$dataset/$labels" "$images"
 expect_failure 1 "$images: not a Fashion-MNIST file" dataset --folder . test out
-head -c 10000 "$folder/$images" >"$images"
+head -c 10000 "$dataset/$images" >"$images"
 expect_failure 1 "$images: cut short" dataset --folder . test out
 printf '\0\0\10\1\0\0\0\1\12' | gzip >"$labels"
 expect_failure 1 "$labels: label 0 is 10" dataset --folder . --count 1 test out

@@ -9,8 +9,7 @@
 wanted=${1:-shell}
 need_oracle
 need_command openssl pkg-config
-[ -x "$top_builddir/examples/classify" ] || skip "the build found no EGL and GLES"
-"$top_srcdir/scripts/mesa" --no-build >/dev/null || skip "Mesa's drivers are not built"
+need_mesa
 export MESA_SHADER_CACHE_DIR=$scratch/cache
 
 install_into "$scratch/root" install
