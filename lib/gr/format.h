@@ -145,7 +145,10 @@ enum gr_checkpoint_word {
 
 enum gr_checkpoint_flag {
 	GR_CHECKPOINT_FROM_ZEROS = 1,
-	GR_CHECKPOINT_DELIVERED = 2
+	GR_CHECKPOINT_DELIVERED = 2,
+	/* libgr ignores the rest, in which grrun keeps its place among the rounds of --repeat. */
+	GR_CHECKPOINT_AFTER_ROUNDS = 1 << 7,
+	GR_CHECKPOINT_ROUNDS_LEFT_SHIFT = 8
 };
 
 #define GR_REGISTER_ID(group, offset) ((group) << 24 | (offset))

@@ -6,9 +6,15 @@
 
 #include "ports/model/player.h"
 
-bool checkpoint_write(FILE *stream, struct player *player, struct diag *diag);
+/* Where a stopped run stood among the rounds of --repeat. A zeroed one says nothing. */
+struct rounds {
+	uint64_t left; /* counting the one that was stopped */
+	bool some_ended;
+};
+
+bool checkpoint_write(FILE *stream, struct player *player, struct rounds rounds, struct diag *diag);
 /* Gives the entry that is then to be resumed, or GR_NONE. */
 bool checkpoint_restore(const char *path, struct player *player, uint32_t *entry,
-			struct diag *diag);
+			struct rounds *rounds, struct diag *diag);
 
 #endif

@@ -4,10 +4,8 @@
 #include "cli/tool.h"
 #include "ports/model/vectors.h"
 #include "recording/file.h"
-#include "src/grrun/checkpoint.h"
-#include "src/grrun/control.h"
+#include "src/grrun/course.h"
 #include "src/grrun/dump.h"
-#include "src/grrun/order.h"
 #include "src/grrun/results.h"
 
 struct run {
@@ -18,34 +16,8 @@ struct run {
 	struct control control;
 	struct results results;
 	struct entry_order order;
+	struct rounds rounds; /* for a checkpoint */
 };
-
-/* Gives the place in the order at which the first round carries on. */
-static bool restore(struct run *run, size_t *next, struct diag *diag)
-{
-	const char *path = run->options->control.restore;
-	uint32_t entry;
-
-	*next = recording_find_entry(&run->recording, INIT_ENTRY) != NULL;
-	if ((*next && !control_prepare(&run->control, diag)) ||
-	    !checkpoint_restore(path, &run->player, &entry, diag))
-		return false;
-	if (entry == GR_NONE)
-		return true;
-	size_t uses = 0;
-
-	for (size_t i = 0; i < run->order.entries.count; i++) {
-		if (run->order.entries.items[i] == entry) {
-			*next = i + 1;
-			uses++;
-		}
-	}
-	return uses == 1 ? control_resume(&run->control, entry, diag)
-			 : diag_fail(diag,
-				     "%s: it stopped in the entry '%s'; name that with --entry, "
-				     "once only",
-				     file_display_name(path), gr_entry_name(run->player.gr, entry));
-}
 
 static bool check_delivered(const struct run *run, const struct port_files *files,
 			    struct diag *diag)
@@ -62,29 +34,6 @@ static bool check_delivered(const struct run *run, const struct port_files *file
 	return true;
 }
 
-static bool replay(struct run *run, struct diag *diag)
-{
-	const bool *stopped = &run->control.stopped;
-	size_t next = 0;
-
-	if (run->options->control.restore && !restore(run, &next, diag))
-		return false;
-	for (uint64_t round = 0; round < run->options->repeat && !*stopped; round++, next = 0) {
-		for (; next < run->order.entries.count && !*stopped; next++) {
-			uint32_t entry = run->order.entries.items[next];
-
-			if ((!round || !entry_is_init(&run->recording.entries.items[entry])) &&
-			    !control_replay(&run->control, entry, diag))
-				return false;
-		}
-		if (run->options->repeat > 1)
-			progress_show("replaying", round + 1, run->options->repeat);
-	}
-	progress_clear();
-	control_warn_of_unused(&run->control);
-	return true;
-}
-
 static bool save_results(struct run *run, struct port_files *files, struct output *dump,
 			 struct output *checkpoint, struct diag *diag)
 {
@@ -96,8 +45,9 @@ static bool save_results(struct run *run, struct port_files *files, struct outpu
 		dump_memory(dump->stream, &run->recording, run->player.gr);
 	}
 	if ((options->dump && !output_flush(dump, diag)) ||
-	    (options->save && !(checkpoint_write(checkpoint->stream, &run->player, diag) &&
-				output_flush(checkpoint, diag))))
+	    (options->save &&
+	     !(checkpoint_write(checkpoint->stream, &run->player, run->rounds, diag) &&
+	       output_flush(checkpoint, diag))))
 		return false;
 	if (run->control.stopped && files->outputs.count)
 		diag_print("%s: warning: the run was stopped, so no port is saved", run->name);
@@ -111,17 +61,18 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 	const struct control_options *options = &run->options->control;
 	struct output dump = { 0 }, checkpoint = { 0 };
 	struct port_files files = { 0 };
-	bool ok = entry_order_choose(&run->order, run->name, &run->recording,
-				     run->options->entries.items, run->options->entries.count,
-				     diag) &&
-		  port_files_open(&files, run->options, &run->recording, run->player.gr,
-				  run->order.chosen, diag) &&
-		  results_open(&run->results, run->options, &files, diag) &&
-		  (!options->dump || output_open(&dump, options->dump, diag)) &&
-		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
-		  replay(run, diag) && check_delivered(run, &files, diag) &&
-		  results_take(&run->results, &files, diag) &&
-		  save_results(run, &files, &dump, &checkpoint, diag);
+	bool ok =
+		entry_order_choose(&run->order, run->name, &run->recording,
+				   run->options->entries.items, run->options->entries.count,
+				   diag) &&
+		port_files_open(&files, run->options, &run->recording, run->player.gr,
+				run->order.chosen, diag) &&
+		results_open(&run->results, run->options, &files, diag) &&
+		(!options->dump || output_open(&dump, options->dump, diag)) &&
+		(!options->save || output_open(&checkpoint, options->save, diag)) &&
+		course_run(&run->control, &run->order, run->options->repeat, &run->rounds, diag) &&
+		check_delivered(run, &files, diag) && results_take(&run->results, &files, diag) &&
+		save_results(run, &files, &dump, &checkpoint, diag);
 
 	output_discard(&checkpoint);
 	output_discard(&dump);

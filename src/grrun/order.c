@@ -35,18 +35,30 @@ bool entry_order_choose(struct entry_order *order, const char *file,
 	return true;
 }
 
-bool entry_order_run(const struct entry_order *order, const struct recording *recording,
-		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context)
+bool entry_order_run_from(const struct entry_order *order, const struct recording *recording,
+			  uint64_t rounds, struct order_place *place,
+			  bool (*run)(void *context, uint32_t entry), void *context)
 {
-	for (uint64_t round = 0; round < rounds; round++) {
-		ARRAY_FOR_EACH(entry, order->entries)
-			if ((!round || !entry_is_init(&recording->entries.items[*entry])) &&
-			    !run(context, *entry))
+	for (; place->round < rounds; place->round++, place->next = 0) {
+		for (; place->next < order->entries.count; place->next++) {
+			uint32_t entry = order->entries.items[place->next];
+
+			if ((!place->round || !entry_is_init(&recording->entries.items[entry])) &&
+			    !run(context, entry))
 				return false;
-		progress_show("replaying", round + 1, rounds);
+		}
+		if (rounds > 1)
+			progress_show("replaying", place->round + 1, rounds);
 	}
 	progress_clear();
 	return true;
+}
+
+bool entry_order_run(const struct entry_order *order, const struct recording *recording,
+		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context)
+{
+	return entry_order_run_from(order, recording, rounds, &(struct order_place){ 0 }, run,
+				    context);
 }
 
 void entry_order_free(struct entry_order *order)

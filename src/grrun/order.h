@@ -16,6 +16,16 @@ bool entry_order_choose(struct entry_order *order, const char *file,
 /* Runs the entries `rounds` times, but `init` only once. Stops when `run` gives false. */
 bool entry_order_run(const struct entry_order *order, const struct recording *recording,
 		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context);
+
+struct order_place {
+	uint64_t round;
+	size_t next; /* in `entries` */
+};
+
+/* The same, from a place on. That is left at the entry for which `run` gave false. */
+bool entry_order_run_from(const struct entry_order *order, const struct recording *recording,
+			  uint64_t rounds, struct order_place *place,
+			  bool (*run)(void *context, uint32_t entry), void *context);
 void entry_order_free(struct entry_order *order);
 
 #endif
