@@ -1,5 +1,4 @@
-/* Names a capture's tensors and entries, from the command line and a manifest, which may be NULL.
- */
+/* Names a capture's tensors and entries, from the command line and a manifest or NULL. */
 #ifndef CAPTURE_TENSORS_H
 #define CAPTURE_TENSORS_H
 

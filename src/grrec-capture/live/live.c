@@ -7,8 +7,7 @@
 
 enum {
 	CHECK_RUNS = 2,
-	/* A recording that fails its check is made again, once, with the check's runs as evidence.
-	 */
+	/* A recording that fails its check is made once more, with those runs as evidence. */
 	CHECK_ROUNDS = 2,
 	/* What a round may add: a magic run, a probe and the checks. */
 	ROUND_RUNS = 2 + CHECK_RUNS
@@ -31,14 +30,6 @@ static struct trace *add_trace_like(struct capture *capture, enum trace_kind kin
 	return trace;
 }
 
-static bool has_inputs(const struct capture *capture)
-{
-	ARRAY_FOR_EACH(tensor, capture->tensors)
-		if (tensor_is_in(tensor))
-			return true;
-	return false;
-}
-
 /* With `previous`, the run goes on from that one: the same weights, and the state that it left. */
 static bool run_magic(struct live *live, const struct trace *previous, struct diag *diag)
 {
@@ -56,7 +47,7 @@ static bool run_magic(struct live *live, const struct trace *previous, struct di
 	}
 	if (live_run(live, trace, NULL, diag))
 		return true;
-	if (has_inputs(capture))
+	if (capture_has_inputs(capture))
 		diag_set(diag,
 			 "run again on magic values: %s; if the values are at fault, give the "
 			 "inputs' type and range in a manifest",
@@ -84,7 +75,7 @@ static void run_probe(struct live *live, size_t first_job, struct diag *warning)
 	struct diag cause;
 
 	if (!live_run(live, trace, probe, &cause) &&
-	    !(probe_strayed(probe) && has_inputs(capture))) {
+	    !(probe_strayed(probe) && capture_has_inputs(capture))) {
 		capture_remove_trace(capture, trace);
 		diag_set(warning,
 			 "with magic values for the GPU's results, %s; so CPU work on results that "

@@ -40,7 +40,7 @@ struct probe *probe_new(const struct capture *capture, size_t first_job, unsigne
 			       .random = ~(uint64_t)seed };
 
 	for (size_t i = 0; i < capture->trace_count; i++)
-		if (capture->traces[i].kind == TRACE_USER || capture->traces[i].kind == TRACE_MAGIC)
+		if (trace_is_real(&capture->traces[i]))
 			ARRAY_PUSH(probe.runs, &capture->traces[i]);
 	probe.buffers = xcalloc(probe.user->buffers.count, sizeof(*probe.buffers));
 	return xmemdup(&probe, sizeof(probe));
@@ -88,9 +88,8 @@ static bool is_blank(const struct probe *probe, uint32_t id, size_t listing)
 	while (++listing < buffer->listings.count && !buffer->listings.items[listing].fresh)
 		end = BEFORE_JOB(buffer->listings.items[listing].job);
 	ARRAY_FOR_EACH(run, probe->runs) {
-		for (size_t page = 0; page < buffer_pages(buffer); page++)
-			if (trace_page(*run, id, page, start) != PAGE_OF_ZEROS)
-				return false;
+		if (!trace_is_zero(*run, id, start))
+			return false;
 		for (moment when = start; (when = trace_next_change(*run, id, when + 1)) <= end;)
 			if (MOMENT_IS_CPUS(when))
 				return false;
@@ -128,8 +127,7 @@ static void repeat_user_changes(const struct probe *probe, size_t job,
 	}
 }
 
-/* No byte is what the user's run had, so whatever the CPU writes there shows in one or the other.
- */
+/* No byte is what the user's run had, so any write by the CPU shows in one or the other. */
 static void fill_page(struct probe *probe, uint8_t *bytes, const uint8_t *real)
 {
 	for (size_t i = 0; i < GPU_PAGE_SIZE; i += sizeof(uint64_t))

@@ -201,8 +201,7 @@ static uint64_t source_in_history(struct plan *plan, const struct piece *piece)
 	const struct trace_buffer *buffer = plan_buffer(plan, piece->from.buffer);
 	size_t next = trace_find_listing(buffer, JOB_OF_MOMENT(piece->from.when) + 1);
 	size_t job = JOB_OF_MOMENT(piece->to.when);
-	/* No job has listed the source since, or it's this one, and nothing is written there for
-	 * it. */
+	/* No job has listed the source since; or this one has, and writes nothing first. */
 	bool intact =
 		!MOMENT_IS_CPUS(piece->from.when) && piece->from.buffer != piece->to.buffer &&
 		(next == buffer->listings.count || buffer->listings.items[next].job > job ||

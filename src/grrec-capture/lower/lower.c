@@ -13,7 +13,7 @@ static void choose_runs(struct plan *plan)
 	const struct capture *capture = plan->capture;
 
 	for (size_t i = 0; i < capture->trace_count; i++)
-		if (capture->traces[i].kind == TRACE_USER || capture->traces[i].kind == TRACE_MAGIC)
+		if (trace_is_real(&capture->traces[i]))
 			plan->runs[plan->run_count++] = &capture->traces[i];
 	plan->real_runs = plan->run_count;
 	for (size_t i = 0; i < capture->trace_count; i++)
@@ -105,11 +105,10 @@ static bool runs_shader_in(const struct plan *plan, size_t job, const struct tra
 {
 	struct gpu_chain chain;
 	struct diag unused;
-	bool runs = false;
 
 	read_chain(plan->user, plan->capture->gpu, job, &chain, &unused);
-	ARRAY_FOR_EACH(link, chain.jobs)
-		runs |= link->shader - buffer->address < buffer->size;
+	bool runs = has_shader_in(&chain, buffer);
+
 	gpu_chain_free(&chain);
 	return runs;
 }
@@ -130,9 +129,8 @@ static bool choose_access(struct plan *plan, uint32_t id, uint64_t *access)
 			if (!MOMENT_IS_CPUS(*when) && *access == GR_ACCESS_EXECUTE)
 				return diag_fail(plan->diag,
 						 "job %zu: it writes to the buffer at 0x%" PRIx64
-						 ", which holds "
-						 "shaders; a replay maps those read-only, so keep "
-						 "them apart",
+						 ", which holds shaders; a replay maps those "
+						 "read-only, so keep them apart",
 						 JOB_OF_MOMENT(*when), buffer->address);
 	return true;
 }
@@ -251,23 +249,20 @@ static enum lower_result lower(const struct capture *capture, unsigned staged_ro
 	return result_of(&plan, ok && recording_check(recording, diag));
 }
 
-/* An input that is whole in one buffer may also be wanted in another, such as among the uniforms.
- */
+/* An input that is whole in one buffer may also be wanted in another, as among the uniforms. */
 enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
 				struct diag *diag)
 {
-	static const unsigned stagings[] = { 1U << GR_ROLE_INPUT, 1U << GR_ROLE_WEIGHT,
-					     1U << GR_ROLE_INPUT | 1U << GR_ROLE_WEIGHT };
-	unsigned roles = 0;
+	static const unsigned stagings[] = { ROLE_BIT(GR_ROLE_INPUT), ROLE_BIT(GR_ROLE_WEIGHT),
+					     ROLE_BIT(GR_ROLE_INPUT) | ROLE_BIT(GR_ROLE_WEIGHT) };
+
 	bool may_stage, unused;
 	enum lower_result result = lower(capture, 0, recording, &may_stage, diag);
 
-	ARRAY_FOR_EACH(tensor, capture->tensors)
-		roles |= 1U << tensor->port.role;
 	for (size_t i = 0; may_stage && i < COUNT_OF(stagings); i++) {
 		struct diag later;
 
-		if (stagings[i] & ~roles)
+		if (stagings[i] & ~capture_roles(capture))
 			continue;
 		recording_free(recording);
 		if (lower(capture, stagings[i], recording, &unused, &later) == LOWER_OK) {

@@ -12,7 +12,8 @@ enum lower_result {
 
 /*
  * The recording has a port for each tensor, in order. So that it can be checked, the caller may
- * supply even those that are by value. Free it whatever the result.
+ * supply even those that are by value. Free it whatever the result. If a capture with a moved run
+ * gives a fixed-address recording, `diag` says why.
  */
 enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
 				struct diag *diag);

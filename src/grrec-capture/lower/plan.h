@@ -36,8 +36,7 @@ struct placement {
 
 	uint32_t buffer;
 	ARRAY(size_t) jobs; /* before which it is copied in */
-	/* A tensor that no layout describes gets memory of its own, and is copied piece by piece.
-	 */
+	/* One that no layout describes gets memory of its own, and is copied piece by piece. */
 	bool staged;
 	uint64_t staged_bytes; /* that its pieces have so far */
 	size_t staged_job;     /* of its first piece */
@@ -47,7 +46,6 @@ struct placement {
 /* The actions around one job, in order. */
 struct step {
 	struct entry writes, copies, before, after;
-	uint64_t timeout_us;
 };
 
 struct plan_entry {
@@ -86,6 +84,7 @@ bool check_sequences(struct plan *plan);
 /* Free the chain even if it fails. */
 bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job,
 		struct gpu_chain *chain, struct diag *diag);
+bool has_shader_in(const struct gpu_chain *chain, const struct trace_buffer *buffer);
 /* The first moment from `from` on at which the buffer changed in any of the first `runs`. */
 moment next_change(const struct plan *plan, size_t runs, uint32_t buffer, moment from);
 
@@ -112,7 +111,7 @@ const struct mark *find_mark(const struct plan *plan, const struct tensor *tenso
 
 /* ports.c */
 bool find_arrivals(struct plan *plan);
-/* Those of the roles in the mask are staged even if they have a layout. */
+/* Those whose ROLE_BIT is in the mask are staged even if they have a layout. */
 bool place_inputs(struct plan *plan, unsigned staged_roles);
 bool place_outputs(struct plan *plan);
 /* Fails if a staged input has not been seen, or if this job is its first and has only scraps. */

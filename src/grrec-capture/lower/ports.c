@@ -201,7 +201,7 @@ bool place_inputs(struct plan *plan, unsigned staged_roles)
 		if (tensor_is_in(placement->tensor) &&
 		    !place_input(plan, placement,
 				 placement->arrivals.count &&
-					 staged_roles & 1U << placement->tensor->port.role))
+					 staged_roles & ROLE_BIT(placement->tensor->port.role)))
 			return false;
 	return true;
 }

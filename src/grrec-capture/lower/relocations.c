@@ -113,8 +113,7 @@ static void give_up(struct plan *plan, const struct update *update, uint64_t off
 	plan->recording->relocatable = false;
 	diag_set(plan->diag,
 		 "job %zu: the bytes at 0x%" PRIx64
-		 " differ in a run at other addresses, but not as a "
-		 "pointer does",
+		 " differ in a run at other addresses, but not as a pointer does",
 		 update->job, plan_buffer(plan, update->buffer)->address + offset);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/bytes.h"
 #include "src/grrec-capture/lower/plan.h"
 
 struct job_memory {
@@ -14,7 +15,7 @@ static bool read_listed(void *context, uint64_t address, void *bytes, size_t siz
 	const struct job_memory *memory = context;
 	uint32_t id = trace_buffer_at(memory->trace, memory->job, address);
 
-	if (id == UINT32_MAX)
+	if (id == NO_BUFFER)
 		return false;
 	const struct trace_buffer *buffer = &memory->trace->buffers.items[id];
 
@@ -31,11 +32,19 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 	struct job_memory listed = { trace, job };
 
 	*chain = (struct gpu_chain){ 0 };
-	if (trace_head_buffer(trace, gpu, job) == UINT32_MAX)
+	if (trace_head_buffer(trace, gpu, job) == NO_BUFFER)
 		return diag_fail(diag, "job %zu: it is not in any buffer that it lists", job);
 	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
 						trace->jobs.items[job].job.words, chain, diag) ||
 	       diag_wrap(diag, "job %zu can't be recorded: ", job);
+}
+
+bool has_shader_in(const struct gpu_chain *chain, const struct trace_buffer *buffer)
+{
+	ARRAY_FOR_EACH(job, chain->jobs)
+		if (job->shader - buffer->address < buffer->size)
+			return true;
+	return false;
 }
 
 moment next_change(const struct plan *plan, size_t runs, uint32_t buffer, moment from)
@@ -45,7 +54,7 @@ moment next_change(const struct plan *plan, size_t runs, uint32_t buffer, moment
 	for (size_t run = 0; run < runs; run++) {
 		moment next = trace_next_change(plan->runs[run], buffer, from);
 
-		first = next < first ? next : first;
+		first = MIN(first, next);
 	}
 	return first;
 }

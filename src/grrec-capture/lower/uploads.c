@@ -7,8 +7,7 @@
 enum {
 	/* Fewer zeros cost less inside an upload than as an action of their own. */
 	SHORTEST_FILL = 512,
-	/* Zeros this close to other bytes may be part of a pointer, which must be uploaded whole.
-	 */
+	/* Zeros this close to other bytes may be part of a pointer, which is uploaded whole. */
 	MARGIN = sizeof(uint64_t)
 };
 

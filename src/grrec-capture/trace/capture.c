@@ -49,6 +49,15 @@ struct tensor *capture_find_tensor(const struct capture *capture, const char *na
 	return NULL;
 }
 
+unsigned capture_roles(const struct capture *capture)
+{
+	unsigned roles = 0;
+
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		roles |= ROLE_BIT(tensor->port.role);
+	return roles;
+}
+
 void capture_free(struct capture *capture)
 {
 	for (size_t i = 0; i < capture->trace_count; i++)

@@ -40,6 +40,16 @@ struct tensor *capture_add_tensor(struct capture *capture, const char *name, enu
 struct tensor *capture_find_tensor(const struct capture *capture, const char *name);
 void capture_free(struct capture *capture);
 
+#define ROLE_BIT(role) (1U << (role))
+
+/* Those of its tensors. */
+unsigned capture_roles(const struct capture *capture);
+
+static inline bool capture_has_inputs(const struct capture *capture)
+{
+	return capture_roles(capture) & ~ROLE_BIT(GR_ROLE_OUTPUT);
+}
+
 static inline bool tensor_is_in(const struct tensor *tensor)
 {
 	return tensor->port.role != GR_ROLE_OUTPUT;

@@ -132,6 +132,14 @@ void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_
 	}
 }
 
+bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when)
+{
+	for (size_t page = 0; page < buffer_pages(&trace->buffers.items[buffer]); page++)
+		if (trace_page(trace, buffer, page, when) != PAGE_OF_ZEROS)
+			return false;
+	return true;
+}
+
 moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from)
 {
 	const struct trace_buffer *changed = &trace->buffers.items[buffer];
@@ -150,7 +158,7 @@ uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address
 	ARRAY_FOR_EACH(id, trace->jobs.items[job].buffers)
 		if (address - trace->buffers.items[*id].address < trace->buffers.items[*id].size)
 			return *id;
-	return UINT32_MAX;
+	return NO_BUFFER;
 }
 
 uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job)

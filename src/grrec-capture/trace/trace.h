@@ -1,5 +1,4 @@
-/* One run of a program: its buffers, its jobs, and what each page held before and after each job.
- */
+/* One run of a program: its buffers, its jobs, and each page before and after each job. */
 #ifndef TRACE_TRACE_H
 #define TRACE_TRACE_H
 
@@ -15,6 +14,8 @@ typedef uint32_t moment;
 #define JOB_OF_MOMENT(when) ((size_t)((when)-1) / 2)
 #define MOMENT_IS_CPUS(when) ((when) % 2 == 1)
 #define LAST_MOMENT UINT32_MAX
+
+#define NO_BUFFER UINT32_MAX
 
 /* How a pointer may lie in memory. A descriptor may keep other fields in the bits below it. */
 enum {
@@ -113,11 +114,12 @@ void trace_change_page(struct trace *trace, bool by_gpu, struct page_change chan
 page_id trace_page(const struct trace *trace, uint32_t buffer, size_t index, moment when);
 void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		void *bytes, size_t size);
+bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when);
 /* The first moment from `from` on at which the buffer changed, or LAST_MOMENT. */
 moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from);
 /* The index of the buffer's first listing by this job or a later one; else their count. */
 size_t trace_find_listing(const struct trace_buffer *buffer, size_t job);
-/* The buffer that a job lists at this address, or UINT32_MAX. */
+/* The buffer that a job lists at this address, or NO_BUFFER. */
 uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address);
 /* Where the driver wrote what is this job's own: its descriptors, or else its uniforms. */
 uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job);
@@ -125,6 +127,12 @@ uint32_t trace_head_buffer(const struct trace *trace, const struct gpu_sku *gpu,
 
 /* The end of the highest buffer that a job lists. */
 uint64_t trace_highest_address(const struct trace *trace);
+
+/* With the GPU's own results, at the user's addresses. */
+static inline bool trace_is_real(const struct trace *trace)
+{
+	return trace->kind == TRACE_USER || trace->kind == TRACE_MAGIC;
+}
 
 static inline size_t buffer_pages(const struct trace_buffer *buffer)
 {

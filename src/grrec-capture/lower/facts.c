@@ -1,0 +1,72 @@
+/* Compares the runs, to learn what the CPU did to each byte of a buffer. */
+#include "src/grrec-capture/lower/visit.h"
+
+static void note_differences(const struct plan *plan, uint8_t *facts, page_id a, page_id b,
+			     enum byte_fact fact)
+{
+	const uint8_t *one = pages_get(plan->user->pages, a),
+		      *other = pages_get(plan->user->pages, b);
+
+	for (size_t i = 0; a != b && i < GPU_PAGE_SIZE; i++)
+		facts[i] |= one[i] != other[i] ? (uint8_t)fact : 0;
+}
+
+static bool cpu_changed_page(const struct trace *trace, const struct update *update, size_t page)
+{
+	return trace_page(trace, update->buffer, page, BEFORE_JOB(update->job)) !=
+	       trace_page(trace, update->buffer, page, BEFORE_JOB(update->job) - 1);
+}
+
+static void note_changes(const struct plan *plan, const struct trace *trace,
+			 const struct update *update, size_t page)
+{
+	moment now = BEFORE_JOB(update->job);
+
+	note_differences(plan, update->facts + page * GPU_PAGE_SIZE,
+			 trace_page(trace, update->buffer, page, now),
+			 trace_page(trace, update->buffer, page, now - 1), BYTE_CHANGED);
+}
+
+/* With one run nothing is seen to vary, so whatever the GPU wrote since the input came may. */
+static bool may_vary_unseen(const struct plan *plan, const struct visit *visit)
+{
+	if (plan->run_count > 1 || !plan->placements.count || visit->is_head || visit->fresh)
+		return false;
+	ARRAY_FOR_EACH(when, visit->buffer->changes)
+		if (!MOMENT_IS_CPUS(*when) && *when >= AFTER_JOB(plan->first_job) &&
+		    *when < BEFORE_JOB(visit->update.job))
+			return true;
+	return false;
+}
+
+void gather_facts(const struct plan *plan, struct visit *visit)
+{
+	struct update *update = &visit->update;
+	moment now = BEFORE_JOB(update->job);
+	bool whole = visit->first_in_entry || (visit->fresh && !visit->is_head);
+	bool unseen = may_vary_unseen(plan, visit);
+
+	for (size_t page = 0; page < buffer_pages(visit->buffer); page++) {
+		uint8_t *facts = update->facts + page * GPU_PAGE_SIZE;
+		page_id ours = trace_page(plan->user, update->buffer, page, now);
+		bool counts = whole || (visit->fresh && ours != PAGE_OF_ZEROS);
+
+		for (size_t run = 0; !counts && run < update->runs; run++)
+			counts = cpu_changed_page(plan->runs[run], update, page);
+		if (!counts)
+			continue;
+		ARRAY_PUSH(update->pages, page);
+		for (size_t run = 0; run < update->runs; run++) {
+			note_changes(plan, plan->runs[run], update, page);
+			note_differences(plan, facts, ours,
+					 trace_page(plan->runs[run], update->buffer, page, now),
+					 BYTE_VARIES);
+		}
+		if (plan->moved)
+			note_changes(plan, plan->moved, update, page);
+		if (visit->fresh)
+			note_differences(plan, facts, ours, PAGE_OF_ZEROS, BYTE_CHANGED);
+		if (unseen)
+			add_fact(facts, GPU_PAGE_SIZE, BYTE_VARIES);
+	}
+}
