@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/round.h"
 #include "drm/driver.h"
 #include "gpu/memory.h"
 
@@ -120,11 +121,14 @@ static void release(struct drm_device *device, struct drm_buffer_handle *handle)
 	}
 }
 
-int drm_buffer_create(struct drm_file *file, uint64_t size, uint32_t flags, uint32_t *handle)
+int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
+		      uint64_t *address)
 {
 	struct drm_buffer_handle opened = { .open = true };
 	size_t index = file->first_closed_buffer;
-	int error = acquire(file->device, size, flags, &opened.object);
+	int error =
+		size ? acquire(file->device, round_up(size, GPU_PAGE_SIZE), flags, &opened.object)
+		     : EINVAL;
 
 	if (error)
 		return error;
@@ -136,6 +140,7 @@ int drm_buffer_create(struct drm_file *file, uint64_t size, uint32_t flags, uint
 		file->buffers.items[index] = opened;
 	file->first_closed_buffer = index + 1;
 	*handle = (uint32_t)index + 1;
+	*address = opened.object->buffer.address;
 	return 0;
 }
 

@@ -166,10 +166,9 @@ static int compare_buffers(const void *a, const void *b)
 	return COMPARE((*(struct drm_buffer *const *)a)->id, (*(struct drm_buffer *const *)b)->id);
 }
 
-void drm_sort_buffers(struct drm_buffer **buffers, size_t count)
+void drm_sort_buffers(drm_buffer_list *buffers)
 {
-	if (count)
-		qsort(buffers, count, sizeof(struct drm_buffer *), compare_buffers);
+	ARRAY_SORT(*buffers, compare_buffers);
 }
 
 int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count, drm_buffer_list *buffers)
@@ -187,7 +186,7 @@ int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count, drm_b
 			error = ENOENT;
 	}
 	free(handles);
-	drm_sort_buffers(buffers->items, buffers->count);
+	drm_sort_buffers(buffers);
 	ARRAY_FOR_EACH(buffer, *buffers)
 		if (!unique || buffers->items[unique - 1] != *buffer)
 			buffers->items[unique++] = *buffer;

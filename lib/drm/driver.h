@@ -56,8 +56,8 @@ struct drm_device {
 	struct drm_options options;
 	ARRAY(struct drm_object *) idle;    /* freed, but keeping their addresses */
 	ARRAY(struct drm_object *) spacers; /* which scatter the others */
-	bool frees_by_clock; /* the program does, so addresses are used again only when none is left
-			      */
+	/* The program does, so addresses are used again only when none is left. */
+	bool frees_by_clock;
 	uint32_t buffers_made;
 	uint64_t jobs;
 	bool failed;
@@ -85,7 +85,8 @@ struct drm_file {
 };
 
 /* buffers.c. Those that return an int return 0 or an errno. */
-int drm_buffer_create(struct drm_file *file, uint64_t size, uint32_t flags, uint32_t *handle);
+int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
+		      uint64_t *address);
 /* NULL for a handle that is not open, or whose buffer was purged. */
 struct drm_object *drm_buffer_find(struct drm_file *file, uint32_t handle);
 bool drm_buffer_is_open(const struct drm_file *file, uint32_t handle);
@@ -98,12 +99,8 @@ void drm_buffers_release(struct drm_device *device);
 extern const struct drm_handler drm_sync_handlers[];
 /* NULL for a handle that is not open. */
 enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle);
-/* The clock that deadlines go by. */
-int64_t drm_now_ns(void);
 /* Fails unless each sync object in the program's list has a fence. */
 int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count);
-
-typedef ARRAY(struct drm_buffer *) drm_buffer_list;
 
 /* calls.c. The caller frees what these two read, whatever the result. */
 int drm_read_handles(struct drm_call *call, uint64_t list, uint32_t count, uint32_t **handles);

@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cli/alloc.h"
 #include "cli/diag.h"
 
 struct gpu_sku;
@@ -28,6 +29,8 @@ struct drm_buffer {
 	uint8_t *bytes; /* NULL for a heap */
 };
 
+typedef ARRAY(struct drm_buffer *) drm_buffer_list;
+
 enum {
 	DRM_JOB_WORDS = 8
 };
@@ -44,7 +47,7 @@ struct drm_submission {
 };
 
 /* By id. */
-void drm_sort_buffers(struct drm_buffer **buffers, size_t count);
+void drm_sort_buffers(drm_buffer_list *buffers);
 
 /* Each is optional. */
 struct drm_observer {

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "cli/clock.h"
 #include "drm/client.h"
 #include "drm/driver.h"
 #include "gpu/chain.h"
@@ -91,10 +92,10 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 	const struct drm_client *client = client_of(backend);
 	const struct gpu_memory memory = { read_listed, (void *)submission };
 	struct drm_job_failure failure;
-	int64_t started = drm_now_ns();
+	uint64_t started = clock_now_ns(NULL);
 	int error = submit_and_wait(client, submission);
 
-	backend->last_job_ns = (uint64_t)(drm_now_ns() - started);
+	backend->last_job_ns = clock_now_ns(NULL) - started;
 	if (error)
 		return diag_fail(diag, "the kernel's driver refused it: %s", strerror(error));
 	if (client->driver->find_failure &&

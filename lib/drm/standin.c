@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "gpu/memory.h"
 #include "gr/format.h"
 #include "model/model.h"
 
@@ -41,9 +42,26 @@ unsigned drm_standin_wait(struct drm_standin *standin, unsigned lines, struct di
 	return raised;
 }
 
-static void tables_changed(struct drm_standin *standin)
+static void flush_if_running(struct drm_standin *standin)
 {
 	standin->running = standin->running && standin->steps->flush_translations(standin);
+}
+
+static void map(struct drm_standin *standin, const struct drm_buffer *buffer)
+{
+	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
+		standin->steps->map_page(standin, buffer->address + offset,
+					 drm_frames_add(&standin->frames, buffer->bytes + offset),
+					 buffer->flags);
+	flush_if_running(standin);
+}
+
+static void unmap(struct drm_standin *standin, const struct drm_buffer *buffer)
+{
+	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
+		drm_frames_remove(&standin->frames,
+				  standin->steps->unmap_page(standin, buffer->address + offset));
+	flush_if_running(standin);
 }
 
 /* A heap gets only addresses: its pages would come with faults of a unit that is not modelled. */
@@ -63,8 +81,7 @@ static int create(struct drm_backend *backend, struct drm_object *object)
 		drm_holes_add(&standin->holes, buffer->address, buffer->size);
 		return error;
 	}
-	standin->steps->map(standin, buffer);
-	tables_changed(standin);
+	map(standin, buffer);
 	return 0;
 }
 
@@ -72,10 +89,8 @@ static void destroy(struct drm_backend *backend, struct drm_object *object)
 {
 	struct drm_standin *standin = (struct drm_standin *)backend;
 
-	if (object->buffer.bytes) {
-		standin->steps->unmap(standin, &object->buffer);
-		tables_changed(standin);
-	}
+	if (object->buffer.bytes)
+		unmap(standin, &object->buffer);
 	drm_memory_destroy(object);
 	drm_holes_add(&standin->holes, object->buffer.address, object->buffer.size);
 }
@@ -112,12 +127,13 @@ static void close_standin(struct drm_backend *backend)
 
 	model_free(standin->model);
 	standin->steps->free_tables(standin);
+	drm_frames_free(&standin->frames);
 	ARRAY_FREE(standin->holes);
 	free(standin);
 }
 
 void drm_standin_open(struct drm_standin *standin, const struct drm_standin_steps *steps,
-		      const struct gpu_sku *gpu, struct drm_frames *frames)
+		      const struct gpu_sku *gpu)
 {
 	standin->backend = (struct drm_backend){ .gpu = gpu,
 						 .get_parameter = steps->get_parameter,
@@ -128,6 +144,6 @@ void drm_standin_open(struct drm_standin *standin, const struct drm_standin_step
 	standin->steps = steps;
 	drm_holes_add(&standin->holes, steps->first_address,
 		      steps->end_address - steps->first_address);
-	standin->model = model_new(gpu, &(struct model_bus){ drm_frames_page, frames },
+	standin->model = model_new(gpu, &(struct model_bus){ drm_frames_page, &standin->frames },
 				   &(struct model_options){ 0 });
 }

@@ -12,6 +12,7 @@ struct drm_standin {
 	struct drm_backend backend;
 	const struct drm_standin_steps *steps;
 	struct model *model;
+	struct drm_frames frames;
 	drm_holes holes;
 	bool running; /* powered, with the MMU on */
 };
@@ -21,8 +22,10 @@ struct drm_standin_steps {
 	uint64_t first_address, end_address;
 	int (*get_parameter)(struct drm_backend *backend, uint32_t parameter, uint64_t *value);
 	uint64_t (*alignment)(const struct drm_buffer *buffer);
-	void (*map)(struct drm_standin *standin, const struct drm_buffer *buffer);
-	void (*unmap)(struct drm_standin *standin, const struct drm_buffer *buffer);
+	void (*map_page)(struct drm_standin *standin, uint64_t address, uint64_t physical,
+			 uint32_t flags);
+	/* Returns the physical address that it had. */
+	uint64_t (*unmap_page)(struct drm_standin *standin, uint64_t address);
 	bool (*flush_translations)(struct drm_standin *standin);
 	bool (*start)(struct drm_standin *standin);
 	bool (*reset)(struct drm_standin *standin);
@@ -32,7 +35,7 @@ struct drm_standin_steps {
 
 /* `standin` is zeroed and on the heap; closing the backend frees it. */
 void drm_standin_open(struct drm_standin *standin, const struct drm_standin_steps *steps,
-		      const struct gpu_sku *gpu, struct drm_frames *frames);
+		      const struct gpu_sku *gpu);
 
 /* A register's id has its group above its offset. */
 uint32_t drm_standin_get(struct drm_standin *standin, uint32_t id);

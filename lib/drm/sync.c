@@ -100,11 +100,6 @@ int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count)
 	return error || signalled == count ? error : EINVAL;
 }
 
-int64_t drm_now_ns(void)
-{
-	return (int64_t)clock_now_ns(NULL);
-}
-
 static int wait_for(struct drm_call *call)
 {
 	struct drm_sync_wait *argument = call->argument;
@@ -119,7 +114,7 @@ static int wait_for(struct drm_call *call)
 	if (signalled >= (argument->flags & DRM_SYNC_WAIT_ALL ? argument->count : 1))
 		return 0;
 	/* Only another thread's call can end this wait. Callers repeat an interrupted one. */
-	return drm_now_ns() >= argument->deadline_ns ? ETIME : EINTR;
+	return (int64_t)clock_now_ns(NULL) >= argument->deadline_ns ? ETIME : EINTR;
 }
 
 static int set_list(struct drm_call *call, enum drm_sync_state state)

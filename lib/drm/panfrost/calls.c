@@ -1,9 +1,7 @@
 /* Answers panfrost's own calls. */
 #include <errno.h>
 
-#include "cli/round.h"
 #include "drm/panfrost/panfrost.h"
-#include "gpu/memory.h"
 
 /*
  * Mesa refuses workgroups above this size, yet Mesa 25 tells OpenCL programs that a kernel may
@@ -30,16 +28,12 @@ static int create(struct drm_call *call)
 	struct panfrost_create *argument = call->argument;
 	uint32_t flags = (argument->flags & PANFROST_NO_EXECUTE ? 0 : DRM_BUFFER_EXECUTABLE) |
 			 (argument->flags & PANFROST_HEAP ? DRM_BUFFER_HEAP : 0);
-	uint64_t pages = divide_up(argument->size, GPU_PAGE_SIZE);
 
-	if (!pages || argument->pad || flags == (DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP) ||
+	if (argument->pad || flags == (DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP) ||
 	    argument->flags & ~(uint32_t)(PANFROST_NO_EXECUTE | PANFROST_HEAP))
 		return EINVAL;
-	int error = drm_buffer_create(call->file, pages * GPU_PAGE_SIZE, flags, &argument->handle);
-
-	if (!error)
-		argument->address = drm_buffer_find(call->file, argument->handle)->buffer.address;
-	return error;
+	return drm_buffer_create(call->file, argument->size, flags, &argument->handle,
+				 &argument->address);
 }
 
 static int get_address(struct drm_call *call)

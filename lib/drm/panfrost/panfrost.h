@@ -10,15 +10,17 @@ struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu);
 
 /* Page tables in the format of Linux's io-pgtable "ARM_MALI_LPAE". */
 struct panfrost_tables {
-	struct drm_frames frames;
+	struct drm_frames *frames;
 	ARRAY(uint8_t *) pages;
 	uint64_t root;
 };
 
-void panfrost_tables_start(struct panfrost_tables *tables);
+void panfrost_tables_start(struct panfrost_tables *tables, struct drm_frames *frames);
 void panfrost_tables_free(struct panfrost_tables *tables);
-void panfrost_tables_map(struct panfrost_tables *tables, const struct drm_buffer *buffer);
-void panfrost_tables_unmap(struct panfrost_tables *tables, const struct drm_buffer *buffer);
+/* These two are for one page. The second returns the physical address that it had. */
+void panfrost_tables_map(struct panfrost_tables *tables, uint64_t address, uint64_t physical,
+			 bool executable);
+uint64_t panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address);
 /* For the registers of an address space. */
 uint64_t panfrost_tables_base(const struct panfrost_tables *tables);
 uint64_t panfrost_tables_attributes(void);

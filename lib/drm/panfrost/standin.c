@@ -144,14 +144,15 @@ static uint64_t alignment_of(const struct drm_buffer *buffer)
 	return buffer->size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GPU_PAGE_SIZE;
 }
 
-static void map(struct drm_standin *standin, const struct drm_buffer *buffer)
+static void map_page(struct drm_standin *standin, uint64_t address, uint64_t physical,
+		     uint32_t flags)
 {
-	panfrost_tables_map(tables_of(standin), buffer);
+	panfrost_tables_map(tables_of(standin), address, physical, flags & DRM_BUFFER_EXECUTABLE);
 }
 
-static void unmap(struct drm_standin *standin, const struct drm_buffer *buffer)
+static uint64_t unmap_page(struct drm_standin *standin, uint64_t address)
 {
-	panfrost_tables_unmap(tables_of(standin), buffer);
+	return panfrost_tables_unmap(tables_of(standin), address);
 }
 
 static bool flush_translations(struct drm_standin *standin)
@@ -207,8 +208,8 @@ static const struct drm_standin_steps steps = {
 	.end_address = END_ADDRESS,
 	.get_parameter = get_parameter,
 	.alignment = alignment_of,
-	.map = map,
-	.unmap = unmap,
+	.map_page = map_page,
+	.unmap_page = unmap_page,
 	.flush_translations = flush_translations,
 	.start = start,
 	.reset = reset,
@@ -221,8 +222,8 @@ struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu)
 	struct panfrost *panfrost = xcalloc(1, sizeof(*panfrost));
 	struct drm_standin *standin = &panfrost->standin;
 
-	panfrost_tables_start(&panfrost->tables);
-	drm_standin_open(standin, &steps, gpu, &panfrost->tables.frames);
+	panfrost_tables_start(&panfrost->tables, &standin->frames);
+	drm_standin_open(standin, &steps, gpu);
 	standin->backend.product =
 		GPU_BITS(drm_standin_get(standin, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
 	standin->backend.cores = drm_standin_get(standin, MALI_SHADER_PRESENT_LO);

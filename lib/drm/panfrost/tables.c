@@ -15,12 +15,12 @@ static uint64_t add_table(struct panfrost_tables *tables)
 	uint8_t *page = xcalloc(1, GPU_PAGE_SIZE);
 
 	ARRAY_PUSH(tables->pages, page);
-	return drm_frames_add(&tables->frames, page);
+	return drm_frames_add(tables->frames, page);
 }
 
-void panfrost_tables_start(struct panfrost_tables *tables)
+void panfrost_tables_start(struct panfrost_tables *tables, struct drm_frames *frames)
 {
-	*tables = (struct panfrost_tables){ 0 };
+	*tables = (struct panfrost_tables){ .frames = frames };
 	tables->root = add_table(tables);
 }
 
@@ -29,7 +29,6 @@ void panfrost_tables_free(struct panfrost_tables *tables)
 	ARRAY_FOR_EACH(page, tables->pages)
 		free(*page);
 	ARRAY_FREE(tables->pages);
-	drm_frames_free(&tables->frames);
 }
 
 /* Adds the tables on the way to it. */
@@ -38,7 +37,7 @@ static uint8_t *leaf_entry(struct panfrost_tables *tables, uint64_t address)
 	uint64_t table = tables->root, page = address / GPU_PAGE_SIZE;
 
 	for (unsigned below = MALI_TABLE_LEVELS - 1;; below--) {
-		uint8_t *entry = drm_frames_page(&tables->frames, table) +
+		uint8_t *entry = drm_frames_page(tables->frames, table) +
 				 (page >> below * MALI_TABLE_INDEX_BITS) % ENTRIES * ENTRY_SIZE;
 
 		if (!below)
@@ -50,24 +49,20 @@ static uint8_t *leaf_entry(struct panfrost_tables *tables, uint64_t address)
 }
 
 /* Linux lets the GPU write every buffer, even one that it may execute. */
-void panfrost_tables_map(struct panfrost_tables *tables, const struct drm_buffer *buffer)
+void panfrost_tables_map(struct panfrost_tables *tables, uint64_t address, uint64_t physical,
+			 bool executable)
 {
-	uint64_t bits =
-		lpae->writable | (buffer->flags & DRM_BUFFER_EXECUTABLE ? 0 : lpae->no_execute);
-
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
-		store_le(leaf_entry(tables, buffer->address + offset), ENTRY_SIZE,
-			 drm_frames_add(&tables->frames, buffer->bytes + offset) | bits);
+	store_le(leaf_entry(tables, address), ENTRY_SIZE,
+		 physical | lpae->writable | (executable ? 0 : lpae->no_execute));
 }
 
-void panfrost_tables_unmap(struct panfrost_tables *tables, const struct drm_buffer *buffer)
+uint64_t panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address)
 {
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE) {
-		uint8_t *entry = leaf_entry(tables, buffer->address + offset);
+	uint8_t *entry = leaf_entry(tables, address);
+	uint64_t physical = load_le(entry, ENTRY_SIZE) & MALI_PTE_ADDRESS;
 
-		drm_frames_remove(&tables->frames, load_le(entry, ENTRY_SIZE) & MALI_PTE_ADDRESS);
-		store_le(entry, ENTRY_SIZE, 0);
-	}
+	store_le(entry, ENTRY_SIZE, 0);
+	return physical;
 }
 
 uint64_t panfrost_tables_base(const struct panfrost_tables *tables)

@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cli/round.h"
 #include "drm/v3d/v3d.h"
-#include "gpu/memory.h"
 
 enum {
 	/* More than the threads that might ask at once, each to make a buffer next. */
@@ -14,15 +12,13 @@ enum {
 static int create(struct drm_call *call)
 {
 	struct v3d_create *argument = call->argument;
-	uint64_t pages = divide_up(argument->size, GPU_PAGE_SIZE);
+	uint64_t address = 0;
 
-	if (!pages || argument->flags)
+	if (argument->flags)
 		return EINVAL;
-	int error = drm_buffer_create(call->file, pages * GPU_PAGE_SIZE, 0, &argument->handle);
+	int error = drm_buffer_create(call->file, argument->size, 0, &argument->handle, &address);
 
-	if (!error)
-		argument->address =
-			(uint32_t)drm_buffer_find(call->file, argument->handle)->buffer.address;
+	argument->address = (uint32_t)address;
 	call->file->polls = 0;
 	return error;
 }

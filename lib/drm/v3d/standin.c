@@ -18,7 +18,6 @@ enum {
 
 struct v3d {
 	struct drm_standin standin;
-	struct drm_frames frames;
 	uint8_t *table; /* and after it, the scratch page that bad accesses go to */
 	uint64_t table_address;
 };
@@ -92,32 +91,26 @@ static uint64_t alignment_of(const struct drm_buffer *buffer)
 	return GPU_PAGE_SIZE;
 }
 
-static uint8_t *entry_of(const struct v3d *v3d, uint64_t address)
+static uint8_t *entry_of(struct drm_standin *standin, uint64_t address)
 {
-	return v3d->table + address / GPU_PAGE_SIZE * ENTRY_SIZE;
+	return ((struct v3d *)standin)->table + address / GPU_PAGE_SIZE * ENTRY_SIZE;
 }
 
-static void map(struct drm_standin *standin, const struct drm_buffer *buffer)
+static void map_page(struct drm_standin *standin, uint64_t address, uint64_t physical,
+		     uint32_t flags)
 {
-	struct v3d *v3d = (struct v3d *)standin;
-
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
-		store_le(entry_of(v3d, buffer->address + offset), ENTRY_SIZE,
-			 page_number(drm_frames_add(&v3d->frames, buffer->bytes + offset)) |
-				 V3D_PTE_VALID | V3D_PTE_WRITEABLE);
+	(void)flags;
+	store_le(entry_of(standin, address), ENTRY_SIZE,
+		 page_number(physical) | V3D_PTE_VALID | V3D_PTE_WRITEABLE);
 }
 
-static void unmap(struct drm_standin *standin, const struct drm_buffer *buffer)
+static uint64_t unmap_page(struct drm_standin *standin, uint64_t address)
 {
-	struct v3d *v3d = (struct v3d *)standin;
+	uint8_t *entry = entry_of(standin, address);
+	uint64_t page = load_le(entry, ENTRY_SIZE) & V3D_PTE_PAGE;
 
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE) {
-		uint8_t *entry = entry_of(v3d, buffer->address + offset);
-
-		drm_frames_remove(&v3d->frames,
-				  (load_le(entry, ENTRY_SIZE) & V3D_PTE_PAGE) * GPU_PAGE_SIZE);
-		store_le(entry, ENTRY_SIZE, 0);
-	}
+	store_le(entry, ENTRY_SIZE, 0);
+	return page * GPU_PAGE_SIZE;
 }
 
 static bool check_mmu(struct drm_standin *standin, struct diag *diag)
@@ -158,10 +151,7 @@ static bool run(struct drm_standin *standin, const struct drm_job *job, struct d
 
 static void free_tables(struct drm_standin *standin)
 {
-	struct v3d *v3d = (struct v3d *)standin;
-
-	free(v3d->table);
-	drm_frames_free(&v3d->frames);
+	free(((struct v3d *)standin)->table);
 }
 
 static const struct drm_standin_steps steps = {
@@ -169,8 +159,8 @@ static const struct drm_standin_steps steps = {
 	.end_address = END_ADDRESS,
 	.get_parameter = get_parameter,
 	.alignment = alignment_of,
-	.map = map,
-	.unmap = unmap,
+	.map_page = map_page,
+	.unmap_page = unmap_page,
 	.flush_translations = flush_translations,
 	.start = start,
 	.reset = reset,
@@ -184,10 +174,10 @@ struct drm_backend *v3d_open_model(const struct gpu_sku *gpu)
 
 	/* The first frames are contiguous, as the table must be. */
 	v3d->table = xcalloc(1, V3D_PAGE_TABLE_SIZE + GPU_PAGE_SIZE);
-	v3d->table_address = drm_frames_add(&v3d->frames, v3d->table);
+	v3d->table_address = drm_frames_add(&v3d->standin.frames, v3d->table);
 	for (size_t offset = GPU_PAGE_SIZE; offset <= V3D_PAGE_TABLE_SIZE; offset += GPU_PAGE_SIZE)
-		drm_frames_add(&v3d->frames, v3d->table + offset);
-	drm_standin_open(&v3d->standin, &steps, gpu, &v3d->frames);
+		drm_frames_add(&v3d->standin.frames, v3d->table + offset);
+	drm_standin_open(&v3d->standin, &steps, gpu);
 	uint32_t identity = drm_standin_get(&v3d->standin, V3D_HUB_IDENT1);
 
 	v3d->standin.backend.product = v3d_product(identity);

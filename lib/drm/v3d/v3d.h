@@ -19,8 +19,7 @@ static inline uint32_t v3d_cores(uint32_t identity)
 	return (1U << GPU_BITS(identity, V3D_HUB_IDENT1_NCORES)) - 1;
 }
 
-/* Carries out a graphics job that copies or fills a buffer, or does nothing. False for any other.
- */
+/* Carries out a graphics job that copies, fills or does nothing. False for any other. */
 bool v3d_run_lists(const drm_buffer_list *buffers, const struct v3d_submit_lists *job);
 
 #endif

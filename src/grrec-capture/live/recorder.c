@@ -6,10 +6,9 @@
 
 #include "cli/bytes.h"
 #include "cli/progress.h"
+#include "drm/client.h"
 #include "gpu/chain.h"
 #include "src/grrec-capture/live/live.h"
-
-typedef ARRAY(struct drm_buffer *) buffer_list;
 
 static void note_made(void *context, const struct drm_buffer *buffer)
 {
@@ -31,7 +30,7 @@ static void note_freed(void *context, const struct drm_buffer *buffer)
 
 struct walk {
 	const struct recorder *recorder;
-	buffer_list listed;
+	drm_buffer_list listed;
 };
 
 /* Mesa leaves a few buffers off the list, such as the shader behind an indirect dispatch. */
@@ -54,11 +53,7 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 {
 	const struct drm_buffer *buffer = reach(context, address);
 
-	if (!buffer || !buffer->bytes ||
-	    !range_within(address - buffer->address, size, buffer->size))
-		return false;
-	memcpy(bytes, buffer->bytes + (address - buffer->address), size);
-	return true;
+	return buffer && drm_buffer_read(buffer, address, bytes, size);
 }
 
 /*
@@ -100,8 +95,8 @@ static bool is_listed(const struct drm_submission *submission, uint64_t address)
 }
 
 /* A chain that does not decode is reported later, with the GPU's own fault coming first. */
-static buffer_list list_buffers(const struct recorder *recorder,
-				const struct drm_submission *submission)
+static drm_buffer_list list_buffers(const struct recorder *recorder,
+				    const struct drm_submission *submission)
 {
 	struct walk walk = { .recorder = recorder };
 	struct gpu_chain chain = { 0 };
@@ -120,11 +115,11 @@ static buffer_list list_buffers(const struct recorder *recorder,
 			reach_through_data(&walk);
 	}
 	gpu_chain_free(&chain);
-	drm_sort_buffers(walk.listed.items, walk.listed.count);
+	drm_sort_buffers(&walk.listed);
 	return walk.listed;
 }
 
-static void note_changes(struct trace *trace, const buffer_list *buffers, bool by_gpu)
+static void note_changes(struct trace *trace, const drm_buffer_list *buffers, bool by_gpu)
 {
 	ARRAY_FOR_EACH(listed, *buffers) {
 		const struct drm_buffer *buffer = *listed;
@@ -150,7 +145,7 @@ static bool record_job(struct recorder *recorder, struct drm_device *device,
 		       const struct drm_submission *given, struct diag *diag)
 {
 	struct trace *trace = recorder->trace;
-	buffer_list listed = list_buffers(recorder, given);
+	drm_buffer_list listed = list_buffers(recorder, given);
 	struct drm_submission submission = { given->job, listed.items, listed.count };
 
 	progress_show(recorder->activity, trace->jobs.count, recorder->expected_jobs);
