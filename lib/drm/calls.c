@@ -168,7 +168,8 @@ static int compare_buffers(const void *a, const void *b)
 
 void drm_sort_buffers(drm_buffer_list *buffers)
 {
-	ARRAY_SORT(*buffers, compare_buffers);
+	if (buffers->count)
+		qsort(buffers->items, buffers->count, sizeof(struct drm_buffer *), compare_buffers);
 }
 
 int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count, drm_buffer_list *buffers)

@@ -30,16 +30,23 @@ expect_same "amid other threads" expected.bin actual.bin
 mkdir files
 cp in.bin files/in.bin
 ln -s in.bin files/link.bin
+touch files/log files/sum
 touch -d 2001-01-01 files/in.bin
 cat >program <<'END'
+# As if the clock of the user's file system were ahead of that of TMPDIR.
+touch -d 2001-01-01 "$GRREC_CAPTURE_FOLDER/socket"
 cd files
 work=$(mktemp -d)
 cp link.bin "$work/in"
+ln -s "$PWD/log" "$work/log"
+ln sum "$work/sum"
 client copy "$work/in" result.new
 mv result.new result.bin
+cksum <in.bin >"$work/sum"
+echo ran >>"$work/log"
 rm -r "$work"
-echo ran >>log
-cksum <in.bin >sum
+echo draft >note
+sed -i s/draft/final/ note
 rm -f old
 echo said
 echo moaned >&2
@@ -54,13 +61,14 @@ expect_first_run() {
 	expect_equal "the input's date" 2001-01-01 "$(date -r files/in.bin +%F)"
 	expect_equal "the log" ran "$(cat files/log)"
 	expect_equal "the sum" "$(cksum <in.bin)" "$(cat files/sum)"
-	expect_equal "the files" "in.bin link.bin log result.bin sum" "$(cd files && shopt -s dotglob && echo *)"
+	expect_equal "the files" "in.bin link.bin log note result.bin sum" "$(cd files && shopt -s dotglob && echo *)"
 	expect_equal "temporary files" "" "$(ls -A tmp)"
 }
 expect_first_run
 
 # So too if grrec-capture is ended during a rerun, which sees the first run's line in the log.
-rm x.gro files/log
+rm x.gro
+: >files/log
 # shellcheck disable=SC2016 # for the program's shell
 echo '[ "$(wc -l <log)" = 1 ] || { kill -TERM "$PPID"; sleep 60; }' >>program
 expect_failure 143 moaned capture --in x=files/in.bin --out y=files/result.bin -- sh -e program

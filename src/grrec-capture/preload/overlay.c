@@ -13,12 +13,13 @@
 #include <unistd.h>
 
 enum {
-	COPY_STEP = 1 << 30
+	COPY_STEP = 1 << 30,
+	WANTED = STATX_BASIC_STATS | STATX_BTIME
 };
 
 static bool look_up(const char *path, struct statx *status)
 {
-	return !NEXT(statx)(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, status);
+	return !NEXT(statx)(AT_FDCWD, path, 0, WANTED, status);
 }
 
 static bool exists(const char *path)
@@ -27,36 +28,6 @@ static bool exists(const char *path)
 
 	return look_up(path, &status);
 }
-
-/* Where birth times are not kept, a file's last change will do: this run changes no old file. */
-static bool born_after(const struct statx *file, const struct statx_timestamp *start)
-{
-	bool known = file->stx_mask & STATX_BTIME;
-	const struct statx_timestamp *birth = known ? &file->stx_btime : &file->stx_ctime;
-
-	return (known || S_ISREG(file->stx_mode)) &&
-	       (birth->tv_sec != start->tv_sec ? birth->tv_sec > start->tv_sec
-					       : birth->tv_nsec > start->tv_nsec);
-}
-
-/* What this run made by other means, such as mkstemp and mkdir, is its own to change. */
-static bool belongs_to_run(const char *path)
-{
-	char other[PATH_MAX];
-	struct statx start, status;
-
-	snprintf(other, sizeof(other), "%s" WIRE_SOCKET, run_folder());
-	if (!look_up(other, &start))
-		return false;
-	snprintf(other, sizeof(other), "%.*s.", (int)(basename(path) - path), path);
-	return (look_up(path, &status) || look_up(other, &status)) &&
-	       born_after(&status, &start.stx_mtime);
-}
-
-struct file {
-	char real[PATH_MAX];
-	char overlay[PATH_MAX];
-};
 
 static bool overlay_is_on(void)
 {
@@ -67,6 +38,61 @@ static bool overlay_is_on(void)
 	snprintf(path, sizeof(path), "%s" WIRE_OVERLAY, run_folder());
 	return exists(path);
 }
+
+/* By inode, so that it follows a rename. An inode that is used again has another birth time. */
+static const char *mark_path(const struct statx *status, char path[PATH_MAX])
+{
+	snprintf(path, PATH_MAX, "%s" WIRE_OVERLAY "/made-%x-%x-%jx-%jx-%x", run_folder(),
+		 status->stx_dev_major, status->stx_dev_minor, (uintmax_t)status->stx_ino,
+		 (uintmax_t)status->stx_btime.tv_sec, status->stx_btime.tv_nsec);
+	return path;
+}
+
+void overlay_note_made(int at, const char *path)
+{
+	char mark[PATH_MAX];
+	struct statx status;
+	int error = errno;
+
+	if (overlay_is_on() && !NEXT(statx)(at, path, AT_EMPTY_PATH, WANTED, &status))
+		NEXT(mkdir)(mark_path(&status, mark), S_IRWXU);
+	errno = error;
+}
+
+static bool was_made(const char *path)
+{
+	char mark[PATH_MAX];
+	struct statx status;
+
+	return look_up(path, &status) && exists(mark_path(&status, mark));
+}
+
+/* Such a name is the run's own, but it may be a link to one of the user's files. */
+static bool is_in_made_folder(const char *path)
+{
+	char folder[PATH_MAX];
+
+	snprintf(folder, sizeof(folder), "%.*s.", (int)(basename(path) - path), path);
+	return was_made(folder);
+}
+
+static bool is_symbolic_link(const char *path)
+{
+	return NEXT(readlink)(path, &(char){ 0 }, 1) >= 0;
+}
+
+static bool may_change_in_place(const char *path)
+{
+	struct statx status;
+
+	return was_made(path) || (is_in_made_folder(path) && !is_symbolic_link(path) &&
+				  (!look_up(path, &status) || status.stx_nlink == 1));
+}
+
+struct file {
+	char real[PATH_MAX];
+	char overlay[PATH_MAX];
+};
 
 /* False for anything but a regular file, or one that could be made. */
 static bool find_file(int at, const char *path, struct file *file)
@@ -106,7 +132,7 @@ static bool prepare(const struct file *file, int flags)
 	if (exists(file->overlay))
 		return true;
 	if (((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC))) ||
-	    belongs_to_run(file->real))
+	    may_change_in_place(file->real))
 		return false;
 	/* A file that must be new may well have been left by the first run. */
 	if (!(flags & O_CREAT) || !(flags & (O_TRUNC | O_EXCL)))
@@ -125,13 +151,14 @@ const char *overlay_redirect(int at, const char *path, int flags, char buffer[PA
 	return path;
 }
 
+/* What the overlay has for a symbolic link is the file that it names, and that stays. */
 static int remove_file(const struct file *file)
 {
-	if (!NEXT(unlink)(file->overlay))
-		return 0;
-	if (belongs_to_run(file->real))
-		return NEXT(unlink)(file->real);
-	return exists(file->real) ? 0 : -1;
+	bool in_overlay = !is_symbolic_link(file->real) && !NEXT(unlink)(file->overlay);
+
+	if (was_made(file->real) || is_in_made_folder(file->real))
+		return !NEXT(unlink)(file->real) || in_overlay ? 0 : -1;
+	return in_overlay || exists(file->real) ? 0 : -1;
 }
 
 bool overlay_remove(int at, const char *path, int *result)

@@ -49,10 +49,20 @@ static const char *redirect(int at, const char *path, int flags, char buffer[PAT
 #define DEVICE(path) redirect_device(path, (char[PATH_MAX]){ "" })
 #define REDIRECT(at, path, flags) redirect(at, path, flags, (char[PATH_MAX]){ "" })
 
+static int note_made(int descriptor)
+{
+	if (descriptor >= 0)
+		overlay_note_made(descriptor, "");
+	return descriptor;
+}
+
 static int open_file(int at, const char *path, int flags, mode_t mode)
 {
-	return is_node(path) ? node_open(flags)
-			     : NEXT(openat)(at, REDIRECT(at, path, flags), flags, mode);
+	if (is_node(path))
+		return node_open(flags);
+	int descriptor = NEXT(openat)(at, REDIRECT(at, path, flags), flags, mode);
+
+	return (flags & O_TMPFILE) == O_TMPFILE ? note_made(descriptor) : descriptor;
 }
 
 static mode_t mode_argument(int flags, va_list arguments)
@@ -139,8 +149,51 @@ static bool names_node(int at, const char *path, int flags)
 		return result;                                                                     \
 	}
 
+#define DEFINE_TEMPORARY_CALLS(bits)                                                               \
+	EXPORT int mkostemps##bits(char *pattern, int suffix_length, int flags)                    \
+	{                                                                                          \
+		return note_made(NEXT(mkostemps##bits)(pattern, suffix_length, flags));            \
+	}                                                                                          \
+	EXPORT int mkstemps##bits(char *pattern, int suffix_length)                                \
+	{                                                                                          \
+		return mkostemps##bits(pattern, suffix_length, 0);                                 \
+	}                                                                                          \
+	EXPORT int mkostemp##bits(char *pattern, int flags)                                        \
+	{                                                                                          \
+		return mkostemps##bits(pattern, 0, flags);                                         \
+	}                                                                                          \
+	EXPORT int mkstemp##bits(char *pattern)                                                    \
+	{                                                                                          \
+		return mkostemps##bits(pattern, 0, 0);                                             \
+	}
+
 DEFINE_CALLS(, 0)
 DEFINE_CALLS(64, O_LARGEFILE)
+DEFINE_TEMPORARY_CALLS()
+DEFINE_TEMPORARY_CALLS(64)
+
+EXPORT char *mkdtemp(char *pattern)
+{
+	char *made = NEXT(mkdtemp)(pattern);
+
+	if (made)
+		overlay_note_made(AT_FDCWD, made);
+	return made;
+}
+
+EXPORT int mkdirat(int at, const char *path, mode_t mode)
+{
+	int result = NEXT(mkdirat)(at, path, mode);
+
+	if (!result)
+		overlay_note_made(at, path);
+	return result;
+}
+
+EXPORT int mkdir(const char *path, mode_t mode)
+{
+	return mkdirat(AT_FDCWD, path, mode);
+}
 
 EXPORT int statx(int at, const char *path, int flags, unsigned mask, struct statx *status)
 {
