@@ -1,11 +1,8 @@
 #include "cli/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-#include "cli/alloc.h"
 
 size_t text_decode(const char *text, uint32_t *character)
 {
@@ -93,4 +90,51 @@ size_t text_count_lines(const char *text, size_t size)
 		count += text[i] == '\n' ||
 			 (text[i] == '\r' && (i + 1 == size || text[i + 1] != '\n'));
 	return count;
+}
+
+void text_append(char **text, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *more = xvasprintf(format, arguments);
+	va_end(arguments);
+	char *joined = xasprintf("%s%s", *text, more);
+
+	free(more);
+	free(*text);
+	*text = joined;
+}
+
+FILE *text_stream_open(struct text_stream *stream)
+{
+	stream->stream = open_memstream(&stream->text, &stream->size);
+	if (!stream->stream)
+		out_of_memory();
+	return stream->stream;
+}
+
+char *text_stream_close(struct text_stream *stream)
+{
+	if (fclose(stream->stream))
+		out_of_memory();
+	return stream->text;
+}
+
+void text_add_once(text_array *texts, char *text)
+{
+	ARRAY_FOR_EACH(other, *texts) {
+		if (!strcmp(*other, text)) {
+			free(text);
+			return;
+		}
+	}
+	ARRAY_PUSH(*texts, text);
+}
+
+void texts_free(text_array *texts)
+{
+	ARRAY_FOR_EACH(text, *texts)
+		free(*text);
+	ARRAY_FREE(*texts);
 }

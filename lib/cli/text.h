@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+
+#include "cli/alloc.h"
 
 /* Decodes one UTF-8 character of a string. Returns its length, or 0 if it is malformed. */
 size_t text_decode(const char *text, uint32_t *character);
@@ -19,5 +22,25 @@ char *text_trim(char *text);
 size_t text_count_lines(const char *text, size_t size);
 /* Ignores letter case. */
 bool text_ends_with(const char *text, const char *ending);
+
+/* Lengthens a string from the heap. */
+void text_append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A stream that writes a string. It must not move while it is open. */
+struct text_stream {
+	FILE *stream;
+	char *text;
+	size_t size;
+};
+
+FILE *text_stream_open(struct text_stream *stream);
+/* The caller frees the text. */
+char *text_stream_close(struct text_stream *stream);
+
+typedef ARRAY(char *) text_array;
+
+/* Takes over the text, and drops it if the list has it already. */
+void text_add_once(text_array *texts, char *text);
+void texts_free(text_array *texts);
 
 #endif

@@ -23,7 +23,8 @@ enum gpu_unit {
 };
 
 enum {
-	GPU_JOB_WORDS = 8
+	GPU_JOB_WORDS = 8,
+	GPU_MAX_OPERATIONS = 32
 };
 
 struct gpu_register {

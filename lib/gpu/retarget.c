@@ -1,7 +1,5 @@
 #include "gpu/retarget.h"
 
-#include <string.h>
-
 #include "gpu/mali/retarget/job.h"
 
 const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_family *family)
@@ -20,22 +18,4 @@ void gpu_retargeting_free(struct gpu_retargeting *retargeting)
 	if (retargeting->family_data)
 		gpu_retargeter_for(retargeting->to->family)->free_data(retargeting->family_data);
 	retargeting->family_data = NULL;
-}
-
-void text_add_once(text_array *texts, char *text)
-{
-	ARRAY_FOR_EACH(other, *texts) {
-		if (!strcmp(*other, text)) {
-			free(text);
-			return;
-		}
-	}
-	ARRAY_PUSH(*texts, text);
-}
-
-void texts_free(text_array *texts)
-{
-	ARRAY_FOR_EACH(text, *texts)
-		free(*text);
-	ARRAY_FREE(*texts);
 }

@@ -2,6 +2,7 @@
 #ifndef GPU_RETARGET_H
 #define GPU_RETARGET_H
 
+#include "cli/text.h"
 #include "gpu/chain.h"
 #include "gpu/field.h"
 
@@ -18,8 +19,6 @@ enum gpu_rule {
 	GPU_RULE_SHADER,
 	GPU_RULE_COUNT
 };
-
-typedef ARRAY(char *) text_array;
 
 /* New memory, which the caller gives an address. */
 struct gpu_area {
@@ -80,9 +79,5 @@ static inline bool gpu_rule_applies(const struct gpu_retargeting *retargeting, e
 {
 	return !(retargeting->skipped_rules >> rule & 1);
 }
-
-/* Takes over the text, and drops it if the list has it already. */
-void text_add_once(text_array *texts, char *text);
-void texts_free(text_array *texts);
 
 #endif

@@ -4,15 +4,11 @@
 
 #include "recording/recording.h"
 
-enum {
-	ACTIVITY_MAX_OPERATIONS = 32
-};
-
 /* Zeroed apart from `family`, it is an idle GPU. */
 struct activity {
 	const struct gpu_family *family;
 	/* Each operation's bits; 0 if it is not under way. */
-	uint32_t awaited[ACTIVITY_MAX_OPERATIONS];
+	uint32_t awaited[GPU_MAX_OPERATIONS];
 };
 
 /* True for a write to a register that starts a job. */

@@ -1,18 +1,15 @@
 #include "recording/describe.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
+#include "cli/text.h"
 #include "recording/operands.h"
 
 char *action_describe(const struct recording *recording, const struct action *action)
 {
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_stream text;
+	FILE *stream = text_stream_open(&text);
 
-	if (!stream)
-		out_of_memory();
 	fputs(opcodes[action->opcode].name, stream);
 	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (operand_is_shown(action, operand))
@@ -26,7 +23,5 @@ char *action_describe(const struct recording *recording, const struct action *ac
 	if (action->origin)
 		fprintf(stream, "  ; %s:%" PRIu64, recording->source ? recording->source : "",
 			action->origin);
-	if (fclose(stream))
-		out_of_memory();
-	return text;
+	return text_stream_close(&text);
 }

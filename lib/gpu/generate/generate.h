@@ -1,12 +1,9 @@
-/* Turns a family's YAML files into C. It runs during the build. */
+/* Turns a family's registers, descriptors and GPUs into C. */
 #ifndef GPU_GENERATE_GENERATE_H
 #define GPU_GENERATE_GENERATE_H
 
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "cli/alloc.h"
-#include "cli/yamldoc.h"
+#include "gpu/field.h"
+#include "gpu/generate/common.h"
 
 struct symbol {
 	char *name;
@@ -25,26 +22,18 @@ struct family {
 	struct yamldoc *descriptors; /* or NULL */
 	FILE *out;
 	const char *name;
-	char *prefix;
+	struct macro_name prefix;
 	ARRAY(struct symbol) symbols;
 	ARRAY(struct reg) registers; /* sorted by id */
 };
 
-#define FOR_EACH_PAIR(index, doc, mapping)                                                         \
-	for (size_t index = 0; (index) < yamldoc_pair_count(doc, mapping); (index)++)
-
-static inline const char *key_at(struct yamldoc *doc, yaml_node_t *mapping, size_t index)
-{
-	return yamldoc_string(doc, yamldoc_key(doc, mapping, index), "");
-}
-
 /* NULL if the family's jobs have descriptors. */
 static inline yaml_node_t *job_words(struct family *family)
 {
-	return yamldoc_get(family->doc,
-			   yamldoc_require(family->doc, yamldoc_root(family->doc), "jobs"),
-			   "words");
+	return yamldoc_get(family->doc, section(family->doc, "jobs"), "words");
 }
+
+void family_free(struct family *family);
 
 /* Takes over `name`. */
 void symbol_add(struct family *family, char *name, uint64_t value);
@@ -53,10 +42,10 @@ uint64_t symbol_value(struct family *family, const yaml_node_t *place, const cha
 uint64_t value_of(struct family *family, yaml_node_t *node);
 /* NULL, after a failure, if the node names none. */
 const struct reg *find_register(struct family *family, struct yamldoc *doc, yaml_node_t *node);
-/* The position of the named key in the mapping `section` of the file's top level. */
-size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name);
-uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index);
-char *upper_case(const char *text);
+/* The position of a name in the section `key` of the family's file. */
+size_t index_in(struct family *family, struct yamldoc *doc, const char *key, yaml_node_t *name);
+/* From [32-bit word, lowest bit, width]. */
+struct gpu_field descriptor_field(struct yamldoc *doc, yaml_node_t *node);
 
 /* Each defines symbols for later ones, and writes their macros. */
 void write_constants_and_values(struct family *family);

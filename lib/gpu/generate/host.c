@@ -73,6 +73,9 @@ static void write_operations(struct family *family, yaml_node_t *operations)
 	static const char *const ends[] = { "cleared", "set", NULL };
 	struct yamldoc *doc = family->doc;
 
+	if (yamldoc_length(doc, operations) > GPU_MAX_OPERATIONS)
+		yamldoc_fail(doc, operations, "more than the limit of %d operations",
+			     GPU_MAX_OPERATIONS);
 	fputs("static const struct gpu_operation operations[] = {\n", family->out);
 	for (size_t i = 0; i < yamldoc_length(doc, operations); i++) {
 		yaml_node_t *node = yamldoc_item(doc, operations, i),
@@ -144,7 +147,7 @@ static void write_sku_lists(struct family *family, struct yamldoc *skus, size_t 
 		"settings",       "state_fields", "cores",        NULL
 	};
 	struct yamldoc *doc = &skus[index];
-	yaml_node_t *values = yamldoc_require(doc, yamldoc_root(doc), "registers");
+	yaml_node_t *values = section(doc, "registers");
 
 	yamldoc_allow_keys(doc, yamldoc_root(doc), keys);
 	FOR_EACH_PAIR(i, doc, values)
@@ -182,26 +185,30 @@ static void write_settings(struct family *family, struct yamldoc *sku, size_t in
 static void write_state_fields(struct family *family, struct yamldoc *sku, size_t index)
 {
 	struct yamldoc *doc = family->descriptors;
-	yaml_node_t *rules = yamldoc_require(sku, yamldoc_root(sku), "state_fields");
-	yaml_node_t *state = yamldoc_require(
-		doc, yamldoc_require(doc, yamldoc_root(doc), "descriptors"), "STATE");
+	yaml_node_t *rules = section(sku, "state_fields");
+	yaml_node_t *state = yamldoc_require(doc, section(doc, "descriptors"), "STATE");
 
 	fprintf(family->out, "static const struct gpu_field_rule state_fields_%zu[] = {\n", index);
 	FOR_EACH_PAIR(i, sku, rules) {
 		const char *name = key_at(sku, rules, i);
-		yaml_node_t *field =
-			yamldoc_require(doc, yamldoc_require(doc, state, "fields"), name);
+		struct gpu_field field = descriptor_field(
+			doc, yamldoc_require(doc, yamldoc_require(doc, state, "fields"), name));
 		yaml_node_t *values = yamldoc_value(sku, rules, i);
 		uint64_t takes = 0;
 
-		if (number_at(doc, field, 2) > WIDEST_RULED_FIELD)
+		if (field.width > WIDEST_RULED_FIELD)
 			yamldoc_fail(sku, values, "%s is too wide to list its values", name);
-		for (size_t j = 0; j < yamldoc_length(sku, values); j++)
-			takes |= UINT64_C(1) << number_at(sku, values, j) % 64;
-		fprintf(family->out,
-			"\t{ \"%s\", %" PRIu64 ", %" PRIu64 ", 0x%" PRIx64 ", %" PRIu64 " },\n",
-			name, number_at(doc, field, 0) * 32 + number_at(doc, field, 1),
-			number_at(doc, field, 2), takes, number_at(sku, values, 0));
+		for (size_t j = 0; j < yamldoc_length(sku, values) && !sku->failed; j++) {
+			uint64_t value = number_at(sku, values, j);
+
+			if (value >> field.width)
+				yamldoc_fail(sku, values, "%" PRIu64 " does not fit in %s", value,
+					     name);
+			else
+				takes |= UINT64_C(1) << value;
+		}
+		fprintf(family->out, "\t{ \"%s\", %u, %u, 0x%" PRIx64 ", %" PRIu64 " },\n", name,
+			field.bit, field.width, takes, number_at(sku, values, 0));
 	}
 	fputs("};\n", family->out);
 }
@@ -262,7 +269,7 @@ static void write_family(struct family *family, yaml_node_t *jobs)
 		"&%1$s_decoder,\n"
 		"\t.number = %2$s_FAMILY_NUMBER,\n\t.address_bits = %2$s_ADDRESS_BITS,\n"
 		"\t.product_mask = %2$s_PRODUCT_MASK,\n",
-		family->name, family->prefix);
+		family->name, family->prefix.text);
 	write_member(family, "pointer_size", yamldoc_require(doc, root, "pointer_size"), 0);
 	write_member(family, "slot_count", yamldoc_get(doc, jobs, "slots"), 1);
 	write_member(family, "job_slot", yamldoc_get(doc, jobs, "slot"), 0);

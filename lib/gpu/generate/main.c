@@ -1,6 +1,7 @@
+/* Writes one of a family's three generated files. */
 #include <string.h>
 
-#include "cli/file.h"
+#include "cli/text.h"
 #include "gpu/generate/generate.h"
 
 enum {
@@ -8,72 +9,60 @@ enum {
 	DESCRIPTORS /* if the family has any; the GPUs follow */
 };
 
-static void generate(struct family *family, const char *what, struct yamldoc *docs, size_t count)
+/* The tables need the symbols, but not their macros. */
+static void learn_register_names(struct family *family)
 {
 	FILE *out = family->out;
-	char *unused_text;
-	size_t unused_size, first_sku = family->descriptors ? DESCRIPTORS + 1 : DESCRIPTORS;
+	struct text_stream unused;
 
-	fputs("/* Generated from the family's YAML files. Edit those instead. */\n", out);
-	if (strcmp(what, "tables") != 0)
-		fprintf(out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n", family->prefix, what);
-	if (!strcmp(what, "descriptors")) {
-		family->doc = &docs[DESCRIPTORS];
-		write_descriptor_names(family);
-		fputs("#endif\n", out);
-	} else if (!strcmp(what, "registers")) {
-		write_register_names(family);
-		write_runtime_tables(family, docs + first_sku, count - first_sku);
-		fputs("#endif\n", out);
-	} else {
-		/* The tables need the symbols, but not their macros. */
-		family->out = open_memstream(&unused_text, &unused_size);
-		write_register_names(family);
-		fclose(family->out);
-		free(unused_text);
-		family->out = out;
-		write_host_tables(family, docs + first_sku, count - first_sku);
-	}
+	family->out = text_stream_open(&unused);
+	write_register_names(family);
+	free(text_stream_close(&unused));
+	family->out = out;
 }
 
-static bool run(const char *what, const char *path, char **files, size_t count, struct diag *diag)
+static void write_file(const struct generator *generator)
 {
-	/* Static, so that what they hold is still reachable when the program ends. */
-	static struct yamldoc *docs;
-	static struct family family;
-	static struct output output;
-	bool ok = true;
+	struct yamldoc *docs = generator->docs;
+	bool has_descriptors =
+		yamldoc_get(&docs[DESCRIPTORS], yamldoc_root(&docs[DESCRIPTORS]), "descriptors");
+	struct yamldoc *skus = &docs[DESCRIPTORS + has_descriptors];
+	size_t sku_count = generator->doc_count - (size_t)(skus - docs);
+	struct family family = { .doc = &docs[REGISTERS],
+				 .descriptors = has_descriptors ? &docs[DESCRIPTORS] : NULL,
+				 .out = generator->outputs[0] };
+	bool is_header = strcmp(generator->mode, "tables") != 0;
 
-	docs = xcalloc(count, sizeof(*docs));
-	for (size_t i = 0; i < count; i++)
-		if (!yamldoc_load(&docs[i], files[i], diag))
-			return false;
-	if (!output_open(&output, path, diag))
-		return false;
-	family.doc = &docs[REGISTERS];
-	if (yamldoc_get(&docs[DESCRIPTORS], yamldoc_root(&docs[DESCRIPTORS]), "descriptors"))
-		family.descriptors = &docs[DESCRIPTORS];
-	family.out = output.stream;
-	family.name = yamldoc_string(
-		family.doc, yamldoc_require(family.doc, yamldoc_root(family.doc), "family"), "");
-	family.prefix = upper_case(family.name);
-	generate(&family, what, docs, count);
-	for (size_t i = 0; i < count; i++)
-		ok = ok && !docs[i].failed;
-	return ok && output_commit(&output, diag);
+	family.name = yamldoc_string(family.doc, section(family.doc, "family"), "");
+	family.prefix = macro_name(family.name);
+	fputs("/* Generated from the family's YAML files. Edit those instead. */\n", family.out);
+	if (is_header)
+		fprintf(family.out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n",
+			family.prefix.text, generator->mode);
+	if (!is_header) {
+		learn_register_names(&family);
+		write_host_tables(&family, skus, sku_count);
+	} else if (!strcmp(generator->mode, "descriptors")) {
+		family.doc = &docs[DESCRIPTORS];
+		write_descriptor_names(&family);
+	} else {
+		write_register_names(&family);
+		write_runtime_tables(&family, skus, sku_count);
+	}
+	if (is_header)
+		fputs("#endif\n", family.out);
+	family_free(&family);
 }
 
 int main(int argc, char **argv)
 {
-	struct diag diag;
-
-	if (argc < 5) {
-		diag_print("usage: registers|descriptors|tables OUTPUT REGISTERS [DESCRIPTORS] "
-			   "SKU...");
-		return 2;
-	}
-	if (run(argv[1], argv[2], argv + 3, (size_t)argc - 3, &diag))
-		return 0;
-	diag_print("%s", diag.text);
-	return 1;
+	if (argc < 5)
+		return generator_usage(
+			"registers|descriptors|tables OUTPUT REGISTERS [DESCRIPTORS] SKU...");
+	return generator_run(&(struct generator_call){ .mode = argv[1],
+						       .outputs = argv + 2,
+						       .output_count = 1,
+						       .inputs = argv + 3,
+						       .input_count = (size_t)argc - 3 },
+			     write_file);
 }

@@ -5,16 +5,16 @@
 /* Takes over `name`. */
 static void define(struct family *family, char *name, uint64_t value)
 {
-	fprintf(family->out, "#define %s_%s 0x%" PRIx64 "%s\n", family->prefix, name, value,
+	fprintf(family->out, "#define %s_%s 0x%" PRIx64 "%s\n", family->prefix.text, name, value,
 		value > UINT32_MAX ? "ULL" : "U");
 	symbol_add(family, name, value);
 }
 
-uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index)
+struct gpu_field descriptor_field(struct yamldoc *doc, yaml_node_t *node)
 {
-	if (index >= yamldoc_length(doc, list))
-		yamldoc_fail(doc, list, "the list needs at least %zu numbers", index + 1);
-	return yamldoc_number(doc, yamldoc_item(doc, list, index), 0);
+	return (struct gpu_field){ (unsigned)(number_at(doc, node, 0) * 32 +
+					      number_at(doc, node, 1)),
+				   (unsigned)number_at(doc, node, 2) };
 }
 
 void write_constants_and_values(struct family *family)
@@ -33,10 +33,10 @@ void write_constants_and_values(struct family *family)
 		FOR_EACH_PAIR(j, doc, values)
 			define(family, xasprintf("%s_%s", group, key_at(doc, values, j)),
 			       value_of(family, yamldoc_value(doc, values, j)));
-		fprintf(family->out, "#define %s_%s_NAMES", family->prefix, group);
+		fprintf(family->out, "#define %s_%s_NAMES", family->prefix.text, group);
 		FOR_EACH_PAIR(j, doc, values)
-			fprintf(family->out, " \\\n\t{ %s_%s_%s, \"%s\" },", family->prefix, group,
-				key_at(doc, values, j), key_at(doc, values, j));
+			fprintf(family->out, " \\\n\t{ %s_%s_%s, \"%s\" },", family->prefix.text,
+				group, key_at(doc, values, j), key_at(doc, values, j));
 		fputc('\n', family->out);
 	}
 }
@@ -96,14 +96,14 @@ static void write_block(struct family *family, yaml_node_t *block)
 		uint64_t id = base + value_of(family, yamldoc_require(doc, node, "at"));
 
 		if (!prefix) {
-			fprintf(family->out, "#define %s_%s 0x%" PRIx64 "U\n", family->prefix, name,
-				id);
+			fprintf(family->out, "#define %s_%s 0x%" PRIx64 "U\n", family->prefix.text,
+				name, id);
 			add_register(family, (struct reg){ xstrdup(name), id, 0, 0, node });
 			continue;
 		}
 		fprintf(family->out,
 			"#define %s_%s_%s(n) (0x%" PRIx64 "U + 0x%" PRIx64 "U * (n))\n",
-			family->prefix, prefix, name, id, stride);
+			family->prefix.text, prefix, name, id, stride);
 		for (uint64_t n = 0; n < count; n++)
 			add_register(family,
 				     (struct reg){ xasprintf("%s%" PRIu64 "_%s", prefix, n, name),
@@ -118,12 +118,10 @@ static int compare_registers(const void *a, const void *b)
 
 static void write_positions(struct family *family, yaml_node_t *mapping, const char *prefix)
 {
-	FOR_EACH_PAIR(i, family->doc, mapping) {
-		char *name = upper_case(key_at(family->doc, mapping, i));
-
-		define(family, xasprintf("%s_%s", prefix, name), i);
-		free(name);
-	}
+	FOR_EACH_PAIR(i, family->doc, mapping)
+		define(family,
+		       xasprintf("%s_%s", prefix, macro_name(key_at(family->doc, mapping, i)).text),
+		       i);
 	define(family, xasprintf("%s_COUNT", prefix), yamldoc_pair_count(family->doc, mapping));
 }
 
@@ -158,10 +156,24 @@ void write_register_names(struct family *family)
 				     reg[-1].name);
 }
 
+static void write_descriptor_field(struct family *family, const char *descriptor, uint64_t size,
+				   const char *name, yaml_node_t *node)
+{
+	struct gpu_field field = descriptor_field(family->doc, node);
+
+	if (!field.width || gpu_field_bytes(field) > sizeof(uint64_t) ||
+	    field.bit + field.width > size * 8)
+		yamldoc_fail(family->doc, node, "the field does not fit in its descriptor");
+	fprintf(family->out, "#define %s_%s_%s ((struct gpu_field){ %u, %u })\n",
+		family->prefix.text, descriptor, name, field.bit, field.width);
+	if (field.width == 64)
+		define(family, xasprintf("%s_%s_OFFSET", descriptor, name), field.bit / 8);
+}
+
 void write_descriptor_names(struct family *family)
 {
 	struct yamldoc *doc = family->doc;
-	yaml_node_t *descriptors = yamldoc_require(doc, yamldoc_root(doc), "descriptors");
+	yaml_node_t *descriptors = section(doc, "descriptors");
 
 	write_constants_and_values(family);
 	FOR_EACH_PAIR(i, doc, descriptors) {
@@ -171,22 +183,8 @@ void write_descriptor_names(struct family *family)
 		uint64_t size = value_of(family, yamldoc_require(doc, descriptor, "size"));
 
 		define(family, xasprintf("%s_SIZE", name), size);
-		FOR_EACH_PAIR(j, doc, fields) {
-			yaml_node_t *field = yamldoc_value(doc, fields, j);
-			uint64_t bit = number_at(doc, field, 0) * 32 + number_at(doc, field, 1);
-			uint64_t width = number_at(doc, field, 2);
-
-			if (!width || bit % 8 + width > 64 || bit + width > size * 8)
-				yamldoc_fail(doc, field,
-					     "the field does not fit in its descriptor");
-			fprintf(family->out,
-				"#define %s_%s_%s ((struct gpu_field){ %" PRIu64 ", %" PRIu64
-				" })\n",
-				family->prefix, name, key_at(doc, fields, j), bit, width);
-			if (width == 64)
-				define(family,
-				       xasprintf("%s_%s_OFFSET", name, key_at(doc, fields, j)),
-				       bit / 8);
-		}
+		FOR_EACH_PAIR(j, doc, fields)
+			write_descriptor_field(family, name, size, key_at(doc, fields, j),
+					       yamldoc_value(doc, fields, j));
 	}
 }

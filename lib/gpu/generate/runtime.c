@@ -22,7 +22,7 @@ static void write_register_rules(struct family *family)
 	struct yamldoc *doc = family->doc;
 	struct rule run = { 0 };
 
-	fprintf(family->out, "#define %s_REGISTER_RULES \\\n", family->prefix);
+	fprintf(family->out, "#define %s_REGISTER_RULES \\\n", family->prefix.text);
 	ARRAY_FOR_EACH(reg, family->registers) {
 		yaml_node_t *write = yamldoc_get(doc, reg->node, "write");
 		yaml_node_t *only = yamldoc_get(doc, reg->node, "only");
@@ -53,9 +53,9 @@ static void write_register_rules(struct family *family)
 static void write_formats(struct family *family)
 {
 	struct yamldoc *doc = family->doc;
-	yaml_node_t *formats = yamldoc_require(doc, yamldoc_root(doc), "page_table_formats");
+	yaml_node_t *formats = section(doc, "page_table_formats");
 
-	fprintf(family->out, "#define %s_FORMATS \\\n", family->prefix);
+	fprintf(family->out, "#define %s_FORMATS \\\n", family->prefix.text);
 	FOR_EACH_PAIR(i, doc, formats) {
 		yaml_node_t *format = yamldoc_value(doc, formats, i);
 
@@ -75,11 +75,11 @@ static void write_job_words(struct family *family)
 
 	if (!words)
 		return;
-	fprintf(family->out, "#define %s_WORD_REGISTERS", family->prefix);
+	fprintf(family->out, "#define %s_WORD_REGISTERS", family->prefix.text);
 	FOR_EACH_PAIR(i, doc, words)
-		fprintf(family->out, " %s_%s,", family->prefix,
+		fprintf(family->out, " %s_%s,", family->prefix.text,
 			yamldoc_string(doc, yamldoc_value(doc, words, i), ""));
-	fprintf(family->out, "\n#define %s_WORD_BITS", family->prefix);
+	fprintf(family->out, "\n#define %s_WORD_BITS", family->prefix.text);
 	FOR_EACH_PAIR(i, doc, words) {
 		const struct reg *reg = find_register(family, doc, yamldoc_value(doc, words, i));
 
@@ -94,7 +94,7 @@ void write_runtime_tables(struct family *family, struct yamldoc *skus, size_t sk
 	write_register_rules(family);
 	write_formats(family);
 	write_job_words(family);
-	fprintf(family->out, "#define %s_PAGE_TABLES \\\n", family->prefix);
+	fprintf(family->out, "#define %s_PAGE_TABLES \\\n", family->prefix.text);
 	for (size_t i = 0; i < sku_count; i++) {
 		char *product =
 			xasprintf("0x%" PRIx64 ", ", sku_product(family, skus, sku_count, i));

@@ -1,17 +1,17 @@
 /* The names that YAML files give to numbers. */
-#include <ctype.h>
 #include <string.h>
 
 #include "cli/number.h"
 #include "gpu/generate/generate.h"
 
-char *upper_case(const char *text)
+void family_free(struct family *family)
 {
-	char *upper = xstrdup(text);
-
-	for (char *letter = upper; *letter; letter++)
-		*letter = (char)(*letter == '-' ? '_' : toupper(*letter));
-	return upper;
+	ARRAY_FOR_EACH(symbol, family->symbols)
+		free(symbol->name);
+	ARRAY_FOR_EACH(reg, family->registers)
+		free(reg->name);
+	ARRAY_FREE(family->symbols);
+	ARRAY_FREE(family->registers);
 }
 
 void symbol_add(struct family *family, char *name, uint64_t value)
@@ -54,15 +54,15 @@ const struct reg *find_register(struct family *family, struct yamldoc *doc, yaml
 	return NULL;
 }
 
-size_t index_in(struct family *family, struct yamldoc *doc, const char *section, yaml_node_t *name)
+size_t index_in(struct family *family, struct yamldoc *doc, const char *key, yaml_node_t *name)
 {
-	yaml_node_t *mapping = yamldoc_require(family->doc, yamldoc_root(family->doc), section);
+	yaml_node_t *mapping = section(family->doc, key);
 	const char *wanted = yamldoc_string(doc, name, "");
 
 	FOR_EACH_PAIR(i, family->doc, mapping)
 		if (!strcmp(key_at(family->doc, mapping, i), wanted))
 			return i;
-	yamldoc_fail(doc, name, "'%s' is not among the %s", wanted, section);
+	yamldoc_fail(doc, name, "'%s' is not among the %s", wanted, key);
 	return 0;
 }
 
@@ -90,7 +90,7 @@ uint64_t sku_register(struct family *family, struct yamldoc *skus, size_t sku_co
 uint64_t sku_product(struct family *family, struct yamldoc *skus, size_t sku_count, size_t index)
 {
 	struct yamldoc *doc = family->doc;
-	yaml_node_t *product = yamldoc_require(doc, yamldoc_root(doc), "product");
+	yaml_node_t *product = section(doc, "product");
 	const char *name = yamldoc_string(doc, yamldoc_require(doc, product, "register"), "");
 	uint64_t field = value_of(family, yamldoc_require(doc, product, "field"));
 
@@ -102,7 +102,7 @@ uint64_t sku_product(struct family *family, struct yamldoc *skus, size_t sku_cou
 void write_page_tables(struct family *family, struct yamldoc *sku, const char *before,
 		       const char *after)
 {
-	yaml_node_t *list = yamldoc_require(sku, yamldoc_root(sku), "page_tables");
+	yaml_node_t *list = section(sku, "page_tables");
 
 	for (size_t i = 0; i < yamldoc_length(sku, list); i++) {
 		yaml_node_t *table = yamldoc_item(sku, list, i);

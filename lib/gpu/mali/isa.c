@@ -7,7 +7,8 @@
 
 static struct mali_bits selector_bits(const struct mali_form *form, unsigned source)
 {
-	return (struct mali_bits){ form->source_bits[source], 3 };
+	return (struct mali_bits){ form->source_bits[source],
+				   MALI_BITS_INSTRUCTION_SELECTOR.width };
 }
 
 static bool order_holds(enum mali_order order, const uint8_t *selectors)

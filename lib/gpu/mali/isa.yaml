@@ -10,6 +10,7 @@ features: [v6, v7, full_clper]
 # Bit fields, as [first bit, width].
 layouts:
   tuple: {registers: [0, 35], fma: [35, 23], add: [58, 20]}
+  instruction: {selector: [0, 3]} # of source a; the others follow
   header:
     reserved: [0, 5]
     flush_to_zero: [5, 2]

@@ -1,32 +1,14 @@
 /* Usage: isagen isa.yaml isa_tables.h isa_tables.c. The forms are in isagen_forms.c. */
 #include "gpu/mali/isagen.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "cli/file.h"
 #include "cli/number.h"
-
-struct isagen_name isagen_upper(const char *name)
-{
-	struct isagen_name upper = { "" };
-
-	for (size_t i = 0; name[i] && i + 1 < sizeof(upper.text); i++)
-		upper.text[i] = (char)toupper((unsigned char)name[i]);
-	return upper;
-}
-
-const char *isagen_item(struct isagen *gen, yaml_node_t *sequence, size_t index)
-{
-	const char *text = yamldoc_string(&gen->doc, yamldoc_item(&gen->doc, sequence, index), "");
-
-	return strcmp(text, "~") != 0 ? text : "";
-}
 
 int isagen_find(struct isagen *gen, yaml_node_t *sequence, const char *word)
 {
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, sequence); i++)
-		if (!strcmp(isagen_item(gen, sequence, i), word))
+	for (size_t i = 0; i < yamldoc_length(gen->doc, sequence); i++)
+		if (!strcmp(word_at(gen->doc, sequence, i), word))
 			return (int)i;
 	return -1;
 }
@@ -37,38 +19,36 @@ unsigned isagen_number(struct isagen *gen, yaml_node_t *place, const char *text,
 
 	if (text && number_parse(text, &value) && value <= limit)
 		return (unsigned)value;
-	yamldoc_fail(&gen->doc, place, "'%s' is not a number up to %u", text ? text : "", limit);
+	yamldoc_fail(gen->doc, place, "'%s' is not a number up to %u", text ? text : "", limit);
 	return 0;
 }
 
 typedef void entry_writer(struct isagen *gen, const char *name, yaml_node_t *value);
 
-static void write_each(struct isagen *gen, const char *section, entry_writer *write)
+static void write_each(struct isagen *gen, const char *key, entry_writer *write)
 {
-	yaml_node_t *mapping = yamldoc_require(&gen->doc, gen->root, section);
+	yaml_node_t *mapping = section(gen->doc, key);
 
-	for (size_t i = 0; i < yamldoc_pair_count(&gen->doc, mapping); i++)
-		write(gen, yamldoc_string(&gen->doc, yamldoc_key(&gen->doc, mapping, i), ""),
-		      yamldoc_value(&gen->doc, mapping, i));
+	FOR_EACH_PAIR(i, gen->doc, mapping)
+		write(gen, key_at(gen->doc, mapping, i), yamldoc_value(gen->doc, mapping, i));
 }
 
 static void write_layout(struct isagen *gen, const char *name, yaml_node_t *fields)
 {
-	for (size_t i = 0; i < yamldoc_pair_count(&gen->doc, fields); i++) {
-		const char *field =
-			yamldoc_string(&gen->doc, yamldoc_key(&gen->doc, fields, i), "");
-		yaml_node_t *bits = yamldoc_value(&gen->doc, fields, i);
+	FOR_EACH_PAIR(i, gen->doc, fields) {
+		const char *field = key_at(gen->doc, fields, i);
+		yaml_node_t *bits = yamldoc_value(gen->doc, fields, i);
 
 		fprintf(gen->header, "#define MALI_BITS_%s_%s ((struct mali_bits){ %s, %s })\n",
-			isagen_upper(name).text, isagen_upper(field).text,
-			isagen_item(gen, bits, 0), isagen_item(gen, bits, 1));
+			macro_name(name).text, macro_name(field).text, word_at(gen->doc, bits, 0),
+			word_at(gen->doc, bits, 1));
 	}
 }
 
 /* An enum and a NULL-terminated list of its names, in which a reserved value is "-". */
 static void write_names(struct isagen *gen, const char *name, yaml_node_t *values, bool with_none)
 {
-	struct isagen_name upper = isagen_upper(name);
+	struct macro_name upper = macro_name(name);
 
 	fprintf(gen->header, "extern const char *const mali_%s_names[];\nenum mali_%s {\n", name,
 		name);
@@ -77,12 +57,12 @@ static void write_names(struct isagen *gen, const char *name, yaml_node_t *value
 		fprintf(gen->header, "\tMALI_%s_NONE,\n", upper.text);
 		fputs(" \"none\",", gen->source);
 	}
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, values); i++) {
-		const char *value = isagen_item(gen, values, i);
+	for (size_t i = 0; i < yamldoc_length(gen->doc, values); i++) {
+		const char *value = word_at(gen->doc, values, i);
 
 		if (strcmp(value, "-") != 0)
 			fprintf(gen->header, "\tMALI_%s_%s = %zu,\n", upper.text,
-				isagen_upper(value).text, i + with_none);
+				macro_name(value).text, i + with_none);
 		fprintf(gen->source, " \"%s\",", value);
 	}
 	fprintf(gen->header, "\tMALI_%s_COUNT\n};\n", upper.text);
@@ -96,12 +76,12 @@ static void write_enum(struct isagen *gen, const char *name, yaml_node_t *values
 
 static void write_table(struct isagen *gen, const char *name, yaml_node_t *values)
 {
-	size_t count = yamldoc_length(&gen->doc, values);
+	size_t count = yamldoc_length(gen->doc, values);
 
 	fprintf(gen->header, "extern const uint8_t mali_%s[%zu];\n", name, count);
 	fprintf(gen->source, "const uint8_t mali_%s[] = {", name);
 	for (size_t i = 0; i < count; i++)
-		fprintf(gen->source, " %s,", isagen_item(gen, values, i));
+		fprintf(gen->source, " %s,", word_at(gen->doc, values, i));
 	fputs(" };\n", gen->source);
 }
 
@@ -115,7 +95,7 @@ static void write_piece(struct isagen *gen, yaml_node_t *place, char *piece)
 	const char *named = part[0] ? strchr(parts, part[0]) : NULL;
 
 	if (!piece || *piece != '@' || (!named && part[0] != 't')) {
-		yamldoc_fail(&gen->doc, place, "a piece reads part[first+width]@bit");
+		yamldoc_fail(gen->doc, place, "a piece reads part[first+width]@bit");
 		return;
 	}
 	if (named)
@@ -127,7 +107,7 @@ static void write_piece(struct isagen *gen, yaml_node_t *place, char *piece)
 
 static void write_word_format(struct isagen *gen, yaml_node_t *format)
 {
-	struct yamldoc *doc = &gen->doc;
+	struct yamldoc *doc = gen->doc;
 	const char *tag = yamldoc_string(doc, yamldoc_require(doc, format, "tag"), "");
 	char *pieces = xstrdup(yamldoc_string(doc, yamldoc_require(doc, format, "pieces"), ""));
 	unsigned mask = 0, value = 0;
@@ -146,7 +126,7 @@ static void write_word_format(struct isagen *gen, yaml_node_t *format)
 
 static void write_port_control(struct isagen *gen, yaml_node_t *list, size_t index)
 {
-	char *text = xstrdup(isagen_item(gen, list, index));
+	char *text = xstrdup(word_at(gen->doc, list, index));
 
 	fputs("\t{", gen->source);
 	for (char *rest = text; rest;) {
@@ -154,8 +134,8 @@ static void write_port_control(struct isagen *gen, yaml_node_t *list, size_t ind
 		const char *use = strsep(&half, ".");
 
 		fprintf(gen->source, " { MALI_PORT_%s, MALI_PART_%s },",
-			isagen_upper(strcmp(use, "-") != 0 ? use : "reserved").text,
-			isagen_upper(half ? half : "none").text);
+			macro_name(strcmp(use, "-") != 0 ? use : "reserved").text,
+			macro_name(half ? half : "none").text);
 	}
 	fputs(" },\n", gen->source);
 	free(text);
@@ -163,16 +143,16 @@ static void write_port_control(struct isagen *gen, yaml_node_t *list, size_t ind
 
 static void write_clause_tables(struct isagen *gen)
 {
-	yaml_node_t *words = yamldoc_require(&gen->doc, gen->root, "words");
-	yaml_node_t *controls = yamldoc_require(&gen->doc, gen->root, "port_controls");
+	yaml_node_t *words = section(gen->doc, "words");
+	yaml_node_t *controls = section(gen->doc, "port_controls");
 
 	fprintf(gen->header, "#define MALI_WORD_FORMAT_COUNT %zu\n",
-		yamldoc_length(&gen->doc, words));
+		yamldoc_length(gen->doc, words));
 	fputs("const struct mali_word_format mali_word_formats[] = {\n", gen->source);
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, words); i++)
-		write_word_format(gen, yamldoc_item(&gen->doc, words, i));
+	for (size_t i = 0; i < yamldoc_length(gen->doc, words); i++)
+		write_word_format(gen, yamldoc_item(gen->doc, words, i));
 	fputs("};\nconst struct mali_port mali_port_controls[][2] = {\n", gen->source);
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, controls); i++)
+	for (size_t i = 0; i < yamldoc_length(gen->doc, controls); i++)
 		write_port_control(gen, controls, i);
 	fputs("};\n", gen->source);
 }
@@ -203,15 +183,15 @@ static void write_slot(struct isagen *gen, const struct isagen_modifier *modifie
 
 static void write_modifiers(struct isagen *gen)
 {
-	yaml_node_t *hidden = yamldoc_require(&gen->doc, gen->root, "hidden_modifiers");
-	yaml_node_t *immediates = yamldoc_require(&gen->doc, gen->root, "immediates");
+	yaml_node_t *hidden = section(gen->doc, "hidden_modifiers");
+	yaml_node_t *immediates = section(gen->doc, "immediates");
 	unsigned slot = 0;
 
 	write_each(gen, "modifiers", add_modifier);
 	write_each(gen, "source_modifiers", add_source_modifier);
 	write_each(gen, "hidden_modifiers", add_modifier);
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, immediates); i++)
-		add_modifier(gen, isagen_item(gen, immediates, i), NULL);
+	for (size_t i = 0; i < yamldoc_length(gen->doc, immediates); i++)
+		add_modifier(gen, word_at(gen->doc, immediates, i), NULL);
 
 	fputs("union mali_modifiers {\n\tstruct {\n", gen->header);
 	fputs("const struct mali_modifier_slot mali_modifier_slots[] = {\n", gen->source);
@@ -221,62 +201,39 @@ static void write_modifiers(struct isagen *gen)
 			modifier->per_source ? "[MALI_MAX_SOURCES]" : "");
 		for (int i = 0; i < (modifier->per_source ? ISAGEN_SOURCES : 1); i++, slot++)
 			write_slot(gen, modifier, modifier->per_source ? i : -1,
-				   yamldoc_get(&gen->doc, hidden, modifier->name) != NULL);
+				   yamldoc_get(gen->doc, hidden, modifier->name) != NULL);
 	}
 	fprintf(gen->header, "\t};\n\tuint8_t slots[%u];\n};\n#define MALI_MODIFIER_SLOTS %u\n",
 		slot, slot);
 	fputs("};\n", gen->source);
 }
 
-static void write_tables(struct isagen *gen)
+static void write_files(const struct generator *generator)
 {
 	static const char notice[] = "/* Generated from isa.yaml. */\n";
+	struct isagen gen = { .doc = generator->docs,
+			      .header = generator->outputs[0],
+			      .source = generator->outputs[1] };
 
-	fprintf(gen->header, "%s#define MALI_MAX_SOURCES %d\n", notice, ISAGEN_SOURCES);
-	fprintf(gen->source, "%s#include \"gpu/mali/isa.h\"\n", notice);
-	gen->root = yamldoc_root(&gen->doc);
-	write_enum(gen, "feature", yamldoc_require(&gen->doc, gen->root, "features"));
-	write_each(gen, "layouts", write_layout);
-	write_each(gen, "enums", write_enum);
-	write_each(gen, "tables", write_table);
-	write_clause_tables(gen);
-	write_modifiers(gen);
-	isagen_forms(gen);
-}
-
-static bool generate(char **paths, struct diag *diag)
-{
-	struct isagen gen = { 0 };
-	struct output header = { 0 }, source = { 0 };
-	bool ok;
-
-	if (!yamldoc_load(&gen.doc, paths[0], diag))
-		return false;
-	ok = output_open(&header, paths[1], diag) && output_open(&source, paths[2], diag);
-	if (ok) {
-		gen.header = header.stream;
-		gen.source = source.stream;
-		write_tables(&gen);
-		ok = !gen.doc.failed && output_commit(&header, diag) &&
-		     output_commit(&source, diag);
-	}
-	output_discard(&header);
-	output_discard(&source);
+	fprintf(gen.header, "%s#define MALI_MAX_SOURCES %d\n", notice, ISAGEN_SOURCES);
+	fprintf(gen.source, "%s#include \"gpu/mali/isa.h\"\n", notice);
+	write_enum(&gen, "feature", section(gen.doc, "features"));
+	write_each(&gen, "layouts", write_layout);
+	write_each(&gen, "enums", write_enum);
+	write_each(&gen, "tables", write_table);
+	write_clause_tables(&gen);
+	write_modifiers(&gen);
+	isagen_forms(&gen);
 	ARRAY_FREE(gen.modifiers);
-	yamldoc_free(&gen.doc);
-	return ok;
 }
 
 int main(int argc, char **argv)
 {
-	struct diag diag;
-
-	if (argc != 4) {
-		diag_print("usage: isagen isa.yaml isa_tables.h isa_tables.c");
-		return 2;
-	}
-	if (generate(argv + 1, &diag))
-		return 0;
-	diag_print("%s", diag.text);
-	return 1;
+	if (argc != 4)
+		return generator_usage("isa.yaml isa_tables.h isa_tables.c");
+	return generator_run(&(struct generator_call){ .inputs = argv + 1,
+						       .input_count = 1,
+						       .outputs = argv + 2,
+						       .output_count = 2 },
+			     write_files);
 }

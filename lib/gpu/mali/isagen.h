@@ -2,14 +2,10 @@
 #ifndef GPU_MALI_ISAGEN_H
 #define GPU_MALI_ISAGEN_H
 
-#include <stdio.h>
-
-#include "cli/alloc.h"
-#include "cli/yamldoc.h"
+#include "gpu/generate/common.h"
 
 enum {
-	ISAGEN_SOURCES = 4,
-	ISAGEN_NAME_MAX = 64
+	ISAGEN_SOURCES = 4
 };
 
 struct isagen_modifier {
@@ -20,18 +16,11 @@ struct isagen_modifier {
 };
 
 struct isagen {
-	struct yamldoc doc;
-	yaml_node_t *root;
+	struct yamldoc *doc;
 	FILE *header, *source;
 	ARRAY(struct isagen_modifier) modifiers;
 };
 
-struct isagen_name {
-	char text[ISAGEN_NAME_MAX];
-};
-
-struct isagen_name isagen_upper(const char *name);
-const char *isagen_item(struct isagen *gen, yaml_node_t *sequence, size_t index);
 /* The index of a word in a sequence, or -1. */
 int isagen_find(struct isagen *gen, yaml_node_t *sequence, const char *word);
 unsigned isagen_number(struct isagen *gen, yaml_node_t *place, const char *text, unsigned limit);

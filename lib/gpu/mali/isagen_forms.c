@@ -5,13 +5,8 @@
 #include "gpu/mali/isagen.h"
 
 enum {
-	SELECTOR_BITS = 3,
-	FMA_BITS = 23,
-	ADD_BITS = 20,
 	MAX_SETTINGS = 3
 };
-
-typedef ARRAY(char *) string_array;
 
 struct form {
 	char *text;
@@ -21,41 +16,26 @@ struct form {
 
 struct forms {
 	struct isagen *gen;
+	unsigned fma_bits, add_bits, selector_bits;
 	yaml_node_t *row;
-	string_array operations, choices, fields;
+	text_array operations, choices, fields;
 	ARRAY(struct form) forms;
 	/* Of the current row. */
 	uint32_t free_bits;
 	const char *condition;
 };
 
-static void free_strings(string_array *strings)
-{
-	ARRAY_FOR_EACH(string, *strings)
-		free(*string);
-	ARRAY_FREE(*strings);
-}
-
-static void append(char **text, char *more)
-{
-	char *joined = xasprintf("%s%s", *text, more);
-
-	free(*text);
-	free(more);
-	*text = joined;
-}
-
 static void claim_bits(struct forms *forms, unsigned first, unsigned width)
 {
 	uint32_t bits = ((1U << width) - 1) << first;
 
 	if (forms->free_bits & bits)
-		yamldoc_fail(&forms->gen->doc, forms->row, "two fields share bit %u", first);
+		yamldoc_fail(forms->gen->doc, forms->row, "two fields share bit %u", first);
 	forms->free_bits |= bits;
 }
 
-/* One word of a choice, as "{ slot, value }". `source` is the list's, or NULL. */
-static char *parse_setting(struct forms *forms, char *word, const char *source)
+/* Appends one word of a choice, as "{ slot, value }". `source` is the list's, or NULL. */
+static void parse_setting(struct forms *forms, char *word, const char *source, char **settings)
 {
 	char *value = strsep(&word, "/");
 	const char *wanted = strchr(value, '=') ? strsep(&value, "=") : NULL;
@@ -71,10 +51,10 @@ static char *parse_setting(struct forms *forms, char *word, const char *source)
 			continue;
 		if (source)
 			slot += isagen_number(forms->gen, forms->row, source, ISAGEN_SOURCES - 1);
-		return xasprintf("{ %u, %d }, ", slot, index + 1);
+		text_append(settings, "{ %u, %d }, ", slot, index + 1);
+		return;
 	}
-	yamldoc_fail(&forms->gen->doc, forms->row, "no modifier has the value '%s'", value);
-	return xstrdup("");
+	yamldoc_fail(forms->gen->doc, forms->row, "no modifier has the value '%s'", value);
 }
 
 static void parse_choice(struct forms *forms, char *choice, const char *source)
@@ -86,9 +66,9 @@ static void parse_choice(struct forms *forms, char *choice, const char *source)
 	if (reserved || !strcmp(choice, "none"))
 		choice = NULL;
 	for (; choice; count++)
-		append(&settings, parse_setting(forms, strsep(&choice, "+"), source));
+		parse_setting(forms, strsep(&choice, "+"), source, &settings);
 	if (count > MAX_SETTINGS)
-		yamldoc_fail(&forms->gen->doc, forms->row, "a choice sets too many modifiers");
+		yamldoc_fail(forms->gen->doc, forms->row, "a choice sets too many modifiers");
 	ARRAY_PUSH(forms->choices,
 		   xasprintf("%d, %u, { %s}", reserved, count, count ? settings : "{ 0, 0 } "));
 	free(settings);
@@ -97,10 +77,10 @@ static void parse_choice(struct forms *forms, char *choice, const char *source)
 /* The choices that a field's text stands for, as a new string. */
 static char *expand_choices(struct forms *forms, const char *text, bool has_bits, char **source)
 {
-	struct yamldoc *doc = &forms->gen->doc;
+	struct yamldoc *doc = forms->gen->doc;
 	char *rest = xstrdup(text);
 	char *name = strsep(&rest, "/");
-	yaml_node_t *list = yamldoc_get(doc, yamldoc_require(doc, forms->gen->root, "lists"), name);
+	yaml_node_t *list = yamldoc_get(doc, section(doc, "lists"), name);
 	char *choices;
 
 	*source = list && rest ? xstrdup(rest) : NULL;
@@ -116,7 +96,7 @@ static void parse_choices(struct forms *forms, const char *text, const char *bit
 {
 	char *source, *choices = expand_choices(forms, text, bit != NULL, &source);
 	size_t first = forms->choices.count;
-	unsigned start = bit ? isagen_number(forms->gen, forms->row, bit, FMA_BITS - 1) : 0;
+	unsigned start = bit ? isagen_number(forms->gen, forms->row, bit, forms->fma_bits - 1) : 0;
 	unsigned width = 0;
 
 	for (char *rest = choices; rest;)
@@ -124,7 +104,7 @@ static void parse_choices(struct forms *forms, const char *text, const char *bit
 	while (first + ((size_t)1 << width) < forms->choices.count)
 		width++;
 	if (first + ((size_t)1 << width) != forms->choices.count || (width && !bit))
-		yamldoc_fail(&forms->gen->doc, forms->row, "'%s' does not fill its bits", text);
+		yamldoc_fail(forms->gen->doc, forms->row, "'%s' does not fill its bits", text);
 	claim_bits(forms, start, width);
 	ARRAY_PUSH(forms->fields,
 		   xasprintf("{ %u, %u }, 0, mali_choices + %zu", start, width, first));
@@ -136,7 +116,7 @@ static void parse_immediate(struct forms *forms, char *text, const char *bit)
 {
 	const char *name = strsep(&text, "#");
 	unsigned width = isagen_number(forms->gen, forms->row, text, 8);
-	unsigned start = isagen_number(forms->gen, forms->row, bit, FMA_BITS - 1);
+	unsigned start = isagen_number(forms->gen, forms->row, bit, forms->fma_bits - 1);
 
 	claim_bits(forms, start, width);
 	ARRAY_FOR_EACH(modifier, forms->gen->modifiers) {
@@ -147,7 +127,7 @@ static void parse_immediate(struct forms *forms, char *text, const char *bit)
 		}
 	}
 	if (strcmp(name, "_") != 0)
-		yamldoc_fail(&forms->gen->doc, forms->row, "'%s' is not an immediate", name);
+		yamldoc_fail(forms->gen->doc, forms->row, "'%s' is not an immediate", name);
 }
 
 static void parse_field(struct forms *forms, char *bit)
@@ -176,17 +156,16 @@ static char *parse_sources(struct forms *forms, const char *letters)
 	char *text = xasprintf("%zu, { %s", strlen(letters), *letters ? "" : "0 ");
 
 	if (strlen(letters) > ISAGEN_SOURCES || letters[strspn(letters, "abcdABCD")])
-		yamldoc_fail(&forms->gen->doc, forms->row, "'%s' is not a list of sources",
-			     letters);
-	for (; *letters && !forms->gen->doc.failed; letters++) {
+		yamldoc_fail(forms->gen->doc, forms->row, "'%s' is not a list of sources", letters);
+	for (; *letters && !forms->gen->doc->failed; letters++) {
 		bool fixed = *letters < 'a';
-		unsigned start = (unsigned)(*letters - (fixed ? 'A' : 'a')) * SELECTOR_BITS;
+		unsigned start = (unsigned)(*letters - (fixed ? 'A' : 'a')) * forms->selector_bits;
 
 		if (!fixed)
-			claim_bits(forms, start, SELECTOR_BITS);
-		append(&text, xasprintf("%u, ", start));
+			claim_bits(forms, start, forms->selector_bits);
+		text_append(&text, "%u, ", start);
 	}
-	append(&text, xstrdup("}"));
+	text_append(&text, "}");
 	return text;
 }
 
@@ -194,7 +173,8 @@ static void parse_encoding(struct forms *forms, const char *encoding, const char
 {
 	char *copy = xstrdup(encoding), *feature = copy;
 	const char *unit = strsep(&feature, " ");
-	uint32_t all = (1U << (strncmp(unit, "fma", 3) != 0 ? ADD_BITS : FMA_BITS)) - 1;
+	uint32_t all =
+		(1U << (strncmp(unit, "fma", 3) != 0 ? forms->add_bits : forms->fma_bits)) - 1;
 	uint32_t opcode = isagen_number(forms->gen, forms->row, strsep(&feature, " "), all);
 	const char *origin = strsep(&feature, " ");
 	uint32_t mask = all & ~forms->free_bits;
@@ -202,37 +182,27 @@ static void parse_encoding(struct forms *forms, const char *encoding, const char
 			     .order = forms->forms.count };
 
 	if ((opcode & ~mask) || (forms->free_bits & ~all) || !origin)
-		yamldoc_fail(&forms->gen->doc, forms->row, "'%s' does not fit the fields",
-			     encoding);
-	form.text =
-		xasprintf("0x%06x, 0x%06x, MALI_UNIT_%s, MALI_ORIGIN_%s, %s%s, %s", mask, opcode,
-			  isagen_upper(unit).text, isagen_upper(origin ? origin : "").text,
-			  feature ? "1 << MALI_FEATURE_" : "0",
-			  isagen_upper(feature ? feature : "").text, shared);
+		yamldoc_fail(forms->gen->doc, forms->row, "'%s' does not fit the fields", encoding);
+	form.text = xasprintf("0x%06x, 0x%06x, MALI_UNIT_%s, MALI_ORIGIN_%s, %s%s, %s", mask,
+			      opcode, macro_name(unit).text, macro_name(origin ? origin : "").text,
+			      feature ? "1 << MALI_FEATURE_" : "0",
+			      macro_name(feature ? feature : "").text, shared);
 	ARRAY_PUSH(forms->forms, form);
 	free(copy);
-}
-
-static void add_operation(struct forms *forms, const char *name)
-{
-	ARRAY_FOR_EACH(operation, forms->operations)
-		if (!strcmp(*operation, name))
-			return;
-	ARRAY_PUSH(forms->operations, xstrdup(name));
 }
 
 static void parse_row(struct forms *forms)
 {
 	struct isagen *gen = forms->gen;
-	char *name = xstrdup(isagen_item(gen, forms->row, 0)), *type = name;
-	char *fields = xstrdup(isagen_item(gen, forms->row, 2));
+	char *name = xstrdup(word_at(gen->doc, forms->row, 0)), *type = name;
+	char *fields = xstrdup(word_at(gen->doc, forms->row, 2));
 	size_t first_field = forms->fields.count;
 	char *sources, *shared;
 
 	forms->free_bits = 0;
 	forms->condition = "ANY";
-	add_operation(forms, strsep(&type, "."));
-	sources = parse_sources(forms, isagen_item(gen, forms->row, 1));
+	text_add_once(&forms->operations, xstrdup(strsep(&type, ".")));
+	sources = parse_sources(forms, word_at(gen->doc, forms->row, 1));
 	if (type)
 		parse_field(forms, type);
 	for (char *rest = fields; rest;)
@@ -240,8 +210,8 @@ static void parse_row(struct forms *forms)
 	shared = xasprintf("MALI_OP_%s, MALI_ORDER_%s, %s, %zu, mali_fields + %zu", name,
 			   forms->condition, sources, forms->fields.count - first_field,
 			   first_field);
-	for (size_t i = 3; i < yamldoc_length(&gen->doc, forms->row); i++)
-		parse_encoding(forms, isagen_item(gen, forms->row, i), shared);
+	for (size_t i = 3; i < yamldoc_length(gen->doc, forms->row); i++)
+		parse_encoding(forms, word_at(gen->doc, forms->row, i), shared);
 	free(shared);
 	free(sources);
 	free(fields);
@@ -256,7 +226,7 @@ static int most_specific_first(const void *left, const void *right)
 						: COMPARE(a->order, b->order);
 }
 
-static void write_rows(FILE *stream, const char *declaration, const string_array *rows)
+static void write_rows(FILE *stream, const char *declaration, const text_array *rows)
 {
 	fprintf(stream, "%s[] = {\n", declaration);
 	ARRAY_FOR_EACH(row, *rows)
@@ -277,14 +247,24 @@ static void write_operations(const struct forms *forms)
 	fputs("\tNULL\n};\n", forms->gen->source);
 }
 
+static unsigned layout_width(struct yamldoc *doc, const char *layout, const char *field)
+{
+	yaml_node_t *fields = yamldoc_require(doc, section(doc, "layouts"), layout);
+
+	return (unsigned)number_at(doc, yamldoc_require(doc, fields, field), 1);
+}
+
 void isagen_forms(struct isagen *gen)
 {
-	yaml_node_t *rows = yamldoc_require(&gen->doc, gen->root, "forms");
-	struct forms forms = { .gen = gen };
-	string_array sorted = { 0 };
+	yaml_node_t *rows = section(gen->doc, "forms");
+	struct forms forms = { .gen = gen,
+			       .fma_bits = layout_width(gen->doc, "tuple", "fma"),
+			       .add_bits = layout_width(gen->doc, "tuple", "add"),
+			       .selector_bits = layout_width(gen->doc, "instruction", "selector") };
+	text_array sorted = { 0 };
 
-	for (size_t i = 0; i < yamldoc_length(&gen->doc, rows); i++) {
-		forms.row = yamldoc_item(&gen->doc, rows, i);
+	for (size_t i = 0; i < yamldoc_length(gen->doc, rows); i++) {
+		forms.row = yamldoc_item(gen->doc, rows, i);
 		parse_row(&forms);
 	}
 	ARRAY_SORT(forms.forms, most_specific_first);
@@ -294,9 +274,9 @@ void isagen_forms(struct isagen *gen)
 	write_rows(gen->source, "static const struct mali_choice mali_choices", &forms.choices);
 	write_rows(gen->source, "static const struct mali_form_field mali_fields", &forms.fields);
 	write_rows(gen->source, "const struct mali_form mali_forms", &sorted);
-	free_strings(&sorted);
-	free_strings(&forms.operations);
-	free_strings(&forms.choices);
-	free_strings(&forms.fields);
+	texts_free(&sorted);
+	texts_free(&forms.operations);
+	texts_free(&forms.choices);
+	texts_free(&forms.fields);
 	ARRAY_FREE(forms.forms);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/alloc.h"
+#include "cli/text.h"
 #include "gpu/v3d/qpu.h"
 
 enum {
@@ -139,12 +139,9 @@ static void print_branch(FILE *stream, const struct qpu_branch *branch)
 
 char *qpu_text(const struct qpu_instruction *instruction)
 {
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_stream text;
+	FILE *stream = text_stream_open(&text);
 
-	if (!stream)
-		out_of_memory();
 	if (instruction->is_branch) {
 		print_branch(stream, &instruction->branch);
 	} else {
@@ -154,7 +151,5 @@ char *qpu_text(const struct qpu_instruction *instruction)
 		print_operation(stream, instruction, QPU_MUL);
 		print_signals(stream, instruction);
 	}
-	if (fclose(stream))
-		out_of_memory();
-	return text;
+	return text_stream_close(&text);
 }

@@ -1,7 +1,7 @@
 /* Usage: qpugen qpu.yaml qpu_tables.h. Each table becomes a macro that holds its rows. */
 #include <string.h>
 
-#include "cli/file.h"
+#include "cli/text.h"
 #include "gpu/generate/generate.h"
 
 enum {
@@ -11,22 +11,9 @@ enum {
 
 static const char *const units[] = { "add_unit", "mul_unit" };
 
-static const char *word_at(struct yamldoc *doc, yaml_node_t *list, size_t index)
-{
-	return yamldoc_string(doc, yamldoc_item(doc, list, index), "");
-}
-
 static void write_upper(struct family *family, const char *before, const char *word)
 {
-	char *upper = upper_case(word);
-
-	fprintf(family->out, "%s%s", before, upper);
-	free(upper);
-}
-
-static yaml_node_t *section(struct family *family, const char *name)
-{
-	return yamldoc_require(family->doc, yamldoc_root(family->doc), name);
+	fprintf(family->out, "%s%s", before, macro_name(word).text);
 }
 
 /* The places in a pattern that hold one of the letters. */
@@ -50,7 +37,7 @@ static void write_masks(struct family *family, const char *pattern, const char *
 static void write_conditions(struct family *family)
 {
 	static const char *const groups[] = { "01", "1", "a", "m", "f", "g", NULL };
-	yaml_node_t *list = section(family, "conditions");
+	yaml_node_t *list = section(family->doc, "conditions");
 
 	fputs("#define QPU_CONDITION_FORMS", family->out);
 	for (size_t i = 0; i < yamldoc_length(family->doc, list); i++) {
@@ -80,22 +67,17 @@ static void write_form(struct family *family, yaml_node_t *form)
 
 static void write_operations(struct family *family)
 {
-	ARRAY(const char *) names = { 0 };
+	text_array names = { 0 };
 
 	for (size_t unit = 0; unit < COUNT_OF(units); unit++) {
-		yaml_node_t *forms = section(family, units[unit]);
+		yaml_node_t *forms = section(family->doc, units[unit]);
 
 		write_upper(family, "#define QPU_", units[unit]);
 		for (size_t i = 0; i < yamldoc_length(family->doc, forms); i++) {
 			yaml_node_t *form = yamldoc_item(family->doc, forms, i);
-			const char *name = word_at(family->doc, form, 0);
-			bool known = false;
 
 			write_form(family, form);
-			ARRAY_FOR_EACH(other, names)
-				known |= !strcmp(*other, name);
-			if (!known)
-				ARRAY_PUSH(names, name);
+			text_add_once(&names, xstrdup(word_at(family->doc, form, 0)));
 		}
 		fputc('\n', family->out);
 	}
@@ -108,13 +90,13 @@ static void write_operations(struct family *family)
 	ARRAY_FOR_EACH(name, names)
 		fprintf(family->out, " \\\n\t\"%s\",", *name);
 	fputc('\n', family->out);
-	ARRAY_FREE(names);
+	texts_free(&names);
 }
 
 static void write_signals(struct family *family)
 {
 	struct yamldoc *doc = family->doc;
-	yaml_node_t *codes = section(family, "signals");
+	yaml_node_t *codes = section(family->doc, "signals");
 
 	fputs("#define QPU_SIGNAL_CODES", family->out);
 	FOR_EACH_PAIR(i, doc, codes) {
@@ -131,7 +113,7 @@ static void write_signals(struct family *family)
 static void write_formats(struct family *family)
 {
 	struct yamldoc *doc = family->doc;
-	yaml_node_t *formats = section(family, "formats");
+	yaml_node_t *formats = section(family->doc, "formats");
 
 	fputs("#define QPU_FORMATS(FORMAT)", family->out);
 	FOR_EACH_PAIR(i, doc, formats) {
@@ -145,39 +127,28 @@ static void write_formats(struct family *family)
 	fputc('\n', family->out);
 }
 
-static bool generate(const char *description, const char *path, struct diag *diag)
+static void write_file(const struct generator *generator)
 {
-	/* Static, so that what they hold is still reachable when the program ends. */
-	static struct yamldoc doc;
-	static struct output output;
-	static char prefix[] = "QPU";
-	static struct family family = { .doc = &doc, .prefix = prefix };
+	struct family family = { .doc = generator->docs,
+				 .out = generator->outputs[0],
+				 .prefix = { "QPU" } };
 
-	if (!yamldoc_load(&doc, description, diag) || !output_open(&output, path, diag))
-		return false;
-	family.out = output.stream;
 	fputs("/* Generated from qpu.yaml. Include qpu.h instead. */\n", family.out);
 	write_descriptor_names(&family);
 	write_signals(&family);
 	write_conditions(&family);
 	write_operations(&family);
 	write_formats(&family);
-	if (!doc.failed)
-		return output_commit(&output, diag);
-	output_discard(&output);
-	return false;
+	family_free(&family);
 }
 
 int main(int argc, char **argv)
 {
-	struct diag diag;
-
-	if (argc != 3) {
-		diag_print("usage: qpugen qpu.yaml qpu_tables.h");
-		return 2;
-	}
-	if (generate(argv[1], argv[2], &diag))
-		return 0;
-	diag_print("%s", diag.text);
-	return 1;
+	if (argc != 3)
+		return generator_usage("qpu.yaml qpu_tables.h");
+	return generator_run(&(struct generator_call){ .inputs = argv + 1,
+						       .input_count = 1,
+						       .outputs = argv + 2,
+						       .output_count = 1 },
+			     write_file);
 }

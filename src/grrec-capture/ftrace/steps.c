@@ -19,7 +19,7 @@ struct sorter {
 	struct keymap starting; /* the last buffer to start at each address, counted from 1 */
 	uint8_t *mapped;        /* a flag for each page */
 	/* Steps, counted from 1; 0 is none. */
-	size_t running[ACTIVITY_MAX_OPERATIONS], last_ended, cleaning;
+	size_t running[GPU_MAX_OPERATIONS], last_ended, cleaning;
 	ftrace_indices uncleaned; /* compute jobs, in the order that they ended */
 	size_t cleaned;           /* of those */
 	uint64_t sequences[FTRACE_QUEUES];

@@ -108,12 +108,8 @@ static char *describe(const struct mali_rewrite *rewrite)
 {
 	char *note = xstrdup(rewrite->replaced.count ? "replaces" : "rescheduled");
 
-	ARRAY_FOR_EACH(name, rewrite->replaced) {
-		char *longer = xasprintf("%s %s", note, *name);
-
-		free(note);
-		note = longer;
-	}
+	ARRAY_FOR_EACH(name, rewrite->replaced)
+		text_append(&note, " %s", *name);
 	return note;
 }
 
