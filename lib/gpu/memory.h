@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#include "cli/bytes.h"
 
 enum {
 	GPU_PAGE_SIZE = 4096
@@ -15,5 +18,22 @@ struct gpu_memory {
 	bool (*read)(void *context, uint64_t address, void *bytes, size_t size);
 	void *context;
 };
+
+/* Memory that is one run of bytes: the context of gpu_block_read. */
+struct gpu_block {
+	uint64_t address;
+	const uint8_t *bytes;
+	size_t size;
+};
+
+static inline bool gpu_block_read(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct gpu_block *block = context;
+
+	if (!range_within(address - block->address, size, block->size))
+		return false;
+	memcpy(bytes, block->bytes + (address - block->address), size);
+	return true;
+}
 
 #endif

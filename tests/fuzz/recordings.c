@@ -1,6 +1,7 @@
 /* The readers of recordings: libgr's loader, and the tools' ELF and XML. */
 #include <string.h>
 
+#include "cli/text.h"
 #include "ports/model/player.h"
 #include "recording/file.h"
 #include "recording/salvage.h"
@@ -66,15 +67,26 @@ bool fuzz_use_recording(const struct recording *recording)
 	return verifies;
 }
 
+static void require_same_through_xml(const struct recording *recording)
+{
+	byte_array elf = encode(recording);
+	struct text_stream text;
+
+	xml_write(recording, text_stream_open(&text));
+	byte_array xml = { .items = (uint8_t *)text_stream_close(&text) };
+
+	xml.count = text.size;
+	require_same_when_read(&xml, &elf);
+	ARRAY_FREE(elf);
+	ARRAY_FREE(xml);
+}
+
 static void write_xml(const struct recording *recording)
 {
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_stream text;
 
-	xml_write(recording, stream);
-	fclose(stream);
-	free(text);
+	xml_write(recording, text_stream_open(&text));
+	free(text_stream_close(&text));
 }
 
 /* Loads it, and runs what comes before the first job: uploads, through libgr's inflater. */
@@ -138,15 +150,8 @@ static enum fuzz_depth run_xml(const uint8_t *data, size_t size)
 	struct diag diag;
 
 	if (recording_parse("input", &bytes, &recording, &diag)) {
-		byte_array elf = encode(&recording), xml = { 0 };
-		FILE *stream = open_memstream((char **)&xml.items, &xml.count);
-
-		xml_write(&recording, stream);
-		fclose(stream);
-		require_same_when_read(&xml, &elf);
+		require_same_through_xml(&recording);
 		depth = fuzz_use_recording(&recording) ? FUZZ_USED : FUZZ_READ;
-		ARRAY_FREE(elf);
-		ARRAY_FREE(xml);
 		recording_free(&recording);
 	}
 	ARRAY_FREE(bytes);

@@ -14,20 +14,6 @@ struct ports {
 	uint8_t destinations[2];
 };
 
-static uint64_t read_bits(const uint8_t *bytes, struct mali_bits bits)
-{
-	uint64_t value = 0;
-
-	for (unsigned i = 0, from = bits.first; i < bits.width; i++, from++)
-		value |= (uint64_t)(bytes[from / 8] >> from % 8 & 1) << i;
-	return value;
-}
-
-static struct mali_operand register_operand(uint64_t number)
-{
-	return (struct mali_operand){ MALI_OPERAND_REGISTER, number };
-}
-
 /* The narrower port 0 reaches the upper registers by naming both from the top, in falling order. */
 static void read_two_ports(struct ports *ports, uint64_t port0, uint64_t port1, unsigned step)
 {
@@ -54,9 +40,11 @@ static bool decode_ports(uint64_t block, bool first, struct ports *ports)
 			ports->reads[0] = register_operand(port0);
 	}
 	if (first)
-		control = (control & 7) | (control & 8) << 1;
+		control += control & CONTROL_FIRST_TUPLE
+				   ? CONTROL_SAME_REGISTER - CONTROL_FIRST_TUPLE
+				   : 0;
 	else if (ports->destinations[0] == ports->destinations[1])
-		control += 16;
+		control += CONTROL_SAME_REGISTER;
 	memcpy(ports->writes, mali_port_controls[control], sizeof(ports->writes));
 	if (ports->writes[0].use == MALI_PORT_READ)
 		ports->reads[2] = register_operand(ports->destinations[0]);
@@ -115,10 +103,10 @@ static struct mali_operand constant_operand(const struct unpacked *unpacked, uns
 	struct mali_operand operand = { MALI_OPERAND_ADDRESS, 0 };
 
 	if (relative == MALI_RELATIVE_WHOLE)
-		whole = clause->address + sign_extend(whole, 60);
+		whole = clause->address + sign_extend(whole, MODE_SHIFT);
 	operand.value = high ? whole >> 32 : whole;
 	if (relative == MALI_RELATIVE_EACH || (relative == MALI_RELATIVE_HIGH && high))
-		operand.value = clause->address + sign_extend(operand.value, 28);
+		operand.value = clause->address + sign_extend(operand.value, SECOND_MODE_SHIFT);
 	else if (relative != MALI_RELATIVE_WHOLE)
 		operand.kind = MALI_OPERAND_CONSTANT;
 	if (!mali_clause_is_wide(clause))
@@ -215,16 +203,16 @@ static void decode_tuple(const struct unpacked *unpacked, unsigned index)
 	struct mali_clause *clause = unpacked->clause;
 	struct mali_tuple *tuple = &clause->tuples[index];
 	const uint8_t *bits = unpacked->parts[index];
-	uint64_t block = read_bits(bits, MALI_BITS_TUPLE_REGISTERS);
+	uint64_t block = mali_read_bits(bits, MALI_BITS_TUPLE_REGISTERS);
 	bool wide = mali_clause_is_wide(clause);
 	struct ports ports = { 0 };
 
 	for (unsigned i = 0; i < COUNT_OF(ports.reads); i++)
 		ports.reads[i].kind = MALI_OPERAND_UNDEFINED;
 	decode_instruction(clause, index, wide ? MALI_UNIT_FMA64 : MALI_UNIT_FMA,
-			   read_bits(bits, MALI_BITS_TUPLE_FMA), &tuple->fma.instruction);
+			   mali_read_bits(bits, MALI_BITS_TUPLE_FMA), &tuple->fma.instruction);
 	decode_instruction(clause, index, wide ? MALI_UNIT_ADD64 : MALI_UNIT_ADD,
-			   read_bits(bits, MALI_BITS_TUPLE_ADD), &tuple->add.instruction);
+			   mali_read_bits(bits, MALI_BITS_TUPLE_ADD), &tuple->add.instruction);
 	if (wide ? !decode_pair_ports(block, &tuple->fma.instruction, &ports)
 		 : !decode_ports(block, index == 0, &ports))
 		mali_clause_refuse(clause, "tuple %u: unknown %sregister block 0x%09" PRIx64, index,
@@ -255,7 +243,7 @@ void mali_clause_decode(const struct gpu_memory *memory, uint64_t address,
 	*clause = (struct mali_clause){ .address = address };
 	if (!mali_clause_unpack(memory, &unpacked))
 		return;
-	clause->header = load_le(unpacked.parts[MALI_PIECE_HEADER], 8);
+	clause->header = load_le(unpacked.parts[MALI_PIECE_HEADER], sizeof(clause->header));
 	clause->tuple_count = unpacked.tuple_count;
 	clause->tuples = xcalloc(clause->tuple_count, sizeof(*clause->tuples));
 	if (mali_bits_get(clause->header, MALI_BITS_HEADER_RESERVED))

@@ -52,6 +52,11 @@ struct mali_operand {
 	uint64_t value;
 };
 
+static inline struct mali_operand register_operand(uint64_t number)
+{
+	return (struct mali_operand){ MALI_OPERAND_REGISTER, number };
+}
+
 /* An instruction in its place. */
 struct mali_operation {
 	struct mali_instruction instruction;

@@ -220,7 +220,7 @@ bool mali_read_chain(const struct gpu_memory *memory, uint64_t head, struct gpu_
 					     .status_size = MALI_JOB_WRITE_BACK_SIZE });
 		if (!read_job(&walk, place, &job))
 			return diag_wrap(diag, "job at 0x%" PRIx64 ": ", address);
-		place = address + MALI_JOB_NEXT.bit / 8;
+		place = address + MALI_JOB_NEXT_OFFSET;
 		address = gpu_field_get(job.bytes, MALI_JOB_NEXT);
 	} while (address);
 	return true;

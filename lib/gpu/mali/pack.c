@@ -7,10 +7,7 @@
 enum {
 	READ_PORTS = 3,
 	UNUSED = MALI_REGISTERS,
-	CONTROL_COUNT = 32,
-	CONTROL_SAME_REGISTER = 16,
-	/* A first tuple spells CONTROL_SAME_REGISTER with this bit, so it has no other use. */
-	CONTROL_FIRST_TUPLE = 8,
+	CONTROL_COUNT = 2 * CONTROL_SAME_REGISTER,
 	WORD_BITS = 32
 };
 
@@ -210,22 +207,12 @@ static bool same_operation(const struct mali_operation *a, const struct mali_ope
 	       (!a->writes || (a->destination == b->destination && a->part == b->part));
 }
 
-static bool read_own_bytes(void *context, uint64_t address, void *bytes, size_t size)
-{
-	const struct mali_clause *clause = context;
-
-	if (!range_within(address - clause->address, size, clause->size))
-		return false;
-	memcpy(bytes, clause->bytes + (address - clause->address), size);
-	return true;
-}
-
 static bool decodes_to_itself(struct mali_clause *clause)
 {
+	struct gpu_block own = { clause->address, clause->bytes, clause->size };
 	struct mali_clause decoded;
 
-	mali_clause_decode(&(struct gpu_memory){ read_own_bytes, clause }, clause->address,
-			   &decoded);
+	mali_clause_decode(&(struct gpu_memory){ gpu_block_read, &own }, clause->address, &decoded);
 	bool same = !decoded.problem && decoded.header == clause->header &&
 		    decoded.size == clause->size && decoded.tuple_count == clause->tuple_count;
 

@@ -4,11 +4,9 @@
 
 #include "cli/alloc.h"
 #include "cli/bytes.h"
-#include "gpu/mali/unpack.h"
 
 enum {
-	CONSTANT_BITS = 64,
-	FIRST_PLAIN_MODE = 8
+	CONSTANT_BITS = 64
 };
 
 /* The next bit of each part that a word must hold. */
@@ -18,7 +16,7 @@ struct progress {
 
 static bool is_whole(const struct progress *progress, unsigned tuple)
 {
-	return progress->next[tuple] == MALI_BITS_TUPLE_ADD.first + MALI_BITS_TUPLE_ADD.width;
+	return progress->next[tuple] == TUPLE_BITS;
 }
 
 static bool advance(struct progress *progress, const struct mali_word_format *format,
@@ -129,12 +127,6 @@ bool mali_words_plan(struct mali_words *words)
 	return true;
 }
 
-void mali_write_bits(uint8_t *bytes, struct mali_bits bits, uint64_t value)
-{
-	for (unsigned i = 0, to = bits.first; i < bits.width; i++, to++)
-		bytes[to / 8] |= (uint8_t)((value >> i & 1) << to % 8);
-}
-
 static uint8_t *add_word(const struct mali_words *words, const struct mali_word_format *format,
 			 struct mali_clause *clause)
 {
@@ -142,10 +134,8 @@ static uint8_t *add_word(const struct mali_words *words, const struct mali_word_
 
 	word[0] = format->tag;
 	for (const struct mali_piece *piece = format->pieces; piece->width; piece++)
-		for (unsigned i = 0, from = piece->first; i < piece->width; i++, from++)
-			mali_write_bits(word,
-					(struct mali_bits){ (uint8_t)(piece->position + i), 1 },
-					(uint64_t)words->parts[piece->part][from / 8] >> from % 8);
+		mali_merge_bits(word, piece->position, words->parts[piece->part], piece->first,
+				piece->width);
 	clause->size += MALI_WORD_SIZE;
 	return word;
 }

@@ -3,6 +3,7 @@
 #define GPU_MALI_PACK_WORDS_H
 
 #include "gpu/mali/pack.h"
+#include "gpu/mali/unpack.h"
 
 enum {
 	MALI_MAX_CONSTANTS = 6
@@ -25,14 +26,12 @@ struct mali_words {
 	const struct mali_word_format *formats[MALI_MAX_TUPLES];
 	unsigned embedded; /* 1 if the tuples' words have room for the first constant */
 	unsigned place_count;
-	uint64_t places[MALI_MAX_CONSTANTS + 1];
+	uint64_t places[MAX_CONSTANTS];
 };
 
 /* Chooses the formats, and a place for each constant. At most one may be relative. */
 bool mali_words_plan(struct mali_words *words);
 /* Once the tuples and the header are in `parts`. */
 bool mali_words_write(struct mali_words *words, struct mali_clause *clause);
-
-void mali_write_bits(uint8_t *bytes, struct mali_bits bits, uint64_t value);
 
 #endif

@@ -1,24 +1,19 @@
 #include "gpu/mali/shader.h"
 
 #include <inttypes.h>
-#include <search.h>
 
 #include "cli/bytes.h"
+#include "cli/keymap.h"
 
 typedef ARRAY(uint64_t) address_array;
 
 struct walk {
 	struct mali_shader *shader;
-	void *seen; /* a tree of addresses */
+	struct keymap seen;
 	address_array pending;
 	address_array mentioned; /* addresses used as data, where a computed jump may go */
 	bool computed_jump;
 };
-
-static int compare_addresses(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
 
 static int compare_clauses(const void *a, const void *b)
 {
@@ -28,10 +23,9 @@ static int compare_clauses(const void *a, const void *b)
 
 static void visit(struct walk *walk, uint64_t address)
 {
-	if (tfind(&address, &walk->seen, compare_addresses))
+	if (keymap_find(&walk->seen, address))
 		return;
-	if (!tsearch(xmemdup(&address, sizeof(address)), &walk->seen, compare_addresses))
-		abort();
+	keymap_get(&walk->seen, address, 0);
 	ARRAY_PUSH(walk->pending, address);
 }
 
@@ -117,7 +111,7 @@ bool mali_shader_decode(const struct gpu_memory *memory, uint64_t entry, struct 
 		understood = diag_fail(diag, "shader at 0x%" PRIx64 ": more than %d clauses", entry,
 				       MALI_MAX_CLAUSES);
 	shader->extent_known = understood && !walk.computed_jump && !walk.mentioned.count;
-	tdestroy(walk.seen, free);
+	keymap_free(&walk.seen);
 	ARRAY_FREE(walk.pending);
 	ARRAY_FREE(walk.mentioned);
 	return understood;

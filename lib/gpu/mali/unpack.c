@@ -7,11 +7,8 @@
 #include "cli/bytes.h"
 
 enum {
-	HEADER_BITS = 45,
-	TUPLE_BITS = 78,
 	MODE_RESERVED = 3,
-	MODE_EXTENDED = 7,
-	MODE_COUNT = 8
+	MODE_EXTENDED = 7
 };
 
 bool mali_clause_refuse(struct mali_clause *clause, const char *format, ...)
@@ -28,21 +25,18 @@ bool mali_clause_refuse(struct mali_clause *clause, const char *format, ...)
 static void copy_piece(struct unpacked *unpacked, const struct mali_piece *piece,
 		       const uint8_t *word)
 {
-	uint8_t *part = unpacked->parts[piece->part];
-
-	for (unsigned i = 0, from = piece->position, to = piece->first; i < piece->width;
-	     i++, from++, to++)
-		part[to / 8] |= (uint8_t)((word[from / 8] >> from % 8 & 1) << to % 8);
+	mali_merge_bits(unpacked->parts[piece->part], piece->first, word, piece->position,
+			piece->width);
 	unpacked->filled[piece->part] += piece->width;
 }
 
 static bool set_modes(struct unpacked *unpacked, unsigned index, unsigned count, unsigned mode,
 		      unsigned second_mode)
 {
-	if (mode >= MODE_COUNT)
+	if (mode >= FIRST_PLAIN_MODE)
 		return true;
 	if (mode == MODE_EXTENDED)
-		mode = MODE_COUNT + second_mode;
+		mode = FIRST_PLAIN_MODE + second_mode;
 	if (mode == MODE_RESERVED || mode >= COUNT_OF(mali_first_relative))
 		return mali_clause_refuse(unpacked->clause, "its constants have a reserved mode");
 	unpacked->relative[index] = mali_first_relative[mode];

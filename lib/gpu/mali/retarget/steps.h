@@ -28,11 +28,6 @@ struct steps {
 
 typedef ARRAY(struct mali_clause) clause_array;
 
-static inline struct mali_operand register_operand(uint64_t number)
-{
-	return (struct mali_operand){ MALI_OPERAND_REGISTER, number };
-}
-
 /* None for a temporary. */
 static inline uint64_t register_bit(uint64_t number)
 {
