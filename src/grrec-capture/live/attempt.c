@@ -2,11 +2,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "cli/bytes.h"
+#include "cli/clock.h"
 #include "cli/file.h"
 #include "cli/progress.h"
 #include "src/grrec-capture/live/live.h"
@@ -118,39 +116,53 @@ static void pass_output_on(const struct attempt *attempt)
 	ARRAY_FREE(text);
 }
 
-static bool judge(const struct attempt *attempt)
+static bool explain_failure(const struct run *run, struct diag *diag)
+{
+	struct diag idle;
+
+	if (run->is_rerun) {
+		char *said = streams_last_error(run);
+
+		if (said)
+			diag_set(diag, "%s, after saying \"%s\"", diag->text, said);
+		free(said);
+	} else if (run->used_node && !drm_device_jobs(run->device)) {
+		run_explain_no_jobs(run, &idle);
+		diag_set(diag, "%s, and %s", diag->text, idle.text);
+	}
+	return false;
+}
+
+/* Of a program that ended well. */
+static bool check_work(const struct attempt *attempt)
 {
 	const struct run *run = &attempt->run;
-	bool ok = run_check(run, attempt->diag);
-	char *said = !ok && run->is_rerun ? streams_last_error(run) : NULL;
 
-	if (said)
-		diag_set(attempt->diag, "%s, after saying \"%s\"", attempt->diag->text, said);
-	free(said);
-	if (ok && attempt->annotator.skipping)
+	if (attempt->annotator.skipping)
+		return diag_fail(
+			attempt->diag,
+			"--skip %" PRIu64
+			" counts inferences by grrec_input(), but the program marked only %" PRIu64
+			"; it needs one more than it skips",
+			attempt->live->options->skip, attempt->annotator.inferences);
+	if (!attempt->trace->jobs.count && drm_device_jobs(run->device))
 		return diag_fail(attempt->diag,
-				 "%s: --skip %" PRIu64
-				 " counts inferences by grrec_input(), but the "
-				 "program marked only %" PRIu64 "; it needs one more than it skips",
-				 run->command[0], attempt->live->options->skip,
-				 attempt->annotator.inferences);
-	if (ok && !attempt->trace->jobs.count && drm_device_jobs(run->device))
-		return diag_fail(attempt->diag,
-				 "%s: never used the GPU after the inferences of --skip",
-				 run->command[0]);
-	if (!run->is_rerun && !drm_device_jobs(run->device) && (ok || run->used_node)) {
-		struct diag failure = *attempt->diag;
-
+				 "never used the GPU after the inferences of --skip");
+	if (!run->is_rerun && !drm_device_jobs(run->device)) {
 		run_explain_no_jobs(run, attempt->diag);
-		if (!ok)
-			diag_set(attempt->diag, "%s, and%s", failure.text,
-				 attempt->diag->text + strlen(run->command[0]) + 1);
 		return false;
 	}
-	if (ok && attempt->annotator.failed)
-		return diag_fail(attempt->diag, "%s: %s", run->command[0],
-				 attempt->annotator.failure.text);
-	return ok && read_outputs(attempt);
+	return !attempt->annotator.failed ||
+	       diag_fail(attempt->diag, "%s", attempt->annotator.failure.text);
+}
+
+static bool judge(const struct attempt *attempt)
+{
+	if (!run_check(&attempt->run, attempt->diag))
+		return explain_failure(&attempt->run, attempt->diag);
+	if (!check_work(attempt))
+		return diag_wrap(attempt->diag, "%s: ", attempt->run.command[0]);
+	return read_outputs(attempt);
 }
 
 static bool run_on_device(struct attempt *attempt)
@@ -180,7 +192,7 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 	const struct trace *user = &live->capture->traces[0];
 	bool is_rerun = trace != user;
 	char *activity = xasprintf("run %u of the program, job", ++live->runs);
-	time_t started = time(NULL);
+	uint64_t started_ns = clock_now_ns(NULL);
 	struct attempt attempt = {
 		live,
 		trace,
@@ -213,7 +225,7 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
 			    live->capture->gpu->family);
 	if (!is_rerun)
-		live->first_run_s = (unsigned)MAX(time(NULL) - started, 0);
+		live->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
 	drm_device_close(attempt.run.device);
 	ARRAY_FREE(attempt.recorder.buffers);
 	free(attempt.annotator.first_input);

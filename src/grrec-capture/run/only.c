@@ -30,7 +30,7 @@ int run_only(char *const *command, const struct gpu_sku *model,
 		ok = run_check(&run, &diag);
 	if (ok && !drm_device_jobs(run.device)) {
 		run_explain_no_jobs(&run, &diag);
-		diag_print("warning: %s", diag.text);
+		diag_print("warning: %s: %s", command[0], diag.text);
 	}
 	drm_device_close(run.device);
 	return ok ? WEXITSTATUS(run.status) : tool_finish(false, &diag);

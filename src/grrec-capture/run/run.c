@@ -255,18 +255,15 @@ bool run_check(const struct run *run, struct diag *diag)
 
 void run_explain_no_jobs(const struct run *run, struct diag *diag)
 {
-	struct drm_identity identity = drm_device_identity(run->device);
-
 	if (!run->used_node)
 		diag_set(diag,
-			 "it did not open the render node. It must be linked dynamically, keep "
-			 "LD_PRELOAD, and not ask for software rendering");
+			 "never used the GPU: it did not open the render node. It must be linked "
+			 "dynamically, keep LD_PRELOAD, and not ask for software rendering");
 	else
-		diag_set(
-			diag,
-			"it opened the render node, but submitted no job. If Mesa has no %s "
-			"driver here, run scripts/mesa, or for OpenCL scripts/rusticl; they are in "
-			"the source tree, and installed in share/gpureplay",
-			identity.driver);
-	diag_prepend(diag, "%s: never used the GPU: ", run->command[0]);
+		diag_set(diag,
+			 "never used the GPU: it opened the render node, but submitted no job. If "
+			 "Mesa has no %s driver here, run scripts/mesa, or for OpenCL "
+			 "scripts/rusticl; they are in the source tree, and installed in "
+			 "share/gpureplay",
+			 drm_device_identity(run->device).driver);
 }

@@ -40,8 +40,7 @@ struct run {
 	bool on_model;
 	int streams[3];          /* the program's standard ones, or STREAM_INHERITED */
 	byte_array *piped_input; /* if set, standard input is passed on through a pipe, and kept */
-	/* A rerun has no terminal, and is stopped if a job fails or if it is silent for too long.
-	 */
+	/* A rerun has no terminal, and is stopped by a failed job or a long silence. */
 	bool is_rerun;
 	unsigned silence_limit_s;
 	void (*annotate)(void *context, const struct annotation *annotation);
@@ -56,7 +55,7 @@ struct run {
 bool run_program(struct run *run, struct diag *diag);
 /* Fails, saying why, unless the program exited with 0 and all its jobs succeeded. */
 bool run_check(const struct run *run, struct diag *diag);
-/* Says what may have kept a program from the GPU. */
+/* Says what may have kept a program from the GPU, in words that follow its name. */
 void run_explain_no_jobs(const struct run *run, struct diag *diag);
 
 /* Returns the status to exit with: the program's own, unless it crashed or a job failed. */
