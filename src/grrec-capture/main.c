@@ -1,12 +1,14 @@
-#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/file.h"
+#include "cli/paths.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "src/grrec-capture/check.h"
 #include "src/grrec-capture/ftrace/ftrace.h"
+#include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/live/live.h"
 #include "src/grrec-capture/lower/lower.h"
@@ -51,6 +53,9 @@ static bool import_raw(const struct options *options, const struct manifest *man
 	    lower_capture(capture, recording, diag) != LOWER_OK ||
 	    !check_recording(capture, recording, diag))
 		return diag_wrap(diag, "%s: ", options->folder);
+	/* Not an error, since --gpu may have overridden the manifest when the trace was made. */
+	if (!import_check_gpu(manifest, capture->gpu, diag))
+		diag_print("warning: %s", diag->text);
 	if (capture->tensors.count && !had_ports)
 		diag_print("warning: %s: with only one run to go by, CPU work that depends on the "
 			   "input may go unseen; to rule it out, record the program with its ports "
@@ -62,12 +67,16 @@ static bool import_raw(const struct options *options, const struct manifest *man
 /* Before the program runs, which may take long. */
 static bool check_writable(const char *path, struct diag *diag)
 {
-	char *folder = xasprintf("%.*s.", (int)(basename(path) - path), path);
-	bool ok = !access(path, W_OK) || !access(folder, W_OK) || !strcmp(path, "-") ||
-		  diag_fail(diag, "%s: cannot write: %s", path, strerror(errno));
+	struct stat status;
+	struct output output;
 
-	free(folder);
-	return ok;
+	/* Opening a pipe would wait for its reader, and closing it would end its data. */
+	if (path_is_standard(path) || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
+		return true;
+	if (!output_open(&output, path, diag))
+		return false;
+	output_discard(&output);
+	return true;
 }
 
 static bool record(struct options *options, const struct manifest *manifest,

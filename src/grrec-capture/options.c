@@ -1,11 +1,15 @@
 #include "src/grrec-capture/options.h"
 
+#include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
-#include "cli/file.h"
+#include "cli/paths.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
+#include "src/grrec-capture/ftrace/ftrace.h"
+#include "src/grrec-capture/import/import.h"
+#include "src/grrec-capture/kbase/kbase.h"
+#include "src/grrec-capture/trace/capture.h"
 
 enum {
 	OPTION_FROM = 256,
@@ -18,6 +22,11 @@ enum {
 	OPTION_SAVE_RAW,
 	OPTION_RUN_ONLY,
 	OPTION_INJECT
+};
+
+/* A group for paths_add(). The program may well write the file that it read. */
+enum {
+	PROGRAM_FILES = 1
 };
 
 static const struct argp_option option_table[] = {
@@ -60,13 +69,9 @@ static void parse_injection(const struct argp_state *state, const char *text,
 
 static enum source parse_source(const struct argp_state *state, const char *name)
 {
-	if (!strcasecmp(name, "kbase"))
-		return SOURCE_KBASE;
-	if (!strcasecmp(name, "v3d-ftrace"))
-		return SOURCE_FTRACE;
-	if (strcasecmp(name, "raw") != 0)
-		tool_usage_error(state, "--from takes kbase, v3d-ftrace or raw, not '%s'", name);
-	return SOURCE_RAW;
+	static const char *const names[] = { "kbase", "v3d-ftrace", "raw", NULL };
+
+	return (enum source)(SOURCE_KBASE + tool_choice(state, "--from", name, names));
 }
 
 static void add_file(const struct argp_state *state, const char *option, char *argument,
@@ -100,13 +105,40 @@ static void refuse_if(const struct argp_state *state, bool wrong, const char *me
 		tool_usage_error(state, "%s", message);
 }
 
-static void check_harm(const struct argp_state *state, const char *output, const named_files *files)
+/* The file of the trace that has the output's name, if it may have one; else NULL. */
+static char *find_namesake(const struct options *options)
 {
-	ARRAY_FOR_EACH(file, *files)
-		if (strcmp(output, "-") != 0 &&
-		    (!strcmp(output, file->path) || file_is_same(output, file->path)))
-			tool_usage_error(state, "-o would overwrite %s, the file of port '%s'",
-					 file->path, file->port);
+	static const char *const patterns[] = { [SOURCE_KBASE] = KBASE_FILE_PATTERN,
+						[SOURCE_FTRACE] = FTRACE_FILE_PATTERN,
+						[SOURCE_RAW] = RAW_FILE_NAME };
+	const char *name = basename(options->output);
+
+	if (!options->folder || fnmatch(patterns[options->source], name, FNM_EXTMATCH))
+		return NULL;
+	return import_path(options->folder, name);
+}
+
+static void check_paths(const struct argp_state *state, const struct options *options)
+{
+	char *imported = find_namesake(options);
+	char *saved = options->raw_folder ? import_path(options->raw_folder, RAW_FILE_NAME) : NULL;
+	path_list paths = { 0 };
+
+	if (options->command && strchr(options->command[0], '/'))
+		paths_add(&paths, "the program", options->command[0], PATH_INPUT, PROGRAM_FILES);
+	ARRAY_FOR_EACH(file, options->inputs)
+		paths_add(&paths, "--in", file->path, PATH_INPUT, PROGRAM_FILES);
+	/* The program's standard output gives way to the object. */
+	ARRAY_FOR_EACH(file, options->outputs)
+		if (!path_is_standard(file->path))
+			paths_add(&paths, "--out", file->path, PATH_TEXT_OUTPUT, PROGRAM_FILES);
+	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
+	paths_add(&paths, "a part of the trace", imported, PATH_INPUT, 0);
+	paths_add(&paths, "--save-raw", saved, PATH_BINARY_OUTPUT, 0);
+	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
+	paths_check(state, &paths);
+	free(imported);
+	free(saved);
 }
 
 static void check(const struct argp_state *state, const struct options *options)
@@ -136,11 +168,7 @@ static void check(const struct argp_state *state, const struct options *options)
 	if (options->run_only)
 		return;
 	refuse_if(state, !options->output, "name the object to write, with -o FILE");
-	refuse_if(state, options->manifest && file_is_same(options->output, options->manifest),
-		  "-o would overwrite the manifest");
-	check_harm(state, options->output, &options->inputs);
-	check_harm(state, options->output, &options->outputs);
-	tool_refuse_terminal(state, options->output);
+	check_paths(state, options);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/file.h"
+#include "cli/paths.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/import/import.h"
@@ -118,6 +119,10 @@ static bool add_given(const struct options *options, const struct manifest *mani
 
 	if (!given->file || (!given->has_role && (named_in || named_out)))
 		return true;
+	if (!path_is_standard(given->file) && output_is_same(given->file, options->output))
+		return diag_fail(
+			diag, "%s:%u: -o would overwrite %s, the file of port '%s'; name another",
+			manifest->name, given->line, given->file, name);
 	return (role == GR_ROLE_OUTPUT || named_in ||
 		add_file(capture, manifest, name, given->file, true, diag)) &&
 	       ((role != GR_ROLE_OUTPUT && role != GR_ROLE_STATE) || named_out ||

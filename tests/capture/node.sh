@@ -86,7 +86,9 @@ expect_failure 1 "port 'x': not found" capture --in x=in.bin -- client calls
 expect_failure 1 "tmp: port 'x' needs a regular file" capture --in x=tmp -- client calls
 printf abc >odd.bin
 expect_failure 1 "3 bytes are not a whole number of float32" capture --in x=odd.bin -- client calls
-expect_failure 1 'absent/x.gro: cannot write' capture -o absent/x.gro -- client calls
+# These two are found out before the program runs.
+expect_failure 1 'absent/x.gro: cannot write' capture -o absent/x.gro -- false
+expect_failure 1 'files: cannot write: Is a directory' capture -o files -- false
 expect_equal "an existing object" kept "$(cat x.gro)"
 
 expect_failure 3 'never used the GPU' run_only sh -c 'exit 3'
@@ -94,5 +96,9 @@ expect_failure 2 'give a program' capture
 expect_failure 2 'name the object' grrec-capture -- true
 expect_failure 2 'takes one of .*mali-g52' capture --gpu mali-g99 -- true
 expect_failure 2 "names the port 'x' twice" capture --in x=a --in x=b -- true
-expect_failure 2 'would overwrite in.bin' capture -o ./in.bin --in x=in.bin -- true
+expect_failure 2 'in.bin is named twice, as --in and as -o' capture -o ./in.bin --in x=in.bin -- true
+expect_failure 2 'as -o and as --out' capture -o ./unmade --out y=unmade -- true
+expect_failure 2 'as the program and as -o' capture -o program -- ./program
+echo 'ports: [{name: x, file: in.bin}]' >file.yaml
+expect_failure 1 'file.yaml:1: -o would overwrite in.bin' capture -m file.yaml -o in.bin -- true
 expect_failure 2 'records nothing' capture --run-only -- true

@@ -14,6 +14,12 @@ expect_quiet capture --in x=in.bin --out y=out.bin --save-raw second -- client c
 expect_same "a second capture" raw/trace.grraw second/trace.grraw
 expect_failure 1 'has its own ports' grrec-capture --from raw raw --in x=in.bin -o again.gro
 
+expect_failure 2 'as a part of the trace and as -o' grrec-capture --from raw raw -o raw/trace.grraw
+expect_failure 2 'as -o and as --save-raw' capture --save-raw raw -o raw/trace.grraw -- true
+echo 'gpu: mali-g71' >other.yaml
+grrec-capture --from raw raw -m other.yaml -o again.gro 2>stderr
+expect_match "warning: other.yaml: it names mali-g71, but the trace is from $gpu" stderr
+
 # Every version of the format stays readable. Each fixture is such a capture, by that version.
 for fixture in "$top_srcdir"/tests/capture/raw-v*; do
 	expect_quiet grrec-capture --from raw "$fixture" -o x.gro

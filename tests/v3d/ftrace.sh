@@ -176,3 +176,6 @@ echo 'ports: [{name: x, address: 0x21000, shape: [4]}]' >redumped.yaml
 import two -m redumped.yaml 2>warnings
 expect_match "warning: .*input 'x' is dumped before more than one job" warnings
 expect_failure 2 'name them in a manifest' import two --in x=in.bin
+for file in two/*; do
+	expect_failure 2 'as a part of the trace and as -o' grrec-capture --from v3d-ftrace two -o "$file"
+done

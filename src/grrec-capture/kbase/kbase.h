@@ -4,6 +4,9 @@
 
 #include "recording/manifest.h"
 
+/* For fnmatch(3), with FNM_EXTMATCH. */
+#define KBASE_FILE_PATTERN "gr_+([a-z_])"
+
 /* `manifest` may be NULL. Leaves nothing to free when it fails. */
 bool kbase_import(const char *folder, const struct manifest *manifest, struct recording *out,
 		  struct diag *diag);
