@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "gpu/v3d/v3d.h"
 #include "recording/sequence.h"
 #include "recording/split.h"
@@ -145,6 +146,7 @@ static bool add_job(struct importer *importer, const struct ftrace_step *job)
 	struct ranges restored = { 0 };
 	bool ok = true;
 
+	progress_show("adding job", importer->job + 1, importer->trace.job_count);
 	if (importer->job == importer->first_repeated)
 		importer->entry = recording_add_entry(importer->recording, DEFAULT_ENTRY);
 	ARRAY_FOR_EACH(event, job->before)
@@ -247,6 +249,8 @@ static bool check_shaders(struct importer *importer)
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
 			struct gpu_shader shader = { 0 };
 
+			progress_show("decoding job", walk.job_number + 1,
+				      importer->trace.job_count);
 			ok = (walk.decoded &&
 			      v3d_decoder.measure_shader(&walk.memory, gpu_job_entry(job), &shader,
 							 &walk.problem)) ||

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/limits.h"
+#include "cli/progress.h"
 #include "cli/text.h"
 
 /* Joined files have one in the middle, so each line may start with it. */
@@ -27,6 +28,7 @@ bool log_read(const char *path, byte_array *text, log_line_reader *read, void *c
 		char *start = next, *stop = start + strcspn(start, "\r\n");
 		struct log_line line = { .number = number, .ended = stop < end };
 
+		progress_show("reading line", number, count);
 		if (line.ended && !*stop)
 			return diag_fail(diag,
 					 "%s:%u: a NUL byte, so the file is garbled or is UTF-16; "

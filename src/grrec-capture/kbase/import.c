@@ -3,6 +3,7 @@
 
 #include "cli/bytes.h"
 #include "cli/limits.h"
+#include "cli/progress.h"
 #include "gpu/chain.h"
 #include "gpu/mali/mali.h"
 #include "recording/sequence.h"
@@ -143,6 +144,7 @@ static bool read_submissions(struct importer *importer)
 				       &importer->translated.actions.items[i], &job))
 			continue;
 		ARRAY_PUSH(importer->submissions, (struct submission){ .begin = i });
+		progress_show("decoding job", importer->submissions.count, 0);
 		ok = read_submission(importer, &job, &lost, &seen);
 		pointers += importer->submissions.items[importer->submissions.count - 1]
 				    .chain.pointers.count;
@@ -292,6 +294,7 @@ static void add_entries(struct importer *importer, size_t first_repeated)
 	for (size_t i = 0; i < importer->translated.actions.count; i++) {
 		if (next < importer->submissions.count &&
 		    importer->submissions.items[next].begin == i) {
+			progress_show("adding job", next + 1, importer->submissions.count);
 			if (next == first_repeated) {
 				entry = recording_add_entry(recording, DEFAULT_ENTRY);
 				copy_in(recording, entry, GR_ROLE_INPUT);

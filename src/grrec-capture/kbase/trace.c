@@ -5,6 +5,7 @@
 
 #include "cli/file.h"
 #include "cli/limits.h"
+#include "cli/progress.h"
 #include "gpu/mali/mali.h"
 #include "src/grrec-capture/import/import.h"
 
@@ -20,7 +21,8 @@ enum {
 	REGION_HEADER_SIZE = 29,
 	TABLES_HEADER_SIZE = 32,
 	SYNC_SIZE = 24,
-	WORD = sizeof(uint64_t)
+	WORD = sizeof(uint64_t),
+	DUMPED_PAGE_SIZE = 2 * WORD + GPU_PAGE_SIZE
 };
 
 struct cursor {
@@ -55,7 +57,9 @@ static bool parse_page(struct kbase_trace *trace, struct cursor *cursor, uint64_
 {
 	size_t start = cursor->offset;
 
-	if (!has_room(cursor, 2 * WORD + GPU_PAGE_SIZE, "a dumped page"))
+	progress_show("reading the dump, page", start / DUMPED_PAGE_SIZE,
+		      cursor->file->count / DUMPED_PAGE_SIZE);
+	if (!has_room(cursor, DUMPED_PAGE_SIZE, "a dumped page"))
 		return false;
 	if (take(cursor, WORD) != address)
 		return garbled(cursor, start,

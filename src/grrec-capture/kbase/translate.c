@@ -4,6 +4,7 @@
  */
 #include <inttypes.h>
 
+#include "cli/progress.h"
 #include "gpu/mali/mali.h"
 #include "recording/activity.h"
 #include "recording/sequence.h"
@@ -370,6 +371,7 @@ bool kbase_translate(const struct kbase_trace *trace, struct entry *actions, str
 	bool ok = true;
 
 	for (size_t i = 0; i < trace->history.count && ok; i++) {
+		progress_show("translating access", i + 1, trace->history.count);
 		translator.access = &trace->history.items[i];
 		ok = translate_access(&translator);
 	}

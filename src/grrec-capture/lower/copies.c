@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "src/grrec-capture/lower/plan.h"
 
 enum {
@@ -174,6 +175,7 @@ static void add_copy(struct plan *plan, struct entry *entry, size_t job, uint64_
 		     uint64_t size)
 {
 	plan->copy_count++;
+	progress_show("tracing copy", plan->copy_count, 0);
 	entry_add(entry, (struct action){ .opcode = GR_OP_COPY,
 					  .origin = job,
 					  .address = to,
@@ -306,6 +308,7 @@ bool gather_output(struct plan *plan, struct placement *placement, const struct 
 						   form->size - done),
 				       .facts = facts };
 
+		progress_show("gathering an output, byte", done, form->size);
 		if (piece.size == 1)
 			piece.size = MIN(sizeof(uint32_t), form->size - done);
 		if (!varies(&piece) || !find_in_history(&piece, AFTER_JOB(end_job - 1)))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "gr/internal.h"
 #include "src/grrec-capture/lower/layout.h"
 #include "src/grrec-capture/lower/plan.h"
@@ -225,6 +226,7 @@ static bool search_forms(struct search *search, const struct forms *forms)
 		for (size_t job = 0; job < search->end_job; job++) {
 			const struct trace_job *changes = &last->jobs.items[job];
 
+			progress_show("searching for a port, job", job + 1, search->end_job);
 			ARRAY_FOR_EACH(change, *(search->in ? &changes->by_cpu : &changes->by_gpu))
 				search_page(search, change,
 					    search->in ? BEFORE_JOB(job) : AFTER_JOB(job));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "src/grrec-capture/lower/plan.h"
 
 struct job_memory {
@@ -113,8 +114,10 @@ static bool check_pair(struct plan *plan, const struct trace *a, const struct tr
 {
 	size_t job = 0;
 
-	while (same_job(plan, a, b, job))
+	while (same_job(plan, a, b, job)) {
 		job++;
+		progress_show("comparing runs, job", job, a->jobs.count);
+	}
 	if (job == a->jobs.count && job == b->jobs.count)
 		return true;
 	const char *how = job < a->jobs.count && job < b->jobs.count

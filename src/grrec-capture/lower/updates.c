@@ -1,4 +1,5 @@
 /* Decides, for each byte of each buffer that a job lists, what a replay must do before that job. */
+#include "cli/progress.h"
 #include "src/grrec-capture/lower/visit.h"
 
 static struct visit start_visit(const struct plan *plan, size_t job, uint32_t id)
@@ -66,6 +67,7 @@ bool plan_updates(struct plan *plan)
 	for (size_t job = 0; ok && job < plan->end_job; job++) {
 		struct gpu_chain chain;
 
+		progress_show("adding job", job + 1, plan->end_job);
 		ok = read_chain(plan->user, plan->capture->gpu, job, &chain, plan->diag);
 		ARRAY_FOR_EACH(buffer, plan->user->jobs.items[job].buffers)
 			ok = ok && update_buffer(plan, job, *buffer, &chain);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 
 struct ranked {
 	uint64_t size;
@@ -214,6 +215,7 @@ static void rebuild(struct aligner *aligner)
 		elsewhere += buffer->size + GPU_PAGE_SIZE;
 	}
 	for (size_t job = 0; job < reference->jobs.count; job++) {
+		progress_show("aligning runs, job", job + 1, reference->jobs.count);
 		align_job(aligner, job, ours, sources);
 		ours += reference->jobs.items[job].buffers.count;
 	}

@@ -9,6 +9,7 @@
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "cli/number.h"
+#include "cli/progress.h"
 #include "gr/format.h"
 #include "src/grrec-capture/trace/raw.h"
 
@@ -44,6 +45,7 @@ static size_t inflate_bytes(struct raw_stream *stream, void *bytes, size_t size)
 			zlib->next_in = stream->packed;
 			zlib->avail_in = (uInt)fread(stream->packed, 1, sizeof(stream->packed),
 						     stream->file);
+			progress_advance(zlib->avail_in);
 		}
 		int status = inflate(zlib, Z_NO_FLUSH);
 
@@ -122,6 +124,7 @@ static bool start(struct raw_stream *stream)
 				 load_le(header + RAW_VERSION_OFFSET, sizeof(uint32_t)));
 	if (inflateInit(&stream->zlib) != Z_OK)
 		out_of_memory();
+	progress_begin("reading the trace", size);
 	return true;
 }
 
@@ -144,6 +147,7 @@ void raw_close(struct raw_stream *stream)
 		    !inflate_bytes(stream, &extra, 1) && !stream->zlib.avail_in &&
 			    getc(stream->file) == EOF,
 		    "there is more after the end of the trace");
+	progress_end();
 	inflateEnd(&stream->zlib);
 	fclose(stream->file);
 }

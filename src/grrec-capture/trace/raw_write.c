@@ -6,6 +6,7 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "cli/progress.h"
 #include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
@@ -57,6 +58,7 @@ static void put_page(struct writer *writer, const uint8_t *bytes)
 		put_number(writer, id == PAGE_OF_ZEROS ? RAW_PAGE_ZEROS : RAW_PAGE_SEEN + id - 1);
 		return;
 	}
+	progress_show("saving page", id, 0);
 	put_number(writer, RAW_PAGE_NEW);
 	compress_bytes(writer, bytes, GPU_PAGE_SIZE, Z_NO_FLUSH);
 }
