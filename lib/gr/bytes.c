@@ -62,6 +62,12 @@ uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
 	return value;
 }
 
+void gr_store_le(uint8_t *bytes, unsigned size, uint64_t value)
+{
+	for (; size--; value >>= 8)
+		*bytes++ = (uint8_t)value;
+}
+
 uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole)
 {
 	uint32_t table[256], crc = UINT32_MAX;

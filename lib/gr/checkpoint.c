@@ -32,7 +32,7 @@ static uint32_t fixed_memory_checksum(struct gr *gr)
 		const struct gr_mapping *mapping = &gr->mappings[i];
 
 		/* A host's addresses are in the memory's pointers, so they must be the same too. */
-		if (gr->hosting.run_action) {
+		if (gr_is_hosted(gr)) {
 			sums[1] = (uint32_t)(mapping->bus >> GR_PAGE_SHIFT);
 			sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
 		}
@@ -47,8 +47,7 @@ static uint32_t fixed_memory_checksum(struct gr *gr)
 
 static void put_word(uint8_t *checkpoint, enum gr_checkpoint_word word, uint32_t value)
 {
-	for (unsigned i = 0; i < sizeof(value); i++)
-		checkpoint[word * sizeof(value) + i] = (uint8_t)(value >> 8 * i);
+	gr_store_le(checkpoint + word * sizeof(value), sizeof(value), value);
 }
 
 static uint32_t checksum_of(const uint8_t *checkpoint, size_t size)

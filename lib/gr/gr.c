@@ -119,7 +119,7 @@ static enum gr_status try_to_bind(struct gr *gr, uint32_t index, void *data, siz
 		/* Both of a port's buffers must have the size that is checked when data moves. */
 		if (size != port.info.size || (slot->size && slot->size != size))
 			return gr_fail_value(gr, GR_E_ARGUMENT, port.info.size, size);
-		slot->size = size;
+		slot->size = (uint32_t)size;
 	}
 	if (in)
 		slot->input = data;

@@ -5,7 +5,7 @@
 #include "hosted.h"
 
 #include "mali_registers.h"
-#include "v3d_registers.h"
+#include "v3d.h"
 
 static void read_mali_job(struct gr *gr, const struct gr_walk *walk)
 {
@@ -19,13 +19,12 @@ static void read_mali_job(struct gr *gr, const struct gr_walk *walk)
 
 static void read_v3d_job(struct gr *gr, const struct gr_walk *walk)
 {
-	static const uint32_t registers[V3D_WORD_COUNT] = { V3D_WORD_REGISTERS };
 	const struct gr_action *action = &walk->action;
 
 	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
 		if (action->opcode == GR_OP_RUN_JOB)
-			gr->hosting.words[i] = (uint32_t)(action->operands[i / 2] >> i % 2 * 32);
-		else if (action->access.reg == registers[i])
+			gr->hosting.words[i] = gr_v3d_word(action, i);
+		else if (action->access.reg == gr_v3d_word_register(i))
 			gr->hosting.words[i] = action->access.value;
 	if (!gr->hosting.in_job)
 		gr->hosting.is_compute = action->opcode == GR_OP_RUN_JOB ||

@@ -92,7 +92,8 @@ struct gr_progress {
 	uint64_t timeout_ns; /* of the last wait */
 	/* The backend's record of a job that register actions are putting together. */
 	uint64_t head;
-	unsigned head_slot, head_halves;
+	unsigned head_slot;
+	unsigned words_written; /* a bit for each register that the job needs */
 };
 
 /* Reads an entry's actions in order, and checks each. */
@@ -102,6 +103,8 @@ struct gr_walk {
 	struct gr_entry entry;
 	struct gr_action action;
 };
+
+typedef enum gr_status gr_step_function(struct gr *gr, const struct gr_walk *walk);
 
 struct gr_backend {
 	uint32_t family;
@@ -131,7 +134,8 @@ struct gr_backend {
 struct gr_binding_slot {
 	const void *input;
 	void *output;
-	uint64_t size;
+	uint32_t size;
+	bool surveyed; /* the supervisor has marked the port's mappings as changing */
 };
 
 /* A place in an entry: the jobs that have ended, and the actions that have run. */
@@ -167,7 +171,7 @@ struct gr_supervisor {
 /* All zeros unless gr_init_hosted() made it. The core calls one pointer, so as not to link it. */
 struct gr_hosting {
 	/* For uploads, and for every action on the GPU. */
-	enum gr_status (*run_action)(struct gr *gr, const struct gr_walk *walk);
+	gr_step_function *run_action;
 	struct gr_host host;
 
 	enum gr_status (*check_family_target)(struct gr *gr);
@@ -236,6 +240,22 @@ static inline bool gr_has_init(const struct gr *gr)
 	return gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT;
 }
 
+static inline bool gr_is_hosted(const struct gr *gr)
+{
+	return gr->hosting.run_action;
+}
+
+static inline bool gr_is_memory_action(const struct gr_action *action)
+{
+	return action->opcode >= GR_OP_MAP;
+}
+
+/* Whether the action just read is a job, starts one, or comes while one is running. */
+static inline bool gr_is_in_job(const struct gr_walk *walk)
+{
+	return walk->progress.job_running || walk->action.opcode == GR_OP_RUN_JOB;
+}
+
 static inline uint64_t gr_memory_cap(const struct gr *gr)
 {
 	return gr->options.memory_cap ? gr->options.memory_cap : GR_DEFAULT_MEMORY_CAP;
@@ -247,6 +267,7 @@ void gr_zero(void *target, size_t size);
 /* Both structs start with a size, which is left alone. Only the part that both have is copied. */
 void gr_copy_struct(void *target, const void *source, size_t callers_size, size_t our_size);
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size);
+void gr_store_le(uint8_t *bytes, unsigned size, uint64_t value);
 /* Of `size` bytes, taking the four at `hole` as zeros. */
 uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole);
 
@@ -342,6 +363,11 @@ void gr_delay(struct gr *gr, uint64_t duration_ns);
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
 enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk);
+/*
+ * Readies a GPU that was reset, with init's actions on the GPU up to its first job. Unless it is
+ * NULL, `step` runs each of them, with its delay.
+ */
+enum gr_status gr_set_up(struct gr *gr, gr_step_function *step);
 
 /* Gives the loaded copy if there is one; else reads the container's into `mapping`. */
 static inline const struct gr_mapping *gr_read_mapping(const struct gr *gr, uint32_t index,

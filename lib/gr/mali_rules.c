@@ -1,12 +1,7 @@
 /* What a recording may ask of a Mali GPU. */
 #include "mali.h"
-#include "targets.h"
+#include "rules.h"
 
-enum {
-	GR_MAY_READ = 1,
-	GR_MAY_WRITE = 2,
-	GR_EXACT_VALUE = 4
-};
 enum {
 	HEAD_LOW = 1,
 	HEAD_HIGH = 2,
@@ -37,13 +32,6 @@ static const struct rule *find_rule(uint32_t reg)
 	return NULL;
 }
 
-static enum gr_status refuse(struct gr *gr, enum gr_status status, uint64_t reg, uint64_t allowed,
-			     uint64_t value)
-{
-	gr->fault.reg = (uint32_t)reg;
-	return gr_fail_value(gr, status, allowed, value);
-}
-
 /* `value` has every bit that the write might set. */
 static enum gr_status check_write(struct gr *gr, uint64_t reg, uint64_t value, bool partial)
 {
@@ -51,10 +39,10 @@ static enum gr_status check_write(struct gr *gr, uint64_t reg, uint64_t value, b
 	unsigned needs = partial ? GR_MAY_READ | GR_MAY_WRITE : GR_MAY_WRITE;
 
 	if (!rule || (rule->flags & needs) != needs)
-		return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+		return gr_refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
 	if (rule->flags & GR_EXACT_VALUE ? partial || value != rule->bits
 					 : (value & ~(uint64_t)rule->bits) != 0)
-		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, rule->bits, value);
+		return gr_refuse(gr, GR_E_VALUE_ILLEGAL, reg, rule->bits, value);
 	return GR_OK;
 }
 
@@ -62,9 +50,10 @@ static enum gr_status check_cores(struct gr *gr, unsigned slot, uint64_t cores)
 {
 	uint64_t present = gr->header[GR_HEADER_CORES];
 
-	return !cores || cores & ~present ? refuse(gr, GR_E_VALUE_ILLEGAL,
-						   MALI_JS_AFFINITY_NEXT_LO(slot), present, cores)
-					  : GR_OK;
+	return !cores || cores & ~present
+		       ? gr_refuse(gr, GR_E_VALUE_ILLEGAL, MALI_JS_AFFINITY_NEXT_LO(slot), present,
+				   cores)
+		       : GR_OK;
 }
 
 static enum gr_status check_job(struct gr *gr, const struct gr_action *action)
@@ -89,24 +78,24 @@ static enum gr_status track_slot(struct gr *gr, struct gr_progress *progress,
 	if (slot >= MALI_JS_COUNT || in_first_slot == MALI_JS_FLUSH_ID_NEXT(0))
 		return GR_OK;
 	if (action->access.flags & GR_SAVED)
-		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, action->access.mask);
+		return gr_refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, action->access.mask);
 	if (slot != progress->head_slot)
-		progress->head_halves = 0;
+		progress->words_written = 0;
 	progress->head_slot = slot;
 	if (in_first_slot == MALI_JS_HEAD_NEXT_LO(0)) {
 		progress->head = progress->head >> 32 << 32 | value;
-		progress->head_halves |= HEAD_LOW;
+		progress->words_written |= HEAD_LOW;
 	} else if (in_first_slot == MALI_JS_HEAD_NEXT_HI(0)) {
 		progress->head = (uint32_t)progress->head | value << 32;
-		progress->head_halves |= HEAD_HIGH;
+		progress->words_written |= HEAD_HIGH;
 	} else if (in_first_slot == MALI_JS_AFFINITY_NEXT_LO(0)) {
 		return check_cores(gr, slot, value);
 	} else if (in_first_slot == MALI_JS_COMMAND_NEXT(0)) {
 		if (!progress->table_set || progress->job_running ||
-		    progress->head_halves != (HEAD_LOW | HEAD_HIGH))
+		    progress->words_written != (HEAD_LOW | HEAD_HIGH))
 			return GR_E_ORDER;
 		progress->job_running = true;
-		progress->head_halves = 0;
+		progress->words_written = 0;
 		return gr_check_mapped(gr, progress->head, JOB_HEADER_SIZE, GR_E_JOB_UNMAPPED);
 	}
 	return GR_OK;
@@ -120,7 +109,7 @@ static enum gr_status check_read(struct gr *gr, struct gr_progress *progress,
 		action->poll.reg == MALI_JOB_IRQ_RAWSTAT || action->poll.reg == MALI_JOB_IRQ_STATUS;
 
 	if (!rule || !(rule->flags & GR_MAY_READ))
-		return refuse(gr, GR_E_REGISTER_ILLEGAL, action->access.reg, 0, 0);
+		return gr_refuse(gr, GR_E_REGISTER_ILLEGAL, action->access.reg, 0, 0);
 	if (action->opcode == GR_OP_WAIT && on_job_interrupt &&
 	    (action->poll.value & action->poll.mask) >> progress->head_slot & 1)
 		progress->job_running = false;
@@ -143,7 +132,7 @@ enum gr_status gr_mali_check_action(struct gr *gr, struct gr_progress *progress,
 				   mask != UINT32_MAX));
 		return track_slot(gr, progress, action);
 	case GR_OP_RUN_JOB:
-		progress->head_halves = 0;
+		progress->words_written = 0;
 		return check_job(gr, action);
 	case GR_OP_SET_PAGE_TABLE:
 		return gr_check_page_table(gr, action, targets, GR_COUNT_OF(targets),

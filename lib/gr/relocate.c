@@ -147,10 +147,7 @@ static enum gr_status move_pointer(struct gr *gr, uint64_t place, uint64_t dista
 
 	GR_TRY(gr_check_mapped(gr, place, size, GR_E_DATA_UNMAPPED));
 	gr_move(gr, GR_FROM_GPU, place, bytes, size);
-	uint64_t pointer = gr_load_le(bytes, size) + distance;
-
-	for (unsigned i = 0; i < size; i++)
-		bytes[i] = (uint8_t)(pointer >> 8 * i);
+	gr_store_le(bytes, size, gr_load_le(bytes, size) + distance);
 	gr_move(gr, GR_TO_GPU, place, bytes, size);
 	return GR_OK;
 }

@@ -3,8 +3,7 @@
 
 enum pass {
 	PASS_EVERYTHING,
-	PASS_SET_UP, /* only what readies the GPU: no memory actions, and nothing from the first job
-			on */
+	PASS_SET_UP /* no memory actions, and nothing from the first job on */
 };
 
 enum gr_status gr_reset(struct gr *gr)
@@ -41,7 +40,7 @@ enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk)
 	const struct gr_action *action = &walk->action;
 	uint64_t timeout_ns = walk->progress.timeout_ns;
 
-	if (gr->hosting.run_action && action->opcode <= GR_OP_UPLOAD)
+	if (gr_is_hosted(gr) && action->opcode <= GR_OP_UPLOAD)
 		return gr->hosting.run_action(gr, walk);
 	switch (action->opcode) {
 	case GR_OP_READ:
@@ -78,7 +77,8 @@ enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk)
 	}
 }
 
-static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
+static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass,
+				gr_step_function *step)
 {
 	struct gr_walk walk;
 	bool wrote_job_registers = false;
@@ -88,22 +88,26 @@ static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass)
 		bool in_job = walk.progress.job_running;
 
 		GR_TRY(gr_walk_next(gr, &walk, i));
-		if (pass == PASS_SET_UP &&
-		    (walk.progress.job_running || walk.action.opcode == GR_OP_RUN_JOB))
+		if (pass == PASS_SET_UP && gr_is_in_job(&walk))
 			return GR_OK;
-		if (pass == PASS_SET_UP && walk.action.opcode >= GR_OP_MAP)
+		if (pass == PASS_SET_UP && gr_is_memory_action(&walk.action))
 			continue;
 		if (walk.progress.job_running && !in_job) {
 			gr->statistics.jobs++;
 			wrote_job_registers = true;
 		}
-		if (walk.action.delay_ns)
+		if (!step && walk.action.delay_ns)
 			gr_delay(gr, walk.action.delay_ns);
-		GR_TRY(gr_run_action(gr, &walk));
+		GR_TRY(step ? step(gr, &walk) : gr_run_action(gr, &walk));
 	}
 	GR_TRY(gr_check_entry_end(gr, &walk.progress));
 	/* Register actions can pass a stale interrupt off as the end of their job. */
 	return wrote_job_registers ? gr->backend.check_idle(gr) : GR_OK;
+}
+
+enum gr_status gr_set_up(struct gr *gr, gr_step_function *step)
+{
+	return run_entry(gr, 0, PASS_SET_UP, step);
 }
 
 static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
@@ -119,10 +123,10 @@ static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
 		/* Without an init, every entry was verified as starting from a reset. */
 		GR_TRY(gr_reset(gr));
 		if (has_init)
-			GR_TRY(run_entry(gr, 0, PASS_SET_UP));
+			GR_TRY(gr_set_up(gr, NULL));
 	}
 	gr->memory_used = true;
-	GR_TRY(run_entry(gr, index, PASS_EVERYTHING));
+	GR_TRY(run_entry(gr, index, PASS_EVERYTHING, NULL));
 	gr->initialised = gr->set_up = true;
 	return GR_OK;
 }

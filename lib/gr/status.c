@@ -17,8 +17,7 @@ enum gr_status gr_fail_value(struct gr *gr, enum gr_status status, uint64_t expe
 
 const char *gr_status_name(enum gr_status status)
 {
-	/* Packed, because a table of pointers would need relocating. An empty name ends each list.
-	 */
+	/* Packed, since a table of pointers would need relocating. An empty name ends a list. */
 	static const char rules[] =
 		"ok\0not-container\0truncated\0version\0checksum\0malformed\0"
 		"gpu-unknown\0gpu-mismatch\0map-range\0map-overlap\0map-write-execute\0"

@@ -185,8 +185,7 @@ static enum gr_status check_no_fault(struct gr *gr)
 static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
 {
 	invalidate_caches(gr);
-	/* In the registers' order, as Linux writes them, but for the first, which starts the job.
-	 */
+	/* In the registers' order, as Linux does, but the first goes last: it starts the job. */
 #pragma GCC unroll 8
 	for (unsigned i = 1; i <= V3D_WORD_COUNT; i++) {
 		unsigned word = (V3D_WORD_CFG0 + i) % V3D_WORD_COUNT;

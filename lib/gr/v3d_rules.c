@@ -2,13 +2,9 @@
  * What a recording may ask of a V3D GPU. A reset turns its MMU off, and every address is then a
  * physical one. So a recording writes no register until the nano driver has set the page table.
  */
-#include "targets.h"
+#include "rules.h"
 #include "v3d.h"
 
-enum {
-	GR_MAY_READ = 1,
-	GR_MAY_WRITE = 2
-};
 enum {
 	INSTRUCTION_SIZE = 8,
 	ALL_WORDS = (1 << V3D_WORD_COUNT) - 1
@@ -27,22 +23,15 @@ enum gr_status gr_v3d_check_target(struct gr *gr)
 	return gr_check_target(gr, targets, GR_COUNT_OF(targets), V3D_PRODUCT_MASK);
 }
 
-static enum gr_status refuse(struct gr *gr, enum gr_status status, uint32_t reg, uint32_t allowed,
-			     uint32_t value)
-{
-	gr->fault.reg = reg;
-	return gr_fail_value(gr, status, allowed, value);
-}
-
 static enum gr_status check_access(struct gr *gr, uint32_t reg, unsigned needs, uint32_t value)
 {
 	/* Backwards, because the dispatcher's registers come last. */
 	for (unsigned i = GR_COUNT_OF(rules); reg % sizeof(reg) == 0 && i--;)
 		if (reg - rules[i].first < rules[i].count * sizeof(reg) && rules[i].flags & needs)
-			return value & ~rules[i].bits
-				       ? refuse(gr, GR_E_VALUE_ILLEGAL, reg, rules[i].bits, value)
-				       : GR_OK;
-	return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+			return value & ~rules[i].bits ? gr_refuse(gr, GR_E_VALUE_ILLEGAL, reg,
+								  rules[i].bits, value)
+						      : GR_OK;
+	return gr_refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
 }
 
 /* Safety does not rest on this, since the MMU checks addresses. So a replay need not repeat it. */
@@ -72,18 +61,18 @@ static enum gr_status check_job(struct gr *gr, const struct gr_action *action)
 #pragma GCC unroll 8
 	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
 		if (gr_v3d_word(action, i) & ~allowed[i])
-			return refuse(gr, GR_E_VALUE_ILLEGAL, gr_v3d_word_register(i), allowed[i],
-				      gr_v3d_word(action, i));
+			return gr_refuse(gr, GR_E_VALUE_ILLEGAL, gr_v3d_word_register(i),
+					 allowed[i], gr_v3d_word(action, i));
 	GR_TRY(check_address(gr, V3D_CSD_QUEUED_CFG5, gr_v3d_word(action, V3D_WORD_CODE)));
 	return check_address(gr, V3D_CSD_QUEUED_CFG6, gr_v3d_word(action, V3D_WORD_UNIFORMS));
 }
 
-/* Follows a job that is spelled out in register writes. `head_halves` has a bit for each word. */
+/* Follows a job that is spelled out in register writes. */
 static enum gr_status track_job(struct gr_progress *progress, uint32_t reg)
 {
 	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
-		progress->head_halves |= (unsigned)(reg == gr_v3d_word_register(i)) << i;
-	if (reg == V3D_CSD_QUEUED_CFG0 && progress->head_halves != ALL_WORDS)
+		progress->words_written |= (unsigned)(reg == gr_v3d_word_register(i)) << i;
+	if (reg == V3D_CSD_QUEUED_CFG0 && progress->words_written != ALL_WORDS)
 		return GR_E_ORDER;
 	if (reg != V3D_CSD_QUEUED_CFG0 && reg != V3D_CLE_CT0QEA && reg != V3D_CLE_CT1QEA &&
 	    reg != V3D_TFU_ICFG)
@@ -91,7 +80,7 @@ static enum gr_status track_job(struct gr_progress *progress, uint32_t reg)
 	if (progress->job_running)
 		return GR_E_ORDER;
 	progress->job_running = true;
-	progress->head_halves = 0;
+	progress->words_written = 0;
 	return GR_OK;
 }
 
@@ -102,11 +91,11 @@ static enum gr_status check_write(struct gr *gr, struct gr_progress *progress,
 
 	/* Each register that a recording writes is a command or a word, so it is given whole. */
 	if (action->access.mask != UINT32_MAX)
-		return refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
+		return gr_refuse(gr, GR_E_REGISTER_ILLEGAL, reg, 0, value);
 	GR_TRY(check_access(gr, reg, GR_MAY_WRITE, value));
 	GR_TRY(check_address(gr, reg, value));
 	if (action->access.flags & GR_SAVED)
-		return refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, UINT32_MAX);
+		return gr_refuse(gr, GR_E_VALUE_ILLEGAL, reg, 0, UINT32_MAX);
 	return progress->table_set ? track_job(progress, reg) : GR_E_ORDER;
 }
 
@@ -131,10 +120,10 @@ enum gr_status gr_v3d_check_action(struct gr *gr, struct gr_progress *progress,
 	case GR_OP_WRITE:
 		return check_write(gr, progress, action);
 	case GR_OP_RUN_JOB:
-		progress->head_halves = 0;
+		progress->words_written = 0;
 		return check_job(gr, action);
 	case GR_OP_RESET:
-		progress->head_halves = 0;
+		progress->words_written = 0;
 		return GR_OK;
 	case GR_OP_SET_PAGE_TABLE:
 		return gr_check_page_table(gr, action, targets, GR_COUNT_OF(targets),

@@ -1,13 +1,27 @@
-/* The GPUs of a family, as a table of the page tables that each takes. */
-#ifndef GR_TARGETS_H
-#define GR_TARGETS_H
+/* What the families' rules share. */
+#ifndef GR_RULES_H
+#define GR_RULES_H
 
 #include "internal.h"
 
+enum gr_rule_flag {
+	GR_MAY_READ = 1,
+	GR_MAY_WRITE = 2,
+	GR_EXACT_VALUE = 4
+};
+
+/* A GPU of the family, and a kind of page table that it takes. */
 struct gr_target {
 	uint16_t product, format;
 	uint32_t config;
 };
+
+static inline enum gr_status gr_refuse(struct gr *gr, enum gr_status status, uint64_t reg,
+				       uint64_t allowed, uint64_t value)
+{
+	gr->fault.reg = (uint32_t)reg;
+	return gr_fail_value(gr, status, allowed, value);
+}
 
 /* These are inline, so that each family's table and mask fold into its own copy. */
 static inline bool gr_is_target(const struct gr *gr, const struct gr_target *row, uint32_t mask)
