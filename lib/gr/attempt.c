@@ -14,8 +14,7 @@ struct attempt {
 	uint32_t chains;   /* that it has passed the end of, bracketed or not */
 	bool in_job;       /* before the action just read */
 	bool by_registers; /* it has started a job that the nano driver did not see to its end */
-	bool unbracketed; /* nothing marks where such a job begins, so no later place can be resumed
-			   */
+	bool unbracketed;  /* nothing marks such a job's start, so no later place can be resumed */
 };
 
 static bool is_asked(struct gr *gr)
@@ -38,7 +37,7 @@ static enum gr_status delay(struct gr *gr, const struct gr_action *action)
 	uint64_t left = action->delay_ns, recorded = gr->statistics.delay_ns + left;
 
 	/* A GPU that is slower than the recorded one may need time that no wait gives it. */
-	if (supervisor->run.failures > 1 && action->opcode < GR_OP_MAP)
+	if (supervisor->run.failures > 1 && !gr_is_memory_action(action))
 		left += supervisor->settings.retry_delay_ns
 			<< gr_min(supervisor->run.failures - 2, MOST_DELAY_DOUBLINGS);
 	for (uint64_t part; left && (part = limit_wait(gr, left)); left -= part)
@@ -69,22 +68,10 @@ static enum gr_status act(struct gr *gr, const struct gr_walk *walk)
 	return status == GR_E_TIMEOUT && gr->supervisor.asked ? GR_E_PREEMPTED : status;
 }
 
-/* What init does to the GPU before its first job. */
-static enum gr_status set_up(struct gr *gr)
+static enum gr_status announce_and_act(struct gr *gr, const struct gr_walk *walk)
 {
-	struct gr_walk walk;
-
-	GR_TRY(gr_walk_begin(gr, &walk, 0, false));
-	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
-		GR_TRY(gr_walk_next(gr, &walk, i));
-		if (walk.progress.job_running || walk.action.opcode == GR_OP_RUN_JOB)
-			break;
-		if (walk.action.opcode < GR_OP_MAP) {
-			GR_TRY(announce(gr, &walk.action));
-			GR_TRY(act(gr, &walk));
-		}
-	}
-	return GR_OK;
+	GR_TRY(announce(gr, &walk->action));
+	return act(gr, walk);
 }
 
 static enum gr_status take_gpu(struct gr *gr)
@@ -97,7 +84,7 @@ static enum gr_status take_gpu(struct gr *gr)
 	gr->gpu_touched |= gr->supervisor.handed_over;
 	gr->supervisor.handed_over = false;
 	GR_TRY(gr_reset(gr));
-	return follows_init ? set_up(gr) : GR_OK;
+	return follows_init ? gr_set_up(gr, announce_and_act) : GR_OK;
 }
 
 static bool is_done(const struct gr_run *run, const struct attempt *attempt, uint32_t index)
@@ -108,7 +95,7 @@ static bool is_done(const struct gr_run *run, const struct attempt *attempt, uin
 	if (index >= run->position.actions || action->opcode == GR_OP_RESET ||
 	    action->opcode == GR_OP_SET_PAGE_TABLE)
 		return false;
-	if (action->opcode >= GR_OP_MAP)
+	if (gr_is_memory_action(action))
 		return true;
 	if (attempt->walk.progress.in_bracket || action->opcode == GR_OP_END_JOB ||
 	    action->opcode == GR_OP_RUN_JOB)
@@ -129,7 +116,7 @@ static bool wants_checkpoint(const struct gr *gr, const struct attempt *attempt)
 	return run->delivered || (interval && attempt->jobs - run->checkpoint.jobs >= interval);
 }
 
-/* A recorded handler might clear a job's failure unread. This is not among its accesses. */
+/* This is not among the recording's accesses. */
 static enum gr_status look_for_fault(struct gr *gr)
 {
 	uint64_t accesses = gr->statistics.register_accesses;
@@ -137,6 +124,18 @@ static enum gr_status look_for_fault(struct gr *gr)
 
 	gr->statistics.register_accesses = accesses;
 	return status;
+}
+
+/*
+ * Comes before the jobs so far are taken as done: at a checkpoint, a handover and the entry's end.
+ * Register actions can pass a stale interrupt off as the end of a job, which may run or fail later.
+ */
+static enum gr_status check_jobs_done(struct gr *gr, const struct attempt *attempt)
+{
+	if (!attempt->by_registers)
+		return GR_OK;
+	GR_TRY(gr->backend.check_idle(gr));
+	return look_for_fault(gr);
 }
 
 static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
@@ -148,9 +147,7 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 
 	GR_TRY(announce(gr, &walk->action));
 	if (wants_checkpoint(gr, attempt)) {
-		/* Register actions may have passed over a fault, which a checkpoint would keep. */
-		if (attempt->by_registers)
-			GR_TRY(gr->backend.check_idle(gr));
+		GR_TRY(check_jobs_done(gr, attempt));
 		GR_TRY(gr_take_checkpoint(gr));
 	}
 	gr->statistics.jobs += starts_job;
@@ -159,6 +156,7 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 	run->torn |= starts_job || opcode == GR_OP_RUN_JOB;
 	run->delivered |= opcode == GR_OP_COPY_OUT;
 	GR_TRY(act(gr, walk));
+	/* The handler that follows a job might clear its failure unread. */
 	return attempt->in_job && !walk->progress.job_running ? look_for_fault(gr) : GR_OK;
 }
 
@@ -184,6 +182,20 @@ static void advance(struct gr *gr, struct attempt *attempt, uint32_t index)
 	}
 }
 
+static enum gr_status run_entry(struct gr *gr, struct attempt *attempt)
+{
+	const struct gr_run *run = &gr->supervisor.run;
+
+	GR_TRY(gr_walk_begin(gr, &attempt->walk, run->entry, gr->table_set));
+	for (uint32_t i = 0; i < attempt->walk.entry.action_count; i++) {
+		GR_TRY(gr_walk_next(gr, &attempt->walk, i));
+		if (!is_done(run, attempt, i))
+			GR_TRY(run_step(gr, attempt));
+		advance(gr, attempt, i);
+	}
+	return gr_check_entry_end(gr, &attempt->walk.progress);
+}
+
 enum gr_status gr_attempt(struct gr *gr)
 {
 	struct gr_run *run = &gr->supervisor.run;
@@ -199,13 +211,10 @@ enum gr_status gr_attempt(struct gr *gr)
 	if (run->from_zeros && !run->position.actions && gr->memory_used)
 		gr_clear_memory(gr);
 	gr->memory_used = true;
-	GR_TRY(gr_walk_begin(gr, &attempt.walk, run->entry, gr->table_set));
-	for (uint32_t i = 0; i < attempt.walk.entry.action_count; i++) {
-		GR_TRY(gr_walk_next(gr, &attempt.walk, i));
-		if (!is_done(run, &attempt, i))
-			GR_TRY(run_step(gr, &attempt));
-		advance(gr, &attempt, i);
-	}
-	GR_TRY(gr_check_entry_end(gr, &attempt.walk.progress));
-	return attempt.by_registers ? gr->backend.check_idle(gr) : GR_OK;
+	enum gr_status status = run_entry(gr, &attempt);
+
+	/* Torn memory is rolled back anyway, so how its jobs went does not matter. */
+	if (!status || (status == GR_E_PREEMPTED && !run->torn))
+		GR_TRY(check_jobs_done(gr, &attempt));
+	return status;
 }

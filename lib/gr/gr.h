@@ -132,11 +132,9 @@ struct gr_platform {
 	 */
 	int (*check_signature)(void *context, const void *message, size_t size,
 			       const uint8_t *signature);
-	/* Nonzero while another user wants the GPU. Asked only after gr_supervise(). May be NULL.
-	 */
+	/* Nonzero while another user wants the GPU. Asked after gr_supervise(). May be NULL. */
 	int (*preempt_requested)(void *context);
-	/* Resets a GPU whose reset line is outside its registers. Returns 0 on success. May be
-	 * NULL. */
+	/* Pulses a reset line outside the GPU's registers. Returns 0 on success. May be NULL. */
 	int (*reset)(void *context);
 };
 
@@ -319,7 +317,10 @@ enum gr_status gr_replay(struct gr *gr, uint32_t entry);
 enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision);
 /* Takes the GPU back and finishes the preempted entry. gr_replay() would abandon it instead. */
 enum gr_status gr_resume(struct gr *gr);
-/* Hands the GPU over between entries. It is left alone until the next replay or resumption. */
+/*
+ * Hands the GPU over between entries. It is left alone until the next replay or resumption. If this
+ * fails, GPU memory is lost and `init` must run again; the GPU is reset once a call succeeds.
+ */
 enum gr_status gr_yield(struct gr *gr);
 
 /*
@@ -346,7 +347,7 @@ enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *in
 
 void gr_get_summary(const struct gr *gr, struct gr_summary *summary);
 void gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics);
-/* Of the last load, bind or replay. */
+/* Of the last call that returned a status, other than gr_get_port(). */
 void gr_get_fault(const struct gr *gr, struct gr_fault *fault);
 const char *gr_status_name(enum gr_status status);
 

@@ -1,20 +1,32 @@
 /* Recovery and preemption: what happens between the attempts at an entry. */
 #include "supervisor.h"
 
-enum gr_status gr_hand_over(struct gr *gr)
+/* Whatever is still in the caches at a reset is lost. */
+static enum gr_status stop_and_flush(struct gr *gr)
+{
+	if (!gr->gpu_touched)
+		return GR_OK;
+	GR_TRY(gr->backend.stop(gr));
+	return gr->backend.flush(gr, GR_FLUSH_CACHES);
+}
+
+static enum gr_status reset(struct gr *gr)
+{
+	gr->set_up = false;
+	return gr_reset(gr);
+}
+
+/* Fails only if the GPU ignores its reset. The fault stays the one that led here. */
+static enum gr_status end_attempt(struct gr *gr)
 {
 	struct gr_fault cause;
-	enum gr_status status = GR_OK;
 
-	/* Any of these may fail too, but what led here is the thing to report. */
 	gr_copy(&cause, &gr->fault, sizeof(cause));
-	if (gr->gpu_touched) {
-		if (gr->backend.stop(gr) || gr->backend.flush(gr, GR_FLUSH_CACHES))
-			gr->supervisor.run.torn = true;
-		status = gr_reset(gr);
-	}
+	if (stop_and_flush(gr) || cause.status != GR_E_PREEMPTED)
+		gr->supervisor.run.torn = true;
+	enum gr_status status = reset(gr);
+
 	gr_copy(&gr->fault, &cause, sizeof(cause));
-	gr->table_set = gr->set_up = false;
 	return status;
 }
 
@@ -37,12 +49,10 @@ static enum gr_status run_to_end(struct gr *gr)
 
 	supervisor->asked = supervisor->paused = false;
 	while ((status = gr_attempt(gr))) {
-		/* The reset would hide a fault that no action has looked at yet. */
-		if (may_pass(status) || (status == GR_E_PREEMPTED && gr->gpu_touched))
+		if (may_pass(status))
 			status = gr->backend.diagnose(gr, status);
 		gr->fault.status = status;
-		run->torn |= status != GR_E_PREEMPTED;
-		enum gr_status stuck = gr_hand_over(gr);
+		enum gr_status stuck = end_attempt(gr);
 
 		if (stuck) {
 			/* A job may still be writing, so there is nothing to roll back onto. */
@@ -108,12 +118,11 @@ enum gr_status gr_yield(struct gr *gr)
 		return gr->fault.status = GR_E_ARGUMENT;
 	if (supervisor->paused)
 		return GR_OK;
-	supervisor->run.torn = false;
-	gr->fault.status = gr_hand_over(gr);
+	enum gr_status unflushed = stop_and_flush(gr), stuck = reset(gr);
+
 	supervisor->handed_over = true;
+	gr->fault.status = stuck ? stuck : unflushed;
 	/* Between entries there is no copy to mend memory from. */
-	if (supervisor->run.torn && !gr->fault.status)
-		gr->fault.status = GR_E_TIMEOUT;
 	if (gr->fault.status)
 		lose_memory(gr);
 	return gr->fault.status;
@@ -145,7 +154,7 @@ static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supe
 	supervisor->store.size = size;
 	if (size)
 		GR_TRY(gr_allocate(gr, &supervisor->store,
-				   gr->hosting.run_action ? GR_ALLOCATE_CPU_ONLY : 0));
+				   gr_is_hosted(gr) ? GR_ALLOCATE_CPU_ONLY : 0));
 	gr->summary.total_bytes += size;
 	supervisor->replay = replay;
 	return GR_OK;
@@ -154,10 +163,9 @@ static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supe
 enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision)
 {
 	gr_clear_fault(gr);
-	return gr->fault.status = !gr->loaded || gr->supervisor.replay || !supervision ||
-						  !supervision->struct_size
-					  ? GR_E_ARGUMENT
-					  : supervise(gr, supervision);
+	if (!gr->loaded || gr->supervisor.replay || !supervision || !supervision->struct_size)
+		return gr->fault.status = GR_E_ARGUMENT;
+	return gr->fault.status = supervise(gr, supervision);
 }
 
 enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size)

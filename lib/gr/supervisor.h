@@ -6,10 +6,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* supervise.c */
-/* Stops any job, empties the caches and resets. Memory is torn if the caches may have lost data. */
-enum gr_status gr_hand_over(struct gr *gr);
-
 /* attempt.c */
 /* Runs the entry under way from its position, to its end or to a failure or request. */
 enum gr_status gr_attempt(struct gr *gr);

@@ -85,12 +85,28 @@ expect_failure 2 'named twice' "${run[@]}" --dump-memory state.gr
 expect_failure 2 'named twice' "${run[@]}" --save-checkpoint abc
 expect_failure 2 'named twice' "${run[@]}" --dump-memory ./same -O words=same
 
+# Links the rotation with its jobs in register writes, and these actions after each interrupt.
+link_by_registers() { # container, actions
+	local job='<begin-job/>' write
+	for write in HEAD_NEXT_LO=0x10000 HEAD_NEXT_HI=0 AFFINITY_NEXT_LO=3 CONFIG_NEXT=0x83300 COMMAND_NEXT=1; do
+		job+="<write register=\"JS1_${write%=*}\" value=\"${write#*=}\"/>"
+	done
+	job+='<wait-interrupt line="job" timeout-us="500000"/>'
+	rotation state | sed "s|<run-job.*|$job$2|" | grlink -O0 -o "$1" -
+}
+
 # A handler that clears a job's failure without reading it hides nothing.
-careless='<write register="JS1_HEAD_NEXT_LO" value="0x10000"/><write register="JS1_HEAD_NEXT_HI" value="0"/>'
-careless+='<write register="JS1_AFFINITY_NEXT_LO" value="3"/><write register="JS1_CONFIG_NEXT" value="0x83300"/>'
-careless+='<write register="JS1_COMMAND_NEXT" value="1"/><wait-interrupt line="job" timeout-us="500000"/>'
-careless+='<write register="JOB_IRQ_CLEAR" value="0x20002"/><end-interrupt/>'
-rotation state | sed "s|<run-job.*|$careless|" | grlink -O0 -o careless.gr -
+link_by_registers careless.gr '<write register="JOB_IRQ_CLEAR" value="0x20002"/><end-interrupt/><end-job/>'
 grrun careless.gr -i words=abc -O words=words --inject cores-offline:at=2 2>stderr
 expect_words "with a careless handler" cab words
 expect_match 'recovered from .*\[job-fault\]$' stderr
+
+# Nor does one that clears nothing, so that each later job seems to end at once, and a delay does
+# the waiting. That job may fail afterwards, or still run when the GPU is asked for.
+link_by_registers stale.gr '<end-interrupt/><end-job/><delay ns="10000000"/><read register="L2_READY_LO" value="0x1"/>'
+last=$(grdump --json stale.gr | jq '[.actions[].action] | rindex("end-job") + 1')
+for option in --inject=cores-offline:at=3 --preempt-at="$last"; do
+	grrun stale.gr -i words=abc -O words=words "$option" 2>stderr
+	expect_words "with a stale interrupt and $option" cab words
+	expect_match 'recovered from' stderr
+done
