@@ -36,7 +36,6 @@ enum {
 	LIMIT_VECTORS = 1 << 16,
 
 	/* The work of verifying one. */
-	LIMIT_MAPPINGS_CROSSED = 1 << 22, /* as in libgr */
 	LIMIT_LINT_STEPS = 1 << 26,
 	LIMIT_LINT_FINDINGS = 100,
 

@@ -161,7 +161,7 @@ enum {
 	GR_MAX_PORTS = 1 << 14,
 	GR_MAX_ENTRIES = 1 << 14,
 	GR_MAX_MAPPINGS = 1 << 20,
-	/* In all fills, copies and ports together. It bounds the time that verifying takes. */
+	/* By all of a file's ranges together. It bounds the time that verifying takes. */
 	GR_MAX_MAPPINGS_CROSSED = 1 << 22,
 	GR_MAX_TIMEOUT_US = 600 * 1000 * 1000,
 };

@@ -9,14 +9,19 @@ enum gr_status gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size,
 	for (uint64_t checked = 0; checked < size;) {
 		uint64_t room = gr_locate(gr, address + checked, &unused);
 
+		if (room >= size - checked)
+			break;
 		if (!room) {
 			gr->fault.address = address;
 			gr->fault.size = size;
 			return gr_fail_value(gr, failure, 0, address + checked);
 		}
-		if (checked && !gr->loaded && ++gr->mappings_crossed > GR_MAX_MAPPINGS_CROSSED)
-			return GR_E_MALFORMED;
-		checked += gr_min(room, size - checked);
+		if (!gr->loaded && ++gr->mappings_crossed > GR_MAX_MAPPINGS_CROSSED)
+			return gr_fail_value(gr, GR_E_MALFORMED, GR_MAX_MAPPINGS_CROSSED,
+					     gr->mappings_crossed);
+		checked += room;
+		/* The rest can only be in the next mapping, so that spares a search. */
+		gr->recent_mapping = (gr->recent_mapping + 1) % gr->summary.mappings;
 	}
 	return GR_OK;
 }
@@ -65,8 +70,7 @@ static enum gr_status check_upload(struct gr *gr, struct gr_progress *progress,
 {
 	uint64_t start = 0, address;
 
-	/* Uploads may not share data, which keeps the verifier's work in step with the file's size.
-	 */
+	/* Uploads may not share data, so the verifier's work keeps step with the file's size. */
 	if (action->upload.packing >= GR_PACKINGS || action->upload.offset < progress->data_end ||
 	    !gr_fits(action->upload.offset, action->upload.size,
 		     gr->sections[GR_SECTION_DATA].size) ||
@@ -210,7 +214,7 @@ static enum gr_status check_action(struct gr *gr, struct gr_progress *progress,
 					     action->delay_ns / GR_NS_PER_US);
 		GR_TRY(add_time(gr, progress, action->delay_ns));
 	}
-	if (action->opcode >= GR_OP_MAP)
+	if (gr_is_memory_action(action))
 		return check_memory_action(gr, progress, action);
 	GR_TRY(check_device_action(gr, progress, action));
 	return gr->backend.check_action(gr, progress, action);

@@ -237,6 +237,14 @@ void fault_explain(const char *name, const struct recording *recording,
 			       .reg = gpu_register_by_id(recording->sku->family, fault->reg) };
 	struct diag place, cause;
 
+	/* libgr has no status of its own for this limit. */
+	if (fault->status == GR_E_MALFORMED && fault->expected == GR_MAX_MAPPINGS_CROSSED) {
+		diag_set(diag,
+			 "%s: mappings: its ranges cross more than the limit of %d borders between "
+			 "them; use fewer, larger mappings [too-large]",
+			 name, GR_MAX_MAPPINGS_CROSSED);
+		return;
+	}
 	scene.register_name = scene.reg ? scene.reg->name : "an unknown register";
 	scene.port_name = fault->port < recording->ports.count
 				  ? recording->ports.items[fault->port].name

@@ -5,7 +5,6 @@
 
 #include "recording/file.h"
 #include "recording/lower.h"
-#include "recording/ranges.h"
 
 gr_backend_function *family_backend(const struct gpu_family *family)
 {
@@ -20,46 +19,12 @@ gr_backend_function *family_backend(const struct gpu_family *family)
 	return NULL;
 }
 
-static uint64_t mappings_crossed(const struct recording *recording, uint64_t address, uint64_t size)
-{
-	const struct region *first = regions_find(&recording->mappings, address);
-	const struct region *last = regions_find(&recording->mappings, address + size - 1);
-
-	return first && last && last > first ? (uint64_t)(last - first) : 0;
-}
-
-/* The verifier follows a range one mapping at a time, so a small file could keep it for hours. */
-static bool check_work(const char *name, const struct recording *recording, struct diag *diag)
-{
-	uint64_t crossed = 0;
-
-	ARRAY_FOR_EACH(port, recording->ports)
-		crossed += mappings_crossed(recording, port->address, port_span(port));
-	ARRAY_FOR_EACH(entry, recording->entries) {
-		ARRAY_FOR_EACH(action, entry->actions) {
-			if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
-				crossed +=
-					mappings_crossed(recording, action->address, action->size);
-			if (action->opcode == GR_OP_COPY)
-				crossed +=
-					mappings_crossed(recording, action->source, action->size);
-		}
-	}
-	return crossed <= LIMIT_MAPPINGS_CROSSED ||
-	       diag_fail(diag,
-			 "%s: mappings: its ranges cross more than the limit of %d borders between "
-			 "them; use fewer, larger mappings [too-large]",
-			 name, LIMIT_MAPPINGS_CROSSED);
-}
-
 bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag)
 {
 	struct gr_fault fault = { .struct_size = sizeof(fault), .status = GR_E_ARGUMENT };
 
-	if (!check_work(name, recording, diag))
-		return false;
 	if (!gr_verify(family_backend(recording->sku->family), bytes->items, bytes->count, options,
 		       summary, &fault))
 		return true;

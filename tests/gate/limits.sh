@@ -114,6 +114,7 @@ done <cases
 refuses 'limit of 4.0 GiB' grrec-capture --in x=size.bin -o out -- true
 refuses 'limit of 4194304 .*\[too-large\]' grverify crossings.gr
 refuses 'limit of 4194304 .*\[too-large\]' grlink -o out crossings.gr
+refuses 'limit of 4194304 .*\[too-large\]' grrun crossings.gr
 
 # Memory is not taken on a file's word, nor for one that the cap refuses.
 read_as_recording '\[malformed\]' false-size.gr
