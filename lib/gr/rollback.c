@@ -10,17 +10,26 @@ static void mark_changing(struct gr *gr, uint64_t address, uint64_t size)
 		gr->mappings[gr->recent_mapping].changes = true;
 }
 
+/* Once for each port, as the verifier bounds only that much work. */
+static void mark_port(struct gr *gr, uint64_t index)
+{
+	struct gr_port port;
+
+	if (!gr->bindings[index].surveyed && !gr_read_port(gr, index, &port))
+		mark_changing(gr, port.address, port.span);
+	gr->bindings[index].surveyed = true;
+}
+
 static void mark_targets(struct gr *gr, const struct gr_action *action)
 {
 	uint64_t start = 0, address;
-	struct gr_port port;
 
 	if (action->opcode == GR_OP_FILL)
 		mark_changing(gr, action->fill.address, action->fill.size);
 	if (action->opcode == GR_OP_COPY)
 		mark_changing(gr, action->copy.target, action->copy.size);
-	if (action->opcode == GR_OP_COPY_IN && !gr_read_port(gr, action->port, &port))
-		mark_changing(gr, port.address, port.span);
+	if (action->opcode == GR_OP_COPY_IN)
+		mark_port(gr, action->port);
 	for (uint64_t i = 0; action->opcode == GR_OP_UPLOAD && i < action->upload.extents; i++) {
 		uint64_t end = gr_read_extent(gr, action, i, &address);
 
@@ -41,8 +50,7 @@ static enum gr_status survey_entry(struct gr *gr, uint32_t entry, bool *table_se
 			continue;
 		mark_targets(gr, &walk.action);
 		delivered |= walk.action.opcode == GR_OP_COPY_OUT;
-		*late_job |= delivered &&
-			     (walk.action.opcode == GR_OP_RUN_JOB || walk.progress.job_running);
+		*late_job |= delivered && gr_is_in_job(&walk);
 	}
 	if (is_init)
 		*table_set = walk.progress.table_set;
