@@ -1,6 +1,6 @@
 /*
- * Replay by a service that owns the GPU: the gpureplay kernel module, or the daemon grserve. Both
- * take the same requests. A connection holds one container. See gr-service(7).
+ * Replay by a service that owns the GPU: the gpureplay kernel module, the daemon grserve or OP-TEE.
+ * All take the same requests. A connection holds one container. See gr-service(7).
  */
 #ifndef GR_SERVICE_H
 #define GR_SERVICE_H

@@ -3,18 +3,6 @@
 
 #include "format.h"
 
-static void refuse(struct gr_request *request, enum gr_status status, uint64_t expected,
-		   uint64_t actual)
-{
-	request->fault = (struct gr_service_fault){ .status = status,
-						    .entry = GR_NONE,
-						    .action = GR_NONE,
-						    .port = GR_NONE,
-						    .reg = GR_NONE,
-						    .expected = expected,
-						    .actual = actual };
-}
-
 /* Passes on the details of a call of libgr, and returns whether it succeeded. */
 static bool report(struct session *session, struct gr_request *request, enum gr_status status)
 {
@@ -49,14 +37,14 @@ static bool reserve(struct session *session, struct gr_request *request, void **
 		return true;
 	/* Something is left over, because to libgr a cap of 0 means its default. */
 	if (size >= cap || held >= cap - size) {
-		refuse(request, GR_E_MEMORY_CAP, cap, size >= cap ? size : held + size);
+		request_refuse(request, GR_E_MEMORY_CAP, cap, size >= cap ? size : held + size);
 		return false;
 	}
 	*buffer = session->service->allocate_zeroed((size_t)size + 1);
 	if (*buffer)
 		session->own_bytes += size;
 	else
-		refuse(request, GR_E_NO_MEMORY, 0, size);
+		request_refuse(request, GR_E_NO_MEMORY, 0, size);
 	return *buffer;
 }
 
@@ -64,7 +52,7 @@ static bool receive(struct session *session, struct gr_request *request, void *d
 {
 	if (session->service->receive(session, request, data))
 		return true;
-	refuse(request, GR_E_ARGUMENT, 0, 0);
+	request_refuse(request, GR_E_ARGUMENT, 0, 0);
 	return false;
 }
 
@@ -72,7 +60,7 @@ static bool take_gpu(struct session *session, struct gr_request *request)
 {
 	if (session->service->take_gpu(session))
 		return true;
-	refuse(request, GR_E_PREEMPTED, 0, 0);
+	request_refuse(request, GR_E_PREEMPTED, 0, 0);
 	return false;
 }
 
@@ -87,9 +75,10 @@ static bool start_libgr(struct session *session, struct gr_request *request)
 	void *ports = NULL;
 
 	if (gr_init(&session->gr, service->backend, &service->platform, &options)) {
-		refuse(request, GR_E_NO_MEMORY, 0, 0);
+		request_refuse(request, GR_E_NO_MEMORY, 0, 0);
 		return false;
 	}
+	/* Another user may have the GPU before the first replay, which must then reset it. */
 	if (!report(session, request,
 		    gr_load(session->gr, session->container, (size_t)request->size)) ||
 	    !report(session, request, gr_supervise(session->gr, &supervision)) ||
@@ -118,7 +107,7 @@ static bool measure_port(struct session *session, struct gr_request *request, ui
 	struct gr_port_info info = { .struct_size = sizeof(info) };
 
 	if (gr_get_port(session->gr, request->index, &info)) {
-		refuse(request, GR_E_ARGUMENT, 0, 0);
+		request_refuse(request, GR_E_ARGUMENT, 0, 0);
 		return false;
 	}
 	*size = info.size;
@@ -128,7 +117,7 @@ static bool measure_port(struct session *session, struct gr_request *request, ui
 static bool has_size(struct gr_request *request, uint64_t size)
 {
 	if (request->size != size)
-		refuse(request, GR_E_ARGUMENT, size, request->size);
+		request_refuse(request, GR_E_ARGUMENT, size, request->size);
 	return request->size == size;
 }
 
@@ -142,16 +131,18 @@ static void find(struct session *session, struct gr_request *request)
 					 ? gr_find_port(session->gr, name)
 					 : gr_find_entry(session->gr, name);
 	if (request->index == GR_NONE)
-		refuse(request, GR_E_ARGUMENT, 0, 0);
+		request_refuse(request, GR_E_ARGUMENT, 0, 0);
 	else if (request->operation == GR_SERVICE_FIND_PORT)
 		measure_port(session, request, &request->size);
 }
 
+/* This and the next unbind first, which refuses a port of the wrong role before it has a buffer. */
 static void set_input(struct session *session, struct gr_request *request)
 {
 	uint64_t size;
 
-	if (!measure_port(session, request, &size) || !has_size(request, size))
+	if (!measure_port(session, request, &size) || !has_size(request, size) ||
+	    !report(session, request, gr_bind_input(session->gr, request->index, NULL, 0)))
 		return;
 	void **input = &session->ports[request->index].input;
 
@@ -164,7 +155,8 @@ static void keep_output(struct session *session, struct gr_request *request)
 {
 	uint64_t size;
 
-	if (!measure_port(session, request, &size))
+	if (!measure_port(session, request, &size) ||
+	    !report(session, request, gr_bind_output(session->gr, request->index, NULL, 0)))
 		return;
 	void **output = &session->ports[request->index].output;
 
@@ -180,7 +172,7 @@ static const void *get_output(struct session *session, struct gr_request *reques
 	if (!measure_port(session, request, &size) || !has_size(request, size))
 		return NULL;
 	if (!session->ports[request->index].output)
-		refuse(request, GR_E_UNBOUND, 0, 0);
+		request_refuse(request, GR_E_UNBOUND, 0, 0);
 	return session->ports[request->index].output;
 }
 
@@ -196,22 +188,17 @@ static void replay(struct session *session, struct gr_request *request)
 			report(session, request, status);
 		enum gr_status yielded = gr_yield(session->gr);
 
-		session->gpu_stuck = yielded;
 		if (!status)
 			report(session, request, yielded);
+		/* If only the flush failed, the GPU has been reset and a second call succeeds. */
+		session->gpu_stuck = yielded && gr_yield(session->gr);
 		session->service->give_gpu(session);
 	}
 }
 
 static const void *get_statistics(struct session *session, struct gr_request *request)
 {
-	struct gr_statistics all = { .struct_size = sizeof(all) };
-
-	gr_get_statistics(session->gr, &all);
-	session->statistics =
-		(struct gr_service_statistics){ all.jobs,     all.register_accesses,
-						all.delay_ns, summary_of(session).gpu_bytes,
-						all.retries,  all.preemptions };
+	session->statistics = service_statistics_of(session->gr);
 	return has_size(request, sizeof(session->statistics)) ? &session->statistics : NULL;
 }
 
@@ -219,7 +206,7 @@ const void *session_serve(struct session *session, struct gr_request *request)
 {
 	bool in_turn = (request->operation == GR_SERVICE_LOAD) == !session->gr;
 
-	refuse(request, GR_OK, 0, 0);
+	request_refuse(request, GR_OK, 0, 0);
 	switch (in_turn ? request->operation : 0) {
 	case GR_SERVICE_LOAD:
 		load(session, request);
@@ -242,7 +229,7 @@ const void *session_serve(struct session *session, struct gr_request *request)
 	case GR_SERVICE_GET_STATISTICS:
 		return get_statistics(session, request);
 	default:
-		refuse(request, GR_E_ARGUMENT, 0, 0);
+		request_refuse(request, GR_E_ARGUMENT, 0, 0);
 	}
 	return NULL;
 }

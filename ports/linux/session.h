@@ -1,4 +1,4 @@
-/* One client of a service. Freestanding: the kernel module and the daemon share it. */
+/* One client of a service. Freestanding: the kernel module, the daemon and OP-TEE share it. */
 #ifndef PORTS_LINUX_SESSION_H
 #define PORTS_LINUX_SESSION_H
 
@@ -38,7 +38,7 @@ struct session {
 	} * ports;
 	uint32_t port_count;
 	uint64_t own_bytes; /* of these copies */
-	bool gpu_stuck;
+	bool gpu_stuck;     /* it ignored its last reset */
 	struct gr_service_statistics statistics;
 };
 
@@ -50,6 +50,31 @@ static inline bool request_brings_data(const struct gr_request *request)
 static inline bool request_wants_data(const struct gr_request *request)
 {
 	return request->operation >= GR_SERVICE_GET_OUTPUT;
+}
+
+/* For a failure that has no place in the container. */
+static inline void request_refuse(struct gr_request *request, enum gr_status status,
+				  uint64_t expected, uint64_t actual)
+{
+	request->fault = (struct gr_service_fault){ .status = status,
+						    .entry = GR_NONE,
+						    .action = GR_NONE,
+						    .port = GR_NONE,
+						    .reg = GR_NONE,
+						    .expected = expected,
+						    .actual = actual };
+}
+
+static inline struct gr_service_statistics service_statistics_of(const struct gr *gr)
+{
+	struct gr_statistics all = { .struct_size = sizeof(all) };
+	struct gr_summary summary = { .struct_size = sizeof(summary) };
+
+	gr_get_statistics(gr, &all);
+	gr_get_summary(gr, &summary);
+	return (struct gr_service_statistics){ all.jobs,     all.register_accesses,
+					       all.delay_ns, summary.gpu_bytes,
+					       all.retries,  all.preemptions };
 }
 
 /* Turns the request into its answer. Returns `size` bytes to give the client, or NULL. */

@@ -67,13 +67,7 @@ static const void *serve(struct client *client, struct gr_request *request)
 {
 	if (request->operation != GR_SERVICE_LOAD || request->size <= CFG_GPUREPLAY_CONTAINER_SIZE)
 		return session_serve(&client->session, request);
-	request->fault = (struct gr_service_fault){ .status = GR_E_MEMORY_CAP,
-						    .entry = GR_NONE,
-						    .action = GR_NONE,
-						    .port = GR_NONE,
-						    .reg = GR_NONE,
-						    .expected = CFG_GPUREPLAY_CONTAINER_SIZE,
-						    .actual = request->size };
+	request_refuse(request, GR_E_MEMORY_CAP, CFG_GPUREPLAY_CONTAINER_SIZE, request->size);
 	return NULL;
 }
 

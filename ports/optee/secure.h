@@ -13,8 +13,7 @@ enum {
 /* sub.mk makes it from CFG_GPUREPLAY_KEY. */
 extern const uint8_t gpureplay_public_key[PUBLIC_KEY_SIZE];
 
-/* Zeroed pages that only the secure world can reach, or NULL. They are wiped when they are freed.
- */
+/* Zeroed pages that only the secure world can reach, or NULL. Freeing wipes them. */
 void *secure_pages_new(size_t size);
 void secure_pages_free(void *pages);
 

@@ -5,6 +5,7 @@
 
 #include "cli/bytes.h"
 #include "cli/random.h"
+#include "cli/round.h"
 #include "gpu/mali/mali.h"
 #include "recording/file.h"
 #include "recording/signature.h"
@@ -12,18 +13,7 @@
 #include "tests/trust/subject.h"
 
 enum {
-	INIT,
-	ROTATE
-};
-enum {
-	PORT_IN,
-	PORT_OUT,
-	PORT_WORDS = 0
-};
-enum {
-	SIZE = 3 * sizeof(uint64_t),
-	CPU_PAGE_SIZE = 16384,
-	SECONDS_PER_TEST = 120
+	CPU_PAGE_SIZE = 16384
 };
 
 static struct subject subject;
@@ -45,7 +35,8 @@ static void prepare(const char *path)
 			     &(struct model_platform_options){ .dirty_pages = true });
 	callbacks = platform.callbacks;
 	callbacks.preempt_requested = preempt_requested;
-	last_job = 0;
+	callbacks.read = read_hiding_events;
+	last_job = hidden_events = 0;
 }
 
 static void start(void)
@@ -146,16 +137,11 @@ START_TEST(a_job_that_never_ends_fails_and_the_next_replay_works)
 }
 END_TEST
 
-static size_t whole_cpu_pages(size_t size)
-{
-	return (size + CPU_PAGE_SIZE - 1) / CPU_PAGE_SIZE * CPU_PAGE_SIZE;
-}
-
 static int allocate_large_pages(void *context, struct gr_allocation *allocation)
 {
 	struct gr_allocation rounded = *allocation;
 
-	rounded.size = whole_cpu_pages(allocation->size);
+	rounded.size = round_up(allocation->size, CPU_PAGE_SIZE);
 	int status = platform.callbacks.allocate(context, &rounded);
 
 	rounded.size = allocation->size;
@@ -165,7 +151,7 @@ static int allocate_large_pages(void *context, struct gr_allocation *allocation)
 
 static void release_large_pages(void *context, void *cpu, size_t size)
 {
-	platform.callbacks.release(context, cpu, whole_cpu_pages(size));
+	platform.callbacks.release(context, cpu, round_up(size, CPU_PAGE_SIZE));
 }
 
 /* All three targets lie within 16 KB of GPU addresses. */
@@ -238,6 +224,68 @@ START_TEST(a_preempted_step_is_applied_once)
 }
 END_TEST
 
+static uint32_t hidden_in_handover;
+
+static int wanted_after_two_jobs(void *unused)
+{
+	struct gr_statistics statistics = user_statistics(&user);
+
+	(void)unused;
+	if (statistics.finished_jobs != 2 || statistics.preemptions)
+		return false;
+	hidden_events = hidden_in_handover;
+	return true;
+}
+
+/* The reset may have lost what the two jobs wrote, so they run again. */
+START_TEST(a_failed_flush_in_a_handover_rolls_back)
+{
+	prepare("state.gr");
+	callbacks.preempt_requested = wanted_after_two_jobs;
+	hidden_in_handover = _i ? MALI_GPU_IRQ_CLEAN_CACHES_COMPLETED : 0;
+	start();
+	ck_assert_int_eq(gr_replay(user.gr, ROTATE), GR_E_PREEMPTED);
+	expect_gpu_empty();
+	hidden_events = 0;
+	ck_assert_int_eq(gr_resume(user.gr), GR_OK);
+	ck_assert_uint_eq(digits(user.outputs[PORT_WORDS]), 312);
+	ck_assert_uint_eq(user_statistics(&user).jobs, _i ? 5 : 3);
+	finish();
+}
+END_TEST
+
+/* Between entries nothing can mend memory but init, or else a stored checkpoint. */
+START_TEST(a_failed_flush_between_entries_loses_memory)
+{
+	struct gr_fault fault = { .struct_size = sizeof(fault) };
+	uint32_t rotate = _i ? 0 : ROTATE;
+
+	prepare(_i ? "no-init.gr" : "state.gr");
+	start();
+	size_t size = gr_checkpoint_size(user.gr);
+	uint8_t *checkpoint = xcalloc(size, 1);
+
+	ck_assert_int_eq(gr_store_checkpoint(user.gr, checkpoint, size), GR_OK);
+	ck_assert_int_eq(gr_replay(user.gr, rotate), GR_OK);
+	hidden_events = MALI_GPU_IRQ_CLEAN_CACHES_COMPLETED;
+	ck_assert_int_eq(gr_yield(user.gr), GR_E_TIMEOUT);
+	gr_get_fault(user.gr, &fault);
+	ck_assert(fault.reg == MALI_GPU_IRQ_RAWSTAT && fault.mask == hidden_events);
+	hidden_events = 0;
+	expect_gpu_empty();
+	ck_assert_int_eq(gr_replay(user.gr, rotate), GR_E_NEEDS_INIT);
+	if (_i)
+		ck_assert_int_eq(gr_store_checkpoint(user.gr, checkpoint, size), GR_E_CHECKPOINT);
+	ck_assert_int_eq(_i ? gr_restore_checkpoint(user.gr, checkpoint, size)
+			    : gr_replay(user.gr, INIT),
+			 GR_OK);
+	ck_assert_int_eq(gr_replay(user.gr, rotate), GR_OK);
+	ck_assert_uint_eq(digits(user.outputs[PORT_WORDS]), 312);
+	free(checkpoint);
+	finish();
+}
+END_TEST
+
 /* The checksum is mended, so that any position and any memory get through. */
 START_TEST(a_forged_checkpoint_stays_in_its_pages)
 {
@@ -270,31 +318,64 @@ START_TEST(a_forged_checkpoint_stays_in_its_pages)
 }
 END_TEST
 
-/* Each fill crosses every mapping, so the verifier's work would be their product. */
-START_TEST(verifying_takes_bounded_work)
+/* One entry repeats an action, over pages that are each a mapping and together a port. */
+static byte_array encode_repeated(uint64_t pages, struct action action, uint64_t count)
 {
-	const uint64_t count = 2052;
 	struct recording recording;
-	struct gr_fault fault = { .struct_size = sizeof(fault) };
 	byte_array container;
 	struct diag diag;
 
 	recording_start(&recording, gpu_sku_by_name("mali-g52"));
 	recording.kind = GR_KIND_CONTAINER;
-	struct entry *entry = recording_add_entry(&recording, "fills");
+	struct entry *entry = recording_add_entry(&recording, "repeated");
 
-	for (uint64_t i = 0; i < count; i++)
+	for (uint64_t i = 0; i < pages; i++)
 		ARRAY_PUSH(recording.mappings,
 			   (struct region){ i * GR_PAGE_SIZE, GR_PAGE_SIZE, i % 2 });
-	for (uint64_t i = 0; i < count; i++)
-		entry_add(entry,
-			  (struct action){ .opcode = GR_OP_FILL, .size = count * GR_PAGE_SIZE });
+	ARRAY_PUSH(recording.ports, (struct port){ .name = xstrdup("all"),
+						   .rank = 1,
+						   .shape = { pages * GR_PAGE_SIZE } });
+	while (count--)
+		entry_add(entry, action);
 	ck_assert(elf_encode(&recording, true, &container, &diag));
+	recording_free(&recording);
+	return container;
+}
+
+/* Each fill crosses every mapping, so the verifier's work would be their product. */
+START_TEST(verifying_takes_bounded_work)
+{
+	const uint64_t count = 2052;
+	struct gr_fault fault = { .struct_size = sizeof(fault) };
+	byte_array container = encode_repeated(
+		count, (struct action){ .opcode = GR_OP_FILL, .size = count * GR_PAGE_SIZE },
+		count);
+
 	ck_assert_int_eq(gr_verify(gr_mali, container.items, container.count, NULL, NULL, &fault),
 			 GR_E_MALFORMED);
-	ck_assert_uint_eq(fault.action, GR_MAX_MAPPINGS_CROSSED / (count - 1));
+	ck_assert_uint_eq(fault.expected, GR_MAX_MAPPINGS_CROSSED);
+	ck_assert_uint_eq(fault.action, GR_MAX_MAPPINGS_CROSSED / (count - 1) - 1);
 	ARRAY_FREE(container);
-	recording_free(&recording);
+}
+END_TEST
+
+/* To follow the port at each copy would take minutes, and a service holds the GPU meanwhile. */
+START_TEST(supervising_takes_bounded_work)
+{
+	const uint64_t pages = 1 << 15, copies = 1 << 18;
+	const struct gr_supervision supervision = { .struct_size = sizeof(supervision) };
+	byte_array container =
+		encode_repeated(pages, (struct action){ .opcode = GR_OP_COPY_IN }, copies);
+	struct gr *gr;
+
+	model_platform_start(&platform, gpu_sku_by_name("mali-g52"),
+			     &(struct model_platform_options){ .model.host_threads = 1 });
+	ck_assert_int_eq(gr_init(&gr, gr_mali, &platform.callbacks, NULL), GR_OK);
+	ck_assert_int_eq(gr_load(gr, container.items, container.count), GR_OK);
+	ck_assert_int_eq(gr_supervise(gr, &supervision), GR_OK);
+	gr_cleanup(gr);
+	platform_finish(&platform);
+	ARRAY_FREE(container);
 }
 END_TEST
 
@@ -345,8 +426,11 @@ int main(void)
 	tcase_add_loop_test(tests, gpu_pages_keep_their_own_rights_in_large_cpu_pages, 0, 3);
 	tcase_add_loop_test(tests, a_gpu_that_was_handed_over_is_left_alone, 0, 2);
 	tcase_add_loop_test(tests, a_preempted_step_is_applied_once, 0, 2);
+	tcase_add_loop_test(tests, a_failed_flush_in_a_handover_rolls_back, 0, 2);
+	tcase_add_loop_test(tests, a_failed_flush_between_entries_loses_memory, 0, 2);
 	tcase_add_loop_test(tests, a_forged_checkpoint_stays_in_its_pages, 0, 2);
 	tcase_add_test(tests, verifying_takes_bounded_work);
+	tcase_add_test(tests, supervising_takes_bounded_work);
 	tcase_add_test(tests, only_signed_bytes_load);
 	tcase_set_timeout(tests, SECONDS_PER_TEST);
 	suite_add_tcase(suite, tests);

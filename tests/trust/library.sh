@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Links the containers that tests/trust/library.c replays.
+# Links the containers that library.c and sessions.c replay.
 # shellcheck source=tests/trust/trust.bash
 . "${top_srcdir:?}/tests/trust/trust.bash"
 
@@ -8,6 +8,7 @@ need_command openssl
 link_rotation state.gr state
 link_rotation ports.gr ports
 link_rotation early-output.gr ports '<copy-out port="out"/>'
+rotation state | sed 's/name="init"/name="all"/; s|</entry><entry name="rotate">||' | grlink -O0 -o no-init.gr -
 rotation ports | sed 's|</entry></rec|<read register="L2_READY_LO" value="0x0"/>&|' >late-failure.xml
 grlink -O0 -o late-failure.gr late-failure.xml
 
@@ -22,3 +23,4 @@ openssl genpkey -algorithm ed25519 -out key.pem
 openssl pkey -in key.pem -pubout -out key.pub
 grlink --sign key.pem -o signed.gr ports.gr
 "$programs/library"
+"$programs/sessions"

@@ -6,12 +6,23 @@
 #include "cli/bytes.h"
 #include "cli/file.h"
 #include "cli/random.h"
+#include "gpu/mali/mali.h"
 #include "recording/file.h"
 #include "recording/verify.h"
 
 enum {
 	LOAD_TRIES = 3
 };
+
+uint32_t hidden_events;
+
+uint32_t read_hiding_events(void *context, unsigned group, uint32_t offset)
+{
+	const struct model_platform *platform = context;
+	uint32_t value = model_read(platform->model, group, offset);
+
+	return offset == MALI_GPU_IRQ_RAWSTAT ? value & ~hidden_events : value;
+}
 
 void give_up(const char *format, ...)
 {

@@ -4,6 +4,21 @@
 
 #include "ports/model/player.h"
 
+/* The entries and ports of trust.bash's rotation. */
+enum {
+	INIT,
+	ROTATE
+};
+enum {
+	PORT_IN,
+	PORT_OUT,
+	PORT_WORDS = 0
+};
+enum {
+	SIZE = 3 * sizeof(uint64_t), /* of each of those ports */
+	SECONDS_PER_TEST = 120
+};
+
 struct subject {
 	const char *path;
 	struct recording recording;
@@ -34,6 +49,10 @@ byte_array subject_reference(const struct subject *subject, uint64_t input_seed,
 bool results_match(const byte_array *results, const byte_array *expected);
 /* Stops the platform, and ends the program if libgr leaked or the GPU strayed. */
 void platform_finish(struct model_platform *platform);
+
+/* A platform's `read`, for a Mali that never reports these bits of GPU_IRQ_RAWSTAT. */
+extern uint32_t hidden_events;
+uint32_t read_hiding_events(void *context, unsigned group, uint32_t offset);
 
 void give_up(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
