@@ -3,39 +3,29 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/json.h"
-#include "cli/progress.h"
 #include "cli/tool.h"
 #include "ports/drm/gr-drm.h"
-#include "recording/file.h"
+#include "ports/linux/command.h"
+#include "ports/linux/session.h"
 #include "recording/verify.h"
-#include "src/grrun/files.h"
-#include "src/grrun/order.h"
 
 enum {
 	OPTION_RETRIES = 256
 };
 
 struct run {
-	struct options options;
-	const char *name, *node;
+	struct command command;
+	const char *node;
 	uint32_t retries;
 	struct gr_drm *drm;
 	struct gr *gr;
-	byte_array container;
-	struct recording recording;
-	struct diag diag;
 };
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct run *run = state->input;
 
-	if (key == ARGP_KEY_INIT)
-		state->child_inputs[0] = &run->options;
-	else if (key == ARGP_KEY_END)
-		options_check_paths(&run->options, state, NULL);
-	else if (key == OPTION_RETRIES)
+	if (key == OPTION_RETRIES)
 		run->retries = (uint32_t)tool_number(state, "--retries", text, 0, MOST_RETRIES);
 	else if (key == 'd')
 		run->node = text;
@@ -50,28 +40,29 @@ static bool open_node(struct run *run)
 
 	if (error == ENODEV)
 		return diag_fail(
-			&run->diag,
+			&run->command.diag,
 			"%s: no render node of the panfrost or v3d driver; load the driver, or "
 			"use grrun to replay on a model",
 			run->node ? run->node : "/dev/dri");
-	return !error || diag_fail(&run->diag, "%s: cannot open: %s%s",
+	return !error || diag_fail(&run->command.diag, "%s: cannot open: %s%s",
 				   run->node ? run->node : "/dev/dri/renderD*", strerror(error),
 				   error == EACCES ? "; join the group that owns it" : "");
 }
 
 static void explain(struct run *run, const struct gr_fault *fault)
 {
+	struct command *command = &run->command;
 	int error = gr_drm_error(run->drm);
 	char *detail = error ? xasprintf("the kernel's driver says: %s", strerror(error)) : NULL;
 
 	if (fault->status == GR_E_GPU_UNKNOWN || fault->status == GR_E_GPU_MISMATCH)
-		diag_set(&run->diag,
+		diag_set(&command->diag,
 			 "%s: header: made for %s with cores 0x%" PRIx32 ", which this GPU is not; "
 			 "record it on this GPU [%s]",
-			 run->name, run->recording.sku->name, run->recording.cores,
+			 command->name, command->recording.sku->name, command->recording.cores,
 			 gr_status_name(GR_E_GPU_MISMATCH));
 	else
-		fault_explain(run->name, &run->recording, fault, detail, &run->diag);
+		fault_explain(command->name, &command->recording, fault, detail, &command->diag);
 	free(detail);
 }
 
@@ -82,7 +73,6 @@ static bool check(struct run *run, enum gr_status status)
 	if (!status)
 		return true;
 	gr_get_fault(run->gr, &fault);
-	fault.status = status;
 	explain(run, &fault);
 	return false;
 }
@@ -94,26 +84,22 @@ static void warn_of_retry(void *context, const struct gr_fault *event)
 	if (!event->status)
 		return;
 	explain(run, event);
-	progress_clear();
-	diag_print("warning: trying again after %s", run->diag.text);
+	diag_print("warning: trying again after %s", run->command.diag.text);
 }
 
-/* libgr goes first, so that its caps hold before the whole file is decoded for its names. */
 static bool load(struct run *run)
 {
-	struct gr_supervision supervision = { .struct_size = sizeof(supervision),
-					      .retries = run->retries,
-					      .observe = warn_of_retry,
-					      .observer = run };
-	struct gr_options *limits = &run->options.player.runtime;
+	const struct gr_supervision supervision = { .struct_size = sizeof(supervision),
+						    .retries = run->retries,
+						    .observe = warn_of_retry,
+						    .observer = run };
+	const byte_array *container = &run->command.container;
+	struct gr_options limits = run->command.options.player.runtime;
 
-	limits->struct_size = sizeof(*limits);
-	if (gr_drm_init(&run->gr, run->drm, limits))
+	limits.struct_size = sizeof(limits);
+	if (gr_drm_init(&run->gr, run->drm, &limits))
 		out_of_memory();
-	enum gr_status status = gr_load(run->gr, run->container.items, run->container.count);
-
-	return recording_parse(run->name, &run->container, &run->recording, &run->diag) &&
-	       check(run, status) &&
+	return check(run, gr_load(run->gr, container->items, container->count)) &&
 	       (!supervision.retries || check(run, gr_supervise(run->gr, &supervision)));
 }
 
@@ -124,40 +110,6 @@ static bool replay(void *context, uint32_t entry)
 	return check(run, gr_replay(run->gr, entry));
 }
 
-static bool replay_with_files(struct run *run)
-{
-	const struct options *options = &run->options;
-	struct port_files files = { 0 };
-	struct entry_order order;
-	bool ok = entry_order_choose(&order, run->name, &run->recording, options->entries.items,
-				     options->entries.count, &run->diag) &&
-		  port_files_open(&files, options, &run->recording, run->gr, order.chosen,
-				  &run->diag) &&
-		  entry_order_run(&order, &run->recording, options->repeat, replay, run) &&
-		  port_files_save(&files, &run->diag);
-
-	port_files_free(&files);
-	entry_order_free(&order);
-	return ok;
-}
-
-static void print_statistics(const struct run *run)
-{
-	struct gr_statistics statistics = { .struct_size = sizeof(statistics) };
-	struct gr_summary summary = { .struct_size = sizeof(summary) };
-	struct json json = { .stream = stdout };
-
-	gr_get_statistics(run->gr, &statistics);
-	gr_get_summary(run->gr, &summary);
-	json_begin_object(&json, NULL);
-	json_number(&json, "jobs", statistics.jobs);
-	json_number(&json, "register_accesses", statistics.register_accesses);
-	json_number(&json, "delay_ns", statistics.delay_ns);
-	json_number(&json, "gpu_bytes", summary.gpu_bytes);
-	json_number(&json, "retries", statistics.retries);
-	json_end_object(&json);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct argp_option option_table[] = {
@@ -166,28 +118,26 @@ int main(int argc, char **argv)
 		  "Try a failed entry again up to N times (default 2)", 0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &replay_argp }, { 0 } };
 	static const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
-		.children = children,
-		.args_doc = "CONTAINER",
 		.doc = "Replay a container through Linux's panfrost or v3d driver."
 	};
 	struct run run = { .retries = DEFAULT_RETRIES };
+	struct command *command = &run.command;
 
-	tool_start("grdrm", &argp, argc, argv, &run);
-	run.name = file_display_name(run.options.container);
-	bool ok = file_read(run.options.container, RECORDING_MAX_FILE_SIZE, &run.container,
-			    &run.diag) &&
-		  open_node(&run) && load(&run) && replay_with_files(&run);
+	command_start(command, "grdrm", &argp, &run, argc, argv);
+	bool ok = command_read(command) && open_node(&run) && command_decode(command) &&
+		  load(&run) && command_open_files(command, run.gr) &&
+		  command_replay(command, replay, &run) &&
+		  port_files_save(&command->files, &command->diag);
 
-	if (ok && run.options.stats)
-		print_statistics(&run);
+	if (ok && command->options.stats) {
+		struct gr_service_statistics counts = service_statistics_of(run.gr);
+
+		command_print_statistics(&counts);
+	}
 	gr_cleanup(run.gr);
 	gr_drm_close(run.drm);
-	recording_free(&run.recording);
-	ARRAY_FREE(run.container);
-	options_free(&run.options);
-	return tool_finish(ok, &run.diag);
+	return command_finish(command, ok);
 }

@@ -222,8 +222,7 @@ void gr_drm_close(struct gr_drm *drm)
 {
 	if (!drm)
 		return;
-	/* libgr keeps what a job that never ended might still use. The kernel sees to that itself.
-	 */
+	/* libgr keeps what a job that never ended might use, but here the kernel sees to that. */
 	while (drm->count)
 		remove_buffer(drm, 0);
 	drm_client_close(&drm->client);

@@ -39,7 +39,7 @@ expect_failure 1 'gives it out' "${client[@]}" --input-dir . --entry init -O pro
 expect_failure 2 'the service sets' "${client[@]}" --max-gpu-mem 1M
 expect_failure 1 'is the container' "${client[@]}" --input-dir . -O probabilities=classify.gr
 expect_failure 1 '\[register-illegal\]' grclient -s socket hostile.gr
-expect_failure 1 '\[memory-cap\]' grclient -s socket greedy.gr
+expect_failure 1 'needs 10[0-9]{8} bytes.*grserve does with --max-mem.*\[memory-cap\]' grclient -s socket greedy.gr
 expect_failure 1 'refused \[' grclient -s socket short.gr
 clients socket
 

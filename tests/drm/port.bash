@@ -30,6 +30,7 @@ check_port() {
 	expect_failure 1 '^grdrm: fixed.gr: header: it is fixed-address.*\[fixed-address\]$' \
 		run_only grdrm fixed.gr --input-dir .
 	expect_failure 1 '\[memory-cap\]' run_only grdrm net.gr --input-dir . --max-gpu-mem 8K
+	expect_failure 1 '^grdrm: /dev/zero: .*\[not-container\]' run_only grdrm /dev/zero
 	head -c 1000 net.gr >short.gr
 	expect_failure 1 '^grdrm: short.gr: ' run_only grdrm short.gr
 }
