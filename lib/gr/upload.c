@@ -1,6 +1,11 @@
 /* An upload's bytes go straight to its extents, which also serve as the inflater's window. */
 #include "internal.h"
 
+enum {
+	/* The platform hears of a long upload this often, so a kernel can run other work. */
+	LONGEST_STRETCH = 1 << 20
+};
+
 /* Where a byte of the upload belongs, and how many follow it there; 0 if it belongs nowhere. */
 static uint64_t locate(const struct gr_sink *sink, uint64_t position, uint8_t **cpu)
 {
@@ -39,7 +44,7 @@ bool gr_sink_refill(struct gr_sink *sink)
 	uint8_t *cpu;
 
 	finish_stretch(sink);
-	size_t room = (size_t)locate(sink, sink->written, &cpu);
+	size_t room = (size_t)gr_min(locate(sink, sink->written, &cpu), LONGEST_STRETCH);
 
 	if (!room)
 		return false;

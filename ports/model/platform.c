@@ -162,7 +162,7 @@ static void release(void *context, void *cpu, size_t size)
 
 	for (size_t i = 0; i * GPU_PAGE_SIZE < block->size; i++)
 		pages->items[block->first_turn + i] = NULL;
-	while (block->contiguous && pages->count && !pages->items[pages->count - 1])
+	while (pages->count && !pages->items[pages->count - 1])
 		pages->count--;
 	munmap(block->cpu, block->size);
 	tdelete(block, &platform->blocks, compare_blocks);

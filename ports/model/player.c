@@ -1,9 +1,14 @@
 #include "ports/model/player.h"
 
+#include "cli/bytes.h"
 #include "cli/progress.h"
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/verify.h"
+
+enum {
+	MIB = 1 << 20
+};
 
 /* Only a failure needs the names and origins, so only then is the whole file decoded. */
 static bool explain(struct player *player, struct diag *diag)
@@ -19,13 +24,44 @@ static bool explain(struct player *player, struct diag *diag)
 	return false;
 }
 
+static struct player *player_of(void *context)
+{
+	return (void *)((char *)context - offsetof(struct player, platform));
+}
+
 static unsigned wait_showing_progress(void *context, unsigned lines, uint64_t timeout_ns)
 {
-	const struct player *player =
-		(const void *)((const char *)context - offsetof(struct player, platform));
+	const struct player *player = player_of(context);
 
 	progress_show(player->progress, model_counters(player->platform.model)->chains, 0);
-	return model_wait(player->platform.model, lines, timeout_ns);
+	return player->quiet.wait_interrupt(context, lines, timeout_ns);
+}
+
+/* Clearing, inflating and copying weights runs no job, but libgr syncs all that it writes. */
+static void sync_showing_progress(void *context, void *cpu, size_t size, enum gr_sync direction)
+{
+	struct player *player = player_of(context);
+
+	for (size_t done = 0, part; done < size; done += part) {
+		uint64_t before = player->written_bytes / MIB;
+
+		part = MIN(size - done, MIB);
+		if (player->quiet.sync)
+			player->quiet.sync(context, (uint8_t *)cpu + done, part, direction);
+		player->written_bytes += direction == GR_SYNC_FOR_GPU ? part : 0;
+		if (player->written_bytes / MIB != before)
+			progress_show("MiB written to GPU memory", player->written_bytes / MIB, 0);
+	}
+}
+
+static void show_progress(struct player *player)
+{
+	struct gr_platform *callbacks = &player->platform.callbacks;
+
+	player->quiet = *callbacks;
+	callbacks->sync = sync_showing_progress;
+	if (callbacks->wait_interrupt)
+		callbacks->wait_interrupt = wait_showing_progress;
 }
 
 bool player_open(struct player *player, const char *name, byte_array container,
@@ -42,8 +78,8 @@ bool player_open(struct player *player, const char *name, byte_array container,
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
 	player->sku = chosen.sku ? chosen.sku : header.sku;
 	model_platform_start(&player->platform, player->sku, &chosen.platform);
-	if (chosen.progress && !chosen.platform.polled)
-		player->platform.callbacks.wait_interrupt = wait_showing_progress;
+	if (chosen.progress)
+		show_progress(player);
 	if (chosen.adapt)
 		chosen.adapt(&player->platform, chosen.adapter);
 	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,

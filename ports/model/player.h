@@ -1,5 +1,4 @@
-/* A container loaded into libgr on a model, with its failures in words: what the tools replay with.
- */
+/* What the tools replay with: a container in libgr on a model, with its failures in words. */
 #ifndef PORTS_MODEL_PLAYER_H
 #define PORTS_MODEL_PLAYER_H
 
@@ -11,7 +10,7 @@ struct player_options {
 	struct model_platform_options platform;
 	struct gr_options runtime; /* its struct_size need not be set */
 	uint32_t load_retries;     /* when the platform has no pages */
-	/* Counts jobs under this label on a terminal, until the player is closed. May be NULL. */
+	/* If set, a terminal counts jobs under it, and bytes written, until the player closes. */
 	const char *progress;
 	/* May replace callbacks and inject faults, before libgr starts. May be NULL. */
 	void (*adapt)(struct model_platform *platform, void *adapter);
@@ -25,6 +24,8 @@ struct player {
 	const struct gpu_sku *sku; /* of the model */
 	const char *name, *progress;
 	byte_array container;
+	struct gr_platform quiet; /* the callbacks, without the showing of progress */
+	uint64_t written_bytes;   /* of GPU memory, by libgr */
 };
 
 /* Close the player even if these fail. The first takes over `container`; `options` may be NULL. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "cli/random.h"
 #include "recording/element.h"
 
@@ -16,6 +17,10 @@ enum {
 	HALF_ONE = 0x3c00,
 	HALF_SIXTEENTH = 0x2c00,
 	INTEGER_LIMIT = 128
+};
+
+enum {
+	PROGRESS_STEP = 1 << 20
 };
 
 static const struct vector_value *find_value(const struct vector *vector, size_t port,
@@ -34,30 +39,41 @@ static bool holds_float32(const struct port *port)
 	       (port->type == GR_TYPE_BYTES && port_size(port) % sizeof(float) == 0);
 }
 
-static void draw(const struct port *port, uint64_t state, uint8_t *data)
+static void draw_element(const struct port *port, uint64_t *state, uint8_t *data, size_t size,
+			 bool as_float)
 {
 	bool is_weight = port->role != GR_ROLE_INPUT;
+
+	if (as_float) {
+		/* Weights are positive, since some stand for variances. */
+		float value = (float)(is_weight ? random_unit(state) * WEIGHT_SCALE
+						: (2 * random_unit(state) - 1) * INPUT_SCALE);
+
+		memcpy(data, &value, sizeof(value));
+	} else if (port->type == GR_TYPE_FLOAT16) {
+		uint64_t bits = random_next(state);
+
+		store_le(data, size,
+			 is_weight ? bits % HALF_SIXTEENTH
+				   : (bits & HALF_SIGN) | (bits >> 16) % HALF_ONE);
+	} else {
+		store_le(data, size, random_next(state) % INTEGER_LIMIT);
+	}
+}
+
+static void draw(const struct port *port, uint64_t state, uint8_t *data)
+{
 	bool as_float = holds_float32(port);
 	size_t size = as_float ? sizeof(float) : type_size(port->type);
+	uint64_t total = port_size(port);
 
-	for (uint64_t at = 0; at < port_size(port); at += size) {
-		if (as_float) {
-			/* Weights are positive, since some stand for variances. */
-			float value =
-				(float)(is_weight ? random_unit(&state) * WEIGHT_SCALE
-						  : (2 * random_unit(&state) - 1) * INPUT_SCALE);
-
-			memcpy(data + at, &value, sizeof(value));
-		} else if (port->type == GR_TYPE_FLOAT16) {
-			uint64_t bits = random_next(&state);
-
-			store_le(data + at, size,
-				 is_weight ? bits % HALF_SIXTEENTH
-					   : (bits & HALF_SIGN) | (bits >> 16) % HALF_ONE);
-		} else {
-			store_le(data + at, size, random_next(&state) % INTEGER_LIMIT);
-		}
+	progress_begin("drawing test values", total);
+	for (uint64_t at = 0; at < total; at += size) {
+		draw_element(port, &state, data + at, size, as_float);
+		if ((at + size) % PROGRESS_STEP == 0)
+			progress_advance(PROGRESS_STEP);
 	}
+	progress_end();
 }
 
 /* Gives a buffer for each port, with the outputs in theirs. */
@@ -126,12 +142,15 @@ bool port_compare(const struct port *port, const uint8_t *expected, const uint8_
 	bool real = as_float || port->type == GR_TYPE_FLOAT16;
 	enum gr_type type = as_float ? GR_TYPE_FLOAT32 : port->type;
 	size_t size = type_size(type);
+	uint64_t total = port_size(port);
 	double largest = 0;
 
-	for (uint64_t at = 0; real && at < port_size(port); at += size)
+	if (!memcmp(expected, actual, total))
+		return true;
+	for (uint64_t at = 0; real && at < total; at += size)
 		if (isfinite(element_get(expected + at, type)))
 			largest = fmax(largest, fabs(element_get(expected + at, type)));
-	for (uint64_t at = 0; at < port_size(port); at += size) {
+	for (uint64_t at = 0; at < total; at += size) {
 		if (!memcmp(expected + at, actual + at, size) ||
 		    (real && tolerance > 0 &&
 		     fabs(element_get(expected + at, type) - element_get(actual + at, type)) <=

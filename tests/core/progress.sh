@@ -47,6 +47,19 @@ on_terminal '! grverify bad.xml'
 expect_shown 'reading XML'
 expect_left stderr
 
+# Work that runs no job: drawing a vector's weights, and copying them to the GPU.
+cat >weights.xml <<END
+<recording version="1" kind="container" gpu="mali-g52">
+<map address="0x100000" size="0x300000" access="r"/>
+<port name="w" role="weight" type="float32" shape="786432" address="0x100000"/>
+<port name="out" role="output" type="float32" shape="1" address="0x100000"/>
+<entry name="copy"><copy-in port="w"/><copy-out port="out"/></entry>
+</recording>
+END
+on_terminal 'grlink -O0 --vector 1 -o weights.gr weights.xml'
+expect_shown 'drawing test values'
+expect_match 'MiB written to GPU memory: 3' sent
+
 expect_silence() { # shell command
 	on_terminal "$1"
 	[ ! -s sent ] || fail "$1: the terminal was sent: $(cat -v sent)"

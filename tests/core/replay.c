@@ -1,6 +1,7 @@
 /* libgr's interface, and how it meets a GPU or a platform that misbehaves. */
 #include <string.h>
 
+#include "cli/bytes.h"
 #include "gpu/mali/mali.h"
 #include "tests/core/suites.h"
 
@@ -157,6 +158,59 @@ START_TEST(a_wait_looks_once_more_after_its_deadline)
 }
 END_TEST
 
+static size_t longest_sync;
+
+static void note_sync(void *context, void *cpu, size_t size, enum gr_sync direction)
+{
+	longest_sync = MAX(longest_sync, size);
+	rig.platform.callbacks.sync(context, cpu, size, direction);
+}
+
+/* The bytes repeat, so that the packed stream refers back across the border of each part. */
+START_TEST(a_long_upload_is_synced_in_parts)
+{
+	const size_t part = 1 << 20, size = 2 * part + GR_PAGE_SIZE, period = 1021;
+	const uint64_t address = 0x1000000;
+	uint8_t *bytes = xcalloc(size, 1), *seen = xcalloc(size, 1);
+	struct action upload = { .opcode = GR_OP_UPLOAD, .packing = (enum gr_packing)_i };
+	struct recording recording;
+
+	for (size_t i = 0; i < size; i++)
+		bytes[i] = (uint8_t)(i % period * (i % period) / 3);
+	read_echo(&recording);
+	ARRAY_PUSH(recording.mappings, (struct region){ address, size + GR_PAGE_SIZE, 0 });
+	ARRAY_PUSH(upload.extents, (struct extent){ address + 1, size, xmemdup(bytes, size) });
+	entry_add(&recording.entries.items[ECHO_INIT], upload);
+	rig_start(&rig, &recording,
+		  &(struct model_platform_options){ .model.strict_caches = true });
+	rig.callbacks.sync = note_sync;
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
+	longest_sync = 0;
+	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INIT), GR_OK);
+	ck_assert_uint_eq(longest_sync, part);
+	ck_assert_int_eq(gr_read_memory(rig.gr, address + 1, seen, size), GR_OK);
+	ck_assert(!memcmp(bytes, seen, size));
+	rig_stop(&rig);
+	free(bytes);
+	free(seen);
+}
+END_TEST
+
+/* The limit on bus addresses leaves room for 16 pages, of which it takes 4 at a time. */
+START_TEST(the_model_hands_out_released_pages_again)
+{
+	struct gr_allocation pages = { .size = 4 * (size_t)GR_PAGE_SIZE,
+				       .highest_bus_address = (UINT64_C(2) << 32) + 0xffff };
+
+	start_echo(NULL);
+	for (unsigned i = 0; i < 5; i++) {
+		ck_assert_int_eq(rig.callbacks.allocate(&rig.platform, &pages), 0);
+		rig.callbacks.release(&rig.platform, pages.cpu, pages.size);
+	}
+	rig_stop(&rig);
+}
+END_TEST
+
 static int allocations_left;
 
 static int scarce_allocate(void *context, struct gr_allocation *allocation)
@@ -225,6 +279,9 @@ void add_replay_tests(TCase *tests)
 	tcase_add_test(tests, input_and_output_may_overlap);
 	tcase_add_loop_test(tests, a_slow_job_needs_a_longer_timeout, 0, 2);
 	tcase_add_test(tests, a_wait_looks_once_more_after_its_deadline);
+	tcase_add_loop_test(tests, a_long_upload_is_synced_in_parts, GR_PACKING_NONE,
+			    GR_PACKING_ZLIB + 1);
+	tcase_add_test(tests, the_model_hands_out_released_pages_again);
 	tcase_add_loop_test(tests, a_failed_allocation_leaks_nothing, 0, 7);
 	tcase_add_loop_test(tests, the_mmu_stops_a_job_outside_its_rights, 0, 6);
 	tcase_add_test(tests, the_gpu_is_left_reset);
