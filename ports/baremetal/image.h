@@ -1,5 +1,4 @@
-/* The parts of the bare-metal image. Addresses are the same for the CPU, the bus and the GPU's MMU.
- */
+/* The parts of the bare-metal image. A CPU address is also the bus's. */
 #ifndef BAREMETAL_IMAGE_H
 #define BAREMETAL_IMAGE_H
 

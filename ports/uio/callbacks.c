@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/clock.h"
+#include "cli/round.h"
 #include "format.h"
 #include "ports/linux/families.h"
 #include "ports/uio/cpu.h"
@@ -39,11 +40,6 @@ static void write_register(void *context, unsigned group, uint32_t offset, uint3
 		*at = value;
 }
 
-static size_t pages_for(size_t size)
-{
-	return size / GR_PAGE_SIZE + (size % GR_PAGE_SIZE != 0);
-}
-
 static void mark(struct gr_uio *uio, size_t first, size_t count, bool taken)
 {
 	memset(uio->taken + first, taken, count);
@@ -55,7 +51,7 @@ static void mark(struct gr_uio *uio, size_t first, size_t count, bool taken)
 static int allocate(void *context, struct gr_allocation *allocation)
 {
 	struct gr_uio *uio = context;
-	size_t count = pages_for(allocation->size), end = 0, run = 0;
+	size_t count = divide_up(allocation->size, GR_PAGE_SIZE), end = 0, run = 0;
 
 	if (allocation->flags & GR_ALLOCATE_CPU_ONLY) {
 		allocation->cpu = malloc(allocation->size);
@@ -77,7 +73,7 @@ static void release(void *context, void *cpu, size_t size)
 	uintptr_t offset = (uintptr_t)cpu - (uintptr_t)uio->maps[GR_UIO_MAP_POOL].start;
 
 	if (offset < uio->maps[GR_UIO_MAP_POOL].size)
-		mark(uio, offset / GR_PAGE_SIZE, pages_for(size), false);
+		mark(uio, offset / GR_PAGE_SIZE, divide_up(size, GR_PAGE_SIZE), false);
 	else
 		free(cpu);
 }
