@@ -5,6 +5,7 @@
 #ifndef MODEL_FP_H
 #define MODEL_FP_H
 
+#include <fenv.h>
 #include <stdint.h>
 
 /* Ways to round. */
@@ -28,6 +29,16 @@ struct fp_format {
 
 #define FP_SINGLE ((struct fp_format){ 8, 23 })
 #define FP_HALF ((struct fp_format){ 5, 10 })
+
+/*
+ * The program around the model may have changed the rounding mode, or flush subnormals. Shaders
+ * run after this call, and before a fesetenv() of `callers`.
+ */
+static inline void fp_use_defaults(fenv_t *callers)
+{
+	fegetenv(callers);
+	fesetenv(FE_DFL_ENV);
+}
 
 double fp_unpack(uint32_t bits, struct fp_format format);
 uint32_t fp_pack(double value, struct fp_format format, unsigned round);

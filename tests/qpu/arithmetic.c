@@ -1,4 +1,5 @@
 /* Operations and flags, against values worked out from their definitions. */
+#include <fenv.h>
 #include <math.h>
 
 #include "cli/random.h"
@@ -114,6 +115,18 @@ START_TEST(rounding_to_whole_numbers_is_libms)
 }
 END_TEST
 
+/* A program that links libgr-model has its own mode, which it must also get back. */
+START_TEST(the_callers_rounding_mode_is_ignored)
+{
+	fesetround(FE_UPWARD);
+	RUN(TWO_UNIFORMS "fadd r0, r1, r2\nout r0\nfround r0, r2\nout r0", ONE, 0x33000000);
+	ck_assert_int_eq(fegetround(), FE_UPWARD);
+	fesetround(FE_TONEAREST);
+	EXPECT_ROW(0, ONE);
+	EXPECT_ROW(1, 0);
+}
+END_TEST
+
 /* As Mesa compiles each comparison. */
 static const struct {
 	const char *line;
@@ -201,6 +214,7 @@ void add_arithmetic_tests(TCase *tests)
 {
 	tcase_add_test(tests, operations);
 	tcase_add_test(tests, rounding_to_whole_numbers_is_libms);
+	tcase_add_test(tests, the_callers_rounding_mode_is_ignored);
 	tcase_add_test(tests, flags_compare);
 	tcase_add_test(tests, flags_push_and_update);
 	tcase_add_test(tests, values_move_between_lanes);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/fp.h"
 #include "model/v3d/core/blocks.h"
 #include "model/v3d/core/grid.h"
 
@@ -191,7 +192,9 @@ void v3d_executor_advance(struct v3d_executor *executor, const struct v3d_transl
 			  uint64_t slice_ns, struct v3d_dispatch_progress *progress)
 {
 	uint64_t start_ns = executor->now_ns, until_ns = start_ns + MIN(slice_ns, UINT64_MAX / 4);
+	fenv_t callers;
 
+	fp_use_defaults(&callers);
 	qpu_memory_attach(&executor->memory, translator);
 	while (executor->state == V3D_DISPATCH_RUNNING && worked_ns(executor) <= until_ns) {
 		if (!executor->wave_size) {
@@ -201,6 +204,7 @@ void v3d_executor_advance(struct v3d_executor *executor, const struct v3d_transl
 			executor->state = progress->state;
 		}
 	}
+	fesetenv(&callers);
 	executor->now_ns = MAX(start_ns, MIN(worked_ns(executor), until_ns));
 	progress->state = executor->state;
 	progress->elapsed_ns = executor->now_ns - start_ns;

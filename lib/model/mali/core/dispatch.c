@@ -1,9 +1,9 @@
 #include "model/mali/core/dispatch.h"
 
-#include <fenv.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "model/fp.h"
 #include "model/mali/core/pool.h"
 #include "model/mali/core/task.h"
 
@@ -150,20 +150,18 @@ static bool run_one_task(struct dispatch *dispatch, struct worker *worker)
 	return true;
 }
 
-/* The program around the model may have changed the rounding mode, or flush subnormals. */
 static void work(void *context, unsigned index)
 {
 	struct dispatch *dispatch = context;
 	struct worker *worker = ready_worker(dispatch, index);
-	fenv_t before;
+	fenv_t callers;
 
 	if (worker->job != dispatch->job)
 		join_job(dispatch, worker);
-	fegetenv(&before);
-	fesetenv(FE_DFL_ENV);
+	fp_use_defaults(&callers);
 	while (run_one_task(dispatch, worker))
 		continue;
-	fesetenv(&before);
+	fesetenv(&callers);
 	report_time(dispatch, worker);
 }
 
