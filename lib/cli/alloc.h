@@ -11,6 +11,8 @@
 
 void out_of_memory(void) __attribute__((noreturn));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+/* Zeroed. `size` is a multiple of `alignment`. */
+void *xcalloc_aligned(size_t alignment, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 void *xmemdup(const void *data, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));

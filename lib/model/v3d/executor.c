@@ -6,7 +6,6 @@
 #include "model/v3d/executor.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "model/fp.h"
 #include "model/v3d/core/blocks.h"
@@ -107,9 +106,8 @@ static uint64_t worked_ns(const struct v3d_executor *executor)
 static void start_batch(struct v3d_executor *executor, struct batch *batch)
 {
 	if (!batch->thread) {
-		batch->thread = aligned_alloc(_Alignof(struct qpu_thread), sizeof(*batch->thread));
-		if (!batch->thread)
-			out_of_memory();
+		batch->thread =
+			xcalloc_aligned(_Alignof(struct qpu_thread), sizeof(*batch->thread));
 		qpu_thread_init(batch->thread, &executor->memory);
 	}
 	executor->counters->core_workgroups[0] += qpu_thread_start(

@@ -51,7 +51,8 @@ static struct worker *ready_worker(struct dispatch *dispatch, unsigned index)
 	struct worker *worker = dispatch->workers[index];
 
 	if (!worker)
-		worker = dispatch->workers[index] = task_allocate(sizeof(*worker));
+		worker = dispatch->workers[index] =
+			xcalloc_aligned(_Alignof(struct worker), sizeof(*worker));
 	if (worker->attachment != dispatch->attachment)
 		pages_begin(&worker->task.running.pages, dispatch->translator,
 			    &dispatch->translator_lock);
@@ -168,7 +169,7 @@ static void work(void *context, unsigned index)
 struct dispatch *dispatch_new(const struct gpu_sku *sku, const struct model_options *options,
 			      struct model_counters *counters)
 {
-	struct dispatch *dispatch = task_allocate(sizeof(*dispatch));
+	struct dispatch *dispatch = xcalloc_aligned(_Alignof(struct dispatch), sizeof(*dispatch));
 	unsigned threads = options->host_threads ? options->host_threads : pool_processors();
 
 	dispatch->sku = sku;

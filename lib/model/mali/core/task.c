@@ -1,20 +1,14 @@
 #include "model/mali/core/task.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
 	NO_BATCH = MAX_TASK_BATCHES
 };
 
-/* Zeroed, and aligned for rows. */
-void *task_allocate(size_t size)
+static struct row *new_rows(size_t count)
 {
-	void *memory = aligned_alloc(_Alignof(struct row), size);
-
-	if (!memory)
-		abort();
-	return memset(memory, 0, size);
+	return xcalloc_aligned(_Alignof(struct row), count * sizeof(struct row));
 }
 
 void task_join(struct task *task, const struct grid *grid)
@@ -24,7 +18,7 @@ void task_join(struct task *task, const struct grid *grid)
 	if (task->row_capacity < grid->program->row_count) {
 		task->row_capacity = grid->program->row_count;
 		free(task->running.rows);
-		task->running.rows = task_allocate(task->row_capacity * sizeof(struct row));
+		task->running.rows = new_rows(task->row_capacity);
 	}
 	if (grid->engine->begin_job)
 		grid->engine->begin_job(&task->running, grid->program);
@@ -143,7 +137,7 @@ static uint64_t needed_registers(const struct task *task, const struct strands *
 static void park(struct task *task, struct task_batch *batch)
 {
 	if (!batch->parked)
-		batch->parked = task_allocate(MALI_REGISTERS * sizeof(struct row));
+		batch->parked = new_rows(MALI_REGISTERS);
 	if (task->grid->engine->settle)
 		task->grid->engine->settle(&task->running);
 	FOR_EACH_BIT(number, needed_registers(task, &batch->at_barrier))

@@ -47,6 +47,4 @@ void task_start(struct task *task, struct task_place place);
 enum task_state task_run(struct task *task, uint64_t until_ns);
 void task_release(struct task *task);
 
-void *task_allocate(size_t size);
-
 #endif

@@ -49,7 +49,6 @@ static void fill(struct qpu_row *row, uint32_t word)
 
 void qpu_thread_init(struct qpu_thread *thread, struct qpu_memory *memory)
 {
-	memset(thread, 0, sizeof(*thread));
 	thread->memory = memory;
 	for (unsigned i = 0; i < QPU_IMMEDIATES; i++)
 		fill(&thread->rows[ROW_IMMEDIATES + i], qpu_immediate(i));

@@ -20,7 +20,7 @@ struct qpu_grid {
 };
 
 struct qpu_grid qpu_grid_of(const uint32_t *config);
-/* Sets the rows that never change. */
+/* Sets the rows of a zeroed thread that never change. */
 void qpu_thread_init(struct qpu_thread *thread, struct qpu_memory *memory);
 /* Returns how many workgroups begin in the batch. */
 unsigned qpu_thread_start(struct qpu_thread *thread, const struct qpu_grid *grid, uint64_t batch);
