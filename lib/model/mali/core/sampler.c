@@ -1,13 +1,8 @@
 #include "model/mali/core/sampler.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-#include "model/mali/core/fp.h"
-
-enum {
-	LOD_UNIT = 256
-};
+#include "model/sampling.h"
 
 struct sampling {
 	struct batch *batch;
@@ -94,20 +89,12 @@ static int64_t wrap(const struct sampling *it, unsigned axis, int64_t index)
 	const struct gpu_field modes[] = { MALI_SAMPLER_WRAP_X, MALI_SAMPLER_WRAP_Y,
 					   MALI_SAMPLER_WRAP_Z };
 	uint64_t mode = gpu_field_get(it->sampler, modes[axis]);
-	int64_t size = it->size[axis];
+	uint64_t kind = mode & ~(uint64_t)MALI_WRAP_MIRRORED;
 
-	if (mode & MALI_WRAP_MIRRORED)
-		index = index < 0 ? -1 - index : index;
-	switch (mode & ~(uint64_t)MALI_WRAP_MIRRORED) {
-	case MALI_WRAP_REPEAT:
-		if ((mode & MALI_WRAP_MIRRORED) && index / size % 2)
-			return size - 1 - index % size;
-		return (index % size + size) % size;
-	case MALI_WRAP_TO_BORDER:
-		return index;
-	default:
-		return MAX(0, MIN(index, size - 1));
-	}
+	return sampling_wrap(kind == MALI_WRAP_REPEAT      ? WRAP_REPEAT
+			     : kind == MALI_WRAP_TO_BORDER ? WRAP_TO_BORDER
+							   : WRAP_TO_EDGE,
+			     mode & MALI_WRAP_MIRRORED, index, it->size[axis]);
 }
 
 /* A corner, given as a bit for each axis, of the texels around the point. Returns its weight. */
@@ -115,16 +102,14 @@ static double find_corner(const struct sampling *it, bool linear, unsigned corne
 {
 	double weight = 1;
 
-	for (unsigned axis = 0; axis < it->axes; axis++) {
+	for (unsigned axis = 0; axis < MIN(it->axes, SAMPLE_AXES); axis++) {
 		double place = fp_unpack(it->request->coordinates[axis], FP_SINGLE);
-		bool upper = corner >> axis & 1;
 
 		if (gpu_field_get(it->sampler, MALI_SAMPLER_NORMALIZED))
 			place *= (double)it->size[axis];
-		place = fp_min(fp_max(place - (linear ? 0.5 : 0), -0x1p40), 0x1p40);
-		at[axis] =
-			wrap(it, axis, (int64_t)floor(place) + upper + it->request->offsets[axis]);
-		weight *= upper ? place - floor(place) : 1 - (place - floor(place));
+		int64_t index = sampling_texel(place, linear, corner >> axis & 1, &weight);
+
+		at[axis] = wrap(it, axis, index + it->request->offsets[axis]);
 	}
 	return weight;
 }
@@ -140,9 +125,8 @@ static bool add_level(struct sampling *it, uint64_t level, bool linear, double s
 
 		if (!read_texel(it, at, channels))
 			return false;
-		for (unsigned i = 0; i < TEXEL_CHANNELS && (weight > 0 || !linear); i++)
-			sums[i] +=
-				share * (linear ? weight : 1) * fp_unpack(channels[i], FP_SINGLE);
+		for (unsigned i = 0; i < TEXEL_CHANNELS && weight > 0; i++)
+			sums[i] += share * weight * fp_unpack(channels[i], FP_SINGLE);
 	}
 	return true;
 }
@@ -174,7 +158,7 @@ static bool filter(struct sampling *it, uint32_t *channels)
 	    (share > 0 && !add_level(it, level + 1, linear, share, sums)))
 		return false;
 	for (unsigned i = 0; i < TEXEL_CHANNELS; i++)
-		channels[i] = fp_pack(sums[i], FP_SINGLE, MALI_ROUND_NONE);
+		channels[i] = fp_pack(sums[i], FP_SINGLE, FP_NEAREST_EVEN);
 	return true;
 }
 

@@ -1,4 +1,4 @@
-/* Textures and samplers, as OpenGL ES defines them. The chip filters with fewer bits than this. */
+/* Textures and samplers, as OpenGL ES defines them. */
 #ifndef MODEL_MALI_CORE_SAMPLER_H
 #define MODEL_MALI_CORE_SAMPLER_H
 

@@ -1,31 +1,21 @@
-/* Filtering as OpenGL ES defines it. The chip keeps fewer bits of each weight. */
-#include <math.h>
-
-#include "model/fp.h"
+/* Filtering, as the sampler asks for it. */
+#include "model/sampling.h"
 #include "model/v3d/core/texture.h"
 
 enum {
-	LOD_UNIT = 256,
 	WRAP_BITS = 3
 };
 
 static int64_t wrapped(const struct qpu_lookup *lookup, unsigned axis, int64_t index)
 {
-	struct gpu_field mode = { QPU_SAMPLER_WRAPS.bit + axis * WRAP_BITS, WRAP_BITS };
-	int64_t size = lookup->surface.size[axis], mirrored = index < 0 ? -1 - index : index;
+	struct gpu_field field = { QPU_SAMPLER_WRAPS.bit + axis * WRAP_BITS, WRAP_BITS };
+	uint64_t mode = gpu_field_get(lookup->sampler, field);
+	enum wrap wrap = mode == QPU_WRAP_BORDER ? WRAP_TO_BORDER : WRAP_TO_EDGE;
 
-	switch (gpu_field_get(lookup->sampler, mode)) {
-	case QPU_WRAP_REPEAT:
-		return (index % size + size) % size;
-	case QPU_WRAP_MIRROR:
-		return mirrored / size % 2 ? size - 1 - mirrored % size : mirrored % size;
-	case QPU_WRAP_MIRROR_ONCE:
-		return MIN(mirrored, size - 1);
-	case QPU_WRAP_BORDER:
-		return index;
-	default:
-		return MAX(0, MIN(index, size - 1));
-	}
+	if (mode == QPU_WRAP_REPEAT || mode == QPU_WRAP_MIRROR)
+		wrap = WRAP_REPEAT;
+	return sampling_wrap(wrap, mode == QPU_WRAP_MIRROR || mode == QPU_WRAP_MIRROR_ONCE, index,
+			     lookup->surface.size[axis]);
 }
 
 /* Reads the nearest texel, or one of those around the point, given a bit for each axis. */
@@ -38,14 +28,9 @@ static bool read_corner(struct qpu_lookup *lookup, bool linear, unsigned corner,
 	for (unsigned axis = 0; axis < MIN(lookup->axes, SURFACE_AXES); axis++, corner >>= 1) {
 		double texels = fp_unpack(lookup->coordinates[axis], FP_SINGLE) *
 				(normalized ? lookup->surface.size[axis] : 1);
-		double whole,
-			place = fp_min(fp_max(linear ? texels - 0.5 : texels, -0x1p40), 0x1p40);
+		int64_t index = sampling_texel(texels, linear, corner & 1, weight);
 
-		whole = floor(place);
-		at[axis] = wrapped(lookup, axis,
-				   (int64_t)whole + (corner & 1) + lookup->offsets[axis]);
-		if (linear)
-			*weight *= corner & 1 ? place - whole : 1 - (place - whole);
+		at[axis] = wrapped(lookup, axis, index + lookup->offsets[axis]);
 	}
 	return qpu_read_texel(lookup, at, channels);
 }
