@@ -43,6 +43,16 @@ static inline void fp_use_defaults(fenv_t *callers)
 double fp_unpack(uint32_t bits, struct fp_format format);
 uint32_t fp_pack(double value, struct fp_format format, unsigned round);
 
+static inline uint32_t fp_single(double value)
+{
+	return fp_pack(value, FP_SINGLE, FP_NEAREST_EVEN);
+}
+
+static inline uint32_t fp_half(double value)
+{
+	return fp_pack(value, FP_HALF, FP_NEAREST_EVEN);
+}
+
 /* The sum, with its lowest bit set if any were lost, so that fp_pack rounds it correctly. */
 double fp_add(double a, double b, unsigned round);
 /* Times 2 to a power, which is limited so that the double neither overflows nor underflows. */

@@ -32,9 +32,8 @@ static uint32_t unpack_channel(enum texel_kind kind, unsigned bits, uint32_t sto
 
 	if (kind == TEXEL_UINT || kind == TEXEL_SINT || (kind == TEXEL_FLOAT && bits == 32))
 		return (uint32_t)value;
-	return fp_pack(kind == TEXEL_FLOAT ? fp_unpack(stored, float_format(bits))
-					   : fp_max((double)value / (double)highest, -1),
-		       FP_SINGLE, FP_NEAREST_EVEN);
+	return fp_single(kind == TEXEL_FLOAT ? fp_unpack(stored, float_format(bits))
+					     : fp_max((double)value / (double)highest, -1));
 }
 
 static uint32_t pack_channel(enum texel_kind kind, unsigned bits, uint32_t channel)

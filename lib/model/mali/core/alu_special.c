@@ -43,11 +43,6 @@ static double mantissa_of(double value, enum mali_range range)
 	return split(value, range, &exponent);
 }
 
-static uint32_t single(double value)
-{
-	return fp_pack(value, FP_SINGLE, MALI_ROUND_NONE);
-}
-
 static uint32_t run_frexpm(struct alu *alu)
 {
 	return alu_pack(alu, mantissa_of(alu_real(alu, 0), alu_with(alu)->range));
@@ -111,8 +106,8 @@ static uint32_t run_fexp_table(struct alu *alu)
 	double exact = exp2((alu->in[0] & 15) / 16.0);
 
 	if (alu_with(alu)->precision == MALI_PRECISION_LOW)
-		return single(exact - fp_unpack(single(exact), FP_SINGLE));
-	return single(exact);
+		return fp_single(exact - fp_unpack(fp_single(exact), FP_SINGLE));
+	return fp_single(exact);
 }
 
 /* log2(x) is FLOGD(x) * FADD_LSCALE(-1, x) + FREXPE.log(x). */
@@ -144,12 +139,12 @@ static uint32_t run_flog_table(struct alu *alu)
 	double high = rint(whole * 0x1p16) / 0x1p16;
 
 	if (with->mode == MALI_MODE_RED)
-		return single(reciprocal);
+		return fp_single(reciprocal);
 	if (with->precision == MALI_PRECISION_LOW)
-		return single(whole - high);
+		return fp_single(whole - high);
 	if (!is_ordinary(value) || value < 0)
-		return single(log(value));
-	return single(with->precision == MALI_PRECISION_HIGH ? high : whole);
+		return fp_single(log(value));
+	return fp_single(with->precision == MALI_PRECISION_HIGH ? high : whole);
 }
 
 /* Of a 64th of a turn. Folding it into a half turn keeps the zeros exact. */
@@ -158,7 +153,7 @@ static uint32_t run_sine_table(struct alu *alu)
 	uint32_t step = alu->in[0] + (alu->instruction->op == MALI_OP_FCOS_TABLE ? 16 : 0);
 	double size = sin((step & 31) * M_PI / 32);
 
-	return single(step & 32 ? 0 - size : size);
+	return fp_single(step & 32 ? 0 - size : size);
 }
 
 static double classify_power(double x, double y)
@@ -188,19 +183,19 @@ static uint32_t run_fpow_sc_det(struct alu *alu)
 
 	switch (alu_with(alu)->function) {
 	case MALI_FUNCTION_POWR:
-		return single(classify_powr(x, alu_real(alu, 1)));
+		return fp_single(classify_powr(x, alu_real(alu, 1)));
 	case MALI_FUNCTION_POWN:
-		return single(classify_power(x, (int32_t)alu->in[1]));
+		return fp_single(classify_power(x, (int32_t)alu->in[1]));
 	case MALI_FUNCTION_ROOTN:
-		return single(classify_root(x, (int32_t)alu->in[1]));
+		return fp_single(classify_root(x, (int32_t)alu->in[1]));
 	default:
-		return single(classify_power(x, alu_real(alu, 1)));
+		return fp_single(classify_power(x, alu_real(alu, 1)));
 	}
 }
 
 static uint32_t run_fpow_sc_apply(struct alu *alu)
 {
-	if ((alu->in[1] & ~FP_SIGN32) != single(POWER_STANDS))
+	if ((alu->in[1] & ~FP_SIGN32) != fp_single(POWER_STANDS))
 		return alu->in[1];
 	return alu->in[0] ^ (alu->in[1] & FP_SIGN32);
 }

@@ -2,6 +2,7 @@
  * Steps write every lane of a row, running or not. So while some threads wait elsewhere, a register
  * is copied before it is first written, and their lanes are put back when the active ones change.
  */
+#include "cli/round.h"
 #include "model/mali/core/engine.h"
 #include "model/mali/core/lower.h"
 #include "model/mali/core/message.h"
@@ -202,7 +203,7 @@ static void mark_active(struct batch *batch)
 			lanes[first + i] = byte & bits[i] ? UINT32_MAX : 0;
 	}
 	batch->marked = batch->active;
-	batch->lanes_in_use = (end + LANE_GRANULE - 1) / LANE_GRANULE * LANE_GRANULE;
+	batch->lanes_in_use = (size_t)round_up(end, LANE_GRANULE);
 }
 
 static bool run(struct batch *batch, const struct block *block)

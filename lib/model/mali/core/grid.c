@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/round.h"
 #include "gpu/mali/job.h"
 
 enum {
@@ -147,8 +148,8 @@ bool grid_plan(struct grid *grid, uint32_t cores, struct pages *pages)
 	}
 	if (program->uses_tls)
 		seats = MIN(seats, grid->tls.per_core / (grid->task_groups * grid->group_threads));
-	grid->task_batches = (unsigned)(grid->group_threads + BATCH_LANES - 1) / BATCH_LANES;
-	grid->task_count = (grid->group_count + grid->task_groups - 1) / grid->task_groups;
+	grid->task_batches = (unsigned)divide_up(grid->group_threads, BATCH_LANES);
+	grid->task_count = divide_up(grid->group_count, grid->task_groups);
 	grid->stream_count = MIN(grid->task_count, seats * grid->core_count);
 	fill_local_ids(grid);
 	return true;

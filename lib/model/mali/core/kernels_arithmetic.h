@@ -2,7 +2,6 @@
 #ifndef MODEL_MALI_CORE_KERNELS_ARITHMETIC_H
 #define MODEL_MALI_CORE_KERNELS_ARITHMETIC_H
 
-#include "model/mali/core/fp.h"
 #include "model/mali/core/kernels_memory.h"
 
 HELPER words fused(floats a, floats b, floats c)
@@ -92,10 +91,9 @@ KERNEL(scaled_multiply_add)
 
 		for (unsigned j = or_across(unusual) ? 0 : VECTOR_LANES; j < VECTOR_LANES; j++) {
 			if (unusual[j])
-				result[j] = fp_pack(
-					fp_scale(fp_add((double)a[j] * b[j], c[j], MALI_ROUND_NONE),
-						 (int32_t)scale[j]),
-					FP_SINGLE, MALI_ROUND_NONE);
+				result[j] = fp_single(
+					fp_scale(fp_add((double)a[j] * b[j], c[j], FP_NEAREST_EVEN),
+						 (int32_t)scale[j]));
 		}
 		row_of(batch, step->rows.out[0])[i] = result;
 	}

@@ -158,7 +158,7 @@ static bool filter(struct sampling *it, uint32_t *channels)
 	    (share > 0 && !add_level(it, level + 1, linear, share, sums)))
 		return false;
 	for (unsigned i = 0; i < TEXEL_CHANNELS; i++)
-		channels[i] = fp_pack(sums[i], FP_SINGLE, FP_NEAREST_EVEN);
+		channels[i] = fp_single(sums[i]);
 	return true;
 }
 

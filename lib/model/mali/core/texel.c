@@ -128,7 +128,7 @@ void texel_to_registers(const uint32_t *channels, enum mali_type type, uint32_t 
 		uint32_t value = channels[i];
 
 		if (type == MALI_TYPE_F16)
-			value = fp_pack(fp_unpack(value, FP_SINGLE), FP_HALF, MALI_ROUND_NONE);
+			value = fp_half(fp_unpack(value, FP_SINGLE));
 		if (bits == 16 && i % 2)
 			registers[i / 2] |= value << 16;
 		else

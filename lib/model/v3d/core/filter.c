@@ -71,7 +71,7 @@ bool qpu_filter(struct qpu_lookup *lookup, uint32_t *channels)
 			sums[channel] += weight * fp_unpack(channels[channel], FP_SINGLE);
 	}
 	for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
-		channels[channel] = fp_pack(sums[channel], FP_SINGLE, FP_NEAREST_EVEN);
+		channels[channel] = fp_single(sums[channel]);
 	return true;
 }
 

@@ -13,16 +13,6 @@ static double real(uint32_t word)
 	return fp_unpack(word, FP_SINGLE);
 }
 
-static uint32_t single(double value)
-{
-	return fp_pack(value, FP_SINGLE, FP_NEAREST_EVEN);
-}
-
-static uint32_t half(double value)
-{
-	return fp_pack(value, FP_HALF, FP_NEAREST_EVEN);
-}
-
 static uint32_t pair(uint32_t low, uint32_t high)
 {
 	return (uint16_t)low | high << HALF_BITS;
@@ -31,9 +21,9 @@ static uint32_t pair(uint32_t low, uint32_t high)
 static uint32_t by_halves(double (*function)(double, double), uint32_t a, uint32_t b)
 {
 	return pair(
-		half(function(fp_unpack((uint16_t)a, FP_HALF), fp_unpack((uint16_t)b, FP_HALF))),
-		half(function(fp_unpack(a >> HALF_BITS, FP_HALF),
-			      fp_unpack(b >> HALF_BITS, FP_HALF))));
+		fp_half(function(fp_unpack((uint16_t)a, FP_HALF), fp_unpack((uint16_t)b, FP_HALF))),
+		fp_half(function(fp_unpack(a >> HALF_BITS, FP_HALF),
+				 fp_unpack(b >> HALF_BITS, FP_HALF))));
 }
 
 static double product(double a, double b)
@@ -48,16 +38,16 @@ static double product(double a, double b)
 		return expression;                                                                 \
 	}
 
-LANE_FUNCTION(pack_pair, pair(half(real(a)), half(real(b))))
+LANE_FUNCTION(pack_pair, pair(fp_half(real(a)), fp_half(real(b))))
 LANE_FUNCTION(pair_min, by_halves(fp_min, a, b))
 LANE_FUNCTION(pair_max, by_halves(fp_max, a, b))
 LANE_FUNCTION(pair_product, by_halves(product, a, b))
 LANE_FUNCTION(leading_zeros, a ? (uint32_t)__builtin_clz(a) : 32)
-LANE_FUNCTION(inverse_root, single(1 / sqrt(real(a))))
-LANE_FUNCTION(power_of_two, single(exp2(real(a))))
-LANE_FUNCTION(logarithm, single(log2(real(a))))
+LANE_FUNCTION(inverse_root, fp_single(1 / sqrt(real(a))))
+LANE_FUNCTION(power_of_two, fp_single(exp2(real(a))))
+LANE_FUNCTION(logarithm, fp_single(log2(real(a))))
 /* In half turns, and flat beyond a quarter turn. */
-LANE_FUNCTION(sine, single(fabs(real(a)) > 0.5 ? copysign(1, real(a)) : sin(M_PI * real(a))))
+LANE_FUNCTION(sine, fp_single(fabs(real(a)) > 0.5 ? copysign(1, real(a)) : sin(M_PI * real(a))))
 
 qpu_lane_function *const qpu_lane_functions[QPU_OP_COUNT] = {
 	[QPU_OP_VFPACK] = pack_pair,    [QPU_OP_VFMIN] = pair_min,
@@ -113,8 +103,8 @@ static bool is_first(const uint32_t *truths, uint32_t inverse, unsigned lane)
 
 LANE_KERNEL(lanewise, qpu_lane_functions[value](a[lane], b[lane]))
 LANE_KERNEL(unpack_halves, unpack_halves(a[lane], value))
-LANE_KERNEL(pack_half, value == QPU_PACK_L ? pair(half(real(a[lane])), b[lane] >> HALF_BITS)
-					   : pair(b[lane], half(real(a[lane]))))
+LANE_KERNEL(pack_half, value == QPU_PACK_L ? pair(fp_half(real(a[lane])), b[lane] >> HALF_BITS)
+					   : pair(b[lane], fp_half(real(a[lane]))))
 LANE_KERNEL(derivative,
-	    single(fp_add(real(a[lane | value]), -real(a[lane & ~value]), FP_NEAREST_EVEN)))
+	    fp_single(fp_add(real(a[lane | value]), -real(a[lane & ~value]), FP_NEAREST_EVEN)))
 LANE_KERNEL(first_lane, is_first(a, value, lane))

@@ -1,6 +1,8 @@
 /* The rules are those that Mesa's v3d_resource.c and v3d_tiling.c follow, to match the chip. */
 #include "model/v3d/core/surface.h"
 
+#include "cli/round.h"
+
 enum {
 	BLOCK_BYTES = 4 * QPU_TILE_BYTES,
 	/* In rows of a UIF column. Neighbouring columns should start 1.5 pages apart in the banks.
@@ -15,9 +17,9 @@ static uint32_t field(const uint8_t *texture, struct gpu_field which)
 	return (uint32_t)gpu_field_get(texture, which);
 }
 
-static uint32_t round_up(uint32_t value, uint32_t unit)
+static void pad(uint32_t *size, uint32_t unit)
 {
-	return (value + unit - 1) / unit * unit;
+	*size = (uint32_t)round_up(*size, unit);
 }
 
 /* Levels from `first_padded` on are laid out as if level 1 were a power of two. */
@@ -44,7 +46,7 @@ static uint32_t uif_padding(uint32_t rows)
 static void choose_uif(struct qpu_surface *surface, const uint8_t *texture, bool described)
 {
 	uint32_t block_height = 2 * surface->tile_height;
-	uint32_t rows = round_up(surface->padded_height, block_height) / block_height;
+	uint32_t rows = (uint32_t)divide_up(surface->padded_height, block_height);
 	bool never_xor =
 		field(texture, QPU_TEXTURE_EXTENDED) && field(texture, QPU_TEXTURE_NEVER_XOR);
 
@@ -54,8 +56,7 @@ static void choose_uif(struct qpu_surface *surface, const uint8_t *texture, bool
 				!never_xor
 			? TILING_UIF_XOR
 			: TILING_UIF;
-	surface->padded_width =
-		round_up(surface->padded_width, QPU_COLUMN_BLOCKS * 2 * surface->tile_width);
+	pad(&surface->padded_width, QPU_COLUMN_BLOCKS * 2 * surface->tile_width);
 	surface->padded_height = rows * block_height;
 }
 
@@ -72,8 +73,8 @@ static void choose_tiling(struct qpu_surface *surface, const uint8_t *texture, u
 		return;
 	}
 	surface->tiling = thin ? TILING_TILES : TILING_BLOCKS;
-	surface->padded_width = round_up(surface->padded_width, tiles * surface->tile_width);
-	surface->padded_height = round_up(surface->padded_height, tiles * surface->tile_height);
+	pad(&surface->padded_width, tiles * surface->tile_width);
+	pad(&surface->padded_height, tiles * surface->tile_height);
 }
 
 /* Sets all but the address, and returns the bytes that the level takes. */
@@ -93,8 +94,7 @@ static uint32_t lay_out(struct qpu_surface *surface, const uint8_t *texture, uns
 	surface->padded_width = stored_size(size[0], level, 2);
 	surface->padded_height = stored_size(size[1], level, 2);
 	if (axes == 1)
-		surface->padded_width =
-			round_up(surface->padded_width, QPU_TILE_BYTES / surface->texel_bytes);
+		pad(&surface->padded_width, QPU_TILE_BYTES / surface->texel_bytes);
 	else
 		choose_tiling(surface, texture, level);
 	surface->slice_bytes =
@@ -102,7 +102,7 @@ static uint32_t lay_out(struct qpu_surface *surface, const uint8_t *texture, uns
 	bytes = surface->slice_bytes * stored_size(size[2], level, 1);
 	if (level == 1 && surface->padded_width > QPU_COLUMN_BLOCKS * 2 * surface->tile_width &&
 	    surface->padded_height > (BANK_ROWS - SPACING_ROWS) * 2 * surface->tile_height)
-		return round_up(bytes, QPU_UIF_PAGE_BYTES);
+		pad(&bytes, QPU_UIF_PAGE_BYTES);
 	return bytes;
 }
 

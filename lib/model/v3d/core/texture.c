@@ -146,7 +146,7 @@ static uint32_t border(const struct qpu_lookup *lookup, unsigned channel)
 		return 0;
 	if (texel_is_integer(&lookup->format) || setting(lookup, QPU_LOOKUP_WIDE))
 		return given;
-	return fp_pack(fp_unpack((uint16_t)given, FP_HALF), FP_SINGLE, FP_NEAREST_EVEN);
+	return fp_single(fp_unpack((uint16_t)given, FP_HALF));
 }
 
 bool qpu_read_texel(struct qpu_lookup *lookup, const int64_t *at, uint32_t *channels)
@@ -184,7 +184,7 @@ static void place_channel(const struct qpu_lookup *lookup, unsigned channel, uin
 		return;
 	}
 	if (!texel_is_integer(&lookup->format))
-		value = fp_pack(fp_unpack(value, FP_SINGLE), FP_HALF, FP_NEAREST_EVEN);
+		value = fp_half(fp_unpack(value, FP_SINGLE));
 	words[channel / 2] |= (uint32_t)(uint16_t)value << channel % 2 * 16;
 }
 
