@@ -44,8 +44,9 @@ struct model {
 
 extern const struct model_family mali_model, v3d_model;
 
-/* A seeded time between two bounds from now. */
-uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_ns);
+/* A seeded length of time between two bounds; and the time that is so long after now. */
+uint64_t model_duration(struct model *model, uint64_t shortest_ns, uint64_t longest_ns);
+uint64_t model_later(struct model *model, uint64_t shortest_ns, uint64_t longest_ns);
 /* A family calls this as each chain starts. It counts the chain, and readies injected faults. */
 void model_begin_job(struct model *model);
 /* True once for each strike. A family asks as a job starts, or for a page as it translates one. */

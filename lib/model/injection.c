@@ -11,8 +11,13 @@
 #define LONGEST_TIME_NS (60 * DEFAULT_TIME_NS)
 
 static const char *const names[MODEL_FAULT_KINDS] = {
-	"cores-offline", "page-invalid", "interrupt-lost", "interrupt-late",
-	"hang",          "clock-jump",   "out-of-pages",
+	[MODEL_CORES_OFFLINE] = "cores-offline",
+	[MODEL_PAGE_INVALID] = "page-invalid",
+	[MODEL_INTERRUPT_LOST] = "interrupt-lost",
+	[MODEL_INTERRUPT_LATE] = "interrupt-late",
+	[MODEL_HANG] = "hang",
+	[MODEL_CLOCK_JUMP] = "clock-jump",
+	[MODEL_OUT_OF_PAGES] = "out-of-pages",
 };
 
 const char *model_fault_name(enum model_fault_kind kind)

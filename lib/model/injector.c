@@ -3,7 +3,7 @@
 #include "model/device.h"
 
 enum {
-	LATEST_JUMP_NS = 8000, /* after a job's start, which is before the shortest job can end */
+	LATEST_JUMP_NS = 8000, /* after a job's start, so nearly always before its end */
 	MOST_SPARED_PAGES = 7
 };
 

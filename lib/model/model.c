@@ -1,4 +1,5 @@
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/alloc.h"
@@ -15,14 +16,13 @@ enum {
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options)
 {
-	static const struct model_family *const families[] = { &mali_model, &v3d_model, NULL };
+	static const struct model_family *const families[] = { &mali_model, &v3d_model };
 	struct model *model = xcalloc(1, sizeof(*model));
-	size_t index = 0;
 
-	while (families[index] && strcmp(families[index]->name, sku->family->name) != 0)
-		index++;
-	assert(families[index]);
-	model->family = families[index];
+	for (size_t i = 0; i < COUNT_OF(families); i++)
+		if (!strcmp(families[i]->name, sku->family->name))
+			model->family = families[i];
+	assert(model->family);
 	model->sku = sku;
 	model->bus = *bus;
 	model->options = *options;
@@ -40,9 +40,14 @@ void model_free(struct model *model)
 	free(model);
 }
 
-uint64_t model_later(struct model *model, uint64_t soonest_ns, uint64_t latest_ns)
+uint64_t model_duration(struct model *model, uint64_t shortest_ns, uint64_t longest_ns)
 {
-	return model->now_ns + random_between(&model->random, soonest_ns, latest_ns);
+	return random_between(&model->random, shortest_ns, longest_ns);
+}
+
+uint64_t model_later(struct model *model, uint64_t shortest_ns, uint64_t longest_ns)
+{
+	return model->now_ns + model_duration(model, shortest_ns, longest_ns);
 }
 
 static uint64_t next_stop(const struct model *model, uint64_t limit_ns)
@@ -88,9 +93,8 @@ void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t 
 
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns)
 {
-	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2;
-	unsigned raised = run_until(model, lines,
-				    model->now_ns + (timeout_ns < longest ? timeout_ns : longest));
+	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2; /* so that the clock cannot wrap */
+	unsigned raised = run_until(model, lines, model->now_ns + MIN(timeout_ns, longest));
 
 	model->counters.interrupts += raised != 0;
 	return raised;
@@ -108,11 +112,9 @@ void model_note_fault(struct model *model, const char *format, ...)
 	if (model->has_fault)
 		return;
 	va_start(arguments, format);
-	char *text = xvasprintf(format, arguments);
+	vsnprintf(model->fault.text, sizeof(model->fault.text), format, arguments);
 	va_end(arguments);
-	diag_set(&model->fault, "%s", text);
 	model->has_fault = true;
-	free(text);
 }
 
 const char *model_take_fault(struct model *model)

@@ -24,8 +24,7 @@ struct texel_format {
 	enum texel_kind kind;
 	unsigned size;
 	uint8_t bits[TEXEL_CHANNELS];    /* of each stored channel, from the lowest bit; or 0 */
-	uint8_t swizzle[TEXEL_CHANNELS]; /* for red, green, blue and alpha: a channel, or a constant
-					  */
+	uint8_t swizzle[TEXEL_CHANNELS]; /* for R, G, B and A: a channel, or a constant */
 };
 
 /* Channels are integers if the format's are, else floats. */

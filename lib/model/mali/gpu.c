@@ -120,5 +120,11 @@ static void step(void *device, uint64_t limit_ns)
 }
 
 const struct model_family mali_model = {
-	"mali", create, destroy, read_register, write_register, raised_lines, step,
+	.name = "mali",
+	.create = create,
+	.destroy = destroy,
+	.read = read_register,
+	.write = write_register,
+	.raised_lines = raised_lines,
+	.step = step,
 };

@@ -1,5 +1,4 @@
 /* The MMU's registers and commands. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "model/mali/gpu.h"
@@ -151,8 +150,8 @@ void mali_mmu_raise_fault(struct mali_gpu *gpu, unsigned space, uint64_t address
 		      exception - MALI_EXCEPTION_TABLE_BUS_FAULT_0 < MALI_TABLE_LEVELS;
 
 	gpu->spaces[space].fault_address = address;
-	gpu->spaces[space].fault_status = exception | codes[access]
-							      << MALI_AS_FAULTSTATUS_ACCESS_SHIFT;
+	gpu->spaces[space].fault_status =
+		exception | (codes[access] << MALI_AS_FAULTSTATUS_ACCESS_SHIFT);
 	gpu->interrupts[MALI_LINE_MMU].raw |=
 		1U << (space +
 		       (on_bus ? MALI_MMU_IRQ_BUS_FAULT_SHIFT : MALI_MMU_IRQ_PAGE_FAULT_SHIFT));

@@ -1,6 +1,4 @@
 /* The job slots: submission, the life of a chain, and its interrupt. */
-#include <inttypes.h>
-
 #include "model/mali/gpu.h"
 
 /* The cache flushes at each end of a chain. The shortest real job takes about 50 us in all. */
@@ -27,8 +25,8 @@ static unsigned running_space(struct mali_gpu *gpu)
 static void enter_phase(struct mali_gpu *gpu, enum mali_phase phase, uint64_t from_ns)
 {
 	gpu->jobs.phase = phase;
-	gpu->jobs.phase_ends_at = from_ns - gpu->model->now_ns +
-				  model_later(gpu->model, FASTEST_EDGE_NS, SLOWEST_EDGE_NS);
+	gpu->jobs.phase_ends_at =
+		from_ns + model_duration(gpu->model, FASTEST_EDGE_NS, SLOWEST_EDGE_NS);
 }
 
 static void end_chain(struct mali_gpu *gpu, uint32_t result, uint64_t from_ns)
@@ -209,14 +207,13 @@ static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 	struct mali_jobs *jobs = &gpu->jobs;
 	struct mali_chain_progress progress;
 
-	progress.cause.text[0] = '\0';
 	mali_executor_advance(gpu->executor, &translator, limit_ns - jobs->phase_ends_at,
 			      &progress);
 	jobs->phase_ends_at += MAX(progress.elapsed_ns, 1);
 	running_slot(gpu)->tail = progress.job_address;
 	if (progress.state == MALI_CHAIN_RUNNING)
 		return;
-	if (progress.state != MALI_CHAIN_DONE && progress.cause.text[0])
+	if (progress.state != MALI_CHAIN_DONE)
 		model_note_fault(gpu->model, "%s", progress.cause.text);
 	if (progress.state == MALI_CHAIN_MMU_FAULT) {
 		mali_mmu_raise_fault(gpu, running_space(gpu), progress.fault_address,
@@ -242,9 +239,7 @@ uint64_t mali_jobs_next_event(struct mali_gpu *gpu, uint64_t limit_ns)
 			jobs->phase_ends_at = MAX(jobs->phase_ends_at, limit_ns);
 		while (jobs->phase == MALI_EXECUTING && jobs->phase_ends_at < limit_ns)
 			execute(gpu, limit_ns);
-		if (jobs->phase == MALI_EXECUTING)
-			return MODEL_NEVER;
-		return jobs->phase_ends_at;
+		return jobs->phase == MALI_EXECUTING ? MODEL_NEVER : jobs->phase_ends_at;
 	}
 	return jobs->phase == MALI_STARTING || jobs->phase == MALI_ENDING ? jobs->phase_ends_at
 									  : MODEL_NEVER;

@@ -17,8 +17,8 @@ void v3d_dispatcher_reset(struct v3d_gpu *gpu)
 static void enter_phase(struct v3d_gpu *gpu, enum v3d_phase phase, uint64_t from_ns)
 {
 	gpu->dispatcher.phase = phase;
-	gpu->dispatcher.phase_ends_at = from_ns - gpu->model->now_ns +
-					model_later(gpu->model, FASTEST_EDGE_NS, SLOWEST_EDGE_NS);
+	gpu->dispatcher.phase_ends_at =
+		from_ns + model_duration(gpu->model, FASTEST_EDGE_NS, SLOWEST_EDGE_NS);
 }
 
 static void schedule(struct v3d_gpu *gpu)

@@ -1,5 +1,4 @@
-/* The compute shader dispatcher and the QPUs: runs one dispatch, a slice of model time at a time.
- */
+/* The dispatcher and the QPUs: runs one dispatch, a slice of model time at a time. */
 #ifndef MODEL_V3D_EXECUTOR_H
 #define MODEL_V3D_EXECUTOR_H
 

@@ -83,11 +83,13 @@ static const struct gpu_register *find_register(struct v3d_gpu *gpu, unsigned gr
 static bool read_control(const struct v3d_gpu *gpu, uint32_t id, uint32_t *value)
 {
 	for (unsigned source = 0; source < V3D_SOURCES; source++) {
-		*value = id == interrupt_registers[source].status ? gpu->interrupts[source].status
-								  : gpu->interrupts[source].masked;
-		if (id == interrupt_registers[source].status ||
-		    id == interrupt_registers[source].masked)
-			return true;
+		if (id == interrupt_registers[source].status)
+			*value = gpu->interrupts[source].status;
+		else if (id == interrupt_registers[source].masked)
+			*value = gpu->interrupts[source].masked;
+		else
+			continue;
+		return true;
 	}
 	if (id == V3D_HUB_AXICFG)
 		*value = gpu->bus_config;

@@ -137,8 +137,8 @@ static void spoil_entry(struct v3d_gpu *gpu, uint32_t page)
 
 	if (entry)
 		store_le(entry, sizeof(uint32_t), 0);
-	gpu->mmu.tlb[page % V3D_TLB_ENTRIES].entry = gpu->mmu.cache[page % V3D_MMUC_ENTRIES].entry =
-		0;
+	gpu->mmu.tlb[page % V3D_TLB_ENTRIES].entry = 0;
+	gpu->mmu.cache[page % V3D_MMUC_ENTRIES].entry = 0;
 }
 
 static bool holds(const struct v3d_tlb_entry *cached, uint32_t page)

@@ -92,8 +92,7 @@ static uint32_t run_frsq_approx(struct alu *alu)
 	return alu_pack(alu, 1 / sqrt(mantissa_of(alu_real(alu, 0), MALI_RANGE_SQRT)));
 }
 
-/* The first source is the power in 8.24 fixed point. The second, as a float, covers its overflow.
- */
+/* The first source is the power in 8.24 fixed point. The second, a float, covers its overflow. */
 static uint32_t run_fexp(struct alu *alu)
 {
 	double power = alu_real(alu, 1) * 0x1p-24;

@@ -70,13 +70,19 @@ static inline void row_fill(struct row *row, uint32_t value)
 		row->lanes[lane] = value;
 }
 
+/* The 64 bits that a lane has in two rows. */
+static inline uint64_t batch_wide_value(const struct batch *batch, unsigned low, unsigned high,
+					uint64_t lane)
+{
+	return (uint64_t)batch->rows[high].lanes[lane] << 32 | batch->rows[low].lanes[lane];
+}
+
 static inline uint64_t batch_segment_base(const struct batch *batch, enum mali_segment segment,
 					  uint64_t lane)
 {
-	const struct row *low =
-		&batch->rows[segment == MALI_SEGMENT_TL ? ROW_TLS_LOW : ROW_WLS_LOW];
+	unsigned low = segment == MALI_SEGMENT_TL ? ROW_TLS_LOW : ROW_WLS_LOW;
 
-	return (uint64_t)low[1].lanes[lane] << 32 | low[0].lanes[lane];
+	return batch_wide_value(batch, low, low + 1, lane);
 }
 
 #endif

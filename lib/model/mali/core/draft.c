@@ -214,8 +214,7 @@ static void find_uses(struct draft *draft)
 	}
 }
 
-/* A result goes straight to its row unless the old value is still wanted; then it is copied last.
- */
+/* A result goes straight to its row, or is copied there last if the old value is still wanted. */
 static void place_results(struct draft *draft, const struct block *block)
 {
 	for (uint16_t row = 0; row != ROW_ENGINE; row++) {

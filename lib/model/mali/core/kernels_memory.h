@@ -16,12 +16,6 @@ struct places {
 	uint32_t straddling[BATCH_LANES][MAX_STAGING]; /* copies of those that cross a page's end */
 };
 
-HELPER uint64_t lane_address(const struct batch *batch, const struct step *step, uint64_t lane)
-{
-	return (uint64_t)batch->rows[step->rows.in[1]].lanes[lane] << 32 |
-	       batch->rows[step->rows.in[0]].lanes[lane];
-}
-
 /*
  * The bits in which the active lanes' addresses differ from `first`. A lane whose bytes reach
  * another page counts as being there.
@@ -150,7 +144,8 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 
 KERNEL(load)
 {
-	uint64_t first = lane_address(batch, step, (uint64_t)__builtin_ctzll(batch->active));
+	uint64_t first = batch_wide_value(batch, step->rows.in[0], step->rows.in[1],
+					  (uint64_t)__builtin_ctzll(batch->active));
 	struct places places;
 	uint32_t differing = spread(batch, step, first, 4 * step->immediate, &places.offsets);
 	const uint8_t *bytes = pages_cached(&batch->pages, first, 1, MALI_ACCESS_READ);

@@ -95,9 +95,8 @@ static void run_wide(struct batch *batch, const struct site *site,
 		uint64_t in[WIDE_SOURCES], result;
 
 		for (unsigned i = 0; i < WIDE_SOURCES; i++)
-			in[i] = (uint64_t)batch->rows[rows->in[WIDE_SOURCES + i]].lanes[lane]
-					<< 32 |
-				batch->rows[rows->in[i]].lanes[lane];
+			in[i] = batch_wide_value(batch, rows->in[i], rows->in[WIDE_SOURCES + i],
+						 lane);
 		result = op == MALI_OP_IMAD ? in[0] * in[1] + in[2] : in[0] * in[1] - in[2];
 		if (op == MALI_OP_IMRSUB)
 			result = -result;

@@ -1,9 +1,10 @@
 #include "model/mali/core/pages.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "cli/alloc.h"
 #include "cli/bytes.h"
 
 void pages_begin(struct pages *pages, const struct mali_translator *translator,
@@ -80,7 +81,9 @@ bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_
 
 bool pages_refused(struct pages *pages, uint64_t address, enum mali_access access)
 {
-	static const char *const verbs[] = { "read", "write", "execute" };
+	static const char *const verbs[] = { [MALI_ACCESS_READ] = "read",
+					     [MALI_ACCESS_WRITE] = "write",
+					     [MALI_ACCESS_EXECUTE] = "execute" };
 
 	pages->fault.state = MALI_CHAIN_MMU_FAULT;
 	pages->fault.exception = 0;
@@ -92,15 +95,12 @@ bool pages_refused(struct pages *pages, uint64_t address, enum mali_access acces
 bool pages_job_fault(struct pages *pages, uint32_t exception, const char *format, ...)
 {
 	va_list arguments;
-	char *cause;
 
 	va_start(arguments, format);
-	cause = xvasprintf(format, arguments);
+	vsnprintf(pages->fault.cause.text, sizeof(pages->fault.cause.text), format, arguments);
 	va_end(arguments);
 	pages->fault.state = MALI_CHAIN_JOB_FAULT;
 	pages->fault.exception = exception;
 	pages->fault.fault_address = 0;
-	diag_set(&pages->fault.cause, "%s", cause);
-	free(cause);
 	return false;
 }

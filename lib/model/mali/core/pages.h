@@ -1,5 +1,4 @@
-/* GPU memory as one host thread sees it: a cache of the translator's answers, and the first fault.
- */
+/* GPU memory as one host thread sees it: a cache of translations, and the first fault. */
 #ifndef MODEL_MALI_CORE_PAGES_H
 #define MODEL_MALI_CORE_PAGES_H
 

@@ -13,8 +13,7 @@ enum {
 	TUPLE_NS = 32,
 	MESSAGE_NS = 256,
 	STAGING_WORD_NS = 128,
-	/* Not fitted. It keeps a loop of what is slow on the host from outlasting its timeout by
-	 * far. */
+	/* Not fitted. It keeps a loop that is slow on the host from far outlasting its timeout. */
 	SLOW_INSTRUCTION_NS = 1024
 };
 

@@ -1,5 +1,4 @@
-/* A shader made ready to run: checked against the GPU, and cut into blocks of straight-line code.
- */
+/* A shader made ready to run: checked against the GPU, and cut into straight-line blocks. */
 #ifndef MODEL_MALI_CORE_PROGRAM_H
 #define MODEL_MALI_CORE_PROGRAM_H
 

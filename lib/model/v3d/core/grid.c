@@ -41,17 +41,11 @@ struct qpu_grid qpu_grid_of(const uint32_t *config)
 	return grid;
 }
 
-static void fill(struct qpu_row *row, uint32_t word)
-{
-	for (unsigned lane = 0; lane < QPU_LANES; lane++)
-		row->lanes[lane] = word;
-}
-
 void qpu_thread_init(struct qpu_thread *thread, struct qpu_memory *memory)
 {
 	thread->memory = memory;
 	for (unsigned i = 0; i < QPU_IMMEDIATES; i++)
-		fill(&thread->rows[ROW_IMMEDIATES + i], qpu_immediate(i));
+		qpu_row_fill(&thread->rows[ROW_IMMEDIATES + i], qpu_immediate(i));
 	for (unsigned lane = 0; lane < QPU_LANES; lane++)
 		thread->rows[ROW_LANE_INDEX].lanes[lane] = lane;
 }
@@ -108,8 +102,8 @@ static unsigned set_payload(struct qpu_thread *thread, const struct qpu_grid *gr
 unsigned qpu_thread_start(struct qpu_thread *thread, const struct qpu_grid *grid, uint64_t batch)
 {
 	memset(thread->rows, 0, ROW_STATE_END * sizeof(struct qpu_row));
-	fill(&thread->rows[ROW_DISPATCHED], 0);
-	fill(&thread->rows[ROW_THREAD_INDEX], thread_index(grid, batch));
+	qpu_row_fill(&thread->rows[ROW_DISPATCHED], 0);
+	qpu_row_fill(&thread->rows[ROW_THREAD_INDEX], thread_index(grid, batch));
 	thread->tmu = (struct qpu_tmu){ 0 };
 	thread->place = grid->entry;
 	thread->uniforms = grid->uniforms;

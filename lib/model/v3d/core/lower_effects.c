@@ -97,14 +97,15 @@ EFFECT(start_second_stream, thread->second_uniforms = LANE(0))
 EFFECT(reach_barrier, thread->at_barrier = true)
 EFFECT(always_branch, thread->branch_taken = true)
 EFFECT(aim_branch, thread->branch_target = LANE(0) & -QPU_ALU_SIZE)
+
+/* One that does so only if the block's branch is taken. */
+#define IF_TAKEN(name, expression) EFFECT(name, if (thread->branch_taken)(expression))
+
 /* py-videocore6's tests need the second lane, and this alignment. */
-EFFECT(uniforms_from_row, if (thread->branch_taken) thread->uniforms = LANE(1) & -QPU_ALU_SIZE)
+IF_TAKEN(uniforms_from_row, thread->uniforms = LANE(1) & -QPU_ALU_SIZE)
 /* `value` is all ones for a relative move. */
-EFFECT(uniforms_from_uniform,
-       if (thread->branch_taken) thread->uniforms = (thread->uniforms & step->value) + LANE(0))
-EFFECT(set_link, for (unsigned lane = 0; thread->branch_taken && lane < QPU_LANES; lane++)
-			 thread->rows[ROW_LINK]
-				 .lanes[lane] = step->value)
+IF_TAKEN(uniforms_from_uniform, thread->uniforms = (thread->uniforms & step->value) + LANE(0))
+IF_TAKEN(set_link, qpu_row_fill(&thread->rows[ROW_LINK], step->value))
 
 static void take_uniform(struct qpu_lowering *lowering, qpu_kernel *kernel, unsigned out)
 {

@@ -5,8 +5,7 @@
 
 enum {
 	BLOCK_BYTES = 4 * QPU_TILE_BYTES,
-	/* In rows of a UIF column. Neighbouring columns should start 1.5 pages apart in the banks.
-	 */
+	/* In rows of a UIF column. Neighbours should start 1.5 pages apart in the banks. */
 	PAGE_ROWS = QPU_UIF_PAGE_BYTES / (QPU_COLUMN_BLOCKS * BLOCK_BYTES),
 	BANK_ROWS = QPU_UIF_BANKS * PAGE_ROWS,
 	SPACING_ROWS = 3 * PAGE_ROWS / 2

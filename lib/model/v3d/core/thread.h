@@ -31,8 +31,7 @@ enum qpu_row_number {
 	ROW_SIGNAL,
 	ROW_IMMEDIATES,
 	ROW_ZERO = ROW_IMMEDIATES,
-	ROW_ONE,
-	ROW_TRUE = ROW_IMMEDIATES + 2 * QPU_IMMEDIATES / 3 - 1,
+	ROW_TRUE = ROW_IMMEDIATES + 2 * QPU_IMMEDIATES / 3 - 1, /* -1, the last of the integers */
 	ROW_COUNT = ROW_IMMEDIATES + QPU_IMMEDIATES
 };
 
@@ -73,6 +72,12 @@ struct qpu_step {
 	uint32_t value;
 	uint32_t instruction; /* its index in the block */
 };
+
+static inline void qpu_row_fill(struct qpu_row *row, uint32_t word)
+{
+	for (unsigned lane = 0; lane < QPU_LANES; lane++)
+		row->lanes[lane] = word;
+}
 
 static inline struct qpu_row *qpu_row_at(struct qpu_thread *thread, unsigned offset)
 {
