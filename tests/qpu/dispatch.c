@@ -1,7 +1,6 @@
 /* Batches, supergroups, barriers and model time. */
 #include "tests/qpu/rig.h"
 
-#define SLOTS "nop\nnop\nnop\n"
 #define BARRIER "barrierid syncb; thrsw\nnop\nnop\n"
 /* rf5 counts the invocations in the order that they start. It takes two uniforms. */
 #define TAKE_NUMBER "nop; ldunif\nnop; mov tmuau, r5\nnop; ldtmu.rf5\n"
@@ -44,14 +43,14 @@ END_TEST
 START_TEST(threads_are_numbered_by_qpu)
 {
 	rig_shape(&rig, (struct rig_shape){ { 1, 1, 1 }, 16, 16 });
-	rig.config[4] = 31;
+	rig.config[V3D_CONFIG_BATCHES] = 31;
 	for (uint32_t threads = 2; threads <= 4; threads += 2) {
 		AT(RIG_DATA) = 0;
 		RUN(TAKE_NUMBER OWN_PAIR "tidx tmud\nnop; mov tmua, rf6", NUMBER_UNIFORMS, RIG_OUT);
 		for (uint32_t batch = 0; batch < 32; batch++)
 			ck_assert_uint_eq(OUT(2 * batch, 30),
 					  batch % 8 * 4 + batch / 8 % threads * (4 / threads));
-		rig.config[5] |= V3D_CSD_CFG5_THREADING;
+		rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_THREADING;
 	}
 }
 END_TEST
@@ -85,7 +84,7 @@ START_TEST(a_barrier_that_cannot_be_passed_faults)
 		     "nop; mov.pushz -, rf0\nb.a0 past\n" SLOTS BARRIER "past:", 0);
 	rig_shape(&rig, (struct rig_shape){ { 2, 1, 1 }, 256, 2 });
 	EXPECT_FAULT("waits for 32 batches, but the QPUs hold only 16", BARRIER, 0);
-	rig.config[5] |= V3D_CSD_CFG5_THREADING;
+	rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_THREADING;
 	RUN(BARRIER, 0);
 }
 END_TEST
@@ -106,9 +105,9 @@ START_TEST(an_endless_dispatch_takes_whole_slices_and_can_be_dropped)
 	ck_assert_uint_eq(rig.elapsed_ns, 5000000);
 	ck_assert_uint_eq(rig.progress.batches_left, 1);
 	rig_load(&rig, "end");
-	rig.config[4] = UINT32_MAX;
+	rig.config[V3D_CONFIG_BATCHES] = UINT32_MAX;
 	ck_assert_int_eq(rig_run_for(&rig, 1000000, 1000000), V3D_DISPATCH_RUNNING);
-	rig.config[4] = 0;
+	rig.config[V3D_CONFIG_BATCHES] = 0;
 	RUN("out 3", 0);
 	EXPECT_ROW(0, 3);
 }

@@ -1,7 +1,6 @@
 /* Branches, thread switches and the two streams of uniforms. */
 #include "tests/qpu/rig.h"
 
-#define SLOTS "nop\nnop\nnop\n"
 #define COUNT "add r0, r0, 1\n"
 
 START_TEST(three_delay_slots_run)
@@ -60,7 +59,7 @@ START_TEST(a_thread_ends_two_instructions_after_the_switch_after_the_last)
 	    0);
 	EXPECT_ROW(1, 2);
 	EXPECT_ROW(2, 0);
-	rig.config[5] |= V3D_CSD_CFG5_SINGLE_SEG;
+	rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_SINGLE_SEG;
 	RUN("b past\nnop\nnop\nnop; thrsw\n0x0\npast:\nout 4\nout 5", 0);
 	EXPECT_ROW(0, 4);
 	EXPECT_ROW(1, 2);

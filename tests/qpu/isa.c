@@ -5,8 +5,6 @@
 #include "gpu/v3d/shader.h"
 #include "tests/qpu/rig.h"
 
-#define SLOTS "nop\nnop\nnop\n"
-
 enum {
 	END_LENGTH = 7
 };

@@ -182,10 +182,10 @@ static void write_hostile(struct rig *it, uint64_t *random)
 	gpu_field_set(texture, QPU_TEXTURE_FORMAT, pick(random, 2) * 96 + pick(random, 32));
 	for (unsigned damage = pick(random, 3); damage; damage--)
 		*rig_word(it, RIG_CODE + 4 * pick(random, 40)) ^= 1U << pick(random, 32);
-	for (size_t i = 0; i <= 3; i++)
+	for (size_t i = 0; i <= V3D_CONFIG_SUPERGROUPS; i++)
 		it->config[i] = interesting_word(random);
-	it->config[4] = pick(random, 40);
-	it->config[5] = RIG_CODE + pick(random, 8);
+	it->config[V3D_CONFIG_BATCHES] = pick(random, 40);
+	it->config[V3D_CONFIG_CODE] = RIG_CODE + pick(random, 8);
 }
 
 static void walk(struct rig *it)
@@ -194,7 +194,7 @@ static void walk(struct rig *it)
 	struct gpu_shader shader;
 	struct diag diag;
 
-	if (v3d_measure_shader(&memory, it->config[5], &shader, &diag))
+	if (v3d_measure_shader(&memory, it->config[V3D_CONFIG_CODE], &shader, &diag))
 		ck_assert(shader.start >= RIG_CODE && shader.start + shader.size <= RIG_END);
 	ARRAY_FREE(shader.constants);
 }

@@ -4,7 +4,9 @@ struct rig rig;
 
 void rig_open(struct rig *it, const struct model_options *options)
 {
-	*it = (struct rig){ .config = { [5] = RIG_CODE, [6] = RIG_UNIFORMS } };
+	*it = (struct rig){
+		.config = { [V3D_CONFIG_CODE] = RIG_CODE, [V3D_CONFIG_UNIFORMS] = RIG_UNIFORMS }
+	};
 	for (size_t i = 0; i < RIG_PAGES; i++)
 		it->pages[i] = xcalloc(1, GPU_PAGE_SIZE);
 	it->executor = v3d_executor_new(options, &it->counters);
@@ -62,12 +64,12 @@ void rig_shape(struct rig *it, struct rig_shape shape)
 		it->config[axis] = shape.groups[axis] << V3D_CSD_CFG012_NUM_WGS_SHIFT;
 		groups *= shape.groups[axis];
 	}
-	it->config[3] =
+	it->config[V3D_CONFIG_SUPERGROUPS] =
 		(batches - 1) << V3D_CSD_CFG3_BATCHES_PER_SG_M1_SHIFT |
 		(shape.per_supergroup << V3D_CSD_CFG3_WGS_PER_SG_SHIFT & V3D_CSD_CFG3_WGS_PER_SG) |
 		(shape.size & V3D_CSD_CFG3_WG_SIZE);
-	it->config[4] = groups / shape.per_supergroup * batches +
-			batches_of(groups % shape.per_supergroup * shape.size) - 1;
+	it->config[V3D_CONFIG_BATCHES] = groups / shape.per_supergroup * batches +
+					 batches_of(groups % shape.per_supergroup * shape.size) - 1;
 }
 
 void rig_load(struct rig *it, const char *source)

@@ -47,6 +47,9 @@ void rig_load(struct rig *it, const char *source);
 enum v3d_dispatch_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns);
 struct gpu_memory rig_memory(struct rig *it);
 
+/* Fills the delay slots of a branch. */
+#define SLOTS "nop\nnop\nnop\n"
+
 #define AT(address) (*rig_word(&rig, address))
 #define OUT(row, lane) AT((uint32_t)(RIG_OUT + (row)*RIG_ROW + (lane) * sizeof(uint32_t)))
 

@@ -28,8 +28,7 @@ static void schedule(struct v3d_gpu *gpu)
 	if (!dispatcher->have_queued || dispatcher->phase != V3D_IDLE)
 		return;
 	dispatcher->have_queued = false;
-	dispatcher->batches_left =
-		dispatcher->queued[(V3D_CSD_QUEUED_CFG4 - V3D_CSD_QUEUED_CFG0) / sizeof(uint32_t)];
+	dispatcher->batches_left = dispatcher->queued[V3D_CONFIG_BATCHES];
 	model_begin_job(gpu->model);
 	v3d_mmu_check_ready(gpu);
 	v3d_executor_start(gpu->executor, dispatcher->queued);

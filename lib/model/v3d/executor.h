@@ -5,9 +5,13 @@
 #include "cli/diag.h"
 #include "model/model.h"
 
-/* CSD_QUEUED_CFG0 to CFG6. */
+/* CSD_QUEUED_CFG0 to CFG6. The first three count the workgroups along each axis. */
 enum {
-	V3D_DISPATCH_WORDS = 7
+	V3D_CONFIG_SUPERGROUPS = 3,
+	V3D_CONFIG_BATCHES,
+	V3D_CONFIG_CODE,
+	V3D_CONFIG_UNIFORMS,
+	V3D_DISPATCH_WORDS
 };
 
 enum v3d_access {

@@ -6,10 +6,6 @@
 #include "gpu/v3d/v3d.h"
 
 enum {
-	CONFIG_SUPERGROUPS = GRID_AXES,
-	CONFIG_BATCHES,
-	CONFIG_CODE,
-	CONFIG_UNIFORMS,
 	ID_BITS = 16
 };
 
@@ -19,10 +15,10 @@ enum {
 
 struct qpu_grid qpu_grid_of(const uint32_t *config)
 {
-	uint32_t packing = config[CONFIG_SUPERGROUPS], code = config[CONFIG_CODE];
+	uint32_t packing = config[V3D_CONFIG_SUPERGROUPS], code = config[V3D_CONFIG_CODE];
 	struct qpu_grid grid = {
 		.workgroups = 1,
-		.batches = (uint64_t)config[CONFIG_BATCHES] + 1,
+		.batches = (uint64_t)config[V3D_CONFIG_BATCHES] + 1,
 		.workgroup_size = COUNT_IN(packing, V3D_CSD_CFG3_WG_SIZE),
 		.supergroup_workgroups = COUNT_IN(packing, V3D_CSD_CFG3_WGS_PER_SG),
 		.supergroup_batches = GPU_BITS(packing, V3D_CSD_CFG3_BATCHES_PER_SG_M1) + 1,
@@ -30,7 +26,7 @@ struct qpu_grid qpu_grid_of(const uint32_t *config)
 		.threads_per_qpu = code & V3D_CSD_CFG5_THREADING ? QPU_THREADS : QPU_THREADS / 2,
 		.entry = qpu_place(code & V3D_CSD_CFG5_ADDRESS,
 				   code & V3D_CSD_CFG5_SINGLE_SEG ? QPU_FLOW_LAST_PASSED : 0),
-		.uniforms = config[CONFIG_UNIFORMS] & V3D_CSD_CFG6_ADDRESS,
+		.uniforms = config[V3D_CONFIG_UNIFORMS] & V3D_CSD_CFG6_ADDRESS,
 	};
 
 	for (unsigned axis = 0; axis < GRID_AXES; axis++) {
