@@ -1,10 +1,9 @@
-/* It has no encoding rules of its own: it tries the table's codes until the decoder agrees. */
 #include "tests/qpu/assembler.h"
 
 #include <string.h>
 
 #include "cli/text.h"
-#include "gpu/v3d/qpu.h"
+#include "tests/qpu/encoder.h"
 
 struct label {
 	const char *name;
@@ -24,7 +23,6 @@ struct program {
 struct draft {
 	struct qpu_instruction wanted;
 	bool uses_a, uses_b;
-	uint8_t bytes[QPU_ALU_SIZE];
 };
 
 struct name {
@@ -123,57 +121,6 @@ static char *next_word(char **rest)
 	return *rest ? strtok_r(NULL, " \t,", rest) : NULL;
 }
 
-static bool same_operation(const struct qpu_operation *a, const struct qpu_operation *b)
-{
-	size_t sources = a->form->source_count;
-
-	return a->form->op == b->form->op && a->pack == b->pack &&
-	       (a->target == b->target || (a->form->options & QPU_FORM_SILENT)) &&
-	       !memcmp(a->sources, b->sources, sources) && !memcmp(a->unpacks, b->unpacks, sources);
-}
-
-/* Tries each value of the form's modifiers. */
-static bool encode_form(struct draft *draft, enum qpu_unit unit, const struct qpu_form *form)
-{
-	const struct gpu_field *fields = qpu_unit_table(unit).fields;
-	const struct qpu_operation *wanted = &draft->wanted.units[unit];
-	const struct gpu_field places[] = { fields[QPU_FIELD_A], fields[QPU_FIELD_B] };
-	uint32_t open = form->pack | form->unpack_a | form->unpack_b, chosen = 0;
-	struct qpu_operation found;
-
-	do {
-		uint32_t bits = form->value | chosen | (wanted->target & ~form->mask);
-
-		for (size_t i = QPU_UNIT_FIELDS; i--; bits >>= fields[i].width)
-			gpu_field_set(draft->bytes, fields[i], bits);
-		for (size_t i = 0; i < form->source_count && i < COUNT_OF(places); i++)
-			gpu_field_set(draft->bytes, places[i], wanted->sources[i]);
-		if (qpu_decode_operation(draft->bytes, unit, &found) &&
-		    same_operation(&found, wanted))
-			return true;
-		chosen = (chosen - open) & open;
-	} while (chosen);
-	return false;
-}
-
-static bool encode_operation(struct draft *draft, enum qpu_unit unit)
-{
-	struct qpu_unit_table table = qpu_unit_table(unit);
-	struct qpu_operation *wanted = &draft->wanted.units[unit], given = *wanted;
-
-	for (size_t i = 0; i < table.form_count; i++)
-		if (table.forms[i].op == wanted->form->op &&
-		    encode_form(draft, unit, &table.forms[i]))
-			return true;
-	if (!(wanted->form->options & (QPU_FORM_ASCENDING | QPU_FORM_DESCENDING)))
-		return false;
-	for (size_t i = 0; i < 2; i++) {
-		wanted->sources[i] = given.sources[1 - i];
-		wanted->unpacks[i] = given.unpacks[1 - i];
-	}
-	return encode_form(draft, unit, wanted->form);
-}
-
 static const struct qpu_form *find_form(enum qpu_unit unit, const char *name, size_t length)
 {
 	struct qpu_unit_table table = qpu_unit_table(unit);
@@ -185,7 +132,7 @@ static const struct qpu_form *find_form(enum qpu_unit unit, const char *name, si
 	return NULL;
 }
 
-static bool assemble_operation(struct draft *draft, enum qpu_unit unit, char *text)
+static bool parse_operation(struct draft *draft, enum qpu_unit unit, char *text)
 {
 	struct qpu_operation *operation = &draft->wanted.units[unit];
 	char *word = next_word(&text), *name = strsep(&word, ".");
@@ -210,7 +157,7 @@ static bool assemble_operation(struct draft *draft, enum qpu_unit unit, char *te
 		    (word && !parse_name(NAMES(UNPACK), word, &operation->unpacks[i])))
 			return false;
 	}
-	return !next_word(&text) && encode_operation(draft, unit);
+	return !next_word(&text);
 }
 
 static bool parse_signal(struct draft *draft, char *text)
@@ -230,54 +177,20 @@ static bool parse_signal(struct draft *draft, char *text)
 		       : !text;
 }
 
-static bool encode_signals(struct draft *draft)
+static bool assemble_alu(char *text, uint8_t *bytes)
 {
-	unsigned signals;
-
-	for (unsigned code = 0; code <= gpu_field_mask(QPU_ALU_SIGNALS); code++) {
-		gpu_field_set(draft->bytes, QPU_ALU_SIGNALS, code);
-		if (qpu_decode_signals(code, &signals) && signals == draft->wanted.signals)
-			return true;
-	}
-	return false;
-}
-
-static bool encode_conditions(struct draft *draft)
-{
-	const struct qpu_operation *wanted = draft->wanted.units;
-	bool has_target = draft->wanted.signals & QPU_SIGNALS_WITH_TARGET;
-	struct qpu_operation found[QPU_UNITS];
-
-	for (unsigned code = 0; code <= (has_target ? 0 : gpu_field_mask(QPU_ALU_CONDITIONS));
-	     code++) {
-		bool same = qpu_decode_conditions(code, found);
-
-		for (size_t i = 0; same && i < QPU_UNITS; i++)
-			same = found[i].condition == wanted[i].condition &&
-			       found[i].flags == wanted[i].flags;
-		gpu_field_set(draft->bytes, QPU_ALU_CONDITIONS,
-			      has_target ? draft->wanted.signal_target : code);
-		if (same)
-			return true;
-	}
-	return false;
-}
-
-static bool assemble_alu(struct draft *draft, char *text)
-{
+	struct draft draft = { 0 };
 	char nop[] = "nop";
-	bool ok = assemble_operation(draft, QPU_ADD, strsep(&text, ";"));
+	bool ok = parse_operation(&draft, QPU_ADD, strsep(&text, ";"));
 
 	text = text ? text_trim(text) : NULL;
-	ok = ok && assemble_operation(draft, QPU_MUL,
-				      text && find_form(QPU_MUL, text, strcspn(text, " \t.;"))
-					      ? strsep(&text, ";")
-					      : nop);
+	ok = ok && parse_operation(&draft, QPU_MUL,
+				   text && find_form(QPU_MUL, text, strcspn(text, " \t.;"))
+					   ? strsep(&text, ";")
+					   : nop);
 	while (ok && text)
-		ok = parse_signal(draft, text_trim(strsep(&text, ";")));
-	gpu_field_set(draft->bytes, QPU_ALU_READ_A, draft->wanted.read_a);
-	gpu_field_set(draft->bytes, QPU_ALU_READ_B, draft->wanted.read_b);
-	return ok && encode_signals(draft) && encode_conditions(draft);
+		ok = parse_signal(&draft, text_trim(strsep(&text, ";")));
+	return ok && qpu_encode_alu(&draft.wanted, bytes);
 }
 
 /* What `lri` or a register means, or -1. */
@@ -350,18 +263,18 @@ static bool assemble_branch(const struct program *program, size_t index, char *s
 static bool assemble_line(const struct program *program, size_t index, byte_array *code)
 {
 	char *text = xstrdup(program->lines.items[index].text), *end;
-	struct draft draft = { 0 };
+	uint8_t bytes[QPU_ALU_SIZE] = { 0 };
 	bool ok;
 
 	if (!strncmp(text, "0x", 2)) {
-		store_le(draft.bytes, sizeof(draft.bytes), strtoull(text, &end, 0));
+		store_le(bytes, sizeof(bytes), strtoull(text, &end, 0));
 		ok = !*end;
 	} else if (text[0] == 'b' && !find_form(QPU_ADD, text, strcspn(text, " \t.;"))) {
-		ok = assemble_branch(program, index, text, draft.bytes);
+		ok = assemble_branch(program, index, text, bytes);
 	} else {
-		ok = assemble_alu(&draft, text);
+		ok = assemble_alu(text, bytes);
 	}
-	bytes_append(code, draft.bytes, sizeof(draft.bytes));
+	bytes_append(code, bytes, sizeof(bytes));
 	free(text);
 	return ok;
 }
