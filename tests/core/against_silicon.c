@@ -13,7 +13,9 @@
 
 #define LONG_WAIT_NS UINT64_C(10000000000)
 #define SPARE_PHYSICAL UINT64_C(0xf000000000)
-#define WRITABLE_PAGE UINT64_C(0x40000000000743)
+#define WRITABLE_PAGE                                                                              \
+	(MALI_PTE_TYPE_AARCH64_PAGE | MALI_PTE_ACCESSIBLE | MALI_PTE_AARCH64_ACCESSED |            \
+	 MALI_PTE_NO_EXECUTE)
 
 enum {
 	MOST_POLLS = 1000
@@ -174,8 +176,7 @@ int main(int argc, char **argv)
 	if (fault)
 		diag_print("%s", fault);
 	printf("%s: %zu reads equal; not compared: %zu of the flush counter, %zu before the reset, "
-	       "and %zu, %zu and %zu "
-	       "while power, the MMU or a job was busy\n",
+	       "and %zu, %zu and %zu while power, the MMU or a job was busy\n",
 	       basename(argv[1]), reads.compared, reads.counter, reads.before_reset,
 	       reads.power_timing, reads.mmu_timing, reads.job_timing);
 	ok = ok && !fault && reads.compared;

@@ -76,8 +76,7 @@ START_TEST(page_tables_must_be_synced_too)
 }
 END_TEST
 
-/* The job's flags, the flush that follows it, and what comes of the inputs "input 1" and "input 2".
- */
+/* The job's flags, the flush after it, and what comes of the inputs "input 1" and "input 2". */
 static const struct {
 	uint64_t flags, scope;
 	const char *first, *second;

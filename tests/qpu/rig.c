@@ -1,5 +1,7 @@
 #include "tests/qpu/rig.h"
 
+#include "cli/round.h"
+
 struct rig rig;
 
 void rig_open(struct rig *it, const struct model_options *options)
@@ -52,7 +54,7 @@ struct gpu_memory rig_memory(struct rig *it)
 
 static uint32_t batches_of(uint32_t invocations)
 {
-	return (invocations + QPU_LANES - 1) / QPU_LANES;
+	return (uint32_t)divide_up(invocations, QPU_LANES);
 }
 
 /* As Mesa does it. */

@@ -24,8 +24,7 @@ struct test {
 	struct format format;
 	GLenum target;
 	GLsizei size[3], levels;
-	/* `at` is a random texel of level `level`, and `near` a quarter of one, up to a size away.
-	 */
+	/* `at` is a random texel of `level`; `near` is a quarter of one, up to a size away. */
 	const char *lookup;
 	GLint filter, wrap;
 	const char *change; /* of level 1, as `image`, beforehand */

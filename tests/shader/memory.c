@@ -229,15 +229,15 @@ START_TEST(atomics_have_one_order)
 }
 END_TEST
 
-static void describe_image(struct rig *rig, uint32_t format, uint32_t layout, uint32_t texel_size)
+static void describe_image(struct rig *rig, uint32_t format, bool tiled, uint32_t texel_size)
 {
 	const uint64_t buffer = RIG_TABLES + 64, extent = buffer + MALI_ATTRIBUTE_BUFFER_SIZE;
-	bool tiled = layout == MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED;
 
 	rig_set(rig, RIG_JOB, MALI_COMPUTE_JOB_ATTRIBUTES, RIG_TABLES);
 	rig_set(rig, RIG_JOB, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS, buffer);
 	rig_set(rig, RIG_TABLES, MALI_ATTRIBUTE_FORMAT, format);
-	rig_set(rig, buffer, MALI_ATTRIBUTE_BUFFER_TYPE, layout);
+	rig_set(rig, buffer, MALI_ATTRIBUTE_BUFFER_TYPE,
+		tiled ? MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED : MALI_ATTRIBUTE_LAYOUT_3D_LINEAR);
 	rig_set(rig, buffer, MALI_ATTRIBUTE_BUFFER_POINTER, RIG_WLS / MALI_ATTRIBUTE_BUFFER_UNIT);
 	rig_set(rig, buffer, MALI_ATTRIBUTE_BUFFER_STRIDE, texel_size);
 	rig_set(rig, buffer, MALI_ATTRIBUTE_BUFFER_BYTES, 32 * 32 * texel_size);
@@ -246,46 +246,37 @@ static void describe_image(struct rig *rig, uint32_t format, uint32_t layout, ui
 	rig_set(rig, extent, MALI_ATTRIBUTE_EXTENT_ROW_STRIDE, 32 * texel_size * (tiled ? 16 : 1));
 }
 
-/* (0.5, 2, -1, 1) is stored at (19, 2) and read back. The formats are from Mesa's pan_format.c. */
+/* The formats are from Mesa's pan_format.c. */
+static const struct {
+	const char *gpu;
+	uint32_t format, size;
+	bool tiled;
+	uint32_t first_word, read[4];
+} images[] = {
+	{ "mali-g52", 187 << 12, 4, false, 0xff00ff80, { 0x3f008081, 0x3f800000, 0, 0x3f800000 } },
+	{ "mali-g52",
+	  223 << 12,
+	  8,
+	  true,
+	  0x40003800,
+	  { 0x3f000000, 0x40000000, 0xbf800000, 0x3f800000 } },
+	{ "mali-g52",
+	  123 << 12 | 4,
+	  4,
+	  false,
+	  0x7f407f81,
+	  { 0x3f010204, 0x3f800000, 0xbf800000, 0x3f800000 } },
+	{ "mali-g71", 167 << 12 | 05440, 4, false, 0x3f000000, { 0x3f000000, 0, 0, 0x3f800000 } },
+};
+
+/* (0.5, 2, -1, 1) is stored at (19, 2) and read back. */
 START_TEST(images_convert_and_tile)
 {
-	static const struct {
-		const char *gpu;
-		uint32_t format, layout, size, texel, first_word, read[4];
-	} images[] = {
-		{ "mali-g52",
-		  187 << 12,
-		  MALI_ATTRIBUTE_LAYOUT_3D_LINEAR,
-		  4,
-		  2 * 32 + 19,
-		  0xff00ff80,
-		  { 0x3f008081, 0x3f800000, 0, 0x3f800000 } },
-		{ "mali-g52",
-		  223 << 12,
-		  MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED,
-		  8,
-		  256 + 9,
-		  0x40003800,
-		  { 0x3f000000, 0x40000000, 0xbf800000, 0x3f800000 } },
-		{ "mali-g52",
-		  123 << 12 | 4,
-		  MALI_ATTRIBUTE_LAYOUT_3D_LINEAR,
-		  4,
-		  2 * 32 + 19,
-		  0x7f407f81,
-		  { 0x3f010204, 0x3f800000, 0xbf800000, 0x3f800000 } },
-		{ "mali-g71",
-		  167 << 12 | 05440,
-		  MALI_ATTRIBUTE_LAYOUT_3D_LINEAR,
-		  4,
-		  2 * 32 + 19,
-		  0x3f000000,
-		  { 0x3f000000, 0, 0, 0x3f800000 } },
-	};
 	static const float color[] = { 0.5F, 2, -1, 1 };
+	uint32_t texel = images[_i].tiled ? 256 + 9 : 2 * 32 + 19;
 	struct rig *rig = rig_new(images[_i].gpu, RIG_FAST, 1);
 
-	describe_image(rig, images[_i].format, images[_i].layout, images[_i].size);
+	describe_image(rig, images[_i].format, images[_i].tiled, images[_i].size);
 	for (size_t i = 0; i < COUNT_OF(color); i++)
 		rig_put(rig, RIG_INPUT, i, float_bits(color[i]));
 	rig_load(rig,
@@ -297,7 +288,7 @@ START_TEST(images_convert_and_tile)
 		  all_zero(rig_at(rig, RIG_OUTPUT), 16));
 	rig_put(rig, RIG_UNIFORMS, 4, 2 << 16 | 19);
 	rig_run(rig);
-	ck_assert_uint_eq(rig_get(rig, RIG_WLS + images[_i].texel * images[_i].size, 0),
+	ck_assert_uint_eq(rig_get(rig, RIG_WLS + texel * images[_i].size, 0),
 			  images[_i].first_word);
 	expect_words(rig, images[_i].read, 4, "image");
 	rig_set(rig, RIG_TABLES, MALI_ATTRIBUTE_FORMAT, 1 << 12);
@@ -317,5 +308,5 @@ void add_memory_tests(TCase *tests)
 	tcase_add_loop_test(tests, workgroup_storage_is_shared_across_a_barrier, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, atomics_return_the_old_value, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, atomics_have_one_order, 0, RIG_ENGINES);
-	tcase_add_loop_test(tests, images_convert_and_tile, 0, 4);
+	tcase_add_loop_test(tests, images_convert_and_tile, 0, COUNT_OF(images));
 }

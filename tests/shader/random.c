@@ -46,11 +46,12 @@ static void __attribute__((format(printf, 2, 3))) add(char **text, const char *f
 static void draw_instruction(struct generator *generator, enum mali_unit unit, bool branch,
 			     const struct mali_instruction *partner, struct mali_instruction *drawn)
 {
+	struct mali_bits bits = unit == MALI_UNIT_FMA ? MALI_BITS_TUPLE_FMA : MALI_BITS_TUPLE_ADD;
 	bool whole_words = draw(generator, 2);
 
 	for (;;) {
 		const struct mali_form *form = &mali_forms[draw(generator, MALI_FORM_COUNT)];
-		uint32_t noise = draw(generator, 1U << (unit == MALI_UNIT_FMA ? 23 : 20));
+		uint32_t noise = draw(generator, 1U << bits.width);
 
 		if (draw(generator, 2))
 			noise &= draw(generator, ~0U);
@@ -286,21 +287,17 @@ static void expect_same(const struct rig *expected, struct rig *rig, const char 
 START_TEST(engines_agree)
 {
 	const char *gpu = _i ? "mali-g52" : "mali-g71", *wanted = getenv("SHADER_PROGRAMS");
-	struct generator generator = { .features = 1U << (_i ? MALI_FEATURE_V7 : MALI_FEATURE_V6) };
+	unsigned features = 1U << (_i ? MALI_FEATURE_V7 : MALI_FEATURE_V6);
 
 	for (uint64_t seed = 0; seed < (wanted ? strtoull(wanted, NULL, 10) : PROGRAMS); seed++) {
-		struct rig *reference;
+		char *text = random_shader(seed, features);
+		struct rig *reference = run_program(gpu, RIG_REFERENCE, 1, 1000000, text, seed);
 
-		generator.seed = seed;
-		generate(&generator);
-		reference = run_program(gpu, RIG_REFERENCE, 1, 1000000, generator.text, seed);
-		expect_same(reference, run_program(gpu, RIG_FAST, 3, 1777, generator.text, seed),
-			    generator.text);
-		expect_same(reference,
-			    run_program(gpu, RIG_PORTABLE, 1, 1000000, generator.text, seed),
-			    generator.text);
+		expect_same(reference, run_program(gpu, RIG_FAST, 3, 1777, text, seed), text);
+		expect_same(reference, run_program(gpu, RIG_PORTABLE, 1, 1000000, text, seed),
+			    text);
 		rig_free(reference);
-		free(generator.text);
+		free(text);
 	}
 }
 END_TEST

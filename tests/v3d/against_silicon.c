@@ -13,8 +13,7 @@
 #include "src/grrec-capture/ftrace/trace.h"
 
 #define LONG_WAIT_NS UINT64_C(10000000000)
-/* A buffer lies this far above its GPU address. The table is at 0, and the scratch page after it.
- */
+/* A buffer lies this far above its GPU address. The table is at 0, then the scratch page. */
 #define BUFFER_OFFSET (UINT64_C(1) << 32)
 
 enum {
