@@ -95,8 +95,7 @@ START_TEST(v3d_needs_each_flush)
 	rig.callbacks.write = write_most;
 	rig.callbacks.sync = sync_most;
 	omitted = &omissions[0];
-	ck_assert_int_eq(gr_init(&rig.gr, gr_v3d, &rig.callbacks, NULL), GR_OK);
-	ck_assert_int_eq(gr_load(rig.gr, rig.container.items, rig.container.count), GR_OK);
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	ck_assert_int_eq(gr_replay(rig.gr, gr_find_entry(rig.gr, "init")), GR_OK);
 	ck_assert_uint_eq(look_up(1, TABLE), FIRST_VALUE + 1);
 	omitted = &omissions[_i];

@@ -1,8 +1,6 @@
 /* The nano driver on platforms that differ from the usual one, or that fail. */
 #include "gpu/v3d/v3d.h"
-#include "ports/model/platform.h"
-#include "recording/file.h"
-#include "recording/lower.h"
+#include "tests/core/rig.h"
 #include "tests/v3d/suites.h"
 
 /* Of lookup.xml. */
@@ -19,55 +17,28 @@ enum {
 	FIRST_IN_TABLE = 100
 };
 
-static struct model_platform platform;
-static struct gr_platform callbacks;
-static byte_array container;
-static struct gr *gr;
+static struct rig rig;
 static uint32_t in[ELEMENTS], out[ELEMENTS];
 static unsigned resets;
 
 static void start(const struct model_platform_options *options)
 {
-	char *path = xasprintf("%s/tests/v3d/lookup.xml", getenv("top_srcdir"));
 	struct recording recording;
-	struct diag diag;
 
-	ck_assert_msg(recording_read(path, &recording, &diag) &&
-			      recording_lower(&recording, &diag) &&
-			      elf_encode(&recording, false, &container, &diag),
-		      "%s", diag.text);
-	model_platform_start(&platform, recording.sku, options);
-	callbacks = platform.callbacks;
-	recording_free(&recording);
-	free(path);
-}
-
-static enum gr_status load(void)
-{
-	ck_assert_int_eq(gr_init(&gr, gr_v3d, &callbacks, NULL), GR_OK);
-	return gr_load(gr, container.items, container.count);
+	read_fixture("tests/v3d/lookup.xml", &recording);
+	rig_start(&rig, &recording, options);
 }
 
 static void check_replay(void)
 {
 	for (uint32_t i = 0; i < ELEMENTS; i++)
 		in[i] = i + resets;
-	ck_assert_int_eq(gr_bind_input(gr, PORT_IN, in, sizeof(in)), GR_OK);
-	ck_assert_int_eq(gr_bind_output(gr, PORT_OUT, out, sizeof(out)), GR_OK);
-	ck_assert_int_eq(gr_replay(gr, INIT), GR_OK);
-	ck_assert_int_eq(gr_replay(gr, INFER), GR_OK);
+	ck_assert_int_eq(gr_bind_input(rig.gr, PORT_IN, in, sizeof(in)), GR_OK);
+	ck_assert_int_eq(gr_bind_output(rig.gr, PORT_OUT, out, sizeof(out)), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, INIT), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, INFER), GR_OK);
 	for (uint32_t i = 0; i < ELEMENTS; i++)
 		ck_assert_uint_eq(out[i], FIRST_IN_TABLE + in[i] % 16);
-}
-
-static void stop(bool keeps_pages)
-{
-	gr_cleanup(gr);
-	ck_assert_int_eq(platform.live_bytes > V3D_PAGE_TABLE_SIZE, keeps_pages);
-	ck_assert(keeps_pages || !platform.live_bytes);
-	ck_assert_uint_eq(platform.stray_accesses, 0);
-	model_platform_stop(&platform);
-	ARRAY_FREE(container);
 }
 
 START_TEST(it_needs_no_interrupt_and_no_clean_pages)
@@ -77,39 +48,39 @@ START_TEST(it_needs_no_interrupt_and_no_clean_pages)
 		.polled = true,
 		.dirty_pages = true });
 	if (_i & 2)
-		callbacks.bus_address = NULL;
-	ck_assert_int_eq(load(), GR_OK);
+		rig.callbacks.bus_address = NULL;
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	check_replay();
 	check_replay();
-	stop(false);
+	rig_stop(&rig);
 }
 
 /* A Raspberry Pi has no bridge. Its reset line is elsewhere. */
 static void write_without_bridge(void *context, unsigned group, uint32_t offset, uint32_t value)
 {
 	ck_assert_uint_ne(group, V3D_GROUP_BRIDGE);
-	platform.callbacks.write(context, group, offset, value);
+	rig.platform.callbacks.write(context, group, offset, value);
 }
 
 static int reset_by_line(void *context)
 {
 	uint32_t offset = GR_REGISTER_OFFSET(V3D_BRIDGE_SW_INIT_1);
 
-	platform.callbacks.write(context, V3D_GROUP_BRIDGE, offset, V3D_BRIDGE_SW_INIT_V3D);
-	platform.callbacks.write(context, V3D_GROUP_BRIDGE, offset, 0);
+	rig.platform.callbacks.write(context, V3D_GROUP_BRIDGE, offset, V3D_BRIDGE_SW_INIT_V3D);
+	rig.platform.callbacks.write(context, V3D_GROUP_BRIDGE, offset, 0);
 	resets++;
 	return 0;
 }
 
 START_TEST(a_platform_may_reset_the_gpu_itself)
 {
-	start(&(struct model_platform_options){ 0 });
-	callbacks.write = write_without_bridge;
-	callbacks.reset = reset_by_line;
-	ck_assert_int_eq(load(), GR_OK);
+	start(NULL);
+	rig.callbacks.write = write_without_bridge;
+	rig.callbacks.reset = reset_by_line;
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	ck_assert_uint_eq(resets, 1);
 	check_replay();
-	stop(false);
+	rig_stop(&rig);
 	ck_assert_uint_eq(resets, 2);
 }
 
@@ -124,7 +95,7 @@ static int allocate_for_ever(void *context, struct gr_allocation *allocation)
 {
 	static void *volatile kept[16];
 	static size_t count;
-	int failed = platform.callbacks.allocate(context, allocation);
+	int failed = rig.platform.callbacks.allocate(context, allocation);
 
 	kept[count++ % COUNT_OF(kept)] = allocation->cpu;
 	return failed;
@@ -132,50 +103,55 @@ static int allocate_for_ever(void *context, struct gr_allocation *allocation)
 
 START_TEST(pages_are_kept_if_a_reset_leaves_a_job_running)
 {
-	start(&(struct model_platform_options){ 0 });
-	callbacks.reset = pretend_to_reset;
-	callbacks.allocate = allocate_for_ever;
-	ck_assert_int_eq(load(), GR_OK);
+	start(NULL);
+	rig.callbacks.reset = pretend_to_reset;
+	rig.callbacks.allocate = allocate_for_ever;
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	check_replay();
-	model_inject(platform.model,
+	model_inject(rig.platform.model,
 		     &(struct model_injection){ .kind = MODEL_HANG, .at = 1, .count = 1 });
-	ck_assert_int_eq(gr_replay(gr, INFER), GR_E_TIMEOUT);
-	stop(true);
+	ck_assert_int_eq(gr_replay(rig.gr, INFER), GR_E_TIMEOUT);
+	gr_cleanup(rig.gr);
+	ck_assert_uint_gt(rig.platform.live_bytes, V3D_PAGE_TABLE_SIZE);
+	ck_assert_uint_eq(rig.platform.stray_accesses, 0);
+	model_platform_stop(&rig.platform);
+	ARRAY_FREE(rig.container);
 }
 
 static void write_all_but_mmu(void *context, unsigned group, uint32_t offset, uint32_t value)
 {
 	if (GR_REGISTER_ID(group, offset) != V3D_MMU_CTL)
-		platform.callbacks.write(context, group, offset, value);
+		rig.platform.callbacks.write(context, group, offset, value);
 }
 
 START_TEST(no_job_starts_if_the_mmu_stays_off)
 {
-	start(&(struct model_platform_options){ 0 });
-	callbacks.write = write_all_but_mmu;
-	ck_assert_int_eq(load(), GR_OK);
-	ck_assert_int_eq(gr_replay(gr, INIT), GR_E_DIVERGED);
-	ck_assert_int_eq(gr_replay(gr, INFER), GR_E_NEEDS_INIT);
-	ck_assert_uint_eq(model_counters(platform.model)->chains, 0);
-	stop(false);
+	start(NULL);
+	rig.callbacks.write = write_all_but_mmu;
+	ck_assert_int_eq(rig_load(&rig), GR_OK);
+	ck_assert_int_eq(gr_replay(rig.gr, INIT), GR_E_DIVERGED);
+	ck_assert_int_eq(gr_replay(rig.gr, INFER), GR_E_NEEDS_INIT);
+	ck_assert_uint_eq(model_counters(rig.platform.model)->chains, 0);
+	rig_stop(&rig);
 }
 
 static uint32_t read_as_older_gpu(void *context, unsigned group, uint32_t offset)
 {
-	uint32_t value = platform.callbacks.read(context, group, offset);
+	uint32_t value = rig.platform.callbacks.read(context, group, offset);
 
 	return GR_REGISTER_ID(group, offset) == V3D_HUB_IDENT1 ? value - 1 : value;
 }
 
 START_TEST(another_version_is_refused_untouched)
 {
-	start(&(struct model_platform_options){ 0 });
-	callbacks.read = read_as_older_gpu;
-	ck_assert_int_eq(load(), GR_E_GPU_MISMATCH);
-	ck_assert_uint_eq(model_counters(platform.model)->register_accesses, 1);
-	ck_assert_int_eq(gr_verify(gr_mali, container.items, container.count, NULL, NULL, NULL),
-			 GR_E_GPU_UNKNOWN);
-	stop(false);
+	start(NULL);
+	rig.callbacks.read = read_as_older_gpu;
+	ck_assert_int_eq(rig_load(&rig), GR_E_GPU_MISMATCH);
+	ck_assert_uint_eq(model_counters(rig.platform.model)->register_accesses, 1);
+	ck_assert_int_eq(
+		gr_verify(gr_mali, rig.container.items, rig.container.count, NULL, NULL, NULL),
+		GR_E_GPU_UNKNOWN);
+	rig_stop(&rig);
 }
 
 void add_driver_tests(TCase *tests)
