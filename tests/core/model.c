@@ -75,6 +75,29 @@ START_TEST(a_job_needs_power)
 }
 END_TEST
 
+START_TEST(a_job_needs_an_address_space)
+{
+	start_powered(0);
+	bare_put(MALI_JS_CONFIG_NEXT(SLOT), MALI_AS_COUNT << MALI_JS_CONFIG_ADDRESS_SPACE_SHIFT);
+	submit(1);
+	ck_assert_uint_eq(finish(), MALI_EXCEPTION_JOB_CONFIG_FAULT);
+	bare_stop("no address space 8");
+}
+END_TEST
+
+START_TEST(a_slot_queues_one_job)
+{
+	start_powered(0);
+	bare_put(MALI_AS_COMMAND(0), MALI_AS_COMMAND_LOCK); /* so that the first cannot end */
+	submit(1);
+	submit(1);
+	ck_assert(!(bare_get(MALI_GPU_IRQ_RAWSTAT) & MALI_GPU_IRQ_FAULT));
+	submit(1);
+	ck_assert(bare_get(MALI_GPU_IRQ_RAWSTAT) & MALI_GPU_IRQ_FAULT);
+	bare_stop("queue was full");
+}
+END_TEST
+
 START_TEST(a_job_takes_seeded_time)
 {
 	uint64_t ends[3];
@@ -128,8 +151,8 @@ START_TEST(a_job_can_be_stopped)
 {
 	start_powered(0);
 	submit(1);
-	bare_put(MALI_JS_COMMAND(SLOT), MALI_JS_COMMAND_HARD_STOP);
-	ck_assert_uint_eq(finish(), MALI_EXCEPTION_TERMINATED);
+	bare_put(MALI_JS_COMMAND(SLOT), _i ? MALI_JS_COMMAND_SOFT_STOP : MALI_JS_COMMAND_HARD_STOP);
+	ck_assert_uint_eq(finish(), _i ? MALI_EXCEPTION_STOPPED : MALI_EXCEPTION_TERMINATED);
 	ck_assert_uint_eq(bare_memory[OLD_TARGET][0], 0);
 	bare_stop(NULL);
 }
@@ -138,8 +161,10 @@ END_TEST
 void add_model_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_job_needs_power);
+	tcase_add_test(tests, a_job_needs_an_address_space);
+	tcase_add_test(tests, a_slot_queues_one_job);
 	tcase_add_test(tests, a_job_takes_seeded_time);
 	tcase_add_test(tests, the_tlb_is_stale_until_it_is_flushed);
 	tcase_add_loop_test(tests, a_unit_that_is_not_ready_faults, 0, 2);
-	tcase_add_test(tests, a_job_can_be_stopped);
+	tcase_add_loop_test(tests, a_job_can_be_stopped, 0, 2);
 }

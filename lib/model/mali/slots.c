@@ -53,6 +53,8 @@ static void start_chain(struct mali_gpu *gpu)
 		model_note_fault(gpu->model, "the job was started on cores that have no power");
 		end_chain(gpu, MALI_EXCEPTION_JOB_POWER_FAULT, now);
 	} else if (running_space(gpu) >= MALI_AS_COUNT) {
+		model_note_fault(gpu->model, "this GPU has no address space %u",
+				 running_space(gpu));
 		end_chain(gpu, MALI_EXCEPTION_JOB_CONFIG_FAULT, now);
 	} else if (model_strikes(gpu->model, MODEL_HANG)) {
 		gpu->jobs.phase = MALI_HUNG;
