@@ -5,7 +5,7 @@
 PATH=$top_builddir/tests/conformance:$top_builddir/tests/qpu:$PATH
 
 readonly count=40
-drivers=$("$top_srcdir/scripts/mesa" --no-build) || skip "Mesa's V3D driver is not built; run scripts/mesa"
+need_mesa
 
 on_model() {
 	env -u LIBGL_ALWAYS_SOFTWARE -u GALLIUM_DRIVER LIBGL_DRIVERS_PATH="$drivers" \

@@ -6,7 +6,7 @@
 readonly count=50
 programs=$top_builddir/tests/conformance
 
-drivers=$("$top_srcdir/scripts/mesa" --no-build) || skip "Mesa's Mali driver is not built; run scripts/mesa"
+need_mesa
 LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=llvmpipe "$programs/shaderrun" 0 "$count" expected ||
 	skip "llvmpipe does not run"
 
