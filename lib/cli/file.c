@@ -263,6 +263,15 @@ bool file_write(const char *path, const void *data, size_t size, struct diag *di
 	return output_commit(&output, diag);
 }
 
+bool folder_check(const char *path, struct diag *diag)
+{
+	struct stat status;
+
+	errno = ENOTDIR;
+	return (!stat(path, &status) && S_ISDIR(status.st_mode)) ||
+	       diag_fail(diag, "%s: cannot open: %s", path, strerror(errno));
+}
+
 bool file_is_same(const char *a, const char *b)
 {
 	struct stat first, second;

@@ -37,6 +37,8 @@ void output_discard(struct output *output);
 void output_begin_progress(FILE *stream, const char *what, uint64_t total);
 
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
+/* Fails, with the reason, unless it is a folder. */
+bool folder_check(const char *path, struct diag *diag);
 /* True if both paths exist and are one regular file. */
 bool file_is_same(const char *a, const char *b);
 /* True if writing both would leave only one, whether or not they exist yet. */

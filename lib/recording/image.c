@@ -91,6 +91,20 @@ void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t si
 		       part_in_page(at, end - at));
 }
 
+bool image_holds(const struct image *image, uint64_t address, const byte_array *bytes)
+{
+	for (uint64_t done = 0, part; done < bytes->count; done += part) {
+		const uint8_t *page = image_page(image, address + done);
+
+		part = part_in_page(address + done, bytes->count - done);
+		if (page ? memcmp(page + (address + done) % GPU_PAGE_SIZE, bytes->items + done,
+				  part) != 0
+			 : !all_zero(bytes->items + done, part))
+			return false;
+	}
+	return true;
+}
+
 bool image_is_zero(const struct image *image, uint64_t address, uint64_t size)
 {
 	struct ranges written = { 0 };

@@ -23,6 +23,7 @@ void image_to_upload(const struct image *image, uint64_t address, uint64_t size,
 		     struct action *upload);
 void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t size);
 bool image_is_zero(const struct image *image, uint64_t address, uint64_t size);
+bool image_holds(const struct image *image, uint64_t address, const byte_array *bytes);
 void image_zero(struct image *image, uint64_t address, uint64_t size);
 /* The page that holds an address, or NULL if it was never written. */
 uint8_t *image_page(const struct image *image, uint64_t address);

@@ -55,7 +55,19 @@ static inline bool action_names_port(const struct action *action)
 	return action->opcode >= GR_OP_COPY_IN;
 }
 
-/* The same, but for `run job` in a family whose jobs are words. That one is put in `room`. */
+/* A `run job`, or the start of a job's bracket. */
+static inline bool action_is_job(const struct action *action)
+{
+	return action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_BEGIN_JOB;
+}
+
+static inline bool action_waits(const struct action *action)
+{
+	return action->opcode == GR_OP_WAIT || action->opcode == GR_OP_WAIT_INTERRUPT;
+}
+
+/* Those in `opcodes`, but for `run job` in a family whose jobs are words. That one is put in
+ * `room`. */
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room);
 

@@ -9,6 +9,17 @@ void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size)
 			   (struct range){ address, address + MIN(size, UINT64_MAX - address) });
 }
 
+void ranges_add_range(struct ranges *ranges, struct range range)
+{
+	ranges_add(ranges, range.start, range.end - range.start);
+}
+
+void ranges_add_all(struct ranges *ranges, const struct ranges *more)
+{
+	ARRAY_FOR_EACH(range, more->list)
+		ranges_add_range(ranges, *range);
+}
+
 void ranges_add_written(struct ranges *ranges, const struct action *action)
 {
 	ARRAY_FOR_EACH(extent, action->extents)

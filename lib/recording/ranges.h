@@ -15,6 +15,8 @@ struct ranges {
 };
 
 void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size);
+void ranges_add_range(struct ranges *ranges, struct range range);
+void ranges_add_all(struct ranges *ranges, const struct ranges *more);
 /* What an upload, a fill or a copy writes. */
 void ranges_add_written(struct ranges *ranges, const struct action *action);
 void ranges_free(struct ranges *ranges);

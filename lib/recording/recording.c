@@ -126,6 +126,15 @@ struct port *recording_find_port(const struct recording *recording, const char *
 	return NULL;
 }
 
+size_t recording_action_count(const struct recording *recording)
+{
+	size_t count = 0;
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		count += entry->actions.count;
+	return count;
+}
+
 const struct action *recording_action_at(const struct recording *recording, uint64_t index)
 {
 	ARRAY_FOR_EACH(entry, recording->entries) {

@@ -129,6 +129,7 @@ struct entry *recording_add_entry(struct recording *recording, const char *name)
 /* Each returns NULL if there is none. */
 struct entry *recording_find_entry(const struct recording *recording, const char *name);
 struct port *recording_find_port(const struct recording *recording, const char *name);
+size_t recording_action_count(const struct recording *recording);
 /* Counting through all entries, as libgr does. */
 const struct action *recording_action_at(const struct recording *recording, uint64_t index);
 bool entry_is_init(const struct entry *entry);

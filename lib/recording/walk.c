@@ -1,5 +1,7 @@
 #include "recording/walk.h"
 
+#include "cli/progress.h"
+#include "recording/operands.h"
 #include "recording/sequence.h"
 
 void walk_start(struct walk *walk, const struct recording *recording)
@@ -24,6 +26,7 @@ bool walk_next(struct walk *walk)
 	walk->entry = &recording->entries.items[walk->next_entry];
 	walk->action = &walk->entry->actions.items[walk->next_action++];
 	walk->action_number = walk->actions_seen++;
+	progress_advance(1);
 	image_apply(&walk->image, walk->action);
 	walk->job_length = sequence_read_job(recording, walk->entry, walk->action, &walk->job);
 	if (walk->job_length) {
@@ -53,6 +56,6 @@ size_t entry_job_count(const struct entry *entry)
 	size_t count = 0;
 
 	ARRAY_FOR_EACH(action, entry->actions)
-		count += action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_BEGIN_JOB;
+		count += action_is_job(action);
 	return count;
 }

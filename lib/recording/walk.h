@@ -28,7 +28,7 @@ struct walk {
 
 /* The walk must not move, nor the recording's lists change, until it is freed. */
 void walk_start(struct walk *walk, const struct recording *recording);
-/* Moves to the next action; false after the last. */
+/* Moves to the next action, which counts as 1 for progress_advance(); false after the last. */
 bool walk_next(struct walk *walk);
 void walk_free(struct walk *walk);
 
