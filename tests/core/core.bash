@@ -31,3 +31,22 @@ expect_absent() { # file
 set_bytes() { # file, offset, bytes as printf escapes
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
+
+saved_by() { # pass, key; from grlink's report in stats.json
+	jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json
+}
+
+expect_saving() { # pass, key
+	[ "$(saved_by "$@")" -gt 0 ] || fail "$1 saved no $2"
+}
+
+first() { # entry, XML; prints a sed script that puts it at the start of the entry
+	echo "/<entry name=\"$1\">/a $2"
+}
+
+# Leaves bad.xml, which is one change away from a good file.
+expect_rule() { # good file, rule, pattern, sed script
+	sed "$4" "$1" >bad.xml
+	! cmp -s "$1" bad.xml || fail "$2: the edit changed nothing"
+	expect_failure 1 "^grverify: bad.xml.*$3.*\\[$2\\]$" grverify bad.xml
+}

@@ -7,17 +7,11 @@ good=$fixtures/v1/echo.xml
 grverify "$good"
 
 trips() { # rule, pattern, sed script
-	sed "$3" "$good" >bad.xml
-	! cmp -s "$good" bad.xml || fail "$1: the edit changed nothing"
-	expect_failure 1 "^grverify: bad.xml.*$2.*\\[$1\\]$" grverify bad.xml
+	expect_rule "$good" "$@"
 	for level in 0 2; do
 		expect_failure 1 "\\[$1\\]$" grlink -O$level -o bad.gr bad.xml
 		expect_absent bad.gr
 	done
-}
-
-first() { # entry, XML
-	echo "/<entry name=\"$1\">/a $2"
 }
 
 trips register-illegal ':11: action 0 .*AS0_TRANSTAB_LO belongs to the nano driver' \

@@ -3,7 +3,7 @@
 # shellcheck source=tests/gate/gate.bash
 . "${top_srcdir:?}/tests/gate/gate.bash"
 
-# Each of these two once became an object that no tool could read.
+# Neither may become an object, since no tool could read it.
 craft product.raw
 expect_failure 1 'the product id is not that of the GPU named' grrec-capture --from raw product.raw -o out
 sed '/<port name="in"/i <map address="0x40010" size="0x1000" access="rw"/>' "$echo" >unaligned.xml

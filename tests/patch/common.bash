@@ -1,9 +1,8 @@
 # What grpatch's tests share.
 # shellcheck shell=bash
-# shellcheck source=tests/common.bash
-. "${top_srcdir:?run the tests through make check}/tests/common.bash"
+# shellcheck source=tests/core/core.bash
+. "${top_srcdir:?run the tests through make check}/tests/core/core.bash"
 
-need_command jq
 PATH=$top_builddir/tests/patch:$top_builddir/tests/capture:$top_builddir/examples:$PATH
 
 # Makes g52.gro and g52.gr, which has a test vector, from the committed trace of the classifier.
@@ -15,7 +14,7 @@ make_classifier() {
 expect_refusal() { # pattern, options and input
 	rm -f refused.gr
 	expect_failure 1 "$1" grpatch -o refused.gr "${@:2}"
-	[ ! -e refused.gr ] || fail "${*:2}: a file was written"
+	expect_absent refused.gr
 }
 
 busy_cores() { # options of grrun

@@ -3,10 +3,8 @@
 # shellcheck source=tests/patch/common.bash
 . "${top_srcdir:?}/tests/patch/common.bash"
 
-command -v workload >/dev/null || skip "the EGL and OpenGL ES headers are not installed"
-LIBGL_DRIVERS_PATH=$("$top_srcdir/scripts/mesa" --no-build 2>/dev/null) ||
-	skip "Mesa's Mali driver is not here; run scripts/mesa"
-export LIBGL_DRIVERS_PATH MESA_SHADER_CACHE_DIR=$scratch/cache
+need_mesa
+export LIBGL_DRIVERS_PATH=$drivers MESA_SHADER_CACHE_DIR=$scratch/cache
 unset LIBGL_ALWAYS_SOFTWARE
 
 # The paper's case.

@@ -1,5 +1,4 @@
-/* repack FILE...: encodes again every 32-bit clause of each recording's shaders, and counts them.
- */
+/* repack FILE...: encodes again and counts every 32-bit clause of each recording's shaders. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -144,19 +144,24 @@ START_TEST(every_v6_encoding_is_equalled_or_refused)
 }
 END_TEST
 
+static void expect_equalled_on_v7(const char *from, const char *to, const char *text, uint64_t seed)
+{
+	struct rig *source = run_program(from, RIG_FAST, 1, SLICE_NS, text, seed);
+	struct rig *rig = run_rewritten(source, to, (struct mali_rewrite){ .features = V7 });
+
+	ck_assert_ptr_nonnull(rig);
+	expect_same_output(source, rig, text);
+	rig_free(source);
+}
+
 START_TEST(wide_products_are_equalled)
 {
 	static const char text[] =
 		LOAD_R0 "*SHADDXL.u32 t, u0, r60, shift:3; +LOAD.i128 t, t, u1, @r4\n"
 			"wide:*IMAD.i64 r4, r0, r2, r4\n"
 			"wide:*IMAD.i64 r6, r2, r4, r6\n" STORE_R4;
-	struct rig *source = run_program("mali-g71", RIG_FAST, 1, SLICE_NS, text, 3);
-	struct rig *rig =
-		run_rewritten(source, "mali-g52", (struct mali_rewrite){ .features = V7 });
 
-	ck_assert_ptr_nonnull(rig);
-	expect_same_output(source, rig, text);
-	rig_free(source);
+	expect_equalled_on_v7("mali-g71", "mali-g52", text, 3);
 }
 END_TEST
 
@@ -240,13 +245,8 @@ START_TEST(permutes_get_the_older_encoding)
 {
 	static const char text[] = LOAD_R0 "+CLPER.i32.subgroup4 r4, r0, 0x2\n"
 					   "+CLPER.i32.xor.subgroup4 r5, r1, 0x1\n" STORE_R4;
-	struct rig *source = run_program("mali-g52", RIG_FAST, 1, SLICE_NS, text, 1);
-	struct rig *rig =
-		run_rewritten(source, "mali-g31", (struct mali_rewrite){ .features = V7 });
 
-	ck_assert_ptr_nonnull(rig);
-	expect_same_output(source, rig, text);
-	rig_free(source);
+	expect_equalled_on_v7("mali-g52", "mali-g31", text, 1);
 }
 END_TEST
 

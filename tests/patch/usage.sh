@@ -27,7 +27,7 @@ grpatch --to mali-g71 -o in-place.gr in-place.gr
 cmp in-place.gr g71.gr
 
 grpatch --to mali-g71 --dry-run -o never.gr g52.gr >changes
-[ ! -e never.gr ] || fail "--dry-run wrote a file"
+expect_absent never.gr
 grpatch --to mali-g71 --dry-run --json g52.gr >report
 jq -r '.changes[] | "\(.place): \(.what): \(.old) -> \(.new) [\(.rule)]"' report | cmp - changes
 expect_equal "the report" 'true mali-g52 mali-g71 0' \

@@ -2,9 +2,9 @@
  * Programs to record and retarget.
  *
  *	workload add A B SUM                 adds two files of floats
- *	workload generated SEED HEAD OUTPUT  runs a generated shader; the two files together are
- *	                                     what shaderrun would write, and only OUTPUT is the
- *GPU's
+ *	workload generated SEED HEAD OUTPUT  runs a generated shader
+ *
+ * HEAD and OUTPUT together are what shaderrun would write, and only OUTPUT is the GPU's.
  */
 #include <string.h>
 

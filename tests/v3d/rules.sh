@@ -6,16 +6,10 @@
 grverify "$good"
 
 trips() { # rule, pattern, sed script
-	sed "$3" "$good" >bad.xml
-	! cmp -s "$good" bad.xml || fail "$1: the edit changed nothing"
-	expect_failure 1 "^grverify: bad.xml.*$2.*\\[$1\\]$" grverify bad.xml
+	expect_rule "$good" "$@"
 	# grlink runs the same code, so the slower build need not.
 	[ -n "$SANITIZER_FLAGS" ] || expect_failure 1 "\\[$1\\]$" grlink -o bad.gr bad.xml
 	expect_absent bad.gr
-}
-
-first() { # entry, XML
-	echo "/<entry name=\"$1\">/a $2"
 }
 
 write() { # register, value
