@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include "cli/file.h"
+#include "cli/text.h"
 #include "recording/elf_builder.h"
 #include "recording/operands.h"
 #include "recording/tensor.h"
 #include "src/grlink/link.h"
-
-typedef ARRAY(char *) name_list;
 
 static char *identifier(const char *text, size_t length, bool upper)
 {
@@ -20,13 +19,6 @@ static char *identifier(const char *text, size_t length, bool upper)
 				 : upper                    ? toupper(*letter)
 							    : *letter);
 	return name;
-}
-
-static size_t stem_length(const char *path)
-{
-	const char *dot = strrchr(basename(path), '.');
-
-	return dot ? (size_t)(dot - path) : strlen(path);
 }
 
 static char *choose_symbol(const struct options *options)
@@ -50,7 +42,7 @@ static void write_string(FILE *stream, const char *text)
 	fputs("\"\n", stream);
 }
 
-static bool is_taken(const name_list *taken, const char *name)
+static bool is_taken(const text_array *taken, const char *name)
 {
 	ARRAY_FOR_EACH(other, *taken)
 		if (!strcmp(*other, name))
@@ -59,8 +51,8 @@ static bool is_taken(const name_list *taken, const char *name)
 }
 
 /* Defines the index and the name, and returns what the macros start with. */
-static const char *define_item(FILE *stream, name_list *taken, const char *prefix, const char *kind,
-			       const char *name, size_t index)
+static const char *define_item(FILE *stream, text_array *taken, const char *prefix,
+			       const char *kind, const char *name, size_t index)
 {
 	char *upper = identifier(name, strlen(name), true),
 	     *macro = xasprintf("%s_%s_%s", prefix, kind, upper);
@@ -81,7 +73,7 @@ static void write_header(FILE *stream, const char *symbol, const struct recordin
 			 size_t size)
 {
 	char *prefix = identifier(symbol, strlen(symbol), true);
-	name_list taken = { 0 };
+	text_array taken = { 0 };
 
 	fprintf(stream,
 		"/* A GPUReplay container for %3$s. Written by grlink. */\n#ifndef "
@@ -102,9 +94,7 @@ static void write_header(FILE *stream, const char *symbol, const struct recordin
 		fprintf(stream, "#define %s_SIZE %" PRIu64 "\n", macro, port_size(port));
 	}
 	fputs("\n#endif\n", stream);
-	ARRAY_FOR_EACH(name, taken)
-		free(*name);
-	ARRAY_FREE(taken);
+	texts_free(&taken);
 	free(prefix);
 }
 

@@ -31,9 +31,9 @@ struct options {
 
 void options_parse(struct options *options, int argc, char **argv);
 
-/* A name that several inputs use, other than for `init` or a shared port, gains each file's name.
- */
-void qualify_clashes(struct recording *recordings, char *const *paths, size_t count);
+/* Of a path without its file's ending. */
+size_t stem_length(const char *path);
+
 /* Moves the later containers into the first, at addresses of their own. */
 bool merge_all(struct recording *recordings, char *const *names, size_t count, struct diag *diag);
 

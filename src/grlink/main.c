@@ -1,5 +1,7 @@
 /* grlink: links objects into a verified container. */
 #include "cli/file.h"
+#include "cli/progress.h"
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "recording/lower.h"
@@ -82,18 +84,15 @@ int main(int argc, char **argv)
 	struct manifest manifest = { 0 };
 	struct private_key key;
 	struct diag diag;
-	char *report;
-	size_t report_size;
+	struct text_stream held;
 
 	options_parse(&options, argc, argv);
 	struct recording *recordings = xcalloc(options.input_count, sizeof(*recordings));
 	const struct pass_context context = { recordings, options.manifest ? &manifest : NULL,
 					      options.fuse };
 	/* Held back, so that a failure prints no half of a report. */
-	struct json json = { .stream = open_memstream(&report, &report_size) };
+	struct json json = { .stream = text_stream_open(&held) };
 
-	if (!json.stream)
-		out_of_memory();
 	json_begin_object(&json, NULL);
 	bool ok = (!options.signing_key || private_key_read(options.signing_key, &key, &diag)) &&
 		  (!options.manifest || manifest_read(options.manifest, &manifest, &diag)) &&
@@ -102,7 +101,9 @@ int main(int argc, char **argv)
 
 	private_key_forget(&key);
 	json_end_object(&json);
-	fclose(json.stream);
+	char *report = text_stream_close(&held);
+
+	progress_clear();
 	if (ok && options.stats)
 		fputs(report, stdout);
 	free(report);

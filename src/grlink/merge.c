@@ -2,54 +2,27 @@
  * Several recordings in one container. Each later one moves above those before it, apart from the
  * buffers of weight and state ports that an earlier one has too, which they then share.
  */
-#include <inttypes.h>
 #include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/file.h"
-#include "recording/operands.h"
-#include "recording/sequence.h"
 #include "recording/walk.h"
 #include "src/grlink/link.h"
+#include "src/grlink/merge.h"
 
 /* Moving by a multiple of this keeps the alignment that drivers give to shader code. */
 enum {
 	MOVE_ALIGNMENT = 1 << 24
 };
 
-struct merger {
-	struct recording *into, *from;
-	struct diag *diag;
-	uint64_t distance;                     /* that unshared memory moves by */
-	size_t *buffer_indices, *port_indices; /* in `into`, of each of `from`'s */
-	struct ranges shared;                  /* in `from`'s addresses */
-};
-
-static const struct region *buffer_holding(const struct recording *recording, uint64_t address,
-					   uint64_t size)
+const struct region *buffer_holding(const struct recording *recording, uint64_t address,
+				    uint64_t size)
 {
 	ARRAY_FOR_EACH(buffer, recording->buffers)
 		if (address >= buffer->address &&
 		    range_within(address - buffer->address, size, buffer->size))
 			return buffer;
 	return NULL;
-}
-
-static uint64_t buffer_distance(const struct merger *merger, size_t index)
-{
-	return merger->into->buffers.items[merger->buffer_indices[index]].address -
-	       merger->from->buffers.items[index].address;
-}
-
-static uint64_t moved(struct merger *merger, uint64_t address)
-{
-	const struct region *buffer = ranges_touch(&merger->shared, address, 1)
-					      ? buffer_holding(merger->from, address, 1)
-					      : NULL;
-
-	return address +
-	       (buffer ? buffer_distance(merger, (size_t)(buffer - merger->from->buffers.items))
-		       : merger->distance);
 }
 
 static bool same_layout(const struct port *a, const struct port *b)
@@ -180,110 +153,6 @@ static bool place_ports_and_buffers(struct merger *merger)
 	return true;
 }
 
-static void relocate(const struct merger *merger, struct action *upload,
-		     const struct relocation *relocation)
-{
-	size_t size = merger->into->sku->family->pointer_size;
-
-	ARRAY_FOR_EACH(extent, upload->extents) {
-		if (relocation->place < extent->address ||
-		    !range_within(relocation->place - extent->address, size, extent->size))
-			continue;
-		uint8_t *word = extent->bytes + (relocation->place - extent->address);
-
-		store_le(word, size,
-			 load_le(word, size) + (buffer_distance(merger, relocation->buffer)
-						<< relocation->shift));
-	}
-}
-
-/* One upload for each piece, since the pieces may change order. */
-static void move_piece(struct merger *merger, struct entry *entry, const struct action *upload,
-		       const struct extent *extent, struct range range)
-{
-	struct action *piece = entry_add(entry, upload_like(upload));
-	uint64_t distance = moved(merger, range.start) - range.start;
-
-	upload_take(piece, upload, extent, range);
-	piece->extents.items[0].address += distance;
-	ARRAY_FOR_EACH(relocation, piece->relocations) {
-		relocation->place += distance;
-		relocation->buffer = merger->buffer_indices[relocation->buffer];
-	}
-}
-
-/* The part of [start, end) that moves as its first byte does. */
-static struct range first_piece(struct merger *merger, uint64_t start, uint64_t end)
-{
-	const struct region *buffer = start < end && ranges_touch(&merger->shared, start, 1)
-					      ? buffer_holding(merger->from, start, 1)
-					      : NULL;
-
-	return buffer ? (struct range){ start, MIN(end, buffer->address + buffer->size) }
-		      : ranges_first_outside(&merger->shared, start, end);
-}
-
-static void move_memory_action(struct merger *merger, struct entry *entry, struct action *action)
-{
-	struct action copy = *action;
-
-	upload_sort_relocations(action);
-	ARRAY_FOR_EACH(relocation, action->relocations)
-		relocate(merger, action, relocation);
-	ARRAY_FOR_EACH(extent, action->extents)
-		RANGES_FOR_EACH(piece, first_piece, merger, extent->address,
-				extent->address + extent->size)
-			move_piece(merger, entry, action, extent, piece);
-	if (action_names_port(action)) {
-		copy.port = merger->port_indices[action->port];
-		entry_add(entry, copy);
-	}
-	for (uint64_t done = 0; done < action->size; done += copy.size) {
-		copy.address = moved(merger, action->address + done);
-		copy.size =
-			first_piece(merger, action->address + done, action->address + action->size)
-				.end -
-			action->address - done;
-		if (action->opcode == GR_OP_COPY) {
-			copy.source = moved(merger, action->source + done);
-			copy.size = first_piece(merger, action->source + done,
-						action->source + done + copy.size)
-					    .end -
-				    action->source - done;
-		}
-		entry_add(entry, copy);
-	}
-}
-
-static void move_entry(struct merger *merger, struct entry *source)
-{
-	bool is_init = entry_is_init(source);
-	struct entry *entry = is_init ? merger->into->entries.items
-				      : recording_add_entry(merger->into, source->name);
-
-	for (size_t i = 0; i < source->actions.count; i++) {
-		struct action *action = &source->actions.items[i], job;
-		size_t length = sequence_read_job(merger->from, source, action, &job);
-
-		if (length) {
-			for (size_t word = 0; word < merger->from->sku->family->address_words;
-			     word++)
-				job.words[word] =
-					job.words[word] ? moved(merger, job.words[word]) : 0;
-			job.relocations = action_copy(action).relocations;
-			ARRAY_FOR_EACH(relocation, job.relocations)
-				relocation->buffer = merger->buffer_indices[relocation->buffer];
-			sequence_add_job(merger->into, entry, job);
-			i += length - 1;
-		} else if (action_is_on_memory(action)) {
-			move_memory_action(merger, entry, action);
-		} else if (!is_init) {
-			/* The first input's `init` has set the GPU up for all of them. */
-			entry_add(entry, *action);
-		}
-	}
-}
-
 static uint64_t end_of_memory(const struct recording *recording)
 {
 	uint64_t end = 0;
@@ -295,27 +164,23 @@ static uint64_t end_of_memory(const struct recording *recording)
 
 static bool merge(struct recording *into, struct recording *from, struct diag *diag)
 {
-	uint64_t lowest = from->mappings.count ? from->mappings.items[0].address / MOVE_ALIGNMENT *
-							 MOVE_ALIGNMENT
-					       : 0;
-	struct merger merger = { into,
-				 from,
-				 diag,
-				 (end_of_memory(into) / MOVE_ALIGNMENT + 1) * MOVE_ALIGNMENT -
-					 lowest,
-				 xcalloc(from->buffers.count, sizeof(size_t)),
-				 xcalloc(from->ports.count, sizeof(size_t)),
-				 { { 0 }, 0 } };
+	uint64_t lowest = from->mappings.count ? from->mappings.items[0].address : 0;
+	struct merger merger = {
+		.into = into,
+		.from = from,
+		.diag = diag,
+		.distance = (end_of_memory(into) / MOVE_ALIGNMENT + 1 - lowest / MOVE_ALIGNMENT) *
+			    MOVE_ALIGNMENT,
+		.buffer_indices = xcalloc(from->buffers.count, sizeof(size_t)),
+		.port_indices = xcalloc(from->ports.count, sizeof(size_t)),
+	};
 	/* A compiler whose driver stays below 4 GiB may count on it. */
 	bool ok = (end_of_memory(from) > UINT32_MAX ||
 		   end_of_memory(from) + merger.distance <= UINT32_MAX ||
 		   diag_fail(diag, "mappings: there is no room for them below 4 GiB; link fewer "
 				   "inputs together")) &&
-		  place_ports_and_buffers(&merger);
+		  place_ports_and_buffers(&merger) && move_entries(&merger);
 
-	ARRAY_FOR_EACH(entry, from->entries)
-		if (ok)
-			move_entry(&merger, entry);
 	free(merger.buffer_indices);
 	free(merger.port_indices);
 	ranges_free(&merger.shared);
@@ -340,22 +205,38 @@ static bool check_mergeable(const struct recording *first, const struct recordin
 	       diag_fail(diag, "entries: merging needs an '" INIT_ENTRY "' entry in each input");
 }
 
+static bool refuse_name(const char *kind, const char *name, struct diag *diag)
+{
+	return diag_fail(diag, "%s '%s': an earlier input of the same name has it; rename one file",
+			 kind, name);
+}
+
+/* A file's name does not keep apart those of two files that have the same. */
+static bool check_names(const struct recording *into, const struct recording *from,
+			struct diag *diag)
+{
+	ARRAY_FOR_EACH(entry, from->entries)
+		if (!entry_is_init(entry) && recording_find_entry(into, entry->name))
+			return refuse_name("entry", entry->name, diag);
+	ARRAY_FOR_EACH(port, from->ports) {
+		const struct port *ours = recording_find_port(into, port->name);
+
+		if (ours && !(port_is_shareable(ours) && port_is_shareable(port)))
+			return refuse_name("port", port->name, diag);
+	}
+	return true;
+}
+
 bool merge_all(struct recording *recordings, char *const *names, size_t count, struct diag *diag)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!check_mergeable(recordings, &recordings[i], diag))
 			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
 	qualify_clashes(recordings, names, count);
-	for (size_t i = 1; i < count; i++) {
-		ARRAY_FOR_EACH(entry, recordings[i].entries)
-			if (!entry_is_init(entry) && recording_find_entry(recordings, entry->name))
-				return diag_fail(diag,
-						 "%s: entry '%s': an earlier input of the same "
-						 "name has it; rename one file",
-						 file_display_name(names[i]), entry->name);
-		if (!merge(recordings, &recordings[i], diag))
+	for (size_t i = 1; i < count; i++)
+		if (!check_names(recordings, &recordings[i], diag) ||
+		    !merge(recordings, &recordings[i], diag))
 			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
-	}
 	regions_unite(&recordings->mappings);
 	return true;
 }

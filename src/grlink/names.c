@@ -2,17 +2,24 @@
 #include <string.h>
 
 #include "src/grlink/link.h"
+#include "src/grlink/merge.h"
 
-static bool is_shareable(const struct port *port)
+size_t stem_length(const char *path)
+{
+	const char *dot = strrchr(basename(path), '.');
+
+	return dot ? (size_t)(dot - path) : strlen(path);
+}
+
+bool port_is_shareable(const struct port *port)
 {
 	return port->role == GR_ROLE_WEIGHT || port->role == GR_ROLE_STATE;
 }
 
 static void qualify(char **name, const char *path)
 {
-	const char *file = basename(path), *dot = strrchr(file, '.');
-	char *qualified =
-		xasprintf("%.*s.%s", (int)(dot ? (size_t)(dot - file) : strlen(file)), file, *name);
+	const char *file = basename(path);
+	char *qualified = xasprintf("%.*s.%s", (int)stem_length(file), file, *name);
 
 	free(*name);
 	*name = qualified;
@@ -44,8 +51,8 @@ void qualify_clashes(struct recording *recordings, char *const *paths, size_t co
 					j == i ? NULL
 					       : recording_find_port(&recordings[j], port->name);
 
-				clashes_with_another |=
-					other && !(is_shareable(port) && is_shareable(other));
+				clashes_with_another |= other && !(port_is_shareable(port) &&
+								   port_is_shareable(other));
 			}
 			if (clashes_with_another)
 				ARRAY_PUSH(clashes, (struct clash){ &port->name, paths[i] });

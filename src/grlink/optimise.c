@@ -1,4 +1,5 @@
 /* Runs the passes, and measures what each one saves. */
+#include "cli/progress.h"
 #include "recording/file.h"
 #include "recording/operands.h"
 #include "recording/walk.h"
@@ -35,15 +36,23 @@ struct measures {
 	uint64_t of[MEASURES];
 };
 
+static size_t count_jobs(const struct recording *recording)
+{
+	size_t count = 0;
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		count += entry_job_count(entry);
+	return count;
+}
+
 static struct measures measure(const struct recording *recording)
 {
-	struct measures totals = { 0 };
+	struct measures totals = { .of[ACTIONS] = recording_action_count(recording),
+				   .of[CHAINS] = count_jobs(recording) };
 	struct diag unused;
 	byte_array file;
 
 	ARRAY_FOR_EACH(entry, recording->entries) {
-		totals.of[ACTIONS] += entry->actions.count;
-		totals.of[CHAINS] += entry_job_count(entry);
 		ARRAY_FOR_EACH(action, entry->actions) {
 			totals.of[ACCESSES] += action_names_register(action);
 			totals.of[DELAY] += action->delay_ns;
@@ -74,11 +83,30 @@ static void report(struct json *json, const char *key, const struct measures *to
 
 static bool fusing_is_wanted(const struct pass_context *context)
 {
-	if (context->manifest)
-		ARRAY_FOR_EACH(entry, context->manifest->entries)
-			if (entry->fuse)
-				return true;
+	ARRAY_FOR_EACH(entry, context->recording->entries)
+		if (entry_is_to_be_fused(context, entry))
+			return true;
 	return context->fuse_everything;
+}
+
+static void warn_of_no_fusing(const struct recording *recording)
+{
+	if (!recording->sku->family->decoder->link_job)
+		diag_print("warning: no jobs were fused, since %s has no job chains",
+			   recording->sku->name);
+	else
+		diag_print("warning: no jobs were fused; grlink(1) says, under fuse-jobs, which "
+			   "can be");
+}
+
+static void run_pass(const struct pass *pass, const struct pass_context *context)
+{
+	size_t jobs = count_jobs(context->recording);
+
+	progress_show("optimising pass", (uint64_t)(pass - passes) + 1, COUNT_OF(passes) - 1);
+	pass->run(context);
+	if (pass->run == pass_fuse_jobs && count_jobs(context->recording) == jobs)
+		warn_of_no_fusing(context->recording);
 }
 
 void optimise(const struct options *options, const struct pass_context *context, struct json *json)
@@ -98,7 +126,7 @@ void optimise(const struct options *options, const struct pass_context *context,
 		if (options->disabled >> i & 1 ||
 		    (passes[i].run == pass_fuse_jobs && !fusing_is_wanted(context)))
 			continue;
-		passes[i].run(context);
+		run_pass(&passes[i], context);
 		if (!json)
 			continue;
 		struct measures after = measure(context->recording);

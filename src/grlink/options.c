@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "cli/paths.h"
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "src/grlink/link.h"
 
@@ -174,11 +175,11 @@ static char *list_passes(int key, const char *text, void *input)
 	(void)input;
 	if (key != ARGP_KEY_HELP_POST_DOC)
 		return (char *)text;
-	struct diag list = { "Passes, in order:" };
+	char *list = xstrdup("Passes, in order:");
 
 	for (const struct pass *pass = passes; pass->name; pass++)
-		diag_set(&list, "%s\n  %-15s%s", list.text, pass->name, pass->summary);
-	return xstrdup(list.text);
+		text_append(&list, "\n  %-15s%s", pass->name, pass->summary);
+	return list;
 }
 
 void options_parse(struct options *options, int argc, char **argv)

@@ -1,10 +1,7 @@
 /* Test vectors from the command line. */
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "cli/number.h"
 #include "ports/model/vectors.h"
+#include "cli/file.h"
+#include "cli/number.h"
 #include "recording/tensor.h"
 #include "src/grlink/link.h"
 
@@ -33,9 +30,8 @@ static bool read_vector(const char *text, const struct recording *recording, str
 {
 	if (number_parse(text, &vector->seed))
 		return true;
-	if (access(text, X_OK))
-		return diag_fail(diag, "%s: cannot open: %s; --vector takes a seed or a folder",
-				 text, strerror(errno));
+	if (!folder_check(text, diag))
+		return diag_fail(diag, "%s; --vector takes a seed or a folder", diag->text);
 	for (size_t i = 0; i < recording->ports.count; i++)
 		if (!read_value(text, recording, i, vector, diag))
 			return false;

@@ -14,17 +14,14 @@ matches() { # container, grrun's options
 
 grlink --fuse-jobs --stats -o all.gr mnist.gro >stats.json
 expect_equal 'size after the passes' "$(wc -c <all.gr)" "$(jq .after.file_bytes stats.json)"
-saves() { # pass, key
-	[ "$(jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json)" -gt 0 ] || fail "$1 saved no $2"
-}
-saves drop-accesses register_actions
-saves skip-idle delay_ns
-saves fold-jobs actions
-saves fuse-jobs jobs
-saves drop-bytes uploaded_bytes
-saves stage-uploads repeatedly_uploaded_bytes
-saves merge-uploads file_bytes
-saves best-zlib file_bytes
+expect_saving drop-accesses register_actions
+expect_saving skip-idle delay_ns
+expect_saving fold-jobs actions
+expect_saving fuse-jobs jobs
+expect_saving drop-bytes uploaded_bytes
+expect_saving stage-uploads repeatedly_uploaded_bytes
+expect_saving merge-uploads file_bytes
+expect_saving best-zlib file_bytes
 
 for pass in $(jq -r '.passes[].name' stats.json); do
 	grlink --fuse-jobs --disable "$pass" --stats -o one.gr mnist.gro >one.json
@@ -33,6 +30,9 @@ for pass in $(jq -r '.passes[].name' stats.json); do
 done
 grlink --disable "$(jq -r '[.passes[].name] | join(",")' stats.json)" -o none.gr mnist.gro
 cmp none.gr faithful.gr
+
+grlink --fuse-jobs --disable fold-jobs -o one.gr mnist.gro 2>warnings
+expect_match 'warning: no jobs were fused' warnings
 
 # The same input gives the same bytes, and the passes can run on their own result.
 grlink -o small.gr mnist.gro

@@ -24,11 +24,8 @@ sed "/<port name=\"in\"/i <map address=\"0x40000\" size=\"0x3000\" access=\"r\"/
 /<copy-out/a <copy address=\"0x50000\" source=\"0x40000\" size=\"0x3000\"/><copy-out port=\"noise\"/>" "$good" >noise.xml
 grlink -O0 -o faithful.gr noise.xml
 grlink --stats -o small.gr noise.xml >stats.json
-saved() { # pass, key
-	jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json
-}
-expect_equal hoisted 12288 "$(saved hoist-uploads repeatedly_uploaded_bytes)"
-expect_equal shared 4096 "$(saved share-pages uploaded_bytes)"
+expect_equal hoisted 12288 "$(saved_by hoist-uploads repeatedly_uploaded_bytes)"
+expect_equal shared 4096 "$(saved_by share-pages uploaded_bytes)"
 grrun faithful.gr -i in=in.bin -O noise=expected.bin
 grrun small.gr -i in=in.bin --repeat 2 -O noise=- | cmp - expected.bin
 cmp <(head -c 4096 expected.bin) <(tail -c 4096 expected.bin)
@@ -50,6 +47,27 @@ expect_equal 'merged names' 'init one.infer two.infer one.in one.out table two.i
 	"$(grdump --json both.gr | jq -r '[.entries[].name, .ports[].name] | join(" ")')"
 grrun both.gr -i one.in=in.bin -i two.in=<(printf abcdefgh) -O one.out=one.bin -O two.out=two.bin
 expect_equal 'merged outputs' 12345678abcdefgh "$(cat one.bin two.bin)"
+
+# A later input keeps its delays, but not the origins of another source.
+sed 's/source="echo.xml"/source="other"/; /<upload packing/i <origin line="77"/><delay ns="5000"/>' "$good" >two.xml
+expect_equal 'merged delays and origins' '5000 [25]' "$(grlink -O0 -o - one.xml two.xml | grdump --json - |
+	jq -r '"\(.delay_ns) \([.actions[].origin // empty] | unique)"')"
+
+# Each of these works alone, and would give zeros if it were merged.
+submit='<write register="JS1_HEAD_NEXT_LO" value="0x10000"/><write register="JS1_HEAD_NEXT_HI" value="0"/>'
+submit+='<write register="JS1_AFFINITY_NEXT_LO" value="3"/><write register="JS1_CONFIG_NEXT" value="0x83300"/>'
+submit+='<write register="JS1_COMMAND_NEXT" value="1"/><wait register="JOB_IRQ_RAWSTAT" value="2" timeout-us="9000"/>'
+unmovable() { # pattern, XML in place of the input's copy and the job
+	sed "/<copy-in port=\"in\"/,/<\/run-job/c $2" "$good" >two.xml
+	expect_equal "$1, alone" 12345678 "$(grlink -o - two.xml | grrun - -i in=in.bin -O out=-)"
+	expect_failure 1 "two.xml: action [0-9]+: .*$1, so it cannot be moved" grlink -o out.gr one.xml two.xml
+}
+unmovable 'outside any bracket' "<copy-in port=\"in\"/>$submit"
+unmovable 'also moves memory' "<begin-job/><copy-in port=\"in\"/>$submit<end-job/>"
+
+mkdir other
+sed 's/"infer"/"again"/' "$good" >other/one.xml
+expect_failure 1 "other/one.xml: port 'one.in': .*rename one file" grlink -o out.gr one.xml other/one.xml
 sed 's/01020304/04030201/' "$good" >two.xml
 expect_failure 1 "two.xml: port 'table': .*values differ" grlink -o out.gr one.xml two.xml
 sed 's/"relocatable"/"fixed-address"/' "$good" >two.xml

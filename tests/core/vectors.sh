@@ -24,4 +24,5 @@ expect_absent out.gr
 grlink --vector given --tolerance 1e-6 -o out.gr "$good"
 expect_failure 1 'test vector 0' grrun --self-test out.gr
 grrun --self-test --tolerance 1e-6 out.gr
+expect_failure 1 'two.gr: cannot open: Not a directory' grlink --vector two.gr -o out.gr "$good"
 expect_failure 1 'nowhere: cannot open' grlink --vector nowhere -o out.gr "$good"

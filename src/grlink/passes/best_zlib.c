@@ -1,5 +1,6 @@
 /* Asks for the shortest zlib stream where compression pays, and for none where it does not. */
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/sections.h"
 #include "src/grlink/passes/pass.h"
 
@@ -8,6 +9,11 @@ enum {
 	SAMPLE_SIZE = 1 << 14,
 	BLOCK_SIZE = 1 << 18,
 	WORTHWHILE_PERCENT = 85
+};
+
+/* Bytes of uploads, for the line of progress. */
+struct tally {
+	uint64_t done, total;
 };
 
 static bool compresses(const uint8_t *bytes, size_t size)
@@ -35,8 +41,9 @@ static enum gr_packing packing_for_small_extents(const struct action *upload)
 	return worthwhile ? GR_PACKING_BEST_ZLIB : GR_PACKING_NONE;
 }
 
-static void choose(struct rewrite *rewrite, struct action *upload)
+static void choose(struct rewrite *rewrite, struct action *upload, void *context)
 {
+	struct tally *tally = context;
 	struct action packed = upload_like(upload), plain = upload_like(upload);
 
 	ARRAY_FOR_EACH(extent, upload->extents) {
@@ -50,6 +57,9 @@ static void choose(struct rewrite *rewrite, struct action *upload)
 			upload_take(is_noise ? &plain : &packed, upload, extent,
 				    (struct range){ extent->address + at,
 						    extent->address + at + size });
+			tally->done += size;
+			progress_show("sampling KiB of uploads", tally->done / 1024,
+				      tally->total / 1024);
 		}
 	}
 	packed.packing = packing_for_small_extents(&packed);
@@ -61,15 +71,8 @@ static void choose(struct rewrite *rewrite, struct action *upload)
 
 void pass_best_zlib(const struct pass_context *context)
 {
-	ARRAY_FOR_EACH(entry, context->recording->entries) {
-		struct rewrite rewrite = rewrite_start(entry);
+	struct tally tally = { .total = recording_upload_size(context->recording) };
 
-		ARRAY_FOR_EACH(action, rewrite.old) {
-			if (action->opcode == GR_OP_UPLOAD)
-				choose(&rewrite, action);
-			else
-				rewrite_keep(&rewrite, *action);
-		}
-		rewrite_finish(&rewrite);
-	}
+	ARRAY_FOR_EACH(entry, context->recording->entries)
+		rewrite_uploads(entry, choose, &tally);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "recording/image.h"
+#include "recording/operands.h"
 #include "recording/walk.h"
 #include "src/grlink/passes/pass.h"
 #include "src/grlink/passes/reach.h"
@@ -55,7 +56,7 @@ static void trim(struct sweep *sweep, struct action *upload)
 
 		RANGES_FOR_EACH(part, ranges_first_inside, &sweep->reach.exposed, extent->address,
 				end)
-			ranges_add(&needed, part.start, part.end - part.start);
+			ranges_add_range(&needed, part);
 		RANGES_FOR_EACH(part, ranges_first_outside, &sweep->reach.exposed, extent->address,
 				end)
 			add_nonzero(&needed, &sweep->live, part);
@@ -84,7 +85,7 @@ static void sweep_entry(struct sweep *sweep, struct entry *entry, size_t jobs_so
 		struct action *action = &entry->actions.items[i];
 		struct ranges written = { 0 };
 
-		if (action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_BEGIN_JOB)
+		if (action_is_job(action))
 			mark_live(sweep, &sweep->reach.jobs.items[--jobs_so_far]);
 		ranges_add_written(&written, action);
 		if (trimming && action->opcode == GR_OP_UPLOAD)
@@ -104,8 +105,7 @@ static void remove_empty_uploads(struct entry *entry)
 	rewrite_finish(&rewrite);
 }
 
-/* The first round finds what entries need from before them. The second keeps that alive after each.
- */
+/* One round finds what entries need from before them; the next keeps that alive after each. */
 static void sweep_all(struct sweep *sweep, struct recording *recording, bool trimming)
 {
 	size_t jobs = 0;

@@ -33,6 +33,19 @@ void rewrite_finish(struct rewrite *rewrite)
 	ARRAY_FREE(rewrite->old);
 }
 
+void rewrite_uploads(struct entry *entry, upload_replacer *replace, void *context)
+{
+	struct rewrite rewrite = rewrite_start(entry);
+
+	ARRAY_FOR_EACH(action, rewrite.old) {
+		if (action->opcode == GR_OP_UPLOAD)
+			replace(&rewrite, action, context);
+		else
+			rewrite_keep(&rewrite, *action);
+	}
+	rewrite_finish(&rewrite);
+}
+
 struct action upload_like(const struct action *upload)
 {
 	return (struct action){ .opcode = GR_OP_UPLOAD,

@@ -61,8 +61,7 @@ static void finish_chain(struct fuser *fuser)
 	ranges_free(&fuser->given);
 }
 
-/* What a shader or the caller may change cannot be cloned, since the clone would miss the change.
- */
+/* What a shader or the caller may change cannot be cloned: the clone would miss the change. */
 static bool find_cloneable(struct fuser *fuser, const struct gpu_chain *chain,
 			   struct ranges *cloneable)
 {
@@ -127,8 +126,7 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 	ARRAY_FOR_EACH(range, fuser->reach.jobs.items[walk->job_number].list)
 		RANGES_FOR_EACH(part, ranges_first_outside, cloned, range->start, range->end)
 			image_set(&fuser->in_use, part.start, 1, part.end - part.start);
-	ARRAY_FOR_EACH(range, fuser->reach.job_buffers.items[walk->job_number].list)
-		ranges_add(&fuser->given, range->start, range->end - range->start);
+	ranges_add_all(&fuser->given, &fuser->reach.job_buffers.items[walk->job_number]);
 	free(offsets);
 }
 
@@ -178,7 +176,7 @@ static bool defer(struct fuser *fuser, const struct action *action)
 	return ok;
 }
 
-static bool is_wanted(const struct pass_context *context, const struct entry *entry)
+bool entry_is_to_be_fused(const struct pass_context *context, const struct entry *entry)
 {
 	if (context->manifest)
 		ARRAY_FOR_EACH(named, context->manifest->entries)
@@ -197,7 +195,7 @@ static void fuse(struct fuser *fuser, const struct pass_context *context)
 	for (walk_start(&walk, recording); walk_next(&walk);) {
 		fuser->out = &rebuilt[walk.entry - recording->entries.items];
 		if (walk.action == walk.entry->actions.items)
-			wanted = is_wanted(context, walk.entry);
+			wanted = entry_is_to_be_fused(context, walk.entry);
 		if (!wanted ||
 		    !(walk.action->opcode == GR_OP_RUN_JOB ? add_job(fuser, &walk)
 							   : defer(fuser, walk.action))) {
@@ -217,10 +215,7 @@ void pass_fuse_jobs(const struct pass_context *context)
 	struct fuser fuser = { .decoder = recording->sku->family->decoder,
 			       .base = spare_address(recording, LARGEST_BUFFER) };
 
-	if (!fuser.decoder->link_job)
-		diag_print("warning: no jobs were fused, since %s has no job chains",
-			   recording->sku->name);
-	else if (fuser.base && reach_find(&fuser.reach, recording))
+	if (fuser.decoder->link_job && fuser.base && reach_find(&fuser.reach, recording))
 		fuse(&fuser, context);
 	if (fuser.used) {
 		add_buffer(recording, fuser.base, fuser.used, GR_ACCESS_WRITE);

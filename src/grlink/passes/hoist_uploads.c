@@ -1,7 +1,6 @@
 /* Moves to `init` the uploads of repeated entries that nothing can ever overwrite. */
-#include <string.h>
-
 #include "recording/image.h"
+#include "recording/operands.h"
 #include "src/grlink/passes/pass.h"
 #include "src/grlink/passes/reach.h"
 
@@ -35,8 +34,7 @@ static struct ranges find_changing(const struct recording *recording)
 	ARRAY_FOR_EACH(mapping, recording->mappings)
 		if (mapping->access & GR_ACCESS_WRITE)
 			ranges_add(&writable, mapping->address, mapping->size);
-	ARRAY_FOR_EACH(range, writable.list)
-		ranges_add(&changing, range->start, range->end - range->start);
+	ranges_add_all(&changing, &writable);
 	ARRAY_FOR_EACH(port, recording->ports)
 		ranges_add(&changing, port->address, port_span(port));
 	ARRAY_FOR_EACH(entry, recording->entries) {
@@ -58,7 +56,7 @@ static struct ranges find_changing(const struct recording *recording)
 static void add_not_uploaded(struct ranges *early, struct ranges *uploaded, struct range read)
 {
 	RANGES_FOR_EACH(part, ranges_first_outside, uploaded, read.start, read.end)
-		ranges_add(early, part.start, part.end - part.start);
+		ranges_add_range(early, part);
 }
 
 /* Bytes that an entry may read before it uploads them must keep their old value until then. */
@@ -72,13 +70,12 @@ static void find_early_reads(const struct entry *entry, struct reach *reach,
 		ARRAY_FOR_EACH(extent, action->extents)
 			RANGES_FOR_EACH(part, ranges_first_outside, changing, extent->address,
 					extent->address + extent->size)
-				ranges_add(&uploaded, part.start, part.end - part.start);
+				ranges_add_range(&uploaded, part);
 		if (action->opcode == GR_OP_COPY)
 			add_not_uploaded(
 				early, &uploaded,
 				(struct range){ action->source, action->source + action->size });
-		if (job_seen ||
-		    (action->opcode != GR_OP_RUN_JOB && action->opcode != GR_OP_BEGIN_JOB))
+		if (job_seen || !action_is_job(action))
 			continue;
 		job_seen = true;
 		ARRAY_FOR_EACH(range, reach->exposed.list)
@@ -97,50 +94,49 @@ static bool add_early_reads(const struct recording *recording, struct ranges *ch
 	ARRAY_FOR_EACH(entry, recording->entries)
 		if (!entry_is_init(entry))
 			find_early_reads(entry, &reach, changing, &early);
-	ARRAY_FOR_EACH(range, early.list)
-		ranges_add(changing, range->start, range->end - range->start);
+	ranges_add_all(changing, &early);
 	ranges_free(&early);
 	reach_free(&reach);
 	return known;
 }
 
+struct hoister {
+	struct entry *init;
+	struct ranges changing;
+};
+
+static void hoist(struct rewrite *rewrite, struct action *upload, void *context)
+{
+	struct hoister *hoister = context;
+	struct action stays = upload_like(upload), moves = upload_like(upload);
+
+	ARRAY_FOR_EACH(extent, upload->extents) {
+		uint64_t end = extent->address + extent->size;
+
+		RANGES_FOR_EACH(part, ranges_first_inside, &hoister->changing, extent->address, end)
+			upload_take(&stays, upload, extent, part);
+		RANGES_FOR_EACH(part, ranges_first_outside, &hoister->changing, extent->address,
+				end)
+			upload_take(&moves, upload, extent, part);
+	}
+	if (moves.extents.count)
+		entry_add(hoister->init, moves);
+	rewrite_drop(rewrite, upload);
+	rewrite_keep(rewrite, stays);
+}
+
 void pass_hoist_uploads(const struct pass_context *context)
 {
-	struct entry *init = recording_find_entry(context->recording, INIT_ENTRY);
+	struct recording *recording = context->recording;
+	struct entry *init = recording_find_entry(recording, INIT_ENTRY);
 
 	if (!init)
 		return;
-	struct ranges changing = find_changing(context->recording);
+	struct hoister hoister = { init, find_changing(recording) };
 
-	if (!add_early_reads(context->recording, &changing)) {
-		ranges_free(&changing);
-		return;
-	}
-	for (struct entry *entry = init + 1; entry < init + context->recording->entries.count;
-	     entry++) {
-		struct rewrite rewrite = rewrite_start(entry);
-
-		ARRAY_FOR_EACH(action, rewrite.old) {
-			if (action->opcode != GR_OP_UPLOAD) {
-				rewrite_keep(&rewrite, *action);
-				continue;
-			}
-			struct action stays = upload_like(action), moves = upload_like(action);
-
-			ARRAY_FOR_EACH(extent, action->extents) {
-				RANGES_FOR_EACH(part, ranges_first_inside, &changing,
-						extent->address, extent->address + extent->size)
-					upload_take(&stays, action, extent, part);
-				RANGES_FOR_EACH(part, ranges_first_outside, &changing,
-						extent->address, extent->address + extent->size)
-					upload_take(&moves, action, extent, part);
-			}
-			if (moves.extents.count)
-				entry_add(init, moves);
-			rewrite_drop(&rewrite, action);
-			rewrite_keep(&rewrite, stays);
-		}
-		rewrite_finish(&rewrite);
-	}
-	ranges_free(&changing);
+	if (add_early_reads(recording, &hoister.changing))
+		for (struct entry *entry = init + 1; entry < init + recording->entries.count;
+		     entry++)
+			rewrite_uploads(entry, hoist, &hoister);
+	ranges_free(&hoister.changing);
 }

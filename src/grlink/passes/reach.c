@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/activity.h"
 #include "recording/walk.h"
 
-/* How far a packed pointer is shifted, in the descriptors that pack them. */
 enum {
-	PACKED_SHIFT = 8
-};
-enum {
+	PACKED_SHIFT = 8, /* how far a pointer is shifted, in the descriptors that pack them */
 	LARGEST_DESCRIPTOR_WRITE = 1 << 20
 };
 
@@ -178,8 +176,7 @@ static void use_shader(struct finder *finder, const struct walk *walk, uint64_t 
 	ranges_add(used, use->start, use->size);
 }
 
-/* Bytes that other entries write, and this one has not, depend on the order that the caller picks.
- */
+/* Bytes that other entries write, and this one has not, depend on the order of the entries. */
 static void expose_if_inherited(struct finder *finder, struct range range)
 {
 	RANGES_FOR_EACH(part, ranges_first_inside, &finder->repeatedly_written, range.start,
@@ -296,6 +293,9 @@ static bool visit_actions(struct finder *finder)
 	struct walk walk;
 	bool ok = true;
 
+	progress_begin("following pointers",
+		       recording_action_count(finder->recording) +
+			       recording_upload_size(finder->recording) / GR_PAGE_SIZE);
 	for (walk_start(&walk, finder->recording); ok && walk_next(&walk);) {
 		const struct action *action = walk.action;
 
@@ -303,6 +303,7 @@ static bool visit_actions(struct finder *finder)
 			image_free(&finder->own);
 		ARRAY_FOR_EACH(extent, action->extents) {
 			link_pointers(finder, extent);
+			progress_advance(extent->size / GR_PAGE_SIZE);
 			visit_write(finder, &walk, extent->address, extent->size);
 		}
 		if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
@@ -317,8 +318,41 @@ static bool visit_actions(struct finder *finder)
 		     (walk.action_number < bracket_end ||
 		      !activity_is_busy(&activity, GPU_UNIT_JOB));
 	}
+	progress_end();
 	walk_free(&walk);
 	return ok;
+}
+
+static void expose_what_is_pointed_at(struct finder *finder)
+{
+	for (size_t i = 0; i < finder->buffers.count; i++)
+		drop_repeats(&finder->nodes[i].points_at);
+	while (finder->pending.count) {
+		size_t index = finder->pending.items[--finder->pending.count];
+
+		ranges_add(&finder->reach->exposed, finder->buffers.items[index].address,
+			   finder->buffers.items[index].size);
+		ARRAY_FOR_EACH(target, finder->nodes[index].points_at)
+			expose_buffer(finder, *target);
+	}
+}
+
+static void finder_free(struct finder *finder)
+{
+	ARRAY_FREE(finder->given_to_jobs);
+	ARRAY_FREE(finder->given);
+	ARRAY_FOR_EACH(entry, finder->shaders.keys)
+		ARRAY_FREE(((struct shader_use *)keymap_find(&finder->shaders, *entry))->given);
+	for (size_t i = 0; i < finder->buffers.count; i++)
+		ARRAY_FREE(finder->nodes[i].points_at);
+	free(finder->nodes);
+	ARRAY_FREE(finder->buffers);
+	ARRAY_FREE(finder->high_halves);
+	ARRAY_FREE(finder->pending);
+	keymap_free(&finder->shaders);
+	ranges_free(&finder->code);
+	ranges_free(&finder->repeatedly_written);
+	image_free(&finder->own);
 }
 
 bool reach_find(struct reach *reach, const struct recording *recording)
@@ -335,32 +369,10 @@ bool reach_find(struct reach *reach, const struct recording *recording)
 		expose(&finder, port->address, port_span(port));
 	bool ok = visit_actions(&finder);
 
-	for (size_t i = 0; i < finder.buffers.count; i++)
-		drop_repeats(&finder.nodes[i].points_at);
-	while (finder.pending.count) {
-		size_t index = finder.pending.items[--finder.pending.count];
-
-		ranges_add(&reach->exposed, finder.buffers.items[index].address,
-			   finder.buffers.items[index].size);
-		ARRAY_FOR_EACH(target, finder.nodes[index].points_at)
-			expose_buffer(&finder, *target);
-	}
+	expose_what_is_pointed_at(&finder);
 	ARRAY_FOR_EACH(given, finder.given_to_jobs)
 		add_job_buffers(&finder, given);
-	ARRAY_FREE(finder.given_to_jobs);
-	ARRAY_FREE(finder.given);
-	ARRAY_FOR_EACH(entry, finder.shaders.keys)
-		ARRAY_FREE(((struct shader_use *)keymap_find(&finder.shaders, *entry))->given);
-	for (size_t i = 0; i < finder.buffers.count; i++)
-		ARRAY_FREE(finder.nodes[i].points_at);
-	free(finder.nodes);
-	ARRAY_FREE(finder.buffers);
-	ARRAY_FREE(finder.high_halves);
-	ARRAY_FREE(finder.pending);
-	keymap_free(&finder.shaders);
-	ranges_free(&finder.code);
-	ranges_free(&finder.repeatedly_written);
-	image_free(&finder.own);
+	finder_free(&finder);
 	return ok;
 }
 

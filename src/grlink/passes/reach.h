@@ -12,8 +12,7 @@ struct reach {
 	struct ranges exposed;
 	/* For each job, in order: the exact bytes of its descriptors, uniforms and shaders. */
 	ARRAY(struct ranges) jobs;
-	/* For each job: the exposed buffers that it is given, if no job hands an address to
-	 * another. */
+	/* For each job: the exposed buffers that it is given, unless jobs pass addresses on. */
 	ARRAY(struct ranges) job_buffers;
 };
 

@@ -47,15 +47,16 @@ static bool replace_page(struct keymap *firsts, action_array *after, const struc
 	return true;
 }
 
-static void share(struct rewrite *rewrite, struct action *upload, size_t pointer_size)
+static void share(struct rewrite *rewrite, struct action *upload, void *context)
 {
+	const struct recording *recording = context;
 	struct action stays = upload_like(upload);
 	struct ranges relocated = { 0 };
 	struct keymap firsts = { 0 };
 	action_array after = { 0 };
 
 	ARRAY_FOR_EACH(relocation, upload->relocations)
-		ranges_add(&relocated, relocation->place, pointer_size);
+		ranges_add(&relocated, relocation->place, recording->sku->family->pointer_size);
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		uint64_t end = extent->address + extent->size, taken = extent->address;
 
@@ -81,16 +82,6 @@ static void share(struct rewrite *rewrite, struct action *upload, size_t pointer
 
 void pass_share_pages(const struct pass_context *context)
 {
-	ARRAY_FOR_EACH(entry, context->recording->entries) {
-		struct rewrite rewrite = rewrite_start(entry);
-
-		ARRAY_FOR_EACH(action, rewrite.old) {
-			if (action->opcode == GR_OP_UPLOAD)
-				share(&rewrite, action,
-				      context->recording->sku->family->pointer_size);
-			else
-				rewrite_keep(&rewrite, *action);
-		}
-		rewrite_finish(&rewrite);
-	}
+	ARRAY_FOR_EACH(entry, context->recording->entries)
+		rewrite_uploads(entry, share, context->recording);
 }

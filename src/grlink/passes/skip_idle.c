@@ -1,6 +1,7 @@
 /* Removes the delays during which the GPU is provably idle, and those that a wait stands for. */
 #include "cli/bytes.h"
 #include "recording/activity.h"
+#include "recording/operands.h"
 #include "src/grlink/passes/pass.h"
 
 enum {
@@ -31,8 +32,7 @@ void pass_skip_idle(const struct pass_context *context)
 					     : left_running;
 
 		ARRAY_FOR_EACH(action, entry->actions) {
-			bool waits = action->opcode == GR_OP_WAIT ||
-				     action->opcode == GR_OP_WAIT_INTERRUPT;
+			bool waits = action_waits(action);
 			bool busy = activity_is_busy(&activity, GPU_UNIT_ANY);
 
 			if (waits && busy)

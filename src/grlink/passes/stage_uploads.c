@@ -52,8 +52,9 @@ static uint64_t stage_chunk(struct stage *stage, const struct action *piece)
 	return address;
 }
 
-static void stage_upload(struct stage *stage, struct rewrite *rewrite, struct action *upload)
+static void stage_upload(struct rewrite *rewrite, struct action *upload, void *context)
 {
+	struct stage *stage = context;
 	struct action stays = upload_like(upload);
 
 	rewrite->delay_ns += upload->delay_ns;
@@ -91,17 +92,8 @@ void pass_stage_uploads(const struct pass_context *context)
 
 	if (!init || !stage.address)
 		return;
-	for (struct entry *entry = init + 1; entry < init + recording->entries.count; entry++) {
-		struct rewrite rewrite = rewrite_start(entry);
-
-		ARRAY_FOR_EACH(action, rewrite.old) {
-			if (action->opcode == GR_OP_UPLOAD)
-				stage_upload(&stage, &rewrite, action);
-			else
-				rewrite_keep(&rewrite, *action);
-		}
-		rewrite_finish(&rewrite);
-	}
+	for (struct entry *entry = init + 1; entry < init + recording->entries.count; entry++)
+		rewrite_uploads(entry, stage_upload, &stage);
 	if (stage.bytes.count) {
 		struct rewrite rewrite = rewrite_start(init);
 
