@@ -15,6 +15,10 @@ struct flow {
 	ARRAY(struct flow_place) places; /* in the order of their first use */
 };
 
+enum {
+	FLOW_WALKS = 2 /* that flow_find() takes through the recording */
+};
+
 void flow_find(struct flow *flow, const struct recording *recording);
 void flow_free(struct flow *flow);
 

@@ -1,8 +1,28 @@
 /* Job chains and their shaders. */
 #include <inttypes.h>
 
+#include "cli/bytes.h"
+#include "cli/file.h"
+#include "cli/progress.h"
+#include "cli/text.h"
 #include "recording/walk.h"
 #include "src/grdump/report.h"
+
+enum {
+	MOST_COMPARED = 1 << 20 /* bytes of a shader */
+};
+
+/* Drivers use an address again for other code. */
+struct shown_shader {
+	bool is_shown;
+	uint64_t start;
+	byte_array bytes;
+};
+
+void report_begin_walk(const struct report *report, const char *what)
+{
+	output_begin_progress(report->stream, what, recording_action_count(report->recording));
+}
 
 static void json_triple(struct json *json, const char *key, const uint64_t values[3])
 {
@@ -44,6 +64,7 @@ static void print_chain(const struct report *report, const struct walk *walk)
 
 	fprintf(report->stream, "  job %zu: action %zu of %s", walk->job_number,
 		walk->action_number, walk->entry->name);
+	/* A job of words has neither. */
 	if (!walk->recording->sku->family->job_words.count)
 		fprintf(report->stream, ", slot %" PRIu64 ", cores 0x%" PRIx64, walk->job.slot,
 			walk->job.cores);
@@ -82,12 +103,14 @@ void report_jobs(const struct report *report)
 		json_begin_array(report->json, "chains");
 	else
 		fputs("\nJob chains:\n", report->stream);
+	report_begin_walk(report, "listing jobs");
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (walk.job_length && report->json)
 			json_chain(report->json, &walk);
 		else if (walk.job_length)
 			print_chain(report, &walk);
 	}
+	progress_end();
 	walk_free(&walk);
 	if (report->json)
 		json_end_array(report->json);
@@ -97,16 +120,11 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 			  const struct gpu_job *job, struct diag *diag)
 {
 	uint64_t address = job->shader;
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
-
-	if (!stream)
-		out_of_memory();
+	struct text_stream listing;
 	bool ok = report->recording->sku->family->decoder->disassemble(
-		&walk->memory, gpu_job_entry(job), stream, diag);
+		&walk->memory, gpu_job_entry(job), text_stream_open(&listing), diag);
+	char *text = text_stream_close(&listing);
 
-	fclose(stream);
 	if (report->json) {
 		json_begin_object(report->json, NULL);
 		json_hex(report->json, "address", address);
@@ -121,6 +139,27 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 	return ok;
 }
 
+/* Remembers the shader too. */
+static bool is_new(struct keymap *shown, const struct walk *walk, const struct gpu_job *job)
+{
+	struct shown_shader *last = keymap_get(shown, job->shader, sizeof(*last));
+	struct gpu_shader shader;
+	struct diag unused;
+
+	if (last->is_shown && image_holds(&walk->image, last->start, &last->bytes))
+		return false;
+	walk->recording->sku->family->decoder->measure_shader(&walk->memory, gpu_job_entry(job),
+							      &shader, &unused);
+	size_t size = MIN(shader.size, MOST_COMPARED);
+
+	last->is_shown = true;
+	last->start = shader.start;
+	last->bytes.count = 0;
+	image_read(&walk->image, shader.start, bytes_extend(&last->bytes, size), size);
+	ARRAY_FREE(shader.constants);
+	return true;
+}
+
 bool report_shaders(const struct report *report, struct diag *diag)
 {
 	struct keymap shown = { 0 };
@@ -130,20 +169,23 @@ bool report_shaders(const struct report *report, struct diag *diag)
 
 	if (report->json)
 		json_begin_array(report->json, "shaders");
+	report_begin_walk(report, "disassembling");
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (walk.job_length && !walk.decoded && ok)
 			ok = diag_fail(diag, "%s: job %zu: %s", report->name, walk.job_number,
 				       walk.problem.text);
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
-			if (!job->shader || keymap_find(&shown, job->shader))
+			if (!job->shader || !is_new(&shown, &walk, job))
 				continue;
-			keymap_get(&shown, job->shader, 0);
 			if (!report_shader(report, &walk, job, &problem) && ok)
 				ok = diag_fail(diag, "%s: job %zu: %s", report->name,
 					       walk.job_number, problem.text);
 		}
 	}
+	progress_end();
 	walk_free(&walk);
+	ARRAY_FOR_EACH(address, shown.keys)
+		ARRAY_FREE(((struct shown_shader *)keymap_find(&shown, *address))->bytes);
 	keymap_free(&shown);
 	if (report->json)
 		json_end_array(report->json);

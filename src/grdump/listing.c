@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/describe.h"
 #include "recording/walk.h"
 #include "src/grdump/diff.h"
@@ -55,6 +56,7 @@ static void list_jobs(const struct report *report)
 {
 	struct walk walk;
 
+	report_begin_walk(report, "listing jobs");
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (!walk.job_length)
 			continue;
@@ -64,6 +66,7 @@ static void list_jobs(const struct report *report)
 		if (!walk.decoded)
 			fprintf(report->stream, "  cannot be decoded: %s\n", walk.problem.text);
 	}
+	progress_end();
 	walk_free(&walk);
 }
 

@@ -125,13 +125,12 @@ int main(int argc, char **argv)
 	options_parse(&options, argc, argv);
 	for (size_t i = 0; ok && i < options.path_count; i++)
 		ok = input_open(&inputs[i], options.paths[i], &options, &diag);
+	/* Damage explains whatever does not decode. */
 	ok = ok && output_open(&output, options.output, &diag) &&
-	     show(&options, inputs, output.stream, &diag) && output_commit(&output, &diag);
+	     (show(&options, inputs, output.stream, &diag) || inputs->damaged) &&
+	     output_commit(&output, &diag) &&
+	     (!inputs->damaged || diag_fail(&diag, "%s", inputs->damage.text));
 	output_discard(&output);
-	if (inputs->damaged) {
-		fflush(stdout);
-		ok = diag_fail(&diag, "%s", inputs->damage.text);
-	}
 	for (size_t i = 0; i < MOST_FILES; i++)
 		input_close(&inputs[i]);
 	return tool_finish(ok, &diag);

@@ -13,6 +13,9 @@ struct report {
 	struct json *json;
 };
 
+/* Starts a task that a walk advances, unless the report itself may be showing. */
+void report_begin_walk(const struct report *report, const char *what);
+
 void report_summary(const struct report *report);
 void report_ports(const struct report *report);
 void report_memory(const struct report *report);

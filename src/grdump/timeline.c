@@ -54,7 +54,7 @@ static void add_action(struct builder *builder, const struct action *action)
 {
 	uint64_t start = builder->times[builder->action], end = builder->times[builder->action + 1];
 	enum gr_opcode opcode = action->opcode;
-	bool waits = opcode == GR_OP_WAIT || opcode == GR_OP_WAIT_INTERRUPT;
+	bool waits = action_waits(action);
 	bool was_busy = activity_is_busy(&builder->activity, GPU_UNIT_ANY);
 
 	if (builder->timeline->clock == CLOCK_RECORDED && !waits) {
@@ -117,10 +117,7 @@ static bool add_up_delays(const struct recording *recording, uint64_t *times)
 
 void timeline_make(struct timeline *timeline, const struct recording *recording)
 {
-	size_t count = 0;
-
-	ARRAY_FOR_EACH(entry, recording->entries)
-		count += entry->actions.count;
+	size_t count = recording_action_count(recording);
 	uint64_t *times = xcalloc(count + 1, sizeof(*times));
 	struct builder builder = { .timeline = timeline,
 				   .activity.family = recording->sku->family,

@@ -25,6 +25,8 @@ expect_match '"damage": "cut.gr: byte' stdout
 expect_failure 1 truncated grdump --html cut.gr
 expect_match 'class="damage">cut.gr: byte' stdout
 
+expect_failure 1 'nowhere/listing: cannot write' grdump -o nowhere/listing cut.gr
+
 # XML of the good part would link as if it were the whole.
 expect_failure 1 truncated grdump --xml -o part.xml cut.gr
 expect_absent part.xml

@@ -12,14 +12,16 @@ grdump -d faithful.gr >listing
 expect_match '20028: .* add +tmua, rf3, r0' listing
 grdump --json --jobs faithful.gr >jobs.json
 expect_equal job 'compute 0x20000 8 16' "$(jq -r '.chains[0].jobs[0] | "\(.type) \(.shader) \(.groups[0]) \(.group_size[0])"' jobs.json)"
+grdump --jobs faithful.gr >listing
+expect_match 'job 0: action [0-9]+ of infer$' listing
 # Mesa's shaders, some of which end only because CFG5 says that they have one segment.
 grrec-capture --from raw "$top_srcdir/examples/traces/classify-v3d" -o classify.gro
 grlink --vector 1 -o classify.gr classify.gro
 grverify --strict classify.gr
 grdump -d classify.gr >/dev/null
+# grlink fails unless its result gives what the object did.
 for pass in fold-jobs drop-bytes hoist-uploads stage-uploads; do
-	grlink --disable $pass --vector 1 -o - classify.gro | grdump --xml - | sed -n '/<vector/,$p' >$pass.xml
-	cmp fold-jobs.xml $pass.xml
+	grlink --disable $pass --vector 1 -o one.gr classify.gro
 done
 grrun --self-test --strict-caches classify.gr
 grlink --vector 5 -o tested.gr "$good"
@@ -62,14 +64,11 @@ make_two_jobs two
 grrec-capture --from v3d-ftrace two -m two.yaml -o two.gro
 grlink -O0 -o faithful.gr two.gro
 grlink --stats -o small.gr two.gro >stats.json
-saves() { # pass, key
-	[ "$(jq ".passes[] | select(.name == \"$1\") | .saved.$2" stats.json)" -gt 0 ] || fail "$1 saved no $2"
-}
-saves drop-accesses actions
-saves skip-idle delay_ns
-saves fold-jobs register_actions
-saves drop-bytes uploaded_bytes
-saves stage-uploads repeatedly_uploaded_bytes
+expect_saving drop-accesses actions
+expect_saving skip-idle delay_ns
+expect_saving fold-jobs register_actions
+expect_saving drop-bytes uploaded_bytes
+expect_saving stage-uploads repeatedly_uploaded_bytes
 expect_equal 'delays that are left' 0 "$(jq .after.delay_ns stats.json)"
 for pass in $(jq -r '.passes[].name' stats.json); do
 	grlink --disable "$pass" -o one.gr two.gro
@@ -94,6 +93,8 @@ assemble long.s long.bin
 make_dump two/mem_csd_0002.elf 0x20000+0x3000 0x20000=long.bin 0x40000+0x2000 0x40010=second.bin 0x41000=table.bin
 grrec-capture --from v3d-ftrace two -m two.yaml -o - | grlink -o longer.gr -
 gives twice.bin longer.gr
+expect_equal 'jobs whose shader is listed' '[0] [0,1]' \
+	"$(for file in small.gr longer.gr; do grdump -d --json $file | jq -c '[.shaders[].first_job]'; done | xargs)"
 
 # Every wait and every cache command that -O2 keeps is needed, at some timing seed.
 grlink --disable fold-jobs -o - two.gro | grdump --xml - >steps.xml

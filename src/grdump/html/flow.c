@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 #include "cli/bytes.h"
+#include "cli/file.h"
 #include "cli/number.h"
+#include "cli/progress.h"
 #include "recording/operands.h"
 #include "src/grdump/html/page.h"
 
@@ -42,7 +44,10 @@ void page_flow(const struct report *report)
 	FILE *stream = report->stream;
 	struct flow flow;
 
+	output_begin_progress(stream, "following buffers",
+			      FLOW_WALKS * recording_action_count(report->recording));
 	flow_find(&flow, report->recording);
+	progress_end();
 	size_t rows = MIN(flow.places.count, MOST_ROWS);
 
 	fputs("<h2 id=\"flow\">Jobs and buffers</h2>\n<p>A mark shows that a job is given an "

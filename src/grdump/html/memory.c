@@ -37,9 +37,8 @@ static void claim(struct ranges *use, struct ranges *wanted, struct ranges *take
 	ranges_merge(wanted);
 	ARRAY_FOR_EACH(range, wanted->list)
 		RANGES_FOR_EACH(part, ranges_first_outside, taken, range->start, range->end)
-			ranges_add(use, part.start, part.end - part.start);
-	ARRAY_FOR_EACH(range, wanted->list)
-		ranges_add(taken, range->start, range->end - range->start);
+			ranges_add_range(use, part);
+	ranges_add_all(taken, wanted);
 	ranges_free(wanted);
 }
 
