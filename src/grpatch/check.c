@@ -1,3 +1,4 @@
+/* Runs the test vectors on the target's model. */
 #include "ports/model/vectors.h"
 #include "src/grpatch/patch.h"
 
@@ -14,8 +15,7 @@ static void drop_expected(struct vector *vector)
 	vector->values.count = kept;
 }
 
-/* A self-test compares every byte, so outputs that have moved within the tolerance are stored anew.
- */
+/* A self-test compares every byte, so outputs that moved within the tolerance are stored anew. */
 static bool check_vector(struct patch *patch, struct player *player, struct vector *vector,
 			 double tolerance, struct diag *diag)
 {

@@ -3,8 +3,10 @@
  * rest of the recording then finds memory as it was, however it shares or reuses those bytes.
  */
 #include <inttypes.h>
+#include <limits.h>
 
 #include "cli/bytes.h"
+#include "cli/progress.h"
 #include "recording/walk.h"
 #include "src/grpatch/patch.h"
 
@@ -24,7 +26,7 @@ struct survey {
 
 static uint64_t edit_address(const struct gpu_edit *edit)
 {
-	return edit->descriptor + edit->field.bit / 8;
+	return edit->descriptor + edit->field.bit / CHAR_BIT;
 }
 
 static int compare_edits(const void *a, const void *b)
@@ -119,12 +121,14 @@ static void survey_recording(struct survey *survey)
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->role != GR_ROLE_OUTPUT)
 			ranges_add(&survey->from_ports, port->address, port_span(port));
+	progress_begin("converting jobs", recording_action_count(recording));
 	for (walk_start(&walk, recording); walk_next(&walk);) {
 		ARRAY_FOR_EACH(relocation, walk.action->relocations)
 			ranges_add(&survey->relocated, relocation->place, sizeof(uint64_t));
 		if (walk.job_length)
 			survey_chain(survey, &walk);
 	}
+	progress_end();
 	walk_free(&walk);
 }
 
@@ -170,9 +174,10 @@ static void apply_edit(struct patch *patch, struct submission *submission, struc
 	}
 	ARRAY_FOR_EACH(extent, upload->extents)
 		if (place - extent->address < extent->size)
-			gpu_field_set(extent->bytes + (place - extent->address),
-				      (struct gpu_field){ edit->field.bit % 8, edit->field.width },
-				      value);
+			gpu_field_set(
+				extent->bytes + (place - extent->address),
+				(struct gpu_field){ edit->field.bit % CHAR_BIT, edit->field.width },
+				value);
 	note_change(patch, (struct change){ rule_names[edit->rule],
 					    xasprintf("action %zu: chain %zu: job at 0x%" PRIx64,
 						      submission->action_number,

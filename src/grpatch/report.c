@@ -1,3 +1,4 @@
+/* Keeps the changes and refusals, and lists them. */
 #include <inttypes.h>
 
 #include "cli/json.h"

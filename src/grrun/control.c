@@ -4,7 +4,6 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
-#include "cli/progress.h"
 #include "recording/describe.h"
 #include "recording/file.h"
 #include "recording/verify.h"
@@ -194,16 +193,9 @@ bool control_open(struct control *control, const struct options *options, struct
 	       recording_parse(name, &container, recording, diag) && supervise(control, diag);
 }
 
-static void forget_failures(struct control *control)
-{
-	ARRAY_FOR_EACH(failure, control->failures)
-		free(*failure);
-	ARRAY_FREE(control->failures);
-}
-
 void control_close(struct control *control)
 {
-	forget_failures(control);
+	texts_free(&control->failures);
 	free(control->delivered);
 	free(control->requested);
 }
@@ -238,12 +230,10 @@ static bool finish(struct control *control, uint32_t entry, enum gr_status statu
 	}
 	bool ok = player_report(control->player, entry, status, diag);
 
-	if (control->failures.count)
-		progress_clear();
 	if (ok)
 		ARRAY_FOR_EACH(failure, control->failures)
 			diag_print("warning: recovered from %s", *failure);
-	forget_failures(control);
+	texts_free(&control->failures);
 	return ok;
 }
 

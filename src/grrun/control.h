@@ -3,6 +3,7 @@
 #define GRRUN_CONTROL_H
 
 #include "cli/json.h"
+#include "cli/text.h"
 #include "recording/signature.h"
 #include "src/grrun/options.h"
 
@@ -18,7 +19,7 @@ struct control {
 	uint64_t uncounted_jobs;
 	bool preparing, wanted, stopped;
 	uint64_t longest_handover_ns, most_handover_accesses;
-	ARRAY(char *) failures; /* of the entry under way, that were retried */
+	text_array failures; /* of the entry under way, that were retried */
 };
 
 /*

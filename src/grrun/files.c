@@ -1,9 +1,8 @@
 #include "src/grrun/files.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "recording/operands.h"
 #include "recording/tensor.h"
 #include "src/grrun/input.h"
 
@@ -47,8 +46,6 @@ static bool load(struct port_files *files, const struct port *port, const char *
 
 static bool load_inputs(struct port_files *files, const struct options *options, struct diag *diag)
 {
-	struct stat status;
-
 	ARRAY_FOR_EACH(input, options->inputs) {
 		const struct port *port = find_port(options, files->recording, input->port, diag);
 
@@ -57,10 +54,8 @@ static bool load_inputs(struct port_files *files, const struct options *options,
 	}
 	if (!options->input_folder)
 		return true;
-	errno = ENOTDIR;
-	if (stat(options->input_folder, &status) || !S_ISDIR(status.st_mode))
-		return diag_fail(diag, "%s: cannot open: %s", options->input_folder,
-				 strerror(errno));
+	if (!folder_check(options->input_folder, diag))
+		return false;
 	ARRAY_FOR_EACH(port, files->recording->ports) {
 		byte_array *data = &files->inputs[index_of(files, port)];
 
@@ -78,8 +73,7 @@ static bool check_supplied(const struct port_files *files, const struct options 
 
 	for (size_t i = 0; i < recording->entries.count; i++) {
 		ARRAY_FOR_EACH(action, recording->entries.items[i].actions) {
-			if (!entries[i] ||
-			    (action->opcode != GR_OP_COPY_IN && action->opcode != GR_OP_COPY_OUT))
+			if (!entries[i] || !action_names_port(action))
 				continue;
 			const struct port *port = &recording->ports.items[action->port];
 

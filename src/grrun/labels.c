@@ -40,8 +40,7 @@ void labels_free(struct labels *labels)
 	ARRAY_FREE(labels->names);
 }
 
-struct class
-{
+struct scored {
 	size_t index;
 	double score;
 };
@@ -49,7 +48,7 @@ struct class
 /* The best first, then by index; a score that is not a number is the worst. */
 static int compare_classes(const void *a, const void *b)
 {
-	const struct class *one = a, *other = b;
+	const struct scored *one = a, *other = b;
 	int order = isnan(one->score) || isnan(other->score)
 			    ? COMPARE(!isnan(other->score), !isnan(one->score))
 			    : COMPARE(other->score, one->score);
@@ -57,31 +56,31 @@ static int compare_classes(const void *a, const void *b)
 	return order ? order : COMPARE(one->index, other->index);
 }
 
-static void print_class(const struct class *class, const char *name, struct json *json)
+static void print_class(const struct scored *scored, const char *name, struct json *json)
 {
 	if (json) {
 		json_begin_object(json, NULL);
-		json_number(json, "index", class->index);
-		json_real(json, "score", class->score);
+		json_number(json, "index", scored->index);
+		json_real(json, "score", scored->score);
 		json_string(json, "label", name);
 		json_end_object(json);
 		return;
 	}
 	char *printable = text_printable(name);
 
-	printf("%12.6f %5zu  %s\n", class->score, class->index, printable);
+	printf("%12.6f %5zu  %s\n", scored->score, scored->index, printable);
 	free(printable);
 }
 
 void labels_print(const struct labels *labels, const struct port *port, const uint8_t *scores,
 		  size_t top, struct json *json)
 {
-	ARRAY(struct class) classes = { 0 };
+	ARRAY(struct scored) classes = { 0 };
 
 	for (size_t i = 0; i < labels->names.count; i++)
 		ARRAY_PUSH(classes,
-			   (struct class){ i, element_get(scores + i * type_size(port->type),
-							  port->type) });
+			   (struct scored){ i, element_get(scores + i * type_size(port->type),
+							   port->type) });
 	ARRAY_SORT(classes, compare_classes);
 	if (json)
 		json_begin_array(json, "classes");

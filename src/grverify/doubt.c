@@ -2,11 +2,6 @@
 
 #include "cli/bytes.h"
 
-/* How much of a stream of uniforms is searched for addresses. Mesa's are far shorter. */
-enum {
-	LONGEST_STREAM = 4096
-};
-
 static bool is_writable(const struct recording *recording, uint64_t address)
 {
 	const struct region *mapping = regions_find(&recording->mappings, address);
@@ -106,8 +101,7 @@ void doubt_after_job(struct doubt *doubt, const struct walk *walk, const struct 
 void doubt_after_chain(struct doubt *doubt)
 {
 	ranges_merge(&doubt->reached_now);
-	ARRAY_FOR_EACH(range, doubt->reached_now.list)
-		ranges_add(&doubt->reached, range->start, range->end - range->start);
+	ranges_add_all(&doubt->reached, &doubt->reached_now);
 	ranges_free(&doubt->reached_now);
 	ranges_free(&doubt->fresh);
 }

@@ -8,6 +8,11 @@
 
 #include "recording/walk.h"
 
+/* How much of a stream of uniforms is searched for addresses. Mesa's are far shorter. */
+enum {
+	LONGEST_STREAM = 4096
+};
+
 struct doubt {
 	const struct recording *recording;
 	region_array buffers;      /* sorted and disjoint */

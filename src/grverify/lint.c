@@ -1,11 +1,11 @@
 #include "src/grverify/lint.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/file.h"
 #include "cli/limits.h"
+#include "cli/progress.h"
 #include "recording/activity.h"
 #include "recording/sequence.h"
 #include "recording/verify.h"
@@ -148,14 +148,9 @@ static struct problem pointer_problem(const struct linter *linter, const char *r
 
 static bool is_unchanged(struct linter *linter, const struct known_shader *shader)
 {
-	uint8_t *now = xcalloc(shader->bytes.count, 1);
-
-	image_read(&linter->walk.image, shader->start, now, shader->bytes.count);
-	bool same = shader->bytes.count && !memcmp(now, shader->bytes.items, shader->bytes.count);
-
 	linter->steps += 1 + shader->bytes.count / BYTES_PER_STEP;
-	free(now);
-	return same;
+	return shader->bytes.count &&
+	       image_holds(&linter->walk.image, shader->start, &shader->bytes);
 }
 
 static const struct known_shader *know_shader(struct linter *linter, uint64_t entry)
@@ -229,7 +224,7 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 	const struct gpu_job *job = &linter->walk.chain.jobs.items[pointers->job];
 	bool unmapped = false;
 
-	linter->steps += job->stream ? GPU_PAGE_SIZE / BYTES_PER_STEP : 0;
+	linter->steps += job->stream ? LONGEST_STREAM / BYTES_PER_STEP : 0;
 	for (const struct gpu_pointer *pointer = pointers;
 	     pointer < pointers + count && !is_spent(linter); pointer++) {
 		/* Descriptors state the most uniforms that a shader may read, not what is there. */
@@ -330,14 +325,6 @@ static void charge_for_action(struct linter *linter, size_t pages_before)
 		linter->steps += (pages - pages_before) * STEPS_PER_COPIED_PAGE;
 }
 
-static bool starts_a_job(const struct recording *recording, const struct action *action)
-{
-	struct activity activity = { .family = recording->sku->family };
-
-	activity_apply(&activity, action);
-	return activity_is_busy(&activity, GPU_UNIT_JOB);
-}
-
 void lint_check(const struct policy *policy, const struct recording *recording,
 		struct verdict *verdict)
 {
@@ -349,6 +336,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 	walk_start(walk, recording);
 	linter.image = walk->memory;
 	walk->memory = (struct gpu_memory){ read_counted, &linter };
+	progress_begin("checking jobs", recording_action_count(recording));
 	while (!is_spent(&linter) && walk_next(walk)) {
 		charge_for_action(&linter, pages);
 		pages = walk->image.pages.keys.count;
@@ -356,7 +344,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 		if (walk->job_length) {
 			bracket_end = walk->action_number + walk->job_length;
 			check_chain(&linter);
-		} else if (starts_a_job(recording, walk->action)) {
+		} else if (action_starts_job(recording->sku->family, walk->action)) {
 			if (walk->action_number >= bracket_end)
 				report_unchecked(
 					&linter, NO_BRACKET,
@@ -365,6 +353,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 		}
 		linter.missed = false;
 	}
+	progress_end();
 	if (is_spent(&linter)) {
 		linter.steps = linter.findings = 0;
 		report_unchecked(&linter, LIMIT_REACHED,

@@ -1,5 +1,4 @@
-/* grverify: runs libgr's verifier on files, as a device would, and then the policy and lint rules.
- */
+/* grverify: runs libgr's verifier on files, as a device would, then the policy and lint rules. */
 #include "cli/file.h"
 #include "cli/number.h"
 #include "cli/text.h"
@@ -26,15 +25,9 @@ static bool read_requirements(const struct options *options, struct policy *poli
 
 static void print_verdict(const struct verdict *verdict, bool quiet)
 {
-	struct diag diag;
-
-	ARRAY_FOR_EACH(finding, verdict->findings) {
-		diag_set(&diag, "%s", finding->message);
-		if (finding->level == LEVEL_ERROR)
-			tool_finish(false, &diag);
-		else
-			diag_print("warning: %s", finding->message);
-	}
+	ARRAY_FOR_EACH(finding, verdict->findings)
+		diag_print("%s%s",
+			   finding->level == LEVEL_ERROR ? "" : "warning: ", finding->message);
 	if (quiet || verdict_failure(verdict))
 		return;
 	char *name = text_printable(file_display_name(verdict->path));

@@ -145,8 +145,8 @@ void options_override(const struct options *options, struct policy *policy)
 		policy->gpus.count = 0;
 		ARRAY_PUSH(policy->gpus, given->gpus.items[0]);
 	}
-	while (given->key_paths.count && policy->key_paths.count)
-		free(policy->key_paths.items[--policy->key_paths.count]);
+	if (given->key_paths.count)
+		texts_free(&policy->key_paths);
 	ARRAY_FOR_EACH(path, given->key_paths)
 		ARRAY_PUSH(policy->key_paths, xstrdup(*path));
 	policy->strict = policy->strict || given->strict;

@@ -182,12 +182,8 @@ bool policy_read(const char *path, struct policy *policy, struct diag *diag)
 
 void policy_free(struct policy *policy)
 {
-	ARRAY_FOR_EACH(path, policy->key_paths)
-		free(*path);
-	ARRAY_FOR_EACH(name, policy->denied_registers)
-		free(*name);
-	ARRAY_FREE(policy->key_paths);
-	ARRAY_FREE(policy->denied_registers);
+	texts_free(&policy->key_paths);
+	texts_free(&policy->denied_registers);
 	ARRAY_FREE(policy->gpus);
 }
 

@@ -2,16 +2,17 @@
 #ifndef GRVERIFY_POLICY_H
 #define GRVERIFY_POLICY_H
 
+#include "cli/text.h"
 #include "src/grverify/verdict.h"
 
 /* A zeroed one asks for nothing. */
 struct policy {
 	ARRAY(const struct gpu_sku *) gpus; /* a file must fit one of them, if there are any */
-	ARRAY(char *) key_paths;            /* likewise */
+	text_array key_paths;               /* likewise */
 	struct gr_options caps;
 	uint64_t max_file_size, max_jobs, max_bytes_moved; /* 0 for no limit */
 	bool containers_only, relocatable_only, strict;
-	ARRAY(char *) denied_registers;
+	text_array denied_registers;
 	struct {
 		bool given;
 		enum level level;

@@ -14,13 +14,9 @@ static uint64_t count_jobs(const struct recording *recording, const struct entry
 {
 	uint64_t count = 0;
 
-	ARRAY_FOR_EACH(action, entry->actions) {
-		struct activity activity = { .family = recording->sku->family };
-
-		activity_apply(&activity, action);
+	ARRAY_FOR_EACH(action, entry->actions)
 		count += action->opcode == GR_OP_RUN_JOB ||
-			 activity_is_busy(&activity, GPU_UNIT_JOB);
-	}
+			 action_starts_job(recording->sku->family, action);
 	return count;
 }
 
@@ -33,7 +29,7 @@ static uint64_t count_bytes_moved(const struct recording *recording, const struc
 
 		if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
 			size = action->size;
-		else if (action->opcode == GR_OP_COPY_IN || action->opcode == GR_OP_COPY_OUT)
+		else if (action_names_port(action))
 			size = port_size(&recording->ports.items[action->port]);
 		total += MIN(size, UINT64_MAX - total);
 	}
