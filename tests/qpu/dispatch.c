@@ -127,9 +127,8 @@ END_TEST
 /* Every instruction of a long run of them is entered in turn, which fills the cache of blocks. */
 START_TEST(the_cache_of_blocks_is_bounded)
 {
-	char *source;
-	size_t size;
-	FILE *stream = open_memstream(&source, &size);
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
 
 	fputs("nop; ldunifrf.rf1\nnop; ldunifrf.rf2\n"
 	      "again: b rf1\nadd rf1, rf1, 8\nnop\nnop\n",
@@ -137,7 +136,8 @@ START_TEST(the_cache_of_blocks_is_bounded)
 	for (unsigned i = 0; i < 1900; i++)
 		fputs("fadd.ifa r0, r1.abs, r2.abs; fmul.ifb r3, r1.abs, r2.abs\n", stream);
 	fputs("sub.pushz -, rf1, rf2\nb.na0 again\nadd rf3, rf3, 1\nnop\nnop\nout rf3", stream);
-	fclose(stream);
+	char *source = text_stream_close(&written);
+
 	RUN(source, RIG_CODE + 8 * 9, RIG_CODE + 8 * (9 + 1900));
 	EXPECT_ROW(0, 1900);
 	RUN(source, RIG_CODE + 8 * 9, RIG_CODE + 8 * (9 + 1));

@@ -108,13 +108,13 @@ START_TEST(a_listing_says_what_it_could_not_follow)
 	struct gpu_memory memory = rig_memory(&rig);
 	struct gpu_shader shader;
 	struct diag diag;
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
 
 	rig_load(&rig, "top: bu.anyap top, r:unif\n" SLOTS "b zero_addr+0x800\n" SLOTS);
 	ck_assert(!v3d_disassemble(&memory, RIG_CODE, stream, &diag));
-	fclose(stream);
+	char *text = text_stream_close(&written);
+
 	EXPECT_TEXT(text, "bu.anyap  -32, r:unif  /* to 10000 */\n");
 	EXPECT_TEXT(text, "800: 0000000000000000  /* not understood: not in memory */\n");
 	free(text);

@@ -95,9 +95,8 @@ static char *frame(uint64_t *random)
 {
 	static const char *const names[] = { "rf0", "rf1", "rf2", "rf3", "r0",
 					     "r1",  "r2",  "r3",  "r4" };
-	char *source;
-	size_t size;
-	FILE *stream = open_memstream(&source, &size);
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
 
 	fputs("eidx r0; ldunifrf.rf9\nshl r0, r0, 2\nadd rf9, rf9, r0; ldunifrf.rf8\n", stream);
 	for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -112,8 +111,7 @@ static char *frame(uint64_t *random)
 				names[j]);
 	}
 	fputs("end", stream);
-	fclose(stream);
-	return source;
+	return text_stream_close(&written);
 }
 
 static void expect_agreement(struct rig *rigs, unsigned seed)

@@ -102,9 +102,9 @@ enum v3d_dispatch_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t 
 enum v3d_dispatch_state rig_try(const char *body, const uint32_t *uniforms, size_t count)
 {
 	const uint64_t limit_ns = 100000000;
-	char *copy = xstrdup(body), *source;
-	size_t size;
-	FILE *stream = open_memstream(&source, &size);
+	char *copy = xstrdup(body);
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
 
 	fputs("eidx rf30; ldunifrf.rf29\n"
 	      "shl rf30, rf30, 2\n"
@@ -122,7 +122,8 @@ enum v3d_dispatch_state rig_try(const char *body, const uint32_t *uniforms, size
 			fprintf(stream, "%s\n", line);
 	}
 	fputs("end", stream);
-	fclose(stream);
+	char *source = text_stream_close(&written);
+
 	rig_load(&rig, source);
 	free(source);
 	free(copy);

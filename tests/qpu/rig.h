@@ -5,6 +5,7 @@
 #include <check.h>
 #include <string.h>
 
+#include "cli/text.h"
 #include "gpu/memory.h"
 #include "gpu/v3d/qpu.h"
 #include "gpu/v3d/v3d.h"

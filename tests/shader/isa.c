@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/random.h"
+#include "cli/text.h"
 #include "gpu/mali/shader.h"
 #include "tests/shader/rig.h"
 
@@ -108,13 +109,11 @@ END_TEST
 
 static char *listing_of(const struct mali_shader *shader)
 {
-	char *text;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
 
 	mali_shader_print(stream, shader);
-	fclose(stream);
-	return text;
+	return text_stream_close(&written);
 }
 
 START_TEST(decoding_follows_control_flow)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cli/random.h"
+#include "cli/text.h"
 #include "model/mali/core/alu.h"
 #include "tests/shader/rig.h"
 
@@ -26,20 +27,6 @@ struct generator {
 static unsigned draw(struct generator *generator, unsigned limit)
 {
 	return (unsigned)(random_next(&generator->seed) % limit);
-}
-
-static void __attribute__((format(printf, 2, 3))) add(char **text, const char *format, ...)
-{
-	va_list arguments;
-	char *more, *joined;
-
-	va_start(arguments, format);
-	more = xvasprintf(format, arguments);
-	va_end(arguments);
-	joined = xasprintf("%s%s", *text, more);
-	free(more);
-	free(*text);
-	*text = joined;
 }
 
 /* Half are those that the fast engine has steps for, as far as their type can tell. */
@@ -71,18 +58,19 @@ static void add_source(struct generator *generator, char **text,
 	unsigned kind = draw(generator, 10);
 
 	if (kind < 5 || (kind < 7 && first_tuple))
-		add(text, ", r%u", draw(generator, REGISTERS));
+		text_append(text, ", r%u", draw(generator, REGISTERS));
 	else if (kind < 7)
-		add(text, ", t%u", kind - 5);
+		text_append(text, ", t%u", kind - 5);
 	else if (kind == 7)
-		add(text, ", %s", instruction->unit == MALI_UNIT_FMA ? "#0" : "t");
+		text_append(text, ", %s", instruction->unit == MALI_UNIT_FMA ? "#0" : "t");
 	else if (kind == 8)
-		add(text, ", u%u", 4 + draw(generator, 4));
+		text_append(text, ", u%u", 4 + draw(generator, 4));
 	else
-		add(text, ", 0x%x", 2 + 35 * draw(generator, 2));
+		text_append(text, ", 0x%x", 2 + 35 * draw(generator, 2));
 	for (unsigned i = 0; i < MALI_MODIFIER_SLOTS; i++)
 		if (instruction->with.slots[i] && mali_modifier_slots[i].source == source)
-			add(text, ".%s", mali_modifier_slots[i].values[instruction->with.slots[i]]);
+			text_append(text, ".%s",
+				    mali_modifier_slots[i].values[instruction->with.slots[i]]);
 }
 
 static void add_instruction(struct generator *generator, char **text,
@@ -91,16 +79,16 @@ static void add_instruction(struct generator *generator, char **text,
 	static const char *const parts[] = { ".h0", ".h1", "", "", "", "", "", "" };
 	bool branch = mali_op_is_branch(instruction->op);
 
-	add(text, "%s ", mali_instruction_mnemonic(instruction).text);
+	text_append(text, "%s ", mali_instruction_mnemonic(instruction).text);
 	if (branch || !draw(generator, 4))
-		add(text, "t");
+		text_append(text, "t");
 	else
-		add(text, "r%u", draw(generator, REGISTERS));
-	add(text, "%s", parts[draw(generator, COUNT_OF(parts))]);
+		text_append(text, "r%u", draw(generator, REGISTERS));
+	text_append(text, "%s", parts[draw(generator, COUNT_OF(parts))]);
 	for (int i = 0; i < instruction->source_count - branch; i++)
 		add_source(generator, text, instruction, i, first_tuple);
 	if (instruction->with.shift)
-		add(text, ", shift:%u", instruction->with.shift);
+		text_append(text, ", shift:%u", instruction->with.shift);
 }
 
 /* Appends `more` if the clause can then be encoded. Frees it. */
@@ -111,7 +99,7 @@ static bool try_adding(char **clause, char *more)
 	bool fits = assemble(longer, &code);
 
 	if (fits)
-		add(clause, "%s", more);
+		text_append(clause, "%s", more);
 	ARRAY_FREE(code);
 	free(longer);
 	free(more);
@@ -135,7 +123,7 @@ static void add_arithmetic(struct generator *generator, char **clause)
 							   .source_count = 2,
 							   .with.type = MALI_TYPE_I32 };
 		add_instruction(generator, &tuple, &fma, !count);
-		add(&tuple, ";");
+		text_append(&tuple, ";");
 		add_instruction(generator, &tuple, &other, !count);
 		count += try_adding(clause, tuple);
 	}
@@ -149,7 +137,7 @@ static void add_branch(struct generator *generator, char **clause, unsigned targ
 
 		draw_instruction(generator, MALI_UNIT_ADD, true, NULL, &branch);
 		add_instruction(generator, &text, &branch, true);
-		add(&text, ", L%u", target);
+		text_append(&text, ", L%u", target);
 		done = try_adding(clause, text);
 	}
 }
@@ -162,13 +150,14 @@ static void add_message(struct generator *generator, char **clause)
 	unsigned staging = draw(generator, REGISTERS - 3), index = draw(generator, REGISTERS);
 
 	if (kind < 2)
-		add(clause,
-		    "*LSHIFT_AND.i32 t, r%u, 0x%x, #0 | *SHADDXL.u32 t, u0, t0; +LOAD.i%u t, t, "
-		    "u1, @r%u",
-		    index, masks[draw(generator, COUNT_OF(masks))], bits, staging);
+		text_append(clause,
+			    "*LSHIFT_AND.i32 t, r%u, 0x%x, #0 | *SHADDXL.u32 t, u0, t0; +LOAD.i%u "
+			    "t, t, "
+			    "u1, @r%u",
+			    index, masks[draw(generator, COUNT_OF(masks))], bits, staging);
 	else
-		add(clause, "*MOV.i32 r%u, r%u | +%s.i%u.tl t, 0x4, 0x4, @r%u", staging, index,
-		    kind == 2 ? "LOAD" : "STORE", bits, staging);
+		text_append(clause, "*MOV.i32 r%u, r%u | +%s.i%u.tl t, 0x4, 0x4, @r%u", staging,
+			    index, kind == 2 ? "LOAD" : "STORE", bits, staging);
 }
 
 static void add_wide(struct generator *generator, char **clause)
@@ -177,7 +166,8 @@ static void add_wide(struct generator *generator, char **clause)
 
 	for (size_t i = 0; i < COUNT_OF(pairs); i++)
 		pairs[i] = 2 * draw(generator, REGISTERS / 2);
-	add(clause, "wide:*IMAD.i64 r%u, r%u, r%u, r%u", pairs[0], pairs[1], pairs[2], pairs[3]);
+	text_append(clause, "wide:*IMAD.i64 r%u, r%u, r%u, r%u", pairs[0], pairs[1], pairs[2],
+		    pairs[3]);
 }
 
 static void add_body_line(struct generator *generator, unsigned line)
@@ -191,12 +181,12 @@ static void add_body_line(struct generator *generator, unsigned line)
 	else if (kind < 6)
 		add_message(generator, &clause);
 	else if (kind == 6)
-		add(&clause, "+BARRIER");
+		text_append(&clause, "+BARRIER");
 	else if (kind == 7 && (generator->features >> MALI_FEATURE_V6 & 1))
 		add_wide(generator, &clause);
 	else
 		add_arithmetic(generator, &clause);
-	add(&generator->text, "%s\n", clause);
+	text_append(&generator->text, "%s\n", clause);
 	free(clause);
 }
 
@@ -210,12 +200,14 @@ static void generate(struct generator *generator)
 	for (unsigned line = 0; line < BODY_LINES; line++)
 		add_body_line(generator, FIRST_BODY_LINE + line);
 	for (unsigned first = 0; first < REGISTERS; first += 4)
-		add(&generator->text,
-		    "*SHADDXL.u32 t, u2, r12; +STORE.i128 t, t, u3, @r%u | +IADD.s32 r12, r12, "
-		    "0x10\n",
-		    first);
-	add(&generator->text, "+ISUB.s32 r14, r14, 0x1\n+BRANCHZ.s32.ge t, r14, L%u\nend:*NOP\n",
-	    FIRST_BODY_LINE);
+		text_append(
+			&generator->text,
+			"*SHADDXL.u32 t, u2, r12; +STORE.i128 t, t, u3, @r%u | +IADD.s32 r12, r12, "
+			"0x10\n",
+			first);
+	text_append(&generator->text,
+		    "+ISUB.s32 r14, r14, 0x1\n+BRANCHZ.s32.ge t, r14, L%u\nend:*NOP\n",
+		    FIRST_BODY_LINE);
 }
 
 static uint32_t draw_value(uint64_t *seed)

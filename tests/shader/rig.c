@@ -12,17 +12,10 @@ static uint8_t *translate(void *rig, uint64_t address, enum mali_access access)
 	return rig_at(rig, address);
 }
 
-static bool read_memory(void *rig, uint64_t address, void *bytes, size_t size)
-{
-	if (!range_within(address - RIG_BASE, size, RIG_END - RIG_BASE))
-		return false;
-	memcpy(bytes, rig_at(rig, address), size);
-	return true;
-}
-
 struct gpu_memory rig_memory(struct rig *rig)
 {
-	return (struct gpu_memory){ read_memory, rig };
+	rig->block = (struct gpu_block){ RIG_BASE, rig->memory, sizeof(rig->memory) };
+	return (struct gpu_memory){ gpu_block_read, &rig->block };
 }
 
 uint8_t *rig_at(struct rig *rig, uint64_t address)

@@ -5,6 +5,7 @@
 #include <check.h>
 
 #include "gpu/mali/mali.h"
+#include "gpu/memory.h"
 #include "model/mali/executor.h"
 #include "tests/shader/assembler.h"
 
@@ -40,6 +41,7 @@ struct rig {
 	uint64_t elapsed_ns; /* of the last run */
 	uint64_t slice_ns, timeout_ns;
 	uint32_t cores;
+	struct gpu_block block; /* for rig_memory */
 	uint8_t memory[RIG_END - RIG_BASE];
 };
 
