@@ -27,6 +27,11 @@ static inline void store_le(void *data, size_t size, uint64_t value)
 		bytes[i] = (uint8_t)value;
 }
 
+static inline uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+	return a + MIN(b, UINT64_MAX - a);
+}
+
 static inline bool range_within(uint64_t start, uint64_t size, uint64_t limit)
 {
 	return start <= limit && size <= limit - start;

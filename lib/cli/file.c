@@ -1,6 +1,7 @@
 #include "cli/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -160,7 +161,7 @@ static void open_temporary(struct output *output, mode_t mode)
 	char *temporary = xasprintf("%.*s.gr-XXXXXX", folder_length, output->target);
 
 	watch_for_early_end();
-	int descriptor = mkstemp(temporary);
+	int descriptor = mkostemp(temporary, O_CLOEXEC);
 
 	if (descriptor < 0) {
 		free(temporary);
@@ -181,10 +182,27 @@ static bool output_fail(struct output *output, struct diag *diag)
 	return false;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* For `-o /dev/stdout >>log`: a new file in its place would lose what the log holds. */
+static int find_redirection(const struct stat *file)
+{
+	struct stat status;
+
+	for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+		if (!fstat(descriptor, &status) && is_same_file(&status, file))
+			return descriptor;
+	return -1;
+}
+
 bool output_open(struct output *output, const char *path, struct diag *diag)
 {
 	struct stat status;
 	bool exists = !stat(path, &status);
+	int redirected = exists ? find_redirection(&status) : -1;
 
 	*output = (struct output){ .path = path };
 	progress_clear();
@@ -192,6 +210,8 @@ bool output_open(struct output *output, const char *path, struct diag *diag)
 		output->stream = stdout;
 	else if (exists && !S_ISREG(status.st_mode))
 		output->stream = fopen(path, "wbe");
+	else if (redirected >= 0)
+		output->stream = fdopen(fcntl(redirected, F_DUPFD_CLOEXEC, 0), "wb");
 	else
 		open_temporary(output, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
 	return output->stream || output_fail(output, diag);
@@ -276,8 +296,7 @@ bool file_is_same(const char *a, const char *b)
 {
 	struct stat first, second;
 
-	return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+	return !stat(a, &first) && !stat(b, &second) && is_same_file(&first, &second);
 }
 
 static char *full_path(const char *path)

@@ -14,8 +14,14 @@ static bool parser_fail(const yaml_parser_t *parser, const char *name, struct di
 	if (parser->error == YAML_READER_ERROR)
 		return diag_fail(diag, "%s:byte %zu: not YAML text: %s; save it as UTF-8", name,
 				 parser->problem_offset, problem);
-	return diag_fail(diag, "%s:%zu: not valid YAML: %s", name, parser->problem_mark.line + 1,
-			 problem);
+	diag_set(diag, "%s:%zu: not valid YAML: %s", name, parser->problem_mark.line + 1, problem);
+	if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+		return diag_fail(diag, "%s; indent with spaces, not tabs", diag->text);
+	/* A bracket or a quote that is left open shows only later. */
+	if (parser->context && parser->context_mark.line != parser->problem_mark.line)
+		return diag_fail(diag, "%s, %s from line %zu", diag->text, parser->context,
+				 parser->context_mark.line + 1);
+	return false;
 }
 
 /* libyaml compares each with all before it, and does so before it gives any event. */

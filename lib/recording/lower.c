@@ -47,7 +47,7 @@ static void lower_entry(struct entry *entry, struct ranges *reused)
 
 	entry->actions = (action_array){ 0 };
 	ARRAY_FOR_EACH(action, old) {
-		action->delay_ns += delay_ns;
+		action->delay_ns = add_saturating(action->delay_ns, delay_ns);
 		delay_ns = 0;
 		if (action->opcode == GR_OP_MAP &&
 		    (!entry_is_init(entry) ||

@@ -5,8 +5,7 @@
 void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size)
 {
 	if (size)
-		ARRAY_PUSH(ranges->list,
-			   (struct range){ address, address + MIN(size, UINT64_MAX - address) });
+		ARRAY_PUSH(ranges->list, (struct range){ address, add_saturating(address, size) });
 }
 
 void ranges_add_range(struct ranges *ranges, struct range range)

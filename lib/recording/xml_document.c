@@ -27,9 +27,15 @@ static void fail_at(struct xml_document *document, long line, const char *cause)
 	document->failed = true;
 }
 
+/* libxml2 gives an element 16 bits for its line, so start_element() keeps it. */
+static long line_of(const xmlNode *element)
+{
+	return (long)(intptr_t)element->_private;
+}
+
 unsigned xml_document_line(const struct xml_document *document, const xmlNode *node)
 {
-	return (unsigned)(xmlGetLineNo(node) + document->skipped_lines);
+	return (unsigned)(line_of(node) + document->skipped_lines);
 }
 
 void xml_document_fail(struct xml_document *document, const xmlNode *node, const char *format, ...)
@@ -54,8 +60,10 @@ static void note_error(void *context, const xmlError *error)
 				error->domain == XML_FROM_SCHEMASV ? "not in the schema"
 								   : "not well-formed XML",
 				error->message);
+	const xmlNode *node = error->domain == XML_FROM_SCHEMASV ? error->node : NULL;
+	long line = node && node->type == XML_ELEMENT_NODE ? line_of(node) : error->line;
 
-	fail_at(document, error->line + document->skipped_lines, text_trim(cause));
+	fail_at(document, line + document->skipped_lines, text_trim(cause));
 	free(cause);
 }
 
@@ -84,6 +92,10 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 	if (parser->nodeNr < LIMIT_NESTING) {
 		xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces,
 				      attribute_count, defaulted_count, attributes);
+		if (!parser->node)
+			out_of_memory();
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		parser->node->_private = (void *)(intptr_t)parser->input->line;
 		document->element_count++;
 		progress_advance(1);
 		return;

@@ -50,6 +50,11 @@ expect_equal repeats 6 "$(grrun echo.gr --input-dir . --entry infer --entry infe
 cp in.bin both.bin
 grrun echo.gr -i in=both.bin -O out=both.bin
 cmp in.bin both.bin
+for stream in 1 2; do
+	echo before >log
+	sh -c "grrun echo.gr -i in=both.bin -O out=/dev/fd/$stream $stream>>log"
+	expect_equal 'a redirection is appended to' "before"$'\n'"$(cat both.bin)" "$(cat log)"
+done
 ln -s both.bin link.bin
 grrun echo.gr -i in=<(printf abcdefgh) -O out=link.bin
 expect_equal 'a link is followed' abcdefgh "$(cat both.bin)"

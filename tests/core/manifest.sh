@@ -50,4 +50,5 @@ refused ' it names mali-g52, but the trace is from mali-g71' 's/g71/g52/'
 refused '1: this release reads manifests up to version 1' 's/version: 1/version: 2/'
 refused "3: 'gpu' is already given on line 2" 2p
 refused '5: aliases are not accepted' '4s/float32/\&t float32/; 5s/float32/*t/'
-refused '[0-9]+: not valid YAML' 's/true}/true/'
+refused '5: not valid YAML: .*flow mapping from line 4' '4s/}$//'
+refused '4: not valid YAML: .*indent with spaces, not tabs' '4s/^  /\t/'

@@ -32,6 +32,13 @@ refused "15: .*'0g' is not one" 's/01020304/010g/'
 refused "17: there is no port 'tabel'" 's/port="table"/port="tabel"/'
 refused "11: access 'w' is not known" '11s/"rw"/"w"/'
 refused '[0-9]+: not well-formed' '/<\/recording>/d'
+refused "8: not in the schema: .*'lop'" '8s|/>|><lop count="1"/></port>|'
+# libxml2 keeps only 16 bits of an element's line.
+printf '%70000s' '' | tr ' ' '\n' >blank
+refused '70018: <rest> is not an action' $'17r blank\ns/<reset.*/<rest\\/>\\n\\n/'
+refused "70018: not in the schema: .*'hard'" $'17r blank\ns/<reset.*/<reset hard="1"\\/>\\n\\n/'
+# A map's delay passes to the next action, and must not wrap there.
+refused '14: .*\[wait-unbounded\]' '13s|<map.*|<delay ns="0xffffffffffffffff"/>&<delay ns="2"/>|'
 echo secret >outside
 refused '2: a DOCTYPE is not accepted' "1a <!DOCTYPE recording [<!ENTITY x SYSTEM \"file://$PWD/outside\">]>"
 refused '6: .*without .=. or control' '6s/.*/<port name="a\&#155;b" shape="1" address="0"\/>/'
