@@ -9,7 +9,7 @@
 bool number_parse(const char *text, uint64_t *value);
 /* Hexadecimal, with or without 0x. */
 bool number_parse_hex(const char *text, uint64_t *value);
-/* Bytes, with an optional K, M or G (powers of 1024), which B or iB may follow. */
+/* Bytes, with an optional K, M, G or T (powers of 1024), which B or iB may follow. */
 bool number_parse_size(const char *text, uint64_t *value);
 /* Nanoseconds, from a whole number and one of the units ns, us, ms and s. */
 bool number_parse_time(const char *text, uint64_t *value);

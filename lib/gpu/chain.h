@@ -48,8 +48,7 @@ typedef ARRAY(uint64_t) gpu_words;
 
 struct gpu_shader {
 	uint64_t start, size;
-	uint64_t stream_size; /* of the uniforms that a compiler lays out for it; a loop may read
-				 more */
+	uint64_t stream_size; /* of the uniforms laid out for it; a loop may read more */
 	bool extent_known;    /* it uses no other bytes of code */
 	bool sure_to_fail;    /* what is not understood comes before any branch */
 	gpu_words constants;  /* any may be an address, or half of one; the caller frees them */

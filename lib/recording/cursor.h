@@ -5,11 +5,6 @@
 #include "cli/bytes.h"
 #include "recording/sections.h"
 
-/* Set in every byte of a ULEB128 number but the last. */
-enum {
-	MORE_DIGITS = 0x80
-};
-
 /* After the first bad read, `bad` stays set and every read gives zero. */
 struct cursor {
 	const struct section_view *view;
@@ -59,13 +54,6 @@ static inline uint64_t take_up_to(struct cursor *cursor, uint64_t highest)
 static inline bool has_more(const struct cursor *cursor)
 {
 	return !cursor->bad && cursor->offset < cursor->view->size;
-}
-
-static inline uint32_t header_word(const struct section_view views[SECTION_COUNT],
-				   enum gr_header_word word)
-{
-	return (uint32_t)load_le(views[GR_SECTION_HEADER].bytes + word * sizeof(uint32_t),
-				 sizeof(uint32_t));
 }
 
 #endif

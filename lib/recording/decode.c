@@ -89,8 +89,9 @@ static void decode_upload(struct decoder *decoder, struct action *upload)
 
 	cursor->bad = cursor->bad || offset < data->offset || list_size > size ||
 		      upload->packing >= GR_PACKINGS;
-	if (cursor->bad || (take_bytes(data, offset - data->offset), data->bad))
+	if (cursor->bad)
 		return;
+	take_bytes(data, offset - data->offset);
 	const uint8_t *list = take_bytes(data, size);
 
 	if (!list || decoder->outline)
@@ -305,9 +306,9 @@ bool sections_decode(const struct section_view views[SECTION_COUNT], bool outlin
 					 "byte %" PRIu64 ": section %s cannot be read from here "
 					 "on; make the file again [malformed]",
 					 views[i].file_offset + ends.offsets[i], section_names[i]);
-	bool has_init = recording->entries.count && entry_is_init(recording->entries.items);
+	bool has_init = header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT;
 
-	if (has_init != ((header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT) != 0))
+	if (has_init != recording_has_init(recording))
 		return diag_fail(diag,
 				 "header: its flags and its entries disagree about '" INIT_ENTRY
 				 "' [malformed]");

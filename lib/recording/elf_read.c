@@ -90,29 +90,26 @@ static bool find_sections(Elf *elf, const byte_array *bytes,
 	return true;
 }
 
-static bool check_header(const byte_array *bytes, const struct section_view *view,
+static bool check_header(const byte_array *bytes, const struct section_view views[SECTION_COUNT],
 			 struct diag *diag)
 {
-	uint32_t words[GR_HEADER_WORDS] = { 0 };
-
-	for (size_t i = 0; i < GR_HEADER_WORDS && view->size >= sizeof(words); i++)
-		words[i] = (uint32_t)load_le(view->bytes + i * sizeof(uint32_t), sizeof(uint32_t));
-	if (words[GR_HEADER_MAGIC] != GR_MAGIC)
+	if (!sections_have_header(views))
 		return diag_fail(diag, "section 1: no GPUReplay header here; the file is damaged, "
 				       "or is another kind of ELF file [not-container]");
-	if (words[GR_HEADER_OLDEST_READER] > GR_FORMAT_VERSION)
+	if (header_word(views, GR_HEADER_OLDEST_READER) > GR_FORMAT_VERSION)
 		return diag_fail(diag,
 				 "header: it needs format version %" PRIu32
 				 ", and this release reads up to %d; upgrade GPUReplay [version]",
-				 words[GR_HEADER_OLDEST_READER], GR_FORMAT_VERSION);
-	uint32_t checksum = elf_checksum(bytes, view->file_offset);
+				 header_word(views, GR_HEADER_OLDEST_READER), GR_FORMAT_VERSION);
+	uint32_t checksum = elf_checksum(bytes, views[GR_SECTION_HEADER].file_offset);
 
-	if (checksum != words[GR_HEADER_CHECKSUM])
+	if (checksum != header_word(views, GR_HEADER_CHECKSUM))
 		return diag_fail(diag,
 				 "bytes 0-%zu: their checksum is 0x%08" PRIx32
 				 ", but the header says 0x%08" PRIx32
 				 "; the file is damaged, so copy or make it again [checksum]",
-				 bytes->count - 1, checksum, words[GR_HEADER_CHECKSUM]);
+				 bytes->count - 1, checksum,
+				 header_word(views, GR_HEADER_CHECKSUM));
 	return true;
 }
 
@@ -133,8 +130,7 @@ static bool open_sections(const byte_array *bytes, struct section_view views[SEC
 			  struct recording *recording, struct diag *diag)
 {
 	*recording = (struct recording){ 0 };
-	return elf_find_sections(bytes, views, diag) &&
-	       check_header(bytes, &views[GR_SECTION_HEADER], diag) &&
+	return elf_find_sections(bytes, views, diag) && check_header(bytes, views, diag) &&
 	       sections_decode_header(views, recording, diag) && sections_survey(views, diag);
 }
 

@@ -13,8 +13,8 @@ const char *const section_names[SECTION_COUNT] = {
 
 static void put_number(byte_array *out, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		ARRAY_PUSH(*out, (uint8_t)(value | 0x80));
+	for (; value >= MORE_DIGITS; value >>= 7)
+		ARRAY_PUSH(*out, (uint8_t)(value | MORE_DIGITS));
 	ARRAY_PUSH(*out, (uint8_t)value);
 }
 
@@ -44,7 +44,6 @@ static void begin_record(byte_array *out, size_t index, const char *name)
 
 static void encode_header(const struct recording *recording, byte_array *out)
 {
-	bool has_init = recording->entries.count && entry_is_init(recording->entries.items);
 	const uint64_t words[GR_HEADER_WORDS] = {
 		[GR_HEADER_MAGIC] = GR_MAGIC,
 		[GR_HEADER_VERSION] = GR_FORMAT_VERSION,
@@ -52,7 +51,7 @@ static void encode_header(const struct recording *recording, byte_array *out)
 		[GR_HEADER_KIND] = recording->kind,
 		[GR_HEADER_FLAGS] = (recording->relocatable ? GR_FILE_RELOCATABLE : 0U) |
 				    (recording->stripped ? GR_FILE_STRIPPED : 0U) |
-				    (has_init ? GR_FILE_HAS_INIT : 0U),
+				    (recording_has_init(recording) ? GR_FILE_HAS_INIT : 0U),
 		[GR_HEADER_FAMILY] = recording->sku->family->number,
 		[GR_HEADER_PRODUCT] = recording->product,
 		[GR_HEADER_CORES] = recording->cores,

@@ -4,6 +4,7 @@
 
 #include "cli/file.h"
 #include "cli/limits.h"
+#include "cli/text.h"
 #include "recording/signature.h"
 
 #define BEGIN "-----BEGIN "
@@ -30,15 +31,6 @@ static const struct key_form public_form = {
 	"PUBLIC KEY", "get it from an Ed25519 key with: openssl pkey -in key.pem -pubout",
 	DER_ED25519 "\x03\x21\x00", 0, 10
 };
-
-static unsigned line_of(const char *text, const char *place)
-{
-	unsigned line = 1;
-
-	for (; text < place; text++)
-		line += *text == '\n';
-	return line;
-}
 
 static bool unwrap(const struct key_form *form, const uint8_t *der, size_t size, uint8_t *key)
 {
@@ -67,7 +59,7 @@ static bool decode(const struct key_form *form, const char *body, uint8_t *key, 
 	return ok || diag_fail(diag, "the key is damaged, or is not an Ed25519 key");
 }
 
-static bool parse(const struct key_form *form, const char *text, uint8_t *key, unsigned *line,
+static bool parse(const struct key_form *form, const char *text, uint8_t *key, size_t *line,
 		  struct diag *diag)
 {
 	char *opening = xasprintf(BEGIN "%s-----", form->label);
@@ -75,7 +67,7 @@ static bool parse(const struct key_form *form, const char *text, uint8_t *key, u
 	size_t opening_size = strlen(opening);
 
 	free(opening);
-	*line = line_of(text, found ? found : other ? other : text);
+	*line = 1 + text_count_lines(text, other ? (size_t)((found ? found : other) - text) : 0);
 	if (found)
 		return decode(form, found + opening_size, key, diag);
 	if (!other)
@@ -88,14 +80,14 @@ static bool parse(const struct key_form *form, const char *text, uint8_t *key, u
 static bool read_key(const struct key_form *form, const char *path, uint8_t *key, struct diag *diag)
 {
 	byte_array text;
-	unsigned line;
+	size_t line;
 
 	if (sodium_init() < 0)
 		return diag_fail(diag, "libsodium could not start");
 	if (!file_read(path, LIMIT_KEY_SIZE, &text, diag))
 		return false;
 	bool ok = parse(form, (const char *)text.items, key, &line, diag) ||
-		  diag_fail(diag, "%s:%u: %s; %s", file_display_name(path), line, diag->text,
+		  diag_fail(diag, "%s:%zu: %s; %s", file_display_name(path), line, diag->text,
 			    form->advice);
 
 	sodium_memzero(text.items, text.count);

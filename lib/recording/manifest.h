@@ -6,8 +6,7 @@
 
 struct manifest_port {
 	unsigned line;
-	/* Name, role, binding, types and shape. Loops are there if it gives strides; no address is.
-	 */
+	/* Name, role, binding, types and shape; loops if it gives strides; never an address. */
 	struct port port;
 	bool has_role, has_binding, has_type, has_shape;
 	bool has_scale; /* in its picture */

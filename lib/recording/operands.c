@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "cli/number.h"
-#include "recording/sequence.h"
 
 const char *const access_names[] = { "r", "rw", "rx", "rwx", NULL };
 const char *const role_names[] = { "input", "output", "weight", "state", NULL };

@@ -1,6 +1,7 @@
 /* The sizes of ports, and what makes one well formed. */
 #include <inttypes.h>
 
+#include "recording/element.h"
 #include "recording/operands.h"
 
 static uint64_t multiply(uint64_t a, uint64_t b)
@@ -44,11 +45,6 @@ uint64_t port_span(const struct port *port)
 	return span;
 }
 
-static bool is_float(enum gr_type type)
-{
-	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
-}
-
 static bool check_layout(const struct port *port, struct diag *diag)
 {
 	uint64_t room = 1;
@@ -58,7 +54,7 @@ static bool check_layout(const struct port *port, struct diag *diag)
 	if (port_size(port) > GR_MAX_PORT_SIZE)
 		return diag_fail(diag, "it is larger than the limit of 4 GiB");
 	if (port->stored_type != port->type &&
-	    !(is_float(port->stored_type) && is_float(port->type)))
+	    !(type_is_float(port->stored_type) && type_is_float(port->type)))
 		return diag_fail(diag,
 				 "%s cannot be stored as %s; only float32 and float16 convert",
 				 type_names[port->type], type_names[port->stored_type]);

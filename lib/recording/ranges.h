@@ -39,8 +39,7 @@ void regions_find_overlaps(const region_array *regions, struct ranges *overlaps)
 void regions_sort(region_array *regions);
 /* Sorts regions and makes them disjoint. Where they overlap, each one's permissions apply. */
 void regions_unite(region_array *regions);
-/* Sorts regions, drops empty ones, and makes one of any that overlap. Those that only touch stay
- * apart. */
+/* Sorts regions, drops empty ones, and joins any that overlap, but not those that only touch. */
 void regions_join_overlapping(region_array *regions);
 /* Of sorted, disjoint regions: the one that holds an address, or NULL. */
 const struct region *regions_find(const region_array *regions, uint64_t address);

@@ -150,6 +150,11 @@ bool entry_is_init(const struct entry *entry)
 	return !strcmp(entry->name, INIT_ENTRY);
 }
 
+bool recording_has_init(const struct recording *recording)
+{
+	return recording->entries.count && entry_is_init(recording->entries.items);
+}
+
 struct action *entry_add(struct entry *entry, struct action action)
 {
 	ARRAY_PUSH(entry->actions, action);

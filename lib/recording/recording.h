@@ -132,6 +132,7 @@ struct port *recording_find_port(const struct recording *recording, const char *
 size_t recording_action_count(const struct recording *recording);
 /* Counting through all entries, as libgr does. */
 const struct action *recording_action_at(const struct recording *recording, uint64_t index);
+bool recording_has_init(const struct recording *recording);
 bool entry_is_init(const struct entry *entry);
 void entry_free(struct entry *entry);
 

@@ -5,7 +5,6 @@
 
 #include "cli/bytes.h"
 #include "cli/text.h"
-#include "recording/cursor.h"
 #include "recording/file.h"
 #include "recording/sections.h"
 
@@ -144,8 +143,7 @@ bool elf_salvage(const byte_array *bytes, struct recording *recording, struct di
 	const size_t header_size = GR_HEADER_WORDS * sizeof(uint32_t);
 	struct section_view views[SECTION_COUNT] = { 0 }, *header = &views[GR_SECTION_HEADER];
 	struct section_ends ends;
-	bool has_table = elf_find_sections(bytes, views, end) && header->size >= header_size &&
-			 header_word(views, GR_HEADER_MAGIC) == GR_MAGIC;
+	bool has_table = elf_find_sections(bytes, views, end) && sections_have_header(views);
 
 	*recording = (struct recording){ 0 };
 	if (!has_table) {
@@ -156,7 +154,7 @@ bool elf_salvage(const byte_array *bytes, struct recording *recording, struct di
 		header->size = header_size;
 	}
 	/* A later format is not damage, and its bytes may mean something else. */
-	if (header_word(views, GR_HEADER_MAGIC) != GR_MAGIC ||
+	if (!sections_have_header(views) ||
 	    header_word(views, GR_HEADER_OLDEST_READER) > GR_FORMAT_VERSION ||
 	    !sections_decode_header(views, recording, end))
 		return false;

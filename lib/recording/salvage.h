@@ -1,5 +1,4 @@
-/* Reads as much as it can of a damaged ELF file, for showing it. Nothing may link or replay that.
- */
+/* Reads what it can of a damaged ELF file, for showing it. Nothing may link or replay that. */
 #ifndef RECORDING_SALVAGE_H
 #define RECORDING_SALVAGE_H
 

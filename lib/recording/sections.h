@@ -2,6 +2,7 @@
 #ifndef RECORDING_SECTIONS_H
 #define RECORDING_SECTIONS_H
 
+#include "cli/bytes.h"
 #include "recording/recording.h"
 
 /* These follow libgr's, and are left out when they are empty. */
@@ -12,6 +13,11 @@ enum {
 	SECTION_ORIGINS,
 	SECTION_IMAGES,
 	SECTION_COUNT,
+};
+
+/* Set in every byte of a ULEB128 number but the last. */
+enum {
+	MORE_DIGITS = 0x80
 };
 
 extern const char *const section_names[SECTION_COUNT];
@@ -26,6 +32,20 @@ struct section_view {
 	size_t size;
 	uint64_t file_offset;
 };
+
+/* The header section must be whole. */
+static inline uint32_t header_word(const struct section_view views[SECTION_COUNT],
+				   enum gr_header_word word)
+{
+	return (uint32_t)load_le(views[GR_SECTION_HEADER].bytes + word * sizeof(uint32_t),
+				 sizeof(uint32_t));
+}
+
+static inline bool sections_have_header(const struct section_view views[SECTION_COUNT])
+{
+	return views[GR_SECTION_HEADER].size >= GR_HEADER_WORDS * sizeof(uint32_t) &&
+	       header_word(views, GR_HEADER_MAGIC) == GR_MAGIC;
+}
 
 /* With `quick`, uploads are stored unpacked, whatever they ask for. */
 void sections_encode(const struct recording *recording, bool quick, struct sections *sections);

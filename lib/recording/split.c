@@ -48,7 +48,7 @@ static void cut_entry(struct recording *recording, size_t index, size_t jobs, co
 static bool place_entry(struct recording *recording, const struct manifest *manifest,
 			const struct manifest_entry *wanted, bool *cut, struct diag *diag)
 {
-	size_t index = recording->entries.count && entry_is_init(recording->entries.items);
+	size_t index = recording_has_init(recording);
 	uint64_t before = index ? entry_job_count(recording->entries.items) : 0;
 	uint64_t job = wanted->has_first_job ? wanted->first_job : before;
 

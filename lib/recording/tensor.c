@@ -9,6 +9,7 @@
 #include "cli/file.h"
 #include "cli/limits.h"
 #include "cli/number.h"
+#include "cli/round.h"
 #include "cli/text.h"
 #include "recording/operands.h"
 
@@ -196,9 +197,8 @@ static void write_npy_header(FILE *stream, const struct port *port)
 	char *header = xasprintf("{'descr': '%c%s', 'fortran_order': False, 'shape': (%.*s%s), }",
 				 type_size(port->type) == 1 ? '|' : '<', codes[port->type],
 				 (int)strlen(numbers) - 1, numbers, port->rank == 1 ? "," : "");
-	size_t length =
-		(sizeof(start) + strlen(header) + NPY_ALIGNMENT) / NPY_ALIGNMENT * NPY_ALIGNMENT -
-		sizeof(start);
+	size_t length = round_up(sizeof(start) + strlen(header) + strlen("\n"), NPY_ALIGNMENT) -
+			sizeof(start);
 
 	store_le(start + MAGIC_SIZE + VERSION_SIZE, sizeof(uint16_t), length);
 	fwrite(start, 1, sizeof(start), stream);

@@ -14,8 +14,7 @@ struct walk {
 	struct action *action;
 	size_t action_number; /* through all entries */
 
-	/* If the action is a `run job`, or opens a job's bracket, this many actions belong to it.
-	 */
+	/* For a `run job`, or the opening of a job's bracket: how many actions the job takes. */
 	size_t job_length;
 	size_t job_number;
 	struct action job;

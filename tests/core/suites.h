@@ -1,3 +1,4 @@
+/* What the unit tests of libgr share. */
 #ifndef TESTS_CORE_SUITES_H
 #define TESTS_CORE_SUITES_H
 

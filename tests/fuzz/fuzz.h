@@ -1,5 +1,4 @@
-/* Fuzz targets. libfuzzer.c runs them at length, and slice.c runs a seeded slice with any compiler.
- */
+/* Fuzz targets. libfuzzer.c runs them at length; slice.c runs a seeded slice with any compiler. */
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 

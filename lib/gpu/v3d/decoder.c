@@ -32,8 +32,7 @@ static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
 {
 	uint64_t code = words[V3D_WORD_CODE] & V3D_CSD_CFG5_ADDRESS;
 	uint64_t uniforms = words[V3D_WORD_UNIFORMS] & V3D_CSD_CFG6_ADDRESS;
-	/* The dispatcher numbers a workgroup's threads in a row; its shape is the shader's affair.
-	 */
+	/* The dispatcher numbers a workgroup's threads in a row; only the shader knows a shape. */
 	struct gpu_job job = { .address = code,
 			       .type = "compute",
 			       .shader = code,

@@ -25,8 +25,7 @@ enum {
 	QPU_FORM_UNPACK_SWP = 1 << 8,
 };
 
-/* A row of a unit's table. The masks are over its fields, joined in the order that they have there.
- */
+/* A row of a unit's table. The masks are over its fields, joined in the order of the enum. */
 struct qpu_form {
 	enum qpu_op op;
 	unsigned source_count;

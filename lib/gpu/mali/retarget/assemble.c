@@ -1,5 +1,4 @@
-/* The small assembly language of expand.c. Its text is the program's own, so a slip in it aborts.
- */
+/* The small assembly language of expand.c. Its text is our own, so a slip in it aborts. */
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>

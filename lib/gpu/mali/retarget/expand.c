@@ -1,5 +1,4 @@
-/* Equivalents of the instructions that only some GPUs have. docs/retargeting.md gives their errors.
- */
+/* Equivalents of instructions that only some GPUs have. docs/retargeting.md gives their errors. */
 #include <string.h>
 
 #include "gpu/mali/retarget/steps.h"

@@ -11,8 +11,7 @@ struct mali_rewrite {
 	bool lane_hazards; /* the code is for v6, and the target is later */
 	bool every_clause; /* even those that could stay, to test the rewriting */
 
-	/* Empty if the shader can stay as it is. It starts at the entry, and runs at any address.
-	 */
+	/* Empty if the shader can stay as it is. It starts at the entry, and runs anywhere. */
 	byte_array code;
 	bool approximate;
 	text_array replaced; /* the mnemonics that the target lacks, each once */
