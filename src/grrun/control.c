@@ -175,6 +175,7 @@ bool control_open(struct control *control, const struct options *options, struct
 	*control = (struct control){ .options = &options->control,
 				     .recording = recording,
 				     .player = player,
+				     .progress = "job",
 				     .requested = xcalloc(options->control.requests.count,
 							  sizeof(bool)) };
 	/* libgr checks again. This comes first, so that nothing parses a stranger's file. */
@@ -184,9 +185,8 @@ bool control_open(struct control *control, const struct options *options, struct
 		return false;
 	}
 	chosen.load_retries = options->control.supervision.retries;
-	/* Rounds are counted in its place, and a trace shows its own. */
-	if (options->repeat == 1 && !options->control.trace)
-		chosen.progress = "job";
+	/* A trace shows its own. */
+	chosen.progress = options->control.trace ? NULL : control->progress;
 	chosen.adapt = adapt_platform;
 	chosen.adapter = control;
 	return player_open(player, name, container, &chosen, diag) &&
@@ -198,6 +198,14 @@ void control_close(struct control *control)
 	texts_free(&control->failures);
 	free(control->delivered);
 	free(control->requested);
+}
+
+void control_name_round(struct control *control, uint64_t round, uint64_t rounds)
+{
+	if (rounds > 1)
+		snprintf(control->progress, sizeof(control->progress),
+			 "round %" PRIu32 " of %" PRIu32 ", job", (uint32_t)round + 1,
+			 (uint32_t)rounds);
 }
 
 static void note_handover(struct control *control)

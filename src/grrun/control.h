@@ -17,6 +17,7 @@ struct control {
 	bool *requested;                   /* one for each of the options' requests */
 	uint64_t wanted_at, wanted_access; /* model time and accesses at the open request */
 	uint64_t uncounted_jobs;
+	char progress[sizeof("round 4294967295 of 4294967295, job")];
 	bool preparing, wanted, stopped;
 	uint64_t longest_handover_ns, most_handover_accesses;
 	text_array failures; /* of the entry under way, that were retried */
@@ -29,6 +30,9 @@ struct control {
 bool control_open(struct control *control, const struct options *options, struct player *player,
 		  byte_array container, struct recording *recording, struct diag *diag);
 void control_close(struct control *control);
+
+/* For the line of progress. `round` counts from 0. */
+void control_name_round(struct control *control, uint64_t round, uint64_t rounds);
 
 /* Runs init for a checkpoint to be restored over. Its jobs do not count towards a stop. */
 bool control_prepare(struct control *control, struct diag *diag);

@@ -73,6 +73,7 @@ static bool replay(void *context, uint32_t entry)
 {
 	struct course *course = context;
 
+	control_name_round(course->control, course->place.round, course->repeat);
 	course->failed = !control_replay(course->control, entry, course->diag);
 	return !course->failed && !course->control->stopped;
 }

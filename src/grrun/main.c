@@ -87,11 +87,13 @@ static bool self_test(struct run *run, struct diag *diag)
 	if (!count)
 		return diag_fail(diag, "%s: it holds no test vector; add one with grlink --vector",
 				 run->name);
-	for (uint64_t round = 0; round < run->options->repeat; round++)
+	for (uint64_t round = 0; round < run->options->repeat; round++) {
+		control_name_round(&run->control, round, run->options->repeat);
 		ARRAY_FOR_EACH(vector, run->recording.vectors)
 			if (!vector_check(&run->player, &run->recording, vector,
 					  run->options->tolerance, diag))
 				return false;
+	}
 	progress_clear();
 	if (!run->options->stats)
 		printf("%zu test vector%s passed\n", count, count == 1 ? "" : "s");

@@ -47,18 +47,22 @@ bool entry_order_run_from(const struct entry_order *order, const struct recordin
 			    !run(context, entry))
 				return false;
 		}
-		if (rounds > 1)
-			progress_show("replaying", place->round + 1, rounds);
 	}
-	progress_clear();
 	return true;
 }
 
 bool entry_order_run(const struct entry_order *order, const struct recording *recording,
 		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context)
 {
-	return entry_order_run_from(order, recording, rounds, &(struct order_place){ 0 }, run,
-				    context);
+	struct order_place place = { 0 };
+
+	while (place.round < rounds) {
+		progress_show("replaying round", place.round + 1, rounds);
+		if (!entry_order_run_from(order, recording, place.round + 1, &place, run, context))
+			return false;
+	}
+	progress_clear();
+	return true;
 }
 
 void entry_order_free(struct entry_order *order)

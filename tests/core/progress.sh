@@ -13,7 +13,7 @@ on_terminal() { # shell command; leaves what the terminal was sent in `sent`
 
 # Takes out each line of progress that is cleared before anything else is sent.
 expect_left() { # file with what the screen must hold
-	sed -Ez 's/(\r\x1b\[K\x1b\[\?7l[a-zA-Z ]+: [0-9][^\x1b\n]*\x1b\[\?7h)+\r\x1b\[K//g; s/\r\n/\n/g' sent >left
+	sed -Ez 's/(\r\x1b\[K\x1b\[\?7l[a-zA-Z0-9, ]+: [0-9][^\x1b\n]*\x1b\[\?7h)+\r\x1b\[K//g; s/\r\n/\n/g' sent >left
 	cmp left "$1" || fail "the terminal was left with: $(cat -v left)"
 }
 
@@ -46,6 +46,27 @@ expect_failure 1 'not an action' grverify bad.xml
 on_terminal '! grverify bad.xml'
 expect_shown 'reading XML'
 expect_left stderr
+
+# Each tool's own long loops. What it prints must be as it is with no terminal.
+shows() { # shell command, activities
+	bash -c "$1" >expected
+	on_terminal "$1"
+	expect_shown "${@:2}"
+	expect_left expected
+}
+cp "$good" other.xml
+shows "grlink --stats -o both.gr '$good' other.xml" merging 'following pointers'
+expect_match 'optimising pass: 10 of 10' sent
+shows 'grverify echo.gr' 'checking jobs'
+grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o classify.gro
+shows 'grpatch -n --to mali-g71 classify.gro' 'converting jobs'
+shows 'grdump --diff echo.gr both.gr' 'listing jobs' disassembling
+shows 'grdump --html -o page.html echo.gr' 'following buffers'
+grlink --vector 1 -o tested.gr echo.gr
+for options in --self-test "-i in=<(printf 12345678) --stats"; do
+	shows "grrun tested.gr --repeat 2 $options"
+	expect_match 'round 2 of 2, job: 2' sent
+done
 
 # Work that runs no job: drawing a vector's weights, and copying them to the GPU.
 cat >weights.xml <<END
