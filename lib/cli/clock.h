@@ -1,4 +1,4 @@
-/* The host's monotonic clock. It needs only libc, since libgr's ports use it too. */
+/* Units of time, and the host's monotonic clock. Only libc, since libgr's ports use it too. */
 #ifndef CLI_CLOCK_H
 #define CLI_CLOCK_H
 
@@ -6,7 +6,11 @@
 #include <time.h>
 
 enum {
-	NS_PER_SECOND = 1000000000
+	NS_PER_US = 1000,
+	NS_PER_MS = 1000000,
+	NS_PER_SECOND = 1000000000,
+	US_PER_MS = 1000,
+	US_PER_SECOND = 1000000
 };
 
 static inline struct timespec clock_timespec(uint64_t nanoseconds)

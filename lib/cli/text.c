@@ -66,6 +66,13 @@ char *text_printable(const char *text)
 	return safe;
 }
 
+size_t text_mark_size(const void *text, size_t size)
+{
+	static const uint8_t mark[] = { 0xef, 0xbb, 0xbf };
+
+	return size >= sizeof(mark) && !memcmp(text, mark, sizeof(mark)) ? sizeof(mark) : 0;
+}
+
 char *text_trim(char *text)
 {
 	while (isspace((uint8_t)*text))

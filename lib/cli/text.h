@@ -16,6 +16,8 @@ bool text_is_control(uint32_t character);
 bool text_is_printable(const char *text);
 /* A new string in which every other byte is spelled \xNN, so that a terminal only shows it. */
 char *text_printable(const char *text);
+/* Of the UTF-8 byte order mark that the text starts with; 0 if it has none. */
+size_t text_mark_size(const void *text, size_t size);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 /* Those that are ended, by LF, CRLF or CR. */

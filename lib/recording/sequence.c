@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/clock.h"
 #include "recording/operands.h"
 
 /* Room for a slower clock, or a busier memory system, than the recorded run had. */
 enum {
-	TIMEOUT_FACTOR = 20,
-	NS_PER_US = 1000,
-	US_PER_SECOND = 1000000
+	TIMEOUT_FACTOR = 20
 };
 
 static uint64_t argument_value(const struct gpu_step *step, const struct action *job)

@@ -167,10 +167,7 @@ static bool check_counts(const char *name, const byte_array *bytes, size_t *tags
 /* XML allows nothing before its declaration, but editors and scripts leave blank lines there. */
 static size_t skip_leading_space(const byte_array *bytes, long *lines)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-	size_t start = bytes->count >= strlen(mark) && !memcmp(bytes->items, mark, strlen(mark))
-			       ? strlen(mark)
-			       : 0;
+	size_t start = text_mark_size(bytes->items, bytes->count);
 
 	for (; start < bytes->count && isspace(bytes->items[start]); start++)
 		*lines += bytes->items[start] == '\n';

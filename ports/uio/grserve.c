@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/clock.h"
 #include "cli/tool.h"
 #include "ports/uio/gr-uio.h"
 #include "ports/uio/server.h"
@@ -22,8 +23,7 @@ enum {
 	DEFAULT_MODE = 0660,
 	DEFAULT_CLIENTS = 32,
 	MOST_CLIENTS = 1000,
-	MOST_RETRIES = 16,
-	NS_PER_MS = 1000000
+	MOST_RETRIES = 16
 };
 
 struct options {

@@ -1,9 +1,8 @@
 /* A timeline in the Trace Event format: a process for the file, and a thread for each track. */
+#include "cli/clock.h"
 #include "cli/json.h"
 #include "recording/describe.h"
 #include "src/grdump/timeline.h"
-
-#define NS_PER_US 1000.0
 
 static void begin_event(struct json *json, const char *name, const char *phase, unsigned thread)
 {

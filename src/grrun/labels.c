@@ -9,8 +9,6 @@
 #include "cli/text.h"
 #include "recording/element.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 {
 	*labels = (struct labels){ 0 };
@@ -22,8 +20,7 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 		return diag_fail(diag,
 				 "%s: byte %zu: not UTF-8 text; save it so, with a label a line",
 				 file_display_name(path), strlen(rest));
-	if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		rest += strlen(BYTE_ORDER_MARK);
+	rest += text_mark_size(rest, labels->text.count);
 	while (rest) {
 		const char *name = text_trim(strsep(&rest, "\r\n"));
 

@@ -1,4 +1,5 @@
 /* The options of any command that replays a container between files. */
+#include "cli/clock.h"
 #include "cli/tool.h"
 #include "src/grrun/options.h"
 
@@ -9,10 +10,6 @@ enum {
 	OPTION_INPUT_DIR,
 	OPTION_MAX_GPU_MEM,
 	OPTION_JOB_TIMEOUT,
-};
-
-enum {
-	US_PER_MS = 1000
 };
 
 static const struct argp_option option_table[] = {

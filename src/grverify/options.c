@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/clock.h"
 #include "cli/paths.h"
 #include "gpu/option.h"
 

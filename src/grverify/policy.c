@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/clock.h"
 #include "cli/number.h"
 #include "cli/yamldoc.h"
 

@@ -19,10 +19,6 @@ struct policy {
 	} settings[MOST_RULES];
 };
 
-enum {
-	NS_PER_MS = 1000000
-};
-
 /* Free the policy even if this fails. */
 bool policy_read(const char *path, struct policy *policy, struct diag *diag);
 void policy_free(struct policy *policy);

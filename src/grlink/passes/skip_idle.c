@@ -1,12 +1,9 @@
 /* Removes the delays during which the GPU is provably idle, and those that a wait stands for. */
 #include "cli/bytes.h"
+#include "cli/clock.h"
 #include "recording/activity.h"
 #include "recording/operands.h"
 #include "src/grlink/passes/pass.h"
-
-enum {
-	NS_PER_US = 1000
-};
 
 static void apply_entry(struct activity *activity, const struct entry *entry)
 {

@@ -6,14 +6,6 @@
 #include "cli/progress.h"
 #include "cli/text.h"
 
-/* Joined files have one in the middle, so each line may start with it. */
-static char *skip_byte_order_mark(char *text)
-{
-	static const char mark[] = "\xef\xbb\xbf";
-
-	return text + (strncmp(text, mark, strlen(mark)) ? 0 : strlen(mark));
-}
-
 bool log_read(const char *path, byte_array *text, log_line_reader *read, void *context,
 	      struct diag *diag)
 {
@@ -36,7 +28,8 @@ bool log_read(const char *path, byte_array *text, log_line_reader *read, void *c
 					 path, number);
 		next = stop + line.ended + (stop[0] == '\r' && stop[1] == '\n');
 		*stop = '\0';
-		line.text = text_trim(skip_byte_order_mark(start));
+		/* Joined files have a byte order mark in the middle. */
+		line.text = text_trim(start + text_mark_size(start, (size_t)(stop - start)));
 		if (*line.text && !read(context, &line, diag))
 			return diag_wrap(diag, "%s:%u: ", path, number);
 	}
