@@ -32,6 +32,30 @@ expect_failure 1 'cut.onnx: not an ONNX model, or a truncated one' record cut.on
 expect_failure 1 'null: not an ONNX model' record /dev/null
 expect_failure 1 'absent.onnx: cannot open: No such file' record absent.onnx
 
+# Memory is not taken on a file's word.
+oversized.py
+truncate -s 2G large.onnx
+truncate -s 1G gibibyte
+expect_refusal() { # model, pattern
+	(ulimit -d $((1 << 20)) && expect_failure 1 "^grrec-onnx: $1.onnx: $2" record "$1.onnx")
+	expect_equal "the lines for $1" 1 "$(wc -l <stderr)"
+}
+expect_refusal large 'larger than the limit of 2 GiB'
+expect_refusal repeated 'larger than the limit of 2 GiB'
+expect_refusal pads "tensor 'y' is \[1, 4, 40006, 40006\], but must be under 2 GiB"
+expect_refusal constant "tensor 'ones' is \[40000, 40000\]"
+expect_refusal rank 'working out its shapes ran out of memory'
+for model in hollow ambiguous untyped; do
+	expect_refusal $model "tensor 'w' does not hold the values"
+done
+expect_refusal unnamed 'the name of an input or output is not UTF-8'
+expect_refusal outside ".*is not in the model's folder"
+expect_refusal external 'cannot open weights: No such file'
+head -c 127 /dev/zero >weights
+expect_refusal external "weights does not hold the data of tensor 'w'"
+ln -sf /dev/zero weights
+expect_refusal external "weights does not hold the data of tensor 'w'"
+
 expect_failure 2 'name the container' grrec-onnx lenet.onnx
 expect_failure 2 'would overwrite the model' grrec-onnx -o ./lenet.onnx lenet.onnx
 expect_failure 2 "'N=0' is not a shape" record --shape N=0 lenet.onnx

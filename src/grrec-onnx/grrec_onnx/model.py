@@ -1,23 +1,15 @@
-"""Reads an ONNX file, fixes its shapes, and spells out what OpenCV would misread."""
+"""Fixes a model's shapes, and spells out what OpenCV would misread."""
 
-import math
-import sys
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import onnx
-from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper, shape_inference
 
 from . import Refusal
+from .limits import INFERENCE_ROOM, LARGEST_RANK, check_model_size, check_tensor_size, memory_limit
 from .options import Shape
-
-# ONNX's classes are generated, and Debian has no type stubs for them.
-Proto = Any
-
-LARGEST_RANK = 6
-LARGEST_TENSOR = 1 << 29  # elements; OpenCV counts bytes in an int
+from .reader import Proto, read
 
 # ONNX's, where OpenCV has another or none.
 DEFAULTS: dict[str, dict[str, float]] = {
@@ -76,13 +68,15 @@ def spell(value: Proto) -> str:
 def infer_shapes(proto: Proto) -> dict[str, tuple[int, ...]]:
     """Of the tensors for which ONNX can work it out."""
     try:
-        graph = shape_inference.infer_shapes(proto, data_prop=True).graph
+        with memory_limit("working out its shapes", INFERENCE_ROOM, proto.ByteSize()):
+            graph = shape_inference.infer_shapes(proto, data_prop=True).graph
     except (shape_inference.InferenceError, RuntimeError):
         graph = proto.graph
     shapes = {tensor.name: tuple(tensor.dims) for tensor in graph.initializer}
     for value in (*graph.input, *graph.value_info, *graph.output):
         sizes = tuple(dim.dim_value for dim in dimensions(value))
         if value.type.tensor_type.HasField("shape") and all(size > 0 for size in sizes):
+            check_tensor_size(value.name, sizes)
             shapes[value.name] = sizes
     return shapes
 
@@ -120,9 +114,9 @@ def check_input(value: Proto) -> None:
         example = ",".join(str(max(size, 1)) for size in sizes) or "SIZES"
         raise Refusal(f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
                       f"give them, as in --shape {value.name}={example}")
-    if len(sizes) > LARGEST_RANK or math.prod(sizes) >= LARGEST_TENSOR:
+    if len(sizes) > LARGEST_RANK:
         raise Refusal(f"input '{value.name}' is {spell(value)}; it may have up to {LARGEST_RANK} "
-                      "dimensions, and must be under 2 GiB")
+                      "dimensions")
 
 
 def fix_shapes(graph: Proto, shapes: list[Shape]) -> None:
@@ -153,6 +147,7 @@ def transpose_weights(network: Network, gemm: Proto) -> None:
     weights = network.constant(gemm.input[1])
     if weights is None or attribute(gemm, "transB"):
         return
+    check_model_size(network.proto.ByteSize() + weights.nbytes)
     gemm.input[1] += f"/transposed for {gemm.output[0]}"
     network.proto.graph.initializer.append(numpy_helper.from_array(weights.T, gemm.input[1]))
     kept = [item for item in gemm.attribute if item.name != "transB"]
@@ -183,41 +178,8 @@ def spell_out(network: Network) -> None:
                     set_default(node, key, float(bound))
 
 
-def read(path: str) -> Proto:
-    try:
-        contents = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        proto = onnx.load_model_from_string(contents)
-        if not proto.graph.node:
-            raise DecodeError()
-        onnx.load_external_data_for_model(proto, str(Path(path).parent))
-    except OSError as error:
-        other = f" {error.filename}" if error.filename != str(Path(path)) else ""
-        raise Refusal(f"cannot open{other}: {error.strerror}") from error
-    except (DecodeError, ValueError) as error:
-        raise Refusal("not an ONNX model, or a truncated one; export or copy it again") from error
-    return proto
-
-
-def check_nodes(graph: Proto) -> None:
-    """As much as the later steps rely on. ONNX's own checker refuses files newer than itself."""
-    made = {value.name for value in (*graph.input, *graph.initializer)}
-    for index, node in enumerate(graph.node):
-        outputs = set(node.output) - {""}
-        fewest = 2 if node.op_type in ("Conv", "ConvTranspose", "Gemm", "MatMul") else 0
-        if len(node.input) < fewest or not made.issuperset(filter(None, node.input)):
-            problem = "lacks an input"
-        elif not outputs or outputs & made:
-            problem = "has no output with a name of its own"
-        else:
-            made |= outputs
-            continue
-        raise Refusal(f"node {index} ({node.op_type}) {problem}, so the model is damaged; "
-                      "export it again")
-
-
 def load(path: str, shapes: list[Shape]) -> Network:
     proto = read(path)
-    check_nodes(proto.graph)
     fix_shapes(proto.graph, shapes)
     try:
         network = Network(proto)

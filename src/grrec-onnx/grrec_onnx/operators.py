@@ -7,7 +7,8 @@ import math
 from typing import Callable
 
 from . import Refusal
-from .model import Network, Proto, attribute
+from .model import Network, attribute
+from .reader import Proto
 
 # These need no job, or only a copy between buffers, which a replay can do.
 MOVES = {"Cast", "Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}

@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from . import NAME, Refusal, opencv, say
+from .limits import RUN_ROOM, memory_limit
 from .model import Network
 from .options import EXIT_USAGE, Options
 
@@ -22,6 +23,8 @@ SEED = 1
 LOG_NOTHING = 0
 LONGEST_NAME = 255
 IMAGE_CHANNELS = (1, 3)
+# OpenCV wraps one error in another, which keeps only its text.
+OUT_OF_MEMORY = ("Insufficient memory", "std::bad_alloc")
 
 ENVIRONMENT = {
     # Blocks from this cache would escape opencv.zero_new_memory.
@@ -53,17 +56,23 @@ def port_name(tensor: str) -> str:
     return name
 
 
+def infer_on_cpu(network: Network, model: bytes, given: list[opencv.Tensor]) -> list[opencv.Tensor]:
+    try:
+        return opencv.Session(model, network.inputs, network.outputs, on_gpu=False).infer(given)
+    except cv2.error as error:
+        if any(sign in str(error) for sign in OUT_OF_MEMORY):
+            raise MemoryError from error
+        raise Refusal(f"OpenCV {cv2.__version__} can't run it: {opencv.explain(error)}") from error
+
+
 def run_on_cpu(network: Network) -> list[Case]:
     cv2.setLogLevel(LOG_NOTHING)
     random = np.random.default_rng(SEED)
-    cases = [Case("input", name, port_name(name), random.random(network.shapes[name], np.float32))
-             for name in network.inputs]
-    try:
-        session = opencv.Session(network.proto.SerializeToString(), network.inputs,
-                                 network.outputs, on_gpu=False)
-        results = session.infer([case.values for case in cases])
-    except cv2.error as error:
-        raise Refusal(f"OpenCV {cv2.__version__} can't run it: {opencv.explain(error)}") from error
+    model = network.proto.SerializeToString()
+    with memory_limit("running it on the CPU", RUN_ROOM, len(model)):
+        cases = [Case("input", name, port_name(name),
+                      random.random(network.shapes[name], np.float32)) for name in network.inputs]
+        results = infer_on_cpu(network, model, [case.values for case in cases])
     for name, result in zip(network.outputs, results):
         shape = network.shapes.get(name, result.shape) or (1,)
         if math.prod(shape) != result.size:
