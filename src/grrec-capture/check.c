@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/progress.h"
 #include "ports/model/player.h"
 #include "recording/element.h"
 
@@ -104,19 +102,16 @@ bool check_recording(const struct capture *capture, const struct recording *reco
 	struct checker checker = { capture, recording,
 				   .outputs = xcalloc(recording->ports.count, sizeof(uint8_t *)),
 				   .diag = diag };
-	bool ok = player_open_recording(&checker.player, "the replay", recording, NULL, diag);
+	bool ok = player_open_recording(&checker.player, "the replay", recording, &(struct player_options){ .progress = "checking the replay, job" }, diag);
 
 	for (size_t i = 0; i < recording->ports.count; i++)
 		checker.outputs[i] = xcalloc(port_size(&recording->ports.items[i]), 1);
-	for (size_t i = 0, done = 0; ok && i < capture->trace_count; i++) {
+	for (size_t i = 0; ok && i < capture->trace_count; i++) {
 		const struct trace *trace = &capture->traces[i];
 
-		if (trace->kind != TRACE_USER && trace->kind != TRACE_CHECK)
-			continue;
-		progress_show("checking replay", ++done, 0);
-		ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
+		if (trace->kind == TRACE_USER || trace->kind == TRACE_CHECK)
+ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
 	}
-	progress_clear();
 	player_close(&checker.player);
 	for (size_t i = 0; i < recording->ports.count; i++)
 		free(checker.outputs[i]);

@@ -19,4 +19,4 @@ values 1 16 0 1 >in.bin
 expect_progress "grrec-capture --gpu $gpu --in x=in.bin --out y=out.bin --save-raw raw -o x.gro -- client copy in.bin out.bin" \
 	'run 2 of the program, job' 'tracing copy' 'saving page'
 expect_progress 'grrec-capture --from raw raw -o x.gro' \
-	'reading the trace' 'comparing runs, job' 'searching for a port, job' 'adding job' 'checking replay'
+	'reading the trace' 'comparing runs, job' 'searching for a port, job' 'adding job' 'checking the replay, job'
