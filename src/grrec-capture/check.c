@@ -102,7 +102,9 @@ bool check_recording(const struct capture *capture, const struct recording *reco
 	struct checker checker = { capture, recording,
 				   .outputs = xcalloc(recording->ports.count, sizeof(uint8_t *)),
 				   .diag = diag };
-	bool ok = player_open_recording(&checker.player, "the replay", recording, &(struct player_options){ .progress = "checking the replay, job" }, diag);
+	bool ok = player_open_recording(
+		&checker.player, "the replay", recording,
+		&(struct player_options){ .progress = "checking the replay, job" }, diag);
 
 	for (size_t i = 0; i < recording->ports.count; i++)
 		checker.outputs[i] = xcalloc(port_size(&recording->ports.items[i]), 1);
@@ -110,7 +112,7 @@ bool check_recording(const struct capture *capture, const struct recording *reco
 		const struct trace *trace = &capture->traces[i];
 
 		if (trace->kind == TRACE_USER || trace->kind == TRACE_CHECK)
-ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
+			ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
 	}
 	player_close(&checker.player);
 	for (size_t i = 0; i < recording->ports.count; i++)

@@ -9,11 +9,9 @@ export TMPDIR=$scratch/tmp MESA_SHADER_CACHE_DIR=$scratch/shaders
 unset LIBGL_ALWAYS_SOFTWARE
 gpu=${CAPTURE_GPU:-mali-g52}
 
-need_mesa() {
-	command -v scenario >/dev/null || skip "the EGL and OpenGL ES headers are not installed"
-	LIBGL_DRIVERS_PATH=$("$top_srcdir/scripts/mesa" --no-build 2>/dev/null) ||
-		skip "Mesa's Mali and V3D drivers are not here; run scripts/mesa"
-	export LIBGL_DRIVERS_PATH
+use_mesa() {
+	need_mesa
+	export LIBGL_DRIVERS_PATH=$drivers
 }
 
 capture() { # options and command

@@ -3,7 +3,7 @@
 export CAPTURE_GPU=v3d-4.2
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-need_mesa
+use_mesa
 command -v transfers >/dev/null || skip "the Vulkan headers and glslangValidator are not installed"
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 [ -e "$lavapipe" ] || skip "mesa-vulkan-drivers is not installed"

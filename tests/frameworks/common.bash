@@ -1,11 +1,10 @@
 # What the tests of frameworks, images and labels share.
 # shellcheck shell=bash source-path=SCRIPTDIR
-# shellcheck source=../common.bash
-. "${top_srcdir:?}/tests/common.bash"
+# shellcheck source=../capture/common.bash
+. "${top_srcdir:?}/tests/capture/common.bash"
 
 PATH=$top_srcdir/tests/frameworks:$PATH
-mkdir tmp
-export TMPDIR=$scratch/tmp MESA_SHADER_CACHE_DIR=$scratch/shaders PYTHONDONTWRITEBYTECODE=1
+export PYTHONDONTWRITEBYTECODE=1
 gpu=${GR_GPU:-mali-g52}
 
 need_python() { # module...
@@ -19,15 +18,6 @@ need_opencl() {
 	need_python numpy
 	"$top_srcdir/scripts/rusticl" --no-build >/dev/null 2>&1 ||
 		skip "Mesa's OpenCL driver for Mali is not here; run scripts/rusticl"
-}
-
-run_only() { # command
-	grrec-capture --gpu "$gpu" --run-only -- "$@"
-}
-
-expect_quiet() { # command
-	"$@" 2>stderr || fail "$*: $(cat stderr)"
-	[ ! -s stderr ] || fail "$*: said $(cat stderr)"
 }
 
 # Links x.gr, whose output y is its input x. The variables more_ports and more_actions add XML.
