@@ -96,8 +96,8 @@ static void get_buffers(struct raw_stream *stream, const struct gpu_family *fami
 	uint64_t total = 0;
 	region_array regions = { 0 };
 
-	FOR_EACH_COUNTED(stream, LIMIT_RAW_PAGES, "buffers")
-	{
+	for (uint64_t left = raw_count(stream, LIMIT_RAW_PAGES, "buffers");
+	     raw_next(stream, &left);) {
 		uint64_t first = raw_number(stream, limit);
 		uint64_t count = raw_number(stream, limit - first);
 		uint64_t flags = raw_number(stream, DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP);
@@ -122,8 +122,8 @@ static void get_listed(struct raw_stream *stream, struct trace *trace)
 {
 	uint32_t lowest = 0;
 
-	FOR_EACH_COUNTED(stream, trace->buffers.count, "listed buffers")
-	{
+	for (uint64_t left = raw_count(stream, trace->buffers.count, "listed buffers");
+	     raw_next(stream, &left);) {
 		uint32_t id = raw_index(stream, trace->buffers.count);
 
 		raw_require(stream,
@@ -140,8 +140,8 @@ static void get_changes(struct reader *reader, struct trace *trace, bool by_gpu)
 	struct raw_stream *stream = &reader->stream;
 	uint64_t lowest = 0;
 
-	FOR_EACH_COUNTED(stream, LIMIT_RAW_PAGES, "changed pages")
-	{
+	for (uint64_t left = raw_count(stream, LIMIT_RAW_PAGES, "changed pages");
+	     raw_next(stream, &left);) {
 		struct page_change change = { .buffer = raw_index(stream, trace->buffers.count) };
 
 		if (stream->failed)
@@ -169,16 +169,17 @@ static void get_job(struct reader *reader, struct trace *trace)
 	struct drm_job job = { 0 };
 	uint64_t *word = job.words;
 
-	FOR_EACH_COUNTED(stream, LIMIT_RAW_COUNT, "events")
-	{
+	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "events");
+	     raw_next(stream, &left);) {
 		struct buffer_event event = { .buffer = raw_index(stream, trace->buffers.count) };
 
 		event.made = raw_number(stream, 1);
 		if (!stream->failed)
 			trace_note_event(trace, event);
 	}
-	FOR_EACH_COUNTED(stream, DRM_JOB_WORDS, "words in a job")
-	*word++ = raw_number(stream, UINT64_MAX);
+	for (uint64_t left = raw_count(stream, DRM_JOB_WORDS, "words in a job");
+	     raw_next(stream, &left);)
+		*word++ = raw_number(stream, UINT64_MAX);
 	trace_add_job(trace, &job);
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = raw_number(stream, GR_MAX_DELAY_NS);
 	get_listed(stream, trace);
@@ -190,8 +191,8 @@ static void get_marks(struct raw_stream *stream, struct trace *trace)
 {
 	uint32_t lowest = 0;
 
-	FOR_EACH_COUNTED(stream, LIMIT_RAW_COUNT, "marks")
-	{
+	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "marks");
+	     raw_next(stream, &left);) {
 		struct mark mark = { .kind = (uint32_t)raw_number(stream, GRREC_ENTRY) };
 
 		mark.jobs_before = (uint32_t)raw_number(stream, trace->jobs.count);
@@ -215,8 +216,8 @@ static void get_trace(struct reader *reader)
 		    "the runs are out of order");
 	get_values(reader, trace);
 	get_buffers(stream, capture->gpu->family, trace);
-	FOR_EACH_COUNTED(stream, LIMIT_RAW_COUNT, "jobs")
-	get_job(reader, trace);
+	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "jobs"); raw_next(stream, &left);)
+		get_job(reader, trace);
 	raw_require(stream, !first || trace->jobs.count, "the program's run has no jobs");
 	get_marks(stream, trace);
 }
@@ -231,8 +232,8 @@ static void get_tensor(struct reader *reader)
 	port->role = (enum gr_role)raw_number(stream, GR_ROLE_STATE);
 	port->binding = (enum gr_binding)raw_number(stream, GR_BY_EITHER);
 	port->type = (enum gr_type)raw_number(stream, GR_TYPE_UINT64);
-	FOR_EACH_COUNTED(stream, GR_MAX_RANK, "dimensions")
-	port->shape[port->rank++] = raw_number(stream, GR_MAX_PORT_SIZE);
+	for (uint64_t left = raw_count(stream, GR_MAX_RANK, "dimensions"); raw_next(stream, &left);)
+		port->shape[port->rank++] = raw_number(stream, GR_MAX_PORT_SIZE);
 }
 
 static void get_capture(struct reader *reader)
@@ -258,10 +259,11 @@ static void get_capture(struct reader *reader)
 	capture->warm_up = raw_number(stream, UINT16_MAX);
 	capture->accept_twice = raw_number(stream, 1);
 	capture->entry_name = raw_text(stream);
-	FOR_EACH_COUNTED(stream, GR_MAX_PORTS, "tensors")
-	get_tensor(reader);
-	FOR_EACH_COUNTED(stream, CAPTURE_MAX_TRACES, "runs")
-	get_trace(reader);
+	for (uint64_t left = raw_count(stream, GR_MAX_PORTS, "tensors"); raw_next(stream, &left);)
+		get_tensor(reader);
+	for (uint64_t left = raw_count(stream, CAPTURE_MAX_TRACES, "runs");
+	     raw_next(stream, &left);)
+		get_trace(reader);
 	raw_require(stream, capture->trace_count, "there is no run");
 }
 

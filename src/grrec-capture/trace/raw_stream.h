@@ -36,7 +36,10 @@ uint64_t raw_count(struct raw_stream *stream, uint64_t limit, const char *what);
 /* The caller frees it. */
 char *raw_text(struct raw_stream *stream);
 
-#define FOR_EACH_COUNTED(stream, limit, what)                                                      \
-	for (uint64_t left = raw_count(stream, limit, what); left && !(stream)->failed; left--)
+/* For a loop over counted items, which a failure ends. */
+static inline bool raw_next(const struct raw_stream *stream, uint64_t *left)
+{
+	return !stream->failed && (*left)--;
+}
 
 #endif
