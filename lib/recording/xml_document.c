@@ -138,14 +138,17 @@ static bool check_counts(const char *name, const byte_array *bytes, size_t *tags
 	struct tally *attributes = &tallies[0], *elements = &tallies[1], *over = NULL;
 	const uint8_t *text = bytes->items;
 	bool in_element = false;
-	size_t line = 1;
+	size_t line = 1, last_tag = 0;
 
+	progress_begin("scanning XML", bytes->count);
 	for (size_t i = 0; i + LONGEST_TAG < bytes->count && !over; i++) {
 		line += text[i] == '\n';
 		if (text[i] == '=' && in_element && ++attributes->count > attributes->limit)
 			over = attributes;
 		if (text[i] != '<')
 			continue;
+		progress_advance(i - last_tag);
+		last_tag = i;
 		/* In UTF-16, a zero comes between. */
 		uint8_t first = text[i + 1] ? text[i + 1] : text[i + 2];
 
@@ -159,6 +162,7 @@ static bool check_counts(const char *name, const byte_array *bytes, size_t *tags
 			    ++tally->count > tally->limit)
 				over = tally;
 	}
+	progress_end();
 	*tags = elements->count;
 	return !over || diag_fail(diag, "%s:%zu: more than the limit of %zu %s [%s]", name, line,
 				  over->limit, over->plural, over->rule);
