@@ -30,11 +30,13 @@ cp kept kept.copy
 for call in 'grlink -m kept -o kept' 'grrun --labels kept -O out=kept' 'grrun --key kept -O out=kept' \
 	'grrun --restore kept -O out=kept' 'grrun --labels out=kept --dump-memory kept' \
 	'grrun --expect kept --save-checkpoint kept'; do
+	# shellcheck disable=SC2086 # a call is several words
 	expect_failure 2 'kept is named twice' $call echo.gr
 done
 cmp kept kept.copy
 for call in 'grlink -o x.gr -' 'grlink -o x.gr -m -' 'grlink -o x.gr --sign -' 'grverify -' \
 	'grverify --policy -' 'grverify --key -' 'grdump --diff -' 'grrun -i in=-'; do
+	# shellcheck disable=SC2086 # a call is several words
 	expect_failure 2 'standard input can supply only one file' $call - <echo.gr
 done
 expect_failure 2 'only one of --stats and --header' grlink --emit object --header - --stats -o x.o echo.gr
