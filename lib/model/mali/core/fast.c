@@ -186,7 +186,7 @@ static void restore(struct row *restrict row, const struct row *saved, const str
 static void settle(struct batch *batch)
 {
 	FOR_EACH_BIT(number, batch->saved_registers)
-	restore(&batch->rows[number], &batch->saved[number], &batch->rows[ROW_ACTIVE]);
+		restore(&batch->rows[number], &batch->saved[number], &batch->rows[ROW_ACTIVE]);
 	batch->saved_registers = 0;
 }
 
@@ -214,7 +214,7 @@ static bool run(struct batch *batch, const struct block *block)
 	}
 	if (batch->active != batch->live) {
 		FOR_EACH_BIT(number, block->writes & block->live_out & ~batch->saved_registers)
-		batch->saved[number] = batch->rows[number];
+			batch->saved[number] = batch->rows[number];
 		batch->saved_registers |= block->writes & block->live_out;
 	}
 	batch->taken = UINT64_MAX;

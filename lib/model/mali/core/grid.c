@@ -138,7 +138,7 @@ bool grid_plan(struct grid *grid, uint32_t cores, struct pages *pages)
 
 	grid->core_count = 0;
 	FOR_EACH_BIT(core, cores)
-	grid->cores[grid->core_count++] = (uint8_t)core;
+		grid->cores[grid->core_count++] = (uint8_t)core;
 	if (!check_resources(grid, pages))
 		return false;
 	grid->task_groups = program->uses_warps ? 1 : MAX(BATCH_LANES / grid->group_threads, 1);
@@ -216,9 +216,9 @@ lane_mask grid_start_batch(const struct grid *grid, const struct task_place *pla
 	uint64_t threads = place->group_count * grid->group_threads - index * BATCH_LANES;
 
 	FOR_EACH_BIT(number, needed & ~grid->preloaded)
-	row_fill(&rows[number], 0);
+		row_fill(&rows[number], 0);
 	FOR_EACH_BIT(number, needed & grid->preloaded)
-	preload(grid, place, grid->local_ids[index], number, &rows[number]);
+		preload(grid, place, grid->local_ids[index], number, &rows[number]);
 	return threads >= BATCH_LANES ? UINT64_MAX : (UINT64_C(1) << threads) - 1;
 }
 

@@ -117,9 +117,8 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 	const uint8_t *bytes = NULL;
 
 	FOR_EACH_BIT(lane, ~batch->active & UINT64_MAX >> (BATCH_LANES - batch->lanes_in_use))
-	places->pointers[lane] = (const uint8_t *)nothing;
-	FOR_EACH_BIT(lane, batch->active)
-	{
+		places->pointers[lane] = (const uint8_t *)nothing;
+	FOR_EACH_BIT(lane, batch->active) {
 		uint64_t address = (uint64_t)high[lane] << 32 | low[lane];
 		const uint8_t *place;
 
@@ -189,8 +188,7 @@ HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 		in[i] = batch->rows[step->rows.in[INPUT_STAGING + i]].lanes;
-	FOR_EACH_BIT(lane, batch->active)
-	{
+	FOR_EACH_BIT(lane, batch->active) {
 		uint64_t address = (uint64_t)high[lane] << 32 | low[lane];
 		uint8_t *place = pages_cached(&batch->pages, address, 4 * count, MALI_ACCESS_WRITE);
 		uint8_t straddling[4 * MAX_STAGING];

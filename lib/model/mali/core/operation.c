@@ -68,7 +68,7 @@ static uint32_t across_lanes(const struct batch *batch, const struct mali_instru
 	}
 	if (instruction->op == MALI_OP_WMASK) {
 		FOR_EACH_BIT(i, batch->active >> first & alu_mask((unsigned)size))
-		mask |= (uint32_t)(a->lanes[first + i] != 0) << i;
+			mask |= (uint32_t)(a->lanes[first + i] != 0) << i;
 		return mask;
 	}
 	other = first + ((b->lanes[lane] ^ (with->lane_op == MALI_LANE_OP_XOR ? lane : 0)) % size);
@@ -81,8 +81,8 @@ static void run_across_lanes(struct batch *batch, const struct site *site,
 	struct row a = batch->rows[rows->in[0]];
 
 	FOR_EACH_BIT(lane, batch->active)
-	batch->rows[rows->out[OUTPUT_RESULT]].lanes[lane] = across_lanes(
-		batch, &site->operation->instruction, &a, &batch->rows[rows->in[1]], lane);
+		batch->rows[rows->out[OUTPUT_RESULT]].lanes[lane] = across_lanes(
+			batch, &site->operation->instruction, &a, &batch->rows[rows->in[1]], lane);
 }
 
 static void run_wide(struct batch *batch, const struct site *site,
@@ -90,8 +90,7 @@ static void run_wide(struct batch *batch, const struct site *site,
 {
 	enum mali_op op = site->operation->instruction.op;
 
-	FOR_EACH_BIT(lane, batch->active)
-	{
+	FOR_EACH_BIT(lane, batch->active) {
 		uint64_t in[WIDE_SOURCES], result;
 
 		for (unsigned i = 0; i < WIDE_SOURCES; i++)
@@ -113,8 +112,7 @@ static void run_arithmetic(struct batch *batch, const struct site *site,
 			   .header = site->clause->header };
 
 	alu_prepare(&alu);
-	FOR_EACH_BIT(lane, batch->active)
-	{
+	FOR_EACH_BIT(lane, batch->active) {
 		for (unsigned i = 0; i < MALI_MAX_SOURCES; i++)
 			alu.in[i] = batch->rows[rows->in[i]].lanes[lane];
 		alu.carry = batch->rows[rows->in[INPUT_CARRY]].lanes[lane];
@@ -132,8 +130,7 @@ static bool run_message(struct batch *batch, const struct site *site,
 	struct message message = { .batch = batch, .site = site };
 	unsigned writes = message_staging(site).writes;
 
-	FOR_EACH_BIT(lane, batch->active)
-	{
+	FOR_EACH_BIT(lane, batch->active) {
 		message.lane = lane;
 		for (unsigned i = 0; i < INPUT_COUNT; i++)
 			message.in[i] = batch->rows[rows->in[i]].lanes[lane];

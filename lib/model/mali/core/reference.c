@@ -14,8 +14,7 @@ enum {
 
 static void copy_active(struct batch *batch, uint64_t to, uint64_t from, uint32_t bits)
 {
-	FOR_EACH_BIT(lane, batch->active)
-	{
+	FOR_EACH_BIT(lane, batch->active) {
 		uint32_t *word = &batch->rows[to].lanes[lane];
 
 		*word = (*word & ~bits) | (batch->rows[from].lanes[lane] & bits);
@@ -105,7 +104,7 @@ static void note_branch(struct batch *batch, const struct mali_instruction *bran
 {
 	batch->taken = 0;
 	FOR_EACH_BIT(lane, batch->active)
-	batch->taken |= (lane_mask)(batch->rows[ROW_ADD].lanes[lane] & 1) << lane;
+		batch->taken |= (lane_mask)(batch->rows[ROW_ADD].lanes[lane] & 1) << lane;
 	batch->rows[ROW_TARGET] = batch->rows[rows->in[branch->source_count - 1]];
 }
 

@@ -67,8 +67,7 @@ static inline void send(struct task_batch *batch, const struct block *from, uint
 static bool send_computed(struct task *task, struct task_batch *batch, const struct block *from,
 			  lane_mask lanes)
 {
-	FOR_EACH_BIT(lane, lanes)
-	{
+	FOR_EACH_BIT(lane, lanes) {
 		uint32_t target = task->running.rows[ROW_TARGET].lanes[lane], to = BLOCK_END;
 		uint64_t address =
 			mali_branch_address(&from->clauses[from->clause_count - 1], target);
@@ -141,7 +140,7 @@ static void park(struct task *task, struct task_batch *batch)
 	if (task->grid->engine->settle)
 		task->grid->engine->settle(&task->running);
 	FOR_EACH_BIT(number, needed_registers(task, &batch->at_barrier))
-	batch->parked[number] = task->running.rows[number];
+		batch->parked[number] = task->running.rows[number];
 }
 
 static void load(struct task *task, struct task_batch *batch)
@@ -153,7 +152,7 @@ static void load(struct task *task, struct task_batch *batch)
 	grid_locate_batch(task->grid, &task->place, task->current, rows);
 	if (batch->started) {
 		FOR_EACH_BIT(number, needed_registers(task, &batch->ready))
-		rows[number] = batch->parked[number];
+			rows[number] = batch->parked[number];
 		return;
 	}
 	batch->started = true;
