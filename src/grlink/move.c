@@ -129,12 +129,27 @@ static void move_job(struct merger *merger, struct entry *entry, const struct ac
 	sequence_add_job(merger->into, entry, job);
 }
 
+static bool splits_a_pointer(const struct recording *recording, const struct action *upload)
+{
+	size_t size = recording->sku->family->pointer_size;
+
+	ARRAY_FOR_EACH(relocation, upload->relocations)
+		ARRAY_FOR_EACH(extent, upload->extents)
+			if (relocation->place - extent->address < extent->size &&
+			    !range_within(relocation->place - extent->address, size, extent->size))
+				return true;
+	return false;
+}
+
 /* A job is spelled out anew, so whatever else its bracket does would be lost. */
 static const char *obstacle_to_moving(const struct recording *recording, const struct action *first,
 				      size_t job_length)
 {
 	size_t starts = 0;
 
+	if (first->opcode == GR_OP_UPLOAD)
+		return splits_a_pointer(recording, first) ? "it uploads only part of a pointer"
+							  : NULL;
 	if (!job_length)
 		return action_starts_job(recording->sku->family, first)
 			       ? "it starts a job outside any bracket"

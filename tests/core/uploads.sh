@@ -64,6 +64,8 @@ unmovable() { # pattern, XML in place of the input's copy and the job
 }
 unmovable 'outside any bracket' "<copy-in port=\"in\"/>$submit"
 unmovable 'also moves memory' "<begin-job/><copy-in port=\"in\"/>$submit<end-job/>"
+sed 's/<relocation place="0x10020"/<relocation place="0x1002c"/' "$good" >two.xml
+expect_failure 1 'two.xml: action [0-9]+: it uploads only part of a pointer' grlink -o out.gr one.xml two.xml
 
 mkdir other
 sed 's/"infer"/"again"/' "$good" >other/one.xml
