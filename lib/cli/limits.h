@@ -21,6 +21,9 @@
 #define LIMIT_TABLES_SIZE (UINT64_C(64) << 20)    /* its other files */
 #define LIMIT_RAW_SIZE (UINT64_C(16) << 30)
 #define LIMIT_RAW_VALUES_SIZE (UINT64_C(16) << 30) /* of all tensors in all runs */
+/* Of the uploaded bytes that a recording's copies pass on: to new pages, and in all. */
+#define LIMIT_COPIES_FILL (UINT64_C(8) << 30)
+#define LIMIT_COPIES_MOVE (UINT64_C(256) << 30)
 
 enum {
 	/* No deflate stream expands further, and constant weights come close. */

@@ -4,6 +4,7 @@
 #include "cli/file.h"
 #include "cli/text.h"
 #include "cli/tool.h"
+#include "recording/copies.h"
 #include "recording/file.h"
 #include "recording/salvage.h"
 #include "src/grdump/diff.h"
@@ -45,6 +46,13 @@ static bool input_open(struct input *input, const char *path, const struct optio
 	if (input->damaged)
 		describe_damage(input, diag->text, end.text);
 	return input->damaged;
+}
+
+static bool decodes_jobs(const struct options *options)
+{
+	return options->form == FORM_PARTS
+		       ? options->parts & (PART_JOBS | PART_SHADERS)
+		       : options->form == FORM_HTML || options->form == FORM_DIFF;
 }
 
 static void input_close(struct input *input)
@@ -124,7 +132,9 @@ int main(int argc, char **argv)
 
 	options_parse(&options, argc, argv);
 	for (size_t i = 0; ok && i < options.path_count; i++)
-		ok = input_open(&inputs[i], options.paths[i], &options, &diag);
+		ok = input_open(&inputs[i], options.paths[i], &options, &diag) &&
+		     (!decodes_jobs(&options) ||
+		      recording_check_copies(inputs[i].name, &inputs[i].recording, &diag));
 	/* Damage explains whatever does not decode. */
 	ok = ok && output_open(&output, options.output, &diag) &&
 	     (show(&options, inputs, output.stream, &diag) || inputs->damaged) &&

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/text.h"
 #include "cli/tool.h"
+#include "recording/copies.h"
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/signature.h"
@@ -23,7 +24,8 @@ static bool read_inputs(const struct options *options, struct recording *recordi
 
 		if (!recording_read(options->inputs[i], &recordings[i], diag) ||
 		    !(recording_lower(&recordings[i], diag) || diag_wrap(diag, "%s: ", name)) ||
-		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag))
+		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag) ||
+		    !recording_check_copies(name, &recordings[i], diag))
 			return false;
 	}
 	return options->input_count == 1 ||

@@ -116,6 +116,28 @@ refuses 'limit of 4194304 .*\[too-large\]' grverify crossings.gr
 refuses 'limit of 4194304 .*\[too-large\]' grlink -o out crossings.gr
 refuses 'limit of 4194304 .*\[too-large\]' grrun crossings.gr
 
+# Copies that double one page, until it fills a terabyte; or that only move what no upload gave.
+doubling() { # first action, doublings, repeats of the last
+	local i base=$((1 << 40))
+	echo "<recording gpu='mali-g52'><entry name='run'><map address='$base' size='$base' access='rw'/>$1"
+	for ((i = 0; i < $2 + $3; i++)); do
+		printf '<copy address="%d" source="%d" size="%d"/>\n' \
+			$((base + (size = 4096 << (i < $2 ? i : $2 - 1)))) $base $((size))
+	done
+	echo '</entry></recording>'
+}
+upload="<upload><bytes address='$((1 << 40))'>01</bytes></upload>"
+doubling "$upload" 28 0 >spread.xml
+doubling "$upload" 20 200 >move.xml
+for tool in 'grlink -o out' 'grpatch --to mali-g31 -o out' 'grdump --jobs' 'grdump --html' "grdump --diff $good"; do
+	read -ra words <<<"$tool"
+	refuses 'spread.xml: action 2[23]: .*limit of 8.0 GiB.*\[too-large\]' "${words[@]}" spread.xml
+	refuses 'move.xml: .*limit of 256.* GiB.*\[too-large\]' "${words[@]}" move.xml
+done
+confined grdump --actions spread.xml >actions
+expect_equal "copies listed" 28 "$(grep -c ' copy ' actions)"
+doubling '' 28 0 | confined grdump --jobs - >jobs
+
 # Memory is not taken on a file's word, nor for one that the cap refuses.
 read_as_recording '\[malformed\]' false-size.gr
 refuses '\[memory-cap\]' grverify --max-gpu-mem 64M within-limits.gr
