@@ -136,7 +136,8 @@ for tool in 'grlink -o out' 'grpatch --to mali-g31 -o out' 'grdump --jobs' 'grdu
 done
 confined grdump --actions spread.xml >actions
 expect_equal "copies listed" 28 "$(grep -c ' copy ' actions)"
-doubling '' 28 0 | confined grdump --jobs - >jobs
+doubling '' 28 0 | confined grdump --jobs - >listing
+expect_match "Job chains" listing
 
 # Memory is not taken on a file's word, nor for one that the cap refuses.
 read_as_recording '\[malformed\]' false-size.gr
