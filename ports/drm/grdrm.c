@@ -126,7 +126,7 @@ int main(int argc, char **argv)
 	struct run run = { .retries = DEFAULT_RETRIES };
 	struct command *command = &run.command;
 
-	command_start(command, "grdrm", &argp, &run, argc, argv);
+	command_start(command, "grdrm", &argp, &run, &local_replay_argp, argc, argv);
 	bool ok = command_read(command) && open_node(&run) && command_decode(command) &&
 		  load(&run) && command_open_files(command, run.gr) &&
 		  command_replay(command, replay, &run) &&

@@ -26,9 +26,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 }
 
 void command_start(struct command *command, const char *tool, const struct argp *own,
-		   void *own_input, int argc, char **argv)
+		   void *own_input, const struct argp *replay, int argc, char **argv)
 {
-	const struct argp_child children[] = { { .argp = own }, { .argp = &replay_argp }, { 0 } };
+	const struct argp_child children[] = { { .argp = own }, { .argp = replay }, { 0 } };
 	const struct argp argp = { .parser = parse_option,
 				   .children = children,
 				   .args_doc = "CONTAINER" };

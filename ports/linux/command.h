@@ -16,9 +16,12 @@ struct command {
 	struct diag diag;
 };
 
-/* `own` has the tool's description and its own options, whose parser gets `own_input`. */
+/*
+ * `own` has the tool's description and its own options, whose parser gets `own_input`. `replay` is
+ * replay_argp or local_replay_argp.
+ */
 void command_start(struct command *command, const char *tool, const struct argp *own,
-		   void *own_input, int argc, char **argv);
+		   void *own_input, const struct argp *replay, int argc, char **argv);
 bool command_read(struct command *command);
 /* For the names of ports, entries and actions. It inflates nothing, so any size is safe. */
 bool command_decode(struct command *command);

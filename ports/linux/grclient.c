@@ -17,11 +17,7 @@ struct client {
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct client *client = state->input;
-	const struct gr_options *limits = &client->command.options.player.runtime;
 
-	if (key == ARGP_KEY_END && (limits->memory_cap || limits->job_timeout_us))
-		tool_usage_error(
-			state, "the service sets the limits; drop --max-gpu-mem and --job-timeout");
 	if (key != 's')
 		return ARGP_ERR_UNKNOWN;
 	client->path = text;
@@ -127,14 +123,15 @@ int main(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
-		.doc = "Have the gpureplay kernel module, grserve or OP-TEE replay a container."
+		.doc = "Have the gpureplay kernel module, grserve or OP-TEE replay a container. "
+		       "The service sets the limits on memory and time."
 	};
 	struct client client = { .service = -1,
 				 .path = access(GR_SERVICE_DEVICE, F_OK) ? GR_SERVICE_SOCKET
 									 : GR_SERVICE_DEVICE };
 	struct command *command = &client.command;
 
-	command_start(command, "grclient", &argp, &client, argc, argv);
+	command_start(command, "grclient", &argp, &client, &replay_argp, argc, argv);
 	bool ok = command_read(command) && load(&client) && command_decode(command) &&
 		  command_open_files(command, NULL) && bind_ports(&client) &&
 		  command_replay(command, replay, &client) && save_outputs(&client) &&

@@ -20,7 +20,7 @@ static const struct argp_option option_table[] = {
 	{ "memory", 'm', NULL, 0, "The memory map", 0 },
 	{ "actions", 'a', NULL, 0, "Every action", 0 },
 	{ "jobs", 'j', NULL, 0, "Job chains and what they point at", 0 },
-	{ "all", OPTION_ALL, NULL, 0, "All of the above", 0 },
+	{ "all", OPTION_ALL, NULL, 0, "The same as -a -j -m -p -s", 0 },
 	{ "disassemble", 'd', NULL, 0, "The shaders' instructions", 0 },
 	{ "json", OPTION_JSON, NULL, 0, "Report as JSON; by default, as with --all", 1 },
 	{ "xml", OPTION_FORM + FORM_XML, NULL, 0, "Write the whole file as XML, which grlink reads",

@@ -29,7 +29,7 @@ static const struct argp_option option_table[] = {
 	  0 },
 	{ "labels", OPTION_LABELS, "[PORT=]FILE", 0,
 	  "Print the top classes, named by the lines of FILE", 0 },
-	{ "top", OPTION_TOP, "N", 0, "How many of them (default 5)", 0 },
+	{ "top", OPTION_TOP, "N", 0, "How many classes --labels prints (default 5)", 0 },
 	{ "expect", OPTION_EXPECT, "[PORT=]FILE", 0, "Fail unless an output is as in FILE", 0 },
 	{ "tolerance", OPTION_TOLERANCE, "T", 0,
 	  "Let floats differ by T times the largest expected value", 0 },
@@ -147,7 +147,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 void options_parse(struct options *options, int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &replay_argp },
+	static const struct argp_child children[] = { { .argp = &local_replay_argp },
 						      { .argp = &control_argp },
 						      { 0 } };
 	static const struct argp argp = {

@@ -57,6 +57,8 @@ enum {
 
 /* replay_options.c, which grdrm shares. The parser's input is a struct options. */
 extern const struct argp replay_argp;
+/* Those, and the limits that a command can set only if it runs libgr itself. */
+extern const struct argp local_replay_argp;
 /* `own` holds the files of the command's own options, or is NULL. */
 void options_check_paths(const struct options *options, const struct argp_state *state,
 			 path_list *own);

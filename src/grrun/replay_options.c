@@ -24,6 +24,10 @@ static const struct argp_option option_table[] = {
 	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
 	{ "stats", OPTION_STATS, NULL, 0, "Print counts for the whole run as JSON", 0 },
 	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
+	{ 0 },
+};
+
+static const struct argp_option limit_table[] = {
 	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
 	  "Refuse a container that needs more (default 4G)", 0 },
 	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
@@ -59,15 +63,6 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case OPTION_STATS:
 		options->stats = true;
 		break;
-	case OPTION_MAX_GPU_MEM:
-		options->player.runtime.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
-		break;
-	case OPTION_JOB_TIMEOUT:
-		options->player.runtime.job_timeout_us =
-			tool_number(state, "--job-timeout", text, 1,
-				    GR_MAX_TIMEOUT_US / US_PER_MS) *
-			US_PER_MS;
-		break;
 	case ARGP_KEY_ARG:
 		if (options->container)
 			tool_usage_error(state, "replays one container, but '%s' is a second",
@@ -82,7 +77,36 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+static error_t parse_limit(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = options;
+		break;
+	case OPTION_MAX_GPU_MEM:
+		options->player.runtime.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
+		break;
+	case OPTION_JOB_TIMEOUT:
+		options->player.runtime.job_timeout_us =
+			tool_number(state, "--job-timeout", text, 1,
+				    GR_MAX_TIMEOUT_US / US_PER_MS) *
+			US_PER_MS;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
 const struct argp replay_argp = { .options = option_table, .parser = parse_option };
+
+static const struct argp_child limit_children[] = { { .argp = &replay_argp }, { 0 } };
+
+const struct argp local_replay_argp = { .options = limit_table,
+					.parser = parse_limit,
+					.children = limit_children };
 
 void options_check_paths(const struct options *options, const struct argp_state *state,
 			 path_list *own)
