@@ -32,3 +32,7 @@ expect_equal "markup from names" 0 "$(query 'count(//script | //b | //h1/i)')"
 expect_equal "the title" '<i>.xml' "$(query 'string(//h1)')"
 expect_match '<h3>&#60;script&#62;: ' page.html
 expect_match '>&#60;b&#62;&#38;&#34;é</text>' page.html
+
+# Only the plots narrow with the page, so that their text stays legible on a phone.
+expect_equal "charts that scale whole" 0 "$(query 'count(//svg[@viewbox or not(@height)])')"
+expect_equal "marks of a fixed width" 0 "$(query 'count(//rect[not(contains(@width, "%"))])')"

@@ -60,10 +60,10 @@ void page_flow(const struct report *report)
 	if (rows) {
 		char *last = xasprintf("job %zu", flow.job_count - 1);
 
-		chart_begin(stream, rows + 1, "jobs and buffers");
+		chart_begin(stream, rows + 1, "jobs and buffers", false);
 		for (size_t row = 0; row < rows; row++)
 			draw_place(stream, row, &flow.places.items[row], flow.job_count);
-		chart_axis(stream, rows, "job 0", last);
+		chart_axis(stream, rows, "job 0", flow.job_count > 1 ? last : "");
 		chart_end(stream);
 		free(last);
 	} else {

@@ -20,8 +20,6 @@ enum {
 	MOST_ROWS = 200
 };
 
-#define BAR_SHARE 0.85 /* of the plot, which leaves room for the number */
-
 static const char *const classes[USES] = { "input", "output",   "weight",
 					   "state", "recorded", "scratch" };
 static const char *const use_names[USES] = { "inputs", "outputs",        "weights",
@@ -83,9 +81,8 @@ static void draw_use(FILE *stream, size_t row, const struct region *mapping, str
 				      number_format_size(part.end - part.start).text, part.start);
 
 		chart_mark(stream, row,
-			   BAR_SHARE * (double)(part.start - mapping->address) /
-				   (double)mapping->size,
-			   BAR_SHARE * to, classes[use], tip);
+			   (double)(part.start - mapping->address) / (double)mapping->size, to,
+			   classes[use], tip);
 		drawn_to = to;
 		free(tip);
 	}
@@ -103,7 +100,7 @@ void page_memory_map(const struct report *report)
 	for (unsigned use = 0; use < USES; use++)
 		page_key(stream, classes[use], use_names[use]);
 	fputs("</p>\n", stream);
-	chart_begin(stream, rows, "memory map");
+	chart_begin(stream, rows, "memory map", true);
 	for (size_t row = 0; row < rows; row++) {
 		const struct region *mapping = &memory.mappings.items[row];
 		char *label = xasprintf("0x%" PRIx64 " %s", mapping->address,
@@ -113,7 +110,7 @@ void page_memory_map(const struct report *report)
 		/* Backwards, so that a small port shows on top of what is around it. */
 		for (unsigned use = USES; use--;)
 			draw_use(stream, row, mapping, &memory.uses[use], use);
-		chart_axis(stream, row, "", number_format_size(mapping->size).text);
+		chart_value(stream, row, number_format_size(mapping->size).text);
 		free(label);
 	}
 	chart_end(stream);
@@ -138,7 +135,7 @@ static void draw_bars(FILE *stream, const char *title, const struct bar *bars, s
 		rows += bars[i].size != 0;
 	}
 	fprintf(stream, "<h3>%s: %s</h3>\n", title, number_format_size(total).text);
-	chart_begin(stream, rows, title);
+	chart_begin(stream, rows, title, true);
 	for (size_t i = 0; i < count; i++) {
 		if (!bars[i].size)
 			continue;
@@ -147,8 +144,8 @@ static void draw_bars(FILE *stream, const char *title, const struct bar *bars, s
 			xasprintf("%s, %.0f%%", number_format_size(bars[i].size).text, 100 * share);
 
 		chart_row(stream, row, bars[i].label);
-		chart_mark(stream, row, 0, BAR_SHARE * share, bars[i].class, text);
-		chart_axis(stream, row++, "", text);
+		chart_mark(stream, row, 0, share, bars[i].class, text);
+		chart_value(stream, row++, text);
 		free(text);
 	}
 	chart_end(stream);

@@ -8,7 +8,7 @@
 #include "recording/walk.h"
 
 enum {
-	LONGEST_LABEL = 26, /* in bytes */
+	LONGEST_LABEL = 22, /* in bytes; the style leaves room for two more characters */
 	BASELINE = 14,
 	LABEL_GAP = 8
 };
@@ -25,7 +25,9 @@ static const char style[] =
 	"h1{font-size:24px;margin:0}h2{font-size:18px;margin:28px 0 2px}"
 	"h3{font-size:15px;margin:14px 0 4px}p{margin:2px 0 8px;color:var(--dim)}"
 	".damage{color:var(--ink);border-left:4px solid #d55e00;padding-left:8px}"
-	"svg{width:100%;display:block}text{font-size:12px;fill:var(--dim)}"
+	".chart{font:12px ui-monospace,monospace;margin-left:24ch}.values{margin-right:16ch}"
+	"@media(max-width:600px){.chart{font-size:10px}rect{stroke:var(--c);stroke-width:.4px}}"
+	"svg{width:100%;display:block;overflow:visible}text{fill:var(--dim)}"
 	".end{text-anchor:end}.band{fill:var(--band)}rect{fill:var(--c)}"
 	".key{white-space:nowrap;margin-right:14px}"
 	".key i{display:inline-block;width:10px;height:10px;margin-right:5px;background:var(--c)}"
@@ -51,15 +53,16 @@ void page_text(FILE *stream, const char *format, ...)
 	free(raw);
 }
 
-void chart_begin(FILE *stream, size_t rows, const char *description)
+void chart_begin(FILE *stream, size_t rows, const char *description, bool has_values)
 {
-	fprintf(stream, "<svg viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"%s\">\n",
-		CHART_WIDTH, rows * ROW_HEIGHT, description);
+	fprintf(stream,
+		"<div class=\"chart%s\"><svg height=\"%zu\" role=\"img\" aria-label=\"%s\">\n",
+		has_values ? " values" : "", rows * ROW_HEIGHT, description);
 }
 
 void chart_end(FILE *stream)
 {
-	fputs("</svg>\n", stream);
+	fputs("</svg></div>\n", stream);
 }
 
 /* A long name keeps its end, which is what tells the layers of a network apart. */
@@ -77,25 +80,30 @@ void chart_row(FILE *stream, size_t row, const char *label)
 {
 	const char *tail = shorten(label);
 
-	fprintf(stream, "<text class=\"end\" x=\"%d\" y=\"%zu\">%s", LABEL_WIDTH - LABEL_GAP,
+	fprintf(stream, "<text class=\"end\" x=\"%d\" y=\"%zu\">%s", -LABEL_GAP,
 		row * ROW_HEIGHT + BASELINE, tail == label ? "" : "&hellip;");
 	page_text(stream, "%s", tail);
-	fprintf(stream,
-		"</text><rect class=\"band\" x=\"%d\" y=\"%zu\" width=\"%d\" height=\"%d\"/>\n",
-		LABEL_WIDTH, row * ROW_HEIGHT + 1, PLOT_WIDTH, ROW_HEIGHT - 2);
+	fprintf(stream, "</text><rect class=\"band\" y=\"%zu\" width=\"100%%\" height=\"%d\"/>\n",
+		row * ROW_HEIGHT + 1, ROW_HEIGHT - 2);
 }
 
 void chart_mark(FILE *stream, size_t row, double from, double to, const char *class,
 		const char *tip)
 {
-	double width = MAX((to - from) * PLOT_WIDTH, THINNEST_MARK);
+	double width = MAX(to - from, THINNEST_MARK / PLOT_WIDTH);
 
 	fprintf(stream,
-		"<rect class=\"%s\" x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\"><title>",
-		class, MIN(LABEL_WIDTH + from * PLOT_WIDTH, CHART_WIDTH - width),
-		row * ROW_HEIGHT + (ROW_HEIGHT - MARK_HEIGHT) / 2, width, MARK_HEIGHT);
+		"<rect class=\"%s\" x=\"%.2f%%\" y=\"%zu\" width=\"%.2f%%\" height=\"%d\"><title>",
+		class, 100 * MIN(from, 1 - width),
+		row * ROW_HEIGHT + (ROW_HEIGHT - MARK_HEIGHT) / 2, 100 * width, MARK_HEIGHT);
 	page_text(stream, "%s", tip);
 	fputs("</title></rect>\n", stream);
+}
+
+void chart_value(FILE *stream, size_t row, const char *text)
+{
+	fprintf(stream, "<text x=\"100%%\" dx=\"%d\" y=\"%zu\">%s</text>\n", LABEL_GAP,
+		row * ROW_HEIGHT + BASELINE, text);
 }
 
 void chart_axis(FILE *stream, size_t row, const char *first, const char *last)
@@ -103,9 +111,8 @@ void chart_axis(FILE *stream, size_t row, const char *first, const char *last)
 	size_t y = row * ROW_HEIGHT + BASELINE;
 
 	fprintf(stream,
-		"<text x=\"%d\" y=\"%zu\">%s</text><text class=\"end\" x=\"%d\" "
-		"y=\"%zu\">%s</text>\n",
-		LABEL_WIDTH, y, first, CHART_WIDTH, y, last);
+		"<text y=\"%zu\">%s</text><text class=\"end\" x=\"100%%\" y=\"%zu\">%s</text>\n", y,
+		first, y, last);
 }
 
 void page_key(FILE *stream, const char *class, const char *text)

@@ -4,11 +4,9 @@
 
 #include "src/grdump/report.h"
 
-/* Charts are drawn in these units, and scale with the page. */
+/* In pixels. A plot narrows with the page; its rows and its text do not. */
 enum {
-	CHART_WIDTH = 1000,
-	LABEL_WIDTH = 170,
-	PLOT_WIDTH = CHART_WIDTH - LABEL_WIDTH,
+	PLOT_WIDTH = 830, /* at its widest */
 	ROW_HEIGHT = 20,
 	MARK_HEIGHT = 14,
 };
@@ -23,13 +21,15 @@ void page_bytes(const struct report *report);
 
 /* As fprintf, but all that it prints is text, whatever the characters. */
 void page_text(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void chart_begin(FILE *stream, size_t rows, const char *description);
+/* `has_values` leaves room on the right for chart_value(). */
+void chart_begin(FILE *stream, size_t rows, const char *description, bool has_values);
 void chart_end(FILE *stream);
 /* Starts a row with its label and its band. */
 void chart_row(FILE *stream, size_t row, const char *label);
 /* `from` and `to` are fractions of the plot. The tip shows under the pointer. */
 void chart_mark(FILE *stream, size_t row, double from, double to, const char *class,
 		const char *tip);
+void chart_value(FILE *stream, size_t row, const char *text);
 void chart_axis(FILE *stream, size_t row, const char *first, const char *last);
 void page_key(FILE *stream, const char *class, const char *text);
 

@@ -58,7 +58,7 @@ static void draw_entry(const struct chart *chart)
 		fprintf(stream, ", or %s without its idle time",
 			number_format_time(length - chart->idle_ns).text);
 	fputs("</h3>\n", stream);
-	chart_begin(stream, TRACK_IDLE + (chart->idle_ns ? 2 : 0), "timeline");
+	chart_begin(stream, TRACK_IDLE + (chart->idle_ns ? 2 : 0), "timeline", false);
 	if (chart->idle_ns) {
 		chart_row(stream, row, "as recorded");
 		draw_track(chart, row, TRACK_IDLE, false);
