@@ -26,8 +26,9 @@ size_t gr_checkpoint_size(struct gr *gr)
 /* Tells whether the memory that a checkpoint leaves out is what it was. */
 static uint32_t fixed_memory_checksum(struct gr *gr)
 {
-	uint32_t sums[2] = { 0, 0 };
+	uint32_t sums[2]; /* Clang would call memset() for an initialiser */
 
+	sums[0] = 0;
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		const struct gr_mapping *mapping = &gr->mappings[i];
 

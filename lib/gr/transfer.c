@@ -69,7 +69,7 @@ static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer
 	}
 	for (; count--; address += stride, data += size) {
 		if (direction == GR_TO_GPU)
-			gr_copy(value.bytes, data, size);
+			gr_copy(value.bytes, data, (size_t)size);
 		else
 			gr_transfer(gr, direction, address, value.bytes, stored_size);
 		if (size != stored_size && (size > stored_size) == (direction == GR_TO_GPU))
@@ -79,7 +79,7 @@ static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer
 		if (direction == GR_TO_GPU)
 			gr_transfer(gr, direction, address, value.bytes, stored_size);
 		else
-			gr_copy(data, value.bytes, size);
+			gr_copy(data, value.bytes, (size_t)size);
 	}
 }
 
