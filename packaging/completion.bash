@@ -1,47 +1,76 @@
-# Bash completion for GPUReplay's tools. Options come from each tool's --help, and the names of
-# ports and entries from the container on the command line.
+# Bash completion for GPUReplay's tools. Options and their values come from each tool itself, and
+# the names of ports and entries from the container on the command line.
 # shellcheck shell=bash
 
+# What the shell would make of a word's quotes, backslashes and ~/, with nothing run.
+_gpureplay_unquote() { # word
+	local text=$1
+	case $text in
+	[\'\"]*)
+		text=${text:1}
+		text=${text%"${1:0:1}"}
+		;;
+	*)
+		# shellcheck disable=SC2162 # it is here to remove backslashes
+		IFS= read text <<<"$text"
+		[[ $1 != \~/* ]] || text=$HOME${text:1}
+		;;
+	esac
+	printf '%s\n' "$text"
+}
+
 # Names from a file are data, so they do not go through compgen, which would expand them.
-_gpureplay_offer() { # start; the candidates are on standard input
-	local candidate
+_gpureplay_offer() { # start, the list's earlier items; the candidates are on standard input
+	local candidate start
+	start=$(_gpureplay_unquote "$1")
 	while IFS= read -r candidate; do
-		[[ $candidate != "$1"* ]] || COMPREPLY+=("$(printf %q "$candidate")")
+		[[ $candidate != "$start"* ]] || COMPREPLY+=("${2-}$(printf %q "$candidate")")
 	done
 }
 
 _gpureplay_symbols() { # nm's letter, ending
 	local word
 	for word in "${COMP_WORDS[@]}"; do
+		word=$(_gpureplay_unquote "$word")
 		[[ $word != *.gr || ! -f $word ]] || nm -- "$word" 2>/dev/null |
 			sed -n "s/^[0-9a-f]* $1 \(.*\)/\1$2/p"
 	done
 }
 
+# A tool lists them when it refuses another.
+_gpureplay_values() { # tool, option
+	"$1" "$2" '?' 2>&1 | sed -nE "s/, not '.'\$//; s/,| or / /g; s/.*(takes one of|takes|choose from) //p" |
+		tr -s ' ' '\n'
+}
+
 _gpureplay() {
-	local tool=$1 word=$2 option=$3
+	local tool word=$2 option=$3 i
+	tool=$(_gpureplay_unquote "$1")
 	COMPREPLY=()
+	# What follows is files, or another program's command line.
+	for ((i = 1; i < COMP_CWORD; i++)); do
+		[[ ${COMP_WORDS[i]} != -- ]] || return 0
+	done
 	# Bash splits --gpu=x into three words.
 	[[ $word != = ]] || word=
 	[[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
-	case $option in
-	--gpu | --to)
-		# The tool's own refusal lists them.
-		_gpureplay_offer "$word" < <("$tool" "$option" '?' 2>&1 | grep -oE '\b(mali|v3d)-[a-z0-9.]*[0-9]')
+	case "${tool##*/} $option" in
+	'grrec-onnx --gpu') _gpureplay_offer "$word" < <(_gpureplay_values "${tool%onnx}capture" --gpu | grep ^mali) ;;
+	*' --gpu' | *' --to' | *' --from' | *' --inject' | *' --emit' | *' --machine' | 'grlink -O')
+		_gpureplay_offer "$word" < <(_gpureplay_values "$tool" "$option")
 		;;
-	--from) _gpureplay_offer "$word" < <(printf '%s\n' kbase v3d-ftrace raw) ;;
-	--entry) _gpureplay_offer "$word" < <(_gpureplay_symbols T '') ;;
-	--inject)
-		_gpureplay_offer "$word" < <(printf '%s\n' cores-offline page-invalid interrupt-lost \
-			interrupt-late hang clock-jump out-of-pages)
+	*' --disable')
+		_gpureplay_offer "${word##*,}" "${word%"${word##*,}"}" < <(_gpureplay_values "$tool" "$option")
 		;;
-	-i | --input | -O | --expect)
+	*' --entry') _gpureplay_offer "$word" < <(_gpureplay_symbols T '') ;;
+	*' --input-dir' | *' --save-raw') compopt +o default -o dirnames 2>/dev/null ;;
+	*' -i' | *' --input' | *' -O' | 'grrun --output' | 'grdrm --output' | 'grclient --output' | *' --expect')
 		_gpureplay_offer "$word" < <(_gpureplay_symbols A =)
 		[ ${#COMPREPLY[@]} = 0 ] || compopt -o nospace 2>/dev/null
 		;;
 	*)
 		[[ $word != -* ]] ||
-			_gpureplay_offer "$word" < <("$tool" --help | grep -E '^ {2,6}-' | grep -oE -- ' --[a-z0-9-]+' | cut -c2- | sort -u)
+			_gpureplay_offer "$word" < <("$tool" --help | grep -oP '^ {2,6}-.*?(?=  |$)' | grep -oE -- ' --[a-z0-9-]+' | cut -c2- | sort -u)
 		;;
 	esac
 	return 0

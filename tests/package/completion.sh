@@ -21,3 +21,16 @@ expect_equal ports 'out=' "$(offers grrun echo.gr -O o)"
 expect_equal entries 'in\$\(touch\ ran\) init' "$(offers grrun echo.gr --entry in)"
 [ ! -e ran ] || fail "a name was run as a command"
 expect_equal "a file's place" '' "$(offers grdump ec)"
+
+expect_equal formats 'kbase v3d-ftrace raw' "$(offers grrec-capture --from '')"
+expect_equal faults 'interrupt-lost interrupt-late' "$(offers grrun --inject i)"
+expect_equal levels '0 2' "$(offers grlink echo.gr -O '')"
+expect_equal "a list" 'skip-idle,fold-jobs skip-idle,fuse-jobs' "$(offers grlink --disable skip-idle,f)"
+expect_equal "ONNX's GPUs" 'mali-g31 mali-g52 mali-g71' "$(offers grrec-onnx --gpu '')"
+expect_equal "the program's options" '' "$(offers grrec-capture -- ./program --)"
+cp echo.gr 'a b.gr'
+for file in 'a\ b.gr' '"a b.gr"' "'a b.gr'" \~/echo.gr; do
+	expect_equal "in $file" 'out=' "$(HOME=$PWD offers grrun "$file" --output o)"
+done
+# shellcheck disable=SC2016
+expect_equal "a quoted start" 'in\$\(touch\ ran\)' "$(offers grrun echo.gr --entry 'in\$\(')"
