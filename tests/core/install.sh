@@ -28,3 +28,13 @@ LD_LIBRARY_PATH=$(dirname "$pc")/..
 export LD_LIBRARY_PATH
 expect_equal whole ok "$(./main <echo.gr)"
 expect_equal cut truncated "$(head -c 500 echo.gr | ./main)"
+
+# `man` finds each function that a library exports.
+while read -r name; do
+	page=$(find root -path "*/man/*/$name.[37]")
+	[ -n "$page" ] || fail "$name has no page"
+	expect_match "^\.Nm $name\b" "${page%/*/*}/$(sed -n 's/^\.so //p' "$page")"
+done < <(grep -ohE '\bgr_[a-z0-9_]+' "$top_srcdir"/lib/gr/*.map "$top_srcdir"/ports/*/*.map)
+
+install_into "$PWD/root" uninstall
+expect_equal "after uninstalling" '' "$(find root ! -type d)"
