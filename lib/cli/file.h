@@ -23,8 +23,7 @@ bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, con
 struct output {
 	FILE *stream;
 	const char *path;
-	char *target,
-		*temporary; /* NULL when writing straight to a pipe, a device or a redirection */
+	char *target, *temporary; /* NULL for a pipe, a device or a redirection */
 	struct output *next;
 };
 

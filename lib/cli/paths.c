@@ -10,6 +10,11 @@ bool path_is_standard(const char *path)
 	return path && !strcmp(path, "-");
 }
 
+bool path_is_standard_output(const char *path)
+{
+	return path_is_standard(path) || (path && file_is_same(path, "/dev/stdout"));
+}
+
 void paths_add(path_list *list, const char *what, const char *path, enum path_kind kind,
 	       unsigned group)
 {
@@ -42,8 +47,8 @@ static void check_output(const struct argp_state *state, const path_list *list,
 	ARRAY_FOR_EACH(other, *list) {
 		if (other == output)
 			continue;
-		if (other->kind != PATH_INPUT && path_is_standard(output->path) &&
-		    path_is_standard(other->path))
+		if (other->kind != PATH_INPUT && path_is_standard_output(output->path) &&
+		    path_is_standard_output(other->path))
 			tool_usage_error(state, "standard output can take only one of %s and %s",
 					 output->what, other->what);
 		if (would_replace(output, other))

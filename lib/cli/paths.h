@@ -23,6 +23,8 @@ struct path_use {
 typedef ARRAY(struct path_use) path_list;
 
 bool path_is_standard(const char *path);
+/* "-", or any name of the file that standard output is redirected to. */
+bool path_is_standard_output(const char *path);
 void paths_add(path_list *list, const char *what, const char *path, enum path_kind kind,
 	       unsigned group);
 /*

@@ -87,9 +87,6 @@ static void check_paths(const struct options *options, const struct argp_state *
 	paths_add(&paths, "--sign", options->signing_key, PATH_INPUT, 0);
 	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
 	paths_add(&paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
-	/* A header in a file is checked where its default name is made. */
-	if (path_is_standard(options->header))
-		paths_add(&paths, "--header", options->header, PATH_TEXT_OUTPUT, 0);
 	paths_check(state, &paths);
 }
 

@@ -130,7 +130,7 @@ static void check_paths(const struct argp_state *state, const struct options *op
 		paths_add(&paths, "--in", file->path, PATH_INPUT, PROGRAM_FILES);
 	/* The program's standard output gives way to the object. */
 	ARRAY_FOR_EACH(file, options->outputs)
-		if (!path_is_standard(file->path))
+		if (!path_is_standard_output(file->path))
 			paths_add(&paths, "--out", file->path, PATH_TEXT_OUTPUT, PROGRAM_FILES);
 	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
 	paths_add(&paths, "a part of the trace", imported, PATH_INPUT, 0);

@@ -61,7 +61,8 @@ static void check_paths(const struct argp_state *state, struct options *options)
 		paths_add(&paths, "--key", *key, PATH_INPUT, 0);
 	for (size_t i = 0; i < REPORT_FORMATS; i++) {
 		paths_add(&paths, reports[i], options->report_paths[i], PATH_TEXT_OUTPUT, 0);
-		options->quiet = options->quiet || path_is_standard(options->report_paths[i]);
+		options->quiet =
+			options->quiet || path_is_standard_output(options->report_paths[i]);
 	}
 	paths_check(state, &paths);
 }

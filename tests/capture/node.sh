@@ -16,6 +16,14 @@ expect_equal "the other folder" out.bin "$(ls -A elsewhere)"
 replay -i x=new.bin -O y=actual.bin
 expect_same "after exec" expected.bin actual.bin
 
+# What the program prints stays out of an object that goes to standard output by another name.
+capture --in x=in.bin --out y=out.bin -o /dev/stdout -- sh -c 'echo said; client copy in.bin out.bin' >x.gro 2>stderr
+expect_equal "what it printed" said "$(cat stderr)"
+replay -i x=new.bin -O y=actual.bin
+capture --in x=in.bin --out y=- -o /dev/stdout -- client copy in.bin /dev/stdout >x.gro
+replay -i x=new.bin -O y=actual.bin
+expect_same "with a port on standard output too" expected.bin actual.bin
+
 # One thread frees a buffer, and another gets its address.
 expect_quiet capture --out y=out.bin -- client threads out.bin
 replay -O y=actual.bin --repeat 2

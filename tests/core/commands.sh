@@ -39,7 +39,9 @@ for call in 'grlink -o x.gr -' 'grlink -o x.gr -m -' 'grlink -o x.gr --sign -' '
 	# shellcheck disable=SC2086 # a call is several words
 	expect_failure 2 'standard input can supply only one file' $call - <echo.gr
 done
-expect_failure 2 'only one of --stats and --header' grlink --emit object --header - --stats -o x.o echo.gr
+expect_equal 'statistics after a header' "$(wc -c <echo.gr)" \
+	"$(grlink --emit object --header - --stats -o x.o echo.gr | tail -1 | jq .container_bytes)"
+expect_failure 2 'only one of -o and --stats' grlink --stats -o /dev/stdout echo.gr
 expect_failure 1 'nowhere/x.gr: cannot write' grlink -o nowhere/x.gr echo.gr
 expect_failure 1 'cannot write: No space' grlink -o /dev/full echo.gr
 expect_failure 1 'standard output: cannot write' sh -c 'grdump --xml echo.gr >/dev/full'

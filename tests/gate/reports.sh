@@ -46,6 +46,8 @@ for format in json:json sarif:sarif junit:xml; do
 	cmp stdout "report.${format#*:}"
 done
 grverify --sarif good.gr >report.sarif
+grverify --sarif=/dev/stdout good.gr >redirected.sarif
+cmp report.sarif redirected.sarif
 expect_json report.sarif '.runs[0].results' '[]'
 expect_failure 2 'only one of --json and --sarif' grverify --json --sarif good.gr
 expect_failure 2 'good.gr is named twice' grverify --junit=good.gr good.gr

@@ -109,7 +109,7 @@ static void pass_output_on(const struct attempt *attempt)
 	ARRAY_FOR_EACH(tensor, attempt->live->capture->tensors)
 		if (path_is_stream(tensor->out_path, STDOUT_FILENO))
 			streams_read(attempt->run.streams[STDOUT_FILENO], &text);
-	if (text.count && strcmp(attempt->live->options->output, "-") != 0) {
+	if (text.count && !path_is_stream(attempt->live->options->output, STDOUT_FILENO)) {
 		fwrite(text.items, 1, text.count, stdout);
 		fflush(stdout);
 	}

@@ -83,7 +83,7 @@ static bool open_output(const struct live *live, struct run *run)
 			return keep(run, STDOUT_FILENO, open_bytes(&(byte_array){ 0 }));
 	if (run->is_rerun)
 		return keep(run, STDOUT_FILENO, open("/dev/null", O_WRONLY | O_CLOEXEC));
-	return strcmp(live->options->output, "-") != 0 ||
+	return !path_is_stream(live->options->output, STDOUT_FILENO) ||
 	       keep(run, STDOUT_FILENO, fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
