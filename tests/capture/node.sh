@@ -24,6 +24,11 @@ capture --in x=in.bin --out y=- -o /dev/stdout -- client copy in.bin /dev/stdout
 replay -i x=new.bin -O y=actual.bin
 expect_same "with a port on standard output too" expected.bin actual.bin
 
+# A rerun reaches a file that it has open through the descriptor's name too.
+expect_quiet capture --in x=in.bin --out y=out.bin -- sh -c 'client copy in.bin /dev/stdout >out.bin'
+replay -i x=new.bin -O y=actual.bin
+expect_same "through /dev/stdout" expected.bin actual.bin
+
 # One thread frees a buffer, and another gets its address.
 expect_quiet capture --out y=out.bin -- client threads out.bin
 replay -O y=actual.bin --repeat 2

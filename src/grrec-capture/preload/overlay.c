@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -29,14 +30,21 @@ static bool exists(const char *path)
 	return look_up(path, &status);
 }
 
-static bool overlay_is_on(void)
+static bool look_up_overlay(struct statx *status)
 {
 	char path[PATH_MAX];
 
 	if (!run_folder())
 		return false;
 	snprintf(path, sizeof(path), "%s" WIRE_OVERLAY, run_folder());
-	return exists(path);
+	return look_up(path, status);
+}
+
+static bool overlay_is_on(void)
+{
+	struct statx status;
+
+	return look_up_overlay(&status);
 }
 
 /* By inode, so that it follows a rename. An inode that is used again has another birth time. */
@@ -67,13 +75,22 @@ static bool was_made(const char *path)
 	return look_up(path, &status) && exists(mark_path(&status, mark));
 }
 
+static bool is_overlay(const char *folder)
+{
+	struct statx overlay, status;
+
+	return look_up_overlay(&overlay) && look_up(folder, &status) &&
+	       status.stx_ino == overlay.stx_ino && status.stx_dev_major == overlay.stx_dev_major &&
+	       status.stx_dev_minor == overlay.stx_dev_minor;
+}
+
 /* Such a name is the run's own, but it may be a link to one of the user's files. */
-static bool is_in_made_folder(const char *path)
+static bool is_in_own_folder(const char *path)
 {
 	char folder[PATH_MAX];
 
 	snprintf(folder, sizeof(folder), "%.*s.", (int)(basename(path) - path), path);
-	return was_made(folder);
+	return was_made(folder) || is_overlay(folder);
 }
 
 static bool is_symbolic_link(const char *path)
@@ -81,12 +98,16 @@ static bool is_symbolic_link(const char *path)
 	return NEXT(readlink)(path, &(char){ 0 }, 1) >= 0;
 }
 
+/* Links are followed, since /dev/stdout and the like may lead to a file of the overlay. */
 static bool may_change_in_place(const char *path)
 {
+	char resolved[PATH_MAX];
 	struct statx status;
 
-	return was_made(path) || (is_in_made_folder(path) && !is_symbolic_link(path) &&
-				  (!look_up(path, &status) || status.stx_nlink == 1));
+	if (!look_up(path, &status))
+		return is_in_own_folder(path) && !is_symbolic_link(path);
+	return was_made(path) ||
+	       (status.stx_nlink == 1 && realpath(path, resolved) && is_in_own_folder(resolved));
 }
 
 struct file {
@@ -156,7 +177,7 @@ static int remove_file(const struct file *file)
 {
 	bool in_overlay = !is_symbolic_link(file->real) && !NEXT(unlink)(file->overlay);
 
-	if (was_made(file->real) || is_in_made_folder(file->real))
+	if (was_made(file->real) || is_in_own_folder(file->real))
 		return !NEXT(unlink)(file->real) || in_overlay ? 0 : -1;
 	return in_overlay || exists(file->real) ? 0 : -1;
 }
