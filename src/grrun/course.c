@@ -20,18 +20,16 @@ static const char *checkpoint_name(const struct course *course)
 	return file_display_name(course->control->options->restore);
 }
 
-/* As when the stopped run's own command line is given again, with --restore added. */
-static bool would_overrun(const struct course *course)
+/* Too many are asked for if the stopped run's command line is given again, with --restore added. */
+static void check_rounds(const struct course *course)
 {
-	return course->restored.some_ended && course->repeat > course->restored.left;
-}
+	const struct rounds *restored = &course->restored;
 
-static bool refuse_overrun(const struct course *course)
-{
-	return diag_fail(course->diag,
-			 "%1$s: --repeat counts from the round that it stopped in, so %2$" PRIu64
-			 " would go past the end of its run; give --repeat %3$" PRIu64,
-			 checkpoint_name(course), course->repeat, course->restored.left);
+	if (course->repeat < restored->left ||
+	    (restored->some_ended && course->repeat > restored->left))
+		diag_print("%1$s: warning: --repeat %2$" PRIu64 " counts from the round that it "
+			   "stopped in; to end where its run would have, give --repeat %3$" PRIu64,
+			   checkpoint_name(course), course->repeat, restored->left);
 }
 
 static bool resume(struct course *course, uint32_t entry)
@@ -63,9 +61,7 @@ static bool restore(struct course *course)
 	    !checkpoint_restore(control->options->restore, control->player, &entry,
 				&course->restored, course->diag))
 		return false;
-	/* One that is to be stopped again may not get that far. */
-	if (would_overrun(course) && !control->options->last_job)
-		return refuse_overrun(course);
+	check_rounds(course);
 	return entry == GR_NONE || resume(course, entry);
 }
 
@@ -78,16 +74,6 @@ static bool replay(void *context, uint32_t entry)
 	return !course->failed && !course->control->stopped;
 }
 
-static bool check_end(const struct course *course)
-{
-	if (course->repeat < course->restored.left)
-		diag_print("%s: warning: its run had %" PRIu64
-			   " rounds left, counting the one that "
-			   "it stopped in, and --repeat is %" PRIu64,
-			   checkpoint_name(course), course->restored.left, course->repeat);
-	return !would_overrun(course) || refuse_overrun(course);
-}
-
 bool course_run(struct control *control, const struct entry_order *order, uint64_t repeat,
 		struct rounds *rounds, struct diag *diag)
 {
@@ -97,18 +83,16 @@ bool course_run(struct control *control, const struct entry_order *order, uint64
 
 	if (control->options->restore && !restore(&course))
 		return false;
-	uint64_t count = would_overrun(&course) ? course.restored.left : repeat;
-
 	if (!control->stopped)
-		entry_order_run_from(order, control->recording, count, &course.place, replay,
+		entry_order_run_from(order, control->recording, repeat, &course.place, replay,
 				     &course);
 	progress_clear();
-	if (course.failed || (!control->stopped && !check_end(&course)))
+	if (course.failed)
 		return false;
 	bool some_ended = course.place.round || course.restored.some_ended;
 
-	*rounds = control->stopped && (count > 1 || some_ended)
-			  ? (struct rounds){ count - course.place.round, some_ended }
+	*rounds = control->stopped && (repeat > 1 || some_ended)
+			  ? (struct rounds){ repeat - course.place.round, some_ended }
 			  : (struct rounds){ 0 };
 	control_warn_of_unused(control);
 	return true;

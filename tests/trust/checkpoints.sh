@@ -21,28 +21,26 @@ expect_equal "size" $((36 + 24 + 2 * 4096)) "$(wc -c <saved)"
 "${run[@]}" --restore between -O words=words
 expect_words "a second step in a second process" bca words
 
-# Whichever round was stopped, the rounds that are left give what a whole run does. More are refused.
+# Whichever round was stopped, the rounds that are left give what a whole run does.
 for job in {1..12}; do
 	left=$((4 - (job - 1) / 3))
 	"${run[@]}" --repeat 4 --stop-after-job "$job" --save-checkpoint rounds
 	"${run[@]}" --restore rounds --repeat $left -O words=words 2>warnings
 	expect_words "four rounds, stopped after job $job" cab words
 	expect_equal "warnings" '' "$(cat warnings)"
-	[ $left = 4 ] || expect_failure 1 "^grrun: rounds: .*past the end of its run; give --repeat $left$" \
-		"${run[@]}" --restore rounds --repeat 4 -O words=lost
 done
-slice=("${run[@]}" --repeat 5 --stop-after-job 4 --save-checkpoint rounds)
-"${slice[@]}"
-for _ in 1 2 3; do
-	"${slice[@]}" --restore rounds
+
+# Any other count is obeyed, with a warning.
+"${run[@]}" --repeat 4 --stop-after-job 4 --save-checkpoint rounds
+for call in 2=abc 4=bca; do
+	"${run[@]}" --restore rounds --repeat "${call%=*}" -O words=words 2>warnings
+	expect_words "one round, and ${call%=*} more" "${call#*=}" words
+	expect_match '^grrun: rounds: warning: .*give --repeat 3$' warnings
 done
-expect_failure 1 'give --repeat 1$' "${slice[@]}" --restore rounds -O words=lost
-expect_absent lost
-"${run[@]}" --restore rounds -O words=words
-expect_words "five rounds, in five processes" bca words
-"${run[@]}" --repeat 4 --stop-after-job 3 --save-checkpoint rounds
-"${run[@]}" --restore rounds --repeat 3 2>warnings
-expect_match 'warning: its run had 4 rounds left' warnings
+"${run[@]}" --restore rounds --repeat 3 --stop-after-job 4 --save-checkpoint rounds
+"${run[@]}" --restore rounds --repeat 2 -O words=words 2>warnings
+expect_words "four rounds, in three processes" cab words
+expect_equal "warnings" '' "$(cat warnings)"
 
 # Only the jobs since the last checkpoint run again.
 jobs_with() {
