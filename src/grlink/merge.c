@@ -205,24 +205,23 @@ static bool check_mergeable(const struct recording *first, const struct recordin
 	       diag_fail(diag, "entries: merging needs an '" INIT_ENTRY "' entry in each input");
 }
 
-static bool refuse_name(const char *kind, const char *name, struct diag *diag)
-{
-	return diag_fail(diag, "%s '%s': an earlier input of the same name has it; rename one file",
-			 kind, name);
-}
-
 /* A file's name does not keep apart those of two files that have the same. */
 static bool check_names(const struct recording *into, const struct recording *from,
-			struct diag *diag)
+			const char *name, struct diag *diag)
 {
 	ARRAY_FOR_EACH(entry, from->entries)
 		if (!entry_is_init(entry) && recording_find_entry(into, entry->name))
-			return refuse_name("entry", entry->name, diag);
+			return diag_fail(diag,
+					 "entry '%s': an earlier input of the same name has it; "
+					 "rename one file",
+					 entry->name);
 	ARRAY_FOR_EACH(port, from->ports) {
 		const struct port *ours = recording_find_port(into, port->name);
 
 		if (ours && !(port_is_shareable(ours) && port_is_shareable(port)))
-			return refuse_name("port", port->name, diag);
+			diag_print("%s: warning: port '%s' is shared with an earlier input of the "
+				   "same name; to keep both, rename one file",
+				   name, port->name);
 	}
 	return true;
 }
@@ -234,7 +233,7 @@ bool merge_all(struct recording *recordings, char *const *names, size_t count, s
 			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
 	qualify_clashes(recordings, names, count);
 	for (size_t i = 1; i < count; i++)
-		if (!check_names(recordings, &recordings[i], diag) ||
+		if (!check_names(recordings, &recordings[i], file_display_name(names[i]), diag) ||
 		    !merge(recordings, &recordings[i], diag))
 			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
 	regions_unite(&recordings->mappings);

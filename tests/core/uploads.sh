@@ -69,7 +69,9 @@ expect_failure 1 'two.xml: action [0-9]+: it uploads only part of a pointer' grl
 
 mkdir other
 sed 's/"infer"/"again"/' "$good" >other/one.xml
-expect_failure 1 "other/one.xml: port 'one.in': .*rename one file" grlink -o out.gr one.xml other/one.xml
+grlink -o same.gr one.xml other/one.xml 2>warnings
+expect_match "other/one.xml: warning: port 'one.in' is shared .*rename one file" warnings
+expect_equal 'shared ports' 12345678 "$(grrun same.gr --entry again -i one.in=in.bin -O one.out=-)"
 sed 's/01020304/04030201/' "$good" >two.xml
 expect_failure 1 "two.xml: port 'table': .*values differ" grlink -o out.gr one.xml two.xml
 sed 's/"relocatable"/"fixed-address"/' "$good" >two.xml
