@@ -46,6 +46,11 @@ need_mesa() {
 	drivers=$("$top_srcdir/scripts/mesa" --no-build 2>&1) || skip "$drivers"
 }
 
+# With every step of progress shown. Leaves what the terminal was sent in `sent`.
+on_terminal() { # shell command
+	TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH script -qec "$1" /dev/null </dev/null >sent
+}
+
 expect_equal() { # what, expected, actual
 	[ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
 }

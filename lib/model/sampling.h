@@ -1,5 +1,4 @@
-/* Which texels lie around a point, as OpenGL ES defines it. Chips keep fewer bits of each weight.
- */
+/* The texels around a point, as OpenGL ES defines them. Chips keep fewer bits of each weight. */
 #ifndef MODEL_SAMPLING_H
 #define MODEL_SAMPLING_H
 

@@ -66,8 +66,7 @@ static inline bool action_waits(const struct action *action)
 	return action->opcode == GR_OP_WAIT || action->opcode == GR_OP_WAIT_INTERRUPT;
 }
 
-/* Those in `opcodes`, but for `run job` in a family whose jobs are words. That one is put in
- * `room`. */
+/* As in `opcodes`, but a `run job` of a family whose jobs are words is put together in `room`. */
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room);
 

@@ -45,11 +45,9 @@ void cache_sync(void *context, void *start, size_t size, enum gr_sync direction)
 {
 	(void)context;
 	if (direction == GR_SYNC_FOR_GPU)
-		FOR_EACH_LINE("dc cvac", (uintptr_t)start, (uintptr_t)start + size)
-			;
+		FOR_EACH_LINE("dc cvac", (uintptr_t)start, (uintptr_t)start + size);
 	else
-		FOR_EACH_LINE("dc civac", (uintptr_t)start, (uintptr_t)start + size)
-			;
+		FOR_EACH_LINE("dc civac", (uintptr_t)start, (uintptr_t)start + size);
 }
 
 static void map(uintptr_t start, uintptr_t end, uint64_t attributes)
@@ -72,8 +70,7 @@ void mmu_start(void)
 
 	/* The stack and tables were written past the cache, where a loader may have left lines. */
 	BARRIER("dsb sy");
-	FOR_EACH_LINE("dc ivac", (uintptr_t)stack_limit, (uintptr_t)heap_start)
-		;
+	FOR_EACH_LINE("dc ivac", (uintptr_t)stack_limit, (uintptr_t)heap_start);
 	WRITE_SYSTEM(mair_el1, MAIR_DEVICE_THEN_WRITE_BACK);
 	WRITE_SYSTEM(tcr_el1, TCR_4_GIB | TCR_CACHED_WALKS | TCR_NO_UPPER_HALF);
 	WRITE_SYSTEM(ttbr0_el1, root);

@@ -22,8 +22,7 @@ struct order_place {
 	size_t next; /* in `entries` */
 };
 
-/* The same with no progress shown, from a place on. That is left at the entry for which `run` gave
- * false. */
+/* The same from a place on, showing no progress. The place stays where `run` gave false. */
 bool entry_order_run_from(const struct entry_order *order, const struct recording *recording,
 			  uint64_t rounds, struct order_place *place,
 			  bool (*run)(void *context, uint32_t entry), void *context);

@@ -31,7 +31,7 @@ static uint64_t count_bytes_moved(const struct recording *recording, const struc
 			size = action->size;
 		else if (action_names_port(action))
 			size = port_size(&recording->ports.items[action->port]);
-		total += MIN(size, UINT64_MAX - total);
+		total = add_saturating(total, size);
 	}
 	return total;
 }

@@ -7,7 +7,7 @@ need_shared
 
 expect_progress() { # shell command, activities
 	local what
-	TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH script -qec "$1" /dev/null </dev/null >sent
+	on_terminal "$1"
 	for what in "${@:2}"; do
 		expect_match "$what: [0-9]" sent
 	done

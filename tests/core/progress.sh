@@ -4,12 +4,7 @@
 . "${top_srcdir:?}/tests/core/core.bash"
 need_command script
 
-export TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH
 good=$fixtures/v1/echo.xml
-
-on_terminal() { # shell command; leaves what the terminal was sent in `sent`
-	script -qec "$1" /dev/null </dev/null >sent
-}
 
 # Takes out each line of progress that is cleared before anything else is sent.
 expect_left() { # file with what the screen must hold

@@ -1,5 +1,4 @@
-/* The session layer that the Linux and OP-TEE ports share, on a GPU that others use or that fails.
- */
+/* The sessions of the Linux and OP-TEE ports, on a GPU that others use or that fails. */
 #include <check.h>
 #include <string.h>
 
