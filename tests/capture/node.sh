@@ -53,12 +53,17 @@ work=$(mktemp -d)
 cp link.bin "$work/in"
 ln -s "$PWD/log" "$work/log"
 ln sum "$work/sum"
-client copy "$work/in" result.new
+ln -s made "$work/dangling"
+ln -s "$PWD/note" "$work/note"
+: >"$work/dangling"
+ln "$work/made" "$work/twin"
+client copy "$work/in" "$work/made"
+cp "$work/twin" result.new
+echo draft >"$work/note"
 mv result.new result.bin
 cksum <in.bin >"$work/sum"
 echo ran >>"$work/log"
 rm -r "$work"
-echo draft >note
 sed -i s/draft/final/ note
 rm -f old
 echo said

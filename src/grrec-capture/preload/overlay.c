@@ -15,6 +15,7 @@
 
 enum {
 	COPY_STEP = 1 << 30,
+	MOST_LINKS = 40, /* that Linux follows */
 	WANTED = STATX_BASIC_STATS | STATX_BTIME
 };
 
@@ -98,6 +99,26 @@ static bool is_symbolic_link(const char *path)
 	return NEXT(readlink)(path, &(char){ 0 }, 1) >= 0;
 }
 
+/* For a file that does not exist, which opening a dangling link would make at the link's end. */
+static bool would_be_in_own_folder(const char *path)
+{
+	char end[PATH_MAX], target[PATH_MAX];
+
+	snprintf(end, sizeof(end), "%s", path);
+	for (unsigned links = 0; links <= MOST_LINKS; links++) {
+		ssize_t length = NEXT(readlink)(end, target, sizeof(target));
+
+		if (length <= 0)
+			return is_in_own_folder(end);
+		char *name = *target == '/' ? end : basename(end);
+
+		if (length >= end + sizeof(end) - name)
+			return false;
+		*(char *)mempcpy(name, target, (size_t)length) = '\0';
+	}
+	return false;
+}
+
 /* Links are followed, since /dev/stdout and the like may lead to a file of the overlay. */
 static bool may_change_in_place(const char *path)
 {
@@ -105,7 +126,7 @@ static bool may_change_in_place(const char *path)
 	struct statx status;
 
 	if (!look_up(path, &status))
-		return is_in_own_folder(path) && !is_symbolic_link(path);
+		return would_be_in_own_folder(path);
 	return was_made(path) ||
 	       (status.stx_nlink == 1 && realpath(path, resolved) && is_in_own_folder(resolved));
 }
@@ -128,6 +149,16 @@ static bool find_file(int at, const char *path, struct file *file)
 
 	return length < PATH_MAX && (!look_up(file->real, &status) || S_ISREG(status.stx_mode)) &&
 	       wire_overlay_path(run_folder(), file->real, file->overlay);
+}
+
+void overlay_note_link(int at, const char *path)
+{
+	struct file file;
+	int error = errno;
+
+	if (find_file(at, path, &file) && may_change_in_place(file.real))
+		overlay_note_made(at, path);
+	errno = error;
 }
 
 static bool copy_file(const char *from, const char *to)

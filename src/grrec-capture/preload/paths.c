@@ -195,6 +195,17 @@ EXPORT int mkdir(const char *path, mode_t mode)
 	return mkdirat(AT_FDCWD, path, mode);
 }
 
+EXPORT int linkat(int from_at, const char *from, int to_at, const char *to, int flags)
+{
+	overlay_note_link(from_at, from);
+	return NEXT(linkat)(from_at, from, to_at, to, flags);
+}
+
+EXPORT int link(const char *from, const char *to)
+{
+	return linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
 EXPORT int statx(int at, const char *path, int flags, unsigned mask, struct statx *status)
 {
 	return NEXT(statx)(at, REDIRECT(at, path, O_RDONLY), flags, mask, status);
