@@ -14,7 +14,7 @@ prepare_classifier() { # [trace]
 prepare_hostile() { # GPU, a register that gives the address of the page tables
 	local address
 	grdump --xml classify.gr >classify.xml
-	address=$(sed -n 's/.*<map address="\([^"]*\)".*/\1/p' classify.xml | head -n 1)
+	address=$(sed -n 's/.*<map address="\([^"]*\)".*/\1/p' classify.xml | sed -n 1p)
 	cat >snoop.xml <<-END
 		<recording version="1" kind="object" gpu="$1">
 		  <port name="loot" role="output" type="uint8" shape="1048576" address="$address"/>

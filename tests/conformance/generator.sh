@@ -26,7 +26,7 @@ expect_match '^8 of 8 shaders agree' report
 expect_failure 1 'no surfaceless EGL display' "$compare" 0 1 env GALLIUM_DRIVER=none
 
 # Runs a shader that has approximations, with one more statement near its end.
-seed=$(grep -l 'approximations = ' ./*.comp | head -1 | tr -dc 0-9)
+seed=$(grep -l 'approximations = ' ./*.comp | sed -n 1p | tr -dc 0-9)
 shaderrun "$seed" 1 right
 run_with() {
 	sed "/variables\[11\] = sum/a if (id == 0u) $1;" "$seed.comp" >edited

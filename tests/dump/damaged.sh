@@ -17,7 +17,7 @@ cut_at() { # size, pattern
 cut_at $(($(start_of .gr.entries) - 1)) 'stops before the first entry'
 expect_equal "ports" 'in out' "$(jq -r '[.ports[].name] | join(" ")' stdout)"
 cut_at $(($(start_of .gr.data) - 1)) "stops before action 12, in 'infer'"
-expect_equal "actions" "$(jq .action actions | head -n 12)" "$(jq '.actions[].action' stdout)"
+expect_equal "actions" "$(jq .action actions | sed -n 1,12p)" "$(jq '.actions[].action' stdout)"
 cut_at $(($(start_of .gr.data) + 20)) "all 13 actions could be read, but the uploads' bytes stop at action 9"
 cut_at $(($(wc -c <whole.gr) - 1)) 'all 13 actions could be read'
 expect_equal "all actions" "$(cat actions)" "$(jq -c '.actions[]' stdout)"

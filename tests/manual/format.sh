@@ -50,5 +50,8 @@ printf 1234567 >given/odd.bin
 grlink -O0 --vector 3 --vector given -o rare.gr rare.xml
 grpatch --to mali-g52 -o rare.gro rare.xml
 
-python3 -B "$top_srcdir/tests/manual/agree.py" "$top_builddir/lib/gr" \
+# A tarball has the generated headers among its sources.
+headers=$top_builddir/lib/gr
+[ -f "$headers/mali_registers.h" ] || headers=$top_srcdir/lib/gr
+python3 -B "$top_srcdir/tests/manual/agree.py" "$headers" \
 	"$top_srcdir"/tests/data/v1/echo.{gr,gro} ./*.gr ./*.gro

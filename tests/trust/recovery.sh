@@ -57,7 +57,7 @@ expect_failure 1 '\[memory-cap\]' "${run[@]}" --max-gpu-mem $((cap + 4096)) --ch
 words_in_dump() { # core file
 	local offset
 	offset=$(readelf -lW "$1" | awk '$1 == "LOAD" && $3 ~ /^0x0*20000$/ { print $2 }')
-	tail -c +$((offset + 1)) "$1" | head -c 24 >words
+	head -c $((offset + 24)) "$1" | tail -c 24 >words
 }
 for stop in 1=ac 2=ab 3=cab 4=cb; do
 	"${run[@]}" --stop-after-job "${stop%=*}" --dump-memory core

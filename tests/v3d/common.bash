@@ -144,7 +144,7 @@ make_two_jobs() { # folder
 		compute_job 2 0x20000 0x40010
 		map 0x60000 0x1000 0
 	} >"$1/ftrace.txt"
-	seq 9999 | head -c 8192 >unused.bin
+	head -c 8192 <(seq 9999) >unused.bin
 	words 0x60000 0x41000 0x60200 >first.bin
 	words 0x60200 0x41000 0x60400 >second.bin
 	make_dump "$1/mem_csd_0001.elf" 0x20000+0x3000 0x20000=code.bin 0x21000=unused.bin \
