@@ -9,9 +9,10 @@
 
 #include "cli/bytes.h"
 
-static const struct drm_client_driver *const drivers[] = { &panfrost_client, &v3d_client, NULL };
+static const struct drm_client_driver *const drivers[] = { &grdrm_panfrost_client,
+							   &grdrm_v3d_client, NULL };
 
-int drm_client_call(const struct drm_client *client, uint32_t request, void *argument)
+int grdrm_client_call(const struct drm_client *client, uint32_t request, void *argument)
 {
 	while (ioctl(client->node, request, argument))
 		if (errno != EINTR && errno != EAGAIN)
@@ -26,12 +27,12 @@ static int identify(struct drm_client *client)
 	struct drm_handle sync = { .flags = DRM_SYNC_CREATE_SIGNALLED };
 	const struct drm_client_driver *const *driver = drivers;
 
-	if (drm_client_call(client, DRM_GET_VERSION, &version))
+	if (grdrm_client_call(client, DRM_GET_VERSION, &version))
 		return ENODEV;
 	while (*driver && strcmp(name, (*driver)->name) != 0)
 		driver++;
 	client->driver = *driver;
-	int error = *driver ? drm_client_call(client, DRM_SYNC_CREATE, &sync) : ENODEV;
+	int error = *driver ? grdrm_client_call(client, DRM_SYNC_CREATE, &sync) : ENODEV;
 
 	client->done_sync = sync.handle;
 	return error ? error : client->driver->identify(client);
@@ -43,12 +44,12 @@ static int open_path(struct drm_client *client, const char *path)
 	int error = client->node < 0 ? errno : identify(client);
 
 	if (error)
-		drm_client_close(client);
+		grdrm_client_close(client);
 	return error;
 }
 
 /* A node that can't be opened is reported only if there is no other. */
-int drm_client_open(struct drm_client *client, const char *path)
+int grdrm_client_open(struct drm_client *client, const char *path)
 {
 	struct drm_client tried = { .node = -1 };
 	int result = ENODEV;
@@ -69,44 +70,44 @@ int drm_client_open(struct drm_client *client, const char *path)
 	return result;
 }
 
-void drm_client_close(struct drm_client *client)
+void grdrm_client_close(struct drm_client *client)
 {
 	if (client->node >= 0)
 		close(client->node);
 	client->node = -1;
 }
 
-int drm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value)
+int grdrm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value)
 {
 	struct drm_parameter argument = { .parameter = parameter };
-	int error = drm_client_call(client, client->driver->get_parameter, &argument);
+	int error = grdrm_client_call(client, client->driver->get_parameter, &argument);
 
 	*value = argument.value;
 	return error;
 }
 
-void drm_client_free(const struct drm_client *client, uint32_t handle)
+void grdrm_client_free(const struct drm_client *client, uint32_t handle)
 {
-	drm_client_call(client, DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = handle });
+	grdrm_client_call(client, DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = handle });
 }
 
-int drm_client_wait(const struct drm_client *client, int64_t deadline_ns)
+int grdrm_client_wait(const struct drm_client *client, int64_t deadline_ns)
 {
 	struct drm_sync_wait wait = { .handles = (uintptr_t)&client->done_sync,
 				      .count = 1,
 				      .deadline_ns = deadline_ns };
 
-	return drm_client_call(client, DRM_SYNC_WAIT, &wait);
+	return grdrm_client_call(client, DRM_SYNC_WAIT, &wait);
 }
 
-int drm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
+int grdrm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
 {
 	struct drm_sync_file file = { .handle = client->done_sync, .flags = DRM_SYNC_AS_SYNC_FILE };
 	struct sync_fence_info fence = { 0 };
 	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };
 
 	*ended_ns = 0;
-	if (drm_client_call(client, DRM_SYNC_EXPORT, &file))
+	if (grdrm_client_call(client, DRM_SYNC_EXPORT, &file))
 		return 0;
 	ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
 	close(file.descriptor);
@@ -114,7 +115,7 @@ int drm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
 	return fence.status < 0 ? -fence.status : 0;
 }
 
-bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)
+bool grdrm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)
 {
 	if (!buffer->bytes || !range_within(address - buffer->address, size, buffer->size))
 		return false;

@@ -1,6 +1,7 @@
 /*
  * The program's side of a render node, for any known driver. It needs only libc, since ports/drm
- * uses it too. Functions that return an int return 0 or an errno.
+ * uses it too, and its symbols are prefixed for libgr-drm.a.
+ * Functions that return an int return 0 or an errno.
  */
 #ifndef DRM_CLIENT_H
 #define DRM_CLIENT_H
@@ -41,24 +42,24 @@ struct drm_client_driver {
 			     struct drm_job_failure *failure);
 };
 
-extern const struct drm_client_driver panfrost_client, v3d_client;
+extern const struct drm_client_driver grdrm_panfrost_client, grdrm_v3d_client;
 
 /* With no path, takes the first node that has a known driver. ENODEV says that none has. */
-int drm_client_open(struct drm_client *client, const char *path);
-void drm_client_close(struct drm_client *client);
+int grdrm_client_open(struct drm_client *client, const char *path);
+void grdrm_client_close(struct drm_client *client);
 
 /* Repeats an interrupted call. */
-int drm_client_call(const struct drm_client *client, uint32_t request, void *argument);
-int drm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value);
-void drm_client_free(const struct drm_client *client, uint32_t handle);
+int grdrm_client_call(const struct drm_client *client, uint32_t request, void *argument);
+int grdrm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value);
+void grdrm_client_free(const struct drm_client *client, uint32_t handle);
 /* For the last job. The deadline is by CLOCK_MONOTONIC; ETIME says that it passed. */
-int drm_client_wait(const struct drm_client *client, int64_t deadline_ns);
+int grdrm_client_wait(const struct drm_client *client, int64_t deadline_ns);
 /*
  * Why the kernel gave up on the last job; 0 if it did not, or does not say. Also gives the time at
  * which the job ended, or 0.
  */
-int drm_client_job_error(const struct drm_client *client, uint64_t *ended_ns);
+int grdrm_client_job_error(const struct drm_client *client, uint64_t *ended_ns);
 /* Copies bytes if the buffer has them all. */
-bool drm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size);
+bool grdrm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size);
 
 #endif

@@ -22,14 +22,14 @@ static struct drm_client *client_of(struct drm_backend *backend)
 
 static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
 {
-	return drm_client_parameter(client_of(backend), parameter, value);
+	return grdrm_client_parameter(client_of(backend), parameter, value);
 }
 
 /* As a dma-buf, a buffer can be handed to the program without handing over the node. */
 static int map_exported(const struct drm_client *client, struct drm_object *object)
 {
 	struct drm_export exported = { .handle = object->node_handle, .flags = O_RDWR | O_CLOEXEC };
-	int error = drm_client_call(client, DRM_EXPORT_BUFFER, &exported);
+	int error = grdrm_client_call(client, DRM_EXPORT_BUFFER, &exported);
 
 	if (error)
 		return error;
@@ -46,7 +46,7 @@ static int map_exported(const struct drm_client *client, struct drm_object *obje
 static void destroy(struct drm_backend *backend, struct drm_object *object)
 {
 	drm_memory_destroy(object);
-	drm_client_free(client_of(backend), object->node_handle);
+	grdrm_client_free(client_of(backend), object->node_handle);
 }
 
 static int create(struct drm_backend *backend, struct drm_object *object)
@@ -73,7 +73,7 @@ static int submit_and_wait(const struct drm_client *client, const struct drm_sub
 
 	free(handles);
 	/* The driver ends a job that takes too long. */
-	return error ? error : drm_client_wait(client, INT64_MAX);
+	return error ? error : grdrm_client_wait(client, INT64_MAX);
 }
 
 static bool read_listed(void *context, uint64_t address, void *bytes, size_t size)
@@ -81,7 +81,7 @@ static bool read_listed(void *context, uint64_t address, void *bytes, size_t siz
 	const struct drm_submission *submission = context;
 
 	for (size_t i = 0; i < submission->buffer_count; i++)
-		if (drm_buffer_read(submission->buffers[i], address, bytes, size))
+		if (grdrm_buffer_read(submission->buffers[i], address, bytes, size))
 			return true;
 	return false;
 }
@@ -105,7 +105,7 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 				 " has the status %s; the kernel's log may say why",
 				 failure.address,
 				 backend->gpu->family->decoder->exception_name(failure.status));
-	error = drm_client_job_error(client, &(uint64_t){ 0 });
+	error = grdrm_client_job_error(client, &(uint64_t){ 0 });
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
 			 strerror(error));
@@ -113,7 +113,7 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 
 static void close_node(struct drm_backend *backend)
 {
-	drm_client_close(client_of(backend));
+	grdrm_client_close(client_of(backend));
 	free(backend);
 }
 
@@ -135,7 +135,7 @@ struct drm_backend *drm_node_open(struct diag *diag)
 					  .destroy = destroy,
 					  .run = run,
 					  .close = close_node } };
-	int error = drm_client_open(&node.client, NULL);
+	int error = grdrm_client_open(&node.client, NULL);
 
 	if (error) {
 		explain_no_node(&node.client, error, diag);
@@ -150,6 +150,6 @@ struct drm_backend *drm_node_open(struct diag *diag)
 		return xmemdup(&node, sizeof(node));
 	diag_set(diag, "this machine's GPU, %s 0x%" PRIx32 ", is not one of these: %s",
 		 family->name, node.client.product, gpu_sku_names().text);
-	drm_client_close(&node.client);
+	grdrm_client_close(&node.client);
 	return NULL;
 }

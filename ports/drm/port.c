@@ -41,7 +41,7 @@ static bool make_room(struct gr_drm *drm)
 static int map_buffer(const struct drm_client *client, struct drm_buffer *buffer, uint32_t handle)
 {
 	struct drm_locate place = { .handle = handle };
-	int error = drm_client_call(client, client->driver->mmap_offset, &place);
+	int error = grdrm_client_call(client, client->driver->mmap_offset, &place);
 
 	if (error)
 		return error;
@@ -66,7 +66,7 @@ static int add_buffer(struct gr_drm *drm, struct gr_allocation *allocation)
 		return error;
 	error = map_buffer(&drm->client, &buffer, handle);
 	if (error) {
-		drm_client_free(&drm->client, handle);
+		grdrm_client_free(&drm->client, handle);
 		return error;
 	}
 	drm->buffers[drm->count] = buffer;
@@ -90,7 +90,7 @@ static int allocate(void *context, struct gr_allocation *allocation)
 static void remove_buffer(struct gr_drm *drm, uint32_t index)
 {
 	munmap(drm->buffers[index].bytes, drm->buffers[index].size);
-	drm_client_free(&drm->client, drm->handles[index]);
+	grdrm_client_free(&drm->client, drm->handles[index]);
 	drm->buffers[index] = drm->buffers[--drm->count];
 	drm->handles[index] = drm->handles[drm->count];
 }
@@ -114,7 +114,7 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	const struct gr_drm *drm = context;
 
 	for (uint32_t i = 0; i < drm->count; i++)
-		if (drm_buffer_read(&drm->buffers[i], address, bytes, size))
+		if (grdrm_buffer_read(&drm->buffers[i], address, bytes, size))
 			return true;
 	return false;
 }
@@ -126,7 +126,7 @@ static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_
 	for (size_t i = 0; i < GR_HOSTED_JOB_WORDS; i++)
 		job.words[i] = hosted->words[i];
 	/* libgr gives a Mali job's slot, and the kernel chooses that by what the job requires. */
-	if (drm->client.driver == &panfrost_client)
+	if (drm->client.driver == &grdrm_panfrost_client)
 		job.words[PANFROST_JOB_REQUIREMENTS] =
 			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_REQUIRES_FRAGMENT : 0;
 	return job;
@@ -137,9 +137,9 @@ static int wait_for_job(const struct gr_drm *drm, struct gr_hosted_job *hosted, 
 {
 	uint64_t silent = drm->client.driver->silent_reset_ns, end;
 	int error =
-		drm_client_wait(&drm->client, (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
+		grdrm_client_wait(&drm->client, (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
 
-	if (error || (error = drm_client_job_error(&drm->client, &end)) || !silent)
+	if (error || (error = grdrm_client_job_error(&drm->client, &end)) || !silent)
 		return error;
 	hosted->timeout_ns = MAX(silent, hosted->timeout_ns / TRUSTED_FRACTION);
 	return end >= start + hosted->timeout_ns ? ETIME : 0;
@@ -178,14 +178,14 @@ static int drain(void *context)
 	if (drm->job_failed)
 		clock_sleep_ns(drm, REST_NS);
 	drm->job_failed = false;
-	return drm_client_wait(&drm->client, (int64_t)clock_now_ns(context) +
-						     (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
+	return grdrm_client_wait(&drm->client, (int64_t)clock_now_ns(context) +
+						       (int64_t)DRAIN_SECONDS * NS_PER_SECOND);
 }
 
 int gr_drm_open(struct gr_drm **drm, const char *path)
 {
 	*drm = calloc(1, sizeof(**drm));
-	int error = *drm ? drm_client_open(&(*drm)->client, path) : ENOMEM;
+	int error = *drm ? grdrm_client_open(&(*drm)->client, path) : ENOMEM;
 
 	if (error) {
 		free(*drm);
@@ -209,8 +209,8 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 				      .cores = drm->client.cores,
 				      .run_job = run_job };
 
-	return gr_init_hosted(gr, drm->client.driver == &panfrost_client ? gr_mali : gr_v3d, &host,
-			      &platform, options);
+	return gr_init_hosted(gr, drm->client.driver == &grdrm_panfrost_client ? gr_mali : gr_v3d,
+			      &host, &platform, options);
 }
 
 int gr_drm_error(const struct gr_drm *drm)
@@ -225,7 +225,7 @@ void gr_drm_close(struct gr_drm *drm)
 	/* libgr keeps what a job that never ended might use, but here the kernel sees to that. */
 	while (drm->count)
 		remove_buffer(drm, 0);
-	drm_client_close(&drm->client);
+	grdrm_client_close(&drm->client);
 	free(drm->buffers);
 	free(drm->handles);
 	free(drm);

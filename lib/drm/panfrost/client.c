@@ -7,10 +7,10 @@
 static int identify(struct drm_client *client)
 {
 	uint64_t product = 0, cores = 0;
-	int error = drm_client_parameter(client, PANFROST_PRODUCT, &product);
+	int error = grdrm_client_parameter(client, PANFROST_PRODUCT, &product);
 
 	if (!error)
-		error = drm_client_parameter(client, PANFROST_SHADER_PRESENT, &cores);
+		error = grdrm_client_parameter(client, PANFROST_SHADER_PRESENT, &cores);
 	client->product = (uint32_t)product;
 	client->cores = (uint32_t)cores;
 	return error;
@@ -23,7 +23,7 @@ static int create(const struct drm_client *client, struct drm_buffer *buffer, ui
 		.flags = (buffer->flags & DRM_BUFFER_EXECUTABLE ? 0 : PANFROST_NO_EXECUTE) |
 			 (buffer->flags & DRM_BUFFER_HEAP ? PANFROST_HEAP : 0),
 	};
-	int error = drm_client_call(client, PANFROST_CREATE, &argument);
+	int error = grdrm_client_call(client, PANFROST_CREATE, &argument);
 
 	*handle = argument.handle;
 	buffer->address = argument.address;
@@ -41,7 +41,7 @@ static int submit(const struct drm_client *client, const struct drm_job *job,
 		.buffer_count = count,
 	};
 
-	return drm_client_call(client, PANFROST_SUBMIT, &argument);
+	return grdrm_client_call(client, PANFROST_SUBMIT, &argument);
 }
 
 /* The GPU writes a status in the header of each job that it has run. */
@@ -62,7 +62,7 @@ static bool find_failure(const struct gpu_memory *memory, const struct drm_job *
 	return false;
 }
 
-const struct drm_client_driver panfrost_client = {
+const struct drm_client_driver grdrm_panfrost_client = {
 	.name = "panfrost",
 	.family = MALI_FAMILY_NUMBER,
 	.get_parameter = PANFROST_GET_PARAMETER,

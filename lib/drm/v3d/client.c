@@ -10,7 +10,7 @@ enum {
 static int identify(struct drm_client *client)
 {
 	uint64_t identity = 0;
-	int error = drm_client_parameter(client, V3D_PARAMETER_HUB_IDENT1, &identity);
+	int error = grdrm_client_parameter(client, V3D_PARAMETER_HUB_IDENT1, &identity);
 
 	client->product = v3d_product((uint32_t)identity);
 	client->cores = v3d_cores((uint32_t)identity);
@@ -20,7 +20,7 @@ static int identify(struct drm_client *client)
 static int create(const struct drm_client *client, struct drm_buffer *buffer, uint32_t *handle)
 {
 	struct v3d_create argument = { .size = (uint32_t)buffer->size };
-	int error = drm_client_call(client, V3D_CREATE, &argument);
+	int error = grdrm_client_call(client, V3D_CREATE, &argument);
 
 	*handle = argument.handle;
 	buffer->address = argument.address;
@@ -36,14 +36,14 @@ static int submit(const struct drm_client *client, const struct drm_job *job,
 
 	for (unsigned i = 0; i < V3D_DISPATCH_WORDS; i++)
 		argument.config[i] = (uint32_t)job->words[v3d_job_word(i)];
-	return drm_client_call(client, V3D_SUBMIT_COMPUTE, &argument);
+	return grdrm_client_call(client, V3D_SUBMIT_COMPUTE, &argument);
 }
 
 /*
  * A job leaves no status, and the fence is that of the cache clean after it. So only the kernel's
  * log tells of a bad access or a reset.
  */
-const struct drm_client_driver v3d_client = {
+const struct drm_client_driver grdrm_v3d_client = {
 	.name = "v3d",
 	.family = V3D_FAMILY_NUMBER,
 	.get_parameter = V3D_GET_PARAMETER,

@@ -53,7 +53,7 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 {
 	const struct drm_buffer *buffer = reach(context, address);
 
-	return buffer && drm_buffer_read(buffer, address, bytes, size);
+	return buffer && grdrm_buffer_read(buffer, address, bytes, size);
 }
 
 /*
