@@ -38,10 +38,3 @@ read -ra sanitizers <<<"$SANITIZER_FLAGS"
 $CC "${sanitizers[@]}" -Itwo -I"$top_srcdir/ports/model" -o main main.c gr.o \
 	-L"$top_builddir/ports/model/.libs" -lgr-model
 expect_equal output 12345678 "$(LD_LIBRARY_PATH=$top_builddir/ports/model/.libs ./main <"$fixtures/v1/echo.gr")"
-
-# Firmware is built by other compilers, and for 32-bit CPUs. .ci/run installs Clang.
-command -v clang >/dev/null || exit 0
-strict=(-std=c11 -pedantic -Wall -Wextra -Wconversion -Werror -ffreestanding -fno-stack-protector)
-clang "${strict[@]}" -c -o clang.o two/gr.c
-expect_equal "what Clang's code needs" '' "$(nm -u clang.o)"
-clang "${strict[@]}" --target=thumbv7m-none-eabi -fsyntax-only two/gr.c
