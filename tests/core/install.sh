@@ -9,6 +9,7 @@ bin=$(dirname "$(find root -path "*/bin/grlink")")
 pc=$(find "$PWD/root" -name libgr.pc)
 "$bin/grlink" -o echo.gr "$fixtures/v1/echo.xml"
 [ -n "$(find root -name grlink.1)" ] || fail "the manual was not installed"
+[ -n "$(find root -name porting.md)" ] || fail "the guides were not installed"
 
 cat >main.c <<'END'
 #include <gr.h>
