@@ -9,7 +9,7 @@ struct __attribute__((packed, may_alias)) block {
 };
 
 /* Inlined for a small array, its loops draw false warnings of overflow from GCC at -O3. */
-__attribute__((noinline)) void gr_copy(void *target, const void *source, size_t size)
+__attribute__((__noinline__)) void gr_copy(void *target, const void *source, size_t size)
 {
 	uint8_t *to = target;
 	const uint8_t *from = source;
