@@ -51,6 +51,11 @@ on_terminal() { # shell command
 	TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH script -qec "$1" /dev/null </dev/null >sent
 }
 
+# As cp, but the copies can be written: `make distcheck` makes the sources read-only.
+copy_in() {
+	cp -r --no-preserve=mode "$@"
+}
+
 expect_equal() { # what, expected, actual
 	[ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
 }

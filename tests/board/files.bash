@@ -30,5 +30,5 @@ prepare_hostile() { # GPU, a register that gives the address of the page tables
 		"$top_builddir/tests/board/forge" - hostile.gr
 	sed 's/timeout-us="[0-9]*"/timeout-us="60000000"/' classify.xml | grlink -O0 -o patient.gr -
 	head -c 1000 classify.gr >short.gr
-	cp "$top_srcdir/tests/board/linux_ports.guest" .
+	copy_in "$top_srcdir/tests/board/linux_ports.guest" .
 }

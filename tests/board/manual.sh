@@ -6,7 +6,7 @@
 board build kmod uio
 prepare_classifier classify
 grrun classify.gr --input-dir . -O probabilities=expected.npy
-cp "$top_srcdir/tests/board/linux_ports.guest" .
+copy_in "$top_srcdir/tests/board/linux_ports.guest" .
 
 for page in "$top_srcdir"/man/*.[1-8]; do
 	mkdir blocks

@@ -4,7 +4,7 @@
 # Call prepare_classifier first.
 check_stock_stack() { # GPU
 	local result
-	cp "$top_srcdir/examples/classify.yaml" .
+	copy_in "$top_srcdir/examples/classify.yaml" .
 	on_linux --gpu "$1" <<-'END'
 		load_stock_driver
 		cp classify.yaml image.bin weights.bin /tmp

@@ -7,7 +7,7 @@ need_shared
 
 fresh() {
 	rm -rf trace
-	cp -r --no-preserve=mode "$traces/mnist" trace
+	copy_in "$traces/mnist" trace
 }
 
 refused() { # pattern
@@ -46,9 +46,9 @@ for filler in /dev/zero "$traces/mnist/gr_io_history" "$traces/mnist/gr_pgt"; do
 	refused 'gr_mem_contents: job 0, .*job at 0xffffb8f5b040'
 done
 
-cp "$traces/alexnet/gr_pgt" trace/
+copy_in "$traces/alexnet/gr_pgt" trace/
 refused 'gr_io_history:[0-9]+: .*must come from one run'
-cp "$traces/alexnet/gr_sync_as" trace/
+copy_in "$traces/alexnet/gr_sync_as" trace/
 refused 'gr_sync_as: byte 4: range 0, .* is in no region'
 
 # A weight range whose addresses later held descriptors: they are restored before their jobs.

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/core/core.bash"
 
 need_shared
-cp -r --no-preserve=mode "$traces/mnist" trace
+copy_in "$traces/mnist" trace
 original=$traces/mnist/gr_io_history
 history=trace/gr_io_history
 

@@ -49,7 +49,7 @@ shows() { # shell command, activities
 	expect_shown "${@:2}"
 	expect_left expected
 }
-cp "$good" other.xml
+copy_in "$good" other.xml
 shows "grlink --stats -o both.gr '$good' other.xml" merging 'following pointers'
 expect_match 'optimising pass: 10 of 10' sent
 shows 'grverify echo.gr' 'checking jobs'

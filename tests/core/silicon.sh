@@ -9,7 +9,7 @@ for name in mnist alexnet mobilenet; do
 done
 
 # The check can fail: a value that no chip gave is reported.
-cp -r --no-preserve=mode "$traces/mnist" wrong
+copy_in "$traces/mnist" wrong
 sed -i '300,$s/^\(.*,R,0x00000160\),00000001/\1,00000003/' wrong/gr_io_history
 expect_failure 1 'L2_READY_LO: the chip gave 0x3, the model 0x1' \
 	"$top_builddir/tests/core/against-silicon" wrong

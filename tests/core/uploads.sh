@@ -40,8 +40,8 @@ expect_equal 'the second run' abcd5678 "$(grrun early.gr -i in=in.bin --repeat 2
 sed '/<copy-out/i <unmap address="0x20000" size="0x1000"/><map address="0x20000" size="0x1000" access="rw"/>' "$good" |
 	grlink -o - - | grrun - -i in=in.bin -O out=- | cmp - <(head -c 8 /dev/zero)
 
-cp "$good" one.xml
-cp "$good" two.xml
+copy_in "$good" one.xml
+copy_in "$good" two.xml
 grlink -o both.gr one.xml two.xml
 expect_equal 'merged names' 'init one.infer two.infer one.in one.out table two.in two.out' \
 	"$(grdump --json both.gr | jq -r '[.entries[].name, .ports[].name] | join(" ")')"

@@ -10,8 +10,7 @@ expect_failure 2 "'c' is one folder too many" demo a b c
 expect_failure 1 'missing: there is no such folder' demo missing
 expect_failure 1 'empty: not a trace' demo empty
 
-cp -r "$top_srcdir/examples/traces/classify" 'my trace'
-chmod -R u+w 'my trace'
+copy_in "$top_srcdir/examples/traces/classify" 'my trace'
 demo 'my trace/' >seeded
 expect_match '"jobs": 4,' seeded
 expect_failure 1 'weights|image' demo 'my trace' inputs

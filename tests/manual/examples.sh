@@ -33,7 +33,7 @@ mkdir stage stage/in stage/keys stage/ci
 	openssl pkey -in key.pem -pubout -out key.pub
 	cp key.pub keys/release.pub
 	grlink --sign key.pem -o net.gr net.gro
-	cp "$top_srcdir/examples/gate/policy.yaml" ci
+	copy_in "$top_srcdir/examples/gate/policy.yaml" ci
 	seq -f 'class %g' 0 9 >labels.txt
 	PYTHONPATH=$top_srcdir/tests/frameworks /usr/bin/python3 -B "$top_srcdir/tests/manual/stage.py" "$wanted"
 )

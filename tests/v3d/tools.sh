@@ -35,7 +35,7 @@ expect_absent other.gr
 expect_failure 1 'made for mali-g52, but the first input is for v3d-4.2' grlink -o mixed.gr "$good" "$fixtures/v1/echo.xml"
 
 # Merging moves both of a job's addresses, and pointers that are four bytes apart.
-cp "$good" a.xml
+copy_in "$good" a.xml
 sed 's/64000000 65000000/65000000 64000000/' "$good" >b.xml
 grlink -o both.gr a.xml b.xml
 words 0 1 2 >few.bin
