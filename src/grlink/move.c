@@ -30,21 +30,36 @@ static uint64_t moved(struct merger *merger, uint64_t address)
 		       : merger->distance);
 }
 
-static void relocate(const struct merger *merger, struct action *upload,
+/* False if the upload holds only the start of the pointer. */
+static bool relocate(const struct merger *merger, struct action *upload,
 		     const struct relocation *relocation)
 {
 	size_t size = merger->into->sku->family->pointer_size;
 
 	ARRAY_FOR_EACH(extent, upload->extents) {
-		if (relocation->place < extent->address ||
-		    !range_within(relocation->place - extent->address, size, extent->size))
+		uint64_t offset = relocation->place - extent->address;
+
+		if (offset >= extent->size)
 			continue;
-		uint8_t *word = extent->bytes + (relocation->place - extent->address);
+		if (!range_within(offset, size, extent->size))
+			return false;
+		uint8_t *word = extent->bytes + offset;
 
 		store_le(word, size,
 			 load_le(word, size) + (buffer_distance(merger, relocation->buffer)
 						<< relocation->shift));
 	}
+	return true;
+}
+
+/* Returns what stands in the way, or NULL. */
+static const char *relocate_upload(const struct merger *merger, struct action *upload)
+{
+	upload_sort_relocations(upload);
+	ARRAY_FOR_EACH(relocation, upload->relocations)
+		if (!relocate(merger, upload, relocation))
+			return "it uploads only part of a pointer";
+	return NULL;
 }
 
 /* One upload for each piece, since the pieces may change order. */
@@ -73,9 +88,6 @@ static struct range first_piece(struct merger *merger, uint64_t start, uint64_t 
 
 static void move_upload(struct merger *merger, struct entry *entry, struct action *upload)
 {
-	upload_sort_relocations(upload);
-	ARRAY_FOR_EACH(relocation, upload->relocations)
-		relocate(merger, upload, relocation);
 	ARRAY_FOR_EACH(extent, upload->extents)
 		RANGES_FOR_EACH(piece, first_piece, merger, extent->address,
 				extent->address + extent->size)
@@ -129,27 +141,12 @@ static void move_job(struct merger *merger, struct entry *entry, const struct ac
 	sequence_add_job(merger->into, entry, job);
 }
 
-static bool splits_a_pointer(const struct recording *recording, const struct action *upload)
-{
-	size_t size = recording->sku->family->pointer_size;
-
-	ARRAY_FOR_EACH(relocation, upload->relocations)
-		ARRAY_FOR_EACH(extent, upload->extents)
-			if (relocation->place - extent->address < extent->size &&
-			    !range_within(relocation->place - extent->address, size, extent->size))
-				return true;
-	return false;
-}
-
 /* A job is spelled out anew, so whatever else its bracket does would be lost. */
 static const char *obstacle_to_moving(const struct recording *recording, const struct action *first,
 				      size_t job_length)
 {
 	size_t starts = 0;
 
-	if (first->opcode == GR_OP_UPLOAD)
-		return splits_a_pointer(recording, first) ? "it uploads only part of a pointer"
-							  : NULL;
 	if (!job_length)
 		return action_starts_job(recording->sku->family, first)
 			       ? "it starts a job outside any bracket"
@@ -177,7 +174,9 @@ static bool move_entry(struct merger *merger, struct entry *source, size_t numbe
 		struct action *action = &source->actions.items[i], job;
 
 		length = sequence_read_job(merger->from, source, action, &job);
-		const char *obstacle = obstacle_to_moving(merger->from, action, length);
+		const char *obstacle = action->opcode == GR_OP_UPLOAD
+					       ? relocate_upload(merger, action)
+					       : obstacle_to_moving(merger->from, action, length);
 
 		if (obstacle)
 			return diag_fail(merger->diag,
