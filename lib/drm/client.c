@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/bytes.h"
-
 static const struct drm_client_driver *const drivers[] = { &grdrm_panfrost_client,
 							   &grdrm_v3d_client, NULL };
 
@@ -117,8 +115,7 @@ int grdrm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
 
 bool grdrm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)
 {
-	if (!buffer->bytes || !range_within(address - buffer->address, size, buffer->size))
-		return false;
-	memcpy(bytes, buffer->bytes + (address - buffer->address), size);
-	return true;
+	struct gpu_block block = { buffer->address, buffer->bytes, buffer->size };
+
+	return buffer->bytes && gpu_block_read(&block, address, bytes, size);
 }

@@ -229,10 +229,9 @@ static int write_to_stream(void *stream, const char *bytes, int size)
 
 static uint64_t measure_work(const struct recording *recording)
 {
-	uint64_t work = recording_upload_size(recording);
+	uint64_t work =
+		recording_upload_size(recording) + recording_action_count(recording) * ACTION_WORK;
 
-	ARRAY_FOR_EACH(entry, recording->entries)
-		work += entry->actions.count * ACTION_WORK;
 	ARRAY_FOR_EACH(vector, recording->vectors)
 		ARRAY_FOR_EACH(value, vector->values)
 			work += value->size;
