@@ -46,6 +46,12 @@ struct gpu_chain {
 
 typedef ARRAY(uint64_t) gpu_words;
 
+struct gpu_span {
+	uint64_t address, size;
+};
+
+typedef ARRAY(struct gpu_span) gpu_spans;
+
 struct gpu_shader {
 	uint64_t start, size;
 	uint64_t stream_size; /* of the uniforms laid out for it; a loop may read more */
@@ -66,6 +72,12 @@ struct gpu_decoder {
 			       struct gpu_shader *shader, struct diag *diag);
 	bool (*disassemble)(const struct gpu_memory *memory, uint64_t entry, FILE *stream,
 			    struct diag *diag);
+	/*
+	 * Adds the bytes that the driver may have filled from uninitialised memory, and that no job
+	 * of the chain reads. NULL if the family's drivers leave none.
+	 */
+	void (*list_unset_bytes)(const struct gpu_memory *memory, const struct gpu_chain *chain,
+				 gpu_spans *unset);
 	/*
 	 * Makes a job the `index`th of a chain, to start once those before it have finished. NULL
 	 * if the family has no chains.

@@ -16,8 +16,8 @@ need_python() { # module...
 
 need_opencl() {
 	need_python numpy
-	"$top_srcdir/scripts/rusticl" --no-build >/dev/null 2>&1 ||
-		skip "Mesa's OpenCL driver for Mali is not here; run scripts/rusticl"
+	"$top_srcdir/scripts/mesa" --opencl --no-build >/dev/null 2>&1 ||
+		skip "Mesa's OpenCL driver is not here; run scripts/mesa --opencl"
 }
 
 # Links x.gr, whose output y is its input x. The variables more_ports and more_actions add XML.

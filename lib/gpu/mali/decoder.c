@@ -1,6 +1,7 @@
 /* What the family-blind tools call to look inside Mali jobs. */
 #include "gpu/mali/job.h"
 #include "gpu/mali/shader.h"
+#include "gpu/mali/system_values.h"
 
 const char *mali_exception_name(uint32_t status)
 {
@@ -76,6 +77,7 @@ const struct gpu_decoder mali_decoder = {
 	.measure_shader = measure_shader,
 	.disassemble = disassemble,
 	.read_chain = read_chain,
+	.list_unset_bytes = mali_list_unread_system_values,
 	.link_job = mali_link_job,
 	.next_job_offset = MALI_JOB_NEXT_OFFSET,
 	.longest_chain = MALI_LONGEST_CHAIN,

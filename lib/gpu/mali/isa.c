@@ -156,3 +156,14 @@ bool mali_op_is_branch(enum mali_op op)
 	       op == MALI_OP_BRANCHC || op == MALI_OP_BRANCH_DIVERG ||
 	       op == MALI_OP_BRANCH_NO_DIVERG || op == MALI_OP_BRANCH_LOWBITS;
 }
+
+unsigned mali_message_size(const struct mali_instruction *instruction)
+{
+	static const uint8_t sizes[MALI_TYPE_COUNT] = {
+		[MALI_TYPE_I8] = 1,   [MALI_TYPE_I16] = 2,   [MALI_TYPE_I24] = 3,
+		[MALI_TYPE_I32] = 4,  [MALI_TYPE_I48] = 6,   [MALI_TYPE_I64] = 8,
+		[MALI_TYPE_I96] = 12, [MALI_TYPE_I128] = 16,
+	};
+
+	return sizes[instruction->with.type];
+}

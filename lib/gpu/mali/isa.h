@@ -149,6 +149,9 @@ static inline bool mali_unit_is_fma(enum mali_unit unit)
 	return unit == MALI_UNIT_FMA || unit == MALI_UNIT_FMA64;
 }
 
+/* The bytes that a load, store or exchange moves. */
+unsigned mali_message_size(const struct mali_instruction *instruction);
+
 /* A branch's last source is the low word of its target's address. A target of 0 ends the thread. */
 bool mali_op_is_branch(enum mali_op op);
 

@@ -31,6 +31,7 @@ static void note_freed(void *context, const struct drm_buffer *buffer)
 struct walk {
 	const struct recorder *recorder;
 	drm_buffer_list listed;
+	gpu_spans unset; /* by the driver; they are recorded as zeros */
 };
 
 /* Mesa leaves a few buffers off the list, such as the shader behind an indirect dispatch. */
@@ -95,17 +96,18 @@ static bool is_listed(const struct drm_submission *submission, uint64_t address)
 }
 
 /* A chain that does not decode is reported later, with the GPU's own fault coming first. */
-static drm_buffer_list list_buffers(const struct recorder *recorder,
-				    const struct drm_submission *submission)
+static struct walk walk_submission(const struct recorder *recorder,
+				   const struct drm_submission *submission)
 {
+	const struct gpu_decoder *decoder = recorder->gpu->family->decoder;
 	struct walk walk = { .recorder = recorder };
+	const struct gpu_memory memory = { read_memory, &walk };
 	struct gpu_chain chain = { 0 };
 	struct diag unused;
 
 	for (size_t i = 0; i < submission->buffer_count; i++)
 		ARRAY_PUSH(walk.listed, submission->buffers[i]);
-	recorder->gpu->family->decoder->read_chain(&(struct gpu_memory){ read_memory, &walk },
-						   submission->job.words, &chain, &unused);
+	decoder->read_chain(&memory, submission->job.words, &chain, &unused);
 	ARRAY_FOR_EACH(pointer, chain.pointers) {
 		reach(&walk, pointer->target);
 		if (pointer->kind == GPU_TARGET_UNIFORMS && pointer->job + 1 < chain.jobs.count)
@@ -114,14 +116,28 @@ static drm_buffer_list list_buffers(const struct recorder *recorder,
 		    !is_listed(submission, pointer->target))
 			reach_through_data(&walk);
 	}
+	if (decoder->list_unset_bytes)
+		decoder->list_unset_bytes(&memory, &chain, &walk.unset);
 	gpu_chain_free(&chain);
 	drm_sort_buffers(&walk.listed);
-	return walk.listed;
+	return walk;
 }
 
-static void note_changes(struct trace *trace, const drm_buffer_list *buffers, bool by_gpu)
+/* Only our copy is cleared, so the check of the replay would show if a job did read them. */
+static void clear_unset_bytes(const gpu_spans *unset, uint64_t address, uint8_t page[GPU_PAGE_SIZE])
 {
-	ARRAY_FOR_EACH(listed, *buffers) {
+	ARRAY_FOR_EACH(span, *unset) {
+		uint64_t start = MAX(span->address, address);
+		uint64_t end = MIN(span->address + span->size, address + GPU_PAGE_SIZE);
+
+		if (start < end)
+			memset(page + (start - address), 0, end - start);
+	}
+}
+
+static void note_changes(struct trace *trace, const struct walk *walk, bool by_gpu)
+{
+	ARRAY_FOR_EACH(listed, walk->listed) {
 		const struct drm_buffer *buffer = *listed;
 
 		for (uint32_t index = 0; buffer->bytes && index < buffer->size / GPU_PAGE_SIZE;
@@ -134,9 +150,13 @@ static void note_changes(struct trace *trace, const drm_buffer_list *buffers, bo
 				continue;
 			/* Another thread of the program may be writing it. */
 			memcpy(page, bytes, sizeof(page));
-			trace_change_page(trace, by_gpu,
-					  (struct page_change){ buffer->id, index,
-								pages_add(trace->pages, page) });
+			clear_unset_bytes(&walk->unset,
+					  buffer->address + (uint64_t)index * GPU_PAGE_SIZE, page);
+			page_id now = pages_add(trace->pages, page);
+
+			if (now != old)
+				trace_change_page(trace, by_gpu,
+						  (struct page_change){ buffer->id, index, now });
 		}
 	}
 }
@@ -145,21 +165,22 @@ static bool record_job(struct recorder *recorder, struct drm_device *device,
 		       const struct drm_submission *given, struct diag *diag)
 {
 	struct trace *trace = recorder->trace;
-	drm_buffer_list listed = list_buffers(recorder, given);
-	struct drm_submission submission = { given->job, listed.items, listed.count };
+	struct walk walk = walk_submission(recorder, given);
+	struct drm_submission submission = { given->job, walk.listed.items, walk.listed.count };
 
 	progress_show(recorder->activity, trace->jobs.count, recorder->expected_jobs);
 	trace_add_job(trace, &submission.job);
-	ARRAY_FOR_EACH(buffer, listed)
+	ARRAY_FOR_EACH(buffer, walk.listed)
 		trace_list_buffer(trace, (*buffer)->id);
-	note_changes(trace, &listed, false);
+	note_changes(trace, &walk, false);
 	bool ok = recorder->probe ? probe_run(recorder->probe, trace, &submission) ||
 					    diag_fail(diag, "it submitted other jobs")
 				  : drm_device_run(device, &submission, diag);
 
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = drm_device_job_ns(device);
-	note_changes(trace, &listed, true);
-	ARRAY_FREE(listed);
+	note_changes(trace, &walk, true);
+	ARRAY_FREE(walk.listed);
+	ARRAY_FREE(walk.unset);
 	return ok;
 }
 

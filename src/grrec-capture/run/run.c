@@ -262,8 +262,7 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag)
 	else
 		diag_set(diag,
 			 "never used the GPU: it opened the render node, but submitted no job. If "
-			 "Mesa has no %s driver here, run scripts/mesa, or for OpenCL "
-			 "scripts/rusticl; they are in the source tree, and installed in "
-			 "share/gpureplay",
+			 "Mesa has no %s driver here, run scripts/mesa, with --opencl for OpenCL; "
+			 "it is in the source tree, and installed in share/gpureplay",
 			 drm_device_identity(run->device).driver);
 }

@@ -62,6 +62,10 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag);
 int run_only(char *const *command, const struct gpu_sku *model,
 	     const struct model_injection *injection);
 
+typedef ARRAY(char *) environment;
+
+/* environment.c. The list ends with NULL; the caller frees it and each setting. */
+environment environment_for_run(const struct run *run, const char *preload);
 /* spawn.c. `input` takes the place of the first stream. */
 bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag);
 /* calls.c. Takes one call from a channel; false when the program has closed it. */

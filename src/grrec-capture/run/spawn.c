@@ -1,19 +1,13 @@
-/* Starts the program, in an environment that leads it to our render node. */
+/* Starts the program, with the preloaded library. */
 #include <errno.h>
-#include <glob.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "src/grrec-capture/preload/wire.h"
 #include "src/grrec-capture/run/run.h"
 
 #define PRELOAD_NAME "grrec-preload.so"
-
-typedef ARRAY(char *) environment;
 
 /* Beside the program in a build tree; else where it was installed, even if that has moved. */
 static char *find_preload(struct diag *diag)
@@ -52,118 +46,6 @@ static char *link_preload(const struct folder *folder, struct diag *diag)
 	}
 	free(library);
 	return link;
-}
-
-static void set_variable(environment *variables, const char *name, const char *value)
-{
-	char *setting = xasprintf("%s=%s", name, value);
-
-	ARRAY_FOR_EACH(variable, *variables) {
-		if (!strncmp(*variable, setting, strlen(name) + 1)) {
-			free(*variable);
-			*variable = setting;
-			return;
-		}
-	}
-	ARRAY_PUSH(*variables, setting);
-}
-
-static void prepend_to_variable(environment *variables, const char *name, const char *first)
-{
-	const char *rest = getenv(name);
-	char *value = rest && *rest ? xasprintf("%s:%s", first, rest) : xstrdup(first);
-
-	set_variable(variables, name, value);
-	free(value);
-}
-
-/* Where the scripts that build Mesa put things. The caller frees it. */
-static char *cache_folder(void)
-{
-	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-
-	return cache && *cache ? xasprintf("%s/gpureplay", cache)
-			       : xasprintf("%s/.cache/gpureplay", home ? home : "");
-}
-
-/* The folder of the newest drivers that scripts/mesa has built, or NULL. */
-static char *find_built_drivers(const char *driver)
-{
-	char *cache = cache_folder(), *pattern = xasprintf("%s/mesa-*/%s_dri.so", cache, driver);
-	char *folder = NULL;
-	time_t newest = 0;
-	struct stat status;
-	glob_t found = { 0 };
-
-	glob(pattern, 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		if (!stat(found.gl_pathv[i], &status) && status.st_mtime >= newest) {
-			newest = status.st_mtime;
-			*strrchr(found.gl_pathv[i], '/') = '\0';
-			free(folder);
-			folder = xstrdup(found.gl_pathv[i]);
-		}
-	}
-	globfree(&found);
-	free(pattern);
-	free(cache);
-	return folder;
-}
-
-/* The Vulkan driver, if there is one, lies beside those for OpenGL. */
-static void add_built_drivers(environment *variables, const char *driver)
-{
-	const char *chosen = getenv("LIBGL_DRIVERS_PATH");
-	char *folder = chosen ? xstrdup(chosen) : find_built_drivers(driver);
-
-	if (!folder)
-		return;
-	char *manifest = xasprintf("%s/%s_icd.json", folder, driver);
-
-	set_variable(variables, "LIBGL_DRIVERS_PATH", folder);
-	if (!getenv("VK_ICD_FILENAMES") && !access(manifest, R_OK))
-		set_variable(variables, "VK_ICD_FILENAMES", manifest);
-	free(manifest);
-	free(folder);
-}
-
-/* rusticl offers no GPU unless it is asked to. */
-static void add_opencl_driver(environment *variables, const char *driver)
-{
-	struct utsname system;
-
-	uname(&system);
-	char *cache = cache_folder();
-	char *library = xasprintf("%s/rusticl-%s/libRusticlOpenCL.so.1", cache, system.machine);
-
-	if (!getenv("RUSTICL_ENABLE"))
-		set_variable(variables, "RUSTICL_ENABLE", driver);
-	if (!getenv("OCL_ICD_VENDORS") && !access(library, R_OK))
-		set_variable(variables, "OCL_ICD_VENDORS", library);
-	free(library);
-	free(cache);
-}
-
-static environment make_environment(const struct run *run, const char *preload)
-{
-	environment variables = { 0 };
-
-	for (char **variable = environ; *variable; variable++)
-		ARRAY_PUSH(variables, xstrdup(*variable));
-	set_variable(&variables, WIRE_FOLDER_VARIABLE, run->folder->path);
-	prepend_to_variable(&variables, "LD_PRELOAD", preload);
-	/* Or a program that was built with AddressSanitizer would refuse to start. */
-	prepend_to_variable(&variables, "ASAN_OPTIONS", "verify_asan_link_order=0");
-	if (run->on_model && !getenv("EGL_PLATFORM"))
-		set_variable(&variables, "EGL_PLATFORM", "surfaceless");
-	if (run->on_model)
-		add_built_drivers(&variables, drm_device_identity(run->device).driver);
-	/* A recording purges what Mesa caches, so the cache would only cost calls. */
-	if (run->annotate)
-		prepend_to_variable(&variables, "PAN_MESA_DEBUG", "nocache");
-	add_opencl_driver(&variables, drm_device_identity(run->device).driver);
-	ARRAY_PUSH(variables, NULL);
-	return variables;
 }
 
 static int start(const struct run *run, int input, char *const *variables, pid_t *child)
@@ -207,7 +89,7 @@ bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *
 
 	if (!preload)
 		return false;
-	environment variables = make_environment(run, preload);
+	environment variables = environment_for_run(run, preload);
 	int error = start_with_limits(run, input, variables.items, child);
 
 	ARRAY_FOR_EACH(variable, variables)

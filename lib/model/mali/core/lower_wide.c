@@ -97,7 +97,7 @@ static bool lower_uniform_load(const struct lowering *it)
 static bool lower_memory(const struct lowering *it)
 {
 	enum address_form form = message_address_form(it->site);
-	unsigned size = message_size(it->instruction), segment = it->with->segment;
+	unsigned size = mali_message_size(it->instruction), segment = it->with->segment;
 	bool is_load = it->instruction->op == MALI_OP_LOAD;
 	struct step step = draft_blank_step();
 	value_id *low = &step.rows.in[0], *high = &step.rows.in[1];

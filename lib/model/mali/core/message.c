@@ -16,17 +16,6 @@ static const struct mali_instruction *instruction_of(const struct message *messa
 	return &message->site->operation->instruction;
 }
 
-unsigned message_size(const struct mali_instruction *instruction)
-{
-	static const uint8_t sizes[MALI_TYPE_COUNT] = {
-		[MALI_TYPE_I8] = 1,   [MALI_TYPE_I16] = 2,   [MALI_TYPE_I24] = 3,
-		[MALI_TYPE_I32] = 4,  [MALI_TYPE_I48] = 6,   [MALI_TYPE_I64] = 8,
-		[MALI_TYPE_I96] = 12, [MALI_TYPE_I128] = 16,
-	};
-
-	return sizes[instruction->with.type];
-}
-
 static bool atom_returns(enum mali_op op)
 {
 	return op == MALI_OP_ATOM_C_RETURN || op == MALI_OP_ATOM_C1_RETURN;
@@ -44,7 +33,7 @@ struct staging message_staging(const struct site *site)
 {
 	const struct mali_instruction *instruction = &site->operation->instruction;
 	const union mali_modifiers *with = &instruction->with;
-	unsigned size = message_size(instruction), words = (size + 3) / 4;
+	unsigned size = mali_message_size(instruction), words = (size + 3) / 4;
 	bool keeps_bytes = size % 4 && with->part != MALI_PART_W0 && with->part != MALI_PART_D0;
 
 	switch (instruction->op) {
@@ -139,7 +128,7 @@ static bool load(struct message *message)
 		[MALI_PART_D0] = { 0, 8 },
 	};
 	const union mali_modifiers *with = &instruction_of(message)->with;
-	unsigned size = message_size(instruction_of(message));
+	unsigned size = mali_message_size(instruction_of(message));
 	uint8_t value[MAX_MESSAGE_SIZE] = { 0 }, registers[MAX_MESSAGE_SIZE];
 	bool negative;
 
@@ -161,7 +150,7 @@ static bool store(struct message *message)
 
 	staging_to_bytes(message, bytes);
 	return pages_write(&message->batch->pages, address_of(message), bytes,
-			   message_size(instruction_of(message)));
+			   mali_message_size(instruction_of(message)));
 }
 
 /* A job with atomics runs on one host thread, so they need no lock. */
@@ -195,7 +184,7 @@ static void answer(struct message *message, uint64_t value)
 /* The staging registers hold the new value, then the one to compare with. */
 static bool exchange(struct message *message)
 {
-	unsigned size = message_size(instruction_of(message));
+	unsigned size = mali_message_size(instruction_of(message));
 	uint8_t bytes[MAX_MESSAGE_SIZE];
 	uint64_t old;
 

@@ -24,8 +24,6 @@ enum address_form {
 bool message_is_known(const struct site *site);
 struct staging message_staging(const struct site *site);
 enum address_form message_address_form(const struct site *site);
-/* The bytes that a load, store or exchange moves. */
-unsigned message_size(const struct mali_instruction *instruction);
 
 /* False on a fault. */
 bool message_send(struct message *message);
