@@ -2,7 +2,7 @@
 #ifndef GR_FORMAT_H
 #define GR_FORMAT_H
 
-#define GR_FORMAT_VERSION 1
+#define GR_FORMAT_VERSION 2
 #define GR_MAGIC 0x50524721U /* "!GRP" */
 
 /* The sections that libgr reads. They come first, in this order, after ELF's null section. */
@@ -104,7 +104,7 @@ enum {
 #define GR_OPERAND_COUNTS 4, 4, 4, 2, 0, 0, 0, 5, 0, 2, 1, 3, 2, 4, 2, 3, 1, 1
 
 /* In the order of enum gr_type. */
-#define GR_TYPE_SIZES 1, 4, 2, 1, 1, 2, 2, 4, 4, 8, 8
+#define GR_TYPE_SIZES 1, 4, 2, 1, 1, 2, 2, 4, 4, 8, 8, 1
 
 enum gr_access_flag {
 	GR_SAVED = 1,         /* a read keeps its value; a write uses the value last kept */

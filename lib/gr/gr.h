@@ -173,6 +173,7 @@ enum gr_type {
 	GR_TYPE_UINT32,
 	GR_TYPE_INT64,
 	GR_TYPE_UINT64,
+	GR_TYPE_BOOL, /* one byte, 0 or 1 */
 };
 
 #define GR_MAX_RANK 6

@@ -65,8 +65,8 @@ static void decode_port(struct cursor *cursor, size_t index, struct port *port)
 	port->name = begin_record(cursor, index);
 	port->role = (enum gr_role)take_up_to(cursor, GR_ROLE_STATE);
 	port->binding = (enum gr_binding)take_up_to(cursor, GR_BY_EITHER);
-	port->type = (enum gr_type)take_up_to(cursor, GR_TYPE_UINT64);
-	port->stored_type = (enum gr_type)take_up_to(cursor, GR_TYPE_UINT64);
+	port->type = (enum gr_type)take_up_to(cursor, LAST_TYPE);
+	port->stored_type = (enum gr_type)take_up_to(cursor, LAST_TYPE);
 	port->rank = take_up_to(cursor, GR_MAX_RANK);
 	for (size_t i = 0; i < port->rank; i++)
 		port->shape[i] = take_number(cursor);

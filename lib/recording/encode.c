@@ -46,8 +46,8 @@ static void encode_header(const struct recording *recording, byte_array *out)
 {
 	const uint64_t words[GR_HEADER_WORDS] = {
 		[GR_HEADER_MAGIC] = GR_MAGIC,
-		[GR_HEADER_VERSION] = GR_FORMAT_VERSION,
-		[GR_HEADER_OLDEST_READER] = GR_FORMAT_VERSION,
+		[GR_HEADER_VERSION] = recording_version(recording),
+		[GR_HEADER_OLDEST_READER] = recording_version(recording),
 		[GR_HEADER_KIND] = recording->kind,
 		[GR_HEADER_FLAGS] = (recording->relocatable ? GR_FILE_RELOCATABLE : 0U) |
 				    (recording->stripped ? GR_FILE_STRIPPED : 0U) |

@@ -9,8 +9,9 @@
 const char *const access_names[] = { "r", "rw", "rx", "rwx", NULL };
 const char *const role_names[] = { "input", "output", "weight", "state", NULL };
 const char *const binding_names[] = { "address", "value", "both", NULL };
-const char *const type_names[] = { "bytes",  "float32", "float16", "int8",  "uint8",  "int16",
-				   "uint16", "int32",   "uint32",  "int64", "uint64", NULL };
+const char *const type_names[] = { "bytes",  "float32", "float16", "int8",   "uint8",
+				   "int16",  "uint16",  "int32",   "uint32", "int64",
+				   "uint64", "bool",    NULL };
 
 static const char *const read_uses[] = { "check", "save", "changes-state", "save changes-state",
 					 NULL };

@@ -155,6 +155,14 @@ bool recording_has_init(const struct recording *recording)
 	return recording->entries.count && entry_is_init(recording->entries.items);
 }
 
+uint32_t recording_version(const struct recording *recording)
+{
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->type == GR_TYPE_BOOL)
+			return 2;
+	return 1;
+}
+
 struct action *entry_add(struct entry *entry, struct action action)
 {
 	ARRAY_PUSH(entry->actions, action);

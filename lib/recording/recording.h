@@ -10,6 +10,7 @@
 #include "recording/picture.h"
 
 #define INIT_ENTRY "init"
+#define LAST_TYPE GR_TYPE_BOOL
 
 /* Adding `n << shift` to the pointer at `place` moves its target by n bytes. */
 struct relocation {
@@ -133,6 +134,8 @@ size_t recording_action_count(const struct recording *recording);
 /* Counting through all entries, as libgr does. */
 const struct action *recording_action_at(const struct recording *recording, uint64_t index);
 bool recording_has_init(const struct recording *recording);
+/* The oldest version of the format that has all that the recording uses. */
+uint32_t recording_version(const struct recording *recording);
 bool entry_is_init(const struct entry *entry);
 void entry_free(struct entry *entry);
 

@@ -11,6 +11,7 @@
 #include "cli/number.h"
 #include "cli/round.h"
 #include "cli/text.h"
+#include "recording/element.h"
 #include "recording/operands.h"
 
 #define NPY_MAGIC "\x93NUMPY"
@@ -23,7 +24,7 @@ enum {
 
 /* NumPy's codes, in the order of enum gr_type. */
 static const char *const codes[] = { "u1", "f4", "f2", "i1", "u1", "i2",
-				     "u2", "i4", "u4", "i8", "u8" };
+				     "u2", "i4", "u4", "i8", "u8", "b1" };
 
 struct tensor_text tensor_describe(const struct port *port)
 {
@@ -157,6 +158,7 @@ bool tensor_parse(const char *path, const struct port *port, byte_array *data, s
 
 	if (ok && data->count != port_size(port))
 		ok = fail_for_size(port, data->count, diag);
+	ok = ok && elements_check(port, data, diag);
 	if (!ok)
 		ARRAY_FREE(*data);
 	return ok || diag_wrap(diag, "%s: ", file_display_name(path));

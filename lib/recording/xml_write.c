@@ -194,7 +194,7 @@ static void write_vector(const struct writer *writer, const struct vector *vecto
 static void write_recording(const struct writer *writer, const struct recording *recording)
 {
 	begin(writer, "recording");
-	put_decimal(writer, "version", GR_FORMAT_VERSION);
+	put_decimal(writer, "version", recording_version(recording));
 	put_text(writer, "kind", recording->kind == GR_KIND_OBJECT ? "object" : "container");
 	put_text(writer, "gpu", recording->sku->name);
 	put_hex(writer, "product", recording->product);

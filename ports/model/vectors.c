@@ -1,7 +1,6 @@
 #include "ports/model/vectors.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "cli/bytes.h"
@@ -57,7 +56,8 @@ static void draw_element(const struct port *port, uint64_t *state, uint8_t *data
 			 is_weight ? bits % HALF_SIXTEENTH
 				   : (bits & HALF_SIGN) | (bits >> 16) % HALF_ONE);
 	} else {
-		store_le(data, size, random_next(state) % INTEGER_LIMIT);
+		store_le(data, size,
+			 random_next(state) % (port->type == GR_TYPE_BOOL ? 2 : INTEGER_LIMIT));
 	}
 }
 
@@ -138,33 +138,21 @@ bool vector_complete(struct player *player, const struct recording *recording,
 bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
 		  double tolerance, struct diag *diag)
 {
-	bool as_float = holds_float32(port);
-	bool real = as_float || port->type == GR_TYPE_FLOAT16;
-	enum gr_type type = as_float ? GR_TYPE_FLOAT32 : port->type;
-	size_t size = type_size(type);
-	uint64_t total = port_size(port);
-	double largest = 0;
+	enum gr_type shown = holds_float32(port) ? GR_TYPE_FLOAT32 : port->type;
+	/* Plain bytes that only look like NaNs must not pass for equal. */
+	size_t at = elements_find_difference(tolerance > 0 ? shown : port->type, expected, actual,
+					     port_size(port), tolerance);
+	size_t size = type_size(shown);
 
-	if (!memcmp(expected, actual, total))
+	if (at == port_size(port))
 		return true;
-	for (uint64_t at = 0; real && at < total; at += size)
-		if (isfinite(element_get(expected + at, type)))
-			largest = fmax(largest, fabs(element_get(expected + at, type)));
-	for (uint64_t at = 0; at < total; at += size) {
-		if (!memcmp(expected + at, actual + at, size) ||
-		    (real && tolerance > 0 &&
-		     fabs(element_get(expected + at, type) - element_get(actual + at, type)) <=
-			     tolerance * largest))
-			continue;
-		diag_set(diag,
-			 "port '%s', byte %" PRIu64 ": expected 0x%" PRIx64 ", got 0x%" PRIx64,
-			 port->name, at, load_le(expected + at, size), load_le(actual + at, size));
-		if (real)
-			diag_set(diag, "%s (%.9g and %.9g)", diag->text,
-				 element_get(expected + at, type), element_get(actual + at, type));
-		return false;
-	}
-	return true;
+	at -= at % size;
+	diag_set(diag, "port '%s', byte %zu: expected 0x%" PRIx64 ", got 0x%" PRIx64, port->name,
+		 at, load_le(expected + at, size), load_le(actual + at, size));
+	if (type_is_float(shown))
+		diag_set(diag, "%s (%.9g and %.9g)", diag->text, element_get(expected + at, shown),
+			 element_get(actual + at, shown));
+	return false;
 }
 
 bool vector_check(struct player *player, const struct recording *recording,

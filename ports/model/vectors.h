@@ -8,10 +8,7 @@
 bool vector_complete(struct player *player, const struct recording *recording,
 		     struct vector *vector, struct diag *diag);
 
-/*
- * Floating-point elements may differ by `tolerance` times the largest expected magnitude; with 0,
- * every byte must be the same.
- */
+/* As elements_find_difference() does. With a tolerance, plain bytes are taken for floats. */
 bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
 		  double tolerance, struct diag *diag);
 

@@ -1,8 +1,5 @@
 #include "src/grrec-capture/check.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "ports/model/player.h"
 #include "recording/element.h"
 
@@ -23,40 +20,21 @@ static const uint8_t *part_for(const struct port *port, const byte_array *value)
 	return value->items + value->count - port_size(port);
 }
 
-static double allowed_error(const struct checker *checker, const struct port *port,
-			    const uint8_t *expected)
-{
-	double largest = 0;
-
-	if (checker->capture->on_model || !type_is_float(port->type))
-		return -1;
-	for (size_t at = 0; at < port_size(port); at += type_size(port->type))
-		largest = fmax(largest, fabs(element_get(expected + at, port->type)));
-	return isfinite(largest) ? chip_tolerance * largest : 0;
-}
-
 static bool compare(const struct checker *checker, const struct port *port, const uint8_t *expected,
 		    const uint8_t *actual)
 {
-	double allowed = allowed_error(checker, port, expected);
-	size_t size = type_size(port->type);
+	size_t at = elements_find_difference(port->type, expected, actual, port_size(port),
+					     checker->capture->on_model ? 0 : chip_tolerance);
 
-	for (size_t at = 0, end = port_size(port); at < end; at += size) {
-		double theirs = element_get(expected + at, port->type),
-		       ours = element_get(actual + at, port->type);
-
-		if (!memcmp(expected + at, actual + at, size) || fabs(theirs - ours) <= allowed ||
-		    (isnan(theirs) && isnan(ours)))
-			continue;
-		return diag_fail(
-			checker->diag,
-			"element %zu of port '%s' is %.9g, but the program gave %.9g. The "
-			"program's result depends on something that was not recorded: CPU work on "
-			"its input or between jobs, or what an earlier job left. Name every input, "
-			"and mark where an inference starts with grrec_entry()",
-			at / size, port->name, ours, theirs);
-	}
-	return true;
+	return at == port_size(port) ||
+	       diag_fail(
+		       checker->diag,
+		       "element %zu of port '%s' is %.9g, but the program gave %.9g. The "
+		       "program's result depends on something that was not recorded: CPU work on "
+		       "its input or between jobs, or what an earlier job left. Name every input, "
+		       "and mark where an inference starts with grrec_entry()",
+		       at / type_size(port->type), port->name, element_get(actual + at, port->type),
+		       element_get(expected + at, port->type));
 }
 
 static void bind_ports(struct checker *checker, const struct trace *trace)

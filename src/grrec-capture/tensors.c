@@ -5,6 +5,7 @@
 
 #include "cli/file.h"
 #include "cli/paths.h"
+#include "recording/element.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/import/import.h"
@@ -33,6 +34,7 @@ static void describe(struct tensor *tensor, const struct manifest_port *given)
 	if (given->has_type)
 		tensor->port.type = given->port.type;
 	if (given->has_shape) {
+		tensor->has_shape = true;
 		tensor->port.rank = given->port.rank;
 		memcpy(tensor->port.shape, given->port.shape, sizeof(tensor->port.shape));
 	}
@@ -201,6 +203,9 @@ bool tensors_check_values(const struct capture *capture, const struct manifest *
 
 		if (lacks_in || (tensor_is_out(tensor) && !value->out.count))
 			return lacks_value(tensor->port.name, lacks_in, diag);
+		if (!elements_check(&tensor->port, &value->in, diag) ||
+		    !elements_check(&tensor->port, &value->out, diag))
+			return false;
 	}
 	return true;
 }

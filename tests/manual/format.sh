@@ -25,6 +25,8 @@ cat >rare.xml <<'END'
     <loop count="3" stride="2"/>
     <image layout="hwc" order="bgr" resize="true" scale="0.5" mean="1 2 3" std="4 5 6"/>
   </port>
+  <port name="mask" role="input" type="bool" shape="9" address="0x10070"/>
+  <port name="scalar" role="input" type="int32" shape="" address="0x1007c"/>
   <port name="all" role="output" type="uint8" shape="128" address="0x10000"/>
   <entry name="run">
     <reset/>
@@ -40,6 +42,8 @@ cat >rare.xml <<'END'
     <copy-in port="plain"/>
     <copy-in port="odd"/>
     <copy-in port="photo"/>
+    <copy-in port="mask"/>
+    <copy-in port="scalar"/>
     <copy-out port="all"/>
     <unmap address="0x20000" size="0x2000"/>
   </entry>

@@ -26,7 +26,7 @@ ACCESSES = ["r", "rw", "rx"]
 ROLES = ["input", "output", "weight", "state"]
 BINDINGS = ["address", "value", "both"]
 ELEMENT_SIZES = dict(bytes=1, float32=4, float16=2, int8=1, uint8=1, int16=2, uint16=2, int32=4,
-                     uint32=4, int64=8, uint64=8)
+                     uint32=4, int64=8, uint64=8, bool=1)
 TYPES = list(ELEMENT_SIZES)
 OPERANDS = {
     "read": "register value mask flags",
@@ -200,7 +200,7 @@ class Recording:
         self.sections = read_sections(file)
         (magic, self.version, oldest_reader, checksum, kind, flags, family, self.product, self.cores,
          port_count, entry_count) = struct.unpack("<4s10I", self.sections[".gr.header"])
-        require(magic == b"!GRP" and oldest_reader == 1, "version 1 can read the file")
+        require(magic == b"!GRP" and oldest_reader <= 2, "version 2 can read the file")
         blanked = file[:CHECKSUM_OFFSET] + bytes(4) + file[CHECKSUM_OFFSET + 4:]
         require(zlib.crc32(blanked) == checksum, "the checksum covers the whole file")
         self.kind, self.flags, self.family = KINDS[kind], Flags(flags), FAMILIES[family]
@@ -210,6 +210,8 @@ class Recording:
         self.buffers = [Range(address, size, ACCESSES[access])
                         for address, size, access in self.section("buffers").rows(3)]
         self.ports = [Port(record) for record in self.section("ports").records(port_count)]
+        require(oldest_reader == 1 + any(port.type == "bool" for port in self.ports),
+                "only a bool port keeps version 1 from reading the file")
         self.actions: list[Action] = []
         self.entries = dict(self.read_entries(entry_count))
         self.vectors = list(self.read_vectors())
@@ -294,6 +296,6 @@ def draw(port: Port, seed: int) -> bytes:
             return struct.pack("<f", 2 * u - 1 if is_input else u / 16)
         if element_type == "float16":
             return struct.pack("<H", (r & 0x8000) + (r >> 16) % 0x3C00 if is_input else r % 0x2C00)
-        return (r % 128).to_bytes(size, "little")
+        return (r % (2 if element_type == "bool" else 128)).to_bytes(size, "little")
 
     return b"".join(map(element, itertools.islice(splitmix64(seed), port.size // size)))

@@ -32,6 +32,8 @@ static struct range choose_range(const struct tensor *tensor, const byte_array *
 	struct range range = range_of(tensor->port.type, user);
 	bool flat = range.low == range.high;
 
+	if (tensor->port.type == GR_TYPE_BOOL)
+		return (struct range){ 0, 1 };
 	if (tensor->has_range)
 		return (struct range){ tensor->low, tensor->high };
 	if (!type_is_float(tensor->port.type))
@@ -39,6 +41,11 @@ static struct range choose_range(const struct tensor *tensor, const byte_array *
 	if (flat || tensor->port.role == GR_ROLE_INPUT)
 		return (struct range){ MIN(range.low, -1), MAX(range.high, 1) };
 	return range;
+}
+
+static struct range whole_numbers(struct range range)
+{
+	return (struct range){ ceil(range.low), floor(range.high) };
 }
 
 /* Runs take the whole range, its lower half and its upper half in turn, to bring out branches. */
@@ -63,9 +70,11 @@ void magic_fill(const struct capture *capture, struct trace *trace, unsigned see
 		if (!tensor_is_in(tensor))
 			continue;
 		if (tensor->port.role == GR_ROLE_INPUT)
-			range = narrow(range, seed);
-		if (!type_is_float(type))
-			range = (struct range){ ceil(range.low), floor(range.high) + 1 };
+			range = narrow(type_is_float(type) ? range : whole_numbers(range), seed);
+		if (!type_is_float(type)) {
+			range = whole_numbers(range);
+			range.high++;
+		}
 		uint8_t *bytes = bytes_extend(&trace->values.items[i].in, user->count);
 
 		for (size_t at = 0; at + type_size(type) <= user->count; at += type_size(type))

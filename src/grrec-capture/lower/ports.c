@@ -114,7 +114,7 @@ static bool set_shape(struct plan *plan, const struct placement *placement)
 {
 	struct port *port = placement->port;
 
-	if (!port->rank)
+	if (!placement->tensor->has_shape && !port->rank)
 		port->shape[port->rank++] = element_count(placement);
 	return port_elements(port) == element_count(placement) ||
 	       diag_fail(plan->diag,

@@ -13,6 +13,7 @@ enum {
 struct tensor {
 	struct port port; /* its name, role, binding and type, and its shape if that was given */
 	const char *in_path, *out_path; /* NULL if it has no such file */
+	bool has_shape; /* else it is flat. A scalar has a shape, with no dimensions */
 	bool has_range;
 	double low, high; /* of its magic values */
 };

@@ -226,14 +226,16 @@ static void get_tensor(struct reader *reader)
 {
 	struct raw_stream *stream = &reader->stream;
 	char *name = raw_text(stream);
-	struct port *port = &capture_add_tensor(reader->capture, name, GR_ROLE_INPUT)->port;
+	struct tensor *tensor = capture_add_tensor(reader->capture, name, GR_ROLE_INPUT);
+	struct port *port = &tensor->port;
 
 	free(name);
 	port->role = (enum gr_role)raw_number(stream, GR_ROLE_STATE);
 	port->binding = (enum gr_binding)raw_number(stream, GR_BY_EITHER);
-	port->type = (enum gr_type)raw_number(stream, GR_TYPE_UINT64);
+	port->type = (enum gr_type)raw_number(stream, LAST_TYPE);
 	for (uint64_t left = raw_count(stream, GR_MAX_RANK, "dimensions"); raw_next(stream, &left);)
 		port->shape[port->rank++] = raw_number(stream, GR_MAX_PORT_SIZE);
+	tensor->has_shape = stream->version > 1 ? raw_number(stream, 1) : port->rank;
 }
 
 static void get_capture(struct reader *reader)

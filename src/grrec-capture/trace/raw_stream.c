@@ -118,7 +118,8 @@ static bool start(struct raw_stream *stream)
 	if (fread(header, sizeof(header), 1, stream->file) != 1 ||
 	    memcmp(header, RAW_MAGIC, RAW_MAGIC_SIZE) != 0)
 		return diag_fail(stream->diag, "not a raw trace; --save-raw makes one");
-	if (load_le(header + RAW_OLDEST_READER_OFFSET, sizeof(uint32_t)) > RAW_VERSION)
+	stream->version = (uint32_t)load_le(header + RAW_OLDEST_READER_OFFSET, sizeof(uint32_t));
+	if (stream->version > RAW_VERSION)
 		return diag_fail(stream->diag,
 				 "its format, version %" PRIu64 ", needs a newer GPUReplay",
 				 load_le(header + RAW_VERSION_OFFSET, sizeof(uint32_t)));

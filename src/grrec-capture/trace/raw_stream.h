@@ -13,6 +13,7 @@ struct raw_stream {
 	FILE *file;
 	z_stream zlib;
 	uint8_t packed[BUFSIZ];
+	uint32_t version; /* whose layout the file has */
 	bool ended, failed;
 	uint64_t numbers;
 	uint64_t exempt_numbers; /* of those, the ones that the caller has a limit for */

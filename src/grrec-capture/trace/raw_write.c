@@ -13,6 +13,7 @@
 
 struct writer {
 	FILE *stream;
+	uint32_t version;
 	z_stream zlib;
 	const struct pages *pages;
 	struct pages written; /* whose ids give the order of the pages in the file */
@@ -131,8 +132,10 @@ static void put_trace(struct writer *writer, const struct trace *trace)
 	}
 }
 
-static void put_port(struct writer *writer, const struct port *port)
+static void put_tensor(struct writer *writer, const struct tensor *tensor)
 {
+	const struct port *port = &tensor->port;
+
 	put_text(writer, port->name);
 	put_number(writer, port->role);
 	put_number(writer, port->binding);
@@ -140,6 +143,8 @@ static void put_port(struct writer *writer, const struct port *port)
 	put_number(writer, port->rank);
 	for (size_t i = 0; i < port->rank; i++)
 		put_number(writer, port->shape[i]);
+	if (writer->version > 1)
+		put_number(writer, tensor->has_shape);
 }
 
 static void put_capture(struct writer *writer, const struct capture *capture)
@@ -153,10 +158,19 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 	put_text(writer, capture->entry_name);
 	put_number(writer, capture->tensors.count);
 	ARRAY_FOR_EACH(tensor, capture->tensors)
-		put_port(writer, &tensor->port);
+		put_tensor(writer, tensor);
 	put_number(writer, capture->trace_count);
 	for (size_t i = 0; i < capture->trace_count; i++)
 		put_trace(writer, &capture->traces[i]);
+}
+
+/* The oldest that can hold the capture, so that earlier releases read what they can. */
+static uint32_t choose_version(const struct capture *capture)
+{
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		if (tensor->port.type == GR_TYPE_BOOL || (tensor->has_shape && !tensor->port.rank))
+			return 2;
+	return 1;
 }
 
 static bool write_file(const struct capture *capture, const char *path, struct diag *diag)
@@ -166,14 +180,16 @@ static bool write_file(const struct capture *capture, const char *path, struct d
 
 	if (!output_open(&output, path, diag))
 		return false;
-	struct writer writer = { .stream = output.stream, .pages = &capture->pages };
+	struct writer writer = { .stream = output.stream,
+				 .version = choose_version(capture),
+				 .pages = &capture->pages };
 
 	if (deflateInit(&writer.zlib, Z_DEFAULT_COMPRESSION) != Z_OK) {
 		output_discard(&output);
 		return diag_fail(diag, "%s: out of memory", path);
 	}
-	store_le(header + RAW_VERSION_OFFSET, sizeof(uint32_t), RAW_VERSION);
-	store_le(header + RAW_OLDEST_READER_OFFSET, sizeof(uint32_t), RAW_VERSION);
+	store_le(header + RAW_VERSION_OFFSET, sizeof(uint32_t), writer.version);
+	store_le(header + RAW_OLDEST_READER_OFFSET, sizeof(uint32_t), writer.version);
 	fwrite(header, 1, sizeof(header), output.stream);
 	put_capture(&writer, capture);
 	compress_bytes(&writer, "", 0, Z_FINISH);
