@@ -27,6 +27,7 @@ DISTCLEANFILES =
 MAINTAINERCLEANFILES =
 
 include lib/cli/Makemodule.am
+include lib/gles/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/gpu/mali/isa.am
 include lib/gpu/mali/retarget.am

@@ -3,7 +3,7 @@
 #define EXAMPLES_NET_H
 
 #include "cli/alloc.h"
-#include "examples/gles.h"
+#include "gles/gles.h"
 
 enum {
 	QUAD = 4 /* the floats of a vec4 */

@@ -24,3 +24,13 @@ wrong_call() {
 install_missing() { # package...
 	"$root/scripts/install-packages" "$@" >&2
 }
+
+# Holds a lock on one part of the user's cache until the script ends.
+lock_cache() { # name
+	mkdir -p "$user_cache"
+	exec 9>"$user_cache/$1.lock"
+	if ! flock -n 9; then
+		say "waiting for another run of $script"
+		flock 9
+	fi
+}

@@ -51,6 +51,13 @@ on_terminal() { # shell command
 	TERM=xterm GR_PROGRESS_INTERVAL=0ms SHELL=$BASH script -qec "$1" /dev/null </dev/null >sent
 }
 
+# Sets $python to the interpreter that has the packages of grrec-onnx.
+need_front_end() {
+	# shellcheck disable=SC2034
+	python=$("$top_srcdir/scripts/python" --no-build 2>&1) || skip "$python"
+	export ORT_DISABLE_TELEMETRY=1 PYTHONDONTWRITEBYTECODE=1
+}
+
 # As cp, but the copies can be written: `make distcheck` makes the sources read-only.
 copy_in() {
 	cp -r --no-preserve=mode "$@"

@@ -7,7 +7,7 @@
 #define TESTS_CAPTURE_SCENARIO_H
 
 #include "cli/alloc.h"
-#include "examples/gles.h"
+#include "gles/gles.h"
 
 enum {
 	COUNT = 64, /* of the floats in most inputs */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "examples/gles.h"
+#include "gles/gles.h"
 #include "tests/conformance/results.h"
 #include "tests/conformance/writer.h"
 

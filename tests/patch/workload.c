@@ -11,7 +11,7 @@
 #include "cli/file.h"
 #include "cli/number.h"
 #include "cli/tool.h"
-#include "examples/gles.h"
+#include "gles/gles.h"
 #include "tests/conformance/execute.h"
 #include "tests/conformance/results.h"
 

@@ -8,7 +8,7 @@
 #include "cli/alloc.h"
 #include "cli/bytes.h"
 #include "cli/random.h"
-#include "examples/gles.h"
+#include "gles/gles.h"
 
 enum {
 	INVOCATIONS = 4096

@@ -1,6 +1,6 @@
 /* OpenGL ES 3.1 compute without a window, on the driver that the environment picks. */
-#ifndef EXAMPLES_GLES_H
-#define EXAMPLES_GLES_H
+#ifndef GLES_GLES_H
+#define GLES_GLES_H
 
 #include <GLES3/gl31.h>
 #include <stddef.h>

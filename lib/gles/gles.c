@@ -1,4 +1,4 @@
-#include "examples/gles.h"
+#include "gles/gles.h"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
