@@ -91,6 +91,10 @@ bool check_recording(const struct capture *capture, const struct recording *reco
 
 		if (trace->kind == TRACE_USER || trace->kind == TRACE_CHECK)
 			ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
+		/* In place of checks, it goes on from the user's run, unless it has other weights.
+		 */
+		else if (trace->kind == TRACE_MAGIC && !capture_find_trace(capture, TRACE_CHECK))
+			ok = replay(&checker, trace, capture_has_weights(capture));
 	}
 	player_close(&checker.player);
 	for (size_t i = 0; i < recording->ports.count; i++)

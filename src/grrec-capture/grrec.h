@@ -18,7 +18,9 @@
 enum grrec_mark {
 	GRREC_INPUT = 1,
 	GRREC_OUTPUT = 2,
-	GRREC_ENTRY = 3
+	GRREC_ENTRY = 3,
+	GRREC_INPUT_AT = 4,
+	GRREC_OUTPUT_AT = 5
 };
 
 static inline void grrec_annotate(enum grrec_mark mark, const char *name, const void *data,
@@ -51,6 +53,23 @@ static inline void grrec_input(const char *name, void *data, size_t size)
 static inline void grrec_output(const char *name, const void *data, size_t size)
 {
 	grrec_annotate(GRREC_OUTPUT, name, data, size);
+}
+
+/*
+ * These two also say where the tensor lives, so a capture need not search for it. `mapped` points
+ * into a mapping of a GPU buffer, as from glMapBufferRange, vkMapMemory or clEnqueueMapBuffer.
+ *
+ * Call this after writing the input there, and before unmapping it.
+ */
+static inline void grrec_input_at(const char *name, void *mapped, size_t size)
+{
+	grrec_annotate(GRREC_INPUT_AT, name, mapped, size);
+}
+
+/* Call this after the jobs, while the output is mapped for reading. */
+static inline void grrec_output_at(const char *name, const void *mapped, size_t size)
+{
+	grrec_annotate(GRREC_OUTPUT_AT, name, mapped, size);
 }
 
 /* The GPU jobs from here to the next such call become an entry with this name. */

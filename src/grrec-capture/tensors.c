@@ -239,7 +239,7 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 					 user->jobs.count - 1);
 		if (entry->has_first_job) {
 			insert_mark(user, (struct mark){ GRREC_ENTRY, (uint32_t)entry->first_job,
-							 xstrdup(entry->name) });
+							 .name = xstrdup(entry->name) });
 		} else {
 			free(capture->entry_name);
 			capture->entry_name = xstrdup(entry->name);

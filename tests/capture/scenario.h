@@ -20,7 +20,8 @@ struct scenario {
 };
 
 /* Each ends with a zeroed one. */
-extern const struct scenario layout_scenarios[], cpu_scenarios[], program_scenarios[];
+extern const struct scenario layout_scenarios[], cpu_scenarios[], program_scenarios[],
+	declared_scenarios[];
 
 extern const char *input_path;
 

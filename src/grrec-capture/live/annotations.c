@@ -37,6 +37,35 @@ static bool give_value(const struct annotation *annotation, const byte_array *va
 	       diag_fail(diag, "its memory can't be written");
 }
 
+static bool find_place(const struct annotator *annotator, const struct annotation *annotation,
+		       struct mark *mark, struct diag *diag)
+{
+	const struct drm_buffer *buffer =
+		recorder_find_buffer(annotator->recorder, annotation->our_address);
+
+	if (!buffer)
+		return diag_fail(
+			diag,
+			"the pointer is not in a mapping of a GPU buffer. If the tensor is "
+			"in the program's own memory, or the driver maps a copy, use "
+			"grrec_%s()",
+			annotation->kind == GRREC_INPUT ? "input" : "output");
+	mark->is_declared = true;
+	mark->buffer = buffer->id;
+	mark->offset = annotation->our_address - (uintptr_t)buffer->bytes;
+	return range_within(mark->offset, annotation->size, buffer->size) ||
+	       diag_fail(diag, "its %" PRIu64 " bytes run past the end of the GPU buffer",
+			 annotation->size);
+}
+
+static struct mark *add_mark(struct trace *trace, const struct annotation *annotation)
+{
+	ARRAY_PUSH(trace->marks, (struct mark){ .kind = (uint32_t)annotation->kind,
+						.jobs_before = (uint32_t)trace->jobs.count,
+						.name = xstrdup(annotation->name) });
+	return &trace->marks.items[trace->marks.count - 1];
+}
+
 static bool take_tensor(struct annotator *annotator, const struct annotation *annotation,
 			struct diag *diag)
 {
@@ -53,10 +82,10 @@ static bool take_tensor(struct annotator *annotator, const struct annotation *an
 	struct tensor_value *value =
 		&annotator->trace->values.items[tensor - capture->tensors.items];
 	size_t earlier = calls_in(annotator->trace, annotation);
+	struct mark *mark = add_mark(annotator->trace, annotation);
 
-	ARRAY_PUSH(annotator->trace->marks, (struct mark){ (uint32_t)annotation->kind,
-							   (uint32_t)annotator->trace->jobs.count,
-							   xstrdup(annotation->name) });
+	if (annotation->is_declared && !find_place(annotator, annotation, mark, diag))
+		return false;
 	/* The call after the warm-up counts, or the last if there are not so many. */
 	if (earlier > capture->warm_up)
 		return true;
@@ -78,21 +107,28 @@ static bool is_skipped(struct annotator *annotator, const struct annotation *ann
 	return annotator->skipping;
 }
 
+static bool take(struct annotator *annotator, const struct annotation *annotation,
+		 struct diag *diag)
+{
+	if (annotation->kind == GRREC_INPUT || annotation->kind == GRREC_OUTPUT)
+		return take_tensor(annotator, annotation, diag);
+	if (annotation->kind != GRREC_ENTRY)
+		return true;
+	add_mark(annotator->trace, annotation);
+	return name_check("entry", annotation->name, diag);
+}
+
 void annotator_take(void *context, const struct annotation *annotation)
 {
+	static const char *const calls[] = {
+		[GRREC_INPUT] = "input", [GRREC_OUTPUT] = "output", [GRREC_ENTRY] = "entry"
+	};
 	struct annotator *annotator = context;
-	struct trace *trace = annotator->trace;
 
-	if (is_skipped(annotator, annotation))
+	if (is_skipped(annotator, annotation) || annotator->failed ||
+	    take(annotator, annotation, &annotator->failure))
 		return;
-	if (annotation->kind == GRREC_ENTRY) {
-		ARRAY_PUSH(trace->marks, (struct mark){ GRREC_ENTRY, (uint32_t)trace->jobs.count,
-							xstrdup(annotation->name) });
-	} else if ((annotation->kind == GRREC_INPUT || annotation->kind == GRREC_OUTPUT) &&
-		   !annotator->failed && !take_tensor(annotator, annotation, &annotator->failure)) {
-		annotator->failed = true;
-		diag_prepend(&annotator->failure, "grrec_%s(\"%s\"): ",
-			     annotation->kind == GRREC_INPUT ? "input" : "output",
-			     annotation->name);
-	}
+	annotator->failed = true;
+	diag_prepend(&annotator->failure, "grrec_%s%s(\"%s\"): ", calls[annotation->kind],
+		     annotation->is_declared ? "_at" : "", annotation->name);
 }

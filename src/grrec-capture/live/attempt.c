@@ -211,7 +211,10 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 			      .activity = activity,
 			      .expected_jobs = user->jobs.count,
 			      .skipping = &attempt.annotator.skipping },
-		.annotator = { .live = live, .trace = trace, .skipping = live->options->skip },
+		.annotator = { .live = live,
+			       .recorder = &attempt.recorder,
+			       .trace = trace,
+			       .skipping = live->options->skip },
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,

@@ -2,6 +2,7 @@
 #include "src/grrec-capture/live/live.h"
 
 #include "src/grrec-capture/check.h"
+#include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/lower/lower.h"
 #include "src/grrec-capture/tensors.h"
 
@@ -13,11 +14,10 @@ enum {
 	ROUND_RUNS = 2 + CHECK_RUNS
 };
 
-static void copy_value(byte_array *to, const byte_array *from)
+static void lend_input(struct tensor_value *value, const byte_array *bytes)
 {
-	to->count = 0;
-	if (from->count)
-		bytes_append(to, from->items, from->count);
+	value->in = *bytes;
+	value->borrows_in = true;
 }
 
 static struct trace *add_trace_like(struct capture *capture, enum trace_kind kind,
@@ -26,25 +26,38 @@ static struct trace *add_trace_like(struct capture *capture, enum trace_kind kin
 	struct trace *trace = capture_add_trace(capture, kind);
 
 	for (size_t i = 0; i < trace->values.count; i++)
-		copy_value(&trace->values.items[i].in, &other->values.items[i].in);
+		lend_input(&trace->values.items[i], &other->values.items[i].in);
 	return trace;
 }
 
-/* With `previous`, the run goes on from that one: the same weights, and the state that it left. */
-static bool run_magic(struct live *live, const struct trace *previous, struct diag *diag)
+/*
+ * With `previous`, the run goes on from that one: the same weights, and the state that it left. A
+ * probe takes only the weights, since no replay is compared with it.
+ */
+static struct trace *add_magic_trace(struct live *live, enum trace_kind kind,
+				     const struct trace *previous)
 {
 	struct capture *capture = live->capture;
-	struct trace *trace = capture_add_trace(capture, TRACE_MAGIC);
+	struct trace *trace = capture_add_trace(capture, kind);
 
-	magic_fill(capture, trace, live->magic_runs++);
 	for (size_t i = 0; previous && i < capture->tensors.count; i++) {
 		enum gr_role role = capture->tensors.items[i].port.role;
 		const struct tensor_value *value = &previous->values.items[i];
 
-		if (role == GR_ROLE_WEIGHT || role == GR_ROLE_STATE)
-			copy_value(&trace->values.items[i].in,
-				   role == GR_ROLE_STATE ? &value->out : &value->in);
+		if (role == GR_ROLE_WEIGHT)
+			lend_input(&trace->values.items[i], &value->in);
+		else if (role == GR_ROLE_STATE && kind != TRACE_PROBE)
+			lend_input(&trace->values.items[i], &value->out);
 	}
+	magic_fill(capture, trace, live->magic_runs++);
+	return trace;
+}
+
+static bool run_magic(struct live *live, const struct trace *previous, struct diag *diag)
+{
+	struct capture *capture = live->capture;
+	struct trace *trace = add_magic_trace(live, TRACE_MAGIC, previous);
+
 	if (live_run(live, trace, NULL, diag))
 		return true;
 	if (capture_has_inputs(capture))
@@ -57,21 +70,26 @@ static bool run_magic(struct live *live, const struct trace *previous, struct di
 	return false;
 }
 
-static bool run_moved(struct live *live, struct diag *diag)
+/* With `echo`, no job runs. One that strays is kept, since lowering says best how it did. */
+static bool run_moved(struct live *live, bool echo, struct diag *diag)
 {
 	struct capture *capture = live->capture;
 	const struct trace *unmoved = &capture->traces[capture->trace_count - 1];
+	struct probe *probe = echo ? probe_new_echo(capture, unmoved) : NULL;
+	bool ok = live_run(live, add_trace_like(capture, TRACE_MOVED, unmoved), probe, diag) ||
+		  (probe && probe_strayed(probe));
 
-	return live_run(live, add_trace_like(capture, TRACE_MOVED, unmoved), NULL, diag) ||
-	       diag_wrap(diag, "run again at other addresses: ");
+	if (probe)
+		probe_free(probe);
+	return ok || diag_wrap(diag, "run again at other addresses: ");
 }
 
 /* A program may well reject made-up results. Then the real runs have to do. */
-static void run_probe(struct live *live, size_t first_job, struct diag *warning)
+static void run_probe(struct live *live, struct trace *trace, size_t first_job,
+		      struct diag *warning)
 {
 	struct capture *capture = live->capture;
 	struct probe *probe = probe_new(capture, first_job, live->runs);
-	struct trace *trace = add_trace_like(capture, TRACE_PROBE, &capture->traces[0]);
 	struct diag cause;
 
 	if (!live_run(live, trace, probe, &cause) &&
@@ -94,7 +112,8 @@ static enum lower_result probe_and_lower(struct live *live, struct recording *re
 	if (result != LOWER_OK)
 		return result;
 	if (!*warning->text)
-		run_probe(live, first_job, warning);
+		run_probe(live, add_trace_like(live->capture, TRACE_PROBE, live->capture->traces),
+			  first_job, warning);
 	recording_free(recording);
 	return lower_capture(live->capture, recording, diag);
 }
@@ -137,13 +156,18 @@ static void relabel_checks(struct capture *capture, enum trace_kind kind)
 		capture->traces[i].kind = kind;
 }
 
-static bool record_ports(struct live *live, struct recording *recording, struct diag *diag)
+static void warn_if_fixed(const struct recording *recording, const struct diag *cause)
+{
+	if (!recording->relocatable)
+		diag_print("warning: the recording is fixed-address: %s", cause->text);
+}
+
+/* These two come after the magic run and the moved one. */
+static bool finish_thoroughly(struct live *live, struct recording *recording, struct diag *diag)
 {
 	struct capture *capture = live->capture;
 	struct diag warning = { "" }, fixed;
 
-	if (!run_magic(live, NULL, diag) || !run_moved(live, diag))
-		return false;
 	for (unsigned round = 1;; round++) {
 		if (!find_ports(live, recording, &warning, diag)) {
 			if (*warning.text)
@@ -164,9 +188,59 @@ static bool record_ports(struct live *live, struct recording *recording, struct 
 		trace_drop_jobs(&capture->traces[i]);
 	if (*warning.text)
 		diag_print("warning: %s", warning.text);
-	if (!recording->relocatable)
-		diag_print("warning: the recording is fixed-address: %s", fixed.text);
+	warn_if_fixed(recording, &fixed);
 	return true;
+}
+
+/* Probes on the halves of the range bring out what checks would, and run no job. */
+static bool finish_briefly(struct live *live, struct recording *recording, struct diag *diag)
+{
+	struct capture *capture = live->capture;
+	struct diag rejection = { "" };
+
+	for (size_t i = 0; i < CHECK_RUNS && !*rejection.text; i++)
+		run_probe(live, add_magic_trace(live, TRACE_PROBE, capture->traces), 0, &rejection);
+	if (*rejection.text)
+		return finish_thoroughly(live, recording, diag);
+	if (lower_capture(capture, recording, diag) != LOWER_OK)
+		return false;
+	struct diag fixed = *diag;
+
+	if (!check_recording(capture, recording, diag))
+		return false;
+	warn_if_fixed(recording, &fixed);
+	return true;
+}
+
+/*
+ * Then nothing is searched for. And no result passes from one entry to another, so none is
+ * recorded by value, or has to outlast an inference.
+ */
+static bool is_one_declared_entry(const struct capture *capture)
+{
+	ARRAY_FOR_EACH(mark, capture->traces[0].marks)
+		if (mark->kind == GRREC_ENTRY && mark->jobs_before)
+			return false;
+	ARRAY_FOR_EACH(tensor, capture->tensors) {
+		const struct mark *in = capture_find_mark(capture, tensor, GRREC_INPUT, 0, NULL);
+		const struct mark *out = capture_find_mark(capture, tensor, GRREC_OUTPUT, 0, NULL);
+
+		if ((tensor_is_in(tensor) && !(in && in->is_declared && !in->jobs_before)) ||
+		    (tensor_is_out(tensor) && !(out && out->is_declared)))
+			return false;
+	}
+	return !capture->warm_up;
+}
+
+static bool record_ports(struct live *live, struct recording *recording, struct diag *diag)
+{
+	struct capture *capture = live->capture;
+	bool brief = is_one_declared_entry(capture);
+	bool goes_on = brief && !capture_has_weights(capture);
+
+	return run_magic(live, goes_on ? capture->traces : NULL, diag) &&
+	       run_moved(live, brief, diag) &&
+	       (brief ? finish_briefly : finish_thoroughly)(live, recording, diag);
 }
 
 bool live_capture(const struct options *options, const struct manifest *manifest,

@@ -37,6 +37,7 @@ bool path_is_stream(const char *path, int stream);
 /* annotations.c */
 struct annotator {
 	struct live *live;
+	const struct recorder *recorder;
 	struct trace *trace;
 	bool skipping;       /* until the input of the inference after those of --skip */
 	char *first_input;   /* whose calls count the inferences */
@@ -47,7 +48,7 @@ struct annotator {
 
 void annotator_take(void *annotator, const struct annotation *annotation);
 
-/* magic.c. Fills in a trace's input values; no two seeds give the same. */
+/* magic.c. Fills in the input values that a trace lacks; no two seeds give the same. */
 void magic_fill(const struct capture *capture, struct trace *trace, unsigned seed);
 
 /* recorder.c: watches the render node. */
@@ -62,11 +63,16 @@ struct recorder {
 };
 
 struct drm_observer recorder_observer(struct recorder *recorder);
+/* The buffer in use that has this address in our own memory, or NULL. */
+const struct drm_buffer *recorder_find_buffer(const struct recorder *recorder, uintptr_t address);
 
 /* probe.c */
 struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed);
+/* One that makes up nothing, and repeats what the GPU did in a run on the same input. */
+struct probe *probe_new_echo(const struct capture *capture, const struct trace *original);
 void probe_free(struct probe *probe);
-/* Does to memory what the trace's last job might. False if the user's run had another job there. */
+/* Does to memory what the trace's last job might. False if the run that it follows had another job
+ * there. */
 bool probe_run(struct probe *probe, const struct trace *trace,
 	       const struct drm_submission *submission);
 bool probe_strayed(const struct probe *probe);

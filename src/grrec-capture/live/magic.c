@@ -65,10 +65,11 @@ void magic_fill(const struct capture *capture, struct trace *trace, unsigned see
 		const struct tensor *tensor = &capture->tensors.items[i];
 		const byte_array *user = &capture->traces[0].values.items[i].in;
 		enum gr_type type = tensor->port.type;
+
+		if (!tensor_is_in(tensor) || trace->values.items[i].in.count)
+			continue;
 		struct range range = choose_range(tensor, user);
 
-		if (!tensor_is_in(tensor))
-			continue;
 		if (tensor->port.role == GR_ROLE_INPUT)
 			range = narrow(type_is_float(type) ? range : whole_numbers(range), seed);
 		if (!type_is_float(type)) {

@@ -24,9 +24,9 @@ struct probed_buffer {
 
 struct probe {
 	const struct gpu_sku *gpu;
-	const struct trace *user;
+	const struct trace *user; /* or the run that an echo repeats */
 	ARRAY(const struct trace *) runs;
-	struct probed_buffer *buffers;
+	struct probed_buffer *buffers; /* NULL in an echo */
 	size_t first_job;
 	uint64_t random;
 	bool strayed;
@@ -46,9 +46,15 @@ struct probe *probe_new(const struct capture *capture, size_t first_job, unsigne
 	return xmemdup(&probe, sizeof(probe));
 }
 
+struct probe *probe_new_echo(const struct capture *capture, const struct trace *original)
+{
+	return xmemdup(&(struct probe){ .gpu = capture->gpu, .user = original },
+		       sizeof(struct probe));
+}
+
 void probe_free(struct probe *probe)
 {
-	for (size_t i = 0; i < probe->user->buffers.count; i++)
+	for (size_t i = 0; probe->buffers && i < probe->user->buffers.count; i++)
 		free(probe->buffers[i].filled);
 	free(probe->buffers);
 	ARRAY_FREE(probe->runs);
@@ -79,21 +85,14 @@ static bool pair_with_user(const struct probe *probe, const struct trace *trace,
 	return ok;
 }
 
-/* Zero, and never written by the CPU until it is freed: perhaps a result that stayed zero. */
+/* It may be a result that stayed zero, even if the CPU later writes to it: that may be in place. */
 static bool is_blank(const struct probe *probe, uint32_t id, size_t listing)
 {
-	const struct trace_buffer *buffer = &probe->user->buffers.items[id];
-	moment start = BEFORE_JOB(buffer->listings.items[listing].job), end = start;
+	moment start = BEFORE_JOB(probe->user->buffers.items[id].listings.items[listing].job);
 
-	while (++listing < buffer->listings.count && !buffer->listings.items[listing].fresh)
-		end = BEFORE_JOB(buffer->listings.items[listing].job);
-	ARRAY_FOR_EACH(run, probe->runs) {
+	ARRAY_FOR_EACH(run, probe->runs)
 		if (!trace_is_zero(*run, id, start))
 			return false;
-		for (moment when = start; (when = trace_next_change(*run, id, when + 1)) <= end;)
-			if (MOMENT_IS_CPUS(when))
-				return false;
-	}
 	return true;
 }
 
@@ -184,8 +183,10 @@ bool probe_run(struct probe *probe, const struct trace *trace,
 
 	probe->strayed = probe->strayed || !pair_with_user(probe, trace, submission, buffers);
 	for (size_t i = 0; !probe->strayed && i < submission->buffer_count; i++) {
-		note_changes(probe, trace, &buffers[i]);
-		if (job >= probe->first_job && probe->buffers[buffers[i].id].is_result &&
+		if (probe->buffers)
+			note_changes(probe, trace, &buffers[i]);
+		if (probe->buffers && job >= probe->first_job &&
+		    probe->buffers[buffers[i].id].is_result &&
 		    buffers[i].id != trace_head_buffer(probe->user, probe->gpu, job))
 			fill_buffer(probe, job, &buffers[i]);
 		else

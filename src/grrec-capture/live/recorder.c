@@ -203,3 +203,12 @@ struct drm_observer recorder_observer(struct recorder *recorder)
 {
 	return (struct drm_observer){ note_made, note_freed, submit, recorder };
 }
+
+const struct drm_buffer *recorder_find_buffer(const struct recorder *recorder, uintptr_t address)
+{
+	ARRAY_FOR_EACH(buffer, recorder->buffers)
+		if ((*buffer)->bytes && address - (uintptr_t)(*buffer)->bytes < (*buffer)->size &&
+		    recorder->trace->buffers.items[(*buffer)->id].in_use)
+			return *buffer;
+	return NULL;
+}

@@ -148,12 +148,24 @@ static bool find_in_history(struct piece *piece, moment latest)
 	return false;
 }
 
+/*
+ * A declared input may be one that nothing reads. State is then copied in only once, and a few
+ * runs can't tell a copy of a bool from a flag that the CPU computed.
+ */
+static bool can_be_copied(const struct placement *placement)
+{
+	return placement->staged &&
+	       !(placement->declared_in &&
+		 (placement->port->role == GR_ROLE_STATE || placement->port->type == GR_TYPE_BOOL));
+}
+
 static struct placement *find_in_staged(struct plan *plan, struct piece *piece, bool weights_only)
 {
 	size_t run = plan->real_runs - 1;
 
 	ARRAY_FOR_EACH(placement, plan->placements) {
-		if (!placement->staged || (weights_only && placement->port->role != GR_ROLE_WEIGHT))
+		if (!can_be_copied(placement) ||
+		    (weights_only && placement->port->role != GR_ROLE_WEIGHT))
 			continue;
 		for (size_t i = 0; i < placement->in.count; i++) {
 			const struct form *form = &placement->in.items[i];

@@ -6,23 +6,10 @@
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/lower/plan.h"
 
-static const struct mark *nth_mark(const struct plan *plan, const struct tensor *tensor,
-				   uint32_t kind, size_t index, size_t *calls)
-{
-	const struct mark *found = NULL;
-
-	*calls = 0;
-	ARRAY_FOR_EACH(mark, plan->user->marks)
-		if (mark->kind == kind && !strcmp(mark->name, tensor->port.name) &&
-		    (*calls)++ <= index)
-			found = mark;
-	return found;
-}
-
 const struct mark *find_mark(const struct plan *plan, const struct tensor *tensor, uint32_t kind,
 			     size_t *calls)
 {
-	return nth_mark(plan, tensor, kind, plan->capture->warm_up, calls);
+	return capture_find_mark(plan->capture, tensor, kind, plan->capture->warm_up, calls);
 }
 
 static bool is_live(const struct placement *placement)
@@ -43,6 +30,14 @@ static size_t first_job_that_varies(const struct plan *plan)
 	return 0;
 }
 
+/* Jobs after a declaration belong to its inference, even if they don't read the input. */
+static size_t first_job_of(const struct plan *plan, const struct placement *input)
+{
+	if (input->declared_in)
+		return input->declared_in->jobs_before;
+	return input->arrivals.count ? input->arrivals.items[0].job : first_job_that_varies(plan);
+}
+
 static size_t first_live_job(const struct plan *plan)
 {
 	size_t first = SIZE_MAX;
@@ -50,8 +45,7 @@ static size_t first_live_job(const struct plan *plan)
 	ARRAY_FOR_EACH(placement, plan->placements) {
 		if (!is_live(placement))
 			continue;
-		size_t job = placement->arrivals.count ? placement->arrivals.items[0].job
-						       : first_job_that_varies(plan);
+		size_t job = first_job_of(plan, placement);
 
 		first = MIN(first, job);
 	}
@@ -155,8 +149,8 @@ static size_t last_job(const struct plan *plan)
 	size_t next_input = SIZE_MAX, last_output = 0, calls;
 
 	ARRAY_FOR_EACH(tensor, plan->capture->tensors) {
-		const struct mark *mark =
-			nth_mark(plan, tensor, GRREC_INPUT, plan->capture->warm_up + 1, &calls);
+		const struct mark *mark = capture_find_mark(plan->capture, tensor, GRREC_INPUT,
+							    plan->capture->warm_up + 1, &calls);
 
 		if (calls > plan->capture->warm_up + 1)
 			next_input = MIN(next_input, mark->jobs_before);

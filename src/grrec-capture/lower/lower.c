@@ -70,8 +70,8 @@ static bool plan_start(struct plan *plan, const struct capture *capture,
 	choose_runs(plan);
 	recording->relocatable = plan->moved != NULL;
 	plan->steps = xcalloc(plan->user->jobs.count, sizeof(*plan->steps));
-	return check_sequences(plan) && add_ports(plan) && find_arrivals(plan) &&
-	       choose_entries(plan);
+	return check_sequences(plan) && add_ports(plan) && find_declarations(plan) &&
+	       find_arrivals(plan) && choose_entries(plan);
 }
 
 static void plan_free(struct plan *plan)

@@ -9,7 +9,7 @@
 struct form {
 	enum gr_type type;
 	size_t size;
-	uint8_t *bytes[CAPTURE_MAX_TRACES];
+	uint8_t *bytes[CAPTURE_MAX_TRACES]; /* its own only if it is converted */
 };
 
 /* As it is, and in the other of float32 and float16 if that can be. */
@@ -30,6 +30,7 @@ typedef ARRAY(struct match) match_array;
 struct placement {
 	const struct tensor *tensor;
 	size_t size; /* of the port, which is the end of the tensor's values */
+	const struct mark *declared_in, *declared_out; /* NULL where it must be searched for */
 	struct forms in, out;
 	match_array arrivals;
 	struct port *port; /* in the recording; its address is 0 until it has one */
@@ -105,9 +106,19 @@ bool choose_entries(struct plan *plan);
 size_t entries_begun(const struct plan *plan, size_t job);
 /* The first job of the entry that has this one. */
 size_t entry_start(const struct plan *plan, size_t job);
-/* The annotation that counts for a tensor, or NULL; `calls` gets the number of them all. */
+/* The annotation that counts for a tensor, as from capture_find_mark(). */
 const struct mark *find_mark(const struct plan *plan, const struct tensor *tensor, uint32_t kind,
 			     size_t *calls);
+
+/* declared.c */
+bool find_declarations(struct plan *plan);
+/* It has none if no job lists its buffer while it is there. */
+void find_declared_arrival(const struct plan *plan, struct placement *placement);
+/* Once copies have been traced, gives the inputs that nothing reads memory of their own. */
+void place_unread_inputs(struct plan *plan);
+/* Gives no match if the CPU put it there, from something other than constants. */
+void find_declared_output(struct plan *plan, const struct placement *placement, size_t end_job,
+			  match_array *matches);
 
 /* ports.c */
 bool find_arrivals(struct plan *plan);

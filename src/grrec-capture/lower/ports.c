@@ -98,6 +98,11 @@ bool find_arrivals(struct plan *plan)
 
 		if (!tensor_is_in(placement->tensor))
 			continue;
+		if (placement->declared_in) {
+			forms_make(plan, placement, true, &placement->in);
+			find_declared_arrival(plan, placement);
+			continue;
+		}
 		if (!search_arrivals(plan, placement) ||
 		    (!placement->arrivals.count && take_last_part(plan, placement) &&
 		     !search_arrivals(plan, placement)))
@@ -173,14 +178,14 @@ static bool place_input(struct plan *plan, struct placement *placement, bool sta
 	/* Past the warm-up. If the input is not written anew there, it is where it last was. */
 	while (role == GR_ROLE_INPUT && first && first + 1 < end && first->job < plan->first_job)
 		first++;
-	staged = staged || first == end;
+	staged = staged || first == end || (placement->declared_in && first->job >= plan->end_job);
 	for (const struct match *other = first; other < end && other->job == first->job; other++) {
 		if (other != first && !plan->capture->accept_twice &&
 		    !in_descriptors(plan, first) && !in_descriptors(plan, other))
 			return found_twice(plan, placement, first, other);
 		staged = staged || other != first;
 	}
-	if (staged && role == GR_ROLE_STATE)
+	if (staged && role == GR_ROLE_STATE && !placement->declared_in)
 		return first == end ? not_found(plan, placement, true)
 				    : diag_fail(plan->diag,
 						"port '%s': state must be in one place, but the "
@@ -209,7 +214,7 @@ bool place_inputs(struct plan *plan, unsigned staged_roles)
 bool check_staged_inputs(struct plan *plan, size_t job)
 {
 	ARRAY_FOR_EACH(placement, plan->placements)
-		if (placement->staged && !placement->arrivals.count &&
+		if (placement->staged && !placement->declared_in && !placement->arrivals.count &&
 		    (!placement->staged_bytes ||
 		     (placement->staged_job == job &&
 		      placement->staged_bytes < port_span(placement->port))))
@@ -228,8 +233,13 @@ static void add_values(const struct placement *placement, struct entry *entry, s
 	const struct port *port = placement->port;
 	const struct form *form = &placement->in.items[port->stored_type != port->type];
 	size_t size = type_size(form->type), count = form->size / size, span = port_span(port);
-	uint8_t *bytes = xcalloc(span, 1), *used = xcalloc(span + 1, 1);
 	struct action *upload = entry_add_upload(entry, job);
+
+	if (!port->loop_count) {
+		upload_append(upload, port->address, form->bytes[0], form->size);
+		return;
+	}
+	uint8_t *bytes = xcalloc(span, 1), *used = xcalloc(span + 1, 1);
 
 	for (size_t i = 0; i < count; i++) {
 		memcpy(bytes + layout_offset(port, i), form->bytes[0] + i * size, size);
@@ -314,7 +324,21 @@ static bool gather(struct plan *plan, struct placement *placement, size_t end_jo
 			return true;
 		}
 	}
+	if (placement->declared_out)
+		return diag_fail(
+			plan->diag,
+			"port '%s': what grrec_output_at() points at is not as the jobs left "
+			"it, and a replay can't redo CPU work; declare what the CPU starts from",
+			placement->port->name);
 	return not_found(plan, placement, false);
+}
+
+static bool take_output(struct plan *plan, struct placement *placement, const match_array *matches,
+			size_t end_job)
+{
+	return set_shape(plan, placement) &&
+	       (matches->count ? choose_output(plan, placement, matches)
+			       : gather(plan, placement, end_job));
 }
 
 static bool search_results(struct plan *plan, struct placement *placement, size_t end_job,
@@ -325,10 +349,28 @@ static bool search_results(struct plan *plan, struct placement *placement, size_
 	       found_everywhere(plan, placement);
 }
 
+static bool place_declared_output(struct plan *plan, struct placement *placement)
+{
+	size_t end_job = MIN(placement->declared_out->jobs_before, plan->end_job);
+	match_array matches = { 0 };
+
+	if (end_job <= plan->first_job)
+		return diag_fail(plan->diag,
+				 "port '%s': no job of the inference comes before "
+				 "grrec_output_at(); call it once the jobs have ended",
+				 placement->port->name);
+	forms_make(plan, placement, false, &placement->out);
+	find_declared_output(plan, placement, end_job, &matches);
+	bool ok = take_output(plan, placement, &matches, end_job);
+
+	ARRAY_FREE(matches);
+	return ok;
+}
+
 static bool place_output(struct plan *plan, struct placement *placement)
 {
-	size_t calls, size = placement->size;
-	const struct mark *mark = find_mark(plan, placement->tensor, GRREC_OUTPUT, &calls);
+	size_t size = placement->size;
+	const struct mark *mark = find_mark(plan, placement->tensor, GRREC_OUTPUT, NULL);
 	size_t end_job = mark ? MIN(mark->jobs_before, plan->end_job) : plan->end_job;
 	match_array matches = { 0 };
 	bool ok = search_results(plan, placement, end_job, &matches) &&
@@ -341,17 +383,18 @@ static bool place_output(struct plan *plan, struct placement *placement)
 	}
 	if (ok && end_job <= plan->first_job)
 		ok = not_found(plan, placement, false);
-	ok = ok && set_shape(plan, placement) &&
-	     (matches.count ? choose_output(plan, placement, &matches)
-			    : gather(plan, placement, end_job));
+	ok = ok && take_output(plan, placement, &matches, end_job);
 	ARRAY_FREE(matches);
 	return ok;
 }
 
 bool place_outputs(struct plan *plan)
 {
+	place_unread_inputs(plan);
 	ARRAY_FOR_EACH(placement, plan->placements)
-		if (tensor_is_out(placement->tensor) && !place_output(plan, placement))
+		if (tensor_is_out(placement->tensor) &&
+		    !(placement->declared_out ? place_declared_output : place_output)(plan,
+										      placement))
 			return false;
 	return true;
 }

@@ -4,6 +4,7 @@
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "gr/internal.h"
+#include "recording/element.h"
 #include "src/grrec-capture/lower/layout.h"
 #include "src/grrec-capture/lower/plan.h"
 
@@ -70,16 +71,16 @@ void forms_make(const struct plan *plan, const struct placement *placement, bool
 		const struct tensor_value *value = &plan->runs[run]->values.items[index];
 		const byte_array *bytes = in ? &value->in : &value->out;
 
-		plain->bytes[run] = xmemdup(bytes->items + bytes->count - plain->size, plain->size);
+		plain->bytes[run] = bytes->items + bytes->count - plain->size;
 	}
-	if (plain->type == GR_TYPE_FLOAT32 || plain->type == GR_TYPE_FLOAT16)
+	if (type_is_float(plain->type) && !(in ? placement->declared_in : placement->declared_out))
 		add_converted(plan, forms, !in);
 }
 
 void forms_free(struct forms *forms)
 {
-	while (forms->count)
-		form_free(&forms->items[--forms->count]);
+	form_free(&forms->items[1]);
+	forms->count = 0;
 }
 
 bool same_layout(const struct port *a, const struct port *b)

@@ -1,5 +1,6 @@
 /* A byte that the CPU writes and that varies is a port's, or a copy, or can't be recorded. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "src/grrec-capture/lower/layout.h"
 #include "src/grrec-capture/lower/visit.h"
@@ -18,7 +19,9 @@ static void cover_port(const struct visit *visit, const struct port *port)
 	uint8_t *facts = visit->update.facts + (port->address - visit->buffer->address);
 	uint64_t count = port_elements(port);
 
-	for (uint64_t i = 0; i < count; i++)
+	if (!port->loop_count)
+		add_fact(facts, port_span(port), BYTE_COVERED);
+	for (uint64_t i = 0; port->loop_count && i < count; i++)
 		add_fact(facts + layout_offset(port, i), type_size(port->stored_type),
 			 BYTE_COVERED);
 }
@@ -35,6 +38,8 @@ static bool stays_put(const struct plan *plan, const struct visit *visit, const 
 			   offset, first, span);
 		trace_read(plan->runs[run], visit->update.buffer, AFTER_JOB(plan->end_job - 1),
 			   offset, last, span);
+		if (!memcmp(first, last, span))
+			continue;
 		for (uint64_t i = 0; same && i < span; i++)
 			same = first[i] == last[i] ||
 			       !(visit->update.facts[offset + i] & BYTE_COVERED);
@@ -150,7 +155,7 @@ static bool has_unexplained_bytes(const struct update *update)
 bool explain_variation(struct plan *plan, struct visit *visit)
 {
 	struct update *update = &visit->update;
-	bool explains = !visit->frozen || capture_roles(plan->capture) & ROLE_BIT(GR_ROLE_WEIGHT);
+	bool explains = !visit->frozen || capture_has_weights(plan->capture);
 
 	ARRAY_FOR_EACH(page, update->pages) {
 		if (!page_varies(update, *page))

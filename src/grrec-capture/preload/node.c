@@ -14,6 +14,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "../grrec.h"
+
 enum {
 	DRM_IOCTL_TYPE = 'd'
 };
@@ -242,16 +244,18 @@ void grrec_annotate_1(int kind, const char *name, const void *data, size_t size)
 
 EXPORT void grrec_annotate_1(int kind, const char *name, const void *data, size_t size)
 {
-	struct wire_message message = { .kind = WIRE_ANNOTATE,
-					.value = (uint64_t)kind,
-					.address = (uintptr_t)data,
-					.length = size,
-					.size = name ? strnlen(name, WIRE_NAME_MAX) : 0 };
+	struct wire_annotation annotation = { 0 };
 	int error = errno;
 	int node = run_folder() ? node_open(O_CLOEXEC) : -1;
 
 	if (node >= 0) {
-		call(node, &message, name, NULL);
+		snprintf(annotation.name, sizeof(annotation.name), "%s", name ? name : "");
+		if (kind == GRREC_INPUT_AT || kind == GRREC_OUTPUT_AT)
+			annotation.place = shared_place_of(data);
+		call(node,
+		     &(struct wire_message){ WIRE_ANNOTATE, (uint64_t)kind, (uintptr_t)data, size,
+					     sizeof(annotation) },
+		     &annotation, NULL);
 		close(node);
 	}
 	errno = error;

@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "places.h"
+
 /* Names the folder of one run, which holds the things below. */
 #define WIRE_FOLDER_VARIABLE "GRREC_CAPTURE_FOLDER"
 #define WIRE_SOCKET "/socket"
@@ -30,14 +32,14 @@ enum {
 	WIRE_NODE_MAJOR = 226,
 	WIRE_NODE_MINOR = 128,
 	WIRE_DISPLAY_MINOR = 0,
-	WIRE_NAME_MAX = 255
+	WIRE_NAME_MAX = 256 /* one more than is allowed, so that a longer name is noticed */
 };
 
 enum wire_kind {
 	/* From the program. `size` bytes follow. */
 	WIRE_IOCTL,    /* `value` is the request; the argument at `address` follows */
 	WIRE_MMAP,     /* `value` is the offset, and `length` the length */
-	WIRE_ANNOTATE, /* `value` is the kind of mark, about `length` bytes; the name follows */
+	WIRE_ANNOTATE, /* `value` is the kind of mark, about `length` bytes at `address` */
 	/* From grrec-capture, any number of times. */
 	WIRE_READ,  /* answered by `size` bytes from `address` */
 	WIRE_WRITE, /* `size` bytes for `address` follow */
@@ -55,6 +57,12 @@ struct wire_message {
 	uint64_t address;
 	uint64_t length;
 	uint64_t size;
+};
+
+/* What follows WIRE_ANNOTATE. */
+struct wire_annotation {
+	struct shared_place place; /* of a tensor that is declared to be in GPU memory */
+	char name[WIRE_NAME_MAX + 1];
 };
 
 /* A descriptor is -1 for none. On failure errno is set. */

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/preload/wire.h"
 #include "src/grrec-capture/run/run.h"
 
@@ -86,9 +87,28 @@ static bool receive_request(int socket, struct request *request)
 		return false;
 	size_t received = (size_t)size - sizeof(request->head);
 
-	request->data[request->head.size] = '\0';
 	return received <= request->head.size &&
 	       wire_receive(socket, request->data + received, request->head.size - received, NULL);
+}
+
+static void pass_annotation(struct run *run, const struct drm_caller *caller,
+			    const struct wire_message *request, const char *data)
+{
+	struct wire_annotation sent;
+
+	memcpy(&sent, data, sizeof(sent));
+	sent.name[WIRE_NAME_MAX] = '\0';
+	struct annotation annotation = { request->value, sent.name, request->address,
+					 request->length, .caller = caller };
+
+	if (!run->annotate)
+		return;
+	if (annotation.kind == GRREC_INPUT_AT || annotation.kind == GRREC_OUTPUT_AT) {
+		annotation.kind = annotation.kind == GRREC_INPUT_AT ? GRREC_INPUT : GRREC_OUTPUT;
+		annotation.is_declared = true;
+		annotation.our_address = shared_place_address(&sent.place);
+	}
+	run->annotate(run->context, &annotation);
 }
 
 static bool answer(struct run *run, struct drm_file *file, struct channel *channel,
@@ -103,12 +123,10 @@ static bool answer(struct run *run, struct drm_file *file, struct channel *chann
 				       data, request->size);
 	else if (request->kind == WIRE_MMAP)
 		error = drm_file_mmap(file, request->value, request->length, &memory);
-	else if (request->kind != WIRE_ANNOTATE)
+	else if (request->kind == WIRE_ANNOTATE && request->size == sizeof(struct wire_annotation))
+		pass_annotation(run, &caller, request, data);
+	else
 		error = EINVAL;
-	else if (run->annotate)
-		run->annotate(run->context,
-			      &(struct annotation){ request->value, data, request->address,
-						    request->length, &caller });
 	return finish(channel, error, memory);
 }
 

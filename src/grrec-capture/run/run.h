@@ -23,9 +23,11 @@ char *folder_overlay_path(const struct folder *folder, const char *path);
 void folder_set_child(pid_t target);
 
 struct annotation {
-	uint64_t kind; /* enum grrec_mark */
+	uint64_t kind; /* enum grrec_mark; never one of those that `is_declared` stands for */
 	const char *name;
 	uint64_t address, size;
+	bool is_declared;      /* to be in GPU memory, by grrec_input_at() or grrec_output_at() */
+	uintptr_t our_address; /* of a declared tensor; 0 if we don't share its memory */
 	const struct drm_caller *caller;
 };
 

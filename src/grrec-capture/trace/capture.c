@@ -49,6 +49,21 @@ struct tensor *capture_find_tensor(const struct capture *capture, const char *na
 	return NULL;
 }
 
+const struct mark *capture_find_mark(const struct capture *capture, const struct tensor *tensor,
+				     uint32_t kind, size_t earlier, size_t *calls)
+{
+	const struct mark *found = NULL;
+	size_t count = 0;
+
+	ARRAY_FOR_EACH(mark, capture->traces[0].marks)
+		if (mark->kind == kind && !strcmp(mark->name, tensor->port.name) &&
+		    count++ <= earlier)
+			found = mark;
+	if (calls)
+		*calls = count;
+	return found;
+}
+
 unsigned capture_roles(const struct capture *capture)
 {
 	unsigned roles = 0;

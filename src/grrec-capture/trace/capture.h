@@ -39,6 +39,12 @@ const struct trace *capture_find_trace(const struct capture *capture, enum trace
 /* Adds a float32 tensor, with an empty value in each trace. */
 struct tensor *capture_add_tensor(struct capture *capture, const char *name, enum gr_role role);
 struct tensor *capture_find_tensor(const struct capture *capture, const char *name);
+/*
+ * The call of this kind for a tensor in the user's run that has `earlier` ones before it, or the
+ * last if there are not so many, or NULL. `calls` may be NULL; it gets the number of them all.
+ */
+const struct mark *capture_find_mark(const struct capture *capture, const struct tensor *tensor,
+				     uint32_t kind, size_t earlier, size_t *calls);
 void capture_free(struct capture *capture);
 
 #define ROLE_BIT(role) (1U << (role))
@@ -49,6 +55,11 @@ unsigned capture_roles(const struct capture *capture);
 static inline bool capture_has_inputs(const struct capture *capture)
 {
 	return capture_roles(capture) & ~ROLE_BIT(GR_ROLE_OUTPUT);
+}
+
+static inline bool capture_has_weights(const struct capture *capture)
+{
+	return capture_roles(capture) & ROLE_BIT(GR_ROLE_WEIGHT);
 }
 
 static inline bool tensor_is_in(const struct tensor *tensor)

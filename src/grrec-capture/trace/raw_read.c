@@ -197,6 +197,11 @@ static void get_marks(struct raw_stream *stream, struct trace *trace)
 
 		mark.jobs_before = (uint32_t)raw_number(stream, trace->jobs.count);
 		mark.name = raw_text(stream);
+		mark.is_declared = stream->version > 1 && raw_number(stream, 1);
+		if (mark.is_declared) {
+			mark.buffer = raw_index(stream, trace->buffers.count);
+			mark.offset = raw_number(stream, UINT64_MAX);
+		}
 		raw_require(stream, mark.jobs_before >= lowest, "marks are out of order");
 		lowest = mark.jobs_before;
 		ARRAY_PUSH(trace->marks, mark);

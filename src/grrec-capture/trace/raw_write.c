@@ -108,6 +108,19 @@ static void put_job(struct writer *writer, const struct trace_job *job)
 	put_changes(writer, &job->by_gpu);
 }
 
+static void put_mark(struct writer *writer, const struct mark *mark)
+{
+	put_number(writer, mark->kind);
+	put_number(writer, mark->jobs_before);
+	put_text(writer, mark->name);
+	if (writer->version > 1)
+		put_number(writer, mark->is_declared);
+	if (mark->is_declared) {
+		put_number(writer, mark->buffer);
+		put_number(writer, mark->offset);
+	}
+}
+
 static void put_trace(struct writer *writer, const struct trace *trace)
 {
 	put_number(writer, trace->kind);
@@ -125,11 +138,8 @@ static void put_trace(struct writer *writer, const struct trace *trace)
 	ARRAY_FOR_EACH(job, trace->jobs)
 		put_job(writer, job);
 	put_number(writer, trace->marks.count);
-	ARRAY_FOR_EACH(mark, trace->marks) {
-		put_number(writer, mark->kind);
-		put_number(writer, mark->jobs_before);
-		put_text(writer, mark->name);
-	}
+	ARRAY_FOR_EACH(mark, trace->marks)
+		put_mark(writer, mark);
 }
 
 static void put_tensor(struct writer *writer, const struct tensor *tensor)
@@ -170,6 +180,10 @@ static uint32_t choose_version(const struct capture *capture)
 	ARRAY_FOR_EACH(tensor, capture->tensors)
 		if (tensor->port.type == GR_TYPE_BOOL || (tensor->has_shape && !tensor->port.rank))
 			return 2;
+	for (size_t i = 0; i < capture->trace_count; i++)
+		ARRAY_FOR_EACH(mark, capture->traces[i].marks)
+			if (mark->is_declared)
+				return 2;
 	return 1;
 }
 

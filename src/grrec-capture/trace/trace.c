@@ -35,7 +35,8 @@ void trace_free(struct trace *trace)
 {
 	trace_drop_jobs(trace);
 	ARRAY_FOR_EACH(value, trace->values) {
-		ARRAY_FREE(value->in);
+		if (!value->borrows_in)
+			ARRAY_FREE(value->in);
 		ARRAY_FREE(value->out);
 	}
 	ARRAY_FREE(trace->values);
@@ -130,6 +131,20 @@ void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_
 		memcpy((uint8_t *)bytes + done, pages_get(trace->pages, page) + at % GPU_PAGE_SIZE,
 		       part);
 	}
+}
+
+bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
+		 const uint8_t *bytes, size_t size)
+{
+	uint8_t held[GPU_PAGE_SIZE];
+
+	for (size_t done = 0, part; done < size; done += part) {
+		part = MIN(size - done, sizeof(held));
+		trace_read(trace, buffer, when, offset + done, held, part);
+		if (memcmp(held, bytes + done, part) != 0)
+			return false;
+	}
+	return true;
 }
 
 bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when)

@@ -70,21 +70,25 @@ struct trace_job {
 
 /* A call of grrec.h. */
 struct mark {
-	uint32_t kind; /* enum grrec_mark */
+	uint32_t kind; /* enum grrec_mark; never one of those that `is_declared` stands for */
 	uint32_t jobs_before;
 	char *name;
+	bool is_declared; /* by grrec_input_at() or grrec_output_at(), to be here: */
+	uint32_t buffer;
+	uint64_t offset;
 };
 
 /* What a run was given for a tensor, and what it gave back. Either may be empty. */
 struct tensor_value {
 	byte_array in, out;
+	bool borrows_in; /* from an earlier run, since weights can be large */
 };
 
 enum trace_kind {
 	TRACE_USER,  /* on the user's own input */
 	TRACE_MAGIC, /* on magic values */
 	TRACE_MOVED, /* on the input of the run before it, at other addresses */
-	TRACE_PROBE, /* on the user's input, with magic values in place of the GPU's results */
+	TRACE_PROBE, /* with magic values in place of the GPU's results */
 	TRACE_CHECK, /* on magic values, to compare a replay with; it keeps no jobs */
 	TRACE_KINDS
 };
@@ -114,6 +118,8 @@ void trace_change_page(struct trace *trace, bool by_gpu, struct page_change chan
 page_id trace_page(const struct trace *trace, uint32_t buffer, size_t index, moment when);
 void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		void *bytes, size_t size);
+bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
+		 const uint8_t *bytes, size_t size);
 bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when);
 /* The first moment from `from` on at which the buffer changed, or LAST_MOMENT. */
 moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from);
