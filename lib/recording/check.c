@@ -17,6 +17,13 @@ bool name_check(const char *what, const char *name, struct diag *diag)
 	return true;
 }
 
+bool label_check(const char *label, struct diag *diag)
+{
+	return (*label && strlen(label) <= GR_MAX_NAME && text_is_printable(label)) ||
+	       diag_fail(diag, "a label is 1 to %d bytes of UTF-8, without control characters",
+			 GR_MAX_NAME);
+}
+
 static bool check_operand(const struct recording *recording, const struct operand *operand,
 			  uint64_t value, struct diag *diag)
 {
@@ -33,11 +40,9 @@ static bool check_operand(const struct recording *recording, const struct operan
 static bool check_relocation(const struct recording *recording, const struct action *action,
 			     const struct relocation *relocation, struct diag *diag)
 {
-	bool on_job = action->opcode == GR_OP_BEGIN_JOB || action->opcode == GR_OP_RUN_JOB;
-
 	if (relocation->buffer >= recording->buffers.count || relocation->shift >= 64 ||
-	    (on_job ? relocation->place >= recording->sku->family->address_words
-		    : action->opcode != GR_OP_UPLOAD))
+	    (action_is_job(action) ? relocation->place >= recording->sku->family->address_words
+				   : action->opcode != GR_OP_UPLOAD))
 		return diag_fail(diag,
 				 "the relocation at 0x%" PRIx64
 				 " names no buffer, or cannot apply here [malformed]",
@@ -49,6 +54,10 @@ bool action_check(const struct recording *recording, const struct action *action
 {
 	uint64_t end = 0;
 
+	if (action->label && !action_is_job(action))
+		return diag_fail(diag, "only a job can have a label [malformed]");
+	if (action->label && !label_check(action->label, diag))
+		return diag_fail(diag, "%s [malformed]", diag->text);
 	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (!check_operand(recording, operand, operand_get(action, operand), diag))
 			return false;

@@ -209,6 +209,20 @@ static void decode_annotations(struct decoder *decoder)
 	}
 }
 
+static void decode_labels(struct decoder *decoder)
+{
+	struct cursor *cursor = &decoder->cursors[SECTION_LABELS];
+
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < decoder->actions.count && !decoder->actions.items[index]->label)
+			decoder->actions.items[index]->label = take_name(cursor);
+		else
+			cursor->bad = true;
+	}
+}
+
 static void decode_vector(struct cursor *cursor, struct vector *vector)
 {
 	vector->seed = take_number(cursor);
@@ -266,6 +280,7 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	for (size_t i = 0; i < entry_count && !cursors[GR_SECTION_ENTRIES].bad; i++)
 		decode_entry(decoder, i);
 	decode_annotations(decoder);
+	decode_labels(decoder);
 	while (has_more(&cursors[SECTION_IMAGES]))
 		decode_picture(&cursors[SECTION_IMAGES], recording);
 	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {

@@ -8,7 +8,7 @@
 
 const char *const section_names[SECTION_COUNT] = {
 	".gr.header",  ".gr.mappings",    ".gr.ports",   ".gr.entries", ".gr.actions", ".gr.data",
-	".gr.buffers", ".gr.relocations", ".gr.vectors", ".gr.origins", ".gr.images",
+	".gr.buffers", ".gr.relocations", ".gr.vectors", ".gr.origins", ".gr.images",  ".gr.labels",
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -47,7 +47,7 @@ static void encode_header(const struct recording *recording, byte_array *out)
 	const uint64_t words[GR_HEADER_WORDS] = {
 		[GR_HEADER_MAGIC] = GR_MAGIC,
 		[GR_HEADER_VERSION] = recording_version(recording),
-		[GR_HEADER_OLDEST_READER] = recording_version(recording),
+		[GR_HEADER_OLDEST_READER] = recording_oldest_reader(recording),
 		[GR_HEADER_KIND] = recording->kind,
 		[GR_HEADER_FLAGS] = (recording->relocatable ? GR_FILE_RELOCATABLE : 0U) |
 				    (recording->stripped ? GR_FILE_STRIPPED : 0U) |
@@ -148,6 +148,21 @@ static void encode_entries(const struct recording *recording, bool quick, struct
 	}
 }
 
+static void encode_labels(const struct recording *recording, byte_array *out)
+{
+	size_t index = 0;
+
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			if (action->label) {
+				put_number(out, index);
+				put_name(out, action->label);
+			}
+			index++;
+		}
+	}
+}
+
 static void encode_vectors(const struct recording *recording, byte_array *out)
 {
 	ARRAY_FOR_EACH(vector, recording->vectors) {
@@ -202,6 +217,7 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 	progress_end();
 	encode_vectors(recording, &sections->contents[SECTION_VECTORS]);
 	encode_pictures(recording, &sections->contents[SECTION_IMAGES]);
+	encode_labels(recording, &sections->contents[SECTION_LABELS]);
 }
 
 void sections_free(struct sections *sections)

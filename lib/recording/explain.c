@@ -192,12 +192,15 @@ void action_place(const char *name, const struct recording *recording, const str
 		  uint64_t number, struct diag *place)
 {
 	const struct action *action = recording_action_at(recording, number);
+	const char *label = entry_label_at(entry, action);
 
 	diag_set(place, "%s", name);
 	if (action->xml_line)
 		diag_set(place, "%s:%u", name, action->xml_line);
 	diag_set(place, "%s: action %" PRIu64 " (%s in '%s'", place->text, number,
 		 opcodes[action->opcode].name, entry->name);
+	if (label)
+		diag_set(place, "%s, labelled '%s'", place->text, label);
 	if (action->origin && recording->source)
 		diag_set(place, "%s, from %s:%" PRIu64, place->text, recording->source,
 			 action->origin);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "recording/operands.h"
+
 void recording_start(struct recording *recording, const struct gpu_sku *sku)
 {
 	*recording = (struct recording){
@@ -14,6 +16,8 @@ void action_free(struct action *action)
 	ARRAY_FOR_EACH(extent, action->extents)
 		free(extent->bytes);
 	ARRAY_FREE(action->extents);
+	free(action->label);
+	action->label = NULL;
 	ARRAY_FREE(action->relocations);
 }
 
@@ -56,6 +60,7 @@ struct action action_copy(const struct action *action)
 {
 	struct action copy = *action;
 
+	copy.label = action->label ? xstrdup(action->label) : NULL;
 	UNSHARE(copy.relocations);
 	UNSHARE(copy.extents);
 	ARRAY_FOR_EACH(extent, copy.extents)
@@ -93,6 +98,16 @@ void recording_fix_addresses(struct recording *recording)
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
 			ARRAY_FREE(action->relocations);
+}
+
+void recording_drop_labels(struct recording *recording)
+{
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			free(action->label);
+			action->label = NULL;
+		}
+	}
 }
 
 void recording_replace_actions(struct recording *recording, action_array *lists)
@@ -155,12 +170,31 @@ bool recording_has_init(const struct recording *recording)
 	return recording->entries.count && entry_is_init(recording->entries.items);
 }
 
-uint32_t recording_version(const struct recording *recording)
+uint32_t recording_oldest_reader(const struct recording *recording)
 {
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->type == GR_TYPE_BOOL)
 			return 2;
 	return 1;
+}
+
+uint32_t recording_version(const struct recording *recording)
+{
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->label)
+				return 2;
+	return recording_oldest_reader(recording);
+}
+
+const char *entry_label_at(const struct entry *entry, const struct action *action)
+{
+	const struct action *first = action;
+
+	while (first > entry->actions.items && !action_is_job(first) &&
+	       first[-1].opcode != GR_OP_END_JOB)
+		first--;
+	return first == action || first->opcode == GR_OP_BEGIN_JOB ? first->label : NULL;
 }
 
 struct action *entry_add(struct entry *entry, struct action action)

@@ -50,6 +50,7 @@ struct action {
 	uint64_t packing;                     /* upload: enum gr_packing */
 	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
 	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
+	char *label; /* begin job, run job: what the program called it; or NULL */
 };
 
 typedef ARRAY(struct action) action_array;
@@ -122,6 +123,7 @@ void recording_free(struct recording *recording);
 void recording_copy(struct recording *copy, const struct recording *recording);
 /* Marks it fixed-address, and drops its relocations. */
 void recording_fix_addresses(struct recording *recording);
+void recording_drop_labels(struct recording *recording);
 /* Takes over `lists`, one for each entry, which hold all that the old actions owned. */
 void recording_replace_actions(struct recording *recording, action_array *lists);
 
@@ -134,10 +136,14 @@ size_t recording_action_count(const struct recording *recording);
 /* Counting through all entries, as libgr does. */
 const struct action *recording_action_at(const struct recording *recording, uint64_t index);
 bool recording_has_init(const struct recording *recording);
-/* The oldest version of the format that has all that the recording uses. */
+/* The oldest version of the format that can replay the recording, and that has all of it. */
+uint32_t recording_oldest_reader(const struct recording *recording);
 uint32_t recording_version(const struct recording *recording);
 bool entry_is_init(const struct entry *entry);
 void entry_free(struct entry *entry);
+
+/* Of the job that the action is, or whose bracket it is in; or NULL. */
+const char *entry_label_at(const struct entry *entry, const struct action *action);
 
 /* Takes over what the action owns. The result is valid until the next action is added. */
 struct action *entry_add(struct entry *entry, struct action action);
@@ -161,6 +167,7 @@ uint64_t port_span(const struct port *port);
 /* Names, limits and references, which libgr's verifier takes for granted or does not see. */
 bool recording_check(const struct recording *recording, struct diag *diag);
 bool name_check(const char *what, const char *name, struct diag *diag);
+bool label_check(const char *label, struct diag *diag);
 bool port_check(const struct port *port, struct diag *diag);
 bool action_check(const struct recording *recording, const struct action *action,
 		  struct diag *diag);

@@ -116,6 +116,7 @@ static void keep_good_part(struct recording *recording, const struct section_end
 	ARRAY_FOR_EACH(entry, recording->entries)
 		actions += entry->actions.count;
 	recording_fix_addresses(recording);
+	recording_drop_labels(recording);
 	recording->relocatable = relocatable;
 	if (recording->source && !text_is_printable(recording->source))
 		*recording->source = '\0';

@@ -15,7 +15,7 @@ void sequence_add_start(const struct recording *recording, struct entry *entry);
 /* A `run job` action with the family's usual slot and flags, on all cores. */
 struct action sequence_job(const struct recording *recording, const uint64_t *words,
 			   uint64_t timeout_us);
-/* Adds a `run job` action as bracketed register actions. Takes over its relocations. */
+/* Adds a `run job` action as bracketed register actions. Takes over all that it owns. */
 void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job);
 
 /*

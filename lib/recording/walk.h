@@ -3,6 +3,7 @@
 #define RECORDING_WALK_H
 
 #include "gpu/chain.h"
+#include "recording/describe.h"
 #include "recording/image.h"
 
 struct walk {
@@ -17,7 +18,7 @@ struct walk {
 	/* For a `run job`, or the opening of a job's bracket: how many actions the job takes. */
 	size_t job_length;
 	size_t job_number;
-	struct action job;
+	struct action job; /* which owns nothing */
 	struct gpu_chain chain;
 	bool decoded; /* else `problem` says why the chain is incomplete */
 	struct diag problem;
@@ -30,6 +31,11 @@ void walk_start(struct walk *walk, const struct recording *recording);
 /* Moves to the next action, which counts as 1 for progress_advance(); false after the last. */
 bool walk_next(struct walk *walk);
 void walk_free(struct walk *walk);
+
+static inline struct job_name walk_job_name(const struct walk *walk)
+{
+	return job_name(walk->job_number, walk->job.label);
+}
 
 size_t entry_job_count(const struct entry *entry);
 

@@ -117,7 +117,7 @@ static void read_action_part(struct xml_reader *reader, xmlNode *node, struct ac
 static void refuse_other_operands(struct xml_reader *reader, xmlNode *node)
 {
 	for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
-		bool known = attribute->ns;
+		bool known = attribute->ns || !strcmp((const char *)attribute->name, "label");
 
 		OPERANDS_FOR_EACH(operand, reader->recording, GR_OP_RUN_JOB)
 			known |= !strcmp(operand->name, (const char *)attribute->name);
@@ -144,6 +144,7 @@ static void read_action(struct xml_reader *reader, xmlNode *node, struct action 
 	action->xml_line = xml_document_line(&reader->document, node);
 	OPERANDS_FOR_EACH(operand, reader->recording, action->opcode)
 		operand_set(action, operand, xml_get_operand(reader, node, operand));
+	action->label = xml_get_text(reader, node, "label", true);
 	if (opcode == GR_OP_RUN_JOB)
 		refuse_other_operands(reader, node);
 	FOR_EACH_CHILD(child, reader, node)

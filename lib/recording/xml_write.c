@@ -162,6 +162,8 @@ static void write_action(const struct writer *writer, const struct action *actio
 				 operand_format(writer->recording, operand,
 						operand_get(action, operand))
 					 .text);
+	if (action->label)
+		put_text(writer, "label", action->label);
 	ARRAY_FOR_EACH(extent, action->extents)
 		write_bytes(writer, &extent->address, extent->bytes, extent->size);
 	ARRAY_FOR_EACH(relocation, action->relocations) {

@@ -35,6 +35,8 @@ static void json_action(const struct report *report, const struct entry *entry,
 		json_end_array(json);
 	}
 	json_number(json, "delay_ns", action->delay_ns);
+	if (action->label)
+		json_string(json, "label", action->label);
 	if (action->origin)
 		json_number(json, "origin", action->origin);
 	json_end_object(json);

@@ -104,9 +104,11 @@ void flow_find(struct flow *flow, const struct recording *recording)
 			if (is_stream(pointer))
 				ranges_add(&finder.streams, pointer->target, 1);
 	walk_free(&walk);
-	for (walk_start(&walk, recording); walk_next(&walk);)
+	for (walk_start(&walk, recording); walk_next(&walk);) {
+		if (walk.job_length)
+			ARRAY_PUSH(flow->labels, walk.job.label);
 		add_job(&finder, &walk);
-	flow->job_count = walk.jobs_seen;
+	}
 	walk_free(&walk);
 	keymap_free(&finder.indices);
 	ranges_free(&finder.streams);
@@ -120,4 +122,5 @@ void flow_free(struct flow *flow)
 	ARRAY_FOR_EACH(place, flow->places)
 		ARRAY_FREE(place->jobs);
 	ARRAY_FREE(flow->places);
+	ARRAY_FREE(flow->labels);
 }

@@ -11,7 +11,7 @@ struct flow_place {
 };
 
 struct flow {
-	size_t job_count;
+	ARRAY(const char *) labels;      /* one for each job; NULL if it has none */
 	ARRAY(struct flow_place) places; /* in the order of their first use */
 };
 

@@ -37,6 +37,8 @@ static void json_chain(struct json *json, const struct walk *walk)
 	json_begin_object(json, NULL);
 	json_string(json, "entry", walk->entry->name);
 	json_number(json, "action", walk->action_number);
+	if (walk->job.label)
+		json_string(json, "label", walk->job.label);
 	json_hex(json, "head", walk->job.address);
 	json_hex(json, "cores", walk->job.cores);
 	if (!walk->decoded)
@@ -62,7 +64,7 @@ static void print_chain(const struct report *report, const struct walk *walk)
 	const struct gpu_pointer *pointer = walk->chain.pointers.items,
 				 *end = pointer ? pointer + walk->chain.pointers.count : NULL;
 
-	fprintf(report->stream, "  job %zu: action %zu of %s", walk->job_number,
+	fprintf(report->stream, "  %s: action %zu of %s", walk_job_name(walk).text,
 		walk->action_number, walk->entry->name);
 	/* A job of words has neither. */
 	if (!walk->recording->sku->family->job_words.count)
@@ -132,8 +134,8 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 		json_string(report->json, "text", text);
 		json_end_object(report->json);
 	} else {
-		fprintf(report->stream, "\nShader at 0x%" PRIx64 ", first run by job %zu:\n%s",
-			address, walk->job_number, text);
+		fprintf(report->stream, "\nShader at 0x%" PRIx64 ", first run by %s:\n%s", address,
+			walk_job_name(walk).text, text);
 	}
 	free(text);
 	return ok;
@@ -172,14 +174,14 @@ bool report_shaders(const struct report *report, struct diag *diag)
 	report_begin_walk(report, "disassembling");
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (walk.job_length && !walk.decoded && ok)
-			ok = diag_fail(diag, "%s: job %zu: %s", report->name, walk.job_number,
+			ok = diag_fail(diag, "%s: %s: %s", report->name, walk_job_name(&walk).text,
 				       walk.problem.text);
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
 			if (!job->shader || !is_new(&shown, &walk, job))
 				continue;
 			if (!report_shader(report, &walk, job, &problem) && ok)
-				ok = diag_fail(diag, "%s: job %zu: %s", report->name,
-					       walk.job_number, problem.text);
+				ok = diag_fail(diag, "%s: %s: %s", report->name,
+					       walk_job_name(&walk).text, problem.text);
 		}
 	}
 	progress_end();

@@ -1,6 +1,7 @@
 #include "src/grdump/timeline.h"
 
 #include "recording/activity.h"
+#include "recording/describe.h"
 #include "recording/operands.h"
 
 enum {
@@ -19,6 +20,7 @@ struct builder {
 	size_t entry, action, jobs;
 	size_t open_job, open_handler, last_idle;
 	uint64_t idle_ns;
+	const char *label; /* of the latest job, until its bracket closes */
 };
 
 static size_t add_span(struct builder *builder, enum track track, uint64_t start_ns,
@@ -26,7 +28,8 @@ static size_t add_span(struct builder *builder, enum track track, uint64_t start
 {
 	ARRAY_PUSH(builder->timeline->spans,
 		   (struct span){ track, start_ns, end_ns, builder->idle_ns, builder->entry,
-				  builder->action, track == TRACK_JOBS ? builder->jobs++ : 0 });
+				  builder->action, track == TRACK_JOBS ? builder->jobs++ : 0,
+				  builder->label });
 	return builder->timeline->spans.count - 1;
 }
 
@@ -62,6 +65,8 @@ static void add_action(struct builder *builder, const struct action *action)
 			add_idle(builder, start, end);
 		start = end;
 	}
+	if (action_is_job(action) || opcode == GR_OP_END_JOB)
+		builder->label = action->label;
 	activity_apply(&builder->activity, action);
 	bool has_job = activity_is_busy(&builder->activity, GPU_UNIT_JOB);
 
@@ -161,7 +166,7 @@ char *span_name(const struct timeline *timeline, const struct span *span)
 	if (span->track == TRACK_ENTRIES)
 		return xstrdup(recording->entries.items[span->entry].name);
 	if (span->track == TRACK_JOBS)
-		return xasprintf("job %zu", span->job);
+		return xstrdup(job_name(span->job, span->label).text);
 	if (span->track == TRACK_IDLE)
 		return xstrdup("idle");
 	if (action->opcode == GR_OP_RUN_JOB)

@@ -27,7 +27,8 @@ struct span {
 	uint64_t start_ns, end_ns;
 	uint64_t idle_before_ns; /* in its entry */
 	size_t entry, action;
-	size_t job; /* its number, on the track of jobs */
+	size_t job;        /* its number, on the track of jobs */
+	const char *label; /* of that job, or NULL */
 };
 
 struct timeline {

@@ -36,6 +36,7 @@ static bool read_inputs(const struct options *options, struct recording *recordi
 static void strip(struct recording *recording)
 {
 	recording->stripped = true;
+	recording_drop_labels(recording);
 	if (!recording->relocatable) {
 		recording_fix_addresses(recording);
 		ARRAY_FREE(recording->buffers);

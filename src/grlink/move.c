@@ -135,7 +135,10 @@ static void move_job(struct merger *merger, struct entry *entry, const struct ac
 {
 	for (size_t word = 0; word < merger->from->sku->family->address_words; word++)
 		job.words[word] = job.words[word] ? moved(merger, job.words[word]) : 0;
-	job.relocations = action_copy(first).relocations;
+	struct action copy = action_copy(first);
+
+	job.relocations = copy.relocations;
+	job.label = copy.label;
 	ARRAY_FOR_EACH(relocation, job.relocations)
 		relocation->buffer = merger->buffer_indices[relocation->buffer];
 	sequence_add_job(merger->into, entry, job);

@@ -66,7 +66,12 @@ static void save_bytes(const struct image *image, struct submission *submission)
 
 static void refuse_job(struct patch *patch, const struct walk *walk, const char *cause)
 {
-	refuse(patch, "action %zu: chain %zu: %s", walk->action_number, walk->job_number, cause);
+	if (walk->job.label)
+		refuse(patch, "action %zu: chain %zu '%s': %s", walk->action_number,
+		       walk->job_number, walk->job.label, cause);
+	else
+		refuse(patch, "action %zu: chain %zu: %s", walk->action_number, walk->job_number,
+		       cause);
 }
 
 static void check_ports(struct survey *survey, const struct walk *walk)

@@ -20,7 +20,8 @@ enum grrec_mark {
 	GRREC_OUTPUT = 2,
 	GRREC_ENTRY = 3,
 	GRREC_INPUT_AT = 4,
-	GRREC_OUTPUT_AT = 5
+	GRREC_OUTPUT_AT = 5,
+	GRREC_LABEL = 6
 };
 
 static inline void grrec_annotate(enum grrec_mark mark, const char *name, const void *data,
@@ -76,6 +77,16 @@ static inline void grrec_output_at(const char *name, const void *mapped, size_t 
 static inline void grrec_entry(const char *name)
 {
 	grrec_annotate(GRREC_ENTRY, name, NULL, 0);
+}
+
+/*
+ * The GPU jobs submitted from here to the next such call carry this label, which grdump and
+ * failures show: up to 255 bytes of UTF-8, without control characters. NULL or "" is none. A
+ * driver may hold jobs back, so flush them first.
+ */
+static inline void grrec_label(const char *text)
+{
+	grrec_annotate(GRREC_LABEL, text, NULL, 0);
 }
 
 #endif

@@ -238,7 +238,7 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 					 manifest->name, entry->line, entry->name,
 					 user->jobs.count - 1);
 		if (entry->has_first_job) {
-			insert_mark(user, (struct mark){ GRREC_ENTRY, (uint32_t)entry->first_job,
+			insert_mark(user, (struct mark){ (uint32_t)entry->first_job, GRREC_ENTRY,
 							 .name = xstrdup(entry->name) });
 		} else {
 			free(capture->entry_name);

@@ -8,6 +8,7 @@
  *	client exec OUTPUT         goes on in a new program, in a child, in another folder
  *	client unlisted INPUT OUTPUT  copies, with jobs that list none of their buffers
  *	client copy INPUT OUTPUT   has the GPU write each 8 bytes of the input, in reverse order
+ *	client declared INPUT OUTPUT  copies, with a label, and declares the output
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,7 @@
 #include <unistd.h>
 
 #include "cli/bytes.h"
+#include "src/grrec-capture/grrec.h"
 #include "tests/capture/client.h"
 
 enum {
@@ -207,7 +209,7 @@ static void go_on_in_child(char *program, char *output)
 	EXPECT(wait(&status) > 0 && !status);
 }
 
-static void copy(const char *input, const char *output)
+static struct buffer copy(const char *input, const char *output)
 {
 	struct buffer buffer = make_buffer();
 	FILE *stream = fopen(input, "rb");
@@ -217,6 +219,13 @@ static void copy(const char *input, const char *output)
 	for (size_t i = 0; i < WORDS; i++)
 		write_value(buffer, WORDS - 1 - i, words[i], 0);
 	save(output, buffer);
+	return buffer;
+}
+
+static void copy_and_declare(const char *input, const char *output)
+{
+	grrec_label("reverse");
+	grrec_output_at("y", copy(input, output).words, WORDS * sizeof(uint64_t));
 }
 
 static void *make_and_free(void *unused)
@@ -269,6 +278,8 @@ int main(int argc, char **argv)
 		copy("../in.bin", argv[2]);
 	else if (!strcmp(mode, "churn") && argc == 4)
 		copy_amid_churn(argv[2], argv[3]);
+	else if (!strcmp(mode, "declared") && argc == 4)
+		copy_and_declare(argv[2], argv[3]);
 	else if ((!strcmp(mode, "copy") || !lists_buffers) && argc == 4)
 		copy(argv[2], argv[3]);
 	else

@@ -92,7 +92,7 @@ expect_refusal() { # scenario, pattern
 
 values 1 64 0 1 >in.bin
 expect_refusal cpu-before 'job 0: before this job.*the CPU computes'
-expect_refusal cpu-between 'job 1: before this job.*the CPU computes'
+expect_refusal cpu-between "job 1 'second': before this job.*the CPU computes"
 expect_refusal cpu-after "port 'y': what grrec_output_at.. points at is not as the jobs left it"
 expect_refusal branch 'job 0: .*the sequence of jobs depends on the input'
 expect_refusal host-pointer 'grrec_input_at."x".: the pointer is not in a mapping of a GPU buffer'

@@ -10,8 +10,8 @@ expect_recorded read-into-mapping 64
 expect_recorded unsteady 64
 
 expect_refused crash 'scenario: crashed, with signal 11'
-expect_refused fault 'scenario: job 1 failed: (TRANSLATION_FAULT|PT_INVALID).*0x4'
-expect_failure 1 'job 1 failed' run_only scenario fault in.bin out.bin
+expect_refused fault "scenario: labelled 'stray': job 1 failed: (TRANSLATION_FAULT|PT_INVALID).*0x4"
+expect_failure 1 "labelled 'stray': job 1 failed" run_only scenario fault in.bin out.bin
 expect_refused idle 'never used the GPU: it opened the render node, but submitted no job'
 LIBGL_DRIVERS_PATH=$scratch expect_refused plain 'never used the GPU.*scripts/mesa'
 

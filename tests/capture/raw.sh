@@ -27,6 +27,17 @@ for fixture in "$top_srcdir"/tests/capture/raw-v*; do
 	expect_same "$fixture" expected.bin actual.bin
 done
 
+# A trace gets the oldest version that can hold it.
+version_of() { # folder
+	od -An -j8 -N8 -tu4 "$1/trace.grraw" | xargs
+}
+
+expect_equal "a plain trace" '1 1' "$(version_of raw)"
+expect_quiet capture --in x=in.bin --save-raw declared -- client declared in.bin out.bin
+expect_equal "one with a label and a declared port" '2 2' "$(version_of declared)"
+grrec-capture --from raw "$top_srcdir/tests/capture/raw-v2" -o again.gro
+expect_same "version 2" x.gro again.gro
+
 expect_damage() { # pattern
 	rm -f bad.gro
 	expect_failure 1 "^grrec-capture: bad/trace.grraw: .*($1)" grrec-capture --from raw bad -o bad.gro

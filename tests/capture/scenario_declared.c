@@ -129,6 +129,7 @@ static void cpu_between(float *input)
 	GLuint hidden = layer(DEAD_LAYER, declare_input("x", input, SIZE));
 
 	change_on_cpu(hidden);
+	grrec_label("second");
 	finish(layer(SECOND_LAYER, hidden));
 }
 

@@ -192,8 +192,26 @@ static void crash(float *input)
 
 static void fault(float *input)
 {
-	save_buffer(layer("b[i + 0x10000000u] = a[i];", layer(FIRST_LAYER, upload(input, SIZE))),
-		    SIZE);
+	GLuint first = layer(FIRST_LAYER, upload(input, SIZE));
+
+	glFlush();
+	grrec_label("stray");
+	save_buffer(layer("b[i + 0x10000000u] = a[i];", first), SIZE);
+	grrec_label("later");
+}
+
+static void labelled(float *input)
+{
+	GLuint buffer = upload(input, SIZE);
+	const char *const labels[] = { "first", "<b>é & \"x\"=1", NULL, getenv("LAST_LABEL") };
+
+	for (size_t i = 0; i < COUNT_OF(labels); i++) {
+		grrec_label(labels[i]);
+		buffer = layer(FIRST_LAYER, buffer);
+		buffer = i ? buffer : layer(FIRST_LAYER, buffer);
+		glFlush();
+	}
+	save_buffer(buffer, SIZE);
 }
 
 static void idle(float *input)
@@ -215,6 +233,7 @@ const struct scenario program_scenarios[] = {
 	{ "needs-positive", needs_positive },
 	{ "crash", crash },
 	{ "fault", fault },
+	{ "labelled", labelled },
 	{ "idle", idle },
 	{ 0 },
 };

@@ -13,6 +13,9 @@ for folder in "$fixtures"/v*; do
 	grrun --self-test "$folder/echo.gr"
 done
 
+expect_equal "what version 2 adds" 'bool écho <1>' "$(grdump --json "$fixtures/v2/echo.gr" |
+	jq -r '[.ports[2].type, .chains[0].label] | join(" ")')"
+
 # The pixel is 38, 20 and 10 in RGB, which the port's description makes 8, 4 and -4 in BGR.
 images=$fixtures/images-v1
 printf 'P6 2 1 255\n\x26\x14\x0a\x26\x14\x0a' >two.ppm

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 from reader import ACCESSES, FIXED_SECTIONS, OPCODES, Action, Flags, Recording
 
 Fields = dict[str, Any]
-OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images".split()]
+OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels".split()]
 LINES = {"mali": ["job", "mmu", "gpu"], "v3d": ["gpu"]}
 FORMATS = {"mali": ["aarch64-4k", "lpae"], "v3d": ["single-level"]}
 V3D_WORDS = ["code", "uniforms", "cfg0", "cfg1", "cfg2", "cfg3", "cfg4"]
@@ -65,6 +65,7 @@ def action_fields(recording: Recording, action: Action) -> Fields:
              "port": [port.name for port in recording.ports]}
     fields |= {key: names[fields[key]] for key, names in words.items() if key in fields}
     fields |= {"action": action.name, "delay_ns": action.delay_ns}
+    fields |= {"label": action.label} if action.label else {}
     return fields | ({"origin": action.origin} if action.origin else {})
 
 

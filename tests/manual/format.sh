@@ -58,4 +58,4 @@ grpatch --to mali-g52 -o rare.gro rare.xml
 headers=$top_builddir/lib/gr
 [ -f "$headers/mali_registers.h" ] || headers=$top_srcdir/lib/gr
 python3 -B "$top_srcdir/tests/manual/agree.py" "$headers" \
-	"$top_srcdir"/tests/data/v1/echo.{gr,gro} ./*.gr ./*.gro
+	"$top_srcdir"/tests/data/v?/echo.{gr,gro} ./*.gr ./*.gro

@@ -154,6 +154,7 @@ class Action:
         self.extents: list[tuple[int, bytes]] = []
         self.relocations: list[Relocation] = []
         self.origin = 0
+        self.label: str | None = None
 
 
 @dataclass
@@ -218,6 +219,7 @@ class Recording:
         self.source = self.read_origins()
         self.read_uploads()
         self.read_images()
+        self.read_labels()
         for action, *fields in self.section("relocations").rows(5):
             self.actions[action].relocations.append(Relocation(*fields))
 
@@ -267,6 +269,11 @@ class Recording:
             scale, *rest = struct.unpack("<7d", stream.take(7 * 8))
             self.ports[port].image = Image(["auto", "chw", "hwc"][layout], ["rgb", "bgr"][order],
                                            resize == 1, scale, rest[:3], rest[3:])
+
+    def read_labels(self) -> None:
+        stream = self.section("labels")
+        for action, in stream.rows(1):
+            self.actions[action].label = stream.name()
 
     def inputs(self, vector: Vector) -> Iterator[tuple[Port, bytes]]:
         """What a test vector supplies: the values that it holds, and those drawn from its seed."""

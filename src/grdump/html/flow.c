@@ -7,6 +7,7 @@
 #include "cli/file.h"
 #include "cli/number.h"
 #include "cli/progress.h"
+#include "recording/describe.h"
 #include "recording/operands.h"
 #include "src/grdump/html/page.h"
 
@@ -16,8 +17,10 @@ enum {
 
 #define MARK_SHARE 0.8 /* of a job's column */
 
-static void draw_place(FILE *stream, size_t row, const struct flow_place *place, size_t job_count)
+static void draw_place(FILE *stream, size_t row, const struct flow *flow)
 {
+	const struct flow_place *place = &flow->places.items[row];
+	size_t job_count = flow->labels.count;
 	char *label = place->port ? xstrdup(place->port->name)
 				  : xasprintf("0x%" PRIx64, place->region.address);
 	double drawn_at = -1;
@@ -28,8 +31,8 @@ static void draw_place(FILE *stream, size_t row, const struct flow_place *place,
 
 		if (from < drawn_at + 1.0 / PLOT_WIDTH)
 			continue;
-		char *tip = xasprintf("job %zu: %s, %s", *job, label,
-				      number_format_size(place->region.size).text);
+		char *tip = xasprintf("%s: %s, %s", job_name(*job, flow->labels.items[*job]).text,
+				      label, number_format_size(place->region.size).text);
 
 		chart_mark(stream, row, from, from + MARK_SHARE / (double)job_count,
 			   place->port ? role_names[place->port->role] : "scratch", tip);
@@ -58,12 +61,12 @@ void page_flow(const struct report *report)
 	page_key(stream, "scratch", "other buffer");
 	fputs("</p>\n", stream);
 	if (rows) {
-		char *last = xasprintf("job %zu", flow.job_count - 1);
+		char *last = xasprintf("job %zu", flow.labels.count - 1);
 
 		chart_begin(stream, rows + 1, "jobs and buffers", false);
 		for (size_t row = 0; row < rows; row++)
-			draw_place(stream, row, &flow.places.items[row], flow.job_count);
-		chart_axis(stream, rows, "job 0", flow.job_count > 1 ? last : "");
+			draw_place(stream, row, &flow);
+		chart_axis(stream, rows, "job 0", flow.labels.count > 1 ? last : "");
 		chart_end(stream);
 		free(last);
 	} else {

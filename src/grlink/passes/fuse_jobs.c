@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "cli/text.h"
 #include "recording/walk.h"
 #include "src/grlink/passes/pass.h"
 #include "src/grlink/passes/reach.h"
@@ -22,6 +23,7 @@ struct fuser {
 
 	/* The chain being built. */
 	struct action job, first_job; /* the fused one, and the first as it was */
+	char *last_label;             /* of the later jobs */
 	size_t chains;
 	byte_array clones;     /* they go at base + used */
 	ARRAY(size_t) headers; /* offsets in `clones` */
@@ -30,6 +32,32 @@ struct fuser {
 	action_array deferred; /* the writes between its jobs */
 };
 
+#define LABEL_GAP " ... "
+
+/* Of the most whole characters that fit in so many bytes. */
+static int fitting_length(const char *text, size_t room)
+{
+	uint32_t character;
+	size_t length = 0;
+
+	while (text[length] && length + text_decode(text + length, &character) <= room)
+		length += text_decode(text + length, &character);
+	return (int)length;
+}
+
+/* Either may be NULL, and if both are, so is the result. */
+static char *join_labels(const char *first, const char *last)
+{
+	size_t room = (GR_MAX_NAME - strlen(LABEL_GAP)) / 2;
+
+	if (!last || (first && !strcmp(first, last)))
+		return first ? xstrdup(first) : NULL;
+	if (!first)
+		return xstrdup(last);
+	return xasprintf("%.*s" LABEL_GAP "%.*s", fitting_length(first, room), first,
+			 fitting_length(last, room), last);
+}
+
 static void finish_chain(struct fuser *fuser)
 {
 	uint64_t start = fuser->base + fuser->used;
@@ -37,10 +65,12 @@ static void finish_chain(struct fuser *fuser)
 				 .origin = fuser->job.origin,
 				 .packing = GR_PACKING_ZLIB };
 
-	if (fuser->chains == 1)
+	if (fuser->chains == 1) {
 		ARRAY_PUSH(*fuser->out, fuser->first_job);
-	else
+	} else {
+		fuser->job.label = join_labels(fuser->first_job.label, fuser->last_label);
 		action_free(&fuser->first_job);
+	}
 	ARRAY_FOR_EACH(action, fuser->deferred)
 		ARRAY_PUSH(*fuser->out, *action);
 	if (fuser->chains > 1) {
@@ -55,6 +85,8 @@ static void finish_chain(struct fuser *fuser)
 		ARRAY_PUSH(*fuser->out, fuser->job);
 		fuser->used += fuser->clones.count;
 	}
+	free(fuser->last_label);
+	fuser->last_label = NULL;
 	fuser->first_job = (struct action){ 0 };
 	fuser->chains = fuser->clones.count = fuser->headers.count = fuser->deferred.count = 0;
 	image_free(&fuser->in_use);
@@ -151,6 +183,10 @@ static bool add_job(struct fuser *fuser, const struct walk *walk)
 			/* The chain flushes wherever any of its jobs did. */
 			fuser->job.flags |=
 				job->flags & walk->recording->sku->family->flushing_flags;
+			if (job->label) {
+				free(fuser->last_label);
+				fuser->last_label = xstrdup(job->label);
+			}
 			action_free(walk->action);
 		}
 		clone_chain(fuser, walk, &cloneable);

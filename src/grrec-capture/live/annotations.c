@@ -104,7 +104,8 @@ static bool is_skipped(struct annotator *annotator, const struct annotation *ann
 		annotator->inferences += !strcmp(annotator->first_input, annotation->name);
 		annotator->skipping = annotator->inferences <= annotator->live->options->skip;
 	}
-	return annotator->skipping;
+	/* A label lasts beyond the inference in which it was given. */
+	return annotator->skipping && annotation->kind != GRREC_LABEL;
 }
 
 static bool take(struct annotator *annotator, const struct annotation *annotation,
@@ -112,6 +113,10 @@ static bool take(struct annotator *annotator, const struct annotation *annotatio
 {
 	if (annotation->kind == GRREC_INPUT || annotation->kind == GRREC_OUTPUT)
 		return take_tensor(annotator, annotation, diag);
+	if (annotation->kind == GRREC_LABEL) {
+		add_mark(annotator->trace, annotation);
+		return !*annotation->name || label_check(annotation->name, diag);
+	}
 	if (annotation->kind != GRREC_ENTRY)
 		return true;
 	add_mark(annotator->trace, annotation);
@@ -120,9 +125,10 @@ static bool take(struct annotator *annotator, const struct annotation *annotatio
 
 void annotator_take(void *context, const struct annotation *annotation)
 {
-	static const char *const calls[] = {
-		[GRREC_INPUT] = "input", [GRREC_OUTPUT] = "output", [GRREC_ENTRY] = "entry"
-	};
+	static const char *const calls[] = { [GRREC_INPUT] = "input",
+					     [GRREC_OUTPUT] = "output",
+					     [GRREC_ENTRY] = "entry",
+					     [GRREC_LABEL] = "label" };
 	struct annotator *annotator = context;
 
 	if (is_skipped(annotator, annotation) || annotator->failed ||

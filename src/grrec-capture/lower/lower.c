@@ -128,10 +128,11 @@ static bool choose_access(struct plan *plan, uint32_t id, uint64_t *access)
 		ARRAY_FOR_EACH(when, plan->runs[run]->buffers.items[id].changes)
 			if (!MOMENT_IS_CPUS(*when) && *access == GR_ACCESS_EXECUTE)
 				return diag_fail(plan->diag,
-						 "job %zu: it writes to the buffer at 0x%" PRIx64
+						 "%s: it writes to the buffer at 0x%" PRIx64
 						 ", which holds shaders; a replay maps those "
 						 "read-only, so keep them apart",
-						 JOB_OF_MOMENT(*when), buffer->address);
+						 plan_job_name(plan, JOB_OF_MOMENT(*when)).text,
+						 buffer->address);
 	return true;
 }
 
@@ -175,8 +176,8 @@ static void relocate_job(struct plan *plan, size_t job, struct action *action)
 			ARRAY_PUSH(action->relocations, relocation);
 		} else if (word || moved) {
 			plan->recording->relocatable = false;
-			diag_set(plan->diag,
-				 "job %zu: it is elsewhere in its buffer in a second run", job);
+			diag_set(plan->diag, "%s: it is elsewhere in its buffer in a second run",
+				 plan_job_name(plan, job).text);
 		}
 	}
 }
@@ -185,6 +186,7 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 {
 	const struct trace_job *traced = &plan->user->jobs.items[job];
 	struct step *step = &plan->steps[job];
+	const char *label = trace_label(plan->user, job);
 	uint64_t longest_ns = 0;
 
 	for (size_t run = 0; run < plan->real_runs; run++)
@@ -193,6 +195,7 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 					    sequence_job_timeout_us(longest_ns));
 
 	action.origin = job;
+	action.label = label ? xstrdup(label) : NULL;
 	relocate_job(plan, job, &action);
 	move_actions(entry, &step->writes);
 	move_actions(entry, &step->copies);

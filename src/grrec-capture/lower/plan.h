@@ -80,6 +80,11 @@ static inline const struct trace_buffer *plan_buffer(const struct plan *plan, ui
 	return &plan->user->buffers.items[buffer];
 }
 
+static inline struct job_name plan_job_name(const struct plan *plan, size_t job)
+{
+	return trace_job_name(plan->user, job);
+}
+
 /* sequence.c */
 bool check_sequences(struct plan *plan);
 /* Free the chain even if it fails. */

@@ -52,13 +52,14 @@ static bool found_twice(struct plan *plan, const struct placement *placement,
 			const struct match *one, const struct match *other)
 {
 	plan->ambiguous = placement->size <= SMALL_TENSOR_SIZE;
-	return diag_fail(
-		plan->diag,
-		"port '%s': found twice in GPU memory: at 0x%" PRIx64 " (job %zu) and at "
-		"0x%" PRIx64 " (job %zu). Tried %zu run%s, and both places matched in each. If "
-		"the program does keep two copies, add --accept-twice",
-		placement->tensor->port.name, one->port.address, one->job, other->port.address,
-		other->job, plan->run_count, plan->run_count == 1 ? "" : "s");
+	return diag_fail(plan->diag,
+			 "port '%s': found twice in GPU memory: at 0x%" PRIx64 " (%s) and at "
+			 "0x%" PRIx64 " (%s). Tried %zu run%s, and both places matched in each. If "
+			 "the program does keep two copies, add --accept-twice",
+			 placement->tensor->port.name, one->port.address,
+			 plan_job_name(plan, one->job).text, other->port.address,
+			 plan_job_name(plan, other->job).text, plan->run_count,
+			 plan->run_count == 1 ? "" : "s");
 }
 
 static bool found_everywhere(struct plan *plan, const struct placement *placement)
@@ -283,9 +284,9 @@ static bool place_state(struct plan *plan, const struct placement *placement,
 						 match->port.address, port_span(port)))))
 		return diag_fail(
 			plan->diag,
-			"job %zu: the new state '%s' is not laid out like the old; give the input "
+			"%s: the new state '%s' is not laid out like the old; give the input "
 			"and the output different names",
-			match->job, port->name);
+			plan_job_name(plan, match->job).text, port->name);
 	if (port->address != match->port.address)
 		entry_add(&plan->steps[plan->end_job - 1].after,
 			  (struct action){ .opcode = GR_OP_COPY,

@@ -112,9 +112,10 @@ static void give_up(struct plan *plan, const struct update *update, uint64_t off
 {
 	plan->recording->relocatable = false;
 	diag_set(plan->diag,
-		 "job %zu: the bytes at 0x%" PRIx64
+		 "%s: the bytes at 0x%" PRIx64
 		 " differ in a run at other addresses, but not as a pointer does",
-		 update->job, plan_buffer(plan, update->buffer)->address + offset);
+		 plan_job_name(plan, update->job).text,
+		 plan_buffer(plan, update->buffer)->address + offset);
 }
 
 void find_relocations(struct plan *plan, struct update *update, enum byte_fact fact,

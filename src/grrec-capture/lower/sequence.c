@@ -34,10 +34,11 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 
 	*chain = (struct gpu_chain){ 0 };
 	if (trace_head_buffer(trace, gpu, job) == NO_BUFFER)
-		return diag_fail(diag, "job %zu: it is not in any buffer that it lists", job);
+		return diag_fail(diag, "%s: it is not in any buffer that it lists",
+				 trace_job_name(trace, job).text);
 	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
 						trace->jobs.items[job].job.words, chain, diag) ||
-	       diag_wrap(diag, "job %zu can't be recorded: ", job);
+	       diag_wrap(diag, "%s can't be recorded: ", trace_job_name(trace, job).text);
 }
 
 bool has_shader_in(const struct gpu_chain *chain, const struct trace_buffer *buffer)
@@ -127,15 +128,14 @@ static bool check_pair(struct plan *plan, const struct trace *a, const struct tr
 	if (b->kind == TRACE_MOVED)
 		return diag_fail(
 			plan->diag,
-			"job %zu %s in a second run on the same input; make the program "
+			"%s %s in a second run on the same input; make the program "
 			"repeatable: no timing or random numbers, and no threads that race "
 			"to submit jobs",
-			job, how);
-	return diag_fail(
-		plan->diag,
-		"job %zu: the sequence of jobs depends on the input: this job %s in a run on "
-		"other values. Record each branch as an entry; see grrec-capture(1)",
-		job, how);
+			plan_job_name(plan, job).text, how);
+	return diag_fail(plan->diag,
+			 "%s: the sequence of jobs depends on the input: this job %s in a run on "
+			 "other values. Record each branch as an entry; see grrec-capture(1)",
+			 plan_job_name(plan, job).text, how);
 }
 
 static bool check_job(struct plan *plan, size_t job)
@@ -147,9 +147,9 @@ static bool check_job(struct plan *plan, size_t job)
 	ARRAY_FOR_EACH(id, plan->user->jobs.items[job].buffers)
 		if (ok && plan_buffer(plan, *id)->flags & DRM_BUFFER_HEAP)
 			ok = diag_fail(plan->diag,
-				       "job %zu can't be recorded: it uses a growing heap, as only "
+				       "%s can't be recorded: it uses a growing heap, as only "
 				       "graphics jobs do",
-				       job);
+				       plan_job_name(plan, job).text);
 	return ok;
 }
 

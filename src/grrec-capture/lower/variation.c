@@ -65,9 +65,9 @@ bool copy_ports_in(struct plan *plan, const struct visit *visit)
 		if (port->role == GR_ROLE_STATE && !once)
 			return diag_fail(
 				plan->diag,
-				"job %zu: state '%s' can't stay on the GPU, because its buffer "
+				"%s: state '%s' can't stay on the GPU, because its buffer "
 				"holds other data at other times; give it a buffer of its own",
-				job, port->name);
+				plan_job_name(plan, job).text, port->name);
 		add_copy_in(plan, placement, once ? &plan->last_of_init : &plan->steps[job].copies,
 			    job);
 	}
@@ -114,15 +114,15 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 				     "sequence of jobs depends on the input. Record each branch as "
 				     "an entry; see grrec-capture(1)");
 	else if (!check_staged_inputs(plan, job))
-		return diag_wrap(plan->diag, "job %zu: ", job);
+		return diag_wrap(plan->diag, "%s: ", plan_job_name(plan, job).text);
 	else
 		diag_set(plan->diag,
 			 "computes bytes of %s that differ from run to run, and a replay can't "
 			 "redo CPU work. Move it to the GPU, or split the recording there with "
 			 "grrec_output(), grrec_entry() and grrec_input(); see grrec-capture(1)",
 			 where);
-	return diag_wrap(plan->diag, "job %zu: before this job, at 0x%" PRIx64 ", the CPU ", job,
-			 visit->buffer->address + offset);
+	return diag_wrap(plan->diag, "%s: before this job, at 0x%" PRIx64 ", the CPU ",
+			 plan_job_name(plan, job).text, visit->buffer->address + offset);
 }
 
 static bool page_varies(const struct update *update, size_t page)

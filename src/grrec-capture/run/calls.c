@@ -101,6 +101,8 @@ static void pass_annotation(struct run *run, const struct drm_caller *caller,
 	struct annotation annotation = { request->value, sent.name, request->address,
 					 request->length, .caller = caller };
 
+	if (annotation.kind == GRREC_LABEL && !drm_device_failure(run->device))
+		memcpy(run->label, sent.name, sizeof(run->label));
 	if (!run->annotate)
 		return;
 	if (annotation.kind == GRREC_INPUT_AT || annotation.kind == GRREC_OUTPUT_AT) {

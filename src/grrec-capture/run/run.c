@@ -241,6 +241,8 @@ bool run_check(const struct run *run, struct diag *diag)
 {
 	const char *name = run->command[0], *failure = drm_device_failure(run->device);
 
+	if (failure && *run->label)
+		return diag_fail(diag, "%s: labelled '%s': %s", name, run->label, failure);
 	if (failure)
 		return diag_fail(diag, "%s: %s", name, failure);
 	if (run->fell_silent)

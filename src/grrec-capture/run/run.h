@@ -6,6 +6,7 @@
 
 #include "cli/alloc.h"
 #include "drm/drm.h"
+#include "src/grrec-capture/preload/wire.h"
 
 /* A private folder for one run; preload/wire.h says what it holds. A signal removes it too. */
 struct folder {
@@ -51,6 +52,7 @@ struct run {
 	int status; /* as from waitpid */
 	bool fell_silent;
 	bool used_node;
+	char label[WIRE_NAME_MAX + 1]; /* the latest, or that of the job that failed */
 };
 
 /* Fails only if the program could not be started. */

@@ -193,7 +193,7 @@ static void get_marks(struct raw_stream *stream, struct trace *trace)
 
 	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "marks");
 	     raw_next(stream, &left);) {
-		struct mark mark = { .kind = (uint32_t)raw_number(stream, GRREC_ENTRY) };
+		struct mark mark = { .kind = (uint32_t)raw_number(stream, GRREC_LABEL) };
 
 		mark.jobs_before = (uint32_t)raw_number(stream, trace->jobs.count);
 		mark.name = raw_text(stream);

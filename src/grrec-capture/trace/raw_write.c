@@ -7,6 +7,7 @@
 #include "cli/bytes.h"
 #include "cli/file.h"
 #include "cli/progress.h"
+#include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/trace/capture.h"
 #include "src/grrec-capture/trace/raw.h"
@@ -182,7 +183,7 @@ static uint32_t choose_version(const struct capture *capture)
 			return 2;
 	for (size_t i = 0; i < capture->trace_count; i++)
 		ARRAY_FOR_EACH(mark, capture->traces[i].marks)
-			if (mark->is_declared)
+			if (mark->is_declared || mark->kind == GRREC_LABEL)
 				return 2;
 	return 1;
 }

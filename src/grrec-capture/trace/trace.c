@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/bytes.h"
+#include "src/grrec-capture/grrec.h"
 
 static void buffer_free(struct trace_buffer *buffer)
 {
@@ -187,6 +188,19 @@ uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t
 uint32_t trace_head_buffer(const struct trace *trace, const struct gpu_sku *gpu, size_t job)
 {
 	return trace_buffer_at(trace, job, trace_head(trace, gpu, job));
+}
+
+const char *trace_label(const struct trace *trace, size_t job)
+{
+	for (size_t i = COUNT_BELOW(trace->marks, (uint64_t)job + 1); i--;)
+		if (trace->marks.items[i].kind == GRREC_LABEL)
+			return *trace->marks.items[i].name ? trace->marks.items[i].name : NULL;
+	return NULL;
+}
+
+struct job_name trace_job_name(const struct trace *trace, size_t job)
+{
+	return job_name(job, trace_label(trace, job));
 }
 
 uint64_t trace_highest_address(const struct trace *trace)

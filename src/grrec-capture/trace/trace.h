@@ -4,6 +4,7 @@
 
 #include "drm/drm.h"
 #include "gpu/gpu.h"
+#include "recording/describe.h"
 #include "src/grrec-capture/trace/pages.h"
 
 /* Moments count from 0, when all is zero. The CPU acts before each job, and then the GPU. */
@@ -70,8 +71,8 @@ struct trace_job {
 
 /* A call of grrec.h. */
 struct mark {
-	uint32_t kind; /* enum grrec_mark; never one of those that `is_declared` stands for */
 	uint32_t jobs_before;
+	uint32_t kind; /* enum grrec_mark; never one of those that `is_declared` stands for */
 	char *name;
 	bool is_declared; /* by grrec_input_at() or grrec_output_at(), to be here: */
 	uint32_t buffer;
@@ -130,6 +131,10 @@ uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address
 /* Where the driver wrote what is this job's own: its descriptors, or else its uniforms. */
 uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job);
 uint32_t trace_head_buffer(const struct trace *trace, const struct gpu_sku *gpu, size_t job);
+
+/* The job's label, or NULL. */
+const char *trace_label(const struct trace *trace, size_t job);
+struct job_name trace_job_name(const struct trace *trace, size_t job);
 
 /* The end of the highest buffer that a job lists. */
 uint64_t trace_highest_address(const struct trace *trace);
