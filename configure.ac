@@ -22,7 +22,7 @@ AS_IF([test -z "$CC_FOR_BUILD"],
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([PNG], [libpng])
+PKG_CHECK_MODULES([IMAGE], [libpng libjpeg libexif])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([SODIUM], [libsodium])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])

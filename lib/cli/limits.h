@@ -30,6 +30,7 @@ enum {
 	LIMIT_INFLATION_RATIO = 1032,
 
 	LIMIT_IMAGE_PIXELS = 1 << 27,
+	LIMIT_JPEG_SCANS = 100,
 
 	/* In one recording. */
 	LIMIT_ACTIONS = 1 << 23,

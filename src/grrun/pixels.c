@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "cli/limits.h"
-
-#define TRUNCATED "the file ends before its pixels do; it is truncated"
+#include "src/grrun/jpeg.h"
 
 enum {
 	PNG_SIGNATURE_SIZE = 8,
@@ -24,7 +23,7 @@ static size_t sample_count(const struct pixels *pixels)
 	return pixels->width * pixels->height * pixels->channels;
 }
 
-static bool allocate(struct pixels *pixels, struct diag *diag)
+bool pixels_allocate(struct pixels *pixels, struct diag *diag)
 {
 	if (!pixels->width || !pixels->height ||
 	    pixels->width > LIMIT_IMAGE_PIXELS / pixels->height)
@@ -45,7 +44,7 @@ static void take_png_bytes(png_struct *png, png_byte *bytes, size_t size)
 	struct source *source = png_get_io_ptr(png);
 
 	if (size > source->file->count - source->offset) {
-		diag_set(source->diag, "byte %zu: " TRUNCATED, source->file->count);
+		diag_set(source->diag, "byte %zu: " PIXELS_TRUNCATED, source->file->count);
 		png_longjmp(png, 1);
 	}
 	memcpy(bytes, source->file->items + source->offset, size);
@@ -83,7 +82,7 @@ static bool read_png(png_struct *png, png_info *info, struct source *source, str
 	png_read_update_info(png, info);
 	pixels->channels = png_get_channels(png, info);
 	pixels->white = (1U << png_get_bit_depth(png, info)) - 1;
-	if (!allocate(pixels, source->diag))
+	if (!pixels_allocate(pixels, source->diag))
 		return false;
 	while (passes--)
 		for (size_t row = 0; row < pixels->height; row++)
@@ -125,7 +124,7 @@ static bool take_number(struct source *source, const char *what, size_t highest,
 		source->offset +=
 			text[source->offset] == '#' ? strcspn(text + source->offset, "\r\n") : 1;
 	if (source->offset == source->file->count)
-		return diag_fail(source->diag, "byte %zu: " TRUNCATED, source->offset);
+		return diag_fail(source->diag, "byte %zu: " PIXELS_TRUNCATED, source->offset);
 	*number = strtoul(text + source->offset, &end, 10);
 	if (!isdigit((uint8_t)text[source->offset]) || *number > highest)
 		return diag_fail(source->diag, "byte %zu: expected %s, a number up to %zu",
@@ -157,7 +156,7 @@ static bool read_binary_samples(struct source *source, struct pixels *pixels)
 	size_t gap = left == size + 2 && rest[0] == '\r' && rest[1] == '\n' ? 2 : 1;
 
 	if (left < size + gap)
-		return diag_fail(source->diag, "byte %zu: " TRUNCATED, source->file->count);
+		return diag_fail(source->diag, "byte %zu: " PIXELS_TRUNCATED, source->file->count);
 	memcpy(pixels->samples, rest + gap, size);
 	for (size_t i = 0; i < sample_count(pixels); i++)
 		if (pixels_sample(pixels, i) > pixels->white)
@@ -182,13 +181,13 @@ static bool decode_pnm(struct source *source, struct pixels *pixels)
 				 source->offset - 1);
 	pixels->white = (unsigned)white;
 	pixels->channels = kind == '2' || kind == '5' ? 1 : 3;
-	return allocate(pixels, source->diag) &&
+	return pixels_allocate(pixels, source->diag) &&
 	       (kind < '5' ? read_text_samples : read_binary_samples)(source, pixels);
 }
 
 bool pixels_recognise(const byte_array *file)
 {
-	return is_png(file) || is_pnm(file);
+	return is_png(file) || jpeg_recognise(file) || is_pnm(file);
 }
 
 bool pixels_decode(const byte_array *file, struct pixels *pixels, struct diag *diag)
@@ -197,6 +196,9 @@ bool pixels_decode(const byte_array *file, struct pixels *pixels, struct diag *d
 
 	*pixels = (struct pixels){ 0 };
 	if (!pixels_recognise(file))
-		return diag_fail(diag, "not a PNG, PPM or PGM image; convert it to one of those");
+		return diag_fail(diag,
+				 "not a JPEG, PNG, PPM or PGM image; convert it to one of those");
+	if (jpeg_recognise(file))
+		return jpeg_decode(file, pixels, diag);
 	return is_png(file) ? decode_png(&source, pixels) : decode_pnm(&source, pixels);
 }

@@ -1,9 +1,11 @@
-/* Decodes PNG, PPM and PGM files. */
+/* Decodes JPEG, PNG, PPM and PGM files. */
 #ifndef GRRUN_PIXELS_H
 #define GRRUN_PIXELS_H
 
 #include "cli/alloc.h"
 #include "cli/diag.h"
+
+#define PIXELS_TRUNCATED "the file ends before its pixels do; it is truncated"
 
 /* Rows from the top, with a pixel's samples together: grey, or red, green and blue. */
 struct pixels {
@@ -15,6 +17,9 @@ struct pixels {
 bool pixels_recognise(const byte_array *file);
 /* The file must end in an uncounted NUL. The caller frees the samples, even if this fails. */
 bool pixels_decode(const byte_array *file, struct pixels *pixels, struct diag *diag);
+
+/* For decoders, once the other members are set. */
+bool pixels_allocate(struct pixels *pixels, struct diag *diag);
 
 static inline size_t pixels_sample_size(const struct pixels *pixels)
 {

@@ -2,7 +2,7 @@
 # grrun reads images into ports, scaled as the container says.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/frameworks/common.bash"
-need_python numpy
+need_python numpy PIL
 need_command jq
 pictures.py
 
@@ -39,8 +39,16 @@ done
 cp rgb.png flipped.png
 printf 'XX' | dd of=flipped.png bs=1 seek=60 conv=notrunc status=none
 refuses flipped.png 'damaged'
-printf '\377\330\377\340JFIF' >photo.jpg
-refuses photo.jpg 'not a PNG, PPM or PGM image'
+printf GIF89a >other.jpg
+refuses other.jpg 'not a JPEG, PNG, PPM or PGM image'
+for size in 3 30 300 $(($(wc -c <photo-1.jpg) - 5)); do
+	head -c "$size" photo-1.jpg >cut.jpg
+	refuses cut.jpg 'truncated'
+	expect_equal "lines about $size bytes" 1 "$(wc -l <stderr)"
+done
+{ head -c -12 photo-1.jpg && printf '\377\331'; } >short.jpg
+refuses short.jpg 'damaged'
+refuses cmyk.jpg 'neither grey nor RGB'
 while IFS='|' read -r text pattern; do
 	printf %s "$text" >bad.ppm
 	refuses bad.ppm "$pattern"
@@ -89,6 +97,13 @@ make_mirror uint8 '4 6 3'
 expect_becomes rgb-deep.png hwc-bytes.bin
 echo 'ports: [{name: x, image: {resize: true}}]' | grlink -m - -o x.gr x.xml
 expect_becomes rgb.png hwc-bytes.bin
+make_mirror uint8 '1 4 6 3' '<image layout="hwc" resize="true"/>'
+expect_becomes rgb.png hwc-bytes.bin
+for image in photo-*.jpg; do
+	expect_becomes "$image" "${image%.jpg}.bytes"
+done
+expect_becomes - photo-6.bytes <photo-6.jpg
+expect_becomes large.jpg <(head -c 72 large.bytes)
 for shape in 24 '1 24' '4 6' '1 1 4 6'; do
 	make_mirror float32 "$shape"
 	expect_becomes grey.pgm grey.bin

@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """Writes one small picture in every form that grrun reads, and the tensors that it should become."""
 
+import importlib
 import struct
 import zlib
 from pathlib import Path
@@ -8,6 +9,10 @@ from typing import Any
 
 import numpy as np
 
+# Pillow has no type hints, so a plain import would fail mypy.
+Image, ImageOps = map(importlib.import_module, ("PIL.Image", "PIL.ImageOps"))
+
+ORIENTATION_TAG = 0x112
 GREY, COLOUR, PALETTE, COLOUR_AND_ALPHA = 0, 2, 3, 6
 # Adam7's passes: the first column and row, and their steps.
 PASSES = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2),
@@ -26,6 +31,14 @@ def png(name: str, samples: Any, colour: int, more: bytes = b"", interlaced: boo
                          0, 0, interlaced)
     Path(name).write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + more
                            + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
+
+
+def jpeg(name: str, samples: Any, mode: str = "RGB", orientation: int = 1, **options: Any) -> None:
+    """Also writes the upright bytes that Pillow decodes from it."""
+    exif = Image.Exif()
+    exif[ORIENTATION_TAG] = orientation
+    Image.fromarray(samples).convert(mode).save(f"{name}.jpg", exif=exif, **options)
+    Path(f"{name}.bytes").write_bytes(ImageOps.exif_transpose(Image.open(f"{name}.jpg")).convert("RGB").tobytes())
 
 
 def main() -> None:
@@ -47,6 +60,12 @@ def main() -> None:
     Path("rgb-deep.ppm").write_bytes(b"P6 6 4 65535 " + deep.tobytes())
     Path("rgb-text.ppm").write_text("P3\r\n6 4 255\r\n" + " ".join(map(str, rgb.flat)))
     Path("grey.pgm").write_bytes(b"P5 6 4 255\n" + grey.tobytes())
+    for orientation in range(1, 9):
+        jpeg(f"photo-{orientation}", rgb if orientation < 5 else rgb.transpose(1, 0, 2), orientation=orientation)
+    jpeg("photo-progressive", rgb, progressive=True)
+    jpeg("photo-grey", rgb, "L")
+    jpeg("cmyk", rgb, "CMYK")
+    jpeg("large", np.full((80, 120, 3), (200, 100, 50), np.uint8), quality=100)
 
     rgb.tofile("hwc-bytes.bin")
     for name, values in {
