@@ -1,4 +1,4 @@
-"""From an ONNX model to a container, through OpenCV's OpenCL target. See grrec-onnx(1)."""
+"""From an ONNX or TFLite model to a checked container. See grrec-onnx(1)."""
 
 import sys
 
@@ -13,3 +13,8 @@ def say(text: str) -> None:
     """Prints a line on standard error. A model's names can't control the terminal."""
     shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
     print(f"{NAME}: {shown}", file=sys.stderr, flush=True)
+
+
+def first_line(error: BaseException) -> str:
+    """A library's exception, as part of a message."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]

@@ -1,23 +1,28 @@
-"""What keeps a small file from taking all the memory. docs/limits.md states each limit."""
+"""What keeps a small file from taking all the memory or time. docs/limits.md states each limit."""
 
 import math
 import resource
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Iterator, Sequence
 
 from . import Refusal
+from .values import Unsupported
 
 GIB = 1 << 30
 
 LARGEST_MODEL = 2 * GIB - 1  # bytes, with its external data; Protocol Buffers can hold no more
-LARGEST_RANK = 6
-LARGEST_TENSOR = 1 << 29  # elements; OpenCV counts bytes in an int
+LARGEST_TENSOR = 1 << 29  # elements; a shader counts bytes in an int
+LARGEST_GPU_MEMORY = 3 * GIB  # a DRM driver gives a program 4 GiB of addresses
+LARGEST_RANK = 6  # of a port
+LONGEST_NAME = 255  # bytes, of a port or a job's label
+MOST_NODES = 100_000  # with loops unrolled and functions expanded
+MOST_JOBS = 20_000
+MOST_KERNEL_WORK = 1 << 38  # arithmetic operations
 
-# A step may take this many times the model's size, and its own room besides.
+# Reading and compiling may take this many times the model's size, and this much room besides.
 MODEL_COPIES = 8
-INFERENCE_ROOM = GIB // 4  # for inferring shapes
-RUN_ROOM = 4 * GIB  # for a run on the CPU; a DRM driver gives a program no more on the GPU
+ROOM = 4 * GIB
 
 
 def check_model_size(size: int) -> None:
@@ -26,10 +31,32 @@ def check_model_size(size: int) -> None:
                       "record it in parts")
 
 
-def check_tensor_size(name: str, sizes: Sequence[int]) -> None:
+def check_tensor_size(sizes: Sequence[int]) -> None:
     if math.prod(sizes) >= LARGEST_TENSOR:
-        raise Refusal(f"tensor '{name}' is {list(sizes)}, but must be under 2 GiB; "
-                      "use a smaller input, or correct the model")
+        raise Unsupported(f"a tensor of {list(sizes)} is past the limit of {LARGEST_TENSOR - 1:,} "
+                          "elements; use a smaller input, or correct the model")
+
+
+def check_kernel_work(operations: int) -> None:
+    if operations > MOST_KERNEL_WORK:
+        raise Unsupported(f"it takes {operations:,} operations, and the limit for one job is "
+                          f"{MOST_KERNEL_WORK:,}")
+
+
+def check_node_count(count: int) -> None:
+    if count > MOST_NODES:
+        raise Refusal(f"with its loops unrolled, it is past the limit of {MOST_NODES:,} nodes")
+
+
+def check_job_count(count: int) -> None:
+    if count > MOST_JOBS:
+        raise Refusal(f"it is past the limit of {MOST_JOBS:,} jobs; record it in parts")
+
+
+def check_gpu_memory(size: int) -> None:
+    if size > LARGEST_GPU_MEMORY:
+        raise Refusal(f"it needs {size >> 20} MiB of GPU memory, and the limit is "
+                      f"{LARGEST_GPU_MEMORY >> 20} MiB; use a smaller input")
 
 
 def memory_in_use() -> int:
@@ -39,9 +66,9 @@ def memory_in_use() -> int:
 
 
 @contextmanager
-def memory_limit(activity: str, room: int, model_size: int) -> Iterator[None]:
+def memory_limit(activity: str, model_size: int) -> Iterator[None]:
     """For code that allocates by sizes which it works out itself, so that none can be checked."""
-    room += MODEL_COPIES * model_size
+    room = ROOM + MODEL_COPIES * model_size
     old, hard = resource.getrlimit(resource.RLIMIT_DATA)
     limit = memory_in_use() + room
     resource.setrlimit(resource.RLIMIT_DATA,

@@ -1,87 +1,46 @@
-"""Fixes a model's shapes, and spells out what OpenCV would misread."""
+"""A model from either kind of file, as an ONNX graph whose inputs have fixed shapes."""
 
-from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import onnx
-from onnx import helper, numpy_helper, shape_inference
+from onnx import helper
 
-from . import Refusal
-from .limits import INFERENCE_ROOM, LARGEST_RANK, check_model_size, check_tensor_size, memory_limit
+from . import Refusal, tflite
+from .compiler.tensors import computed_as
+from .graph.standard import all_nodes
+from .limits import check_tensor_size, memory_limit
 from .options import Shape
-from .reader import Proto, read
-
-# ONNX's, where OpenCV has another or none.
-DEFAULTS: dict[str, dict[str, float]] = {
-    "InstanceNormalization": {"epsilon": 1e-5},
-    "LRN": {"alpha": 1e-4},
-}
+from .reader import parse_onnx, read_file
+from .values import Unsupported, Variable
 
 
-class Network:
-    """A model whose inputs have known shapes, with what the checks ask about its graph."""
-
-    def __init__(self, proto: Proto) -> None:
-        graph = proto.graph
-        self.proto = proto
-        self.nodes: list[Proto] = list(graph.node)
-        self.inputs = [value.name for value in real_inputs(graph)]
-        self.outputs = [value.name for value in graph.output]
-        self.producers = {name: node for node in self.nodes for name in node.output}
-        self.uses = Counter(self.outputs + [name for node in self.nodes for name in node.input])
-        self.shapes = infer_shapes(proto)
-        self.variable = set(self.inputs)
-        for node in self.nodes:
-            if node.op_type != "Shape" and self.variable.intersection(node.input):
-                self.variable.update(node.output)
-
-    def constant(self, name: str) -> Any:
-        """The value that the file gives a tensor, or None."""
-        node = self.producers.get(name)
-        tensors = [tensor for tensor in self.proto.graph.initializer if tensor.name == name]
-        if node and node.op_type == "Constant":
-            tensors += [item.t for item in node.attribute if item.name == "value"]
-        return numpy_helper.to_array(tensors[0]) if tensors else None
+@dataclass
+class Model:
+    proto: onnx.ModelProto
+    inputs: dict[str, Variable]
+    outputs: list[str]
+    size: int
+    # The original file, if it was converted.
+    tflite: bytes | None = None
 
 
-def attribute(node: Proto, name: str, default: Any = None) -> Any:
-    found = [item for item in node.attribute if item.name == name]
-    return helper.get_attribute_value(found[0]) if found else default
-
-
-def real_inputs(graph: Proto) -> list[Proto]:
-    """Older files list their weights as inputs too."""
-    weights = {tensor.name for tensor in graph.initializer}
-    return [value for value in graph.input if value.name not in weights]
-
-
-def dimensions(value: Proto) -> Proto:
+def dimensions(value: onnx.ValueInfoProto) -> Any:
     return value.type.tensor_type.shape.dim
 
 
-def spell(value: Proto) -> str:
-    sizes = [str(dim.dim_value if dim.dim_value > 0 else dim.dim_param or "?")
+def is_open(dim: onnx.TensorShapeProto.Dimension) -> bool:
+    return not dim.HasField("dim_value") or dim.dim_value < 0
+
+
+def spell(value: onnx.ValueInfoProto) -> str:
+    sizes = [str(dim.dim_param or "?" if is_open(dim) else dim.dim_value)
              for dim in dimensions(value)]
     return f"[{', '.join(sizes)}]"
 
 
-def infer_shapes(proto: Proto) -> dict[str, tuple[int, ...]]:
-    """Of the tensors for which ONNX can work it out."""
-    try:
-        with memory_limit("working out its shapes", INFERENCE_ROOM, proto.ByteSize()):
-            graph = shape_inference.infer_shapes(proto, data_prop=True).graph
-    except (shape_inference.InferenceError, RuntimeError):
-        graph = proto.graph
-    shapes = {tensor.name: tuple(tensor.dims) for tensor in graph.initializer}
-    for value in (*graph.input, *graph.value_info, *graph.output):
-        sizes = tuple(dim.dim_value for dim in dimensions(value))
-        if value.type.tensor_type.HasField("shape") and all(size > 0 for size in sizes):
-            check_tensor_size(value.name, sizes)
-            shapes[value.name] = sizes
-    return shapes
-
-
-def set_sizes(value: Proto, sizes: list[int]) -> None:
+def set_sizes(value: onnx.ValueInfoProto, sizes: list[int]) -> None:
     known = dimensions(value)
     if known and (len(known) != len(sizes)
                   or any(0 < dim.dim_value != size for dim, size in zip(known, sizes))):
@@ -92,7 +51,7 @@ def set_sizes(value: Proto, sizes: list[int]) -> None:
         known.add().dim_value = size
 
 
-def apply_shape(inputs: list[Proto], given: Shape) -> None:
+def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> None:
     named = [value for value in inputs
              if value.name == given.name or (not given.name and len(inputs) == 1)]
     opened = [dim for value in inputs for dim in dimensions(value)
@@ -108,82 +67,48 @@ def apply_shape(inputs: list[Proto], given: Shape) -> None:
                       f"not '{given.name}'; the inputs are {listed}")
 
 
-def check_input(value: Proto) -> None:
-    sizes = [dim.dim_value for dim in dimensions(value)]
-    if not sizes or min(sizes) <= 0:
+def describe_input(value: onnx.ValueInfoProto) -> Variable:
+    known = value.type.tensor_type
+    if not value.type.HasField("tensor_type") or known.elem_type not in helper.get_all_tensor_dtypes():
+        raise Refusal(f"input '{value.name}' is not a tensor, and a port must be one")
+    sizes = tuple(dim.dim_value for dim in dimensions(value))
+    if not known.HasField("shape") or any(map(is_open, dimensions(value))):
         example = ",".join(str(max(size, 1)) for size in sizes) or "SIZES"
         raise Refusal(f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
                       f"give them, as in --shape {value.name}={example}")
-    if len(sizes) > LARGEST_RANK:
-        raise Refusal(f"input '{value.name}' is {spell(value)}; it may have up to {LARGEST_RANK} "
-                      "dimensions")
+    variable = Variable(sizes, helper.tensor_dtype_to_np_dtype(known.elem_type))
+    try:
+        check_tensor_size(sizes)
+        computed_as(variable.dtype)
+    except Unsupported as error:
+        raise Refusal(f"input '{value.name}': {error}") from error
+    return variable
 
 
-def fix_shapes(graph: Proto, shapes: list[Shape]) -> None:
-    inputs = real_inputs(graph)
-    if not inputs or not graph.output:
-        raise Refusal("the model needs an input and an output")
-    for value in (*inputs, *graph.output):
-        if value.type.tensor_type.elem_type != onnx.TensorProto.FLOAT:
-            raise Refusal(f"'{value.name}' is not a float32 tensor, and OpenCV's OpenCL target "
-                          "takes no other kind; export the model in float32")
-    for given in shapes:
-        apply_shape(inputs, given)
-    for value in inputs:
-        check_input(value)
-    if shapes:
-        del graph.value_info[:]
-        for value in graph.output:
+def forget_shapes(graph: onnx.GraphProto) -> None:
+    """Those that a file notes are often stale, and ONNX Runtime would hold them against it."""
+    subgraphs = [item.g for node in all_nodes(graph) for item in node.attribute if item.HasField("g")]
+    for part in (graph, *subgraphs):
+        del part.value_info[:]
+    for value in graph.output:
+        if value.type.HasField("tensor_type"):
             value.type.tensor_type.ClearField("shape")
 
 
-def set_default(node: Proto, name: str, value: float) -> None:
-    if attribute(node, name) is None:
-        node.attribute.append(helper.make_attribute(name, value))
-
-
-def transpose_weights(network: Network, gemm: Proto) -> None:
-    """OpenCV 4.6 gets the sizes of a Gemm right only with transB."""
-    weights = network.constant(gemm.input[1])
-    if weights is None or attribute(gemm, "transB"):
-        return
-    check_model_size(network.proto.ByteSize() + weights.nbytes)
-    gemm.input[1] += f"/transposed for {gemm.output[0]}"
-    network.proto.graph.initializer.append(numpy_helper.from_array(weights.T, gemm.input[1]))
-    kept = [item for item in gemm.attribute if item.name != "transB"]
-    del gemm.attribute[:]
-    gemm.attribute.extend([*kept, helper.make_attribute("transB", 1)])
-
-
-def spell_out(network: Network) -> None:
-    """OpenCV 4.6 has other defaults than ONNX, wants shapes on outputs and bounds as attributes."""
-    opset = max((item.version for item in network.proto.opset_import
-                 if item.domain in ("", "ai.onnx")), default=1)
-    del network.proto.graph.value_info[:]
-    for value in network.proto.graph.output:
-        value.type.tensor_type.shape.SetInParent()
-    for node in network.nodes:
-        for key, default in DEFAULTS.get(node.op_type, {}).items():
-            set_default(node, key, default)
-        if node.op_type == "Gemm":
-            transpose_weights(network, node)
-        elif node.op_type in ("Softmax", "LogSoftmax") and opset >= 13:
-            set_default(node, "axis", -1)
-        elif node.op_type == "Clip":
-            bounds = {key: network.constant(name)
-                      for key, name in zip(("min", "max"), node.input[1:]) if name}
-            if all(bound is not None and bound.size == 1 for bound in bounds.values()):
-                del node.input[1:]
-                for key, bound in bounds.items():
-                    set_default(node, key, float(bound))
-
-
-def load(path: str, shapes: list[Shape]) -> Network:
-    proto = read(path)
-    fix_shapes(proto.graph, shapes)
-    try:
-        network = Network(proto)
-        spell_out(network)
-    except (IndexError, KeyError, TypeError, ValueError) as error:
-        raise Refusal(f"the model is damaged ({error}); export it again") from error
-    return network
+def load(path: str, shapes: list[Shape]) -> Model:
+    contents = read_file(path)
+    is_tflite = tflite.is_tflite(contents)
+    with memory_limit("reading it", len(contents)):
+        proto = tflite.convert(contents) if is_tflite else parse_onnx(contents, Path(path).parent)
+    graph = proto.graph
+    # Older files list their weights as inputs too.
+    weights = {tensor.name for tensor in graph.initializer}
+    inputs = [value for value in graph.input if value.name not in weights]
+    if not graph.output:
+        raise Refusal("the model has no output")
+    for given in shapes:
+        apply_shape(inputs, given)
+    forget_shapes(graph)
+    return Model(proto, {value.name: describe_input(value) for value in inputs},
+                 list(dict.fromkeys(value.name for value in graph.output)), proto.ByteSize(),
+                 contents if is_tflite else None)

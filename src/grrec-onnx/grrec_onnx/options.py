@@ -21,20 +21,32 @@ class Shape:
     sizes: list[int]
 
 
+@dataclass
+class Sample:
+    """One --sample. The name is an input's, or empty for the only input."""
+
+    name: str
+    path: str
+
+
 class Options(argparse.Namespace):
     model: str
     output: str
     gpu: str | None
     shapes: list[Shape]
+    samples: list[Sample]
+    weights: list[str]
+    camera: bool
     scale: float | None
     mean: list[float] | None
     std: list[float] | None
     bgr: bool
-    tolerance: float
+    tolerance: float | None
+    steps: int
     check: bool
 
     def describes_images(self) -> bool:
-        return self.bgr or any(value is not None for value in (self.scale, self.mean, self.std))
+        return self.bgr or self.camera or any(value is not None for value in (self.scale, self.mean, self.std))
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,6 +64,11 @@ def shape(text: str) -> Shape:
             f"'{text}' is not a shape; write sizes from 1 up, as in data=1,3,224,224"
         )
     return Shape(name, [int(part) for part in parts])
+
+
+def sample(text: str) -> Sample:
+    name, equals, path = text.partition("=")
+    return Sample(name, path) if equals and not os.path.isfile(text) else Sample("", text)
 
 
 def real(text: str) -> float:
@@ -77,21 +94,29 @@ def make_parser(version: str) -> Parser:
     parser = Parser(
         prog=NAME,
         usage="%(prog)s [OPTION...] -o CONTAINER MODEL",
-        description="Record an ONNX model, as OpenCV runs it with OpenCL, into a container.",
+        description="Compile an ONNX or TFLite model, record it, and check the result.",
     )
     add = parser.add_argument
-    add("model", metavar="MODEL", help="the ONNX file; - is standard input")
-    add("-o", "--output", metavar="FILE", help="write the container to FILE")
+    add("model", metavar="MODEL", help="the ONNX or TFLite file; - is standard input")
+    add("-o", "--output", metavar="FILE", help="write the container to FILE, or an object if it ends in .gro")
     add("--gpu", help="run on this GPU's model, not on the machine's GPU")
     add("--shape", metavar="[NAME=]SIZES", type=shape, action="append", default=[],
         dest="shapes", help="fix an input's shape (data=1,3,224,224) or an open dimension (N=1)")
-    add("--tolerance", metavar="T", type=real, default=1e-3,
-        help="let results differ from the CPU's by T times the largest (default 0.001)")
-    add("--check", action="store_true", help="only list the ports and check the operators")
+    add("--sample", metavar="[NAME=]FILE", type=sample, action="append", default=[],
+        dest="samples", help="also compare with the reference on this input")
+    add("--weight", metavar="PATTERN", action="append", default=[], dest="weights",
+        help="make ports of the constants whose names match, so that they can be replaced")
+    add("--tolerance", metavar="T", type=real,
+        help="let floats differ from the reference's by T times the largest (default 0.001)")
+    add("--steps", metavar="N", type=int, default=3,
+        help="let quantised results differ by N steps (default 3)")
+    add("--check", action="store_true", help="do everything but write, and list the ports")
     add("-V", "--version", action="version", version=f"{NAME} (GPUReplay) {version}")
     add = parser.add_argument_group(
-        "Images", "For grrun, an element is (sample * scale - mean) / std; samples run to 255."
+        "Images", "An element is (sample * scale - mean) / std; samples run to 255."
     ).add_argument
+    add("--camera", action="store_true",
+        help="take images as bytes in HWC order, and scale them on the GPU")
     add("--scale", metavar="S", type=real, help="default 1/255")
     add("--mean", metavar="M[,M,M]", type=per_channel, help="default 0")
     add("--std", metavar="D[,D,D]", type=per_channel, help="default 1")
@@ -104,16 +129,19 @@ def is_same_file(one: str | None, other: str | None) -> bool:
                 and os.path.samefile(one, other))
 
 
-def parse(version: str) -> Options:
+def parse(version: str, arguments: list[str]) -> Options:
     parser = make_parser(version)
-    options = parser.parse_args(namespace=Options())
+    options = parser.parse_args(arguments, namespace=Options())
     names = [given.name for given in options.shapes]
     for is_wrong, message in (
         (not options.output and not options.check, "name the container to write, with -o FILE"),
         (is_same_file(options.output, options.model), "-o would overwrite the model"),
         (options.output == "-" and os.isatty(1), "a container is binary; name a file or a pipe"),
         (len(set(names)) < len(names), "--shape gives the same thing twice"),
-        (options.tolerance < 0, "--tolerance can't be negative"),
+        (any(is_same_file(options.output, given.path) for given in options.samples),
+         "-o would overwrite a sample"),
+        (min(options.tolerance or 0, options.steps) < 0,
+         "--tolerance and --steps can't be negative"),
         (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),
     ):
         if is_wrong:

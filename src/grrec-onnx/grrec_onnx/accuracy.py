@@ -1,0 +1,91 @@
+"""How far a result may be from the reference's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .graph.steps import Step
+from .operators.registry import Kind
+from .options import Options
+from .values import Array, Variable
+
+FLOAT32_TOLERANCE = 1e-3
+# The reference rounds to float16 between some nodes, and we do so only at the outputs.
+FLOAT16_TOLERANCE = 1e-2
+# A tensor counts as at least this large, since the reference's Sigmoid, for one, is only right to
+# about 1e-7 however small its result.
+SMALLEST_MAGNITUDE = 1e-3
+STEPS_IN_RANGE = 255
+
+QUANTIZING = {"DynamicQuantizeLinear", "QGemm", "QLinearAdd", "QLinearAveragePool", "QLinearConcat",
+              "QLinearConv", "QLinearGlobalAveragePool", "QLinearLeakyRelu", "QLinearMatMul",
+              "QLinearMul", "QLinearSigmoid", "QLinearSoftmax", "QuantizeLinear"}
+
+
+@dataclass
+class Difference:
+    text: str
+    # Of the elements.
+    share: float
+    # The option that would allow it, if any.
+    option: str = ""
+
+
+class Accuracy:
+    def __init__(self, steps: Sequence[Step], options: Options) -> None:
+        has_float16 = any(x.dtype == np.float16 for step in steps for x in step.variable_outputs())
+        default = FLOAT16_TOLERANCE if has_float16 else FLOAT32_TOLERANCE
+        self.tolerance = default if options.tolerance is None else options.tolerance
+        self.steps = options.steps
+        # Values that depend on a quantised one, each with the size of its own step if it has one.
+        self.quantized: dict[Variable, float | None] = {}
+        for step in steps:
+            sources = [x for x in step.variable_inputs() if x in self.quantized]
+            if step.op_type in QUANTIZING or sources:
+                size = self.quantized[sources[0]] if step.kind is Kind.VIEW else step_size(step)
+                self.quantized.update(dict.fromkeys(step.variable_outputs(), size))
+
+    def allowance(self, value: Variable | Array, expected: Array) -> tuple[float, str]:
+        is_quantized = isinstance(value, Variable) and value in self.quantized
+        if value.dtype.kind != "f":
+            is_counted_in_steps = is_quantized and value.dtype.name in ("int8", "uint8", "int16",
+                                                                        "uint16")
+            return (self.steps, "--steps") if is_counted_in_steps else (0, "")
+        finite = expected[np.isfinite(expected)].astype(np.float64)
+        low, high = finite.min(initial=0), finite.max(initial=0)
+        allowed = self.tolerance * max(-low, high, SMALLEST_MAGNITUDE)
+        if isinstance(value, Variable) and is_quantized:
+            size = self.quantized[value] or (high - low) / STEPS_IN_RANGE
+            return allowed + self.steps * size, "--steps"
+        return allowed, "--tolerance"
+
+    def compare(self, value: Variable | Array, expected: Array, actual: Array) -> Difference | None:
+        if expected.shape != actual.shape:
+            return Difference(f"its shape is {list(actual.shape)}, not {list(expected.shape)}", 1)
+        allowed, option = self.allowance(value, expected)
+        is_same = expected == actual
+        with np.errstate(invalid="ignore"):
+            distance = np.abs(expected.astype(np.float64) - actual)
+        if value.dtype.kind == "f":
+            is_same |= np.isnan(expected) & np.isnan(actual)
+        is_wrong = ~is_same & ~(distance <= allowed if option else np.False_)
+        if not is_wrong.any():
+            return None
+        worst = np.argmax(np.where(is_wrong, np.nan_to_num(distance, nan=np.inf), -1))
+        place = list(map(int, np.unravel_index(worst, expected.shape)))
+        text = f"element {place} is {actual.flat[worst]!s}, not {expected.flat[worst]!s}"
+        return Difference(text + (f", and may differ by {allowed:.3g}" if option else ""),
+                          float(is_wrong.mean()), option)
+
+
+def step_size(step: Step) -> float | None:
+    scale = step.inputs[1] if step.op_type == "DequantizeLinear" else None
+    return float(scale.max()) if isinstance(scale, np.ndarray) else None
+
+
+def without_padding(variable: Variable | Array, values: Array,
+                    all_values: dict[Variable, Array]) -> Array:
+    if not isinstance(variable, Variable) or not variable.rows:
+        return values
+    return values.take(range(all_values[variable.rows.count].item()), variable.rows.axis)

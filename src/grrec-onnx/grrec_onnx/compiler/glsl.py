@@ -1,0 +1,301 @@
+"""Renders tinygrad's linear kernels as OpenGL ES 3.1 compute shaders.
+
+GLSL has only 32-bit types. Narrower values are widened in registers and in scratch memory, so that
+no two threads write to one word. Inputs and constants stay packed, and are only read.
+"""
+
+import math
+import struct
+from collections.abc import Callable, Collection, Sequence
+
+from tinygrad import dtypes
+from tinygrad.dtype import AddrSpace, DType, truncate
+from tinygrad.renderer import Renderer
+from tinygrad.uop.ops import Ops, UOp
+
+from ..values import Sizes
+from .tensors import WrittenKernel
+
+WORKGROUP_SIZE = 64
+
+OPERATIONS = {
+    Ops.ADD: "{0} + {1}",
+    Ops.SUB: "{0} - {1}",
+    Ops.MUL: "{0} * {1}",
+    Ops.NEG: "-{0}",
+    Ops.CDIV: "{0} / {1}",
+    # GLSL leaves % undefined for negative numbers.
+    Ops.CMOD: "{0} - {0} / {1} * {1}",
+    Ops.AND: "{0} & {1}",
+    Ops.OR: "{0} | {1}",
+    Ops.XOR: "{0} ^ {1}",
+    Ops.SHL: "{0} << {1}",
+    Ops.SHR: "{0} >> {1}",
+    Ops.MAX: "max({0}, {1})",
+    Ops.CMPLT: "{0} < {1}",
+    Ops.CMPEQ: "{0} == {1}",
+    Ops.CMPNE: "{0} != {1}",
+    Ops.RECIPROCAL: "1.0 / {0}",
+    Ops.SQRT: "sqrt({0})",
+    Ops.EXP2: "exp2({0})",
+    Ops.LOG2: "log2({0})",
+    Ops.SIN: "sin({0})",
+    Ops.TRUNC: "trunc({0})",
+}
+ON_BOOLEANS = {
+    **dict.fromkeys((Ops.AND, Ops.MUL), "{0} && {1}"),
+    **dict.fromkeys((Ops.OR, Ops.ADD, Ops.MAX), "{0} || {1}"),
+    Ops.XOR: "{0} != {1}",
+    Ops.CMPLT: "!{0} && {1}",
+}
+MAY_OVERFLOW = {Ops.ADD, Ops.SUB, Ops.MUL, Ops.NEG, Ops.SHL, Ops.CDIV}
+
+HEADER = """#version 310 es
+precision highp float;
+precision highp int;
+layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
+"""
+
+# Mesa assumes that x == x, so the test for NaN looks at bits. In divide(), halves of 12 bits make
+# each product exact, and so give the remainder of the first quotient.
+FUNCTIONS = """
+bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+float divide(float a, float b) {
+  float inverse = 1.0 / b, q = a * inverse;
+  float q1 = upper_half(q), q0 = q - q1, b1 = upper_half(b), b0 = b - b1;
+  float better = q + (a - q1 * b1 - q1 * b0 - q0 * b1 - q0 * b0) * inverse;
+  return is_nan(better) ? q : better;
+}
+"""
+
+
+class Target(Renderer):
+    """What tinygrad may ask of GLSL. It emulates 64-bit integers with pairs of words."""
+
+    global_max = (65535, 65535, 65535)
+    local_max = (WORKGROUP_SIZE,) * 3
+    shared_max = 16384
+    # tinygrad looks only at the keys. With FDIV among them, it would use that for every division.
+    code_for_op: dict[Ops, Callable[..., str]] = {
+        op: text.format for op, text in OPERATIONS.items()
+    }
+
+    def supported_dtypes(self) -> set[DType]:
+        narrow = {dtype for dtype in dtypes.ints if dtype.itemsize <= 4}
+        return {dtypes.bool, dtypes.half, dtypes.float, *narrow}
+
+
+def scalar_type(dtype: DType) -> str:
+    if dtypes.is_float(dtype):
+        return "float"
+    return "bool" if dtype == dtypes.bool else "uint" if dtypes.is_unsigned(dtype) else "int"
+
+
+def vector_type(scalar: str, width: int) -> str:
+    return scalar if width == 1 else f"{scalar[0].strip('f')}vec{width}"
+
+
+def narrowed(text: str, dtype: DType) -> str:
+    is_narrow = dtypes.is_int(dtype) and dtype.itemsize < 4
+    return f"bitfieldExtract({text}, 0, {dtype.bitsize})" if is_narrow else text
+
+
+def literal(value: float, dtype: DType) -> str:
+    if dtype == dtypes.bool:
+        return "true" if value else "false"
+    if dtypes.is_float(dtype):
+        value = truncate[dtypes.float](value)
+        if math.isfinite(value):
+            return f"({float(value)!r})"
+        return f"uintBitsToFloat({struct.unpack('<I', struct.pack('<f', value))[0]:#x}u)"
+    number = truncate[dtype](int(value))
+    if dtypes.is_unsigned(dtype):
+        return f"{number}u"
+    return f"int({number & 0xFFFFFFFF:#x}u)" if number < 0 else str(number)
+
+
+def storage_block(binding: int, element: str, name: str, is_written: bool) -> str:
+    access = "" if is_written else "readonly "
+    return (f"layout(std430, binding = {binding}) restrict {access}buffer Block{binding} "
+            f"{{ {element} {name}[]; }};")
+
+
+def shader(local_size: Sizes, declarations: Sequence[str], body: str) -> str:
+    return HEADER.format(*local_size) + "\n".join(declarations) + FUNCTIONS + body
+
+
+def render_written(info: WrittenKernel, element_types: Sequence[DType]) -> str:
+    blocks = [storage_block(index, scalar_type(dtype), name, index < info.output_count)
+              for index, (name, dtype) in enumerate(zip(info.names, element_types))]
+    return shader((WORKGROUP_SIZE, 1, 1), [f"#define THREADS {WORKGROUP_SIZE}", *blocks], info.body)
+
+
+def memory_of(access: UOp) -> UOp:
+    """The parameter or local array that a load or store reaches."""
+    memory = access.src[0].src[0]
+    while memory.op is Ops.AFTER:
+        memory = memory.src[0]
+    return memory
+
+
+class Writer:
+    """Gives each value of one kernel a variable of its own."""
+
+    def __init__(self, uops: Sequence[UOp], slots: Sequence[int], packed: Collection[int]) -> None:
+        self.uops, self.slots, self.packed = uops, slots, packed
+        self.names: dict[UOp, str] = {}
+        self.declarations: list[str] = []
+        self.lines: list[str] = []
+        self.written = {memory_of(u) for u in uops if u.op is Ops.STORE}
+        # A block has one element type, so its narrowest access decides.
+        self.widths: dict[UOp, int] = {}
+        for u in uops:
+            if u.op in (Ops.LOAD, Ops.STORE):
+                memory = memory_of(u)
+                width = 1 if self.is_packed(memory) or memory.op is not Ops.PARAM else 4
+                self.widths[memory] = min(self.widths.get(memory, width), u.src[0].max_numel())
+
+    def is_packed(self, memory: UOp) -> bool:
+        return memory.op is Ops.PARAM and memory.arg.slot in self.packed
+
+    def element_type(self, memory: UOp) -> str:
+        if self.is_packed(memory):
+            return "int" if memory.dtype in dtypes.sints else "uint"
+        return "uint" if memory.dtype == dtypes.bool else scalar_type(memory.dtype)
+
+    def converted(self, u: UOp, dtype: DType) -> str:
+        wanted = scalar_type(dtype)
+        return self.names[u] if scalar_type(u.dtype) == wanted else f"{wanted}({self.names[u]})"
+
+    def define(self, u: UOp, text: str) -> None:
+        self.names[u] = f"v{len(self.names)}"
+        kind = vector_type(scalar_type(u.dtype), u.max_numel())
+        self.lines.append(f"{kind} {self.names[u]} = {text};")
+
+    def declare(self, u: UOp) -> None:
+        name = self.names[u] = f"m{len(self.names)}"
+        element = vector_type(self.element_type(u), self.widths.get(u, 1))
+        if u.op is Ops.PARAM:
+            if u.arg.slot in self.slots:
+                binding = self.slots.index(u.arg.slot)
+                self.declarations.append(storage_block(binding, element, name, u in self.written))
+        elif u.addrspace is AddrSpace.LOCAL:
+            self.declarations.append(f"shared {element} {name}[{u.max_numel()}];")
+        else:
+            self.lines.append(f"{element} {name}[{u.max_numel()}];")
+
+    def places(self, access: UOp, index: str) -> list[str]:
+        """The elements of the array that together hold what is accessed."""
+        memory, count = memory_of(access), access.src[0].max_numel()
+        name, width = self.names[memory], self.widths[memory]
+        first = index if width == 1 else f"({index} >> {width // 2})"
+        positions = [f"{first} + {part}" if part else first for part in range(count // width)]
+        if not self.is_packed(memory):
+            return [f"{name}[{position}]" for position in positions]
+        bits, each = 8 * memory.dtype.itemsize, 4 // memory.dtype.itemsize
+        fields = [f"bitfieldExtract({name}[({at}) >> {each // 2}], (({at}) & {each - 1}) * {bits}, "
+                  f"{bits})" for at in positions]
+        return [f"unpackHalf2x16({x}).x" for x in fields] if memory.dtype == dtypes.half else fields
+
+    def load(self, u: UOp) -> None:
+        """A guarded load reads element 0 instead of branching, which costs fewer registers."""
+        index = self.converted(u.src[0].src[1], dtypes.int)
+        gate = self.names[u.src[2]] if len(u.src) > 2 else None
+        parts = self.places(u, f"({gate} ? {index} : 0)" if gate else index)
+        self.define(u, f"{vector_type(scalar_type(u.dtype), u.max_numel())}({', '.join(parts)})")
+        if gate:
+            name = self.names[u]
+            otherwise = f"{vector_type(scalar_type(u.dtype), u.max_numel())}({self.names[u.src[1]]})"
+            self.lines.append(f"{name} = {gate} ? {name} : {otherwise};")
+
+    def store(self, u: UOp) -> None:
+        memory, value = memory_of(u), self.names[u.src[1]]
+        width = self.widths[memory]
+        places = self.places(u, self.converted(u.src[0].src[1], dtypes.int))
+        for part, place in enumerate(places):
+            lanes = "." + "xyzw"[part * width:][:width] if len(places) > 1 else ""
+            element = vector_type(self.element_type(memory), width)
+            self.lines.append(f"{place} = {element}({value}{lanes});")
+
+    def cast(self, u: UOp) -> str:
+        source = u.src[0]
+        if dtypes.is_float(source.dtype) and u.dtype in (dtypes.uint8, dtypes.uint16):
+            return narrowed(f"uint(int({self.names[source]}))", u.dtype)
+        return narrowed(self.converted(source, u.dtype), u.dtype)
+
+    def bitcast(self, u: UOp) -> str:
+        source, text = u.src[0].dtype, self.names[u.src[0]]
+        if source == dtypes.half:
+            text = f"packHalf2x16(vec2({text}, 0.0))"
+        elif source == dtypes.float:
+            text = f"floatBitsToUint({text})"
+        if u.dtype == dtypes.half:
+            return f"unpackHalf2x16(uint({text})).x"
+        if u.dtype == dtypes.float:
+            return f"uintBitsToFloat(uint({text}))"
+        return narrowed(f"{scalar_type(u.dtype)}({text})", u.dtype)
+
+    def arithmetic(self, u: UOp) -> str:
+        if u.op is Ops.WHERE:
+            yes, no = (self.converted(x, u.dtype) for x in u.src[1:])
+            return f"{self.names[u.src[0]]} ? {yes} : {no}"
+        is_comparison = u.op in (Ops.CMPLT, Ops.CMPEQ, Ops.CMPNE)
+        dtype = u.src[0].dtype if is_comparison else u.dtype
+        operands = [self.converted(x, dtype) for x in u.src]
+        if u.op in (Ops.CMPEQ, Ops.CMPNE) and dtypes.is_float(dtype) and u.src[0] is u.src[1]:
+            return f"{'!' if u.op is Ops.CMPEQ else ''}is_nan({operands[0]})"
+        if u.op is Ops.FDIV:
+            return "divide({}, {})".format(*operands)
+        if dtype == dtypes.bool and u.op in ON_BOOLEANS:
+            return ON_BOOLEANS[u.op].format(*operands)
+        text = OPERATIONS[u.op].format(*operands)
+        return narrowed(text, dtype) if u.op in MAY_OVERFLOW else text
+
+    def write(self, u: UOp) -> None:
+        match u.op:
+            case Ops.NOOP | Ops.GROUP | Ops.CONST | Ops.SINK | Ops.AFTER | Ops.SHRINK:
+                pass
+            case Ops.PARAM | Ops.BUFFER:
+                self.declare(u)
+            case Ops.SPECIAL:
+                source = "gl_LocalInvocationID" if u.arg[0] == "l" else "gl_WorkGroupID"
+                self.define(u, f"int({source}[{u.arg[-1]}])")
+            case Ops.RANGE:
+                name = self.names[u] = f"i{len(self.names)}"
+                end = self.converted(u.src[0], dtypes.int)
+                self.lines.append(f"for (int {name} = 0; {name} < {end}; {name}++) {{")
+            case Ops.IF:
+                self.lines.append(f"if ({self.names[u.src[0]]}) {{")
+            case Ops.END | Ops.ENDIF:
+                self.lines.append("}")
+            case Ops.BARRIER:
+                self.lines.append("memoryBarrierShared(); barrier();")
+            case Ops.INDEX:
+                if u.src[0].addrspace is AddrSpace.ALU:
+                    self.names[u] = f"{self.names[u.src[0]]}[{self.names[u.src[1]]}]"
+            case Ops.STACK:
+                if u.src:
+                    kind = vector_type(scalar_type(u.dtype), len(u.src))
+                    self.define(u, f"{kind}({', '.join(self.names[x] for x in u.src)})")
+            case Ops.LOAD:
+                self.load(u)
+            case Ops.STORE:
+                self.store(u)
+            case Ops.CAST if u.src[0].op is Ops.CONST:
+                self.names[u] = literal(u.src[0].val, u.dtype)
+            case Ops.CAST:
+                self.define(u, self.cast(u))
+            case Ops.BITCAST:
+                self.define(u, self.bitcast(u))
+            case _:
+                self.define(u, self.arithmetic(u))
+
+
+def render(uops: Sequence[UOp], local_size: Sizes, slots: Sequence[int],
+           packed: Collection[int]) -> str:
+    """Parameters are bound in the order of `slots`, and those in `packed` are packed."""
+    writer = Writer(uops, slots, packed)
+    for u in uops:
+        writer.write(u)
+    return shader(local_size, writer.declarations, "\n".join(["void main() {", *writer.lines, "}"]))

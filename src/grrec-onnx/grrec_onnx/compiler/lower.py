@@ -1,0 +1,155 @@
+"""Compiles a graph's steps to a plan, one layer at a time."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from tinygrad import Context, Tensor, dtypes
+from tinygrad.uop.ops import Ops, UOp
+
+from .. import Refusal, first_line
+from ..graph.steps import Origin, Step, needed_for
+from ..limits import LONGEST_NAME, check_job_count
+from ..values import Array, Variable
+from .kernels import compile_kernel, is_narrow
+from .layers import stored_values
+from .plan import Buffer, Kernel, Plan
+from .tensors import computed_as, empty, filled, sizes, tensor
+
+WORD_SIZE = 4
+# We place buffers ourselves. A split reduction would hide a gather from tinygrad's rule for them.
+SETTINGS = {"NO_MEMORY_PLANNER": 1, "SPLIT_REDUCEOP": 0, "SPEC": 0}
+
+
+def label(origins: Sequence[Origin]) -> str:
+    text = ", ".join(dict.fromkeys(origin.label for origin in origins))
+    printable = "".join(c if c.isprintable() else "_" for c in text).encode()
+    if len(printable) <= LONGEST_NAME:
+        return printable.decode()
+    return printable[:LONGEST_NAME - 3].decode(errors="ignore") + "..."
+
+
+def byte_count(value: Variable | Array) -> int:
+    return math.prod(value.shape) * value.dtype.itemsize
+
+
+def pack(x: Tensor, is_half: bool) -> Tensor:
+    """Each thread writes a whole word of an output whose elements are narrower."""
+    if is_half:
+        x = x.cast(dtypes.half).bitcast(dtypes.uint16)
+    each = WORD_SIZE // x.dtype.itemsize
+    if each <= 1:
+        return x
+    bits, count = 32 // each, math.prod(sizes(x))
+    fields = (x.cast(dtypes.uint32) & (1 << bits) - 1).reshape(count)
+    fields = fields.pad(((0, -count % each),)).reshape(-1, each)
+    shifts = Tensor.arange(0, 32, bits).cast(dtypes.uint32)
+    return (fields << shifts).sum(1)
+
+
+class Lowering:
+    def __init__(self) -> None:
+        self.plan = Plan()
+        # Values are kept as UOps, because tinygrad visits every live Tensor when it schedules.
+        self.values: dict[Variable, UOp] = {}
+        # For each value, the nodes whose work is not yet in a kernel.
+        self.origins: dict[Variable, list[Origin]] = {}
+        self.buffers: dict[UOp, Buffer] = {}
+        self.packed: set[Buffer] = set()
+        self.constants: dict[bytes, Buffer] = {}
+
+    def add_input(self, name: str, variable: Variable) -> None:
+        dtype = computed_as(variable.dtype)
+        port = empty(variable.shape, dtypes.half if variable.dtype == np.float16 else dtype)
+        self.plan.inputs[name] = self.buffers[port.uop.base] = Buffer(byte_count(variable))
+        self.packed.add(self.plan.inputs[name])
+        self.values[variable] = port.cast(dtype).uop
+
+    def add_constant(self, target: UOp, source: UOp) -> None:
+        """Equal constants are stored once."""
+        contents = np.asarray(source.buffer._buf).reshape(-1).view(np.uint8)
+        key = hashlib.sha256(contents.data).digest()
+        self.buffers[target] = self.constants.setdefault(key, Buffer(contents.size, contents))
+        self.packed.add(self.buffers[target])
+
+    def add_kernel(self, ast: UOp, arguments: Sequence[UOp], origins: Sequence[Origin]) -> None:
+        for x in arguments:
+            self.buffers.setdefault(x, Buffer(x.max_numel() * max(x.dtype.itemsize, WORD_SIZE)))
+        buffers = [self.buffers[x] for x in arguments]
+        shader = compile_kernel(ast, frozenset(slot for slot, x in enumerate(arguments)
+                                               if is_narrow(x) and buffers[slot] in self.packed))
+        self.plan.kernels.append(Kernel(label(origins), shader.source, shader.groups,
+                                        [buffers[slot] for slot in shader.slots]))
+        check_job_count(len(self.plan.kernels))
+
+    def schedule(self, results: Sequence[Tensor], origins: Sequence[Origin]) -> None:
+        """Afterwards each result stands for the buffer that its kernel wrote."""
+        for call in Tensor.schedule_linear(*results).src:
+            ast, *arguments = call.src
+            if ast.op is Ops.COPY:
+                self.add_constant(*arguments)
+            else:
+                self.add_kernel(ast, arguments, origins)
+
+    def add_step(self, step: Step, stored: set[Variable]) -> None:
+        earlier = [origin for x in step.variable_inputs() for origin in self.origins.get(x, ())]
+        origins = sorted({*earlier, step.origin})
+        with blaming(origins):
+            results = step.apply(lambda variable: Tensor(self.values[variable]))
+            kept = {x: result.contiguous() for x, result in results.items() if x in stored}
+            if kept:
+                self.schedule(list(kept.values()), origins)
+        for variable, result in (results | kept).items():
+            self.values[variable] = result.uop
+            self.origins[variable] = [] if variable in kept else origins
+
+    def add_output(self, name: str, value: Variable | Array) -> None:
+        origins = self.origins.get(value) if isinstance(value, Variable) else None
+        origins = origins or [Origin(-1, name, "")]
+        with blaming(origins):
+            result = self.blanked(value) if isinstance(value, Variable) else tensor(value)
+            result = pack(result, value.dtype == np.float16)
+            port = empty(sizes(result), result.dtype)
+            self.plan.outputs[name] = self.buffers[port.uop.base] = Buffer(byte_count(value))
+            self.schedule([port.assign(result)], origins)
+
+    def blanked(self, variable: Variable) -> Tensor:
+        """Padding reads -1 in signed integers, and 0 in other types."""
+        x = Tensor(self.values[variable])
+        if not variable.rows:
+            return x
+        axis, count = variable.rows.axis, Tensor(self.values[variable.rows.count])
+        positions = Tensor.arange(x.shape[axis]).reshape(-1, *[1] * (x.ndim - axis - 1))
+        blank = filled((), -1 if x.dtype in dtypes.sints else 0, x.dtype)
+        return (positions < count.reshape(()).int()).where(x, blank)
+
+
+@contextmanager
+def blaming(origins: Sequence[Origin]) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, Refusal):
+        raise
+    except Exception as error:
+        raise Refusal(f"{', '.join(map(str, origins))}: can't be compiled: "
+                      f"{first_line(error)}") from error
+
+
+def lower(steps: Sequence[Step], inputs: Mapping[str, Variable],
+          outputs: Mapping[str, Variable | Array]) -> Plan:
+    computed = [x for x in outputs.values() if isinstance(x, Variable)]
+    computed += [x.rows.count for x in computed if x.rows]
+    steps = needed_for(steps, computed)
+    stored = stored_values(steps, computed)
+    lowering = Lowering()
+    with Context(**SETTINGS):
+        for name, variable in inputs.items():
+            lowering.add_input(name, variable)
+        stored -= set(inputs.values())
+        for step in steps:
+            lowering.add_step(step, stored)
+        for name, value in outputs.items():
+            lowering.add_output(name, value)
+    return lowering.plan

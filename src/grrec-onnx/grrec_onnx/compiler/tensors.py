@@ -1,0 +1,106 @@
+"""How values become tinygrad's tensors, and the operations that tinygrad lacks."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from tinygrad import Tensor, dtypes
+from tinygrad.dtype import DType
+from tinygrad.uop.ops import KernelInfo, Ops, UOp
+
+from ..values import Array, Sizes, Unsupported, Variable
+
+# tinygrad never opens this device. Its name selects no views of buffers, and 8 buffers a kernel.
+DEVICE = "WEBGPU"
+
+# Every float is computed as float32.
+COMPUTED_AS = {
+    "bool": dtypes.bool,
+    "float16": dtypes.float32,
+    "float32": dtypes.float32,
+    "float64": dtypes.float32,
+    "int8": dtypes.int8,
+    "int16": dtypes.int16,
+    "int32": dtypes.int32,
+    "int64": dtypes.int64,
+    "uint8": dtypes.uint8,
+    "uint16": dtypes.uint16,
+    "uint32": dtypes.uint32,
+    "uint64": dtypes.uint64,
+}
+
+
+def computed_as(dtype: np.dtype[Any]) -> DType:
+    if dtype.name not in COMPUTED_AS:
+        kind = "string" if dtype.kind in "OSU" else dtype.name
+        raise Unsupported(f"the GPU has no {kind} tensors")
+    return COMPUTED_AS[dtype.name]
+
+
+def sizes(x: Tensor) -> Sizes:
+    """tinygrad's shapes may be symbolic, but ours never are."""
+    return cast(Sizes, x.shape)
+
+
+def empty(shape: Sizes, dtype: DType) -> Tensor:
+    return Tensor.empty(*shape, dtype=dtype, device=DEVICE)
+
+
+def placeholder(variable: Variable) -> Tensor:
+    return empty(variable.shape, computed_as(variable.dtype))
+
+
+def filled(shape: Sizes, value: float, dtype: DType) -> Tensor:
+    return Tensor.full(shape, value, dtype=dtype, buffer=False)
+
+
+def tensor(value: Tensor | Array) -> Tensor:
+    """A single number goes into the kernel's code. float16 stays that size in memory."""
+    if isinstance(value, Tensor):
+        return value
+    dtype = computed_as(value.dtype)
+    if value.size <= 1:
+        return filled(value.shape, value.item() if value.size else 0, dtype)
+    stored = np.ascontiguousarray(value, np.float32 if value.dtype == np.float64 else None)
+    return Tensor(stored, device=DEVICE).cast(dtype)
+
+
+def in_memory(x: Tensor) -> Tensor:
+    """Keeps the work behind x out of a kernel that reads each element many times."""
+    return x if x.uop.base.op in (Ops.BUFFER, Ops.COPY, Ops.CONTIGUOUS) else x.contiguous()
+
+
+def divide(a: Tensor, b: Tensor) -> Tensor:
+    """Rounds as a CPU does. The GPU's own a * (1 / b) can make floor(49 / 49) zero."""
+    a, b = a._broadcasted(b)
+    return a.alu(Ops.FDIV, b)
+
+
+def round_even(x: Tensor) -> Tensor:
+    """Only compares x, since a compiler may fuse a sum with the product before it."""
+    whole, direction = x.trunc(), (x < 0).where(-1.0, 1.0)
+    tie = whole + 0.5 * direction
+    is_odd = (whole * 0.5).trunc() * 2 != whole
+    is_past = (x < 0).where(x < tie, x > tie)
+    return (is_past | (x.eq(tie) & is_odd)).where(whole + direction, whole)
+
+
+@dataclass(frozen=True)
+class WrittenKernel(KernelInfo):
+    """A kernel in GLSL, for loops whose rounds depend on each other."""
+
+    body: str = ""
+    names: tuple[str, ...] = ()
+    output_count: int = 0
+    groups: int = 1
+
+
+def run_glsl(body: str, groups: int, outputs: dict[str, Tensor],
+             inputs: dict[str, Tensor]) -> list[Tensor]:
+    """The body sees each tensor, which has 32-bit elements, as a flat array of that name."""
+    info = WrittenKernel(body=body, names=(*outputs, *inputs), output_count=len(outputs),
+                         groups=groups)
+    stored = [x.clone(DEVICE) if x.uop.device is None else x.contiguous() for x in inputs.values()]
+    results = Tensor.custom_kernel(*outputs.values(), *stored,
+                                   fxn=lambda *buffers: UOp.sink(*buffers, arg=info))
+    return results[:len(outputs)]

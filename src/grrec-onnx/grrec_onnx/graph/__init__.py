@@ -1,0 +1,1 @@
+"""From an ONNX graph to a flat list of steps on tensors of known shapes."""

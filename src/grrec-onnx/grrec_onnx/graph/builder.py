@@ -1,0 +1,75 @@
+"""Adds one node to the list of steps, or works it out at once if its inputs are constants."""
+
+import numpy as np
+from onnx import helper
+from tinygrad import Tensor
+from tinygrad.dtype import _to_np_dtype
+
+from .. import operators  # noqa: F401
+from ..compiler.tensors import computed_as, placeholder, sizes
+from ..limits import check_tensor_size
+from ..operators.registry import Kind, Operator
+from ..reference import evaluate
+from ..values import Operand, Rows, Unsupported, Variable
+from . import padding
+from .standard import infer
+from .steps import Call, Origin, Step
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        # By a value's identity. Folded constants are listed only if they were dequantised.
+        self.producers: dict[int, Call] = {}
+        self.folded: list[Operand] = []
+        self.origin = Origin(-1, "", "")
+
+    def producer(self, value: Operand, *op_types: str) -> Call | None:
+        call = self.producers.get(id(value))
+        return call if call and call.op_type in op_types else None
+
+    def fold(self, call: Call) -> list[Operand]:
+        infer(call)
+        results = evaluate(call)
+        if call.op_type == "DequantizeLinear":
+            self.producers[id(results[0])] = call
+            self.folded += results
+        return results
+
+    def add(self, call: Call, operator: Operator) -> list[Operand]:
+        types = infer(call)
+        step = Step(call.node, call.opset, call.inputs, operator, self.origin, len(self.steps),
+                    operator.kind)
+        for known in filter(None, types):
+            computed_as(helper.tensor_dtype_to_np_dtype(known.elem_type))
+        given = {x: placeholder(x) for x in call.variable_inputs()}
+        results = step.trace(given.__getitem__)
+        for index, name in enumerate(call.node.output):
+            result, known = results[index] if index < len(results) else None, types[index]
+            if name and result is None:
+                raise Unsupported(f"its output {index} is not supported")
+            dtype = helper.tensor_dtype_to_np_dtype(known.elem_type) if known else None
+            step.outputs.append(self.output(step, result, dtype) if name and result is not None else None)
+        if len(given) == 1 and all(is_view(x, *given.values()) for x in results):
+            step.kind = Kind.VIEW
+        if operator.is_counted:
+            count = Variable((1,), np.dtype(np.int32))
+            step.variable_outputs()[0].rows = Rows(0, count)
+            step.outputs.append(count)
+        padding.follow(step)
+        self.steps.append(step)
+        self.producers.update((id(x), step) for x in step.variable_outputs())
+        return step.outputs[:len(call.node.output)]
+
+    @staticmethod
+    def output(step: Step, result: Tensor, dtype: np.dtype | None) -> Operand:
+        """Outside the standard, a float result is taken to have the type of the first float input."""
+        floats = (x.dtype for x in step.inputs if x is not None and x.dtype.kind == "f")
+        own = np.dtype(_to_np_dtype(result.dtype))
+        dtype = dtype or (next(floats, own) if result.is_floating_point() else own)
+        check_tensor_size(sizes(result))
+        return np.empty(sizes(result), dtype) if 0 in result.shape else Variable(sizes(result), dtype)
+
+
+def is_view(result: Tensor | None, source: Tensor) -> bool:
+    return result is None or result.uop.base is source.uop.base

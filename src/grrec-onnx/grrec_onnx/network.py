@@ -1,0 +1,169 @@
+"""A traced model with its ports: what is compiled, recorded and checked."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from . import Refusal, say
+from .compiler.tensors import COMPUTED_AS
+from .graph.steps import Origin, Step, needed_for, sources_of
+from .graph.tracer import Problem, Tracer, stored_constants
+from .images import ImageInput, image_inputs
+from .limits import LARGEST_RANK, LONGEST_NAME
+from .model import Model
+from .options import Options
+from .samples import read_samples
+from .values import Array, NeedsConstant, Value, Variable
+
+PORT_TYPES = COMPUTED_AS.keys() - {"float64"}
+
+
+@dataclass
+class Port:
+    role: str
+    # The model's name for it, which is empty for the count of a padded list.
+    tensor: str
+    name: str
+    value: Variable | Array
+
+
+@dataclass
+class Network:
+    model: Model
+    images: dict[str, ImageInput]
+    is_camera: bool
+    samples: dict[str, list[Array]]
+    # Inputs that are not ports, because they are empty or decide a shape.
+    frozen: dict[str, Array]
+    # The file's values of the constants that are ports.
+    weights: dict[str, Array]
+    tracer: Tracer = field(default_factory=Tracer)
+    steps: list[Step] = field(default_factory=list)
+    ports: list[Port] = field(default_factory=list)
+
+    def ports_of(self, *roles: str) -> list[Port]:
+        return [port for port in self.ports if port.role in roles]
+
+    def reference_inputs(self, given: Mapping[str, Array]) -> dict[str, Array]:
+        return self.frozen | {name: self.images[name].elements(values)
+                              if self.is_camera and name in self.images else values
+                              for name, values in given.items()}
+
+
+def port_name(tensor: str) -> str:
+    name = "".join(c if c.isprintable() and c != "=" else "_" for c in tensor)
+    name = name.encode()[:LONGEST_NAME].decode(errors="ignore")
+    if name != tensor:
+        say(f"warning: a port can't be called '{tensor}', so it is '{name}'")
+    return name
+
+
+def make_port(role: str, tensor: str, value: Value) -> Port:
+    if value is None or isinstance(value, list):
+        raise Refusal(f"{role} '{tensor}' is not a tensor, and a port must be one")
+    for is_wrong, cause in (
+        (value.dtype.name not in PORT_TYPES, "a port can't have that type"),
+        (value.ndim > LARGEST_RANK, f"a port may have up to {LARGEST_RANK} dimensions"),
+        (0 in value.shape, "a port can't be empty"),
+    ):
+        if is_wrong:
+            raise Refusal(f"{role} '{tensor}' is {value.dtype}{list(value.shape)}, but {cause}")
+    return Port(role, tensor, port_name(tensor), value)
+
+
+def matching_weights(model: Model, patterns: list[str]) -> dict[str, Array]:
+    """A wildcard passes over single numbers and int64 tensors, which are seldom trained."""
+    if not patterns:
+        return {}
+    constants, found = stored_constants(model.proto.graph), {}
+    for pattern in patterns:
+        matches = {pattern: constants[pattern]} if pattern in constants else {
+            name: values for name, values in constants.items() if fnmatchcase(name, pattern)
+            and values.size > 1 and values.dtype.name in PORT_TYPES - {"int64"}}
+        if not matches:
+            raise Refusal(f"--weight '{pattern}' matches none of its constants")
+        found |= matches
+    return found
+
+
+def trace(network: Network, inputs: dict[str, Variable]) -> dict[str, Variable]:
+    """Gives the variables of the inputs and the weights."""
+    network.tracer = Tracer()
+    variables = {name: x for name, x in inputs.items() if name not in network.frozen}
+    variables |= {name: Variable(x.shape, x.dtype) for name, x in network.weights.items()}
+    given: dict[str, Value] = {**network.frozen, **variables}
+    for name, image in network.images.items() if network.is_camera else ():
+        network.tracer.builder.origin = Origin(-1, name, "camera")
+        given[name] = image.trace(network.tracer, variables[name])
+    network.tracer.run_model(network.model.proto, given)
+    return variables
+
+
+def ports_behind(network: Network, variables: dict[str, Variable], value: Variable) -> list[str]:
+    sources = sources_of(network.tracer.builder.steps, [value])
+    return [name for name, variable in variables.items() if variable in sources]
+
+
+def is_setting(variable: Variable) -> bool:
+    """Whether an input is short enough to be a shape, an axis or the like, and not data."""
+    return variable.ndim <= 1 and math.prod(variable.shape) <= 2 * LARGEST_RANK
+
+
+def freeze(network: Network, variables: dict[str, Variable]) -> bool:
+    """Makes constants of the ports that decide shapes, where their values are known."""
+    known = {*network.weights, *(name for name, samples in network.samples.items()
+                                 if len(samples) == 1 and is_setting(variables[name]))}
+    needs = [ports_behind(network, variables, x) for x in network.tracer.needed_constants()]
+    chosen = dict.fromkeys(name for names in needs if known.issuperset(names) for name in names)
+    for name in chosen:
+        if network.weights.pop(name, None) is None:
+            network.frozen[name], = network.samples.pop(name)
+        say(f"warning: '{name}' decides a shape, so it keeps its value and is not a port")
+    return bool(chosen)
+
+
+def explain(network: Network, variables: dict[str, Variable], problem: Problem) -> str:
+    text = f"{problem.origin}: {problem.cause}"
+    if not isinstance(problem.cause, NeedsConstant):
+        return text
+    names = ports_behind(network, variables, problem.cause.variable)
+    text += f", but depends on {' and '.join(map(repr, names)) or 'a node that is refused'}"
+    can_freeze = names and all(is_setting(variables[name]) for name in names)
+    return text + ("; to fix its value, give one --sample" if can_freeze else "")
+
+
+def output_ports(network: Network) -> list[Port]:
+    ports = []
+    for name in network.model.outputs:
+        ports.append(port := make_port("output", name, network.tracer.values[name]))
+        if isinstance(port.value, Variable) and port.value.rows:
+            ports.append(Port("output", "", port_name(f"{port.name}_count"), port.value.rows.count))
+    return ports
+
+
+def build(model: Model, options: Options) -> Network:
+    images = image_inputs(model.inputs, options)
+    inputs = model.inputs | {name: Variable(image.frame_shape, np.dtype(np.uint8))
+                             for name, image in images.items() if options.camera}
+    empty = {name: np.empty(x.shape, x.dtype) for name, x in inputs.items() if 0 in x.shape}
+    samples = {name: values for name, values in read_samples(options, inputs, images).items()
+               if name not in empty}
+    network = Network(model, images, options.camera, samples, empty,
+                      matching_weights(model, options.weights))
+    while freeze(network, variables := trace(network, inputs)):
+        pass
+    if network.tracer.problems:
+        raise Refusal(*(explain(network, variables, x) for x in network.tracer.problems))
+    outputs = output_ports(network)
+    results = [port.value for port in outputs if isinstance(port.value, Variable)]
+    network.steps = needed_for(network.tracer.builder.steps, results)
+    used = sources_of(network.steps, results)
+    network.ports = [make_port("weight" if name in network.weights else "input", name, variable)
+                     for name, variable in variables.items()
+                     if name not in network.weights or variable in used] + outputs
+    if len({port.name for port in network.ports}) < len(network.ports):
+        raise Refusal("two of its inputs and outputs have the same name; rename one")
+    return network

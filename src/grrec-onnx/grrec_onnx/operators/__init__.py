@@ -1,0 +1,20 @@
+"""ONNX's operators. Those that the standard defines by other operators need not be here."""
+
+from . import (
+    elementwise,
+    indexing,
+    movement,
+    normalization,
+    quantized,
+    recurrent,
+    reductions,
+    resize,
+    sampling,
+    selection,
+    spectra,
+    windows,
+)
+
+# Importing a module adds its operators to the registry.
+__all__ = ["elementwise", "indexing", "movement", "normalization", "quantized", "recurrent",
+           "reductions", "resize", "sampling", "selection", "spectra", "windows"]

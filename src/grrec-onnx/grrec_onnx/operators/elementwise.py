@@ -1,0 +1,165 @@
+"""Arithmetic, logic and activations."""
+
+import math
+
+import numpy as np
+from onnx.helper import tensor_dtype_to_np_dtype
+from tinygrad import Tensor, dtypes
+
+from ..compiler.tensors import computed_as, divide, filled, round_even, sizes
+from ..values import Unsupported
+from .registry import MICROSOFT, Kind, borrow, operator
+
+borrow(Kind.POINTWISE, """
+    Abs Acos Acosh Add And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Celu Clip Cos
+    Cosh Elu Equal Erf Exp Floor Gelu Greater HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu
+    Less Log Max Mean Min Mul Neg Not Or PRelu Reciprocal Relu Selu Shrink Sigmoid Sign Sin
+    Softplus Sqrt Sub Sum Swish Tan ThresholdedRelu Where Xor""")
+borrow(Kind.POINTWISE, "BiasGelu FastGelu Gelu", MICROSOFT)
+borrow(Kind.POINTWISE, "Binarizer", "ai.onnx.ml")
+
+# Below this, formulas that subtract nearly equal terms give way to a series.
+SMALL = 0.05
+
+
+def near_zero(x: Tensor, series: Tensor, otherwise: Tensor) -> Tensor:
+    return ((x > -SMALL) & (x < SMALL)).where(series, otherwise)
+
+
+def with_sign_of(x: Tensor, magnitude: Tensor) -> Tensor:
+    return (x < 0).where(-magnitude, magnitude)
+
+
+@operator(Kind.POINTWISE, "Tanh")
+def tanh(x: Tensor) -> Tensor:
+    return near_zero(x, x * (1 - x * x * (1 / 3 - x * x * (2 / 15))), x.tanh())
+
+
+@operator(Kind.POINTWISE, "Expm1")
+def expm1(x: Tensor) -> Tensor:
+    return near_zero(x, x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24)))), x.exp() - 1)
+
+
+@operator(Kind.POINTWISE, "Log1p")
+def log1p(x: Tensor) -> Tensor:
+    return near_zero(x, x * (1 - x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x / 5)))), (1 + x).log())
+
+
+@operator(Kind.POINTWISE, "Sinh")
+def sinh(x: Tensor) -> Tensor:
+    return (expm1(x) - expm1(-x)) * 0.5
+
+
+@operator(Kind.POINTWISE, "Asinh")
+def asinh(x: Tensor) -> Tensor:
+    return near_zero(x, x * (1 - x * x / 6), with_sign_of(x, x.abs().asinh()))
+
+
+@operator(Kind.POINTWISE, "Atan")
+def atan(x: Tensor) -> Tensor:
+    size = x.abs()
+    reduced = (size > 1).where(size.reciprocal(), size)
+    angle = near_zero(reduced, reduced * (1 - reduced * reduced / 3), reduced.atan())
+    return with_sign_of(x, (size > 1).where(math.pi / 2 - angle, angle))
+
+
+@operator(Kind.POINTWISE, "Softsign")
+def softsign(x: Tensor) -> Tensor:
+    return divide(x, 1 + x.abs())
+
+
+@operator(Kind.POINTWISE, "Mish")
+def mish(x: Tensor) -> Tensor:
+    return x * tanh(x.softplus())
+
+
+@operator(Kind.POINTWISE, "QuickGelu", domain=MICROSOFT)
+def quick_gelu(x: Tensor, alpha: float = 1.702) -> Tensor:
+    return x * (x * alpha).sigmoid()
+
+
+operator(Kind.POINTWISE, "Round")(round_even)
+
+
+@operator(Kind.POINTWISE, "LessOrEqual")
+def less_or_equal(a: Tensor, b: Tensor) -> Tensor:
+    """tinygrad negates the opposite test, which is wrong for NaN."""
+    return (a < b) | a.eq(b)
+
+
+@operator(Kind.POINTWISE, "GreaterOrEqual")
+def greater_or_equal(a: Tensor, b: Tensor) -> Tensor:
+    return less_or_equal(b, a)
+
+
+@operator(Kind.POINTWISE, "Div")
+def div(a: Tensor, b: Tensor) -> Tensor:
+    return divide(a, b) if a.is_floating_point() else a.div(b, rounding_mode="trunc")
+
+
+@operator(Kind.POINTWISE, "Mod")
+def mod(a: Tensor, b: Tensor, fmod: int = 0) -> Tensor:
+    if not a.is_floating_point():
+        return a.fmod(b) if fmod else a.mod(b)
+    whole = divide(a, b).trunc()
+    rest = whole.eq(0).where(a, a - whole * b)
+    # A quotient that rounded up to a whole number leaves a remainder of the wrong sign.
+    model = a if fmod else b
+    has_wrong_sign = rest.ne(0) & (rest < 0).ne(model < 0)
+    return has_wrong_sign.where(rest + with_sign_of(model, b.abs()), rest)
+
+
+def whole_power(base: Tensor, exponent: Tensor) -> Tensor:
+    """By squaring, since floats would round. Past 63, only 0, 1 and -1 have powers that fit."""
+    bits = exponent.clip(0, 62).int() & ~1 | (exponent & 1).int()
+    result = base.const_like(1)
+    for bit in range(6):
+        result = (bits >> bit & 1).ne(0).where(result * base, result)
+        base = base * base
+    return result
+
+
+@operator(Kind.POINTWISE, "Pow")
+def power(base: Tensor, exponent: Tensor) -> Tensor:
+    if base.is_floating_point():
+        return base.pow(exponent.float())
+    if exponent.is_floating_point():
+        real = base.float().pow(exponent)
+        whole = exponent.eq(exponent.trunc()) & (exponent > 0)
+        return whole.where(whole_power(base, exponent.int()), real.cast(base.dtype))
+    return ((exponent < 0) & base.abs().ne(1)).where(0, whole_power(base, exponent))
+
+
+@operator(Kind.POINTWISE, "BitShift")
+def bit_shift(x: Tensor, amount: Tensor, direction: str) -> Tensor:
+    """A GPU takes the amount modulo the width, where ONNX shifts every bit out."""
+    fits = (amount >= 0) & (amount < x.dtype.bitsize)
+    if direction == "LEFT":
+        return fits.where(x << amount, 0)
+    return fits.where(x >> amount, (x < 0).where(x.const_like(-1), 0) if x.dtype.min else 0)
+
+
+@operator(Kind.POINTWISE, "Cast")
+def cast(x: Tensor, to: int, saturate: int = 1, round_mode: str = "up") -> Tensor:
+    """The last two attributes apply only to 8-bit floats."""
+    return x.cast(computed_as(tensor_dtype_to_np_dtype(to)))
+
+
+@operator(Kind.POINTWISE, "BitCast")
+def bit_cast(x: Tensor, to: int) -> Tensor:
+    target = tensor_dtype_to_np_dtype(to)
+    if x.is_floating_point() and target.itemsize == 2:
+        x = x.cast(dtypes.half)
+    if x.dtype.itemsize != target.itemsize or target == np.float64:
+        raise Unsupported("the GPU has no float64 tensors")
+    if dtypes.bool in (x.dtype, computed_as(target)):
+        return x.cast(computed_as(target))
+    return x.bitcast(dtypes.half).float() if target == np.float16 else x.bitcast(computed_as(target))
+
+
+@operator(Kind.POINTWISE, "Dropout")
+def dropout(x: Tensor, ratio: float = 0.5, training_mode: bool = False,
+            seed: int = 0) -> tuple[Tensor, Tensor]:
+    if training_mode and ratio:
+        raise Unsupported("in training mode it is random, and a recording has no random source")
+    return x, filled(sizes(x), True, dtypes.bool)

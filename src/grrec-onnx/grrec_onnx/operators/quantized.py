@@ -1,0 +1,170 @@
+"""Quantised operators. Products are summed as integers and rounded once, as CPU libraries do."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from onnx.helper import tensor_dtype_to_np_dtype
+from tinygrad import Tensor, dtypes
+from tinygrad.dtype import DType
+
+from ..compiler.tensors import divide, filled, round_even, sizes, tensor
+from ..values import Array
+from .movement import along_axis, repeat_each
+from .reductions import gemm
+from .registry import MICROSOFT, Kind, operator, tinygrad_operator
+from .windows import average_pool, conv
+
+
+def collapsed(values: Tensor | Array) -> Tensor | Array:
+    """A parameter that is the same for every channel costs no load."""
+    if isinstance(values, np.ndarray) and (values == values.flat[0]).all():
+        return values.ravel()[:1].reshape(())
+    return values
+
+
+def spread_over(values: Tensor | Array, x: Tensor, axis: int, block_size: int = 0) -> Tensor:
+    """A scale or zero point for the whole tensor, for each position on an axis, or for blocks."""
+    result = tensor(collapsed(values))
+    if result.numel() == 1:
+        return result.reshape(())
+    if block_size:
+        return repeat_each(result, axis % x.ndim, block_size, sizes(x)[axis])
+    return along_axis(result, axis, x.ndim) if result.ndim == 1 else result
+
+
+def centred(x: Tensor, zero: Tensor | Array | None, axis: int, block_size: int = 0) -> Tensor:
+    return x.int() if zero is None else x.int() - spread_over(zero, x, axis, block_size).int()
+
+
+def saturated(steps: Tensor, zero: Tensor, dtype: DType) -> Tensor:
+    return (round_even(steps) + zero.float()).clip(dtype.min, dtype.max).cast(dtype)
+
+
+@operator(Kind.POINTWISE, "QuantizeLinear", domain=MICROSOFT)
+@operator(Kind.POINTWISE, "QuantizeLinear")
+def quantize(x: Tensor, scale: Tensor | Array, zero: Tensor | Array | None = None, axis: int = 1,
+             block_size: int = 0, output_dtype: int = 0, saturate: int = 1,
+             precision: int = 0) -> Tensor:
+    if zero is None:
+        zero = np.zeros((), tensor_dtype_to_np_dtype(output_dtype) if output_dtype else np.uint8)
+    offset = spread_over(zero, x, axis, block_size)
+    steps = divide(x.float(), spread_over(scale, x, axis, block_size).float())
+    return saturated(steps, offset, offset.dtype)
+
+
+@operator(Kind.POINTWISE, "DequantizeLinear", domain=MICROSOFT)
+@operator(Kind.POINTWISE, "DequantizeLinear")
+def dequantize(x: Tensor, scale: Tensor | Array, zero: Tensor | Array | None = None, axis: int = 1,
+               block_size: int = 0, output_dtype: int = 0) -> Tensor:
+    return centred(x, zero, axis, block_size).float() * spread_over(scale, x, axis, block_size)
+
+
+@operator(Kind.HEAVY, "DynamicQuantizeLinear")
+def quantize_dynamically(x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    lowest, highest = x.min().minimum(0).contiguous(), x.max().maximum(0)
+    width = divide(highest - lowest, filled((), 255, dtypes.float))
+    scale = width.eq(0).where(1.0, width).contiguous()
+    zero = quantize(-lowest, scale).contiguous()
+    return quantize(x, scale, zero), scale, zero
+
+
+@operator(Kind.HEAVY, "ConvInteger")
+def conv_integer(x: Tensor, weights: Tensor, x_zero: Tensor | Array | None = None,
+                 weights_zero: Tensor | Array | None = None, **layout: Any) -> Tensor:
+    return conv(centred(x, x_zero, 1), centred(weights, weights_zero, 0), **layout)
+
+
+@operator(Kind.HEAVY, "MatMulInteger")
+def matmul_integer(a: Tensor, b: Tensor, a_zero: Tensor | Array | None = None,
+                   b_zero: Tensor | Array | None = None) -> Tensor:
+    return centred(a, a_zero, -2) @ centred(b, b_zero, -1)
+
+
+def requantized(sums: Tensor, axis: int, x_scale: Tensor | Array, weights_scale: Tensor | Array,
+                scale: Tensor | Array, zero: Tensor) -> Tensor:
+    """The weights may have a scale for each position on this axis of the sums."""
+    given = (x_scale, weights_scale, scale)
+    known = [item.astype(np.float32) for item in given if isinstance(item, np.ndarray)]
+    if len(known) == len(given) and known[0].size == 1:
+        factor = spread_over(np.asarray(known[0] * known[1] / known[2]), sums, axis)
+    else:
+        product = spread_over(x_scale, sums, -2) * spread_over(weights_scale, sums, axis)
+        factor = divide(product, spread_over(scale, sums, -2))
+    return saturated(sums.float() * factor, spread_over(zero, sums, -2), zero.dtype)
+
+
+@operator(Kind.HEAVY, "QLinearConv")
+def conv_quantized(x: Tensor, x_scale: Tensor | Array, x_zero: Tensor | Array, weights: Tensor,
+                   weights_scale: Tensor | Array, weights_zero: Tensor | Array,
+                   scale: Tensor | Array, zero: Tensor, bias: Tensor | None = None,
+                   **layout: Any) -> Tensor:
+    sums = conv_integer(x, weights, x_zero, weights_zero, bias=bias, **layout)
+    return requantized(sums, 1, x_scale, weights_scale, scale, zero)
+
+
+@operator(Kind.HEAVY, "QLinearMatMul")
+def matmul_quantized(a: Tensor, a_scale: Tensor | Array, a_zero: Tensor | Array, b: Tensor,
+                     b_scale: Tensor | Array, b_zero: Tensor | Array, scale: Tensor | Array,
+                     zero: Tensor) -> Tensor:
+    return requantized(matmul_integer(a, b, a_zero, b_zero), -1, a_scale, b_scale, scale, zero)
+
+
+@operator(Kind.HEAVY, "QGemm", domain=MICROSOFT)
+def gemm_quantized(a: Tensor, a_scale: Tensor | Array, a_zero: Tensor | Array, b: Tensor,
+                   b_scale: Tensor | Array, b_zero: Tensor | Array, bias: Tensor | None = None,
+                   scale: Tensor | Array | None = None, zero: Tensor | None = None,
+                   alpha: float = 1.0, transA: int = 0, transB: int = 0) -> Tensor:
+    sums = gemm(centred(a, a_zero, 0), centred(b, b_zero, 0 if transB else 1), bias, transA=transA,
+                transB=transB)
+    if scale is None or zero is None:
+        return sums.float() * (tensor(a_scale) * alpha * spread_over(b_scale, sums, 1))
+    scaled = a_scale * alpha if isinstance(a_scale, Tensor) else np.asarray(a_scale * alpha)
+    return requantized(sums, 1, scaled, b_scale, scale, zero)
+
+
+def zero_like(x: Tensor, zero: Tensor | None) -> Tensor:
+    return filled((), 0, x.dtype) if zero is None else zero
+
+
+def add_through_floats(name: str, kind: Kind, function: Callable[..., Tensor]) -> None:
+    """ONNX Runtime's quantiser writes these, for operators with one input."""
+
+    @operator(kind, name, domain=MICROSOFT)
+    def through_floats(x: Tensor, x_scale: Tensor, x_zero: Tensor | None, scale: Tensor,
+                       zero: Tensor | None = None, channels_last: int = 0,
+                       **attributes: Any) -> Tensor:
+        real = dequantize(x, x_scale, x_zero)
+        real = real.permute(0, x.ndim - 1, *range(1, x.ndim - 1)) if channels_last else real
+        result = quantize(function(real, **attributes), scale, zero_like(x, zero))
+        return result.permute(0, *range(2, x.ndim), 1) if channels_last else result
+
+
+def softmax_of_opset(x: Tensor, opset: int, axis: int = -1) -> Tensor:
+    return x.softmax(axis) if opset >= 13 else x.flatten(axis).softmax(-1).reshape(x.shape)
+
+
+add_through_floats("QLinearSigmoid", Kind.POINTWISE, Tensor.sigmoid)
+add_through_floats("QLinearLeakyRelu", Kind.POINTWISE, tinygrad_operator("LeakyRelu"))
+add_through_floats("QLinearSoftmax", Kind.REDUCTION, softmax_of_opset)
+add_through_floats("QLinearGlobalAveragePool", Kind.REDUCTION,
+                   tinygrad_operator("GlobalAveragePool"))
+add_through_floats("QLinearAveragePool", Kind.HEAVY, average_pool)
+
+
+def add_binary(name: str, function: Callable[[Tensor, Tensor], Tensor]) -> None:
+    @operator(Kind.POINTWISE, name, domain=MICROSOFT)
+    def binary(a: Tensor, a_scale: Tensor, a_zero: Tensor | None, b: Tensor, b_scale: Tensor,
+               b_zero: Tensor | None, scale: Tensor, zero: Tensor | None = None) -> Tensor:
+        real = function(dequantize(a, a_scale, a_zero), dequantize(b, b_scale, b_zero))
+        return quantize(real, scale, zero_like(a, zero))
+
+
+add_binary("QLinearAdd", Tensor.add)
+add_binary("QLinearMul", Tensor.mul)
+
+
+@operator(Kind.HEAVY, "QLinearConcat", domain=MICROSOFT)
+def concat_quantized(scale: Tensor, zero: Tensor, *triples: Tensor, axis: int) -> Tensor:
+    parts = [dequantize(*triples[at:at + 3]) for at in range(0, len(triples), 3)]  # type: ignore
+    return quantize(Tensor.cat(*parts, dim=axis), scale, zero)

@@ -1,0 +1,108 @@
+"""Reductions, running sums and matrix products."""
+
+import math
+from collections.abc import Callable
+
+from tinygrad import Tensor, dtypes
+
+from ..compiler.tensors import sizes
+from .registry import Kind, borrow, operator
+
+borrow(Kind.REDUCTION, """
+    GlobalAveragePool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSum ReduceMax ReduceMin ReduceProd
+    ReduceSum ReduceSumSquare""")
+borrow(Kind.HEAVY, "Einsum MatMul")
+
+
+def reduced_axes(x: Tensor, axes: list[int] | None, noop_with_empty_axes: int) -> list[int]:
+    return axes or ([] if noop_with_empty_axes else list(range(x.ndim)))
+
+
+@operator(Kind.REDUCTION, "ReduceMean")
+def reduce_mean(x: Tensor, axes: list[int] | None = None, keepdims: int = 1,
+                noop_with_empty_axes: int = 0) -> Tensor:
+    axes = reduced_axes(x, axes, noop_with_empty_axes)
+    count = math.prod(sizes(x)[axis] for axis in axes)
+    rounding = None if x.is_floating_point() else "trunc"
+    return x.sum(axes, keepdim=bool(keepdims)).div(count, rounding_mode=rounding)
+
+
+@operator(Kind.REDUCTION, "ReduceLogSumExp")
+def reduce_log_sum_exp(x: Tensor, axes: list[int] | None = None, keepdims: int = 1,
+                       noop_with_empty_axes: int = 0) -> Tensor:
+    axes = reduced_axes(x, axes, noop_with_empty_axes)
+    largest = x.float().max(axes, keepdim=True)
+    shift = largest.isinf().where(0.0, largest)
+    total = (x - shift).exp().sum(axes, keepdim=True).log() + shift
+    return total.sum(axes, keepdim=bool(keepdims))
+
+
+@operator(Kind.REDUCTION, "GlobalLpPool")
+def global_lp_pool(x: Tensor, p: float = 2) -> Tensor:
+    return x.abs().pow(p).sum(tuple(range(2, x.ndim)), keepdim=True).pow(1 / p)
+
+
+def positions_along(x: Tensor, axis: int) -> Tensor:
+    return Tensor.arange(x.shape[axis]).reshape(-1, *[1] * (x.ndim - axis % x.ndim - 1))
+
+
+def position_of(x: Tensor, extreme: Tensor, axis: int, keepdims: int, is_last: int) -> Tensor:
+    found, positions = x.eq(extreme), positions_along(x, axis)
+    if is_last:
+        return found.where(positions, 0).max(axis, keepdim=bool(keepdims))
+    return found.where(positions, x.shape[axis] - 1).min(axis, keepdim=bool(keepdims))
+
+
+@operator(Kind.REDUCTION, "ArgMax")
+def arg_max(x: Tensor, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Tensor:
+    # Both passes must see the same bits, and two kernels may round one formula differently.
+    x = x.contiguous()
+    return position_of(x, x.max(axis, keepdim=True), axis, keepdims, select_last_index)
+
+
+@operator(Kind.REDUCTION, "ArgMin")
+def arg_min(x: Tensor, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Tensor:
+    return arg_max(-x if x.is_floating_point() else ~x, axis, keepdims, select_last_index)
+
+
+def hardmax(x: Tensor, axis: int) -> Tensor:
+    return positions_along(x, axis).eq(arg_max(x, axis)).cast(x.dtype)
+
+
+def add_versions(name: str, along: Callable[[Tensor, int], Tensor]) -> None:
+    @operator(Kind.REDUCTION, name)
+    def over_trailing_axes(x: Tensor, axis: int = 1) -> Tensor:
+        return along(x.reshape(math.prod(sizes(x)[:axis]), -1), 1).reshape(x.shape)
+
+    @operator(Kind.REDUCTION, name, since=13)
+    def over_one_axis(x: Tensor, axis: int = -1) -> Tensor:
+        return along(x, axis)
+
+
+add_versions("Softmax", Tensor.softmax)
+add_versions("LogSoftmax", Tensor.log_softmax)
+add_versions("Hardmax", hardmax)
+
+
+def add_running(name: str, accumulate: Callable[[Tensor, int], Tensor], identity: int) -> None:
+    @operator(Kind.HEAVY, name)
+    def running(x: Tensor, axis: int, exclusive: int = 0, reverse: int = 0) -> Tensor:
+        line = (x.flip(axis) if reverse else x).transpose(axis, -1)
+        if exclusive:
+            line = line.pad((1, -1), value=identity)
+        result = accumulate(line, -1).transpose(axis, -1)
+        return result.flip(axis) if reverse else result
+
+
+add_running("CumSum", Tensor.cumsum, 0)
+add_running("CumProd", Tensor.cumprod, 1)
+
+
+@operator(Kind.HEAVY, "Gemm")
+def gemm(a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1.0, beta: float = 1.0,
+         transA: int = 0, transB: int = 0) -> Tensor:
+    def scaled(x: Tensor, factor: float) -> Tensor:
+        return x if factor == 1 else (x.cast(dtypes.float) * factor).cast(x.dtype)
+
+    product = scaled((a.T if transA else a) @ (b.T if transB else b), alpha)
+    return product if c is None else product + scaled(c, beta)

@@ -1,0 +1,73 @@
+"""Reads the files that --sample names."""
+
+import io
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from . import Refusal, first_line
+from .images import ImageInput
+from .options import Options, Sample
+from .values import Array, Variable
+
+
+def read_frame(contents: bytes, image: ImageInput) -> Array:
+    _, height, width, channels = image.frame_shape
+    picture = ImageOps.exif_transpose(Image.open(io.BytesIO(contents)))
+    if picture.mode.startswith("I"):
+        picture = picture.point(lambda sample: sample / 257)
+    picture = picture.convert("L" if channels == 1 else "RGB")
+    return np.reshape(picture.resize((width, height), Image.Resampling.BILINEAR), image.frame_shape)
+
+
+def fitted(values: Array, port: Variable) -> Array:
+    """Another layout or type will do, if the values stay the same."""
+    if values.size != math.prod(port.shape) or (
+            values.ndim > 1 and np.squeeze(values).shape != tuple(n for n in port.shape if n != 1)):
+        raise ValueError(f"it is {list(values.shape)}, but the input is {list(port.shape)}")
+    with np.errstate(all="ignore"):
+        converted = values.astype(port.dtype).reshape(port.shape)
+    if port.dtype.kind != "f" and not np.array_equal(converted.ravel(), values.ravel()):
+        raise ValueError(f"its {values.dtype} values don't fit the input's type, {port.dtype}")
+    return np.asarray(converted, order="C")
+
+
+def read_sample(path: str, port: Variable, image: ImageInput | None, is_camera: bool) -> Array:
+    with open(path, "rb") as stream:
+        contents = stream.read(max(math.prod(port.shape) * 16, 1 << 28))
+    if contents.startswith(np.lib.format.MAGIC_PREFIX):
+        return fitted(np.load(io.BytesIO(contents)), port)
+    if len(contents) == math.prod(port.shape) * port.dtype.itemsize:
+        return np.frombuffer(contents, port.dtype).reshape(port.shape)
+    try:
+        if image:
+            frame = read_frame(contents, image)
+            return frame if is_camera else image.elements(frame)
+    except Image.UnidentifiedImageError:
+        pass
+    raise ValueError(f"it is not a .npy file{', an image' if image else ''} or the raw bytes of "
+                     f"{port.dtype}{list(port.shape)}")
+
+
+def input_named(given: Sample, inputs: Mapping[str, Variable]) -> str:
+    if given.name in inputs or (not given.name and len(inputs) == 1):
+        return given.name or next(iter(inputs))
+    listed = ", ".join(f"'{name}'" for name in inputs)
+    raise Refusal(f"--sample must name an input, not '{given.name}'; the inputs are {listed}")
+
+
+def read_samples(options: Options, ports: Mapping[str, Variable],
+                 images: Mapping[str, ImageInput]) -> dict[str, list[Array]]:
+    samples: dict[str, list[Array]] = {}
+    for given in options.samples:
+        name = input_named(given, ports)
+        try:
+            values = read_sample(given.path, ports[name], images.get(name), options.camera)
+        except (EOFError, OSError, SyntaxError, TypeError, ValueError,
+                Image.DecompressionBombError) as error:
+            cause = getattr(error, "strerror", None) or first_line(error)
+            raise Refusal(f"{given.path} can't be a sample of '{name}': {cause}") from error
+        samples.setdefault(name, []).append(values)
+    return samples

@@ -1,0 +1,154 @@
+"""The inputs on which a container is compared with the reference, and the reference's results."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import onnx
+
+from . import Refusal, say
+from .accuracy import QUANTIZING
+from .network import Network
+from .reference import OnnxReference, ReferenceFailure
+from .values import Array, Variable
+
+SEED = 1
+SEEDED_COUNT = 3
+# Tried in turn, since a model may need positive numbers, or small ones for its indices.
+FLOAT_RANGES = ((0.0, 1.0), (-1.0, 1.0), (-3.0, 3.0), (0.1, 0.9), (1.0, 2.0))
+INTEGER_RANGES = ((0, 1), (1, 3), (-8, 8), (1, 1), (0, 0))
+
+
+class Reference(Protocol):
+    name: str
+
+    def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]: ...
+
+
+class LiteReference:
+    name = "LiteRT"
+
+    def __init__(self, contents: bytes, keep_all: bool) -> None:
+        # LiteRT is slow to load, and an ONNX model has no use for it.
+        from .tflite.reference import Interpreter
+        self.interpreter = Interpreter(contents, keep_all)
+
+    def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
+        try:
+            return self.interpreter.run(dict(inputs))
+        except Refusal as refusal:
+            raise ReferenceFailure(*refusal.args[:1]) from refusal
+
+
+def open_reference(network: Network, inner_names: Sequence[str] = ()) -> Reference:
+    """It also gives those of the named tensors that it has."""
+    model = network.model
+    if model.tflite:
+        return LiteReference(model.tflite, bool(inner_names))
+    proto = model.proto
+    if inner_names:
+        proto = onnx.ModelProto.FromString(proto.SerializeToString())
+        proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in inner_names
+                                  if name not in model.outputs)
+    return OnnxReference(proto, any(step.op_type in QUANTIZING for step in network.steps))
+
+
+@dataclass
+class Trial:
+    """Tensors are listed by the model's names."""
+
+    description: str
+    inputs: dict[str, Array]
+    expected: dict[str, Array]
+
+    def is_finite(self) -> bool:
+        return all(np.isfinite(values).all() for values in self.expected.values())
+
+
+def index_limits(network: Network) -> dict[Variable, int]:
+    """For each value that a Gather uses as an index, the length of the axis."""
+    limits: dict[Variable, int] = {}
+    for step in reversed(network.steps):
+        source, indices = [*step.inputs, None, None][:2]
+        if step.op_type == "Gather" and source is not None and isinstance(indices, Variable):
+            length = source.shape[step.attributes().get("axis", 0)]
+            limits[indices] = min(length, limits.get(indices, length))
+        elif step.op_type in ("Cast", "Reshape", "Unsqueeze") and isinstance(source, Variable):
+            limits |= {source: limits[x] for x in step.variable_outputs() if x in limits}
+    return limits
+
+
+def draw(random: np.random.Generator, port: Variable, attempt: int, limit: int | None) -> Array:
+    dtype = port.dtype
+    if dtype.kind == "f":
+        return np.asarray(random.uniform(*FLOAT_RANGES[attempt % len(FLOAT_RANGES)], port.shape), dtype)
+    low, high = INTEGER_RANGES[attempt % len(INTEGER_RANGES)]
+    if dtype.kind == "b":
+        low, high = 0, 1
+    elif limit:
+        low, high = 0, min(limit - 1, np.iinfo(dtype).max)
+    elif dtype.itemsize == 1 and attempt < len(INTEGER_RANGES):
+        low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    return np.asarray(random.integers(low if dtype.kind == "i" else max(low, 0), high, port.shape,
+                                      endpoint=True), dtype)
+
+
+def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
+    """The later ones take integers from the samples, in case no range that we try suits them."""
+    random, limits = np.random.default_rng(SEED), index_limits(network)
+    for attempt in range(3 * len(FLOAT_RANGES)):
+        drawn = {port.tensor: draw(random, port.value, attempt, limits.get(port.value))
+                 for port in network.ports_of("input") if isinstance(port.value, Variable)}
+        if attempt >= 2 * len(FLOAT_RANGES):
+            drawn |= {name: samples[0] for name, samples in network.samples.items()
+                      if samples[0].dtype.kind != "f"}
+        yield drawn
+
+
+def seeded_trials(network: Network, reference: Reference) -> list[Trial]:
+    """Prefers inputs on which every result is finite, since those are in the model's domain."""
+    finite: list[Trial] = []
+    others: list[Trial] = []
+    failures = []
+    for inputs in seeded_inputs(network):
+        try:
+            trial = Trial("a seeded input", inputs, reference.run(network.reference_inputs(inputs)))
+        except ReferenceFailure as failure:
+            failures.append(failure)
+            continue
+        (finite if trial.is_finite() else others).append(trial)
+        if len(finite) == SEEDED_COUNT:
+            break
+    has_whole_sample = all(port.tensor in network.samples for port in network.ports_of("input"))
+    if not finite and not others and not (has_whole_sample and network.samples):
+        raise Refusal(f"{failures[0]}; if it only rejects random inputs, give each a --sample")
+    return (finite or others)[:SEEDED_COUNT]
+
+
+def sample_trials(network: Network, reference: Reference, filler: Mapping[str, Array]) -> list[Trial]:
+    """The n-th samples of all inputs go together. One with fewer repeats its last."""
+    trials, inputs = [], dict(filler)
+    for number, samples in enumerate(itertools.zip_longest(*network.samples.values()), 1):
+        inputs = inputs | {name: x for name, x in zip(network.samples, samples) if x is not None}
+        try:
+            trials.append(Trial(f"sample {number}", inputs,
+                                reference.run(network.reference_inputs(inputs))))
+        except ReferenceFailure as failure:
+            raise Refusal(f"on sample {number}, {failure}") from failure
+    return trials
+
+
+def make_trials(network: Network) -> tuple[str, list[Trial]]:
+    """Also gives the reference's name."""
+    try:
+        reference = open_reference(network)
+    except ReferenceFailure as failure:
+        raise Refusal(str(failure)) from failure
+    seeded = seeded_trials(network, reference)
+    trials = sample_trials(network, reference, seeded[0].inputs if seeded else {}) + seeded
+    if isinstance(reference, OnnxReference) and reference.complaint:
+        say(f"warning: comparing with {reference.name}, since ONNX Runtime says: "
+            f"{reference.complaint}")
+    return reference.name, trials
