@@ -27,8 +27,9 @@ _LAYERS = {
 def with_float_weights(contents: bytes, model: Model) -> bytes:
     """Returns the file as it is, unless it has such layers. Tensors keep their indices."""
     uses = [
-        (operator.index, position, weights)
-        for operator in model.operators
+        (graph.index, operator.index, position, weights)
+        for graph in _with_called_graphs(model)
+        for operator in graph.operators
         if operator.kind in _LAYERS and _has_float(operator.inputs, _LAYERS[operator.kind])
         for position, weights in enumerate(operator.inputs)
         if weights and weights.quantisation and weights.data is not None
@@ -41,19 +42,27 @@ def with_float_weights(contents: bytes, model: Model) -> bytes:
         raise Refusal("the TFLite file is damaged") from None
 
 
+def _with_called_graphs(main: Model) -> list[Model]:
+    graphs = [main]
+    for graph in graphs:
+        called = dict.fromkeys(inner for op in graph.operators for inner in op.subgraphs)
+        graphs += [inner for inner in called if inner not in graphs]
+    return graphs
+
+
 def _has_float(inputs: list[Tensor | None], position: int) -> bool:
     return any(tensor and tensor.dtype.kind == "f" for tensor in inputs[position : position + 1])
 
 
-def _rewrite(contents: bytes, uses: list[tuple[int, int, Tensor]]) -> bytes:
+def _rewrite(contents: bytes, uses: list[tuple[int, int, int, Tensor]]) -> bytes:
     copy = generated.ModelT.InitFromPackedBuf(contents, 0)
     for buffer in copy.buffers:
         # Data that follows the flatbuffer would not survive its repacking.
         if buffer.offset > 1:
             buffer.data = np.frombuffer(contents, np.uint8, buffer.size, buffer.offset)
             buffer.offset = buffer.size = 0
-    graph = copy.subgraphs[0]
-    for operator, position, weights in uses:
+    for subgraph, operator, position, weights in uses:
+        graph = copy.subgraphs[subgraph]
         assert weights.quantisation and weights.data is not None
         floats = weights.quantisation.dequantise(weights.data)
         buffer, tensor = generated.BufferT(), generated.TensorT()

@@ -19,7 +19,7 @@ OPSET = 21
 _IR_VERSION = 10
 # Constants up to this size may be shapes, axes or indices, so their values are worked out.
 _MAX_FOLDED_ELEMENTS = 4096
-_MAX_NODES = 100_000
+_MAX_WORK = 200_000
 
 
 @dataclass(eq=False)
@@ -88,12 +88,18 @@ class Graph:
         self._nodes: list[_Node] = []
         # The name of the TFLite operator that is being translated.
         self.origin = ""
+        self._work = 0
+
+    def count_work(self) -> None:
+        """Bounds the operators and nodes together, which nested loops would multiply."""
+        self._work += 1
+        require(self._work <= _MAX_WORK, f"the unrolled graph has more than {_MAX_WORK} nodes")
 
     def emit(self, kind: str, *inputs: Value, **attributes: Any) -> Value:
         return self.emit_several(kind, 1, *inputs, **attributes)[0]
 
     def emit_several(self, kind: str, count: int, *inputs: Value, **attributes: Any) -> list[Value]:
-        require(len(self._nodes) < _MAX_NODES, f"the graph grows past {_MAX_NODES} ONNX nodes")
+        self.count_work()
         node = _Node(self.origin, kind, inputs, attributes)
         names = ["" if value is ABSENT else f"in{i}" for i, value in enumerate(inputs)]
         proto = node.proto(names, [f"out{i}" for i in range(count)])
@@ -194,4 +200,5 @@ def _evaluate(node: onnx.NodeProto, inputs: dict[str, Array]) -> list[Array]:
     # Importing the evaluator takes half a second, and few models need it.
     from onnx.reference import ReferenceEvaluator
 
-    return list(ReferenceEvaluator(node, opsets={"": OPSET}).run(None, inputs))
+    results = ReferenceEvaluator(node, opsets={"": OPSET}).run(None, inputs)
+    return [np.asarray(result) for result in results]

@@ -70,6 +70,7 @@ class Operator:
     outputs: list[Tensor]
     builtin_options: Any
     custom_options: bytes
+    subgraphs: list["Model"]
 
     @property
     def name(self) -> str:
@@ -78,6 +79,7 @@ class Operator:
 
 @dataclass(eq=False)
 class Model:
+    index: int
     inputs: list[Tensor]
     outputs: list[Tensor]
     operators: list[Operator]

@@ -1,4 +1,4 @@
-"""Reads the main graph of a TFLite file, trusting none of its offsets, lengths or indices."""
+"""Reads the graphs of a TFLite file, trusting none of its offsets, lengths or indices."""
 
 import math
 import struct
@@ -23,6 +23,7 @@ DECODING_ERRORS = (
 
 _SCHEMA_VERSION = 3
 _MAX_RANK = 8
+_MAX_NESTING = 16
 _PLAIN_TYPES = {
     *("FLOAT16", "FLOAT32", "FLOAT64", "BOOL", "INT8", "INT16", "INT32", "INT64"),
     *("UINT8", "UINT16", "UINT32", "UINT64"),
@@ -43,7 +44,7 @@ def read(contents: bytes) -> Model:
     if not is_tflite(contents):
         raise Refusal("this is not a TFLite file")
     try:
-        return _Reader(contents).model()
+        return _File(contents).subgraph(0)
     except _Damage as damage:
         raise Refusal(f"the TFLite file is damaged: {damage}") from None
     except DECODING_ERRORS:
@@ -61,33 +62,61 @@ def _unpack_int4(packed: Array, count: int) -> Array:
     return np.stack([(signed << 4) >> 4, signed >> 4], axis=1).ravel()[:count]
 
 
-class _Reader:
+def _subgraph_indices(kind: str, table: Any, options: Any) -> list[int]:
+    if kind == "WHILE":
+        return [options.condSubgraphIndex, options.bodySubgraphIndex]
+    if kind == "IF":
+        return [options.thenSubgraphIndex, options.elseSubgraphIndex]
+    if kind == "STABLEHLO_COMPOSITE":
+        composite, place = generated.StableHLOCompositeOptions(), table.BuiltinOptions2()
+        composite.Init(place.Bytes, place.Pos)
+        return [composite.DecompositionSubgraphIndex()]
+    return []
+
+
+class _File:
     def __init__(self, contents: bytes) -> None:
         self.contents = contents
         self.root = generated.Model.GetRootAs(contents, 0)
-        self.graph = _pick(self.root, "Subgraphs", 0)
-        self.tensors: dict[int, Tensor] = {}
-        self.names: set[str] = set()
+        if self.root.Version() != _SCHEMA_VERSION:
+            raise _Damage(f"its schema version is {self.root.Version()}, not {_SCHEMA_VERSION}")
+        self.subgraphs: dict[int, Model] = {}
+        self.nesting = 0
         # Tables may overlap, so a small file could otherwise name its own bytes without end.
         self.budget = 16 * len(contents)
 
-    def model(self) -> Model:
-        if self.root.Version() != _SCHEMA_VERSION:
-            raise _Damage(f"its schema version is {self.root.Version()}, not {_SCHEMA_VERSION}")
-        # The ports are read first, so that they keep their names if other tensors share them.
-        inputs, outputs = (
-            [self.tensor(index) for index in dict.fromkeys(self.integers(self.graph, field))]
-            for field in ("Inputs", "Outputs")
-        )
-        if not outputs:
-            raise _Damage("its graph has no outputs")
-        operators = [self.operator(index) for index in range(self.graph.OperatorsLength())]
-        return Model(inputs, outputs, operators)
+    def subgraph(self, index: int) -> Model:
+        if index not in self.subgraphs:
+            self.nesting += 1
+            if self.nesting > _MAX_NESTING:
+                raise _Damage("its graphs call each other without end")
+            self.subgraphs[index] = _Reader(self, index).model()
+            self.nesting -= 1
+        return self.subgraphs[index]
 
     def spend(self, count: int) -> None:
         self.budget -= count
         if self.budget < 0:
             raise _Damage("its tables overlap")
+
+
+class _Reader:
+    """Reads one graph."""
+
+    def __init__(self, file: _File, index: int) -> None:
+        self.file, self.index = file, index
+        self.graph = _pick(file.root, "Subgraphs", index)
+        self.tensors: dict[int, Tensor] = {}
+        self.names: set[str] = set()
+
+    def model(self) -> Model:
+        # The ports are read first, so that they keep their names if other tensors share them.
+        inputs = [self.tensor(index) for index in self.integers(self.graph, "Inputs")]
+        outputs = [self.tensor(index) for index in self.integers(self.graph, "Outputs")]
+        if not outputs:
+            raise _Damage("its graph has no outputs")
+        operators = [self.operator(index) for index in range(self.graph.OperatorsLength())]
+        return Model(self.index, inputs, outputs, operators)
 
     def vector(self, table: Any, field: str) -> Array:
         if getattr(table, f"{field}Length")() == 0:
@@ -96,28 +125,32 @@ class _Reader:
 
     def integers(self, table: Any, field: str) -> list[int]:
         vector = self.vector(table, field)
-        self.spend(vector.nbytes)
+        self.file.spend(vector.nbytes)
         return [int(number) for number in vector]
 
     def text(self, encoded: bytes | None) -> str:
-        self.spend(len(encoded or b""))
+        self.file.spend(len(encoded or b""))
         return (encoded or b"").decode(errors="replace")
 
     def operator(self, index: int) -> Operator:
         table = self.graph.Operators(index)
-        code = _pick(self.root, "OperatorCodes", table.OpcodeIndex())
+        code = _pick(self.file.root, "OperatorCodes", table.OpcodeIndex())
         kind = name_of("BuiltinOperator", max(code.BuiltinCode(), code.DeprecatedBuiltinCode()))
         if kind == "CUSTOM":
             kind = self.text(code.CustomCode())
         custom_options = self.vector(table, "CustomOptions")
-        self.spend(custom_options.nbytes)
+        self.file.spend(custom_options.nbytes)
+        options = generated.BuiltinOptionsCreator(
+            table.BuiltinOptionsType(), table.BuiltinOptions()
+        )
         return Operator(
             index,
             kind,
             [None if i == -1 else self.tensor(i) for i in self.integers(table, "Inputs")],
             [self.tensor(i) for i in self.integers(table, "Outputs")],
-            generated.BuiltinOptionsCreator(table.BuiltinOptionsType(), table.BuiltinOptions()),
+            options,
             custom_options.tobytes(),
+            [self.file.subgraph(i) for i in _subgraph_indices(kind, table, options)],
         )
 
     def tensor(self, index: int) -> Tensor:
@@ -158,10 +191,10 @@ class _Reader:
     def buffer(self, index: int) -> Array:
         if index == 0:
             return np.zeros(0, np.uint8)
-        table = _pick(self.root, "Buffers", index)
+        table = _pick(self.file.root, "Buffers", index)
         # A converter may put the weights after the flatbuffer; an offset of 1 is a placeholder.
         if table.Offset() > 1:
-            return np.frombuffer(self.contents, np.uint8, table.Size(), table.Offset())
+            return np.frombuffer(self.file.contents, np.uint8, table.Size(), table.Offset())
         return self.vector(table, "Data")
 
     def data(self, tensor: Tensor, kind: str, stored: Array, sparsity: Any) -> Array:

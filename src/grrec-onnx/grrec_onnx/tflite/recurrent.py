@@ -9,7 +9,7 @@ from typing import Any
 
 from .graph import Value, constant, int64s
 from .model import require
-from .step import Step, Translator, fused_activation
+from .step import MAX_UNROLLED_STEPS, Step, Translator, fused_activation
 
 # The LSTM's inputs. Weights, biases and norms have one position for each gate, in this order.
 _INPUT_GATE, _FORGET_GATE, _CANDIDATE, _OUTPUT_GATE = range(4)
@@ -26,6 +26,8 @@ def _matrix(step: Step, position: int) -> Value:
 def _sequence(step: Step, options: Any) -> Value:
     """The input's real numbers, with time first."""
     data = step.input(0, rank=3)
+    steps = data.shape[0 if options.timeMajor else 1]
+    require(steps <= MAX_UNROLLED_STEPS, f"it has more than {MAX_UNROLLED_STEPS} steps")
     return step.real(data if options.timeMajor else step.transpose(data, [1, 0, 2]))
 
 

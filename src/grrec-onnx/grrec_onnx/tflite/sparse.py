@@ -45,7 +45,7 @@ def _descend(offsets: Array, metadata: Any, extent: int, stride: int) -> Array:
         if offsets.size * extent > MAX_COMPUTED_ELEMENTS:
             raise ValueError("a sparse tensor is too large")
         return np.add.outer(offsets, np.arange(extent) * stride).ravel()
-    counts = np.diff(np.asarray(metadata.arraySegments.values, np.int64))
+    counts: Array = np.diff(np.asarray(metadata.arraySegments.values, np.int64))
     indices = np.asarray(metadata.arrayIndices.values, np.int64)
     if counts.sum() != indices.size or np.any((indices < 0) | (indices >= extent)):
         raise ValueError("a sparse tensor's indices are out of range")

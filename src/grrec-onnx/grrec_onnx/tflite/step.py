@@ -8,14 +8,23 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .graph import Graph, Value, constant, element_type, int64s
-from .model import Array, Operator, Quantisation, Tensor, Untranslatable, require
+from .model import Array, Model, Operator, Quantisation, Tensor, Untranslatable, require
 from .schema import generated, name_of
+
+MAX_UNROLLED_STEPS = 2048
 
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
 
 
 class Step:
-    def __init__(self, graph: Graph, operator: Operator, operands: list[Value | None]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        operator: Operator,
+        operands: list[Value | None],
+        call: Callable[[Model, list[Value]], list[Value]],
+    ) -> None:
+        self.call = call
         self.operator = operator
         self.operands = operands
         self.emit = graph.emit
