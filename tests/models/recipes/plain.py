@@ -1,0 +1,62 @@
+"""Networks that need no framework to export them."""
+
+import math
+
+import numpy as np
+import onnx
+import onnx.parser
+
+from .hub import fetch
+
+
+def with_weights(text, **shapes):
+    """Each weight's variance is the inverse of its fan-in, which keeps activations near 1."""
+    model = onnx.parser.parse_model(text)
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        fan_in = math.prod(shape[1:]) if len(shape) == 4 else shape[-1]
+        values = random.normal(0, fan_in**-0.5, shape).astype(np.float32)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
+    onnx.checker.check_model(model, full_check=True)
+    return model
+
+
+def lenet_5(_):
+    text = """
+        <ir_version: 6, opset_import: ["": 11]>
+        lenet (float[1, 1, 32, 32] image) => (float[1, 10] scores) {
+            c1 = Conv(image, w1, b1)
+            t1 = Tanh(c1)
+            p1 = AveragePool<kernel_shape = [2, 2], strides = [2, 2]>(t1)
+            c2 = Conv(p1, w2, b2)
+            t2 = Tanh(c2)
+            p2 = AveragePool<kernel_shape = [2, 2], strides = [2, 2]>(t2)
+            c3 = Conv(p2, w3, b3)
+            t3 = Tanh(c3)
+            row = Flatten(t3)
+            f4 = Gemm<transB = 1>(row, w4, b4)
+            t4 = Tanh(f4)
+            f5 = Gemm<transB = 1>(t4, w5, b5)
+            scores = Softmax(f5)
+        }"""
+    layers = [(6, 1, 5, 5), (16, 6, 5, 5), (120, 16, 5, 5), (84, 120), (10, 84)]
+    weights = {f"w{number}": shape for number, shape in enumerate(layers, start=1)}
+    biases = {f"b{number}": shape[:1] for number, shape in enumerate(layers, start=1)}
+    return with_weights(text, **weights, **biases)
+
+
+def gru_keywords(_):
+    text = """
+        <ir_version: 8, opset_import: ["": 17]>
+        keywords (float[1, 12, 10] features) => (float[1, 12] scores) {
+            frames = Transpose<perm = [1, 0, 2]>(features)
+            all, last = GRU<hidden_size = 48, linear_before_reset = 1>(frames, w, r, b)
+            row = Flatten(last)
+            logits = Gemm<transB = 1>(row, classes)
+            scores = LogSoftmax(logits)
+        }"""
+    return with_weights(text, w=(1, 144, 10), r=(1, 144, 48), b=(1, 288), classes=(12, 48))
+
+
+def all_minilm_l6_v2(network):
+    return onnx.load(fetch(network, "onnx/model.onnx") / "onnx/model.onnx")
