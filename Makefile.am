@@ -66,6 +66,7 @@ include ports/drm/Makemodule.am
 include tests/drm/Makemodule.am
 include ports/linux/Makemodule.am
 include tests/frameworks/Makemodule.am
+include tests/onnx/Makemodule.am
 include tests/tflite/Makemodule.am
 include tests/models/Makemodule.am
 include board/Makemodule.am

@@ -1,6 +1,7 @@
 """The independent results that a container is compared with: ONNX Runtime's, on the CPU."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -34,6 +35,13 @@ def check_memory(error: Exception) -> None:
         raise MemoryError from error
 
 
+def complaint_about(error: Exception) -> str:
+    """Without the codes and the places in ONNX Runtime's source."""
+    cause = re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : |/onnxruntime_src/\S+ [^(]*\(.*?\)( const)? ", "",
+                   str(error))
+    return f"ONNX Runtime can't run it: {first_line(RuntimeError(cause))}"
+
+
 class OnnxReference:
     """Where ONNX Runtime lacks an operator's type or opset, the standard's own code stands in."""
 
@@ -49,6 +57,7 @@ class OnnxReference:
         options.add_session_config_entry("session.x64quantprecision", "1")
         options.add_session_config_entry("session.disable_prepacking", str(int(not fuses_integers)))
         model.ir_version = min(model.ir_version, LATEST_IR_VERSION)
+        self.model = model
         self.outputs = [item.name for item in model.graph.output]
         self.name, self.complaint = "ONNX Runtime", ""
         try:
@@ -56,14 +65,14 @@ class OnnxReference:
                                                         ["CPUExecutionProvider"])
         except Exception as error:
             check_memory(error)
-            self.name, self.complaint = "ONNX's reference evaluator", first_line(error)
-            self.session = self.evaluator(model)
+            self.fall_back(complaint_about(error))
 
-    def evaluator(self, model: onnx.ModelProto) -> ReferenceEvaluator:
+    def fall_back(self, complaint: str) -> None:
+        self.name, self.complaint = "ONNX's reference evaluator", complaint
         try:
-            return ReferenceEvaluator(model)
+            self.session = ReferenceEvaluator(self.model)
         except Exception as error:
-            raise ReferenceFailure(f"ONNX Runtime can't run it: {self.complaint}") from error
+            raise ReferenceFailure(complaint) from error
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         try:
@@ -71,8 +80,7 @@ class OnnxReference:
                 return dict(zip(self.outputs, map(np.asarray, self.session.run(None, dict(inputs)))))
         except Exception as error:
             check_memory(error)
-            raise ReferenceFailure(f"ONNX Runtime can't run it: "
-                                   f"{self.complaint or first_line(error)}") from error
+            raise ReferenceFailure(self.complaint or complaint_about(error)) from error
 
 
 def evaluate(call: Call, inputs: Sequence[Operand] | None = None) -> list[Operand]:
@@ -84,5 +92,10 @@ def evaluate(call: Call, inputs: Sequence[Operand] | None = None) -> list[Operan
     opsets = {"": OWN_OPSET, node.domain: call.opset}
     model = helper.make_model(helper.make_graph([node], "node", [], outputs, constants),
                               opset_imports=[helper.make_opsetid(*item) for item in opsets.items()])
-    results = OnnxReference(model).run({})
+    reference = OnnxReference(model)
+    try:
+        results = reference.run({})
+    except ReferenceFailure as failure:
+        reference.fall_back(str(failure))
+        results = reference.run({})
     return [results.get(name) for name in node.output]

@@ -123,7 +123,7 @@ def seeded_trials(network: Network, reference: Reference) -> list[Trial]:
             break
     has_whole_sample = all(port.tensor in network.samples for port in network.ports_of("input"))
     if not finite and not others and not (has_whole_sample and network.samples):
-        raise Refusal(f"{failures[0]}; if it only rejects random inputs, give each a --sample")
+        raise failures[0]
     return (finite or others)[:SEEDED_COUNT]
 
 
@@ -132,23 +132,30 @@ def sample_trials(network: Network, reference: Reference, filler: Mapping[str, A
     trials, inputs = [], dict(filler)
     for number, samples in enumerate(itertools.zip_longest(*network.samples.values()), 1):
         inputs = inputs | {name: x for name, x in zip(network.samples, samples) if x is not None}
-        try:
-            trials.append(Trial(f"sample {number}", inputs,
-                                reference.run(network.reference_inputs(inputs))))
-        except ReferenceFailure as failure:
-            raise Refusal(f"on sample {number}, {failure}") from failure
+        expected = reference.run(network.reference_inputs(inputs))
+        trials.append(Trial(f"sample {number}", inputs, expected))
     return trials
+
+
+def trials_with(network: Network, reference: Reference) -> list[Trial]:
+    seeded = seeded_trials(network, reference)
+    return sample_trials(network, reference, seeded[0].inputs if seeded else {}) + seeded
 
 
 def make_trials(network: Network) -> tuple[str, list[Trial]]:
     """Also gives the reference's name."""
     try:
         reference = open_reference(network)
+        if not isinstance(reference, OnnxReference):
+            return reference.name, trials_with(network, reference)
+        try:
+            trials = trials_with(network, reference)
+        except ReferenceFailure as failure:
+            reference.fall_back(reference.complaint or str(failure))
+            trials = trials_with(network, reference)
     except ReferenceFailure as failure:
-        raise Refusal(str(failure)) from failure
-    seeded = seeded_trials(network, reference)
-    trials = sample_trials(network, reference, seeded[0].inputs if seeded else {}) + seeded
-    if isinstance(reference, OnnxReference) and reference.complaint:
-        say(f"warning: comparing with {reference.name}, since ONNX Runtime says: "
-            f"{reference.complaint}")
+        advice = "" if network.samples else "; if it only rejects random inputs, give each a --sample"
+        raise Refusal(f"{failure}{advice}") from failure
+    if reference.complaint:
+        say(f"warning: comparing with {reference.name}, since {reference.complaint}")
     return reference.name, trials

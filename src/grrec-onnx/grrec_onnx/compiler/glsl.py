@@ -14,7 +14,8 @@ from tinygrad.renderer import Renderer
 from tinygrad.uop.ops import Ops, UOp
 
 from ..values import Sizes
-from .tensors import WrittenKernel
+from . import int64
+from .tensors import ROUND_EVEN, WrittenKernel
 
 WORKGROUP_SIZE = 64
 
@@ -41,6 +42,7 @@ OPERATIONS = {
     Ops.LOG2: "log2({0})",
     Ops.SIN: "sin({0})",
     Ops.TRUNC: "trunc({0})",
+    ROUND_EVEN: "roundEven({0})",
 }
 ON_BOOLEANS = {
     **dict.fromkeys((Ops.AND, Ops.MUL), "{0} && {1}"),
@@ -57,21 +59,20 @@ layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 """
 
 # Mesa assumes that x == x, so the test for NaN looks at bits. In divide(), halves of 12 bits make
-# each product exact, and so give the remainder of the first quotient.
+# each product exact, and so give the remainder of a rough quotient.
 FUNCTIONS = """
 bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
 float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float divide(float a, float b) {
-  float inverse = 1.0 / b, q = a * inverse;
-  float q1 = upper_half(q), q0 = q - q1, b1 = upper_half(b), b0 = b - b1;
-  float better = q + (a - q1 * b1 - q1 * b0 - q0 * b1 - q0 * b0) * inverse;
+  float inverse = 1.0 / b, q = a * inverse, q1 = upper_half(q), b1 = upper_half(b);
+  float better = q1 + (a - q1 * b1 - q1 * (b - b1)) * inverse;
   return is_nan(better) ? q : better;
 }
 """
 
 
 class Target(Renderer):
-    """What tinygrad may ask of GLSL. It emulates 64-bit integers with pairs of words."""
+    """What tinygrad may ask of GLSL."""
 
     global_max = (65535, 65535, 65535)
     local_max = (WORKGROUP_SIZE,) * 3
@@ -82,13 +83,14 @@ class Target(Renderer):
     }
 
     def supported_dtypes(self) -> set[DType]:
-        narrow = {dtype for dtype in dtypes.ints if dtype.itemsize <= 4}
-        return {dtypes.bool, dtypes.half, dtypes.float, *narrow}
+        return {dtypes.bool, dtypes.half, dtypes.float, *dtypes.ints}
 
 
 def scalar_type(dtype: DType) -> str:
     if dtypes.is_float(dtype):
         return "float"
+    if dtype.itemsize == 8:
+        return int64.TYPE
     return "bool" if dtype == dtypes.bool else "uint" if dtypes.is_unsigned(dtype) else "int"
 
 
@@ -110,6 +112,8 @@ def literal(value: float, dtype: DType) -> str:
             return f"({float(value)!r})"
         return f"uintBitsToFloat({struct.unpack('<I', struct.pack('<f', value))[0]:#x}u)"
     number = truncate[dtype](int(value))
+    if dtype.itemsize == 8:
+        return int64.literal(number)
     if dtypes.is_unsigned(dtype):
         return f"{number}u"
     return f"int({number & 0xFFFFFFFF:#x}u)" if number < 0 else str(number)
@@ -122,7 +126,8 @@ def storage_block(binding: int, element: str, name: str, is_written: bool) -> st
 
 
 def shader(local_size: Sizes, declarations: Sequence[str], body: str) -> str:
-    return HEADER.format(*local_size) + "\n".join(declarations) + FUNCTIONS + body
+    functions = FUNCTIONS + (int64.FUNCTIONS if int64.TYPE in body else "")
+    return HEADER.format(*local_size) + "\n".join(declarations) + functions + body
 
 
 def render_written(info: WrittenKernel, element_types: Sequence[DType]) -> str:
@@ -165,8 +170,12 @@ class Writer:
         return "uint" if memory.dtype == dtypes.bool else scalar_type(memory.dtype)
 
     def converted(self, u: UOp, dtype: DType) -> str:
-        wanted = scalar_type(dtype)
-        return self.names[u] if scalar_type(u.dtype) == wanted else f"{wanted}({self.names[u]})"
+        text, given, wanted = self.names[u], scalar_type(u.dtype), scalar_type(dtype)
+        if given == wanted:
+            return text
+        if given == int64.TYPE:
+            return int64.shortened(text, u.dtype, wanted)
+        return int64.widened(text, u.dtype) if wanted == int64.TYPE else f"{wanted}({text})"
 
     def define(self, u: UOp, text: str) -> None:
         self.names[u] = f"v{len(self.names)}"
@@ -249,6 +258,8 @@ class Writer:
             return "divide({}, {})".format(*operands)
         if dtype == dtypes.bool and u.op in ON_BOOLEANS:
             return ON_BOOLEANS[u.op].format(*operands)
+        if dtype.itemsize == 8 and u.op in int64.OPERATIONS:
+            return int64.OPERATIONS[u.op].format(*operands, signed=int64.is_signed(dtype))
         text = OPERATIONS[u.op].format(*operands)
         return narrowed(text, dtype) if u.op in MAY_OVERFLOW else text
 

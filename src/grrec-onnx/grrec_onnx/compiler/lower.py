@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from tinygrad import Context, Tensor, dtypes
+from tinygrad.helpers import disable_gc
 from tinygrad.uop.ops import Ops, UOp
 
 from .. import Refusal, first_line
@@ -111,6 +112,9 @@ class Lowering:
         with blaming(origins):
             result = self.blanked(value) if isinstance(value, Variable) else tensor(value)
             result = pack(result, value.dtype == np.float16)
+            if result.uop.base.op is Ops.COPY:
+                # Or tinygrad would take the port itself for the constant, and write no kernel.
+                self.schedule([result], origins)
             port = empty(sizes(result), result.dtype)
             self.plan.outputs[name] = self.buffers[port.uop.base] = Buffer(byte_count(value))
             self.schedule([port.assign(result)], origins)
@@ -144,7 +148,8 @@ def lower(steps: Sequence[Step], inputs: Mapping[str, Variable],
     steps = needed_for(steps, computed)
     stored = stored_values(steps, computed)
     lowering = Lowering()
-    with Context(**SETTINGS):
+    # Searching for cycles among tinygrad's many small objects would take a third of the time.
+    with Context(**SETTINGS), disable_gc():
         for name, variable in inputs.items():
             lowering.add_input(name, variable)
         stored -= set(inputs.values())

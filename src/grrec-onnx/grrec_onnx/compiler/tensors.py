@@ -13,6 +13,9 @@ from ..values import Array, Sizes, Unsupported, Variable
 # tinygrad never opens this device. Its name selects no views of buffers, and 8 buffers a kernel.
 DEVICE = "WEBGPU"
 
+# tinygrad has no operation for this, so it borrows one that has no meaning or rules for floats.
+ROUND_EVEN = Ops.THREEFRY
+
 # Every float is computed as float32.
 COMPUTED_AS = {
     "bool": dtypes.bool,
@@ -77,12 +80,8 @@ def divide(a: Tensor, b: Tensor) -> Tensor:
 
 
 def round_even(x: Tensor) -> Tensor:
-    """Only compares x, since a compiler may fuse a sum with the product before it."""
-    whole, direction = x.trunc(), (x < 0).where(-1.0, 1.0)
-    tie = whole + 0.5 * direction
-    is_odd = (whole * 0.5).trunc() * 2 != whole
-    is_past = (x < 0).where(x < tie, x > tie)
-    return (is_past | (x.eq(tie) & is_odd)).where(whole + direction, whole)
+    """tinygrad's own adds a half, which a compiler may fuse with the product before it."""
+    return x.alu(ROUND_EVEN, x)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ import itertools
 import math
 from contextlib import suppress
 
+from tinygrad import dtypes
 from tinygrad.codegen.opt import KernelOptError, Opt, OptOps
 from tinygrad.codegen.opt.postrange import Scheduler
-from tinygrad.uop.ops import AxisType, Ops, UOp
+from tinygrad.uop.ops import AxisType, GroupOp, Ops, UOp
 
 from .glsl import WORKGROUP_SIZE
 
@@ -19,6 +20,8 @@ MOST_SUMS = 16  # in one thread's tile
 FEWEST_THREADS = 256  # that tiling may leave
 SHORT_LOOP = 5  # rounds; unrolled whole
 MOST_UNROLLED = 64  # products in a loop's body
+REPEATED_OPERATIONS = 64  # that a tile may always have outside its loops
+TILE_FOR_ONE_ROUND = 4  # further such operations, for each round of its loops
 LONG_REDUCTION = 512  # elements; worth sharing among a workgroup
 FEWEST_LANES = 16  # in a workgroup, below which padding wastes less
 
@@ -61,9 +64,18 @@ def loads_for_each_sum(loads: list[UOp], tile: dict[UOp, int]) -> float:
     return total / math.prod(tile.values())
 
 
+def worthwhile_tile(kernel: Scheduler) -> int:
+    """Code outside the loops is repeated for each result of a tile, which only the loops repay."""
+    inner = {x for reduction in kernel.reduceops for x in reduction.backward_slice}
+    outer = sum(x.op in GroupOp.Elementwise and x.dtype not in dtypes.weaks and x not in inner
+                for x in kernel.ast.backward_slice)
+    rounds = math.prod(map(length, kernel.ranges_of(AxisType.REDUCE)))
+    return max(rounds * TILE_FOR_ONE_ROUND, REPEATED_OPERATIONS) // max(outer, 1)
+
+
 def choose_tile(kernel: Scheduler, loads: list[UOp]) -> dict[UOp, int]:
     """The tile of results, on up to two axes, that needs the fewest loads for each."""
-    most = min(MOST_SUMS, thread_count(kernel) // FEWEST_THREADS)
+    most = min(MOST_SUMS, thread_count(kernel) // FEWEST_THREADS, worthwhile_tile(kernel))
     sides = [(axis, side) for axis in reversed(kernel.ranges_of(AxisType.GLOBAL))
              for side in TILE_SIDES if length(axis) % side == 0]
     tiles = [dict(pair) for count in (1, 2) for pair in itertools.combinations(sides, count)]

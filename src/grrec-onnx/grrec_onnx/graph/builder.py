@@ -1,5 +1,7 @@
 """Adds one node to the list of steps, or works it out at once if its inputs are constants."""
 
+from contextlib import suppress
+
 import numpy as np
 from onnx import helper
 from tinygrad import Tensor
@@ -12,7 +14,7 @@ from ..operators.registry import Kind, Operator
 from ..reference import evaluate
 from ..values import Operand, Rows, Unsupported, Variable
 from . import padding
-from .standard import infer
+from .standard import Invalid, infer
 from .steps import Call, Origin, Step
 
 
@@ -29,7 +31,9 @@ class Builder:
         return call if call and call.op_type in op_types else None
 
     def fold(self, call: Call) -> list[Operand]:
-        infer(call)
+        # This limits the result's size. The reference says whether the node is valid.
+        with suppress(Invalid):
+            infer(call)
         results = evaluate(call)
         if call.op_type == "DequantizeLinear":
             self.producers[id(results[0])] = call

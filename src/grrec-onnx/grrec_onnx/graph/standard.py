@@ -15,6 +15,10 @@ from .steps import Call, domain_of
 LONGEST_SHAPE = 64
 
 
+class Invalid(Unsupported):
+    """The node breaks a rule of the standard."""
+
+
 def schema_of(node: onnx.NodeProto, opset: int) -> defs.OpSchema | None:
     domain = domain_of(node)
     return defs.get_schema(node.op_type, opset, domain) if defs.has(node.op_type, opset, domain) else None
@@ -49,7 +53,7 @@ def infer(call: Call) -> list[onnx.TypeProto.Tensor | None]:
             schema, node, {"": onnx.TypeProto(), **{name: type_of(x) for name, x in given.items()}},
             known, opset_imports=[helper.make_opsetid(node.domain, call.opset)])
     except (shape_inference.InferenceError, onnx.checker.ValidationError) as error:
-        raise Unsupported(f"it is not valid ONNX: {first_line(error)}") from error
+        raise Invalid(f"it is not valid ONNX: {first_line(error)}") from error
     types = [found[name].tensor_type if name in found else None for name in node.output]
     for known_type in filter(None, types):
         check_tensor_size([dim.dim_value for dim in known_type.shape.dim])

@@ -124,9 +124,9 @@ def power(base: Tensor, exponent: Tensor) -> Tensor:
     if base.is_floating_point():
         return base.pow(exponent.float())
     if exponent.is_floating_point():
-        real = base.float().pow(exponent)
-        whole = exponent.eq(exponent.trunc()) & (exponent > 0)
-        return whole.where(whole_power(base, exponent.int()), real.cast(base.dtype))
+        real = (base.float().log2() * exponent).exp2()
+        whole = exponent.eq(exponent.trunc())
+        return whole.where(power(base, exponent.int()), real.cast(base.dtype))
     return ((exponent < 0) & base.abs().ne(1)).where(0, whole_power(base, exponent))
 
 

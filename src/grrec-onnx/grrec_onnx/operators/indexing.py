@@ -6,7 +6,7 @@ import numpy as np
 from tinygrad import Tensor, dtypes
 
 from ..compiler.tensors import filled, in_memory, sizes, tensor
-from ..values import Array, Sizes
+from ..values import Array, Sizes, Unsupported
 from .registry import Kind, operator
 
 # Kept far from the ends of int32, so that sums of a few cannot wrap into range.
@@ -129,12 +129,19 @@ def scatter(data: Tensor, positions: Tensor | Array, updates: Tensor, reduction:
         return (writers < 0).unsqueeze(2).where(data, pick(updates, writers))
     hits = tensor(positions).unsqueeze(1).eq(Tensor.arange(length).unsqueeze(1)).unsqueeze(3)
     offered = in_memory(updates).unsqueeze(1)
+    total = data + hits.where(offered, 0).sum(2)
     if reduction == "add":
-        return data + hits.where(offered, 0).sum(2).cast(data.dtype)
+        return total
+    if reduction == "mean":
+        return total.div(1 + hits.int().sum(2), rounding_mode=None if data.is_floating_point() else "floor")
     if reduction == "mul":
         return data * hits.where(offered, 1).prod(2)
     candidates = hits.where(offered, data.unsqueeze(2))
-    return data.maximum(candidates.max(2)) if reduction == "max" else data.minimum(candidates.min(2))
+    if reduction == "max":
+        return data.maximum(candidates.max(2))
+    if reduction == "min":
+        return data.minimum(candidates.min(2))
+    raise Unsupported(f"the reduction '{reduction}' is not known")
 
 
 @operator(Kind.HEAVY, "ScatterND")

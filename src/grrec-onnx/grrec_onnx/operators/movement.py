@@ -67,11 +67,13 @@ def pad(x: Tensor, pads: list[int], value: Tensor | Array | float = 0.0,
     widths = [(0, 0)] * x.ndim
     for axis, before, after in zip(axes or range(x.ndim), pads, pads[len(pads) // 2:]):
         widths[axis] = (before, after)
+    added = [(max(before, 0), max(after, 0)) for before, after in widths]
+    removed = [(min(before, 0), min(after, 0)) for before, after in widths]
     if mode == "constant":
-        return pad_with(x, widths, value)
-    x = x.pad([(min(before, 0), min(after, 0)) for before, after in widths])
-    for axis, width in enumerate(np.maximum(widths, 0)):
-        if width.any():
+        return pad_with(x, added, value).pad(removed)
+    x = x.pad(removed)
+    for axis, width in enumerate(added):
+        if any(width):
             x = take(x, axis, np.pad(np.arange(sizes(x)[axis]), width, mode))  # type: ignore
     return x
 

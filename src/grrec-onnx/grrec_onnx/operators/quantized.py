@@ -38,7 +38,7 @@ def centred(x: Tensor, zero: Tensor | Array | None, axis: int, block_size: int =
 
 
 def saturated(steps: Tensor, zero: Tensor, dtype: DType) -> Tensor:
-    return (round_even(steps) + zero.float()).clip(dtype.min, dtype.max).cast(dtype)
+    return (round_even(steps) + zero.float()).maximum(dtype.min).minimum(dtype.max).cast(dtype)
 
 
 @operator(Kind.POINTWISE, "QuantizeLinear", domain=MICROSOFT)

@@ -104,5 +104,5 @@ def gemm(a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1.0, beta
     def scaled(x: Tensor, factor: float) -> Tensor:
         return x if factor == 1 else (x.cast(dtypes.float) * factor).cast(x.dtype)
 
-    product = scaled((a.T if transA else a) @ (b.T if transB else b), alpha)
-    return product if c is None else product + scaled(c, beta)
+    product = scaled((a.transpose(-1, -2) if transA and a.ndim > 1 else a) @ (b.T if transB else b), alpha)
+    return product if c is None or not beta else product + scaled(c, beta)

@@ -9,7 +9,7 @@ import numpy as np
 from tinygrad import Tensor
 
 from ..compiler.tensors import filled, sizes, tensor
-from ..values import Array, Sizes
+from ..values import Array, Sizes, Unsupported
 from .indexing import pick, scatter
 from .movement import along_axis, pad_with
 from .registry import Kind, operator
@@ -126,6 +126,10 @@ def average_pool(x: Tensor, count_include_pad: int = 0, **layout: Any) -> Tensor
     axes = slides(sizes(x)[2:], **layout)
     result = windows(x, axes, 0).sum(last_axes(axes))
     for index, axis in enumerate(axes):
+        overhangs = axis.positions().max() >= axis.length + axis.after
+        if count_include_pad and overhangs and axis.dilation > 1:
+            raise Unsupported("ONNX and ONNX Runtime disagree on the average of a dilated window "
+                              "that ends past the padding; set count_include_pad or ceil_mode to 0")
         before, after = (axis.before, axis.after) if count_include_pad else (0, 0)
         counts = ((axis.positions() >= -before) & (axis.positions() < axis.length + after)).sum(1)
         shares = 1 / np.maximum(counts if np.ptp(counts) else counts[:1], 1)
