@@ -81,6 +81,9 @@ uint8_t *bytes_extend(byte_array *bytes, size_t size)
 
 void bytes_append(byte_array *bytes, const void *data, size_t size)
 {
-	if (size)
-		memcpy(bytes_extend(bytes, size), data, size);
+	if (!size)
+		return;
+	bytes->items = array_reserve(bytes->items, &bytes->capacity, bytes->count + size, 1);
+	memcpy(bytes->items + bytes->count, data, size);
+	bytes->count += size;
 }

@@ -97,15 +97,16 @@ static void decode_upload(struct decoder *decoder, struct action *upload)
 	if (!list || decoder->outline)
 		return;
 	uint64_t total = count ? load_le(list + list_size - sizeof(uint32_t), sizeof(uint32_t)) : 0;
+	const uint8_t *contents = unpack(list + list_size, size - list_size,
+					 (enum gr_packing)upload->packing, total, &joined);
 
-	data->bad = !unpack(list + list_size, size - list_size, (enum gr_packing)upload->packing,
-			    total, &joined);
+	data->bad = !contents;
 	for (uint64_t i = 0; i < count && !data->bad; i++, list += GR_EXTENT_SIZE) {
 		uint64_t end = load_le(list + sizeof(uint64_t), sizeof(uint32_t));
 
 		data->bad = end <= start || end > total;
 		if (!data->bad)
-			upload_append(upload, load_le(list, sizeof(uint64_t)), joined.items + start,
+			upload_append(upload, load_le(list, sizeof(uint64_t)), contents + start,
 				      end - start);
 		start = end;
 	}

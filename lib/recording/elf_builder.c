@@ -15,7 +15,6 @@ static Elf64_Word add_string(struct elf_builder *builder, const char *text)
 
 bool elf_builder_start(struct elf_builder *builder, unsigned machine, struct diag *diag)
 {
-	/* libelf writes only to a file. */
 	*builder = (struct elf_builder){ .descriptor = memfd_create("elf", MFD_CLOEXEC) };
 	if (builder->descriptor < 0)
 		return diag_fail(diag, "cannot make a temporary file: %s", strerror(errno));
@@ -85,37 +84,67 @@ static void add_tables(struct elf_builder *builder)
 		    builder->symbols.count * sizeof(Elf64_Sym));
 }
 
-static bool read_back(int descriptor, size_t size, byte_array *bytes)
+static void put(byte_array *file, size_t offset, Elf_Type type, void *contents, size_t size)
 {
-	bytes_extend(bytes, size);
-	for (size_t done = 0; done < size;) {
-		ssize_t got = pread(descriptor, bytes->items + done, size - done, (off_t)done);
+	Elf_Data from = {
+		.d_buf = contents, .d_type = type, .d_size = size, .d_version = EV_CURRENT
+	};
+	Elf_Data to = { .d_buf = file->items + offset, .d_size = size, .d_version = EV_CURRENT };
 
-		if (got <= 0)
-			return false;
-		done += (size_t)got;
+	if (size)
+		elf64_xlatetof(&to, &from, ELFDATA2LSB);
+}
+
+/* Moves the section that `file` holds to its place in a file of zeros. */
+static void make_room(const struct elf_builder *builder, size_t size, byte_array *file)
+{
+	size_t offset = 0, held = file->count;
+
+	for (Elf_Scn *section = NULL; held && (section = elf_nextscn(builder->elf, section));) {
+		Elf_Data *data = elf_getdata(section, NULL);
+
+		if (data->d_buf == file->items) {
+			offset = elf64_getshdr(section)->sh_offset;
+			data->d_size = 0;
+		}
 	}
-	return true;
+	bytes_extend(file, size - held);
+	memmove(file->items + offset, file->items, held);
+	memset(file->items, 0, offset);
+}
+
+static void write_file(const struct elf_builder *builder, byte_array *file)
+{
+	Elf64_Ehdr *header = elf64_getehdr(builder->elf);
+
+	put(file, 0, ELF_T_EHDR, header, sizeof(*header));
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(builder->elf, section));) {
+		Elf64_Shdr *row = elf64_getshdr(section);
+		const Elf_Data *data = elf_getdata(section, NULL);
+
+		put(file, header->e_shoff + elf_ndxscn(section) * sizeof(*row), ELF_T_SHDR, row,
+		    sizeof(*row));
+		put(file, row->sh_offset, data->d_type, data->d_buf, data->d_size);
+	}
 }
 
 bool elf_builder_finish(struct elf_builder *builder, byte_array *bytes, struct diag *diag)
 {
-	*bytes = (byte_array){ 0 };
 	add_tables(builder);
-	int64_t size = elf_update(builder->elf, ELF_C_WRITE);
-	bool ok = size > 0 && read_back(builder->descriptor, (size_t)size, bytes);
+	int64_t size = elf_update(builder->elf, ELF_C_NULL);
 
-	if (ok) {
+	if (size > 0) {
 		builder->first_section_offset =
 			elf64_getshdr(elf_getscn(builder->elf, 1))->sh_offset;
+		make_room(builder, (size_t)size, bytes);
+		write_file(builder, bytes);
 	} else {
-		diag_set(diag, "cannot lay out the ELF file: %s",
-			 size > 0 ? strerror(errno) : elf_errmsg(-1));
+		diag_set(diag, "cannot lay out the ELF file: %s", elf_errmsg(-1));
 		ARRAY_FREE(*bytes);
 	}
 	elf_end(builder->elf);
 	close(builder->descriptor);
 	ARRAY_FREE(builder->strings);
 	ARRAY_FREE(builder->symbols);
-	return ok;
+	return size > 0;
 }

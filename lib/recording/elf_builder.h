@@ -8,7 +8,7 @@
 #include "cli/diag.h"
 
 struct elf_builder {
-	int descriptor;
+	int descriptor; /* which libelf insists on, and never writes */
 	Elf *elf;
 	byte_array strings; /* the names of sections and of symbols */
 	ARRAY(Elf64_Sym) symbols;
@@ -21,7 +21,10 @@ size_t elf_builder_add_section(struct elf_builder *builder, const char *name, ui
 			       const byte_array *contents);
 void elf_builder_add_symbol(struct elf_builder *builder, const char *name, unsigned type,
 			    size_t section, uint64_t value, uint64_t size);
-/* Frees the builder, even if it fails. */
+/*
+ * Frees the builder, even if it fails. `bytes` is empty, or is the contents of a section, around
+ * which the file then grows; that saves a copy of a large one.
+ */
 bool elf_builder_finish(struct elf_builder *builder, byte_array *bytes, struct diag *diag);
 
 #endif

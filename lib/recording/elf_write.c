@@ -64,6 +64,11 @@ bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes
 					(i == GR_SECTION_ACTIONS ? SHF_EXECINSTR : 0U),
 				&sections.contents[i]);
 	add_symbols(&builder, recording, &sections);
+	struct diag excess;
+	bool within_limits = is_within_limits(&sections, &excess);
+
+	*bytes = sections.contents[GR_SECTION_DATA];
+	sections.contents[GR_SECTION_DATA] = (byte_array){ 0 };
 	bool ok = elf_builder_finish(&builder, bytes, diag);
 
 	if (ok && !quick && bytes->count > LIMIT_ELF_SIZE)
@@ -71,7 +76,7 @@ bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes
 			diag,
 			"it would be larger than the limit of %s; split the recording [too-large]",
 			number_format_size(LIMIT_ELF_SIZE).text);
-	ok = ok && is_within_limits(&sections, diag);
+	ok = ok && (within_limits || diag_fail(diag, "%s", excess.text));
 	if (!ok)
 		ARRAY_FREE(*bytes);
 	else

@@ -82,14 +82,20 @@ static void encode_upload(const struct action *upload, enum gr_packing packing,
 			  struct sections *sections)
 {
 	byte_array *data = &sections->contents[GR_SECTION_DATA], joined = { 0 };
-	size_t start = data->count;
+	size_t start = data->count, end = 0;
 
 	ARRAY_FOR_EACH(extent, upload->extents) {
-		bytes_append(&joined, extent->bytes, extent->size);
 		put_fixed(data, sizeof(uint64_t), extent->address);
-		put_fixed(data, sizeof(uint32_t), joined.count);
+		put_fixed(data, sizeof(uint32_t), end += extent->size);
 	}
-	pack_append(data, joined.items, joined.count, packing);
+	ARRAY_FOR_EACH(extent, upload->extents) {
+		if (packing == GR_PACKING_NONE)
+			pack_append(data, extent->bytes, extent->size, packing);
+		else
+			bytes_append(&joined, extent->bytes, extent->size);
+	}
+	if (packing != GR_PACKING_NONE)
+		pack_append(data, joined.items, joined.count, packing);
 	PUT_NUMBERS(&sections->contents[GR_SECTION_ACTIONS], packing, upload->extents.count, start,
 		    data->count - start);
 	ARRAY_FREE(joined);

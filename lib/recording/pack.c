@@ -101,14 +101,13 @@ static bool inflate_exactly(const uint8_t *packed, size_t packed_size, uint64_t 
 	return status == Z_STREAM_END && out->count == size;
 }
 
-bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,
-	    byte_array *out)
+const uint8_t *unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing,
+		      uint64_t size, byte_array *room)
 {
-	*out = (byte_array){ 0 };
+	*room = (byte_array){ 0 };
 	if (packing == GR_PACKING_NONE) {
-		bytes_append(out, packed, packed_size);
 		progress_advance(packed_size);
-		return packed_size == size;
+		return packed_size == size ? packed : NULL;
 	}
-	return inflate_exactly(packed, packed_size, size, out);
+	return inflate_exactly(packed, packed_size, size, room) ? room->items : NULL;
 }

@@ -68,20 +68,34 @@ struct action action_copy(const struct action *action)
 	return copy;
 }
 
-void recording_copy(struct recording *copy, const struct recording *recording)
+void recording_borrow(struct recording *copy, const struct recording *recording)
 {
 	*copy = *recording;
-	copy->source = recording->source ? xstrdup(recording->source) : NULL;
 	UNSHARE(copy->mappings);
+	UNSHARE(copy->entries);
+	ARRAY_FOR_EACH(entry, copy->entries)
+		UNSHARE(entry->actions);
+}
+
+void recording_free_borrowed(struct recording *copy)
+{
+	ARRAY_FOR_EACH(entry, copy->entries)
+		ARRAY_FREE(entry->actions);
+	ARRAY_FREE(copy->entries);
+	ARRAY_FREE(copy->mappings);
+}
+
+void recording_copy(struct recording *copy, const struct recording *recording)
+{
+	recording_borrow(copy, recording);
+	copy->source = recording->source ? xstrdup(recording->source) : NULL;
 	UNSHARE(copy->buffers);
 	UNSHARE(copy->ports);
-	UNSHARE(copy->entries);
 	UNSHARE(copy->vectors);
 	ARRAY_FOR_EACH(port, copy->ports)
 		port->name = xstrdup(port->name);
 	ARRAY_FOR_EACH(entry, copy->entries) {
 		entry->name = xstrdup(entry->name);
-		UNSHARE(entry->actions);
 		ARRAY_FOR_EACH(action, entry->actions)
 			*action = action_copy(action);
 	}

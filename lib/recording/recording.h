@@ -121,6 +121,9 @@ struct recording {
 void recording_start(struct recording *recording, const struct gpu_sku *sku);
 void recording_free(struct recording *recording);
 void recording_copy(struct recording *copy, const struct recording *recording);
+/* A copy with only the lists that recording_lower() changes; the rest stays the original's. */
+void recording_borrow(struct recording *copy, const struct recording *recording);
+void recording_free_borrowed(struct recording *copy);
 /* Marks it fixed-address, and drops its relocations. */
 void recording_fix_addresses(struct recording *recording);
 void recording_drop_labels(struct recording *recording);

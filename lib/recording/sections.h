@@ -78,8 +78,8 @@ bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTIO
 
 /* Both advance the progress by the bytes that they take. */
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
-/* False unless the packed bytes give exactly `size`. */
-bool unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing, uint64_t size,
-	    byte_array *out);
+/* NULL unless they give exactly `size` bytes. Those may be in `room`, which the caller frees. */
+const uint8_t *unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing,
+		      uint64_t size, byte_array *room);
 
 #endif

@@ -53,11 +53,11 @@ bool recording_verify_lowered(const char *name, const struct recording *recordin
 						    .memory_cap = UINT64_MAX };
 	struct recording lowered;
 
-	recording_copy(&lowered, recording);
+	recording_borrow(&lowered, recording);
 	bool ok = (recording_lower(&lowered, diag) || diag_wrap(diag, "%s: ", name)) &&
 		  recording_verify(name, &lowered, &uncapped, NULL, diag);
 
-	recording_free(&lowered);
+	recording_free_borrowed(&lowered);
 	return ok;
 }
 

@@ -103,11 +103,11 @@ bool player_open_recording(struct player *player, const char *name,
 	byte_array container;
 
 	*player = (struct player){ 0 };
-	recording_copy(&copy, recording);
+	recording_borrow(&copy, recording);
 	bool ok = recording_check(&copy, diag) && recording_lower(&copy, diag) &&
 		  elf_encode(&copy, true, &container, diag);
 
-	recording_free(&copy);
+	recording_free_borrowed(&copy);
 	return ok ? player_open(player, name, container, options, diag)
 		  : diag_wrap(diag, "%s: ", name);
 }

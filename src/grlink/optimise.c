@@ -1,4 +1,6 @@
 /* Runs the passes, and measures what each one saves. */
+#include <malloc.h>
+
 #include "cli/progress.h"
 #include "recording/file.h"
 #include "recording/operands.h"
@@ -105,6 +107,8 @@ static void run_pass(const struct pass *pass, const struct pass_context *context
 
 	progress_show("optimising pass", (uint64_t)(pass - passes) + 1, COUNT_OF(passes) - 1);
 	pass->run(context);
+	/* An image of memory is many small blocks, which the C library would keep once freed. */
+	malloc_trim(0);
 	if (pass->run == pass_fuse_jobs && count_jobs(context->recording) == jobs)
 		warn_of_no_fusing(context->recording);
 }

@@ -189,8 +189,11 @@ bool control_open(struct control *control, const struct options *options, struct
 	chosen.progress = options->control.trace ? NULL : control->progress;
 	chosen.adapt = adapt_platform;
 	chosen.adapter = control;
+	/* Only a trace shows the uploads, which may be most of a large file. */
 	return player_open(player, name, container, &chosen, diag) &&
-	       recording_parse(name, &container, recording, diag) && supervise(control, diag);
+	       (options->control.trace ? elf_parse : elf_outline)(name, &container, recording,
+								  diag) &&
+	       supervise(control, diag);
 }
 
 void control_close(struct control *control)

@@ -3,6 +3,7 @@
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 use_mesa
+need_command script
 
 record() { # scenario, options
 	capture "${@:2}" -- scenario "$1" in.bin out.bin
@@ -68,6 +69,19 @@ run_only scenario declared new.bin first.bin
 grrun both.gr -i{first.x,second.x,unread}=new.bin -i{flag,unread_flag}=1.bin \
 	--expect first.y=first.bin --expect second.y=expected.bin --expect not_flag=0.bin
 
+for port in int8:1 uint8:3 int16:2 uint16:6 float16:6 int32:4 uint32:12 int64:8 uint64:24; do
+	type=${port%:*} size=${port#*:}
+	echo "ports: [{name: x, type: $type}, {name: y, type: $type}]" >typed.yaml
+	head -c "$size" in.bin >few.bin
+	expect_quiet capture -m typed.yaml -- scenario declared-invert few.bin out.bin
+	replay -i x=<(printf 'a%.0s' $(seq "$size")) -O y=actual.bin
+	expect_same "$port" actual.bin <(printf '\236%.0s' $(seq "$size"))
+done
+
+record declared-checks-result 2>stderr
+expect_match "warning: with magic values for the GPU's results" stderr
+expect_replays declared-checks-result 64
+
 {
 	echo ports:
 	printf '  - {name: w%d, role: weight, binding: both}\n' {0..299}
@@ -84,6 +98,18 @@ printf '\0\0\200\77%.0s' {1..64} >ones.bin
 replay -i x=ones.bin --repeat 3 -O s=actual.bin
 expect_same "the third step's state" actual.bin <(printf '\0\0\100\100%.0s' {1..64})
 
+# A large buffer that keeps still is no longer compared, and a late change to it costs a run.
+expect_runs() { # count, scenario
+	on_terminal "grrec-capture --gpu $gpu -o x.gro -- scenario $2 in.bin out.bin"
+	expect_equal "runs of $2" "$1" "$(grep -oE 'run [0-9]+ of' sent | sort -u | wc -l)"
+	expect_replays "$2" 64
+}
+
+values 3 $((2 << 20)) -1 1 >constants.bin
+expect_runs 5 declared-large
+expect_runs 6 declared-large-cpu-write
+expect_runs 6 declared-large-gpu-write
+
 expect_refusal() { # scenario, pattern
 	rm -f x.gro
 	expect_failure 1 "$2" record "declared-$1"
@@ -94,6 +120,7 @@ values 1 64 0 1 >in.bin
 expect_refusal cpu-before 'job 0: before this job.*the CPU computes'
 expect_refusal cpu-between "job 1 'second': before this job.*the CPU computes"
 expect_refusal cpu-after "port 'y': what grrec_output_at.. points at is not as the jobs left it"
+expect_refusal large-rare-write 'job 198: before this job.*the CPU computes'
 expect_refusal branch 'job 0: .*the sequence of jobs depends on the input'
 expect_refusal host-pointer 'grrec_input_at."x".: the pointer is not in a mapping of a GPU buffer'
 expect_refusal too-long 'grrec_output_at."y".: its 16777216 bytes run past the end'

@@ -1,13 +1,27 @@
 /* Programs that declare where their tensors live. */
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
+#include "cli/round.h"
 #include "src/grrec-capture/grrec.h"
 #include "tests/capture/scenario.h"
 
 enum {
 	OFFSET = 3, /* of a small tensor in its buffer */
-	WEIGHTS = 300
+	WEIGHTS = 300,
+	LARGE_JOBS = 200
 };
+
+static size_t file_size(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		abort();
+	return (size_t)status.st_size;
+}
 
 static GLuint declare_input(const char *name, const void *data, size_t size)
 {
@@ -64,6 +78,30 @@ static void unsearchable(float *input)
 	finish(twins[1]);
 }
 
+/* Of as many bytes as the input has. */
+static void invert(float *input)
+{
+	size_t size = file_size(input_path);
+	GLuint source = upload(NULL, SIZE), result = upload(NULL, SIZE);
+
+	grrec_input_at("x", memcpy(map(source, size), input, size), size);
+	gles_unmap();
+	dispatch("bw[i] = ~aw[i];", (unsigned)divide_up(size, sizeof(uint32_t)), source, result);
+	declare_output("y", result, size);
+}
+
+/* It can't take a probe's results. */
+static void checks_result(float *input)
+{
+	GLuint squares = layer("b[i] = a[i] * a[i];", declare_input("x", input, SIZE));
+
+	fetch(squares, input, SIZE);
+	for (size_t i = 0; i < COUNT; i++)
+		if (input[i] < 0)
+			abort();
+	finish(squares);
+}
+
 static void weights(float *input)
 {
 	GLuint table = upload(NULL, WEIGHTS * sizeof(float));
@@ -106,6 +144,75 @@ static void loop(float *input)
 {
 	for (int round = 0; round < 3; round++)
 		plain(input);
+}
+
+static GLuint upload_constants(void)
+{
+	FILE *stream = fopen("constants.bin", "rb");
+	size_t size = file_size("constants.bin");
+	GLuint buffer = upload(NULL, size);
+
+	if (!stream || fread(map(buffer, size), size, 1, stream) != 1 || fclose(stream))
+		abort();
+	gles_unmap();
+	return buffer;
+}
+
+/* Every job lists a large buffer. Late on, `disturb` may change it. */
+static void run_on_constants(float *input, void (*disturb)(GLuint constants, GLuint sums))
+{
+	GLuint constants = upload_constants(), sums = declare_input("x", input, SIZE);
+
+	for (int job = 0; job < LARGE_JOBS; job++) {
+		if (disturb && job == LARGE_JOBS - 2)
+			disturb(constants, sums);
+		dispatch("b[i] = b[i] * 0.5 + a[i * 1024u];", COUNT, constants, sums);
+		glFlush();
+	}
+	finish(sums);
+}
+
+static void large(float *input)
+{
+	run_on_constants(input, NULL);
+}
+
+static void write_on_cpu(GLuint constants, GLuint sums)
+{
+	(void)sums;
+	*(float *)map(constants, SIZE) = 5;
+	gles_unmap();
+}
+
+static void write_on_gpu(GLuint constants, GLuint sums)
+{
+	dispatch("a[0] += b[0];", 1, constants, sums);
+}
+
+/* Only made-up results are so large. */
+static void write_rarely(GLuint constants, GLuint sums)
+{
+	float values[COUNT];
+
+	fetch(sums, values, SIZE);
+	for (size_t i = 0; i < COUNT; i++)
+		if (values[i] > 100)
+			write_on_cpu(constants, sums);
+}
+
+static void large_rare_write(float *input)
+{
+	run_on_constants(input, write_rarely);
+}
+
+static void large_cpu_write(float *input)
+{
+	run_on_constants(input, write_on_cpu);
+}
+
+static void large_gpu_write(float *input)
+{
+	run_on_constants(input, write_on_gpu);
 }
 
 static void change_on_cpu(GLuint buffer)
@@ -178,10 +285,16 @@ static void overlap(float *input)
 const struct scenario declared_scenarios[] = {
 	{ "declared", plain },
 	{ "declared-unsearchable", unsearchable },
+	{ "declared-invert", invert },
+	{ "declared-checks-result", checks_result },
 	{ "declared-weights", weights },
 	{ "declared-state", state },
 	{ "declared-staged", staged },
 	{ "declared-loop", loop },
+	{ "declared-large", large },
+	{ "declared-large-cpu-write", large_cpu_write },
+	{ "declared-large-gpu-write", large_gpu_write },
+	{ "declared-large-rare-write", large_rare_write },
 	{ "declared-cpu-before", cpu_before },
 	{ "declared-cpu-between", cpu_between },
 	{ "declared-cpu-after", cpu_after },

@@ -1,14 +1,15 @@
 /*
- * transfers INPUT OUTPUT [image]
+ * transfers INPUT OUTPUT [image | declared]
  * Moves its data as Vulkan frameworks do: through staging buffers, by copies and fills, among many
  * buffers in one large allocation. With `image`, it also clears an image, which takes a graphics
- * job.
+ * job. With `declared`, it declares its tensors in the staging buffer.
  */
 #include <string.h>
 
 #include "cli/file.h"
 #include "examples/vulkan/compute.h"
 #include "examples/vulkan/softmax.h"
+#include "src/grrec-capture/grrec.h"
 
 enum {
 	CLASSES = 16,
@@ -113,6 +114,7 @@ static void add_commands(struct compute_buffer staging)
 
 int main(int argc, char **argv)
 {
+	bool declares = argc > 3 && !strcmp(argv[3], "declared");
 	struct compute_buffer staging;
 	byte_array input;
 	struct diag diag;
@@ -123,10 +125,14 @@ int main(int argc, char **argv)
 	compute_allocate(&compute, 1, (size_t[]){ SIZE }, &staging);
 	memcpy(staging.bytes, input.items, SIZE);
 	ARRAY_FREE(input);
-	if (argc > 3)
+	if (declares)
+		grrec_input_at("x", staging.bytes, SIZE);
+	else if (argc > 3)
 		clear_image();
 	add_commands(staging);
 	compute_end(&compute);
 	compute_run(&compute);
+	if (declares)
+		grrec_output_at("y", staging.bytes, SIZE);
 	return file_write(argv[2], staging.bytes, SIZE, &diag) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -23,6 +23,9 @@ replay -i x=new.bin --repeat 2 --expect y=software.bin --tolerance 1e-5
 run_only grdrm x.gr -i x=new.bin -O y=relocated.bin
 expect_same "relocated" model.bin relocated.bin
 
+expect_quiet capture -- transfers in.bin out.bin declared
+expect_jobs 4 -i x=new.bin --repeat 2 --expect y=model.bin
+
 # The same through the machine's render node: here, that of an outer grrec-capture.
 expect_quiet run_only grrec-capture --run-only -- transfers new.bin nested.bin
 expect_same "on a render node" model.bin nested.bin

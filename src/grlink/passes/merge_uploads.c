@@ -5,7 +5,9 @@
 #include "src/grlink/passes/pass.h"
 
 enum {
-	LARGEST_MERGED = 1 << 30
+	LARGEST_MERGED = 1 << 30,
+	/* A larger upload gains nothing by company, and joining it would copy it twice. */
+	LARGEST_PART = 16 << 20
 };
 
 struct group {
@@ -76,10 +78,12 @@ void pass_merge_uploads(const struct pass_context *context)
 			bool uses_memory = action_is_on_memory(action) ||
 					   action->opcode == GR_OP_RUN_JOB ||
 					   activity_is_busy(&activity, GPU_UNIT_JOB);
+			bool joins = action->opcode == GR_OP_UPLOAD &&
+				     upload_size(action) <= LARGEST_PART;
 
-			if (action->opcode == GR_OP_UPLOAD ? !fits(&group, action) : uses_memory)
+			if (joins ? !fits(&group, action) : uses_memory)
 				close_group(&group, entry);
-			if (action->opcode == GR_OP_UPLOAD)
+			if (joins)
 				join(&group, entry, action);
 			else
 				entry_add(entry, *action);

@@ -70,7 +70,7 @@ static bool take_tensor(struct annotator *annotator, const struct annotation *an
 			struct diag *diag)
 {
 	struct capture *capture = annotator->live->capture;
-	bool in = annotation->kind == GRREC_INPUT, first_run = annotator->trace->kind == TRACE_USER;
+	bool in = annotation->kind == GRREC_INPUT, first_run = annotator->trace == capture->traces;
 	struct tensor *tensor = first_run ? tensors_name(capture, annotator->live->manifest,
 							 annotation->name, in, diag)
 					  : capture_find_tensor(capture, annotation->name);

@@ -187,7 +187,7 @@ static bool run_on_device(struct attempt *attempt)
 	return ok;
 }
 
-bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+static bool run_once(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
 {
 	const struct trace *user = &live->capture->traces[0];
 	bool is_rerun = trace != user;
@@ -210,6 +210,7 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 			      .probe = probe,
 			      .activity = activity,
 			      .expected_jobs = user->jobs.count,
+			      .watch.may_trust = !live->watches_closely,
 			      .skipping = &attempt.annotator.skipping },
 		.annotator = { .live = live,
 			       .recorder = &attempt.recorder,
@@ -224,14 +225,31 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 	attempt.run.device = drm_device_open(live->options->gpu, &options, diag);
 	bool ok = attempt.run.device && run_on_device(&attempt);
 
-	if (ok && is_rerun)
+	if (ok && trace->kind != TRACE_USER)
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
 			    live->capture->gpu->family);
 	if (!is_rerun)
 		live->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
 	drm_device_close(attempt.run.device);
+	live->watches_closely |= attempt.recorder.watch.missed_a_change;
+	ARRAY_FREE(attempt.recorder.watch.buffers);
 	ARRAY_FREE(attempt.recorder.buffers);
 	free(attempt.annotator.first_input);
 	free(activity);
 	return ok;
+}
+
+bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+{
+	bool watched_closely = live->watches_closely;
+
+	if (!run_once(live, trace, probe, diag))
+		return false;
+	/* The first run can't be made again, so its caller has another stand in for it. */
+	if (watched_closely == live->watches_closely || trace == live->capture->traces)
+		return true;
+	trace_drop_jobs(trace);
+	ARRAY_FOR_EACH(value, trace->values)
+		ARRAY_FREE(value->out);
+	return run_once(live, trace, probe, diag);
 }

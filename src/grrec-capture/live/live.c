@@ -197,15 +197,22 @@ static bool finish_briefly(struct live *live, struct recording *recording, struc
 {
 	struct capture *capture = live->capture;
 	struct diag rejection = { "" };
+	unsigned magic_runs = live->magic_runs;
 
 	for (size_t i = 0; i < CHECK_RUNS && !*rejection.text; i++)
 		run_probe(live, add_magic_trace(live, TRACE_PROBE, capture->traces), 0, &rejection);
-	if (*rejection.text)
+	if (*rejection.text) {
+		/* The checks take the halves that the probes were to have. */
+		live->magic_runs = magic_runs;
 		return finish_thoroughly(live, recording, diag);
+	}
 	if (lower_capture(capture, recording, diag) != LOWER_OK)
 		return false;
 	struct diag fixed = *diag;
 
+	/* The check needs only the runs' values, and as much memory again as these pages. */
+	if (!live->options->raw_folder)
+		capture_drop_jobs(capture);
 	if (!check_recording(capture, recording, diag))
 		return false;
 	warn_if_fixed(recording, &fixed);
@@ -243,6 +250,24 @@ static bool record_ports(struct live *live, struct recording *recording, struct 
 	       (brief ? finish_briefly : finish_thoroughly)(live, recording, diag);
 }
 
+/* The first run's trace lacks a change, so a run on the same input takes its place. */
+static bool trace_user_again(struct live *live, struct diag *diag)
+{
+	struct trace *user = live->capture->traces;
+	struct trace *again = add_trace_like(live->capture, TRACE_USER, user);
+
+	if (!live_run(live, again, NULL, diag))
+		return diag_wrap(diag, "run again: ");
+	struct trace first = *user, second = *again;
+
+	first.values = again->values;
+	second.values = user->values;
+	*user = second;
+	*again = first;
+	capture_remove_trace(live->capture, again);
+	return true;
+}
+
 bool live_capture(const struct options *options, const struct manifest *manifest,
 		  struct capture *capture, struct recording *recording, struct diag *diag)
 {
@@ -251,6 +276,7 @@ bool live_capture(const struct options *options, const struct manifest *manifest
 	bool ok = tensors_from_options(options, manifest, capture, diag) &&
 		  tensors_read_files(capture, true, diag) && live_run(&live, user, NULL, diag) &&
 		  tensors_check_values(capture, manifest, diag) &&
+		  (!live.watches_closely || trace_user_again(&live, diag)) &&
 		  tensors_name_entries(capture, manifest, diag);
 
 	if (ok && capture->tensors.count)

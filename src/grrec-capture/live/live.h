@@ -2,6 +2,7 @@
 #ifndef LIVE_LIVE_H
 #define LIVE_LIVE_H
 
+#include "gpu/chain.h"
 #include "recording/manifest.h"
 #include "src/grrec-capture/options.h"
 #include "src/grrec-capture/run/run.h"
@@ -19,6 +20,7 @@ struct live {
 	off_t input_offset;     /* or where it started, if that is a file */
 	unsigned first_run_s;
 	unsigned runs, magic_runs;
+	bool watches_closely; /* since a buffer that had kept still did change */
 };
 
 /* attempt.c. Runs the program on the trace's input values, and fills in the rest of the trace. */
@@ -51,6 +53,24 @@ void annotator_take(void *annotator, const struct annotation *annotation);
 /* magic.c. Fills in the input values that a trace lacks; no two seeds give the same. */
 void magic_fill(const struct capture *capture, struct trace *trace, unsigned seed);
 
+/* watch.c */
+struct watched {
+	bool was_seen, was_skipped, is_busy;
+	uint64_t still_bytes;
+};
+
+struct watch {
+	bool may_trust;
+	bool missed_a_change;          /* so the trace is wrong */
+	ARRAY(struct watched) buffers; /* by id */
+};
+
+/* For a buffer of the trace's last job. The bytes in `unset` are recorded as zeros. */
+void watch_note_changes(struct watch *watch, struct trace *trace, const struct drm_buffer *buffer,
+			const gpu_spans *unset, bool by_gpu);
+void watch_note_freed(struct watch *watch, const struct trace *trace,
+		      const struct drm_buffer *buffer);
+
 /* recorder.c: watches the render node. */
 struct recorder {
 	struct trace *trace;
@@ -59,6 +79,7 @@ struct recorder {
 	ARRAY(const struct drm_buffer *) buffers; /* by id */
 	const char *activity;                     /* for the progress line */
 	size_t expected_jobs;
+	struct watch watch;
 	const bool *skipping; /* while it is true, jobs run unobserved */
 };
 

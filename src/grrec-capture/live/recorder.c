@@ -2,8 +2,6 @@
  * Writes down what a program does on the render node. Before and after each job, the buffers that
  * it lists are compared with how they were last seen; there are no page faults to disturb it.
  */
-#include <string.h>
-
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "drm/client.h"
@@ -25,6 +23,7 @@ static void note_freed(void *context, const struct drm_buffer *buffer)
 {
 	struct recorder *recorder = context;
 
+	watch_note_freed(&recorder->watch, recorder->trace, buffer);
 	trace_note_event(recorder->trace, (struct buffer_event){ buffer->id, false });
 }
 
@@ -123,42 +122,11 @@ static struct walk walk_submission(const struct recorder *recorder,
 	return walk;
 }
 
-/* Only our copy is cleared, so the check of the replay would show if a job did read them. */
-static void clear_unset_bytes(const gpu_spans *unset, uint64_t address, uint8_t page[GPU_PAGE_SIZE])
+static void note_changes(struct recorder *recorder, const struct walk *walk, bool by_gpu)
 {
-	ARRAY_FOR_EACH(span, *unset) {
-		uint64_t start = MAX(span->address, address);
-		uint64_t end = MIN(span->address + span->size, address + GPU_PAGE_SIZE);
-
-		if (start < end)
-			memset(page + (start - address), 0, end - start);
-	}
-}
-
-static void note_changes(struct trace *trace, const struct walk *walk, bool by_gpu)
-{
-	ARRAY_FOR_EACH(listed, walk->listed) {
-		const struct drm_buffer *buffer = *listed;
-
-		for (uint32_t index = 0; buffer->bytes && index < buffer->size / GPU_PAGE_SIZE;
-		     index++) {
-			page_id old = trace_page(trace, buffer->id, index, LAST_MOMENT);
-			const uint8_t *bytes = buffer->bytes + (size_t)index * GPU_PAGE_SIZE;
-			uint8_t page[GPU_PAGE_SIZE];
-
-			if (!memcmp(bytes, pages_get(trace->pages, old), GPU_PAGE_SIZE))
-				continue;
-			/* Another thread of the program may be writing it. */
-			memcpy(page, bytes, sizeof(page));
-			clear_unset_bytes(&walk->unset,
-					  buffer->address + (uint64_t)index * GPU_PAGE_SIZE, page);
-			page_id now = pages_add(trace->pages, page);
-
-			if (now != old)
-				trace_change_page(trace, by_gpu,
-						  (struct page_change){ buffer->id, index, now });
-		}
-	}
+	ARRAY_FOR_EACH(buffer, walk->listed)
+		watch_note_changes(&recorder->watch, recorder->trace, *buffer, &walk->unset,
+				   by_gpu);
 }
 
 static bool record_job(struct recorder *recorder, struct drm_device *device,
@@ -172,13 +140,13 @@ static bool record_job(struct recorder *recorder, struct drm_device *device,
 	trace_add_job(trace, &submission.job);
 	ARRAY_FOR_EACH(buffer, walk.listed)
 		trace_list_buffer(trace, (*buffer)->id);
-	note_changes(trace, &walk, false);
+	note_changes(recorder, &walk, false);
 	bool ok = recorder->probe ? probe_run(recorder->probe, trace, &submission) ||
 					    diag_fail(diag, "it submitted other jobs")
 				  : drm_device_run(device, &submission, diag);
 
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = drm_device_job_ns(device);
-	note_changes(trace, &walk, true);
+	note_changes(recorder, &walk, true);
 	ARRAY_FREE(walk.listed);
 	ARRAY_FREE(walk.unset);
 	return ok;

@@ -1,14 +1,19 @@
 /* Compares the runs, to learn what the CPU did to each byte of a buffer. */
 #include "src/grrec-capture/lower/visit.h"
 
+static void note_unequal(uint8_t *restrict facts, const uint8_t *one, const uint8_t *other,
+			 uint8_t fact)
+{
+	for (size_t i = 0; i < GPU_PAGE_SIZE; i++)
+		facts[i] |= one[i] != other[i] ? fact : 0;
+}
+
 static void note_differences(const struct plan *plan, uint8_t *facts, page_id a, page_id b,
 			     enum byte_fact fact)
 {
-	const uint8_t *one = pages_get(plan->user->pages, a),
-		      *other = pages_get(plan->user->pages, b);
-
-	for (size_t i = 0; a != b && i < GPU_PAGE_SIZE; i++)
-		facts[i] |= one[i] != other[i] ? (uint8_t)fact : 0;
+	if (a != b)
+		note_unequal(facts, pages_get(plan->user->pages, a),
+			     pages_get(plan->user->pages, b), (uint8_t)fact);
 }
 
 static bool cpu_changed_page(const struct trace *trace, const struct update *update, size_t page)

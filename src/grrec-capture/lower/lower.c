@@ -8,6 +8,11 @@
 #include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/lower/plan.h"
 
+enum {
+	/* Such an upload holds weights, which hardly deflate. grlink finds the parts that do. */
+	SMALLEST_UNPACKED = 1 << 20
+};
+
 static void choose_runs(struct plan *plan)
 {
 	const struct capture *capture = plan->capture;
@@ -157,8 +162,11 @@ static bool add_buffers(struct plan *plan)
 
 static void move_actions(struct entry *to, struct entry *from)
 {
-	ARRAY_FOR_EACH(action, from->actions)
+	ARRAY_FOR_EACH(action, from->actions) {
+		if (upload_size(action) >= SMALLEST_UNPACKED)
+			action->packing = GR_PACKING_NONE;
 		entry_add(to, *action);
+	}
 	ARRAY_FREE(from->actions);
 }
 

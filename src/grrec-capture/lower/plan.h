@@ -155,6 +155,22 @@ struct update {
 	size_t runs;         /* that count */
 };
 
+/* Those that any byte of the page has, and that all have. Weights have many pages, all alike. */
+struct page_facts {
+	uint8_t any, all;
+};
+
+static inline struct page_facts page_facts(const uint8_t *facts)
+{
+	struct page_facts page = { 0, UINT8_MAX };
+
+	for (size_t i = 0; i < GPU_PAGE_SIZE; i++) {
+		page.any |= facts[i];
+		page.all &= facts[i];
+	}
+	return page;
+}
+
 /* updates.c */
 bool plan_updates(struct plan *plan);
 /* uploads.c: adds the actions for the bytes that have this fact. */

@@ -29,6 +29,13 @@ static size_t count_zeros(const uint8_t *bytes, size_t size)
 	return count;
 }
 
+static size_t next_zero(const uint8_t *bytes, size_t from, size_t size)
+{
+	const uint8_t *zero = memchr(bytes + from, 0, size - from);
+
+	return zero ? (size_t)(zero - bytes) : size;
+}
+
 static void write_range(struct writer *writer, uint64_t offset, size_t size)
 {
 	uint64_t address = plan_buffer(writer->plan, writer->update->buffer)->address + offset;
@@ -37,7 +44,7 @@ static void write_range(struct writer *writer, uint64_t offset, size_t size)
 
 	trace_read(writer->plan->user, writer->update->buffer, BEFORE_JOB(writer->update->job),
 		   offset, bytes, size);
-	for (size_t at = 0, end; at < size; at = end + 1) {
+	for (size_t at = 0, end; (at = next_zero(bytes, at, size)) < size; at = end) {
 		end = at + count_zeros(bytes + at, size - at);
 		if (end - at < SHORTEST_FILL)
 			continue;
@@ -57,6 +64,19 @@ static void write_range(struct writer *writer, uint64_t offset, size_t size)
 	free(bytes);
 }
 
+/* The first byte from `at` on that has the fact, or that lacks it; else `end`. */
+static uint64_t find_fact(const uint8_t *facts, uint64_t at, uint64_t end, enum byte_fact fact,
+			  bool present)
+{
+	while (at < end && !(facts[at] & fact) == present) {
+		struct page_facts page = at % GPU_PAGE_SIZE ? (struct page_facts){ UINT8_MAX, 0 }
+							    : page_facts(facts + at);
+
+		at += (page.any ^ page.all) & fact ? 1 : GPU_PAGE_SIZE;
+	}
+	return at;
+}
+
 void add_uploads(struct plan *plan, struct update *update, enum byte_fact fact, struct entry *entry)
 {
 	struct writer writer = {
@@ -70,13 +90,12 @@ void add_uploads(struct plan *plan, struct update *update, enum byte_fact fact, 
 		/* The start of a pointer may lie just before the page. */
 		uint64_t start = *page * GPU_PAGE_SIZE, end = start + GPU_PAGE_SIZE;
 
-		for (at = MAX(at, start - MIN(start, MARGIN)); at < end; at++) {
+		at = MAX(at, start - MIN(start, MARGIN));
+		while ((at = find_fact(update->facts, at, end, fact, true)) < end) {
 			uint64_t first = at;
 
-			while (at < size && update->facts[at] & fact)
-				at++;
-			if (at > first)
-				write_range(&writer, first, at - first);
+			at = find_fact(update->facts, at, size, fact, false);
+			write_range(&writer, first, at - first);
 		}
 	}
 	if (writer.upload.extents.count) {

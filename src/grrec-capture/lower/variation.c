@@ -125,14 +125,11 @@ static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64
 			 plan_job_name(plan, job).text, visit->buffer->address + offset);
 }
 
-static bool page_varies(const struct update *update, size_t page)
+static bool page_may_be_unexplained(const struct update *update, size_t page)
 {
-	const uint8_t *facts = update->facts + page * GPU_PAGE_SIZE;
-	uint8_t all = 0;
+	struct page_facts facts = page_facts(update->facts + page * GPU_PAGE_SIZE);
 
-	for (size_t i = 0; i < GPU_PAGE_SIZE; i++)
-		all |= facts[i];
-	return all & BYTE_VARIES;
+	return facts.any & BYTE_VARIES && !(facts.all & BYTE_COVERED);
 }
 
 static bool is_unexplained(const struct update *update, uint64_t offset)
@@ -143,7 +140,7 @@ static bool is_unexplained(const struct update *update, uint64_t offset)
 static bool has_unexplained_bytes(const struct update *update)
 {
 	ARRAY_FOR_EACH(page, update->pages) {
-		if (!page_varies(update, *page))
+		if (!page_may_be_unexplained(update, *page))
 			continue;
 		for (uint64_t at = *page * GPU_PAGE_SIZE; at < (*page + 1) * GPU_PAGE_SIZE; at++)
 			if (is_unexplained(update, at))
@@ -158,7 +155,7 @@ bool explain_variation(struct plan *plan, struct visit *visit)
 	bool explains = !visit->frozen || capture_has_weights(plan->capture);
 
 	ARRAY_FOR_EACH(page, update->pages) {
-		if (!page_varies(update, *page))
+		if (!page_may_be_unexplained(update, *page))
 			continue;
 		for (uint64_t at = *page * GPU_PAGE_SIZE; at < (*page + 1) * GPU_PAGE_SIZE; at++) {
 			if (!is_unexplained(update, at) ||

@@ -19,6 +19,13 @@ struct visit {
 
 static inline void add_fact(uint8_t *facts, size_t size, enum byte_fact fact)
 {
+	enum {
+		BLOCK = 64 /* a constant count, so that the compiler uses vectors */
+	};
+
+	for (; size >= BLOCK; size -= BLOCK, facts += BLOCK)
+		for (size_t i = 0; i < BLOCK; i++)
+			facts[i] |= (uint8_t)fact;
 	for (size_t i = 0; i < size; i++)
 		facts[i] |= (uint8_t)fact;
 }

@@ -48,19 +48,30 @@ static void write_whole_page(uint8_t *facts)
 }
 
 /* The CPU may have written the same value as was there, so constant gaps are written too. */
+static void write_constant_run(uint8_t *facts, size_t start, size_t end, enum byte_fact fact)
+{
+	while (start < end && !(facts[start] & BYTE_CHANGED))
+		start++;
+	while (start < end && !(facts[end - 1] & BYTE_CHANGED))
+		end--;
+	add_fact(facts + start, end - start, fact);
+}
+
 static void write_changes(uint8_t *facts, enum byte_fact fact)
 {
-	size_t gap = SIZE_MAX;
+	const uint8_t not_constant = BYTE_VARIES | BYTE_COVERED;
+	struct page_facts page = page_facts(facts);
+	size_t start = 0;
 
-	for (size_t i = 0; i < GPU_PAGE_SIZE; i++) {
-		if (facts[i] & (BYTE_VARIES | BYTE_COVERED)) {
-			gap = SIZE_MAX;
-		} else if (facts[i] & BYTE_CHANGED) {
-			gap = MIN(gap, i);
-			add_fact(facts + gap, i + 1 - gap, fact);
-			gap = i + 1;
+	if (page.all & not_constant || !(page.any & BYTE_CHANGED))
+		return;
+	for (size_t i = 0; page.any & not_constant && i < GPU_PAGE_SIZE; i++) {
+		if (facts[i] & not_constant) {
+			write_constant_run(facts, start, i, fact);
+			start = i + 1;
 		}
 	}
+	write_constant_run(facts, start, GPU_PAGE_SIZE, fact);
 }
 
 void choose_writes(const struct plan *plan, struct visit *visit)

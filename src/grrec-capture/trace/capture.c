@@ -73,6 +73,13 @@ unsigned capture_roles(const struct capture *capture)
 	return roles;
 }
 
+void capture_drop_jobs(struct capture *capture)
+{
+	for (size_t i = 0; i < capture->trace_count; i++)
+		trace_drop_jobs(&capture->traces[i]);
+	pages_free(&capture->pages);
+}
+
 void capture_free(struct capture *capture)
 {
 	for (size_t i = 0; i < capture->trace_count; i++)

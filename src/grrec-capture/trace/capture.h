@@ -45,6 +45,8 @@ struct tensor *capture_find_tensor(const struct capture *capture, const char *na
  */
 const struct mark *capture_find_mark(const struct capture *capture, const struct tensor *tensor,
 				     uint32_t kind, size_t earlier, size_t *calls);
+/* Keeps only the tensors and their values. */
+void capture_drop_jobs(struct capture *capture);
 void capture_free(struct capture *capture);
 
 #define ROLE_BIT(role) (1U << (role))

@@ -6,7 +6,9 @@
 #include "cli/bytes.h"
 
 enum {
-	FIRST_TABLE_SIZE = 256
+	FIRST_TABLE_SIZE = 256,
+	/* Large enough to go back to the system when it is freed. */
+	SLAB_PAGES = 8192
 };
 
 const uint8_t *pages_get(const struct pages *pages, page_id id)
@@ -37,6 +39,15 @@ static void grow(struct pages *pages)
 		*find(pages, page->bytes, page->hash) = (page_id)(page - pages->stored.items) + 1;
 }
 
+static uint8_t *store(const struct pages *pages, const uint8_t *bytes)
+{
+	size_t count = pages->stored.count;
+
+	return memcpy(count % SLAB_PAGES ? pages->stored.items[count - 1].bytes + GPU_PAGE_SIZE
+					 : xreallocarray(NULL, SLAB_PAGES, GPU_PAGE_SIZE),
+		      bytes, GPU_PAGE_SIZE);
+}
+
 page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE])
 {
 	if (all_zero(bytes, GPU_PAGE_SIZE))
@@ -47,8 +58,7 @@ page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE])
 	page_id *place = find(pages, bytes, hash);
 
 	if (!*place) {
-		ARRAY_PUSH(pages->stored,
-			   (struct stored_page){ xmemdup(bytes, GPU_PAGE_SIZE), hash });
+		ARRAY_PUSH(pages->stored, (struct stored_page){ store(pages, bytes), hash });
 		*place = (page_id)pages->stored.count;
 	}
 	return *place;
@@ -56,8 +66,8 @@ page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE])
 
 void pages_free(struct pages *pages)
 {
-	ARRAY_FOR_EACH(page, pages->stored)
-		free(page->bytes);
+	for (size_t i = 0; i < pages->stored.count; i += SLAB_PAGES)
+		free(pages->stored.items[i].bytes);
 	ARRAY_FREE(pages->stored);
 	free(pages->table);
 	*pages = (struct pages){ 0 };
