@@ -55,7 +55,7 @@ _gpureplay() {
 	[[ $word != = ]] || word=
 	[[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
 	case "${tool##*/} $option" in
-	'grrec-onnx --gpu') _gpureplay_offer "$word" < <(_gpureplay_values "${tool%onnx}capture" --gpu | grep ^mali) ;;
+	'grrec-onnx --gpu') _gpureplay_offer "$word" < <(_gpureplay_values "${tool%onnx}capture" --gpu) ;;
 	*' --gpu' | *' --to' | *' --from' | *' --inject' | *' --emit' | *' --machine' | 'grlink -O')
 		_gpureplay_offer "$word" < <(_gpureplay_values "$tool" "$option")
 		;;

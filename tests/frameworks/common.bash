@@ -33,15 +33,3 @@ make_mirror() { # type, shape, XML inside the input's port
 	END
 	grlink -o x.gr x.xml
 }
-
-# x.gr must match the full stack to the bit, and OpenCV's CPU target closely, on a new image.
-expect_network_replays() { # model, seed
-	local size best
-	size=$(grdump --json --ports x.gr | jq -r '.ports[0].shape | "\(.[1])x\(.[2])"')
-	best=$(infer.py cpu "$1" "$size" "$2" .)
-	expect_quiet run_only infer.py gpu "$1" "$size" "$2" . >/dev/null
-	grrun x.gr -i data=in.npy --repeat 2 --expect prob=gpu.npy
-	seq -f 'class %g' 0 "$(grdump --json --ports x.gr | jq '.ports[1].shape[1] - 1')" >labels.txt
-	grrun x.gr -i data=in.png --expect cpu.npy --tolerance 1e-4 --labels labels.txt >top
-	expect_equal "the best class" "$best" "$(sed -n '1s/.*  //p' top)"
-}

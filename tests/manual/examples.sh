@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# Usage: examples.sh [opencl]
 # Runs the examples in the README and the manual pages with the installed tools, each page in its own
-# folder. Those that need OpenCL are for `make check-frameworks`, and those that need a board for
-# tests/board/manual.sh.
+# folder. Those that need a board are for tests/board/manual.sh.
 # shellcheck source=tests/core/core.bash
 . "${top_srcdir:?}/tests/core/core.bash"
 
-wanted=${1:-shell}
 need_oracle
 need_command openssl pkg-config
 need_mesa
+need_front_end
 export MESA_SHADER_CACHE_DIR=$scratch/cache
 
 install_into "$scratch/root" install
@@ -35,19 +33,19 @@ mkdir stage stage/in stage/keys stage/ci
 	grlink --sign key.pem -o net.gr net.gro
 	copy_in "$top_srcdir/examples/gate/policy.yaml" ci
 	seq -f 'class %g' 0 9 >labels.txt
-	PYTHONPATH=$top_srcdir/tests/frameworks /usr/bin/python3 -B "$top_srcdir/tests/manual/stage.py" "$wanted"
+	PYTHONPATH=$top_srcdir/tests/frameworks /usr/bin/python3 -B "$top_srcdir/tests/manual/stage.py"
 )
 
 run_block() { # file, kind...
 	case $2 in
-	"$wanted") bash -euxo pipefail "$1" </dev/null ;;
+	shell) bash -euxo pipefail "$1" </dev/null ;;
 	save) mkdir -p "$(dirname "$3")" && cp "$1" "$3" ;;
 	fragment)
 		grlink --emit object -o net.o net.gro
 		printf '#include "net.h"\nint fragment(void) {\n%s\nreturn 0; }\n' "$(cat "$1")" >fragment.c
 		$CC -fsyntax-only -Wall -Werror "${includes[@]}" -include "$top_srcdir/tests/manual/fragment.h" fragment.c
 		;;
-	shell | opencl | board | elsewhere | notation) return ;;
+	board | elsewhere | notation) return ;;
 	*) fail "'$2' is no kind of example" ;;
 	esac
 	ran=$((ran + 1))

@@ -1,19 +1,19 @@
-"""Writes the picture, the array and, for OpenCL's examples, the model that the manual names."""
-
-import subprocess
-import sys
+"""Writes the picture, the array and the model that the manual names."""
 
 import numpy as np
+import onnx
 import pictures
+from onnx import numpy_helper, parser
 
 samples = np.random.default_rng(1).integers(0, 256, (28, 28), np.uint8)
 pictures.png("cat.png", samples, pictures.GREY)
 np.save("cat.npy", samples.astype(np.float32) / 255)
-if sys.argv[1] == "opencl":
-    subprocess.run([sys.executable, "-B", "-m", "networks", "lenet", "net.onnx"], check=True)
-    import onnx
 
-    # The examples give no --shape.
-    model = onnx.load("net.onnx")
-    model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 1
-    onnx.save(model, "net.onnx")
+model = parser.parse_model("""<ir_version: 7, opset_import: ["": 13]>
+    net (float[1,3,8,8] data) => (float[1,10] scores) {
+        flat = Flatten(data)
+        scores = MatMul(flat, dense)
+    }""")
+dense = np.random.default_rng(2).normal(size=(192, 10)).astype(np.float32)
+model.graph.initializer.append(numpy_helper.from_array(dense, "dense"))
+onnx.save(model, "net.onnx")

@@ -30,8 +30,11 @@ def as_array(value):
 
 def record(gpu, model, inputs):
     """Gives samples only if the model needs them: to fix a shape, or to be in its domain."""
-    shapes = [f"--shape={name}={','.join(map(str, x.shape))}" for name, x in inputs.items()
-              if isinstance(x, np.ndarray) and x.ndim and x.size]
+    shapes = [
+        f"--shape={name}={','.join(map(str, x.shape))}"
+        for name, x in inputs.items()
+        if isinstance(x, np.ndarray) and x.ndim and x.size
+    ]
     try:
         harness.record(gpu, model, *shapes)
     except harness.Refused as refusal:
@@ -39,14 +42,21 @@ def record(gpu, model, inputs):
             raise
         for number, values in enumerate(inputs.values()):
             np.save(f"sample{number}.npy", values)
-        harness.record(gpu, model, *shapes, *(f"--sample={name}=sample{number}.npy"
-                                              for number, name in enumerate(inputs)))
+        harness.record(
+            gpu,
+            model,
+            *shapes,
+            *(f"--sample={name}=sample{number}.npy" for number, name in enumerate(inputs)),
+        )
 
 
 def verdict(gpu, case):
-    given, expected = ({port.name: as_array(value) for port, value in zip(ports, values)}
-                       for ports, values in zip((case.model.graph.input, case.model.graph.output),
-                                                case.data_sets[0]))
+    given, expected = (
+        {port.name: as_array(value) for port, value in zip(ports, values)}
+        for ports, values in zip(
+            (case.model.graph.input, case.model.graph.output), case.data_sets[0]
+        )
+    )
     try:
         record(gpu, case.model, given)
     except harness.Refused as refusal:
@@ -57,8 +67,9 @@ def verdict(gpu, case):
         slack = 0
         if values.dtype == np.float16:
             slack = FLOAT16_TOLERANCE * np.abs(values[np.isfinite(values)]).max(initial=0)
-        if problem := harness.difference(values, actual[name], case.rtol,
-                                         max(case.atol, ABSOLUTE, slack)):
+        if problem := harness.difference(
+            values, actual[name], case.rtol, max(case.atol, ABSOLUTE, slack)
+        ):
             return "wrong", f"{name}: {problem}"
     return "right", ""
 
@@ -70,13 +81,16 @@ def main():
     parser.add_argument("--every", type=int, default=1, help="run a slice")
     options = parser.parse_args()
     with warnings.catch_warnings(action="ignore"):
-        cases = [case for case in collect_testcases()
-                 if "_expanded" not in case.name and re.search(options.only, case.name)]
+        cases = [
+            case
+            for case in collect_testcases()
+            if "_expanded" not in case.name and re.search(options.only, case.name)
+        ]
     harness.warm_up()
     counts = Counter(right=0, refused=0, wrong=0)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for case in cases[::options.every]:
+        for case in cases[:: options.every]:
             result, detail = verdict(options.gpu, case)
             counts[result] += 1
             print(f"{case.name}: {result}{detail and ': '}{detail}", flush=True)

@@ -18,7 +18,7 @@ refused = 0
 for copy in range(COPIES):
     contents = np.frombuffer(original, np.uint8).copy()
     contents[random.integers(GRAPH_BYTES, size=1 + copy % 3)] = random.integers(256)
-    contents[:len(contents) if copy % 8 else random.integers(len(contents))].tofile("copy.onnx")
+    contents[: len(contents) if copy % 8 else random.integers(len(contents))].tofile("copy.onnx")
     try:
         harness.record(gpu, "copy.onnx", "--shape=1,3,12,16")
     except harness.Refused as refusal:

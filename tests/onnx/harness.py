@@ -10,16 +10,16 @@ from pathlib import Path
 BUILD = Path(os.environ["top_builddir"])  # noqa: SIM112
 sys.path.insert(0, f"{os.environ['top_srcdir']}/src/grrec-onnx")  # noqa: SIM112
 
-from grrec_onnx import main  # noqa: E402
+from grrec_onnx import main
 
 os.environ.update(main.SETTINGS)
 
-import numpy as np  # noqa: E402
-import onnx  # noqa: E402
-from grrec_onnx import record as _  # noqa: E402, F401
-from grrec_onnx.compiler.lower import lower  # noqa: E402
-from grrec_onnx.graph.tracer import Tracer  # noqa: E402
-from grrec_onnx.values import Variable  # noqa: E402
+import numpy as np
+import onnx
+from grrec_onnx import record as _  # noqa: F401
+from grrec_onnx.compiler.lower import lower
+from grrec_onnx.graph.tracer import Tracer
+from grrec_onnx.values import Variable
 
 
 class Refused(Exception):
@@ -44,8 +44,9 @@ def record(gpu, model, *options):
     with tempfile.TemporaryFile() as log:
         own = os.dup(2)
         os.dup2(log.fileno(), 2)
-        status = main.main("0", BUILD, BUILD / "grrec-plan",
-                           ["--gpu", gpu, "-o", "x.gr", *options, path])
+        status = main.main(
+            "0", BUILD, BUILD / "grrec-plan", ["--gpu", gpu, "-o", "x.gr", *options, path]
+        )
         os.dup2(own, 2)
         os.close(own)
         log.seek(0)
@@ -69,8 +70,10 @@ def replay(inputs):
         arguments += ["-O" if name in files else "-i", f"{name}={file}"]
     subprocess.run([BUILD / "grrun", "x.gr", *arguments], check=True)
     outputs = {name: np.load(file) for name, file in files.items()}
-    return {name: values[:outputs[f"{name}_count"].item()] if f"{name}_count" in outputs else values
-            for name, values in outputs.items()}
+    return {
+        name: values[: outputs[f"{name}_count"].item()] if f"{name}_count" in outputs else values
+        for name, values in outputs.items()
+    }
 
 
 def difference(expected, actual, relative, absolute):

@@ -11,37 +11,71 @@ random = np.random.default_rng(3)
 
 # The graph, its constants' shapes, and its nodes' names.
 MODELS = {
-    "classifier": ("""(float[N,3,12,16] data) => (float[N,10] prob) {
+    "classifier": (
+        """(float[N,3,12,16] data) => (float[N,10] prob) {
         a = Conv<pads=[1,1,1,1], strides=[2,2]>(data, filters)  b = Relu(a)  c = Flatten(b)
         d = MatMul(c, dense)  prob = Softmax(d) }""",
-                   {"filters": (4, 3, 3, 3), "dense": (192, 10)},
-                   ["stem/conv", "stem/relu", "flatten", "head <&> \"dense\"", "softmax"]),
-    "wave": ("(float[1,8] signal) => (float[1,8] height) { height = Mul(signal, gain) }",
-             {"gain": (8,)}, ["amplify"]),
+        {"filters": (4, 3, 3, 3), "dense": (192, 10)},
+        ["stem/conv", "stem/relu", "flatten", 'head <&> "dense"', "softmax"],
+    ),
+    "wave": (
+        "(float[1,8] signal) => (float[1,8] height) { height = Mul(signal, gain) }",
+        {"gain": (8,)},
+        ["amplify"],
+    ),
     # In float32, the sine of such a number depends on how the product before it was rounded.
-    "chaotic": ("""(float[64] x) => (float[64] y) {
+    "chaotic": (
+        """(float[64] x) => (float[64] y) {
         huge = Constant<value_float=1e9>()  a = Exp(x)  b = Mul(a, huge)  c = Sin(b)  y = Relu(c) }""",
-                {}, ["huge", "grow", "scale", "sine", "last"]),
+        {},
+        ["huge", "grow", "scale", "sine", "last"],
+    ),
     # The same, but only for inputs far beyond the seeded ones.
-    "sine": ("(float[64] x) => (float[64] y) { a = Mul(x, x)  y = Sin(a) }", {}, ["square", "sine"]),
-    "ties": ("""(float[4096] x) => (int64[4096] y) {
+    "sine": (
+        "(float[64] x) => (float[64] y) { a = Mul(x, x)  y = Sin(a) }",
+        {},
+        ["square", "sine"],
+    ),
+    "ties": (
+        """(float[4096] x) => (int64[4096] y) {
         a = Exp(x)  b = Log(a)  c = Unsqueeze(b, last)  d = Unsqueeze(x, last)
-        e = Concat<axis=1>(c, d)  y = ArgMax<axis=1, keepdims=0>(e) }""", {"last": [1]},
-             ["", "", "", "", "", "choose"]),
-    "refused": ("""(float[4,4] x, int64[2] size) => (float[] y) {
+        e = Concat<axis=1>(c, d)  y = ArgMax<axis=1, keepdims=0>(e) }""",
+        {"last": [1]},
+        ["", "", "", "", "", "choose"],
+    ),
+    "refused": (
+        """(float[4,4] x, int64[2] size) => (float[] y) {
         a = NonZero(x)  b = RandomNormalLike(x)  c = Relu(b)  d = custom.Magic(c)  e = Abs(x)
         f = Reshape(x, size)  g = Cast<to=8>(x)  h = MatMul(x, odd)  i = Unique(d)  y = Relu(f) }""",
-                {"odd": (3, 3)}, ["bad-shape", "bad-random", "", "bad-custom", "", "bad-size",
-                                  "bad-string", "bad-product", "bad-later"]),
+        {"odd": (3, 3)},
+        [
+            "bad-shape",
+            "bad-random",
+            "",
+            "bad-custom",
+            "",
+            "bad-size",
+            "bad-string",
+            "bad-product",
+            "bad-later",
+        ],
+    ),
     "reshape": ("(float[4,4] x, int64[2] size) => (float[] y) { y = Reshape(x, size) }", {}, []),
-    "padding": ("""(float[1,5,4] boxes, float[1,1,5] scores) => (int64[] y) {
-        kept = NonMaxSuppression(boxes, scores, most)  y = ReduceMax(kept) }""", {"most": [3]},
-                ["", "bad-maximum"]),
+    "padding": (
+        """(float[1,5,4] boxes, float[1,1,5] scores) => (int64[] y) {
+        kept = NonMaxSuppression(boxes, scores, most)  y = ReduceMax(kept) }""",
+        {"most": [3]},
+        ["", "bad-maximum"],
+    ),
     "escape": ("(float[4] x) => (float[4] y) { y = Unique(x) }", {}, ["a\x1b[2J"]),
     "cycle": ("(float[4] x) => (float[4] y) { a = Add(x, y)  y = Relu(a) }", {}, []),
     "unsorted": ("(float[4] x) => (float[4] y) { y = Neg(a)  a = Relu(x) }", {}, []),
-    "endless": ("""(float[4] x) => (float[4] y) { y = Loop(, , x) <body = b (int64 i, bool go,
-        float[4] old) => (bool go, float[4] old) {}> }""", {}, []),
+    "endless": (
+        """(float[4] x) => (float[4] y) { y = Loop(, , x) <body = b (int64 i, bool go,
+        float[4] old) => (bool go, float[4] old) {}> }""",
+        {},
+        [],
+    ),
 }
 
 for name in sys.argv[1:]:
@@ -50,7 +84,11 @@ for name in sys.argv[1:]:
     for node, node_name in zip(model.graph.node, names):
         node.name = node_name
     for key, given in constants.items():
-        values = np.array(given) if isinstance(given, list) else random.normal(0, 0.3, given).astype("f4")
+        values = (
+            np.array(given)
+            if isinstance(given, list)
+            else random.normal(0, 0.3, given).astype("f4")
+        )
         model.graph.initializer.append(numpy_helper.from_array(values, key))
         np.save(f"{key}.npy", values)
     onnx.save(model, f"{name}.onnx")

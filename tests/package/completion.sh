@@ -26,7 +26,7 @@ expect_equal formats 'kbase v3d-ftrace raw' "$(offers grrec-capture --from '')"
 expect_equal faults 'interrupt-lost interrupt-late' "$(offers grrun --inject i)"
 expect_equal levels '0 2' "$(offers grlink echo.gr -O '')"
 expect_equal "a list" 'skip-idle,fold-jobs skip-idle,fuse-jobs' "$(offers grlink --disable skip-idle,f)"
-expect_equal "ONNX's GPUs" 'mali-g31 mali-g52 mali-g71' "$(offers grrec-onnx --gpu '')"
+expect_equal "ONNX's GPUs" 'mali-g31 mali-g52 mali-g71 v3d-4.2' "$(offers grrec-onnx --gpu '')"
 expect_equal "the program's options" '' "$(offers grrec-capture -- ./program --)"
 cp echo.gr 'a b.gr'
 for file in 'a\ b.gr' '"a b.gr"' "'a b.gr'" \~/echo.gr; do

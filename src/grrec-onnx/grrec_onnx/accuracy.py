@@ -18,9 +18,21 @@ FLOAT16_TOLERANCE = 1e-2
 SMALLEST_MAGNITUDE = 1e-3
 STEPS_IN_RANGE = 255
 
-QUANTIZING = {"DynamicQuantizeLinear", "QGemm", "QLinearAdd", "QLinearAveragePool", "QLinearConcat",
-              "QLinearConv", "QLinearGlobalAveragePool", "QLinearLeakyRelu", "QLinearMatMul",
-              "QLinearMul", "QLinearSigmoid", "QLinearSoftmax", "QuantizeLinear"}
+QUANTIZING = {
+    "DynamicQuantizeLinear",
+    "QGemm",
+    "QLinearAdd",
+    "QLinearAveragePool",
+    "QLinearConcat",
+    "QLinearConv",
+    "QLinearGlobalAveragePool",
+    "QLinearLeakyRelu",
+    "QLinearMatMul",
+    "QLinearMul",
+    "QLinearSigmoid",
+    "QLinearSoftmax",
+    "QuantizeLinear",
+}
 
 
 @dataclass
@@ -49,8 +61,12 @@ class Accuracy:
     def allowance(self, value: Variable | Array, expected: Array) -> tuple[float, str]:
         is_quantized = isinstance(value, Variable) and value in self.quantized
         if value.dtype.kind != "f":
-            is_counted_in_steps = is_quantized and value.dtype.name in ("int8", "uint8", "int16",
-                                                                        "uint16")
+            is_counted_in_steps = is_quantized and value.dtype.name in (
+                "int8",
+                "uint8",
+                "int16",
+                "uint16",
+            )
             return (self.steps, "--steps") if is_counted_in_steps else (0, "")
         finite = expected[np.isfinite(expected)].astype(np.float64)
         low, high = finite.min(initial=0), finite.max(initial=0)
@@ -75,8 +91,11 @@ class Accuracy:
         worst = np.argmax(np.where(is_wrong, np.nan_to_num(distance, nan=np.inf), -1))
         place = list(map(int, np.unravel_index(worst, expected.shape)))
         text = f"element {place} is {actual.flat[worst]!s}, not {expected.flat[worst]!s}"
-        return Difference(text + (f", and may differ by {allowed:.3g}" if option else ""),
-                          float(is_wrong.mean()), option)
+        return Difference(
+            text + (f", and may differ by {allowed:.3g}" if option else ""),
+            float(is_wrong.mean()),
+            option,
+        )
 
 
 def step_size(step: Step) -> float | None:
@@ -84,8 +103,9 @@ def step_size(step: Step) -> float | None:
     return float(scale.max()) if isinstance(scale, np.ndarray) else None
 
 
-def without_padding(variable: Variable | Array, values: Array,
-                    all_values: dict[Variable, Array]) -> Array:
+def without_padding(
+    variable: Variable | Array, values: Array, all_values: dict[Variable, Array]
+) -> Array:
     if not isinstance(variable, Variable) or not variable.rows:
         return values
     return values.take(range(all_values[variable.rows.count].item()), variable.rows.axis)

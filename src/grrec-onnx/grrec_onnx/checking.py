@@ -14,7 +14,9 @@ from .workshop import Workshop
 
 
 class Checker:
-    def __init__(self, network: Network, accuracy: Accuracy, shop: Workshop, reference: str) -> None:
+    def __init__(
+        self, network: Network, accuracy: Accuracy, shop: Workshop, reference: str
+    ) -> None:
         self.network, self.accuracy, self.shop, self.reference = network, accuracy, shop, reference
 
     @cached_property
@@ -25,15 +27,24 @@ class Checker:
         """By the model's names, and without their padding."""
         replayed = self.shop.replay(self.network, container, trial.inputs)
         ports = self.network.ports_of("output")
-        counts = {port.value: replayed[port.name] for port in ports if isinstance(port.value, Variable)}
-        return {port.tensor: without_padding(port.value, replayed[port.name], counts)
-                for port in ports if port.tensor}
+        counts = {
+            port.value: replayed[port.name] for port in ports if isinstance(port.value, Variable)
+        }
+        return {
+            port.tensor: without_padding(port.value, replayed[port.name], counts)
+            for port in ports
+            if port.tensor
+        }
 
-    def first_difference(self, expected: dict[str, Array], actual: dict[str, Array]) -> Finding | None:
+    def first_difference(
+        self, expected: dict[str, Array], actual: dict[str, Array]
+    ) -> Finding | None:
         tracer = self.network.tracer
         for port in self.network.ports_of("output"):
             name = port.tensor
-            if name and (difference := self.accuracy.compare(port.value, expected[name], actual[name])):
+            if name and (
+                difference := self.accuracy.compare(port.value, expected[name], actual[name])
+            ):
                 return Finding(tracer.origins.get(name, Origin(-1, name, "")), name, difference)
         return None
 
@@ -45,14 +56,21 @@ class Checker:
         fault, tie = self.diagnosis.examine(trial)
         if tie and not fault:
             # That examined other kernels than the container's, so the two must agree.
-            examined = {port.tensor: self.diagnosis.actual(port.value)
-                        for port in self.network.ports_of("output") if isinstance(port.value, Variable)}
+            examined = {
+                port.tensor: self.diagnosis.actual(port.value)
+                for port in self.network.ports_of("output")
+                if isinstance(port.value, Variable)
+            }
             if not self.first_difference(trial.expected | examined, actual):
-                say(f"warning: on {trial.description}, a near tie in {tie.origin} falls the other "
-                    f"way than in {self.reference}")
+                say(
+                    f"warning: on {trial.description}, a near tie in {tie.origin} falls the other "
+                    f"way than in {self.reference}"
+                )
                 return
         fault = fault or at_output
         option = at_output.difference.option
-        raise Refusal(f"{fault.origin} is the first that differs from {self.reference}, on "
-                      f"{trial.description}: in '{fault.tensor}', {fault.difference.text}"
-                      + (f"; if that is acceptable, raise {option}" if option else ""))
+        raise Refusal(
+            f"{fault.origin} is the first that differs from {self.reference}, on "
+            f"{trial.description}: in '{fault.tensor}', {fault.difference.text}"
+            + (f"; if that is acceptable, raise {option}" if option else "")
+        )

@@ -18,8 +18,19 @@ from .workshop import Workshop
 # Where two candidates are nearly equal, either choice is right.
 CHOOSING = {"ArgMax", "ArgMin", "Hardmax", "NonMaxSuppression", "TopK"}
 # These jump at a threshold, which a few elements of a large tensor lie right on.
-JUMPING = {"Cast", "Ceil", "Floor", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "MaxPool",
-           "Round", "Sign", "ThresholdedRelu"}
+JUMPING = {
+    "Cast",
+    "Ceil",
+    "Floor",
+    "Greater",
+    "GreaterOrEqual",
+    "Less",
+    "LessOrEqual",
+    "MaxPool",
+    "Round",
+    "Sign",
+    "ThresholdedRelu",
+}
 MOST_ON_THRESHOLD = 0.001
 
 
@@ -37,12 +48,19 @@ class Diagnosis:
         self.network, self.accuracy, self.shop = network, accuracy, shop
         self.variables = [x for step in network.steps for x in step.variable_outputs()]
         computed = set(self.variables)
-        self.named = {name: x for name, x in network.tracer.values.items()
-                      if isinstance(x, Variable) and x in computed and name in network.tracer.origins}
-        self.ports = {port.tensor: port.value for port in network.ports_of("input", "weight")
-                      if isinstance(port.value, Variable)}
-        self.plan = lower(network.steps, self.ports,
-                          {str(number): x for number, x in enumerate(self.variables)})
+        self.named = {
+            name: x
+            for name, x in network.tracer.values.items()
+            if isinstance(x, Variable) and x in computed and name in network.tracer.origins
+        }
+        self.ports = {
+            port.tensor: port.value
+            for port in network.ports_of("input", "weight")
+            if isinstance(port.value, Variable)
+        }
+        self.plan = lower(
+            network.steps, self.ports, {str(number): x for number, x in enumerate(self.variables)}
+        )
         self.values: dict[Variable, Array] = {}
 
     def run(self, trial: Trial) -> None:
@@ -59,13 +77,16 @@ class Diagnosis:
     def is_right_alone(self, step: Step) -> bool:
         """Whether the reference, given our inputs to this step, gets our outputs."""
         try:
-            results = evaluate(step, [self.actual(x) if isinstance(x, Variable) else x
-                                      for x in step.inputs])
+            results = evaluate(
+                step, [self.actual(x) if isinstance(x, Variable) else x for x in step.inputs]
+            )
         except ReferenceFailure:
             return False
-        return not any(self.accuracy.compare(x, expected, self.actual(x))
-                       for x, expected in zip(step.outputs, results)
-                       if isinstance(x, Variable) and isinstance(expected, np.ndarray))
+        return not any(
+            self.accuracy.compare(x, expected, self.actual(x))
+            for x, expected in zip(step.outputs, results)
+            if isinstance(x, Variable) and isinstance(expected, np.ndarray)
+        )
 
     def findings(self, trial: Trial) -> dict[Variable, Finding]:
         try:
@@ -73,9 +94,12 @@ class Diagnosis:
             expected = reference.run(self.network.reference_inputs(trial.inputs))
         except ReferenceFailure as failure:
             raise Refusal(f"its results are not the reference's, and {failure}") from failure
-        return {x: Finding(self.network.tracer.origins[name], name, difference)
-                for name, x in reversed(self.named.items()) if name in expected
-                and (difference := self.accuracy.compare(x, expected[name], self.actual(x)))}
+        return {
+            x: Finding(self.network.tracer.origins[name], name, difference)
+            for name, x in reversed(self.named.items())
+            if name in expected
+            and (difference := self.accuracy.compare(x, expected[name], self.actual(x)))
+        }
 
     def examine(self, trial: Trial) -> tuple[Finding | None, Finding | None]:
         """Gives the first fault, and the first near tie that fell the other way."""
@@ -85,7 +109,9 @@ class Diagnosis:
         for step in self.network.steps:
             found = [findings[x] for x in step.variable_outputs() if x in findings]
             follows_tie = not after_tie.isdisjoint(step.variable_inputs())
-            if found and not ((follows_tie or could_be_tie(step, found)) and self.is_right_alone(step)):
+            if found and not (
+                (follows_tie or could_be_tie(step, found)) and self.is_right_alone(step)
+            ):
                 return found[0], tie
             if found or follows_tie:
                 after_tie.update(step.variable_outputs())
@@ -94,5 +120,7 @@ class Diagnosis:
 
 
 def could_be_tie(step: Step, found: list[Finding]) -> bool:
-    return step.op_type in CHOOSING or (step.op_type in JUMPING and all(
-        item.difference.share <= MOST_ON_THRESHOLD for item in found))
+    return step.op_type in CHOOSING or (
+        step.op_type in JUMPING
+        and all(item.difference.share <= MOST_ON_THRESHOLD for item in found)
+    )

@@ -38,8 +38,9 @@ class ImageInput:
         if self.tensor.dtype.kind != "f":
             limits = np.iinfo(self.tensor.dtype)
             values = np.rint(values).clip(limits.min, limits.max)
-        return np.ascontiguousarray(values.transpose(TO_CHW) if self.is_chw else values,
-                                    self.tensor.dtype)
+        return np.ascontiguousarray(
+            values.transpose(TO_CHW) if self.is_chw else values, self.tensor.dtype
+        )
 
     def trace(self, tracer: Tracer, frame: Variable) -> Operand:
         """Does the same as elements(), on the GPU."""
@@ -51,16 +52,25 @@ class ImageInput:
         x = tracer.apply("Sub", x, np.divide(self.mean, self.std, dtype=np.float32))
         if self.tensor.dtype.kind != "f":
             limits = np.iinfo(self.tensor.dtype)
-            x = tracer.apply("Clip", tracer.apply("Round", x), np.array(limits.min, np.float32),
-                             np.array(limits.max, np.float32))
+            x = tracer.apply(
+                "Clip",
+                tracer.apply("Round", x),
+                np.array(limits.min, np.float32),
+                np.array(limits.max, np.float32),
+            )
         x = tracer.apply("Cast", x, to=helper.np_dtype_to_tensor_dtype(self.tensor.dtype))
         return tracer.apply("Transpose", x, perm=TO_CHW) if self.is_chw else x
 
     def manifest_entry(self, is_camera: bool) -> dict[str, Any]:
         if is_camera:
             return {"resize": True, "layout": "hwc"}
-        return {"resize": True, "order": "bgr" if self.bgr else "rgb", "scale": self.scale,
-                "mean": self.mean, "std": self.std}
+        return {
+            "resize": True,
+            "order": "bgr" if self.bgr else "rgb",
+            "scale": self.scale,
+            "mean": self.mean,
+            "std": self.std,
+        }
 
 
 def as_image(tensor: Variable, options: Options) -> ImageInput | None:
@@ -72,15 +82,24 @@ def as_image(tensor: Variable, options: Options) -> ImageInput | None:
         return None
     mean, std = options.mean or [128.0 if tensor.dtype == np.int8 else 0.0], options.std or [1.0]
     if max(len(mean), len(std)) > channels:
-        raise Refusal(f"an input of {list(shape)} has one channel, so --mean and --std take one "
-                      "number each")
-    return ImageInput(tensor, shape[1] == channels, options.bgr,
-                      options.scale or (1 / 255 if is_float else 1), mean, std)
+        raise Refusal(
+            f"an input of {list(shape)} has one channel, so --mean and --std take one number each"
+        )
+    return ImageInput(
+        tensor,
+        shape[1] == channels,
+        options.bgr,
+        options.scale or (1 / 255 if is_float else 1),
+        mean,
+        std,
+    )
 
 
 def image_inputs(inputs: dict[str, Variable], options: Options) -> dict[str, ImageInput]:
     found = {name: image for name, tensor in inputs.items() if (image := as_image(tensor, options))}
     if options.describes_images() and not found:
-        raise Refusal("--camera, --scale, --mean, --std and --bgr need an input that is one image, "
-                      "such as [1, 3, 224, 224]")
+        raise Refusal(
+            "--camera, --scale, --mean, --std and --bgr need an input that is one image, "
+            "such as [1, 3, 224, 224]"
+        )
     return found

@@ -27,20 +27,24 @@ ROOM = 4 * GIB
 
 def check_model_size(size: int) -> None:
     if size > LARGEST_MODEL:
-        raise Refusal("larger than the limit of 2 GiB for a model and its external data; "
-                      "record it in parts")
+        raise Refusal(
+            "larger than the limit of 2 GiB for a model and its external data; record it in parts"
+        )
 
 
 def check_tensor_size(sizes: Sequence[int]) -> None:
     if math.prod(sizes) >= LARGEST_TENSOR:
-        raise Unsupported(f"a tensor of {list(sizes)} is past the limit of {LARGEST_TENSOR - 1:,} "
-                          "elements; use a smaller input, or correct the model")
+        raise Unsupported(
+            f"a tensor of {list(sizes)} is past the limit of {LARGEST_TENSOR - 1:,} "
+            "elements; use a smaller input, or correct the model"
+        )
 
 
 def check_kernel_work(operations: int) -> None:
     if operations > MOST_KERNEL_WORK:
-        raise Unsupported(f"it takes {operations:,} operations, and the limit for one job is "
-                          f"{MOST_KERNEL_WORK:,}")
+        raise Unsupported(
+            f"it takes {operations:,} operations, and the limit for one job is {MOST_KERNEL_WORK:,}"
+        )
 
 
 def check_node_count(count: int) -> None:
@@ -55,8 +59,10 @@ def check_job_count(count: int) -> None:
 
 def check_gpu_memory(size: int) -> None:
     if size > LARGEST_GPU_MEMORY:
-        raise Refusal(f"it needs {size >> 20} MiB of GPU memory, and the limit is "
-                      f"{LARGEST_GPU_MEMORY >> 20} MiB; use a smaller input")
+        raise Refusal(
+            f"it needs {size >> 20} MiB of GPU memory, and the limit is "
+            f"{LARGEST_GPU_MEMORY >> 20} MiB; use a smaller input"
+        )
 
 
 def memory_in_use() -> int:
@@ -71,12 +77,15 @@ def memory_limit(activity: str, model_size: int) -> Iterator[None]:
     room = ROOM + MODEL_COPIES * model_size
     old, hard = resource.getrlimit(resource.RLIMIT_DATA)
     limit = memory_in_use() + room
-    resource.setrlimit(resource.RLIMIT_DATA,
-                       (limit if old == resource.RLIM_INFINITY else min(limit, old), hard))
+    resource.setrlimit(
+        resource.RLIMIT_DATA, (limit if old == resource.RLIM_INFINITY else min(limit, old), hard)
+    )
     try:
         yield
     except MemoryError as error:
-        raise Refusal(f"{activity} ran out of memory, of which it may take {room >> 20} MiB; "
-                      "use a smaller input, or correct the model") from error
+        raise Refusal(
+            f"{activity} ran out of memory, of which it may take {room >> 20} MiB; "
+            "use a smaller input, or correct the model"
+        ) from error
     finally:
         resource.setrlimit(resource.RLIMIT_DATA, (old, hard))

@@ -1,4 +1,4 @@
-"""Does the work in a child process, so that a library's crash is one message and leaves no files."""
+"""Does the work in a child process, so that a crash in a library is only a message."""
 
 import os
 import signal
@@ -31,8 +31,11 @@ def stop(number: int, _frame: FrameType | None) -> None:
 def check_writable(path: str) -> None:
     """Before the recording, which may take minutes."""
     folder = os.path.dirname(os.path.realpath(path))
-    if path != "-" and (os.path.isdir(path) or not os.path.isdir(folder)
-                        or not os.access(path if os.path.exists(path) else folder, os.W_OK)):
+    if path != "-" and (
+        os.path.isdir(path)
+        or not os.path.isdir(folder)
+        or not os.access(path if os.path.exists(path) else folder, os.W_OK)
+    ):
         raise Refusal(f"{path}: cannot write there; name a file in a folder that you can write to")
 
 
@@ -40,13 +43,16 @@ def work(options: Options, folder: Path, tools: Path, runner: Path) -> int:
     # tinygrad takes dozens of settings from the environment, under names as common as DEBUG.
     environment = dict(os.environ)
     os.environ.clear()
-    os.environ.update({key: value for key, value in environment.items() if "BLAS" in key} | SETTINGS)
+    os.environ.update(
+        {key: value for key, value in environment.items() if "BLAS" in key} | SETTINGS
+    )
     warnings.simplefilter("ignore")
     try:
         if not options.check:
             check_writable(options.output)
         from .record import record
         from .workshop import Workshop
+
         gpu = options.gpu or (DEFAULT_GPU if options.check else None)
         record(options, Workshop(folder, tools, runner, gpu, environment))
     except Refusal as refusal:
@@ -57,8 +63,10 @@ def work(options: Options, folder: Path, tools: Path, runner: Path) -> int:
     except MemoryError:
         say("out of memory")
     except Exception as error:
-        say(f"{options.model}: it can't be read or compiled, and may be damaged "
-            f"({type(error).__name__}: {first_line(error)})")
+        say(
+            f"{options.model}: it can't be read or compiled, and may be damaged "
+            f"({type(error).__name__}: {first_line(error)})"
+        )
         if sys.flags.dev_mode:
             traceback.print_exc()
     else:
@@ -83,8 +91,11 @@ def supervise(options: Options, folder: Path, tools: Path, runner: Path) -> int:
         os.waitpid(child, 0)
         raise
     if status < 0:
-        say(f"{options.model}: stopped by {signal.Signals(-status).name}; the model may be damaged, "
-            "or too large for this machine's memory")
+        say(
+            f"{options.model}: stopped by {signal.Signals(-status).name}; "
+            "the model may be damaged, "
+            "or too large for this machine's memory"
+        )
     return status if status >= 0 else 1
 
 

@@ -35,27 +35,39 @@ def is_open(dim: onnx.TensorShapeProto.Dimension) -> bool:
 
 
 def spell(value: onnx.ValueInfoProto) -> str:
-    sizes = [str(dim.dim_param or "?" if is_open(dim) else dim.dim_value)
-             for dim in dimensions(value)]
+    sizes = [
+        str(dim.dim_param or "?" if is_open(dim) else dim.dim_value) for dim in dimensions(value)
+    ]
     return f"[{', '.join(sizes)}]"
 
 
 def set_sizes(value: onnx.ValueInfoProto, sizes: list[int]) -> None:
     known = dimensions(value)
-    if known and (len(known) != len(sizes)
-                  or any(0 < dim.dim_value != size for dim, size in zip(known, sizes))):
-        raise Refusal(f"input '{value.name}' is {spell(value)}, which {sizes} does not fit; "
-                      "--shape can set only the open dimensions")
+    if known and (
+        len(known) != len(sizes)
+        or any(0 < dim.dim_value != size for dim, size in zip(known, sizes))
+    ):
+        raise Refusal(
+            f"input '{value.name}' is {spell(value)}, which {sizes} does not fit; "
+            "--shape can set only the open dimensions"
+        )
     del known[:]
     for size in sizes:
         known.add().dim_value = size
 
 
 def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> None:
-    named = [value for value in inputs
-             if value.name == given.name or (not given.name and len(inputs) == 1)]
-    opened = [dim for value in inputs for dim in dimensions(value)
-              if given.name and dim.dim_param == given.name]
+    named = [
+        value
+        for value in inputs
+        if value.name == given.name or (not given.name and len(inputs) == 1)
+    ]
+    opened = [
+        dim
+        for value in inputs
+        for dim in dimensions(value)
+        if given.name and dim.dim_param == given.name
+    ]
     if named:
         set_sizes(named[0], given.sizes)
     elif opened and len(given.sizes) == 1:
@@ -63,19 +75,26 @@ def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> None:
             dim.dim_value = given.sizes[0]
     else:
         listed = ", ".join(f"'{value.name}' {spell(value)}" for value in inputs)
-        raise Refusal(f"--shape must name an input, or an open dimension with one size, "
-                      f"not '{given.name}'; the inputs are {listed}")
+        raise Refusal(
+            f"--shape must name an input, or an open dimension with one size, "
+            f"not '{given.name}'; the inputs are {listed}"
+        )
 
 
 def describe_input(value: onnx.ValueInfoProto) -> Variable:
     known = value.type.tensor_type
-    if not value.type.HasField("tensor_type") or known.elem_type not in helper.get_all_tensor_dtypes():
+    if (
+        not value.type.HasField("tensor_type")
+        or known.elem_type not in helper.get_all_tensor_dtypes()
+    ):
         raise Refusal(f"input '{value.name}' is not a tensor, and a port must be one")
     sizes = tuple(dim.dim_value for dim in dimensions(value))
     if not known.HasField("shape") or any(map(is_open, dimensions(value))):
         example = ",".join(str(max(size, 1)) for size in sizes) or "SIZES"
-        raise Refusal(f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
-                      f"give them, as in --shape {value.name}={example}")
+        raise Refusal(
+            f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
+            f"give them, as in --shape {value.name}={example}"
+        )
     variable = Variable(sizes, helper.tensor_dtype_to_np_dtype(known.elem_type))
     try:
         check_tensor_size(sizes)
@@ -87,7 +106,9 @@ def describe_input(value: onnx.ValueInfoProto) -> Variable:
 
 def forget_shapes(graph: onnx.GraphProto) -> None:
     """Those that a file notes are often stale, and ONNX Runtime would hold them against it."""
-    subgraphs = [item.g for node in all_nodes(graph) for item in node.attribute if item.HasField("g")]
+    subgraphs = [
+        item.g for node in all_nodes(graph) for item in node.attribute if item.HasField("g")
+    ]
     for part in (graph, *subgraphs):
         del part.value_info[:]
     for value in graph.output:
@@ -109,6 +130,10 @@ def load(path: str, shapes: list[Shape]) -> Model:
     for given in shapes:
         apply_shape(inputs, given)
     forget_shapes(graph)
-    return Model(proto, {value.name: describe_input(value) for value in inputs},
-                 list(dict.fromkeys(value.name for value in graph.output)), proto.ByteSize(),
-                 contents if is_tflite else None)
+    return Model(
+        proto,
+        {value.name: describe_input(value) for value in inputs},
+        list(dict.fromkeys(value.name for value in graph.output)),
+        proto.ByteSize(),
+        contents if is_tflite else None,
+    )

@@ -48,9 +48,12 @@ class Network:
         return [port for port in self.ports if port.role in roles]
 
     def reference_inputs(self, given: Mapping[str, Array]) -> dict[str, Array]:
-        return self.frozen | {name: self.images[name].elements(values)
-                              if self.is_camera and name in self.images else values
-                              for name, values in given.items()}
+        return self.frozen | {
+            name: self.images[name].elements(values)
+            if self.is_camera and name in self.images
+            else values
+            for name, values in given.items()
+        }
 
 
 def port_name(tensor: str) -> str:
@@ -78,11 +81,20 @@ def matching_weights(model: Model, patterns: list[str]) -> dict[str, Array]:
     """A wildcard passes over single numbers and int64 tensors, which are seldom trained."""
     if not patterns:
         return {}
-    constants, found = stored_constants(model.proto.graph), {}
+    constants = stored_constants(model.proto.graph)
+    found: dict[str, Array] = {}
     for pattern in patterns:
-        matches = {pattern: constants[pattern]} if pattern in constants else {
-            name: values for name, values in constants.items() if fnmatchcase(name, pattern)
-            and values.size > 1 and values.dtype.name in PORT_TYPES - {"int64"}}
+        matches = (
+            {pattern: constants[pattern]}
+            if pattern in constants
+            else {
+                name: values
+                for name, values in constants.items()
+                if fnmatchcase(name, pattern)
+                and values.size > 1
+                and values.dtype.name in PORT_TYPES - {"int64"}
+            }
+        )
         if not matches:
             raise Refusal(f"--weight '{pattern}' matches none of its constants")
         found |= matches
@@ -114,13 +126,19 @@ def is_setting(variable: Variable) -> bool:
 
 def freeze(network: Network, variables: dict[str, Variable]) -> bool:
     """Makes constants of the ports that decide shapes, where their values are known."""
-    known = {*network.weights, *(name for name, samples in network.samples.items()
-                                 if len(samples) == 1 and is_setting(variables[name]))}
+    known = {
+        *network.weights,
+        *(
+            name
+            for name, samples in network.samples.items()
+            if len(samples) == 1 and is_setting(variables[name])
+        ),
+    }
     needs = [ports_behind(network, variables, x) for x in network.tracer.needed_constants()]
     chosen = dict.fromkeys(name for names in needs if known.issuperset(names) for name in names)
     for name in chosen:
         if network.weights.pop(name, None) is None:
-            network.frozen[name], = network.samples.pop(name)
+            (network.frozen[name],) = network.samples.pop(name)
         say(f"warning: '{name}' decides a shape, so it keeps its value and is not a port")
     return bool(chosen)
 
@@ -146,13 +164,20 @@ def output_ports(network: Network) -> list[Port]:
 
 def build(model: Model, options: Options) -> Network:
     images = image_inputs(model.inputs, options)
-    inputs = model.inputs | {name: Variable(image.frame_shape, np.dtype(np.uint8))
-                             for name, image in images.items() if options.camera}
+    inputs = model.inputs | {
+        name: Variable(image.frame_shape, np.dtype(np.uint8))
+        for name, image in images.items()
+        if options.camera
+    }
     empty = {name: np.empty(x.shape, x.dtype) for name, x in inputs.items() if 0 in x.shape}
-    samples = {name: values for name, values in read_samples(options, inputs, images).items()
-               if name not in empty}
-    network = Network(model, images, options.camera, samples, empty,
-                      matching_weights(model, options.weights))
+    samples = {
+        name: values
+        for name, values in read_samples(options, inputs, images).items()
+        if name not in empty
+    }
+    network = Network(
+        model, images, options.camera, samples, empty, matching_weights(model, options.weights)
+    )
     while freeze(network, variables := trace(network, inputs)):
         pass
     if network.tracer.problems:
@@ -161,9 +186,11 @@ def build(model: Model, options: Options) -> Network:
     results = [port.value for port in outputs if isinstance(port.value, Variable)]
     network.steps = needed_for(network.tracer.builder.steps, results)
     used = sources_of(network.steps, results)
-    network.ports = [make_port("weight" if name in network.weights else "input", name, variable)
-                     for name, variable in variables.items()
-                     if name not in network.weights or variable in used] + outputs
+    network.ports = [
+        make_port("weight" if name in network.weights else "input", name, variable)
+        for name, variable in variables.items()
+        if name not in network.weights or variable in used
+    ] + outputs
     if len({port.name for port in network.ports}) < len(network.ports):
         raise Refusal("two of its inputs and outputs have the same name; rename one")
     return network

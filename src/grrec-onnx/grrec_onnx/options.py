@@ -46,7 +46,11 @@ class Options(argparse.Namespace):
     check: bool
 
     def describes_images(self) -> bool:
-        return self.bgr or self.camera or any(value is not None for value in (self.scale, self.mean, self.std))
+        return (
+            self.bgr
+            or self.camera
+            or any(value is not None for value in (self.scale, self.mean, self.std))
+        )
 
 
 class Parser(argparse.ArgumentParser):
@@ -98,25 +102,62 @@ def make_parser(version: str) -> Parser:
     )
     add = parser.add_argument
     add("model", metavar="MODEL", help="the ONNX or TFLite file; - is standard input")
-    add("-o", "--output", metavar="FILE", help="write the container to FILE, or an object if it ends in .gro")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write the container to FILE, or an object if it ends in .gro",
+    )
     add("--gpu", help="run on this GPU's model, not on the machine's GPU")
-    add("--shape", metavar="[NAME=]SIZES", type=shape, action="append", default=[],
-        dest="shapes", help="fix an input's shape (data=1,3,224,224) or an open dimension (N=1)")
-    add("--sample", metavar="[NAME=]FILE", type=sample, action="append", default=[],
-        dest="samples", help="also compare with the reference on this input")
-    add("--weight", metavar="PATTERN", action="append", default=[], dest="weights",
-        help="make ports of the constants whose names match, so that they can be replaced")
-    add("--tolerance", metavar="T", type=real,
-        help="let floats differ from the reference's by T times the largest (default 0.001)")
-    add("--steps", metavar="N", type=int, default=3,
-        help="let quantised results differ by N steps (default 3)")
+    add(
+        "--shape",
+        metavar="[NAME=]SIZES",
+        type=shape,
+        action="append",
+        default=[],
+        dest="shapes",
+        help="fix an input's shape (data=1,3,224,224) or an open dimension (N=1)",
+    )
+    add(
+        "--sample",
+        metavar="[NAME=]FILE",
+        type=sample,
+        action="append",
+        default=[],
+        dest="samples",
+        help="also compare with the reference on this input",
+    )
+    add(
+        "--weight",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        dest="weights",
+        help="make ports of the constants whose names match, so that they can be replaced",
+    )
+    add(
+        "--tolerance",
+        metavar="T",
+        type=real,
+        help="let floats differ from the reference's by T times the largest (default 0.001)",
+    )
+    add(
+        "--steps",
+        metavar="N",
+        type=int,
+        default=3,
+        help="let quantised results differ by N steps (default 3)",
+    )
     add("--check", action="store_true", help="do everything but write, and list the ports")
     add("-V", "--version", action="version", version=f"{NAME} (GPUReplay) {version}")
     add = parser.add_argument_group(
         "Images", "An element is (sample * scale - mean) / std; samples run to 255."
     ).add_argument
-    add("--camera", action="store_true",
-        help="take images as bytes in HWC order, and scale them on the GPU")
+    add(
+        "--camera",
+        action="store_true",
+        help="take images as bytes in HWC order, and scale them on the GPU",
+    )
     add("--scale", metavar="S", type=real, help="default 1/255")
     add("--mean", metavar="M[,M,M]", type=per_channel, help="default 0")
     add("--std", metavar="D[,D,D]", type=per_channel, help="default 1")
@@ -125,8 +166,13 @@ def make_parser(version: str) -> Parser:
 
 
 def is_same_file(one: str | None, other: str | None) -> bool:
-    return bool(one and other and os.path.isfile(one) and os.path.isfile(other)
-                and os.path.samefile(one, other))
+    return bool(
+        one
+        and other
+        and os.path.isfile(one)
+        and os.path.isfile(other)
+        and os.path.samefile(one, other)
+    )
 
 
 def parse(version: str, arguments: list[str]) -> Options:
@@ -138,10 +184,14 @@ def parse(version: str, arguments: list[str]) -> Options:
         (is_same_file(options.output, options.model), "-o would overwrite the model"),
         (options.output == "-" and os.isatty(1), "a container is binary; name a file or a pipe"),
         (len(set(names)) < len(names), "--shape gives the same thing twice"),
-        (any(is_same_file(options.output, given.path) for given in options.samples),
-         "-o would overwrite a sample"),
-        (min(options.tolerance or 0, options.steps) < 0,
-         "--tolerance and --steps can't be negative"),
+        (
+            any(is_same_file(options.output, given.path) for given in options.samples),
+            "-o would overwrite a sample",
+        ),
+        (
+            min(options.tolerance or 0, options.steps) < 0,
+            "--tolerance and --steps can't be negative",
+        ),
         (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),
     ):
         if is_wrong:

@@ -40,9 +40,15 @@ def read_file(path: str) -> bytes:
     return bytes(contents)
 
 
+def given_names(graph: onnx.GraphProto) -> list[str]:
+    """Of the tensors that no node makes."""
+    stored = (*graph.initializer, *(sparse.values for sparse in graph.sparse_initializer))
+    return [value.name for value in graph.input] + [tensor.name for tensor in stored]
+
+
 def check_names(graph: onnx.GraphProto) -> None:
     """Protocol Buffers gives bytes for a string that is not UTF-8."""
-    names: list[object] = [value.name for value in (*graph.input, *graph.output, *graph.initializer)]
+    names: list[object] = [*given_names(graph), *(value.name for value in graph.output)]
     for node in all_nodes(graph):
         names += [node.name, node.op_type, node.domain, *node.input, *node.output]
     if any(isinstance(name, bytes) for name in names):
@@ -51,8 +57,7 @@ def check_names(graph: onnx.GraphProto) -> None:
 
 def sort_nodes(graph: onnx.GraphProto) -> None:
     """Some converters write a node before those that it reads, and ONNX Runtime lets them."""
-    given = {"", *(value.name for value in (*graph.input, *graph.initializer)),
-             *(sparse.values.name for sparse in graph.sparse_initializer)}
+    given = {"", *given_names(graph)}
     makers: dict[str, int] = {}
     for index, node in enumerate(graph.node):
         outputs = set(node.output) - {""}
@@ -73,17 +78,26 @@ def sort_nodes(graph: onnx.GraphProto) -> None:
             ordered = [graph.node[index] for index in TopologicalSorter(needs).static_order()]
         except CycleError as error:
             raise damaged(f"node {error.args[1][0]} depends on its own result") from error
-        graph.CopyFrom(onnx.GraphProto(
-            node=ordered, name=graph.name, input=graph.input, output=graph.output,
-            initializer=graph.initializer, sparse_initializer=graph.sparse_initializer))
+        graph.CopyFrom(
+            onnx.GraphProto(
+                node=ordered,
+                name=graph.name,
+                input=graph.input,
+                output=graph.output,
+                initializer=graph.initializer,
+                sparse_initializer=graph.sparse_initializer,
+            )
+        )
 
 
 def check_opset(proto: onnx.ModelProto) -> None:
     latest = onnx.defs.onnx_opset_version()
     for item in proto.opset_import:
         if not domain_of(item) and item.version > latest:
-            raise Refusal(f"it is of opset {item.version}, and the latest known is {latest}; "
-                          "export it with an earlier one")
+            raise Refusal(
+                f"it is of opset {item.version}, and the latest known is {latest}; "
+                "export it with an earlier one"
+            )
     if not proto.opset_import:
         raise damaged("it names no opset")
 
@@ -106,14 +120,18 @@ class ExternalData:
         location = Path(os.fsdecode(given.get("location", "")))
         self.tensor, self.path = tensor, folder / location
         if location.is_absolute() or ".." in location.parts:
-            raise Refusal(f"the data of tensor '{name}' is in '{location}', which is not in the "
-                          "model's folder; export the model again")
+            raise Refusal(
+                f"the data of tensor '{name}' is in '{location}', which is not in the "
+                "model's folder; export the model again"
+            )
         size = self.path.stat().st_size
         self.offset = int(given.get("offset") or 0)
         self.length = int(given.get("length") or 0) or size - self.offset
         if not self.path.is_file() or not 0 <= self.offset <= self.offset + self.length <= size:
-            raise Refusal(f"{self.path} does not hold the data of tensor '{name}': it is not a "
-                          "regular file, or is truncated; copy it again")
+            raise Refusal(
+                f"{self.path} does not hold the data of tensor '{name}': it is not a "
+                "regular file, or is truncated; copy it again"
+            )
 
     def load(self) -> None:
         with self.path.open("rb") as stream:
@@ -125,8 +143,11 @@ class ExternalData:
 
 def load_external_data(proto: onnx.ModelProto, folder: Path) -> None:
     """Many tensors may name the same bytes, so the sum is checked first."""
-    parts = [ExternalData(name, tensor, folder) for name, tensor in stored_tensors(proto.graph)
-             if tensor.data_location == onnx.TensorProto.EXTERNAL]
+    parts = [
+        ExternalData(name, tensor, folder)
+        for name, tensor in stored_tensors(proto.graph)
+        if tensor.data_location == onnx.TensorProto.EXTERNAL
+    ]
     check_model_size(proto.ByteSize() + sum(part.length for part in parts))
     for part in parts:
         part.load()
@@ -139,8 +160,10 @@ def check_values(name: str, tensor: onnx.TensorProto) -> None:
     except (KeyError, TypeError, ValueError):
         whole = False
     if not whole or sum(len(getattr(tensor, store)) > 0 for store in STORES) > 1:
-        raise damaged(f"tensor '{name}' does not hold the values of its type and its shape, "
-                      f"{list(tensor.dims)}")
+        raise damaged(
+            f"tensor '{name}' does not hold the values of its type and its shape, "
+            f"{list(tensor.dims)}"
+        )
 
 
 def inline_functions(proto: onnx.ModelProto) -> onnx.ModelProto:
@@ -161,8 +184,9 @@ def parse_onnx(contents: bytes, folder: Path) -> onnx.ModelProto:
     except OSError as error:
         raise Refusal(f"cannot open {error.filename}: {error.strerror}") from error
     except (DecodeError, ValueError) as error:
-        raise Refusal("not an ONNX or TFLite model, or a truncated one; "
-                      "export or copy it again") from error
+        raise Refusal(
+            "not an ONNX or TFLite model, or a truncated one; export or copy it again"
+        ) from error
     proto = inline_functions(proto)
     sort_nodes(proto.graph)
     for name, tensor in stored_tensors(proto.graph):

@@ -35,12 +35,19 @@ def record_object(net: Network, shop: Workshop) -> Path:
     """The recording runs on zeros, so that it can hold nothing of a sample."""
     ports = net.ports_of("input", "weight")
     with memory_limit("compiling it", net.model.size):
-        plan = lower(net.steps,
-                     {port.name: port.value for port in ports if isinstance(port.value, Variable)},
-                     {port.name: port.value for port in net.ports_of("output")})
-    return shop.record(net, plan, {
-        port.name: net.weights.get(port.tensor, np.zeros(port.value.shape, port.value.dtype))
-        for port in ports})
+        plan = lower(
+            net.steps,
+            {port.name: port.value for port in ports if isinstance(port.value, Variable)},
+            {port.name: port.value for port in net.ports_of("output")},
+        )
+    return shop.record(
+        net,
+        plan,
+        {
+            port.name: net.weights.get(port.tensor, np.zeros(port.value.shape, port.value.dtype))
+            for port in ports
+        },
+    )
 
 
 def record(options: Options, shop: Workshop) -> None:

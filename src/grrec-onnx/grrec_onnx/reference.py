@@ -37,8 +37,11 @@ def check_memory(error: Exception) -> None:
 
 def complaint_about(error: Exception) -> str:
     """Without the codes and the places in ONNX Runtime's source."""
-    cause = re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : |/onnxruntime_src/\S+ [^(]*\(.*?\)( const)? ", "",
-                   str(error))
+    cause = re.sub(
+        r"^\[ONNXRuntimeError\] : \d+ : \w+ : |/onnxruntime_src/\S+ [^(]*\(.*?\)( const)? ",
+        "",
+        str(error),
+    )
     return f"ONNX Runtime can't run it: {first_line(RuntimeError(cause))}"
 
 
@@ -51,8 +54,9 @@ class OnnxReference:
         options.log_severity_level = FATAL_ONLY
         options.enable_cpu_mem_arena = False
         levels = onnxruntime.GraphOptimizationLevel
-        options.graph_optimization_level = (levels.ORT_ENABLE_EXTENDED if fuses_integers
-                                            else levels.ORT_DISABLE_ALL)
+        options.graph_optimization_level = (
+            levels.ORT_ENABLE_EXTENDED if fuses_integers else levels.ORT_DISABLE_ALL
+        )
         # Without this, its 8-bit products saturate on x86-64 CPUs that lack VNNI.
         options.add_session_config_entry("session.x64quantprecision", "1")
         options.add_session_config_entry("session.disable_prepacking", str(int(not fuses_integers)))
@@ -61,8 +65,9 @@ class OnnxReference:
         self.outputs = [item.name for item in model.graph.output]
         self.name, self.complaint = "ONNX Runtime", ""
         try:
-            self.session = onnxruntime.InferenceSession(model.SerializeToString(), options,
-                                                        ["CPUExecutionProvider"])
+            self.session = onnxruntime.InferenceSession(
+                model.SerializeToString(), options, ["CPUExecutionProvider"]
+            )
         except Exception as error:
             check_memory(error)
             self.fall_back(complaint_about(error))
@@ -77,7 +82,9 @@ class OnnxReference:
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         try:
             with np.errstate(all="ignore"):
-                return dict(zip(self.outputs, map(np.asarray, self.session.run(None, dict(inputs)))))
+                return dict(
+                    zip(self.outputs, map(np.asarray, self.session.run(None, dict(inputs))))
+                )
         except Exception as error:
             check_memory(error)
             raise ReferenceFailure(self.complaint or complaint_about(error)) from error
@@ -86,12 +93,17 @@ class OnnxReference:
 def evaluate(call: Call, inputs: Sequence[Operand] | None = None) -> list[Operand]:
     """One node, on its own inputs or on others, all of which are constants."""
     node = alone(call)
-    constants = [numpy_helper.from_array(value, name) for name, value
-                 in zip(node.input, inputs or call.inputs) if isinstance(value, np.ndarray)]
+    constants = [
+        numpy_helper.from_array(value, name)
+        for name, value in zip(node.input, inputs or call.inputs)
+        if isinstance(value, np.ndarray)
+    ]
     outputs = [onnx.ValueInfoProto(name=name) for name in node.output if name]
     opsets = {"": OWN_OPSET, node.domain: call.opset}
-    model = helper.make_model(helper.make_graph([node], "node", [], outputs, constants),
-                              opset_imports=[helper.make_opsetid(*item) for item in opsets.items()])
+    model = helper.make_model(
+        helper.make_graph([node], "node", [], outputs, constants),
+        opset_imports=[helper.make_opsetid(*item) for item in opsets.items()],
+    )
     reference = OnnxReference(model)
     try:
         results = reference.run({})

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from . import Refusal, first_line
 from .images import ImageInput
@@ -19,13 +19,16 @@ def read_frame(contents: bytes, image: ImageInput) -> Array:
     if picture.mode.startswith("I"):
         picture = picture.point(lambda sample: sample / 257)
     picture = picture.convert("L" if channels == 1 else "RGB")
-    return np.reshape(picture.resize((width, height), Image.Resampling.BILINEAR), image.frame_shape)
+    return np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR)).reshape(
+        image.frame_shape
+    )
 
 
 def fitted(values: Array, port: Variable) -> Array:
     """Another layout or type will do, if the values stay the same."""
     if values.size != math.prod(port.shape) or (
-            values.ndim > 1 and np.squeeze(values).shape != tuple(n for n in port.shape if n != 1)):
+        values.ndim > 1 and np.squeeze(values).shape != tuple(n for n in port.shape if n != 1)
+    ):
         raise ValueError(f"it is {list(values.shape)}, but the input is {list(port.shape)}")
     with np.errstate(all="ignore"):
         converted = values.astype(port.dtype).reshape(port.shape)
@@ -45,10 +48,12 @@ def read_sample(path: str, port: Variable, image: ImageInput | None, is_camera: 
         if image:
             frame = read_frame(contents, image)
             return frame if is_camera else image.elements(frame)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         pass
-    raise ValueError(f"it is not a .npy file{', an image' if image else ''} or the raw bytes of "
-                     f"{port.dtype}{list(port.shape)}")
+    raise ValueError(
+        f"it is not a .npy file{', an image' if image else ''} or the raw bytes of "
+        f"{port.dtype}{list(port.shape)}"
+    )
 
 
 def input_named(given: Sample, inputs: Mapping[str, Variable]) -> str:
@@ -58,15 +63,22 @@ def input_named(given: Sample, inputs: Mapping[str, Variable]) -> str:
     raise Refusal(f"--sample must name an input, not '{given.name}'; the inputs are {listed}")
 
 
-def read_samples(options: Options, ports: Mapping[str, Variable],
-                 images: Mapping[str, ImageInput]) -> dict[str, list[Array]]:
+def read_samples(
+    options: Options, ports: Mapping[str, Variable], images: Mapping[str, ImageInput]
+) -> dict[str, list[Array]]:
     samples: dict[str, list[Array]] = {}
     for given in options.samples:
         name = input_named(given, ports)
         try:
             values = read_sample(given.path, ports[name], images.get(name), options.camera)
-        except (EOFError, OSError, SyntaxError, TypeError, ValueError,
-                Image.DecompressionBombError) as error:
+        except (
+            EOFError,
+            OSError,
+            SyntaxError,
+            TypeError,
+            ValueError,
+            Image.DecompressionBombError,
+        ) as error:
             cause = getattr(error, "strerror", None) or first_line(error)
             raise Refusal(f"{given.path} can't be a sample of '{name}': {cause}") from error
         samples.setdefault(name, []).append(values)

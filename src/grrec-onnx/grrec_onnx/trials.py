@@ -33,6 +33,7 @@ class LiteReference:
     def __init__(self, contents: bytes, keep_all: bool) -> None:
         # LiteRT is slow to load, and an ONNX model has no use for it.
         from .tflite.reference import Interpreter
+
         self.interpreter = Interpreter(contents, keep_all)
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
@@ -50,8 +51,9 @@ def open_reference(network: Network, inner_names: Sequence[str] = ()) -> Referen
     proto = model.proto
     if inner_names:
         proto = onnx.ModelProto.FromString(proto.SerializeToString())
-        proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in inner_names
-                                  if name not in model.outputs)
+        proto.graph.output.extend(
+            onnx.ValueInfoProto(name=name) for name in inner_names if name not in model.outputs
+        )
     return OnnxReference(proto, any(step.op_type in QUANTIZING for step in network.steps))
 
 
@@ -76,14 +78,16 @@ def index_limits(network: Network) -> dict[Variable, int]:
             length = source.shape[step.attributes().get("axis", 0)]
             limits[indices] = min(length, limits.get(indices, length))
         elif step.op_type in ("Cast", "Reshape", "Unsqueeze") and isinstance(source, Variable):
-            limits |= {source: limits[x] for x in step.variable_outputs() if x in limits}
+            limits.update((source, limits[x]) for x in step.variable_outputs() if x in limits)
     return limits
 
 
 def draw(random: np.random.Generator, port: Variable, attempt: int, limit: int | None) -> Array:
     dtype = port.dtype
     if dtype.kind == "f":
-        return np.asarray(random.uniform(*FLOAT_RANGES[attempt % len(FLOAT_RANGES)], port.shape), dtype)
+        return np.asarray(
+            random.uniform(*FLOAT_RANGES[attempt % len(FLOAT_RANGES)], port.shape), dtype
+        )
     low, high = INTEGER_RANGES[attempt % len(INTEGER_RANGES)]
     if dtype.kind == "b":
         low, high = 0, 1
@@ -91,19 +95,27 @@ def draw(random: np.random.Generator, port: Variable, attempt: int, limit: int |
         low, high = 0, min(limit - 1, np.iinfo(dtype).max)
     elif dtype.itemsize == 1 and attempt < len(INTEGER_RANGES):
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
-    return np.asarray(random.integers(low if dtype.kind == "i" else max(low, 0), high, port.shape,
-                                      endpoint=True), dtype)
+    return np.asarray(
+        random.integers(low if dtype.kind == "i" else max(low, 0), high, port.shape, endpoint=True),
+        dtype,
+    )
 
 
 def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
     """The later ones take integers from the samples, in case no range that we try suits them."""
     random, limits = np.random.default_rng(SEED), index_limits(network)
     for attempt in range(3 * len(FLOAT_RANGES)):
-        drawn = {port.tensor: draw(random, port.value, attempt, limits.get(port.value))
-                 for port in network.ports_of("input") if isinstance(port.value, Variable)}
+        drawn = {
+            port.tensor: draw(random, port.value, attempt, limits.get(port.value))
+            for port in network.ports_of("input")
+            if isinstance(port.value, Variable)
+        }
         if attempt >= 2 * len(FLOAT_RANGES):
-            drawn |= {name: samples[0] for name, samples in network.samples.items()
-                      if samples[0].dtype.kind != "f"}
+            drawn |= {
+                name: samples[0]
+                for name, samples in network.samples.items()
+                if samples[0].dtype.kind != "f"
+            }
         yield drawn
 
 
@@ -127,7 +139,9 @@ def seeded_trials(network: Network, reference: Reference) -> list[Trial]:
     return (finite or others)[:SEEDED_COUNT]
 
 
-def sample_trials(network: Network, reference: Reference, filler: Mapping[str, Array]) -> list[Trial]:
+def sample_trials(
+    network: Network, reference: Reference, filler: Mapping[str, Array]
+) -> list[Trial]:
     """The n-th samples of all inputs go together. One with fewer repeats its last."""
     trials, inputs = [], dict(filler)
     for number, samples in enumerate(itertools.zip_longest(*network.samples.values()), 1):
@@ -154,7 +168,9 @@ def make_trials(network: Network) -> tuple[str, list[Trial]]:
             reference.fall_back(reference.complaint or str(failure))
             trials = trials_with(network, reference)
     except ReferenceFailure as failure:
-        advice = "" if network.samples else "; if it only rejects random inputs, give each a --sample"
+        advice = (
+            "" if network.samples else "; if it only rejects random inputs, give each a --sample"
+        )
         raise Refusal(f"{failure}{advice}") from failure
     if reference.complaint:
         say(f"warning: comparing with {reference.name}, since {reference.complaint}")

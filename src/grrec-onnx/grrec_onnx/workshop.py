@@ -21,8 +21,12 @@ VECTOR_SEED = 1
 
 
 def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
-    entry = {"name": port.name, "role": port.role, "type": port.value.dtype.name,
-             "shape": port.value.shape}
+    entry = {
+        "name": port.name,
+        "role": port.role,
+        "type": port.value.dtype.name,
+        "shape": port.value.shape,
+    }
     if port.role == "weight":
         return entry | {"binding": "both"}
     image = network.images.get(port.tensor) if port.role == "input" else None
@@ -42,8 +46,12 @@ class Workshop:
         show_progress(activity)
         # A capture runs the plan several times, and this cache lets it compile the shaders once.
         environment = {**self.environment, "MESA_SHADER_CACHE_DIR": str(self.folder / "shaders")}
-        with subprocess.Popen([self.tools / tool, *arguments], stdin=subprocess.DEVNULL,
-                              stdout=sys.stderr, env=environment) as process:
+        with subprocess.Popen(
+            [self.tools / tool, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            env=environment,
+        ) as process:
             try:
                 status = process.wait()
             finally:
@@ -54,12 +62,18 @@ class Workshop:
             raise Refusal(failure)
 
     def capture(self, activity: str, *arguments: str | Path) -> None:
-        self.call(activity, "its kernels could not be run on the GPU", "grrec-capture",
-                  *(["--gpu", self.gpu] if self.gpu else []), *arguments)
+        self.call(
+            activity,
+            "its kernels could not be run on the GPU",
+            "grrec-capture",
+            *(["--gpu", self.gpu] if self.gpu else []),
+            *arguments,
+        )
 
     def record(self, network: Network, plan: Plan, inputs: Mapping[str, Array]) -> Path:
-        commands, manifest, result = (self.folder / name for name in
-                                      ("plan", "manifest.yaml", "model.gro"))
+        commands, manifest, result = (
+            self.folder / name for name in ("plan", "manifest.yaml", "model.gro")
+        )
         write_plan(commands, plan, inputs)
         ports = [manifest_entry(network, port) for port in network.ports]
         manifest.write_text(json.dumps({"ports": ports}, ensure_ascii=False), encoding="utf-8")
@@ -69,30 +83,54 @@ class Workshop:
 
     def link(self, recorded: Path) -> Path:
         container = self.folder / "model.gr"
-        self.call("linking", "the recording could not be linked", "grlink", "--vector",
-                  str(VECTOR_SEED), "-o", container, recorded)
+        self.call(
+            "linking",
+            "the recording could not be linked",
+            "grlink",
+            "--vector",
+            str(VECTOR_SEED),
+            "-o",
+            container,
+            recorded,
+        )
         return container
 
-    def replay(self, network: Network, container: Path,
-               inputs: Mapping[str, Array]) -> dict[str, Array]:
+    def replay(
+        self, network: Network, container: Path, inputs: Mapping[str, Array]
+    ) -> dict[str, Array]:
         """Gives the outputs by their ports' names."""
-        files = {port.name: self.folder / f"{number}.bin" for number, port in enumerate(network.ports)}
+        files = {
+            port.name: self.folder / f"{number}.bin" for number, port in enumerate(network.ports)
+        }
         arguments = []
         for port in network.ports_of("input", "output"):
             arguments += ["-i" if port.role == "input" else "-O", f"{port.name}={files[port.name]}"]
             if port.role == "input":
                 inputs[port.tensor].tofile(files[port.name])
-        self.call("comparing with the reference", "the container could not be replayed", "grrun",
-                  container, *arguments)
-        return {port.name: np.fromfile(files[port.name], port.value.dtype).reshape(port.value.shape)
-                for port in network.ports_of("output")}
+        self.call(
+            "comparing with the reference",
+            "the container could not be replayed",
+            "grrun",
+            container,
+            *arguments,
+        )
+        return {
+            port.name: np.fromfile(files[port.name], port.value.dtype).reshape(port.value.shape)
+            for port in network.ports_of("output")
+        }
 
     def run_plan(self, plan: Plan, inputs: Mapping[str, Array]) -> Path:
         """Records nothing. The file has the outputs end to end."""
         commands, results = self.folder / "plan", self.folder / "results"
         write_plan(commands, plan, inputs)
-        self.capture("looking for the first node that differs", "--run-only", "--", self.runner,
-                     commands, results)
+        self.capture(
+            "looking for the first node that differs",
+            "--run-only",
+            "--",
+            self.runner,
+            commands,
+            results,
+        )
         return results
 
 

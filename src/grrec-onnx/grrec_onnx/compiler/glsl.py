@@ -121,8 +121,10 @@ def literal(value: float, dtype: DType) -> str:
 
 def storage_block(binding: int, element: str, name: str, is_written: bool) -> str:
     access = "" if is_written else "readonly "
-    return (f"layout(std430, binding = {binding}) restrict {access}buffer Block{binding} "
-            f"{{ {element} {name}[]; }};")
+    return (
+        f"layout(std430, binding = {binding}) restrict {access}buffer Block{binding} "
+        f"{{ {element} {name}[]; }};"
+    )
 
 
 def shader(local_size: Sizes, declarations: Sequence[str], body: str) -> str:
@@ -131,8 +133,10 @@ def shader(local_size: Sizes, declarations: Sequence[str], body: str) -> str:
 
 
 def render_written(info: WrittenKernel, element_types: Sequence[DType]) -> str:
-    blocks = [storage_block(index, scalar_type(dtype), name, index < info.output_count)
-              for index, (name, dtype) in enumerate(zip(info.names, element_types))]
+    blocks = [
+        storage_block(index, scalar_type(dtype), name, index < info.output_count)
+        for index, (name, dtype) in enumerate(zip(info.names, element_types))
+    ]
     return shader((WORKGROUP_SIZE, 1, 1), [f"#define THREADS {WORKGROUP_SIZE}", *blocks], info.body)
 
 
@@ -203,8 +207,11 @@ class Writer:
         if not self.is_packed(memory):
             return [f"{name}[{position}]" for position in positions]
         bits, each = 8 * memory.dtype.itemsize, 4 // memory.dtype.itemsize
-        fields = [f"bitfieldExtract({name}[({at}) >> {each // 2}], (({at}) & {each - 1}) * {bits}, "
-                  f"{bits})" for at in positions]
+        fields = [
+            f"bitfieldExtract({name}[({at}) >> {each // 2}], (({at}) & {each - 1}) * {bits}, "
+            f"{bits})"
+            for at in positions
+        ]
         return [f"unpackHalf2x16({x}).x" for x in fields] if memory.dtype == dtypes.half else fields
 
     def load(self, u: UOp) -> None:
@@ -215,7 +222,9 @@ class Writer:
         self.define(u, f"{vector_type(scalar_type(u.dtype), u.max_numel())}({', '.join(parts)})")
         if gate:
             name = self.names[u]
-            otherwise = f"{vector_type(scalar_type(u.dtype), u.max_numel())}({self.names[u.src[1]]})"
+            otherwise = (
+                f"{vector_type(scalar_type(u.dtype), u.max_numel())}({self.names[u.src[1]]})"
+            )
             self.lines.append(f"{name} = {gate} ? {name} : {otherwise};")
 
     def store(self, u: UOp) -> None:
@@ -223,7 +232,7 @@ class Writer:
         width = self.widths[memory]
         places = self.places(u, self.converted(u.src[0].src[1], dtypes.int))
         for part, place in enumerate(places):
-            lanes = "." + "xyzw"[part * width:][:width] if len(places) > 1 else ""
+            lanes = "." + "xyzw"[part * width :][:width] if len(places) > 1 else ""
             element = vector_type(self.element_type(memory), width)
             self.lines.append(f"{place} = {element}({value}{lanes});")
 
@@ -303,8 +312,9 @@ class Writer:
                 self.define(u, self.arithmetic(u))
 
 
-def render(uops: Sequence[UOp], local_size: Sizes, slots: Sequence[int],
-           packed: Collection[int]) -> str:
+def render(
+    uops: Sequence[UOp], local_size: Sizes, slots: Sequence[int], packed: Collection[int]
+) -> str:
     """Parameters are bound in the order of `slots`, and those in `packed` are packed."""
     writer = Writer(uops, slots, packed)
     for u in uops:

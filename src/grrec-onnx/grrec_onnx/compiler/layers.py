@@ -11,6 +11,8 @@ from ..graph.steps import Step
 from ..operators.registry import Kind
 from ..values import Variable
 
+LONGEST_CHAIN = 32  # steps
+
 
 def required_by_readers(steps: Sequence[Step]) -> set[Variable]:
     """A heavy step reads only from memory, and a kernel holds at most one such step."""
@@ -35,9 +37,23 @@ def required_by_readers(steps: Sequence[Step]) -> set[Variable]:
     return stored
 
 
+def ends_of_long_chains(steps: Sequence[Step], stored: set[Variable]) -> set[Variable]:
+    """An unrolled loop could otherwise become one kernel of any length."""
+    ends: set[Variable] = set()
+    depths: dict[Variable, int] = {}
+    for step in steps:
+        depth = max(0 if x in stored else depths.get(x, 0) for x in step.variable_inputs())
+        if depth >= LONGEST_CHAIN and step.kind is not Kind.VIEW:
+            ends.update(step.variable_outputs())
+        else:
+            depths.update(dict.fromkeys(step.variable_outputs(), depth + 1))
+    return ends
+
+
 def stored_values(steps: Sequence[Step], outputs: Iterable[Variable]) -> set[Variable]:
     """Also stores each value that would otherwise be computed for two different results."""
     stored = required_by_readers(steps)
+    stored |= ends_of_long_chains(steps, stored)
     results: defaultdict[Variable, set[object]] = defaultdict(set)
     for port, output in enumerate(outputs):
         results[output].add(port)

@@ -4,9 +4,11 @@ import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 from tinygrad import Context, Tensor, dtypes
+from tinygrad.device import Buffer as Storage
 from tinygrad.helpers import disable_gc
 from tinygrad.uop.ops import Ops, UOp
 
@@ -29,7 +31,7 @@ def label(origins: Sequence[Origin]) -> str:
     printable = "".join(c if c.isprintable() else "_" for c in text).encode()
     if len(printable) <= LONGEST_NAME:
         return printable.decode()
-    return printable[:LONGEST_NAME - 3].decode(errors="ignore") + "..."
+    return printable[: LONGEST_NAME - 3].decode(errors="ignore") + "..."
 
 
 def byte_count(value: Variable | Array) -> int:
@@ -70,7 +72,7 @@ class Lowering:
 
     def add_constant(self, target: UOp, source: UOp) -> None:
         """Equal constants are stored once."""
-        contents = np.asarray(source.buffer._buf).reshape(-1).view(np.uint8)
+        contents = np.asarray(cast(Storage, source.buffer)._buf).reshape(-1).view(np.uint8)
         key = hashlib.sha256(contents.data).digest()
         self.buffers[target] = self.constants.setdefault(key, Buffer(contents.size, contents))
         self.packed.add(self.buffers[target])
@@ -79,10 +81,22 @@ class Lowering:
         for x in arguments:
             self.buffers.setdefault(x, Buffer(x.max_numel() * max(x.dtype.itemsize, WORD_SIZE)))
         buffers = [self.buffers[x] for x in arguments]
-        shader = compile_kernel(ast, frozenset(slot for slot, x in enumerate(arguments)
-                                               if is_narrow(x) and buffers[slot] in self.packed))
-        self.plan.kernels.append(Kernel(label(origins), shader.source, shader.groups,
-                                        [buffers[slot] for slot in shader.slots]))
+        shader = compile_kernel(
+            ast,
+            frozenset(
+                slot
+                for slot, x in enumerate(arguments)
+                if is_narrow(x) and buffers[slot] in self.packed
+            ),
+        )
+        self.plan.kernels.append(
+            Kernel(
+                label(origins),
+                shader.source,
+                shader.groups,
+                [buffers[slot] for slot in shader.slots],
+            )
+        )
         check_job_count(len(self.plan.kernels))
 
     def schedule(self, results: Sequence[Tensor], origins: Sequence[Origin]) -> None:
@@ -137,12 +151,14 @@ def blaming(origins: Sequence[Origin]) -> Iterator[None]:
     except (MemoryError, Refusal):
         raise
     except Exception as error:
-        raise Refusal(f"{', '.join(map(str, origins))}: can't be compiled: "
-                      f"{first_line(error)}") from error
+        raise Refusal(
+            f"{', '.join(map(str, origins))}: can't be compiled: {first_line(error)}"
+        ) from error
 
 
-def lower(steps: Sequence[Step], inputs: Mapping[str, Variable],
-          outputs: Mapping[str, Variable | Array]) -> Plan:
+def lower(
+    steps: Sequence[Step], inputs: Mapping[str, Variable], outputs: Mapping[str, Variable | Array]
+) -> Plan:
     computed = [x for x in outputs.values() if isinstance(x, Variable)]
     computed += [x.rows.count for x in computed if x.rows]
     steps = needed_for(steps, computed)

@@ -33,8 +33,11 @@ def lay_out_scratch(kernels: Sequence[Kernel], scratch: Sequence[Buffer]) -> dic
             last[buffer] = time
     offsets: dict[Buffer, int] = {}
     for buffer in sorted(scratch, key=lambda item: -item.size):
-        taken = sorted((offset, other.size) for other, offset in offsets.items()
-                       if first[other] <= last[buffer] and first[buffer] <= last[other])
+        taken = sorted(
+            (offset, other.size)
+            for other, offset in offsets.items()
+            if first[other] <= last[buffer] and first[buffer] <= last[other]
+        )
         free = 0
         for offset, size in taken:
             if free + buffer.size <= offset:

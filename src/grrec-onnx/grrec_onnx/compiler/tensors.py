@@ -70,7 +70,9 @@ def tensor(value: Tensor | Array) -> Tensor:
 
 def in_memory(x: Tensor) -> Tensor:
     """Keeps the work behind x out of a kernel that reads each element many times."""
-    return x if x.uop.base.op in (Ops.BUFFER, Ops.COPY, Ops.CONTIGUOUS) else x.contiguous()
+    base = x.uop.base
+    base = base.src[0].base if base.op is Ops.CAST else base
+    return x if base.op in (Ops.BUFFER, Ops.COPY, Ops.CONTIGUOUS) else x.contiguous()
 
 
 def divide(a: Tensor, b: Tensor) -> Tensor:
@@ -94,12 +96,15 @@ class WrittenKernel(KernelInfo):
     groups: int = 1
 
 
-def run_glsl(body: str, groups: int, outputs: dict[str, Tensor],
-             inputs: dict[str, Tensor]) -> list[Tensor]:
+def run_glsl(
+    body: str, groups: int, outputs: dict[str, Tensor], inputs: dict[str, Tensor]
+) -> list[Tensor]:
     """The body sees each tensor, which has 32-bit elements, as a flat array of that name."""
-    info = WrittenKernel(body=body, names=(*outputs, *inputs), output_count=len(outputs),
-                         groups=groups)
+    info = WrittenKernel(
+        body=body, names=(*outputs, *inputs), output_count=len(outputs), groups=groups
+    )
     stored = [x.clone(DEVICE) if x.uop.device is None else x.contiguous() for x in inputs.values()]
-    results = Tensor.custom_kernel(*outputs.values(), *stored,
-                                   fxn=lambda *buffers: UOp.sink(*buffers, arg=info))
-    return results[:len(outputs)]
+    results = Tensor.custom_kernel(
+        *outputs.values(), *stored, fxn=lambda *buffers: UOp.sink(*buffers, arg=info)
+    )
+    return results[: len(outputs)]

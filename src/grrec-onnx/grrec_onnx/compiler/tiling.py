@@ -57,8 +57,9 @@ def loads_for_each_sum(loads: list[UOp], tile: dict[UOp, int]) -> float:
     total = 0.0
     for load in loads:
         sides = {axis: side for axis, side in tile.items() if axis in load.ranges}
-        is_vector = any(side % VECTOR_WIDTH == 0 and is_contiguous(load, axis)
-                        for axis, side in sides.items())
+        is_vector = any(
+            side % VECTOR_WIDTH == 0 and is_contiguous(load, axis) for axis, side in sides.items()
+        )
         # A vector takes about as long as two single loads.
         total += math.prod(sides.values()) / (2 if is_vector else 1)
     return total / math.prod(tile.values())
@@ -67,8 +68,10 @@ def loads_for_each_sum(loads: list[UOp], tile: dict[UOp, int]) -> float:
 def worthwhile_tile(kernel: Scheduler) -> int:
     """Code outside the loops is repeated for each result of a tile, which only the loops repay."""
     inner = {x for reduction in kernel.reduceops for x in reduction.backward_slice}
-    outer = sum(x.op in GroupOp.Elementwise and x.dtype not in dtypes.weaks and x not in inner
-                for x in kernel.ast.backward_slice)
+    outer = sum(
+        x.op in GroupOp.Elementwise and x.dtype not in dtypes.weaks and x not in inner
+        for x in kernel.ast.backward_slice
+    )
     rounds = math.prod(map(length, kernel.ranges_of(AxisType.REDUCE)))
     return max(rounds * TILE_FOR_ONE_ROUND, REPEATED_OPERATIONS) // max(outer, 1)
 
@@ -76,12 +79,19 @@ def worthwhile_tile(kernel: Scheduler) -> int:
 def choose_tile(kernel: Scheduler, loads: list[UOp]) -> dict[UOp, int]:
     """The tile of results, on up to two axes, that needs the fewest loads for each."""
     most = min(MOST_SUMS, thread_count(kernel) // FEWEST_THREADS, worthwhile_tile(kernel))
-    sides = [(axis, side) for axis in reversed(kernel.ranges_of(AxisType.GLOBAL))
-             for side in TILE_SIDES if length(axis) % side == 0]
+    sides = [
+        (axis, side)
+        for axis in reversed(kernel.ranges_of(AxisType.GLOBAL))
+        for side in TILE_SIDES
+        if length(axis) % side == 0
+    ]
     tiles = [dict(pair) for count in (1, 2) for pair in itertools.combinations(sides, count)]
     fitting = [tile for tile in tiles if math.prod(tile.values()) <= most]
-    return min(fitting, default={},
-               key=lambda tile: (loads_for_each_sum(loads, tile), math.prod(tile.values())))
+    return min(
+        fitting,
+        default={},
+        key=lambda tile: (loads_for_each_sum(loads, tile), math.prod(tile.values())),
+    )
 
 
 def unroll(kernel: Scheduler, loops: list[UOp], loads: list[UOp]) -> None:
@@ -132,7 +142,7 @@ def tile(kernel: Scheduler) -> Scheduler:
         chosen = choose_tile(kernel, loads)
         if not loops:
             chosen = {axis: side for axis, side in chosen.items() if side == VECTOR_WIDTH}
-        for axis, side in list(chosen.items())[:2 if loops else 1]:
+        for axis, side in list(chosen.items())[: 2 if loops else 1]:
             if side > 1:
                 apply(kernel, OptOps.UPCAST, axis, side)
         unroll(kernel, loops, loads)

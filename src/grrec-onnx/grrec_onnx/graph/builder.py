@@ -1,6 +1,7 @@
 """Adds one node to the list of steps, or works it out at once if its inputs are constants."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from onnx import helper
@@ -41,19 +42,26 @@ class Builder:
         return results
 
     def add(self, call: Call, operator: Operator) -> list[Operand]:
-        types = infer(call)
-        step = Step(call.node, call.opset, call.inputs, operator, self.origin, len(self.steps),
-                    operator.kind)
-        for known in filter(None, types):
-            computed_as(helper.tensor_dtype_to_np_dtype(known.elem_type))
+        types = [helper.tensor_dtype_to_np_dtype(x.elem_type) if x else None for x in infer(call)]
+        step = Step(
+            call.node,
+            call.opset,
+            call.inputs,
+            operator,
+            self.origin,
+            len(self.steps),
+            operator.kind,
+        )
+        for dtype in types:
+            if dtype is not None:
+                computed_as(dtype)
         given = {x: placeholder(x) for x in call.variable_inputs()}
         results = step.trace(given.__getitem__)
         for index, name in enumerate(call.node.output):
-            result, known = results[index] if index < len(results) else None, types[index]
+            result = results[index] if name and index < len(results) else None
             if name and result is None:
                 raise Unsupported(f"its output {index} is not supported")
-            dtype = helper.tensor_dtype_to_np_dtype(known.elem_type) if known else None
-            step.outputs.append(self.output(step, result, dtype) if name and result is not None else None)
+            step.outputs.append(None if result is None else output(call, result, types[index]))
         if len(given) == 1 and all(is_view(x, *given.values()) for x in results):
             step.kind = Kind.VIEW
         if operator.is_counted:
@@ -63,16 +71,18 @@ class Builder:
         padding.follow(step)
         self.steps.append(step)
         self.producers.update((id(x), step) for x in step.variable_outputs())
-        return step.outputs[:len(call.node.output)]
+        return step.outputs[: len(call.node.output)]
 
-    @staticmethod
-    def output(step: Step, result: Tensor, dtype: np.dtype | None) -> Operand:
-        """Outside the standard, a float result is taken to have the type of the first float input."""
-        floats = (x.dtype for x in step.inputs if x is not None and x.dtype.kind == "f")
+
+def output(call: Call, result: Tensor, dtype: np.dtype[Any] | None) -> Operand:
+    """Outside the standard, a float result gets the type of the first float input."""
+    if dtype is None:
+        floats = (x.dtype for x in call.inputs if x is not None and x.dtype.kind == "f")
         own = np.dtype(_to_np_dtype(result.dtype))
-        dtype = dtype or (next(floats, own) if result.is_floating_point() else own)
-        check_tensor_size(sizes(result))
-        return np.empty(sizes(result), dtype) if 0 in result.shape else Variable(sizes(result), dtype)
+        dtype = next(floats, own) if result.is_floating_point() else own
+    shape = sizes(result)
+    check_tensor_size(shape)
+    return np.empty(shape, dtype) if 0 in shape else Variable(shape, dtype)
 
 
 def is_view(result: Tensor | None, source: Tensor) -> bool:

@@ -1,6 +1,7 @@
 """What the ONNX standard says about a node: its types, and its definition as a function."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
@@ -11,6 +12,9 @@ from ..limits import check_tensor_size
 from ..values import Operand, Unsupported, Variable
 from .steps import Call, domain_of
 
+# An OpSchema or None. ONNX's type stubs leave out what it says about functions.
+Schema: TypeAlias = Any
+
 # Inference looks at the values of shapes and axes, which are never longer than this.
 LONGEST_SHAPE = 64
 
@@ -19,9 +23,13 @@ class Invalid(Unsupported):
     """The node breaks a rule of the standard."""
 
 
-def schema_of(node: onnx.NodeProto, opset: int) -> defs.OpSchema | None:
+def schema_of(node: onnx.NodeProto, opset: int) -> Schema:
     domain = domain_of(node)
-    return defs.get_schema(node.op_type, opset, domain) if defs.has(node.op_type, opset, domain) else None
+    return (
+        defs.get_schema(node.op_type, opset, domain)
+        if defs.has(node.op_type, opset, domain)
+        else None
+    )
 
 
 def type_of(value: Operand) -> onnx.TypeProto:
@@ -33,9 +41,11 @@ def type_of(value: Operand) -> onnx.TypeProto:
 def alone(call: Call) -> onnx.NodeProto:
     """The node with names of its own, which no two of its inputs share."""
     node = helper.make_node(
-        call.op_type, ["" if x is None else f"in{at}" for at, x in enumerate(call.inputs)],
+        call.op_type,
+        ["" if x is None else f"in{at}" for at, x in enumerate(call.inputs)],
         [name and f"out{at}" for at, name in enumerate(call.node.output)],
-        domain=domain_of(call.node))
+        domain=domain_of(call.node),
+    )
     node.attribute.extend(call.node.attribute)
     return node
 
@@ -46,12 +56,19 @@ def infer(call: Call) -> list[onnx.TypeProto.Tensor | None]:
     if not schema:
         return [None] * len(node.output)
     given = {name: value for name, value in zip(node.input, call.inputs) if value is not None}
-    known = {name: numpy_helper.from_array(value) for name, value in given.items()
-             if isinstance(value, np.ndarray) and value.size <= LONGEST_SHAPE}
+    known = {
+        name: numpy_helper.from_array(value)
+        for name, value in given.items()
+        if isinstance(value, np.ndarray) and value.size <= LONGEST_SHAPE
+    }
     try:
         found = shape_inference.infer_node_outputs(
-            schema, node, {"": onnx.TypeProto(), **{name: type_of(x) for name, x in given.items()}},
-            known, opset_imports=[helper.make_opsetid(node.domain, call.opset)])
+            schema,
+            node,
+            {"": onnx.TypeProto(), **{name: type_of(x) for name, x in given.items()}},
+            known,
+            opset_imports=[helper.make_opsetid(node.domain, call.opset)],
+        )
     except (shape_inference.InferenceError, onnx.checker.ValidationError) as error:
         raise Invalid(f"it is not valid ONNX: {first_line(error)}") from error
     types = [found[name].tensor_type if name in found else None for name in node.output]
@@ -66,11 +83,13 @@ def variable_of(known: onnx.TypeProto.Tensor | None) -> Variable | None:
         return None
     if not all(dim.HasField("dim_value") for dim in known.shape.dim):
         return None
-    return Variable(tuple(dim.dim_value for dim in known.shape.dim),
-                    helper.tensor_dtype_to_np_dtype(known.elem_type))
+    return Variable(
+        tuple(dim.dim_value for dim in known.shape.dim),
+        helper.tensor_dtype_to_np_dtype(known.elem_type),
+    )
 
 
-def is_function(schema: defs.OpSchema | None) -> bool:
+def is_function(schema: Schema) -> bool:
     return bool(schema and (schema.has_function or schema.has_context_dependent_function))
 
 
@@ -94,13 +113,19 @@ def bind_attributes(body: onnx.FunctionProto, given: Mapping[str, onnx.Attribute
                 node.attribute.remove(item)
 
 
-def function_body(call: Call, schema: defs.OpSchema) -> onnx.FunctionProto:
+def function_body(call: Call, schema: Schema) -> onnx.FunctionProto:
     node = alone(call)
-    given = {name: item.default_value for name, item in schema.attributes.items()
-             if item.default_value.type} | {item.name: item for item in node.attribute}
+    given = {
+        name: item.default_value
+        for name, item in schema.attributes.items()
+        if item.default_value.type
+    } | {item.name: item for item in node.attribute}
     if schema.has_context_dependent_function:
-        body = onnx.FunctionProto.FromString(schema.get_context_dependent_function(
-            node.SerializeToString(), [type_of(x).SerializeToString() for x in call.inputs]))
+        body = onnx.FunctionProto.FromString(
+            schema.get_context_dependent_function(
+                node.SerializeToString(), [type_of(x).SerializeToString() for x in call.inputs]
+            )
+        )
     else:
         body = schema.function_body
     if not body.node:

@@ -29,8 +29,11 @@ class Origin:
 
     def __str__(self) -> str:
         place = "port" if self.index < 0 else f"node {self.index}"
-        return place + (f" '{self.name}'" if self.name else "") + (
-            f" ({self.op_type})" if self.op_type else "")
+        return (
+            place
+            + (f" '{self.name}'" if self.name else "")
+            + (f" ({self.op_type})" if self.op_type else "")
+        )
 
 
 def domain_of(node: onnx.NodeProto | onnx.OperatorSetIdProto) -> str:
@@ -86,9 +89,11 @@ class Step(Call):
         return self.operator.call(self.inputs, self.attributes(), self.output_count(), look_up)
 
     def apply(self, look_up: Callable[[Variable], Tensor]) -> dict[Variable, Tensor]:
-        return {output: result.cast(computed_as(output.dtype))
-                for output, result in zip(self.outputs, self.trace(look_up))
-                if isinstance(output, Variable) and result is not None}
+        return {
+            output: result.cast(computed_as(output.dtype))
+            for output, result in zip(self.outputs, self.trace(look_up))
+            if isinstance(output, Variable) and result is not None
+        }
 
 
 def needed_for(steps: Sequence[Step], results: Iterable[Variable]) -> list[Step]:

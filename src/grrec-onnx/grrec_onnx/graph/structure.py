@@ -20,13 +20,16 @@ def dense(sparse: onnx.SparseTensorProto) -> Array:
     check_tensor_size(sparse.dims)
     values, indices = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
     result = np.zeros(sparse.dims, values.dtype)
-    np.put(result, indices if indices.ndim == 1 else np.ravel_multi_index(indices.T, result.shape),
-           values)
+    np.put(
+        result,
+        indices if indices.ndim == 1 else np.ravel_multi_index(indices.T, result.shape),
+        values,
+    )
     return result
 
 
 def make_constant(_: "Tracer", **attributes: Any) -> Value:
-    (form, value), = attributes.items()
+    ((form, value),) = attributes.items()
     if form in ("value", "sparse_value"):
         return numpy_helper.to_array(value) if form == "value" else dense(value)
     return np.array(value, np.float32 if "float" in form else np.int64 if "int" in form else object)
@@ -46,8 +49,12 @@ def eye_like(tracer: "Tracer", x: Value, dtype: int = 0, k: int = 0) -> Value:
 
 
 def cast_like(tracer: "Tracer", x: Value, model: Value, **attributes: Any) -> Value:
-    return tracer.apply("Cast", tensor_value(x), **attributes,
-                        to=helper.np_dtype_to_tensor_dtype(tensor_value(model).dtype))
+    return tracer.apply(
+        "Cast",
+        tensor_value(x),
+        **attributes,
+        to=helper.np_dtype_to_tensor_dtype(tensor_value(model).dtype),
+    )
 
 
 def items(sequence: Value) -> list[Value]:
@@ -72,17 +79,22 @@ def erase(_: "Tracer", sequence: Value, at: Value = None) -> Value:
     return result
 
 
-def split(tracer: "Tracer", x: Value, lengths: Value = None, axis: int = 0,
-          keepdims: int = 1) -> Value:
+def split(
+    tracer: "Tracer", x: Value, lengths: Value = None, axis: int = 0, keepdims: int = 1
+) -> Value:
     x = tensor_value(x)
     total = x.shape[axis]
     if lengths is None:
-        return [tracer.apply("Gather", x, np.array([at] if keepdims else at), axis=axis)
-                for at in range(total)]
+        return [
+            tracer.apply("Gather", x, np.array([at] if keepdims else at), axis=axis)
+            for at in range(total)
+        ]
     given = constant(lengths, "list of lengths")
     starts = np.cumsum([0, *given[:-1]]) if given.ndim else np.arange(0, total, given.item())
-    return [tracer.apply("Slice", x, np.array([start]), np.array([end]), np.array([axis]))
-            for start, end in zip(starts, [*starts[1:], total])]
+    return [
+        tracer.apply("Slice", x, np.array([start]), np.array([end]), np.array([axis]))
+        for start, end in zip(starts, [*starts[1:], total])
+    ]
 
 
 def join(tracer: "Tracer", sequence: Value, axis: int, new_axis: int = 0) -> Value:

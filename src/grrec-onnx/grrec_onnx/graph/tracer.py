@@ -12,16 +12,37 @@ from onnx import helper, numpy_helper
 from .. import Refusal, first_line
 from ..limits import check_node_count
 from ..operators.registry import find
-from ..values import Array, NeedsConstant, Operand, Unsupported, Value, Variable, constant, tensor_value
+from ..values import (
+    Array,
+    NeedsConstant,
+    Operand,
+    Unsupported,
+    Value,
+    Variable,
+    constant,
+    tensor_value,
+)
 from . import control, integer, standard, structure
 from .builder import Builder
 from .steps import OWN_OPSET, Call, Origin, attributes_of, domain_of
 
 # These make a tensor from its description, so they can only be folded.
-FOLDED_ONLY = {"BlackmanWindow", "ConstantOfShape", "HammingWindow", "HannWindow",
-               "MelWeightMatrix", "Range"}
-RANDOM = {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform",
-          "RandomUniformLike"}
+FOLDED_ONLY = {
+    "BlackmanWindow",
+    "ConstantOfShape",
+    "HammingWindow",
+    "HannWindow",
+    "MelWeightMatrix",
+    "Range",
+}
+RANDOM = {
+    "Bernoulli",
+    "Multinomial",
+    "RandomNormal",
+    "RandomNormalLike",
+    "RandomUniform",
+    "RandomUniformLike",
+}
 SHAPED_BY_VALUES = {"ImageDecoder", "NonZero", "Unique"}
 
 
@@ -42,15 +63,21 @@ def opsets_of(holder: onnx.ModelProto | onnx.FunctionProto) -> dict[str, int]:
 
 
 def initializers(graph: onnx.GraphProto) -> dict[str, Array]:
-    return {**{item.name: numpy_helper.to_array(item) for item in graph.initializer},
-            **{item.values.name: structure.dense(item) for item in graph.sparse_initializer}}
+    return {
+        **{item.name: numpy_helper.to_array(item) for item in graph.initializer},
+        **{item.values.name: structure.dense(item) for item in graph.sparse_initializer},
+    }
 
 
 def stored_constants(graph: onnx.GraphProto) -> dict[str, Array]:
     """Some exporters write weights as Constant nodes."""
-    return initializers(graph) | {node.output[0]: numpy_helper.to_array(item.t)
-                                  for node in graph.node if node.op_type == "Constant"
-                                  for item in node.attribute if item.name == "value"}
+    return initializers(graph) | {
+        node.output[0]: numpy_helper.to_array(item.t)
+        for node in graph.node
+        if node.op_type == "Constant"
+        for item in node.attribute
+        if item.name == "value"
+    }
 
 
 def reason_to_refuse(node: onnx.NodeProto, opset: int) -> str | None:
@@ -61,7 +88,11 @@ def reason_to_refuse(node: onnx.NodeProto, opset: int) -> str | None:
     if not domain and name in SHAPED_BY_VALUES:
         return "the shape of its result depends on the values of the input"
     is_handled = not domain and name in {*structure.HANDLERS, *control.HANDLERS, *FOLDED_ONLY}
-    if is_handled or find(domain, name, opset) or standard.is_function(standard.schema_of(node, opset)):
+    if (
+        is_handled
+        or find(domain, name, opset)
+        or standard.is_function(standard.schema_of(node, opset))
+    ):
         return None
     return f"there is no GPU kernel for this operator{f' of {domain}' if domain else ''}"
 
@@ -78,7 +109,7 @@ class Tracer:
     def apply(self, op_type: str, *inputs: Operand, domain: str = "", **attributes: Any) -> Operand:
         """Adds a node of our own."""
         node = helper.make_node(op_type, [], ["out"], domain=domain, **attributes)
-        result, = self.run_call(Call(node, 1 if domain else OWN_OPSET, list(inputs)))
+        (result,) = self.run_call(Call(node, 1 if domain else OWN_OPSET, list(inputs)))
         return tensor_value(result)
 
     def run_call(self, call: Call) -> Sequence[Value]:
@@ -106,8 +137,9 @@ class Tracer:
             self.run_node(node, scope)
         return [scope.values.get(name) for name in body.output]
 
-    def run_graph(self, graph: onnx.GraphProto, inputs: Sequence[Value],
-                  outer: Scope) -> list[Value]:
+    def run_graph(
+        self, graph: onnx.GraphProto, inputs: Sequence[Value], outer: Scope
+    ) -> list[Value]:
         self.count_node()
         given = initializers(graph) | dict(zip((item.name for item in graph.input), inputs))
         scope = Scope(outer.values.new_child(given), outer.opsets)
@@ -157,8 +189,13 @@ class Tracer:
             raise
         except Exception as error:
             # tinygrad and NumPy reject sizes that don't fit with many kinds of exception.
-            cause = error if isinstance(error, Unsupported) else Unsupported(
-                f"its inputs and attributes don't fit together ({first_line(error)})")
+            cause = (
+                error
+                if isinstance(error, Unsupported)
+                else Unsupported(
+                    f"its inputs and attributes don't fit together ({first_line(error)})"
+                )
+            )
             if not (isinstance(error, KeyError) and self.problems):
                 self.problems.append(Problem(self.builder.origin, cause))
             with suppress(Unsupported, KeyError):

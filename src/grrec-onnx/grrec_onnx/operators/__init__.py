@@ -16,5 +16,17 @@ from . import (
 )
 
 # Importing a module adds its operators to the registry.
-__all__ = ["elementwise", "indexing", "movement", "normalization", "quantized", "recurrent",
-           "reductions", "resize", "sampling", "selection", "spectra", "windows"]
+__all__ = [
+    "elementwise",
+    "indexing",
+    "movement",
+    "normalization",
+    "quantized",
+    "recurrent",
+    "reductions",
+    "resize",
+    "sampling",
+    "selection",
+    "spectra",
+    "windows",
+]

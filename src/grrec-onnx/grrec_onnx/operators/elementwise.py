@@ -10,11 +10,14 @@ from ..compiler.tensors import computed_as, divide, filled, round_even, sizes
 from ..values import Unsupported
 from .registry import MICROSOFT, Kind, borrow, operator
 
-borrow(Kind.POINTWISE, """
+borrow(
+    Kind.POINTWISE,
+    """
     Abs Acos Acosh Add And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Celu Clip Cos
     Cosh Elu Equal Erf Exp Floor Gelu Greater HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu
     Less Log Max Mean Min Mul Neg Not Or PRelu Reciprocal Relu Selu Shrink Sigmoid Sign Sin
-    Softplus Sqrt Sub Sum Swish Tan ThresholdedRelu Where Xor""")
+    Softplus Sqrt Sub Sum Swish Tan ThresholdedRelu Where Xor""",
+)
 borrow(Kind.POINTWISE, "BiasGelu FastGelu Gelu", MICROSOFT)
 borrow(Kind.POINTWISE, "Binarizer", "ai.onnx.ml")
 
@@ -154,12 +157,15 @@ def bit_cast(x: Tensor, to: int) -> Tensor:
         raise Unsupported("the GPU has no float64 tensors")
     if dtypes.bool in (x.dtype, computed_as(target)):
         return x.cast(computed_as(target))
-    return x.bitcast(dtypes.half).float() if target == np.float16 else x.bitcast(computed_as(target))
+    return (
+        x.bitcast(dtypes.half).float() if target == np.float16 else x.bitcast(computed_as(target))
+    )
 
 
 @operator(Kind.POINTWISE, "Dropout")
-def dropout(x: Tensor, ratio: float = 0.5, training_mode: bool = False,
-            seed: int = 0) -> tuple[Tensor, Tensor]:
+def dropout(
+    x: Tensor, ratio: float = 0.5, training_mode: bool = False, seed: int = 0
+) -> tuple[Tensor, Tensor]:
     if training_mode and ratio:
         raise Unsupported("in training mode it is random, and a recording has no random source")
     return x, filled(sizes(x), True, dtypes.bool)

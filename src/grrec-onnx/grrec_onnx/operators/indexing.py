@@ -42,7 +42,7 @@ def as_slice(indices: Array, length: int) -> slice | None:
 
 def take(x: Tensor, axis: int, indices: Tensor | Array) -> Tensor:
     axis %= x.ndim
-    before, length, after = sizes(x)[:axis], sizes(x)[axis], sizes(x)[axis + 1:]
+    before, length, after = sizes(x)[:axis], sizes(x)[axis], sizes(x)[axis + 1 :]
     shape = (*before, *indices.shape, *after)
     if 0 in shape:
         return filled(shape, 0, x.dtype)
@@ -133,7 +133,9 @@ def scatter(data: Tensor, positions: Tensor | Array, updates: Tensor, reduction:
     if reduction == "add":
         return total
     if reduction == "mean":
-        return total.div(1 + hits.int().sum(2), rounding_mode=None if data.is_floating_point() else "floor")
+        return total.div(
+            1 + hits.int().sum(2), rounding_mode=None if data.is_floating_point() else "floor"
+        )
     if reduction == "mul":
         return data * hits.where(offered, 1).prod(2)
     candidates = hits.where(offered, data.unsqueeze(2))
@@ -145,34 +147,49 @@ def scatter(data: Tensor, positions: Tensor | Array, updates: Tensor, reduction:
 
 
 @operator(Kind.HEAVY, "ScatterND")
-def scatter_nd(x: Tensor, indices: Tensor | Array, updates: Tensor,
-               reduction: str = "none") -> Tensor:
+def scatter_nd(
+    x: Tensor, indices: Tensor | Array, updates: Tensor, reduction: str = "none"
+) -> Tensor:
     if 0 in updates.shape:
         return x
-    block = sizes(x)[:int(indices.shape[-1])]
+    block = sizes(x)[: int(indices.shape[-1])]
     rows = x.reshape(1, math.prod(block), -1)
     positions = flat_positions(indices, block).reshape(1, -1)
-    return scatter(rows, positions, updates.reshape(1, -1, rows.shape[2]), reduction).reshape(x.shape)
+    return scatter(rows, positions, updates.reshape(1, -1, rows.shape[2]), reduction).reshape(
+        x.shape
+    )
 
 
 @operator(Kind.HEAVY, "Scatter", "ScatterElements")
-def scatter_elements(x: Tensor, indices: Tensor | Array, updates: Tensor, axis: int = 0,
-                     reduction: str = "none") -> Tensor:
+def scatter_elements(
+    x: Tensor, indices: Tensor | Array, updates: Tensor, axis: int = 0, reduction: str = "none"
+) -> Tensor:
     if 0 in updates.shape:
         return x
     shape = replacing(sizes(x), axis, sizes(updates)[axis])
     positions = (from_start(indices, sizes(x)[axis]) + 1).pad_to(shape) - 1
-    lines = scatter(as_lines(x, axis).unsqueeze(2), as_lines(positions, axis),
-                    as_lines(updates.pad_to(shape), axis).unsqueeze(2), reduction)
+    lines = scatter(
+        as_lines(x, axis).unsqueeze(2),
+        as_lines(positions, axis),
+        as_lines(updates.pad_to(shape), axis).unsqueeze(2),
+        reduction,
+    )
     return from_lines(lines, axis, sizes(x))
 
 
 @operator(Kind.HEAVY, "TensorScatter")
-def tensor_scatter(cache: Tensor, update: Tensor, starts: Tensor | None = None, axis: int = -2,
-                   mode: str = "linear") -> Tensor:
+def tensor_scatter(
+    cache: Tensor,
+    update: Tensor,
+    starts: Tensor | None = None,
+    axis: int = -2,
+    mode: str = "linear",
+) -> Tensor:
     length, count = sizes(cache)[axis], sizes(update)[axis]
     rows = cache.transpose(axis, 1)
-    written = Tensor.arange(length).unsqueeze(0) - (0 if starts is None else starts.int().unsqueeze(1))
+    written = Tensor.arange(length).unsqueeze(0) - (
+        0 if starts is None else starts.int().unsqueeze(1)
+    )
     written = written % length if mode == "circular" else written
     fresh = pick(update.transpose(axis, 1).reshape(cache.shape[0], count, -1), written)
     is_fresh = ((written >= 0) & (written < count)).unsqueeze(2)

@@ -39,14 +39,25 @@ def concat(*parts: Tensor, axis: int) -> Tensor:
 
 
 @operator(Kind.POINTWISE, "Split")
-def split_up(x: Tensor, split: list[int] | None = None, axis: int = 0, num_outputs: int = 0, *,
-             output_count: int) -> tuple[Tensor, ...]:
+def split_up(
+    x: Tensor,
+    split: list[int] | None = None,
+    axis: int = 0,
+    num_outputs: int = 0,
+    *,
+    output_count: int,
+) -> tuple[Tensor, ...]:
     return x.split(split or math.ceil(sizes(x)[axis] / output_count), axis)
 
 
 @operator(Kind.POINTWISE, "Slice")
-def slice_out(x: Tensor, starts: list[int], ends: list[int], axes: list[int] | None = None,
-              steps: list[int] | None = None) -> Tensor:
+def slice_out(
+    x: Tensor,
+    starts: list[int],
+    ends: list[int],
+    axes: list[int] | None = None,
+    steps: list[int] | None = None,
+) -> Tensor:
     spans = [slice(None)] * x.ndim
     for axis, start, end, step in zip(axes or range(x.ndim), starts, ends, steps or [1] * x.ndim):
         # Going backwards from before the start, ONNX takes the first element and Python none.
@@ -62,10 +73,15 @@ def pad_with(x: Tensor, widths: list[tuple[int, int]], value: Tensor | Array | f
 
 
 @operator(Kind.POINTWISE, "Pad")
-def pad(x: Tensor, pads: list[int], value: Tensor | Array | float = 0.0,
-        axes: list[int] | None = None, mode: str = "constant") -> Tensor:
+def pad(
+    x: Tensor,
+    pads: list[int],
+    value: Tensor | Array | float = 0.0,
+    axes: list[int] | None = None,
+    mode: str = "constant",
+) -> Tensor:
     widths = [(0, 0)] * x.ndim
-    for axis, before, after in zip(axes or range(x.ndim), pads, pads[len(pads) // 2:]):
+    for axis, before, after in zip(axes or range(x.ndim), pads, pads[len(pads) // 2 :]):
         widths[axis] = (before, after)
     added = [(max(before, 0), max(after, 0)) for before, after in widths]
     removed = [(min(before, 0), min(after, 0)) for before, after in widths]
@@ -95,7 +111,7 @@ def triangle(x: Tensor, k: Tensor | None = None, upper: int = 1) -> Tensor:
 def repeat_each(x: Tensor, axis: int, times: int, length: int) -> Tensor:
     """Repeats each element along an axis, and keeps the first `length`."""
     shape: Sizes = sizes(x)
-    return x.repeat_interleave(times, axis).shrink_to(*shape[:axis], length, *shape[axis + 1:])
+    return x.repeat_interleave(times, axis).shrink_to(*shape[:axis], length, *shape[axis + 1 :])
 
 
 def along_axis(values: Tensor | Array, axis: int, rank: int) -> Tensor:

@@ -19,16 +19,25 @@ def for_channels(values: Tensor | Array, x: Tensor) -> Tensor:
 
 
 @operator(Kind.POINTWISE, "BatchNormalization")
-def batch_normalization(x: Tensor, scale: Tensor | Array, bias: Tensor | Array,
-                        mean: Tensor | Array, variance: Tensor | Array, epsilon: float = 1e-5,
-                        momentum: float = 0.9, spatial: int = 1,
-                        training_mode: int = 0) -> list[Tensor]:
+def batch_normalization(
+    x: Tensor,
+    scale: Tensor | Array,
+    bias: Tensor | Array,
+    mean: Tensor | Array,
+    variance: Tensor | Array,
+    epsilon: float = 1e-5,
+    momentum: float = 0.9,
+    spatial: int = 1,
+    training_mode: int = 0,
+) -> list[Tensor]:
     running = []
     if training_mode:
         axes = (0, *range(2, x.ndim))
         current = x.mean(axes), x.var(axes, correction=0)
-        running = [tensor(old) * momentum + new * (1 - momentum)
-                   for old, new in zip((mean, variance), current)]
+        running = [
+            tensor(old) * momentum + new * (1 - momentum)
+            for old, new in zip((mean, variance), current)
+        ]
         mean, variance = current
     given = (scale, bias, mean, variance)
     known = [item.astype(np.float32) for item in given if isinstance(item, np.ndarray)]
@@ -40,8 +49,14 @@ def batch_normalization(x: Tensor, scale: Tensor | Array, bias: Tensor | Array,
 
 
 @operator(Kind.REDUCTION, "GroupNormalization")
-def group_normalization(x: Tensor, scale: Tensor, bias: Tensor, num_groups: int,
-                        epsilon: float = 1e-5, stash_type: int = 1) -> Tensor:
+def group_normalization(
+    x: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    num_groups: int,
+    epsilon: float = 1e-5,
+    stash_type: int = 1,
+) -> Tensor:
     """Before opset 21, the scale and bias have one value for each group."""
     normal = x.reshape(x.shape[0], num_groups, -1).layernorm(eps=epsilon)
     parts = normal.reshape(x.shape[0], scale.shape[0], -1)
@@ -55,8 +70,9 @@ def lp_normalization(x: Tensor, axis: int = -1, p: int = 2) -> Tensor:
 
 
 @operator(Kind.HEAVY, "LRN")
-def local_response_normalization(x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75,
-                                 bias: float = 1.0) -> Tensor:
+def local_response_normalization(
+    x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0
+) -> Tensor:
     across_channels = slides(sizes(x)[1:2], [size], "SAME_UPPER")
     squares = windows(x.transpose(1, -1), across_channels, 0).square().sum(-1).transpose(1, -1)
     return x * (bias + squares * (alpha / size)).pow(-beta)

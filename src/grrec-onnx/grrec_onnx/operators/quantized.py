@@ -43,9 +43,16 @@ def saturated(steps: Tensor, zero: Tensor, dtype: DType) -> Tensor:
 
 @operator(Kind.POINTWISE, "QuantizeLinear", domain=MICROSOFT)
 @operator(Kind.POINTWISE, "QuantizeLinear")
-def quantize(x: Tensor, scale: Tensor | Array, zero: Tensor | Array | None = None, axis: int = 1,
-             block_size: int = 0, output_dtype: int = 0, saturate: int = 1,
-             precision: int = 0) -> Tensor:
+def quantize(
+    x: Tensor,
+    scale: Tensor | Array,
+    zero: Tensor | Array | None = None,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+    saturate: int = 1,
+    precision: int = 0,
+) -> Tensor:
     if zero is None:
         zero = np.zeros((), tensor_dtype_to_np_dtype(output_dtype) if output_dtype else np.uint8)
     offset = spread_over(zero, x, axis, block_size)
@@ -55,8 +62,14 @@ def quantize(x: Tensor, scale: Tensor | Array, zero: Tensor | Array | None = Non
 
 @operator(Kind.POINTWISE, "DequantizeLinear", domain=MICROSOFT)
 @operator(Kind.POINTWISE, "DequantizeLinear")
-def dequantize(x: Tensor, scale: Tensor | Array, zero: Tensor | Array | None = None, axis: int = 1,
-               block_size: int = 0, output_dtype: int = 0) -> Tensor:
+def dequantize(
+    x: Tensor,
+    scale: Tensor | Array,
+    zero: Tensor | Array | None = None,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+) -> Tensor:
     return centred(x, zero, axis, block_size).float() * spread_over(scale, x, axis, block_size)
 
 
@@ -70,19 +83,31 @@ def quantize_dynamically(x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 @operator(Kind.HEAVY, "ConvInteger")
-def conv_integer(x: Tensor, weights: Tensor, x_zero: Tensor | Array | None = None,
-                 weights_zero: Tensor | Array | None = None, **layout: Any) -> Tensor:
+def conv_integer(
+    x: Tensor,
+    weights: Tensor,
+    x_zero: Tensor | Array | None = None,
+    weights_zero: Tensor | Array | None = None,
+    **layout: Any,
+) -> Tensor:
     return conv(centred(x, x_zero, 1), centred(weights, weights_zero, 0), **layout)
 
 
 @operator(Kind.HEAVY, "MatMulInteger")
-def matmul_integer(a: Tensor, b: Tensor, a_zero: Tensor | Array | None = None,
-                   b_zero: Tensor | Array | None = None) -> Tensor:
+def matmul_integer(
+    a: Tensor, b: Tensor, a_zero: Tensor | Array | None = None, b_zero: Tensor | Array | None = None
+) -> Tensor:
     return centred(a, a_zero, -2) @ centred(b, b_zero, -1)
 
 
-def requantized(sums: Tensor, axis: int, x_scale: Tensor | Array, weights_scale: Tensor | Array,
-                scale: Tensor | Array, zero: Tensor) -> Tensor:
+def requantized(
+    sums: Tensor,
+    axis: int,
+    x_scale: Tensor | Array,
+    weights_scale: Tensor | Array,
+    scale: Tensor | Array,
+    zero: Tensor,
+) -> Tensor:
     """The weights may have a scale for each position on this axis of the sums."""
     given = (x_scale, weights_scale, scale)
     known = [item.astype(np.float32) for item in given if isinstance(item, np.ndarray)]
@@ -95,28 +120,58 @@ def requantized(sums: Tensor, axis: int, x_scale: Tensor | Array, weights_scale:
 
 
 @operator(Kind.HEAVY, "QLinearConv")
-def conv_quantized(x: Tensor, x_scale: Tensor | Array, x_zero: Tensor | Array, weights: Tensor,
-                   weights_scale: Tensor | Array, weights_zero: Tensor | Array,
-                   scale: Tensor | Array, zero: Tensor, bias: Tensor | None = None,
-                   **layout: Any) -> Tensor:
+def conv_quantized(
+    x: Tensor,
+    x_scale: Tensor | Array,
+    x_zero: Tensor | Array,
+    weights: Tensor,
+    weights_scale: Tensor | Array,
+    weights_zero: Tensor | Array,
+    scale: Tensor | Array,
+    zero: Tensor,
+    bias: Tensor | None = None,
+    **layout: Any,
+) -> Tensor:
     sums = conv_integer(x, weights, x_zero, weights_zero, bias=bias, **layout)
     return requantized(sums, 1, x_scale, weights_scale, scale, zero)
 
 
 @operator(Kind.HEAVY, "QLinearMatMul")
-def matmul_quantized(a: Tensor, a_scale: Tensor | Array, a_zero: Tensor | Array, b: Tensor,
-                     b_scale: Tensor | Array, b_zero: Tensor | Array, scale: Tensor | Array,
-                     zero: Tensor) -> Tensor:
+def matmul_quantized(
+    a: Tensor,
+    a_scale: Tensor | Array,
+    a_zero: Tensor | Array,
+    b: Tensor,
+    b_scale: Tensor | Array,
+    b_zero: Tensor | Array,
+    scale: Tensor | Array,
+    zero: Tensor,
+) -> Tensor:
     return requantized(matmul_integer(a, b, a_zero, b_zero), -1, a_scale, b_scale, scale, zero)
 
 
 @operator(Kind.HEAVY, "QGemm", domain=MICROSOFT)
-def gemm_quantized(a: Tensor, a_scale: Tensor | Array, a_zero: Tensor | Array, b: Tensor,
-                   b_scale: Tensor | Array, b_zero: Tensor | Array, bias: Tensor | None = None,
-                   scale: Tensor | Array | None = None, zero: Tensor | None = None,
-                   alpha: float = 1.0, transA: int = 0, transB: int = 0) -> Tensor:
-    sums = gemm(centred(a, a_zero, 0), centred(b, b_zero, 0 if transB else 1), bias, transA=transA,
-                transB=transB)
+def gemm_quantized(
+    a: Tensor,
+    a_scale: Tensor | Array,
+    a_zero: Tensor | Array,
+    b: Tensor,
+    b_scale: Tensor | Array,
+    b_zero: Tensor | Array,
+    bias: Tensor | None = None,
+    scale: Tensor | Array | None = None,
+    zero: Tensor | None = None,
+    alpha: float = 1.0,
+    transA: int = 0,
+    transB: int = 0,
+) -> Tensor:
+    sums = gemm(
+        centred(a, a_zero, 0),
+        centred(b, b_zero, 0 if transB else 1),
+        bias,
+        transA=transA,
+        transB=transB,
+    )
     if scale is None or zero is None:
         return sums.float() * (tensor(a_scale) * alpha * spread_over(b_scale, sums, 1))
     scaled = a_scale * alpha if isinstance(a_scale, Tensor) else np.asarray(a_scale * alpha)
@@ -131,9 +186,15 @@ def add_through_floats(name: str, kind: Kind, function: Callable[..., Tensor]) -
     """ONNX Runtime's quantiser writes these, for operators with one input."""
 
     @operator(kind, name, domain=MICROSOFT)
-    def through_floats(x: Tensor, x_scale: Tensor, x_zero: Tensor | None, scale: Tensor,
-                       zero: Tensor | None = None, channels_last: int = 0,
-                       **attributes: Any) -> Tensor:
+    def through_floats(
+        x: Tensor,
+        x_scale: Tensor,
+        x_zero: Tensor | None,
+        scale: Tensor,
+        zero: Tensor | None = None,
+        channels_last: int = 0,
+        **attributes: Any,
+    ) -> Tensor:
         real = dequantize(x, x_scale, x_zero)
         real = real.permute(0, x.ndim - 1, *range(1, x.ndim - 1)) if channels_last else real
         result = quantize(function(real, **attributes), scale, zero_like(x, zero))
@@ -147,15 +208,24 @@ def softmax_of_opset(x: Tensor, opset: int, axis: int = -1) -> Tensor:
 add_through_floats("QLinearSigmoid", Kind.POINTWISE, Tensor.sigmoid)
 add_through_floats("QLinearLeakyRelu", Kind.POINTWISE, tinygrad_operator("LeakyRelu"))
 add_through_floats("QLinearSoftmax", Kind.REDUCTION, softmax_of_opset)
-add_through_floats("QLinearGlobalAveragePool", Kind.REDUCTION,
-                   tinygrad_operator("GlobalAveragePool"))
+add_through_floats(
+    "QLinearGlobalAveragePool", Kind.REDUCTION, tinygrad_operator("GlobalAveragePool")
+)
 add_through_floats("QLinearAveragePool", Kind.HEAVY, average_pool)
 
 
 def add_binary(name: str, function: Callable[[Tensor, Tensor], Tensor]) -> None:
     @operator(Kind.POINTWISE, name, domain=MICROSOFT)
-    def binary(a: Tensor, a_scale: Tensor, a_zero: Tensor | None, b: Tensor, b_scale: Tensor,
-               b_zero: Tensor | None, scale: Tensor, zero: Tensor | None = None) -> Tensor:
+    def binary(
+        a: Tensor,
+        a_scale: Tensor,
+        a_zero: Tensor | None,
+        b: Tensor,
+        b_scale: Tensor,
+        b_zero: Tensor | None,
+        scale: Tensor,
+        zero: Tensor | None = None,
+    ) -> Tensor:
         real = function(dequantize(a, a_scale, a_zero), dequantize(b, b_scale, b_zero))
         return quantize(real, scale, zero_like(a, zero))
 
@@ -166,5 +236,5 @@ add_binary("QLinearMul", Tensor.mul)
 
 @operator(Kind.HEAVY, "QLinearConcat", domain=MICROSOFT)
 def concat_quantized(scale: Tensor, zero: Tensor, *triples: Tensor, axis: int) -> Tensor:
-    parts = [dequantize(*triples[at:at + 3]) for at in range(0, len(triples), 3)]  # type: ignore
+    parts = [dequantize(*triples[at : at + 3]) for at in range(0, len(triples), 3)]  # type: ignore
     return quantize(Tensor.cat(*parts, dim=axis), scale, zero)

@@ -8,9 +8,12 @@ from tinygrad import Tensor, dtypes
 from ..compiler.tensors import sizes
 from .registry import Kind, borrow, operator
 
-borrow(Kind.REDUCTION, """
+borrow(
+    Kind.REDUCTION,
+    """
     GlobalAveragePool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSum ReduceMax ReduceMin ReduceProd
-    ReduceSum ReduceSumSquare""")
+    ReduceSum ReduceSumSquare""",
+)
 borrow(Kind.HEAVY, "Einsum MatMul")
 
 
@@ -19,17 +22,19 @@ def reduced_axes(x: Tensor, axes: list[int] | None, noop_with_empty_axes: int) -
 
 
 @operator(Kind.REDUCTION, "ReduceMean")
-def reduce_mean(x: Tensor, axes: list[int] | None = None, keepdims: int = 1,
-                noop_with_empty_axes: int = 0) -> Tensor:
+def reduce_mean(
+    x: Tensor, axes: list[int] | None = None, keepdims: int = 1, noop_with_empty_axes: int = 0
+) -> Tensor:
     axes = reduced_axes(x, axes, noop_with_empty_axes)
     count = math.prod(sizes(x)[axis] for axis in axes)
-    rounding = None if x.is_floating_point() else "trunc"
-    return x.sum(axes, keepdim=bool(keepdims)).div(count, rounding_mode=rounding)
+    total = x.sum(axes, keepdim=bool(keepdims))
+    return total.div(count, rounding_mode=None if x.is_floating_point() else "trunc")
 
 
 @operator(Kind.REDUCTION, "ReduceLogSumExp")
-def reduce_log_sum_exp(x: Tensor, axes: list[int] | None = None, keepdims: int = 1,
-                       noop_with_empty_axes: int = 0) -> Tensor:
+def reduce_log_sum_exp(
+    x: Tensor, axes: list[int] | None = None, keepdims: int = 1, noop_with_empty_axes: int = 0
+) -> Tensor:
     axes = reduced_axes(x, axes, noop_with_empty_axes)
     largest = x.float().max(axes, keepdim=True)
     shift = largest.isinf().where(0.0, largest)
@@ -99,10 +104,19 @@ add_running("CumProd", Tensor.cumprod, 1)
 
 
 @operator(Kind.HEAVY, "Gemm")
-def gemm(a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1.0, beta: float = 1.0,
-         transA: int = 0, transB: int = 0) -> Tensor:
+def gemm(
+    a: Tensor,
+    b: Tensor,
+    c: Tensor | None = None,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    transA: int = 0,
+    transB: int = 0,
+) -> Tensor:
     def scaled(x: Tensor, factor: float) -> Tensor:
         return x if factor == 1 else (x.cast(dtypes.float) * factor).cast(x.dtype)
 
-    product = scaled((a.transpose(-1, -2) if transA and a.ndim > 1 else a) @ (b.T if transB else b), alpha)
+    product = scaled(
+        (a.transpose(-1, -2) if transA and a.ndim > 1 else a) @ (b.T if transB else b), alpha
+    )
     return product if c is None or not beta else product + scaled(c, beta)

@@ -50,21 +50,29 @@ class Operator:
         if unknown and not takes_any:
             raise Unsupported(f"its attribute '{unknown[0]}' is not supported")
 
-    def call(self, inputs: Sequence[Operand], attributes: Mapping[str, Any], output_count: int,
-             look_up: Callable[[Variable], Tensor]) -> Sequence[Tensor | None]:
+    def call(
+        self,
+        inputs: Sequence[Operand],
+        attributes: Mapping[str, Any],
+        output_count: int,
+        look_up: Callable[[Variable], Tensor],
+    ) -> Sequence[Tensor | None]:
         self.check_attributes(attributes)
         positional = [item for item in self.parameters.values() if item.kind < item.KEYWORD_ONLY]
         if len(inputs) > len(positional) and positional[-1].kind != positional[-1].VAR_POSITIONAL:
             raise Unsupported(f"only its first {len(positional)} inputs are supported")
-        arguments = [argument(positional[min(index, len(positional) - 1)], value, look_up)
-                     for index, value in enumerate(inputs)]
+        arguments = [
+            argument(positional[min(index, len(positional) - 1)], value, look_up)
+            for index, value in enumerate(inputs)
+        ]
         counted = {"output_count": output_count} if "output_count" in self.parameters else {}
         results = self.function(*arguments, **attributes, **counted)
         return [results] if isinstance(results, Tensor) else list(results)
 
 
-def argument(parameter: inspect.Parameter, value: Operand,
-             look_up: Callable[[Variable], Tensor]) -> Any:
+def argument(
+    parameter: inspect.Parameter, value: Operand, look_up: Callable[[Variable], Tensor]
+) -> Any:
     if value is None:
         return None if parameter.default is parameter.empty else parameter.default
     wanted = "Tensor" if parameter.annotation is parameter.empty else str(parameter.annotation)
@@ -81,8 +89,9 @@ def argument(parameter: inspect.Parameter, value: Operand,
 OPERATORS: defaultdict[tuple[str, str], dict[int, Operator]] = defaultdict(dict)
 
 
-def operator(kind: Kind, *names: str, since: int = 1, domain: str = "",
-             is_counted: bool = False) -> Callable[[Function], Function]:
+def operator(
+    kind: Kind, *names: str, since: int = 1, domain: str = "", is_counted: bool = False
+) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         for name in names:
             OPERATORS[domain, name][since] = Operator(function, kind, is_counted)

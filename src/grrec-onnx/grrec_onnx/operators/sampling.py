@@ -31,8 +31,10 @@ def linear_taps(at: Tensor) -> list[Tap]:
 
 def cubic_taps(at: Tensor) -> list[Tap]:
     low = at.floor()
-    return [(low + step, tensor(cubic_weight((low + step - at).abs(), -0.75)[step in (-1, 2)]))
-            for step in (-1, 0, 1, 2)]
+    return [
+        (low + step, cubic_weight((low + step - at).abs(), -0.75)[step in (-1, 2)])
+        for step in (-1, 0, 1, 2)
+    ]
 
 
 TAPS: dict[str, Callable[[Tensor], list[Tap]]] = {
@@ -68,8 +70,13 @@ def reflected(at: Tensor, low: float, high: float) -> Tensor:
 
 
 @operator(Kind.HEAVY, "GridSample")
-def grid_sample(x: Tensor, grid: Tensor, align_corners: int = 0, mode: str = "linear",
-                padding_mode: str = "zeros") -> Tensor:
+def grid_sample(
+    x: Tensor,
+    grid: Tensor,
+    align_corners: int = 0,
+    mode: str = "linear",
+    padding_mode: str = "zeros",
+) -> Tensor:
     points = grid.reshape(grid.shape[0], -1, grid.shape[-1])
     margin = 0 if align_corners else 0.5
 
@@ -89,9 +96,17 @@ def grid_sample(x: Tensor, grid: Tensor, align_corners: int = 0, mode: str = "li
 
 
 @operator(Kind.HEAVY, "RoiAlign", since=16)
-def roi_align(x: Tensor, rois: Tensor, batch_indices: Tensor, mode: str = "avg",
-              coordinate_transformation_mode: str = "half_pixel", output_height: int = 1,
-              output_width: int = 1, sampling_ratio: int = 0, spatial_scale: float = 1.0) -> Tensor:
+def roi_align(
+    x: Tensor,
+    rois: Tensor,
+    batch_indices: Tensor,
+    mode: str = "avg",
+    coordinate_transformation_mode: str = "half_pixel",
+    output_height: int = 1,
+    output_width: int = 1,
+    sampling_ratio: int = 0,
+    spatial_scale: float = 1.0,
+) -> Tensor:
     if not sampling_ratio:
         raise Unsupported("with a sampling_ratio of 0, the number of samples depends on the input")
     is_centred = coordinate_transformation_mode == "half_pixel"
@@ -105,15 +120,19 @@ def roi_align(x: Tensor, rois: Tensor, batch_indices: Tensor, mode: str = "avg",
         start, end = (along_axis(corners[:, column - axis], 0, len(shape)) for column in (1, 3))
         extent = end - start if is_centred else (end - start).maximum(1)
         bins = along_axis(np.arange(shape[1 + axis], dtype=np.float32), 1 + axis, len(shape))
-        within = along_axis((np.arange(sampling_ratio) + 0.5) / sampling_ratio, 3 + axis, len(shape))
-        at, length = flat(start + (bins + within) * (extent / shape[1 + axis])), x.shape[2 + axis]
+        within = along_axis(
+            (np.arange(sampling_ratio) + 0.5) / sampling_ratio, 3 + axis, len(shape)
+        )
+        at, length = flat(start + (bins + within) * (extent / shape[1 + axis])), sizes(x)[2 + axis]
         is_near = (at >= -1) & (at <= length)
-        return [(tap, is_near.where(weight, 0.0))
-                for tap, weight in linear_taps(at.clip(0, length - 1))]
+        return [
+            (tap, is_near.where(weight, 0.0)) for tap, weight in linear_taps(at.clip(0, length - 1))
+        ]
 
     image = flat(along_axis(batch_indices.float(), 0, len(shape)))
-    samples = weighted_corners(x.transpose(0, 1).unsqueeze(0),
-                               [nearest_taps(image), taps_along(0), taps_along(1)])
+    samples = weighted_corners(
+        x.transpose(0, 1).unsqueeze(0), [nearest_taps(image), taps_along(0), taps_along(1)]
+    )
     cells = samples.reshape(*shape[:3], -1, x.shape[1])
     pooled = cells.max(3) if mode == "max" else cells.sum(3) / sampling_ratio**2
     return pooled.permute(0, 3, 1, 2)
@@ -121,23 +140,36 @@ def roi_align(x: Tensor, rois: Tensor, batch_indices: Tensor, mode: str = "avg",
 
 @operator(Kind.HEAVY, "RoiAlign")
 def roi_align_at_corners(x: Tensor, rois: Tensor, batch_indices: Tensor, **options: Any) -> Tensor:
-    return roi_align(x, rois, batch_indices, coordinate_transformation_mode="output_half_pixel",
-                     **options)
+    return roi_align(
+        x, rois, batch_indices, coordinate_transformation_mode="output_half_pixel", **options
+    )
 
 
 @operator(Kind.HEAVY, "DeformConv")
-def deformable_conv(x: Tensor, weights: Tensor, offsets: Tensor, bias: Tensor | None = None,
-                    mask: Tensor | None = None, group: int = 1, offset_group: int = 1,
-                    kernel_shape: Sequence[int] = (), **layout: Any) -> Tensor:
+def deformable_conv(
+    x: Tensor,
+    weights: Tensor,
+    offsets: Tensor,
+    bias: Tensor | None = None,
+    mask: Tensor | None = None,
+    group: int = 1,
+    offset_group: int = 1,
+    kernel_shape: Sequence[int] = (),
+    **layout: Any,
+) -> Tensor:
     axes = slides(sizes(x)[2:], sizes(weights)[2:], **layout)
     batch, rank, window = sizes(x)[0], len(axes), math.prod(sizes(weights)[2:])
     shifts = offsets.reshape(batch * offset_group, window, rank, -1)
     # The rows of this table are the window's taps, and its columns the places of the window.
     grid = np.indices([axis.size for axis in axes] + [axis.count for axis in axes])
-    resting = [axis.positions()[grid[rank + index], grid[index]].reshape(window, -1)
-               for index, axis in enumerate(axes)]
-    taps = [linear_taps((shifts[:, :, index] + tensor(places.astype(np.float32))).flatten(1))
-            for index, places in enumerate(resting)]
+    resting = [
+        axis.positions()[grid[rank + index], grid[index]].reshape(window, -1)
+        for index, axis in enumerate(axes)
+    ]
+    taps = [
+        linear_taps((shifts[:, :, index] + tensor(places.astype(np.float32))).flatten(1))
+        for index, places in enumerate(resting)
+    ]
     columns = weighted_corners(x.reshape(batch * offset_group, -1, *x.shape[2:]), taps).sum(2)
     if mask is not None:
         columns = columns * mask.reshape(batch * offset_group, -1, 1)

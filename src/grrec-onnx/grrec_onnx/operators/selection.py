@@ -95,26 +95,40 @@ def ordering_keys(lines: Tensor) -> Tensor:
         return (bits < 0).where(-(bits & 0x7FFFFFFF), bits)
     if lines.dtype.itemsize == 8:
         return (lines.unsqueeze(1) < lines.unsqueeze(2)).int().sum(2)
-    return (lines ^ 0x80000000).bitcast(dtypes.int32) if lines.dtype == dtypes.uint32 else lines.int()
+    return (
+        (lines ^ 0x80000000).bitcast(dtypes.int32) if lines.dtype == dtypes.uint32 else lines.int()
+    )
 
 
-def choose(kernel: str, keys: Tensor, count: int, macros: dict[str, int],
-           scratch: dict[str, Tensor], inputs: dict[str, Tensor]) -> Tensor:
+def choose(
+    kernel: str,
+    keys: Tensor,
+    count: int,
+    macros: dict[str, int],
+    scratch: dict[str, Tensor],
+    inputs: dict[str, Tensor],
+) -> Tensor:
     lines, length = sizes(keys)
     macros = {"LINES": lines, "LENGTH": length, "COUNT": count, **macros}
     source = "".join(f"#define {name} {value}\n" for name, value in macros.items())
-    return run_glsl(source + ELECTION + kernel, min(lines, MOST_GROUPS),
-                    {"chosen": empty((lines, count), dtypes.int32), **scratch},
-                    {"keys": keys, **inputs})[0]
+    return run_glsl(
+        source + ELECTION + kernel,
+        min(lines, MOST_GROUPS),
+        {"chosen": empty((lines, count), dtypes.int32), **scratch},
+        {"keys": keys, **inputs},
+    )[0]
 
 
 @operator(Kind.HEAVY, "TopK")
-def top_k(x: Tensor, k: int, axis: int = -1, largest: int = 1,
-          sorted: int = 1) -> tuple[Tensor, Tensor]:
+def top_k(
+    x: Tensor, k: int, axis: int = -1, largest: int = 1, sorted: int = 1
+) -> tuple[Tensor, Tensor]:
     lines, shape = as_lines(x, axis), replacing(sizes(x), axis, k)
     keys = ordering_keys(lines)
     chosen = choose(TOP, keys if largest else ~keys, k, {}, {}, {})
-    return from_lines(pick(lines.unsqueeze(2), chosen), axis, shape), from_lines(chosen, axis, shape)
+    return from_lines(pick(lines.unsqueeze(2), chosen), axis, shape), from_lines(
+        chosen, axis, shape
+    )
 
 
 def close_ranks(chosen: Tensor, classes: int) -> tuple[Tensor, Tensor]:
@@ -131,17 +145,26 @@ def close_ranks(chosen: Tensor, classes: int) -> tuple[Tensor, Tensor]:
 
 
 @operator(Kind.HEAVY, "NonMaxSuppression", is_counted=True)
-def non_max_suppression(boxes: Tensor, scores: Tensor, max_output_boxes_per_class: int = 0,
-                        iou_threshold: Tensor | None = None, score_threshold: Tensor | None = None,
-                        center_point_box: int = 0) -> tuple[Tensor, Tensor]:
+def non_max_suppression(
+    boxes: Tensor,
+    scores: Tensor,
+    max_output_boxes_per_class: int = 0,
+    iou_threshold: Tensor | None = None,
+    score_threshold: Tensor | None = None,
+    center_point_box: int = 0,
+) -> tuple[Tensor, Tensor]:
     _, classes, length = sizes(scores)
     if max_output_boxes_per_class <= 0:
         raise Unsupported("it may select no box, since max_output_boxes_per_class is not set")
     lines = scores.reshape(-1, length)
     eligible = lines > (-math.inf if score_threshold is None else score_threshold.reshape(()))
     overlap = filled((1,), 0, dtypes.float) if iou_threshold is None else iou_threshold.reshape(1)
-    chosen = choose(SUPPRESSION, ordering_keys(lines), min(max_output_boxes_per_class, length),
-                    {"CLASSES": classes, "CENTRED": center_point_box},
-                    {"alive": empty(sizes(lines), dtypes.int32)},
-                    {"eligible": eligible.int(), "boxes": boxes, "overlap": overlap})
+    chosen = choose(
+        SUPPRESSION,
+        ordering_keys(lines),
+        min(max_output_boxes_per_class, length),
+        {"CLASSES": classes, "CENTRED": center_point_box},
+        {"alive": empty(sizes(lines), dtypes.int32)},
+        {"eligible": eligible.int(), "boxes": boxes, "overlap": overlap},
+    )
     return close_ranks(chosen, classes)

@@ -18,7 +18,7 @@ def transform(x: Tensor, length: int, inverse: int, onesided: int) -> Tensor:
         table = np.fft.irfft(units, length)[..., None]
     else:
         spectra = np.fft.ifft(units, length) if inverse else np.fft.fft(units, length)
-        spectra = spectra[..., :length // 2 + 1] if onesided else spectra
+        spectra = spectra[..., : length // 2 + 1] if onesided else spectra
         table = np.stack([spectra.real, spectra.imag], -1)
     product = in_memory(x).flatten(-2) @ tensor(table.reshape(given * parts, -1))
     return product.unflatten(-1, table.shape[2:])
@@ -32,14 +32,16 @@ def dft(x: Tensor, length: int = 0, axis: int = -2, inverse: int = 0, onesided: 
 
 
 @operator(Kind.HEAVY, "DFT")
-def dft_by_attribute(x: Tensor, length: int = 0, axis: int = 1, inverse: int = 0,
-                     onesided: int = 0) -> Tensor:
+def dft_by_attribute(
+    x: Tensor, length: int = 0, axis: int = 1, inverse: int = 0, onesided: int = 0
+) -> Tensor:
     return dft(x, length, axis, inverse, onesided)
 
 
 @operator(Kind.HEAVY, "STFT")
-def stft(signal: Tensor, step: int, window: Tensor | None = None, length: int = 0,
-         onesided: int = 1) -> Tensor:
+def stft(
+    signal: Tensor, step: int, window: Tensor | None = None, length: int = 0, onesided: int = 1
+) -> Tensor:
     if window is None and not length:
         raise Unsupported("it has neither a window nor a frame length")
     length = length if window is None else sizes(window)[0]

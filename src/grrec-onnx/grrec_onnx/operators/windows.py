@@ -43,13 +43,23 @@ class Slide:
         return starts[:, None] + np.arange(self.size) * self.dilation
 
 
-def slides(lengths: Sequence[int], kernel_shape: Sequence[int], auto_pad: str = "NOTSET",
-           ceil_mode: int = 0, dilations: Sequence[int] = (), pads: Sequence[int] = (),
-           strides: Sequence[int] = ()) -> list[Slide]:
+def slides(
+    lengths: Sequence[int],
+    kernel_shape: Sequence[int],
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    dilations: Sequence[int] = (),
+    pads: Sequence[int] = (),
+    strides: Sequence[int] = (),
+) -> list[Slide]:
     rank = len(lengths)
     pads = pads if pads and auto_pad in ("NOTSET", "") else [0] * 2 * rank
-    axes = [Slide(*values) for values in zip(lengths, kernel_shape, strides or [1] * rank,
-                                             dilations or [1] * rank, pads, pads[rank:])]
+    axes = [
+        Slide(*values)
+        for values in zip(
+            lengths, kernel_shape, strides or [1] * rank, dilations or [1] * rank, pads, pads[rank:]
+        )
+    ]
     for axis in axes:
         if auto_pad.startswith("SAME"):
             spanned = (math.ceil(axis.length / axis.stride) - 1) * axis.stride + axis.reach
@@ -64,11 +74,16 @@ def slides(lengths: Sequence[int], kernel_shape: Sequence[int], auto_pad: str = 
 
 def windows(x: Tensor, axes: Sequence[Slide], padding: float) -> Tensor:
     """Has an axis for each direction in which the window moves, and then the window's own."""
-    widths = [(axis.before, (axis.count - 1) * axis.stride + axis.reach - axis.before - axis.length)
-              for axis in axes]
+    widths = [
+        (axis.before, (axis.count - 1) * axis.stride + axis.reach - axis.before - axis.length)
+        for axis in axes
+    ]
     padded = pad_with(x, [(0, 0)] * (x.ndim - len(axes)) + widths, padding)
-    return padded._pool(tuple(axis.size for axis in axes), tuple(axis.stride for axis in axes),
-                        tuple(axis.dilation for axis in axes))
+    return padded._pool(
+        tuple(axis.size for axis in axes),
+        tuple(axis.stride for axis in axes),
+        tuple(axis.dilation for axis in axes),
+    )
 
 
 def last_axes(axes: Sequence[Slide]) -> Sizes:
@@ -81,35 +96,65 @@ def flat_padding(widths: Sequence[tuple[int, int]]) -> list[int]:
 
 
 @operator(Kind.HEAVY, "Conv")
-def conv(x: Tensor, weights: Tensor, bias: Tensor | None = None, group: int = 1,
-         kernel_shape: Sequence[int] = (), **layout: Any) -> Tensor:
+def conv(
+    x: Tensor,
+    weights: Tensor,
+    bias: Tensor | None = None,
+    group: int = 1,
+    kernel_shape: Sequence[int] = (),
+    **layout: Any,
+) -> Tensor:
     axes = slides(sizes(x)[2:], sizes(weights)[2:], **layout)
-    return x.conv2d(weights, bias, group, tuple(axis.stride for axis in axes),  # type: ignore
-                    tuple(axis.dilation for axis in axes),  # type: ignore
-                    flat_padding([(axis.before, axis.after) for axis in axes]))
+    return x.conv2d(
+        weights,
+        bias,
+        group,
+        tuple(axis.stride for axis in axes),
+        tuple(axis.dilation for axis in axes),
+        flat_padding([(axis.before, axis.after) for axis in axes]),
+    )
 
 
 @operator(Kind.HEAVY, "ConvTranspose")
-def conv_transpose(x: Tensor, weights: Tensor, bias: Tensor | None = None, group: int = 1,
-                   kernel_shape: Sequence[int] = (), auto_pad: str = "NOTSET",
-                   output_padding: Sequence[int] = (), output_shape: Sequence[int] = (),
-                   **layout: Any) -> Tensor:
+def conv_transpose(
+    x: Tensor,
+    weights: Tensor,
+    bias: Tensor | None = None,
+    group: int = 1,
+    kernel_shape: Sequence[int] = (),
+    auto_pad: str = "NOTSET",
+    output_padding: Sequence[int] = (),
+    output_shape: Sequence[int] = (),
+    **layout: Any,
+) -> Tensor:
     axes = slides(sizes(x)[2:], sizes(weights)[2:], **layout)
     extras = list(output_padding or [0] * len(axes))
     widths = [(axis.before, axis.after) for axis in axes]
     if output_shape or auto_pad.startswith("SAME"):
-        wanted = output_shape[-len(axes):] or [axis.length * axis.stride for axis in axes]
-        totals = [(axis.length - 1) * axis.stride + axis.reach + extra - size
-                  for axis, extra, size in zip(axes, extras, wanted)]
-        widths = [split_padding(total, auto_pad) if total > 0 else (0, total if output_shape else 0)
-                  for total in totals]
-    if group == 1 and all((axis.size, axis.dilation, *width, extra) == (axis.stride, 1, 0, 0, 0)
-                          for axis, width, extra in zip(axes, widths, extras)):
+        wanted = output_shape[-len(axes) :] or [axis.length * axis.stride for axis in axes]
+        totals = [
+            (axis.length - 1) * axis.stride + axis.reach + extra - size
+            for axis, extra, size in zip(axes, extras, wanted)
+        ]
+        widths = [
+            split_padding(total, auto_pad) if total > 0 else (0, total if output_shape else 0)
+            for total in totals
+        ]
+    if group == 1 and all(
+        (axis.size, axis.dilation, *width, extra) == (axis.stride, 1, 0, 0, 0)
+        for axis, width, extra in zip(axes, widths, extras)
+    ):
         result = spread(x, weights)
         return result if bias is None else result + along_axis(bias, 1, x.ndim)
-    return x.conv_transpose2d(weights, bias, group, tuple(axis.stride for axis in axes),  # type: ignore
-                              tuple(axis.dilation for axis in axes),  # type: ignore
-                              flat_padding(widths), tuple(extras))  # type: ignore
+    return x.conv_transpose2d(
+        weights,
+        bias,
+        group,
+        tuple(axis.stride for axis in axes),
+        tuple(axis.dilation for axis in axes),
+        flat_padding(widths),
+        tuple(extras),
+    )
 
 
 def spread(x: Tensor, weights: Tensor) -> Tensor:
@@ -128,8 +173,10 @@ def average_pool(x: Tensor, count_include_pad: int = 0, **layout: Any) -> Tensor
     for index, axis in enumerate(axes):
         overhangs = axis.positions().max() >= axis.length + axis.after
         if count_include_pad and overhangs and axis.dilation > 1:
-            raise Unsupported("ONNX and ONNX Runtime disagree on the average of a dilated window "
-                              "that ends past the padding; set count_include_pad or ceil_mode to 0")
+            raise Unsupported(
+                "ONNX and ONNX Runtime disagree on the average of a dilated window "
+                "that ends past the padding; set count_include_pad or ceil_mode to 0"
+            )
         before, after = (axis.before, axis.after) if count_include_pad else (0, 0)
         counts = ((axis.positions() >= -before) & (axis.positions() < axis.length + after)).sum(1)
         shares = 1 / np.maximum(counts if np.ptp(counts) else counts[:1], 1)
@@ -144,12 +191,13 @@ def lp_pool(x: Tensor, p: float = 2, **layout: Any) -> Tensor:
 
 
 @operator(Kind.HEAVY, "MaxPool")
-def max_pool(x: Tensor, storage_order: int = 0, *, output_count: int,
-             **layout: Any) -> list[Tensor]:
+def max_pool(
+    x: Tensor, storage_order: int = 0, *, output_count: int, **layout: Any
+) -> list[Tensor]:
     axes = slides(sizes(x)[2:], **layout)
     seen = windows(x, axes, x.dtype.min)
     largest = seen.max(last_axes(axes), keepdim=True)
-    pooled = largest.reshape(seen.shape[:x.ndim])
+    pooled = largest.reshape(seen.shape[: x.ndim])
     if output_count == 1:
         return [pooled]
     plane = math.prod(sizes(x)[2:])
@@ -163,23 +211,31 @@ def max_pool(x: Tensor, storage_order: int = 0, *, output_count: int,
 
 
 @operator(Kind.HEAVY, "MaxUnpool")
-def max_unpool(x: Tensor, indices: Tensor, output_shape: list[int] | None = None,
-               **layout: Any) -> Tensor:
-    shape = output_shape or [*sizes(x)[:2], *(
-        (axis.length - 1) * axis.stride + axis.size - axis.before - axis.after
-        for axis in slides(sizes(x)[2:], **layout))]
+def max_unpool(
+    x: Tensor, indices: Tensor, output_shape: list[int] | None = None, **layout: Any
+) -> Tensor:
+    shape = output_shape or [
+        *sizes(x)[:2],
+        *(
+            (axis.length - 1) * axis.stride + axis.size - axis.before - axis.after
+            for axis in slides(sizes(x)[2:], **layout)
+        ),
+    ]
     blank = filled((1, math.prod(shape), 1), 0, x.dtype)
     return scatter(blank, indices.int().reshape(1, -1), x.reshape(1, -1, 1), "none").reshape(shape)
 
 
 @operator(Kind.HEAVY, "Col2Im")
-def columns_to_image(x: Tensor, image_shape: list[int], block_shape: list[int],
-                     **layout: Any) -> Tensor:
+def columns_to_image(
+    x: Tensor, image_shape: list[int], block_shape: list[int], **layout: Any
+) -> Tensor:
     """A transposed convolution in which each channel is one tap of the window."""
     axes, taps = slides(image_shape, block_shape, **layout), math.prod(block_shape)
     columns = x.reshape(-1, taps, *[axis.count for axis in axes])
     weights = tensor(np.eye(taps, dtype=np.float32).reshape(taps, 1, *block_shape))
-    extras = [axis.before + axis.length + axis.after - axis.reach - (axis.count - 1) * axis.stride
-              for axis in axes]
+    extras = [
+        axis.before + axis.length + axis.after - axis.reach - (axis.count - 1) * axis.stride
+        for axis in axes
+    ]
     image = conv_transpose(columns, weights.cast(x.dtype), output_padding=extras, **layout)
     return image.reshape(x.shape[0], -1, *image_shape)

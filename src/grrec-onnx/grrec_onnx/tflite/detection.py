@@ -73,9 +73,10 @@ def _search(step: Step, boxes: Value, scores: Value, count: int, threshold: floa
     row_numbers = int64s(np.arange(anchors).reshape(-1, 1))
     found = []
     for _ in range(count):
-        flat = step.reshape(scores, [scores.size])
+        # Of equal scores, which quantised models often have, LiteRT takes the lowest class first.
+        flat = step.reshape(step.emit("Transpose", scores), [scores.size])
         best = step.emit("ArgMax", flat, axis=0)
-        row, column = (step.emit(kind, best, int64s(columns)) for kind in ("Div", "Mod"))
+        column, row = (step.emit(kind, best, int64s(anchors)) for kind in ("Div", "Mod"))
         found.append((row, column, step.emit("Gather", flat, best)))
         near = _overlaps(step, boxes, step.emit("Gather", boxes, row), threshold)
         spent = step.emit(
