@@ -195,20 +195,28 @@ static VkDescriptorSet describe(const struct compute *compute, const VkBuffer *b
 	return set;
 }
 
-void compute_dispatch(const struct compute *compute, VkPipeline pipeline, uint32_t groups,
-		      const VkBuffer buffers[COMPUTE_BINDINGS],
-		      const uint32_t constants[COMPUTE_CONSTANTS])
+void compute_bind(const struct compute *compute, VkPipeline pipeline,
+		  const VkBuffer buffers[COMPUTE_BINDINGS],
+		  const uint32_t constants[COMPUTE_CONSTANTS])
 {
 	VkDescriptorSet set = describe(compute, buffers);
-	const VkMemoryBarrier *barrier =
-		INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-		     .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_HOST_READ_BIT);
 
 	vkCmdBindPipeline(compute->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
 	vkCmdBindDescriptorSets(compute->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute->layout,
 				0, 1, &set, 0, NULL);
 	vkCmdPushConstants(compute->commands, compute->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
 			   COMPUTE_CONSTANTS * sizeof(uint32_t), constants);
+}
+
+void compute_dispatch(const struct compute *compute, VkPipeline pipeline, uint32_t groups,
+		      const VkBuffer buffers[COMPUTE_BINDINGS],
+		      const uint32_t constants[COMPUTE_CONSTANTS])
+{
+	const VkMemoryBarrier *barrier =
+		INFO(VkMemoryBarrier, MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+		     .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_HOST_READ_BIT);
+
+	compute_bind(compute, pipeline, buffers, constants);
 	vkCmdDispatch(compute->commands, groups, 1, 1);
 	vkCmdPipelineBarrier(compute->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
 			     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0,

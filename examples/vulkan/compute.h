@@ -33,6 +33,9 @@ void compute_start(struct compute *compute);
 void compute_allocate(const struct compute *compute, size_t count, const size_t *sizes,
 		      struct compute_buffer *buffers);
 VkPipeline compute_compile(const struct compute *compute, const uint32_t *code, size_t size);
+void compute_bind(const struct compute *compute, VkPipeline pipeline,
+		  const VkBuffer buffers[COMPUTE_BINDINGS],
+		  const uint32_t constants[COMPUTE_CONSTANTS]);
 /* Adds a dispatch, whose results later ones and the CPU will see. */
 void compute_dispatch(const struct compute *compute, VkPipeline pipeline, uint32_t groups,
 		      const VkBuffer buffers[COMPUTE_BINDINGS],

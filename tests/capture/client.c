@@ -12,6 +12,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sync_file.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -110,6 +111,10 @@ static void check_syncs(struct buffer buffer)
 	EXPECT(call(DRM_SYNC_WAIT, &wait) == ETIME);
 	write_value(buffer, 0, WORDS, first.handle);
 	EXPECT(buffer.words[0] == WORDS && !call(DRM_SYNC_EXPORT, &file));
+	struct sync_merge_data merge = { .fd2 = file.descriptor };
+
+	EXPECT(!ioctl(file.descriptor, SYNC_IOC_MERGE, &merge) && !close(file.descriptor));
+	file.descriptor = merge.fence;
 	EXPECT(poll(&(struct pollfd){ file.descriptor, POLLIN, 0 }, 1, 0) == 1);
 	file.handle = second.handle;
 	EXPECT(!call(DRM_SYNC_IMPORT, &file) && !call(DRM_SYNC_WAIT, &wait));

@@ -66,11 +66,40 @@ static void check_sync_lists(struct v3d_submit_compute submit)
 	submit.flags = V3D_SUBMIT_HAS_EXTENSIONS;
 	submit.extensions = (uintptr_t)&syncs;
 	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == EINVAL);
-	syncs.id = V3D_EXTENSION_SYNCS;
+	syncs.header.id = V3D_EXTENSION_SYNCS;
 	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == ENOENT);
 	signal.handle = done.handle;
 	EXPECT(call(DRM_SYNC_WAIT, &wait) == EINVAL);
 	EXPECT(!call(V3D_SUBMIT_COMPUTE, &submit) && !call(DRM_SYNC_WAIT, &wait));
+}
+
+/* tests/capture/indirect.c has the CPU jobs that succeed. */
+static void check_bad_cpu_jobs(struct buffer buffer)
+{
+	struct v3d_indirect indirect = { .header.id = V3D_EXTENSION_INDIRECT,
+					 .offset = UINT32_MAX };
+	struct v3d_reset_timestamps reset = { .header.id = V3D_EXTENSION_RESET_TIMESTAMPS,
+					      .count = 1 };
+	struct v3d_syncs syncs = { .header.id = V3D_EXTENSION_SYNCS };
+	struct v3d_submit_cpu submit = { (uintptr_t)&buffer.handle, 1, V3D_SUBMIT_HAS_EXTENSIONS,
+					 (uintptr_t)&syncs };
+	struct drm_handle sync = { 0 };
+
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+	syncs.header.next = (uintptr_t)&indirect;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+	indirect.offset = 0;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL); /* its uniforms are in no buffer */
+	indirect.header.id = V3D_EXTENSION_COPY_TIMESTAMPS + 1;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+
+	syncs.header.next = (uintptr_t)&reset;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EFAULT);
+	reset.syncs = (uintptr_t)&sync.handle;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == ENOENT);
+	EXPECT(!call(DRM_SYNC_CREATE, &sync) && !call(V3D_SUBMIT_CPU, &submit));
+	reset.offset = UINT32_MAX;
+	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
 }
 
 static void check_calls(struct buffer buffer, uint32_t unknown)
@@ -94,6 +123,7 @@ static void check_calls(struct buffer buffer, uint32_t unknown)
 	submit = prepare(job, buffer.address, 1);
 	submit.buffers = (uintptr_t)handles;
 	submit.buffer_count = COUNT_OF(handles);
+	check_bad_cpu_jobs(buffer);
 	check_sync_lists(submit);
 	/* A program that waits by polling must not wait for ever. */
 	while (call(V3D_WAIT, &(struct drm_buffer_wait){ .handle = buffer.handle }) == ETIME)

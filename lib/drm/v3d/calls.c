@@ -53,56 +53,17 @@ static int wait_for_buffer(struct drm_call *call)
 	return ETIME;
 }
 
-static int visit_sync(struct drm_call *call, uint32_t handle, bool signal)
-{
-	enum drm_sync_state *sync = drm_sync_find(call->file, handle);
-
-	if (sync && signal)
-		*sync = DRM_SYNC_SIGNALLED;
-	return sync ? 0 : ENOENT;
-}
-
-static int visit_sync_list(struct drm_call *call, uint64_t list, uint32_t count, bool signal)
-{
-	int error = 0;
-
-	for (uint64_t i = 0; !error && i < count; i++) {
-		struct v3d_sync sync;
-
-		error = call->caller->read(call->caller->context, list + i * sizeof(sync), &sync,
-					   sizeof(sync))
-				? visit_sync(call, sync.handle, signal)
-				: EFAULT;
-	}
-	return error;
-}
-
-/* All earlier jobs have ended, so there is nothing to wait for; only the handles are checked. */
+/* A job for the GPU has no other extension. */
 static int read_syncs(struct drm_call *call, uint32_t flags, uint64_t extensions,
 		      struct v3d_syncs *syncs)
 {
-	*syncs = (struct v3d_syncs){ 0 };
-	if (!(flags & V3D_SUBMIT_HAS_EXTENSIONS) || !extensions)
-		return 0;
-	if (!call->caller->read(call->caller->context, extensions, syncs, sizeof(*syncs)))
-		return EFAULT;
-	if (syncs->id != V3D_EXTENSION_SYNCS || syncs->next || syncs->pad)
-		return EINVAL;
-	int error = visit_sync_list(call, syncs->waits, syncs->wait_count, false);
+	int error = v3d_read_syncs(call, flags & V3D_SUBMIT_HAS_EXTENSIONS ? extensions : 0, syncs);
 
-	return error ? error : visit_sync_list(call, syncs->signals, syncs->signal_count, false);
+	return !error && syncs->header.next ? EINVAL : error;
 }
 
-/* Linux passes over a `done_sync` that is not open. */
-static int signal_syncs(struct drm_call *call, uint32_t done_sync, const struct v3d_syncs *syncs)
+int v3d_dispatch(struct drm_call *call, const struct v3d_submit_compute *argument)
 {
-	visit_sync(call, done_sync, true);
-	return visit_sync_list(call, syncs->signals, syncs->signal_count, true);
-}
-
-static int submit_compute(struct drm_call *call)
-{
-	const struct v3d_submit_compute *argument = call->argument;
 	struct drm_job job = { 0 };
 	struct v3d_syncs syncs;
 
@@ -117,7 +78,12 @@ static int submit_compute(struct drm_call *call)
 
 	if (!error)
 		error = drm_submit(call, &job, argument->buffers, argument->buffer_count);
-	return error ? error : signal_syncs(call, argument->done_sync, &syncs);
+	return error ? error : v3d_signal_syncs(call, argument->done_sync, &syncs);
+}
+
+static int submit_compute(struct drm_call *call)
+{
+	return v3d_dispatch(call, call->argument);
 }
 
 /* The program goes on, as it would after a fault, and the run is reported as failed. */
@@ -145,7 +111,7 @@ static int submit_lists(struct drm_call *call)
 	if (!error && !v3d_run_lists(&buffers, argument))
 		refuse(call, "graphics", "a draw, or to copy or clear an image");
 	ARRAY_FREE(buffers);
-	return error ? error : signal_syncs(call, argument->done_sync, &syncs);
+	return error ? error : v3d_signal_syncs(call, argument->done_sync, &syncs);
 }
 
 static int submit_texture(struct drm_call *call)
@@ -157,7 +123,7 @@ static int submit_texture(struct drm_call *call)
 	if (error)
 		return error;
 	refuse(call, "texture-formatting", "mipmaps, or a copy to an image");
-	return signal_syncs(call, argument->done_sync, &syncs);
+	return v3d_signal_syncs(call, argument->done_sync, &syncs);
 }
 
 static const struct drm_handler handlers[] = {
@@ -169,10 +135,11 @@ static const struct drm_handler handlers[] = {
 	{ V3D_GET_ADDRESS, get_address },
 	{ V3D_SUBMIT_LISTS, submit_lists },
 	{ V3D_SUBMIT_TEXTURE, submit_texture },
+	{ V3D_SUBMIT_CPU, v3d_submit_cpu },
 	{ 0 },
 };
 
-/* The version is that of Linux 6.1's driver, and the names are a Raspberry Pi 4's. */
+/* The version is that of Linux's driver, and the names are a Raspberry Pi 4's. */
 const struct drm_driver v3d_driver = {
 	.name = "v3d",
 	.compatible = "brcm,2711-v3d",

@@ -19,6 +19,12 @@ static inline uint32_t v3d_cores(uint32_t identity)
 	return (1U << GPU_BITS(identity, V3D_HUB_IDENT1_NCORES)) - 1;
 }
 
+/* These four return 0 or an errno. With an `extension` of 0, both lists are empty. */
+int v3d_read_syncs(struct drm_call *call, uint64_t extension, struct v3d_syncs *syncs);
+int v3d_signal_syncs(struct drm_call *call, uint32_t done_sync, const struct v3d_syncs *syncs);
+int v3d_dispatch(struct drm_call *call, const struct v3d_submit_compute *argument);
+int v3d_submit_cpu(struct drm_call *call);
+
 /* Carries out a graphics job that copies, fills or does nothing. False for any other. */
 bool v3d_run_lists(const drm_buffer_list *buffers, const struct v3d_submit_lists *job);
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sync_file.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -195,6 +196,28 @@ static bool call(int node, const struct wire_message *request, const void *data,
 	return !result;
 }
 
+/* The render node gives out an eventfd for a sync file, whose jobs have always ended. */
+static bool is_our_sync_file(int descriptor)
+{
+	static const char expected[] = "anon_inode:[eventfd]";
+	char path[sizeof("/proc/self/fd/-2147483648")], target[sizeof(expected) + 1] = "";
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
+	return readlink(path, target, sizeof(expected)) > 0 && !strcmp(target, expected);
+}
+
+/* One of ours adds nothing to wait for, so the merged file is the other. */
+static int merge_sync_files(int first, struct sync_merge_data *merge)
+{
+	if (is_our_sync_file(first))
+		merge->fence = fcntl(merge->fd2, F_DUPFD_CLOEXEC, 0);
+	else if (is_our_sync_file(merge->fd2))
+		merge->fence = fcntl(first, F_DUPFD_CLOEXEC, 0);
+	else
+		return NEXT(ioctl)(first, SYNC_IOC_MERGE, merge);
+	return merge->fence < 0 ? -1 : 0;
+}
+
 EXPORT int ioctl(int descriptor, unsigned long request, ...)
 {
 	va_list arguments;
@@ -203,6 +226,8 @@ EXPORT int ioctl(int descriptor, unsigned long request, ...)
 	void *argument = va_arg(arguments, void *);
 
 	va_end(arguments);
+	if ((uint32_t)request == SYNC_IOC_MERGE && argument && run_folder())
+		return merge_sync_files(descriptor, argument);
 	if (_IOC_TYPE(request) != DRM_IOCTL_TYPE || !node_is_descriptor(descriptor))
 		return NEXT(ioctl)(descriptor, request, argument);
 	struct wire_message message = {

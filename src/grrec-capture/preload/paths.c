@@ -26,14 +26,14 @@ static bool is_captured(const char *volatile path)
 
 static bool is_node(const char *path)
 {
-	return is_captured(path) && !strcmp(path, WIRE_NODE);
+	return is_captured(path) && (!strcmp(path, WIRE_NODE) || !strcmp(path, WIRE_PRIMARY));
 }
 
 static const char *redirect_device(const char *path, char buffer[PATH_MAX])
 {
 	if (!is_captured(path) ||
-	    (!is_within(path, WIRE_NODE_FOLDER) && !is_within(path, WIRE_SYSFS_FOLDER) &&
-	     !is_within(path, WIRE_DISPLAY_SYSFS_FOLDER)))
+	    (!is_within(path, WIRE_NODE_FOLDER) &&
+	     strncmp(path, WIRE_SYSFS_PREFIX, strlen(WIRE_SYSFS_PREFIX)) != 0))
 		return path;
 	snprintf(buffer, PATH_MAX, "%s%s", run_folder(), path);
 	return buffer;
@@ -129,6 +129,8 @@ static bool names_node(int at, const char *path, int flags)
 		int result = NEXT(fstatat##bits)(at, REDIRECT(at, path, O_RDONLY), status, flags); \
 		if (!result && names_node(at, path, flags))                                        \
 			DESCRIBE_DEVICE(status, WIRE_NODE_MINOR);                                  \
+		if (!result && is_captured(path) && !strcmp(path, WIRE_PRIMARY))                   \
+			DESCRIBE_DEVICE(status, WIRE_PRIMARY_MINOR);                               \
 		if (!result && is_captured(path) && !strcmp(path, WIRE_DISPLAY))                   \
 			DESCRIBE_DEVICE(status, WIRE_DISPLAY_MINOR);                               \
 		return result;                                                                     \

@@ -18,20 +18,22 @@
 /* Names the folder of one run, which holds the things below. */
 #define WIRE_FOLDER_VARIABLE "GRREC_CAPTURE_FOLDER"
 #define WIRE_SOCKET "/socket"
-/* These two stand in for the system's folders of the same name. */
+/* These stand in for the system's folders of the same names. A minor number ends the second. */
 #define WIRE_NODE_FOLDER "/dev/dri"
-#define WIRE_SYSFS_FOLDER "/sys/dev/char/226:128"
+#define WIRE_SYSFS_PREFIX "/sys/dev/char/226:"
 #define WIRE_NODE WIRE_NODE_FOLDER "/renderD128"
+/* Linux gives the GPU a primary node too, which answers the same calls. */
+#define WIRE_PRIMARY WIRE_NODE_FOLDER "/card0"
 /* A display, if the GPU's drivers insist on one. It is there to be found, not to be used. */
-#define WIRE_DISPLAY_SYSFS_FOLDER "/sys/dev/char/226:0"
-#define WIRE_DISPLAY WIRE_NODE_FOLDER "/card0"
+#define WIRE_DISPLAY WIRE_NODE_FOLDER "/card1"
 /* If this exists, the run's changes to files go there, and leave the real files alone. */
 #define WIRE_OVERLAY "/overlay"
 
 enum {
 	WIRE_NODE_MAJOR = 226,
 	WIRE_NODE_MINOR = 128,
-	WIRE_DISPLAY_MINOR = 0,
+	WIRE_PRIMARY_MINOR = 0,
+	WIRE_DISPLAY_MINOR = 1,
 	WIRE_NAME_MAX = 256 /* one more than is allowed, so that a longer name is noticed */
 };
 

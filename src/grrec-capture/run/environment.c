@@ -61,8 +61,7 @@ static char *built_folder(void)
 		       : xasprintf("%s/.cache/gpureplay/mesa-%s", home ? home : "", system.machine);
 }
 
-/* A folder that scripts/mesa did not build has neither manifest, and is left to the system's Mesa.
- */
+/* Only scripts/mesa writes these manifests; any other folder is left to the system's Mesa. */
 static void add_graphics_drivers(environment *variables, const char *folder, const char *driver)
 {
 	char *vulkan_manifest = xasprintf("%s_icd.json", driver);

@@ -95,20 +95,23 @@ static bool add_file(const struct folder *folder, const char *name, const char *
 }
 
 struct device {
-	const char *node, *sysfs, *name, *driver, *compatible;
+	const char *name, *driver, *compatible;
 };
 
 /* What libdrm reads to learn that a node belongs to a device in the device tree. */
-static bool add_device(const struct folder *folder, struct device device)
+static bool add_node(const struct folder *folder, const struct device *device, const char *node,
+		     unsigned minor)
 {
-	const struct folder sysfs = { xasprintf("%s%s", folder->path, device.sysfs), -1 };
+	char *name = xasprintf(WIRE_SYSFS_PREFIX "%u", minor);
+	const struct folder sysfs = { xasprintf("%s%s", folder->path, name), -1 };
 	char *link = xasprintf("%s/device/subsystem", sysfs.path);
-	char *listing = xasprintf("/device/drm/%s", basename(device.node));
-	char *node_name = xasprintf("DEVNAME=dri/%s\n", basename(device.node));
-	char *properties = xasprintf("DRIVER=%s\nOF_NAME=%s\nOF_FULLNAME=/soc/%s\n"
-				     "OF_COMPATIBLE_0=%s\nOF_COMPATIBLE_N=1\n",
-				     device.driver, device.name, device.name, device.compatible);
-	bool ok = add_file(folder, device.node, "") && add_folder(folder, device.sysfs) &&
+	char *listing = xasprintf("/device/drm/%s", basename(node));
+	char *node_name = xasprintf("DEVNAME=dri/%s\n", basename(node));
+	char *properties =
+		xasprintf("DRIVER=%s\nOF_NAME=%s\nOF_FULLNAME=/soc/%s\n"
+			  "OF_COMPATIBLE_0=%s\nOF_COMPATIBLE_N=1\n",
+			  device->driver, device->name, device->name, device->compatible);
+	bool ok = add_file(folder, node, "") && add_folder(folder, name) &&
 		  add_folder(&sysfs, listing) && add_file(&sysfs, "/uevent", node_name) &&
 		  add_file(&sysfs, "/device/uevent", properties) &&
 		  !symlink("/sys/bus/platform", link);
@@ -118,18 +121,20 @@ static bool add_device(const struct folder *folder, struct device device)
 	free(listing);
 	free(link);
 	free(sysfs.path);
+	free(name);
 	return ok;
 }
 
 static bool add_devices(const struct folder *folder, const struct drm_identity *identity)
 {
-	struct device gpu = { WIRE_NODE, WIRE_SYSFS_FOLDER, "gpu", identity->driver,
-			      identity->compatible };
-	struct device display = { WIRE_DISPLAY, WIRE_DISPLAY_SYSFS_FOLDER, "display", "display",
-				  identity->display_compatible };
+	const struct device gpu = { "gpu", identity->driver, identity->compatible };
+	const struct device display = { "display", "display", identity->display_compatible };
 
-	return add_folder(folder, WIRE_NODE_FOLDER) && add_device(folder, gpu) &&
-	       (!display.compatible || add_device(folder, display));
+	return add_folder(folder, WIRE_NODE_FOLDER) &&
+	       add_node(folder, &gpu, WIRE_NODE, WIRE_NODE_MINOR) &&
+	       add_node(folder, &gpu, WIRE_PRIMARY, WIRE_PRIMARY_MINOR) &&
+	       (!display.compatible ||
+		add_node(folder, &display, WIRE_DISPLAY, WIRE_DISPLAY_MINOR));
 }
 
 static bool add_socket(struct folder *folder)
