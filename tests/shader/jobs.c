@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/random.h"
+#include "gpu/mali/job.h"
 #include "tests/shader/rig.h"
 
 #define SECOND_JOB (RIG_JOB + 0x100)
@@ -252,8 +253,30 @@ START_TEST(damaged_descriptors_end_in_an_answer)
 }
 END_TEST
 
+START_TEST(a_dispatch_may_get_its_type_from_an_earlier_job)
+{
+	struct rig *rig = rig_new("mali-g52", RIG_REFERENCE, 1);
+	struct gpu_memory memory = rig_memory(rig);
+	struct gpu_chain chain;
+	struct diag diag;
+
+	rig_add_job(rig, RIG_TABLES, MALI_JOB_KIND_NULL, RIG_JOB);
+	rig_set(rig, RIG_JOB, MALI_JOB_TYPE, 0);
+	ck_assert(!mali_read_chain(&memory, RIG_TABLES, &chain, &diag));
+	gpu_chain_free(&chain);
+	rig_set(rig, RIG_JOB, MALI_JOB_DEPENDENCY_1, 1);
+	ck_assert(!mali_read_chain(&memory, RIG_JOB, &chain, &diag));
+	gpu_chain_free(&chain);
+	ck_assert(mali_read_chain(&memory, RIG_TABLES, &chain, &diag));
+	ck_assert_uint_eq(chain.jobs.items[1].shader, RIG_CODE);
+	gpu_chain_free(&chain);
+	rig_free(rig);
+}
+END_TEST
+
 void add_job_tests(TCase *tests)
 {
+	tcase_add_test(tests, a_dispatch_may_get_its_type_from_an_earlier_job);
 	tcase_add_test(tests, a_chain_runs_every_kind_of_job);
 	tcase_add_test(tests, a_used_header_does_not_run_again);
 	tcase_add_test(tests, bad_descriptors_fault_by_name);

@@ -14,6 +14,7 @@ int main(void)
 		{ "textures", add_texture_tests },
 		{ "flow", add_flow_tests },
 		{ "jobs", add_job_tests },
+		{ "system values", add_system_value_tests },
 		{ "random", add_random_tests },
 	};
 	Suite *suite = suite_create("shader");

@@ -89,6 +89,23 @@ START_TEST(wide_offsets_join_the_address)
 }
 END_TEST
 
+/* Mesa 26 sends an indirect dispatch's unwanted sizes there. The other bits are a real address. */
+START_TEST(the_top_bit_leads_nowhere)
+{
+	struct rig *rig = rig_new("mali-g52", _i, 1);
+
+	store_le(rig_at(rig, RIG_UNIFORMS + 16), 8, UINT64_C(1) << 63 | RIG_INPUT);
+	rig_put(rig, RIG_INPUT, 0, 7);
+	rig_load(rig, "*MOV.i32 r4, 0x55 | *MOV.i32 r5, 0x55 | *MOV.i32 r6, 0x55\n"
+		      "+STORE.i32 t, u4, u5, @r4\n+STORE.i8 t, u4, u5, @r4\n"
+		      "+LOAD.i32 t, u4, u5, @r4\n+LOAD.i8.w0.zext t, u4, u5, @r5\n"
+		      "+AXCHG.i32 t, u4, u5, @r6\n+LOAD.i32 t, u0, u1, @r7\n" STORE_R4);
+	rig_run(rig);
+	expect_words(rig, (const uint32_t[]){ 0, 0, 0, 7 }, 4, "load");
+	rig_free(rig);
+}
+END_TEST
+
 START_TEST(uniform_buffers_end_in_zeros)
 {
 	struct rig *rig = rig_new("mali-g52", _i, 1);
@@ -302,6 +319,7 @@ void add_memory_tests(TCase *tests)
 	tcase_add_loop_test(tests, loads_of_every_width, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, stores_of_every_width, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, wide_offsets_join_the_address, 0, RIG_ENGINES);
+	tcase_add_loop_test(tests, the_top_bit_leads_nowhere, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, uniform_buffers_end_in_zeros, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, every_thread_gets_a_narrow_uniform, 0, RIG_ENGINES);
 	tcase_add_loop_test(tests, thread_storage_is_private, 0, RIG_ENGINES);

@@ -86,6 +86,7 @@ void add_memory_tests(TCase *tests);
 void add_texture_tests(TCase *tests);
 void add_flow_tests(TCase *tests);
 void add_job_tests(TCase *tests);
+void add_system_value_tests(TCase *tests);
 void add_random_tests(TCase *tests);
 
 #endif

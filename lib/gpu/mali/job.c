@@ -159,6 +159,16 @@ static bool read_compute_job(struct walk *walk, const struct descriptor *job,
 	       read_local_storage(walk, job);
 }
 
+/* Mesa 26 leaves an indirect dispatch with no type, for the job that it depends on to write. */
+static uint64_t kind_of(const struct descriptor *job, bool follows_another)
+{
+	uint64_t kind = gpu_field_get(job->bytes, MALI_JOB_TYPE);
+
+	return !kind && follows_another && gpu_field_get(job->bytes, MALI_JOB_DEPENDENCY_1)
+		       ? MALI_JOB_KIND_COMPUTE
+		       : kind;
+}
+
 static bool read_job(struct walk *walk, uint64_t place, struct descriptor *job)
 {
 	static const struct {
@@ -177,7 +187,7 @@ static bool read_job(struct walk *walk, uint64_t place, struct descriptor *job)
 				 MALI_JOB_ALIGNMENT);
 	if (!fetch(walk, "header", summary->address, MALI_JOB_SIZE, job))
 		return false;
-	uint64_t kind = gpu_field_get(job->bytes, MALI_JOB_TYPE);
+	uint64_t kind = kind_of(job, walk->chain->jobs.count > 1);
 
 	if (!gpu_field_get(job->bytes, MALI_JOB_IS_64_BIT) || !kind ||
 	    kind > MALI_JOB_KIND_INDEXED_VERTEX)

@@ -3,12 +3,14 @@
 #include "gpu/mali/mali.h"
 #include "gpu/mali/shader.h"
 
-/* Mesa puts them last in the table of uniform buffers, and in the bytes just before that table. */
+/*
+ * Their index in the table of uniform buffers differs between releases, but they always lie just
+ * before that table. At the start of a page, those bytes could be another allocation's.
+ */
 static bool holds_system_values(const struct gpu_pointer *buffer, const struct gpu_pointer *table)
 {
-	return buffer->kind == GPU_TARGET_UNIFORMS &&
-	       buffer->place + MALI_UNIFORM_BUFFER_SIZE == table->target + table->size &&
-	       buffer->target + buffer->size == table->target;
+	return buffer->kind == GPU_TARGET_UNIFORMS && buffer->place - table->target < table->size &&
+	       buffer->target + buffer->size == table->target && table->target % GPU_PAGE_SIZE;
 }
 
 static bool is_immediate(const struct mali_operand *operand)
@@ -67,7 +69,8 @@ void mali_list_unread_system_values(const struct gpu_memory *memory, const struc
 			continue;
 		if (mali_shader_decode(memory, chain->jobs.items[pointer->job].shader, &shader,
 				       &unused))
-			list_unloaded(&shader, pointer, table->size / MALI_UNIFORM_BUFFER_SIZE - 1,
+			list_unloaded(&shader, pointer,
+				      (pointer->place - table->target) / MALI_UNIFORM_BUFFER_SIZE,
 				      unread);
 		mali_shader_free(&shader);
 	}

@@ -41,7 +41,7 @@ static uint64_t find_offset(const uint8_t *buffer, uint64_t layout, uint32_t xy,
 	if (x > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_S) ||
 	    y > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_T) ||
 	    z > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_R))
-		return MESSAGE_NOWHERE;
+		return PAGES_NOWHERE;
 	return texel_offset(layout == MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED, x, y,
 			    gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_STRIDE),
 			    gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_ROW_STRIDE)) +
@@ -67,7 +67,7 @@ static bool locate(const struct message *message, struct texel *texel)
 		return false;
 	layout = gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_TYPE);
 	offset = find_offset(buffer, layout, message->in[0], message->in[1]);
-	*texel = (struct texel){ MESSAGE_NOWHERE,
+	*texel = (struct texel){ PAGES_NOWHERE,
 				 (uint32_t)gpu_field_get(attribute, MALI_ATTRIBUTE_FORMAT),
 				 message->site->operation->instruction.with.type };
 	if (offset >= gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_BYTES))
@@ -97,7 +97,7 @@ static bool load(struct message *message, const struct texel *texel)
 	uint8_t bytes[TEXEL_MAX_SIZE];
 	struct texel_format format;
 
-	if (texel->address != MESSAGE_NOWHERE) {
+	if (texel->address != PAGES_NOWHERE) {
 		if (!find_format(message, texel, &format) ||
 		    !pages_read(&message->batch->pages, texel->address, bytes, format.size))
 			return false;
@@ -114,7 +114,7 @@ static bool store(struct message *message, const struct texel *texel)
 	uint8_t bytes[TEXEL_MAX_SIZE];
 	struct texel_format format;
 
-	if (texel->address == MESSAGE_NOWHERE)
+	if (texel->address == PAGES_NOWHERE)
 		return true;
 	if (!find_format(message, texel, &format))
 		return false;

@@ -131,7 +131,7 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 			page = address & ~(uint64_t)PAGE_OFFSET_MASK;
 			room = GPU_PAGE_SIZE - size + 1;
 			bytes = place - (address - page);
-		} else if (pages_read(&batch->pages, address, places->straddling[lane], size)) {
+		} else if (pages_load(&batch->pages, address, places->straddling[lane], size)) {
 			place = (const uint8_t *)places->straddling[lane];
 		} else {
 			return false;
@@ -196,7 +196,7 @@ HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 #pragma GCC unroll 4
 		for (size_t i = 0; i < count; i++)
 			memcpy((place ? place : straddling) + 4 * i, &in[i][lane], 4);
-		if (!place && !pages_write(&batch->pages, address, straddling, 4 * count))
+		if (!place && !pages_store(&batch->pages, address, straddling, 4 * count))
 			return false;
 	}
 	return true;

@@ -134,7 +134,7 @@ static bool load(struct message *message)
 
 	if (with->segment == MALI_SEGMENT_UBO
 		    ? !read_uniform_buffer(message->batch, address_of(message), value, size)
-		    : !pages_read(&message->batch->pages, address_of(message), value, size))
+		    : !pages_load(&message->batch->pages, address_of(message), value, size))
 		return false;
 	negative = with->extend == MALI_EXTEND_SEXT && (value[size - 1] & 0x80);
 	staging_to_bytes(message, registers);
@@ -149,17 +149,16 @@ static bool store(struct message *message)
 	uint8_t bytes[MAX_MESSAGE_SIZE];
 
 	staging_to_bytes(message, bytes);
-	return pages_write(&message->batch->pages, address_of(message), bytes,
+	return pages_store(&message->batch->pages, address_of(message), bytes,
 			   mali_message_size(instruction_of(message)));
 }
 
 /* A job with atomics runs on one host thread, so they need no lock. */
 static bool read_number(struct message *message, unsigned size, uint64_t *value)
 {
-	uint8_t bytes[sizeof(*value)] = { 0 };
-	uint64_t address = address_of(message);
+	uint8_t bytes[sizeof(*value)];
 
-	if (address != MESSAGE_NOWHERE && !pages_read(&message->batch->pages, address, bytes, size))
+	if (!pages_load(&message->batch->pages, address_of(message), bytes, size))
 		return false;
 	*value = load_le(bytes, size);
 	return true;
@@ -168,11 +167,9 @@ static bool read_number(struct message *message, unsigned size, uint64_t *value)
 static bool write_number(struct message *message, unsigned size, uint64_t value)
 {
 	uint8_t bytes[sizeof(value)];
-	uint64_t address = address_of(message);
 
 	store_le(bytes, size, value);
-	return address == MESSAGE_NOWHERE ||
-	       pages_write(&message->batch->pages, address, bytes, size);
+	return pages_store(&message->batch->pages, address_of(message), bytes, size);
 }
 
 static void answer(struct message *message, uint64_t value)

@@ -4,9 +4,6 @@
 
 #include "model/mali/core/operation.h"
 
-/* The address of a texel outside its image. It reads as zero, and writes to it are dropped. */
-#define MESSAGE_NOWHERE (UINT64_C(1) << 63)
-
 struct message {
 	struct batch *batch;
 	const struct site *site;

@@ -79,6 +79,19 @@ bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_
 	return done == size || pages_refused(pages, address + done, MALI_ACCESS_WRITE);
 }
 
+bool pages_load(struct pages *pages, uint64_t address, void *bytes, size_t size)
+{
+	if (!(address & PAGES_NOWHERE))
+		return pages_read(pages, address, bytes, size);
+	memset(bytes, 0, size);
+	return true;
+}
+
+bool pages_store(struct pages *pages, uint64_t address, const void *bytes, size_t size)
+{
+	return address & PAGES_NOWHERE || pages_write(pages, address, bytes, size);
+}
+
 bool pages_refused(struct pages *pages, uint64_t address, enum mali_access access)
 {
 	static const char *const verbs[] = { [MALI_ACCESS_READ] = "read",

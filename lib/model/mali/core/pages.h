@@ -12,6 +12,12 @@ enum {
 	PAGE_OFFSET_MASK = GPU_PAGE_SIZE - 1
 };
 
+/*
+ * When a shader uses an address with this bit, reads give zero and writes are dropped (Mesa's
+ * PAN_SHADER_OOB_ADDRESS). It is also the address of a texel outside its image.
+ */
+#define PAGES_NOWHERE (UINT64_C(1) << 63)
+
 struct pages_entry {
 	uint64_t tag; /* the page's address, plus the epoch in which it was translated */
 	uint8_t *bytes;
@@ -58,6 +64,9 @@ struct gpu_memory pages_code(struct pages *pages);
 /* Each of these is false once it has recorded a fault. */
 bool pages_read(struct pages *pages, uint64_t address, void *bytes, size_t size);
 bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_t size);
+/* These two are for an address that a shader gave, and so heed PAGES_NOWHERE. */
+bool pages_load(struct pages *pages, uint64_t address, void *bytes, size_t size);
+bool pages_store(struct pages *pages, uint64_t address, const void *bytes, size_t size);
 bool pages_refused(struct pages *pages, uint64_t address, enum mali_access access);
 bool pages_job_fault(struct pages *pages, uint32_t exception, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
