@@ -39,7 +39,7 @@ need_dataset() {
 	[ -d "$dataset" ] || skip "dataset-fashion-mnist is not installed"
 }
 
-# Sets $drivers to a folder for LIBGL_DRIVERS_PATH.
+# Sets $drivers to the folder of Mesa's drivers, which grrec-capture finds by itself.
 need_mesa() {
 	[ -x "$top_builddir/examples/classify" ] || skip "the build found no EGL and GLES"
 	# shellcheck disable=SC2034

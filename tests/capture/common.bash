@@ -9,11 +9,6 @@ export TMPDIR=$scratch/tmp MESA_SHADER_CACHE_DIR=$scratch/shaders
 unset LIBGL_ALWAYS_SOFTWARE
 gpu=${CAPTURE_GPU:-mali-g52}
 
-use_mesa() {
-	need_mesa
-	export LIBGL_DRIVERS_PATH=$drivers
-}
-
 capture() { # options and command
 	grrec-capture --gpu "$gpu" -o x.gro "$@"
 }

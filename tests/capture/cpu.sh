@@ -2,7 +2,7 @@
 # What the CPU does between jobs is replayed, or refused; never frozen.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 
 # A buffer is mapped once, and one byte changes between two jobs with no call.
 expect_recorded one-byte 64

@@ -2,7 +2,7 @@
 # Ports that the program declares with grrec_input_at() and grrec_output_at().
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 need_command script
 
 record() { # scenario, options

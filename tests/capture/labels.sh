@@ -2,7 +2,7 @@
 # What grrec_label() says of a job stays with it in every tool, and failures repeat it.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 need_command jq
 
 labels_of() { # file

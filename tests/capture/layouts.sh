@@ -2,7 +2,7 @@
 # Tensors are found however a program stores them.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 
 expect_recorded plain 64
 [ "$gpu" != mali-g52 ] || gpu=mali-g31 expect_recorded plain 64

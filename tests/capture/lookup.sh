@@ -2,7 +2,7 @@
 # grlink keeps the parts of a table that no recorded run read.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 need_command jq
 
 expect_recorded lookup 64

@@ -2,7 +2,7 @@
 # Warm-up, loops, annotations, and the roles and bindings of ports.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 
 # One job prepares the weights, and an inference is two.
 expect_recorded repeat 64

@@ -2,7 +2,7 @@
 # Programs on Mesa that misbehave, or behave unusually.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 
 # Watching pages by protecting them would break this one: its read() into a buffer, and its handler.
 expect_recorded read-into-mapping 64

@@ -1,4 +1,7 @@
 /* How whole programs behave: loops, state, signals and failures. */
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -214,6 +217,26 @@ static void labelled(float *input)
 	save_buffer(buffer, SIZE);
 }
 
+/* Many programs without a window reach the GPU through GBM, on either of its nodes. */
+static void through_gbm(float *input)
+{
+	static const EGLint version[] = { EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE };
+	void *library = dlopen("libgbm.so.1", RTLD_NOW), *(*create_device)(int node) = NULL;
+	const char *node = getenv("GBM_NODE");
+
+	if (!library || !node)
+		abort();
+	*(void **)&create_device = dlsym(library, "gbm_create_device");
+	void *device = create_device(open(node, O_RDWR));
+	EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_GBM_KHR, device, NULL);
+
+	if (!device || !eglInitialize(display, NULL, NULL) ||
+	    !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE,
+			    eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version)))
+		abort();
+	save_buffer(layer(FIRST_LAYER, upload(input, SIZE)), SIZE);
+}
+
 static void idle(float *input)
 {
 	save(input, SIZE);
@@ -234,6 +257,7 @@ const struct scenario program_scenarios[] = {
 	{ "crash", crash },
 	{ "fault", fault },
 	{ "labelled", labelled },
+	{ "gbm", through_gbm },
 	{ "idle", idle },
 	{ 0 },
 };

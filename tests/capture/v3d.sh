@@ -3,7 +3,7 @@
 export CAPTURE_GPU=v3d-4.2
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 
 # A job that lists none of its buffers is followed through its uniforms.
 values 1 16 0 1 >in.bin

@@ -3,7 +3,7 @@
 export CAPTURE_GPU=v3d-4.2
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
-use_mesa
+need_mesa
 command -v transfers >/dev/null || skip "the Vulkan headers and glslangValidator are not installed"
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 [ -e "$lavapipe" ] || skip "mesa-vulkan-drivers is not installed"
@@ -29,6 +29,13 @@ expect_jobs 4 -i x=new.bin --repeat 2 --expect y=model.bin
 # The same through the machine's render node: here, that of an outer grrec-capture.
 expect_quiet run_only grrec-capture --run-only -- transfers new.bin nested.bin
 expect_same "on a render node" model.bin nested.bin
+
+# The kernel's CPU jobs. The dispatch of no workgroups is left out.
+values 1 512 0 1 >many.bin
+expect_quiet capture --in x=many.bin --out y=out.bin -- indirect many.bin out.bin
+values 2 512 -4 4 >many.bin
+VK_ICD_FILENAMES=$lavapipe indirect many.bin software.bin
+expect_jobs 2 -i x=many.bin --expect y=software.bin
 
 rm x.gro
 expect_failure 1 'transfers: job 0 is a graphics job.*clear an image' \

@@ -1,7 +1,5 @@
 #include "tests/conformance/execute.h"
 
-#include <string.h>
-
 #include "gles/gles.h"
 #include "tests/conformance/results.h"
 #include "tests/conformance/writer.h"
@@ -58,24 +56,12 @@ static void bind_image(GLuint unit, GLuint texture, const struct image_format *f
 			   unit == UNIT_SOURCE ? GL_READ_ONLY : GL_WRITE_ONLY, format->internal);
 }
 
-static bool compile(const char *source, GLuint *program, struct diag *diag)
-{
-	char *copy = xstrdup(source), *fence;
-	bool ok;
-
-	while (strstr(gles_renderer(), "V3D") && (fence = strstr(copy, SPARE_FENCE)))
-		memset(fence, ' ', strlen("//"));
-	ok = gles_compile(copy, program, diag);
-	free(copy);
-	return ok;
-}
-
 static bool prepare(const struct shader *shader, uint64_t random, struct objects *objects,
 		    struct diag *diag)
 {
 	uint32_t constants[UNIFORM_VECTORS * 4];
 
-	if (!compile(shader->source, &objects->program, diag))
+	if (!gles_compile(shader->source, &objects->program, diag))
 		return false;
 	glUseProgram(objects->program);
 	fill(constants, COUNT_OF(constants), &random);

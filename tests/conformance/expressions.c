@@ -91,7 +91,8 @@ static const struct rule signed_rules[] = {
 	{ 0, "bitfieldExtract($i, $1i & 15, ($1i & 15) + @1)" },
 	{ 0, "bitfieldExtract($i, @(0 8 16), @(8 16))" },
 	{ 0, "hi(@(bitCount findLSB findMSB)($u))" },
-	{ 0, "hi(findMSB($i))" },
+	/* Mesa 25 on Mali gets this wrong if it can see that the value came from a float. */
+	{ 0, "hi(findMSB($i ^ int(id & 1u)))" },
 	{ 0, "#i($u)" },
 	{ 0, "hi($s)" },
 	{ 0, "hi($s * $s @(+ -) $s)" },

@@ -16,9 +16,6 @@ enum {
 	MAX_VARIABLES = 12
 };
 
-/* GLSL does not need it, but Mesa 22.3 on V3D moves shared loads and stores past atomics. */
-#define SPARE_FENCE "// memoryBarrierShared();\n"
-
 /* One invocation's own part of the output. It starts out seeded, so a lost store shows. */
 struct record {
 	uint32_t quads[2][4], triple[3], single, pairs[2][2], words[4];

@@ -1,9 +1,8 @@
 #include "tests/conformance/grammar.h"
-#include "tests/conformance/interface.h"
 
 #define BARRIER "memoryBarrierShared();\nbarrier();\n"
 /*
- * Mesa 22.3's Bifrost scheduler undercounts the registers that an atomic reads, and can pack it
+ * Mesa's Bifrost scheduler undercounts the registers that an atomic reads, and can pack it
  * with its neighbours into a clause that cannot be encoded. A branch that is always taken keeps
  * them apart.
  */
@@ -28,7 +27,7 @@ const struct rule statements[] = {
 	{ 0, "note($u);\n" },
 	{ 0, "note($u);\n" },
 	{ 0, "{\n#u carry;\nnote(@(uaddCarry usubBorrow)($u, $u, carry));\nnote(carry);\n}\n" },
-	/* Mesa 22.3 folds these wrongly, or crashes, when a factor is a constant. */
+	/* llvmpipe 22.3 folds these wrongly, or crashes, when a factor is a constant. */
 	{ 0, "{\n#u top, low;\numulExtended($u + id, $u ^ id, top, low);\n"
 	     "note(top);\nnote(low);\n}\n" },
 	{ 0, "{\n#i top, low;\nimulExtended($i + int(id), $i ^ int(id), top, low);\n"
@@ -96,9 +95,8 @@ const struct rule statements[] = {
 	{ WITH_SHARED | CONVERGED, "cells[gl_LocalInvocationIndex] = $1u;\n" BARRIER ATOMIC(
 					   "$1u % GROUP", "$1u", OPERATION "(cells[at], operand)")
 					   BARRIER "note(cells[gl_LocalInvocationIndex]);\n" },
-	{ WITH_SHARED,
-	  OWN " = $1i & 1;\n" SPARE_FENCE "note(uint(atomicCompSwap(" OWN ", @1, $1i)));\n"
-	      "note(uint(atomicExchange(" OWN ", $1i)));\n" SPARE_FENCE "note(uint(" OWN "));\n" },
+	{ WITH_SHARED, OWN " = $1i & 1;\nnote(uint(atomicCompSwap(" OWN ", @1, $1i)));\n"
+			   "note(uint(atomicExchange(" OWN ", $1i)));\nnote(uint(" OWN "));\n" },
 	{ WITH_SHARED, OWN
 	  " = $1i;\n" ATOMIC("gl_LocalInvocationIndex", "$1u",
 			     "operand = uint(" OPERATION

@@ -1,18 +1,19 @@
 #!/bin/bash
 # Usage: program.sh NAME
-# Records one of opencl.py's programs on each Mali, and replays it on new inputs.
+# Records one of opencl.py's programs on each GPU, and replays it on new inputs.
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/frameworks/common.bash"
 need_opencl
 
-name=$1 type=float32 tolerance=0
+name=$1 type=float32 tolerance=0 gpus=(mali-g31 mali-g52 mali-g71 v3d-4.2)
 case $name in
-integers) type=uint8 ;;
+# Mesa cannot compile 64-bit integers for V3D.
+integers) type=uint8 gpus=(mali-g31 mali-g52 mali-g71) ;;
 sgemm) tolerance=1e-6 ;;
 esac
 echo "ports: [{name: x, type: $type}, {name: y, type: $type}]" >x.yaml
 
-for gpu in mali-g31 mali-g52 mali-g71; do
+for gpu in "${gpus[@]}"; do
 	opencl.py "$name" input 1 in.bin
 	expect_quiet grrec-capture --gpu "$gpu" -m x.yaml --in x=in.bin --out y=out.bin -o x.gro -- \
 		opencl.py "$name" gpu in.bin out.bin

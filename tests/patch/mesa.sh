@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/patch/common.bash"
 
 need_mesa
-export LIBGL_DRIVERS_PATH=$drivers MESA_SHADER_CACHE_DIR=$scratch/cache
+export MESA_SHADER_CACHE_DIR=$scratch/cache
 unset LIBGL_ALWAYS_SOFTWARE
 
 # The paper's case.

@@ -8,8 +8,7 @@ readonly count=40
 need_mesa
 
 on_model() {
-	env -u LIBGL_ALWAYS_SOFTWARE -u GALLIUM_DRIVER LIBGL_DRIVERS_PATH="$drivers" \
-		grrec-capture --gpu v3d-4.2 --run-only -- "$@"
+	env -u LIBGL_ALWAYS_SOFTWARE -u GALLIUM_DRIVER grrec-capture --gpu v3d-4.2 --run-only -- "$@"
 }
 
 export GALLIVM_PERF=nopt
@@ -20,10 +19,13 @@ diff expected actual || fail "these textures differ from llvmpipe's"
 shaderrun 0 "$count" expected
 V3D_DEBUG=qpu on_model shaderrun --verbose 0 "$count" actual 2>log || fail "$(tail -n 1 log)"
 expect_match 'running on V3D 4.2' log
-shadercmp expected actual >report || true
-expect_match "^3[0-9] of $count shaders agree|^$count of" report
-awk -f "$top_srcdir/tests/qpu/miscompiled.awk" log | cut -d' ' -f1 >excused
-! sed -n 's/^seed \([0-9]*\):.*/\1/p' report | grep -Fxvf excused || fail "$(cat report)"
+shadercmp expected actual
+
+# The first seed that Mesa 25.0 compiles wrongly may differ only if its listing shows why.
+shaderrun 74 1 expected
+V3D_DEBUG=qpu on_model shaderrun --verbose 74 1 actual 2>spills
+shadercmp expected actual ||
+	expect_equal "the faulty seed" 74 "$(awk -f "$top_srcdir/tests/qpu/miscompiled.awk" spills)"
 
 # Mesa adds the value of each uniform in brackets.
 grep -E '^0x[0-9a-f]{16} ' log | sort -u -k1,1 >listing

@@ -1,9 +1,5 @@
-# Reads what `V3D_DEBUG=qpu shaderrun --verbose` prints, and names each seed whose code shows one of
-# the two faults in Mesa's register spilling that docs/qpu.md describes.
-function report(fault) {
-	if (!reported[seed, fault]++)
-		print seed, fault
-}
+# Reads what `V3D_DEBUG=qpu shaderrun --verbose` prints, and names each seed whose code shows the fault
+# in Mesa's register spilling that docs/mesa.md describes.
 
 # Remembers the registers that a conditional write has left partly stale: those whose last whole
 # value has been read, or lies before a branch.
@@ -24,11 +20,8 @@ function note(operation,    word, count, i) {
 /^shaderrun: seed / { seed = $3 }
 
 /^0x[0-9a-f]+ / {
-	spills = /tmuau.*\(0xffffff7f/
-	if (spills && /\.if[a-z]* tmuau/)
-		report("quads")
-	else if (spills && stale_data)
-		report("postponed")
+	if (/tmuau.*\(0xffffff7f/ && stale_data && !reported[seed]++)
+		print seed
 	if (/ tmu(a|au|sf),/)
 		stale_data = 0
 	if ($2 ~ /^bu/)

@@ -11,7 +11,7 @@ LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=llvmpipe "$programs/shaderrun" 0 "$count"
 	skip "llvmpipe does not run"
 
 for gpu in g31 g52 g71; do
-	LIBGL_DRIVERS_PATH=$drivers grrec-capture --gpu "mali-$gpu" --run-only -- \
+	grrec-capture --gpu "mali-$gpu" --run-only -- \
 		"$programs/shaderrun" 0 "$count" "$gpu" 2>stderr || fail "$gpu: $(cat stderr)"
 	expect_match "running on Mali-${gpu^^}" stderr
 	"$programs/shadercmp" expected "$gpu"

@@ -5,7 +5,7 @@
 
 /*
  * Mesa refuses workgroups above this size, yet Mesa 25 tells OpenCL programs that a kernel may
- * have as many threads as the GPU allows. OpenCV takes it at its word, so we hide the excess.
+ * have as many threads as the GPU allows. Frameworks take it at its word, so we hide the excess.
  */
 enum {
 	MESA_LARGEST_WORKGROUP = 256
