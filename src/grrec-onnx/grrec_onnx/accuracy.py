@@ -1,6 +1,7 @@
 """How far a result may be from the reference's."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ FLOAT16_TOLERANCE = 1e-2
 # A tensor counts as at least this large, since the reference's Sigmoid, for one, is only right to
 # about 1e-7 however small its result.
 SMALLEST_MAGNITUDE = 1e-3
+QUANTIZED_STEPS = 3
 STEPS_IN_RANGE = 255
 
 QUANTIZING = {
@@ -49,7 +51,8 @@ class Accuracy:
         has_float16 = any(x.dtype == np.float16 for step in steps for x in step.variable_outputs())
         default = FLOAT16_TOLERANCE if has_float16 else FLOAT32_TOLERANCE
         self.tolerance = default if options.tolerance is None else options.tolerance
-        self.steps = options.steps
+        self.steps = QUANTIZED_STEPS if options.steps is None else options.steps
+        self.allows_spreading = options.steps is None
         # Values that depend on a quantised one, each with the size of its own step if it has one.
         self.quantized: dict[Variable, float | None] = {}
         for step in steps:
@@ -58,14 +61,19 @@ class Accuracy:
                 size = self.quantized[sources[0]] if step.kind is Kind.VIEW else step_size(step)
                 self.quantized.update(dict.fromkeys(step.variable_outputs(), size))
 
+    def for_step_alone(self, step: Step) -> "Accuracy":
+        """With the same inputs as the reference, a step may only round the other way."""
+        strict = copy(self)
+        rounded = [x for x in step.variable_outputs() if x.dtype.kind != "f"]
+        strict.steps = min(self.steps, 1)
+        strict.quantized = dict.fromkeys(rounded if step.op_type in QUANTIZING else ())
+        return strict
+
     def allowance(self, value: Variable | Array, expected: Array) -> tuple[float, str]:
         is_quantized = isinstance(value, Variable) and value in self.quantized
         if value.dtype.kind != "f":
-            is_counted_in_steps = is_quantized and value.dtype.name in (
-                "int8",
-                "uint8",
-                "int16",
-                "uint16",
+            is_counted_in_steps = (
+                is_quantized and value.dtype.kind in "iu" and value.dtype.itemsize < 4
             )
             return (self.steps, "--steps") if is_counted_in_steps else (0, "")
         finite = expected[np.isfinite(expected)].astype(np.float64)

@@ -53,8 +53,8 @@ class Checker:
         at_output = self.first_difference(trial.expected, actual)
         if not at_output:
             return
-        fault, tie = self.diagnosis.examine(trial)
-        if tie and not fault:
+        verdict = self.diagnosis.examine(trial)
+        if verdict.excuse:
             # That examined other kernels than the container's, so the two must agree.
             examined = {
                 port.tensor: self.diagnosis.actual(port.value)
@@ -63,11 +63,11 @@ class Checker:
             }
             if not self.first_difference(trial.expected | examined, actual):
                 say(
-                    f"warning: on {trial.description}, a near tie in {tie.origin} falls the other "
-                    f"way than in {self.reference}"
+                    f"warning: on {trial.description}, '{at_output.tensor}' differs from "
+                    f"{self.reference}'s: {at_output.difference.text}; {verdict.excuse}"
                 )
                 return
-        fault = fault or at_output
+        fault = verdict.fault or at_output
         option = at_output.difference.option
         raise Refusal(
             f"{fault.origin} is the first that differs from {self.reference}, on "

@@ -1,6 +1,7 @@
 """Finds the first node whose result on the GPU is not the reference's."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,14 @@ class Finding:
     difference: Difference
 
 
+@dataclass
+class Verdict:
+    """The first node at fault, or else why a difference is not a fault."""
+
+    fault: Finding | None = None
+    excuse: str = ""
+
+
 class Diagnosis:
     """Runs the model with every value as an output, and so with a kernel for each node."""
 
@@ -76,51 +85,76 @@ class Diagnosis:
 
     def is_right_alone(self, step: Step) -> bool:
         """Whether the reference, given our inputs to this step, gets our outputs."""
-        try:
-            results = evaluate(
-                step, [self.actual(x) if isinstance(x, Variable) else x for x in step.inputs]
-            )
-        except ReferenceFailure:
-            return False
-        return not any(
-            self.accuracy.compare(x, expected, self.actual(x))
-            for x, expected in zip(step.outputs, results)
-            if isinstance(x, Variable) and isinstance(expected, np.ndarray)
+        strict = self.accuracy.for_step_alone(step)
+        results = results_of(step, {x: self.actual(x) for x in step.variable_inputs()})
+        return not any(strict.compare(x, values, self.actual(x)) for x, values in results.items())
+
+    def is_translated_rightly(self, expected: dict[Variable, Array]) -> bool:
+        """Whether each TFLite operator's steps, given LiteRT's inputs to it, get its outputs."""
+        known = {x: self.values[x] for x in self.ports.values()}
+        for step in self.network.steps:
+            for x, values in results_of(step, known).items():
+                known[x] = expected.get(x, values)
+                if self.accuracy.compare(x, known[x], values):
+                    return False
+        return True
+
+    def is_spread_rounding(self, first: Variable, expected: dict[Variable, Array]) -> bool:
+        """A value that rounds the other way in one layer moves many values in the next."""
+        return (
+            self.accuracy.allows_spreading
+            and first in self.accuracy.quantized
+            and all(map(self.is_right_alone, self.network.steps))
+            and (not self.network.model.tflite or self.is_translated_rightly(expected))
         )
 
-    def findings(self, trial: Trial) -> dict[Variable, Finding]:
+    def examine(self, trial: Trial) -> Verdict:
+        self.run(trial)
         try:
             reference = open_reference(self.network, list(self.named))
-            expected = reference.run(self.network.reference_inputs(trial.inputs))
+            results = reference.run(self.network.reference_inputs(trial.inputs))
+            return self.judge(
+                {x: results[name] for name, x in self.named.items() if name in results}
+            )
         except ReferenceFailure as failure:
             raise Refusal(f"its results are not the reference's, and {failure}") from failure
-        return {
+
+    def judge(self, expected: dict[Variable, Array]) -> Verdict:
+        findings = {
             x: Finding(self.network.tracer.origins[name], name, difference)
             for name, x in reversed(self.named.items())
-            if name in expected
-            and (difference := self.accuracy.compare(x, expected[name], self.actual(x)))
+            if x in expected
+            and (difference := self.accuracy.compare(x, expected[x], self.actual(x)))
         }
-
-    def examine(self, trial: Trial) -> tuple[Finding | None, Finding | None]:
-        """Gives the first fault, and the first near tie that fell the other way."""
-        self.run(trial)
-        findings, tie = self.findings(trial), None
+        verdict = Verdict()
         after_tie: set[Variable] = set()
         for step in self.network.steps:
-            found = [findings[x] for x in step.variable_outputs() if x in findings]
+            differing = [x for x in step.variable_outputs() if x in findings]
+            found = [findings[x] for x in differing]
             follows_tie = not after_tie.isdisjoint(step.variable_inputs())
             if found and not (
                 (follows_tie or could_be_tie(step, found)) and self.is_right_alone(step)
             ):
-                return found[0], tie
+                if self.is_spread_rounding(differing[0], expected):
+                    return Verdict(excuse="each node is within one step, but that spreads")
+                return Verdict(fault=found[0])
             if found or follows_tie:
                 after_tie.update(step.variable_outputs())
-                tie = tie or found[0]
-        return None, tie
+                verdict.excuse = (
+                    verdict.excuse or f"a near tie in {step.origin} falls the other way"
+                )
+        return verdict
+
+
+def results_of(step: Step, values: Mapping[Variable, Array]) -> dict[Variable, Array]:
+    results = evaluate(step, [values[x] if isinstance(x, Variable) else x for x in step.inputs])
+    return {
+        x: result
+        for x, result in zip(step.outputs, results)
+        if isinstance(x, Variable) and isinstance(result, np.ndarray)
+    }
 
 
 def could_be_tie(step: Step, found: list[Finding]) -> bool:
-    return step.op_type in CHOOSING or (
-        step.op_type in JUMPING
-        and all(item.difference.share <= MOST_ON_THRESHOLD for item in found)
-    )
+    is_rare = all(item.difference.share <= MOST_ON_THRESHOLD for item in found)
+    return step.op_type in CHOOSING or (step.op_type in JUMPING and is_rare)

@@ -42,7 +42,7 @@ class Options(argparse.Namespace):
     std: list[float] | None
     bgr: bool
     tolerance: float | None
-    steps: int
+    steps: int | None
     check: bool
 
     def describes_images(self) -> bool:
@@ -145,7 +145,6 @@ def make_parser(version: str) -> Parser:
         "--steps",
         metavar="N",
         type=int,
-        default=3,
         help="let quantised results differ by N steps (default 3)",
     )
     add("--check", action="store_true", help="do everything but write, and list the ports")
@@ -189,7 +188,7 @@ def parse(version: str, arguments: list[str]) -> Options:
             "-o would overwrite a sample",
         ),
         (
-            min(options.tolerance or 0, options.steps) < 0,
+            min(options.tolerance or 0, options.steps or 0) < 0,
             "--tolerance and --steps can't be negative",
         ),
         (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),

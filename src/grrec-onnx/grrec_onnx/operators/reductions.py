@@ -8,38 +8,43 @@ from tinygrad import Tensor, dtypes
 from ..compiler.tensors import sizes
 from .registry import Kind, borrow, operator
 
-borrow(
-    Kind.REDUCTION,
-    """
-    GlobalAveragePool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSum ReduceMax ReduceMin ReduceProd
-    ReduceSum ReduceSumSquare""",
-)
+borrow(Kind.REDUCTION, "GlobalAveragePool GlobalMaxPool")
 borrow(Kind.HEAVY, "Einsum MatMul")
 
 
-def reduced_axes(x: Tensor, axes: list[int] | None, noop_with_empty_axes: int) -> list[int]:
-    return axes or ([] if noop_with_empty_axes else list(range(x.ndim)))
-
-
-@operator(Kind.REDUCTION, "ReduceMean")
-def reduce_mean(
-    x: Tensor, axes: list[int] | None = None, keepdims: int = 1, noop_with_empty_axes: int = 0
-) -> Tensor:
-    axes = reduced_axes(x, axes, noop_with_empty_axes)
+def mean(x: Tensor, axes: list[int]) -> Tensor:
     count = math.prod(sizes(x)[axis] for axis in axes)
-    total = x.sum(axes, keepdim=bool(keepdims))
-    return total.div(count, rounding_mode=None if x.is_floating_point() else "trunc")
+    return x.sum(axes).div(count, rounding_mode=None if x.is_floating_point() else "trunc")
 
 
-@operator(Kind.REDUCTION, "ReduceLogSumExp")
-def reduce_log_sum_exp(
-    x: Tensor, axes: list[int] | None = None, keepdims: int = 1, noop_with_empty_axes: int = 0
-) -> Tensor:
-    axes = reduced_axes(x, axes, noop_with_empty_axes)
+def log_sum_exp(x: Tensor, axes: list[int]) -> Tensor:
     largest = x.float().max(axes, keepdim=True)
     shift = largest.isinf().where(0.0, largest)
-    total = (x - shift).exp().sum(axes, keepdim=True).log() + shift
-    return total.sum(axes, keepdim=bool(keepdims))
+    return ((x - shift).exp().sum(axes, keepdim=True).log() + shift).sum(axes)
+
+
+def add_reduction(name: str, function: Callable[[Tensor, list[int]], Tensor]) -> None:
+    @operator(Kind.REDUCTION, name)
+    def reduce(
+        x: Tensor, axes: list[int] | None = None, keepdims: int = 1, noop_with_empty_axes: int = 0
+    ) -> Tensor:
+        named = axes or ([] if noop_with_empty_axes else range(x.ndim))
+        distinct = sorted({axis % x.ndim for axis in named})
+        result = function(x, distinct)
+        kept = [1 if axis in distinct else size for axis, size in enumerate(x.shape)]
+        return result.reshape(kept) if keepdims else result
+
+
+add_reduction("ReduceL1", lambda x, axes: x.abs().sum(axes))
+add_reduction("ReduceL2", lambda x, axes: x.float().square().sum(axes).sqrt())
+add_reduction("ReduceLogSum", lambda x, axes: x.sum(axes).log())
+add_reduction("ReduceLogSumExp", log_sum_exp)
+add_reduction("ReduceMax", Tensor.max)
+add_reduction("ReduceMean", mean)
+add_reduction("ReduceMin", Tensor.min)
+add_reduction("ReduceProd", Tensor.prod)
+add_reduction("ReduceSum", Tensor.sum)
+add_reduction("ReduceSumSquare", lambda x, axes: x.square().sum(axes))
 
 
 @operator(Kind.REDUCTION, "GlobalLpPool")
