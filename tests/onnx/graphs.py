@@ -136,6 +136,14 @@ case(
     {f"w{n}": values(3, n + 1) for n in range(12)} | {f"b{n}": values(78) for n in range(12)},
 )
 
+case(
+    "tiled-sum",
+    ON_IMAGE + "{ a = Tile(x, times) y = GlobalAveragePool(a) }",
+    IMAGE,
+    {"times": [1, 1, 1, 2]},
+    formula=lambda x: [x.mean((2, 3), keepdims=True)],
+)
+
 # A GPU's own division and comparisons differ from a CPU's.
 case(
     "exact-quotients",

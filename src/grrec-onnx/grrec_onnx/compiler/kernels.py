@@ -1,5 +1,6 @@
 """Turns one of tinygrad's kernels into a shader."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -8,9 +9,10 @@ from unittest.mock import patch
 from tinygrad import dtypes
 from tinygrad.codegen import full_rewrite_to_sink, line_rewrite, pm_linearize_cleanups
 from tinygrad.codegen.late.linearizer import linearize
+from tinygrad.codegen.simplify import pm_simplify_ranges, simplify_merge_adjacent
 from tinygrad.helpers import Target as TargetName
 from tinygrad.renderer import Estimates
-from tinygrad.uop.ops import ProgramInfo, UOp
+from tinygrad.uop.ops import Ops, PatternMatcher, ProgramInfo, UOp, UPat
 
 from ..limits import check_kernel_work
 from ..values import Sizes
@@ -18,6 +20,22 @@ from . import glsl, tiling
 from .tensors import DEVICE, WrittenKernel
 
 TARGET = glsl.Target(TargetName(DEVICE))
+
+
+def round_count(loop_end: UOp) -> int:
+    return math.prod(map(tiling.length, loop_end.ended_ranges))
+
+
+def merge_loops(u: UOp) -> UOp | None:
+    """tinygrad can merge one loop into two others, which repeats a sum over a broadcast axis."""
+    merged = simplify_merge_adjacent(u)
+    is_sound = merged is not None and merged.op is u.op and round_count(merged) == round_count(u)
+    return merged if is_sound else None
+
+
+SIMPLIFY_LOOPS = PatternMatcher(
+    [(UPat((Ops.END, Ops.REDUCE), name="u"), merge_loops), *pm_simplify_ranges.patterns[1:]]
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +52,10 @@ def compile_kernel(ast: UOp, packed: frozenset[int]) -> Shader:
         source = glsl.render_written(ast.arg, [buffer.dtype for buffer in ast.src])
         return Shader(source, (ast.arg.groups, 1, 1), tuple(range(len(ast.src))))
     # tinygrad has no hook for a back end's own rules.
-    with patch("tinygrad.codegen.opt.heuristic.hand_coded_optimizations", tiling.tile):
+    with (
+        patch("tinygrad.codegen.opt.heuristic.hand_coded_optimizations", tiling.tile),
+        patch("tinygrad.codegen.pm_simplify_ranges", SIMPLIFY_LOOPS),
+    ):
         sink = full_rewrite_to_sink(ast, TARGET)
     uops = line_rewrite(linearize(sink), pm_linearize_cleanups)
     check_kernel_work(int(Estimates.from_uops(tuple(uops)).ops))
