@@ -31,10 +31,10 @@ grlink --strip -o stripped.gr x.gro
 expect_equal stripped '||||' "$(labels_of stripped.gr)"
 
 for file in x.gro x.gr; do
-	grdump --jobs $file >jobs
-	expect_match "job 2 '$odd': action" jobs
-	grdump --timeline $file | jq -r '.traceEvents[] | select(.cat == "jobs").name' >jobs
-	expect_equal "$file: timeline" "job 2 '$odd'|job 3" "$(sed -n 3,4p jobs | paste -sd'|')"
+	grdump --jobs $file >listing
+	expect_match "job 2 '$odd': action" listing
+	grdump --timeline $file | jq -r '.traceEvents[] | select(.cat == "jobs").name' >listing
+	expect_equal "$file: timeline" "job 2 '$odd'|job 3" "$(sed -n 3,4p listing | paste -sd'|')"
 	grdump --html $file >page.html
 	expect_match "<title>job 2 [^<]*&#60;b&#62;é &#38; " page.html
 	! grep -q '<b>é' page.html || fail "a label became markup"

@@ -125,16 +125,19 @@ void place_unread_inputs(struct plan *plan);
 void find_declared_output(struct plan *plan, const struct placement *placement, size_t end_job,
 			  match_array *matches);
 
-/* ports.c */
+/* inputs.c */
 bool find_arrivals(struct plan *plan);
 /* Those whose ROLE_BIT is in the mask are staged even if they have a layout. */
 bool place_inputs(struct plan *plan, unsigned staged_roles);
-bool place_outputs(struct plan *plan);
 /* Fails if a staged input has not been seen, or if this job is its first and has only scraps. */
 bool check_staged_inputs(struct plan *plan, size_t job);
 void add_copy_in(const struct plan *plan, const struct placement *placement, struct entry *entry,
 		 size_t job);
-/* Memory that only the recording has. */
+
+/* outputs.c */
+bool place_outputs(struct plan *plan);
+
+/* ports.c. Memory that only the recording has. */
 uint64_t take_staging(struct plan *plan, uint64_t size);
 
 /* What is known of each byte of a buffer before a job. */
