@@ -48,6 +48,7 @@ for size in 3 30 300 $(($(wc -c <photo-1.jpg) - 5)); do
 done
 { head -c -12 photo-1.jpg && printf '\377\331'; } >short.jpg
 refuses short.jpg 'damaged'
+refuses scans.jpg 'more than the limit of 100 scans'
 refuses cmyk.jpg 'neither grey nor RGB'
 while IFS='|' read -r text pattern; do
 	printf %s "$text" >bad.ppm

@@ -1,16 +1,12 @@
 #!/usr/bin/python3
 """Writes one small picture in every form that grrun reads, and the tensors that it should become."""
 
-import importlib
 import struct
 import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-# Pillow has no type hints, so a plain import would fail mypy.
-Image, ImageOps = map(importlib.import_module, ("PIL.Image", "PIL.ImageOps"))
 
 ORIENTATION_TAG = 0x112
 GREY, COLOUR, PALETTE, COLOUR_AND_ALPHA = 0, 2, 3, 6
@@ -35,10 +31,20 @@ def png(name: str, samples: Any, colour: int, more: bytes = b"", interlaced: boo
 
 def jpeg(name: str, samples: Any, mode: str = "RGB", orientation: int = 1, **options: Any) -> None:
     """Also writes the upright bytes that Pillow decodes from it."""
+    from PIL import Image, ImageOps  # Here, since those who import png() don't need it.
+
     exif = Image.Exif()
     exif[ORIENTATION_TAG] = orientation
     Image.fromarray(samples).convert(mode).save(f"{name}.jpg", exif=exif, **options)
     Path(f"{name}.bytes").write_bytes(ImageOps.exif_transpose(Image.open(f"{name}.jpg")).convert("RGB").tobytes())
+
+
+def repeat_first_scan(progressive: bytes, count: int) -> bytes:
+    """Of a grey image. With no bits held back, the scan is legal any number of times."""
+    start = progressive.index(b"\xff\xda")
+    scan = bytearray(progressive[start:progressive.index(b"\xff\xc4", start)])
+    scan[9] = 0
+    return progressive[:start] + bytes(scan) * count + b"\xff\xd9"
 
 
 def main() -> None:
@@ -64,6 +70,8 @@ def main() -> None:
         jpeg(f"photo-{orientation}", rgb if orientation < 5 else rgb.transpose(1, 0, 2), orientation=orientation)
     jpeg("photo-progressive", rgb, progressive=True)
     jpeg("photo-grey", rgb, "L")
+    jpeg("scans", rgb, "L", progressive=True)
+    Path("scans.jpg").write_bytes(repeat_first_scan(Path("scans.jpg").read_bytes(), 101))
     jpeg("cmyk", rgb, "CMYK")
     jpeg("large", np.full((80, 120, 3), (200, 100, 50), np.uint8), quality=100)
 
