@@ -166,6 +166,34 @@ case(
     {"x": values(64) * np.float32(1e-6)},
 )
 
+case(
+    "mask",
+    "(float[4,8] x, float[4,8] m) => (float[] y, float[] l) { a = Mul(m, k) b = Sub(a, k) s = Add(x, b) y = Softmax(s)"
+    " rest = Sub(one, m) safe = Add(rest, tiny) l = Log(safe) }",
+    {"x": values(4, 8), "m": np.float32(values(4, 8) > 0)},
+    {"k": np.float32(1e9), "one": np.float32(1), "tiny": np.float32(1e-9)},
+)
+case(
+    "large-values",
+    "(float[64] x) => (float[] s, float[] c, float[] h, float[] a, float[] r) { s = Sin(x) c = Cos(x)"
+    " huge = Mul(x, k) h = HardSwish(huge) a = Asinh(huge) r = Mod<fmod=1>(x, turn) }",
+    {"x": values(64) * np.float32(1e5)},
+    {"k": np.float32(1e18), "turn": np.float32(6.283)},
+)
+case(
+    "wrapping",
+    "(int32[3] x) => (bool[] y) { a = Add(x, k) y = Less(a, zero) }",
+    {"x": np.int32([2**31 - 1, 0, -8])},
+    {"k": np.int32(7), "zero": np.int32(0)},
+)
+case(
+    "einsum",
+    '(float[2,3,4] x) => (float[] y, float[] z) { d = Dropout(w) y = Einsum<equation="bij,bjk->bik">(x, d)'
+    ' z = Einsum<equation="...ij,...jk">(x, w) }',
+    {"x": values(2, 3, 4)},
+    {"w": values(1, 4, 5)},
+)
+
 # Element types.
 case(
     "int64",
@@ -258,6 +286,30 @@ case(
     QUANTIZED,
 )
 
+case(
+    "qdq-vector",
+    """(float[4,5] x) => (float[] y) { q = QuantizeLinear(x, xs, xz) d = DequantizeLinear(q, xs, xz)
+    v = DequantizeLinear<axis=0>(row, ws, wz) p = MatMul(d, v) r = QuantizeLinear(p, ys, xz)
+    y = DequantizeLinear(r, ys, xz) }""",
+    {"x": values(4, 5)},
+    QUANTIZED | {"row": whole(-99, 99, 5, dtype="i1")},
+    options=["--steps=0"],
+)
+case(
+    "dynamic-lstm",
+    """(float[3,1,4] x) => (float[1,1,8] last) {
+    all, last = com.microsoft.DynamicQuantizeLSTM<hidden_size=8>(x, w, r, , , , , , s, z, s, rz) }""",
+    {"x": values(3, 1, 4)},
+    {
+        "w": whole(-127, 128, 1, 4, 32, dtype="i1"),
+        "r": whole(-127, 128, 1, 8, 32, dtype="i1"),
+        "s": np.float32([0.004]),
+        "z": np.int8([0]),
+        "rz": np.int8([0]),
+    },
+    tolerance=0.02,
+)
+
 # Recurrent layers, wider than a workgroup and with sequences of several lengths.
 for operator, gates, rest in (
     ("RNN", 1, '<activations=["Relu","LeakyRelu"], activation_alpha=[0.2],'),
@@ -286,10 +338,19 @@ case(
     "detections",
     """(float[1,150,4] boxes, float[1,3,150] scores) => (float[] kept, int64[] label) {
     chosen = NonMaxSuppression(boxes, scores, most, overlap, least)
-    box = Gather<axis=1>(chosen, two)  label = Gather<axis=1>(chosen, one)
+    box = Gather<axis=1>(chosen, two)  first = Slice(chosen, start, end)
+    label = Gather<axis=1>(first, one)
     all = Squeeze(boxes)  found = Gather(all, box)  kept = Mul(found, overlap) }""",
     {"boxes": np.concatenate([CORNERS, CORNERS + 0.5], 2), "scores": values(1, 3, 150)},
-    {"most": [2**62], "overlap": np.float32([0.3]), "least": np.float32([0.1]), "one": 1, "two": 2},
+    {
+        "most": [2**62],
+        "overlap": np.float32([0.3]),
+        "least": np.float32([0.1]),
+        "start": [0],
+        "end": [9],
+        "one": 1,
+        "two": 2,
+    },
 )
 case(
     "top",

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/onnx/common.bash"
 need_command jq
 
-make_models classifier wave unsorted
+make_models classifier wave unsorted masked
 with_numpy <<-'END'
 	from PIL import Image
 	def classify(image, filters):
@@ -38,6 +38,10 @@ expect_equal "the camera's port" '["uint8",[1,12,16,3]]' \
 expect_right camera.gr prob.npy -i data=frame.npy
 expect_right camera.gr prob.npy -i data=frame.png
 grrun camera.gr --self-test
+
+# A mask beside the image keeps its type, and gets its open size from the image's.
+expect_equal "the inputs" $'input  image uint8[1, 4, 4, 3]\ninput  mask float32[1, 1, 4, 4]' \
+	"$(record --check --camera --mean -1,0,1 --shape image=1,3,4,4 masked.onnx | grep ^input)"
 
 # Neither a sample nor the environment changes a byte.
 DEBUG=true IMAGE=2 NOOPT=1 DEV=CL record "${scaling[@]}" --sample data=image.npy -o - - \

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR source=common.bash
 . "${top_srcdir:?}/tests/onnx/common.bash"
 
-make_models classifier refused padding escape cycle endless
+make_models classifier refused padding escape cycle endless early undefined
 echo kept >x.gr
 
 attempt() { # arguments
@@ -18,6 +18,8 @@ expect_match "'bad-custom' \(Magic\): there is no GPU kernel for this operator o
 expect_match "'bad-string' \(Cast\): the GPU has no string tensors" stderr
 expect_failure 1 "'bad-maximum' \(ReduceMax\): it would read the padding" attempt padding.onnx
 expect_failure 1 "standard input: node 0 'a\\\\x1b\[2J' \(Unique\)" attempt - <escape.onnx
+expect_failure 1 "its condition must be known when recording, but depends on 'x'" attempt early.onnx
+expect_failure 1 "'y' is NaN on every input" attempt undefined.onnx
 expect_failure 1 'past the limit of 100,000 nodes' attempt endless.onnx
 
 expect_failure 1 "'data' is \[N, 3, 12, 16\].* --shape data=1,3,12,16" attempt classifier.onnx
@@ -61,9 +63,12 @@ expect_refusal external "weights does not hold the data of tensor 'w'"
 ln -sf /dev/zero weights
 expect_refusal external "weights does not hold the data of tensor 'w'"
 
+rm weights
+head -c 128 /dev/zero >weights
+expect_failure 1 'would overwrite its external data' record -o weights external.onnx
 expect_failure 2 'name the container' grrec-onnx classifier.onnx
 expect_failure 2 'would overwrite the model' grrec-onnx -o ./classifier.onnx classifier.onnx
-expect_failure 2 "'N=0' is not a shape" attempt --shape N=0 classifier.onnx
+expect_failure 2 "'N=-1' is not a shape" attempt --shape N=-1 classifier.onnx
 expect_failure 2 "std can't be 0" attempt --std 1,0,1 classifier.onnx
 expect_equal "an existing container" kept "$(cat x.gr)"
 expect_equal "the version" "$(grrun --version | sed -n '1s/grrun/grrec-onnx/p')" "$(grrec-onnx --version)"

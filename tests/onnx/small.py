@@ -70,6 +70,18 @@ MODELS = {
     "escape": ("(float[4] x) => (float[4] y) { y = Unique(x) }", {}, ["a\x1b[2J"]),
     "cycle": ("(float[4] x) => (float[4] y) { a = Add(x, y)  y = Relu(a) }", {}, []),
     "unsorted": ("(float[4] x) => (float[4] y) { y = Neg(a)  a = Relu(x) }", {}, []),
+    "early": (
+        """(float[1] x) => (float[1] y) { y = Loop(rounds, , x) <body = b (int64 i, bool go,
+        float[1] old) => (bool on, float[1] new) { new = Add(old, old)  on = Less(new, old) }> }""",
+        {"rounds": [3]},
+        [],
+    ),
+    "undefined": ("(float[4] x) => (float[4] y) { a = Exp(x)  b = Neg(a)  y = Sqrt(b) }", {}, []),
+    "masked": (
+        "(float[N,3,4,4] image, float[N,1,4,4] mask) => (float[] y) { y = Mul(image, mask) }",
+        {},
+        [],
+    ),
     "endless": (
         """(float[4] x) => (float[4] y) { y = Loop(, , x) <body = b (int64 i, bool go,
         float[4] old) => (bool go, float[4] old) {}> }""",

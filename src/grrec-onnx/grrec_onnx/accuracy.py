@@ -22,6 +22,7 @@ STEPS_IN_RANGE = 255
 
 QUANTIZING = {
     "DynamicQuantizeLinear",
+    "DynamicQuantizeLSTM",
     "QGemm",
     "QLinearAdd",
     "QLinearAveragePool",
@@ -33,6 +34,7 @@ QUANTIZING = {
     "QLinearMul",
     "QLinearSigmoid",
     "QLinearSoftmax",
+    "QLinearWhere",
     "QuantizeLinear",
 }
 
@@ -46,36 +48,39 @@ class Difference:
     option: str = ""
 
 
+def is_quantized_model(steps: Sequence[Step]) -> bool:
+    return any(step.op_type in QUANTIZING for step in steps)
+
+
 class Accuracy:
     def __init__(self, steps: Sequence[Step], options: Options) -> None:
         has_float16 = any(x.dtype == np.float16 for step in steps for x in step.variable_outputs())
         default = FLOAT16_TOLERANCE if has_float16 else FLOAT32_TOLERANCE
         self.tolerance = default if options.tolerance is None else options.tolerance
         self.steps = QUANTIZED_STEPS if options.steps is None else options.steps
-        self.allows_spreading = options.steps is None
+        self.allows_spreading = options.steps is None and is_quantized_model(steps)
         # Values that depend on a quantised one, each with the size of its own step if it has one.
         self.quantized: dict[Variable, float | None] = {}
         for step in steps:
             sources = [x for x in step.variable_inputs() if x in self.quantized]
-            if step.op_type in QUANTIZING or sources:
-                size = self.quantized[sources[0]] if step.kind is Kind.VIEW else step_size(step)
-                self.quantized.update(dict.fromkeys(step.variable_outputs(), size))
+            for x in step.variable_outputs():
+                # Labels and indices that are worked out from quantised values have no steps.
+                inherits = any(x.dtype.kind == "f" or x.dtype == source.dtype for source in sources)
+                if step.op_type in QUANTIZING or inherits:
+                    is_view = step.kind is Kind.VIEW
+                    self.quantized[x] = self.quantized[sources[0]] if is_view else step_size(step)
 
-    def for_step_alone(self, step: Step) -> "Accuracy":
-        """With the same inputs as the reference, a step may only round the other way."""
+    def for_same_inputs(self) -> "Accuracy":
+        """Given the same inputs as the reference, a node may at most round the other way."""
         strict = copy(self)
-        rounded = [x for x in step.variable_outputs() if x.dtype.kind != "f"]
         strict.steps = min(self.steps, 1)
-        strict.quantized = dict.fromkeys(rounded if step.op_type in QUANTIZING else ())
+        strict.quantized = dict.fromkeys(x for x in self.quantized if x.dtype.kind != "f")
         return strict
 
     def allowance(self, value: Variable | Array, expected: Array) -> tuple[float, str]:
         is_quantized = isinstance(value, Variable) and value in self.quantized
         if value.dtype.kind != "f":
-            is_counted_in_steps = (
-                is_quantized and value.dtype.kind in "iu" and value.dtype.itemsize < 4
-            )
-            return (self.steps, "--steps") if is_counted_in_steps else (0, "")
+            return (self.steps, "--steps") if is_quantized else (0, "")
         finite = expected[np.isfinite(expected)].astype(np.float64)
         low, high = finite.min(initial=0), finite.max(initial=0)
         allowed = self.tolerance * max(-low, high, SMALLEST_MAGNITUDE)
@@ -116,4 +121,5 @@ def without_padding(
 ) -> Array:
     if not isinstance(variable, Variable) or not variable.rows:
         return values
-    return values.take(range(all_values[variable.rows.count].item()), variable.rows.axis)
+    axis, count = variable.rows.axis, all_values[variable.rows.count].item()
+    return values.take(range(min(count, variable.shape[axis])), axis)

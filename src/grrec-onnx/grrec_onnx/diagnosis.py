@@ -55,6 +55,7 @@ class Diagnosis:
 
     def __init__(self, network: Network, accuracy: Accuracy, shop: Workshop) -> None:
         self.network, self.accuracy, self.shop = network, accuracy, shop
+        self.strict = accuracy.for_same_inputs()
         self.variables = [x for step in network.steps for x in step.variable_outputs()]
         computed = set(self.variables)
         self.named = {
@@ -74,7 +75,7 @@ class Diagnosis:
 
     def run(self, trial: Trial) -> None:
         given = self.network.weights | trial.inputs
-        results = self.shop.run_plan(self.plan, given)
+        results = self.shop.run_plan("looking for the first node that differs", self.plan, given)
         self.values = {variable: given[name] for name, variable in self.ports.items()}
         with results.open("rb") as stream:
             for x in self.variables:
@@ -85,28 +86,24 @@ class Diagnosis:
 
     def is_right_alone(self, step: Step) -> bool:
         """Whether the reference, given our inputs to this step, gets our outputs."""
-        strict = self.accuracy.for_step_alone(step)
         results = results_of(step, {x: self.actual(x) for x in step.variable_inputs()})
-        return not any(strict.compare(x, values, self.actual(x)) for x, values in results.items())
+        return not any(
+            self.strict.compare(x, values, self.actual(x)) for x, values in results.items()
+        )
 
     def is_translated_rightly(self, expected: dict[Variable, Array]) -> bool:
-        """Whether each TFLite operator's steps, given LiteRT's inputs to it, get its outputs."""
+        """Whether each node's steps, given the reference's inputs to it, get its outputs."""
         known = {x: self.values[x] for x in self.ports.values()}
         for step in self.network.steps:
             for x, values in results_of(step, known).items():
                 known[x] = expected.get(x, values)
-                if self.accuracy.compare(x, known[x], values):
+                if self.strict.compare(x, known[x], values):
                     return False
         return True
 
-    def is_spread_rounding(self, first: Variable, expected: dict[Variable, Array]) -> bool:
+    def is_spread_rounding(self) -> bool:
         """A value that rounds the other way in one layer moves many values in the next."""
-        return (
-            self.accuracy.allows_spreading
-            and first in self.accuracy.quantized
-            and all(map(self.is_right_alone, self.network.steps))
-            and (not self.network.model.tflite or self.is_translated_rightly(expected))
-        )
+        return self.accuracy.allows_spreading and all(map(self.is_right_alone, self.network.steps))
 
     def examine(self, trial: Trial) -> Verdict:
         self.run(trial)
@@ -126,19 +123,22 @@ class Diagnosis:
             if x in expected
             and (difference := self.accuracy.compare(x, expected[x], self.actual(x)))
         }
+        verdict = self.explain(findings)
+        if verdict.excuse and not self.is_translated_rightly(expected):
+            return Verdict(fault=min(findings.values(), key=lambda finding: finding.origin))
+        return verdict
+
+    def explain(self, findings: dict[Variable, Finding]) -> Verdict:
         verdict = Verdict()
         after_tie: set[Variable] = set()
         for step in self.network.steps:
-            differing = [x for x in step.variable_outputs() if x in findings]
-            found = [findings[x] for x in differing]
+            found = [findings[x] for x in step.variable_outputs() if x in findings]
             follows_tie = not after_tie.isdisjoint(step.variable_inputs())
-            if found and not (
-                (follows_tie or could_be_tie(step, found)) and self.is_right_alone(step)
-            ):
-                if self.is_spread_rounding(differing[0], expected):
-                    return Verdict(excuse="each node is within one step, but that spreads")
-                return Verdict(fault=found[0])
             if found or follows_tie:
+                if not ((follows_tie or could_be_tie(step, found)) and self.is_right_alone(step)):
+                    if self.is_spread_rounding():
+                        return Verdict(excuse="each node is within one step, but that spreads")
+                    return Verdict(fault=next(iter(found), None))
                 after_tie.update(step.variable_outputs())
                 verdict.excuse = (
                     verdict.excuse or f"a near tie in {step.origin} falls the other way"
@@ -147,7 +147,7 @@ class Diagnosis:
 
 
 def results_of(step: Step, values: Mapping[Variable, Array]) -> dict[Variable, Array]:
-    results = evaluate(step, [values[x] if isinstance(x, Variable) else x for x in step.inputs])
+    results = evaluate(step, values)
     return {
         x: result
         for x, result in zip(step.outputs, results)

@@ -21,6 +21,7 @@ class ImageInput:
 
     tensor: Variable
     is_chw: bool
+    is_camera: bool
     bgr: bool
     scale: float
     mean: list[float]
@@ -61,8 +62,8 @@ class ImageInput:
         x = tracer.apply("Cast", x, to=helper.np_dtype_to_tensor_dtype(self.tensor.dtype))
         return tracer.apply("Transpose", x, perm=TO_CHW) if self.is_chw else x
 
-    def manifest_entry(self, is_camera: bool) -> dict[str, Any]:
-        if is_camera:
+    def manifest_entry(self) -> dict[str, Any]:
+        if self.is_camera:
             return {"resize": True, "layout": "hwc"}
         return {
             "resize": True,
@@ -73,33 +74,43 @@ class ImageInput:
         }
 
 
-def as_image(tensor: Variable, options: Options) -> ImageInput | None:
-    shape, is_float = tensor.shape, tensor.dtype.kind == "f"
-    if len(shape) != 4 or shape[0] != 1 or not (is_float or tensor.dtype.name in ("int8", "uint8")):
-        return None
-    channels = next((shape[axis] for axis in (1, 3) if shape[axis] in CHANNEL_COUNTS), 0)
-    if not channels:
-        return None
-    mean, std = options.mean or [128.0 if tensor.dtype == np.int8 else 0.0], options.std or [1.0]
-    if max(len(mean), len(std)) > channels:
-        raise Refusal(
-            f"an input of {list(shape)} has one channel, so --mean and --std take one number each"
+def channel_count(tensor: Variable) -> int:
+    """Or 0, if the tensor is not one image."""
+    shape = tensor.shape
+    has_samples = tensor.dtype.kind == "f" or tensor.dtype.name in ("int8", "uint8")
+    if len(shape) != 4 or shape[0] != 1 or not has_samples:
+        return 0
+    return next((shape[axis] for axis in (1, 3) if shape[axis] in CHANNEL_COUNTS), 0)
+
+
+def as_image(tensor: Variable, options: Options | None) -> ImageInput:
+    channels, mean = channel_count(tensor), [128.0 if tensor.dtype == np.int8 else 0.0]
+    scale = 1 / 255 if tensor.dtype.kind == "f" else 1
+    image = ImageInput(tensor, tensor.shape[1] == channels, False, False, scale, mean, [1.0])
+    if options:
+        image.is_camera, image.bgr, image.scale = (
+            options.camera,
+            options.bgr,
+            options.scale or scale,
         )
-    return ImageInput(
-        tensor,
-        shape[1] == channels,
-        options.bgr,
-        options.scale or (1 / 255 if is_float else 1),
-        mean,
-        std,
-    )
+        image.mean, image.std = options.mean or mean, options.std or image.std
+    if max(len(image.mean), len(image.std)) > channels:
+        raise Refusal(
+            f"an input of {list(tensor.shape)} has one channel, so --mean and --std take "
+            "one number each"
+        )
+    return image
 
 
 def image_inputs(inputs: dict[str, Variable], options: Options) -> dict[str, ImageInput]:
-    found = {name: image for name, tensor in inputs.items() if (image := as_image(tensor, options))}
-    if options.describes_images() and not found:
+    """Beside a colour image, an input of one channel is likely a mask, which the options spare."""
+    channels = {name: count for name, tensor in inputs.items() if (count := channel_count(tensor))}
+    if options.describes_images() and not channels:
         raise Refusal(
             "--camera, --scale, --mean, --std and --bgr need an input that is one image, "
             "such as [1, 3, 224, 224]"
         )
-    return found
+    return {
+        name: as_image(inputs[name], options if count == max(channels.values()) else None)
+        for name, count in channels.items()
+    }

@@ -22,6 +22,7 @@ class Model:
     inputs: dict[str, Variable]
     outputs: list[str]
     size: int
+    data_files: set[Path]
     # The original file, if it was converted.
     tflite: bytes | None = None
 
@@ -56,7 +57,8 @@ def set_sizes(value: onnx.ValueInfoProto, sizes: list[int]) -> None:
         known.add().dim_value = size
 
 
-def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> None:
+def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> dict[str, int]:
+    """Gives the sizes of the named dimensions that it fixes."""
     named = [
         value
         for value in inputs
@@ -69,16 +71,41 @@ def apply_shape(inputs: list[onnx.ValueInfoProto], given: Shape) -> None:
         if given.name and dim.dim_param == given.name
     ]
     if named:
+        # Other inputs share the dimensions that have names.
+        shared = {dim.dim_param: size for dim, size in zip(dimensions(named[0]), given.sizes)}
         set_sizes(named[0], given.sizes)
-    elif opened and len(given.sizes) == 1:
-        for dim in opened:
-            dim.dim_value = given.sizes[0]
-    else:
-        listed = ", ".join(f"'{value.name}' {spell(value)}" for value in inputs)
-        raise Refusal(
-            f"--shape must name an input, or an open dimension with one size, "
-            f"not '{given.name}'; the inputs are {listed}"
-        )
+        return shared
+    if opened and len(given.sizes) == 1:
+        return {given.name: given.sizes[0]}
+    listed = ", ".join(f"'{value.name}' {spell(value)}" for value in inputs)
+    raise Refusal(
+        f"--shape must name an input, or an open dimension with one size, "
+        f"not '{given.name}'; the inputs are {listed}"
+    )
+
+
+def fix_shapes(inputs: list[onnx.ValueInfoProto], shapes: list[Shape]) -> None:
+    """An input's own --shape comes before the size of a named dimension."""
+    names = {dim.dim_param for value in inputs for dim in dimensions(value)} - {""}
+    sizes: dict[str, int] = {}
+    for given in sorted(shapes, key=lambda shape: shape.name not in names):
+        sizes = apply_shape(inputs, given) | sizes
+    for dim in (dim for value in inputs for dim in dimensions(value)):
+        if dim.dim_param in names and dim.dim_param in sizes:
+            dim.dim_value = sizes[dim.dim_param]
+    if lines := [complaint for value in inputs if (complaint := open_shape(value))]:
+        raise Refusal(*lines)
+
+
+def open_shape(value: onnx.ValueInfoProto) -> str | None:
+    is_known = value.type.tensor_type.HasField("shape") and not any(map(is_open, dimensions(value)))
+    if is_known or not value.type.HasField("tensor_type"):
+        return None
+    example = ",".join(str(max(dim.dim_value, 1)) for dim in dimensions(value)) or "SIZES"
+    return (
+        f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
+        f"give them, as in --shape {value.name}={example}"
+    )
 
 
 def describe_input(value: onnx.ValueInfoProto) -> Variable:
@@ -89,12 +116,6 @@ def describe_input(value: onnx.ValueInfoProto) -> Variable:
     ):
         raise Refusal(f"input '{value.name}' is not a tensor, and a port must be one")
     sizes = tuple(dim.dim_value for dim in dimensions(value))
-    if not known.HasField("shape") or any(map(is_open, dimensions(value))):
-        example = ",".join(str(max(size, 1)) for size in sizes) or "SIZES"
-        raise Refusal(
-            f"input '{value.name}' is {spell(value)}, but a recording needs every size; "
-            f"give them, as in --shape {value.name}={example}"
-        )
     variable = Variable(sizes, helper.tensor_dtype_to_np_dtype(known.elem_type))
     try:
         check_tensor_size(sizes)
@@ -120,20 +141,23 @@ def load(path: str, shapes: list[Shape]) -> Model:
     contents = read_file(path)
     is_tflite = tflite.is_tflite(contents)
     with memory_limit("reading it", len(contents)):
-        proto = tflite.convert(contents) if is_tflite else parse_onnx(contents, Path(path).parent)
+        if is_tflite:
+            proto, data_files = tflite.convert(contents), set[Path]()
+        else:
+            proto, data_files = parse_onnx(contents, Path(path).parent)
     graph = proto.graph
     # Older files list their weights as inputs too.
     weights = {tensor.name for tensor in graph.initializer}
     inputs = [value for value in graph.input if value.name not in weights]
     if not graph.output:
         raise Refusal("the model has no output")
-    for given in shapes:
-        apply_shape(inputs, given)
+    fix_shapes(inputs, shapes)
     forget_shapes(graph)
     return Model(
         proto,
         {value.name: describe_input(value) for value in inputs},
         list(dict.fromkeys(value.name for value in graph.output)),
         proto.ByteSize(),
+        data_files,
         contents if is_tflite else None,
     )

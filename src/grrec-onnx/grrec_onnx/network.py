@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from typing import cast
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from .compiler.tensors import COMPUTED_AS
 from .graph.steps import Origin, Step, needed_for, sources_of
 from .graph.tracer import Problem, Tracer, stored_constants
 from .images import ImageInput, image_inputs
-from .limits import LARGEST_RANK, LONGEST_NAME
+from .limits import LARGEST_RANK
 from .model import Model
 from .options import Options
-from .samples import read_samples
-from .values import Array, NeedsConstant, Value, Variable
+from .samples import read_samples, spelled_as_port
+from .values import Array, NeedsConstant, Rows, Value, Variable, tensor_value
 
 PORT_TYPES = COMPUTED_AS.keys() - {"float64"}
 
@@ -34,7 +35,6 @@ class Port:
 class Network:
     model: Model
     images: dict[str, ImageInput]
-    is_camera: bool
     samples: dict[str, list[Array]]
     # Inputs that are not ports, because they are empty or decide a shape.
     frozen: dict[str, Array]
@@ -50,15 +50,14 @@ class Network:
     def reference_inputs(self, given: Mapping[str, Array]) -> dict[str, Array]:
         return self.frozen | {
             name: self.images[name].elements(values)
-            if self.is_camera and name in self.images
+            if name in self.images and self.images[name].is_camera
             else values
             for name, values in given.items()
         }
 
 
 def port_name(tensor: str) -> str:
-    name = "".join(c if c.isprintable() and c != "=" else "_" for c in tensor)
-    name = name.encode()[:LONGEST_NAME].decode(errors="ignore")
+    name = spelled_as_port(tensor)
     if name != tensor:
         say(f"warning: a port can't be called '{tensor}', so it is '{name}'")
     return name
@@ -96,7 +95,10 @@ def matching_weights(model: Model, patterns: list[str]) -> dict[str, Array]:
             }
         )
         if not matches:
-            raise Refusal(f"--weight '{pattern}' matches none of its constants")
+            raise Refusal(
+                f"--weight '{pattern}' matches none of its constants, single numbers and "
+                "int64 tensors aside"
+            )
         found |= matches
     return found
 
@@ -107,9 +109,10 @@ def trace(network: Network, inputs: dict[str, Variable]) -> dict[str, Variable]:
     variables = {name: x for name, x in inputs.items() if name not in network.frozen}
     variables |= {name: Variable(x.shape, x.dtype) for name, x in network.weights.items()}
     given: dict[str, Value] = {**network.frozen, **variables}
-    for name, image in network.images.items() if network.is_camera else ():
-        network.tracer.builder.origin = Origin(-1, name, "camera")
-        given[name] = image.trace(network.tracer, variables[name])
+    for name, image in network.images.items():
+        if image.is_camera:
+            network.tracer.builder.origin = Origin(-1, name, "camera")
+            given[name] = image.trace(network.tracer, variables[name])
     network.tracer.run_model(network.model.proto, given)
     return variables
 
@@ -157,8 +160,16 @@ def output_ports(network: Network) -> list[Port]:
     ports = []
     for name in network.model.outputs:
         ports.append(port := make_port("output", name, network.tracer.values[name]))
+        if name in network.model.inputs:
+            port.name = port_name(f"{port.name}_out")
+            say(f"warning: '{name}' is an input too, so its output port is '{port.name}'")
         if isinstance(port.value, Variable) and port.value.rows:
-            ports.append(Port("output", "", port_name(f"{port.name}_count"), port.value.rows.count))
+            rows = port.value.rows
+            network.tracer.builder.origin = Origin(-1, port.name, "")
+            most = np.array([port.value.shape[rows.axis]], np.int32)
+            count = tensor_value(network.tracer.apply("Min", rows.count, most))
+            port.value.rows = Rows(rows.axis, cast(Variable, count))
+            ports.append(Port("output", "", port_name(f"{port.name}_count"), count))
     return ports
 
 
@@ -167,7 +178,7 @@ def build(model: Model, options: Options) -> Network:
     inputs = model.inputs | {
         name: Variable(image.frame_shape, np.dtype(np.uint8))
         for name, image in images.items()
-        if options.camera
+        if image.is_camera
     }
     empty = {name: np.empty(x.shape, x.dtype) for name, x in inputs.items() if 0 in x.shape}
     samples = {
@@ -175,9 +186,7 @@ def build(model: Model, options: Options) -> Network:
         for name, values in read_samples(options, inputs, images).items()
         if name not in empty
     }
-    network = Network(
-        model, images, options.camera, samples, empty, matching_weights(model, options.weights)
-    )
+    network = Network(model, images, samples, empty, matching_weights(model, options.weights))
     while freeze(network, variables := trace(network, inputs)):
         pass
     if network.tracer.problems:
@@ -186,6 +195,9 @@ def build(model: Model, options: Options) -> Network:
     results = [port.value for port in outputs if isinstance(port.value, Variable)]
     network.steps = needed_for(network.tracer.builder.steps, results)
     used = sources_of(network.steps, results)
+    for name in options.weights:
+        if name in network.weights and variables[name] not in used:
+            raise Refusal(f"--weight '{name}' names a constant that no output depends on")
     network.ports = [
         make_port("weight" if name in network.weights else "input", name, variable)
         for name, variable in variables.items()

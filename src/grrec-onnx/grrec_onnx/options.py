@@ -63,9 +63,9 @@ class Parser(argparse.ArgumentParser):
 def shape(text: str) -> Shape:
     name, _, sizes = text.rpartition("=")
     parts = re.split(r"\s*[,xX]\s*", sizes.strip(" []()"))
-    if not all(re.fullmatch("[0-9]{1,9}", part) and int(part) for part in parts):
+    if not all(re.fullmatch("[0-9]{1,9}", part) for part in parts):
         raise argparse.ArgumentTypeError(
-            f"'{text}' is not a shape; write sizes from 1 up, as in data=1,3,224,224"
+            f"'{text}' is not a shape; write whole numbers, as in data=1,3,224,224"
         )
     return Shape(name, [int(part) for part in parts])
 
@@ -176,6 +176,8 @@ def is_same_file(one: str | None, other: str | None) -> bool:
 
 def parse(version: str, arguments: list[str]) -> Options:
     parser = make_parser(version)
+    # argparse would take a list such as -1,-1,-1 for an option.
+    parser._negative_number_matcher = re.compile(r"-[\d.]")
     options = parser.parse_args(arguments, namespace=Options())
     names = [given.name for given in options.shapes]
     for is_wrong, message in (
@@ -190,6 +192,10 @@ def parse(version: str, arguments: list[str]) -> Options:
         (
             min(options.tolerance or 0, options.steps or 0) < 0,
             "--tolerance and --steps can't be negative",
+        ),
+        (
+            [options.model, *(given.path for given in options.samples)].count("-") > 1,
+            "standard input can be read only once",
         ),
         (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),
     ):

@@ -141,8 +141,8 @@ class ExternalData:
         del self.tensor.external_data[:]
 
 
-def load_external_data(proto: onnx.ModelProto, folder: Path) -> None:
-    """Many tensors may name the same bytes, so the sum is checked first."""
+def load_external_data(proto: onnx.ModelProto, folder: Path) -> set[Path]:
+    """Gives the files. Many tensors may name the same bytes, so the sum is checked first."""
     parts = [
         ExternalData(name, tensor, folder)
         for name, tensor in stored_tensors(proto.graph)
@@ -151,6 +151,7 @@ def load_external_data(proto: onnx.ModelProto, folder: Path) -> None:
     check_model_size(proto.ByteSize() + sum(part.length for part in parts))
     for part in parts:
         part.load()
+    return {part.path for part in parts}
 
 
 def check_values(name: str, tensor: onnx.TensorProto) -> None:
@@ -173,14 +174,15 @@ def inline_functions(proto: onnx.ModelProto) -> onnx.ModelProto:
         raise damaged(f"its functions can't be expanded ({first_line(error)})") from error
 
 
-def parse_onnx(contents: bytes, folder: Path) -> onnx.ModelProto:
+def parse_onnx(contents: bytes, folder: Path) -> tuple[onnx.ModelProto, set[Path]]:
+    """Also gives the files of its external data."""
     try:
         proto = onnx.load_model_from_string(contents)
         if not proto.graph.node:
             raise DecodeError
         check_names(proto.graph)
         check_opset(proto)
-        load_external_data(proto, folder)
+        files = load_external_data(proto, folder)
     except OSError as error:
         raise Refusal(f"cannot open {error.filename}: {error.strerror}") from error
     except (DecodeError, ValueError) as error:
@@ -191,4 +193,4 @@ def parse_onnx(contents: bytes, folder: Path) -> onnx.ModelProto:
     sort_nodes(proto.graph)
     for name, tensor in stored_tensors(proto.graph):
         check_values(name, tensor)
-    return proto
+    return proto, files

@@ -14,7 +14,7 @@ from .checking import Checker
 from .compiler.lower import lower
 from .limits import memory_limit
 from .network import Network
-from .options import Options
+from .options import Options, is_same_file
 from .trials import make_trials
 from .values import Variable
 from .workshop import Workshop, show_progress
@@ -53,8 +53,11 @@ def record_object(net: Network, shop: Workshop) -> Path:
 def record(options: Options, shop: Workshop) -> None:
     try:
         loaded = model.load(options.model, options.shapes)
+        if any(is_same_file(options.output, str(path)) for path in loaded.data_files):
+            raise Refusal("-o would overwrite its external data")
         with memory_limit("working out its constants", loaded.size):
             net = network.build(loaded, options)
+        shop.check_gpu()
         show_progress("running the reference")
         with memory_limit("running it on the CPU", loaded.size):
             reference, trials = make_trials(net)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import onnx
@@ -10,9 +10,9 @@ from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from . import first_line
-from .graph.standard import alone
+from .graph.standard import alone, type_of
 from .graph.steps import OWN_OPSET, Call
-from .values import Array, Operand, Unsupported
+from .values import Array, Operand, Unsupported, Variable
 
 # ONNX Runtime reads this as it loads, and otherwise reports to its makers over the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -45,29 +45,46 @@ def complaint_about(error: Exception) -> str:
     return f"ONNX Runtime can't run it: {first_line(RuntimeError(cause))}"
 
 
+def unshare_zero_points(graph: onnx.GraphProto) -> None:
+    """ONNX Runtime's exact 8-bit mode fails on an int8 constant that two nodes use."""
+    stored = {item.name: item for item in graph.initializer if item.data_type == item.INT8}
+    seen = set()
+    for number, node in enumerate(graph.node):
+        for index, name in enumerate(node.input):
+            if name in stored and name in seen:
+                graph.initializer.append(stored[name])
+                graph.initializer[-1].name = node.input[index] = f"{name}#{number}.{index}"
+            seen.add(name)
+
+
+def start_session(model: onnx.ModelProto, fuses_integers: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = FATAL_ONLY
+    options.enable_cpu_mem_arena = False
+    model.ir_version = min(model.ir_version, LATEST_IR_VERSION)
+    if fuses_integers:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        # Without this, its 8-bit products saturate on x86-64 CPUs that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        unshare_zero_points(model.graph)
+    else:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
+
+
 class OnnxReference:
     """Where ONNX Runtime lacks an operator's type or opset, the standard's own code stands in."""
 
     def __init__(self, model: onnx.ModelProto, fuses_integers: bool = False) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = FATAL_ONLY
-        options.enable_cpu_mem_arena = False
-        levels = onnxruntime.GraphOptimizationLevel
-        options.graph_optimization_level = (
-            levels.ORT_ENABLE_EXTENDED if fuses_integers else levels.ORT_DISABLE_ALL
-        )
-        # Without this, its 8-bit products saturate on x86-64 CPUs that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        options.add_session_config_entry("session.disable_prepacking", str(int(not fuses_integers)))
-        model.ir_version = min(model.ir_version, LATEST_IR_VERSION)
         self.model = model
         self.outputs = [item.name for item in model.graph.output]
         self.name, self.complaint = "ONNX Runtime", ""
         try:
-            self.session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, ["CPUExecutionProvider"]
-            )
+            self.session = start_session(model, fuses_integers)
         except Exception as error:
             check_memory(error)
             self.fall_back(complaint_about(error))
@@ -90,24 +107,26 @@ class OnnxReference:
             raise ReferenceFailure(self.complaint or complaint_about(error)) from error
 
 
-def evaluate(call: Call, inputs: Sequence[Operand] | None = None) -> list[Operand]:
-    """One node, on its own inputs or on others, all of which are constants."""
+def evaluate(call: Call, values: Mapping[Variable, Array]) -> list[Operand]:
+    """One node, with these values for its variables."""
     node = alone(call)
-    constants = [
-        numpy_helper.from_array(value, name)
-        for name, value in zip(node.input, inputs or call.inputs)
-        if isinstance(value, np.ndarray)
-    ]
-    outputs = [onnx.ValueInfoProto(name=name) for name in node.output if name]
+    given = list(zip(node.input, call.inputs))
+    inputs = {name: values[x] for name, x in given if isinstance(x, Variable)}
+    graph = helper.make_graph(
+        [node],
+        "node",
+        [helper.make_value_info(name, type_of(x)) for name, x in inputs.items()],
+        [onnx.ValueInfoProto(name=name) for name in node.output if name],
+        [numpy_helper.from_array(x, name) for name, x in given if isinstance(x, np.ndarray)],
+    )
     opsets = {"": OWN_OPSET, node.domain: call.opset}
     model = helper.make_model(
-        helper.make_graph([node], "node", [], outputs, constants),
-        opset_imports=[helper.make_opsetid(*item) for item in opsets.items()],
+        graph, opset_imports=[helper.make_opsetid(*x) for x in opsets.items()]
     )
-    reference = OnnxReference(model)
+    reference = OnnxReference(model, fuses_integers=bool(inputs))
     try:
-        results = reference.run({})
+        results = reference.run(inputs)
     except ReferenceFailure as failure:
         reference.fall_back(str(failure))
-        results = reference.run({})
+        results = reference.run(inputs)
     return [results.get(name) for name in node.output]

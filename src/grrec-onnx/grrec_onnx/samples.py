@@ -2,13 +2,16 @@
 
 import io
 import math
+import sys
 from collections.abc import Mapping
 
 import numpy as np
+from onnx import TensorProto, numpy_helper
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from . import Refusal, first_line
 from .images import ImageInput
+from .limits import LONGEST_NAME
 from .options import Options, Sample
 from .values import Array, Variable
 
@@ -30,6 +33,8 @@ def fitted(values: Array, port: Variable) -> Array:
         values.ndim > 1 and np.squeeze(values).shape != tuple(n for n in port.shape if n != 1)
     ):
         raise ValueError(f"it is {list(values.shape)}, but the input is {list(port.shape)}")
+    if values.dtype.kind not in "biuf":
+        raise ValueError(f"it holds {values.dtype} values, which are not real numbers")
     with np.errstate(all="ignore"):
         converted = values.astype(port.dtype).reshape(port.shape)
     if port.dtype.kind != "f" and not np.array_equal(converted.ravel(), values.ravel()):
@@ -37,17 +42,19 @@ def fitted(values: Array, port: Variable) -> Array:
     return np.asarray(converted, order="C")
 
 
-def read_sample(path: str, port: Variable, image: ImageInput | None, is_camera: bool) -> Array:
-    with open(path, "rb") as stream:
+def read_sample(path: str, port: Variable, image: ImageInput | None) -> Array:
+    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
         contents = stream.read(max(math.prod(port.shape) * 16, 1 << 28))
     if contents.startswith(np.lib.format.MAGIC_PREFIX):
         return fitted(np.load(io.BytesIO(contents)), port)
+    if path.endswith(".pb"):
+        return fitted(numpy_helper.to_array(TensorProto.FromString(contents)), port)
     if len(contents) == math.prod(port.shape) * port.dtype.itemsize:
         return np.frombuffer(contents, port.dtype).reshape(port.shape)
     try:
         if image:
             frame = read_frame(contents, image)
-            return frame if is_camera else image.elements(frame)
+            return frame if image.is_camera else image.elements(frame)
     except UnidentifiedImageError:
         pass
     raise ValueError(
@@ -56,9 +63,15 @@ def read_sample(path: str, port: Variable, image: ImageInput | None, is_camera: 
     )
 
 
+def spelled_as_port(tensor: str) -> str:
+    name = "".join(c if c.isprintable() and c != "=" else "_" for c in tensor)
+    return name.encode()[:LONGEST_NAME].decode(errors="ignore")
+
+
 def input_named(given: Sample, inputs: Mapping[str, Variable]) -> str:
-    if given.name in inputs or (not given.name and len(inputs) == 1):
-        return given.name or next(iter(inputs))
+    for name in inputs:
+        if given.name == spelled_as_port(name) or (not given.name and len(inputs) == 1):
+            return name
     listed = ", ".join(f"'{name}'" for name in inputs)
     raise Refusal(f"--sample must name an input, not '{given.name}'; the inputs are {listed}")
 
@@ -70,15 +83,9 @@ def read_samples(
     for given in options.samples:
         name = input_named(given, ports)
         try:
-            values = read_sample(given.path, ports[name], images.get(name), options.camera)
-        except (
-            EOFError,
-            OSError,
-            SyntaxError,
-            TypeError,
-            ValueError,
-            Image.DecompressionBombError,
-        ) as error:
+            values = read_sample(given.path, ports[name], images.get(name))
+        except Exception as error:
+            # Each library has its own exceptions for a damaged file.
             cause = getattr(error, "strerror", None) or first_line(error)
             raise Refusal(f"{given.path} can't be a sample of '{name}': {cause}") from error
         samples.setdefault(name, []).append(values)

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 
 from . import Refusal, say
-from .accuracy import QUANTIZING
+from .accuracy import is_quantized_model
 from .network import Network
 from .reference import OnnxReference, ReferenceFailure
 from .values import Array, Variable
@@ -17,7 +17,7 @@ from .values import Array, Variable
 SEED = 1
 SEEDED_COUNT = 3
 # Tried in turn, since a model may need positive numbers, or small ones for its indices.
-FLOAT_RANGES = ((0.0, 1.0), (-1.0, 1.0), (-3.0, 3.0), (0.1, 0.9), (1.0, 2.0))
+FLOAT_RANGES = ((0.0, 1.0), (-1.0, 1.0), (-3.0, 3.0), (0.1, 0.9), (1.0, 255.0))
 INTEGER_RANGES = ((0, 1), (1, 3), (-8, 8), (1, 1), (0, 0))
 
 
@@ -54,7 +54,8 @@ def open_reference(network: Network, inner_names: Sequence[str] = ()) -> Referen
         proto.graph.output.extend(
             onnx.ValueInfoProto(name=name) for name in inner_names if name not in model.outputs
         )
-    return OnnxReference(proto, any(step.op_type in QUANTIZING for step in network.steps))
+    multiplies_bytes = any(step.op_type.endswith("Integer") for step in network.steps)
+    return OnnxReference(proto, multiplies_bytes or is_quantized_model(network.steps))
 
 
 @dataclass
@@ -65,8 +66,9 @@ class Trial:
     inputs: dict[str, Array]
     expected: dict[str, Array]
 
-    def is_finite(self) -> bool:
-        return all(np.isfinite(values).all() for values in self.expected.values())
+    def is_telling(self) -> bool:
+        """Results outside the model's domain, and empty lists, show little."""
+        return all(values.size and np.isfinite(values).all() for values in self.expected.values())
 
 
 def index_limits(network: Network) -> dict[Variable, int]:
@@ -110,6 +112,10 @@ def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
             for port in network.ports_of("input")
             if isinstance(port.value, Variable)
         }
+        if attempt == SEEDED_COUNT - 1:
+            # Floats after the first are often masks, whose 0 and 1 a draw would never hit.
+            floats = [name for name, values in drawn.items() if values.dtype.kind == "f"]
+            drawn |= {name: np.asarray(drawn[name] > 0, drawn[name].dtype) for name in floats[1:]}
         if attempt >= 2 * len(FLOAT_RANGES):
             drawn |= {
                 name: samples[0]
@@ -120,8 +126,8 @@ def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
 
 
 def seeded_trials(network: Network, reference: Reference) -> list[Trial]:
-    """Prefers inputs on which every result is finite, since those are in the model's domain."""
-    finite: list[Trial] = []
+    """Prefers inputs whose results are telling."""
+    telling: list[Trial] = []
     others: list[Trial] = []
     failures = []
     for inputs in seeded_inputs(network):
@@ -130,13 +136,13 @@ def seeded_trials(network: Network, reference: Reference) -> list[Trial]:
         except ReferenceFailure as failure:
             failures.append(failure)
             continue
-        (finite if trial.is_finite() else others).append(trial)
-        if len(finite) == SEEDED_COUNT:
+        (telling if trial.is_telling() else others).append(trial)
+        if len(telling) == SEEDED_COUNT:
             break
     has_whole_sample = all(port.tensor in network.samples for port in network.ports_of("input"))
-    if not finite and not others and not (has_whole_sample and network.samples):
+    if not telling and not others and not (has_whole_sample and network.samples):
         raise failures[0]
-    return (finite or others)[:SEEDED_COUNT]
+    return (telling or others)[:SEEDED_COUNT]
 
 
 def sample_trials(
@@ -146,20 +152,40 @@ def sample_trials(
     trials, inputs = [], dict(filler)
     for number, samples in enumerate(itertools.zip_longest(*network.samples.values()), 1):
         inputs = inputs | {name: x for name, x in zip(network.samples, samples) if x is not None}
-        expected = reference.run(network.reference_inputs(inputs))
+        try:
+            expected = reference.run(network.reference_inputs(inputs))
+        except ReferenceFailure as failure:
+            raise ReferenceFailure(f"on sample {number}, {failure}") from failure
         trials.append(Trial(f"sample {number}", inputs, expected))
     return trials
 
 
+def check_coverage(name: str, results: list[Array]) -> None:
+    advice = "give a --sample that is like the model's real input"
+    if not any(values.size for values in results):
+        say(
+            f"warning: no input selects any row of '{name}', so its rows are not compared; {advice}"
+        )
+    elif all(np.isnan(values).all() for values in results):
+        raise Refusal(f"'{name}' is NaN on every input, so nothing can be compared; {advice}")
+
+
 def trials_with(network: Network, reference: Reference) -> list[Trial]:
     seeded = seeded_trials(network, reference)
-    return sample_trials(network, reference, seeded[0].inputs if seeded else {}) + seeded
+    trials = sample_trials(network, reference, seeded[0].inputs if seeded else {}) + seeded
+    for port in network.ports_of("output"):
+        if port.tensor and isinstance(port.value, Variable):
+            check_coverage(port.tensor, [trial.expected[port.tensor] for trial in trials])
+    return trials
 
 
 def make_trials(network: Network) -> tuple[str, list[Trial]]:
     """Also gives the reference's name."""
     try:
         reference = open_reference(network)
+    except ReferenceFailure as failure:
+        raise Refusal(str(failure)) from failure
+    try:
         if not isinstance(reference, OnnxReference):
             return reference.name, trials_with(network, reference)
         try:

@@ -29,7 +29,10 @@ class Variable:
 
 @dataclass(frozen=True)
 class Rows:
-    """Only the first `count` positions on this axis hold results, and the rest are padding."""
+    """Only the first `count` positions on this axis hold results, and the rest are padding.
+
+    A list that was cut short may have fewer positions than that.
+    """
 
     axis: int
     count: Variable

@@ -11,13 +11,18 @@ from typing import Any
 import numpy as np
 
 from . import Refusal, say
-from .compiler.plan import Plan
+from .compiler.plan import Buffer, Kernel, Plan
 from .compiler.planfile import write_plan
 from .network import Network, Port
 from .options import EXIT_USAGE
 from .values import Array
 
 VECTOR_SEED = 1
+TEST_KERNEL = """#version 310 es
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Block { int result; };
+void main() { result = 1; }
+"""
 
 
 def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
@@ -30,7 +35,7 @@ def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
     if port.role == "weight":
         return entry | {"binding": "both"}
     image = network.images.get(port.tensor) if port.role == "input" else None
-    return entry | ({"image": image.manifest_entry(network.is_camera)} if image else {})
+    return entry | ({"image": image.manifest_entry()} if image else {})
 
 
 @dataclass
@@ -69,6 +74,12 @@ class Workshop:
             *(["--gpu", self.gpu] if self.gpu else []),
             *arguments,
         )
+
+    def check_gpu(self) -> None:
+        """Runs one small kernel before the compiler's work, which may take a while."""
+        result = Buffer(4)
+        plan = Plan({}, {"result": result}, [Kernel("test", TEST_KERNEL, (1, 1, 1), [result])])
+        self.run_plan("starting the GPU", plan, {})
 
     def record(self, network: Network, plan: Plan, inputs: Mapping[str, Array]) -> Path:
         commands, manifest, result = (
@@ -119,12 +130,12 @@ class Workshop:
             for port in network.ports_of("output")
         }
 
-    def run_plan(self, plan: Plan, inputs: Mapping[str, Array]) -> Path:
+    def run_plan(self, activity: str, plan: Plan, inputs: Mapping[str, Array]) -> Path:
         """Records nothing. The file has the outputs end to end."""
         commands, results = self.folder / "plan", self.folder / "results"
         write_plan(commands, plan, inputs)
         self.capture(
-            "looking for the first node that differs",
+            activity,
             "--run-only",
             "--",
             self.runner,
@@ -135,5 +146,5 @@ class Workshop:
 
 
 def show_progress(activity: str) -> None:
-    if activity and sys.stderr.isatty():
+    if sys.stderr.isatty():
         say(activity)

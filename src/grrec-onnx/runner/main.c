@@ -1,6 +1,6 @@
 /*
  * grrec-plan runs a plan of compute kernels on OpenGL ES. It is the program that grrec-onnx
- * records. A plan is a list of commands, which grrec_onnx/planfile.py writes. A command is a word,
+ * records. A plan is a list of commands, which compiler/planfile.py writes. A command is a word,
  * then its operands: little-endian words, and texts that start with their length.
  */
 #include <errno.h>

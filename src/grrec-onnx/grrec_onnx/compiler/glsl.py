@@ -58,9 +58,12 @@ precision highp int;
 layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 """
 
-# Mesa assumes that x == x, so the test for NaN looks at bits. In divide(), halves of 12 bits make
-# each product exact, and so give the remainder of a rough quotient.
+# opaque() keeps Mesa from seeing that a number is a constant. Mesa assumes that x == x, so the test
+# for NaN looks at bits. In divide(), halves of 12 bits make each product exact, and so give
+# the remainder of a rough quotient.
 FUNCTIONS = """
+uniform uint zero;
+float opaque(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ zero); }
 bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
 float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float divide(float a, float b) {
@@ -263,6 +266,11 @@ class Writer:
         operands = [self.converted(x, dtype) for x in u.src]
         if u.op in (Ops.CMPEQ, Ops.CMPNE) and dtypes.is_float(dtype) and u.src[0] is u.src[1]:
             return f"{'!' if u.op is Ops.CMPEQ else ''}is_nan({operands[0]})"
+        if u.op is Ops.SUB and dtypes.is_float(dtype):
+            operands = [
+                f"opaque({text})" if x.op is Ops.CAST and x.src[0].op is Ops.CONST else text
+                for x, text in zip(u.src, operands)
+            ]
         if u.op is Ops.FDIV:
             return "divide({}, {})".format(*operands)
         if dtype == dtypes.bool and u.op in ON_BOOLEANS:

@@ -42,7 +42,9 @@ def ends_of_long_chains(steps: Sequence[Step], stored: set[Variable]) -> set[Var
     ends: set[Variable] = set()
     depths: dict[Variable, int] = {}
     for step in steps:
-        depth = max(0 if x in stored else depths.get(x, 0) for x in step.variable_inputs())
+        depth = max(
+            (depths.get(x, 0) for x in step.variable_inputs() if x not in stored), default=0
+        )
         if depth >= LONGEST_CHAIN and step.kind is not Kind.VIEW:
             ends.update(step.variable_outputs())
         else:

@@ -81,6 +81,15 @@ def divide(a: Tensor, b: Tensor) -> Tensor:
     return a.alu(Ops.FDIV, b)
 
 
+def subtract(a: Tensor, b: Tensor) -> Tensor:
+    """tinygrad and Mesa regroup sums, which would turn x + (mask * 1e9 - 1e9) into 0.
+
+    Neither regroups this: tinygrad has no rules for it, and the shader hides its constants.
+    """
+    a, b = a._broadcasted(b)
+    return a.alu(Ops.SUB, b)
+
+
 def round_even(x: Tensor) -> Tensor:
     """tinygrad's own adds a half, which a compiler may fuse with the product before it."""
     return x.alu(ROUND_EVEN, x)

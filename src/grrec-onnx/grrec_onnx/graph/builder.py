@@ -35,7 +35,7 @@ class Builder:
         # This limits the result's size. The reference says whether the node is valid.
         with suppress(Invalid):
             infer(call)
-        results = evaluate(call)
+        results = evaluate(call, {})
         if call.op_type == "DequantizeLinear":
             self.producers[id(results[0])] = call
             self.folded += results

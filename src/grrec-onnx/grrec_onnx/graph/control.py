@@ -59,7 +59,7 @@ def run_loop(
     going: Value = np.array(True) if condition is None else condition
     scans: list[list[Value]] = [[] for _ in node.output[len(carried) :]]
     for number in rounds:
-        if condition is not None and not constant(going, "condition").item():
+        if not constant(going, "condition").item():
             break
         going, *results = tracer.run_graph(
             attributes_of(node)["body"], [np.array(number, np.int64), going, *carried], scope

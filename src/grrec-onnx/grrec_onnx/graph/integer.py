@@ -75,6 +75,8 @@ def integer_product(tracer: "Tracer", product: Call, result: Quantized) -> Opera
         or not all(item.zero.dtype.name in ("int8", "uint8") for item in (x, weights, result))
     ):
         return None
+    if weights.values.ndim == 1:
+        return None
     operands, scaling = [*x.operands(), *weights.operands()], result.operands()[1:]
     if product.op_type == "MatMul":
         return tracer.apply("QLinearMatMul", *operands, *scaling)

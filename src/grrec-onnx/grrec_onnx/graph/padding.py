@@ -40,12 +40,25 @@ def lengthened(variable: Variable, by: int) -> Variable:
     )
 
 
-def slices_rows(step: Step, source: Variable, rows: Rows) -> bool:
-    given: dict[str, Any] = step.attributes() or dict(zip(("starts", "_", "axes"), step.inputs[1:]))
-    axes = given.get("axes")
-    return rows.axis in [
-        axis % source.ndim for axis in (range(len(given["starts"])) if axes is None else axes)
-    ]
+def sliced_span(step: Step, source: Variable, rows: Rows) -> slice | None:
+    """What a Slice takes of the rows, if it does not take them all."""
+    names = ("starts", "ends", "axes", "steps")
+    given: dict[str, Any] = step.attributes() or dict(zip(names, step.inputs[1:]))
+    count = len(given["starts"])
+    axes = range(count) if given.get("axes") is None else given["axes"]
+    steps = [1] * count if given.get("steps") is None else given["steps"]
+    spans = zip(axes, map(slice, given["starts"], given["ends"], steps))
+    return next((span for axis, span in spans if axis % source.ndim == rows.axis), None)
+
+
+def picks_rows(step: Step, rows: Rows) -> bool:
+    """Whether a gather chooses among the rows of the list."""
+    source, indices = [*step.inputs, None][:2]
+    if not isinstance(source, Variable) or source.rows is not rows or indices is None:
+        return False
+    if step.op_type == "GatherND":
+        return bool(rows.axis < step.attributes().get("batch_dims", 0) + indices.shape[-1])
+    return step.op_type == "Gather" and step.attributes().get("axis", 0) % source.ndim == rows.axis
 
 
 def follow(step: Step) -> None:
@@ -60,9 +73,15 @@ def follow(step: Step) -> None:
     if (
         not treats_rows_apart
         or any(other.count is not rows.count for _, other in padded)
-        or (step.op_type == "Slice" and slices_rows(step, source, rows))
+        or picks_rows(step, rows)
     ):
         raise Unsupported(REASON)
+    if step.op_type == "Slice" and (span := sliced_span(step, source, rows)):
+        if (span.start, span.step) != (0, 1) or span.stop < 0:
+            raise Unsupported(REASON)
+        for shortened in step.variable_outputs():
+            shortened.rows = rows
+        return
     try:
         longer = step.trace(lambda x: placeholder(lengthened(x, 1)))
     except (AssertionError, IndexError, RuntimeError, ValueError) as error:

@@ -80,6 +80,11 @@ def stored_constants(graph: onnx.GraphProto) -> dict[str, Array]:
     }
 
 
+def is_random(call: Call) -> bool:
+    is_training = call.op_type == "Dropout" and bool([*call.inputs, None, None][2])
+    return call.op_type in RANDOM or is_training
+
+
 def reason_to_refuse(node: onnx.NodeProto, opset: int) -> str | None:
     """What is wrong with a node whose inputs depend on a port, whatever their shapes."""
     domain, name = domain_of(node), node.op_type
@@ -95,6 +100,14 @@ def reason_to_refuse(node: onnx.NodeProto, opset: int) -> str | None:
     ):
         return None
     return f"there is no GPU kernel for this operator{f' of {domain}' if domain else ''}"
+
+
+def refused_by_name(nodes: Sequence[onnx.NodeProto], first: int, scope: Scope) -> list[str]:
+    return [
+        f"{Origin(index, node.name, node.op_type)}: {reason}"
+        for index, node in enumerate(nodes[first:], first)
+        if (reason := reason_to_refuse(node, scope.opsets.get(domain_of(node), 1)))
+    ]
 
 
 class Tracer:
@@ -115,8 +128,7 @@ class Tracer:
     def run_call(self, call: Call) -> Sequence[Value]:
         domain = domain_of(call.node)
         operator = find(domain, call.op_type, call.opset)
-        is_random = call.op_type in RANDOM or call.op_type == "Dropout"
-        if not call.variable_inputs() and not is_random:
+        if not call.variable_inputs() and not is_random(call):
             return self.builder.fold(call)
         if reason := reason_to_refuse(call.node, call.opset):
             raise Unsupported(reason)
@@ -147,7 +159,9 @@ class Tracer:
             try:
                 self.run_node(node, scope)
             except Unsupported as error:
-                error.args = (f"inside it, {Origin(index, node.name, node.op_type)}: {error}",)
+                causes = [f"{Origin(index, node.name, node.op_type)}: {error}"]
+                causes += refused_by_name(graph.node, index + 1, scope)
+                error.args = (f"inside it, {'; '.join(causes)}",)
                 raise
         return [scope.values[item.name] for item in graph.output]
 

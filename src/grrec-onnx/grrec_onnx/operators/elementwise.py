@@ -1,28 +1,32 @@
 """Arithmetic, logic and activations."""
 
 import math
+from functools import reduce
 
 import numpy as np
 from onnx.helper import tensor_dtype_to_np_dtype
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import computed_as, divide, filled, round_even, sizes
+from ..compiler.tensors import computed_as, divide, filled, round_even, sizes, subtract
 from ..values import Unsupported
 from .registry import MICROSOFT, Kind, borrow, operator
 
 borrow(
     Kind.POINTWISE,
     """
-    Abs Acos Acosh Add And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Celu Clip Cos
-    Cosh Elu Equal Erf Exp Floor Gelu Greater HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu
-    Less Log Max Mean Min Mul Neg Not Or PRelu Reciprocal Relu Selu Shrink Sigmoid Sign Sin
-    Softplus Sqrt Sub Sum Swish Tan ThresholdedRelu Where Xor""",
+    Abs Acos And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Celu Clip Cosh Elu Equal
+    Erf Exp Floor Gelu Greater HardSigmoid IsInf IsNaN LeakyRelu Less Log Max Min Mul Neg Not Or
+    PRelu Reciprocal Relu Selu Shrink Sigmoid Sign Sqrt Swish ThresholdedRelu Where Xor""",
 )
 borrow(Kind.POINTWISE, "BiasGelu FastGelu Gelu", MICROSOFT)
 borrow(Kind.POINTWISE, "Binarizer", "ai.onnx.ml")
 
 # Below this, formulas that subtract nearly equal terms give way to a series.
 SMALL = 0.05
+# Above this, adding 1 to a square changes nothing, and the square may overflow.
+LARGE = 1e6
+# They add up to a full turn. The first two are short, so that their multiples are exact.
+TURN_PARTS = (6.28125, 0.0019350051879882812, 3.019915981956753e-07)
 
 
 def near_zero(x: Tensor, series: Tensor, otherwise: Tensor) -> Tensor:
@@ -31,6 +35,50 @@ def near_zero(x: Tensor, series: Tensor, otherwise: Tensor) -> Tensor:
 
 def with_sign_of(x: Tensor, magnitude: Tensor) -> Tensor:
     return (x < 0).where(-magnitude, magnitude)
+
+
+operator(Kind.POINTWISE, "Sub")(subtract)
+
+
+@operator(Kind.POINTWISE, "Add")
+def add(a: Tensor, b: Tensor) -> Tensor:
+    return a + b if dtypes.is_unsigned(a.dtype) else subtract(a, -b)
+
+
+@operator(Kind.POINTWISE, "Sum")
+def total(*terms: Tensor) -> Tensor:
+    return reduce(add, terms)
+
+
+@operator(Kind.POINTWISE, "Mean")
+def mean(*terms: Tensor) -> Tensor:
+    return total(*terms) / len(terms)
+
+
+def within_a_turn(angle: Tensor) -> Tensor:
+    """The GPU's own sine is off by 0.002 at an angle of 3,000."""
+    turns = round_even(angle / math.tau)
+    return reduce(subtract, (turns * part for part in TURN_PARTS), angle)
+
+
+operator(Kind.POINTWISE, "Sin")(lambda x: within_a_turn(x).sin())
+operator(Kind.POINTWISE, "Cos")(lambda x: within_a_turn(x).cos())
+operator(Kind.POINTWISE, "Tan")(lambda x: within_a_turn(x).tan())
+
+
+@operator(Kind.POINTWISE, "HardSwish")
+def hard_swish(x: Tensor) -> Tensor:
+    return x * (x / 6 + 0.5).maximum(0).minimum(1)
+
+
+@operator(Kind.POINTWISE, "Softplus")
+def softplus(x: Tensor) -> Tensor:
+    return x.maximum(0) + log1p((-x.abs()).exp())
+
+
+@operator(Kind.POINTWISE, "Acosh")
+def acosh(x: Tensor) -> Tensor:
+    return (x > LARGE).where(x.log() + math.log(2), x.acosh())
 
 
 @operator(Kind.POINTWISE, "Tanh")
@@ -55,7 +103,8 @@ def sinh(x: Tensor) -> Tensor:
 
 @operator(Kind.POINTWISE, "Asinh")
 def asinh(x: Tensor) -> Tensor:
-    return near_zero(x, x * (1 - x * x / 6), with_sign_of(x, x.abs().asinh()))
+    size = (x.abs() > LARGE).where(x.abs().log() + math.log(2), x.abs().asinh())
+    return near_zero(x, x * (1 - x * x / 6), with_sign_of(x, size))
 
 
 @operator(Kind.POINTWISE, "Atan")
@@ -73,7 +122,7 @@ def softsign(x: Tensor) -> Tensor:
 
 @operator(Kind.POINTWISE, "Mish")
 def mish(x: Tensor) -> Tensor:
-    return x * tanh(x.softplus())
+    return x * tanh(softplus(x))
 
 
 @operator(Kind.POINTWISE, "QuickGelu", domain=MICROSOFT)
@@ -100,12 +149,25 @@ def div(a: Tensor, b: Tensor) -> Tensor:
     return divide(a, b) if a.is_floating_point() else a.div(b, rounding_mode="trunc")
 
 
+def less_product(x: Tensor, a: Tensor, b: Tensor) -> Tensor:
+    """x - a * b, where they nearly cancel. Products of halves of 12 bits are exact."""
+
+    def halves(number: Tensor) -> tuple[Tensor, Tensor]:
+        upper = (number.bitcast(dtypes.int32) & ~0xFFF).bitcast(dtypes.float)
+        return upper, subtract(number, upper)
+
+    return reduce(subtract, (one * other for one in halves(a) for other in halves(b)), x)
+
+
 @operator(Kind.POINTWISE, "Mod")
 def mod(a: Tensor, b: Tensor, fmod: int = 0) -> Tensor:
     if not a.is_floating_point():
         return a.fmod(b) if fmod else a.mod(b)
-    whole = divide(a, b).trunc()
-    rest = whole.eq(0).where(a, a - whole * b)
+    rest = a
+    # A quotient past 2^24 is not exact, and what it leaves is reduced again.
+    for _ in range(2):
+        whole = divide(rest, b).trunc()
+        rest = whole.eq(0).where(rest, less_product(rest, whole, b))
     # A quotient that rounded up to a whole number leaves a remainder of the wrong sign.
     model = a if fmod else b
     has_wrong_sign = rest.ne(0) & (rest < 0).ne(model < 0)

@@ -11,6 +11,7 @@ from tinygrad.dtype import DType
 from ..compiler.tensors import divide, filled, round_even, sizes, tensor
 from ..values import Array
 from .movement import along_axis, repeat_each
+from .recurrent import lstm
 from .reductions import gemm
 from .registry import MICROSOFT, Kind, operator, tinygrad_operator
 from .windows import average_pool, conv
@@ -238,3 +239,34 @@ add_binary("QLinearMul", Tensor.mul)
 def concat_quantized(scale: Tensor, zero: Tensor, *triples: Tensor, axis: int) -> Tensor:
     parts = [dequantize(*triples[at : at + 3]) for at in range(0, len(triples), 3)]  # type: ignore
     return quantize(Tensor.cat(*parts, dim=axis), scale, zero)
+
+
+@operator(Kind.POINTWISE, "QLinearWhere", domain=MICROSOFT)
+def where_quantized(
+    condition: Tensor,
+    a: Tensor,
+    a_scale: Tensor,
+    a_zero: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    b_zero: Tensor,
+    scale: Tensor,
+    zero: Tensor,
+) -> Tensor:
+    real = condition.where(dequantize(a, a_scale, a_zero), dequantize(b, b_scale, b_zero))
+    return quantize(real, scale, zero)
+
+
+@operator(Kind.HEAVY, "DynamicQuantizeLSTM", domain=MICROSOFT)
+def lstm_quantized(
+    x: Tensor, weights: Tensor, recurrence: Tensor, *others: Tensor, **options: Any
+) -> list[Tensor]:
+    """Only the weights are quantised here, where ONNX Runtime also rounds each step's input."""
+
+    def real(stored: Tensor, scale: Tensor, zero: Tensor) -> Tensor:
+        shape = (stored.shape[0], 1, -1)
+        return dequantize(stored, scale.reshape(shape), zero.reshape(shape)).transpose(1, 2)
+
+    matrices = real(weights, *others[5:7]), real(recurrence, *others[7:9])
+    bias, lengths, hidden, cell, peepholes = others[:5]
+    return lstm(x, *matrices, bias, lengths, hidden, cell, peepholes, **options)

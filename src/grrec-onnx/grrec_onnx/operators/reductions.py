@@ -9,7 +9,7 @@ from ..compiler.tensors import sizes
 from .registry import Kind, borrow, operator
 
 borrow(Kind.REDUCTION, "GlobalAveragePool GlobalMaxPool")
-borrow(Kind.HEAVY, "Einsum MatMul")
+borrow(Kind.HEAVY, "MatMul")
 
 
 def mean(x: Tensor, axes: list[int]) -> Tensor:
@@ -106,6 +106,23 @@ def add_running(name: str, accumulate: Callable[[Tensor, int], Tensor], identity
 
 add_running("CumSum", Tensor.cumsum, 0)
 add_running("CumProd", Tensor.cumprod, 1)
+
+
+@operator(Kind.HEAVY, "Einsum")
+def einsum(*operands: Tensor, equation: str) -> Tensor:
+    """tinygrad does not broadcast an axis of 1, so they are expanded first."""
+    terms = equation.replace(" ", "").partition("->")[0].split(",")
+    labels: list[list[str | int]] = []
+    for term, x in zip(terms, operands, strict=True):
+        before, _, after = term.partition("...")
+        labels.append([*before, *range(len(before + after) - x.ndim, 0), *after])
+    longest: dict[str | int, int] = {}
+    for names, x in zip(labels, operands):
+        longest |= {
+            name: size for name, size in zip(names, sizes(x)) if size > longest.get(name, 0)
+        }
+    expanded = [x.expand([longest[name] for name in names]) for names, x in zip(labels, operands)]
+    return Tensor.einsum(equation, *expanded)
 
 
 @operator(Kind.HEAVY, "Gemm")
