@@ -5,7 +5,7 @@
 
 make_models chaotic sine classifier ties reshape
 with_numpy <<-'END'
-	np.save("far.npy", np.linspace(1e4, 2e4, 64))
+	np.save("far.npy", np.linspace(1e7, 2e7, 64))
 	np.save("near.npy", np.linspace(0, 1, 64))
 	np.save("short.npy", np.zeros(5, "f4"))
 	np.save("size.npy", np.int32([2, 8]))

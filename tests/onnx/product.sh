@@ -58,6 +58,11 @@ grlink -o weights.gr classifier.gro
 expect_right weights.gr prob.npy -i data=image.npy
 expect_right weights.gr retrained.npy -i data=image.npy -i filters=other.npy
 
+if [[ $gpu = mali-* ]]; then
+	grlink --fuse-jobs -o fused.gr classifier.gro
+	expect_equal "the chains" 1 "$(expect_right fused.gr prob.npy -i data=image.npy --stats | jq .jobs)"
+fi
+
 record -o wave.gro wave.onnx
 grlink -o both.gr classifier.gro wave.gro
 grverify both.gr

@@ -151,8 +151,13 @@ static bool read_compute_job(struct walk *walk, const struct descriptor *job,
 	summary->shader = follow(walk, &state, MALI_STATE_SHADER, "shader", GPU_TARGET_SHADER, 0);
 	follow(walk, job, MALI_COMPUTE_JOB_PUSH_UNIFORMS, "push uniforms", GPU_TARGET_UNIFORMS,
 	       gpu_field_get(state.bytes, MALI_STATE_UNIFORM_PAIRS) * MALI_UNIFORM_PAIR_SIZE);
-	follow(walk, job, MALI_COMPUTE_JOB_TEXTURES, "texture table", GPU_TARGET_DATA, 0);
-	follow(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table", GPU_TARGET_DATA, 0);
+	/* Mesa 25 gives every job one sampler, though without a texture there is nothing to sample.
+	 */
+	bool samples =
+		follow(walk, job, MALI_COMPUTE_JOB_TEXTURES, "texture table", GPU_TARGET_DATA, 0);
+
+	follow(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table",
+	       samples ? GPU_TARGET_DATA : GPU_TARGET_DESCRIPTOR, samples ? 0 : MALI_SAMPLER_SIZE);
 	return read_uniform_buffers(walk, job,
 				    gpu_field_get(state.bytes, MALI_STATE_UNIFORM_BUFFER_COUNT)) &&
 	       read_attributes(walk, job, gpu_field_get(state.bytes, MALI_STATE_ATTRIBUTE_COUNT)) &&
