@@ -144,7 +144,7 @@ class Tracer:
         assert schema
         body = standard.function_body(call, schema)
         given: dict[str, Value] = dict.fromkeys(body.input) | dict(zip(body.input, call.inputs))
-        scope = Scope(ChainMap(given), opsets_of(body))
+        scope = Scope(ChainMap(given), {"": OWN_OPSET} | opsets_of(body))
         for node in body.node:
             self.run_node(node, scope)
         return [scope.values.get(name) for name in body.output]
