@@ -5,7 +5,7 @@
 
 mkdir empty inputs
 expect_failure 2 "'--fast' is not an option" demo --fast
-expect_failure 2 'takes no folder' demo --live empty
+expect_failure 2 'takes no file or folder' demo --live empty
 expect_failure 2 "'c' is one folder too many" demo a b c
 expect_failure 1 'missing: there is no such folder' demo missing
 expect_failure 1 'empty: not a trace' demo empty

@@ -55,7 +55,7 @@ class Checker:
             return
         verdict = self.diagnosis.examine(trial)
         if verdict.excuse:
-            # That examined other kernels than the container's, so the two must agree.
+            # The excuse is for the kernels' results, which the replay must also give.
             examined = {
                 port.tensor: self.diagnosis.actual(port.value)
                 for port in self.network.ports_of("output")

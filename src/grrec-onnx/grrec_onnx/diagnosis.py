@@ -51,7 +51,7 @@ class Verdict:
 
 
 class Diagnosis:
-    """Runs the model with every value as an output, and so with a kernel for each node."""
+    """Runs the container's kernels again, with every value as a further output."""
 
     def __init__(self, network: Network, accuracy: Accuracy, shop: Workshop) -> None:
         self.network, self.accuracy, self.shop = network, accuracy, shop
@@ -68,9 +68,9 @@ class Diagnosis:
             for port in network.ports_of("input", "weight")
             if isinstance(port.value, Variable)
         }
-        self.plan = lower(
-            network.steps, self.ports, {str(number): x for number, x in enumerate(self.variables)}
-        )
+        outputs = {port.name: port.value for port in network.ports_of("output")}
+        self.results = [*outputs.values(), *self.variables]
+        self.plan = lower(network.steps, self.ports, outputs, self.variables)
         self.values: dict[Variable, Array] = {}
 
     def run(self, trial: Trial) -> None:
@@ -78,8 +78,10 @@ class Diagnosis:
         results = self.shop.run_plan("looking for the first node that differs", self.plan, given)
         self.values = {variable: given[name] for name, variable in self.ports.items()}
         with results.open("rb") as stream:
-            for x in self.variables:
-                self.values[x] = np.fromfile(stream, x.dtype, math.prod(x.shape)).reshape(x.shape)
+            for x in self.results:
+                values = np.fromfile(stream, x.dtype, math.prod(x.shape)).reshape(x.shape)
+                if isinstance(x, Variable):
+                    self.values.setdefault(x, values)
 
     def actual(self, variable: Variable) -> Array:
         return without_padding(variable, self.values[variable], self.values)

@@ -157,8 +157,12 @@ def blaming(origins: Sequence[Origin]) -> Iterator[None]:
 
 
 def lower(
-    steps: Sequence[Step], inputs: Mapping[str, Variable], outputs: Mapping[str, Variable | Array]
+    steps: Sequence[Step],
+    inputs: Mapping[str, Variable],
+    outputs: Mapping[str, Variable | Array],
+    observed: Sequence[Variable] = (),
 ) -> Plan:
+    """Observed values follow the outputs. They get kernels of their own, and change no other."""
     computed = [x for x in outputs.values() if isinstance(x, Variable)]
     computed += [x.rows.count for x in computed if x.rows]
     steps = needed_for(steps, computed)
@@ -173,4 +177,9 @@ def lower(
             lowering.add_step(step, stored)
         for name, value in outputs.items():
             lowering.add_output(name, value)
+        for step in steps if observed else ():
+            if stored.isdisjoint(step.variable_outputs()):
+                lowering.add_step(step, set(step.variable_outputs()))
+        for number, value in enumerate(observed):
+            lowering.add_output(f"={number}", value)
     return lowering.plan
