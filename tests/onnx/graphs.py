@@ -310,6 +310,22 @@ case(
     tolerance=0.02,
 )
 
+# One in some thousands of these would round the other way if the GPU fused the normalisation.
+case(
+    "qdq-normalised",
+    """(uint8[1,2048,256] x) => (uint8[] y) { d = DequantizeLinear(x, xs, xz)
+    n = BatchNormalization(d, scale, bias, bias, variance) y = QuantizeLinear(n, fine, xz) }""",
+    {"x": np.tile(np.arange(256, dtype="u1"), (1, 2048, 1))},
+    QUANTIZED
+    | {
+        "scale": values(2048),
+        "bias": values(2048),
+        "variance": values(2048) + 2,
+        "fine": np.float32(0.004),
+    },
+    options=["--steps=0"],
+)
+
 # Recurrent layers, wider than a workgroup and with sequences of several lengths.
 for operator, gates, rest in (
     ("RNN", 1, '<activations=["Relu","LeakyRelu"], activation_alpha=[0.2],'),

@@ -68,7 +68,14 @@ class Trial:
 
     def is_telling(self) -> bool:
         """Results outside the model's domain, and empty lists, show little."""
-        return all(values.size and np.isfinite(values).all() for values in self.expected.values())
+        return all(values.size and is_defined(values) for values in self.expected.values())
+
+
+def is_defined(values: Array) -> bool:
+    """x86-64 turns a NaN into the lowest integer."""
+    if values.dtype in (np.int32, np.int64):
+        return bool(values.min() > np.iinfo(values.dtype).min)
+    return bool(np.isfinite(values).all())
 
 
 def index_limits(network: Network) -> dict[Variable, int]:
@@ -114,7 +121,9 @@ def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
         }
         if attempt == SEEDED_COUNT - 1:
             # Floats after the first are often masks, whose 0 and 1 a draw would never hit.
+            # In a quantised model they may be scales, which can't be 0.
             floats = [name for name, values in drawn.items() if values.dtype.kind == "f"]
+            floats = [] if is_quantized_model(network.steps) else floats
             drawn |= {name: np.asarray(drawn[name] > 0, drawn[name].dtype) for name in floats[1:]}
         if attempt >= 2 * len(FLOAT_RANGES):
             drawn |= {

@@ -15,7 +15,7 @@ from tinygrad.uop.ops import Ops, UOp
 
 from ..values import Sizes
 from . import int64
-from .tensors import ROUND_EVEN, WrittenKernel
+from .tensors import CALL_FUNCTION, CALLABLE, WrittenKernel
 
 WORKGROUP_SIZE = 64
 
@@ -42,7 +42,6 @@ OPERATIONS = {
     Ops.LOG2: "log2({0})",
     Ops.SIN: "sin({0})",
     Ops.TRUNC: "trunc({0})",
-    ROUND_EVEN: "roundEven({0})",
 }
 ON_BOOLEANS = {
     **dict.fromkeys((Ops.AND, Ops.MUL), "{0} && {1}"),
@@ -58,7 +57,7 @@ precision highp int;
 layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 """
 
-# opaque() keeps Mesa from seeing that a number is a constant. Mesa assumes that x == x, so the test
+# opaque() keeps Mesa from seeing where a number comes from. Mesa assumes that x == x, so the test
 # for NaN looks at bits. In divide(), halves of 12 bits make each product exact, and so give
 # the remainder of a rough quotient.
 FUNCTIONS = """
@@ -271,6 +270,8 @@ class Writer:
                 f"opaque({text})" if x.op is Ops.CAST and x.src[0].op is Ops.CONST else text
                 for x, text in zip(u.src, operands)
             ]
+        if u.op is CALL_FUNCTION:
+            return f"{CALLABLE[int(u.src[1].src[0].val)]}({operands[0]})"
         if u.op is Ops.FDIV:
             return "divide({}, {})".format(*operands)
         if dtype == dtypes.bool and u.op in ON_BOOLEANS:

@@ -13,8 +13,10 @@ from ..values import Array, Sizes, Unsupported, Variable
 # tinygrad never opens this device. Its name selects no views of buffers, and 8 buffers a kernel.
 DEVICE = "WEBGPU"
 
-# tinygrad has no operation for this, so it borrows one that has no meaning or rules for floats.
-ROUND_EVEN = Ops.THREEFRY
+# A call of a GLSL function, whose second operand is a place in this list. tinygrad has no such
+# operation, so it borrows one that has no meaning or rules for floats.
+CALL_FUNCTION = Ops.THREEFRY
+CALLABLE = ("roundEven", "opaque")
 
 # Every float is computed as float32.
 COMPUTED_AS = {
@@ -90,9 +92,21 @@ def subtract(a: Tensor, b: Tensor) -> Tensor:
     return a.alu(Ops.SUB, b)
 
 
+def call_function(name: str, x: Tensor) -> Tensor:
+    return x.alu(CALL_FUNCTION, x.const_like(CALLABLE.index(name)))
+
+
 def round_even(x: Tensor) -> Tensor:
     """tinygrad's own adds a half, which a compiler may fuse with the product before it."""
-    return x.alu(ROUND_EVEN, x)
+    return call_function("roundEven", x)
+
+
+def as_computed(x: Tensor) -> Tensor:
+    """Keeps x's last product from being fused or regrouped with what follows, as on a CPU.
+
+    Before a quantisation, one different bit can change a value by a whole step.
+    """
+    return call_function("opaque", x)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from tinygrad import Tensor
 
-from ..compiler.tensors import sizes, tensor
+from ..compiler.tensors import as_computed, sizes, tensor
 from ..values import Array
 from .movement import along_axis
 from .registry import MICROSOFT, Kind, borrow, operator
@@ -43,7 +43,8 @@ def batch_normalization(
     known = [item.astype(np.float32) for item in given if isinstance(item, np.ndarray)]
     if len(known) == len(given):
         factor = known[0] * (1 / np.sqrt(known[3] + np.float32(epsilon)))
-        return [x * for_channels(factor, x) + for_channels(known[1] - known[2] * factor, x)]
+        scaled = as_computed(x * for_channels(factor, x))
+        return [scaled + for_channels(known[1] - known[2] * factor, x)]
     scale, bias, mean, variance = (for_channels(item, x) for item in given)
     return [(x - mean) * (variance + epsilon).rsqrt() * scale + bias, *running]
 

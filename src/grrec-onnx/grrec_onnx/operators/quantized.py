@@ -8,7 +8,7 @@ from onnx.helper import tensor_dtype_to_np_dtype
 from tinygrad import Tensor, dtypes
 from tinygrad.dtype import DType
 
-from ..compiler.tensors import divide, filled, round_even, sizes, tensor
+from ..compiler.tensors import as_computed, divide, filled, round_even, sizes, tensor
 from ..values import Array
 from .movement import along_axis, repeat_each
 from .recurrent import lstm
@@ -71,7 +71,8 @@ def dequantize(
     block_size: int = 0,
     output_dtype: int = 0,
 ) -> Tensor:
-    return centred(x, zero, axis, block_size).float() * spread_over(scale, x, axis, block_size)
+    steps = centred(x, zero, axis, block_size).float()
+    return as_computed(steps * spread_over(scale, x, axis, block_size))
 
 
 @operator(Kind.HEAVY, "DynamicQuantizeLinear")
