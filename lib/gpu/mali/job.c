@@ -157,7 +157,7 @@ static bool read_compute_job(struct walk *walk, const struct descriptor *job,
 		follow(walk, job, MALI_COMPUTE_JOB_TEXTURES, "texture table", GPU_TARGET_DATA, 0);
 
 	follow(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table",
-	       samples ? GPU_TARGET_DATA : GPU_TARGET_DESCRIPTOR, samples ? 0 : MALI_SAMPLER_SIZE);
+	       samples ? GPU_TARGET_DATA : GPU_TARGET_DESCRIPTOR, 0);
 	return read_uniform_buffers(walk, job,
 				    gpu_field_get(state.bytes, MALI_STATE_UNIFORM_BUFFER_COUNT)) &&
 	       read_attributes(walk, job, gpu_field_get(state.bytes, MALI_STATE_ATTRIBUTE_COUNT)) &&
