@@ -68,7 +68,7 @@ NETWORKS = [
     recipe("vision", "squeezenet-1-1", "224x224"),
     recipe("vision", "resnet-18", "224x224", RESNET_18),
     recipe("vision", "resnet-50", "96x96", "timm/resnet50.a1_in1k"),
-    recipe("vision", "mobilenet-v1", "224x224, BatchNormalization not folded"),
+    recipe("plain", "mobilenet-v1", "224x224, BatchNormalization not folded"),
     recipe("vision", "mobilenet-v2", "224x224", MOBILENET_V2),
     recipe(
         "vision", "mobilenet-v3-small", "224x224, squeeze-excite",

@@ -58,5 +58,36 @@ def gru_keywords(_):
     return with_weights(text, w=(1, 144, 10), r=(1, 144, 48), b=(1, 288), classes=(12, 48))
 
 
+def mobilenet_v1(_):
+    layers, depth = [(32, 3, 3, 2, 1)], 32
+    for width in (64, 128, 128, 256, 256, *[512] * 6, 1024, 1024):
+        stride = 2 if width > depth > 32 else 1
+        layers += [(depth, 1, 3, stride, depth), (width, depth, 1, 1, 1)]
+        depth = width
+    body, shapes = "", {"dense": (1000, depth), "bias": (1000,)}
+    for n, (filters, channels, size, stride, group) in enumerate(layers):
+        body += f"""
+            c{n} = Conv<strides = {[stride] * 2}, pads = {[size // 2] * 4}, group = {group}>(r{n}, w{n})
+            b{n} = BatchNormalization(c{n}, gain{n}, shift{n}, mean{n}, variance{n})
+            r{n + 1} = Clip(b{n}, zero, six)"""
+        shapes[f"w{n}"] = (filters, channels, size, size)
+        shapes |= {f"{name}{n}": (filters,) for name in ("gain", "shift", "mean", "variance")}
+    text = f"""
+        <ir_version: 7, opset_import: ["": 13]>
+        mobilenet (float[1, 3, 224, 224] image) => (float[1, 1000] scores)
+        <float zero = {{0}}, float six = {{6}}> {{
+            r0 = Identity(image) {body}
+            pooled = GlobalAveragePool(r{len(layers)})
+            row = Flatten(pooled)
+            scores = Gemm<transB = 1>(row, dense, bias)
+        }}"""
+    model = with_weights(text, **shapes)
+    # The gain makes up for the half of each activation that is clipped away.
+    for tensor in model.graph.initializer:
+        if centre := {"gain": math.sqrt(2), "variance": 1}.get(tensor.name.rstrip("0123456789")):
+            tensor.raw_data = (onnx.numpy_helper.to_array(tensor) + np.float32(centre)).tobytes()
+    return model
+
+
 def all_minilm_l6_v2(network):
     return onnx.load(fetch(network, "onnx/model.onnx") / "onnx/model.onnx")

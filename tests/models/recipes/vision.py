@@ -33,11 +33,6 @@ def resnet_50(network):
     return export(trained(network), image(96))
 
 
-def mobilenet_v1(_):
-    build = partial(timm.create_model, "mobilenetv1_100")
-    return export_seeded(build, 224, opset=13, do_constant_folding=False)
-
-
 def mobilenet_v2(network):
     return export(trained(network), image(224), opset=10)
 
