@@ -58,6 +58,7 @@ typedef ARRAY(struct action) action_array;
 struct entry {
 	char *name;
 	action_array actions;
+	ARRAY(uint64_t) needs; /* the earlier entries, other than `init`, whose results it reads */
 };
 
 /* A mapping, or a buffer as the driver made it. */
@@ -70,6 +71,16 @@ typedef ARRAY(struct region) region_array;
 
 struct port_loop {
 	uint64_t count, stride;
+};
+
+/*
+ * The values for which the recording is known to do what the program does. A zeroed one allows
+ * all. The ends belong to it, and may be infinite; those of an integer port are whole numbers.
+ */
+struct domain {
+	bool is_limited;
+	bool allows_nan;
+	double low, high;
 };
 
 struct port {
@@ -88,6 +99,9 @@ struct port {
 	size_t loop_count;
 	struct port_loop loops[GR_MAX_LOOPS];
 	struct picture picture;
+	struct domain domain;
+	/* Of an output: on every input, the jobs of its entry write all of it, and read none first. */
+	bool is_overwritten;
 };
 
 struct vector_value {

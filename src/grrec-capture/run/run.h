@@ -46,6 +46,8 @@ struct run {
 	/* A rerun has no terminal, and is stopped by a failed job or a long silence. */
 	bool is_rerun;
 	unsigned silence_limit_s;
+	/* A rerun's clock and unset memory differ from those of any run with another number. */
+	unsigned rerun_number;
 	void (*annotate)(void *context, const struct annotation *annotation);
 	void *context;
 

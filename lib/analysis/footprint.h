@@ -1,0 +1,65 @@
+/* What each job of a recording reads and writes. docs/footprints.md explains how it is found. */
+#ifndef ANALYSIS_FOOTPRINT_H
+#define ANALYSIS_FOOTPRINT_H
+
+#include "recording/ranges.h"
+
+/* The bytes that a job touches on every input, no more and no fewer. */
+struct exact_bytes {
+	struct ranges ranges;
+};
+
+/* Bytes outside which a job stays on every input. It may touch any of them, or none. */
+struct bound_bytes {
+	struct ranges ranges;
+};
+
+struct touched {
+	bool is_exact;
+	union {
+		struct exact_bytes exact;
+		struct bound_bytes bound;
+	};
+};
+
+struct footprint {
+	/* By its shaders. A read counts only if the job has not written the byte before. */
+	struct touched reads, writes;
+	/* Its descriptors, uniforms and code, each whole, since a chip may read more than a model. */
+	struct ranges control;
+	/* What the GPU writes into those descriptors. */
+	struct ranges status;
+	/* The part of `writes` whose values may depend on a port or on state. */
+	struct ranges dependent;
+};
+
+/* One for each job, in order, through all entries. */
+typedef ARRAY(struct footprint) footprint_array;
+
+struct footprint_options {
+	/* Says if an upload stands for data that differs between inferences. May be NULL. */
+	bool (*is_dependent)(void *context, const struct action *upload);
+	void *context;
+	const char *progress; /* as for a player; may be NULL */
+};
+
+/*
+ * Replays the recording on the model. A job that the model can't run gets its bound. It fails
+ * only if some job does not decode, so that not even a bound is known. Free the result either way.
+ */
+bool footprints_find(const struct recording *recording, const struct footprint_options *options,
+		     footprint_array *footprints, struct diag *diag);
+void footprints_free(footprint_array *footprints);
+
+static inline struct ranges *touched_at_most(struct touched *touched)
+{
+	return touched->is_exact ? &touched->exact.ranges : &touched->bound.ranges;
+}
+
+/* NULL if only a bound is known. */
+static inline struct ranges *touched_exactly(struct touched *touched)
+{
+	return touched->is_exact ? &touched->exact.ranges : NULL;
+}
+
+#endif
