@@ -201,6 +201,7 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 			 .on_model = live->capture->on_model,
 			 .streams = { STREAM_INHERITED, STREAM_INHERITED, STREAM_INHERITED },
 			 .is_rerun = is_rerun,
+			 .rerun_number = live->runs,
 			 .silence_limit_s =
 				 is_rerun ? SILENCE_FACTOR * live->first_run_s + SILENCE_MARGIN_S
 					  : 0,

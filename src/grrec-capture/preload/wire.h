@@ -29,6 +29,14 @@
 /* If this exists, the run's changes to files go there, and leave the real files alone. */
 #define WIRE_OVERLAY "/overlay"
 
+/* In a rerun, this holds the two numbers of a wire_clock_shift. */
+#define WIRE_CLOCK_VARIABLE "GRREC_CAPTURE_CLOCK"
+
+/* What is added to the time of day, and to the clocks that count from boot. */
+struct wire_clock_shift {
+	long wall_s, steady_s;
+};
+
 enum {
 	WIRE_NODE_MAJOR = 226,
 	WIRE_NODE_MINOR = 128,
