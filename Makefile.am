@@ -38,6 +38,7 @@ include lib/gr/Makemodule.am
 include lib/model/Makemodule.am
 include lib/recording/Makemodule.am
 include ports/model/Makemodule.am
+include lib/analysis/Makemodule.am
 include lib/drm/Makemodule.am
 include src/grrec-capture/Makemodule.am
 include src/grrec-capture/kbase/Makemodule.am

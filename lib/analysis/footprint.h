@@ -9,7 +9,10 @@ struct exact_bytes {
 	struct ranges ranges;
 };
 
-/* Bytes outside which a job stays on every input. It may touch any of them, or none. */
+/*
+ * Bytes outside which a job stays on every input. It may touch any of them, or none, and they
+ * need not all be mapped.
+ */
 struct bound_bytes {
 	struct ranges ranges;
 };
@@ -25,7 +28,8 @@ struct touched {
 struct footprint {
 	/* By its shaders. A read counts only if the job has not written the byte before. */
 	struct touched reads, writes;
-	/* Its descriptors, uniforms and code, each whole, since a chip may read more than a model. */
+	/* Its descriptors, uniforms and code, each whole, since a chip may read more than a model.
+	 */
 	struct ranges control;
 	/* What the GPU writes into those descriptors. */
 	struct ranges status;
@@ -45,10 +49,14 @@ struct footprint_options {
 
 /*
  * Replays the recording on the model. A job that the model can't run gets its bound. It fails
- * only if some job does not decode, so that not even a bound is known. Free the result either way.
+ * only if some job does not decode, so that not even a bound is known; that job's footprint then
+ * has only the part that did. Free the result either way.
  */
 bool footprints_find(const struct recording *recording, const struct footprint_options *options,
 		     footprint_array *footprints, struct diag *diag);
+/* The same with bounds alone, which takes no replay. */
+bool footprints_bound(const struct recording *recording, footprint_array *footprints,
+		      struct diag *diag);
 void footprints_free(footprint_array *footprints);
 
 static inline struct ranges *touched_at_most(struct touched *touched)

@@ -43,6 +43,9 @@ enum {
 	LIMIT_LINT_STEPS = 1 << 26,
 	LIMIT_LINT_FINDINGS = 100,
 
+	/* The work of following addresses from buffer to buffer. */
+	LIMIT_LINK_STEPS = 1 << 27,
+
 	/* Of XML and YAML. */
 	LIMIT_NESTING = 32,
 	LIMIT_XML_ELEMENTS = 1 << 23,

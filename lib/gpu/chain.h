@@ -20,6 +20,7 @@ enum gpu_target {
 struct gpu_pointer {
 	const char *name;
 	enum gpu_target kind;
+	bool is_table; /* data that the GPU only reads, as it does the textures listed there */
 	size_t job;
 	/* Adding `n << shift` to the pointer at `place` moves the target by n bytes. */
 	uint64_t place; /* 0 for one of the job's words, which are in registers */
@@ -54,7 +55,9 @@ typedef ARRAY(struct gpu_span) gpu_spans;
 
 struct gpu_shader {
 	uint64_t start, size;
-	uint64_t stream_size; /* of the uniforms laid out for it; a loop may read more */
+	uint64_t stream_size; /* of the uniforms laid out for it */
+	bool leaves_stream;   /* a loop or a branch may take uniforms from elsewhere */
+	bool writes_textures; /* it asks for the address of a texel, and so may store there */
 	bool extent_known;    /* it uses no other bytes of code */
 	bool sure_to_fail;    /* what is not understood comes before any branch */
 	gpu_words constants;  /* any may be an address, or half of one; the caller frees them */

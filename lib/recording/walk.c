@@ -4,11 +4,26 @@
 #include "recording/operands.h"
 #include "recording/sequence.h"
 
+enum {
+	BYTES_PER_STEP = 64,
+	STEPS_PER_DECODER_READ = 16,
+	LONGEST_KEPT_SHADER = 1 << 20
+};
+
+static bool read_counted(void *context, uint64_t address, void *bytes, size_t size)
+{
+	struct walk *walk = context;
+	struct gpu_memory memory = image_memory(&walk->image);
+
+	walk->steps += 1 + size / BYTES_PER_STEP;
+	return memory.read(memory.context, address, bytes, size);
+}
+
 void walk_start(struct walk *walk, const struct recording *recording)
 {
 	*walk = (struct walk){ .recording = recording };
 	image_start(&walk->image, recording);
-	walk->memory = image_memory(&walk->image);
+	walk->memory = (struct gpu_memory){ read_counted, walk };
 }
 
 bool walk_next(struct walk *walk)
@@ -45,8 +60,50 @@ bool walk_next(struct walk *walk)
 	return true;
 }
 
+static void shader_free(struct walk_shader *shader)
+{
+	ARRAY_FREE(shader->measured.constants);
+	ARRAY_FREE(shader->bytes);
+	free(shader->problem);
+}
+
+static void decode_shader(struct walk *walk, uint64_t entry, struct walk_shader *shader)
+{
+	struct gpu_shader *measured = &shader->measured;
+	struct diag problem = { "" };
+	uint64_t steps = walk->steps;
+
+	shader_free(shader);
+	shader->decodes = walk->recording->sku->family->decoder->measure_shader(
+		&walk->memory, entry, measured, &problem);
+	walk->steps += (walk->steps - steps) * STEPS_PER_DECODER_READ;
+	shader->problem = xstrdup(problem.text);
+	shader->serial = ++walk->decodings;
+	/* Code that is spread far and wide is decoded each time. */
+	if (measured->size <= LONGEST_KEPT_SHADER) {
+		image_read(&walk->image, measured->start,
+			   bytes_extend(&shader->bytes, measured->size), measured->size);
+		walk->steps += measured->size / sizeof(uint64_t);
+	}
+}
+
+const struct walk_shader *walk_shader(struct walk *walk, const struct gpu_job *job)
+{
+	struct walk_shader *shader =
+		keymap_get(&walk->shaders, gpu_job_entry(job), sizeof(*shader));
+
+	walk->steps += 1 + shader->bytes.count / BYTES_PER_STEP;
+	if (!shader->bytes.count ||
+	    !image_holds(&walk->image, shader->measured.start, &shader->bytes))
+		decode_shader(walk, gpu_job_entry(job), shader);
+	return shader;
+}
+
 void walk_free(struct walk *walk)
 {
+	ARRAY_FOR_EACH(entry, walk->shaders.keys)
+		shader_free(keymap_find(&walk->shaders, *entry));
+	keymap_free(&walk->shaders);
 	gpu_chain_free(&walk->chain);
 	image_free(&walk->image);
 }

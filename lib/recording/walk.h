@@ -6,10 +6,20 @@
 #include "recording/describe.h"
 #include "recording/image.h"
 
+/* A shader as it was last decoded. Most are run many times. */
+struct walk_shader {
+	struct gpu_shader measured;
+	bool decodes;
+	char *problem;    /* if it does not */
+	byte_array bytes; /* to tell if it has changed */
+	uint64_t serial;  /* differs for each decoding, and counts from 1 */
+};
+
 struct walk {
 	const struct recording *recording;
-	struct image image; /* with the current action done */
-	struct gpu_memory memory;
+	struct image image;       /* with the current action done */
+	struct gpu_memory memory; /* counts its reads as steps */
+	uint64_t steps;           /* the work so far; a step is about one look-up of a page */
 
 	struct entry *entry;
 	struct action *action;
@@ -23,6 +33,8 @@ struct walk {
 	bool decoded; /* else `problem` says why the chain is incomplete */
 	struct diag problem;
 
+	struct keymap shaders; /* by entry */
+	uint64_t decodings;
 	size_t next_entry, next_action, actions_seen, jobs_seen;
 };
 
@@ -31,6 +43,9 @@ void walk_start(struct walk *walk, const struct recording *recording);
 /* Moves to the next action, which counts as 1 for progress_advance(); false after the last. */
 bool walk_next(struct walk *walk);
 void walk_free(struct walk *walk);
+
+/* A job's shader, as memory now holds it. The result is valid until the next call. */
+const struct walk_shader *walk_shader(struct walk *walk, const struct gpu_job *job);
 
 static inline struct job_name walk_job_name(const struct walk *walk)
 {

@@ -51,7 +51,7 @@ static bool input_open(struct input *input, const char *path, const struct optio
 static bool decodes_jobs(const struct options *options)
 {
 	return options->form == FORM_PARTS
-		       ? options->parts & (PART_JOBS | PART_SHADERS)
+		       ? options->parts & (PART_JOBS | PART_SHADERS | PART_FOOTPRINTS)
 		       : options->form == FORM_HTML || options->form == FORM_DIFF;
 }
 
@@ -79,6 +79,8 @@ static bool show_parts(const struct report *report, unsigned parts, const char *
 			reporters[i](report);
 	bool ok = !(parts & PART_SHADERS) || report_shaders(report, diag);
 
+	if (parts & PART_FOOTPRINTS)
+		ok = report_footprints(report, diag) && ok;
 	if (report->json)
 		json_end_object(report->json);
 	return ok;

@@ -11,7 +11,7 @@ enum {
 	OPTION_FORM /* plus an enum form */
 };
 
-static const char part_keys[] = "spmajd"; /* in the order of enum part */
+static const char part_keys[] = "spmajdf"; /* in the order of enum part */
 static const char *const form_options[] = { "", "--xml", "--timeline", "--html", "--diff" };
 
 static const struct argp_option option_table[] = {
@@ -22,6 +22,7 @@ static const struct argp_option option_table[] = {
 	{ "jobs", 'j', NULL, 0, "Job chains and what they point at", 0 },
 	{ "all", OPTION_ALL, NULL, 0, "The same as -a -j -m -p -s", 0 },
 	{ "disassemble", 'd', NULL, 0, "The shaders' instructions", 0 },
+	{ "footprints", 'f', NULL, 0, "What each job reads and writes", 0 },
 	{ "json", OPTION_JSON, NULL, 0, "Report as JSON; by default, as with --all", 1 },
 	{ "xml", OPTION_FORM + FORM_XML, NULL, 0, "Write the whole file as XML, which grlink reads",
 	  1 },

@@ -19,6 +19,7 @@ enum part {
 	PART_ACTIONS = 1 << 3,
 	PART_JOBS = 1 << 4,
 	PART_SHADERS = 1 << 5,
+	PART_FOOTPRINTS = 1 << 6,
 	ALL_BUT_SHADERS = PART_SHADERS - 1,
 };
 

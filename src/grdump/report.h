@@ -21,7 +21,8 @@ void report_ports(const struct report *report);
 void report_memory(const struct report *report);
 void report_actions(const struct report *report);
 void report_jobs(const struct report *report);
-/* False, after printing all that it can, if something did not decode. */
+/* Both are false, after printing all that they can, if something did not decode. */
 bool report_shaders(const struct report *report, struct diag *diag);
+bool report_footprints(const struct report *report, struct diag *diag);
 
 #endif

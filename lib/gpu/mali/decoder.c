@@ -19,11 +19,14 @@ const char *mali_exception_name(uint32_t status)
 	return "an unlisted exception";
 }
 
-static void list_constants(const struct mali_operation *operation, gpu_words *constants)
+static void measure_operation(const struct mali_operation *operation, struct gpu_shader *shader)
 {
+	if (operation->instruction.op == MALI_OP_LEA_TEX ||
+	    operation->instruction.op == MALI_OP_LEA_TEX_IMM)
+		shader->writes_textures = true;
 	for (unsigned i = 0; i < operation->instruction.source_count; i++)
 		if (operation->sources[i].kind == MALI_OPERAND_CONSTANT)
-			ARRAY_PUSH(*constants, operation->sources[i].value);
+			ARRAY_PUSH(shader->constants, operation->sources[i].value);
 }
 
 static bool fails_before_branching(const struct mali_shader *shader)
@@ -48,8 +51,8 @@ static bool measure_shader(const struct gpu_memory *memory, uint64_t entry,
 					 .sure_to_fail = fails_before_branching(&shader) };
 	ARRAY_FOR_EACH(clause, shader.clauses) {
 		for (unsigned i = 0; i < clause->tuple_count; i++) {
-			list_constants(&clause->tuples[i].fma, &measured->constants);
-			list_constants(&clause->tuples[i].add, &measured->constants);
+			measure_operation(&clause->tuples[i].fma, measured);
+			measure_operation(&clause->tuples[i].add, measured);
 		}
 	}
 	mali_shader_free(&shader);

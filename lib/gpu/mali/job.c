@@ -43,6 +43,17 @@ static uint64_t follow(struct walk *walk, const struct descriptor *from, struct 
 	return target;
 }
 
+/* For a table of descriptors whose length is not stated. */
+static uint64_t follow_table(struct walk *walk, const struct descriptor *from,
+			     struct gpu_field field, const char *name)
+{
+	uint64_t target = follow(walk, from, field, name, GPU_TARGET_DATA, 0);
+
+	if (target)
+		walk->chain->pointers.items[walk->chain->pointers.count - 1].is_table = true;
+	return target;
+}
+
 /* For a pointer that shares its word with other fields, and counts in units of `unit` bytes. */
 static void follow_packed(struct walk *walk, const struct descriptor *from, struct gpu_field field,
 			  unsigned unit, struct gpu_pointer pointer)
@@ -79,8 +90,8 @@ static bool read_attributes(struct walk *walk, const struct descriptor *job, uin
 	struct descriptor attribute, buffer;
 	uint64_t attributes = follow(walk, job, MALI_COMPUTE_JOB_ATTRIBUTES, "attribute table",
 				     GPU_TARGET_DESCRIPTOR, count * MALI_ATTRIBUTE_SIZE);
-	uint64_t buffers = follow(walk, job, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS,
-				  "attribute buffer table", GPU_TARGET_DATA, 0);
+	uint64_t buffers = follow_table(walk, job, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS,
+					"attribute buffer table");
 
 	for (uint64_t i = 0; attributes && buffers && i < count; i++) {
 		if (!fetch(walk, "attribute table", attributes + i * MALI_ATTRIBUTE_SIZE,
@@ -153,11 +164,11 @@ static bool read_compute_job(struct walk *walk, const struct descriptor *job,
 	       gpu_field_get(state.bytes, MALI_STATE_UNIFORM_PAIRS) * MALI_UNIFORM_PAIR_SIZE);
 	/* Mesa 25 gives every job one sampler, though without a texture there is nothing to sample.
 	 */
-	bool samples =
-		follow(walk, job, MALI_COMPUTE_JOB_TEXTURES, "texture table", GPU_TARGET_DATA, 0);
-
-	follow(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table",
-	       samples ? GPU_TARGET_DATA : GPU_TARGET_DESCRIPTOR, 0);
+	if (follow_table(walk, job, MALI_COMPUTE_JOB_TEXTURES, "texture table"))
+		follow_table(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table");
+	else
+		follow(walk, job, MALI_COMPUTE_JOB_SAMPLERS, "sampler table", GPU_TARGET_DESCRIPTOR,
+		       0);
 	return read_uniform_buffers(walk, job,
 				    gpu_field_get(state.bytes, MALI_STATE_UNIFORM_BUFFER_COUNT)) &&
 	       read_attributes(walk, job, gpu_field_get(state.bytes, MALI_STATE_ATTRIBUTE_COUNT)) &&

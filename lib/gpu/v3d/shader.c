@@ -22,7 +22,7 @@ struct walk {
 	struct keymap starts; /* the places where runs of instructions begin */
 	ARRAY(struct found) found;
 	gpu_words targets; /* of absolute branches */
-	bool computed_jump, first_run_fails;
+	bool computed_jump, first_run_fails, leaves_stream;
 };
 
 static void visit(struct walk *walk, uint32_t address, unsigned flow)
@@ -55,9 +55,20 @@ static bool fetch(struct walk *walk, uint32_t address, struct qpu_instruction *i
 	return !found.problem;
 }
 
+/* A compiler moves the stream along with the code. A branch forward can only skip uniforms. */
+static bool keeps_to_stream(const struct qpu_branch *branch, uint32_t address)
+{
+	if (branch->moves_uniforms)
+		return branch->uniforms_from == QPU_FROM_RELATIVE;
+	return branch->code_from <= QPU_FROM_RELATIVE &&
+	       qpu_branch_target(branch, address) > address + QPU_BRANCH_DELAY * QPU_ALU_SIZE;
+}
+
 static void follow_branch(struct walk *walk, const struct qpu_branch *branch, uint32_t address,
 			  unsigned flow)
 {
+	if (!keeps_to_stream(branch, address))
+		walk->leaves_stream = true;
 	if (branch->code_from == QPU_FROM_ABSOLUTE)
 		ARRAY_PUSH(walk->targets, branch->offset);
 	if (branch->code_from <= QPU_FROM_RELATIVE)
@@ -143,6 +154,7 @@ bool v3d_measure_shader(const struct gpu_memory *memory, uint64_t entry, struct 
 	*shader = (struct gpu_shader){ .start = start,
 				       .size = end - start,
 				       .stream_size = uniforms * sizeof(uint32_t),
+				       .leaves_stream = walk.leaves_stream,
 				       .extent_known = understood && !walk.computed_jump,
 				       .sure_to_fail = walk.first_run_fails,
 				       .constants = walk.targets };

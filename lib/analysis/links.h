@@ -1,0 +1,29 @@
+/* Which buffers hold the addresses of which others, at any time in a recording. */
+#ifndef ANALYSIS_LINKS_H
+#define ANALYSIS_LINKS_H
+
+#include "analysis/targets.h"
+#include "recording/image.h"
+
+struct links {
+	const struct targets *targets;
+	struct linked_buffer *buffers;
+	uint64_t visit; /* marks the buffers that one search has met */
+	/* Once this passes LIMIT_LINK_STEPS, any buffer counts as holding every address. */
+	uint64_t steps;
+};
+
+void links_start(struct links *links, const struct targets *targets);
+void links_free(struct links *links);
+
+/*
+ * Takes in the addresses that an action has just put in the image. `varying` is where the image
+ * holds only one of the values that memory may have.
+ */
+void links_note(struct links *links, const struct image *image, const struct action *action,
+		struct ranges *varying);
+
+/* After the last note: adds the buffers that addresses in these lead to, however indirectly. */
+void links_follow(struct links *links, const target_array *holders, struct ranges *reached);
+
+#endif
