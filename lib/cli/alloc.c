@@ -79,6 +79,7 @@ uint8_t *bytes_extend(byte_array *bytes, size_t size)
 	return memset(bytes->items + bytes->count - size, 0, size);
 }
 
+/* It avoids bytes_extend(), which would first zero what may be gigabytes of weights. */
 void bytes_append(byte_array *bytes, const void *data, size_t size)
 {
 	if (!size)

@@ -155,10 +155,8 @@ int drm_read_handles(struct drm_call *call, uint64_t list, uint32_t count, uint3
 	if (count > MAX_HANDLES)
 		return ENOMEM;
 	*handles = xcalloc(count, sizeof(**handles));
-	return !count || call->caller->read(call->caller->context, list, *handles,
-					    count * sizeof(**handles))
-		       ? 0
-		       : EFAULT;
+	return !count || drm_read_program(call, list, *handles, count * sizeof(**handles)) ? 0
+											   : EFAULT;
 }
 
 static int compare_buffers(const void *a, const void *b)

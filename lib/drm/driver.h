@@ -35,6 +35,12 @@ struct drm_call {
 	size_t descriptor_offset;
 };
 
+static inline bool drm_read_program(const struct drm_call *call, uint64_t address, void *data,
+				    size_t size)
+{
+	return call->caller->read(call->caller->context, address, data, size);
+}
+
 struct drm_handler {
 	uint32_t request;
 	int (*handle)(struct drm_call *call); /* returns 0 or an errno */

@@ -25,11 +25,6 @@ struct cpu_job {
 	};
 };
 
-static bool read_program(const struct cpu_job *job, uint64_t address, void *data, size_t size)
-{
-	return job->call->caller->read(job->call->caller->context, address, data, size);
-}
-
 /* NULL unless the handle is open and its buffer holds all of those bytes. */
 static uint8_t *bytes_at(const struct cpu_job *job, uint32_t handle, uint64_t offset, size_t size)
 {
@@ -76,7 +71,7 @@ static int find_timestamp(const struct cpu_job *job, uint32_t buffer, uint64_t o
 {
 	uint32_t handle;
 
-	if (!read_program(job, syncs + index * sizeof(handle), &handle, sizeof(handle)))
+	if (!drm_read_program(job->call, syncs + index * sizeof(handle), &handle, sizeof(handle)))
 		return EFAULT;
 	timestamp->bytes = bytes_at(job, buffer, offset, TIMESTAMP_SIZE);
 	timestamp->sync = drm_sync_find(job->call->file, handle);
@@ -90,7 +85,8 @@ static int find_listed_timestamp(const struct cpu_job *job, uint32_t buffer, uin
 {
 	uint32_t offset;
 
-	return read_program(job, offsets + index * sizeof(offset), &offset, sizeof(offset))
+	return drm_read_program(job->call, offsets + index * sizeof(offset), &offset,
+				sizeof(offset))
 		       ? find_timestamp(job, buffer, offset, syncs, index, timestamp)
 		       : EFAULT;
 }
@@ -169,16 +165,16 @@ static int run_extension(struct drm_call *call, uint64_t extension)
 	const struct v3d_submit_cpu *argument = call->argument;
 	struct cpu_job job = { .call = call };
 
-	if (!read_program(&job, extension, &job.header, sizeof(job.header)))
+	if (!drm_read_program(call, extension, &job.header, sizeof(job.header)))
 		return EFAULT;
 	uint32_t id = job.header.id;
 
 	if (id >= COUNT_OF(kinds) || !kinds[id].run || job.header.next ||
 	    argument->buffer_count != kinds[id].buffer_count)
 		return EINVAL;
-	if (!read_program(&job, extension, &job.indirect, kinds[id].size) ||
-	    !read_program(&job, argument->buffers, job.buffers,
-			  argument->buffer_count * sizeof(job.buffers[0])))
+	if (!drm_read_program(call, extension, &job.indirect, kinds[id].size) ||
+	    !drm_read_program(call, argument->buffers, job.buffers,
+			      argument->buffer_count * sizeof(job.buffers[0])))
 		return EFAULT;
 	return kinds[id].run(&job);
 }

@@ -19,8 +19,7 @@ static int visit_sync_list(struct drm_call *call, uint64_t list, uint32_t count,
 	for (uint64_t i = 0; !error && i < count; i++) {
 		struct v3d_sync sync;
 
-		error = call->caller->read(call->caller->context, list + i * sizeof(sync), &sync,
-					   sizeof(sync))
+		error = drm_read_program(call, list + i * sizeof(sync), &sync, sizeof(sync))
 				? visit_sync(call, sync.handle, signal)
 				: EFAULT;
 	}
@@ -33,7 +32,7 @@ int v3d_read_syncs(struct drm_call *call, uint64_t extension, struct v3d_syncs *
 	*syncs = (struct v3d_syncs){ 0 };
 	if (!extension)
 		return 0;
-	if (!call->caller->read(call->caller->context, extension, syncs, sizeof(*syncs)))
+	if (!drm_read_program(call, extension, syncs, sizeof(*syncs)))
 		return EFAULT;
 	if (syncs->header.id != V3D_EXTENSION_SYNCS || syncs->pad)
 		return EINVAL;
