@@ -6,9 +6,20 @@
 
 #include "cli/alloc.h"
 #include "cli/diag.h"
+#include "cli/target.h"
+
+enum {
+	FILE_PIECE = 1 << 20 /* read or written between two reports of progress */
+};
 
 /* The name to use in messages. */
 const char *file_display_name(const char *path);
+
+/* From now on, refuses to read this file, which the output `what` is going to replace. */
+void file_reserve(const char *what, const char *path);
+/* Opens an input. If it gives NULL, the message lacks the file's name. */
+FILE *file_open(const char *path, struct diag *diag);
+void file_close(FILE *stream);
 
 /* Reads at most `limit` bytes, and puts an uncounted NUL after them. */
 bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag);
@@ -39,9 +50,5 @@ void output_begin_progress(FILE *stream, const char *what, uint64_t total);
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
 /* Fails, with the reason, unless it is a folder. */
 bool folder_check(const char *path, struct diag *diag);
-/* True if both paths exist and are one regular file. */
-bool file_is_same(const char *a, const char *b);
-/* True if writing both would leave only one, whether or not they exist yet. */
-bool output_is_same(const char *a, const char *b);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/tool.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -31,8 +32,21 @@ static void check_standard_output(void)
 	}
 }
 
+/*
+ * A file would otherwise take a closed stream's descriptor, and with it all that is printed there.
+ * Each stand-in is open the wrong way, so that using it is still an error.
+ */
+static void hold_closed_streams(void)
+{
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0 &&
+		    open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+			_exit(EXIT_REFUSED);
+}
+
 void tool_start(const char *name, const struct argp *argp, int argc, char **argv, void *options)
 {
+	hold_closed_streams();
 	argv[0] = program_invocation_name = program_invocation_short_name = (char *)name;
 	argp_program_version_hook = print_version;
 	argp_err_exit_status = EXIT_USAGE;

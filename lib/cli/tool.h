@@ -1,4 +1,4 @@
-/* What every command shares: --version, exit statuses, progress and a checked standard output. */
+/* What every command shares: --version, exit statuses, progress and checked standard streams. */
 #ifndef CLI_TOOL_H
 #define CLI_TOOL_H
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/file.h"
-#include "cli/text.h"
+#include "cli/namemap.h"
 #include "recording/elf_builder.h"
 #include "recording/operands.h"
 #include "recording/tensor.h"
@@ -42,28 +42,21 @@ static void write_string(FILE *stream, const char *text)
 	fputs("\"\n", stream);
 }
 
-static bool is_taken(const text_array *taken, const char *name)
-{
-	ARRAY_FOR_EACH(other, *taken)
-		if (!strcmp(*other, name))
-			return true;
-	return false;
-}
-
-/* Defines the index and the name, and returns what the macros start with. */
-static const char *define_item(FILE *stream, text_array *taken, const char *prefix,
-			       const char *kind, const char *name, size_t index)
+/* Defines the index and the name, and returns a new string that the macros start with. */
+static char *define_item(FILE *stream, struct namemap *uses, const char *prefix, const char *kind,
+			 const char *name, size_t index)
 {
 	char *upper = identifier(name, strlen(name), true),
 	     *macro = xasprintf("%s_%s_%s", prefix, kind, upper);
+	size_t *suffix = namemap_get(uses, macro);
 
 	/* Names that differ only in punctuation or letter case. */
-	for (size_t suffix = 2; is_taken(taken, macro); suffix++) {
+	while (namemap_find(uses, macro)) {
 		free(macro);
-		macro = xasprintf("%s_%s_%s_%zu", prefix, kind, upper, suffix);
+		macro = xasprintf("%s_%s_%s_%zu", prefix, kind, upper, ++*suffix);
 	}
 	free(upper);
-	ARRAY_PUSH(*taken, macro);
+	*namemap_get(uses, macro) = 1;
 	fprintf(stream, "#define %1$s_INDEX %2$zu\n#define %1$s_NAME ", macro, index);
 	write_string(stream, name);
 	return macro;
@@ -73,28 +66,30 @@ static void write_header(FILE *stream, const char *symbol, const struct recordin
 			 size_t size)
 {
 	char *prefix = identifier(symbol, strlen(symbol), true);
-	text_array taken = { 0 };
+	struct namemap uses = { 0 };
 
 	fprintf(stream,
-		"/* A GPUReplay container for %3$s. Written by grlink. */\n#ifndef "
-		"%1$s_CONTAINER_H\n#define %1$s_CONTAINER_H\n\n"
-		"#define %1$s_CONTAINER_SIZE %4$zu\n#ifdef __cplusplus\nextern "
-		"\"C\"\n#else\nextern\n#endif\n"
-		"const unsigned char %2$s_container[%1$s_CONTAINER_SIZE];\n\n",
+		HEADER_SIGNATURE "%3$s. Written by grlink. */\n#ifndef "
+				 "%1$s_CONTAINER_H\n#define %1$s_CONTAINER_H\n\n"
+				 "#define %1$s_CONTAINER_SIZE %4$zu\n#ifdef __cplusplus\nextern "
+				 "\"C\"\n#else\nextern\n#endif\n"
+				 "const unsigned char %2$s_container[%1$s_CONTAINER_SIZE];\n\n",
 		prefix, symbol, recording->sku->name, size);
 	for (size_t i = 0; i < recording->entries.count; i++)
-		define_item(stream, &taken, prefix, "ENTRY", recording->entries.items[i].name, i);
+		free(define_item(stream, &uses, prefix, "ENTRY", recording->entries.items[i].name,
+				 i));
 	for (size_t i = 0; i < recording->ports.count; i++) {
 		const struct port *port = &recording->ports.items[i];
 
 		fprintf(stream, "\n/* %s: %s */\n", role_names[port->role],
 			tensor_describe(port).text);
-		const char *macro = define_item(stream, &taken, prefix, "PORT", port->name, i);
+		char *macro = define_item(stream, &uses, prefix, "PORT", port->name, i);
 
 		fprintf(stream, "#define %s_SIZE %" PRIu64 "\n", macro, port_size(port));
+		free(macro);
 	}
 	fputs("\n#endif\n", stream);
-	texts_free(&taken);
+	namemap_free(&uses);
 	free(prefix);
 }
 
@@ -117,35 +112,15 @@ static bool build_object(unsigned machine, const char *symbol, const byte_array 
 	return ok;
 }
 
-static bool is_input(const struct options *options, const char *path)
-{
-	bool found = (options->signing_key && file_is_same(path, options->signing_key)) ||
-		     (options->manifest && file_is_same(path, options->manifest));
-
-	for (size_t i = 0; i < options->input_count; i++)
-		found = found || file_is_same(path, options->inputs[i]);
-	return found;
-}
-
 bool emit_object(const struct options *options, const struct recording *recording,
 		 const byte_array *container, struct diag *diag)
 {
 	char *symbol = choose_symbol(options);
-	char *header_path = options->header ? xstrdup(options->header)
-					    : xasprintf("%.*s.h", (int)stem_length(options->output),
-							options->output);
 	struct output header = { 0 }, output = { 0 };
 	byte_array object = { 0 };
-	bool ok = (!is_input(options, header_path) ||
-		   diag_fail(diag,
-			     "%s: the header would replace an input; choose another with --header",
-			     header_path)) &&
-		  (!output_is_same(header_path, options->output) ||
-		   diag_fail(diag, "%s: the header would go here too; end the output in .o",
-			     header_path)) &&
-		  (build_object(options->machine, symbol, container, &object, diag) ||
+	bool ok = (build_object(options->machine, symbol, container, &object, diag) ||
 		   diag_wrap(diag, "%s: ", options->output)) &&
-		  output_open(&header, header_path, diag) &&
+		  output_open(&header, options->header, diag) &&
 		  output_open(&output, options->output, diag);
 
 	if (ok) {
@@ -157,7 +132,6 @@ bool emit_object(const struct options *options, const struct recording *recordin
 	output_discard(&header);
 	output_discard(&output);
 	ARRAY_FREE(object);
-	free(header_path);
 	free(symbol);
 	return ok;
 }

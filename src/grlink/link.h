@@ -25,7 +25,8 @@ struct options {
 	unsigned disabled; /* a bit per pass */
 	ARRAY(const char *) vectors;
 	double tolerance;
-	const char *header, *symbol;
+	char *header;
+	const char *symbol;
 	unsigned machine; /* ELF's number */
 };
 
@@ -46,6 +47,8 @@ bool vectors_add(const struct options *options, const char *name, struct recordi
 /* Runs the vectors from `first` on. */
 bool vectors_check(const struct options *options, const struct recording *recording, size_t first,
 		   struct diag *diag);
+
+#define HEADER_SIGNATURE "/* A GPUReplay container for "
 
 /* Writes a linkable object that holds the container, and a C header for it. */
 bool emit_object(const struct options *options, const struct recording *recording,

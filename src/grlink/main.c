@@ -115,5 +115,6 @@ int main(int argc, char **argv)
 	free(recordings);
 	manifest_free(&manifest);
 	ARRAY_FREE(options.vectors);
+	free(options.header);
 	return tool_finish(ok, &diag);
 }

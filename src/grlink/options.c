@@ -86,11 +86,14 @@ static void check_paths(const struct options *options, const struct argp_state *
 	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
 	paths_add(&paths, "--sign", options->signing_key, PATH_INPUT, 0);
 	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
-	paths_add(&paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
+	paths_add(&paths, "the header", options->header, PATH_TEXT_OUTPUT, 0);
+	/* Statistics may follow a header, since both are text. */
+	if (options->stats && !path_is_standard(options->header))
+		paths_add(&paths, "--stats", "-", PATH_TEXT_OUTPUT, 0);
 	paths_check(state, &paths);
 }
 
-static void check_options(const struct options *options, const struct argp_state *state)
+static void check_options(struct options *options, const struct argp_state *state)
 {
 	if (!options->input_count)
 		tool_usage_error(state, "name at least one object or XML file to link");
@@ -103,7 +106,15 @@ static void check_options(const struct options *options, const struct argp_state
 	if (options->emit_object && path_is_standard(options->output) &&
 	    !(options->header && options->symbol))
 		tool_usage_error(state, "with -o -, --emit object needs --header and --symbol");
+	bool implies_header = options->emit_object && !options->header;
+
+	if (implies_header)
+		options->header =
+			xasprintf("%.*s.h", (int)stem_length(options->output), options->output);
 	check_paths(options, state);
+	if (implies_header)
+		paths_check_implied(options->header, HEADER_SIGNATURE,
+				    "say where the header goes, with --header");
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -147,7 +158,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->emit_object = tool_choice(state, "--emit", text, kinds);
 		break;
 	case OPTION_HEADER:
-		options->header = text;
+		free(options->header);
+		options->header = xstrdup(text);
 		break;
 	case OPTION_SYMBOL:
 		options->symbol = text;

@@ -43,8 +43,9 @@ static void check_paths(const struct options *options, const struct argp_state *
 {
 	path_list paths = { 0 };
 
-	/* The input is left out, since the result may replace it. */
-	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
+	paths_add(&paths, "the input", options->input, PATH_INPUT, "in place");
+	if (!options->dry_run)
+		paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, "in place");
 	paths_add(&paths, "--json", options->json ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
 	paths_check(state, &paths);
 }
@@ -56,9 +57,7 @@ static void check_options(const struct options *options, const struct argp_state
 	if (!options->to)
 		tool_usage_error(state, "name the target with --to: one of %s",
 				 gpu_sku_names().text);
-	if (options->dry_run)
-		return;
-	if (!options->output)
+	if (!options->dry_run && !options->output)
 		tool_usage_error(state, "name the result with -o, or ask for --dry-run");
 	check_paths(options, state);
 }
@@ -124,6 +123,15 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 			 diag->text, to->name);
 }
 
+static bool check_not_in_place(const struct options *options, struct diag *diag)
+{
+	const char *input = path_is_standard(options->input) ? "/dev/stdin" : options->input;
+
+	return options->dry_run || !file_is_same(options->output, input) ||
+	       diag_fail(diag, "%s: its signature would be lost; name another file with -o",
+			 options->output);
+}
+
 static bool run(const struct options *options, const byte_array *bytes, struct recording *recording,
 		struct diag *diag)
 {
@@ -135,10 +143,12 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 						.from_cores = recording->cores,
 						.skipped_rules = options->disabled } };
 	bool same = recording->sku == options->to && recording->cores == options->to->cores;
-	bool ok = recording_verify_lowered(patch.name, patch.recording, diag) &&
+	bool drops_signature = !same && elf_is_signed(bytes);
+	bool ok = (!drops_signature || check_not_in_place(options, diag)) &&
+		  recording_verify_lowered(patch.name, patch.recording, diag) &&
 		  (same || retarget(options, &patch, diag));
 
-	if (ok && !same && elf_is_signed(bytes)) {
+	if (ok && drops_signature) {
 		const char *warning = "the signature is dropped, since the bytes change; sign the "
 				      "result with grlink -O0 --sign";
 

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,20 +119,11 @@ static bool make_object(struct options *options, struct diag *diag)
 	return ok;
 }
 
-/* Or one of our own descriptors would be taken for the program's standard input or output. */
-static void open_closed_streams(void)
-{
-	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-		if (fcntl(stream, F_GETFD) < 0)
-			open("/dev/null", O_RDONLY);
-}
-
 int main(int argc, char **argv)
 {
 	struct options options;
 	struct diag diag = { "" };
 
-	open_closed_streams();
 	options_parse(&options, argc, argv);
 	int status = options.run_only ? run_only(options.command, options.gpu,
 						 options.injects ? &options.injection : NULL)

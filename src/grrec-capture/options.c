@@ -10,6 +10,7 @@
 #include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/trace/capture.h"
+#include "src/grrec-capture/trace/raw.h"
 
 enum {
 	OPTION_FROM = 256,
@@ -22,11 +23,6 @@ enum {
 	OPTION_SAVE_RAW,
 	OPTION_RUN_ONLY,
 	OPTION_INJECT
-};
-
-/* A group for paths_add(). The program may well write the file that it read. */
-enum {
-	PROGRAM_FILES = 1
 };
 
 static const struct argp_option option_table[] = {
@@ -124,19 +120,28 @@ static void check_paths(const struct argp_state *state, const struct options *op
 	char *saved = options->raw_folder ? import_path(options->raw_folder, RAW_FILE_NAME) : NULL;
 	path_list paths = { 0 };
 
-	if (options->command && strchr(options->command[0], '/'))
-		paths_add(&paths, "the program", options->command[0], PATH_INPUT, PROGRAM_FILES);
+	/* The program may well write the file that it read. */
+	const char *group = "the program's";
+
 	ARRAY_FOR_EACH(file, options->inputs)
-		paths_add(&paths, "--in", file->path, PATH_INPUT, PROGRAM_FILES);
+		paths_add(&paths, "--in", file->path, PATH_INPUT, group);
+	if (options->command && strchr(options->command[0], '/'))
+		paths_add(&paths, "the program", options->command[0], PATH_INPUT, group);
+	for (size_t i = 1; options->command && options->command[i]; i++)
+		if (!path_is_standard_output(options->command[i]))
+			paths_add(&paths, "a file of the program", options->command[i], PATH_INPUT,
+				  group);
 	/* The program's standard output gives way to the object. */
 	ARRAY_FOR_EACH(file, options->outputs)
 		if (!path_is_standard_output(file->path))
-			paths_add(&paths, "--out", file->path, PATH_TEXT_OUTPUT, PROGRAM_FILES);
+			paths_add(&paths, "--out", file->path, PATH_CHILD_OUTPUT, group);
 	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
 	paths_add(&paths, "a part of the trace", imported, PATH_INPUT, 0);
 	paths_add(&paths, "--save-raw", saved, PATH_BINARY_OUTPUT, 0);
 	paths_add(&paths, "-o", options->output, PATH_BINARY_OUTPUT, 0);
 	paths_check(state, &paths);
+	if (saved)
+		paths_check_implied(saved, RAW_MAGIC, "give --save-raw another folder");
 	free(imported);
 	free(saved);
 }

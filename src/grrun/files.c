@@ -128,14 +128,10 @@ static bool add_output(struct port_files *files, const struct options *options,
 
 	if (!port || !port_files_collect(files, port, diag))
 		return false;
-	if (file_is_same(wanted->path, options->container))
-		return diag_fail(diag, "%s: this is the container; name another file for port '%s'",
-				 wanted->path, port->name);
 	ARRAY_FOR_EACH(other, files->outputs)
-		if (other->port == port || (output_is_same(other->path, wanted->path) &&
-					    strcmp(wanted->path, "/dev/null") != 0))
-			return diag_fail(diag, "%s: -O names this file, or port '%s', twice",
-					 wanted->path, port->name);
+		if (other->port == port)
+			return diag_fail(diag, "%s: -O names port '%s' twice", wanted->path,
+					 port->name);
 	ARRAY_PUSH(files->outputs, (struct saved_port){ .port = port, .path = wanted->path });
 	return true;
 }

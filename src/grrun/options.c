@@ -45,13 +45,12 @@ static const struct argp_option option_table[] = {
 };
 
 /* Only the container can tell whether an argument starts with PORT=, so both readings count. */
-static void add_port_file(path_list *paths, const char *option, const char *argument,
-			  unsigned group)
+static void add_port_file(path_list *paths, const char *option, const char *argument)
 {
 	const char *equals = strchr(argument, '=');
 
-	paths_add(paths, option, argument, PATH_INPUT, group);
-	paths_add(paths, option, equals ? equals + 1 : NULL, PATH_INPUT, group);
+	paths_add(paths, option, argument, PATH_INPUT, 0);
+	paths_add(paths, option, equals ? equals + 1 : NULL, PATH_INPUT, 0);
 }
 
 static void check_paths(const struct options *options, const struct argp_state *state)
@@ -60,14 +59,15 @@ static void check_paths(const struct options *options, const struct argp_state *
 	path_list paths = { 0 };
 
 	ARRAY_FOR_EACH(expected, options->expected)
-		add_port_file(&paths, "--expect", *expected, PORT_FILES);
+		add_port_file(&paths, "--expect", *expected);
 	if (options->labels)
-		add_port_file(&paths, "--labels", options->labels, 0);
+		add_port_file(&paths, "--labels", options->labels);
 	if (options->labels && !options->stats)
 		paths_add(&paths, "--labels", "-", PATH_TEXT_OUTPUT, 0);
 	paths_add(&paths, "--key", control->key, PATH_INPUT, 0);
-	paths_add(&paths, "--restore", control->restore, PATH_INPUT, CHECKPOINT_FILES);
-	paths_add(&paths, "--save-checkpoint", control->save, PATH_BINARY_OUTPUT, CHECKPOINT_FILES);
+	/* A checkpoint may replace the one that it carries on from. No port has this name. */
+	paths_add(&paths, "--restore", control->restore, PATH_INPUT, "=checkpoint");
+	paths_add(&paths, "--save-checkpoint", control->save, PATH_BINARY_OUTPUT, "=checkpoint");
 	paths_add(&paths, "--dump-memory", control->dump, PATH_BINARY_OUTPUT, 0);
 	options_check_paths(options, state, &paths);
 }

@@ -49,12 +49,6 @@ struct options {
 
 void options_parse(struct options *options, int argc, char **argv);
 
-/* Groups for paths_add(). */
-enum {
-	PORT_FILES = 1,  /* an output may replace an input; port_files_open() refuses the rest */
-	CHECKPOINT_FILES /* one may replace the one that it carries on from */
-};
-
 /* replay_options.c, which grdrm shares. The parser's input is a struct options. */
 extern const struct argp replay_argp;
 /* Those, and the limits that a command can set only if it runs libgr itself. */

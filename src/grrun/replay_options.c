@@ -1,5 +1,8 @@
 /* The options of any command that replays a container between files. */
+#include <string.h>
+
 #include "cli/clock.h"
+#include "cli/text.h"
 #include "cli/tool.h"
 #include "src/grrun/options.h"
 
@@ -108,18 +111,37 @@ const struct argp local_replay_argp = { .options = limit_table,
 					.parser = parse_limit,
 					.children = limit_children };
 
+/* The file of --input-dir that would supply this output's port, if it has the output's name. */
+static char *namesake_in_folder(const char *folder, const struct port_file *output)
+{
+	const char *name = basename(output->path), *dot = strrchr(name, '.');
+	size_t length = strlen(output->port);
+
+	return folder && dot == name + length && !strncmp(name, output->port, length)
+		       ? xasprintf("%s/%s", folder, name)
+		       : NULL;
+}
+
+/* Each port is a group, so that state may be saved to the file that it was read from. */
 void options_check_paths(const struct options *options, const struct argp_state *state,
 			 path_list *own)
 {
 	path_list none = { 0 }, *paths = own ? own : &none;
+	text_array namesakes = { 0 };
 
-	paths_add(paths, "the container", options->container, PATH_INPUT, PORT_FILES);
+	paths_add(paths, "the container", options->container, PATH_INPUT, 0);
 	ARRAY_FOR_EACH(input, options->inputs)
-		paths_add(paths, "-i", input->path, PATH_INPUT, PORT_FILES);
-	ARRAY_FOR_EACH(output, options->outputs)
-		paths_add(paths, "-O", output->path, PATH_BINARY_OUTPUT, PORT_FILES);
+		paths_add(paths, "-i", input->path, PATH_INPUT, input->port);
+	ARRAY_FOR_EACH(output, options->outputs) {
+		char *namesake = namesake_in_folder(options->input_folder, output);
+
+		ARRAY_PUSH(namesakes, namesake);
+		paths_add(paths, "--input-dir", namesake, PATH_INPUT, output->port);
+		paths_add(paths, "-O", output->path, PATH_BINARY_OUTPUT, output->port);
+	}
 	paths_add(paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
 	paths_check(state, paths);
+	texts_free(&namesakes);
 }
 
 void options_free(struct options *options)

@@ -74,6 +74,10 @@ refuses() { # status, pattern, argument...
 }
 refuses 1 'absent.gr: cannot read' absent.gr
 refuses 1 'this is an input' net.elf
+ln -s net.elf link.elf
+make_image --input-dir . -o link.elf classify.gr 2>&-
+[ -L link.elf ] || fail "the link was replaced, and not the file that it names"
+cp net.elf before.elf
 refuses 1 'no such folder' --input-dir absent classify.gr
 refuses 2 "no board 'pi5'" --board pi5 classify.gr
 refuses 2 'PORT=FILE' -i image classify.gr

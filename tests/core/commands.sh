@@ -52,8 +52,6 @@ expect_equal 'container on standard input' 12345678 "$(grrun - --input-dir . -O 
 expect_equal 'init is implied' 12345678 "$(grrun echo.gr --entry infer --input-dir . -O out=-)"
 expect_equal repeats 6 "$(grrun echo.gr --input-dir . --entry infer --entry infer --repeat 3 --stats | jq .jobs)"
 cp in.bin both.bin
-grrun echo.gr -i in=both.bin -O out=both.bin
-cmp in.bin both.bin
 for stream in 1 2; do
 	echo before >log
 	sh -c "grrun echo.gr -i in=both.bin -O out=/dev/fd/$stream $stream>>log"
@@ -71,7 +69,7 @@ expect_failure 1 "no entry 'train'" grrun echo.gr --entry train
 expect_failure 1 "port 'out' is an output" grrun echo.gr -i out=in.bin
 expect_failure 1 "port 'out': no entry of this run" grrun echo.gr --entry init -O out=out.bin
 expect_failure 1 'nowhere: cannot open' grrun echo.gr --input-dir nowhere
-expect_failure 1 'this is the container' grrun echo.gr -i in=in.bin -O out=echo.gr
+expect_failure 2 'as the container and as -O' grrun echo.gr -i in=in.bin -O out=echo.gr
 expect_absent out.bin
 cmp echo.gr copy.gr
 

@@ -5,6 +5,11 @@
 
 "$top_srcdir/scripts/amalgamate" "$top_builddir" two >/dev/null
 expect_equal files 'gr.c gr.h' "$(cd two && echo *)"
+"$top_srcdir/scripts/amalgamate" "$top_builddir" two >/dev/null
+mkdir mine
+echo 'int gr(void);' >mine/gr.h
+expect_failure 1 'mine/gr.h: will not replace' "$top_srcdir/scripts/amalgamate" "$top_builddir" mine
+expect_equal "the user's files" 'int gr(void);' "$(cat mine/*)"
 $CC -std=c11 -Wall -Wextra -Wconversion -Werror -ffreestanding -fno-stack-protector -nostdinc \
 	-isystem "$($CC -print-file-name=include)" -c two/gr.c
 expect_equal "what it needs from outside" '' "$(nm -u gr.o | grep -v _GLOBAL_OFFSET_TABLE_)"

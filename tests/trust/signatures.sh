@@ -66,5 +66,5 @@ for refusal in 'x25519.pem=not an Ed25519 key' 'ec.pem=not an Ed25519 key' 'cut.
 done
 expect_failure 1 "ours.pem:1: it holds 'PRIVATE KEY'.*-pubout" grverify --key ours.pem signed.gr
 expect_failure 2 'named twice' grlink --sign ours.pem -o ours.pem plain.gr
-expect_failure 1 'would replace an input' grlink --sign ours.pem --emit object --header ours.pem -o x.o plain.gr
+expect_failure 2 'named twice' grlink --sign ours.pem --emit object --header ours.pem -o x.o plain.gr
 expect_failure 2 'named twice' grrun signed.gr --key ours.pub --dump-memory ours.pub

@@ -7,6 +7,7 @@
 
 #include "cli/alloc.h"
 #include "cli/bytes.h"
+#include "cli/file.h"
 #include "cli/limits.h"
 #include "cli/number.h"
 #include "cli/progress.h"
@@ -131,9 +132,9 @@ static bool start(struct raw_stream *stream)
 
 bool raw_open(struct raw_stream *stream, const char *path, struct diag *diag)
 {
-	*stream = (struct raw_stream){ .file = fopen(path, "rbe"), .diag = diag };
+	*stream = (struct raw_stream){ .file = file_open(path, diag), .diag = diag };
 	if (!stream->file)
-		return diag_fail(diag, "cannot open: %s", strerror(errno));
+		return false;
 	if (start(stream))
 		return true;
 	fclose(stream->file);

@@ -1,5 +1,6 @@
 """From an ONNX or TFLite model to a checked container. See grrec-onnx(1)."""
 
+import contextlib
 import sys
 
 NAME = "grrec-onnx"
@@ -12,7 +13,9 @@ class Refusal(Exception):
 def say(text: str) -> None:
     """Prints a line on standard error. A model's names can't control the terminal."""
     shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-    print(f"{NAME}: {shown}", file=sys.stderr, flush=True)
+    # There is nowhere to report that standard error is closed.
+    with contextlib.suppress(OSError):
+        print(f"{NAME}: {shown}", file=sys.stderr, flush=True)
 
 
 def first_line(error: BaseException) -> str:

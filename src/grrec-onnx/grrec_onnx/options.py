@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from . import NAME, say
+from .files import would_overwrite
 
 EXIT_USAGE = 2
 
@@ -44,6 +45,10 @@ class Options(argparse.Namespace):
     tolerance: float | None
     steps: int | None
     check: bool
+
+    def destination(self) -> str:
+        """--check writes no file, but lists the ports."""
+        return "-" if self.check else self.output
 
     def describes_images(self) -> bool:
         return (
@@ -164,16 +169,6 @@ def make_parser(version: str) -> Parser:
     return parser
 
 
-def is_same_file(one: str | None, other: str | None) -> bool:
-    return bool(
-        one
-        and other
-        and os.path.isfile(one)
-        and os.path.isfile(other)
-        and os.path.samefile(one, other)
-    )
-
-
 def parse(version: str, arguments: list[str]) -> Options:
     parser = make_parser(version)
     # argparse would take a list such as -1,-1,-1 for an option.
@@ -182,12 +177,12 @@ def parse(version: str, arguments: list[str]) -> Options:
     names = [given.name for given in options.shapes]
     for is_wrong, message in (
         (not options.output and not options.check, "name the container to write, with -o FILE"),
-        (is_same_file(options.output, options.model), "-o would overwrite the model"),
+        (would_overwrite(options.destination(), options.model), "the output would overwrite the model"),
         (options.output == "-" and os.isatty(1), "a container is binary; name a file or a pipe"),
         (len(set(names)) < len(names), "--shape gives the same thing twice"),
         (
-            any(is_same_file(options.output, given.path) for given in options.samples),
-            "-o would overwrite a sample",
+            any(would_overwrite(options.destination(), given.path) for given in options.samples),
+            "the output would overwrite a sample",
         ),
         (
             min(options.tolerance or 0, options.steps or 0) < 0,

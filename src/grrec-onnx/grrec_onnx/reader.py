@@ -14,11 +14,11 @@ from google.protobuf.message import DecodeError
 from onnx import inliner, numpy_helper
 
 from . import Refusal, first_line
+from .files import STANDARD_INPUT
 from .graph.standard import all_nodes
 from .graph.steps import domain_of
 from .limits import LARGEST_TENSOR, check_model_size
 
-STANDARD_INPUT = 0
 READ_STEP = 1 << 24
 STORES = {"raw_data", "float_data", "double_data", "int32_data", "int64_data", "uint64_data"}
 

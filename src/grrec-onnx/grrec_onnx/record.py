@@ -1,34 +1,20 @@
 """The steps from a model's file to a checked container."""
 
-import os
-import shutil
-import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from . import NAME, Refusal, model, network
+from . import Refusal, model, network
 from .accuracy import Accuracy
 from .checking import Checker
 from .compiler.lower import lower
+from .files import deliver, would_overwrite
 from .limits import memory_limit
 from .network import Network
-from .options import Options, is_same_file
+from .options import Options
 from .trials import make_trials
 from .values import Variable
 from .workshop import Workshop, show_progress
-
-
-def deliver(result: Path, path: str) -> None:
-    """A file appears whole or not at all."""
-    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        with open(sys.stdout.fileno() if path == "-" else path, "wb") as stream:
-            stream.write(result.read_bytes())
-        return
-    target = Path(path).resolve()
-    with tempfile.TemporaryDirectory(prefix=f".{NAME}-", dir=target.parent) as beside:
-        os.replace(shutil.copy(result, beside), target)
 
 
 def record_object(net: Network, shop: Workshop) -> Path:
@@ -53,8 +39,8 @@ def record_object(net: Network, shop: Workshop) -> Path:
 def record(options: Options, shop: Workshop) -> None:
     try:
         loaded = model.load(options.model, options.shapes)
-        if any(is_same_file(options.output, str(path)) for path in loaded.data_files):
-            raise Refusal("-o would overwrite its external data")
+        if any(would_overwrite(options.destination(), str(path)) for path in loaded.data_files):
+            raise Refusal("the output would overwrite its external data")
         with memory_limit("working out its constants", loaded.size):
             net = network.build(loaded, options)
         shop.check_gpu()
