@@ -9,6 +9,7 @@
 struct drm_object {
 	struct drm_buffer buffer; /* first, so that one converts to the other */
 	int memory;               /* maps the bytes; -1 for a heap */
+	uint64_t *frames;         /* in a stand-in: the physical address of each page */
 	uint32_t node_handle;     /* on a real node */
 };
 

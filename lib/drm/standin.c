@@ -47,20 +47,28 @@ static void flush_if_running(struct drm_standin *standin)
 	standin->running = standin->running && standin->steps->flush_translations(standin);
 }
 
-static void map(struct drm_standin *standin, const struct drm_buffer *buffer)
+static void map(struct drm_standin *standin, struct drm_object *object)
 {
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
-		standin->steps->map_page(standin, buffer->address + offset,
-					 drm_frames_add(&standin->frames, buffer->bytes + offset),
-					 buffer->flags);
+	const struct drm_buffer *buffer = &object->buffer;
+	uint64_t *frame = object->frames = xcalloc(buffer->size / GPU_PAGE_SIZE, sizeof(*frame));
+
+	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE, frame++) {
+		*frame = drm_frames_add(&standin->frames, buffer->bytes + offset);
+		standin->steps->map_page(standin, buffer->address + offset, *frame, buffer->flags);
+	}
 	flush_if_running(standin);
 }
 
-static void unmap(struct drm_standin *standin, const struct drm_buffer *buffer)
+/* The page tables can't say which frames to free, since a fault may have spoiled an entry. */
+static void unmap(struct drm_standin *standin, struct drm_object *object)
 {
-	for (uint64_t offset = 0; offset < buffer->size; offset += GPU_PAGE_SIZE)
-		drm_frames_remove(&standin->frames,
-				  standin->steps->unmap_page(standin, buffer->address + offset));
+	const uint64_t *frame = object->frames;
+
+	for (uint64_t offset = 0; offset < object->buffer.size; offset += GPU_PAGE_SIZE, frame++) {
+		standin->steps->unmap_page(standin, object->buffer.address + offset);
+		drm_frames_remove(&standin->frames, *frame);
+	}
+	free(object->frames);
 	flush_if_running(standin);
 }
 
@@ -81,7 +89,7 @@ static int create(struct drm_backend *backend, struct drm_object *object)
 		drm_holes_add(&standin->holes, buffer->address, buffer->size);
 		return error;
 	}
-	map(standin, buffer);
+	map(standin, object);
 	return 0;
 }
 
@@ -90,7 +98,7 @@ static void destroy(struct drm_backend *backend, struct drm_object *object)
 	struct drm_standin *standin = (struct drm_standin *)backend;
 
 	if (object->buffer.bytes)
-		unmap(standin, &object->buffer);
+		unmap(standin, object);
 	drm_memory_destroy(object);
 	drm_holes_add(&standin->holes, object->buffer.address, object->buffer.size);
 }

@@ -24,8 +24,7 @@ struct drm_standin_steps {
 	uint64_t (*alignment)(const struct drm_buffer *buffer);
 	void (*map_page)(struct drm_standin *standin, uint64_t address, uint64_t physical,
 			 uint32_t flags);
-	/* Returns the physical address that it had. */
-	uint64_t (*unmap_page)(struct drm_standin *standin, uint64_t address);
+	void (*unmap_page)(struct drm_standin *standin, uint64_t address);
 	bool (*flush_translations)(struct drm_standin *standin);
 	bool (*start)(struct drm_standin *standin);
 	bool (*reset)(struct drm_standin *standin);

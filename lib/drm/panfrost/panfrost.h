@@ -20,7 +20,7 @@ void panfrost_tables_free(struct panfrost_tables *tables);
 /* These two are for one page. The second returns the physical address that it had. */
 void panfrost_tables_map(struct panfrost_tables *tables, uint64_t address, uint64_t physical,
 			 bool executable);
-uint64_t panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address);
+void panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address);
 /* For the registers of an address space. */
 uint64_t panfrost_tables_base(const struct panfrost_tables *tables);
 uint64_t panfrost_tables_attributes(void);

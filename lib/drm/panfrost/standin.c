@@ -150,9 +150,9 @@ static void map_page(struct drm_standin *standin, uint64_t address, uint64_t phy
 	panfrost_tables_map(tables_of(standin), address, physical, flags & DRM_BUFFER_EXECUTABLE);
 }
 
-static uint64_t unmap_page(struct drm_standin *standin, uint64_t address)
+static void unmap_page(struct drm_standin *standin, uint64_t address)
 {
-	return panfrost_tables_unmap(tables_of(standin), address);
+	panfrost_tables_unmap(tables_of(standin), address);
 }
 
 static bool flush_translations(struct drm_standin *standin)

@@ -56,13 +56,9 @@ void panfrost_tables_map(struct panfrost_tables *tables, uint64_t address, uint6
 		 physical | lpae->writable | (executable ? 0 : lpae->no_execute));
 }
 
-uint64_t panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address)
+void panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address)
 {
-	uint8_t *entry = leaf_entry(tables, address);
-	uint64_t physical = load_le(entry, ENTRY_SIZE) & MALI_PTE_ADDRESS;
-
-	store_le(entry, ENTRY_SIZE, 0);
-	return physical;
+	store_le(leaf_entry(tables, address), ENTRY_SIZE, 0);
 }
 
 uint64_t panfrost_tables_base(const struct panfrost_tables *tables)

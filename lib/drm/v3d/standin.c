@@ -104,13 +104,9 @@ static void map_page(struct drm_standin *standin, uint64_t address, uint64_t phy
 		 page_number(physical) | V3D_PTE_VALID | V3D_PTE_WRITEABLE);
 }
 
-static uint64_t unmap_page(struct drm_standin *standin, uint64_t address)
+static void unmap_page(struct drm_standin *standin, uint64_t address)
 {
-	uint8_t *entry = entry_of(standin, address);
-	uint64_t page = load_le(entry, ENTRY_SIZE) & V3D_PTE_PAGE;
-
-	store_le(entry, ENTRY_SIZE, 0);
-	return page * GPU_PAGE_SIZE;
+	store_le(entry_of(standin, address), ENTRY_SIZE, 0);
 }
 
 static bool check_mmu(struct drm_standin *standin, struct diag *diag)

@@ -177,7 +177,10 @@ def parse(version: str, arguments: list[str]) -> Options:
     names = [given.name for given in options.shapes]
     for is_wrong, message in (
         (not options.output and not options.check, "name the container to write, with -o FILE"),
-        (would_overwrite(options.destination(), options.model), "the output would overwrite the model"),
+        (
+            would_overwrite(options.destination(), options.model),
+            "the output would overwrite the model",
+        ),
         (options.output == "-" and os.isatty(1), "a container is binary; name a file or a pipe"),
         (len(set(names)) < len(names), "--shape gives the same thing twice"),
         (
