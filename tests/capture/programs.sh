@@ -9,6 +9,12 @@ expect_recorded read-into-mapping 64
 
 expect_recorded unsteady 64
 
+# Mesa gives this one the address 0 on Mali.
+expect_recorded empty-shader 64
+expect_quiet grverify -q --strict x.gr
+grlink --fuse-jobs -o fused.gr x.gro
+grrun fused.gr -i x=new.bin --expect expected.bin
+
 expect_refused crash 'scenario: crashed, with signal 11'
 expect_refused fault "scenario: labelled 'stray': job 1 failed: (TRANSLATION_FAULT|PT_INVALID).*0x4"
 expect_failure 1 "labelled 'stray': job 1 failed" run_only scenario fault in.bin out.bin

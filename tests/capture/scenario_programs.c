@@ -46,6 +46,16 @@ static void read_into_mapping(float *input)
 	save(input, SIZE);
 }
 
+static void empty_shader(float *input)
+{
+	GLuint source = upload(input, SIZE);
+
+	dispatch("", COUNT, source, source);
+	source = layer(FIRST_LAYER, source);
+	dispatch("", COUNT, source, source);
+	save_buffer(source, SIZE);
+}
+
 struct network {
 	GLuint input, hidden, output;
 };
@@ -243,6 +253,7 @@ static void idle(float *input)
 }
 
 const struct scenario program_scenarios[] = {
+	{ "empty-shader", empty_shader },
 	{ "read-into-mapping", read_into_mapping },
 	{ "repeat", repeat },
 	{ "warm-up-on-zeros", warm_up_on_zeros },

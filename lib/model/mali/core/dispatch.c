@@ -242,6 +242,8 @@ bool dispatch_start(struct dispatch *dispatch, const uint8_t *job, uint32_t core
 	dispatch->faulted_stream = NO_STREAM;
 	if (!grid_read(grid, dispatch->sku, job, caller_pages(dispatch)))
 		return false;
+	if (!grid->shader)
+		return true;
 	grid->bindings.start_ns = now_ns;
 	grid->program = find_program(dispatch, grid->shader);
 	return grid_plan(grid, cores & dispatch->sku->cores, caller_pages(dispatch));
@@ -258,6 +260,11 @@ static void collect(struct dispatch *dispatch, struct worker *worker)
 /* A fault counts only once every stream before it has ended, as it would on one host thread. */
 enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns, uint64_t *taken_ns)
 {
+	/* Mesa gives an empty shader the address 0, where Bifrost ends a thread successfully. */
+	if (!dispatch->grid.shader) {
+		*taken_ns = 0;
+		return MALI_CHAIN_DONE;
+	}
 	const struct worker *first = NULL;
 	struct pages *pages = caller_pages(dispatch);
 
