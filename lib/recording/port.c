@@ -45,6 +45,17 @@ uint64_t port_span(const struct port *port)
 	return span;
 }
 
+uint64_t port_element_offset(const struct port *port, uint64_t element)
+{
+	uint64_t offset = 0;
+
+	if (!port->loop_count)
+		return element * type_size(port->stored_type);
+	for (size_t i = port->loop_count; i--; element /= port->loops[i].count)
+		offset += element % port->loops[i].count * port->loops[i].stride;
+	return offset;
+}
+
 static bool check_layout(const struct port *port, struct diag *diag)
 {
 	uint64_t room = 1;

@@ -27,6 +27,18 @@ void ranges_add_written(struct ranges *ranges, const struct action *action)
 		ranges_add(ranges, action->address, action->size);
 }
 
+void ranges_add_port(struct ranges *ranges, const struct port *port)
+{
+	const struct port_loop *inner =
+		port->loop_count ? &port->loops[port->loop_count - 1] : NULL;
+	uint64_t count = port_elements(port), size = type_size(port->stored_type);
+	uint64_t row = !inner ? count : inner->stride == size ? inner->count : 1;
+
+	for (uint64_t i = 0; i < count; i += row)
+		ranges_add(ranges, port->address + port_element_offset(port, i),
+			   MIN(row, count - i) * size);
+}
+
 void ranges_free(struct ranges *ranges)
 {
 	ARRAY_FREE(ranges->list);

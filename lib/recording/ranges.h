@@ -19,6 +19,8 @@ void ranges_add_range(struct ranges *ranges, struct range range);
 void ranges_add_all(struct ranges *ranges, const struct ranges *more);
 /* What an upload, a fill or a copy writes. */
 void ranges_add_written(struct ranges *ranges, const struct action *action);
+/* The bytes of its elements, without the gaps between them. */
+void ranges_add_port(struct ranges *ranges, const struct port *port);
 void ranges_free(struct ranges *ranges);
 /* Leaves `list` ascending, with gaps between its ranges. */
 void ranges_merge(struct ranges *ranges);

@@ -100,7 +100,8 @@ struct port {
 	struct port_loop loops[GR_MAX_LOOPS];
 	struct picture picture;
 	struct domain domain;
-	/* Of an output: on every input, the jobs of its entry write all of it, and read none first. */
+	/* Of an output: on every input, the jobs of its entry write all of it, and read none first.
+	 */
 	bool is_overwritten;
 };
 
@@ -180,6 +181,8 @@ uint64_t port_elements(const struct port *port);
 uint64_t port_size(const struct port *port);
 /* In GPU memory, from the first byte to the last, with the gaps. */
 uint64_t port_span(const struct port *port);
+/* How far an element is from the first, in GPU memory. */
+uint64_t port_element_offset(const struct port *port, uint64_t element);
 
 /* Names, limits and references, which libgr's verifier takes for granted or does not see. */
 bool recording_check(const struct recording *recording, struct diag *diag);

@@ -2,8 +2,8 @@
 #ifndef GRLINK_PASS_H
 #define GRLINK_PASS_H
 
+#include "recording/edit.h"
 #include "recording/manifest.h"
-#include "recording/ranges.h"
 
 struct pass_context {
 	struct recording *recording;
@@ -23,35 +23,5 @@ void pass_share_pages(const struct pass_context *context);
 void pass_best_zlib(const struct pass_context *context);
 
 bool entry_is_to_be_fused(const struct pass_context *context, const struct entry *entry);
-
-/* Rebuilds an entry from its old actions. A dropped action's delay goes to the next one. */
-struct rewrite {
-	struct entry *entry;
-	action_array old;
-	uint64_t delay_ns;
-};
-
-struct rewrite rewrite_start(struct entry *entry);
-/* Takes over the action. An upload with no extents is dropped. */
-void rewrite_keep(struct rewrite *rewrite, struct action action);
-void rewrite_drop(struct rewrite *rewrite, struct action *action);
-void rewrite_finish(struct rewrite *rewrite);
-
-/* Takes over an upload, and keeps what is to stand in its place. */
-typedef void upload_replacer(struct rewrite *rewrite, struct action *upload, void *context);
-/* Every other action stays. */
-void rewrite_uploads(struct entry *entry, upload_replacer *replace, void *context);
-
-/* An upload like this one, with none of its bytes and no delay. */
-struct action upload_like(const struct action *upload);
-/* Appends to `to` the part of an extent of `from` that lies in a range, with its relocations. */
-void upload_take(struct action *to, const struct action *from, const struct extent *extent,
-		 struct range range);
-void upload_sort_relocations(struct action *upload);
-
-/* Where a new buffer could go, above all others; 0 if there is no room. */
-uint64_t spare_address(const struct recording *recording, uint64_t size);
-void add_buffer(struct recording *recording, uint64_t address, uint64_t size,
-		enum gr_access access);
 
 #endif

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "cli/bytes.h"
-#include "src/grrec-capture/lower/layout.h"
 #include "src/grrec-capture/lower/ports.h"
 
 static bool search_arrivals(struct plan *plan, struct placement *placement)
@@ -136,8 +135,8 @@ static void add_values(const struct placement *placement, struct entry *entry, s
 	uint8_t *bytes = xcalloc(span, 1), *used = xcalloc(span + 1, 1);
 
 	for (size_t i = 0; i < count; i++) {
-		memcpy(bytes + layout_offset(port, i), form->bytes[0] + i * size, size);
-		memset(used + layout_offset(port, i), 1, size);
+		memcpy(bytes + port_element_offset(port, i), form->bytes[0] + i * size, size);
+		memset(used + port_element_offset(port, i), 1, size);
 	}
 	for (size_t start = 0, length; start < span; start += length + 1) {
 		length = strlen((char *)used + start);

@@ -84,14 +84,3 @@ bool layout_find(const struct layout_search *search, size_t first, struct port *
 		port->loops[i] = loops[count - 1 - i];
 	return true;
 }
-
-uint64_t layout_offset(const struct port *port, uint64_t element)
-{
-	uint64_t offset = 0;
-
-	if (!port->loop_count)
-		return element * type_size(port->stored_type);
-	for (size_t i = port->loop_count; i--; element /= port->loops[i].count)
-		offset += element % port->loops[i].count * port->loops[i].stride;
-	return offset;
-}

@@ -15,7 +15,5 @@ struct layout_search {
 
 /* Given where the first element is, sets the port's loops. A dense tensor needs none. */
 bool layout_find(const struct layout_search *search, size_t first, struct port *port);
-/* How far an element is from the first. */
-uint64_t layout_offset(const struct port *port, uint64_t element);
 
 #endif

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/grrec-capture/lower/layout.h"
 #include "src/grrec-capture/lower/visit.h"
 
 bool port_arrives(const struct placement *placement, const struct update *update)
@@ -22,7 +21,7 @@ static void cover_port(const struct visit *visit, const struct port *port)
 	if (!port->loop_count)
 		add_fact(facts, port_span(port), BYTE_COVERED);
 	for (uint64_t i = 0; port->loop_count && i < count; i++)
-		add_fact(facts + layout_offset(port, i), type_size(port->stored_type),
+		add_fact(facts + port_element_offset(port, i), type_size(port->stored_type),
 			 BYTE_COVERED);
 }
 

@@ -1,7 +1,7 @@
-/* The edits that several passes make. */
+#include "recording/edit.h"
+
 #include "cli/bytes.h"
 #include "cli/round.h"
-#include "src/grlink/passes/pass.h"
 
 struct rewrite rewrite_start(struct entry *entry)
 {

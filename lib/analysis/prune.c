@@ -1,0 +1,348 @@
+#include "analysis/prune.h"
+
+#include <string.h>
+
+#include "analysis/byteset.h"
+#include "analysis/flow.h"
+#include "cli/bytes.h"
+#include "recording/edit.h"
+#include "recording/image.h"
+#include "recording/operands.h"
+#include "recording/walk.h"
+
+enum {
+	/* A shorter run of unread bytes is cheaper as zeros than as a break between two extents. */
+	SHORTEST_BREAK = 384,
+	/* Likewise between two fills. */
+	SHORTEST_FILL_BREAK = GR_PAGE_SIZE
+};
+
+static struct range range_of(const struct extent *extent)
+{
+	return (struct range){ extent->address, extent->address + extent->size };
+}
+
+static struct range range_of_pointer(const struct recording *recording,
+				     const struct relocation *relocation)
+{
+	return (struct range){ relocation->place,
+			       relocation->place + recording->sku->family->pointer_size };
+}
+
+static struct action fill_like(const struct action *fill, struct range range)
+{
+	return (struct action){ .opcode = GR_OP_FILL,
+				.origin = fill->origin,
+				.address = range.start,
+				.size = range.end - range.start };
+}
+
+static bool is_wholly_in(const struct byteset *set, const struct action *upload)
+{
+	ARRAY_FOR_EACH(extent, upload->extents)
+		if (byteset_first_outside(set, extent->address, range_of(extent).end).start <
+		    range_of(extent).end)
+			return false;
+	return true;
+}
+
+static void keep_part(struct action *kept, const struct action *upload, const struct extent *extent,
+		      struct range part)
+{
+	static const uint8_t zeros[SHORTEST_BREAK];
+	uint64_t end = kept->extents.count
+			       ? range_of(&kept->extents.items[kept->extents.count - 1]).end
+			       : 0;
+
+	if (end > extent->address && part.start - end < SHORTEST_BREAK)
+		upload_append(kept, end, zeros, part.start - end);
+	upload_take(kept, upload, extent, part);
+}
+
+static void trim_upload(const struct recording *recording, struct byteset *live,
+			struct action *upload)
+{
+	/* A pointer is relocated whole, even if only half of it is read. */
+	ARRAY_FOR_EACH(relocation, upload->relocations)
+		if (byteset_touches(live, range_of_pointer(recording, relocation)))
+			byteset_add(live, range_of_pointer(recording, relocation));
+	if (is_wholly_in(live, upload))
+		return;
+	struct action kept = upload_like(upload);
+
+	upload_sort_relocations(upload);
+	ARRAY_FOR_EACH(extent, upload->extents)
+		RANGES_FOR_EACH(part, byteset_first_inside, live, extent->address,
+				range_of(extent).end)
+			keep_part(&kept, upload, extent, part);
+	kept.delay_ns = upload->delay_ns;
+	action_free(upload);
+	*upload = kept;
+}
+
+/* Adds to `reversed` what is left of a fill, from its last part to its first. */
+static void trim_fill(const struct byteset *live, const struct action *fill, action_array *reversed)
+{
+	ARRAY(struct range) parts = { 0 };
+
+	RANGES_FOR_EACH(part, byteset_first_inside, live, fill->address,
+			fill->address + fill->size) {
+		if (parts.count &&
+		    part.start - parts.items[parts.count - 1].end < SHORTEST_FILL_BREAK)
+			parts.items[parts.count - 1].end = part.end;
+		else
+			ARRAY_PUSH(parts, part);
+	}
+	while (parts.count--)
+		ARRAY_PUSH(*reversed, fill_like(fill, parts.items[parts.count]));
+	ARRAY_FREE(parts);
+}
+
+/* It has no bytes, so it is dropped later, and its delay goes to the next action. */
+static struct action stand_in_for(const struct action *action)
+{
+	return (struct action){ .opcode = GR_OP_UPLOAD, .delay_ns = action->delay_ns };
+}
+
+static void sweep_entry(const struct recording *recording, struct entry *entry,
+			struct footprint *jobs, struct byteset *live)
+{
+	struct rewrite rewrite = rewrite_start(entry);
+	action_array reversed = { 0 };
+	size_t job = entry_job_count(&(struct entry){ .actions = rewrite.old });
+
+	for (size_t i = rewrite.old.count; i--;) {
+		struct action *action = &rewrite.old.items[i];
+		struct effects effects =
+			effects_of(recording, action, action_is_job(action) ? &jobs[--job] : NULL);
+		bool is_dead_copy =
+			action->opcode == GR_OP_COPY &&
+			!byteset_touches(live, (struct range){ action->address,
+							       action->address + action->size });
+
+		if (action->opcode == GR_OP_UPLOAD)
+			trim_upload(recording, live, action);
+		if (action->opcode == GR_OP_FILL)
+			trim_fill(live, action, &reversed);
+		ARRAY_PUSH(reversed, is_dead_copy || action->opcode == GR_OP_FILL
+					     ? stand_in_for(action)
+					     : *action);
+		byteset_remove_all(live, &effects.replaces);
+		if (!is_dead_copy)
+			byteset_add_all(live, &effects.reads);
+		effects_free(&effects);
+	}
+	while (reversed.count--)
+		rewrite_keep(&rewrite, reversed.items[reversed.count]);
+	ARRAY_FREE(reversed);
+	rewrite_finish(&rewrite);
+}
+
+void recording_drop_unread(struct recording *recording, footprint_array *footprints)
+{
+	size_t count = recording->entries.count;
+	struct entry_flow *flows = flows_find(recording, footprints);
+	struct ranges inherited = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		ranges_add_all(&inherited, &flows[i].inherited);
+	ranges_merge(&inherited);
+	for (size_t i = 0; i < count; i++) {
+		struct byteset live = { 0 };
+
+		byteset_add_all(&live, &inherited);
+		sweep_entry(recording, &recording->entries.items[i], flows[i].first_job, &live);
+		byteset_free(&live);
+	}
+	ranges_free(&inherited);
+	flows_free(flows, count);
+}
+
+/* Finds the bytes that entries other than `init` give more than one value. */
+struct clashes {
+	struct byteset seen, repeated;
+	struct image values; /* of the repeated bytes only, since the rest may be weights */
+	struct byteset *changing;
+};
+
+typedef void write_visitor(struct clashes *clashes, struct range range, const uint8_t *bytes);
+
+/* The bytes of a fill are NULL. */
+static void visit_writes(const struct recording *recording, struct clashes *clashes,
+			 write_visitor *visit)
+{
+	for (size_t i = 1; i < recording->entries.count; i++) {
+		ARRAY_FOR_EACH(action, recording->entries.items[i].actions) {
+			ARRAY_FOR_EACH(extent, action->extents)
+				visit(clashes, range_of(extent), extent->bytes);
+			if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_MAP)
+				visit(clashes,
+				      (struct range){ action->address,
+						      action->address + action->size },
+				      NULL);
+		}
+	}
+}
+
+static void note_repeats(struct clashes *clashes, struct range range, const uint8_t *bytes)
+{
+	(void)bytes;
+	RANGES_FOR_EACH(part, byteset_first_inside, &clashes->seen, range.start, range.end)
+		byteset_add(&clashes->repeated, part);
+	byteset_add(&clashes->seen, range);
+}
+
+static void compare_repeat(struct clashes *clashes, struct range range, uint8_t *bytes)
+{
+	RANGES_FOR_EACH(part, byteset_first_inside, &clashes->seen, range.start, range.end) {
+		byte_array ours = { .items = bytes ? bytes + (part.start - range.start) : NULL,
+				    .count = part.end - part.start };
+
+		if (bytes ? !image_holds(&clashes->values, part.start, &ours)
+			  : !image_is_zero(&clashes->values, part.start, ours.count))
+			byteset_add(clashes->changing, part);
+	}
+	if (bytes)
+		image_write(&clashes->values, range.start, bytes, range.end - range.start);
+	byteset_add(&clashes->seen, range);
+}
+
+static void compare_repeats(struct clashes *clashes, struct range range, const uint8_t *bytes)
+{
+	RANGES_FOR_EACH(part, byteset_first_inside, &clashes->repeated, range.start, range.end)
+		compare_repeat(clashes, part,
+			       bytes ? (uint8_t *)bytes + (part.start - range.start) : NULL);
+}
+
+/* The bytes whose uploads and fills must stay where they are. */
+static void find_changing(const struct recording *recording, footprint_array *footprints,
+			  struct byteset *changing)
+{
+	struct entry_flow *flows = flows_find(recording, footprints);
+	struct clashes clashes = { .changing = changing };
+
+	for (size_t i = 0; i < recording->entries.count; i++) {
+		byteset_add_all(changing, &flows[i].inherited);
+		byteset_add_all(changing, &flows[i].by_jobs);
+		byteset_add_all(changing, &flows[i].by_copies);
+	}
+	flows_free(flows, recording->entries.count);
+	visit_writes(recording, &clashes, note_repeats);
+	byteset_free(&clashes.seen);
+	visit_writes(recording, &clashes, compare_repeats);
+	byteset_free(&clashes.seen);
+	byteset_free(&clashes.repeated);
+	image_free(&clashes.values);
+}
+
+struct hoister {
+	const struct recording *recording;
+	struct entry *init;
+	struct byteset changing;
+	struct byteset written; /* by `init`, so far; the rest of memory is zero */
+};
+
+/* The parts that stay are whole pages, or all that the write has of one, so they are few. */
+static void find_staying(const struct hoister *hoister, struct range range, struct ranges *staying)
+{
+	for (uint64_t at = range.start, end; at < range.end; at = end) {
+		end = MIN(range.end, at - at % GR_PAGE_SIZE + GR_PAGE_SIZE);
+		if (byteset_touches(&hoister->changing, (struct range){ at, end }))
+			ranges_add(staying, at, end - at);
+	}
+}
+
+static void hoist_fill(struct hoister *hoister, struct rewrite *rewrite, struct action *fill)
+{
+	struct range range = { fill->address, fill->address + fill->size };
+	struct ranges staying = { 0 };
+
+	find_staying(hoister, range, &staying);
+	rewrite_drop(rewrite, fill);
+	RANGES_FOR_EACH(part, ranges_first_inside, &staying, range.start, range.end)
+		rewrite_keep(rewrite, fill_like(fill, part));
+	RANGES_FOR_EACH(part, ranges_first_outside, &staying, range.start, range.end)
+		if (byteset_touches(&hoister->written, part))
+			entry_add(hoister->init, fill_like(fill, part));
+	ranges_free(&staying);
+}
+
+static void hoist_upload(struct hoister *hoister, struct rewrite *rewrite, struct action *upload)
+{
+	struct action stays = upload_like(upload), moves = upload_like(upload);
+	struct ranges staying = { 0 }, split = { 0 };
+
+	ARRAY_FOR_EACH(extent, upload->extents)
+		find_staying(hoister, range_of(extent), &staying);
+	ARRAY_FOR_EACH(relocation, upload->relocations) {
+		struct range pointer = range_of_pointer(hoister->recording, relocation);
+
+		if (ranges_touch(&staying, pointer.start, pointer.end - pointer.start))
+			ranges_add_range(&split, pointer);
+	}
+	ranges_add_all(&staying, &split);
+	if (staying.list.count) {
+		upload_sort_relocations(upload);
+		ARRAY_FOR_EACH(extent, upload->extents) {
+			struct range range = range_of(extent);
+
+			RANGES_FOR_EACH(part, ranges_first_inside, &staying, range.start, range.end)
+				upload_take(&stays, upload, extent, part);
+			RANGES_FOR_EACH(part, ranges_first_outside, &staying, range.start,
+					range.end)
+				upload_take(&moves, upload, extent, part);
+		}
+	} else {
+		moves.extents = upload->extents;
+		moves.relocations = upload->relocations;
+		*upload = stand_in_for(upload);
+	}
+	if (moves.extents.count)
+		entry_add(hoister->init, moves);
+	rewrite_drop(rewrite, upload);
+	rewrite_keep(rewrite, stays);
+	ranges_free(&staying);
+	ranges_free(&split);
+}
+
+void recording_hoist(struct recording *recording, footprint_array *footprints)
+{
+	if (!recording_has_init(recording))
+		return;
+	struct hoister hoister = { recording, .init = recording->entries.items };
+	struct footprint *job = footprints->items;
+
+	find_changing(recording, footprints, &hoister.changing);
+	ARRAY_FOR_EACH(action, hoister.init->actions) {
+		struct effects effects = effects_of(recording, action, job);
+
+		if (action->opcode != GR_OP_MAP)
+			byteset_add_all(&hoister.written, &effects.writes);
+		if (action_is_job(action))
+			job++;
+		effects_free(&effects);
+	}
+	for (size_t i = 1; i < recording->entries.count; i++) {
+		struct rewrite rewrite = rewrite_start(&recording->entries.items[i]);
+
+		ARRAY_FOR_EACH(action, rewrite.old) {
+			if (action->opcode == GR_OP_UPLOAD)
+				hoist_upload(&hoister, &rewrite, action);
+			else if (action->opcode == GR_OP_FILL)
+				hoist_fill(&hoister, &rewrite, action);
+			else
+				rewrite_keep(&rewrite, *action);
+		}
+		rewrite_finish(&rewrite);
+	}
+	byteset_free(&hoister.changing);
+	byteset_free(&hoister.written);
+}
+
+/* Two entries may have uploaded the same bytes, and `init` needs them once. */
+void recording_prune(struct recording *recording, footprint_array *footprints)
+{
+	recording_drop_unread(recording, footprints);
+	recording_hoist(recording, footprints);
+	recording_drop_unread(recording, footprints);
+}
