@@ -11,9 +11,14 @@ static bool is_empty(const struct gr *gr)
 	return gr_has_init(gr) ? !gr->initialised : !gr->memory_used;
 }
 
-static uint64_t full_size(const struct gr *gr)
+static uint64_t results_offset(const struct gr *gr)
 {
 	return HEADER_SIZE + gr->supervisor.state_bytes + gr->supervisor.changing_bytes;
+}
+
+static uint64_t full_size(const struct gr *gr)
+{
+	return results_offset(gr) + gr_results_size(gr);
 }
 
 size_t gr_checkpoint_size(struct gr *gr)
@@ -73,6 +78,7 @@ static void put_memory(struct gr *gr, uint8_t *checkpoint)
 			(size_t)supervisor->state_bytes);
 	}
 	gr_move_changing(gr, GR_FROM_GPU, checkpoint + HEADER_SIZE + supervisor->state_bytes);
+	gr_copy(checkpoint + results_offset(gr), gr->results, gr_results_size(gr));
 }
 
 static enum gr_status store(struct gr *gr, uint8_t *checkpoint, size_t size)
@@ -153,6 +159,7 @@ static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t s
 	if (size == HEADER_SIZE) {
 		run->from_zeros = true;
 		gr_clear_memory(gr);
+		gr_zero(gr->results, gr_results_size(gr));
 		return supervisor->paused ? GR_E_PREEMPTED : GR_OK;
 	}
 	run->position.jobs = words[GR_CHECKPOINT_JOBS_WORD];
@@ -161,6 +168,7 @@ static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t s
 		!gr_has_init(gr) && words[GR_CHECKPOINT_FLAGS_WORD] & GR_CHECKPOINT_FROM_ZEROS;
 	run->delivered = words[GR_CHECKPOINT_FLAGS_WORD] & GR_CHECKPOINT_DELIVERED;
 	gr_copy(supervisor->store.cpu, checkpoint + HEADER_SIZE, (size_t)supervisor->state_bytes);
+	gr_copy(gr->results, checkpoint + results_offset(gr), gr_results_size(gr));
 	/* The checkpoint is only read; one pointer serves both directions. */
 	gr_move_changing(gr, GR_TO_GPU,
 			 (uint8_t *)checkpoint + HEADER_SIZE + supervisor->state_bytes);

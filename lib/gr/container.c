@@ -125,9 +125,15 @@ static uint64_t read_factor(struct gr_reader *reader, uint64_t *product)
 	return factor;
 }
 
-static bool is_float(enum gr_type type)
+static void read_domain(struct gr_reader *reader, struct gr_port *port)
 {
-	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+	uint64_t all_bits = UINT64_MAX >> (64 - port->size * 8);
+
+	port->info.domain = (unsigned)read_up_to(reader, GR_DOMAIN_LIMITED | GR_DOMAIN_NAN);
+	if (port->info.domain & GR_DOMAIN_LIMITED) {
+		port->low = read_up_to(reader, all_bits);
+		port->high = read_up_to(reader, all_bits);
+	}
 }
 
 enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
@@ -166,8 +172,10 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 		port->loops[0].count = room = port->elements;
 		port->span *= room;
 	}
+	if (gr_has_conditions(gr))
+		read_domain(&reader, port);
 	bool convertible = port->stored_type == info->type ||
-			   (is_float(port->stored_type) && is_float(info->type));
+			   (gr_is_float(port->stored_type) && gr_is_float(info->type));
 
 	return reader.overrun || !convertible || room < port->elements ||
 			       info->size > GR_MAX_PORT_SIZE
@@ -177,13 +185,13 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 
 enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry)
 {
-	struct gr_reader reader;
+	struct gr_reader *reader = &entry->lists;
 
-	entry->name = gr_open_record(gr, GR_SECTION_ENTRIES, index, &reader);
-	entry->first_action = (uint32_t)read_up_to(&reader, INT32_MAX);
-	entry->action_count = (uint32_t)read_up_to(&reader, INT32_MAX);
-	entry->offset = gr_read_number(&reader);
-	return reader.overrun ? GR_E_MALFORMED : GR_OK;
+	entry->name = gr_open_record(gr, GR_SECTION_ENTRIES, index, reader);
+	entry->first_action = (uint32_t)read_up_to(reader, INT32_MAX);
+	entry->action_count = (uint32_t)read_up_to(reader, INT32_MAX);
+	entry->offset = gr_read_number(reader);
+	return reader->overrun ? GR_E_MALFORMED : GR_OK;
 }
 
 enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action)

@@ -2,7 +2,9 @@
 #ifndef GR_FORMAT_H
 #define GR_FORMAT_H
 
-#define GR_FORMAT_VERSION 2
+#define GR_FORMAT_VERSION 3
+/* In a file that needs this reader, ports have domains, and entries name those that they need. */
+#define GR_CONDITIONS_VERSION 3
 #define GR_MAGIC 0x50524721U /* "!GRP" */
 
 /* The sections that libgr reads. They come first, in this order, after ELF's null section. */
@@ -16,9 +18,10 @@ enum gr_section {
 	GR_SECTION_COUNT,
 };
 
-/* Replay through a kernel's driver reads these two as well, and finds them by name. */
+/* Replay through a kernel's driver reads these as well, and finds them by name. */
 #define GR_BUFFERS_NAME ".gr.buffers"
 #define GR_RELOCATIONS_NAME ".gr.relocations"
+#define GR_OVERWRITTEN_NAME ".gr.overwritten"
 
 /* The header is these 32-bit words. */
 enum gr_header_word {
@@ -124,6 +127,13 @@ enum gr_packing {
 	GR_PACKING_ZLIB,
 	GR_PACKING_BEST_ZLIB,
 	GR_PACKINGS
+};
+
+/* What GPU memory has of an entry's results. */
+enum gr_results {
+	GR_RESULTS_NONE, /* it has not run to its end, or an entry that it needs has run since */
+	GR_RESULTS_OVERWRITTEN,
+	GR_RESULTS_READY
 };
 
 #define GR_CHECKPOINT_VERSION 1

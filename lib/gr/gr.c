@@ -97,6 +97,8 @@ enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *in
 
 	if (!gr->loaded || gr_read_port(gr, port, &found))
 		return GR_E_ARGUMENT;
+	gr_widen(&found, found.low, &found.info.low);
+	gr_widen(&found, found.high, &found.info.high);
 	gr_copy_struct(info, &found.info, info->struct_size, sizeof(*info));
 	return GR_OK;
 }

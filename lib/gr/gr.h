@@ -59,6 +59,11 @@ enum gr_status {
 	GR_E_MMU_FAULT,
 	GR_E_PREEMPTED,  /* the GPU has been handed over; gr_resume() carries on */
 	GR_E_CHECKPOINT, /* it is damaged, or was made with another container or other weights */
+	/* For these two, the fault's `expected` is an element's index, and `actual` its bits. */
+	GR_E_INPUT_DOMAIN,
+	GR_E_OUTPUT_DOMAIN, /* the recorded program would have altered such an output */
+	GR_E_NEEDS_ENTRY,   /* it reads the results of the entry `expected`, which are not there */
+	GR_E_UNWRITTEN,     /* the jobs ended without writing element `expected` of an output */
 };
 
 #define GR_NONE UINT32_MAX
@@ -178,6 +183,11 @@ enum gr_type {
 
 #define GR_MAX_RANK 6
 
+enum gr_domain_flag {
+	GR_DOMAIN_LIMITED = 1, /* else any value will do */
+	GR_DOMAIN_NAN = 2,     /* it holds NaN too */
+};
+
 /* Callers pass dense arrays in C order, however the GPU stores them. */
 struct gr_port_info {
 	size_t struct_size;
@@ -188,6 +198,9 @@ struct gr_port_info {
 	uint32_t rank;
 	uint64_t shape[GR_MAX_RANK];
 	uint64_t size;
+	/* The values that the port may hold: flags, and the ends, which belong to it. */
+	unsigned domain;
+	double low, high;
 };
 
 struct gr_summary {
@@ -302,7 +315,8 @@ enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t s
 
 /*
  * Runs one entry. `init`, if there is one, must come first; running it again starts afresh. After a
- * failure the GPU has been reset, and the next call sets it up again.
+ * failure the GPU has been reset, and the next call sets it up again. Nothing has changed if it is
+ * refused for an input outside its domain, or for an entry that must come first.
  */
 enum gr_status gr_replay(struct gr *gr, uint32_t entry);
 

@@ -44,12 +44,14 @@ struct gr_port {
 	struct {
 		uint64_t count, stride;
 	} loops[GR_MAX_LOOPS];
+	uint64_t low, high; /* the bits of its domain's ends */
 };
 
 struct gr_entry {
 	const char *name;
 	uint32_t first_action, action_count;
 	uint64_t offset;
+	struct gr_reader lists; /* the rest of its record */
 };
 
 struct gr_action {
@@ -210,12 +212,14 @@ struct gr {
 	/* A checked copy, made at load. Until then the container's own table is read. */
 	struct gr_mapping *mappings;
 	struct gr_binding_slot *bindings;
+	uint8_t *results; /* an enum gr_results for each entry, if the file has conditions */
 	struct gr_mapping tables;
 	uint32_t recent_mapping, mappings_crossed;
 	uint32_t saved_value;
 
 	bool loaded;
-	bool gpu_touched; /* since its last reset */
+	bool limits_inputs; /* some port that the caller can supply has a domain */
+	bool gpu_touched;   /* since its last reset */
 	bool table_set;
 	bool memory_used; /* since it was zeroed */
 	bool initialised; /* init ran to its end */
@@ -238,6 +242,33 @@ static inline uint64_t gr_min(uint64_t a, uint64_t b)
 static inline bool gr_has_init(const struct gr *gr)
 {
 	return gr->header[GR_HEADER_FLAGS] & GR_FILE_HAS_INIT;
+}
+
+static inline bool gr_has_conditions(const struct gr *gr)
+{
+	return gr->header[GR_HEADER_OLDEST_READER] >= GR_CONDITIONS_VERSION;
+}
+
+static inline uint32_t gr_results_size(const struct gr *gr)
+{
+	return gr_has_conditions(gr) ? gr->summary.entries : 0;
+}
+
+static inline bool gr_is_float(enum gr_type type)
+{
+	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+}
+
+static inline bool gr_is_signed(enum gr_type type)
+{
+	return type == GR_TYPE_INT8 || type == GR_TYPE_INT16 || type == GR_TYPE_INT32 ||
+	       type == GR_TYPE_INT64;
+}
+
+/* Whether the GPU is to blame, so that its registers may say more and another try may succeed. */
+static inline bool gr_is_gpu_failure(enum gr_status status)
+{
+	return (status >= GR_E_DIVERGED && status <= GR_E_MMU_FAULT) || status == GR_E_UNWRITTEN;
 }
 
 static inline bool gr_is_hosted(const struct gr *gr)
@@ -328,7 +359,25 @@ void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t
 /* A transfer that also keeps the CPU's caches in step. */
 void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size);
 void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size);
+uint64_t gr_element_address(const struct gr_port *port, uint32_t index);
 enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in);
+
+/* domain.c */
+/* Of the caller's elements; or, if `data` is NULL, of those in GPU memory. */
+enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const uint8_t *data,
+			       enum gr_status failure);
+/* Of all that an entry would copy in. */
+enum gr_status gr_check_inputs(struct gr *gr, uint32_t entry);
+void gr_widen(const struct gr_port *port, uint64_t bits, double *value);
+
+/* needs.c */
+/* Adds the lengths of the entry's lists to `listed`. */
+enum gr_status gr_check_lists(struct gr *gr, uint32_t index, struct gr_entry *entry,
+			      uint64_t *listed);
+/* Refuses an entry, with nothing changed; or notes that it begins. */
+enum gr_status gr_admit(struct gr *gr, uint32_t index);
+/* Notes that an entry has run to its end. */
+void gr_finish(struct gr *gr, uint32_t index);
 
 /* upload.c and inflate.c */
 struct gr_sink {

@@ -5,7 +5,7 @@ size_t gr_lists_size(const struct gr *gr)
 {
 	/* One spare slot, so that the platform is never asked for nothing. */
 	return gr->summary.mappings * sizeof(struct gr_mapping) +
-	       (gr->summary.ports + 1) * sizeof(struct gr_binding_slot);
+	       (gr->summary.ports + 1) * sizeof(struct gr_binding_slot) + gr_results_size(gr);
 }
 
 void gr_sync(struct gr *gr, void *cpu, size_t size, enum gr_sync direction)
@@ -56,6 +56,7 @@ enum gr_status gr_allocate_memory(struct gr *gr)
 
 	gr->mappings = mappings;
 	gr->bindings = (struct gr_binding_slot *)(mappings + gr->summary.mappings);
+	gr->results = (uint8_t *)(gr->bindings + gr->summary.ports);
 	GR_TRY(status);
 	GR_TRY(gr_check_memory_cap(gr));
 	for (uint32_t i = 0; i < gr->summary.mappings; i++)

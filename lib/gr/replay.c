@@ -127,7 +127,7 @@ static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
 	}
 	gr->memory_used = true;
 	GR_TRY(run_entry(gr, index, PASS_EVERYTHING, NULL));
-	gr->initialised = gr->set_up = true;
+	gr_finish(gr, index);
 	return GR_OK;
 }
 
@@ -138,13 +138,16 @@ enum gr_status gr_replay(struct gr *gr, uint32_t entry)
 		return gr->fault.status = GR_E_ARGUMENT;
 	if (entry && !gr->initialised && gr_has_init(gr))
 		return gr->fault.status = GR_E_NEEDS_INIT;
+	gr->fault.status = gr_admit(gr, entry);
+	if (gr->fault.status)
+		return gr->fault.status;
 	if (gr->supervisor.replay)
 		return gr->supervisor.replay(gr, entry);
 	enum gr_status status = prepare_and_run(gr, entry);
 
 	if (!status)
 		return GR_OK;
-	if (status >= GR_E_DIVERGED)
+	if (gr_is_gpu_failure(status))
 		status = gr->backend.diagnose(gr, status);
 	struct gr_fault first;
 

@@ -36,11 +36,6 @@ static void lose_memory(struct gr *gr)
 	gr->supervisor.lost = true;
 }
 
-static bool may_pass(enum gr_status status)
-{
-	return status >= GR_E_DIVERGED && status <= GR_E_MMU_FAULT;
-}
-
 static enum gr_status run_to_end(struct gr *gr)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
@@ -49,7 +44,7 @@ static enum gr_status run_to_end(struct gr *gr)
 
 	supervisor->asked = supervisor->paused = false;
 	while ((status = gr_attempt(gr))) {
-		if (may_pass(status))
+		if (gr_is_gpu_failure(status))
 			status = gr->backend.diagnose(gr, status);
 		gr->fault.status = status;
 		enum gr_status stuck = end_attempt(gr);
@@ -64,7 +59,7 @@ static enum gr_status run_to_end(struct gr *gr)
 			supervisor->paused = supervisor->handed_over = true;
 			return status;
 		}
-		if (!may_pass(status) || run->failures >= supervisor->settings.retries ||
+		if (!gr_is_gpu_failure(status) || run->failures >= supervisor->settings.retries ||
 		    !gr_roll_back(gr)) {
 			gr_abandon(gr);
 			return status;
@@ -75,7 +70,7 @@ static enum gr_status run_to_end(struct gr *gr)
 		gr->statistics.retries++;
 		gr_clear_fault(gr);
 	}
-	gr->initialised = gr->set_up = true;
+	gr_finish(gr, run->entry);
 	return GR_OK;
 }
 

@@ -103,6 +103,15 @@ static void move_port(struct gr *gr, const struct gr_port *port, enum gr_transfe
 	}
 }
 
+uint64_t gr_element_address(const struct gr_port *port, uint32_t index)
+{
+	uint64_t address = port->address;
+
+	for (unsigned i = port->loop_count; i--; index /= (uint32_t)port->loops[i].count)
+		address += index % (uint32_t)port->loops[i].count * port->loops[i].stride;
+	return address;
+}
+
 enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
 {
 	const struct gr_binding_slot *slot = &gr->bindings[index];
@@ -117,11 +126,18 @@ enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
 	if (data) {
 		if (port.info.size != slot->size)
 			return GR_E_MALFORMED;
+		/* The buffer may have changed since the entry began, as it can before gr_resume().
+		 */
+		if (in)
+			GR_TRY(gr_check_domain(gr, &port, data, GR_E_INPUT_DOMAIN));
 		gr_transfer(gr, GR_SYNC_TO_CPU, port.address, NULL, port.span);
 		move_port(gr, &port, in ? GR_TO_GPU : GR_FROM_GPU, data);
 		if (in)
 			gr_transfer(gr, GR_SYNC_TO_GPU, port.address, NULL, port.span);
 	}
+	/* State counts even if the caller drops it, since the next run reads it. */
+	if (!in && (data || port.info.role == GR_ROLE_STATE))
+		GR_TRY(gr_check_domain(gr, &port, data, GR_E_OUTPUT_DOMAIN));
 	gr->fault.port = GR_NONE;
 	return GR_OK;
 }

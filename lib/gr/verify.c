@@ -252,6 +252,7 @@ static enum gr_status check_ports(struct gr *gr)
 		gr->fault.port = i;
 		GR_TRY(gr_read_port(gr, i, &port));
 		GR_TRY(gr_check_mapped(gr, port.address, port.span, GR_E_PORT_UNMAPPED));
+		gr->limits_inputs |= port.info.domain && port.info.role != GR_ROLE_OUTPUT;
 	}
 	gr->fault.port = GR_NONE;
 	return GR_OK;
@@ -260,13 +261,14 @@ static enum gr_status check_ports(struct gr *gr)
 static enum gr_status check_entries(struct gr *gr)
 {
 	bool has_init = gr_has_init(gr), init_sets_table = false;
-	uint64_t data_end = 0, offset = 0;
+	uint64_t data_end = 0, offset = 0, listed = 0;
 	struct gr_walk walk;
 
 	for (uint32_t i = 0; i < gr->summary.entries; i++) {
 		GR_TRY(gr_walk_begin(gr, &walk, i, init_sets_table));
 		if (walk.entry.first_action != gr->summary.actions || walk.entry.offset != offset)
 			return GR_E_MALFORMED;
+		GR_TRY(gr_check_lists(gr, i, &walk.entry, &listed));
 		walk.progress.data_end = data_end;
 		for (uint32_t j = 0; j < walk.entry.action_count; j++) {
 			gr->summary.actions++;

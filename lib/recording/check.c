@@ -118,6 +118,26 @@ static bool check_vector(const struct recording *recording, const struct vector 
 	return true;
 }
 
+static bool check_lists(const struct recording *recording, const struct entry *entry,
+			struct diag *diag)
+{
+	uint64_t first = recording_has_init(recording),
+		 own = (uint64_t)(entry - recording->entries.items);
+
+	if (entry->needs.count > GR_MAX_ENTRIES || entry->spoils.count > GR_MAX_ENTRIES)
+		return diag_fail(diag, "it names more than the limit of %d entries",
+				 GR_MAX_ENTRIES);
+	ARRAY_FOR_EACH(needed, entry->needs)
+		if (*needed < first || *needed >= own)
+			return diag_fail(diag, "it can need only entries between '" INIT_ENTRY
+					       "' and itself");
+	ARRAY_FOR_EACH(spoiled, entry->spoils)
+		if (*spoiled < first || *spoiled >= recording->entries.count || *spoiled == own)
+			return diag_fail(
+				diag, "it can spoil only other entries, and not '" INIT_ENTRY "'");
+	return true;
+}
+
 static bool check_parts(const struct recording *recording, struct diag *diag)
 {
 	if (!check_names("port", recording->ports.items, recording->ports.count,
@@ -143,6 +163,9 @@ static bool check_parts(const struct recording *recording, struct diag *diag)
 	ARRAY_FOR_EACH(entry, recording->entries)
 		if (entry_is_init(entry) && entry != recording->entries.items)
 			return diag_fail(diag, "the entry '" INIT_ENTRY "' must be the first");
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (!check_lists(recording, entry, diag))
+			return diag_wrap(diag, "entry '%s': ", entry->name);
 	return true;
 }
 

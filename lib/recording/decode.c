@@ -4,6 +4,8 @@
 
 #include "cli/progress.h"
 #include "recording/cursor.h"
+#include "recording/domain.h"
+#include "recording/element.h"
 #include "recording/operands.h"
 
 struct decoder {
@@ -11,7 +13,7 @@ struct decoder {
 	struct cursor cursors[SECTION_COUNT];
 	ARRAY(struct action *) actions;
 	size_t whole_actions, with_data;
-	bool outline;
+	bool outline, has_conditions;
 };
 
 static char *take_name(struct cursor *cursor)
@@ -78,6 +80,34 @@ static void decode_port(struct cursor *cursor, size_t index, struct port *port)
 	}
 }
 
+static void decode_domain(struct cursor *cursor, struct port *port)
+{
+	uint64_t flags = take_up_to(cursor, GR_DOMAIN_LIMITED | GR_DOMAIN_NAN);
+
+	if (!(flags & GR_DOMAIN_LIMITED))
+		return;
+	uint64_t low = take_number(cursor), high = take_number(cursor);
+
+	port->domain = (struct domain){ .is_limited = true,
+					.allows_nan = flags & GR_DOMAIN_NAN,
+					.low = element_from_bits(low, port->type),
+					.high = element_from_bits(high, port->type) };
+	/* A 64-bit end that no double holds would change when the file is written again. */
+	cursor->bad = cursor->bad || domain_low_bits(port) != low || domain_high_bits(port) != high;
+}
+
+static void decode_overwritten(struct cursor *cursor, struct recording *recording)
+{
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < recording->ports.count)
+			recording->ports.items[index].is_overwritten = true;
+		else
+			cursor->bad = true;
+	}
+}
+
 static void decode_upload(struct decoder *decoder, struct action *upload)
 {
 	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS],
@@ -140,6 +170,12 @@ static void decode_action(struct decoder *decoder, struct entry *entry)
 	decoder->with_data += !decoder->cursors[GR_SECTION_DATA].bad;
 }
 
+static void decode_list(struct cursor *cursor, entry_list *list)
+{
+	for (uint64_t left = take_up_to(cursor, GR_MAX_ENTRIES); left && !cursor->bad; left--)
+		ARRAY_PUSH(*list, take_number(cursor));
+}
+
 static void decode_entry(struct decoder *decoder, size_t index)
 {
 	struct cursor *cursor = &decoder->cursors[GR_SECTION_ENTRIES],
@@ -150,6 +186,10 @@ static void decode_entry(struct decoder *decoder, size_t index)
 		 offset = take_number(cursor);
 
 	free(name);
+	if (decoder->has_conditions) {
+		decode_list(cursor, &entry->needs);
+		decode_list(cursor, &entry->spoils);
+	}
 	cursor->bad =
 		cursor->bad ||
 		(!actions->bad && (first != decoder->actions.count || offset != actions->offset));
@@ -276,7 +316,10 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	for (size_t i = 0; i < port_count && !cursors[GR_SECTION_PORTS].bad; i++) {
 		ARRAY_PUSH(recording->ports, (struct port){ 0 });
 		decode_port(&cursors[GR_SECTION_PORTS], i, &recording->ports.items[i]);
+		if (decoder->has_conditions)
+			decode_domain(&cursors[GR_SECTION_PORTS], &recording->ports.items[i]);
 	}
+	decode_overwritten(&cursors[SECTION_OVERWRITTEN], recording);
 	take_bytes(&cursors[GR_SECTION_ENTRIES], entry_count * sizeof(uint32_t));
 	for (size_t i = 0; i < entry_count && !cursors[GR_SECTION_ENTRIES].bad; i++)
 		decode_entry(decoder, i);
@@ -293,7 +336,10 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 void sections_decode_part(const struct section_view views[SECTION_COUNT], bool outline,
 			  struct recording *recording, struct section_ends *ends)
 {
-	struct decoder decoder = { .recording = recording, .outline = outline };
+	struct decoder decoder = { .recording = recording,
+				   .outline = outline,
+				   .has_conditions = header_word(views, GR_HEADER_OLDEST_READER) >=
+						     GR_CONDITIONS_VERSION };
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		decoder.cursors[i].view = &views[i];

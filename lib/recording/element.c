@@ -9,18 +9,21 @@
 
 bool type_is_float(enum gr_type type)
 {
-	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+	return gr_is_float(type);
 }
 
-static bool type_is_signed(enum gr_type type)
+bool type_is_signed(enum gr_type type)
 {
-	return type == GR_TYPE_INT8 || type == GR_TYPE_INT16 || type == GR_TYPE_INT32 ||
-	       type == GR_TYPE_INT64;
+	return gr_is_signed(type);
 }
 
 double element_get(const uint8_t *element, enum gr_type type)
 {
-	uint64_t bits = load_le(element, type_size(type));
+	return element_from_bits(load_le(element, type_size(type)), type);
+}
+
+double element_from_bits(uint64_t bits, enum gr_type type)
+{
 	uint64_t sign = UINT64_C(1) << (CHAR_BIT * type_size(type) - 1);
 	uint32_t single =
 		type == GR_TYPE_FLOAT16 ? gr_half_to_float((uint16_t)bits) : (uint32_t)bits;

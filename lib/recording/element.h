@@ -5,7 +5,9 @@
 #include "recording/recording.h"
 
 bool type_is_float(enum gr_type type);
+bool type_is_signed(enum gr_type type);
 double element_get(const uint8_t *element, enum gr_type type);
+double element_from_bits(uint64_t bits, enum gr_type type);
 /* An integer is rounded down, and kept within its type. */
 void element_set(uint8_t *element, enum gr_type type, double value);
 

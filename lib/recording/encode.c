@@ -3,12 +3,14 @@
 
 #include "cli/bytes.h"
 #include "cli/progress.h"
+#include "recording/domain.h"
 #include "recording/operands.h"
 #include "recording/sections.h"
 
 const char *const section_names[SECTION_COUNT] = {
-	".gr.header",  ".gr.mappings",    ".gr.ports",   ".gr.entries", ".gr.actions", ".gr.data",
-	".gr.buffers", ".gr.relocations", ".gr.vectors", ".gr.origins", ".gr.images",  ".gr.labels",
+	".gr.header", ".gr.mappings", ".gr.ports",         ".gr.entries", ".gr.actions",
+	".gr.data",   ".gr.buffers",  ".gr.relocations",   ".gr.vectors", ".gr.origins",
+	".gr.images", ".gr.labels",   GR_OVERWRITTEN_NAME,
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -63,8 +65,20 @@ static void encode_header(const struct recording *recording, byte_array *out)
 		put_fixed(out, sizeof(uint32_t), words[i]);
 }
 
-static void encode_ports(const struct recording *recording, byte_array *out)
+static void encode_domain(const struct port *port, byte_array *out)
 {
+	if (port->domain.is_limited)
+		PUT_NUMBERS(out, GR_DOMAIN_LIMITED | (port->domain.allows_nan ? GR_DOMAIN_NAN : 0U),
+			    domain_low_bits(port), domain_high_bits(port));
+	else
+		put_number(out, 0);
+}
+
+static void encode_ports(const struct recording *recording, struct sections *sections)
+{
+	byte_array *out = &sections->contents[GR_SECTION_PORTS];
+	bool has_conditions = recording_oldest_reader(recording) >= GR_CONDITIONS_VERSION;
+
 	bytes_extend(out, recording->ports.count * sizeof(uint32_t));
 	ARRAY_FOR_EACH(port, recording->ports) {
 		begin_record(out, (size_t)(port - recording->ports.items), port->name);
@@ -75,6 +89,11 @@ static void encode_ports(const struct recording *recording, byte_array *out)
 		PUT_NUMBERS(out, port->address, port->loop_count);
 		for (size_t i = 0; i < port->loop_count; i++)
 			PUT_NUMBERS(out, port->loops[i].count, port->loops[i].stride);
+		if (has_conditions)
+			encode_domain(port, out);
+		if (port->is_overwritten)
+			put_number(&sections->contents[SECTION_OVERWRITTEN],
+				   (uint64_t)(port - recording->ports.items));
 	}
 }
 
@@ -127,10 +146,18 @@ static void encode_action(const struct recording *recording, const struct action
 		encode_operands(recording, action, out);
 }
 
+static void encode_list(const entry_list *list, byte_array *out)
+{
+	put_number(out, list->count);
+	ARRAY_FOR_EACH(index, *list)
+		put_number(out, *index);
+}
+
 static void encode_entries(const struct recording *recording, bool quick, struct sections *sections)
 {
 	byte_array *out = &sections->contents[GR_SECTION_ENTRIES],
 		   *origins = &sections->contents[SECTION_ORIGINS];
+	bool has_conditions = recording_oldest_reader(recording) >= GR_CONDITIONS_VERSION;
 	size_t index = 0;
 
 	bytes_extend(out, recording->entries.count * sizeof(uint32_t));
@@ -140,6 +167,10 @@ static void encode_entries(const struct recording *recording, bool quick, struct
 		begin_record(out, (size_t)(entry - recording->entries.items), entry->name);
 		PUT_NUMBERS(out, index, entry->actions.count,
 			    sections->contents[GR_SECTION_ACTIONS].count);
+		if (has_conditions) {
+			encode_list(&entry->needs, out);
+			encode_list(&entry->spoils, out);
+		}
 		ARRAY_FOR_EACH(action, entry->actions) {
 			encode_action(recording, action, quick, sections);
 			if (!recording->stripped)
@@ -217,7 +248,7 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 	ARRAY_FOR_EACH(buffer, recording->buffers)
 		PUT_NUMBERS(&sections->contents[SECTION_BUFFERS], buffer->address, buffer->size,
 			    buffer->access);
-	encode_ports(recording, &sections->contents[GR_SECTION_PORTS]);
+	encode_ports(recording, sections);
 	progress_begin(quick ? "encoding" : "deflating", recording_upload_size(recording));
 	encode_entries(recording, quick, sections);
 	progress_end();

@@ -3,6 +3,7 @@
 
 #include "cli/number.h"
 #include "gpu/chain.h"
+#include "recording/domain.h"
 #include "recording/operands.h"
 #include "recording/verify.h"
 
@@ -141,6 +142,37 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 	}
 }
 
+static void explain_domain(const struct scene *scene, struct diag *cause)
+{
+	const struct gr_fault *fault = scene->fault;
+
+	if (fault->port >= scene->recording->ports.count) {
+		diag_set(cause, "a port holds a value outside its domain");
+		return;
+	}
+	const struct port *port = &scene->recording->ports.items[fault->port];
+
+	diag_set(cause, "element %" PRIu64 " of port '%s' is %s, outside its domain, %s; %s",
+		 fault->expected, port->name, element_describe(port->type, fault->actual).text,
+		 domain_describe(port).text,
+		 fault->status == GR_E_INPUT_DOMAIN
+			 ? "the recording is right only for inputs within it"
+			 : "the recorded program would have altered such a result");
+}
+
+static void explain_need(const struct scene *scene, struct diag *cause)
+{
+	const struct gr_fault *fault = scene->fault;
+	const char *needed = fault->expected < scene->recording->entries.count
+				     ? scene->recording->entries.items[fault->expected].name
+				     : "?";
+
+	diag_set(cause, "it reads the results of the entry '%s', which %s", needed,
+		 fault->actual == GR_RESULTS_OVERWRITTEN
+			 ? "have been overwritten; run that again first"
+			 : "must run first");
+}
+
 static void explain_replay(const struct scene *scene, struct diag *cause)
 {
 	const struct gr_fault *fault = scene->fault;
@@ -158,6 +190,20 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 		break;
 	case GR_E_NEEDS_INIT:
 		diag_set(cause, "the entry '" INIT_ENTRY "' must run first");
+		break;
+	case GR_E_NEEDS_ENTRY:
+		explain_need(scene, cause);
+		break;
+	case GR_E_INPUT_DOMAIN:
+	case GR_E_OUTPUT_DOMAIN:
+		explain_domain(scene, cause);
+		break;
+	case GR_E_UNWRITTEN:
+		diag_set(cause,
+			 "the GPU never wrote element %" PRIu64
+			 " of port '%s'; the kernel's log may "
+			 "show an MMU fault",
+			 fault->expected, scene->port_name);
 		break;
 	case GR_E_DIVERGED:
 	case GR_E_TIMEOUT:

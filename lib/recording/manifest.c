@@ -1,9 +1,11 @@
 #include "recording/manifest.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli/yamldoc.h"
+#include "recording/domain.h"
 #include "recording/operands.h"
 
 enum {
@@ -52,6 +54,20 @@ static void read_range(struct yamldoc *doc, yaml_node_t *range, struct manifest_
 		yamldoc_fail(doc, range, "a range is two rising numbers, such as [-1, 1]");
 }
 
+static void read_domain(struct yamldoc *doc, yaml_node_t *node, struct port *port)
+{
+	static const char *const keys[] = { "low", "high", "nan", NULL };
+
+	if (!node)
+		return;
+	yamldoc_allow_keys(doc, node, keys);
+	port->domain.is_limited = true;
+	port->domain.low = yamldoc_real(doc, yamldoc_get(doc, node, "low"), -INFINITY);
+	port->domain.high = yamldoc_real(doc, yamldoc_get(doc, node, "high"), INFINITY);
+	port->domain.allows_nan = yamldoc_bool(doc, yamldoc_get(doc, node, "nan"), false);
+	domain_round_fractions(port);
+}
+
 /* One number does for every channel. */
 static void read_per_channel(struct yamldoc *doc, yaml_node_t *node, double values[PICTURE_COLOURS])
 {
@@ -91,7 +107,7 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 {
 	static const char *const keys[] = { "name",    "role",    "binding", "type", "stored_type",
 					    "shape",   "strides", "sync",    "file", "range",
-					    "address", "image",   NULL };
+					    "address", "image",   "domain",  NULL };
 	struct manifest_port out = { .line = yamldoc_line(node) };
 	struct port *port = &out.port;
 	const char *file = yamldoc_string(doc, yamldoc_get(doc, node, "file"), NULL);
@@ -117,6 +133,7 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 	out.file = file ? xstrdup(file) : NULL;
 	read_layout(doc, node, port);
 	read_range(doc, yamldoc_get(doc, node, "range"), &out);
+	read_domain(doc, yamldoc_get(doc, node, "domain"), port);
 	read_picture(doc, yamldoc_get(doc, node, "image"), port);
 	out.has_scale = yamldoc_get(doc, yamldoc_get(doc, node, "image"), "scale");
 	if (!doc->failed && !port_check(port, &cause))
@@ -215,22 +232,28 @@ bool manifest_read(const char *path, struct manifest *manifest, struct diag *dia
 	return !doc.failed;
 }
 
-bool manifest_apply_pictures(const struct manifest *manifest, struct recording *recording,
+static void apply_picture(const struct manifest_port *given, struct port *port)
+{
+	port->picture = given->port.picture;
+	if (!given->has_scale)
+		port->picture.scale = picture_of(&(struct port){ .type = port->type }).scale;
+}
+
+bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *recording,
 			     struct diag *diag)
 {
 	ARRAY_FOR_EACH(given, manifest->ports) {
 		struct port *port = recording_find_port(recording, given->port.name);
 
-		if (!given->port.picture.is_given)
+		if (!given->port.picture.is_given && !given->port.domain.is_limited)
 			continue;
 		if (!port)
 			return diag_fail(diag,
 					 "%s:%u: there is no port '%s'; grdump --ports lists them",
 					 manifest->name, given->line, given->port.name);
-		port->picture = given->port.picture;
-		if (!given->has_scale)
-			port->picture.scale =
-				picture_of(&(struct port){ .type = port->type }).scale;
+		if (given->port.picture.is_given)
+			apply_picture(given, port);
+		domain_intersect(&port->domain, &given->port.domain);
 		if (!port_check(port, diag))
 			return diag_wrap(diag, "%s:%u: ", manifest->name, given->line);
 	}

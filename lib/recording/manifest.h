@@ -6,7 +6,8 @@
 
 struct manifest_port {
 	unsigned line;
-	/* Name, role, binding, types and shape; loops if it gives strides; never an address. */
+	/* Name, role, binding, types, shape and domain; loops if it gives strides; never an
+	 * address. */
 	struct port port;
 	bool has_role, has_binding, has_type, has_shape;
 	bool has_scale; /* in its picture */
@@ -36,8 +37,8 @@ struct manifest {
 
 /* Leaves nothing to free when it fails. */
 bool manifest_read(const char *path, struct manifest *manifest, struct diag *diag);
-/* Gives ports the pictures that it describes, in place of any that they have. */
-bool manifest_apply_pictures(const struct manifest *manifest, struct recording *recording,
+/* Gives ports the pictures that it describes, in place of theirs, and narrows their domains. */
+bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *recording,
 			     struct diag *diag);
 void manifest_free(struct manifest *manifest);
 

@@ -1,6 +1,7 @@
 /* The sizes of ports, and what makes one well formed. */
 #include <inttypes.h>
 
+#include "recording/domain.h"
 #include "recording/element.h"
 #include "recording/operands.h"
 
@@ -81,9 +82,16 @@ static bool check_layout(const struct port *port, struct diag *diag)
 	return true;
 }
 
+static bool check_overwritten(const struct port *port, struct diag *diag)
+{
+	return !port->is_overwritten || port->role == GR_ROLE_OUTPUT ||
+	       diag_fail(diag, "only an output can be marked as overwritten");
+}
+
 bool port_check(const struct port *port, struct diag *diag)
 {
 	return name_check("port", port->name, diag) &&
-	       ((check_layout(port, diag) && picture_check(port, diag)) ||
+	       ((check_layout(port, diag) && picture_check(port, diag) &&
+		 domain_check(port, diag) && check_overwritten(port, diag)) ||
 		diag_wrap(diag, "port '%s': ", port->name));
 }

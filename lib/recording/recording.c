@@ -26,6 +26,8 @@ void entry_free(struct entry *entry)
 	ARRAY_FOR_EACH(action, entry->actions)
 		action_free(action);
 	ARRAY_FREE(entry->actions);
+	ARRAY_FREE(entry->needs);
+	ARRAY_FREE(entry->spoils);
 	free(entry->name);
 }
 
@@ -96,6 +98,8 @@ void recording_copy(struct recording *copy, const struct recording *recording)
 		port->name = xstrdup(port->name);
 	ARRAY_FOR_EACH(entry, copy->entries) {
 		entry->name = xstrdup(entry->name);
+		UNSHARE(entry->needs);
+		UNSHARE(entry->spoils);
 		ARRAY_FOR_EACH(action, entry->actions)
 			*action = action_copy(action);
 	}
@@ -179,6 +183,14 @@ bool entry_is_init(const struct entry *entry)
 	return !strcmp(entry->name, INIT_ENTRY);
 }
 
+bool entry_list_has(const entry_list *list, uint64_t index)
+{
+	ARRAY_FOR_EACH(listed, *list)
+		if (*listed == index)
+			return true;
+	return false;
+}
+
 bool recording_has_init(const struct recording *recording)
 {
 	return recording->entries.count && entry_is_init(recording->entries.items);
@@ -187,6 +199,12 @@ bool recording_has_init(const struct recording *recording)
 uint32_t recording_oldest_reader(const struct recording *recording)
 {
 	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->domain.is_limited)
+			return GR_CONDITIONS_VERSION;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (entry->needs.count || entry->spoils.count)
+			return GR_CONDITIONS_VERSION;
+	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->type == GR_TYPE_BOOL)
 			return 2;
 	return 1;
@@ -194,11 +212,16 @@ uint32_t recording_oldest_reader(const struct recording *recording)
 
 uint32_t recording_version(const struct recording *recording)
 {
+	uint32_t oldest_reader = recording_oldest_reader(recording);
+
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->is_overwritten)
+			return 3;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->label)
+			if (action->label && oldest_reader < 2)
 				return 2;
-	return recording_oldest_reader(recording);
+	return oldest_reader;
 }
 
 const char *entry_label_at(const struct entry *entry, const struct action *action)

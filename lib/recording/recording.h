@@ -55,10 +55,14 @@ struct action {
 
 typedef ARRAY(struct action) action_array;
 
+/* Indices of entries, other than `init`. */
+typedef ARRAY(uint64_t) entry_list;
+
 struct entry {
 	char *name;
 	action_array actions;
-	ARRAY(uint64_t) needs; /* the earlier entries, other than `init`, whose results it reads */
+	entry_list needs;  /* the earlier entries whose results it reads */
+	entry_list spoils; /* those whose results it overwrites, and which must then run again */
 };
 
 /* A mapping, or a buffer as the driver made it. */
@@ -75,7 +79,7 @@ struct port_loop {
 
 /*
  * The values for which the recording is known to do what the program does. A zeroed one allows
- * all. The ends belong to it, and may be infinite; those of an integer port are whole numbers.
+ * all. The ends belong to it, and may be infinite. ELF rounds them inward to the port's type.
  */
 struct domain {
 	bool is_limited;
@@ -158,6 +162,7 @@ bool recording_has_init(const struct recording *recording);
 uint32_t recording_oldest_reader(const struct recording *recording);
 uint32_t recording_version(const struct recording *recording);
 bool entry_is_init(const struct entry *entry);
+bool entry_list_has(const entry_list *list, uint64_t index);
 void entry_free(struct entry *entry);
 
 /* Of the job that the action is, or whose bracket it is in; or NULL. */

@@ -95,6 +95,15 @@ static size_t cut_actions(struct recording *recording, size_t whole)
 	return kept;
 }
 
+static void cut_list(const struct recording *recording, entry_list *list)
+{
+	size_t good = 0;
+
+	while (good < list->count && list->items[good] < recording->entries.count)
+		good++;
+	list->count = good;
+}
+
 static void cut_regions(const struct recording *recording, region_array *regions)
 {
 	size_t good = 0;
@@ -125,6 +134,10 @@ static void keep_good_part(struct recording *recording, const struct section_end
 	cut_ports(recording, ends->bad[GR_SECTION_PORTS]);
 	size_t kept = cut_actions(recording, ends->whole_actions);
 
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		cut_list(recording, &entry->needs);
+		cut_list(recording, &entry->spoils);
+	}
 	if (!recording->entries.count)
 		diag_set(end, "what is shown stops before the first entry");
 	else if (kept < actions || ends->bad[GR_SECTION_ENTRIES] || ends->bad[GR_SECTION_ACTIONS])

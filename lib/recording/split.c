@@ -32,6 +32,32 @@ static size_t find_cut(const struct recording *recording, const struct entry *en
 	return cut;
 }
 
+/* The entry at `index` has become two, and a list that named it names both. */
+static void renumber(entry_list *list, uint64_t index)
+{
+	ARRAY_FOR_EACH(listed, *list)
+		*listed += *listed > index;
+	if (entry_list_has(list, index))
+		ARRAY_PUSH(*list, index + 1);
+}
+
+/* Any job may read what those before it wrote, so the second part needs the first. */
+static void link_parts(struct recording *recording, size_t index)
+{
+	struct entry *head = &recording->entries.items[index], *tail = head + 1;
+
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		renumber(&entry->needs, index);
+		renumber(&entry->spoils, index);
+	}
+	ARRAY_FOR_EACH(needed, head->needs)
+		if (!entry_list_has(&head->spoils, *needed))
+			ARRAY_PUSH(tail->needs, *needed);
+	ARRAY_PUSH(tail->needs, index);
+	ARRAY_FOR_EACH(spoiled, head->spoils)
+		ARRAY_PUSH(tail->spoils, *spoiled);
+}
+
 static void cut_entry(struct recording *recording, size_t index, size_t jobs, const char *name)
 {
 	struct entry tail = *recording_add_entry(recording, name),
@@ -43,6 +69,7 @@ static void cut_entry(struct recording *recording, size_t index, size_t jobs, co
 	head->actions.count = cut;
 	memmove(head + 2, head + 1, (recording->entries.count - index - 2) * sizeof(*head));
 	head[1] = tail;
+	link_parts(recording, index);
 }
 
 static bool place_entry(struct recording *recording, const struct manifest *manifest,

@@ -3,11 +3,13 @@
  * schema then finds whatever it did not ask for.
  */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "cli/text.h"
+#include "recording/domain.h"
 #include "recording/file.h"
 #include "recording/xml_values.h"
 
@@ -60,6 +62,19 @@ static void read_picture(struct xml_reader *reader, xmlNode *node, struct port *
 	xml_get_reals(reader, node, "std", picture->deviation, PICTURE_COLOURS);
 }
 
+static void read_domain(struct xml_reader *reader, xmlNode *node, struct port *port)
+{
+	struct domain *domain = &port->domain;
+
+	if (domain->is_limited)
+		xml_document_fail(&reader->document, node, "a port has at most one <domain>");
+	*domain = (struct domain){ .is_limited = true, .low = -INFINITY, .high = INFINITY };
+	domain->allows_nan = xml_get_choice(reader, node, "nan", truths, false);
+	xml_get_reals(reader, node, "low", &domain->low, 1);
+	xml_get_reals(reader, node, "high", &domain->high, 1);
+	domain_round_fractions(port);
+}
+
 static void read_loop(struct xml_reader *reader, xmlNode *node, struct port *port)
 {
 	if (port->loop_count == GR_MAX_LOOPS) {
@@ -81,10 +96,13 @@ static struct port read_port(struct xml_reader *reader, xmlNode *node)
 	port.type = xml_get_choice(reader, node, "type", type_names, GR_TYPE_BYTES);
 	port.stored_type = xml_get_choice(reader, node, "stored-type", type_names, port.type);
 	port.address = xml_get_number(reader, node, "address");
+	port.is_overwritten = xml_get_choice(reader, node, "overwritten", truths, false);
 	xml_get_shape(reader, node, &port);
 	FOR_EACH_CHILD(child, reader, node) {
 		if (is(child, "image"))
 			read_picture(reader, child, &port);
+		else if (is(child, "domain"))
+			read_domain(reader, child, &port);
 		else if (is(child, "loop"))
 			read_loop(reader, child, &port);
 	}
@@ -167,7 +185,7 @@ static void read_entry(struct xml_reader *reader, xmlNode *node)
 			uint64_t delay_ns = xml_get_number(reader, child, "ns");
 
 			prefixes.delay_ns = add_saturating(prefixes.delay_ns, delay_ns);
-		} else {
+		} else if (!is(child, "needs") && !is(child, "spoils")) {
 			read_action(reader, child, entry_add(entry, prefixes));
 			prefixes = (struct action){ 0 };
 		}
@@ -176,6 +194,36 @@ static void read_entry(struct xml_reader *reader, xmlNode *node)
 		xml_document_fail(
 			&reader->document, xmlLastElementChild(node),
 			"a <delay> applies to the next action, and none follows; remove it");
+}
+
+static void read_listed_entry(struct xml_reader *reader, xmlNode *node, entry_list *list)
+{
+	char *name = xml_get_text(reader, node, "entry", false);
+	const struct entry *listed = recording_find_entry(reader->recording, name ? name : "");
+
+	if (listed)
+		ARRAY_PUSH(*list, (uint64_t)(listed - reader->recording->entries.items));
+	else if (name)
+		xml_document_fail(&reader->document, node, "there is no entry '%s'", name);
+	free(name);
+}
+
+/* Comes last, since an entry may name a later one. */
+static void read_entry_lists(struct xml_reader *reader, xmlNode *root)
+{
+	struct entry *entry = reader->recording->entries.items;
+
+	FOR_EACH_CHILD(node, reader, root) {
+		if (!is(node, "entry"))
+			continue;
+		FOR_EACH_CHILD(child, reader, node) {
+			if (is(child, "needs"))
+				read_listed_entry(reader, child, &entry->needs);
+			else if (is(child, "spoils"))
+				read_listed_entry(reader, child, &entry->spoils);
+		}
+		entry++;
+	}
 }
 
 static struct vector read_vector(struct xml_reader *reader, xmlNode *node)
@@ -259,6 +307,7 @@ static void read_recording(struct xml_reader *reader, xmlNode *root)
 		else if (is(child, "vector"))
 			ARRAY_PUSH(recording->vectors, read_vector(reader, child));
 	}
+	read_entry_lists(reader, root);
 }
 
 bool xml_parse(const char *name, const byte_array *bytes, struct recording *recording,

@@ -1,6 +1,7 @@
 /* A recording as XML. */
 #include <inttypes.h>
 #include <libxml/xmlwriter.h>
+#include <math.h>
 #include <sodium.h>
 
 #include "cli/bytes.h"
@@ -114,6 +115,19 @@ static void write_picture(const struct writer *writer, const struct picture *pic
 	end(writer);
 }
 
+/* An end that is left out is infinite. */
+static void write_domain(const struct writer *writer, const struct domain *domain)
+{
+	begin(writer, "domain");
+	if (domain->low > -INFINITY)
+		put_reals(writer, "low", &domain->low, 1);
+	if (domain->high < INFINITY)
+		put_reals(writer, "high", &domain->high, 1);
+	if (domain->allows_nan)
+		put_text(writer, "nan", "true");
+	end(writer);
+}
+
 static void write_port(const struct writer *writer, const struct port *port)
 {
 	begin(writer, "port");
@@ -129,6 +143,8 @@ static void write_port(const struct writer *writer, const struct port *port)
 					       port->shape[i]);
 	xmlTextWriterEndAttribute(writer->xml);
 	put_hex(writer, "address", port->address);
+	if (port->is_overwritten)
+		put_text(writer, "overwritten", "true");
 	for (size_t i = 0; i < port->loop_count; i++) {
 		begin(writer, "loop");
 		put_decimal(writer, "count", port->loops[i].count);
@@ -137,7 +153,19 @@ static void write_port(const struct writer *writer, const struct port *port)
 	}
 	if (port->picture.is_given)
 		write_picture(writer, &port->picture);
+	if (port->domain.is_limited)
+		write_domain(writer, &port->domain);
 	end(writer);
+}
+
+static void write_entry_list(const struct writer *writer, const char *element,
+			     const entry_list *list)
+{
+	ARRAY_FOR_EACH(index, *list) {
+		begin(writer, element);
+		put_text(writer, "entry", writer->recording->entries.items[*index].name);
+		end(writer);
+	}
 }
 
 /* Like an assembler's directive, it applies to the next action. */
@@ -213,6 +241,8 @@ static void write_recording(const struct writer *writer, const struct recording 
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		begin(writer, "entry");
 		put_text(writer, "name", entry->name);
+		write_entry_list(writer, "needs", &entry->needs);
+		write_entry_list(writer, "spoils", &entry->spoils);
 		ARRAY_FOR_EACH(action, entry->actions)
 			write_action(writer, action);
 		xmlTextWriterFullEndElement(writer->xml);

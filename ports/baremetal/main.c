@@ -25,7 +25,13 @@ static void print_fault(struct gr *gr, const char *verdict, const struct gr_faul
 	}
 	if (fault->port != GR_NONE && !gr_get_port(gr, fault->port, &port))
 		print_place("port", port.name);
-	if (fault->expected != fault->actual) {
+	if (fault->status == GR_E_INPUT_DOMAIN || fault->status == GR_E_OUTPUT_DOMAIN) {
+		print("element ");
+		print_number(fault->expected, 10);
+		print(" is ");
+		print_number(fault->actual, 16);
+		print(" ");
+	} else if (fault->expected != fault->actual) {
 		print("expected ");
 		print_number(fault->expected, 16);
 		print(", found ");

@@ -1,11 +1,13 @@
 #include "ports/model/vectors.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "cli/random.h"
+#include "recording/domain.h"
 #include "recording/element.h"
 
 /* Small enough that a deep network's sums stay finite. gr-format(5) fixes these. */
@@ -61,6 +63,22 @@ static void draw_element(const struct port *port, uint64_t *state, uint8_t *data
 	}
 }
 
+/* From the part of the domain that is nearest to the usual values, and no wider than they are. */
+static void redraw_outside_domain(const struct port *port, uint64_t *state, uint8_t *data)
+{
+	bool is_float = type_is_float(port->type);
+	double low = element_from_bits(domain_low_bits(port), port->type);
+	double high = element_from_bits(domain_high_bits(port), port->type);
+	double width = is_float ? 2 * INPUT_SCALE : INTEGER_LIMIT - 1;
+	double start = fmax(low, fmin(is_float ? -INPUT_SCALE : 0, high - width));
+
+	width = fmin(width, high - start) + !is_float;
+	for (uint64_t at = 0; at < port_size(port); at += type_size(port->type))
+		if (!domain_holds(port, data + at))
+			element_set(data + at, port->type,
+				    fmin(start + random_unit(state) * width, high));
+}
+
 static void draw(const struct port *port, uint64_t state, uint8_t *data)
 {
 	bool as_float = holds_float32(port);
@@ -73,6 +91,8 @@ static void draw(const struct port *port, uint64_t state, uint8_t *data)
 		if ((at + size) % PROGRESS_STEP == 0)
 			progress_advance(PROGRESS_STEP);
 	}
+	if (port->domain.is_limited)
+		redraw_outside_domain(port, &state, data);
 	progress_end();
 }
 

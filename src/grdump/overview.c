@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/number.h"
+#include "recording/domain.h"
 #include "recording/file.h"
 #include "recording/operands.h"
 #include "recording/ranges.h"
@@ -54,6 +55,32 @@ static void json_totals(struct json *json, const struct totals *totals)
 	json_number(json, "relocation_count", totals->relocations);
 }
 
+static void report_entry_list(const struct report *report, const char *key, const entry_list *list)
+{
+	if (!list->count)
+		return;
+	if (report->json)
+		json_begin_array(report->json, key);
+	else
+		fprintf(report->stream, "; %s", key);
+	ARRAY_FOR_EACH(index, *list) {
+		const char *name = report->recording->entries.items[*index].name;
+
+		if (report->json)
+			json_string(report->json, NULL, name);
+		else
+			fprintf(report->stream, "%s %s", index == list->items ? "" : ",", name);
+	}
+	if (report->json)
+		json_end_array(report->json);
+}
+
+static void report_entry_lists(const struct report *report, const struct entry *entry)
+{
+	report_entry_list(report, "needs", &entry->needs);
+	report_entry_list(report, "spoils", &entry->spoils);
+}
+
 static void json_summary(const struct report *report, const struct totals *all, uint64_t gpu_bytes)
 {
 	const struct recording *recording = report->recording;
@@ -79,6 +106,7 @@ static void json_summary(const struct report *report, const struct totals *all, 
 		json_begin_object(json, NULL);
 		json_string(json, "name", entry->name);
 		json_totals(json, &totals);
+		report_entry_lists(report, entry);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -115,9 +143,11 @@ void report_summary(const struct report *report)
 		struct totals totals = { 0 };
 
 		add_entry(&totals, entry);
-		fprintf(report->stream, "  %8" PRIu64 " %6" PRIu64 " %10s %10s  %s\n",
-			totals.actions, totals.jobs, number_format_time(totals.delay_ns).text,
+		fprintf(report->stream, "  %8" PRIu64 " %6" PRIu64 " %10s %10s  %s", totals.actions,
+			totals.jobs, number_format_time(totals.delay_ns).text,
 			number_format_size(totals.uploaded_bytes).text, entry->name);
+		report_entry_lists(report, entry);
+		fputc('\n', report->stream);
 	}
 	ARRAY_FREE(mappings);
 }
@@ -152,6 +182,15 @@ static void print_picture(const struct report *report, const struct picture *pic
 		picture->resize ? ", resized to fit" : "");
 }
 
+static void json_domain(struct json *json, const struct domain *domain)
+{
+	json_begin_object(json, "domain");
+	json_real(json, "low", domain->low);
+	json_real(json, "high", domain->high);
+	json_bool(json, "nan", domain->allows_nan);
+	json_end_object(json);
+}
+
 static void json_port(struct json *json, const struct port *port)
 {
 	json_begin_object(json, NULL);
@@ -176,6 +215,9 @@ static void json_port(struct json *json, const struct port *port)
 	json_end_array(json);
 	if (port->picture.is_given)
 		json_picture(json, &port->picture);
+	if (port->domain.is_limited)
+		json_domain(json, &port->domain);
+	json_bool(json, "overwritten", port->is_overwritten);
 	json_end_object(json);
 }
 
@@ -193,6 +235,10 @@ static void print_port(const struct report *report, const struct port *port)
 	fputs(port->loop_count ? " bytes\n" : "\n", report->stream);
 	if (port->picture.is_given)
 		print_picture(report, &port->picture);
+	if (port->domain.is_limited)
+		fprintf(report->stream, "    domain: %s\n", domain_describe(port).text);
+	if (port->is_overwritten)
+		fputs("    overwritten by every run\n", report->stream);
 }
 
 void report_ports(const struct report *report)

@@ -71,7 +71,7 @@ static bool link_recording(const struct options *options, const struct pass_cont
 	size_t old_vectors = recording->vectors.count;
 
 	if ((context->manifest && !(recording_split(recording, context->manifest, diag) &&
-				    manifest_apply_pictures(context->manifest, recording, diag))) ||
+				    manifest_apply_to_ports(context->manifest, recording, diag))) ||
 	    !vectors_add(options, file_display_name(options->inputs[0]), recording, diag))
 		return false;
 	optimise(options, context, json);

@@ -6,6 +6,7 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "recording/domain.h"
 #include "recording/walk.h"
 #include "src/grlink/link.h"
 #include "src/grlink/merge.h"
@@ -107,6 +108,7 @@ static bool share_port(struct merger *merger, struct port *ours, const struct po
 		ours->role = GR_ROLE_STATE;
 	if (ours->binding != theirs->binding)
 		ours->binding = GR_BY_EITHER;
+	domain_intersect(&ours->domain, &theirs->domain);
 	return true;
 }
 

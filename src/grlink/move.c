@@ -166,13 +166,25 @@ static const char *obstacle_to_moving(const struct recording *recording, const s
 		       : "this bracket does not start just one compute job";
 }
 
+static void move_list(const entry_list *source, uint64_t distance, entry_list *target)
+{
+	ARRAY_FOR_EACH(index, *source)
+		ARRAY_PUSH(*target, *index + distance);
+}
+
 /* `number` is that of its first action, through all entries. */
 static bool move_entry(struct merger *merger, struct entry *source, size_t number)
 {
 	bool is_init = entry_is_init(source);
 	struct entry *entry = is_init ? merger->into->entries.items
 				      : recording_add_entry(merger->into, source->name);
+	uint64_t distance = (uint64_t)((entry - merger->into->entries.items) -
+				       (source - merger->from->entries.items));
 
+	if (!is_init) {
+		move_list(&source->needs, distance, &entry->needs);
+		move_list(&source->spoils, distance, &entry->spoils);
+	}
 	for (size_t i = 0, length; i < source->actions.count; i += MAX(length, 1)) {
 		struct action *action = &source->actions.items[i], job;
 

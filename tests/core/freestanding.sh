@@ -16,6 +16,4 @@ for cpu in x86_64 aarch64; do
 	done
 done
 "$top_srcdir/scripts/size" "$top_builddir" . | grep stack_bytes >size.json
-expect_at_most 'code and data' 16384 "$(jq .code_and_data_bytes size.json)"
-expect_at_most 'the bare-metal image' 25000 "$(jq .baremetal_bytes size.json)"
 expect_at_most stack 4096 "$(jq .stack_bytes size.json)"

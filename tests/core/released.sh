@@ -6,7 +6,7 @@
 for folder in "$fixtures"/v*; do
 	for file in "$folder"/echo.{xml,gro,gr}; do
 		expect_equal "$file" 'in out table init infer' \
-			"$(grdump --json "$file" | jq -r '[.ports[].name, .entries[].name] | join(" ")')"
+			"$(grdump --json "$file" | jq -r '[.ports[].name, .entries[:2][].name] | join(" ")')"
 		grverify -q "$file"
 		expect_equal "$file" 12345678 "$(grlink -o - "$file" | grrun - -i in=<(printf 12345678) -O out=-)"
 	done
@@ -15,6 +15,10 @@ done
 
 expect_equal "what version 2 adds" 'bool écho <1>' "$(grdump --json "$fixtures/v2/echo.gr" |
 	jq -r '[.ports[2].type, .chains[0].label] | join(" ")')"
+
+expect_equal "what version 3 adds" '[{"low":-1,"high":null,"nan":true},true,["infer"],["infer"]]' \
+	"$(grdump --json "$fixtures/v3/echo.gr" |
+		jq -c '[.ports[0].domain, .ports[1].overwritten, .entries[2].needs, .entries[2].spoils]')"
 
 # The pixel is 38, 20 and 10 in RGB, which the port's description makes 8, 4 and -4 in BGR.
 images=$fixtures/images-v1

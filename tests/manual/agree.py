@@ -4,6 +4,7 @@ outputs that the file expects. Between them, the files must use every opcode and
 """
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from xml.etree import ElementTree
 from reader import ACCESSES, FIXED_SECTIONS, OPCODES, Action, Flags, Recording
 
 Fields = dict[str, Any]
-OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels".split()]
+OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels overwritten".split()]
+NOT_ACTIONS = "origin", "delay", "needs", "spoils"
 LINES = {"mali": ["job", "mmu", "gpu"], "v3d": ["gpu"]}
 FORMATS = {"mali": ["aarch64-4k", "lpae"], "v3d": ["single-level"]}
 V3D_WORDS = ["code", "uniforms", "cfg0", "cfg1", "cfg2", "cfg3", "cfg4"]
@@ -83,7 +85,12 @@ def check_json(recording: Recording, shown: Fields, registers: dict[str, int]) -
          [(entry["name"], entry["action_count"]) for entry in shown["entries"]])
     for port, fields in zip(recording.ports, shown["ports"], strict=True):
         fields["loops"] = [[loop["count"], loop["stride"]] for loop in fields["loops"]]
-        same("port", vars(port) | {"image": None}, fields | {"image": None})
+        same("port", vars(port) | {"image": None, "domain": None}, fields | {"image": None, "domain": None})
+        same("domain", port.domain and {key: None if math.isinf(value) else value
+                                        for key, value in vars(port.domain).items()}, fields.get("domain"))
+    for key in "needs", "spoils":
+        same(key, [[list(recording.entries)[index] for index in listed] for listed in getattr(recording, key)],
+             [entry.get(key, []) for entry in shown["entries"]])
     for index, (action, fields) in enumerate(zip(recording.actions, shown["actions"], strict=True)):
         del fields["entry"]
         if "register" in fields:
@@ -100,7 +107,7 @@ def contents(element: ElementTree.Element) -> bytes:
 
 
 def xml_actions(root: ElementTree.Element) -> Iterator[ElementTree.Element]:
-    return (element for element in root.iterfind("entry/*") if element.tag not in ("origin", "delay"))
+    return (element for element in root.iterfind("entry/*") if element.tag not in NOT_ACTIONS)
 
 
 def check_xml(recording: Recording, root: ElementTree.Element) -> None:

@@ -52,6 +52,9 @@ END
 mkdir given
 printf 1234567 >given/odd.bin
 grlink -O0 --vector 3 --vector given -o rare.gr rare.xml
+sed '/name="half"/s|/>|><domain low="0.25"/></port>|
+	/name="count"/s|/>|><domain low="-9" high="5"/></port>|
+	/<image/a <domain high="-7.5" nan="true"/>' rare.xml | grlink -O0 --vector 3 -o limited.gr -
 grpatch --to mali-g52 -o rare.gro rare.xml
 
 # A tarball has the generated headers among its sources.

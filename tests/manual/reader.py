@@ -28,6 +28,7 @@ BINDINGS = ["address", "value", "both"]
 ELEMENT_SIZES = dict(bytes=1, float32=4, float16=2, int8=1, uint8=1, int16=2, uint16=2, int32=4,
                      uint32=4, int64=8, uint64=8, bool=1)
 TYPES = list(ELEMENT_SIZES)
+CODES = dict(zip(TYPES, "BfebBhHiIqQB", strict=True))
 OPERANDS = {
     "read": "register value mask flags",
     "wait": "register value mask timeout",
@@ -123,8 +124,15 @@ class Image:
     deviations: list[float]
 
 
+@dataclass
+class Domain:
+    low: float
+    high: float
+    nan: bool
+
+
 class Port:
-    def __init__(self, record: Cursor) -> None:
+    def __init__(self, record: Cursor, has_conditions: bool) -> None:
         self.name = record.name()
         self.role = ROLES[record.number()]
         self.binding = BINDINGS[record.number()]
@@ -135,6 +143,15 @@ class Port:
         self.loops = [record.numbers(2) for _ in range(record.number())]
         self.size = math.prod(self.shape) * ELEMENT_SIZES[self.type]
         self.image: Image | None = None
+        self.overwritten = False
+        self.domain: Domain | None = None
+        if has_conditions and (flags := record.number()):
+            low, high = (self.value(bits.to_bytes(8, "little")) for bits in record.numbers(2))
+            self.domain = Domain(low, high, bool(flags & 2))
+
+    def value(self, element: bytes) -> float:
+        value: float = struct.unpack_from("<" + CODES[self.type], element)[0]
+        return value
 
 
 @dataclass
@@ -201,7 +218,7 @@ class Recording:
         self.sections = read_sections(file)
         (magic, self.version, oldest_reader, checksum, kind, flags, family, self.product, self.cores,
          port_count, entry_count) = struct.unpack("<4s10I", self.sections[".gr.header"])
-        require(magic == b"!GRP" and oldest_reader <= 2, "version 2 can read the file")
+        require(magic == b"!GRP" and oldest_reader <= 3, "version 3 can read the file")
         blanked = file[:CHECKSUM_OFFSET] + bytes(4) + file[CHECKSUM_OFFSET + 4:]
         require(zlib.crc32(blanked) == checksum, "the checksum covers the whole file")
         self.kind, self.flags, self.family = KINDS[kind], Flags(flags), FAMILIES[family]
@@ -210,11 +227,17 @@ class Recording:
                          for start, size in struct.iter_unpack("<QQ", self.sections[".gr.mappings"])]
         self.buffers = [Range(address, size, ACCESSES[access])
                         for address, size, access in self.section("buffers").rows(3)]
-        self.ports = [Port(record) for record in self.section("ports").records(port_count)]
-        require(oldest_reader == 1 + any(port.type == "bool" for port in self.ports),
-                "only a bool port keeps version 1 from reading the file")
+        self.has_conditions = oldest_reader >= 3
+        self.ports = [Port(record, self.has_conditions) for record in self.section("ports").records(port_count)]
+        for port, in self.section("overwritten").rows(1):
+            self.ports[port].overwritten = True
         self.actions: list[Action] = []
+        self.needs: list[list[int]] = []
+        self.spoils: list[list[int]] = []
         self.entries = dict(self.read_entries(entry_count))
+        needs_3 = any(port.domain for port in self.ports) or any(self.needs + self.spoils)
+        require(oldest_reader == (3 if needs_3 else 1 + any(port.type == "bool" for port in self.ports)),
+                "a file names the oldest reader that will do")
         self.vectors = list(self.read_vectors())
         self.source = self.read_origins()
         self.read_uploads()
@@ -231,6 +254,8 @@ class Recording:
         for record in self.section("entries").records(count):
             name = record.name()
             first, length, offset = record.numbers(3)
+            for lists in self.needs, self.spoils:
+                lists.append(record.numbers(record.number()) if self.has_conditions else [])
             require((first, offset) == (len(self.actions), stream.position), "entries lie end to end")
             self.actions += [Action(stream) for _ in range(length)]
             yield name, self.actions[first:]
@@ -305,4 +330,21 @@ def draw(port: Port, seed: int) -> bytes:
             return struct.pack("<H", (r & 0x8000) + (r >> 16) % 0x3C00 if is_input else r % 0x2C00)
         return (r % (2 if element_type == "bool" else 128)).to_bytes(size, "little")
 
-    return b"".join(map(element, itertools.islice(splitmix64(seed), port.size // size)))
+    numbers = splitmix64(seed)
+    drawn = b"".join(map(element, itertools.islice(numbers, port.size // size)))
+    return redraw(port, port.domain, drawn, numbers) if port.domain else drawn
+
+
+def redraw(port: Port, domain: Domain, drawn: bytes, numbers: Iterator[int]) -> bytes:
+    is_float, code = port.type.startswith("float"), "<" + CODES[port.type]
+    start, width = (-1.0, 2.0) if is_float else (0.0, 127.0)
+    start = max(min(start, domain.high - width), domain.low)
+    width = min(width, domain.high - start)
+
+    def inside(value: float) -> float:
+        if domain.low <= value <= domain.high:
+            return value
+        u = (next(numbers) >> 11) / 2**53
+        return start + u * width if is_float else math.floor(start + u * (width + 1))
+
+    return b"".join(struct.pack(code, inside(value)) for value, in struct.iter_unpack(code, drawn))

@@ -5,6 +5,7 @@
 #include "cli/bytes.h"
 #include "cli/number.h"
 #include "cli/text.h"
+#include "recording/domain.h"
 #include "recording/walk.h"
 
 enum {
@@ -141,6 +142,37 @@ static void write_heading(const struct report *report, const char *damage)
 	}
 }
 
+static void write_entry_list(const struct report *report, const struct entry *entry,
+			     const char *verb, const entry_list *list)
+{
+	ARRAY_FOR_EACH(index, *list) {
+		fputs("<li>", report->stream);
+		page_text(report->stream, "Entry %s %s the results of %s.", entry->name, verb,
+			  report->recording->entries.items[*index].name);
+		fputs("</li>\n", report->stream);
+	}
+}
+
+static void write_conditions(const struct report *report)
+{
+	if (recording_oldest_reader(report->recording) < GR_CONDITIONS_VERSION)
+		return;
+	fputs("<h2>Conditions</h2>\n<ul>\n", report->stream);
+	ARRAY_FOR_EACH(port, report->recording->ports) {
+		if (!port->domain.is_limited)
+			continue;
+		fputs("<li>", report->stream);
+		page_text(report->stream, "The domain of port %s is %s.", port->name,
+			  domain_describe(port).text);
+		fputs("</li>\n", report->stream);
+	}
+	ARRAY_FOR_EACH(entry, report->recording->entries) {
+		write_entry_list(report, entry, "needs", &entry->needs);
+		write_entry_list(report, entry, "overwrites", &entry->spoils);
+	}
+	fputs("</ul>\n", report->stream);
+}
+
 void page_write(const struct report *report, const char *damage)
 {
 	FILE *stream = report->stream;
@@ -151,6 +183,7 @@ void page_write(const struct report *report, const char *damage)
 	page_text(stream, "%s", report->name);
 	fprintf(stream, "</title>\n<style>%s</style>\n", style);
 	write_heading(report, damage);
+	write_conditions(report);
 	page_timeline(report);
 	page_flow(report);
 	page_memory_map(report);
