@@ -1,10 +1,14 @@
 #include "analysis/footprint.h"
 
+#include "analysis/observe.h"
+
 bool footprints_find(const struct recording *recording, const struct footprint_options *options,
 		     footprint_array *footprints, struct diag *diag)
 {
-	(void)options;
-	return footprints_bound(recording, footprints, diag);
+	if (!footprints_bound(recording, footprints, diag))
+		return false;
+	footprints_observe(recording, options, footprints);
+	return true;
 }
 
 void footprints_free(footprint_array *footprints)

@@ -35,6 +35,8 @@ struct footprint {
 	struct ranges status;
 	/* The part of `writes` whose values may depend on a port or on state. */
 	struct ranges dependent;
+	/* The replay found an address that depends on a port or on state. */
+	bool is_steered;
 };
 
 /* One for each job, in order, through all entries. */

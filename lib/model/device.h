@@ -9,6 +9,8 @@
 
 #define MODEL_NEVER UINT64_MAX
 
+struct observer;
+
 struct model_family {
 	const char *name;
 	void *(*create)(struct model *model);
@@ -18,6 +20,8 @@ struct model_family {
 	unsigned (*raised_lines)(const void *device);
 	/* Moves the clock to the next event and handles it, or to `limit_ns` if that is sooner. */
 	void (*step)(void *device, uint64_t limit_ns);
+	/* Runs one job, with no device. False if the observer cannot follow it to its end. */
+	bool (*observe)(struct observer *observer, const uint64_t *words, uint32_t cores);
 };
 
 struct model_injector {
@@ -43,6 +47,9 @@ struct model {
 };
 
 extern const struct model_family mali_model, v3d_model;
+
+bool mali_observe(struct observer *observer, const uint64_t *words, uint32_t cores);
+bool v3d_observe(struct observer *observer, const uint64_t *words, uint32_t cores);
 
 /* A seeded length of time between two bounds; and the time that is so long after now. */
 uint64_t model_duration(struct model *model, uint64_t shortest_ns, uint64_t longest_ns);

@@ -6,6 +6,7 @@
 #include "cli/bytes.h"
 #include "cli/random.h"
 #include "model/device.h"
+#include "model/observer.h"
 
 /* Accesses in the real traces are about 520 ns apart. */
 enum {
@@ -13,16 +14,30 @@ enum {
 	SLOWEST_ACCESS_NS = 900
 };
 
-struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
-			const struct model_options *options)
+static const struct model_family *family_of(const struct gpu_sku *sku)
 {
 	static const struct model_family *const families[] = { &mali_model, &v3d_model };
-	struct model *model = xcalloc(1, sizeof(*model));
+	const struct model_family *family = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(families); i++)
 		if (!strcmp(families[i]->name, sku->family->name))
-			model->family = families[i];
-	assert(model->family);
+			family = families[i];
+	assert(family);
+	return family;
+}
+
+void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores)
+{
+	if (!family_of(observer->sku)->observe(observer, words, cores))
+		observer_give_up(observer);
+}
+
+struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
+			const struct model_options *options)
+{
+	struct model *model = xcalloc(1, sizeof(*model));
+
+	model->family = family_of(sku);
 	model->sku = sku;
 	model->bus = *bus;
 	model->options = *options;

@@ -9,6 +9,7 @@
 
 struct gpu_sku;
 struct model;
+struct observer;
 
 enum {
 	MODEL_MAX_CORES = 32
@@ -69,5 +70,11 @@ void model_inject(struct model *model, const struct model_injection *injection);
 /* The first fault since the last call, in words that no register could hold; or NULL. */
 const char *model_take_fault(struct model *model);
 const struct model_counters *model_counters(const struct model *model);
+
+/*
+ * Runs a job for an observer, after observer_begin_job(). If the job faults, takes too long, or has
+ * dependent descriptors or code, it is said to read and write anywhere.
+ */
+void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores);
 
 #endif

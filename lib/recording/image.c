@@ -25,7 +25,7 @@ uint8_t *image_page(const struct image *image, uint64_t address)
 	return keymap_find(&image->pages, address - address % GPU_PAGE_SIZE);
 }
 
-static uint8_t *make_page(struct image *image, uint64_t address)
+uint8_t *image_make_page(struct image *image, uint64_t address)
 {
 	return keymap_get(&image->pages, address - address % GPU_PAGE_SIZE, GPU_PAGE_SIZE);
 }
@@ -39,7 +39,7 @@ void image_write(struct image *image, uint64_t address, const void *bytes, uint6
 {
 	for (uint64_t done = 0, part; done < size; done += part) {
 		part = part_in_page(address + done, size - done);
-		memcpy(make_page(image, address + done) + (address + done) % GPU_PAGE_SIZE,
+		memcpy(image_make_page(image, address + done) + (address + done) % GPU_PAGE_SIZE,
 		       (const uint8_t *)bytes + done, part);
 	}
 }
@@ -87,7 +87,7 @@ void image_set(struct image *image, uint64_t address, uint8_t value, uint64_t si
 {
 	for (uint64_t at = address, end = address + size; at < end;
 	     at += part_in_page(at, end - at))
-		memset(make_page(image, at) + at % GPU_PAGE_SIZE, value,
+		memset(image_make_page(image, at) + at % GPU_PAGE_SIZE, value,
 		       part_in_page(at, end - at));
 }
 

@@ -27,6 +27,8 @@ bool image_holds(const struct image *image, uint64_t address, const byte_array *
 void image_zero(struct image *image, uint64_t address, uint64_t size);
 /* The page that holds an address, or NULL if it was never written. */
 uint8_t *image_page(const struct image *image, uint64_t address);
+/* The same, but it adds a page of zeros. */
+uint8_t *image_make_page(struct image *image, uint64_t address);
 /* Does a memory action, apart from those of ports, and ignores any other. */
 void image_apply(struct image *image, const struct action *action);
 struct gpu_memory image_memory(struct image *image);

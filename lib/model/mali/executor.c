@@ -10,6 +10,7 @@
 #include "cli/alloc.h"
 #include "gpu/mali/job.h"
 #include "model/mali/core/dispatch.h"
+#include "model/observer.h"
 
 /* The shortest compute jobs of the G71 traces take 12 us, interrupt included. */
 enum {
@@ -103,20 +104,22 @@ static bool check_dependencies(struct mali_executor *executor)
 
 static bool read_body(struct mali_executor *executor, size_t size)
 {
-	return pages_read(executor->pages, executor->address + MALI_JOB_SIZE,
-			  executor->job + MALI_JOB_SIZE, size - MALI_JOB_SIZE);
+	return pages_read_descriptor(executor->pages, executor->address + MALI_JOB_SIZE,
+				     executor->job + MALI_JOB_SIZE, size - MALI_JOB_SIZE);
 }
 
 static bool write_value(struct mali_executor *executor)
 {
 	uint64_t type = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_TYPE);
 	uint64_t value = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_IMMEDIATE);
+	uint64_t address = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_ADDRESS);
+	bool is_time = type == MALI_WRITE_VALUE_CYCLE_COUNTER || type == MALI_WRITE_VALUE_TIMESTAMP;
 	uint8_t bytes[sizeof(value)];
 	size_t size = sizeof(bytes);
 
 	if (type >= MALI_WRITE_VALUE_IMMEDIATE_8 && type <= MALI_WRITE_VALUE_IMMEDIATE_64)
 		size = (size_t)1 << (type - MALI_WRITE_VALUE_IMMEDIATE_8);
-	else if (type == MALI_WRITE_VALUE_CYCLE_COUNTER || type == MALI_WRITE_VALUE_TIMESTAMP)
+	else if (is_time)
 		value = executor->job_start_ns;
 	else if (type == MALI_WRITE_VALUE_ZERO)
 		value = 0;
@@ -124,8 +127,9 @@ static bool write_value(struct mali_executor *executor)
 		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
 				       "it writes a value of unknown type %" PRIu64, type);
 	store_le(bytes, size, value);
-	return pages_write(executor->pages,
-			   gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_ADDRESS), bytes, size);
+	if (executor->pages->observer)
+		observer_write(executor->pages->observer, address, size, true, is_time);
+	return pages_write(executor->pages, address, bytes, size);
 }
 
 static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
@@ -190,7 +194,8 @@ static bool fetch_job(struct mali_executor *executor)
 	if (executor->address % MALI_JOB_ALIGNMENT)
 		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
 				       "it is not aligned to %u bytes", MALI_JOB_ALIGNMENT);
-	if (!pages_read(executor->pages, executor->address, executor->job, MALI_JOB_SIZE))
+	if (!pages_read_descriptor(executor->pages, executor->address, executor->job,
+				   MALI_JOB_SIZE))
 		return false;
 	status = gpu_field_get(executor->job, MALI_JOB_STATUS);
 	if (status == MALI_EXCEPTION_DONE)

@@ -5,6 +5,8 @@
 #include "cli/diag.h"
 #include "model/model.h"
 
+struct observer;
+
 enum mali_access {
 	MALI_ACCESS_READ,
 	MALI_ACCESS_WRITE,
@@ -21,6 +23,8 @@ struct mali_translator {
 	void *context;
 	/* For a cache-flush job; may be NULL. It ends the life of every earlier result. */
 	void (*flush)(void *context, bool clean, bool invalidate);
+	/* If set, jobs run for it, and take no time. They need the fast engine. */
+	struct observer *observer;
 };
 
 enum mali_chain_state {

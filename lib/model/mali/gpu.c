@@ -127,4 +127,5 @@ const struct model_family mali_model = {
 	.write = write_register,
 	.raised_lines = raised_lines,
 	.step = step,
+	.observe = mali_observe,
 };

@@ -205,7 +205,9 @@ static uint8_t *translate_for_cores(void *context, uint64_t address, enum mali_a
 
 static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 {
-	const struct mali_translator translator = { translate_for_cores, gpu, mali_flush_for_job };
+	const struct mali_translator translator = { .page = translate_for_cores,
+						    .context = gpu,
+						    .flush = mali_flush_for_job };
 	struct mali_jobs *jobs = &gpu->jobs;
 	struct mali_chain_progress progress;
 

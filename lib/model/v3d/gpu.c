@@ -218,4 +218,5 @@ const struct model_family v3d_model = {
 	.write = write_register,
 	.raised_lines = raised_lines,
 	.step = step,
+	.observe = v3d_observe,
 };

@@ -46,6 +46,7 @@ struct bindings {
 	uint64_t start_ns;
 	uint64_t uniform_buffers, uniform_buffer_count;
 	uint64_t attributes, attribute_buffers, textures, samplers;
+	uint64_t uniforms_address, uniform_count;
 	uint32_t uniforms[MAX_UNIFORM_WORDS];
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/fp.h"
+#include "model/mali/core/paths.h"
 #include "model/mali/core/pool.h"
 #include "model/mali/core/task.h"
 
@@ -257,6 +258,22 @@ static void collect(struct dispatch *dispatch, struct worker *worker)
 	memset(worker->core_workgroups, 0, sizeof(worker->core_workgroups));
 }
 
+static enum mali_chain_state observe(struct dispatch *dispatch)
+{
+	struct worker *worker = ready_worker(dispatch, 0);
+	struct batch *batch = &worker->task.running;
+	fenv_t callers;
+
+	join_job(dispatch, worker);
+	fp_use_defaults(&callers);
+	bool ok = paths_run_grid(&dispatch->grid, batch) ||
+		  pages_job_fault(&batch->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				  "it cannot be observed");
+
+	fesetenv(&callers);
+	return ok ? MALI_CHAIN_DONE : MALI_CHAIN_JOB_FAULT;
+}
+
 /* A fault counts only once every stream before it has ended, as it would on one host thread. */
 enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns, uint64_t *taken_ns)
 {
@@ -268,6 +285,9 @@ enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns,
 	const struct worker *first = NULL;
 	struct pages *pages = caller_pages(dispatch);
 
+	*taken_ns = 0;
+	if (pages->observer)
+		return observe(dispatch);
 	dispatch->until_ns = until_ns;
 	dispatch->helped = false;
 	if (dispatch->helpers_paused)

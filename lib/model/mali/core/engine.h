@@ -22,4 +22,7 @@ extern const struct engine fast_engine;
 /* The same with no choice of instructions at run time, as on a host without AVX2. */
 extern const struct engine portable_engine;
 
+/* Readies a batch for the fast engine's steps, after its active lanes have changed. */
+void fast_engine_mark_active(struct batch *batch);
+
 #endif

@@ -190,7 +190,7 @@ static void settle(struct batch *batch)
 	batch->saved_registers = 0;
 }
 
-static void mark_active(struct batch *batch)
+void fast_engine_mark_active(struct batch *batch)
 {
 	static const uint32_t bits[] = { 1, 2, 4, 8, 16, 32, 64, 128 };
 	unsigned end = BATCH_LANES - (unsigned)__builtin_clzll(batch->active);
@@ -210,7 +210,7 @@ static bool run(struct batch *batch, const struct block *block)
 {
 	if (batch->active != batch->marked) {
 		settle(batch);
-		mark_active(batch);
+		fast_engine_mark_active(batch);
 	}
 	if (batch->active != batch->live) {
 		FOR_EACH_BIT(number, block->writes & block->live_out & ~batch->saved_registers)

@@ -18,6 +18,8 @@ static bool read_uniforms(struct bindings *bindings, uint64_t address, uint64_t 
 
 	if (!pages_read(pages, address, bytes, pairs * MALI_UNIFORM_PAIR_SIZE))
 		return false;
+	bindings->uniforms_address = address;
+	bindings->uniform_count = 2 * pairs;
 	memset(bindings->uniforms, 0, sizeof(bindings->uniforms));
 	for (size_t i = 0; i < 2 * pairs; i++)
 		bindings->uniforms[i] = (uint32_t)load_le(bytes + 4 * i, 4);
@@ -29,7 +31,8 @@ static bool read_state(struct grid *grid, const uint8_t *job, struct pages *page
 	uint8_t state[MALI_STATE_SIZE];
 	uint64_t allocation;
 
-	if (!pages_read(pages, gpu_field_get(job, MALI_COMPUTE_JOB_STATE), state, sizeof(state)))
+	if (!pages_read_descriptor(pages, gpu_field_get(job, MALI_COMPUTE_JOB_STATE), state,
+				   sizeof(state)))
 		return false;
 	allocation = gpu_field_get(state, MALI_STATE_REGISTER_ALLOCATION);
 	grid->shader = gpu_field_get(state, MALI_STATE_SHADER);
@@ -47,7 +50,7 @@ static bool read_storage(struct grid *grid, const struct gpu_sku *sku, uint64_t 
 	uint8_t local[MALI_LOCAL_STORAGE_SIZE] = { 0 };
 	uint64_t odd_factor;
 
-	if (address && !pages_read(pages, address, local, sizeof(local)))
+	if (address && !pages_read_descriptor(pages, address, local, sizeof(local)))
 		return false;
 	odd_factor = 2 * gpu_field_get(local, MALI_LOCAL_STORAGE_WLS_SIZE_BASE) + 1;
 	grid->tls = (struct storage){ gpu_field_get(local, MALI_LOCAL_STORAGE_TLS_BASE),

@@ -57,13 +57,13 @@ static bool locate(const struct message *message, struct texel *texel)
 	uint8_t buffer[MALI_ATTRIBUTE_BUFFER_SIZE + MALI_ATTRIBUTE_EXTENT_SIZE];
 	uint64_t layout, offset;
 
-	if (!pages_read(pages, bindings->attributes + message->in[2] * sizeof(attribute), attribute,
-			sizeof(attribute)) ||
-	    !pages_read(pages,
-			bindings->attribute_buffers +
-				gpu_field_get(attribute, MALI_ATTRIBUTE_BUFFER_INDEX) *
-					MALI_ATTRIBUTE_BUFFER_SIZE,
-			buffer, sizeof(buffer)))
+	if (!pages_read_descriptor(pages, bindings->attributes + message->in[2] * sizeof(attribute),
+				   attribute, sizeof(attribute)) ||
+	    !pages_read_descriptor(pages,
+				   bindings->attribute_buffers +
+					   gpu_field_get(attribute, MALI_ATTRIBUTE_BUFFER_INDEX) *
+						   MALI_ATTRIBUTE_BUFFER_SIZE,
+				   buffer, sizeof(buffer)))
 		return false;
 	layout = gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_TYPE);
 	offset = find_offset(buffer, layout, message->in[0], message->in[1]);
@@ -99,7 +99,7 @@ static bool load(struct message *message, const struct texel *texel)
 
 	if (texel->address != PAGES_NOWHERE) {
 		if (!find_format(message, texel, &format) ||
-		    !pages_read(&message->batch->pages, texel->address, bytes, format.size))
+		    !pages_load(&message->batch->pages, texel->address, bytes, format.size))
 			return false;
 		texel_unpack(&format, bytes, channels);
 	}
@@ -121,7 +121,7 @@ static bool store(struct message *message, const struct texel *texel)
 	for (unsigned i = 0; i < channel_count(&message->site->operation->instruction); i++)
 		channels[i] = message->in[INPUT_STAGING + i];
 	texel_pack(&format, channels, bytes);
-	return pages_write(&message->batch->pages, texel->address, bytes, format.size);
+	return pages_store(&message->batch->pages, texel->address, bytes, format.size);
 }
 
 /* LD_CVT and ST_CVT don't say how many registers they use, so the model takes only whole words. */

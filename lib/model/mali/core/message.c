@@ -109,13 +109,14 @@ static bool read_uniform_buffer(struct batch *batch, uint64_t place, uint8_t *by
 
 	if (index >= batch->bindings->uniform_buffer_count)
 		return true;
-	if (!pages_read(&batch->pages, batch->bindings->uniform_buffers + index * sizeof(buffer),
-			buffer, sizeof(buffer)))
+	if (!pages_read_descriptor(&batch->pages,
+				   batch->bindings->uniform_buffers + index * sizeof(buffer),
+				   buffer, sizeof(buffer)))
 		return false;
 	start = gpu_field_get(buffer, MALI_UNIFORM_BUFFER_POINTER) * MALI_UNIFORM_ENTRY_SIZE;
 	end = (gpu_field_get(buffer, MALI_UNIFORM_BUFFER_LAST_ENTRY) + 1) * MALI_UNIFORM_ENTRY_SIZE;
 	return offset >= end ||
-	       pages_read(&batch->pages, start + offset, bytes, MIN(size, end - offset));
+	       pages_load(&batch->pages, start + offset, bytes, MIN(size, end - offset));
 }
 
 static bool load(struct message *message)

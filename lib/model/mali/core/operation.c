@@ -15,6 +15,12 @@ static const uint32_t inactive_values[MALI_INACTIVE_COUNT] = {
 	[MALI_INACTIVE_V2INF] = 0x7c007c00,
 };
 
+bool operation_is_atomic(enum mali_op op)
+{
+	return op == MALI_OP_ATOM_CX || op == MALI_OP_AXCHG || op == MALI_OP_ACMPXCHG ||
+	       op == MALI_OP_ACMPSTORE;
+}
+
 bool operation_crosses_lanes(enum mali_op op)
 {
 	return op == MALI_OP_CLPER || op == MALI_OP_CLPER_OLD || op == MALI_OP_WMASK ||

@@ -35,6 +35,7 @@ struct staging {
 };
 
 bool operation_is_known(const struct site *site);
+bool operation_is_atomic(enum mali_op op);
 bool operation_crosses_lanes(enum mali_op op);
 struct staging operation_staging(const struct site *site);
 /* The row of an enum mali_fau operand, or ROW_DISCARD if compute shaders have no such value. */

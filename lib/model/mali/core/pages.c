@@ -5,12 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/bytes.h"
+#include "gpu/mali/mali.h"
+#include "model/observer.h"
 
 void pages_begin(struct pages *pages, const struct mali_translator *translator,
 		 pthread_mutex_t *lock)
 {
 	pages->translator = translator;
+	pages->observer = translator->observer;
 	pages->lock = lock;
 	if (++pages->epoch == GPU_PAGE_SIZE) {
 		memset(pages->entries, 0, sizeof(pages->entries));
@@ -55,9 +57,15 @@ static size_t transfer(struct pages *pages, uint64_t address, uint8_t *to, const
 	return done;
 }
 
+static bool is_dependent(struct pages *pages, uint64_t address, size_t size)
+{
+	return pages->observer && observer_read(pages->observer, SHADOW_FETCHED, address, size);
+}
+
 static bool fetch(void *pages, uint64_t address, void *bytes, size_t size)
 {
-	return transfer(pages, address, bytes, NULL, size, MALI_ACCESS_EXECUTE) == size;
+	return transfer(pages, address, bytes, NULL, size, MALI_ACCESS_EXECUTE) == size &&
+	       !is_dependent(pages, address, size);
 }
 
 struct gpu_memory pages_code(struct pages *pages)
@@ -79,17 +87,32 @@ bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_
 	return done == size || pages_refused(pages, address + done, MALI_ACCESS_WRITE);
 }
 
+bool pages_read_descriptor(struct pages *pages, uint64_t address, void *bytes, size_t size)
+{
+	return pages_read(pages, address, bytes, size) &&
+	       (!is_dependent(pages, address, size) ||
+		pages_job_fault(pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				"the descriptor at 0x%" PRIx64 " depends on data", address));
+}
+
 bool pages_load(struct pages *pages, uint64_t address, void *bytes, size_t size)
 {
-	if (!(address & PAGES_NOWHERE))
-		return pages_read(pages, address, bytes, size);
-	memset(bytes, 0, size);
-	return true;
+	if (address & PAGES_NOWHERE) {
+		memset(bytes, 0, size);
+		return true;
+	}
+	if (pages->observer)
+		observer_load(pages->observer, address, size);
+	return pages_read(pages, address, bytes, size);
 }
 
 bool pages_store(struct pages *pages, uint64_t address, const void *bytes, size_t size)
 {
-	return address & PAGES_NOWHERE || pages_write(pages, address, bytes, size);
+	if (address & PAGES_NOWHERE)
+		return true;
+	if (pages->observer)
+		observer_store(pages->observer, address, size);
+	return pages_write(pages, address, bytes, size);
 }
 
 bool pages_refused(struct pages *pages, uint64_t address, enum mali_access access)

@@ -25,7 +25,8 @@ struct pages_entry {
 
 struct pages {
 	const struct mali_translator *translator;
-	pthread_mutex_t *lock; /* around the translator */
+	pthread_mutex_t *lock;     /* around the translator */
+	struct observer *observer; /* hears of each access, unless it is NULL */
 	uint64_t epoch;
 	struct pages_entry entries[MALI_ACCESS_EXECUTE + 1][PAGES_CACHED];
 	struct mali_chain_progress fault; /* its state is RUNNING until there is one */
@@ -64,6 +65,8 @@ struct gpu_memory pages_code(struct pages *pages);
 /* Each of these is false once it has recorded a fault. */
 bool pages_read(struct pages *pages, uint64_t address, void *bytes, size_t size);
 bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_t size);
+/* An observer does not hear of those two. It makes this one fail if the bytes are dependent. */
+bool pages_read_descriptor(struct pages *pages, uint64_t address, void *bytes, size_t size);
 /* These two are for an address that a shader gave, and so heed PAGES_NOWHERE. */
 bool pages_load(struct pages *pages, uint64_t address, void *bytes, size_t size);
 bool pages_store(struct pages *pages, uint64_t address, const void *bytes, size_t size);

@@ -72,8 +72,7 @@ static void note_resources(struct program *program, const struct mali_operation 
 	program->uses_warps |= operation_crosses_lanes(op);
 	for (unsigned i = 0; i < instruction->source_count; i++)
 		program->uses_warps |= operation->sources[i].kind == MALI_OPERAND_SPECIAL;
-	if (op == MALI_OP_ATOM_CX || op == MALI_OP_AXCHG || op == MALI_OP_ACMPXCHG ||
-	    op == MALI_OP_ACMPSTORE)
+	if (operation_is_atomic(op))
 		program->has_global_atomics |= instruction->with.segment != MALI_SEGMENT_WLS;
 }
 
@@ -281,6 +280,16 @@ bool program_find_block(const struct program *program, uint64_t address, uint32_
 	if (block)
 		*index = (uint32_t)(block - program->blocks.items);
 	return block;
+}
+
+bool program_find_target(const struct program *program, const struct block *from, uint32_t target,
+			 uint32_t *index)
+{
+	*index = BLOCK_END;
+	return !target ||
+	       program_find_block(
+		       program, mali_branch_address(&from->clauses[from->clause_count - 1], target),
+		       index);
 }
 
 static uint64_t live_at(const struct program *program, uint32_t index)

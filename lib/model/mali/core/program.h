@@ -53,6 +53,9 @@ void program_free(struct program *program);
 bool program_is_current(const struct program *program, const struct gpu_memory *code);
 /* False if no block starts there. */
 bool program_find_block(const struct program *program, uint64_t address, uint32_t *index);
+/* The same for the value of a computed jump. Zero gives BLOCK_END. */
+bool program_find_target(const struct program *program, const struct block *from, uint32_t target,
+			 uint32_t *index);
 
 /* Narrows `live_in` and `live_out` from every register to those whose values may be read. */
 void program_find_live_registers(struct program *program);

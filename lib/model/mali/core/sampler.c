@@ -22,8 +22,9 @@ static bool read_descriptors(struct sampling *it)
 	struct pages *pages = &it->batch->pages;
 	uint64_t layout, format;
 
-	if (!pages_read(pages, bindings->textures + it->request->texture * sizeof(it->texture),
-			it->texture, sizeof(it->texture)))
+	if (!pages_read_descriptor(pages,
+				   bindings->textures + it->request->texture * sizeof(it->texture),
+				   it->texture, sizeof(it->texture)))
 		return false;
 	layout = gpu_field_get(it->texture, MALI_TEXTURE_LAYOUT);
 	format = gpu_field_get(it->texture, MALI_TEXTURE_FORMAT);
@@ -37,8 +38,9 @@ static bool read_descriptors(struct sampling *it)
 				       " (pixel format 0x%" PRIx64 ", layout %" PRIu64 ")",
 				       it->request->texture, format, layout);
 	return it->request->kind == SAMPLE_FETCH ||
-	       pages_read(pages, bindings->samplers + it->request->sampler * sizeof(it->sampler),
-			  it->sampler, sizeof(it->sampler));
+	       pages_read_descriptor(
+		       pages, bindings->samplers + it->request->sampler * sizeof(it->sampler),
+		       it->sampler, sizeof(it->sampler));
 }
 
 static bool choose_level(struct sampling *it, uint64_t level)
@@ -51,10 +53,10 @@ static bool choose_level(struct sampling *it, uint64_t level)
 	for (unsigned axis = 0; axis < SAMPLE_AXES; axis++)
 		it->size[axis] =
 			MAX((int64_t)(gpu_field_get(it->texture, lasts[axis]) + 1) >> level, 1);
-	return pages_read(&it->batch->pages,
-			  gpu_field_get(it->texture, MALI_TEXTURE_SURFACES) +
-				  (it->layer * levels + level) * sizeof(it->surface),
-			  it->surface, sizeof(it->surface));
+	return pages_read_descriptor(&it->batch->pages,
+				     gpu_field_get(it->texture, MALI_TEXTURE_SURFACES) +
+					     (it->layer * levels + level) * sizeof(it->surface),
+				     it->surface, sizeof(it->surface));
 }
 
 /* Outside the texture is the border colour, which for a fetch is zero. */
@@ -73,7 +75,7 @@ static bool read_texel(struct sampling *it, const int64_t *at, uint32_t *channel
 			return true;
 		}
 	}
-	if (!pages_read(&it->batch->pages,
+	if (!pages_load(&it->batch->pages,
 			gpu_field_get(it->surface, MALI_SURFACE_POINTER) +
 				(uint64_t)(at[2] * slice_stride) +
 				texel_offset(tiled, (uint64_t)at[0], (uint64_t)at[1],

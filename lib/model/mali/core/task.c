@@ -68,16 +68,15 @@ static bool send_computed(struct task *task, struct task_batch *batch, const str
 			  lane_mask lanes)
 {
 	FOR_EACH_BIT(lane, lanes) {
-		uint32_t target = task->running.rows[ROW_TARGET].lanes[lane], to = BLOCK_END;
-		uint64_t address =
-			mali_branch_address(&from->clauses[from->clause_count - 1], target);
+		uint32_t target = task->running.rows[ROW_TARGET].lanes[lane], to;
 
-		if (target && !program_find_block(task->grid->program, address, &to))
-			return pages_job_fault(&task->running.pages,
-					       MALI_EXCEPTION_INSTR_INVALID_PC,
-					       "a computed jump goes to 0x%" PRIx64
-					       ", which the shader never names",
-					       address);
+		if (!program_find_target(task->grid->program, from, target, &to))
+			return pages_job_fault(
+				&task->running.pages, MALI_EXCEPTION_INSTR_INVALID_PC,
+				"a computed jump goes to 0x%" PRIx64
+				", which the shader never names",
+				mali_branch_address(&from->clauses[from->clause_count - 1],
+						    target));
 		send(batch, from, to, UINT64_C(1) << lane);
 	}
 	return true;

@@ -77,8 +77,8 @@ static bool is_supported(uint32_t control)
 }
 
 /* The staging registers hold those of its arguments that it has, in this order. */
-static bool decode_control(const struct message *message, uint32_t control,
-			   struct sample_request *request)
+static unsigned take_arguments(const struct message *message, uint32_t control,
+			       struct sample_request *request)
 {
 	uint64_t mode = control_field(control, MALI_TEXTURE_CONTROL_MODE);
 	unsigned taken = 0;
@@ -98,7 +98,19 @@ static bool decode_control(const struct message *message, uint32_t control,
 	for (unsigned axis = 0; axis < SAMPLE_AXES; axis++)
 		request->offsets[axis] = (int8_t)(offsets >> 8 * axis);
 	take_indices(message, control, &taken, request);
-	return is_supported(control) && taken <= MAX_STAGING &&
+	return taken;
+}
+
+unsigned texture_argument_count(uint32_t control)
+{
+	return take_arguments(&(struct message){ 0 }, control,
+			      &(struct sample_request){ .kind = SAMPLE_FILTER });
+}
+
+static bool decode_control(const struct message *message, uint32_t control,
+			   struct sample_request *request)
+{
+	return take_arguments(message, control, request) <= MAX_STAGING && is_supported(control) &&
 	       is_narrow(control) == (texture_staging(message->site).writes == 2);
 }
 

@@ -9,5 +9,7 @@
 
 struct staging texture_staging(const struct site *site);
 bool texture_send(struct message *message);
+/* How many staging registers a TEXC with this control word reads. */
+unsigned texture_argument_count(uint32_t control);
 
 #endif

@@ -2,44 +2,19 @@
 
 #include <inttypes.h>
 
-#include "gpu/v3d/qpu_flow.h"
-
 enum {
 	INSTRUCTION_NS = 8, /* four cycles at 500 MHz */
 	LONGEST_BLOCK = 128,
 	MOST_STEPS = 1 << 20
 };
 
-/* What stops a block short. It faults only if a thread gets that far. */
-enum obstacle {
-	OBSTACLE_NONE,
-	OBSTACLE_UNMAPPED,
-	OBSTACLE_ILLEGAL,
-	OBSTACLE_NOT_MODELLED
-};
-
-struct block {
-	struct qpu_step *steps;
-	uint64_t epoch, ns;
-	/* Each is for a branch that is not taken, then for one that is. */
-	uint64_t next_places[2];
-	struct block *next[2];
-	enum qpu_flow_event event;
-	bool computes_target;
-	enum obstacle obstacle;
-	const char *problem;
-	uint64_t place;
-	unsigned register_count;
-	ARRAY(uint64_t) words;
-};
-
-static const struct qpu_step *end_of_block(struct qpu_thread *thread, const struct qpu_step *step)
+const struct qpu_step *qpu_end_of_block(struct qpu_thread *thread, const struct qpu_step *step)
 {
 	(void)thread;
 	return step->value ? step : NULL;
 }
 
-static uint32_t address_in(const struct block *block, size_t index)
+static uint32_t address_in(const struct qpu_block *block, size_t index)
 {
 	return qpu_place_address(block->place) + (uint32_t)index * QPU_ALU_SIZE;
 }
@@ -55,7 +30,7 @@ static bool fetch(struct qpu_memory *memory, uint32_t address, uint64_t *word)
 
 /* False if the block ends before the instruction. */
 static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *memory,
-			    struct block *block, const struct qpu_branch *pending,
+			    struct qpu_block *block, const struct qpu_branch *pending,
 			    struct qpu_instruction *instruction)
 {
 	uint32_t address = address_in(block, block->words.count);
@@ -85,10 +60,17 @@ static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *me
 	return !block->problem;
 }
 
-/* A switch that falls among a branch's delay slots is made after them. */
-static void add_instructions(struct qpu_lowering *lowering, struct qpu_memory *memory,
-			     struct block *block)
+static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_block *block)
 {
+	return block->words.count >= LONGEST_BLOCK ||
+	       keymap_find(&blocks->cuts, address_in(block, block->words.count));
+}
+
+/* A switch that falls among a branch's delay slots is made after them. */
+static void add_instructions(struct qpu_blocks *blocks, struct qpu_memory *memory,
+			     struct qpu_block *block)
+{
+	struct qpu_lowering *lowering = &blocks->lowering;
 	unsigned flow = qpu_place_flow(block->place), slots_left = 0;
 	struct qpu_instruction instruction;
 	struct qpu_branch branch = { 0 };
@@ -103,9 +85,9 @@ static void add_instructions(struct qpu_lowering *lowering, struct qpu_memory *m
 			branch = instruction.branch;
 			target = qpu_branch_target(&branch, address_in(block, lowering->index));
 			slots_left = QPU_BRANCH_DELAY;
-		} else if (slots_left ? !--slots_left
-				      : event != QPU_FLOW_GOES_ON ||
-						block->words.count >= LONGEST_BLOCK) {
+		} else if (slots_left
+				   ? !--slots_left
+				   : event != QPU_FLOW_GOES_ON || is_long_enough(blocks, block)) {
 			break;
 		}
 		if (event == QPU_FLOW_ENDS)
@@ -116,23 +98,25 @@ static void add_instructions(struct qpu_lowering *lowering, struct qpu_memory *m
 	block->next_places[true] = qpu_place(target, flow);
 }
 
-static void free_block(struct block *block)
+static void free_block(struct qpu_block *block)
 {
 	free(block->steps);
+	free(block->watched);
 	ARRAY_FREE(block->words);
 }
 
-static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory, struct block *block)
+static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
+			struct qpu_block *block)
 {
 	struct qpu_lowering *lowering = &blocks->lowering;
-	struct block old = *block;
+	struct qpu_block old = *block;
 
-	*block =
-		(struct block){ .place = block->place, .register_count = lowering->register_count };
+	*block = (struct qpu_block){ .place = block->place,
+				     .register_count = lowering->register_count };
 	lowering->steps.count = lowering->ns = 0;
 	lowering->problem = NULL;
-	add_instructions(lowering, memory, block);
-	EMIT(lowering, end_of_block, .value = block->obstacle);
+	add_instructions(blocks, memory, block);
+	EMIT(lowering, qpu_end_of_block, .value = block->obstacle);
 	block->steps =
 		xmemdup(lowering->steps.items, lowering->steps.count * sizeof(*block->steps));
 	block->ns = lowering->ns + block->words.count * INSTRUCTION_NS;
@@ -142,7 +126,7 @@ static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory, st
 }
 
 static bool is_current(const struct qpu_blocks *blocks, struct qpu_memory *memory,
-		       const struct block *block)
+		       const struct qpu_block *block)
 {
 	const uint8_t *bytes = NULL;
 
@@ -166,11 +150,10 @@ static void forget_blocks(struct qpu_blocks *blocks)
 	blocks->step_count = 0;
 }
 
-/* `link` is in the block before, if there is one. It may hold the answer already. */
-static struct block *find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
-				struct block **link)
+struct qpu_block *qpu_find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
+				 struct qpu_block **link)
 {
-	struct block *block = link ? *link : NULL;
+	struct qpu_block *block = link ? *link : NULL;
 
 	if (blocks->step_count > MOST_STEPS) {
 		forget_blocks(blocks);
@@ -187,6 +170,14 @@ static struct block *find_block(struct qpu_blocks *blocks, struct qpu_thread *th
 	return block;
 }
 
+void qpu_blocks_cut(struct qpu_blocks *blocks, uint32_t address)
+{
+	if (keymap_find(&blocks->cuts, address))
+		return;
+	keymap_get(&blocks->cuts, address, 1);
+	forget_blocks(blocks);
+}
+
 void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned register_count)
 {
 	blocks->epoch++;
@@ -197,13 +188,15 @@ void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned regist
 void qpu_blocks_free(struct qpu_blocks *blocks)
 {
 	forget_blocks(blocks);
+	keymap_free(&blocks->cuts);
 	ARRAY_FREE(blocks->lowering.steps);
 }
 
-static void explain(const struct block *block, const struct qpu_step *step,
+static void explain(const struct qpu_block *block, const struct qpu_step *step,
 		    struct qpu_memory *memory)
 {
-	enum obstacle obstacle = step->run == end_of_block ? block->obstacle : OBSTACLE_NONE;
+	enum qpu_obstacle obstacle =
+		step->run == qpu_end_of_block ? block->obstacle : OBSTACLE_NONE;
 	uint32_t address = address_in(block, step->instruction);
 	struct qpu_instruction instruction;
 	uint64_t word;
@@ -230,11 +223,11 @@ static void explain(const struct block *block, const struct qpu_step *step,
 enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
 		      uint64_t until_ns)
 {
-	struct block *block = find_block(blocks, thread, NULL);
+	struct qpu_block *block = qpu_find_block(blocks, thread, NULL);
 
 	for (;;) {
 		const struct qpu_step *failed;
-		struct block **link;
+		struct qpu_block **link;
 
 		thread->branch_taken = false;
 		failed = block->steps->run(thread, block->steps);
@@ -243,11 +236,7 @@ enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint
 			explain(block, failed, thread->memory);
 			return QPU_STOP_FAULT;
 		}
-		link = &block->next[thread->branch_taken];
-		thread->place = block->next_places[thread->branch_taken];
-		if (block->computes_target && thread->branch_taken)
-			thread->place =
-				qpu_place(thread->branch_target, qpu_place_flow(thread->place));
+		link = qpu_leave_block(block, thread);
 		if (block->event == QPU_FLOW_ENDS)
 			return QPU_STOP_END;
 		if ((thread->at_barrier | thread->in_step) && block->event == QPU_FLOW_SWITCHES)
@@ -256,6 +245,6 @@ enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint
 			return QPU_STOP_TIME;
 		block = *link;
 		if (!block || block->epoch != blocks->epoch || block->place != thread->place)
-			block = find_block(blocks, thread, link);
+			block = qpu_find_block(blocks, thread, link);
 	}
 }

@@ -44,6 +44,9 @@ unsigned qpu_lower_register(struct qpu_lowering *lowering, unsigned number);
 /* False if the model lacks the operation. */
 bool qpu_lower_function(struct qpu_lowering *lowering, enum qpu_op op,
 			struct qpu_operands operands);
+/* Kernels that only change the thread. */
+qpu_kernel qpu_start_second_stream, qpu_reach_barrier, qpu_always_branch, qpu_aim_branch;
+qpu_kernel qpu_uniforms_from_row, qpu_uniforms_from_uniform, qpu_set_link;
 
 /* Whether a target is just a row. */
 static inline bool qpu_is_plain(unsigned target)

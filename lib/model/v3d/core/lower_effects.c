@@ -86,26 +86,26 @@ bool qpu_lower_function(struct qpu_lowering *lowering, enum qpu_op op, struct qp
 
 /* A kernel that only changes the thread. */
 #define EFFECT(name, statement)                                                                    \
-	static const struct qpu_step *name(struct qpu_thread *thread, const struct qpu_step *step) \
+	const struct qpu_step *name(struct qpu_thread *thread, const struct qpu_step *step)        \
 	{                                                                                          \
 		statement;                                                                         \
 		return qpu_next(thread, step);                                                     \
 	}
 #define LANE(number) (qpu_row_at(thread, step->a)->lanes[number])
 
-EFFECT(start_second_stream, thread->second_uniforms = LANE(0))
-EFFECT(reach_barrier, thread->at_barrier = true)
-EFFECT(always_branch, thread->branch_taken = true)
-EFFECT(aim_branch, thread->branch_target = LANE(0) & -QPU_ALU_SIZE)
+EFFECT(qpu_start_second_stream, thread->second_uniforms = LANE(0))
+EFFECT(qpu_reach_barrier, thread->at_barrier = true)
+EFFECT(qpu_always_branch, thread->branch_taken = true)
+EFFECT(qpu_aim_branch, thread->branch_target = LANE(0) & -QPU_ALU_SIZE)
 
 /* One that does so only if the block's branch is taken. */
 #define IF_TAKEN(name, expression) EFFECT(name, if (thread->branch_taken)(expression))
 
 /* py-videocore6's tests need the second lane, and this alignment. */
-IF_TAKEN(uniforms_from_row, thread->uniforms = LANE(1) & -QPU_ALU_SIZE)
+IF_TAKEN(qpu_uniforms_from_row, thread->uniforms = LANE(1) & -QPU_ALU_SIZE)
 /* `value` is all ones for a relative move. */
-IF_TAKEN(uniforms_from_uniform, thread->uniforms = (thread->uniforms & step->value) + LANE(0))
-IF_TAKEN(set_link, qpu_row_fill(&thread->rows[ROW_LINK], step->value))
+IF_TAKEN(qpu_uniforms_from_uniform, thread->uniforms = (thread->uniforms & step->value) + LANE(0))
+IF_TAKEN(qpu_set_link, qpu_row_fill(&thread->rows[ROW_LINK], step->value))
 
 static void take_uniform(struct qpu_lowering *lowering, qpu_kernel *kernel, unsigned out)
 {
@@ -188,12 +188,13 @@ void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned ro
 		write_row(lowering, ROW_R5, spare, condition);
 	} else if (special >= QPU_TARGET_RECIP && special <= QPU_TARGET_RSQRT2) {
 		qpu_lower_function(lowering, functions[special - QPU_TARGET_RECIP],
-				   (struct qpu_operands){ .out = spare, .a = row });
+				   (struct qpu_operands){ .out = spare, .a = row, .b = ROW_ZERO });
 		write_row(lowering, ROW_R4, spare, condition);
 	} else if (special == QPU_TARGET_UNIFA || special == QPU_TARGET_SYNCB) {
 		if (condition != QPU_IF_ALWAYS)
 			lowering->problem = "a conditional write to this register";
-		EMIT(lowering, special == QPU_TARGET_UNIFA ? start_second_stream : reach_barrier,
+		EMIT(lowering,
+		     special == QPU_TARGET_UNIFA ? qpu_start_second_stream : qpu_reach_barrier,
 		     .a = row);
 	} else if (special != QPU_TARGET_NONE && !write_tmu(lowering, special, row, condition)) {
 		lowering->problem = "this special register";
@@ -228,11 +229,11 @@ static void move_uniforms(struct qpu_lowering *lowering, const struct qpu_branch
 	if (branch->uniforms_from == QPU_FROM_LINK) {
 		lowering->problem = "taking the uniforms' address from the link register";
 	} else if (branch->uniforms_from == QPU_FROM_REGISTER) {
-		EMIT(lowering, uniforms_from_row,
+		EMIT(lowering, qpu_uniforms_from_row,
 		     .a = qpu_lower_register(lowering, branch->source));
 	} else {
 		take_uniform(lowering, lowering->kernels->uniform, ROW_SIGNAL);
-		EMIT(lowering, uniforms_from_uniform, .a = ROW_SIGNAL,
+		EMIT(lowering, qpu_uniforms_from_uniform, .a = ROW_SIGNAL,
 		     .value = branch->uniforms_from == QPU_FROM_RELATIVE ? UINT32_MAX : 0);
 	}
 }
@@ -242,14 +243,16 @@ void qpu_lower_branch(struct qpu_lowering *lowering, const struct qpu_branch *br
 {
 	if (branch->ignore == QPU_IGNORE_Q)
 		lowering->problem = "a branch that ignores quads";
-	EMIT(lowering, branch->when == QPU_WHEN_ALWAYS ? always_branch : lowering->kernels->decide,
+	EMIT(lowering,
+	     branch->when == QPU_WHEN_ALWAYS ? qpu_always_branch : lowering->kernels->decide,
 	     .b = branch->ignore ? ROW_DISPATCHED : ROW_TRUE, .value = branch->when);
 	if (branch->code_from == QPU_FROM_LINK)
-		EMIT(lowering, aim_branch, .a = ROW_LINK);
+		EMIT(lowering, qpu_aim_branch, .a = ROW_LINK);
 	else if (branch->code_from == QPU_FROM_REGISTER)
-		EMIT(lowering, aim_branch, .a = qpu_lower_register(lowering, branch->source));
+		EMIT(lowering, qpu_aim_branch, .a = qpu_lower_register(lowering, branch->source));
 	if (branch->moves_uniforms)
 		move_uniforms(lowering, branch);
 	if (branch->links)
-		EMIT(lowering, set_link, .value = address + (QPU_BRANCH_DELAY + 1) * QPU_ALU_SIZE);
+		EMIT(lowering, qpu_set_link,
+		     .value = address + (QPU_BRANCH_DELAY + 1) * QPU_ALU_SIZE);
 }

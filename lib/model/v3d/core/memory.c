@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/observer.h"
+
 void qpu_memory_attach(struct qpu_memory *memory, const struct v3d_translator *translator)
 {
 	memory->translator = translator;
@@ -41,6 +43,8 @@ uint8_t *qpu_bytes(struct qpu_memory *memory, uint32_t address, enum v3d_access 
 
 bool qpu_read(struct qpu_memory *memory, uint32_t address, uint8_t *bytes, size_t size)
 {
+	if (memory->observer && observer_read(memory->observer, SHADOW_FETCHED, address, size))
+		return qpu_fault(memory, "the state at 0x%" PRIx32 " depends on data", address);
 	while (size) {
 		const uint8_t *from = qpu_bytes(memory, address, V3D_ACCESS_READ);
 		size_t part = MIN(size, GPU_PAGE_SIZE - address % GPU_PAGE_SIZE);

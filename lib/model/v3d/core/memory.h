@@ -25,6 +25,7 @@ struct qpu_uniform_line {
 
 struct qpu_memory {
 	const struct v3d_translator *translator;
+	struct observer *observer; /* or NULL */
 	uint64_t page_epoch, uniform_epoch;
 	/* The TMU's, for reading and for writing. */
 	struct qpu_page pages[V3D_ACCESS_WRITE + 1][QPU_CACHED_PAGES];
@@ -53,6 +54,7 @@ uint8_t *qpu_translate(struct qpu_memory *memory, uint32_t address, enum v3d_acc
 
 /* Each of these is false or NULL once it has recorded a fault. */
 uint8_t *qpu_bytes(struct qpu_memory *memory, uint32_t address, enum v3d_access access);
+/* For descriptors. Under an observer, it fails if they are dependent. */
 bool qpu_read(struct qpu_memory *memory, uint32_t address, uint8_t *bytes, size_t size);
 bool qpu_fill_uniform_line(struct qpu_memory *memory, uint32_t address);
 bool qpu_refused(struct qpu_memory *memory, uint32_t address, enum v3d_access access);

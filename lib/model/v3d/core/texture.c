@@ -6,6 +6,7 @@
 
 #include "cli/alloc.h"
 #include "model/fp.h"
+#include "model/observer.h"
 
 enum lookup_kind {
 	LOOKUP_FETCH,
@@ -76,19 +77,25 @@ static const char *missing_feature(const struct qpu_lookup *lookup, enum lookup_
 	return NULL;
 }
 
+void qpu_lookup_config(const struct qpu_tmu *tmu, uint8_t *config)
+{
+	const uint32_t defaults[TMU_CONFIG_WORDS] = { 0, 0, QPU_DEFAULT_OPERATIONS };
+
+	for (unsigned i = 0; i < TMU_CONFIG_WORDS; i++)
+		store_le(config + i * QPU_WORD, QPU_WORD,
+			 i < tmu->config_count ? tmu->config[i] : defaults[i]);
+}
+
 static bool read_state(struct qpu_lookup *lookup, enum lookup_kind kind)
 {
 	const struct qpu_tmu *tmu = &lookup->thread->tmu;
-	const uint32_t defaults[TMU_CONFIG_WORDS] = { 0, 0, QPU_DEFAULT_OPERATIONS };
 	struct qpu_memory *memory = lookup->thread->memory;
 	const char *missing;
 
 	if (tmu->config_count < (kind == LOOKUP_FETCH ? 1 : 2))
 		return qpu_fault(memory, "a lookup names no %s",
 				 tmu->config_count ? "sampler" : "texture");
-	for (unsigned i = 0; i < TMU_CONFIG_WORDS; i++)
-		store_le(lookup->config + i * QPU_WORD, QPU_WORD,
-			 i < tmu->config_count ? tmu->config[i] : defaults[i]);
+	qpu_lookup_config(tmu, lookup->config);
 	if (!qpu_read(memory, setting(lookup, QPU_LOOKUP_TEXTURE) << QPU_LOOKUP_TEXTURE.bit % 32,
 		      lookup->texture, sizeof(lookup->texture)) ||
 	    (kind != LOOKUP_FETCH &&
@@ -124,13 +131,20 @@ static bool find_texel(struct qpu_lookup *lookup, const int64_t *at, enum v3d_ac
 
 	for (unsigned axis = 0; axis < SURFACE_AXES; axis++)
 		inside = inside && at[axis] >= 0 && at[axis] < lookup->surface.size[axis];
-	*bytes = inside ? qpu_bytes(lookup->thread->memory,
-				    qpu_texel_address(&lookup->surface, (uint32_t)at[0],
-						      (uint32_t)at[1], (uint32_t)at[2]) +
-					    (uint32_t)lookup->layer * stride * QPU_TILE_BYTES,
-				    access)
-			: NULL;
-	return *bytes || !inside;
+	*bytes = NULL;
+	if (!inside)
+		return true;
+	uint32_t address = qpu_texel_address(&lookup->surface, (uint32_t)at[0], (uint32_t)at[1],
+					     (uint32_t)at[2]) +
+			   (uint32_t)lookup->layer * stride * QPU_TILE_BYTES;
+	struct observer *observer = lookup->thread->memory->observer;
+
+	if (observer && (access == V3D_ACCESS_READ || observer->access.is_atomic))
+		observer_load(observer, address, lookup->format.size);
+	else if (observer)
+		observer_store(observer, address, lookup->format.size);
+	*bytes = qpu_bytes(lookup->thread->memory, address, access);
+	return *bytes;
 }
 
 /* A fetch has no sampler, so its border is clear. */

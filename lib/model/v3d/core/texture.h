@@ -19,6 +19,8 @@ struct qpu_lookup {
 	struct qpu_surface surface;
 };
 
+/* The QPU_LOOKUP that the words given so far make. */
+void qpu_lookup_config(const struct qpu_tmu *tmu, uint8_t *config);
 /* Counted from the texture's first level, and limited to its last. */
 void qpu_choose_level(struct qpu_lookup *lookup, uint32_t level);
 /* Each of these gives channels before the texture's swizzle, and is false on a fault. */

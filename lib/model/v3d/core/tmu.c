@@ -2,17 +2,17 @@
 
 #include <string.h>
 
-struct element {
-	uint8_t size, count;
-	bool is_signed;
-};
-
-static const struct element elements[] = {
+static const struct qpu_element elements[] = {
 	[QPU_TYPE_I8] = { 1, 1, true },    [QPU_TYPE_I16] = { 2, 1, true },
 	[QPU_TYPE_U8] = { 1, 1, false },   [QPU_TYPE_U16] = { 2, 1, false },
 	[QPU_TYPE_U32] = { 4, 1, false },  [QPU_TYPE_VEC2] = { 4, 2, false },
 	[QPU_TYPE_VEC3] = { 4, 3, false }, [QPU_TYPE_VEC4] = { 4, 4, false },
 };
+
+struct qpu_element qpu_tmu_element(uint8_t config)
+{
+	return elements[gpu_field_get(&config, QPU_GENERAL_TYPE)];
+}
 
 static bool add_config(struct qpu_thread *thread, uint32_t word)
 {
@@ -126,7 +126,7 @@ uint32_t qpu_tmu_atomic(const struct qpu_thread *thread, unsigned operation, uns
 	return old;
 }
 
-static uint32_t load_element(const uint8_t *bytes, struct element element)
+static uint32_t load_element(const uint8_t *bytes, struct qpu_element element)
 {
 	uint32_t word, sign = (uint32_t)element.is_signed << (8 * element.size - 1);
 
@@ -136,7 +136,7 @@ static uint32_t load_element(const uint8_t *bytes, struct element element)
 	return word;
 }
 
-static void transfer(const struct qpu_thread *thread, struct element element, unsigned lane,
+static void transfer(const struct qpu_thread *thread, struct qpu_element element, unsigned lane,
 		     uint8_t *bytes, uint32_t offset, struct qpu_row **results)
 {
 	for (unsigned i = 0; i < element.count; i++) {
@@ -167,7 +167,7 @@ static bool takes_part(struct qpu_thread *thread, const struct qpu_step *step, u
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
 {
 	unsigned operation = (unsigned)gpu_field_get(&config, QPU_GENERAL_OPERATION);
-	struct element element = elements[gpu_field_get(&config, QPU_GENERAL_TYPE)];
+	struct qpu_element element = qpu_tmu_element(config);
 	unsigned given = thread->tmu.data_count;
 	bool is_atomic = operation != QPU_OPERATION_PLAIN;
 	struct qpu_row *results[TMU_MOST_DATA];

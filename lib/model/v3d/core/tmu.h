@@ -4,6 +4,14 @@
 
 #include "model/v3d/core/thread.h"
 
+/* What a lookup by address moves for each lane. */
+struct qpu_element {
+	uint8_t size, count;
+	bool is_signed;
+};
+
+struct qpu_element qpu_tmu_element(uint8_t config);
+
 /* Kernels. `value` is the target that the step writes to, where that matters. */
 qpu_kernel qpu_tmu_config, qpu_tmu_config_from_uniform, qpu_tmu_parameter;
 qpu_kernel qpu_tmu_has_no_result, qpu_tmu_has_too_much_data;

@@ -1,0 +1,38 @@
+/* A recording's memory actions and jobs, run in order under the model's observer. */
+#ifndef ANALYSIS_OBSERVED_REPLAY_H
+#define ANALYSIS_OBSERVED_REPLAY_H
+
+#include "model/observer.h"
+#include "recording/image.h"
+
+/* It must not move. Once the observer is exhausted, nothing more runs. */
+struct observed_replay {
+	const struct recording *recording;
+	region_array mappings;
+	struct image image;
+	struct observer observer;
+};
+
+void observed_start(struct observed_replay *replay, const struct recording *recording);
+void observed_free(struct observed_replay *replay);
+
+/* Adds what any action of the CPU writes. */
+void observed_add_written(const struct recording *recording, const struct action *action,
+			  struct ranges *written);
+/*
+ * Does an action other than a job. A port keeps the bytes that it had. `is_dependent` tells of what
+ * an upload or a port brings.
+ */
+void observed_apply(struct observed_replay *replay, const struct action *action, bool is_dependent);
+/* Runs the job that an action is or opens. The observer then has its sets. */
+void observed_run_job(struct observed_replay *replay, const struct entry *entry,
+		      const struct action *action, const struct ranges *write_bound);
+
+/* Puts ranges into one of the observer's sets. */
+void observed_mark(struct observed_replay *replay, enum shadow_set set,
+		   const struct ranges *ranges);
+/* Adds to `ranges` the bytes that are in two of its sets. */
+void observed_list(const struct observed_replay *replay, enum shadow_set set, enum shadow_set also,
+		   struct ranges *ranges);
+
+#endif

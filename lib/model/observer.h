@@ -1,0 +1,91 @@
+/*
+ * Runs a job so as to learn what it touches on every input. Bytes and register lanes that may
+ * differ between inputs are dependent, and their values count for nothing. A dependent branch is
+ * followed both ways. docs/footprints.md explains the method.
+ */
+#ifndef MODEL_OBSERVER_H
+#define MODEL_OBSERVER_H
+
+#include "model/shadow.h"
+
+/* The engines count work in steps, of a few nanoseconds each. */
+#define OBSERVER_MOST_WORK (UINT64_C(1) << 35)
+#define OBSERVER_MOST_GROUP_WORK (UINT64_C(1) << 28)
+
+/* What an engine says of an instruction before the model's usual code runs it. */
+struct observed_access {
+	bool is_certain; /* it happens on every input */
+	bool stores_dependent;
+	bool is_atomic;
+	bool loaded_dependent; /* the answer */
+};
+
+/* Fill in the first fields, and zero the rest. */
+struct observer {
+	const struct gpu_sku *sku;
+	/* The page at an aligned GPU address, or NULL if it does not allow that. */
+	uint8_t *(*page)(void *context, uint64_t address, bool writes, bool executes);
+	void *context;
+
+	struct shadow shadow;
+	uint64_t work, work_before_grid, work_before_group, groups_begun, group_count;
+	bool is_exhausted;
+
+	/* Of the last job. The shadow has its sets. */
+	const gpu_spans *write_bound;
+	bool reads_anywhere, writes_anywhere;
+
+	struct observed_access access;
+	uint64_t doubts; /* counts the uncertain stores that made some byte dependent */
+};
+
+/* Empties the last job's sets. The next cannot write outside `write_bound`, which must last. */
+void observer_begin_job(struct observer *observer, const gpu_spans *write_bound);
+/* Says that the job may read and write anywhere. */
+void observer_give_up(struct observer *observer);
+
+/* The rest is for the engines. A group is some threads whose accesses are in a known order. */
+void observer_begin_grid(struct observer *observer, uint64_t group_count);
+/* Both are false once there is too much work. */
+bool observer_begin_group(struct observer *observer);
+
+static inline bool observer_add_work(struct observer *observer, uint64_t steps)
+{
+	observer->work += steps;
+	observer->is_exhausted |=
+		observer->work - observer->work_before_group > OBSERVER_MOST_GROUP_WORK;
+	return !observer->is_exhausted;
+}
+
+/*
+ * `set` is SHADOW_READ, SHADOW_MAYBE_READ or SHADOW_FETCHED. It returns a bit for each dependent
+ * byte. Past the 64th they wrap around.
+ */
+static inline uint64_t observer_read(struct observer *observer, enum shadow_set set,
+				     uint64_t address, uint64_t size)
+{
+	uint64_t dependent = 0;
+
+	SHADOW_FOR_EACH_PIECE(piece, done, &observer->shadow, address, size) {
+		if (shadow_bits(piece, set) != piece.mask)
+			shadow_add_bits(&observer->shadow, piece, set,
+					piece.mask & ~shadow_bits(piece, SHADOW_BY_THIS_GROUP) &
+						~shadow_bits(piece, SHADOW_BY_EARLIER_GRID));
+		uint64_t bits = shadow_bits(piece, SHADOW_DEPENDENT) >>
+				(address + done) % SHADOW_WORD_BYTES;
+
+		dependent |= bits << done % 64 | bits >> -done % 64;
+	}
+	return dependent;
+}
+
+void observer_write(struct observer *observer, uint64_t address, uint64_t size, bool is_certain,
+		    bool is_dependent);
+/* For a store whose address is dependent. */
+void observer_write_anywhere(struct observer *observer);
+
+/* These two go by `access`. */
+void observer_load(struct observer *observer, uint64_t address, uint64_t size);
+void observer_store(struct observer *observer, uint64_t address, uint64_t size);
+
+#endif
