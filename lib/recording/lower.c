@@ -42,11 +42,10 @@ static bool gather(const struct recording *recording, struct mapping_history *hi
  */
 static void lower_entry(struct entry *entry, struct ranges *reused)
 {
-	action_array old = entry->actions;
+	size_t kept = 0;
 	uint64_t delay_ns = 0;
 
-	entry->actions = (action_array){ 0 };
-	ARRAY_FOR_EACH(action, old) {
+	ARRAY_FOR_EACH(action, entry->actions) {
 		action->delay_ns = add_saturating(action->delay_ns, delay_ns);
 		delay_ns = 0;
 		if (action->opcode == GR_OP_MAP &&
@@ -58,9 +57,9 @@ static void lower_entry(struct entry *entry, struct ranges *reused)
 		if (action->opcode == GR_OP_MAP || action->opcode == GR_OP_UNMAP)
 			delay_ns = action->delay_ns;
 		else
-			entry_add(entry, *action);
+			entry->actions.items[kept++] = *action;
 	}
-	ARRAY_FREE(old);
+	entry->actions.count = kept;
 }
 
 bool recording_lower(struct recording *recording, struct diag *diag)

@@ -178,13 +178,6 @@ bool operand_parse(const struct recording *recording, const struct operand *oper
 		return reg || diag_fail(diag, "%s has no register '%s' [register-illegal]",
 					recording->sku->name, text);
 	}
-	if (operand->kind == OPERAND_PORT) {
-		const struct port *port = recording_find_port(recording, text);
-
-		*value = port ? (uint64_t)(port - recording->ports.items) : 0;
-		return port ||
-		       diag_fail(diag, "there is no port '%s'; declare it with <port>", text);
-	}
 	if (operand_is_named(operand))
 		return parse_choice(recording, operand, text, value, diag);
 	return (number_parse(text, value) && *value <= operand_limit(operand)) ||

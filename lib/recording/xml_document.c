@@ -1,26 +1,23 @@
 #include "recording/xml_document.h"
 
-#include <ctype.h>
 #include <libxml/SAX2.h>
-#include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
-#include <string.h>
 
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "cli/progress.h"
 #include "cli/text.h"
-#include "recording/file.h"
+#include "recording/xml_limits.h"
 
 enum {
-	LONGEST_TAG = sizeof("buffer")
+	PIECE = 1 << 14 /* of the text, whose elements are in memory together */
 };
 
 static const unsigned char schema_text[] = {
 #include "recording/recording_xsd.h"
 };
 
-static void fail_at(struct xml_document *document, long line, const char *cause)
+void xml_document_fail_at(struct xml_document *document, long line, const char *cause)
 {
 	if (!document->failed)
 		diag_set(document->diag, "%s:%ld: %s", document->name, line, cause);
@@ -28,14 +25,9 @@ static void fail_at(struct xml_document *document, long line, const char *cause)
 }
 
 /* libxml2 gives an element 16 bits for its line, so start_element() keeps it. */
-static long line_of(const xmlNode *element)
-{
-	return (long)(intptr_t)element->_private;
-}
-
 unsigned xml_document_line(const struct xml_document *document, const xmlNode *node)
 {
-	return (unsigned)(line_of(node) + document->skipped_lines);
+	return (unsigned)((intptr_t)node->_private + document->skipped_lines);
 }
 
 void xml_document_fail(struct xml_document *document, const xmlNode *node, const char *format, ...)
@@ -45,25 +37,39 @@ void xml_document_fail(struct xml_document *document, const xmlNode *node, const
 	va_start(arguments, format);
 	char *cause = xvasprintf(format, arguments);
 	va_end(arguments);
-	fail_at(document, xml_document_line(document, node), cause);
+	xml_document_fail_at(document, xml_document_line(document, node), cause);
 	free(cause);
+}
+
+static void fail_here(struct xml_document *document, const char *cause)
+{
+	xml_document_fail_at(
+		document, xmlSAX2GetLineNumber(document->parser) + document->skipped_lines, cause);
+}
+
+/* The reader has checked the attributes' values, and unlike the schema takes any letter case. */
+static bool is_about_value(const xmlError *error)
+{
+	return error->code == XML_SCHEMAV_CVC_ENUMERATION_VALID ||
+	       error->code == XML_SCHEMAV_CVC_PATTERN_VALID ||
+	       error->code == XML_SCHEMAV_CVC_DATATYPE_VALID_1_2_1;
 }
 
 /* The type of `error` gained a const in libxml2 2.12, hence the casts where this is passed. */
 static void note_error(void *context, const xmlError *error)
 {
-	struct xml_document *document = context;
+	const struct xml_document *document = context;
+	/* A parser that is fed in pieces would call this "extra content". */
+	bool truncated = error->code == XML_ERR_DOCUMENT_END && document->parser->nameNr;
 
-	if (error->level < XML_ERR_ERROR)
+	if (error->level < XML_ERR_ERROR || is_about_value(error))
 		return;
 	char *cause = xasprintf("%s: %s",
 				error->domain == XML_FROM_SCHEMASV ? "not in the schema"
 								   : "not well-formed XML",
-				error->message);
-	const xmlNode *node = error->domain == XML_FROM_SCHEMASV ? error->node : NULL;
-	long line = node && node->type == XML_ELEMENT_NODE ? line_of(node) : error->line;
+				truncated ? "it ends before its last tags" : error->message);
 
-	fail_at(document, line + document->skipped_lines, text_trim(cause));
+	fail_here(context, text_trim(cause));
 	free(cause);
 }
 
@@ -71,13 +77,12 @@ static void refuse_doctype(void *context, const xmlChar *name, const xmlChar *pu
 			   const xmlChar *system_id)
 {
 	xmlParserCtxtPtr parser = context;
-	struct xml_document *document = parser->_private;
 
 	(void)name;
 	(void)public_id;
 	(void)system_id;
-	fail_at(document, parser->input->line + document->skipped_lines,
-		"a DOCTYPE is not accepted; remove it, and write its entities out");
+	fail_here(parser->_private,
+		  "a DOCTYPE is not accepted; remove it, and write its entities out");
 	xmlStopParser(parser);
 }
 
@@ -86,7 +91,6 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 			  int attribute_count, int defaulted_count, const xmlChar **attributes)
 {
 	xmlParserCtxtPtr parser = context;
-	struct xml_document *document = parser->_private;
 	struct diag cause;
 
 	if (parser->nodeNr < LIMIT_NESTING) {
@@ -96,142 +100,133 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 			out_of_memory();
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 		parser->node->_private = (void *)(intptr_t)parser->input->line;
-		document->element_count++;
-		progress_advance(1);
 		return;
 	}
 	diag_set(&cause, "nested deeper than the limit of %d [too-large]", LIMIT_NESTING);
-	fail_at(document, parser->input->line + document->skipped_lines, cause.text);
+	fail_here(parser->_private, cause.text);
 	xmlStopParser(parser);
 }
 
-struct tally {
-	const char *tag, *plural, *rule;
-	size_t limit, count;
-};
-
-static bool is_tag(const uint8_t *text, const char *tag)
+bool xml_document_open(struct xml_document *document, const char *name, const byte_array *bytes,
+		       struct diag *diag)
 {
-	while (*tag && *text == (uint8_t)*tag) {
-		text++;
-		tag++;
-	}
-	return !*tag && (isspace(*text) || *text == '/' || *text == '>');
-}
+	size_t start;
 
-/*
- * The tree takes many times the memory of its text, and libxml2 compares each attribute with all
- * before it. So these are counted first, by their punctuation, which errs on the high side.
- */
-static bool check_counts(const char *name, const byte_array *bytes, size_t *tags, struct diag *diag)
-{
-	struct tally tallies[] = {
-		{ NULL, "attributes in one element", "too-large", LIMIT_XML_ATTRIBUTES, 0 },
-		{ NULL, "elements", "too-large", LIMIT_XML_ELEMENTS, 0 },
-		{ "port", "ports", "malformed", GR_MAX_PORTS, 0 },
-		{ "entry", "entries", "malformed", GR_MAX_ENTRIES, 0 },
-		{ "map", "mappings", "malformed", GR_MAX_MAPPINGS, 0 },
-		{ "buffer", "buffers", "too-large", LIMIT_BUFFERS, 0 },
-		{ "bytes", "extents", "too-large", LIMIT_EXTENTS, 0 },
-		{ "vector", "test vectors", "too-large", LIMIT_VECTORS, 0 },
-	};
-	struct tally *attributes = &tallies[0], *elements = &tallies[1], *over = NULL;
-	const uint8_t *text = bytes->items;
-	bool in_element = false;
-	size_t line = 1, last_tag = 0;
-
-	progress_begin("scanning XML", bytes->count);
-	for (size_t i = 0; i + LONGEST_TAG < bytes->count && !over; i++) {
-		line += text[i] == '\n';
-		if (text[i] == '=' && in_element && ++attributes->count > attributes->limit)
-			over = attributes;
-		if (text[i] != '<')
-			continue;
-		progress_advance(i - last_tag);
-		last_tag = i;
-		/* In UTF-16, a zero comes between. */
-		uint8_t first = text[i + 1] ? text[i + 1] : text[i + 2];
-
-		in_element = first != '/' && first != '!';
-		attributes->count = 0;
-		if (first != '/' && ++elements->count > elements->limit)
-			over = elements;
-		for (struct tally *tally = elements + 1; tally < tallies + COUNT_OF(tallies);
-		     tally++)
-			if (first == (uint8_t)*tally->tag && is_tag(text + i + 1, tally->tag) &&
-			    ++tally->count > tally->limit)
-				over = tally;
-	}
-	progress_end();
-	*tags = elements->count;
-	return !over || diag_fail(diag, "%s:%zu: more than the limit of %zu %s [%s]", name, line,
-				  over->limit, over->plural, over->rule);
-}
-
-/* XML allows nothing before its declaration, but editors and scripts leave blank lines there. */
-static size_t skip_leading_space(const byte_array *bytes, long *lines)
-{
-	size_t start = text_mark_size(bytes->items, bytes->count);
-
-	for (; start < bytes->count && isspace(bytes->items[start]); start++)
-		*lines += bytes->items[start] == '\n';
-	return start;
-}
-
-bool xml_may_start(const byte_array *bytes)
-{
-	long lines = 0;
-	size_t start = skip_leading_space(bytes, &lines), size = bytes->count - start;
-
-	return !size || bytes->items[start] == '<' ||
-	       xmlDetectCharEncoding(bytes->items + start, (int)MIN(size, 4)) !=
-		       XML_CHAR_ENCODING_NONE;
-}
-
-bool xml_document_parse(struct xml_document *document, const char *name, const byte_array *bytes,
-			struct diag *diag)
-{
 	*document = (struct xml_document){ .name = name, .diag = diag };
-	size_t start = skip_leading_space(bytes, &document->skipped_lines),
-	       size = bytes->count - start;
-
-	if (!size || !xml_may_start(bytes))
-		return diag_fail(diag,
-				 "%s: byte %zu: neither ELF nor XML, so not a GPUReplay "
-				 "file [not-container]",
-				 name, start);
-	if (size > LIMIT_XML_SIZE)
-		return diag_fail(diag, "%s: larger than the limit of 2 GiB for XML", name);
-	size_t tags;
-
-	if (!check_counts(name, bytes, &tags, diag))
+	if (!xml_check_limits(name, bytes, &start, &document->skipped_lines, diag))
 		return false;
-	xmlParserCtxtPtr parser = xmlNewParserCtxt();
-
-	if (!parser)
-		out_of_memory();
-	parser->_private = document;
-	parser->sax->internalSubset = refuse_doctype;
-	parser->sax->startElementNs = start_element;
-	xmlSetStructuredErrorFunc(document, (xmlStructuredErrorFunc)note_error);
-	progress_begin("parsing XML", tags);
-	document->tree =
-		xmlCtxtReadMemory(parser, (const char *)bytes->items + start, (int)size, NULL, NULL,
-				  XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_NOCDATA);
-	progress_end();
-	xmlSetStructuredErrorFunc(NULL, NULL);
-	xmlFreeParserCtxt(parser);
-	if (!document->tree || !xmlDocGetRootElement(document->tree))
-		fail_at(document, 1, "not well-formed XML");
-	if (document->failed)
-		xml_document_free(document);
-	return !document->failed;
+	document->text = bytes->items + start;
+	document->size = bytes->count - start;
+	return true;
 }
 
-void xml_document_free(struct xml_document *document)
+static void begin_pass(struct xml_document *document, xmlSAXHandler *handler)
 {
-	xmlFreeDoc(document->tree);
-	document->tree = NULL;
+	document->parser = xmlCreatePushParserCtxt(handler, NULL, NULL, 0, NULL);
+	if (!document->parser)
+		out_of_memory();
+	document->parser->_private = document;
+	document->parsed = 0;
+	xmlCtxtUseOptions(document->parser, XML_PARSE_NONET | XML_PARSE_NOCDATA);
+	xmlSetStructuredErrorFunc(document, (xmlStructuredErrorFunc)note_error);
+}
+
+/* False if there is no more to parse. */
+static bool parse_piece(struct xml_document *document)
+{
+	size_t start = document->parsed, size = MIN(document->size - start, PIECE);
+
+	if (!size || document->failed)
+		return false;
+	document->parsed += size;
+	progress_advance(size);
+	if (xmlParseChunk(document->parser, (const char *)document->text + start, (int)size,
+			  document->parsed == document->size))
+		fail_here(document, "not well-formed XML");
+	return true;
+}
+
+static void end_pass(struct xml_document *document)
+{
+	xmlSetStructuredErrorFunc(NULL, NULL);
+	xmlFreeDoc(document->parser->myDoc);
+	xmlFreeParserCtxt(document->parser);
+	document->parser = NULL;
+}
+
+/* True until the parser has seen its end tag. */
+static bool is_open(const struct xml_document *document, const xmlNode *node)
+{
+	const xmlNode *open = document->parser->node;
+
+	while (open && open != node)
+		open = open->parent;
+	return open;
+}
+
+static void drop(xmlNode *node)
+{
+	xmlUnlinkNode(node);
+	xmlFreeNode(node);
+}
+
+static void skip_rest(struct xml_document *document, xmlNode *node)
+{
+	xmlNode *child = NULL;
+
+	while (is_open(document, node) && (child = xml_document_next_child(document, node, child)))
+		continue;
+}
+
+xmlNode *xml_document_next_child(struct xml_document *document, xmlNode *parent, xmlNode *previous)
+{
+	if (previous)
+		skip_rest(document, previous);
+	if (document->failed)
+		return NULL;
+	if (previous)
+		drop(previous);
+	do {
+		while (parent->children && parent->children->type != XML_ELEMENT_NODE)
+			drop(parent->children);
+	} while (!parent->children && is_open(document, parent) && parse_piece(document));
+	return document->failed ? NULL : parent->children;
+}
+
+char *xml_document_content(struct xml_document *document, xmlNode *node)
+{
+	while (is_open(document, node) && !xmlFirstElementChild(node) && parse_piece(document))
+		continue;
+	xmlChar *content = xmlNodeGetContent(node);
+
+	if (!content)
+		out_of_memory();
+	return (char *)content;
+}
+
+void xml_document_read(struct xml_document *document, void (*visit)(void *context, xmlNode *root),
+		       void *context)
+{
+	xmlSAXHandler handler;
+	xmlNode *root = NULL;
+
+	xmlSAXVersion(&handler, 2);
+	handler.internalSubset = refuse_doctype;
+	handler.startElementNs = start_element;
+	handler.comment = NULL;
+	handler.processingInstruction = NULL;
+	begin_pass(document, &handler);
+	while (!root && parse_piece(document))
+		root = xmlDocGetRootElement(document->parser->myDoc);
+	if (!root)
+		fail_here(document, "not well-formed XML");
+	if (!document->failed) {
+		visit(context, root);
+		skip_rest(document, root);
+	}
+	while (parse_piece(document))
+		continue;
+	end_pass(document);
 }
 
 void xml_document_validate(struct xml_document *document)
@@ -244,8 +239,16 @@ void xml_document_validate(struct xml_document *document)
 	if (!validator)
 		out_of_memory();
 	xmlSchemaSetValidStructuredErrors(validator, (xmlStructuredErrorFunc)note_error, document);
-	if (xmlSchemaValidateDoc(validator, document->tree))
-		fail_at(document, 1, "not in the schema");
+	begin_pass(document, &(xmlSAXHandler){ .initialized = XML_SAX2_MAGIC });
+	xmlSchemaSAXPlugPtr plug =
+		xmlSchemaSAXPlug(validator, &document->parser->sax, &document->parser->userData);
+
+	if (!plug)
+		out_of_memory();
+	while (parse_piece(document))
+		continue;
+	xmlSchemaSAXUnplug(plug);
+	end_pass(document);
 	xmlSchemaFreeValidCtxt(validator);
 	xmlSchemaFree(schema);
 	xmlSchemaFreeParserCtxt(parser);

@@ -13,17 +13,16 @@
 #include "recording/file.h"
 #include "recording/xml_values.h"
 
+enum {
+	PASSES = 3 /* over the text */
+};
+
 static const char *const truths[] = { "false", "true", NULL };
 
+/* Children can be walked once, since each is freed when the next is reached. */
 #define FOR_EACH_CHILD(child, reader, parent)                                                      \
-	for (xmlNode * (child) = xmlFirstElementChild(parent);                                     \
-	     (child) && !(reader)->document.failed; (child) = next_element(child))
-
-static xmlNode *next_element(xmlNode *node)
-{
-	progress_advance(1);
-	return xmlNextElementSibling(node);
-}
+	for (xmlNode * (child) = NULL;                                                             \
+	     ((child) = xml_document_next_child(&(reader)->document, parent, child));)
 
 static bool is(const xmlNode *node, const char *name)
 {
@@ -171,59 +170,53 @@ static void read_action(struct xml_reader *reader, xmlNode *node, struct action 
 		xml_document_fail(&reader->document, node, "%s", cause.text);
 }
 
-static void read_entry(struct xml_reader *reader, xmlNode *node)
+static void read_listed_entry(struct xml_reader *reader, xmlNode *node, entry_list *list)
+{
+	char *name = xml_get_text(reader, node, "entry", false);
+	size_t number = name ? namemap_find(&reader->entries, name) : 0;
+
+	if (number)
+		ARRAY_PUSH(*list, number - 1);
+	else if (name)
+		xml_document_fail(&reader->document, node, "there is no entry '%s'", name);
+	free(name);
+}
+
+static void declare_entry(struct xml_reader *reader, xmlNode *node)
 {
 	char *name = xml_get_name(reader, node);
-	struct entry *entry = recording_add_entry(reader->recording, name);
-	struct action prefixes = { 0 };
 
+	recording_add_entry(reader->recording, name);
+	*namemap_get(&reader->entries, name) = reader->recording->entries.count;
 	free(name);
+}
+
+static void read_entry(struct xml_reader *reader, xmlNode *node, struct entry *entry)
+{
+	struct action prefixes = { 0 };
+	unsigned line = 0;
+
 	FOR_EACH_CHILD(child, reader, node) {
+		line = xml_document_line(&reader->document, child);
 		if (is(child, "origin")) {
 			prefixes.origin = xml_get_number(reader, child, "line");
 		} else if (is(child, "delay")) {
 			uint64_t delay_ns = xml_get_number(reader, child, "ns");
 
 			prefixes.delay_ns = add_saturating(prefixes.delay_ns, delay_ns);
-		} else if (!is(child, "needs") && !is(child, "spoils")) {
+		} else if (is(child, "needs")) {
+			read_listed_entry(reader, child, &entry->needs);
+		} else if (is(child, "spoils")) {
+			read_listed_entry(reader, child, &entry->spoils);
+		} else {
 			read_action(reader, child, entry_add(entry, prefixes));
 			prefixes = (struct action){ 0 };
 		}
 	}
 	if (prefixes.delay_ns)
-		xml_document_fail(
-			&reader->document, xmlLastElementChild(node),
+		xml_document_fail_at(
+			&reader->document, line,
 			"a <delay> applies to the next action, and none follows; remove it");
-}
-
-static void read_listed_entry(struct xml_reader *reader, xmlNode *node, entry_list *list)
-{
-	char *name = xml_get_text(reader, node, "entry", false);
-	const struct entry *listed = recording_find_entry(reader->recording, name ? name : "");
-
-	if (listed)
-		ARRAY_PUSH(*list, (uint64_t)(listed - reader->recording->entries.items));
-	else if (name)
-		xml_document_fail(&reader->document, node, "there is no entry '%s'", name);
-	free(name);
-}
-
-/* Comes last, since an entry may name a later one. */
-static void read_entry_lists(struct xml_reader *reader, xmlNode *root)
-{
-	struct entry *entry = reader->recording->entries.items;
-
-	FOR_EACH_CHILD(node, reader, root) {
-		if (!is(node, "entry"))
-			continue;
-		FOR_EACH_CHILD(child, reader, node) {
-			if (is(child, "needs"))
-				read_listed_entry(reader, child, &entry->needs);
-			else if (is(child, "spoils"))
-				read_listed_entry(reader, child, &entry->spoils);
-		}
-		entry++;
-	}
 }
 
 static struct vector read_vector(struct xml_reader *reader, xmlNode *node)
@@ -269,10 +262,11 @@ static bool read_target(struct xml_reader *reader, xmlNode *root)
 	return true;
 }
 
-static void read_recording(struct xml_reader *reader, xmlNode *root)
+static void read_declarations(void *context, xmlNode *root)
 {
 	static const char *const kinds[] = { "object", "container", NULL };
 	static const char *const addressings[] = { "fixed-address", "relocatable", NULL };
+	struct xml_reader *reader = context;
 	struct recording *recording = reader->recording;
 
 	if (!is(root, "recording"))
@@ -292,7 +286,6 @@ static void read_recording(struct xml_reader *reader, xmlNode *root)
 	recording->relocatable = xml_get_choice(reader, root, "addressing", addressings, 0);
 	recording->stripped = xml_get_choice(reader, root, "stripped", truths, 0);
 	recording->source = xml_get_text(reader, root, "source", true);
-	/* Two rounds, so that actions may come before the ports and buffers that they name. */
 	FOR_EACH_CHILD(child, reader, root) {
 		if (is(child, "map"))
 			ARRAY_PUSH(recording->mappings, read_region(reader, child));
@@ -300,14 +293,25 @@ static void read_recording(struct xml_reader *reader, xmlNode *root)
 			ARRAY_PUSH(recording->buffers, read_region(reader, child));
 		else if (is(child, "port"))
 			ARRAY_PUSH(recording->ports, read_port(reader, child));
+		else if (is(child, "entry"))
+			declare_entry(reader, child);
 	}
+	for (size_t i = 0; i < recording->ports.count; i++)
+		*namemap_get(&reader->ports, recording->ports.items[i].name) = i + 1;
+}
+
+/* In a pass of their own, so that entries may come before what they name. */
+static void read_entries(void *context, xmlNode *root)
+{
+	struct xml_reader *reader = context;
+	struct entry *entry = reader->recording->entries.items;
+
 	FOR_EACH_CHILD(child, reader, root) {
 		if (is(child, "entry"))
-			read_entry(reader, child);
+			read_entry(reader, child, entry++);
 		else if (is(child, "vector"))
-			ARRAY_PUSH(recording->vectors, read_vector(reader, child));
+			ARRAY_PUSH(reader->recording->vectors, read_vector(reader, child));
 	}
-	read_entry_lists(reader, root);
 }
 
 bool xml_parse(const char *name, const byte_array *bytes, struct recording *recording,
@@ -315,13 +319,14 @@ bool xml_parse(const char *name, const byte_array *bytes, struct recording *reco
 {
 	struct xml_reader reader = { .recording = recording };
 
-	if (!xml_document_parse(&reader.document, name, bytes, diag))
+	if (!xml_document_open(&reader.document, name, bytes, diag))
 		return false;
-	progress_begin("reading XML", reader.document.element_count);
-	read_recording(&reader, xmlDocGetRootElement(reader.document.tree));
-	if (!reader.document.failed)
-		xml_document_validate(&reader.document);
-	xml_document_free(&reader.document);
+	progress_begin("reading XML", PASSES * (uint64_t)reader.document.size);
+	xml_document_read(&reader.document, read_declarations, &reader);
+	xml_document_read(&reader.document, read_entries, &reader);
+	xml_document_validate(&reader.document);
+	namemap_free(&reader.ports);
+	namemap_free(&reader.entries);
 	progress_end();
 	return !reader.document.failed &&
 	       (recording_check(recording, diag) || diag_wrap(diag, "%s: ", name));

@@ -18,6 +18,16 @@ char *xml_get_text(struct xml_reader *reader, xmlNode *node, const char *name, b
 	return copy;
 }
 
+static uint64_t find_port(struct xml_reader *reader, xmlNode *node, const char *name)
+{
+	size_t number = namemap_find(&reader->ports, name);
+
+	if (!number)
+		xml_document_fail(&reader->document, node,
+				  "there is no port '%s'; declare it with <port>", name);
+	return number ? number - 1 : 0;
+}
+
 uint64_t xml_get_operand(struct xml_reader *reader, xmlNode *node, const struct operand *operand)
 {
 	char *text = xml_get_text(reader, node, operand->name, operand->optional);
@@ -26,14 +36,11 @@ uint64_t xml_get_operand(struct xml_reader *reader, xmlNode *node, const struct 
 
 	if (!text)
 		return value;
-	if (!operand_parse(reader->recording, operand,
-			   operand->kind == OPERAND_PORT ? text : text_trim(text), &value,
-			   &cause)) {
+	if (operand->kind == OPERAND_PORT) {
+		value = find_port(reader, node, text);
+	} else if (!operand_parse(reader->recording, operand, text_trim(text), &value, &cause)) {
 		xml_document_fail(&reader->document, node, "%s", cause.text);
 		value = operand->fallback;
-	} else if (operand->kind == OPERAND_CHOICE) {
-		/* The schema knows only the usual letter case. */
-		xmlSetProp(node, BAD_CAST operand->name, BAD_CAST operand->choices[value]);
 	}
 	free(text);
 	return value;
@@ -79,12 +86,10 @@ char *xml_get_name(struct xml_reader *reader, xmlNode *node)
 
 void xml_get_hex(struct xml_reader *reader, xmlNode *node, byte_array *bytes)
 {
-	char *content = (char *)xmlNodeGetContent(node);
+	char *content = xml_document_content(&reader->document, node);
 	const char *end;
 	size_t size = 0;
 
-	if (!content)
-		out_of_memory();
 	size_t length = strlen(content), room = length / 2 + 1;
 
 	/* It stops at the first fault, so `end` tells all that its status does. */

@@ -5,12 +5,14 @@
 #ifndef RECORDING_XML_VALUES_H
 #define RECORDING_XML_VALUES_H
 
+#include "cli/namemap.h"
 #include "recording/operands.h"
 #include "recording/xml_document.h"
 
 struct xml_reader {
 	struct xml_document document;
-	struct recording *recording; /* as far as it is read: its GPU and ports give names */
+	struct recording *recording;   /* as far as it is read: its GPU gives names */
+	struct namemap ports, entries; /* numbered from 1 */
 };
 
 /* The caller frees these two. The first is NULL if it is missing. */

@@ -20,7 +20,7 @@ expect_shown() { # activities
 }
 
 on_terminal "grlink -o echo.gr '$good'"
-expect_shown 'scanning XML' 'parsing XML' 'reading XML' deflating writing
+expect_shown 'scanning XML' 'reading XML' deflating writing
 expect_left /dev/null
 on_terminal 'grdump --xml echo.gr >again.xml'
 expect_shown inflating 'writing XML'

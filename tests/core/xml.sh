@@ -31,7 +31,7 @@ refused "21: <write> needs the attribute 'value'" '21s/value/valeu/'
 refused "15: .*'0g' is not one" 's/01020304/010g/'
 refused "17: there is no port 'tabel'" 's/port="table"/port="tabel"/'
 refused "11: access 'w' is not known" '11s/"rw"/"w"/'
-refused '[0-9]+: not well-formed' '/<\/recording>/d'
+refused '[0-9]+: not well-formed XML: it ends before' '/<\/recording>/d'
 refused "8: not in the schema: .*'lop'" '8s|/>|><lop count="1"/></port>|'
 # libxml2 keeps only 16 bits of an element's line.
 printf '%70000s' '' | tr ' ' '\n' >blank
@@ -67,3 +67,21 @@ expect_equal C "$name 8 1" "$(./main)"
 grlink --emit object --machine aarch64 -o arm.o "$good"
 readelf -h arm.o >listing
 expect_match AArch64 listing
+
+# 20 MB, as a tree, would take 400 MB. Every port is named, and spelled alike in the header.
+/usr/bin/python3 - >large.xml <<'END'
+print('<recording gpu="mali-g52"><map address="0x10000" size="0x800000" access="rw"/>')
+print('<entry name="init"><upload>')
+for i in range(400000):
+    print(f'<bytes address="{0x10000 + 16 * i}">01020304</bytes>')
+print('</upload></entry><entry name="run">')
+names = [f"{i:014b}".translate(str.maketrans("01", "-.")) for i in range(16384)]
+print(*(f'<copy-out port="{name}"/>' for name in names), "</entry>")
+print(*(f'<port name="{name}" role="output" shape="4" address="0x10000"/>' for name in names))
+print("</recording>")
+END
+(
+	[ -n "$SANITIZER_FLAGS" ] || ulimit -v $((160 << 10))
+	grlink -O0 --emit object -o large.o large.xml
+)
+expect_equal 'distinct macros' 16384 "$(grep -o 'LARGE_PORT.*_INDEX' large.h | sort -u | wc -l)"

@@ -150,7 +150,9 @@ INPUTS: dict[str, Callable[[], File | dict[str, File]]] = {
     "buffers.xml": lambda: xml(b"<buffer/>" * ((1 << 20) + 1)),
     "extents.xml": lambda: xml(b"<bytes/>" * ((1 << 22) + 1)),
     "vectors.xml": lambda: xml(b"<vector/>" * ((1 << 16) + 1)),
-    "text.xml": lambda: xml(b"<bytes>" + b"00\r\n" * 3400000 + b"</bytes>"),
+    "text.xml": lambda: xml(
+        b"<entry name='a'><upload><bytes address='0'>" + b"00\r\n" * 3400000 + b"</bytes></upload></entry>"
+    ),
     "laughs.xml": lambda: xml(b"&a30;", f'<!DOCTYPE recording [<!ENTITY a0 "ha">{ENTITIES}]>'.encode()),
     "utf-16.xml": lambda: xml(b"<a" + b"".join(b" a%d=''" % i for i in range(200000)) + b"/>").decode().encode("utf-16"),
     # YAML.
