@@ -37,6 +37,7 @@ include lib/model/v3d/executor.am
 include lib/gr/Makemodule.am
 include lib/model/Makemodule.am
 include lib/recording/Makemodule.am
+include lib/tensor/Makemodule.am
 include ports/model/Makemodule.am
 include lib/analysis/Makemodule.am
 include lib/drm/Makemodule.am

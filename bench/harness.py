@@ -80,7 +80,7 @@ def cpu_of_children() -> float:
 def zero_inputs(container: Word, folder: Path) -> Path:
     folder.mkdir()
     for port in run_json("grdump", "--json", "--ports", container)["ports"]:
-        if port["role"] != "output":
+        if port["role"] != "output" and port["binding"] != "value":
             with open(folder / f"{port['name']}.bin", "wb") as file:
                 file.truncate(port["size"])
     return folder

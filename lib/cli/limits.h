@@ -16,9 +16,10 @@
 #define LIMIT_CHECKPOINT_SIZE (UINT64_C(16) << 30)
 #define LIMIT_LABELS_SIZE (UINT64_C(64) << 20)
 #define LIMIT_NPY_HEADER_SIZE (UINT64_C(64) << 10)
-#define LIMIT_TRACE_TEXT_SIZE (UINT64_C(1) << 30) /* a driver's log of register accesses */
-#define LIMIT_DUMP_SIZE (UINT64_C(4) << 30)       /* its dump of GPU memory */
-#define LIMIT_TABLES_SIZE (UINT64_C(64) << 20)    /* its other files */
+#define LIMIT_PACKED_TENSOR_SIZE (UINT64_C(4) << 30) /* an .npz file, or an image */
+#define LIMIT_TRACE_TEXT_SIZE (UINT64_C(1) << 30)    /* a driver's log of register accesses */
+#define LIMIT_DUMP_SIZE (UINT64_C(4) << 30)          /* its dump of GPU memory */
+#define LIMIT_TABLES_SIZE (UINT64_C(64) << 20)       /* its other files */
 #define LIMIT_RAW_SIZE (UINT64_C(16) << 30)
 #define LIMIT_RAW_VALUES_SIZE (UINT64_C(16) << 30) /* of all tensors in all runs */
 /* Of the uploaded bytes that a recording's copies pass on: to new pages, and in all. */
@@ -30,7 +31,7 @@ enum {
 	LIMIT_INFLATION_RATIO = 1032,
 
 	LIMIT_IMAGE_PIXELS = 1 << 27,
-	LIMIT_JPEG_SCANS = 100,
+	LIMIT_RESIZED_SIDE = 1 << 16,
 
 	/* In one recording. */
 	LIMIT_ACTIONS = 1 << 23,

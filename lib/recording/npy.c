@@ -140,6 +140,11 @@ bool npy_port_type(const struct npy_header *header, enum gr_type *type)
 	return false;
 }
 
+enum npy_kind npy_kind_of(enum gr_type type)
+{
+	return kinds[type];
+}
+
 void npy_append_header(byte_array *file, const struct port *port)
 {
 	uint8_t start[LENGTH_OFFSET + sizeof(uint16_t)] = NPY_MAGIC "\1";

@@ -35,6 +35,7 @@ bool npy_read_header(const uint8_t *file, size_t size, struct npy_header *header
 		     struct diag *diag);
 /* The port's type with such elements, in whichever byte order. False if there is none: float64. */
 bool npy_port_type(const struct npy_header *header, enum gr_type *type);
+enum npy_kind npy_kind_of(enum gr_type type);
 /* Appends the header that makes a file of the port's bytes. */
 void npy_append_header(byte_array *file, const struct port *port);
 

@@ -191,6 +191,18 @@ bool entry_list_has(const entry_list *list, uint64_t index)
 	return false;
 }
 
+bool *recording_ports_moved(const struct recording *recording, const bool *chosen,
+			    enum gr_opcode opcode)
+{
+	bool *moved = xcalloc(recording->ports.count, sizeof(*moved));
+
+	for (size_t i = 0; i < recording->entries.count; i++)
+		ARRAY_FOR_EACH(action, recording->entries.items[i].actions)
+			if ((!chosen || chosen[i]) && action->opcode == opcode)
+				moved[action->port] = true;
+	return moved;
+}
+
 bool recording_has_init(const struct recording *recording)
 {
 	return recording->entries.count && entry_is_init(recording->entries.items);

@@ -157,6 +157,12 @@ struct port *recording_find_port(const struct recording *recording, const char *
 size_t recording_action_count(const struct recording *recording);
 /* Counting through all entries, as libgr does. */
 const struct action *recording_action_at(const struct recording *recording, uint64_t index);
+/*
+ * A new array with a flag for each port: whether an action with this opcode copies it, in one of
+ * the entries that `chosen` has a flag for. NULL chooses all.
+ */
+bool *recording_ports_moved(const struct recording *recording, const bool *chosen,
+			    enum gr_opcode opcode);
 bool recording_has_init(const struct recording *recording);
 /* The oldest version of the format that can replay the recording, and that has all of it. */
 uint32_t recording_oldest_reader(const struct recording *recording);

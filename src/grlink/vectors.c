@@ -2,39 +2,62 @@
 #include "ports/model/vectors.h"
 #include "cli/file.h"
 #include "cli/number.h"
-#include "recording/tensor.h"
 #include "src/grlink/link.h"
+#include "tensor/folder.h"
 
 static const struct player_options testing = { .runtime.memory_cap = UINT64_MAX,
 					       .progress = "test vectors, job" };
 
-static bool read_value(const char *folder, const struct recording *recording, size_t index,
-		       struct vector *vector, struct diag *diag)
+struct reader {
+	const struct recording *recording;
+	struct vector *vector;
+};
+
+static bool is_wanted(void *context, const struct port *port)
 {
-	const struct port *port = &recording->ports.items[index];
-	bool is_output = port->role == GR_ROLE_OUTPUT;
+	(void)context;
+	return port->role == GR_ROLE_OUTPUT || port->binding != GR_BY_VALUE;
+}
+
+static bool read_value(void *context, const struct port *port, struct tensor_file *file,
+		       struct diag *diag)
+{
+	const struct reader *reader = context;
 	byte_array data;
 
-	if (!is_output && port->binding == GR_BY_VALUE)
-		return true;
-	if (!tensor_read_from_folder(folder, port, &data, diag))
+	if (!is_wanted(context, port))
+		return diag_fail(diag, "%s: port '%s' is recorded by value, and cannot be supplied",
+				 file->path, port->name);
+	if (!tensor_file_take(file, port, &data, diag))
 		return false;
-	if (data.items)
-		ARRAY_PUSH(vector->values,
-			   (struct vector_value){ index, is_output, data.count, data.items });
+	ARRAY_PUSH(reader->vector->values,
+		   (struct vector_value){ (uint64_t)(port - reader->recording->ports.items),
+					  port->role == GR_ROLE_OUTPUT, data.count, data.items });
 	return true;
+}
+
+static int compare_ports(const void *a, const void *b)
+{
+	return COMPARE(((const struct vector_value *)a)->port,
+		       ((const struct vector_value *)b)->port);
 }
 
 static bool read_vector(const char *text, const struct recording *recording, struct vector *vector,
 			struct diag *diag)
 {
+	const struct tensor_folder folder = { .path = text,
+					      .recording = recording,
+					      .wants = is_wanted,
+					      .take = read_value,
+					      .context = &(struct reader){ recording, vector } };
+
 	if (number_parse(text, &vector->seed))
 		return true;
 	if (!folder_check(text, diag))
 		return diag_fail(diag, "%s; --vector takes a seed or a folder", diag->text);
-	for (size_t i = 0; i < recording->ports.count; i++)
-		if (!read_value(text, recording, i, vector, diag))
-			return false;
+	if (!tensor_folder_read(&folder, diag))
+		return false;
+	ARRAY_SORT(vector->values, compare_ports);
 	return vector->values.count ||
 	       diag_fail(diag, "%s: no file here is named after a port, as PORT.bin or PORT.npy",
 			 text);

@@ -1,97 +1,11 @@
 #include "src/grrun/files.h"
 
-#include <string.h>
-
-#include "recording/operands.h"
-#include "recording/tensor.h"
-#include "src/grrun/input.h"
-
-static const struct port *find_port(const struct options *options,
-				    const struct recording *recording, const char *name,
-				    struct diag *diag)
-{
-	const struct port *port = recording_find_port(recording, name);
-
-	if (!port)
-		diag_set(diag, "%s: there is no port '%s'; grdump --ports lists them",
-			 file_display_name(options->container), name);
-	return port;
-}
+#include "src/grrun/inputs.h"
+#include "tensor/write.h"
 
 static uint32_t index_of(const struct port_files *files, const struct port *port)
 {
 	return (uint32_t)(port - files->recording->ports.items);
-}
-
-static bool takes_input(const struct port *port)
-{
-	return port->role != GR_ROLE_OUTPUT && port->binding != GR_BY_VALUE;
-}
-
-static bool load(struct port_files *files, const struct port *port, const char *path,
-		 struct diag *diag)
-{
-	byte_array *data = &files->inputs[index_of(files, port)];
-
-	if (!takes_input(port))
-		return diag_fail(diag, "%s: port '%s' %s", path, port->name,
-				 port->role == GR_ROLE_OUTPUT
-					 ? "is an output; use -O"
-					 : "is recorded by value, and cannot be supplied");
-	if (data->items)
-		return diag_fail(diag, "%s: port '%s' is already supplied; give it once", path,
-				 port->name);
-	return input_read(path, port, data, diag);
-}
-
-static bool load_inputs(struct port_files *files, const struct options *options, struct diag *diag)
-{
-	ARRAY_FOR_EACH(input, options->inputs) {
-		const struct port *port = find_port(options, files->recording, input->port, diag);
-
-		if (!port || !load(files, port, input->path, diag))
-			return false;
-	}
-	if (!options->input_folder)
-		return true;
-	if (!folder_check(options->input_folder, diag))
-		return false;
-	ARRAY_FOR_EACH(port, files->recording->ports) {
-		byte_array *data = &files->inputs[index_of(files, port)];
-
-		if (takes_input(port) && !data->items &&
-		    !tensor_read_from_folder(options->input_folder, port, data, diag))
-			return false;
-	}
-	return true;
-}
-
-static bool check_supplied(const struct port_files *files, const struct options *options,
-			   const bool *entries, struct diag *diag)
-{
-	const struct recording *recording = files->recording;
-
-	for (size_t i = 0; i < recording->entries.count; i++) {
-		ARRAY_FOR_EACH(action, recording->entries.items[i].actions) {
-			if (!entries[i] || !action_names_port(action))
-				continue;
-			const struct port *port = &recording->ports.items[action->port];
-
-			if (action->opcode == GR_OP_COPY_OUT)
-				files->produced[action->port] = true;
-			else if (port->binding == GR_BY_ADDRESS &&
-				 !files->inputs[action->port].items)
-				return diag_fail(
-					diag,
-					"%1$s: port '%2$s': it needs %3$s, and none was supplied; "
-					"give -i %2$s=FILE, or put %2$s.bin in %4$s",
-					file_display_name(options->container), port->name,
-					tensor_describe(port).text,
-					options->input_folder ? options->input_folder
-							      : "a folder for --input-dir");
-		}
-	}
-	return true;
 }
 
 bool port_files_gives_out(const struct port_files *files, const struct port *port)
@@ -124,9 +38,10 @@ const uint8_t *port_files_result(const struct port_files *files, const struct po
 static bool add_output(struct port_files *files, const struct options *options,
 		       const struct port_file *wanted, struct diag *diag)
 {
-	const struct port *port = find_port(options, files->recording, wanted->port, diag);
+	const struct port *port = options_find_port(options, files->recording, wanted->port, diag);
 
-	if (!port || !port_files_collect(files, port, diag))
+	if (!port || !port_files_collect(files, port, diag) ||
+	    !tensor_check_output(wanted->path, port, diag))
 		return false;
 	ARRAY_FOR_EACH(other, files->outputs)
 		if (other->port == port)
@@ -147,9 +62,9 @@ bool port_files_open(struct port_files *files, const struct options *options,
 				      .container = file_display_name(options->container),
 				      .inputs = xcalloc(count, sizeof(*files->inputs)),
 				      .results = xcalloc(count, sizeof(*files->results)),
-				      .produced = xcalloc(count, sizeof(*files->produced)) };
-	bool ok =
-		load_inputs(files, options, diag) && check_supplied(files, options, entries, diag);
+				      .produced = recording_ports_moved(recording, entries,
+									GR_OP_COPY_OUT) };
+	bool ok = inputs_load(options, recording, entries, files->inputs, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)
 		if (gr && files->inputs[i].items)
@@ -164,9 +79,9 @@ bool port_files_open(struct port_files *files, const struct options *options,
 bool port_files_save(struct port_files *files, struct diag *diag)
 {
 	ARRAY_FOR_EACH(saved, files->outputs) {
-		tensor_write(saved->output.stream, saved->path, saved->port,
-			     port_files_result(files, saved->port));
-		if (!output_flush(&saved->output, diag))
+		if (!tensor_write(saved->output.stream, saved->path, saved->port,
+				  port_files_result(files, saved->port), diag) ||
+		    !output_flush(&saved->output, diag))
 			return false;
 	}
 	ARRAY_FOR_EACH(saved, files->outputs)

@@ -56,6 +56,12 @@ extern const struct argp local_replay_argp;
 /* `own` holds the files of the command's own options, or is NULL. */
 void options_check_paths(const struct options *options, const struct argp_state *state,
 			 path_list *own);
+/* For an option that names one file, of which the first would be ignored. */
+void options_set_once(const struct argp_state *state, const char *option, const char **value,
+		      const char *text);
+const struct port *options_find_port(const struct options *options,
+				     const struct recording *recording, const char *name,
+				     struct diag *diag);
 void options_free(struct options *options);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/clock.h"
+#include "cli/file.h"
 #include "cli/text.h"
 #include "cli/tool.h"
 #include "src/grrun/options.h"
@@ -17,11 +18,11 @@ enum {
 
 static const struct argp_option option_table[] = {
 	{ "input", 'i', "PORT=FILE", 0,
-	  "Supply a port from a file: raw bytes, a PNG or PPM image, or NumPy if it ends in .npy",
-	  0 },
+	  "Supply a port from a file: raw bytes, .npy, .npz, or a JPEG, PNG or PPM image", 0 },
 	{ "input-dir", OPTION_INPUT_DIR, "DIR", 0,
-	  "Supply other ports from DIR/PORT.bin or DIR/PORT.npy", 0 },
-	{ "output", 'O', "PORT=FILE", 0, "Save a port; - is standard output", 0 },
+	  "Supply other ports from DIR/PORT.bin, DIR/PORT.npy and the like", 0 },
+	{ "output", 'O', "PORT=FILE", 0,
+	  "Save a port as raw bytes, .npy, .npz or .png; - is standard output", 0 },
 	{ "entry", OPTION_ENTRY, "NAME", 0,
 	  "Run this entry; may be repeated (default: all, in order)", 0 },
 	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
@@ -55,7 +56,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 			   (struct port_file){ text, tool_pair(state, "-O", text) });
 		break;
 	case OPTION_INPUT_DIR:
-		options->input_folder = text;
+		options_set_once(state, "--input-dir", &options->input_folder, text);
 		break;
 	case OPTION_ENTRY:
 		ARRAY_PUSH(options->entries, text);
@@ -142,6 +143,26 @@ void options_check_paths(const struct options *options, const struct argp_state 
 	paths_add(paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
 	paths_check(state, paths);
 	texts_free(&namesakes);
+}
+
+void options_set_once(const struct argp_state *state, const char *option, const char **value,
+		      const char *text)
+{
+	if (*value)
+		tool_usage_error(state, "%s is given twice; give it once", option);
+	*value = text;
+}
+
+const struct port *options_find_port(const struct options *options,
+				     const struct recording *recording, const char *name,
+				     struct diag *diag)
+{
+	const struct port *port = recording_find_port(recording, name);
+
+	if (!port)
+		diag_set(diag, "%s: there is no port '%s'; grdump --ports lists them",
+			 file_display_name(options->container), name);
+	return port;
 }
 
 void options_free(struct options *options)

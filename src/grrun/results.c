@@ -5,6 +5,7 @@
 
 #include "ports/model/vectors.h"
 #include "recording/tensor.h"
+#include "tensor/read.h"
 
 /* The outputs of this run, narrowed to those with so many elements unless that is 0. */
 static size_t find_outputs(const struct port_files *files, uint64_t elements,

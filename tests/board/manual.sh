@@ -5,7 +5,8 @@
 
 board build kmod uio
 prepare_classifier classify
-grrun classify.gr --input-dir . -O probabilities=expected.npy
+mkdir results
+grrun classify.gr --input-dir . -O probabilities=results/expected.npy
 copy_in "$top_srcdir/tests/board/linux_ports.guest" .
 
 for page in "$top_srcdir"/man/*.[1-8]; do
@@ -31,14 +32,14 @@ on_linux --gpu mali-g52 <<-'END'
 	mount --bind /tmp/modules $modules
 
 	. ./gpureplay.4.example
-	cmp expected.npy out.npy
+	cmp results/expected.npy out.npy
 	rm out.npy
 	rmmod gpureplay
 
 	. ./grserve.8.example
 	wait_until [ -S /run/gpureplay.sock ]
 	. ./grclient.1.example
-	cmp expected.npy out.npy
+	cmp results/expected.npy out.npy
 	kill $!
 	wait
 END

@@ -24,9 +24,10 @@ expect_failure 1 'socket: cannot listen: Address already in use' model_server ma
 
 client=(grclient -s socket classify.gr)
 "${client[@]}" --input-dir . --entry classify --repeat 2 -O probabilities=- | cmp - expected
-"${client[@]}" -i weights=weights.bin -i image=- -O probabilities=result.npy <image.bin
 grrun classify.gr --input-dir . -O probabilities=expected.npy
+"${client[@]}" -i weights=weights.bin -i image=- -O probabilities=result.npy <image.bin
 cmp expected.npy result.npy
+rm expected.npy result.npy
 expect_equal jobs "$(grrun classify.gr --input-dir . --stats | jq .jobs)" \
 	"$("${client[@]}" --input-dir . --stats | jq .jobs)"
 

@@ -39,4 +39,5 @@ check_stock_stack() { # GPU
 	grrun node.gr --input-dir . -i image=other.bin -O probabilities=replayed
 	cmp other_expected replayed
 	! cmp -s expected replayed || fail "another image gave the same output"
+	rm other.bin
 }

@@ -83,9 +83,7 @@ END
 grrun echo.gr -i in=good.npy -O out=out.npy
 expect_equal NumPy 'float32 [1.5, -2.0]' \
 	"$(/usr/bin/python3 -c 'import numpy; a = numpy.load("out.npy"); print(a.dtype, a.tolist())')"
-expect_failure 1 "elements are '<f8', but port 'in' takes float32" grrun echo.gr -i in=double.npy
-expect_failure 1 'not little-endian' grrun echo.gr -i in=big.npy
+expect_failure 1 "its shape is \(1\), but port 'in' takes float32" grrun echo.gr -i in=double.npy
+grrun echo.gr -i in=big.npy --expect good.npy
 cp in.bin raw.npy
 expect_failure 1 'not a NumPy file' grrun echo.gr -i in=raw.npy
-cp good.npy in.npy
-expect_failure 1 'in.npy is there too' grrun echo.gr --input-dir .

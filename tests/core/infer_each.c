@@ -5,7 +5,7 @@
 #include "cli/file.h"
 #include "ports/model/player.h"
 #include "recording/file.h"
-#include "recording/tensor.h"
+#include "tensor/read.h"
 
 static struct player player;
 static struct recording recording;
@@ -33,10 +33,15 @@ static void initialise(const char *folder)
 	byte_array *weights = xcalloc(recording.ports.count, sizeof(*weights));
 
 	for (uint32_t i = 0; i < recording.ports.count; i++) {
-		require(tensor_read_from_folder(folder, &recording.ports.items[i], &weights[i],
-						&diag));
-		if (recording.ports.items[i].role == GR_ROLE_WEIGHT)
-			gr_bind_input(player.gr, i, weights[i].items, weights[i].count);
+		const struct port *port = &recording.ports.items[i];
+
+		if (port->role != GR_ROLE_WEIGHT)
+			continue;
+		char *path = xasprintf("%s/%s.bin", folder, port->name);
+
+		require(tensor_read(path, port, &weights[i], &diag));
+		gr_bind_input(player.gr, i, weights[i].items, weights[i].count);
+		free(path);
 	}
 	require(player_replay(&player, gr_find_entry(player.gr, "init"), &diag));
 	for (uint32_t i = 0; i < recording.ports.count; i++) {

@@ -9,14 +9,15 @@ grlink -o plain.gr mnist.gro
 grrun plain.gr --input-dir in -O sync10=plain.bin
 
 # The trace keeps the image at a stride of 8 bytes. With the manifest, the caller does not.
-/usr/bin/python3 -c 'import numpy; numpy.save("in/image.npy", numpy.fromfile("in/sync09.bin", "f4")[::2].reshape(28, 28))'
+cp -r in named && rm named/sync09.bin
+/usr/bin/python3 -c 'import numpy; numpy.save("named/image.npy", numpy.fromfile("in/sync09.bin", "f4")[::2].reshape(28, 28))'
 grrec-capture --from kbase "$traces/mnist" -m "$good" -o named.gro
 grlink -m "$good" -o named.gr named.gro
 expect_equal entries 'init 5 features 14 head 1' \
 	"$(grdump --json -s named.gr | jq -r '[.entries[] | .name, .job_count] | join(" ")')"
-grrun named.gr --input-dir in -O scores=named.bin
+grrun named.gr --input-dir named -O scores=named.bin
 cmp named.bin <(head -c 40 plain.bin)
-grrun named.gr --input-dir in --entry features --entry features --entry head -O scores=named.bin
+grrun named.gr --input-dir named --entry features --entry features --entry head -O scores=named.bin
 cmp named.bin <(head -c 40 plain.bin)
 
 grlink -m "$good" -o split.gr mnist.gro

@@ -46,16 +46,16 @@ two_jobs 0x300 0x3000 >last.xml
 check_levels last.xml out
 expect_equal "fused jobs" 1 "$(grrun strict.gr --stats | jq .jobs)"
 
-mkdir noise
-for port in weights=4140 image=784 images=$((4 * 784)) labels=40; do
-	"$top_builddir/examples/noise" ${#port} "${port#*=}" "noise/${port%=*}.bin"
+mkdir classify train
+for port in {classify,train}/weights=4140 classify/image=784 train/images=$((4 * 784)) train/labels=40; do
+	"$top_builddir/examples/noise" ${#port} "${port#*=}" "${port%=*}.bin"
 done
 for capture in classify=probabilities classify-v3d=probabilities train=weights; do
 	grrec-capture --from raw "$top_srcdir/examples/traces/${capture%=*}" -o capture.gro
-	check_levels capture.gro "${capture#*=}" --input-dir noise --repeat 2
+	check_levels capture.gro "${capture#*=}" --input-dir "${capture%%[-=]*}" --repeat 2
 done
-"$top_builddir/examples/noise" 7 128 noise/in.bin
-check_levels "$top_srcdir/tests/v3d/lookup.xml" out --input-dir noise
+"$top_builddir/examples/noise" 7 128 in.bin
+check_levels "$top_srcdir/tests/v3d/lookup.xml" out -i in=in.bin
 
 # AlexNet takes half a minute and 2 GB.
 need_oracle

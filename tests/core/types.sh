@@ -37,7 +37,7 @@ done
 
 link_echo bool 3
 expect_failure 1 "element 1 is 2, but port 'in' is bool" grrun echo.gr -i in=<(printf '\1\2\0')
-expect_failure 1 "'\|u1', but port 'in' takes bool" grrun echo.gr -i in=uint8-3.npy
+expect_failure 1 "element 0 is 255, which port 'in' can't hold as bool" grrun echo.gr -i in=uint8-3.npy
 
 numpy "save('given', float32([nan, inf, 1])); save('other-nan', float32([-nan, inf, 1]))
 save('near', float32([nan, inf, 1.0001])); save('far', float32([nan, inf, 2]))

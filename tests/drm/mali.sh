@@ -27,6 +27,7 @@ grrun merged.gr --input-dir . --repeat 2 -O probabilities=trained
 expect_quiet run_only grdrm merged.gr --input-dir . --repeat 2 -O probabilities=actual
 expect_same "after training" trained actual
 ! cmp -s expected trained || fail "training changed nothing"
+rm images.bin labels.bin
 
 grlink --fuse-jobs -o fused.gr net.gro
 expect_failure 1 'without --fuse-jobs \[fixed-address\]' run_only grdrm fused.gr --input-dir .

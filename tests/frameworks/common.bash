@@ -14,6 +14,11 @@ need_python() { # module...
 	done
 }
 
+numpy() { # statements
+	/usr/bin/python3 -c "from numpy import *
+$1"
+}
+
 need_opencl() {
 	need_python numpy
 	"$top_srcdir/scripts/mesa" --opencl --no-build >/dev/null 2>&1 ||

@@ -34,7 +34,7 @@ refuses ramp.png "it is 12x8, but port 'x' takes 6x4"
 refuses huge.png 'it is 900000x900000'
 for size in 8 20 50 $(($(wc -c <rgb.png) - 1)); do
 	head -c "$size" rgb.png >cut.png
-	refuses cut.png "byte $size: .*truncated"
+	refuses cut.png truncated
 done
 cp rgb.png flipped.png
 printf 'XX' | dd of=flipped.png bs=1 seek=60 conv=notrunc status=none
@@ -48,7 +48,7 @@ for size in 3 30 300 $(($(wc -c <photo-1.jpg) - 5)); do
 done
 { head -c -12 photo-1.jpg && printf '\377\331'; } >short.jpg
 refuses short.jpg 'damaged'
-refuses scans.jpg 'more than the limit of 100 scans'
+refuses scans.jpg 'more than 500 scans'
 refuses cmyk.jpg 'neither grey nor RGB'
 while IFS='|' read -r text pattern; do
 	printf %s "$text" >bad.ppm
@@ -57,12 +57,12 @@ done <<'END'
 P6 6 4 255 abc|truncated
 P6 6 4 255|truncated
 P6 6 # no more|truncated
-P6 -6 4 255 abc|byte 3: expected the width
-P6 99999999999999999999 4 255 abc|expected the width
-P6 0 4 255 abc|it is 0x4
-P5 1 1 0 a|white can't be 0
-P5 1 1 9 a|byte 9: expected a sample up to 9
-P2 1 1 9 10|byte 9: expected a sample
+P6 -6 4 255 abc|junk
+P6 99999999999999999999 4 255 abc|too large
+P6 0 4 255 abc|[Ww]idth is zero|it is 0x4
+P5 1 1 0 a|maxval
+P5 1 1 9 a|maxval
+P2 1 1 9 10|maxval
 END
 
 # The scaling goes from a manifest into the container, and survives the other tools.

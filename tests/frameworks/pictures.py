@@ -71,7 +71,7 @@ def main() -> None:
     jpeg("photo-progressive", rgb, progressive=True)
     jpeg("photo-grey", rgb, "L")
     jpeg("scans", rgb, "L", progressive=True)
-    Path("scans.jpg").write_bytes(repeat_first_scan(Path("scans.jpg").read_bytes(), 101))
+    Path("scans.jpg").write_bytes(repeat_first_scan(Path("scans.jpg").read_bytes(), 501))
     jpeg("cmyk", rgb, "CMYK")
     jpeg("large", np.full((80, 120, 3), (200, 100, 50), np.uint8), quality=100)
 

@@ -26,8 +26,8 @@ struct fuzz_target {
 };
 
 extern const struct fuzz_target fuzz_container, fuzz_containment, fuzz_containment_unchecked,
-	fuzz_kbase, fuzz_ftrace, fuzz_raw, fuzz_xml, fuzz_manifest, fuzz_tensor, fuzz_key,
-	fuzz_shader;
+	fuzz_kbase, fuzz_ftrace, fuzz_raw, fuzz_xml, fuzz_manifest, fuzz_tensor, fuzz_npz,
+	fuzz_image, fuzz_key, fuzz_shader;
 
 /* targets.c */
 /* Ends the program if there is no such target. */

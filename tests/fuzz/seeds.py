@@ -5,10 +5,12 @@ Writes each fuzz target's first inputs to FOLDER/TARGET, from the project's own 
 """
 
 import base64
+import io
 import shutil
 import struct
 import subprocess
 import sys
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -96,12 +98,44 @@ def add_settings() -> None:
     for kind, start in ("PUBLIC", "302a300506032b6570032100"), ("PRIVATE", "302e020100300506032b657004220420"):
         body = base64.b64encode(bytes.fromhex(start) + b"\x58" + b"\x66" * 31).decode()
         add("key", kind.lower(), f"-----BEGIN {kind} KEY-----\n{body}\n-----END {kind} KEY-----\n".encode())
-    header = b"{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }\n"
-    add("tensor", "x.npy", b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + bytes(24))
+
+
+def npy(code: str, shape: str, elements: bytes, fortran: bool = False) -> bytes:
+    header = f"{{'descr': '{code}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n".encode()
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + elements
+
+
+def add_arrays() -> None:
+    arrays = {
+        "x": npy("<f4", "2, 3", bytes(24)),
+        "double": npy(">f8", "2, 1, 3", struct.pack(">6d", *range(6)), fortran=True),
+        "integer": npy("<i8", "6,", struct.pack("<6q", *range(6))),
+    }
+    for name, contents in arrays.items():
+        add("tensor", f"{name}.npy", contents)
+    for count in 1, 3:
+        for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+            file = io.BytesIO()
+            with zipfile.ZipFile(file, "w") as archive:
+                for name in list(arrays)[:count]:
+                    member = zipfile.ZipInfo(f"{name}.npy")
+                    member.compress_type = method
+                    with archive.open(member, "w", force_zip64=count > 1) as stream:
+                        stream.write(arrays[name])
+            add("npz", f"{count}-{method}.npz", file.getvalue())
+
+
+def add_images() -> None:
+    subprocess.run([sys.executable, source / "tests/frameworks/pictures.py"], check=True, cwd=work)
+    for path in sorted(work.iterdir()):
+        if path.suffix in (".png", ".jpg", ".ppm", ".pgm"):
+            add("image", path.name, path.read_bytes())
 
 
 work.mkdir(parents=True, exist_ok=True)
 add_recordings()
 add_traces()
 add_settings()
+add_arrays()
+add_images()
 shutil.rmtree(work)

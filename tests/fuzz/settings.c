@@ -1,11 +1,10 @@
-/* The small files that users write or save: manifests, policies, keys and NumPy arrays. */
+/* The small files that users write or save: manifests, policies and keys. */
 #include <string.h>
 
 #include "recording/manifest.h"
 #include "recording/sequence.h"
 #include "recording/signature.h"
 #include "recording/split.h"
-#include "recording/tensor.h"
 #include "src/grverify/policy.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -57,26 +56,6 @@ static enum fuzz_depth run_manifest(const uint8_t *data, size_t size)
 }
 
 const struct fuzz_target fuzz_manifest = { "manifest", run_manifest, fuzz_mutate_lines };
-
-static enum fuzz_depth run_tensor(const uint8_t *data, size_t size)
-{
-	static const struct port port = { .name = "x",
-					  .type = GR_TYPE_FLOAT32,
-					  .stored_type = GR_TYPE_FLOAT32,
-					  .rank = 2,
-					  .shape = { 2, 3 } };
-	char *path = fuzz_write("input.npy", data, size);
-	byte_array values = { 0 };
-	struct diag diag;
-	bool read = tensor_read(path, &port, &values, &diag);
-
-	fuzz_require(!read || values.count == port_size(&port), "a tensor fills its port", NULL);
-	ARRAY_FREE(values);
-	free(path);
-	return read ? FUZZ_USED : FUZZ_REFUSED;
-}
-
-const struct fuzz_target fuzz_tensor = { "tensor", run_tensor, fuzz_mutate_bytes };
 
 static enum fuzz_depth run_key(const uint8_t *data, size_t size)
 {

@@ -3,6 +3,7 @@
 # shellcheck source=tests/common.bash
 . "${top_srcdir:?}/tests/common.bash"
 need_command jq /usr/bin/python3
+/usr/bin/python3 -c 'import numpy, PIL' 2>/dev/null || skip "python3-numpy or python3-pil is not installed"
 
 slice=$top_builddir/tests/fuzz/slice
 "$top_srcdir/tests/fuzz/seeds.py" "$top_srcdir" "$top_builddir" seeds
@@ -23,6 +24,8 @@ done <<-END
 	xml 400
 	manifest 1000
 	tensor 1000
+	npz 1000
+	image 1000
 	key 1000
 	shader 400
 END

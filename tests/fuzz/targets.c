@@ -23,7 +23,8 @@ const struct fuzz_target *fuzz_find(const char *name)
 		&fuzz_container, &fuzz_containment, &fuzz_containment_unchecked,
 		&fuzz_kbase,     &fuzz_ftrace,      &fuzz_raw,
 		&fuzz_xml,       &fuzz_manifest,    &fuzz_tensor,
-		&fuzz_key,       &fuzz_shader
+		&fuzz_npz,       &fuzz_image,       &fuzz_key,
+		&fuzz_shader
 	};
 
 	for (size_t i = 0; i < COUNT_OF(targets); i++)
