@@ -57,6 +57,7 @@ include tests/core/Makemodule.am
 include examples/Makemodule.am
 include tests/examples/Makemodule.am
 include tests/capture/Makemodule.am
+include tests/habits/Makemodule.am
 include tests/conformance/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
