@@ -188,10 +188,10 @@ static void skip_line_feed(const struct decoder *decoder, FILE *stream)
 
 static bool read_pnm(const struct decoder *decoder, FILE *stream, tuple **row)
 {
-	struct pam header;
+	struct pam header = { 0 };
 	size_t next = 0;
 
-	pnm_readpaminit(stream, &header, PAM_STRUCT_SIZE(tuple_type));
+	pnm_readpaminit(stream, &header, sizeof(header));
 	if (!allocate(decoder, (size_t)header.width, (size_t)header.height, header.depth,
 		      (unsigned)header.maxval))
 		return false;
