@@ -46,8 +46,6 @@ ln -s in.bin files/link.bin
 touch files/log files/sum
 touch -d 2001-01-01 files/in.bin
 cat >program <<'END'
-# As if the clock of the user's file system were ahead of that of TMPDIR.
-touch -d 2001-01-01 "$GRREC_CAPTURE_FOLDER/socket"
 cd files
 work=$(mktemp -d)
 cp link.bin "$work/in"

@@ -27,9 +27,21 @@ struct attempt {
 	struct diag *diag;
 };
 
+static void note_files(struct live *live)
+{
+	ARRAY_FOR_EACH(tensor, live->capture->tensors) {
+		if (tensor->in_path && !path_is_stream(tensor->in_path, STDIN_FILENO))
+			start_note_file(&live->start, tensor->in_path, true);
+		if (tensor->out_path && !path_is_stream(tensor->out_path, STDOUT_FILENO))
+			start_note_file(&live->start, tensor->out_path, false);
+	}
+	start_take_survey(&live->start);
+}
+
 static bool write_inputs(const struct attempt *attempt)
 {
-	bool ok = true;
+	bool ok = !attempt->run.is_rerun ||
+		  start_prepare(&attempt->live->start, &attempt->folder, attempt->diag);
 
 	for (size_t i = 0; ok && attempt->run.is_rerun && i < attempt->trace->values.count; i++) {
 		const char *path = attempt->live->capture->tensors.items[i].in_path;
@@ -44,29 +56,8 @@ static bool write_inputs(const struct attempt *attempt)
 	return ok;
 }
 
-/* A program that goes around the C library writes the real file, which then has to be put back. */
-static bool refuse_missing_output(const struct attempt *attempt, const struct tensor *tensor,
-				  const byte_array *first)
-{
-	byte_array now;
-	bool harmed =
-		file_read(tensor->out_path, GR_MAX_PORT_SIZE, &now, attempt->diag) &&
-		(now.count != first->count || memcmp(now.items, first->items, now.count) != 0);
-
-	ARRAY_FREE(now);
-	if (!harmed)
-		return diag_fail(attempt->diag,
-				 "%s: the program did not write this file, the output '%s'",
-				 tensor->out_path, tensor->port.name);
-	return file_write(tensor->out_path, first->items, first->count, attempt->diag) &&
-	       diag_fail(attempt->diag,
-			 "%s: the program writes this file without the C library; mark the output "
-			 "with grrec_output() instead",
-			 tensor->out_path);
-}
-
 static bool read_output(const struct attempt *attempt, const struct tensor *tensor,
-			const byte_array *first, byte_array *value)
+			byte_array *value)
 {
 	if (path_is_stream(tensor->out_path, STDOUT_FILENO))
 		return streams_read(attempt->run.streams[STDOUT_FILENO], value) ||
@@ -74,11 +65,14 @@ static bool read_output(const struct attempt *attempt, const struct tensor *tens
 				 strerror(errno));
 	if (!attempt->run.is_rerun)
 		return tensors_read_file(tensor, false, value, attempt->diag);
+	if (!start_check_output(&attempt->live->start, &attempt->folder, tensor->out_path,
+				tensor->port.name, attempt->diag))
+		return false;
 	char *overlay = folder_overlay_path(&attempt->folder, tensor->out_path);
-	bool ok = overlay && file_read(overlay, GR_MAX_PORT_SIZE, value, attempt->diag);
+	bool ok = file_read(overlay, GR_MAX_PORT_SIZE, value, attempt->diag);
 
 	free(overlay);
-	return ok || refuse_missing_output(attempt, tensor, first);
+	return ok;
 }
 
 static bool read_outputs(const struct attempt *attempt)
@@ -90,7 +84,7 @@ static bool read_outputs(const struct attempt *attempt)
 		const byte_array *first = &capture->traces[0].values.items[i].out;
 		byte_array *value = &attempt->trace->values.items[i].out;
 
-		if (tensor->out_path && !read_output(attempt, tensor, first, value))
+		if (tensor->out_path && !read_output(attempt, tensor, value))
 			return false;
 		if (value->count != first->count)
 			return diag_fail(
@@ -181,7 +175,11 @@ static bool run_on_device(struct attempt *attempt)
 	progress_clear();
 	if (ok && !attempt->run.is_rerun)
 		pass_output_on(attempt);
-	ok = ok && judge(attempt);
+	if (ok && !judge(attempt)) {
+		ok = false;
+		if (attempt->run.is_rerun)
+			start_note_failure(&attempt->live->start, &attempt->run, attempt->diag);
+	}
 	streams_close(&attempt->run);
 	folder_close(&attempt->folder);
 	return ok;
@@ -240,17 +238,26 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 	return ok;
 }
 
-bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+static bool run_once_more(struct live *live, struct trace *trace, struct probe *probe,
+			  struct diag *diag)
 {
-	bool watched_closely = live->watches_closely;
-
-	if (!run_once(live, trace, probe, diag))
-		return false;
-	/* The first run can't be made again, so its caller has another stand in for it. */
-	if (watched_closely == live->watches_closely || trace == live->capture->traces)
-		return true;
 	trace_drop_jobs(trace);
 	ARRAY_FOR_EACH(value, trace->values)
 		ARRAY_FREE(value->out);
 	return run_once(live, trace, probe, diag);
+}
+
+bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+{
+	bool watched_closely = live->watches_closely;
+
+	if (trace == live->capture->traces)
+		note_files(live);
+	if (!run_once(live, trace, probe, diag) &&
+	    !(start_try_other_files(&live->start) && run_once_more(live, trace, probe, diag)))
+		return false;
+	/* The first run can't be made again, so its caller has another stand in for it. */
+	if (watched_closely == live->watches_closely || trace == live->capture->traces)
+		return true;
+	return run_once_more(live, trace, probe, diag);
 }

@@ -285,5 +285,6 @@ bool live_capture(const struct options *options, const struct manifest *manifest
 		ok = lower_capture(capture, recording, diag) == LOWER_OK &&
 		     check_recording(capture, recording, diag);
 	ARRAY_FREE(live.piped_input);
+	start_free(&live.start);
 	return ok;
 }

@@ -5,7 +5,7 @@
 #include "gpu/chain.h"
 #include "recording/manifest.h"
 #include "src/grrec-capture/options.h"
-#include "src/grrec-capture/run/run.h"
+#include "src/grrec-capture/run/start.h"
 #include "src/grrec-capture/trace/capture.h"
 
 /* Starts from an empty capture and a zeroed recording. `manifest` may be NULL. */
@@ -18,6 +18,7 @@ struct live {
 	struct capture *capture;
 	byte_array piped_input; /* what the first run was given on standard input */
 	off_t input_offset;     /* or where it started, if that is a file */
+	struct start start;
 	unsigned first_run_s;
 	unsigned runs, magic_runs;
 	bool watches_closely; /* since a buffer that had kept still did change */

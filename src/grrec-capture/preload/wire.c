@@ -1,9 +1,6 @@
 #include "wire.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -82,53 +79,4 @@ bool wire_receive(int socket, void *data, size_t size, int *descriptor)
 		rest.iov_len -= (size_t)received;
 	}
 	return true;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
-static bool is_special(const char *path)
-{
-	return starts_with(path, "/sys/") || starts_with(path, "/proc/") ||
-	       (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
-}
-
-/* Like realpath, but the file itself need not exist. */
-static bool resolve(const char *path, char resolved[PATH_MAX])
-{
-	const char *name = basename(path);
-	char folder[PATH_MAX];
-
-	if (realpath(path, resolved))
-		return true;
-	if (errno != ENOENT || !*name || strlen(path) + 2 > sizeof(folder))
-		return false;
-	snprintf(folder, sizeof(folder), "%.*s.", (int)(name - path), path);
-	if (!realpath(folder, resolved))
-		return false;
-	size_t length = strcmp(resolved, "/") ? strlen(resolved) : 0;
-
-	return (size_t)snprintf(resolved + length, PATH_MAX - length, "/%s", name) <
-	       PATH_MAX - length;
-}
-
-/* Fowler, Noll and Vo's FNV-1a. A whole path may be too long for a file's name. */
-static uint64_t hash_text(const char *text)
-{
-	uint64_t hash = 0xcbf29ce484222325U;
-
-	for (; *text; text++)
-		hash = (hash ^ (uint8_t)*text) * 0x100000001b3U;
-	return hash;
-}
-
-bool wire_overlay_path(const char *folder, const char *path, char overlay_path[PATH_MAX])
-{
-	char resolved[PATH_MAX];
-
-	return resolve(path, resolved) && !is_special(resolved) &&
-	       snprintf(overlay_path, PATH_MAX, "%s" WIRE_OVERLAY "/%016" PRIx64, folder,
-			hash_text(resolved)) < PATH_MAX;
 }

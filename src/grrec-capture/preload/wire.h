@@ -8,7 +8,6 @@
 #ifndef PRELOAD_WIRE_H
 #define PRELOAD_WIRE_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,8 +25,6 @@
 #define WIRE_PRIMARY WIRE_NODE_FOLDER "/card0"
 /* A display, if the GPU's drivers insist on one. It is there to be found, not to be used. */
 #define WIRE_DISPLAY WIRE_NODE_FOLDER "/card1"
-/* If this exists, the run's changes to files go there, and leave the real files alone. */
-#define WIRE_OVERLAY "/overlay"
 
 /* In a rerun, this holds the two numbers of a wire_clock_shift. */
 #define WIRE_CLOCK_VARIABLE "GRREC_CAPTURE_CLOCK"
@@ -78,8 +75,5 @@ struct wire_annotation {
 /* A descriptor is -1 for none. On failure errno is set. */
 bool wire_send(int socket, const void *data, size_t size, int descriptor);
 bool wire_receive(int socket, void *data, size_t size, int *descriptor);
-
-/* Where the overlay keeps its version of a file; false if it would keep none. */
-bool wire_overlay_path(const char *folder, const char *path, char overlay_path[PATH_MAX]);
 
 #endif

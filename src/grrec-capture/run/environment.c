@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "src/grrec-capture/isolate/syscalls.h"
 #include "src/grrec-capture/preload/wire.h"
 #include "src/grrec-capture/run/run.h"
 
@@ -95,9 +96,8 @@ static void add_drivers(environment *variables, const struct run *run)
 /* What a rerun takes from the clock or from unset memory then differs from any other run's. */
 static void vary_hidden_inputs(environment *variables, unsigned rerun_number)
 {
-	/* It changes the year, month, day, weekday, hour, minute and second. */
-	const long step_s = ((397L * 24 + 5) * 60 + 7) * 60 + 13;
-	char *shift = xasprintf("%ld 0", -step_s * (long)(rerun_number % 48 + 1));
+	struct wire_clock_shift clocks = clocks_shift_for(rerun_number);
+	char *shift = xasprintf("%ld %ld", clocks.wall_s, clocks.steady_s);
 	/* Memory from the thread's cache would be left as it was. */
 	char *heap = xasprintf("glibc.malloc.tcache_count=0:glibc.malloc.perturb=%u",
 			       rerun_number * 37 % 254 + 1);
@@ -123,8 +123,11 @@ environment environment_for_run(const struct run *run, const char *preload)
 	/* A recording purges what Mesa caches, so the cache would only cost calls. */
 	if (run->annotate)
 		prepend_to_variable(&variables, "PAN_MESA_DEBUG", "nocache");
-	if (run->is_rerun)
+	if (run->is_rerun) {
 		vary_hidden_inputs(&variables, run->rerun_number);
+		/* LeakSanitizer fails in a traced process. */
+		set_variable(&variables, "LSAN_OPTIONS", "detect_leaks=0");
+	}
 	add_drivers(&variables, run);
 	ARRAY_PUSH(variables, NULL);
 	return variables;

@@ -9,38 +9,46 @@
 #include <unistd.h>
 
 #include "cli/file.h"
+#include "src/grrec-capture/isolate/overlay.h"
 #include "src/grrec-capture/preload/wire.h"
 #include "src/grrec-capture/run/run.h"
 
 #define NAME_PATTERN "/grrec-XXXXXX"
+
+enum {
+	ENTRIES_AT_ONCE = 4
+};
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE };
 static struct sigaction old_actions[COUNT_OF(fatal_signals)];
 static const char *volatile open_path;
 static volatile pid_t signal_target;
 
-/* Only system calls, since a signal handler uses it. */
+/* Only system calls, since a signal handler uses it. It follows no link. */
 static void remove_tree(int at, const char *name)
 {
-	_Alignas(struct dirent64) char entries[sizeof(struct dirent64)];
-	int folder = openat(at, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	_Alignas(struct dirent64) char entries[ENTRIES_AT_ONCE * sizeof(struct dirent64)];
 	ssize_t size;
+
+	if (!unlinkat(at, name, 0) || errno != EISDIR || !unlinkat(at, name, AT_REMOVEDIR))
+		return;
+	fchmodat(at, name, S_IRWXU, 0);
+	int folder = openat(at, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 
 	while (folder >= 0 && (size = getdents64(folder, entries, sizeof(entries))) > 0) {
 		for (ssize_t offset = 0; offset < size;) {
 			const struct dirent64 *entry = (const void *)(entries + offset);
 
-			if (entry->d_name[0] != '.')
+			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
 				remove_tree(folder, entry->d_name);
 			offset += entry->d_reclen;
 		}
 	}
 	if (folder >= 0)
 		close(folder);
-	unlinkat(at, name, folder >= 0 ? AT_REMOVEDIR : 0);
+	unlinkat(at, name, AT_REMOVEDIR);
 }
 
-/* A rerun must not outlive its overlay, or it would go on to write the user's files. */
 static void end_by_signal(int number)
 {
 	if (signal_target)
@@ -103,7 +111,7 @@ static bool add_node(const struct folder *folder, const struct device *device, c
 		     unsigned minor)
 {
 	char *name = xasprintf(WIRE_SYSFS_PREFIX "%u", minor);
-	const struct folder sysfs = { xasprintf("%s%s", folder->path, name), -1 };
+	const struct folder sysfs = { xasprintf("%s%s", folder->path, name), .listener = -1 };
 	char *link = xasprintf("%s/device/subsystem", sysfs.path);
 	char *listing = xasprintf("/device/drm/%s", basename(node));
 	char *node_name = xasprintf("DEVNAME=dri/%s\n", basename(node));
@@ -160,13 +168,14 @@ static const char *temporary_folder(void)
 bool folder_open(struct folder *folder, const struct drm_identity *identity, bool overlay,
 		 struct diag *diag)
 {
-	*folder = (struct folder){ xasprintf("%s" NAME_PATTERN, temporary_folder()), -1 };
+	*folder =
+		(struct folder){ xasprintf("%s" NAME_PATTERN, temporary_folder()), .listener = -1 };
 	bool made = mkdtemp(folder->path);
 
 	if (made)
 		watch_signals(folder->path);
 	if (made && add_devices(folder, identity) && add_socket(folder) &&
-	    (!overlay || add_folder(folder, WIRE_OVERLAY)))
+	    (!overlay || (folder->overlay = overlay_new(folder->path))))
 		return true;
 	diag_set(diag, "%s: cannot make a temporary folder here: %s; set TMPDIR",
 		 temporary_folder(), strerror(errno));
@@ -184,13 +193,12 @@ void folder_close(struct folder *folder)
 		for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 			sigaction(fatal_signals[i], &old_actions[i], NULL);
 	}
+	overlay_free(folder->overlay);
 	free(folder->path);
 	*folder = (struct folder){ .listener = -1 };
 }
 
 char *folder_overlay_path(const struct folder *folder, const char *path)
 {
-	char overlay_path[PATH_MAX];
-
-	return wire_overlay_path(folder->path, path, overlay_path) ? xstrdup(overlay_path) : NULL;
+	return overlay_file_path(folder->overlay, path);
 }

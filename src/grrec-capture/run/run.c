@@ -11,10 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/clock.h"
+#include "src/grrec-capture/isolate/tracer.h"
 #include "src/grrec-capture/preload/wire.h"
 
 enum {
-	MILLISECONDS_PER_SECOND = 1000
+	STOPS_AT_ONCE = 64 /* so that a rerun that is busy with files can't starve its GPU calls */
 };
 
 /* What is polled. Each later one is a link. */
@@ -35,6 +37,7 @@ struct server {
 	struct run *run;
 	pid_t child;
 	bool exited;
+	struct tracer tracer; /* of a rerun */
 	ARRAY(struct pollfd) polled;
 	ARRAY(struct link) links;
 	int input_pipe[2]; /* we keep both ends, so a write never raises SIGPIPE */
@@ -53,24 +56,39 @@ static void note_child(int number)
 
 static bool watch_children(void)
 {
-	struct sigaction action = { .sa_handler = note_child,
-				    .sa_flags = SA_RESTART | SA_NOCLDSTOP };
+	struct sigaction action = { .sa_handler = note_child, .sa_flags = SA_RESTART };
 
 	return child_pipe[0] >= 0 ||
 	       (!pipe2(child_pipe, O_CLOEXEC | O_NONBLOCK) && !sigaction(SIGCHLD, &action, NULL));
 }
 
-static void check_child(struct server *server)
+static bool was_refused(const struct server *server)
 {
-	char byte;
+	return server->run->is_rerun && *server->tracer.overlay->failure.text;
+}
 
-	while (read(child_pipe[0], &byte, 1) > 0)
-		continue;
-	if (!server->exited && waitpid(server->child, &server->run->status, WNOHANG) > 0) {
+static void check_children(struct server *server)
+{
+	struct run *run = server->run;
+	char notes[STOPS_AT_ONCE];
+	int status;
+
+	(void)!read(child_pipe[0], notes, sizeof(notes));
+	for (unsigned i = 0; i < STOPS_AT_ONCE && !was_refused(server); i++) {
+		pid_t id = waitpid(run->is_rerun ? -1 : server->child, &status, WNOHANG | __WALL);
+
+		if (id <= 0)
+			return;
+		if (run->is_rerun)
+			tracer_take(&server->tracer, id, status);
+		if (id != server->child || WIFSTOPPED(status))
+			continue;
+		run->status = status;
 		server->exited = true;
-		if (!server->run->is_rerun)
+		if (!run->is_rerun)
 			folder_set_child(0);
 	}
+	note_child(SIGCHLD);
 }
 
 static void close_input(struct server *server, int end)
@@ -177,35 +195,67 @@ static void serve_links(struct server *server)
 	drop_closed_links(server);
 }
 
+/* In milliseconds, for poll(). */
+static int silence_left(const struct run *run, uint64_t heard_ns)
+{
+	uint64_t limit_ns = (uint64_t)run->silence_limit_s * NS_PER_SECOND;
+	uint64_t silent_ns = clock_now_ns(NULL) - heard_ns;
+
+	if (!limit_ns)
+		return -1;
+	return silent_ns < limit_ns ? (int)((limit_ns - silent_ns) / NS_PER_MS) : 0;
+}
+
 static void serve(struct server *server)
 {
 	struct run *run = server->run;
-	int limit = run->silence_limit_s ? (int)run->silence_limit_s * MILLISECONDS_PER_SECOND : -1;
+	uint64_t heard_ns = clock_now_ns(NULL);
 
 	/* The GPU's user may be a child that outlives the program. */
 	while (!server->exited || server->links.count) {
-		int ready = poll(server->polled.items, server->polled.count, limit);
+		int limit = silence_left(run, heard_ns);
+		int ready = limit ? poll(server->polled.items, server->polled.count, limit) : 0;
 
 		run->fell_silent = !ready;
 		if (ready > 0) {
+			bool children_changed = server->polled.items[POLL_CHILD].revents;
+
 			serve_links(server);
 			if (server->polled.items[POLL_INPUT].revents)
 				pass_input(server);
-			if (server->polled.items[POLL_CHILD].revents)
-				check_child(server);
+			if (children_changed)
+				check_children(server);
 			if (server->polled.items[POLL_LISTENER].revents)
 				accept_connections(server);
+			if (ready > 1 || !children_changed)
+				heard_ns = clock_now_ns(NULL);
 		}
-		if (run->fell_silent || (run->is_rerun && drm_device_failure(run->device)))
+		if (run->fell_silent || was_refused(server) ||
+		    (run->is_rerun && drm_device_failure(run->device)))
 			return;
 	}
+}
+
+static void end_rerun(struct server *server)
+{
+	struct run *run = server->run;
+	const char *pipe = server->tracer.overlay->replaced_pipe;
+
+	if (run->fell_silent && pipe)
+		diag_set(&run->obstacle,
+			 "a rerun can't share the named pipe %s with other programs", pipe);
+	else if (server->tracer.obstacle)
+		diag_set(&run->obstacle, "%s", server->tracer.obstacle);
+	if (!server->exited)
+		run->status = W_EXITCODE(0, SIGKILL);
+	tracer_end(&server->tracer);
 }
 
 static void stop(struct server *server)
 {
 	if (server->run->is_rerun)
-		kill(-server->child, SIGKILL);
-	if (!server->exited)
+		end_rerun(server);
+	else if (!server->exited)
 		waitpid(server->child, &server->run->status, 0);
 	folder_set_child(0);
 	for (size_t i = 0; i < server->links.count; i++)
@@ -214,12 +264,16 @@ static void stop(struct server *server)
 
 bool run_program(struct run *run, struct diag *diag)
 {
-	struct server server = { .run = run, .input_pipe = { -1, -1 } };
+	struct server server = {
+		.run = run,
+		.tracer = { run->folder->overlay, .shift = clocks_shift_for(run->rerun_number) },
+		.input_pipe = { -1, -1 },
+	};
 
 	if (!watch_children() || (run->piped_input && pipe2(server.input_pipe, O_CLOEXEC)))
 		return diag_fail(diag, "cannot make a pipe: %s", strerror(errno));
 	bool ok = spawn_program(run, run->piped_input ? server.input_pipe[0] : run->streams[0],
-				&server.child, diag);
+				&server.tracer, &server.child, diag);
 
 	if (ok) {
 		folder_set_child(run->is_rerun ? -server.child : server.child);
@@ -234,7 +288,8 @@ bool run_program(struct run *run, struct diag *diag)
 	close_input(&server, 1);
 	ARRAY_FREE(server.polled);
 	ARRAY_FREE(server.links);
-	return ok;
+	return ok && (!was_refused(&server) || diag_fail(diag, "%s: %s", run->command[0],
+							 server.tracer.overlay->failure.text));
 }
 
 bool run_check(const struct run *run, struct diag *diag)

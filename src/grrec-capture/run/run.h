@@ -12,9 +12,10 @@
 struct folder {
 	char *path;
 	int listener;
+	struct overlay *overlay; /* of a rerun */
 };
 
-/* With `overlay`, the run leaves the user's files alone. Only one can be open at a time. */
+/* A rerun needs `overlay`, to leave the user's files alone. Only one can be open at a time. */
 bool folder_open(struct folder *folder, const struct drm_identity *identity, bool overlay,
 		 struct diag *diag);
 void folder_close(struct folder *folder);
@@ -53,11 +54,12 @@ struct run {
 
 	int status; /* as from waitpid */
 	bool fell_silent;
+	struct diag obstacle; /* what may have made a rerun fail, or empty */
 	bool used_node;
 	char label[WIRE_NAME_MAX + 1]; /* the latest, or that of the job that failed */
 };
 
-/* Fails only if the program could not be started. */
+/* Fails only if the program could not be started, or a rerun not be kept from the user's files. */
 bool run_program(struct run *run, struct diag *diag);
 /* Fails, saying why, unless the program exited with 0 and all its jobs succeeded. */
 bool run_check(const struct run *run, struct diag *diag);
@@ -72,8 +74,15 @@ typedef ARRAY(char *) environment;
 
 /* environment.c. The list ends with NULL; the caller frees it and each setting. */
 environment environment_for_run(const struct run *run, const char *preload);
-/* spawn.c. `input` takes the place of the first stream. */
-bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag);
+/* spawn.c. `input` takes the place of the first stream. A rerun is traced by `tracer`. */
+struct tracer;
+
+bool spawn_program(const struct run *run, int input, struct tracer *tracer, pid_t *child,
+		   struct diag *diag);
+/* descriptors.c. Only the first call counts, which comes before the first run. */
+void descriptors_note(void);
+/* In a rerun's first process, so that they lead into its overlay. */
+void descriptors_open_again(void);
 /* calls.c. Takes one call from a channel; false when the program has closed it. */
 bool serve_call(struct run *run, struct drm_file *file, int socket);
 

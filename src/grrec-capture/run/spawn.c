@@ -1,13 +1,20 @@
 /* Starts the program, with the preloaded library. */
 #include <errno.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "src/grrec-capture/isolate/tracer.h"
 #include "src/grrec-capture/run/run.h"
 
 #define PRELOAD_NAME "grrec-preload.so"
+
+enum {
+	STREAM_COUNT = 3,
+	EXIT_NOT_RUN = 127 /* as a shell has it */
+};
 
 /* Beside the program in a build tree; else where it was installed, even if that has moved. */
 static char *find_preload(struct diag *diag)
@@ -48,53 +55,83 @@ static char *link_preload(const struct folder *folder, struct diag *diag)
 	return link;
 }
 
-static int start(const struct run *run, int input, char *const *variables, pid_t *child)
+struct launch {
+	char *const *command;
+	char *const *variables;
+	int streams[STREAM_COUNT];
+};
+
+static bool start_first_run(const struct launch *launch, pid_t *child, struct diag *diag)
 {
-	const int streams[] = { input, run->streams[STDOUT_FILENO], run->streams[STDERR_FILENO] };
 	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawnattr_init(&attributes);
-	for (int i = 0; i < (int)COUNT_OF(streams); i++)
-		if (streams[i] != STREAM_INHERITED)
-			posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-	if (run->is_rerun)
-		posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-	int error = posix_spawnp(child, run->command[0], &actions, &attributes, run->command,
-				 variables);
+	for (int i = 0; i < STREAM_COUNT; i++)
+		if (launch->streams[i] != STREAM_INHERITED)
+			posix_spawn_file_actions_adddup2(&actions, launch->streams[i], i);
+	int error = posix_spawnp(child, launch->command[0], &actions, NULL, launch->command,
+				 launch->variables);
 
-	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
-	return error;
+	return !error || diag_fail(diag, "%s: cannot run: %s", launch->command[0], strerror(error));
+}
+
+static bool start_rerun(const struct launch *launch, const struct rlimit *descriptors,
+			struct tracer *tracer, pid_t *child, struct diag *diag)
+{
+	*child = tracer_fork(tracer, diag);
+	if (*child)
+		return *child > 0;
+	for (int i = 0; i < STREAM_COUNT; i++)
+		if (launch->streams[i] != STREAM_INHERITED)
+			dup2(launch->streams[i], i);
+	descriptors_open_again();
+	setrlimit(RLIMIT_NOFILE, descriptors);
+	/* A core file could go anywhere. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	/* The tracer turns this into a move to the folder's mirror. */
+	if (!chdir("."))
+		execvpe(launch->command[0], launch->command, launch->variables);
+	dprintf(STDERR_FILENO, "%s: cannot run: %s\n", launch->command[0], strerror(errno));
+	_exit(EXIT_NOT_RUN);
 }
 
 /* Each buffer takes one of our descriptors. The program keeps the limit that we started with. */
-static int start_with_limits(const struct run *run, int input, char *const *variables, pid_t *child)
+static bool start(const struct launch *launch, struct tracer *tracer, pid_t *child,
+		  struct diag *diag)
 {
 	static struct rlimit original;
 
 	if (!original.rlim_max)
 		getrlimit(RLIMIT_NOFILE, &original);
+	descriptors_note();
+	if (tracer)
+		return start_rerun(launch, &original, tracer, child, diag);
 	setrlimit(RLIMIT_NOFILE, &original);
-	int error = start(run, input, variables, child);
+	bool ok = start_first_run(launch, child, diag);
 
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ original.rlim_max, original.rlim_max });
-	return error;
+	return ok;
 }
 
-bool spawn_program(const struct run *run, int input, pid_t *child, struct diag *diag)
+bool spawn_program(const struct run *run, int input, struct tracer *tracer, pid_t *child,
+		   struct diag *diag)
 {
 	char *preload = link_preload(run->folder, diag);
 
 	if (!preload)
 		return false;
 	environment variables = environment_for_run(run, preload);
-	int error = start_with_limits(run, input, variables.items, child);
+	const struct launch launch = {
+		run->command,
+		variables.items,
+		{ input, run->streams[STDOUT_FILENO], run->streams[STDERR_FILENO] },
+	};
+	bool ok = start(&launch, run->is_rerun ? tracer : NULL, child, diag);
 
 	ARRAY_FOR_EACH(variable, variables)
 		free(*variable);
 	ARRAY_FREE(variables);
 	free(preload);
-	return !error || diag_fail(diag, "%s: cannot run: %s", run->command[0], strerror(error));
+	return ok;
 }
