@@ -4,7 +4,8 @@ enum {
 	/* Groups differ, so a grid is given up early only if its first ones promise far too much.
 	 */
 	FORECAST_MARGIN = 8,
-	GROUP_WORK = 64
+	GROUP_WORK = 64,
+	WORD = sizeof(uint32_t)
 };
 
 void observer_begin_job(struct observer *observer, const gpu_spans *write_bound)
@@ -41,6 +42,59 @@ bool observer_begin_group(struct observer *observer)
 	return observer_add_work(observer, GROUP_WORK);
 }
 
+uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t address,
+		       uint64_t size)
+{
+	uint64_t dependent = 0;
+
+	SHADOW_FOR_EACH_PIECE(piece, done, &observer->shadow, address, size) {
+		uint64_t bits = shadow_bits(piece, SHADOW_DEPENDENT) >>
+				(address + done) % SHADOW_WORD_BYTES;
+
+		shadow_add_bits(&observer->shadow, piece, set,
+				piece.mask & ~shadow_bits(piece, SHADOW_BY_THIS_GROUP) &
+					~shadow_bits(piece, SHADOW_BY_EARLIER_GRID));
+		dependent |= bits << done % 64 | bits >> -done % 64;
+	}
+	return dependent;
+}
+
+/* This is where most of the time goes. Most loads read bytes that the job has met before. */
+static void read_lanes(struct observer *observer, enum shadow_set set, const uint64_t *addresses,
+			 uint64_t lanes, unsigned size, uint64_t *words)
+{
+	const uint64_t all = (UINT64_C(1) << size) - 1;
+	uint64_t whole = 0;
+
+	for (; lanes; lanes &= lanes - 1) {
+		uint64_t address = addresses[__builtin_ctzll(lanes)], lane = lanes & -lanes;
+		const struct shadow_page *page =
+			shadow_page(&observer->shadow, address / GPU_PAGE_SIZE);
+		uint64_t word = address % GPU_PAGE_SIZE / SHADOW_WORD_BYTES;
+		uint64_t first = address % SHADOW_WORD_BYTES;
+		uint64_t met = page->sets[set][word] | page->sets[SHADOW_BY_THIS_GROUP][word];
+		uint64_t bytes = page->sets[SHADOW_DEPENDENT][word] >> first & all;
+
+		if ((met >> first & all) != all)
+			bytes = observer_read(observer, set, address, size);
+		if (bytes == all)
+			whole |= lane;
+		else
+			for (unsigned i = 0; bytes; i++, bytes >>= WORD)
+				words[i] |= bytes % (1 << WORD) ? lane : 0;
+	}
+	for (unsigned i = 0; i * WORD < size; i++)
+		words[i] |= whole;
+}
+
+void observer_read_lanes(struct observer *observer, const uint64_t *addresses, uint64_t lanes,
+			 uint64_t uncertain, unsigned size, uint64_t *words)
+{
+	read_lanes(observer, SHADOW_READ, addresses, lanes & ~uncertain, size, words);
+	if (lanes & uncertain)
+		read_lanes(observer, SHADOW_MAYBE_READ, addresses, lanes & uncertain, size, words);
+}
+
 void observer_write(struct observer *observer, uint64_t address, uint64_t size, bool is_certain,
 		    bool is_dependent)
 {
@@ -60,6 +114,22 @@ void observer_write(struct observer *observer, uint64_t address, uint64_t size, 
 			shadow_add_bits(shadow, piece, SHADOW_DEPENDENT, piece.mask);
 		else
 			shadow_remove_piece(piece, SHADOW_DEPENDENT);
+	}
+}
+
+void observer_write_lanes(struct observer *observer, const uint64_t *addresses, uint64_t lanes,
+			  uint64_t uncertain, unsigned size, const uint64_t *words)
+{
+	for (unsigned first = 0, end; first * WORD < size; first = end) {
+		for (end = first + 1; end * WORD < size && words[end] == words[first];)
+			end++;
+		for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+			int lane = __builtin_ctzll(rest);
+
+			observer_write(observer, addresses[lane] + first * WORD,
+				       MIN(size, end * WORD) - first * WORD, !(uncertain >> lane & 1),
+				       words[first] >> lane & 1);
+		}
 	}
 }
 

@@ -61,26 +61,18 @@ static inline bool observer_add_work(struct observer *observer, uint64_t steps)
  * `set` is SHADOW_READ, SHADOW_MAYBE_READ or SHADOW_FETCHED. It returns a bit for each dependent
  * byte. Past the 64th they wrap around.
  */
-static inline uint64_t observer_read(struct observer *observer, enum shadow_set set,
-				     uint64_t address, uint64_t size)
-{
-	uint64_t dependent = 0;
-
-	SHADOW_FOR_EACH_PIECE(piece, done, &observer->shadow, address, size) {
-		if (shadow_bits(piece, set) != piece.mask)
-			shadow_add_bits(&observer->shadow, piece, set,
-					piece.mask & ~shadow_bits(piece, SHADOW_BY_THIS_GROUP) &
-						~shadow_bits(piece, SHADOW_BY_EARLIER_GRID));
-		uint64_t bits = shadow_bits(piece, SHADOW_DEPENDENT) >>
-				(address + done) % SHADOW_WORD_BYTES;
-
-		dependent |= bits << done % 64 | bits >> -done % 64;
-	}
-	return dependent;
-}
-
+uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t address,
+		       uint64_t size);
 void observer_write(struct observer *observer, uint64_t address, uint64_t size, bool is_certain,
 		    bool is_dependent);
+/*
+ * The same for up to 16 bytes in many lanes, with a bit for each. `words` has the lanes in which
+ * each 32-bit word is dependent. The load adds to it.
+ */
+void observer_read_lanes(struct observer *observer, const uint64_t *addresses, uint64_t lanes,
+			 uint64_t uncertain, unsigned size, uint64_t *words);
+void observer_write_lanes(struct observer *observer, const uint64_t *addresses, uint64_t lanes,
+			  uint64_t uncertain, unsigned size, const uint64_t *words);
 /* For a store whose address is dependent. */
 void observer_write_anywhere(struct observer *observer);
 

@@ -53,15 +53,22 @@ extern uint64_t shadow_no_bits[SHADOW_PAGE_WORDS];
 struct shadow_page *shadow_find_page(struct shadow *shadow, uint64_t number);
 void shadow_make_room(struct shadow *shadow, struct shadow_page *page, enum shadow_set set);
 
+static inline struct shadow_page *shadow_page(struct shadow *shadow, uint64_t number)
+{
+	struct shadow_page *page = shadow->recent[number % SHADOW_RECENT_PAGES];
+
+	return __builtin_expect(page && page->number == number, 1)
+		       ? page
+		       : shadow_find_page(shadow, number);
+}
+
 /* The first piece of a range that is not empty. */
 static inline struct shadow_piece shadow_piece(struct shadow *shadow, uint64_t address,
 					       uint64_t size)
 {
-	uint64_t number = address / GPU_PAGE_SIZE, first = address % SHADOW_WORD_BYTES;
-	struct shadow_page *page = shadow->recent[number % SHADOW_RECENT_PAGES];
+	struct shadow_page *page = shadow_page(shadow, address / GPU_PAGE_SIZE);
+	uint64_t first = address % SHADOW_WORD_BYTES;
 
-	if (__builtin_expect(!page || page->number != number, 0))
-		page = shadow_find_page(shadow, number);
 	size = MIN(size, SHADOW_WORD_BYTES - first);
 	return (struct shadow_piece){ page, address % GPU_PAGE_SIZE / SHADOW_WORD_BYTES,
 				      (unsigned)size,

@@ -6,7 +6,6 @@
 
 enum {
 	WORD = sizeof(uint32_t),
-	WORD_BITS = (1 << WORD) - 1, /* one for each byte */
 	MESSAGE_WORK = 64
 };
 
@@ -41,56 +40,58 @@ static bool run_unseen(struct watch *watch, const struct step *step)
 	return ok;
 }
 
+/* Returns the active lanes, less any whose addresses lead nowhere. */
+static lane_mask find_addresses(const struct batch *batch, const struct step *step,
+				uint64_t *restrict addresses)
+{
+	lane_mask lanes = batch->active;
+	uint64_t any = 0;
+
+	for (unsigned lane = 0; lane < BATCH_LANES; lane++) {
+		addresses[lane] = batch_wide_value(batch, step->rows.in[0], step->rows.in[1], lane);
+		any |= addresses[lane];
+	}
+	FOR_EACH_BIT(lane, any & PAGES_NOWHERE ? lanes : 0)
+		lanes &= ~((lane_mask)(addresses[lane] >= PAGES_NOWHERE) << lane);
+	return lanes;
+}
+
 static bool load_words(struct watch *watch, const struct step *step)
 {
-	const struct batch *batch = watch->batch;
-	unsigned size = step->immediate * WORD;
-	lane_mask whole = 0, words[MAX_STAGING] = { 0 };
+	lane_mask active = watch->batch->active, words[MAX_STAGING] = { 0 }, needed = 0;
+	uint64_t addresses[BATCH_LANES];
 
-	if (any_input(watch, step, 0, 2) & batch->active) {
+	if (any_input(watch, step, 0, 2) & active) {
 		watch->observer->reads_anywhere = true;
 		set_outputs(watch, step, UINT64_MAX);
 		return true;
 	}
-	FOR_EACH_BIT(lane, batch->active) {
-		uint64_t address =
-			batch_wide_value(batch, step->rows.in[0], step->rows.in[1], lane);
-		uint64_t bytes = 0;
+	lane_mask lanes = find_addresses(watch->batch, step, addresses);
 
-		if (!(address & PAGES_NOWHERE))
-			bytes = observer_read(watch->observer,
-					      is_certain(watch, lane) ? SHADOW_READ
-								      : SHADOW_MAYBE_READ,
-					      address, size);
-		if (bytes == (UINT64_C(1) << size) - 1)
-			whole |= UINT64_C(1) << lane;
-		else
-			for (unsigned word = 0; bytes; word++, bytes >>= WORD)
-				words[word] |= (lane_mask)((bytes & WORD_BITS) != 0) << lane;
+	observer_read_lanes(watch->observer, addresses, lanes, watch->uncertain,
+			    step->immediate * WORD, words);
+	for (unsigned word = 0; word < step->immediate; word++) {
+		watch->dependent[step->rows.out[word]] = words[word];
+		needed |= active & ~words[word];
 	}
-	for (unsigned word = 0; word < step->immediate; word++)
-		watch->dependent[step->rows.out[word]] = whole | words[word];
-	return whole == batch->active || run_unseen(watch, step);
+	return !needed || run_unseen(watch, step);
 }
 
 static bool store_words(struct watch *watch, const struct step *step)
 {
-	const struct batch *batch = watch->batch;
+	lane_mask words[MAX_STAGING];
+	uint64_t addresses[BATCH_LANES];
 
-	if (any_input(watch, step, 0, 2) & batch->active) {
+	if (any_input(watch, step, 0, 2) & watch->batch->active) {
 		observer_write_anywhere(watch->observer);
 		return true;
 	}
-	FOR_EACH_BIT(lane, batch->active) {
-		uint64_t address =
-			batch_wide_value(batch, step->rows.in[0], step->rows.in[1], lane);
+	lane_mask lanes = find_addresses(watch->batch, step, addresses);
 
-		for (unsigned word = 0; word < step->immediate && !(address & PAGES_NOWHERE);
-		     word++)
-			observer_write(watch->observer, address + word * WORD, WORD,
-				       is_certain(watch, lane),
-				       any_input(watch, step, INPUT_STAGING + word, 1) >> lane & 1);
-	}
+	for (unsigned word = 0; word < step->immediate; word++)
+		words[word] = any_input(watch, step, INPUT_STAGING + word, 1);
+	observer_write_lanes(watch->observer, addresses, lanes, watch->uncertain,
+			     step->immediate * WORD, words);
 	return run_unseen(watch, step);
 }
 

@@ -30,6 +30,7 @@ struct qpu_path {
 	struct qpu_thread thread;
 	qpu_lanes marks[ROW_COUNT]; /* the dependent lanes, and HAS_CHOICES */
 	qpu_lanes data[TMU_MOST_DATA], parameters, results[QPU_RESULT_QUEUE];
+	qpu_lanes dispatched;
 	bool second_stream_is_dependent;
 	bool came_back; /* from a higher address */
 	uint64_t last_origin;

@@ -225,6 +225,7 @@ static bool run_supergroup(struct explorer *it, uint64_t first, uint64_t count)
 
 		qpu_thread_start(&path->thread, it->grid, batch);
 		memset(path->marks, 0, sizeof(path->marks));
+		path->dispatched = qpu_may_hold(path, ROW_DISPATCHED, 0);
 		path->parameters = 0;
 		path->second_stream_is_dependent = false;
 		if (!run_batch(it, path))

@@ -3,7 +3,6 @@
 #include "model/v3d/core/watch.h"
 
 enum {
-	WORD_BITS = (1 << QPU_WORD) - 1, /* one for each byte */
 	LOOKUP_WORK = 32
 };
 
@@ -79,8 +78,8 @@ static qpu_lanes whole_quads(qpu_lanes lanes)
 static struct taking_part find_lanes(const struct qpu_path *path,
 				     const struct qpu_watched_step *step, bool per_lane)
 {
-	qpu_lanes dispatched = qpu_may_hold(path, ROW_DISPATCHED, 0);
-	qpu_lanes maybe = qpu_may_hold(path, step->c, step->alone->value) & dispatched;
+	qpu_lanes dispatched = path->dispatched;
+	qpu_lanes maybe = step->c == ROW_TRUE ? dispatched : qpu_may_hold(path, step->c, step->alone->value) & dispatched;
 	qpu_lanes surely = maybe & ~path->marks[step->c];
 
 	if (per_lane)
@@ -104,10 +103,10 @@ static bool run_in_lanes(struct qpu_watch *watch, const struct qpu_watched_step 
 
 /* Gives the results from the `first` on their dependent lanes: `all`, and their own from `each`. */
 static void mark_results(struct qpu_path *path, unsigned first, qpu_lanes all,
-			 const qpu_lanes *each)
+			 const uint64_t *each)
 {
 	for (unsigned i = 0; first + i != path->thread.tmu.results_put; i++)
-		path->results[(first + i) % QPU_RESULT_QUEUE] = all | (each ? each[i] : 0);
+		path->results[(first + i) % QPU_RESULT_QUEUE] = all | (each ? (qpu_lanes)each[i] : 0);
 }
 
 /* For a dependent address. The lookup runs in no lane, to keep the queues in order. */
@@ -124,71 +123,82 @@ static bool look_anywhere(struct qpu_watch *watch, const struct qpu_watched_step
 	return ok;
 }
 
-static uint32_t word_address(uint32_t address, unsigned word)
+static void access_lanes(struct qpu_watch *watch, const uint64_t *addresses,
+			 struct taking_part lanes, unsigned size, uint64_t *words)
 {
-	return address - address % QPU_VECTOR_WRAP + (address + word * QPU_WORD) % QPU_VECTOR_WRAP;
+	uint64_t uncertain = watch->is_certain ? lanes.maybe & ~lanes.surely : ALL_LANES;
+
+	if (watch->path->thread.tmu.data_count)
+		observer_write_lanes(watch->observer, addresses, lanes.maybe, uncertain, size, words);
+	else
+		observer_read_lanes(watch->observer, addresses, lanes.maybe, uncertain, size, words);
 }
 
-/* Returns a bit for each dependent byte. */
-static uint64_t load(struct observer *observer, enum shadow_set set, uint32_t address,
-		     struct qpu_element element)
+/* `words` has the dependent lanes of a store's data, and gets those of a load's results. */
+static void access_vectors(struct qpu_watch *watch, const struct qpu_row *row,
+			   struct taking_part lanes, struct qpu_element element, uint64_t *words)
 {
-	unsigned size = (unsigned)element.size * element.count;
-	unsigned before_wrap = MIN(size, QPU_VECTOR_WRAP - address % QPU_VECTOR_WRAP);
-	uint64_t bytes = observer_read(observer, set, address, before_wrap);
+	uint32_t size = (uint32_t)element.size * element.count, aligned = -(uint32_t)element.size;
+	uint64_t addresses[QPU_LANES];
+	uint32_t wraps = 0;
 
-	if (before_wrap < size)
-		bytes |= observer_read(observer, set, address - address % QPU_VECTOR_WRAP,
-				       size - before_wrap)
-			 << before_wrap;
-	return bytes;
+	for (unsigned lane = 0; lane < QPU_LANES; lane++) {
+		addresses[lane] = row->lanes[lane] & aligned;
+		wraps |= (row->lanes[lane] & aligned) % QPU_VECTOR_WRAP + size > QPU_VECTOR_WRAP;
+	}
+	if (!wraps)
+		access_lanes(watch, addresses, lanes, size, words);
+	for (unsigned word = 0; wraps && word < element.count; word++) {
+		access_lanes(watch, addresses, lanes, element.size, &words[word]);
+		for (unsigned lane = 0; lane < QPU_LANES; lane++)
+			addresses[lane] ^=
+				(addresses[lane] ^ (addresses[lane] + QPU_WORD)) % QPU_VECTOR_WRAP;
+	}
+}
+
+/* Returns the lanes whose results are dependent. */
+static qpu_lanes access_atomically(struct qpu_watch *watch, const struct qpu_row *row,
+				   struct taking_part lanes)
+{
+	struct observed_access *access = &watch->observer->access;
+
+	*access = (struct observed_access){ .is_atomic = true };
+	for (unsigned lane = 0; lane < QPU_LANES; lane++) {
+		access->is_certain = watch->is_certain && lanes.surely >> lane & 1;
+		if (lanes.maybe >> lane & 1)
+			observer_load(watch->observer, row->lanes[lane] & -(uint32_t)QPU_WORD,
+				      QPU_WORD);
+	}
+	return access->loaded_dependent ? lanes.maybe : 0;
 }
 
 bool qpu_watch_lookup(struct qpu_watch *watch, const struct qpu_watched_step *step)
 {
 	struct qpu_path *path = watch->path;
-	struct observer *observer = watch->observer;
 	struct qpu_tmu tmu = path->thread.tmu;
 	uint8_t config = qpu_tmu_next_general(&tmu);
 	uint64_t operation = gpu_field_get(&config, QPU_GENERAL_OPERATION);
-	struct qpu_element element = qpu_tmu_element(config);
 	struct taking_part lanes =
 		find_lanes(path, step, gpu_field_get(&config, QPU_GENERAL_PER_LANE));
-	bool is_atomic = operation != QPU_OPERATION_PLAIN;
-	qpu_lanes whole = lanes.maybe & ~lanes.surely, words[TMU_MOST_DATA] = { 0 };
+	uint64_t words[TMU_MOST_DATA] = { 0 };
 
-	observer->work += LOOKUP_WORK;
+	watch->observer->work += LOOKUP_WORK;
 	if (operation == QPU_OPERATION_PREFETCH && !tmu.data_count)
 		return qpu_run_alone(watch, step);
 	if (path->marks[step->a] & lanes.maybe)
-		return look_anywhere(watch, step, tmu.data_count, is_atomic);
-	for (qpu_lanes rest = lanes.maybe; rest; rest &= rest - 1) {
-		unsigned lane = (unsigned)__builtin_ctz(rest);
-		uint32_t address = path->thread.rows[step->a].lanes[lane] & -(uint32_t)element.size;
-		bool is_certain = watch->is_certain && lanes.surely >> lane & 1;
-
-		if (is_atomic) {
-			observer->access =
-				(struct observed_access){ is_certain, .is_atomic = true };
-			observer_load(observer, address, element.size);
-			whole |= (qpu_lanes)observer->access.loaded_dependent << lane;
-		} else if (tmu.data_count) {
-			for (unsigned word = 0; word < element.count; word++)
-				observer_write(observer, word_address(address, word), element.size,
-					       is_certain, path->data[word] >> lane & 1);
-		} else {
-			uint64_t bytes =
-				load(observer, is_certain ? SHADOW_READ : SHADOW_MAYBE_READ,
-				     address, element);
-
-			for (unsigned word = 0; bytes; word++, bytes >>= QPU_WORD)
-				words[word] |= (qpu_lanes)((bytes & WORD_BITS) != 0) << lane;
-		}
+		return look_anywhere(watch, step, tmu.data_count, operation != QPU_OPERATION_PLAIN);
+	if (operation == QPU_OPERATION_PLAIN) {
+		for (unsigned word = 0; word < tmu.data_count; word++)
+			words[word] = path->data[word];
+		access_vectors(watch, &path->thread.rows[step->a], lanes, qpu_tmu_element(config),
+			       words);
+	} else {
+		words[0] = access_atomically(watch, &path->thread.rows[step->a], lanes);
 	}
 	bool ok = path->marks[step->c] ? run_in_lanes(watch, step, lanes.maybe)
 				       : qpu_run_alone(watch, step);
 
-	mark_results(path, tmu.results_put, whole, words);
+	mark_results(path, tmu.results_put, lanes.maybe & ~lanes.surely, words);
 	return ok;
 }
 
