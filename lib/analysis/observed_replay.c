@@ -3,10 +3,36 @@
 #include "model/model.h"
 #include "recording/sequence.h"
 
+/* A few minutes of the host's time. MobileNet takes a fiftieth of it on V3D. */
+#define MOST_WORK (UINT64_C(1) << 35)
+
 enum {
 	BYTES_PER_STEP = 16,
 	JOB_WORK = 1 << 14
 };
+
+static void save_pages(struct observed_replay *replay, struct range range)
+{
+	for (uint64_t page = range.start - range.start % GPU_PAGE_SIZE;
+	     replay->has_checkpoint && page < range.end; page += GPU_PAGE_SIZE)
+		if (!image_page(&replay->saved, page))
+			image_read(&replay->image, page, image_make_page(&replay->saved, page),
+				   GPU_PAGE_SIZE);
+}
+
+void observed_checkpoint(struct observed_replay *replay)
+{
+	replay->has_checkpoint = true;
+	replay->observer.work = 0;
+}
+
+void observed_roll_back(struct observed_replay *replay)
+{
+	ARRAY_FOR_EACH(page, replay->saved.pages.keys)
+		image_write(&replay->image, *page, image_page(&replay->saved, *page), GPU_PAGE_SIZE);
+	replay->observer.work = 0;
+	replay->observer.is_exhausted = false;
+}
 
 static uint8_t *find_page(void *context, uint64_t address, bool writes, bool executes)
 {
@@ -16,6 +42,8 @@ static uint8_t *find_page(void *context, uint64_t address, bool writes, bool exe
 	if (!mapping || (writes && !(mapping->access & GR_ACCESS_WRITE)) ||
 	    (executes && !(mapping->access & GR_ACCESS_EXECUTE)))
 		return NULL;
+	if (writes)
+		save_pages(replay, (struct range){ address, address + 1 });
 	return image_make_page(&replay->image, address);
 }
 
@@ -26,7 +54,7 @@ void observed_start(struct observed_replay *replay, const struct recording *reco
 	*replay = (struct observed_replay){
 		.recording = recording,
 		.mappings = regions_ever_mapped(recording),
-		.observer = { .sku = recording->sku, .page = find_page, .context = replay },
+		.observer = { .sku = recording->sku, .page = find_page, .context = replay, .most_work = MOST_WORK },
 	};
 	image_start(&replay->image, recording);
 	regions_unite(&replay->mappings);
@@ -39,6 +67,7 @@ void observed_free(struct observed_replay *replay)
 {
 	shadow_free(&replay->observer.shadow);
 	image_free(&replay->image);
+	image_free(&replay->saved);
 	ARRAY_FREE(replay->mappings);
 }
 
@@ -57,7 +86,7 @@ static bool afford(struct observed_replay *replay, uint64_t address, uint64_t si
 {
 	struct observer *observer = &replay->observer;
 
-	observer->is_exhausted |= observer->work > OBSERVER_MOST_WORK ||
+	observer->is_exhausted |= observer->work > observer->most_work ||
 				  !range_within(address, size, UINT64_MAX) ||
 				  (size && !ranges_cover(&replay->image.mapped, address, size));
 	observer->work += size / BYTES_PER_STEP;
@@ -105,10 +134,13 @@ void observed_apply(struct observed_replay *replay, const struct action *action,
 		add_spans(&copied, &sources, action->address - action->source);
 	}
 	observed_add_written(replay->recording, action, &written);
-	ARRAY_FOR_EACH(range, written.list)
-		if (afford(replay, range->start, range->end - range->start))
-			shadow_remove(&observer->shadow, SHADOW_DEPENDENT, range->start,
-				      range->end - range->start);
+	ARRAY_FOR_EACH(range, written.list) {
+		if (!afford(replay, range->start, range->end - range->start))
+			break;
+		save_pages(replay, *range);
+		shadow_remove(&observer->shadow, SHADOW_DEPENDENT, range->start,
+			      range->end - range->start);
+	}
 	observed_mark(replay, SHADOW_DEPENDENT, is_dependent ? &written : &copied);
 	if (!observer->is_exhausted)
 		image_apply(&replay->image, action);

@@ -11,10 +11,15 @@ struct observed_replay {
 	region_array mappings;
 	struct image image;
 	struct observer observer;
+	bool has_checkpoint;
+	struct image saved; /* the pages that have been written since then, as they were */
 };
 
 void observed_start(struct observed_replay *replay, const struct recording *recording);
 void observed_free(struct observed_replay *replay);
+/* These two are for memory and the count of work, and not for what is dependent. */
+void observed_checkpoint(struct observed_replay *replay);
+void observed_roll_back(struct observed_replay *replay);
 
 /* Adds what any action of the CPU writes. */
 void observed_add_written(const struct recording *recording, const struct action *action,

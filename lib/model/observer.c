@@ -5,6 +5,7 @@ enum {
 	 */
 	FORECAST_MARGIN = 8,
 	GROUP_WORK = 64,
+	INSTRUCTION_BITS = 48,
 	WORD = sizeof(uint32_t)
 };
 
@@ -13,6 +14,7 @@ void observer_begin_job(struct observer *observer, const gpu_spans *write_bound)
 	for (enum shadow_set set = SHADOW_READ; set < SHADOW_SETS; set++)
 		shadow_clear(&observer->shadow, set);
 	observer->write_bound = write_bound;
+	observer->grids_begun = 0;
 	observer->reads_anywhere = observer->writes_anywhere = false;
 }
 
@@ -26,6 +28,7 @@ void observer_begin_grid(struct observer *observer, uint64_t group_count)
 {
 	shadow_unite(&observer->shadow, SHADOW_BY_EARLIER_GRID, SHADOW_WRITTEN, SHADOW_NOTHING);
 	observer->work_before_grid = observer->work;
+	observer->grids_begun++;
 	observer->groups_begun = 0;
 	observer->group_count = group_count;
 }
@@ -36,10 +39,18 @@ bool observer_begin_group(struct observer *observer)
 
 	shadow_clear(&observer->shadow, SHADOW_BY_THIS_GROUP);
 	observer->is_exhausted |=
-		observer->work > OBSERVER_MOST_WORK ||
-		each / FORECAST_MARGIN > OBSERVER_MOST_WORK / observer->group_count;
+		
+		each / FORECAST_MARGIN > observer->most_work / observer->group_count;
 	observer->work_before_group = observer->work;
 	return observer_add_work(observer, GROUP_WORK);
+}
+
+static void tell_listener(const struct observer *observer, uint64_t address, uint64_t size)
+{
+	if (observer->listen)
+		observer->listen(observer->listener,
+				 observer->grids_begun << INSTRUCTION_BITS | observer->instruction,
+				 address, size);
 }
 
 uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t address,
@@ -47,6 +58,8 @@ uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t 
 {
 	uint64_t dependent = 0;
 
+	if (set != SHADOW_FETCHED)
+		tell_listener(observer, address, size);
 	SHADOW_FOR_EACH_PIECE(piece, done, &observer->shadow, address, size) {
 		uint64_t bits = shadow_bits(piece, SHADOW_DEPENDENT) >>
 				(address + done) % SHADOW_WORD_BYTES;
@@ -64,6 +77,7 @@ static void read_lanes(struct observer *observer, enum shadow_set set, const uin
 			 uint64_t lanes, unsigned size, uint64_t *words)
 {
 	const uint64_t all = (UINT64_C(1) << size) - 1;
+	const bool is_heard = observer->listen;
 	uint64_t whole = 0;
 
 	for (; lanes; lanes &= lanes - 1) {
@@ -75,7 +89,7 @@ static void read_lanes(struct observer *observer, enum shadow_set set, const uin
 		uint64_t met = page->sets[set][word] | page->sets[SHADOW_BY_THIS_GROUP][word];
 		uint64_t bytes = page->sets[SHADOW_DEPENDENT][word] >> first & all;
 
-		if ((met >> first & all) != all)
+		if ((met >> first & all) != all || is_heard)
 			bytes = observer_read(observer, set, address, size);
 		if (bytes == all)
 			whole |= lane;
@@ -100,6 +114,7 @@ void observer_write(struct observer *observer, uint64_t address, uint64_t size, 
 {
 	struct shadow *shadow = &observer->shadow;
 
+	tell_listener(observer, address, size);
 	/* A store that may go anywhere may come after this one. */
 	is_dependent |= !is_certain || observer->writes_anywhere;
 	SHADOW_FOR_EACH_PIECE(piece, done, shadow, address, size) {
@@ -154,7 +169,7 @@ void observer_load(struct observer *observer, uint64_t address, uint64_t size)
 		access->loaded_dependent = true;
 	/* What an atomic operation finds depends on the order in which a chip runs the threads. */
 	if (access->is_atomic) {
-		access->loaded_dependent = access->stores_dependent = true;
+		access->loaded_dependent = access->stores_dependent = !observer->is_concrete;
 		observer_store(observer, address, size);
 	}
 }

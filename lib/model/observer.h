@@ -9,7 +9,6 @@
 #include "model/shadow.h"
 
 /* The engines count work in steps, of a few nanoseconds each. */
-#define OBSERVER_MOST_WORK (UINT64_C(1) << 35)
 #define OBSERVER_MOST_GROUP_WORK (UINT64_C(1) << 28)
 
 /* What an engine says of an instruction before the model's usual code runs it. */
@@ -26,6 +25,12 @@ struct observer {
 	/* The page at an aligned GPU address, or NULL if it does not allow that. */
 	uint8_t *(*page)(void *context, uint64_t address, bool writes, bool executes);
 	void *context;
+	uint64_t most_work;
+	/* For a run on one input: the clock and atomic operations give values like any other. */
+	bool is_concrete;
+	/* Hears of loads and stores. Each instruction of a job has its own `site`. May be NULL. */
+	void (*listen)(void *listener, uint64_t site, uint64_t address, uint64_t size);
+	void *listener;
 
 	struct shadow shadow;
 	uint64_t work, work_before_grid, work_before_group, groups_begun, group_count;
@@ -35,6 +40,7 @@ struct observer {
 	const gpu_spans *write_bound;
 	bool reads_anywhere, writes_anywhere;
 
+	uint64_t grids_begun, instruction; /* any number below 2^48 that tells it from the others */
 	struct observed_access access;
 	uint64_t doubts; /* counts the uncertain stores that made some byte dependent */
 };
@@ -52,7 +58,7 @@ bool observer_begin_group(struct observer *observer);
 static inline bool observer_add_work(struct observer *observer, uint64_t steps)
 {
 	observer->work += steps;
-	observer->is_exhausted |=
+	observer->is_exhausted |= observer->work > observer->most_work ||
 		observer->work - observer->work_before_group > OBSERVER_MOST_GROUP_WORK;
 	return !observer->is_exhausted;
 }

@@ -37,6 +37,7 @@ bool qpu_watch_second_uniform(struct qpu_watch *watch, const struct qpu_watched_
 		watch->observer->reads_anywhere = true;
 		return true;
 	}
+	watch->observer->instruction = step->address;
 	if (!observer_read(watch->observer, watch->is_certain ? SHADOW_READ : SHADOW_MAYBE_READ,
 			   path->thread.second_uniforms & -(uint32_t)QPU_WORD, QPU_WORD))
 		path->marks[step->out] = 0;
@@ -182,6 +183,7 @@ bool qpu_watch_lookup(struct qpu_watch *watch, const struct qpu_watched_step *st
 		find_lanes(path, step, gpu_field_get(&config, QPU_GENERAL_PER_LANE));
 	uint64_t words[TMU_MOST_DATA] = { 0 };
 
+	watch->observer->instruction = step->address;
 	watch->observer->work += LOOKUP_WORK;
 	if (operation == QPU_OPERATION_PREFETCH && !tmu.data_count)
 		return qpu_run_alone(watch, step);
@@ -220,6 +222,7 @@ bool qpu_watch_texture(struct qpu_watch *watch, const struct qpu_watched_step *s
 	for (unsigned i = 0; i < tmu.data_count; i++)
 		access->stores_dependent |= (path->data[i] & lanes.maybe) != 0;
 	path->parameters = 0;
+	watch->observer->instruction = step->address;
 	watch->observer->work += QPU_LANES * LOOKUP_WORK;
 	if (steered)
 		return look_anywhere(watch, step, tmu.data_count, access->is_atomic);
