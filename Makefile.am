@@ -59,6 +59,7 @@ include tests/examples/Makemodule.am
 include tests/capture/Makemodule.am
 include tests/habits/Makemodule.am
 include tests/conformance/Makemodule.am
+include tests/observe/Makemodule.am
 include tests/patch/Makemodule.am
 include tests/shader/Makemodule.am
 include tests/qpu/Makemodule.am

@@ -14,7 +14,8 @@
 #include "recording/element.h"
 
 enum {
-	/* Steps away from the sample grow by this, and are odd, since addresses wrap at even ones. */
+	/* Steps away from the sample grow by this, and are odd, since addresses wrap at even ones.
+	 */
 	GROWTH = 8,
 	WIDEST_SPREAD_BITS = 40,
 	/* A port with few elements gets more trials of random values, while they are cheap. */
@@ -144,10 +145,11 @@ static bool refuse(const struct search *search, struct diag *diag)
 	const struct candidate *it = search->candidates.items;
 
 	if (it->port->type == GR_TYPE_BYTES)
-		return diag_fail(diag,
-				 "port '%s' feeds addresses, so it needs a type for the range of its"
-				 " values; give one in a manifest",
-				 it->port->name);
+		return diag_fail(
+			diag,
+			"port '%s' feeds addresses, so it needs a type for the range of its"
+			" values; give one in a manifest",
+			it->port->name);
 	return diag_fail(diag,
 			 "port '%s'%s feeds addresses, and no one range of values keeps them inside"
 			 " their buffers: the sample has %g to %g, but not every element may",
@@ -223,11 +225,13 @@ static void add_candidate(struct search *search, struct port *port, const byte_a
 
 	for (size_t at = 0; at < sample->count; at += type_size(port->type)) {
 		it.sample[LOW] = fmin(it.sample[LOW], element_get(sample->items + at, port->type));
-		it.sample[HIGH] = fmax(it.sample[HIGH], element_get(sample->items + at, port->type));
+		it.sample[HIGH] =
+			fmax(it.sample[HIGH], element_get(sample->items + at, port->type));
 	}
 	for (int end = LOW; end <= HIGH; end++) {
-		it.sample[end] = fmin(fmax(isnan(it.sample[end]) ? 0 : it.sample[end], it.limit[LOW]),
-				      it.limit[HIGH]);
+		it.sample[end] =
+			fmin(fmax(isnan(it.sample[end]) ? 0 : it.sample[end], it.limit[LOW]),
+			     it.limit[HIGH]);
 		it.tried[end] = it.limit[end];
 	}
 	bytes_extend(value, sample->count);

@@ -47,7 +47,8 @@ static void add_steps(struct index_probe *probe, const footprint_array *footprin
 
 	ARRAY_FOR_EACH(entry, probe->recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
-			struct step step = { entry, action, .job_number = job, .is_repeat = is_repeat };
+			struct step step = { entry, action, .job_number = job,
+					     .is_repeat = is_repeat };
 
 			if (action_is_job(action))
 				step.footprint = &footprints->items[job++];
@@ -70,7 +71,8 @@ static void copy_in(struct image *image, const struct port *port, const byte_arr
 		memcpy(stored, value->items + i * size, size);
 		if (size != stored_size)
 			element_set(stored, port->stored_type, element_get(stored, port->type));
-		image_write(image, port->address + port_element_offset(port, i), stored, stored_size);
+		image_write(image, port->address + port_element_offset(port, i), stored,
+			    stored_size);
 	}
 }
 
@@ -295,10 +297,11 @@ bool index_probe_run_sample(struct index_probe *probe, struct diag *diag)
 	probe->sample_work = probe->replay.observer.work;
 	probe->replay.observer.most_work = probe->sample_work * WORK_MARGIN + SPARE_WORK;
 	return failed == NO_STEP ||
-	       diag_fail(diag,
-			 "%s faults or takes too long on the model, so the values that keep a port's"
-			 " addresses inside their buffers cannot be found",
-			 job_name(probe->running->job_number, probe->running->action->label).text);
+	       diag_fail(
+		       diag,
+		       "%s faults or takes too long on the model, so the values that keep a port's"
+		       " addresses inside their buffers cannot be found",
+		       job_name(probe->running->job_number, probe->running->action->label).text);
 }
 
 size_t index_probe_try(struct index_probe *probe, const byte_array *values, size_t last)

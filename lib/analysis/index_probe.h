@@ -18,8 +18,8 @@ bool index_probe_steers(const struct index_probe *probe, size_t port);
 /* Comes once, before any trial. */
 bool index_probe_run_sample(struct index_probe *probe, struct diag *diag);
 /*
- * Runs no further than step `last`, with values by port; an empty one stands for the sample. Returns
- * the step at which an access left its buffer, or a job could not finish; or NO_STEP.
+ * Runs no further than step `last`, with values by port; an empty one stands for the sample.
+ * Returns the step at which an access left its buffer, or a job could not finish; or NO_STEP.
  */
 size_t index_probe_try(struct index_probe *probe, const byte_array *values, size_t last);
 /* How much the sample took, as the observer counts. */

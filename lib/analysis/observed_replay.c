@@ -29,7 +29,8 @@ void observed_checkpoint(struct observed_replay *replay)
 void observed_roll_back(struct observed_replay *replay)
 {
 	ARRAY_FOR_EACH(page, replay->saved.pages.keys)
-		image_write(&replay->image, *page, image_page(&replay->saved, *page), GPU_PAGE_SIZE);
+		image_write(&replay->image, *page, image_page(&replay->saved, *page),
+			    GPU_PAGE_SIZE);
 	replay->observer.work = 0;
 	replay->observer.is_exhausted = false;
 }
@@ -54,7 +55,10 @@ void observed_start(struct observed_replay *replay, const struct recording *reco
 	*replay = (struct observed_replay){
 		.recording = recording,
 		.mappings = regions_ever_mapped(recording),
-		.observer = { .sku = recording->sku, .page = find_page, .context = replay, .most_work = MOST_WORK },
+		.observer = { .sku = recording->sku,
+			      .page = find_page,
+			      .context = replay,
+			      .most_work = MOST_WORK },
 	};
 	image_start(&replay->image, recording);
 	regions_unite(&replay->mappings);

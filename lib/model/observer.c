@@ -39,7 +39,7 @@ bool observer_begin_group(struct observer *observer)
 
 	shadow_clear(&observer->shadow, SHADOW_BY_THIS_GROUP);
 	observer->is_exhausted |=
-		
+
 		each / FORECAST_MARGIN > observer->most_work / observer->group_count;
 	observer->work_before_group = observer->work;
 	return observer_add_work(observer, GROUP_WORK);
@@ -74,7 +74,7 @@ uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t 
 
 /* This is where most of the time goes. Most loads read bytes that the job has met before. */
 static void read_lanes(struct observer *observer, enum shadow_set set, const uint64_t *addresses,
-			 uint64_t lanes, unsigned size, uint64_t *words)
+		       uint64_t lanes, unsigned size, uint64_t *words)
 {
 	const uint64_t all = (UINT64_C(1) << size) - 1;
 	const bool is_heard = observer->listen;
@@ -142,8 +142,8 @@ void observer_write_lanes(struct observer *observer, const uint64_t *addresses, 
 			int lane = __builtin_ctzll(rest);
 
 			observer_write(observer, addresses[lane] + first * WORD,
-				       MIN(size, end * WORD) - first * WORD, !(uncertain >> lane & 1),
-				       words[first] >> lane & 1);
+				       MIN(size, end * WORD) - first * WORD,
+				       !(uncertain >> lane & 1), words[first] >> lane & 1);
 		}
 	}
 }

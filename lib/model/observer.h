@@ -58,7 +58,8 @@ bool observer_begin_group(struct observer *observer);
 static inline bool observer_add_work(struct observer *observer, uint64_t steps)
 {
 	observer->work += steps;
-	observer->is_exhausted |= observer->work > observer->most_work ||
+	observer->is_exhausted |=
+		observer->work > observer->most_work ||
 		observer->work - observer->work_before_group > OBSERVER_MOST_GROUP_WORK;
 	return !observer->is_exhausted;
 }

@@ -99,11 +99,13 @@ static bool read_image_back(const struct shader *shader, struct objects *objects
 	return true;
 }
 
-bool shader_execute(const struct shader *shader, uint64_t seed, struct outputs *outputs,
-		    struct diag *diag)
+bool shader_execute(const struct shader *shader, uint64_t seed, const void *inputs,
+		    struct outputs *outputs, struct diag *diag)
 {
 	struct objects objects = { 0 };
-	bool ok = prepare(shader, ~seed, &objects, diag);
+	bool ok = prepare(shader, ~seed, &objects, diag) &&
+		  (!inputs ||
+		   gles_write(objects.inputs, inputs, INPUT_WORDS * sizeof(uint32_t), diag));
 
 	if (ok) {
 		glDispatchCompute(shader->groups[0], shader->groups[1], shader->groups[2]);

@@ -5,8 +5,8 @@
 #include "cli/diag.h"
 #include "tests/conformance/shader.h"
 
-/* Everything that the shader can read follows from `seed`. */
-bool shader_execute(const struct shader *shader, uint64_t seed, struct outputs *outputs,
-		    struct diag *diag);
+/* Everything that the shader can read follows from `seed`, but for `inputs` if it is not NULL. */
+bool shader_execute(const struct shader *shader, uint64_t seed, const void *inputs,
+		    struct outputs *outputs, struct diag *diag);
 
 #endif

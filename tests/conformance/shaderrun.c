@@ -78,7 +78,7 @@ static bool run_seed(const struct options *options, uint32_t seed, FILE *stream,
 		diag_print("seed %u", seed);
 	memcpy(result.tolerances, shader.tolerances, sizeof(result.tolerances));
 	bool ok = (!options->shader_path || replace_source(&shader, options->shader_path, diag)) &&
-		  shader_execute(&shader, seed, &result.outputs, diag);
+		  shader_execute(&shader, seed, NULL, &result.outputs, diag);
 
 	free(shader.source);
 	if (!ok)

@@ -65,7 +65,7 @@ static bool generated(uint32_t seed, char **paths, struct diag *diag)
 	memcpy(result.tolerances, shader.tolerances, sizeof(result.tolerances));
 	bytes_append(&head, RESULTS_MAGIC, strlen(RESULTS_MAGIC));
 	bytes_append(&head, &result, offsetof(struct result, outputs));
-	bool ok = shader_execute(&shader, seed, &result.outputs, diag) &&
+	bool ok = shader_execute(&shader, seed, NULL, &result.outputs, diag) &&
 		  file_write(paths[0], head.items, head.count, diag) &&
 		  file_write(paths[1], &result.outputs, outputs_size(result.invocations), diag);
 

@@ -128,7 +128,8 @@ static bool write_value(struct mali_executor *executor)
 				       "it writes a value of unknown type %" PRIu64, type);
 	store_le(bytes, size, value);
 	if (executor->pages->observer)
-		observer_write(executor->pages->observer, address, size, true, is_time && !executor->pages->observer->is_concrete);
+		observer_write(executor->pages->observer, address, size, true,
+			       is_time && !executor->pages->observer->is_concrete);
 	return pages_write(executor->pages, address, bytes, size);
 }
 

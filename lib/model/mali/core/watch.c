@@ -140,7 +140,8 @@ static bool send_each(struct watch *watch, const struct step *step)
 		watch->observer->work += MESSAGE_WORK / 8;
 	}
 	watch->batch->active = active;
-	set_outputs(watch, step, op == MALI_OP_LD_GCLK && !watch->observer->is_concrete ? UINT64_MAX : answers);
+	set_outputs(watch, step,
+		    op == MALI_OP_LD_GCLK && !watch->observer->is_concrete ? UINT64_MAX : answers);
 	return ok;
 }
 
@@ -213,7 +214,8 @@ bool watch_block(struct watch *watch, const struct block *block)
 	watch->batch->taken = UINT64_MAX;
 	watch->both_ways = 0;
 	for (; step->run; step++) {
-		watch->observer->instruction = (uint64_t)(step - block->steps) << 32 | (uint32_t)block->clauses->address;
+		watch->observer->instruction =
+			(uint64_t)(step - block->steps) << 32 | (uint32_t)block->clauses->address;
 		if (!run_step(watch, step))
 			return false;
 	}

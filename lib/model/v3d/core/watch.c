@@ -248,7 +248,9 @@ struct qpu_watched_step *qpu_watch_steps(const struct qpu_block *block,
 						      row_number(step->out),
 						      row_number(step->a),
 						      row_number(step->b),
-						      row_number(step->c), qpu_place_address(block->place) + step->instruction * QPU_ALU_SIZE,
+						      row_number(step->c),
+						      qpu_place_address(block->place) +
+							      step->instruction * QPU_ALU_SIZE,
 						      { *step, { .run = qpu_end_of_block } } });
 	ARRAY_PUSH(steps, (struct qpu_watched_step){ 0 });
 	return steps.items;

@@ -21,7 +21,7 @@ typedef bool qpu_watcher(struct qpu_watch *watch, const struct qpu_watched_step 
 struct qpu_watched_step {
 	qpu_watcher *watch; /* NULL after a block's last */
 	uint8_t out, a, b, c;
-	uint32_t address; /* of its instruction */
+	uint32_t address;         /* of its instruction */
 	struct qpu_step alone[2]; /* the step, and one that returns */
 };
 

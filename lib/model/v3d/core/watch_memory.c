@@ -80,7 +80,9 @@ static struct taking_part find_lanes(const struct qpu_path *path,
 				     const struct qpu_watched_step *step, bool per_lane)
 {
 	qpu_lanes dispatched = path->dispatched;
-	qpu_lanes maybe = step->c == ROW_TRUE ? dispatched : qpu_may_hold(path, step->c, step->alone->value) & dispatched;
+	qpu_lanes maybe = step->c == ROW_TRUE
+				  ? dispatched
+				  : qpu_may_hold(path, step->c, step->alone->value) & dispatched;
 	qpu_lanes surely = maybe & ~path->marks[step->c];
 
 	if (per_lane)
@@ -103,11 +105,11 @@ static bool run_in_lanes(struct qpu_watch *watch, const struct qpu_watched_step 
 }
 
 /* Gives the results from the `first` on their dependent lanes: `all`, and their own from `each`. */
-static void mark_results(struct qpu_path *path, unsigned first, qpu_lanes all,
-			 const uint64_t *each)
+static void mark_results(struct qpu_path *path, unsigned first, qpu_lanes all, const uint64_t *each)
 {
 	for (unsigned i = 0; first + i != path->thread.tmu.results_put; i++)
-		path->results[(first + i) % QPU_RESULT_QUEUE] = all | (each ? (qpu_lanes)each[i] : 0);
+		path->results[(first + i) % QPU_RESULT_QUEUE] =
+			all | (each ? (qpu_lanes)each[i] : 0);
 }
 
 /* For a dependent address. The lookup runs in no lane, to keep the queues in order. */
@@ -130,9 +132,11 @@ static void access_lanes(struct qpu_watch *watch, const uint64_t *addresses,
 	uint64_t uncertain = watch->is_certain ? lanes.maybe & ~lanes.surely : ALL_LANES;
 
 	if (watch->path->thread.tmu.data_count)
-		observer_write_lanes(watch->observer, addresses, lanes.maybe, uncertain, size, words);
+		observer_write_lanes(watch->observer, addresses, lanes.maybe, uncertain, size,
+				     words);
 	else
-		observer_read_lanes(watch->observer, addresses, lanes.maybe, uncertain, size, words);
+		observer_read_lanes(watch->observer, addresses, lanes.maybe, uncertain, size,
+				    words);
 }
 
 /* `words` has the dependent lanes of a store's data, and gets those of a load's results. */
