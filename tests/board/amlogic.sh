@@ -30,3 +30,12 @@ writes() { # part
 expect_equal "panfrost's writes" 2 "$(writes stock | wc -l)"
 expect_equal "the module's writes" "$(writes stock)" "$(writes kmod)"
 expect_equal "the library's writes" "$(writes stock)" "$(writes uio)"
+
+# The ODROID-N2's own tree says this.
+echo '&gpu { /delete-property/ dma-noncoherent; dma-coherent; };' >coherent.dts
+on_linux --dts coherent.dts >/dev/null <<-'END'
+	insmod /board/gpureplay.ko || true
+	[ ! -e /dev/gpureplay ] || ! grclient classify.gr --input-dir .
+	dmesg | grep dma-coherent
+END
+expect_match "remove dma-coherent from the GPU's" console

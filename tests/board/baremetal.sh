@@ -81,4 +81,5 @@ cp net.elf before.elf
 refuses 1 'no such folder' --input-dir absent classify.gr
 refuses 2 "no board 'pi5'" --board pi5 classify.gr
 refuses 2 'PORT=FILE' -i image classify.gr
+refuses 2 "names the port 'image' twice" -i image=image.bin -i image=image.bin classify.gr
 refuses 2 'number of MiB' --memory 1G classify.gr

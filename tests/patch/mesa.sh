@@ -23,6 +23,10 @@ for case in g31:1 g52:2; do
 	done
 done
 
+grrec-capture --gpu mali-g52 -o lockstep.gro -- workload lockstep a.bin b.bin sum.bin
+grpatch --to mali-g31 -o patched.gro lockstep.gro
+expect_refusal 'would not run in step on mali-g71' --to mali-g71 lockstep.gro
+
 # Softmax, against what Mesa itself compiles for the target.
 values 3 784 -1 1 >image.bin
 for gpu in g31 g52 g71; do

@@ -2,6 +2,7 @@
  * Programs to record and retarget.
  *
  *	workload add A B SUM                 adds two files of floats
+ *	workload lockstep A B SUM            adds eight of them, through workgroup memory
  *	workload generated SEED HEAD OUTPUT  runs a generated shader
  *
  * HEAD and OUTPUT together are what shaderrun would write, and only OUTPUT is the GPU's.
@@ -30,11 +31,24 @@ static const char add_source[] = "#version 310 es\n"
 				 "	c[i] = a[i] + b[i];\n"
 				 "}\n";
 
-static bool add(char **paths, struct diag *diag)
+/* With no barrier, it is right only where its eight threads are one warp. */
+static const char lockstep_source[] = "#version 310 es\n"
+				      "layout(local_size_x = 8) in;\n"
+				      "layout(binding = 0) readonly buffer A { vec4 a[]; };\n"
+				      "layout(binding = 1) readonly buffer B { vec4 b[]; };\n"
+				      "layout(binding = 2) writeonly buffer C { vec4 c[]; };\n"
+				      "shared vec4 sums[8];\n"
+				      "void main() {\n"
+				      "	uint i = gl_LocalInvocationID.x;\n"
+				      "	sums[i] = a[i] + b[i];\n"
+				      "	c[i] = sums[7u - i];\n"
+				      "}\n";
+
+static bool add(const char *source, char **paths, struct diag *diag)
 {
 	byte_array data = { 0 };
 	GLuint program = 0, buffer = 0;
-	bool ok = gles_compile(add_source, &program, diag);
+	bool ok = gles_compile(source, &program, diag);
 
 	for (GLuint i = 0; ok && i < 3; i++) {
 		if (i < 2) {
@@ -80,10 +94,13 @@ int main(int argc, char **argv)
 	uint64_t seed;
 
 	if (argc == 5 && !strcmp(argv[1], "add"))
-		return tool_finish(gles_start(&diag) && add(argv + 2, &diag), &diag);
+		return tool_finish(gles_start(&diag) && add(add_source, argv + 2, &diag), &diag);
+	if (argc == 5 && !strcmp(argv[1], "lockstep"))
+		return tool_finish(gles_start(&diag) && add(lockstep_source, argv + 2, &diag),
+				   &diag);
 	if (argc == 5 && !strcmp(argv[1], "generated") && number_parse(argv[2], &seed))
 		return tool_finish(gles_start(&diag) && generated((uint32_t)seed, argv + 3, &diag),
 				   &diag);
-	diag_print("usage: workload add A B SUM | generated SEED HEAD OUTPUT");
+	diag_print("usage: workload add|lockstep A B SUM | generated SEED HEAD OUTPUT");
 	return EXIT_USAGE;
 }

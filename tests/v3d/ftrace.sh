@@ -136,8 +136,7 @@ damaged 's/cache_clean_begin/reset_begin/' 'the driver resets the GPU'
 damaged 's/0x00000050 val=0x00000080/0x00000050 val=0x00000084/' 'the binner asks for more memory'
 damaged 's/~core rw=r offset=0x00000050 .*/~hub rw=r offset=0x00000050 val=0x10 core=-1/' 'the GPU reports a memory fault'
 vary '1a # entries-in-buffer/entries-written: 900/900   #P:4'
-import other 2>warnings
-expect_match 'warning: .* events fewer than its header counts' warnings
+refused 'other/ftrace.txt: it has [0-9]+ events fewer than its header counts'
 
 vary ''
 for size in 0 30 100 4096 6000; do
@@ -173,8 +172,7 @@ with_port 'shape: [4]' "port 'x' needs its 'address'"
 with_port 'address: 0x60ffc, shape: [4]' "port 'x': no buffer of any job holds 16 bytes at 0x60ffc"
 with_port 'address: 0x60000, shape: [4], binding: value' "the trace holds no value for port 'x'"
 echo 'ports: [{name: x, address: 0x21000, shape: [4]}]' >redumped.yaml
-import two -m redumped.yaml 2>warnings
-expect_match "warning: .*input 'x' is dumped before more than one job" warnings
+expect_failure 1 "input 'x' is dumped before more than one job" import two -m redumped.yaml
 expect_failure 2 'name them in a manifest' import two --in x=in.bin
 for file in two/*; do
 	expect_failure 2 'as a part of the trace and as -o' grrec-capture --from v3d-ftrace two -o "$file"

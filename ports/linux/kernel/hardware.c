@@ -4,6 +4,7 @@
 #include <linux/dma-mapping.h>
 #include <linux/interrupt.h>
 #include <linux/of.h>
+#include <linux/property.h>
 #include <linux/regulator/consumer.h>
 #include <linux/reset.h>
 
@@ -38,6 +39,10 @@ int hardware_describe(struct hardware *hardware, struct platform_device *device)
 		of_match_node(hardware_matches, device->dev.of_node)->data;
 	unsigned int i;
 
+	/* The kernel would skip cache maintenance, and libgr does not make the GPU coherent. */
+	if (device_get_dma_attr(&device->dev) == DEV_DMA_COHERENT)
+		return dev_err_probe(&device->dev, -EOPNOTSUPP,
+				     "remove dma-coherent from the GPU's device-tree node\n");
 	hardware->device = &device->dev;
 	hardware->family = family;
 	for (i = 0; i < HARDWARE_GROUPS && (!i || family->groups[i]); i++) {

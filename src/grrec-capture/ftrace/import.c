@@ -267,17 +267,24 @@ static bool check_shaders(struct importer *importer)
 	return ok;
 }
 
-static void warn(const struct importer *importer)
+/* After the steps are found, since they can say more exactly where a trace was cut. */
+static bool check_whole(const struct importer *importer)
 {
-	if (importer->trace.missing_events)
-		diag_print("warning: %s: it has %" PRIu64
-			   " events fewer than its header counts, so later jobs may be missing",
-			   importer->trace.path, importer->trace.missing_events);
-	if (importer->overwritten)
-		diag_print("warning: %s: the buffer of input '%s' is dumped before more than one "
-			   "job, so the later ones see the traced run's results there; to replay "
-			   "on new inputs, record the program live",
-			   importer->trace.path, importer->overwritten);
+	return !importer->trace.missing_events ||
+	       diag_fail(importer->diag,
+			 "%s: it has %" PRIu64 " events fewer than its header counts, so jobs may "
+			 "be missing; copy it again, or remove that line if you cut it on purpose",
+			 importer->trace.path, importer->trace.missing_events);
+}
+
+static bool check_inputs_survive(const struct importer *importer)
+{
+	return !importer->overwritten ||
+	       diag_fail(importer->diag,
+			 "%s: the buffer of input '%s' is dumped before more than one job, so the "
+			 "later ones would see the traced run's results there; record the program "
+			 "live",
+			 importer->trace.path, importer->overwritten);
 }
 
 bool ftrace_import(const char *folder, const struct manifest *manifest, struct recording *out,
@@ -289,17 +296,16 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 	out->source = xstrdup(FTRACE_LOG);
 	/* A garbled line can spell an access that no recording may make, so verify too. */
 	bool ok = ftrace_read(folder, &importer.trace, diag) && check_gpu(&importer) &&
-		  ftrace_find_steps(&importer.trace, diag) &&
+		  ftrace_find_steps(&importer.trace, diag) && check_whole(&importer) &&
 		  import_check_gpu(manifest, out->sku, diag) &&
 		  ftrace_add_ports(&importer.trace, manifest, out, &importer.port_buffers, diag) &&
 		  import_first_job(manifest, importer.trace.job_count, &importer.first_repeated,
 				   diag) &&
-		  add_steps(&importer) && check_recorded_values(&importer, manifest) &&
+		  add_steps(&importer) && check_inputs_survive(&importer) &&
+		  check_recorded_values(&importer, manifest) &&
 		  recording_verify_lowered(folder, out, diag) && check_shaders(&importer) &&
 		  (!manifest || recording_split(out, manifest, diag));
 
-	if (ok)
-		warn(&importer);
 	free(importer.dumped_ports);
 	ARRAY_FREE(importer.port_buffers);
 	ranges_free(&importer.ever_mapped);

@@ -96,12 +96,11 @@ static void check_lockstep(struct conversion *conversion, const struct mali_shad
 		}
 	}
 	if (shares && !waits)
-		text_add_once(&conversion->retargeting->warnings,
-			      xasprintf("the shader at 0x%" PRIx64
-					" uses workgroup memory and no barrier; its %" PRIu64
-					" threads were one warp, and will not run in step on %s",
-					shader->entry, conversion->group_threads,
-					conversion->to->name));
+		conversion_refuse(conversion,
+				  "its shader at 0x%" PRIx64
+				  " uses workgroup memory and no barrier; its %" PRIu64
+				  " threads were one warp, and would not run in step on %s",
+				  shader->entry, conversion->group_threads, conversion->to->name);
 }
 
 static char *describe(const struct mali_rewrite *rewrite)
@@ -196,9 +195,12 @@ void convert_shader(struct conversion *conversion)
 				 .field = MALI_STATE_SHADER };
 	struct mali_shader shader;
 	struct diag unused; /* each clause has its own problem */
+	uint64_t entry = gpu_field_get(conversion->state.bytes, edit.field);
 
-	mali_shader_decode(conversion->memory, gpu_field_get(conversion->state.bytes, edit.field),
-			   &shader, &unused);
+	/* An empty shader has no code. */
+	if (!entry)
+		return;
+	mali_shader_decode(conversion->memory, entry, &shader, &unused);
 	check_lockstep(conversion, &shader);
 	edit.area = area_for(conversion, &shader);
 	if (edit.area != GPU_NO_AREA &&
