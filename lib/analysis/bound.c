@@ -2,19 +2,16 @@
  * What jobs can touch, by the decoders alone. It assumes that a shader stays inside the buffers
  * whose addresses the CPU gave it, as the APIs that make shaders require.
  */
-#include <string.h>
-
+#include "analysis/byteset.h"
 #include "analysis/footprint.h"
 #include "analysis/links.h"
-#include "cli/limits.h"
 #include "cli/progress.h"
 #include "recording/activity.h"
 #include "recording/operands.h"
 #include "recording/walk.h"
 
 enum {
-	LARGEST_DESCRIPTOR_WRITE = 1 << 20,
-	STEPS_PER_RANGE = 16
+	STEPS_PER_ITEM = 8 /* a buffer or a range that is kept for a job */
 };
 
 /* The buffers that a job is given, by what it may do with them. */
@@ -35,7 +32,7 @@ struct bounder {
 	struct links links;
 	struct ranges writable;
 	struct ranges repeatedly_written; /* by an entry other than `init` */
-	struct image own;                 /* nonzero where the current entry has written */
+	struct byteset own;               /* what the current entry has written */
 	struct keymap constants;          /* by a shader's entry */
 	ARRAY(struct given) given;        /* one for each footprint */
 };
@@ -53,8 +50,11 @@ static void give(const struct bounder *bounder, target_array *given, uint64_t ad
 static void give_uniforms(struct bounder *bounder, struct given *given, uint64_t address,
 			  uint64_t size)
 {
-	targets_of_uniforms(&bounder->targets, &bounder->walk.memory, address, size,
-			    &given->storage);
+	struct gpu_memory memory = image_memory(&bounder->walk.image);
+	size_t before = given->storage.count;
+
+	targets_of_uniforms(&bounder->targets, &memory, address, size, &given->storage);
+	bounder->targets.steps += (given->storage.count - before) * STEPS_PER_ITEM;
 }
 
 static void give_constants(struct bounder *bounder, struct given *given, const struct gpu_job *job,
@@ -66,10 +66,11 @@ static void give_constants(struct bounder *bounder, struct given *given, const s
 	if (known->serial != shader->serial) {
 		known->serial = shader->serial;
 		known->found.count = 0;
-		ARRAY_FOR_EACH(constant, shader->measured.constants)
-			targets_of_number(&bounder->targets, (uint32_t)*constant, &known->found);
-		targets_drop_repeats(&known->found);
+		targets_of_constants(&bounder->targets, &shader->measured.constants, &known->found);
 	}
+	if (targets_are_spent(&bounder->targets))
+		return;
+	bounder->targets.steps += known->found.count * STEPS_PER_ITEM;
 	ARRAY_FOR_EACH(index, known->found)
 		ARRAY_PUSH(given->storage, *index);
 }
@@ -100,12 +101,11 @@ static void give_if_inherited(struct bounder *bounder, struct given *given, stru
 {
 	RANGES_FOR_EACH(part, ranges_first_inside, &bounder->repeatedly_written, range.start,
 			range.end) {
-		uint8_t *written = xcalloc(part.end - part.start, 1);
-
-		image_read(&bounder->own, part.start, written, part.end - part.start);
-		if (memchr(written, 0, part.end - part.start))
+		bounder->targets.steps++;
+		if (targets_are_spent(&bounder->targets))
+			return;
+		if (byteset_first_outside(&bounder->own, part.start, part.end).start < part.end)
 			give(bounder, &given->numbers, part.start, part.end - part.start);
-		free(written);
 	}
 }
 
@@ -176,13 +176,9 @@ static void note_own_writes(struct bounder *bounder)
 	struct ranges written = { 0 };
 
 	if (walk->action == walk->entry->actions.items)
-		image_free(&bounder->own);
-	if (!entry_is_init(walk->entry))
-		ranges_add_written(&written, walk->action);
-	/* A larger write is a tensor. Leaving it unmarked can only widen a bound. */
-	ARRAY_FOR_EACH(range, written.list)
-		if (range->end - range->start <= LARGEST_DESCRIPTOR_WRITE)
-			image_set(&bounder->own, range->start, 1, range->end - range->start);
+		byteset_free(&bounder->own);
+	ranges_add_written(&written, walk->action);
+	byteset_add_all(&bounder->own, &written);
 	ranges_free(&written);
 }
 
@@ -203,6 +199,7 @@ static bool visit_actions(struct bounder *bounder, footprint_array *footprints, 
 			ARRAY_PUSH(*footprints, visit_chain(bounder));
 			bracket_end = walk->action_number + walk->job_length;
 		}
+		ok = ok && walk_within_limit(walk, diag);
 		if (ok && walk->job_length && !walk->decoded)
 			ok = diag_fail(diag, "%s: %s", walk_job_name(walk).text,
 				       walk->problem.text);
@@ -236,12 +233,21 @@ static void add_reach(struct bounder *bounder, const struct given *given,
 	add_buffers(bounder, &given->tables, reads);
 	links_follow(&bounder->links, &given->tables, reads);
 	ranges_merge(reads);
-	/* Cutting out what is read-only could leave each job with a range for every mapping. */
-	if (bounder->links.steps <= LIMIT_LINK_STEPS)
-		keep_inside(writes, &bounder->writable);
-	ranges_merge(writes);
-	bounder->links.steps += writes->list.count * STEPS_PER_RANGE;
+	keep_inside(writes, &bounder->writable);
+	bounder->targets.steps += writes->list.count * STEPS_PER_ITEM;
 	ranges_add_all(&footprint->dependent, writes);
+}
+
+static void reach_everything(const struct bounder *bounder, struct footprint *footprint)
+{
+	struct ranges *sets[] = { &footprint->reads.bound.ranges, &footprint->writes.bound.ranges,
+				  &footprint->dependent };
+
+	for (size_t i = 0; i < COUNT_OF(sets); i++) {
+		ranges_free(sets[i]);
+		ranges_add_range(sets[i],
+				 (struct range){ bounder->targets.lowest, bounder->targets.end });
+	}
 }
 
 static void bounder_start(struct bounder *bounder, const struct recording *recording)
@@ -256,10 +262,7 @@ static void bounder_start(struct bounder *bounder, const struct recording *recor
 		if (mapping->access & GR_ACCESS_WRITE)
 			ranges_add(&bounder->writable, mapping->address, mapping->size);
 	ARRAY_FREE(mappings);
-	ARRAY_FOR_EACH(entry, recording->entries)
-		ARRAY_FOR_EACH(action, entry->actions)
-			if (!entry_is_init(entry))
-				ranges_add_written(&bounder->repeatedly_written, action);
+	bounder->repeatedly_written = ranges_repeatedly_written(recording);
 }
 
 static void bounder_free(struct bounder *bounder)
@@ -274,7 +277,7 @@ static void bounder_free(struct bounder *bounder)
 		ARRAY_FREE(((struct constant_targets *)keymap_find(&bounder->constants, *entry))
 				   ->found);
 	keymap_free(&bounder->constants);
-	image_free(&bounder->own);
+	byteset_free(&bounder->own);
 	ranges_free(&bounder->repeatedly_written);
 	ranges_free(&bounder->writable);
 	links_free(&bounder->links);
@@ -295,8 +298,12 @@ bool footprints_bound(const struct recording *recording, footprint_array *footpr
 	bool ok = visit_actions(&bounder, footprints, diag);
 
 	progress_end();
-	for (size_t i = 0; i < footprints->count; i++)
-		add_reach(&bounder, &bounder.given.items[i], &footprints->items[i]);
+	for (size_t i = 0; i < footprints->count; i++) {
+		if (!targets_are_spent(&bounder.targets))
+			add_reach(&bounder, &bounder.given.items[i], &footprints->items[i]);
+		if (targets_are_spent(&bounder.targets))
+			reach_everything(&bounder, &footprints->items[i]);
+	}
 	bounder_free(&bounder);
 	return ok;
 }

@@ -1,13 +1,12 @@
-/* A set of GPU addresses that can also shrink, in time that follows the pages touched. */
+/* A set of GPU addresses that can also shrink, in time that does not grow with a range's size. */
 #ifndef ANALYSIS_BYTESET_H
 #define ANALYSIS_BYTESET_H
 
-#include "cli/keymap.h"
 #include "recording/ranges.h"
 
 /* A zeroed one is empty. */
 struct byteset {
-	struct keymap pages; /* by address */
+	void *tree; /* of ranges, with gaps between them */
 };
 
 void byteset_add(struct byteset *set, struct range range);

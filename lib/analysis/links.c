@@ -1,11 +1,9 @@
 #include "analysis/links.h"
 
-#include "cli/limits.h"
-
 enum {
 	PIECE_SIZE = 16 * GPU_PAGE_SIZE,
 	BYTES_PER_STEP = 16,
-	STEPS_PER_KEPT_ITEM = 16 /* a link or a range, which takes memory */
+	STEPS_PER_KEPT_ITEM = 8 /* a link or a range, which takes memory */
 };
 
 struct linked_buffer {
@@ -16,7 +14,7 @@ struct linked_buffer {
 	struct ranges closure;
 };
 
-void links_start(struct links *links, const struct targets *targets)
+void links_start(struct links *links, struct targets *targets)
 {
 	*links = (struct links){ .targets = targets,
 				 .buffers =
@@ -35,7 +33,7 @@ void links_free(struct links *links)
 
 static bool is_spent(const struct links *links)
 {
-	return links->steps > LIMIT_LINK_STEPS;
+	return targets_are_spent(links->targets);
 }
 
 static bool starts_below(const struct links *links, size_t index, uint64_t end)
@@ -46,16 +44,13 @@ static bool starts_below(const struct links *links, size_t index, uint64_t end)
 
 static void add_links(struct links *links, struct linked_buffer *buffer, const target_array *found)
 {
-	links->visit++;
-	ARRAY_FOR_EACH(index, *found) {
-		if (links->buffers[*index].listed != links->visit)
-			ARRAY_PUSH(buffer->points_at, *index);
-		links->buffers[*index].listed = links->visit;
-	}
+	ARRAY_FOR_EACH(index, *found)
+		ARRAY_PUSH(buffer->points_at, *index);
 	/* A pool is written for each job, with the same few addresses. */
 	if (buffer->points_at.count > 2 * buffer->distinct) {
 		targets_drop_repeats(&buffer->points_at);
-		links->steps += (buffer->points_at.count - buffer->distinct) * STEPS_PER_KEPT_ITEM;
+		links->targets->steps +=
+			(buffer->points_at.count - buffer->distinct) * STEPS_PER_KEPT_ITEM;
 		buffer->distinct = buffer->points_at.count;
 	}
 }
@@ -94,7 +89,7 @@ static void note_sources(struct links *links, const struct action *copy)
 		for (size_t from = target_after(links->targets, copy->source);
 		     starts_below(links, from, copy->source + copy->size); from++) {
 			ARRAY_PUSH(links->buffers[to].copied_from, from);
-			links->steps += STEPS_PER_KEPT_ITEM;
+			links->targets->steps += STEPS_PER_KEPT_ITEM;
 		}
 	}
 }
@@ -110,7 +105,7 @@ void links_note(struct links *links, const struct image *image, const struct act
 	}
 	if (action->opcode != GR_OP_COPY || is_spent(links))
 		return;
-	links->steps += action->size / BYTES_PER_STEP;
+	links->targets->steps += action->size / BYTES_PER_STEP;
 	note_written(links, image, action->address, action->size);
 	if (ranges_touch(varying, action->source, action->size))
 		note_sources(links, action);
@@ -118,7 +113,7 @@ void links_note(struct links *links, const struct image *image, const struct act
 
 static void push_to_expand(struct links *links, const target_array *more, target_array *pending)
 {
-	links->steps += more->count;
+	links->targets->steps += more->count;
 	ARRAY_FOR_EACH(index, *more) {
 		if (links->buffers[*index].expanded != links->visit)
 			ARRAY_PUSH(*pending, *index);
@@ -139,7 +134,7 @@ static void find_closure(struct links *links, size_t holder)
 
 		if (buffer->has_closure) {
 			ranges_add_all(&reached, &buffer->closure);
-			links->steps += buffer->closure.list.count * STEPS_PER_KEPT_ITEM;
+			links->targets->steps += buffer->closure.list.count * STEPS_PER_KEPT_ITEM;
 			continue;
 		}
 		ARRAY_FOR_EACH(index, buffer->points_at) {
@@ -152,7 +147,7 @@ static void find_closure(struct links *links, size_t holder)
 		push_to_expand(links, &buffer->points_at, &pending);
 		push_to_expand(links, &buffer->copied_from, &pending);
 	}
-	links->steps += reached.list.count * STEPS_PER_KEPT_ITEM;
+	links->targets->steps += reached.list.count * STEPS_PER_KEPT_ITEM;
 	ranges_merge(&reached);
 	ranges_add_all(&start->closure, &reached);
 	start->has_closure = true;
@@ -167,12 +162,9 @@ void links_follow(struct links *links, const target_array *holders, struct range
 
 		if (!holder->has_closure)
 			find_closure(links, *index);
-		links->steps += holder->closure.list.count * STEPS_PER_KEPT_ITEM;
-		if (is_spent(links)) {
-			ranges_add_range(reached, (struct range){ links->targets->lowest,
-								  links->targets->end });
+		links->targets->steps += holder->closure.list.count * STEPS_PER_KEPT_ITEM;
+		if (is_spent(links))
 			return;
-		}
 		ranges_add_all(reached, &holder->closure);
 	}
 }

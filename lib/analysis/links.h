@@ -6,14 +6,12 @@
 #include "recording/image.h"
 
 struct links {
-	const struct targets *targets;
+	struct targets *targets;
 	struct linked_buffer *buffers;
 	uint64_t visit; /* marks the buffers that one search has met */
-	/* Once this passes LIMIT_LINK_STEPS, any buffer counts as holding every address. */
-	uint64_t steps;
 };
 
-void links_start(struct links *links, const struct targets *targets);
+void links_start(struct links *links, struct targets *targets);
 void links_free(struct links *links);
 
 /*
@@ -23,7 +21,10 @@ void links_free(struct links *links);
 void links_note(struct links *links, const struct image *image, const struct action *action,
 		struct ranges *varying);
 
-/* After the last note: adds the buffers that addresses in these lead to, however indirectly. */
+/*
+ * After the last note: adds the buffers that addresses in these lead to, however indirectly. It may
+ * miss some if the targets are spent.
+ */
 void links_follow(struct links *links, const target_array *holders, struct ranges *reached);
 
 #endif

@@ -3,7 +3,10 @@
 #include <endian.h>
 #include <limits.h>
 
+#include "cli/limits.h"
+
 enum {
+	UNIFORM_BYTES_PER_STEP = 32,
 	PACKED_SHIFT = 8 /* how far a pointer is shifted, in the descriptors that pack them */
 };
 
@@ -12,7 +15,9 @@ void targets_start(struct targets *targets, const struct gpu_family *family, reg
 	gpu_words *highs = &targets->high_halves;
 
 	regions_join_overlapping(&buffers);
-	*targets = (struct targets){ .family = family, .buffers = buffers };
+	*targets = (struct targets){ .family = family,
+				     .buffers = buffers,
+				     .last_searches = xcalloc(buffers.count, sizeof(uint64_t)) };
 	ARRAY_FOR_EACH(buffer, buffers) {
 		uint64_t end = add_saturating(buffer->address, buffer->size);
 		uint64_t last = MIN(end, UINT64_C(1) << family->address_bits) - 1;
@@ -49,6 +54,7 @@ void targets_free(struct targets *targets)
 {
 	ARRAY_FREE(targets->buffers);
 	ARRAY_FREE(targets->high_halves);
+	free(targets->last_searches);
 }
 
 size_t target_after(const struct targets *targets, uint64_t address)
@@ -70,10 +76,6 @@ size_t target_after(const struct targets *targets, uint64_t address)
 size_t target_at(const struct targets *targets, uint64_t address)
 {
 	const struct region *buffers = targets->buffers.items;
-
-	/* Null is no address, even for a buffer that starts there. */
-	if (!address || address < targets->lowest || address > targets->end)
-		return NO_TARGET;
 	size_t index = target_after(targets, address);
 
 	if (index < targets->buffers.count && buffers[index].address <= address)
@@ -82,18 +84,36 @@ size_t target_at(const struct targets *targets, uint64_t address)
 											: NO_TARGET;
 }
 
-static void add_target(const struct targets *targets, uint64_t address, target_array *found)
+bool targets_are_spent(const struct targets *targets)
 {
-	size_t index = target_at(targets, address);
-
-	if (index != NO_TARGET && (!found->count || found->items[found->count - 1] != index))
-		ARRAY_PUSH(*found, index);
+	return targets->steps > LIMIT_LINK_STEPS;
 }
 
-void targets_of_number(const struct targets *targets, uint32_t number, target_array *found)
+static inline void add_target(struct targets *targets, uint64_t address, target_array *found)
+{
+	/* Null is no address, even for a buffer that starts there. */
+	if (!address || address < targets->lowest || address > targets->end)
+		return;
+	size_t index = target_at(targets, address);
+
+	targets->steps++;
+	if (index == NO_TARGET || targets->last_searches[index] == targets->search)
+		return;
+	targets->last_searches[index] = targets->search;
+	ARRAY_PUSH(*found, index);
+}
+
+static void add_low_half(struct targets *targets, uint32_t low, target_array *found)
 {
 	ARRAY_FOR_EACH(high, targets->high_halves)
-		add_target(targets, *high << 32 | number, found);
+		add_target(targets, *high << 32 | low, found);
+}
+
+void targets_of_constants(struct targets *targets, const gpu_words *constants, target_array *found)
+{
+	targets->search++;
+	for (size_t i = 0; i < constants->count && !targets_are_spent(targets); i++)
+		add_low_half(targets, (uint32_t)constants->items[i], found);
 }
 
 static uint32_t load_word(const uint8_t *bytes)
@@ -104,35 +124,37 @@ static uint32_t load_word(const uint8_t *bytes)
 	return le32toh(word);
 }
 
-void targets_of_uniforms(const struct targets *targets, const struct gpu_memory *memory,
-			 uint64_t address, uint64_t size, target_array *found)
+void targets_of_uniforms(struct targets *targets, const struct gpu_memory *memory, uint64_t address,
+			 uint64_t size, target_array *found)
 {
 	uint8_t page[GPU_PAGE_SIZE];
 
+	targets->search++;
 	/* Descriptors state the most uniforms that a shader may read, so some may not be there. */
-	for (uint64_t done = 0, part; done < size; done += part) {
+	for (uint64_t done = 0, part; done < size && !targets_are_spent(targets); done += part) {
 		part = MIN(size - done, GPU_PAGE_SIZE - (address + done) % GPU_PAGE_SIZE);
+		targets->steps += part / UNIFORM_BYTES_PER_STEP;
 		if (!memory->read(memory->context, address + done, page, part))
 			continue;
 		for (size_t at = 0; at + sizeof(uint32_t) <= part; at += sizeof(uint32_t))
-			targets_of_number(targets, load_word(page + at), found);
+			add_low_half(targets, load_word(page + at), found);
 	}
 }
 
-void targets_of_data(const struct targets *targets, const struct extent *data, target_array *found)
+void targets_of_data(struct targets *targets, const struct extent *data, target_array *found)
 {
 	size_t size = targets->family->pointer_size;
 	bool may_be_packed = size * CHAR_BIT - targets->family->address_bits >= PACKED_SHIFT;
 
+	targets->search++;
 	for (uint64_t at = -data->address % sizeof(uint32_t); at + size <= data->size;
 	     at += sizeof(uint32_t)) {
 		uint64_t word = load_word(data->bytes + at);
 
 		if (size > sizeof(uint32_t))
 			word |= (uint64_t)load_word(data->bytes + at + sizeof(uint32_t)) << 32;
-		if (word <= targets->end)
-			add_target(targets, word, found);
-		if (may_be_packed && word >> PACKED_SHIFT <= targets->end)
+		add_target(targets, word, found);
+		if (may_be_packed)
 			add_target(targets, word >> PACKED_SHIFT, found);
 	}
 }

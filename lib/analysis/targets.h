@@ -15,6 +15,8 @@ struct targets {
 	region_array buffers;  /* sorted; those that overlap are joined */
 	gpu_words high_halves; /* of their addresses */
 	uint64_t lowest, end;
+	uint64_t search, *last_searches; /* so that a search finds each buffer once */
+	uint64_t steps;                  /* the work so far, to which a caller adds its own */
 };
 
 /* Takes over the buffers. */
@@ -29,14 +31,17 @@ size_t target_at(const struct targets *targets, uint64_t address);
 size_t target_after(const struct targets *targets, uint64_t address);
 
 /*
- * Each adds to `found`, and may add a buffer twice. Compilers pass the halves of an address apart,
- * so among uniforms and a shader's constants the low 32 bits alone count as the address.
+ * Each adds to `found`. Compilers pass the halves of an address apart, so
+ * among uniforms and a shader's constants the low 32 bits alone count as the address.
  */
-void targets_of_number(const struct targets *targets, uint32_t number, target_array *found);
-void targets_of_uniforms(const struct targets *targets, const struct gpu_memory *memory,
-			 uint64_t address, uint64_t size, target_array *found);
+void targets_of_constants(struct targets *targets, const gpu_words *constants, target_array *found);
+void targets_of_uniforms(struct targets *targets, const struct gpu_memory *memory, uint64_t address,
+			 uint64_t size, target_array *found);
 /* Other memory holds whole addresses, plain or packed, at multiples of four bytes. */
-void targets_of_data(const struct targets *targets, const struct extent *data, target_array *found);
+void targets_of_data(struct targets *targets, const struct extent *data, target_array *found);
+
+/* Past LIMIT_LINK_STEPS a search may stop early, so any number has to count as every address. */
+bool targets_are_spent(const struct targets *targets);
 
 void targets_drop_repeats(target_array *found);
 

@@ -22,9 +22,6 @@
 #define LIMIT_TABLES_SIZE (UINT64_C(64) << 20)       /* its other files */
 #define LIMIT_RAW_SIZE (UINT64_C(16) << 30)
 #define LIMIT_RAW_VALUES_SIZE (UINT64_C(16) << 30) /* of all tensors in all runs */
-/* Of the uploaded bytes that a recording's copies pass on: to new pages, and in all. */
-#define LIMIT_COPIES_FILL (UINT64_C(8) << 30)
-#define LIMIT_COPIES_MOVE (UINT64_C(256) << 30)
 
 enum {
 	/* No deflate stream expands further, and constant weights come close. */
@@ -40,12 +37,12 @@ enum {
 	LIMIT_BUFFERS = 1 << 20,
 	LIMIT_VECTORS = 1 << 16,
 
-	/* The work of verifying one. */
-	LIMIT_LINT_STEPS = 1 << 26,
+	/* The work of following its jobs, and then the addresses from buffer to buffer. */
+	LIMIT_DECODING_STEPS = 1 << 25,
+	LIMIT_DECODING_STEPS_PER_JOB = 512, /* more, for each job that it submits */
+	LIMIT_UNCOUNTED_JOBS = 1 << 24, /* that grrun's chains could hold, before it counts them */
+	LIMIT_LINK_STEPS = 1 << 26,
 	LIMIT_LINT_FINDINGS = 100,
-
-	/* The work of following addresses from buffer to buffer. */
-	LIMIT_LINK_STEPS = 1 << 27,
 
 	/* Of XML and YAML. */
 	LIMIT_NESTING = 32,

@@ -4,6 +4,12 @@
 
 #include "cli/bytes.h"
 
+/* It has one or the other. */
+struct page {
+	uint8_t *own;
+	const uint8_t *borrowed;
+};
+
 void image_start(struct image *image, const struct recording *recording)
 {
 	region_array mappings = regions_ever_mapped(recording);
@@ -16,18 +22,48 @@ void image_start(struct image *image, const struct recording *recording)
 
 void image_free(struct image *image)
 {
+	ARRAY_FOR_EACH(address, image->pages.keys)
+		free(((struct page *)keymap_find(&image->pages, *address))->own);
 	keymap_free(&image->pages);
 	ranges_free(&image->mapped);
 }
 
-uint8_t *image_page(const struct image *image, uint64_t address)
+static struct page *find_page(const struct image *image, uint64_t address)
 {
 	return keymap_find(&image->pages, address - address % GPU_PAGE_SIZE);
 }
 
+const uint8_t *image_page(const struct image *image, uint64_t address)
+{
+	const struct page *page = find_page(image, address);
+
+	return !page ? NULL : page->own ? page->own : page->borrowed;
+}
+
 uint8_t *image_make_page(struct image *image, uint64_t address)
 {
-	return keymap_get(&image->pages, address - address % GPU_PAGE_SIZE, GPU_PAGE_SIZE);
+	struct page *page =
+		keymap_get(&image->pages, address - address % GPU_PAGE_SIZE, sizeof(*page));
+
+	image->page_writes++;
+	if (!page->own) {
+		page->own = page->borrowed ? xmemdup(page->borrowed, GPU_PAGE_SIZE)
+					   : xcalloc(GPU_PAGE_SIZE, 1);
+		page->borrowed = NULL;
+		image->own_pages++;
+	}
+	return page->own;
+}
+
+static void borrow_page(struct image *image, uint64_t address, const uint8_t *bytes)
+{
+	struct page *page = keymap_get(&image->pages, address, sizeof(*page));
+
+	image->page_writes++;
+	if (page->own)
+		memcpy(page->own, bytes, GPU_PAGE_SIZE);
+	else
+		page->borrowed = bytes;
 }
 
 static uint64_t part_in_page(uint64_t address, uint64_t size)
@@ -119,38 +155,70 @@ bool image_is_zero(const struct image *image, uint64_t address, uint64_t size)
 	return zero;
 }
 
+static void zero_within_page(struct image *image, uint64_t address, uint64_t size)
+{
+	static const uint8_t zeros[GPU_PAGE_SIZE];
+
+	if (size == GPU_PAGE_SIZE)
+		borrow_page(image, address, zeros);
+	else
+		image_set(image, address, 0, size);
+}
+
 void image_zero(struct image *image, uint64_t address, uint64_t size)
 {
 	struct ranges written = { 0 };
 
 	find_pages(image, address, size, &written);
 	RANGES_FOR_EACH(part, ranges_first_inside, &written, address, address + size)
-		image_set(image, part.start, 0, part.end - part.start);
+		for (uint64_t at = part.start; at < part.end; at += part_in_page(at, part.end - at))
+			zero_within_page(image, at, part_in_page(at, part.end - at));
 	ranges_free(&written);
+}
+
+/* The bytes are an upload's. */
+static void write_uploaded(struct image *image, uint64_t address, const uint8_t *bytes,
+			   uint64_t size)
+{
+	for (uint64_t done = 0, part; done < size; done += part) {
+		part = part_in_page(address + done, size - done);
+		if (image->borrows && part == GPU_PAGE_SIZE)
+			borrow_page(image, address + done, bytes + done);
+		else
+			image_write(image, address + done, bytes + done, part);
+	}
+}
+
+static void copy_within_page(struct image *image, uint64_t target, uint64_t source, uint64_t size)
+{
+	const uint8_t *borrowed = find_page(image, source)->borrowed;
+	uint8_t bytes[GPU_PAGE_SIZE];
+
+	if (borrowed) {
+		write_uploaded(image, target, borrowed + source % GPU_PAGE_SIZE, size);
+		return;
+	}
+	image_read(image, source, bytes, size);
+	image_write(image, target, bytes, size);
 }
 
 static void copy(struct image *image, uint64_t target, uint64_t source, uint64_t size)
 {
-	uint8_t bytes[GPU_PAGE_SIZE];
 	struct ranges written = { 0 };
 
 	image_zero(image, target, size);
 	find_pages(image, source, size, &written);
-	RANGES_FOR_EACH(part, ranges_first_inside, &written, source, source + size) {
-		for (uint64_t at = part.start; at < part.end;
-		     at += part_in_page(at, part.end - at)) {
-			image_read(image, at, bytes, part_in_page(at, part.end - at));
-			image_write(image, target + (at - source), bytes,
-				    part_in_page(at, part.end - at));
-		}
-	}
+	RANGES_FOR_EACH(part, ranges_first_inside, &written, source, source + size)
+		for (uint64_t at = part.start; at < part.end; at += part_in_page(at, part.end - at))
+			copy_within_page(image, target + (at - source), at,
+					 part_in_page(at, part.end - at));
 	ranges_free(&written);
 }
 
 void image_apply(struct image *image, const struct action *action)
 {
 	ARRAY_FOR_EACH(extent, action->extents)
-		image_write(image, extent->address, extent->bytes, extent->size);
+		write_uploaded(image, extent->address, extent->bytes, extent->size);
 	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_MAP)
 		image_zero(image, action->address, action->size);
 	else if (action->opcode == GR_OP_COPY)

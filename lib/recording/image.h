@@ -10,6 +10,9 @@
 struct image {
 	struct keymap pages;  /* by address */
 	struct ranges mapped; /* where decoders may read */
+	/* If set, image_apply() keeps pointers into uploads, which must then stay as they are. */
+	bool borrows;
+	uint64_t own_pages, page_writes; /* how many it has ever allocated, and written to */
 };
 
 /* Marks all that a recording ever maps as mapped. */
@@ -26,8 +29,8 @@ bool image_is_zero(const struct image *image, uint64_t address, uint64_t size);
 bool image_holds(const struct image *image, uint64_t address, const byte_array *bytes);
 void image_zero(struct image *image, uint64_t address, uint64_t size);
 /* The page that holds an address, or NULL if it was never written. */
-uint8_t *image_page(const struct image *image, uint64_t address);
-/* The same, but it adds a page of zeros. */
+const uint8_t *image_page(const struct image *image, uint64_t address);
+/* The same, to write to. It adds a page of zeros if there is none. */
 uint8_t *image_make_page(struct image *image, uint64_t address);
 /* Does a memory action, apart from those of ports, and ignores any other. */
 void image_apply(struct image *image, const struct action *action);

@@ -39,6 +39,17 @@ void ranges_add_port(struct ranges *ranges, const struct port *port)
 			   MIN(row, count - i) * size);
 }
 
+struct ranges ranges_repeatedly_written(const struct recording *recording)
+{
+	struct ranges written = { 0 };
+
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (!entry_is_init(entry))
+			ARRAY_FOR_EACH(action, entry->actions)
+				ranges_add_written(&written, action);
+	return written;
+}
+
 void ranges_free(struct ranges *ranges)
 {
 	ARRAY_FREE(ranges->list);

@@ -21,6 +21,8 @@ void ranges_add_all(struct ranges *ranges, const struct ranges *more);
 void ranges_add_written(struct ranges *ranges, const struct action *action);
 /* The bytes of its elements, without the gaps between them. */
 void ranges_add_port(struct ranges *ranges, const struct port *port);
+/* What those of entries other than `init` write. The caller frees it. */
+struct ranges ranges_repeatedly_written(const struct recording *recording);
 void ranges_free(struct ranges *ranges);
 /* Leaves `list` ascending, with gaps between its ranges. */
 void ranges_merge(struct ranges *ranges);

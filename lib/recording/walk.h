@@ -19,7 +19,11 @@ struct walk {
 	const struct recording *recording;
 	struct image image;       /* with the current action done */
 	struct gpu_memory memory; /* counts its reads as steps */
-	uint64_t steps;           /* the work so far; a step is about one look-up of a page */
+	/*
+	 * The work so far, to which a caller adds its own; a step is about one look-up of a page.
+	 * Past the limit the actions still come, but the image stands still and no job decodes.
+	 */
+	uint64_t steps, most_steps;
 
 	struct entry *entry;
 	struct action *action;
@@ -38,11 +42,16 @@ struct walk {
 	size_t next_entry, next_action, actions_seen, jobs_seen;
 };
 
-/* The walk must not move, nor the recording's lists change, until it is freed. */
+/* The walk must not move, nor the recording's lists or uploads change, until it is freed. */
 void walk_start(struct walk *walk, const struct recording *recording);
 /* Moves to the next action, which counts as 1 for progress_advance(); false after the last. */
 bool walk_next(struct walk *walk);
 void walk_free(struct walk *walk);
+
+/* False, with a message that names the limit, if the walk has done too much work. */
+bool walk_within_limit(const struct walk *walk, struct diag *diag);
+/* Decodes every job and shader once, so that a tool can refuse a file before it starts on it. */
+bool recording_check_work(const char *name, const struct recording *recording, struct diag *diag);
 
 /* A job's shader, as memory now holds it. The result is valid until the next call. */
 const struct walk_shader *walk_shader(struct walk *walk, const struct gpu_job *job);

@@ -11,19 +11,21 @@ enum {
 	DIFFERENT = 1 /* diff's status */
 };
 
-static FILE *write_listing(const struct report *report)
+static bool refuse_temporary(struct diag *diag)
 {
-	struct report plain = { "File", report->file, report->recording, tmpfile(), NULL };
+	return diag_fail(diag, "cannot write a temporary file: %s", strerror(errno));
+}
 
-	if (!plain.stream)
-		return NULL;
-	listing_write(&plain);
-	if (!fflush(plain.stream) && !ferror(plain.stream)) {
-		rewind(plain.stream);
-		return plain.stream;
-	}
-	fclose(plain.stream);
-	return NULL;
+static bool write_listing(const struct report *report, FILE *stream, struct diag *diag)
+{
+	struct report plain = { "File", report->file, report->recording, stream, NULL };
+
+	if (!listing_write(&plain, diag))
+		return diag_wrap(diag, "%s: ", report->name);
+	if (fflush(stream) || ferror(stream))
+		return refuse_temporary(diag);
+	rewind(stream);
+	return true;
 }
 
 static bool run_diff(const char *const names[2], FILE *const listings[2], FILE *output,
@@ -81,11 +83,11 @@ static void copy_lines(const struct report *report, FILE *lines)
 
 bool report_difference(const struct report *first, const struct report *second, struct diag *diag)
 {
-	FILE *files[] = { write_listing(first), write_listing(second), tmpfile() };
-	bool ok = files[0] && files[1] && files[2]
-			  ? run_diff((const char *const[]){ first->name, second->name }, files,
-				     files[2], diag)
-			  : diag_fail(diag, "cannot write a temporary file: %s", strerror(errno));
+	FILE *files[] = { tmpfile(), tmpfile(), tmpfile() };
+	bool ok =
+		((files[0] && files[1] && files[2]) || refuse_temporary(diag)) &&
+		write_listing(first, files[0], diag) && write_listing(second, files[1], diag) &&
+		run_diff((const char *const[]){ first->name, second->name }, files, files[2], diag);
 
 	if (ok)
 		copy_lines(first, files[2]);

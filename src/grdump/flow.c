@@ -1,10 +1,10 @@
 #include "src/grdump/flow.h"
 
-#include "cli/bytes.h"
+#include "analysis/targets.h"
 #include "recording/walk.h"
 
 enum {
-	MOST_SCANNED = 4096 /* bytes of uniforms */
+	STEPS_PER_USE = 16
 };
 
 struct finder {
@@ -12,7 +12,7 @@ struct finder {
 	const struct recording *recording;
 	region_array ports; /* sorted; each one's `access` is its index */
 	region_array buffers, mappings;
-	struct ranges streams; /* the first bytes of uniforms whose length is not known */
+	struct targets pieces; /* the ports, and the parts of buffers outside them */
 	struct keymap indices; /* of places, counted from 1, by their address and kind */
 };
 
@@ -43,37 +43,48 @@ static void add_use(struct finder *finder, uint64_t address, size_t job)
 		ARRAY_PUSH(place->jobs, job);
 }
 
-static bool is_stream(const struct gpu_pointer *pointer)
+static void add_job(struct finder *finder, struct walk *walk)
 {
-	return pointer->kind == GPU_TARGET_DATA && !pointer->place;
-}
-
-/* A stream is taken to end where another job's begins. */
-static uint64_t scanned_size(struct finder *finder, const struct gpu_pointer *pointer)
-{
-	if (!is_stream(pointer))
-		return pointer->kind == GPU_TARGET_UNIFORMS ? MIN(pointer->size, MOST_SCANNED) : 0;
-	struct range next = ranges_first_inside(&finder->streams, pointer->target + 1,
-						pointer->target + MOST_SCANNED);
-
-	return next.start < next.end ? next.start - pointer->target : MOST_SCANNED;
-}
-
-static void add_job(struct finder *finder, const struct walk *walk)
-{
-	size_t width = finder->recording->sku->family->pointer_size;
-	uint8_t word[sizeof(uint64_t)];
+	struct gpu_memory memory = image_memory(&walk->image);
+	target_array found = { 0 };
 
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
-		uint64_t size = scanned_size(finder, pointer);
+		const struct gpu_job *job = &walk->chain.jobs.items[pointer->job];
+		uint64_t size = pointer->kind == GPU_TARGET_UNIFORMS ? pointer->size : 0;
 
-		if (pointer->kind == GPU_TARGET_DATA && !is_stream(pointer))
+		if (pointer->kind == GPU_TARGET_DATA && pointer->target == job->stream)
+			size = walk_shader(walk, job)->measured.stream_size;
+		else if (pointer->kind == GPU_TARGET_DATA)
 			add_use(finder, pointer->target, walk->job_number);
-		for (uint64_t at = 0; at + width <= size; at += sizeof(uint32_t)) {
-			image_read(&walk->image, pointer->target + at, word, width);
-			add_use(finder, load_le(word, width), walk->job_number);
-		}
+		found.count = 0;
+		targets_of_uniforms(&finder->pieces, &memory, pointer->target, size, &found);
+		finder->pieces.steps += found.count * STEPS_PER_USE;
+		ARRAY_FOR_EACH(index, found)
+			add_use(finder, finder->pieces.buffers.items[*index].address,
+				walk->job_number);
 	}
+	ARRAY_FREE(found);
+}
+
+static void list_pieces(struct finder *finder)
+{
+	struct ranges in_ports = { 0 };
+	region_array pieces = { 0 };
+	struct targets whole;
+
+	ARRAY_FOR_EACH(port, finder->ports) {
+		ARRAY_PUSH(pieces, *port);
+		ranges_add(&in_ports, port->address, port->size);
+	}
+	targets_start_recorded(&whole, finder->recording);
+	ARRAY_FOR_EACH(buffer, whole.buffers)
+		RANGES_FOR_EACH(part, ranges_first_outside, &in_ports, buffer->address,
+				buffer->address + buffer->size)
+			ARRAY_PUSH(pieces, (struct region){ .address = part.start,
+							    .size = part.end - part.start });
+	targets_start(&finder->pieces, whole.family, pieces);
+	targets_free(&whole);
+	ranges_free(&in_ports);
 }
 
 static void list_places(struct finder *finder)
@@ -99,11 +110,7 @@ void flow_find(struct flow *flow, const struct recording *recording)
 
 	*flow = (struct flow){ 0 };
 	list_places(&finder);
-	for (walk_start(&walk, recording); walk_next(&walk);)
-		ARRAY_FOR_EACH(pointer, walk.chain.pointers)
-			if (is_stream(pointer))
-				ranges_add(&finder.streams, pointer->target, 1);
-	walk_free(&walk);
+	list_pieces(&finder);
 	for (walk_start(&walk, recording); walk_next(&walk);) {
 		if (walk.job_length)
 			ARRAY_PUSH(flow->labels, walk.job.label);
@@ -111,7 +118,8 @@ void flow_find(struct flow *flow, const struct recording *recording)
 	}
 	walk_free(&walk);
 	keymap_free(&finder.indices);
-	ranges_free(&finder.streams);
+	flow->is_cut_short = targets_are_spent(&finder.pieces);
+	targets_free(&finder.pieces);
 	ARRAY_FREE(finder.mappings);
 	ARRAY_FREE(finder.buffers);
 	ARRAY_FREE(finder.ports);

@@ -13,10 +13,7 @@ struct flow_place {
 struct flow {
 	ARRAY(const char *) labels;      /* one for each job; NULL if it has none */
 	ARRAY(struct flow_place) places; /* in the order of their first use */
-};
-
-enum {
-	FLOW_WALKS = 2 /* that flow_find() takes through the recording */
+	bool is_cut_short;               /* by the limit on work, so later jobs lack marks */
 };
 
 void flow_find(struct flow *flow, const struct recording *recording);

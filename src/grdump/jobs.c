@@ -1,23 +1,11 @@
 /* Job chains and their shaders. */
 #include <inttypes.h>
 
-#include "cli/bytes.h"
 #include "cli/file.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 #include "recording/walk.h"
 #include "src/grdump/report.h"
-
-enum {
-	MOST_COMPARED = 1 << 20 /* bytes of a shader */
-};
-
-/* Drivers use an address again for other code. */
-struct shown_shader {
-	bool is_shown;
-	uint64_t start;
-	byte_array bytes;
-};
 
 void report_begin_walk(const struct report *report, const char *what)
 {
@@ -118,13 +106,14 @@ void report_jobs(const struct report *report)
 		json_end_array(report->json);
 }
 
-static bool report_shader(const struct report *report, const struct walk *walk,
-			  const struct gpu_job *job, struct diag *diag)
+static bool report_shader(const struct report *report, struct walk *walk, const struct gpu_job *job,
+			  struct diag *diag)
 {
 	uint64_t address = job->shader;
+	struct gpu_memory memory = image_memory(&walk->image);
 	struct text_stream listing;
 	bool ok = report->recording->sku->family->decoder->disassemble(
-		&walk->memory, gpu_job_entry(job), text_stream_open(&listing), diag);
+		&memory, gpu_job_entry(job), text_stream_open(&listing), diag);
 	char *text = text_stream_close(&listing);
 
 	if (report->json) {
@@ -141,30 +130,8 @@ static bool report_shader(const struct report *report, const struct walk *walk,
 	return ok;
 }
 
-/* Remembers the shader too. */
-static bool is_new(struct keymap *shown, const struct walk *walk, const struct gpu_job *job)
-{
-	struct shown_shader *last = keymap_get(shown, job->shader, sizeof(*last));
-	struct gpu_shader shader;
-	struct diag unused;
-
-	if (last->is_shown && image_holds(&walk->image, last->start, &last->bytes))
-		return false;
-	walk->recording->sku->family->decoder->measure_shader(&walk->memory, gpu_job_entry(job),
-							      &shader, &unused);
-	size_t size = MIN(shader.size, MOST_COMPARED);
-
-	last->is_shown = true;
-	last->start = shader.start;
-	last->bytes.count = 0;
-	image_read(&walk->image, shader.start, bytes_extend(&last->bytes, size), size);
-	ARRAY_FREE(shader.constants);
-	return true;
-}
-
 bool report_shaders(const struct report *report, struct diag *diag)
 {
-	struct keymap shown = { 0 };
 	struct diag problem;
 	struct walk walk;
 	bool ok = true;
@@ -177,7 +144,10 @@ bool report_shaders(const struct report *report, struct diag *diag)
 			ok = diag_fail(diag, "%s: %s: %s", report->name, walk_job_name(&walk).text,
 				       walk.problem.text);
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
-			if (!job->shader || !is_new(&shown, &walk, job))
+			uint64_t decodings = walk.decodings;
+
+			/* Drivers use an address again for other code. */
+			if (!job->shader || walk_shader(&walk, job)->serial <= decodings)
 				continue;
 			if (!report_shader(report, &walk, job, &problem) && ok)
 				ok = diag_fail(diag, "%s: %s: %s", report->name,
@@ -186,9 +156,6 @@ bool report_shaders(const struct report *report, struct diag *diag)
 	}
 	progress_end();
 	walk_free(&walk);
-	ARRAY_FOR_EACH(address, shown.keys)
-		ARRAY_FREE(((struct shown_shader *)keymap_find(&shown, *address))->bytes);
-	keymap_free(&shown);
 	if (report->json)
 		json_end_array(report->json);
 	return ok;

@@ -1,5 +1,6 @@
 /* The text that --diff compares. A line that starts in the first column names a part. */
 #include <inttypes.h>
+#include <sodium.h>
 #include <zlib.h>
 
 #include "cli/bytes.h"
@@ -10,6 +11,7 @@
 
 enum {
 	BYTES_PER_LINE = 16,
+	STEPS_PER_LINE = 16,  /* of the walk */
 	LARGEST_LISTED = 4096 /* of a descriptor or a block of uniforms */
 };
 
@@ -34,7 +36,7 @@ static void list_action(const struct report *report, const struct action *action
 	free(text);
 }
 
-static void list_pointer(FILE *stream, const struct walk *walk, const struct gpu_pointer *pointer)
+static void list_pointer(FILE *stream, struct walk *walk, const struct gpu_pointer *pointer)
 {
 	uint8_t line[BYTES_PER_LINE];
 	bool is_listed = pointer->kind != GPU_TARGET_DATA && pointer->kind != GPU_TARGET_SHADER;
@@ -46,13 +48,20 @@ static void list_pointer(FILE *stream, const struct walk *walk, const struct gpu
 
 		image_read(&walk->image, pointer->target + at, line, count);
 		fprintf(stream, "    +%04" PRIx64 " ", at);
-		for (size_t i = 0; i < count; i++)
-			fprintf(stream, "%s%02x", i % sizeof(uint32_t) ? "" : " ", line[i]);
+		for (size_t i = 0; i < count; i += sizeof(uint32_t)) {
+			char digits[2 * sizeof(uint32_t) + 1];
+
+			fputc(' ', stream);
+			fputs(sodium_bin2hex(digits, sizeof(digits), line + i,
+					     MIN(sizeof(uint32_t), count - i)),
+			      stream);
+		}
 		fputc('\n', stream);
+		walk->steps += STEPS_PER_LINE;
 	}
 }
 
-static void list_jobs(const struct report *report)
+static bool list_jobs(const struct report *report, struct diag *diag)
 {
 	struct walk walk;
 
@@ -62,15 +71,19 @@ static void list_jobs(const struct report *report)
 			continue;
 		fprintf(report->stream, "\nJob %zu:\n", walk.job_number);
 		ARRAY_FOR_EACH(pointer, walk.chain.pointers)
-			list_pointer(report->stream, &walk, pointer);
+			if (walk.steps <= walk.most_steps)
+				list_pointer(report->stream, &walk, pointer);
 		if (!walk.decoded)
 			fprintf(report->stream, "  cannot be decoded: %s\n", walk.problem.text);
 	}
 	progress_end();
+	bool ok = walk_within_limit(&walk, diag);
+
 	walk_free(&walk);
+	return ok;
 }
 
-void listing_write(const struct report *report)
+bool listing_write(const struct report *report, struct diag *diag)
 {
 	struct diag ignored;
 
@@ -82,7 +95,9 @@ void listing_write(const struct report *report)
 		ARRAY_FOR_EACH(action, entry->actions)
 			list_action(report, action);
 	}
-	list_jobs(report);
+	if (!list_jobs(report, diag))
+		return false;
 	/* What does not decode is listed as far as it goes. */
 	report_shaders(report, &ignored);
+	return true;
 }

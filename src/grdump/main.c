@@ -4,9 +4,9 @@
 #include "cli/file.h"
 #include "cli/text.h"
 #include "cli/tool.h"
-#include "recording/copies.h"
 #include "recording/file.h"
 #include "recording/salvage.h"
+#include "recording/walk.h"
 #include "src/grdump/diff.h"
 #include "src/grdump/html/page.h"
 #include "src/grdump/options.h"
@@ -52,7 +52,7 @@ static bool decodes_jobs(const struct options *options)
 {
 	return options->form == FORM_PARTS
 		       ? options->parts & (PART_JOBS | PART_SHADERS | PART_FOOTPRINTS)
-		       : options->form == FORM_HTML || options->form == FORM_DIFF;
+		       : options->form != FORM_XML;
 }
 
 static void input_close(struct input *input)
@@ -136,7 +136,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; ok && i < options.path_count; i++)
 		ok = input_open(&inputs[i], options.paths[i], &options, &diag) &&
 		     (!decodes_jobs(&options) ||
-		      recording_check_copies(inputs[i].name, &inputs[i].recording, &diag));
+		      recording_check_work(inputs[i].name, &inputs[i].recording, &diag));
 	/* Damage explains whatever does not decode. */
 	ok = ok && output_open(&output, options.output, &diag) &&
 	     (show(&options, inputs, output.stream, &diag) || inputs->damaged) &&

@@ -1,14 +1,14 @@
 /* grlink: links objects into a verified container. */
+#include "analysis/split.h"
 #include "cli/file.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 #include "cli/tool.h"
-#include "recording/copies.h"
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/signature.h"
-#include "recording/split.h"
 #include "recording/verify.h"
+#include "recording/walk.h"
 #include "src/grlink/link.h"
 
 /* How much memory is too much is for the device, or grverify, to say. */
@@ -19,13 +19,15 @@ static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
 static bool read_inputs(const struct options *options, struct recording *recordings,
 			struct diag *diag)
 {
+	bool decodes_jobs = options->optimise || options->manifest || options->vectors.count;
+
 	for (size_t i = 0; i < options->input_count; i++) {
 		const char *name = file_display_name(options->inputs[i]);
 
 		if (!recording_read(options->inputs[i], &recordings[i], diag) ||
 		    !(recording_lower(&recordings[i], diag) || diag_wrap(diag, "%s: ", name)) ||
 		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag) ||
-		    !recording_check_copies(name, &recordings[i], diag))
+		    (decodes_jobs && !recording_check_work(name, &recordings[i], diag)))
 			return false;
 	}
 	return options->input_count == 1 ||
@@ -85,6 +87,7 @@ int main(int argc, char **argv)
 {
 	struct options options;
 	struct manifest manifest = { 0 };
+	struct pass_footprints footprints = { 0 };
 	struct private_key key;
 	struct diag diag;
 	struct text_stream held;
@@ -92,7 +95,7 @@ int main(int argc, char **argv)
 	options_parse(&options, argc, argv);
 	struct recording *recordings = xcalloc(options.input_count, sizeof(*recordings));
 	const struct pass_context context = { recordings, options.manifest ? &manifest : NULL,
-					      options.fuse };
+					      options.fuse, &footprints };
 	/* Held back, so that a failure prints no half of a report. */
 	struct json json = { .stream = text_stream_open(&held) };
 
@@ -113,6 +116,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < options.input_count; i++)
 		recording_free(&recordings[i]);
 	free(recordings);
+	footprints_free(&footprints.all);
 	manifest_free(&manifest);
 	ARRAY_FREE(options.vectors);
 	free(options.header);

@@ -12,7 +12,7 @@ const struct pass passes[] = {
 	{ "skip-idle", "skip the time in which the GPU is idle", pass_skip_idle },
 	{ "fold-jobs", "fold each job's accesses into one action", pass_fold_jobs },
 	{ "fuse-jobs", "link jobs into one chain (only when asked)", pass_fuse_jobs },
-	{ "drop-bytes", "drop bytes that nothing points at", pass_drop_bytes },
+	{ "drop-bytes", "drop bytes that nothing reads", pass_drop_bytes },
 	{ "hoist-uploads", "upload once what the GPU cannot overwrite", pass_hoist_uploads },
 	{ "stage-uploads", "inflate once what each run restores", pass_stage_uploads },
 	{ "merge-uploads", "compress neighbouring uploads together", pass_merge_uploads },

@@ -10,6 +10,10 @@
 #include "recording/walk.h"
 #include "src/grpatch/patch.h"
 
+enum {
+	STEPS_PER_EDIT = 128 /* of the walk, since each is applied and reported */
+};
+
 struct submission {
 	const struct action *first, *last;
 	size_t action_number, job_number;
@@ -91,7 +95,7 @@ static void check_ports(struct survey *survey, const struct walk *walk)
 	}
 }
 
-static void survey_chain(struct survey *survey, const struct walk *walk)
+static void survey_chain(struct survey *survey, struct walk *walk)
 {
 	struct patch *patch = survey->patch;
 	struct submission submission = { .first = walk->action,
@@ -112,6 +116,7 @@ static void survey_chain(struct survey *survey, const struct walk *walk)
 	ARRAY_FOR_EACH(refusal, refusals)
 		refuse_job(patch, walk, *refusal);
 	texts_free(&refusals);
+	walk->steps += submission.edits.count * STEPS_PER_EDIT;
 	drop_repeats(&submission.edits);
 	save_bytes(&walk->image, &submission);
 	if (submission.edits.count)
@@ -122,16 +127,26 @@ static void survey_recording(struct survey *survey)
 {
 	const struct recording *recording = survey->patch->recording;
 	struct walk walk;
+	struct diag diag;
 
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->role != GR_ROLE_OUTPUT)
 			ranges_add(&survey->from_ports, port->address, port_span(port));
 	progress_begin("converting jobs", recording_action_count(recording));
 	for (walk_start(&walk, recording); walk_next(&walk);) {
+		size_t refusals = survey->patch->refusals.count;
+
 		ARRAY_FOR_EACH(relocation, walk.action->relocations)
 			ranges_add(&survey->relocated, relocation->place, sizeof(uint64_t));
 		if (walk.job_length)
 			survey_chain(survey, &walk);
+		if (walk_within_limit(&walk, &diag))
+			continue;
+		/* Memory reads as missing past the limit, so what this chain drew means nothing. */
+		while (survey->patch->refusals.count > refusals)
+			free(survey->patch->refusals.items[--survey->patch->refusals.count]);
+		refuse(survey->patch, "action %zu: %s", walk.action_number, diag.text);
+		break;
 	}
 	progress_end();
 	walk_free(&walk);

@@ -3,9 +3,9 @@
 #include "cli/paths.h"
 #include "cli/tool.h"
 #include "gpu/option.h"
-#include "recording/copies.h"
 #include "recording/file.h"
 #include "recording/verify.h"
+#include "recording/walk.h"
 #include "src/grpatch/patch.h"
 
 #define DEFAULT_TOLERANCE 1e-4
@@ -183,7 +183,7 @@ int main(int argc, char **argv)
 	tool_start("grpatch", &argp, argc, argv, &options);
 	bool ok = recording_read_bytes(options.input, &bytes, &diag) &&
 		  recording_parse(file_display_name(options.input), &bytes, &recording, &diag) &&
-		  recording_check_copies(file_display_name(options.input), &recording, &diag) &&
+		  recording_check_work(file_display_name(options.input), &recording, &diag) &&
 		  run(&options, &bytes, &recording, &diag);
 
 	recording_free(&recording);

@@ -4,9 +4,11 @@
 
 #include "cli/bytes.h"
 #include "cli/file.h"
+#include "cli/limits.h"
 #include "recording/describe.h"
 #include "recording/file.h"
 #include "recording/verify.h"
+#include "recording/walk.h"
 
 static struct control *control_of(void *context)
 {
@@ -166,6 +168,27 @@ static bool supervise(struct control *control, struct diag *diag)
 	       player_report(control->player, GR_NONE, status, diag);
 }
 
+/*
+ * The model walks a chain each time that it is started. Finding out how long they are means
+ * inflating the uploads, which pays only if there are enough of them to take long.
+ */
+static bool check_chains(const char *name, const byte_array *container,
+			 const struct recording *outline, struct diag *diag)
+{
+	struct recording whole;
+	uint64_t most_jobs = 0;
+
+	ARRAY_FOR_EACH(entry, outline->entries)
+		most_jobs += entry_job_count(entry) * outline->sku->family->decoder->longest_chain;
+	if (most_jobs <= LIMIT_UNCOUNTED_JOBS)
+		return true;
+	bool ok = elf_parse(name, container, &whole, diag) &&
+		  recording_check_work(name, &whole, diag);
+
+	recording_free(&whole);
+	return ok;
+}
+
 bool control_open(struct control *control, const struct options *options, struct player *player,
 		  byte_array container, struct recording *recording, struct diag *diag)
 {
@@ -193,7 +216,7 @@ bool control_open(struct control *control, const struct options *options, struct
 	return player_open(player, name, container, &chosen, diag) &&
 	       (options->control.trace ? elf_parse : elf_outline)(name, &container, recording,
 								  diag) &&
-	       supervise(control, diag);
+	       check_chains(name, &container, recording, diag) && supervise(control, diag);
 }
 
 void control_close(struct control *control)

@@ -6,6 +6,7 @@
 #include "recording/file.h"
 #include "recording/lower.h"
 #include "recording/verify.h"
+#include "recording/walk.h"
 #include "src/grverify/lint.h"
 
 static bool check_size(const struct policy *policy, const char *name, const byte_array *bytes,
@@ -81,7 +82,8 @@ void check_bytes(const struct policy *policy, const key_array *keys, const byte_
 	verdict->summary.struct_size = sizeof(verdict->summary);
 	/* The signature comes before any parser, so that only trusted bytes reach one. */
 	if (check_size(policy, name, bytes, &diag) && check_signature(keys, name, bytes, &diag) &&
-	    verify(policy, name, bytes, &recording, &verdict->summary, &diag)) {
+	    verify(policy, name, bytes, &recording, &verdict->summary, &diag) &&
+	    recording_check_work(name, &recording, &diag)) {
 		verdict->sku = recording.sku;
 		verdict->signature_checked = keys->count;
 		policy_check(policy, &recording, verdict);

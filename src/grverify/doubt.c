@@ -1,7 +1,5 @@
 #include "src/grverify/doubt.h"
 
-#include "cli/bytes.h"
-
 static bool is_writable(const struct recording *recording, uint64_t address)
 {
 	const struct region *mapping = regions_find(&recording->mappings, address);
@@ -32,18 +30,14 @@ static void find_supplied(struct doubt *doubt)
 void doubt_start(struct doubt *doubt, const struct recording *recording)
 {
 	*doubt = (struct doubt){ .recording = recording };
-	ARRAY_FOR_EACH(buffer, recording->buffers)
-		ARRAY_PUSH(doubt->buffers, *buffer);
-	regions_join_overlapping(&doubt->buffers);
 	find_supplied(doubt);
 }
 
 void doubt_free(struct doubt *doubt)
 {
-	ARRAY_FREE(doubt->buffers);
+	footprints_free(&doubt->footprints);
 	ranges_free(&doubt->supplied);
 	ranges_free(&doubt->reached);
-	ranges_free(&doubt->reached_now);
 	ranges_free(&doubt->fresh);
 }
 
@@ -55,55 +49,18 @@ void doubt_after_action(struct doubt *doubt, const struct walk *walk)
 	ranges_add_written(&doubt->fresh, walk->action);
 }
 
-static void reach_buffer(struct doubt *doubt, uint64_t address)
-{
-	if (!is_writable(doubt->recording, address))
-		return;
-	const struct region *buffer = regions_find(&doubt->buffers, address);
-
-	if (!buffer)
-		buffer = regions_find(&doubt->recording->mappings, address);
-	ranges_add(&doubt->reached_now, buffer->address, buffer->size);
-}
-
-static void reach_through_uniforms(struct doubt *doubt, const struct walk *walk,
-				   const struct gpu_pointer *uniforms)
-{
-	size_t width = doubt->recording->sku->family->pointer_size;
-	uint8_t *bytes = xcalloc(uniforms->size, 1);
-
-	image_read(&walk->image, uniforms->target, bytes, uniforms->size);
-	for (size_t at = 0; at + width <= uniforms->size; at += sizeof(uint32_t))
-		reach_buffer(doubt, load_le(bytes + at, width));
-	free(bytes);
-}
-
-void doubt_after_job(struct doubt *doubt, const struct walk *walk, const struct gpu_job *job,
-		     const struct gpu_pointer *pointers, size_t pointer_count)
-{
-	if (job->stream)
-		reach_through_uniforms(
-			doubt, walk,
-			&(struct gpu_pointer){ .target = job->stream, .size = LONGEST_STREAM });
-	for (size_t i = 0; i < pointer_count; i++) {
-		const struct gpu_pointer *pointer = &pointers[i];
-
-		if (pointer->kind == GPU_TARGET_UNIFORMS)
-			reach_through_uniforms(doubt, walk, pointer);
-		else if (pointer->kind == GPU_TARGET_DATA && job->shader)
-			reach_buffer(doubt, pointer->target);
-		else if (pointer->kind == GPU_TARGET_DATA &&
-			 is_writable(doubt->recording, pointer->target))
-			ranges_add(&doubt->reached_now, pointer->target, sizeof(uint64_t));
-	}
-}
-
 void doubt_after_chain(struct doubt *doubt)
 {
-	ranges_merge(&doubt->reached_now);
-	ranges_add_all(&doubt->reached, &doubt->reached_now);
-	ranges_free(&doubt->reached_now);
 	ranges_free(&doubt->fresh);
+}
+
+static struct ranges *chain_writes(struct doubt *doubt, size_t chain)
+{
+	struct diag reported; /* by the lint rules, if a job does not decode */
+
+	if (!doubt->footprints.count)
+		footprints_bound(doubt->recording, &doubt->footprints, &reported);
+	return touched_at_most(&doubt->footprints.items[chain].writes);
 }
 
 /* After `init`, the caller may run entries in any order. */
@@ -117,18 +74,21 @@ static void add_writes_of_other_entries(const struct doubt *doubt, struct ranges
 				ranges_add_written(written, action);
 }
 
-bool doubt_touches(struct doubt *doubt, struct ranges *bytes)
+bool doubt_touches(struct doubt *doubt, const struct walk *walk, size_t job, struct ranges *bytes)
 {
 	struct ranges elsewhere = { 0 };
 	bool touches = false;
 
+	while (doubt->chains_reached < walk->job_number)
+		ranges_add_all(&doubt->reached, chain_writes(doubt, doubt->chains_reached++));
 	add_writes_of_other_entries(doubt, &elsewhere);
 	ranges_merge(bytes);
 	ARRAY_FOR_EACH(range, bytes->list) {
 		uint64_t size = range->end - range->start;
 
 		touches = touches || ranges_touch(&doubt->supplied, range->start, size) ||
-			  ranges_touch(&doubt->reached_now, range->start, size);
+			  (job &&
+			   ranges_touch(chain_writes(doubt, walk->job_number), range->start, size));
 		RANGES_FOR_EACH(old, ranges_first_outside, &doubt->fresh, range->start, range->end)
 			touches = touches ||
 				  ranges_touch(&doubt->reached, old.start, old.end - old.start) ||

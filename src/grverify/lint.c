@@ -11,20 +11,8 @@
 #include "recording/verify.h"
 #include "src/grverify/doubt.h"
 
-/* What each piece of work counts against LIMIT_LINT_STEPS. A step is roughly one page look-up. */
 enum {
-	BYTES_PER_STEP = 64,
-	STEPS_PER_DECODER_READ = 16,
-	LONGEST_KEPT_SHADER = 1 << 20,
-	STEPS_PER_COPIED_PAGE = 1024 /* one that is new, and so takes memory */
-};
-
-/* A shader that was decoded. Most are run many times. */
-struct known_shader {
-	uint64_t start;
-	byte_array bytes;
-	bool decodes, sure_to_fail;
-	char *problem;
+	STEPS_PER_DOUBTED_ACTION = 4
 };
 
 struct linter {
@@ -34,19 +22,17 @@ struct linter {
 	struct walk walk;
 	struct gpu_memory image; /* the walk's own, which `walk.memory` wraps */
 	struct doubt doubt;
-	struct keymap shaders, reported;
-	uint64_t steps;
+	struct keymap reported;
 	size_t findings;
 	bool missed; /* the decoder asked for bytes that are not mapped */
 	uint64_t missed_address;
 };
 
-static bool read_counted(void *context, uint64_t address, void *bytes, size_t size)
+static bool read_noting_misses(void *context, uint64_t address, void *bytes, size_t size)
 {
 	struct linter *linter = context;
 	bool mapped = linter->image.read(linter->image.context, address, bytes, size);
 
-	linter->steps += 1 + size / BYTES_PER_STEP;
 	if (!mapped && !linter->missed) {
 		linter->missed = true;
 		linter->missed_address = address;
@@ -56,7 +42,8 @@ static bool read_counted(void *context, uint64_t address, void *bytes, size_t si
 
 static bool is_spent(const struct linter *linter)
 {
-	return linter->steps > LIMIT_LINT_STEPS || linter->findings >= LIMIT_LINT_FINDINGS;
+	return linter->walk.steps > linter->walk.most_steps ||
+	       linter->findings >= LIMIT_LINT_FINDINGS;
 }
 
 /*
@@ -78,7 +65,7 @@ static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
 			ranges_add(basis, pointer->place,
 				   linter->recording->sku->family->pointer_size);
 	}
-	return !doubt_touches(&linter->doubt, basis) &&
+	return !doubt_touches(&linter->doubt, &linter->walk, job, basis) &&
 	       (!found || !found->type ||
 		image_is_zero(&linter->walk.image, found->address, found->status_size));
 }
@@ -114,8 +101,8 @@ static void report(struct linter *linter, const struct problem *problem)
 
 	ranges_free(&basis);
 	if (problem->fatal)
-		linter->steps +=
-			linter->verdict->summary.actions + linter->walk.chain.pointers.count;
+		linter->walk.steps += linter->verdict->summary.actions * STEPS_PER_DOUBTED_ACTION +
+				      linter->walk.chain.pointers.count;
 	if (*worst >= level)
 		return;
 	*worst = level;
@@ -146,41 +133,6 @@ static struct problem pointer_problem(const struct linter *linter, const char *r
 	return problem;
 }
 
-static bool is_unchanged(struct linter *linter, const struct known_shader *shader)
-{
-	linter->steps += 1 + shader->bytes.count / BYTES_PER_STEP;
-	return shader->bytes.count &&
-	       image_holds(&linter->walk.image, shader->start, &shader->bytes);
-}
-
-static const struct known_shader *know_shader(struct linter *linter, uint64_t entry)
-{
-	struct known_shader *known = keymap_get(&linter->shaders, entry, sizeof(*known));
-	struct gpu_shader shader;
-	struct diag problem = { "" };
-
-	if (is_unchanged(linter, known))
-		return known;
-	uint64_t steps = linter->steps;
-
-	known->decodes = linter->recording->sku->family->decoder->measure_shader(
-		&linter->walk.memory, entry, &shader, &problem);
-	linter->steps += (linter->steps - steps) * STEPS_PER_DECODER_READ;
-	known->sure_to_fail = shader.sure_to_fail;
-	known->start = shader.start;
-	known->bytes.count = 0;
-	/* Code that is spread far and wide is decoded each time. */
-	if (shader.size <= LONGEST_KEPT_SHADER) {
-		image_read(&linter->walk.image, shader.start,
-			   bytes_extend(&known->bytes, shader.size), shader.size);
-		linter->steps += shader.size / sizeof(uint64_t);
-	}
-	free(known->problem);
-	known->problem = xstrdup(problem.text);
-	ARRAY_FREE(shader.constants);
-	return known;
-}
-
 static void check_shader(struct linter *linter, const struct gpu_pointer *pointer)
 {
 	const struct region *mapping = regions_find(&linter->recording->mappings, pointer->target);
@@ -193,8 +145,8 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 		report(linter, &problem);
 		return;
 	}
-	const struct known_shader *shader =
-		know_shader(linter, gpu_job_entry(&linter->walk.chain.jobs.items[pointer->job]));
+	const struct walk_shader *shader =
+		walk_shader(&linter->walk, &linter->walk.chain.jobs.items[pointer->job]);
 
 	if (shader->decodes)
 		return;
@@ -202,9 +154,10 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 		pointer_problem(linter, "shader-invalid", pointer, "does not decode");
 
 	diag_set(&problem.cause, "%s: %s", problem.cause.text, shader->problem);
-	problem.fatal = shader->sure_to_fail;
-	problem.basis[1] = (struct range){ shader->start, shader->start + MAX(shader->bytes.count,
-									      sizeof(uint64_t)) };
+	problem.fatal = shader->measured.sure_to_fail;
+	problem.basis[1] = (struct range){ shader->measured.start,
+					   shader->measured.start +
+						   MAX(shader->bytes.count, sizeof(uint64_t)) };
 	report(linter, &problem);
 }
 
@@ -224,7 +177,6 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 	const struct gpu_job *job = &linter->walk.chain.jobs.items[pointers->job];
 	bool unmapped = false;
 
-	linter->steps += job->stream ? LONGEST_STREAM / BYTES_PER_STEP : 0;
 	for (const struct gpu_pointer *pointer = pointers;
 	     pointer < pointers + count && !is_spent(linter); pointer++) {
 		/* Descriptors state the most uniforms that a shader may read, not what is there. */
@@ -242,7 +194,6 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 		} else if (pointer->kind == GPU_TARGET_SHADER) {
 			check_shader(linter, pointer);
 		}
-		linter->steps += 1 + pointer->size / sizeof(uint32_t);
 	}
 	return unmapped;
 }
@@ -305,24 +256,10 @@ static void check_chain(struct linter *linter)
 		       chain->pointers.items[end].job == pointers->job)
 			end++;
 		explained = check_job(linter, pointers, end - first) && is_last && missed;
-		if (walk->decoded || chain->endless || !is_last)
-			doubt_after_job(&linter->doubt, walk, &chain->jobs.items[pointers->job],
-					pointers, end - first);
 	}
 	if (!walk->decoded && !explained)
 		check_failure(linter, missed);
 	doubt_after_chain(&linter->doubt);
-}
-
-static void charge_for_action(struct linter *linter, size_t pages_before)
-{
-	const struct action *action = linter->walk.action;
-	size_t pages = linter->walk.image.pages.keys.count;
-
-	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY)
-		linter->steps += MIN(action->size / GPU_PAGE_SIZE, pages) * sizeof(uint32_t);
-	if (action->opcode == GR_OP_COPY)
-		linter->steps += (pages - pages_before) * STEPS_PER_COPIED_PAGE;
 }
 
 void lint_check(const struct policy *policy, const struct recording *recording,
@@ -330,16 +267,14 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 {
 	struct linter linter = { .policy = policy, .recording = recording, .verdict = verdict };
 	struct walk *walk = &linter.walk;
-	size_t pages = 0, bracket_end = 0;
+	size_t bracket_end = 0;
 
 	doubt_start(&linter.doubt, recording);
 	walk_start(walk, recording);
 	linter.image = walk->memory;
-	walk->memory = (struct gpu_memory){ read_counted, &linter };
+	walk->memory = (struct gpu_memory){ read_noting_misses, &linter };
 	progress_begin("checking jobs", recording_action_count(recording));
 	while (!is_spent(&linter) && walk_next(walk)) {
-		charge_for_action(&linter, pages);
-		pages = walk->image.pages.keys.count;
 		doubt_after_action(&linter.doubt, walk);
 		if (walk->job_length) {
 			bracket_end = walk->action_number + walk->job_length;
@@ -355,17 +290,10 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 	}
 	progress_end();
 	if (is_spent(&linter)) {
-		linter.steps = linter.findings = 0;
+		walk->steps = linter.findings = 0;
 		report_unchecked(&linter, LIMIT_REACHED,
 				 "the lint rules stop here, at their limit on work or findings");
 	}
-	ARRAY_FOR_EACH(entry, linter.shaders.keys) {
-		struct known_shader *shader = keymap_find(&linter.shaders, *entry);
-
-		ARRAY_FREE(shader->bytes);
-		free(shader->problem);
-	}
-	keymap_free(&linter.shaders);
 	keymap_free(&linter.reported);
 	doubt_free(&linter.doubt);
 	walk_free(walk);

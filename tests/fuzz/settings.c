@@ -1,10 +1,10 @@
 /* The small files that users write or save: manifests, policies and keys. */
 #include <string.h>
 
+#include "analysis/split.h"
 #include "recording/manifest.h"
 #include "recording/sequence.h"
 #include "recording/signature.h"
-#include "recording/split.h"
 #include "src/grverify/policy.h"
 #include "tests/fuzz/fuzz.h"
 

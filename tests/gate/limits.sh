@@ -128,11 +128,11 @@ doubling() { # first action, doublings, repeats of the last
 }
 upload="<upload><bytes address='$((1 << 40))'>01</bytes></upload>"
 doubling "$upload" 28 0 >spread.xml
-doubling "$upload" 20 200 >move.xml
-for tool in 'grlink -o out' 'grpatch --to mali-g31 -o out' 'grdump --jobs' 'grdump --html' "grdump --diff $good"; do
+doubling "$upload" 12 20000 >move.xml
+for tool in 'grverify --max-gpu-mem 2048G' 'grlink -o out' 'grpatch --to mali-g31 -o out' 'grdump --jobs' 'grdump --html' "grdump --diff $good"; do
 	read -ra words <<<"$tool"
-	refuses 'spread.xml: action 2[23]: .*limit of 8.0 GiB.*\[too-large\]' "${words[@]}" spread.xml
-	refuses 'move.xml: .*limit of 256.* GiB.*\[too-large\]' "${words[@]}" move.xml
+	refuses 'spread.xml: action 1[0-9]: .*limit of 33554432 steps.*\[too-large\]' "${words[@]}" spread.xml
+	refuses 'move.xml: .*limit of 33554432 steps.*\[too-large\]' "${words[@]}" move.xml
 done
 confined grdump --actions spread.xml >actions
 expect_equal "copies listed" 28 "$(grep -c ' copy ' actions)"

@@ -77,14 +77,14 @@ with_bytes "$v3d" 0x20008 ffffffffffffffff | refused shader-invalid 'instruction
 with_bytes "$v3d" 0x200c8 ffffffffffffffff >case.xml
 expect_findings '' case.xml
 
-# Copies that would make gigabytes of pages stop the lint rules, which say so.
+# Copies that would make gigabytes of pages are too much to follow.
 {
 	echo '<recording gpu="mali-g52"><map address="0" size="0x80000000" access="rw"/><entry name="init">'
 	echo '<upload><bytes address="0">01</bytes></upload>'
 	for ((size = 4096; size < 1 << 31; size *= 2)); do echo "<copy address=\"$size\" source=\"0\" size=\"$size\"/>"; done
 	echo '</entry></recording>'
 } >doubling.xml
-expect_findings 'warning unchecked' doubling.xml
+expect_findings 'error too-large' doubling.xml
 
 # What the tools make of real programs and real traces draws no finding at all.
 grrec-capture --from raw "$top_srcdir/examples/traces/train" -o train.gro

@@ -48,7 +48,7 @@ void page_flow(const struct report *report)
 	struct flow flow;
 
 	output_begin_progress(stream, "following buffers",
-			      FLOW_WALKS * recording_action_count(report->recording));
+			      recording_action_count(report->recording));
 	flow_find(&flow, report->recording);
 	progress_end();
 	size_t rows = MIN(flow.places.count, MOST_ROWS);
@@ -74,5 +74,8 @@ void page_flow(const struct report *report)
 	}
 	if (rows < flow.places.count)
 		fprintf(stream, "<p>%zu more are not drawn.</p>\n", flow.places.count - rows);
+	if (flow.is_cut_short)
+		fputs("<p>There are too many uniforms to search, so later marks are missing.</p>\n",
+		      stream);
 	flow_free(&flow);
 }

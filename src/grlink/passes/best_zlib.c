@@ -8,12 +8,14 @@
 enum {
 	SAMPLE_SIZE = 1 << 14,
 	BLOCK_SIZE = 1 << 18,
-	WORTHWHILE_PERCENT = 85
+	WORTHWHILE_PERCENT = 85,
+	/* In all. The search compresses each byte many times, and gains little on long streams. */
+	MOST_SEARCHED = 1 << 20
 };
 
-/* Bytes of uploads, for the line of progress. */
+/* Bytes of uploads. */
 struct tally {
-	uint64_t done, total;
+	uint64_t done, total, searched;
 };
 
 static bool compresses(const uint8_t *bytes, size_t size)
@@ -63,6 +65,11 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 		}
 	}
 	packed.packing = packing_for_small_extents(&packed);
+	if (upload_size(&packed) > MOST_SEARCHED - tally->searched &&
+	    packed.packing == GR_PACKING_BEST_ZLIB)
+		packed.packing = GR_PACKING_ZLIB;
+	if (packed.packing == GR_PACKING_BEST_ZLIB)
+		tally->searched += upload_size(&packed);
 	plain.packing = GR_PACKING_NONE;
 	rewrite_drop(rewrite, upload);
 	rewrite_keep(rewrite, packed);

@@ -4,11 +4,12 @@
  */
 #include <string.h>
 
+#include "analysis/byteset.h"
+#include "analysis/flow.h"
 #include "cli/bytes.h"
 #include "cli/text.h"
 #include "recording/walk.h"
 #include "src/grlink/passes/pass.h"
-#include "src/grlink/passes/reach.h"
 
 enum {
 	DESCRIPTOR_ALIGNMENT = 64,
@@ -17,8 +18,9 @@ enum {
 
 struct fuser {
 	const struct gpu_decoder *decoder;
-	struct reach reach;
-	uint64_t base, used; /* of the new buffer */
+	footprint_array footprints;
+	struct ranges changeable; /* by a shader, the caller or the order of the entries */
+	uint64_t base, used;      /* of the new buffer */
 	action_array *out;
 
 	/* The chain being built. */
@@ -27,8 +29,7 @@ struct fuser {
 	size_t chains;
 	byte_array clones;     /* they go at base + used */
 	ARRAY(size_t) headers; /* offsets in `clones` */
-	struct image in_use;   /* nonzero at bytes that its jobs read, and that were not cloned */
-	struct ranges given;   /* the buffers that its jobs may use */
+	struct byteset in_use; /* what its jobs may use, and was not cloned */
 	action_array deferred; /* the writes between its jobs */
 };
 
@@ -89,8 +90,7 @@ static void finish_chain(struct fuser *fuser)
 	fuser->last_label = NULL;
 	fuser->first_job = (struct action){ 0 };
 	fuser->chains = fuser->clones.count = fuser->headers.count = fuser->deferred.count = 0;
-	image_free(&fuser->in_use);
-	ranges_free(&fuser->given);
+	byteset_free(&fuser->in_use);
 }
 
 /* What a shader or the caller may change cannot be cloned: the clone would miss the change. */
@@ -98,7 +98,7 @@ static bool find_cloneable(struct fuser *fuser, const struct gpu_chain *chain,
 			   struct ranges *cloneable)
 {
 	ARRAY_FOR_EACH(pointer, chain->pointers) {
-		if (!ranges_touch(&fuser->reach.exposed, pointer->target, pointer->size))
+		if (!ranges_touch(&fuser->changeable, pointer->target, pointer->size))
 			ranges_add(cloneable, pointer->target, pointer->size);
 		else if (pointer->kind != GPU_TARGET_UNIFORMS)
 			return false;
@@ -128,6 +128,7 @@ static size_t clone_of(const struct ranges *cloned, const size_t *offsets, uint6
 
 static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ranges *cloned)
 {
+	struct footprint *footprint = &fuser->footprints.items[walk->job_number];
 	size_t *offsets = xcalloc(cloned->list.count, sizeof(*offsets));
 	uint64_t start = fuser->base + fuser->used;
 
@@ -155,10 +156,11 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 			 load_le(word, sizeof(word)) +
 				 ((start + target - pointer->target) << pointer->shift));
 	}
-	ARRAY_FOR_EACH(range, fuser->reach.jobs.items[walk->job_number].list)
+	ARRAY_FOR_EACH(range, footprint->control.list)
 		RANGES_FOR_EACH(part, ranges_first_outside, cloned, range->start, range->end)
-			image_set(&fuser->in_use, part.start, 1, part.end - part.start);
-	ranges_add_all(&fuser->given, &fuser->reach.job_buffers.items[walk->job_number]);
+			byteset_add(&fuser->in_use, part);
+	byteset_add_all(&fuser->in_use, touched_at_most(&footprint->reads));
+	byteset_add_all(&fuser->in_use, touched_at_most(&footprint->writes));
 	free(offsets);
 }
 
@@ -204,8 +206,7 @@ static bool defer(struct fuser *fuser, const struct action *action)
 
 	ranges_add_written(&written, action);
 	ARRAY_FOR_EACH(range, written.list)
-		ok = ok && !ranges_touch(&fuser->given, range->start, range->end - range->start) &&
-		     image_is_zero(&fuser->in_use, range->start, range->end - range->start);
+		ok = ok && !byteset_touches(&fuser->in_use, *range);
 	ranges_free(&written);
 	if (ok)
 		ARRAY_PUSH(fuser->deferred, *action);
@@ -245,20 +246,60 @@ static void fuse(struct fuser *fuser, const struct pass_context *context)
 	recording_replace_actions(recording, rebuilt);
 }
 
+/* A copy passes on whatever its source holds by then, unless only `init` uploads there. */
+static void add_changeable_copies(struct fuser *fuser, const struct recording *recording,
+				  struct ranges *rewritten)
+{
+	ranges_add_all(rewritten, &fuser->changeable);
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode == GR_OP_COPY)
+				ranges_add_written(rewritten, action);
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode == GR_OP_COPY &&
+			    ranges_touch(rewritten, action->source, action->size))
+				ranges_add_written(&fuser->changeable, action);
+}
+
+static void find_changeable(struct fuser *fuser, const struct recording *recording)
+{
+	struct entry_flow *flows = flows_find(recording, &fuser->footprints);
+	struct ranges rewritten = ranges_repeatedly_written(recording);
+
+	ARRAY_FOR_EACH(port, recording->ports)
+		ranges_add(&fuser->changeable, port->address, port_span(port));
+	ARRAY_FOR_EACH(footprint, fuser->footprints)
+		ranges_add_all(&fuser->changeable, touched_at_most(&footprint->writes));
+	for (size_t i = 0; i < recording->entries.count; i++)
+		ARRAY_FOR_EACH(range, flows[i].inherited.list)
+			RANGES_FOR_EACH(part, ranges_first_inside, &rewritten, range->start,
+					range->end)
+				ranges_add_range(&fuser->changeable, part);
+	add_changeable_copies(fuser, recording, &rewritten);
+	ranges_free(&rewritten);
+	flows_free(flows, recording->entries.count);
+}
+
 void pass_fuse_jobs(const struct pass_context *context)
 {
 	struct recording *recording = context->recording;
 	struct fuser fuser = { .decoder = recording->sku->family->decoder,
 			       .base = spare_address(recording, LARGEST_BUFFER) };
+	struct diag unused;
 
-	if (fuser.decoder->link_job && fuser.base && reach_find(&fuser.reach, recording))
+	if (fuser.decoder->link_job && fuser.base &&
+	    footprints_bound(recording, &fuser.footprints, &unused)) {
+		find_changeable(&fuser, recording);
 		fuse(&fuser, context);
+	}
 	if (fuser.used) {
 		add_buffer(recording, fuser.base, fuser.used, GR_ACCESS_WRITE);
 		/* The clones have no relocations. */
 		recording_fix_addresses(recording);
 	}
-	reach_free(&fuser.reach);
+	footprints_free(&fuser.footprints);
+	ranges_free(&fuser.changeable);
 	ARRAY_FREE(fuser.clones);
 	ARRAY_FREE(fuser.headers);
 	ARRAY_FREE(fuser.deferred);

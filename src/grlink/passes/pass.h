@@ -2,13 +2,21 @@
 #ifndef GRLINK_PASS_H
 #define GRLINK_PASS_H
 
+#include "analysis/footprint.h"
 #include "recording/edit.h"
 #include "recording/manifest.h"
+
+/* They hold until a pass changes the jobs, which none does after fuse-jobs. */
+struct pass_footprints {
+	footprint_array all;
+	bool were_sought, are_known;
+};
 
 struct pass_context {
 	struct recording *recording;
 	const struct manifest *manifest; /* or NULL */
 	bool fuse_everything;
+	struct pass_footprints *footprints;
 };
 
 void pass_drop_accesses(const struct pass_context *context);

@@ -1,11 +1,11 @@
 /* Puts a trace's steps, dumps and ports together as the entries `init` and `infer`. */
 #include <inttypes.h>
 
+#include "analysis/split.h"
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "gpu/v3d/v3d.h"
 #include "recording/sequence.h"
-#include "recording/split.h"
 #include "recording/verify.h"
 #include "recording/walk.h"
 #include "src/grrec-capture/ftrace/trace.h"
@@ -247,20 +247,18 @@ static bool check_shaders(struct importer *importer)
 
 	for (walk_start(&walk, importer->recording); ok && walk_next(&walk);) {
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
-			struct gpu_shader shader = { 0 };
+			const struct walk_shader *shader = walk_shader(&walk, job);
 
 			progress_show("decoding job", walk.job_number + 1,
 				      importer->trace.job_count);
-			ok = (walk.decoded &&
-			      v3d_decoder.measure_shader(&walk.memory, gpu_job_entry(job), &shader,
-							 &walk.problem)) ||
+			ok = (walk.decoded && shader->decodes) ||
 			     diag_fail(importer->diag,
 				       "%s:%" PRIu64 ": job %zu, with its shader at 0x%" PRIx64
 				       ": %s; its dump is garbled, or is from another run, so "
 				       "record the trace again",
 				       importer->trace.path, walk.action->origin, walk.job_number,
-				       job->shader, walk.problem.text);
-			ARRAY_FREE(shader.constants);
+				       job->shader,
+				       walk.decoded ? shader->problem : walk.problem.text);
 		}
 	}
 	walk_free(&walk);
@@ -303,7 +301,8 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 				   diag) &&
 		  add_steps(&importer) && check_inputs_survive(&importer) &&
 		  check_recorded_values(&importer, manifest) &&
-		  recording_verify_lowered(folder, out, diag) && check_shaders(&importer) &&
+		  recording_verify_lowered(folder, out, diag) &&
+		  recording_check_work(folder, out, diag) && check_shaders(&importer) &&
 		  (!manifest || recording_split(out, manifest, diag));
 
 	free(importer.dumped_ports);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analysis/split.h"
 #include "cli/text.h"
-#include "recording/split.h"
 
 char *import_path(const char *folder, const char *name)
 {

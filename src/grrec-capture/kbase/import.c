@@ -1,14 +1,15 @@
 /* Puts a trace's actions, memory and ports together as the entries `init` and `infer`. */
 #include <inttypes.h>
 
+#include "analysis/split.h"
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "cli/progress.h"
 #include "gpu/chain.h"
 #include "gpu/mali/mali.h"
 #include "recording/sequence.h"
-#include "recording/split.h"
 #include "recording/verify.h"
+#include "recording/walk.h"
 #include "src/grrec-capture/import/import.h"
 #include "src/grrec-capture/kbase/kbase.h"
 #include "src/grrec-capture/kbase/trace.h"
@@ -330,6 +331,7 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 		add_entries(&importer, first_repeated);
 	/* A garbled line can spell an access that no recording may make, so verify now. */
 	ok = ok && recording_verify_lowered(folder, out, diag) &&
+	     recording_check_work(folder, out, diag) &&
 	     (!manifest || recording_split(out, manifest, diag));
 	ARRAY_FOR_EACH(submission, importer.submissions)
 		gpu_chain_free(&submission->chain);

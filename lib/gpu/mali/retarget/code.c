@@ -2,27 +2,38 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/keymap.h"
 #include "gpu/mali/retarget/job.h"
 #include "gpu/mali/retarget/rewrite.h"
 #include "gpu/mali/retarget/steps.h"
 
 /* Jobs share shaders, and addresses are reused, so a shader is known by its bytes too. */
 struct known_shader {
-	uint64_t entry, usable;
+	uint64_t usable;
+	gpu_spans runs; /* of clauses, each within a page's length */
 	byte_array bytes;
+	bool relies_on_lockstep;
 	size_t area;
 };
 
+/* Those that one address has held. A keymap has one of these for each. */
 typedef ARRAY(struct known_shader) known_array;
 
 void free_shaders(void *family_data)
 {
-	known_array *known = family_data;
+	struct keymap *by_entry = family_data;
 
-	ARRAY_FOR_EACH(shader, *known)
-		ARRAY_FREE(shader->bytes);
-	ARRAY_FREE(*known);
-	free(known);
+	ARRAY_FOR_EACH(entry, by_entry->keys) {
+		known_array *known = keymap_find(by_entry, *entry);
+
+		ARRAY_FOR_EACH(shader, *known) {
+			ARRAY_FREE(shader->runs);
+			ARRAY_FREE(shader->bytes);
+		}
+		ARRAY_FREE(*known);
+	}
+	keymap_free(by_entry);
+	free(by_entry);
 }
 
 static bool reads_special(const struct mali_operation *operation, enum mali_fau which)
@@ -80,13 +91,10 @@ static bool check_instructions(struct conversion *conversion, const struct mali_
 }
 
 /* Mesa keeps every barrier, but another compiler might drop those of a workgroup of one warp. */
-static void check_lockstep(struct conversion *conversion, const struct mali_shader *shader)
+static bool relies_on_lockstep(const struct mali_shader *shader)
 {
 	bool shares = false, waits = false;
 
-	if (conversion->group_threads > conversion->from->warp_width ||
-	    conversion->group_threads <= conversion->to->warp_width)
-		return;
 	ARRAY_FOR_EACH(clause, shader->clauses) {
 		for (unsigned i = 0; i < clause->tuple_count; i++) {
 			const struct mali_instruction *add = &clause->tuples[i].add.instruction;
@@ -95,12 +103,18 @@ static void check_lockstep(struct conversion *conversion, const struct mali_shad
 			waits |= add->op == MALI_OP_BARRIER;
 		}
 	}
-	if (shares && !waits)
+	return shares && !waits;
+}
+
+static void check_lockstep(struct conversion *conversion, uint64_t entry)
+{
+	if (conversion->group_threads > conversion->to->warp_width &&
+	    conversion->group_threads <= conversion->from->warp_width)
 		conversion_refuse(conversion,
 				  "its shader at 0x%" PRIx64
 				  " uses workgroup memory and no barrier; its %" PRIu64
 				  " threads were one warp, and would not run in step on %s",
-				  shader->entry, conversion->group_threads, conversion->to->name);
+				  entry, conversion->group_threads, conversion->to->name);
 }
 
 static char *describe(const struct mali_rewrite *rewrite)
@@ -161,55 +175,90 @@ static size_t examine(struct conversion *conversion, const struct mali_shader *s
 	return rewrite_shader(conversion, shader, usable);
 }
 
-static size_t area_for(struct conversion *conversion, const struct mali_shader *shader)
+static bool is_in_memory(const struct gpu_memory *memory, const struct known_shader *shader)
+{
+	uint8_t now[GPU_PAGE_SIZE];
+	size_t at = 0;
+
+	ARRAY_FOR_EACH(run, shader->runs) {
+		if (!memory->read(memory->context, run->address, now, run->size) ||
+		    memcmp(now, shader->bytes.items + at, run->size) != 0)
+			return false;
+		at += run->size;
+	}
+	return true;
+}
+
+static void keep_clause(struct known_shader *shader, const struct mali_clause *clause)
+{
+	struct gpu_span *last =
+		shader->runs.count ? &shader->runs.items[shader->runs.count - 1] : NULL;
+
+	if (last && last->address + last->size == clause->address &&
+	    last->size + clause->size <= GPU_PAGE_SIZE)
+		last->size += clause->size;
+	else
+		ARRAY_PUSH(shader->runs, (struct gpu_span){ clause->address, clause->size });
+	bytes_append(&shader->bytes, clause->bytes, clause->size);
+}
+
+static struct known_shader learn_shader(struct conversion *conversion, uint64_t entry,
+					uint64_t usable)
+{
+	struct mali_shader shader;
+	struct diag unused; /* each clause has its own problem */
+
+	mali_shader_decode(conversion->memory, entry, &shader, &unused);
+	struct known_shader learnt = { .usable = usable,
+				       .relies_on_lockstep = relies_on_lockstep(&shader),
+				       .area = examine(conversion, &shader, usable) };
+
+	ARRAY_FOR_EACH(clause, shader.clauses)
+		if (clause->size)
+			keep_clause(&learnt, clause);
+	mali_shader_free(&shader);
+	return learnt;
+}
+
+static const struct known_shader *know_shader(struct conversion *conversion, uint64_t entry)
 {
 	uint64_t gap = (uint64_t)UINT32_MAX << MALI_HALF_REGISTERS_GAP;
-	struct known_shader found = { .entry = shader->entry,
-				      .usable =
-					      has_half_registers(conversion) ? ~gap : UINT64_MAX };
+	uint64_t usable = has_half_registers(conversion) ? ~gap : UINT64_MAX;
 
 	if (!conversion->retargeting->family_data)
-		conversion->retargeting->family_data = xcalloc(1, sizeof(known_array));
-	known_array *known = conversion->retargeting->family_data;
+		conversion->retargeting->family_data = xcalloc(1, sizeof(struct keymap));
+	known_array *known =
+		keymap_get(conversion->retargeting->family_data, entry, sizeof(*known));
 
-	ARRAY_FOR_EACH(clause, shader->clauses)
-		bytes_append(&found.bytes, clause->bytes, clause->size);
-	ARRAY_FOR_EACH(other, *known) {
-		if (other->entry == found.entry && other->usable == found.usable &&
-		    other->bytes.count == found.bytes.count &&
-		    (!found.bytes.count ||
-		     !memcmp(other->bytes.items, found.bytes.items, found.bytes.count))) {
-			ARRAY_FREE(found.bytes);
-			return other->area;
-		}
-	}
-	found.area = examine(conversion, shader, found.usable);
-	ARRAY_PUSH(*known, found);
-	return found.area;
+	for (size_t i = known->count; i--;)
+		if (known->items[i].usable == usable &&
+		    is_in_memory(conversion->memory, &known->items[i]))
+			return &known->items[i];
+	ARRAY_PUSH(*known, learn_shader(conversion, entry, usable));
+	return &known->items[known->count - 1];
 }
 
 void convert_shader(struct conversion *conversion)
 {
-	struct gpu_edit edit = { .rule = GPU_RULE_SHADER,
-				 .name = "SHADER",
-				 .field = MALI_STATE_SHADER };
-	struct mali_shader shader;
-	struct diag unused; /* each clause has its own problem */
-	uint64_t entry = gpu_field_get(conversion->state.bytes, edit.field);
+	uint64_t entry = gpu_field_get(conversion->state.bytes, MALI_STATE_SHADER);
 
 	/* An empty shader has no code. */
 	if (!entry)
 		return;
-	mali_shader_decode(conversion->memory, entry, &shader, &unused);
-	check_lockstep(conversion, &shader);
-	edit.area = area_for(conversion, &shader);
+	const struct known_shader *shader = know_shader(conversion, entry);
+	struct gpu_edit edit = { .rule = GPU_RULE_SHADER,
+				 .name = "SHADER",
+				 .field = MALI_STATE_SHADER,
+				 .area = shader->area };
+
+	if (shader->relies_on_lockstep)
+		check_lockstep(conversion, entry);
 	if (edit.area != GPU_NO_AREA &&
 	    gpu_field_get(conversion->state.bytes, MALI_STATE_PRELOAD_PC))
 		conversion_refuse(conversion,
 				  "its shader at 0x%" PRIx64
 				  " is given its own address, so it cannot be moved",
-				  shader.entry);
+				  entry);
 	else if (edit.area != GPU_NO_AREA)
 		conversion_edit(conversion, &conversion->state, edit);
-	mali_shader_free(&shader);
 }

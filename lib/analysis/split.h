@@ -1,6 +1,6 @@
 /* Cuts and renames a recording's entries as a manifest asks. */
-#ifndef RECORDING_SPLIT_H
-#define RECORDING_SPLIT_H
+#ifndef ANALYSIS_SPLIT_H
+#define ANALYSIS_SPLIT_H
 
 #include "recording/manifest.h"
 

@@ -1,8 +1,10 @@
-#include "recording/split.h"
+#include "analysis/split.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/byteset.h"
+#include "analysis/footprint.h"
 #include "recording/sequence.h"
 #include "recording/walk.h"
 
@@ -110,69 +112,59 @@ static bool place_entry(struct recording *recording, const struct manifest *mani
 		job, before);
 }
 
-/* The caller frees them. */
-static struct ranges find_job_bytes(const struct walk *walk)
-{
-	struct ranges bytes = { 0 };
-
-	ARRAY_FOR_EACH(pointer, walk->chain.pointers)
-		ranges_add(&bytes, pointer->target, pointer->size);
-	ARRAY_FOR_EACH(job, walk->chain.jobs) {
-		struct gpu_shader shader = { 0 };
-		struct diag unused;
-
-		if (job->shader && walk->recording->sku->family->decoder->measure_shader(
-					   &walk->memory, gpu_job_entry(job), &shader, &unused)) {
-			ranges_add(&bytes, shader.start, shader.size);
-			ranges_add(&bytes, job->stream, job->stream ? shader.stream_size : 0);
-		}
-		ARRAY_FREE(shader.constants);
-	}
-	return bytes;
-}
+struct splitter {
+	struct walk walk;
+	struct ranges shared;      /* what entries other than `init` upload or fill */
+	struct byteset own;        /* what the current entry has written */
+	struct byteset relocated;  /* the places whose bytes, as last written, have a relocation */
+	struct keymap relocations; /* by place */
+};
 
 /* What one job's descriptors, code and uniforms have from other entries than its own and `init`. */
-static struct action inherited_upload(struct walk *walk, struct ranges *shared, struct ranges *own,
-				      const struct keymap *relocations)
+static struct action inherited_upload(struct splitter *splitter, const struct ranges *control)
 {
 	struct action upload = { .opcode = GR_OP_UPLOAD,
-				 .origin = walk->action->origin,
+				 .origin = splitter->walk.action->origin,
 				 .packing = GR_PACKING_ZLIB };
-	struct ranges used = find_job_bytes(walk), needed = { 0 };
+	struct ranges needed = { 0 };
 
-	ARRAY_FOR_EACH(range, used.list)
-		RANGES_FOR_EACH(part, ranges_first_inside, shared, range->start, range->end)
-			RANGES_FOR_EACH(missing, ranges_first_outside, own, part.start, part.end)
-				ranges_add(&needed, missing.start, missing.end - missing.start);
-	ranges_merge(&needed);
+	ARRAY_FOR_EACH(range, control->list)
+		RANGES_FOR_EACH(missing, byteset_first_outside, &splitter->own, range->start,
+				range->end)
+			RANGES_FOR_EACH(part, ranges_first_inside, &splitter->shared, missing.start,
+					missing.end)
+				ranges_add_range(&needed, part);
 	ARRAY_FOR_EACH(range, needed.list) {
-		image_to_upload(&walk->image, range->start, range->end - range->start, &upload);
-		for (uint64_t place = range->start; place < range->end; place++) {
-			const struct relocation *relocation = keymap_find(relocations, place);
-
-			if (relocation && relocation->place)
-				ARRAY_PUSH(upload.relocations, *relocation);
-		}
+		image_to_upload(&splitter->walk.image, range->start, range->end - range->start,
+				&upload);
+		RANGES_FOR_EACH(places, byteset_first_inside, &splitter->relocated, range->start,
+				range->end)
+			for (uint64_t place = places.start; place < places.end; place++)
+				ARRAY_PUSH(upload.relocations,
+					   *(struct relocation *)keymap_find(&splitter->relocations,
+									     place));
 	}
-	ranges_free(&used);
+	byteset_add_all(&splitter->own, &needed);
 	ranges_free(&needed);
 	return upload;
 }
 
-/* Keeps, by place, the relocation of the bytes that were written last. */
-static void track_relocations(struct keymap *relocations, const struct action *action)
+static void note_writes(struct splitter *splitter, const struct action *action)
 {
 	struct ranges written = { 0 };
 
 	ranges_add_written(&written, action);
-	ARRAY_FOR_EACH(place, relocations->keys)
-		if (written.list.count && ranges_touch(&written, *place, 1))
-			((struct relocation *)keymap_find(relocations, *place))->place = 0;
-	ARRAY_FOR_EACH(relocation, action->relocations)
-		if (relocation->place)
-			*(struct relocation *)keymap_get(relocations, relocation->place,
-							 sizeof(*relocation)) = *relocation;
+	byteset_add_all(&splitter->own, &written);
+	byteset_remove_all(&splitter->relocated, &written);
 	ranges_free(&written);
+	if (action->opcode != GR_OP_UPLOAD)
+		return;
+	ARRAY_FOR_EACH(relocation, action->relocations) {
+		byteset_add(&splitter->relocated,
+			    (struct range){ relocation->place, relocation->place + 1 });
+		*(struct relocation *)keymap_get(&splitter->relocations, relocation->place,
+						 sizeof(*relocation)) = *relocation;
+	}
 }
 
 /*
@@ -182,35 +174,39 @@ static void track_relocations(struct keymap *relocations, const struct action *a
 static void make_entries_independent(struct recording *recording)
 {
 	action_array *rebuilt = xcalloc(recording->entries.count, sizeof(*rebuilt));
-	struct ranges shared = { 0 }, own = { 0 };
-	struct keymap relocations = { 0 };
-	struct walk walk;
+	struct splitter splitter = { 0 };
+	struct walk *walk = &splitter.walk;
+	footprint_array footprints;
+	struct diag unused;
 
+	/* A job that does not decode still has the part that did. */
+	footprints_bound(recording, &footprints, &unused);
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
 			if (!entry_is_init(entry) && action->opcode != GR_OP_COPY)
-				ranges_add_written(&shared, action);
-	for (walk_start(&walk, recording); walk_next(&walk);) {
-		action_array *actions = &rebuilt[walk.entry - recording->entries.items];
+				ranges_add_written(&splitter.shared, action);
+	for (walk_start(walk, recording); walk_next(walk);) {
+		action_array *actions = &rebuilt[walk->entry - recording->entries.items];
 
-		if (walk.action == walk.entry->actions.items)
-			ranges_free(&own);
-		ranges_add_written(&own, walk.action);
-		track_relocations(&relocations, walk.action);
-		if (walk.job_length && !entry_is_init(walk.entry)) {
-			struct action upload = inherited_upload(&walk, &shared, &own, &relocations);
+		if (walk->action == walk->entry->actions.items)
+			byteset_free(&splitter.own);
+		note_writes(&splitter, walk->action);
+		if (walk->job_length && !entry_is_init(walk->entry)) {
+			struct action upload = inherited_upload(
+				&splitter, &footprints.items[walk->job_number].control);
 
-			ranges_add_written(&own, &upload);
 			if (upload.extents.count)
 				ARRAY_PUSH(*actions, upload);
 		}
-		ARRAY_PUSH(*actions, *walk.action);
+		ARRAY_PUSH(*actions, *walk->action);
 	}
-	walk_free(&walk);
+	walk_free(walk);
 	recording_replace_actions(recording, rebuilt);
-	ranges_free(&shared);
-	ranges_free(&own);
-	keymap_free(&relocations);
+	footprints_free(&footprints);
+	ranges_free(&splitter.shared);
+	byteset_free(&splitter.own);
+	byteset_free(&splitter.relocated);
+	keymap_free(&splitter.relocations);
 }
 
 bool recording_split(struct recording *recording, const struct manifest *manifest,
