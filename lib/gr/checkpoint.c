@@ -115,6 +115,16 @@ static enum gr_status expect(struct gr *gr, const uint32_t *words, enum gr_check
 				    : gr_fail_value(gr, GR_E_CHECKPOINT, value, words[word]);
 }
 
+/* Of a file whose version is known to be good. 0 if the note does not fit. */
+static size_t size_without_note(const uint8_t *checkpoint, size_t size, const uint32_t *words)
+{
+	uint64_t note = words[GR_CHECKPOINT_VERSION_WORD] == GR_CHECKPOINT_NOTED_VERSION
+				? gr_load_le(checkpoint + size - sizeof(*words), sizeof(*words))
+				: 0;
+
+	return note <= size - HEADER_SIZE ? size - (size_t)note : 0;
+}
+
 static enum gr_status check(struct gr *gr, const uint8_t *checkpoint, size_t size, uint32_t *words)
 {
 	if (size < HEADER_SIZE)
@@ -122,9 +132,11 @@ static enum gr_status check(struct gr *gr, const uint8_t *checkpoint, size_t siz
 	for (unsigned i = 0; i < GR_CHECKPOINT_WORDS; i++)
 		words[i] = (uint32_t)gr_load_le(checkpoint + i * sizeof(*words), sizeof(*words));
 	GR_TRY(expect(gr, words, GR_CHECKPOINT_MAGIC_WORD, GR_CHECKPOINT_MAGIC));
-	GR_TRY(expect(gr, words, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION));
+	if (words[GR_CHECKPOINT_VERSION_WORD] != GR_CHECKPOINT_NOTED_VERSION)
+		GR_TRY(expect(gr, words, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION));
 	GR_TRY(expect(gr, words, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(checkpoint, size)));
 	GR_TRY(expect(gr, words, GR_CHECKPOINT_CONTAINER_WORD, gr->header[GR_HEADER_CHECKSUM]));
+	size = size_without_note(checkpoint, size, words);
 	bool empty = size == HEADER_SIZE, has_init = gr_has_init(gr);
 	uint32_t entry = words[GR_CHECKPOINT_ENTRY_WORD];
 
@@ -148,6 +160,7 @@ static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t s
 
 	GR_TRY(gr_yield(gr));
 	GR_TRY(check(gr, checkpoint, size, words));
+	size = size_without_note(checkpoint, size, words);
 	gr_clear_fault(gr);
 	gr_zero(run, sizeof(*run));
 	run->entry = gr->fault.entry = words[GR_CHECKPOINT_ENTRY_WORD];

@@ -137,6 +137,8 @@ enum gr_results {
 };
 
 #define GR_CHECKPOINT_VERSION 1
+/* It ends with a note of its writer's, whose last word is the note's size. */
+#define GR_CHECKPOINT_NOTED_VERSION 2
 #define GR_CHECKPOINT_MAGIC 0x43524721U /* "!GRC" */
 
 /* A stored checkpoint starts with these 32-bit words. */
@@ -156,7 +158,7 @@ enum gr_checkpoint_word {
 enum gr_checkpoint_flag {
 	GR_CHECKPOINT_FROM_ZEROS = 1,
 	GR_CHECKPOINT_DELIVERED = 2,
-	/* libgr ignores the rest, in which grrun keeps its place among the rounds of --repeat. */
+	/* libgr ignores the rest, in which version 1 has grrun's place among its rounds. */
 	GR_CHECKPOINT_AFTER_ROUNDS = 1 << 7,
 	GR_CHECKPOINT_ROUNDS_LEFT_SHIFT = 8
 };

@@ -28,7 +28,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	if (key == OPTION_RETRIES)
 		run->retries = (uint32_t)tool_number(state, "--retries", text, 0, MOST_RETRIES);
 	else if (key == 'd')
-		run->node = text;
+		options_set_once(state, "--node", &run->node, text);
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;

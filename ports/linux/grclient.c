@@ -20,7 +20,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	if (key != 's')
 		return ARGP_ERR_UNKNOWN;
-	client->path = text;
+	options_set_once(state, "--service", &client->path, text);
 	return 0;
 }
 
@@ -126,12 +126,13 @@ int main(int argc, char **argv)
 		.doc = "Have the gpureplay kernel module, grserve or OP-TEE replay a container. "
 		       "The service sets the limits on memory and time."
 	};
-	struct client client = { .service = -1,
-				 .path = access(GR_SERVICE_DEVICE, F_OK) ? GR_SERVICE_SOCKET
-									 : GR_SERVICE_DEVICE };
+	struct client client = { .service = -1 };
 	struct command *command = &client.command;
 
 	command_start(command, "grclient", &argp, &client, &replay_argp, argc, argv);
+	if (!client.path)
+		client.path =
+			access(GR_SERVICE_DEVICE, F_OK) ? GR_SERVICE_SOCKET : GR_SERVICE_DEVICE;
 	bool ok = command_read(command) && load(&client) && command_decode(command) &&
 		  command_open_files(command, NULL) && bind_ports(&client) &&
 		  command_replay(command, replay, &client) && save_outputs(&client) &&

@@ -96,6 +96,55 @@ static void draw(const struct port *port, uint64_t state, uint8_t *data)
 	progress_end();
 }
 
+static const char *why_unused(const struct recording *recording, const struct vector *vector,
+			      const struct vector_value *value, bool is_moved)
+{
+	const struct port *port = &recording->ports.items[value->port];
+
+	if (find_value(vector, value->port, value->expected) != value)
+		return "is given twice";
+	if (value->expected)
+		return is_moved && (port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE)
+			       ? NULL
+			       : "is given out by no entry";
+	if (port->role == GR_ROLE_OUTPUT)
+		return "is an output, and cannot be supplied";
+	if (port->binding == GR_BY_VALUE)
+		return "is recorded by value, and cannot be supplied";
+	return is_moved ? NULL : "is read by no entry";
+}
+
+static bool check_values(const struct recording *recording, const struct vector *vector,
+			 const bool *read, const bool *written, struct diag *diag)
+{
+	ARRAY_FOR_EACH(value, vector->values) {
+		/* Zeros are what vector_complete() expects of a port that is not given out. */
+		bool is_moved = value->expected ? written[value->port] ||
+							  all_zero(value->bytes, value->size)
+						: read[value->port];
+		const char *reason = why_unused(recording, vector, value, is_moved);
+
+		if (reason)
+			return diag_fail(diag, "test vector %td: port '%s' %s",
+					 vector - recording->vectors.items,
+					 recording->ports.items[value->port].name, reason);
+	}
+	return true;
+}
+
+bool vectors_check_values(const struct recording *recording, struct diag *diag)
+{
+	bool *read = recording_ports_moved(recording, NULL, GR_OP_COPY_IN);
+	bool *written = recording_ports_moved(recording, NULL, GR_OP_COPY_OUT);
+	bool ok = true;
+
+	ARRAY_FOR_EACH(vector, recording->vectors)
+		ok = ok && check_values(recording, vector, read, written, diag);
+	free(read);
+	free(written);
+	return ok;
+}
+
 /* Gives a buffer for each port, with the outputs in theirs. */
 static bool run(struct player *player, const struct recording *recording,
 		const struct vector *vector, uint8_t **buffers, struct diag *diag)

@@ -4,6 +4,9 @@
 
 #include "ports/model/player.h"
 
+/* Fails if one of the recording's vectors has a value that its run would ignore. */
+bool vectors_check_values(const struct recording *recording, struct diag *diag);
+
 /* Runs a vector's inputs, and adds the outputs that it does not already expect. */
 bool vector_complete(struct player *player, const struct recording *recording,
 		     struct vector *vector, struct diag *diag);

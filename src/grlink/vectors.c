@@ -90,7 +90,8 @@ bool vectors_add(const struct options *options, const char *name, struct recordi
 				name));
 	}
 	player_close(&player);
-	return ok;
+	/* Those that came as XML are checked too. */
+	return ok && (vectors_check_values(recording, diag) || diag_wrap(diag, "%s: ", name));
 }
 
 bool vectors_check(const struct options *options, const struct recording *recording, size_t first,

@@ -1,6 +1,7 @@
 #include "src/grrun/checkpoint.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "cli/bytes.h"
@@ -8,47 +9,102 @@
 #include "cli/limits.h"
 
 enum {
-	WORD = sizeof(uint32_t),
-	CHECKSUM_OFFSET = GR_CHECKPOINT_CHECKSUM_WORD * WORD,
-	FLAGS_OFFSET = GR_CHECKPOINT_FLAGS_WORD * WORD,
-	MOST_ROUNDS_LEFT = UINT32_MAX >> GR_CHECKPOINT_ROUNDS_LEFT_SHIFT
+	WORD = sizeof(uint32_t)
 };
 
-static void put_rounds(uint8_t *checkpoint, size_t size, struct rounds rounds)
+/* The words that grrun's note starts with. */
+enum {
+	NOTE_ROUNDS_LEFT,
+	NOTE_ROUNDS_TOTAL,
+	NOTE_SOME_ENDED,
+	NOTE_WORDS
+};
+
+void history_start(struct history *history, const struct recording *recording)
 {
-	if (!rounds.left || rounds.left > MOST_ROUNDS_LEFT)
-		return;
-	store_le(checkpoint + FLAGS_OFFSET, WORD,
-		 load_le(checkpoint + FLAGS_OFFSET, WORD) |
-			 rounds.left << GR_CHECKPOINT_ROUNDS_LEFT_SHIFT |
-			 (rounds.some_ended ? GR_CHECKPOINT_AFTER_ROUNDS : 0U));
-	store_le(checkpoint + CHECKSUM_OFFSET, WORD, 0);
-	store_le(checkpoint + CHECKSUM_OFFSET, WORD, crc32_z(0, checkpoint, size));
+	*history = (struct history){ .begun = xcalloc(recording->entries.count, 1),
+				     .digests = xcalloc(recording->ports.count, DIGEST_SIZE) };
 }
 
-static struct rounds get_rounds(const byte_array *checkpoint)
+void history_free(struct history *history)
 {
-	uint64_t flags = range_within(FLAGS_OFFSET, WORD, checkpoint->count)
-				 ? load_le(checkpoint->items + FLAGS_OFFSET, WORD)
-				 : 0;
-
-	return (struct rounds){ flags >> GR_CHECKPOINT_ROUNDS_LEFT_SHIFT,
-				flags & GR_CHECKPOINT_AFTER_ROUNDS };
+	free(history->begun);
+	free(history->digests);
 }
 
-bool checkpoint_write(FILE *stream, struct player *player, struct rounds rounds, struct diag *diag)
+static uint32_t get_word(const uint8_t *words, size_t index)
+{
+	return (uint32_t)load_le(words + index * WORD, WORD);
+}
+
+static void put_word(uint8_t *words, size_t index, uint64_t value)
+{
+	store_le(words + index * WORD, WORD, value);
+}
+
+static size_t note_size(const struct recording *recording)
+{
+	return (size_t)NOTE_WORDS * WORD + recording->entries.count +
+	       recording->ports.count * DIGEST_SIZE + WORD;
+}
+
+static void add_note(byte_array *file, const struct recording *recording,
+		     const struct history *history)
+{
+	uint8_t *words = bytes_extend(file, (size_t)NOTE_WORDS * WORD);
+
+	put_word(words, NOTE_ROUNDS_LEFT, history->rounds.left);
+	put_word(words, NOTE_ROUNDS_TOTAL, history->rounds.total);
+	put_word(words, NOTE_SOME_ENDED, history->rounds.some_ended);
+	bytes_append(file, history->begun, recording->entries.count);
+	bytes_append(file, history->digests, recording->ports.count * DIGEST_SIZE);
+	put_word(bytes_extend(file, WORD), 0, note_size(recording));
+	put_word(file->items, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_NOTED_VERSION);
+	put_word(file->items, GR_CHECKPOINT_CHECKSUM_WORD, 0);
+	put_word(file->items, GR_CHECKPOINT_CHECKSUM_WORD, crc32_z(0, file->items, file->count));
+}
+
+/* libgr has accepted the file. False if its note is not grrun's for this container. */
+static bool read_history(const byte_array *file, const struct recording *recording,
+			 struct history *history)
+{
+	uint32_t flags = get_word(file->items, GR_CHECKPOINT_FLAGS_WORD);
+	const uint8_t *end = file->items + file->count;
+
+	if (get_word(file->items, GR_CHECKPOINT_VERSION_WORD) != GR_CHECKPOINT_NOTED_VERSION) {
+		history->rounds = (struct rounds){ flags >> GR_CHECKPOINT_ROUNDS_LEFT_SHIFT, 0,
+						   flags & GR_CHECKPOINT_AFTER_ROUNDS };
+	} else if (get_word(end - WORD, 0) == note_size(recording)) {
+		const uint8_t *words = end - note_size(recording);
+		const uint8_t *begun = words + (size_t)NOTE_WORDS * WORD;
+
+		history_start(history, recording);
+		history->rounds = (struct rounds){ get_word(words, NOTE_ROUNDS_LEFT),
+						   get_word(words, NOTE_ROUNDS_TOTAL),
+						   get_word(words, NOTE_SOME_ENDED) };
+		memcpy(history->begun, begun, recording->entries.count);
+		memcpy(history->digests, begun + recording->entries.count,
+		       recording->ports.count * DIGEST_SIZE);
+	} else {
+		return false;
+	}
+	return history->rounds.left || !history->rounds.some_ended;
+}
+
+bool checkpoint_write(FILE *stream, struct player *player, const struct recording *recording,
+		      const struct history *history, struct diag *diag)
 {
 	enum gr_status status = gr_yield(player->gr);
-	size_t size = gr_checkpoint_size(player->gr);
-	void *checkpoint = xcalloc(size, 1);
+	size_t size = gr_checkpoint_size(player->gr), room = size + note_size(recording);
+	byte_array file = { xcalloc(room, 1), size, room };
 
 	if (!status)
-		status = gr_store_checkpoint(player->gr, checkpoint, size);
+		status = gr_store_checkpoint(player->gr, file.items, size);
 	if (!status) {
-		put_rounds(checkpoint, size, rounds);
-		fwrite(checkpoint, size, 1, stream);
+		add_note(&file, recording, history);
+		fwrite(file.items, file.count, 1, stream);
 	}
-	free(checkpoint);
+	ARRAY_FREE(file);
 	return player_report(player, GR_NONE, status, diag);
 }
 
@@ -68,19 +124,24 @@ static const char *refusal_at(uint64_t offset)
 	}
 }
 
-bool checkpoint_restore(const char *path, struct player *player, uint32_t *entry,
-			struct rounds *rounds, struct diag *diag)
+bool checkpoint_restore(const char *path, struct player *player, const struct recording *recording,
+			struct restored *restored, struct diag *diag)
 {
 	struct gr_fault fault = { .struct_size = sizeof(fault) };
-	byte_array checkpoint;
+	byte_array file;
 
-	if (!file_read(path, LIMIT_CHECKPOINT_SIZE, &checkpoint, diag))
+	if (!file_read(path, LIMIT_CHECKPOINT_SIZE, &file, diag))
 		return false;
-	gr_restore_checkpoint(player->gr, checkpoint.items, checkpoint.count);
-	*rounds = get_rounds(&checkpoint);
-	ARRAY_FREE(checkpoint);
+	gr_restore_checkpoint(player->gr, file.items, file.count);
 	gr_get_fault(player->gr, &fault);
-	*entry = fault.entry;
+	if (!fault.status || fault.status == GR_E_PREEMPTED) {
+		restored->entry = fault.entry;
+		restored->actions = get_word(file.items, GR_CHECKPOINT_ACTIONS_WORD);
+		if (!read_history(&file, recording, &restored->history))
+			fault = (struct gr_fault){ .status = GR_E_CHECKPOINT,
+						   .offset = file.count - WORD };
+	}
+	ARRAY_FREE(file);
 	if (fault.status == GR_E_CHECKPOINT)
 		return diag_fail(diag, "%s: byte %" PRIu64 ": %s [%s]", file_display_name(path),
 				 fault.offset, refusal_at(fault.offset),

@@ -95,13 +95,13 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		supervision->retries = DEFAULT_RETRIES;
 		return 0;
 	case OPTION_KEY:
-		options->key = text;
+		options_set_once(state, "--key", &options->key, text);
 		return 0;
 	case OPTION_INJECT:
 		add_injection(options, state, text);
 		return 0;
 	case OPTION_DUMP_MEMORY:
-		options->dump = text;
+		options_set_once(state, "--dump-memory", &options->dump, text);
 		return 0;
 	case OPTION_RETRIES:
 		supervision->retries =
@@ -120,10 +120,10 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		supervision->flags |= GR_CHECKPOINT_ENTRIES;
 		break;
 	case OPTION_SAVE_CHECKPOINT:
-		options->save = text;
+		options_set_once(state, "--save-checkpoint", &options->save, text);
 		break;
 	case OPTION_RESTORE:
-		options->restore = text;
+		options_set_once(state, "--restore", &options->restore, text);
 		break;
 	case OPTION_PREEMPT_AT:
 		add_request(options, state, text);

@@ -1,99 +1,82 @@
 #include "src/grrun/course.h"
 
-#include <inttypes.h>
-
 #include "cli/file.h"
 #include "cli/progress.h"
 
 struct course {
 	struct control *control;
+	const struct options *options;
 	const struct entry_order *order;
-	uint64_t repeat;
-	struct rounds restored;
+	const struct port_files *files;
+	struct history *history;
 	struct order_place place;
 	struct diag *diag;
 	bool failed;
 };
 
-static const char *checkpoint_name(const struct course *course)
+static bool check_call(struct course *course, const struct restored *restored)
 {
-	return file_display_name(course->control->options->restore);
-}
+	const struct options *options = course->options;
+	size_t *next = &course->place.next;
 
-/* Too many are asked for if the stopped run's command line is given again, with --restore added. */
-static void check_rounds(const struct course *course)
-{
-	const struct rounds *restored = &course->restored;
-
-	if (course->repeat < restored->left ||
-	    (restored->some_ended && course->repeat > restored->left))
-		diag_print("%1$s: warning: --repeat %2$" PRIu64 " counts from the round that it "
-			   "stopped in; to end where its run would have, give --repeat %3$" PRIu64,
-			   checkpoint_name(course), course->repeat, restored->left);
-}
-
-static bool resume(struct course *course, uint32_t entry)
-{
-	size_t uses = 0;
-
-	for (size_t i = 0; i < course->order->entries.count; i++) {
-		if (course->order->entries.items[i] == entry) {
-			course->place.next = i + 1;
-			uses++;
-		}
-	}
-	if (uses != 1)
-		return diag_fail(
-			course->diag,
-			"%s: it stopped in the entry '%s'; name that with --entry, once only",
-			checkpoint_name(course), gr_entry_name(course->control->player->gr, entry));
-	return control_resume(course->control, entry, course->diag);
+	return (restore_find_place(restored, course->files->recording, course->order, next,
+				   course->diag) &&
+		restore_count_rounds(restored, options->repeat_given ? options->repeat : 0,
+				     &course->history->rounds, course->diag) &&
+		restore_check_inputs(restored, course->files, course->order, *next, course->history,
+				     course->diag)) ||
+	       diag_wrap(course->diag, "%s: ", file_display_name(options->control.restore));
 }
 
 static bool restore(struct course *course)
 {
 	struct control *control = course->control;
-	bool has_init = recording_find_entry(control->recording, INIT_ENTRY);
-	uint32_t entry;
+	struct restored restored = { 0 };
+	bool ok = (!recording_has_init(control->recording) ||
+		   control_prepare(control, course->diag)) &&
+		  checkpoint_restore(control->options->restore, control->player, control->recording,
+				     &restored, course->diag) &&
+		  check_call(course, &restored) &&
+		  (restored.entry == GR_NONE ||
+		   control_resume(control, restored.entry, course->diag));
 
-	course->place.next = has_init;
-	if ((has_init && !control_prepare(control, course->diag)) ||
-	    !checkpoint_restore(control->options->restore, control->player, &entry,
-				&course->restored, course->diag))
-		return false;
-	check_rounds(course);
-	return entry == GR_NONE || resume(course, entry);
+	history_free(&restored.history);
+	return ok;
 }
 
 static bool replay(void *context, uint32_t entry)
 {
 	struct course *course = context;
 
-	control_name_round(course->control, course->place.round, course->repeat);
+	control_name_round(course->control, course->place.round, course->history->rounds.left);
+	course->history->begun[entry] = 1;
 	course->failed = !control_replay(course->control, entry, course->diag);
 	return !course->failed && !course->control->stopped;
 }
 
-bool course_run(struct control *control, const struct entry_order *order, uint64_t repeat,
-		struct rounds *rounds, struct diag *diag)
+bool course_run(struct control *control, const struct options *options,
+		const struct entry_order *order, const struct port_files *files,
+		struct history *history, struct diag *diag)
 {
-	struct course course = {
-		.control = control, .order = order, .repeat = repeat, .diag = diag
-	};
+	struct course course = { control, options, order, files, history, .diag = diag };
+	struct rounds *rounds = &history->rounds;
 
-	if (control->options->restore && !restore(&course))
+	history_start(history, control->recording);
+	*rounds = (struct rounds){ options->repeat, options->repeat, false };
+	if (options->control.save || options->control.restore)
+		restore_digest_inputs(history, files);
+	if (options->control.restore && !restore(&course))
 		return false;
 	if (!control->stopped)
-		entry_order_run_from(order, control->recording, repeat, &course.place, replay,
+		entry_order_run_from(order, control->recording, rounds->left, &course.place, replay,
 				     &course);
 	progress_clear();
 	if (course.failed)
 		return false;
-	bool some_ended = course.place.round || course.restored.some_ended;
-
-	*rounds = control->stopped && (repeat > 1 || some_ended)
-			  ? (struct rounds){ repeat - course.place.round, some_ended }
-			  : (struct rounds){ 0 };
+	rounds->left -= course.place.round;
+	rounds->some_ended |= course.place.round != 0;
+	if (!control->stopped)
+		*rounds = (struct rounds){ 0 };
 	control_warn_of_unused(control);
 	return true;
 }

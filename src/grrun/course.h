@@ -2,12 +2,12 @@
 #ifndef GRRUN_COURSE_H
 #define GRRUN_COURSE_H
 
-#include "src/grrun/checkpoint.h"
 #include "src/grrun/control.h"
-#include "src/grrun/order.h"
+#include "src/grrun/restore.h"
 
-/* `rounds` is then what a checkpoint is to say of them. */
-bool course_run(struct control *control, const struct entry_order *order, uint64_t repeat,
-		struct rounds *rounds, struct diag *diag);
+/* `history` is then what a checkpoint is to say of the run. Free it even if this fails. */
+bool course_run(struct control *control, const struct options *options,
+		const struct entry_order *order, const struct port_files *files,
+		struct history *history, struct diag *diag);
 
 #endif

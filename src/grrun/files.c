@@ -1,6 +1,7 @@
 #include "src/grrun/files.h"
 
 #include "src/grrun/inputs.h"
+#include "src/grrun/order.h"
 #include "tensor/write.h"
 
 static uint32_t index_of(const struct port_files *files, const struct port *port)
@@ -64,6 +65,9 @@ bool port_files_open(struct port_files *files, const struct options *options,
 				      .results = xcalloc(count, sizeof(*files->results)),
 				      .produced = recording_ports_moved(recording, entries,
 									GR_OP_COPY_OUT) };
+	if (options->repeat > 1 && entries_are_only_init(recording, entries))
+		return diag_fail(diag, "%s: this run has only init, which --repeat does not repeat",
+				 files->container);
 	bool ok = inputs_load(options, recording, entries, files->inputs, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)

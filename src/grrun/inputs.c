@@ -4,6 +4,7 @@
 
 #include "cli/file.h"
 #include "recording/tensor.h"
+#include "src/grrun/order.h"
 #include "tensor/folder.h"
 
 struct loader {
@@ -201,11 +202,9 @@ bool inputs_load(const struct options *options, const struct recording *recordin
 				 .recording = recording,
 				 .values = values,
 				 .is_read = recording_ports_moved(recording, chosen, GR_OP_COPY_IN),
-				 .only_init = true };
+				 .only_init = entries_are_only_init(recording, chosen) };
 	bool ok = true;
 
-	for (size_t i = 0; i < recording->entries.count; i++)
-		loader.only_init &= !chosen[i] || entry_is_init(&recording->entries.items[i]);
 	ARRAY_FOR_EACH(input, options->inputs)
 		ok = ok && load_named(&loader, input, diag);
 	ok = ok && load_folder(&loader, diag) && check_complete(&loader, diag);

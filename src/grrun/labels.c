@@ -9,6 +9,11 @@
 #include "cli/text.h"
 #include "recording/element.h"
 
+static bool is_blank(const char *line)
+{
+	return !line[strspn(line, " \t\v\f")];
+}
+
 bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 {
 	*labels = (struct labels){ 0 };
@@ -22,18 +27,45 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 				 file_display_name(path), strlen(rest));
 	rest += text_mark_size(rest, labels->text.count);
 	while (rest) {
-		const char *name = text_trim(strsep(&rest, "\r\n"));
+		size_t length = strcspn(rest, "\r\n");
 
-		if (*name)
-			ARRAY_PUSH(labels->names, name);
+		/* CRLF ends one line. */
+		if (rest[length] == '\r' && rest[length + 1] == '\n')
+			rest[length++] = '\0';
+		char *line = rest;
+
+		rest = rest[length] ? rest + length + 1 : NULL;
+		line[length] = '\0';
+		ARRAY_PUSH(labels->lines, is_blank(line) ? line : text_trim(line));
 	}
-	return labels->names.count ||
+	while (labels->lines.count && !*labels->lines.items[labels->lines.count - 1])
+		labels->lines.count--;
+	return labels->lines.count ||
 	       diag_fail(diag, "%s: it has no labels; give one a line", file_display_name(path));
+}
+
+static bool choose_lines(struct labels *labels, uint64_t count, bool keeps_empty)
+{
+	labels->names.count = 0;
+	ARRAY_FOR_EACH(line, labels->lines)
+		if (keeps_empty || **line)
+			ARRAY_PUSH(labels->names, *line);
+	while (labels->names.count > count &&
+	       is_blank(labels->names.items[labels->names.count - 1]))
+		labels->names.count--;
+	return labels->names.count == count;
+}
+
+bool labels_fit(struct labels *labels, uint64_t count)
+{
+	/* An empty line is a class with no name, such as CTC's blank, or else only a gap. */
+	return choose_lines(labels, count, true) || choose_lines(labels, count, false);
 }
 
 void labels_free(struct labels *labels)
 {
 	ARRAY_FREE(labels->text);
+	ARRAY_FREE(labels->lines);
 	ARRAY_FREE(labels->names);
 }
 

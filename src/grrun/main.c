@@ -16,7 +16,7 @@ struct run {
 	struct control control;
 	struct results results;
 	struct entry_order order;
-	struct rounds rounds; /* for a checkpoint */
+	struct history history; /* for a checkpoint */
 };
 
 static bool check_delivered(const struct run *run, const struct port_files *files,
@@ -24,7 +24,7 @@ static bool check_delivered(const struct run *run, const struct port_files *file
 {
 	const char *path = run->options->control.restore;
 
-	for (size_t i = 0; path && !run->control.stopped && i < run->recording.ports.count; i++)
+	for (size_t i = 0; path && i < run->recording.ports.count; i++)
 		if (files->results[i] && !run->control.delivered[i])
 			return diag_fail(diag,
 					 "%s: port '%s' was given out before this checkpoint, and "
@@ -45,14 +45,11 @@ static bool save_results(struct run *run, struct port_files *files, struct outpu
 		dump_memory(dump->stream, &run->recording, run->player.gr);
 	}
 	if ((options->dump && !output_flush(dump, diag)) ||
-	    (options->save &&
-	     !(checkpoint_write(checkpoint->stream, &run->player, run->rounds, diag) &&
-	       output_flush(checkpoint, diag))))
+	    (options->save && !(checkpoint_write(checkpoint->stream, &run->player, &run->recording,
+						 &run->history, diag) &&
+				output_flush(checkpoint, diag))))
 		return false;
-	if (run->control.stopped && files->outputs.count)
-		diag_print("%s: warning: the run was stopped, so no port is saved", run->name);
-	return (run->control.stopped || port_files_save(files, diag)) &&
-	       (!options->dump || output_commit(dump, diag)) &&
+	return port_files_save(files, diag) && (!options->dump || output_commit(dump, diag)) &&
 	       (!options->save || output_commit(checkpoint, diag));
 }
 
@@ -70,7 +67,7 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 		results_open(&run->results, run->options, &files, diag) &&
 		(!options->dump || output_open(&dump, options->dump, diag)) &&
 		(!options->save || output_open(&checkpoint, options->save, diag)) &&
-		course_run(&run->control, &run->order, run->options->repeat, &run->rounds, diag) &&
+		course_run(&run->control, run->options, &run->order, &files, &run->history, diag) &&
 		check_delivered(run, &files, diag) && results_take(&run->results, &files, diag) &&
 		save_results(run, &files, &dump, &checkpoint, diag);
 
@@ -155,6 +152,7 @@ int main(int argc, char **argv)
 	bool ok = run_container(&run, &diag);
 
 	player_close(&run.player);
+	history_free(&run.history);
 	results_free(&run.results);
 	control_close(&run.control);
 	recording_free(&run.recording);

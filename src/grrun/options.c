@@ -85,6 +85,14 @@ static void check_options(const struct options *options, const struct argp_state
 	    (options->self_test || control->last_job))
 		tool_usage_error(state,
 				 "--labels and --expect need a whole run on your own inputs");
+	if (options->outputs.count && control->last_job)
+		tool_usage_error(state, "a run that --stop-after-job stops saves no port; drop -O");
+	if (options->top_given && !options->labels)
+		tool_usage_error(state, "--top needs --labels");
+	if (options->tolerance_given && !options->expected.count && !options->self_test)
+		tool_usage_error(state, "--tolerance needs --expect or --self-test");
+	if (control->supervision.retry_delay_ns && control->supervision.retries < 2)
+		tool_usage_error(state, "--retry-delay is for the second retry; allow one");
 	if (options->self_test && (options->inputs.count || options->outputs.count ||
 				   options->input_folder || options->entries.count))
 		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "
@@ -105,16 +113,18 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->self_test = true;
 		break;
 	case OPTION_LABELS:
-		options->labels = text;
+		options_set_once(state, "--labels", &options->labels, text);
 		break;
 	case OPTION_TOP:
 		options->top = tool_number(state, "--top", text, 1, UINT32_MAX);
+		options->top_given = true;
 		break;
 	case OPTION_EXPECT:
 		ARRAY_PUSH(options->expected, text);
 		break;
 	case OPTION_TOLERANCE:
 		options->tolerance = tool_real(state, "--tolerance", text);
+		options->tolerance_given = true;
 		break;
 	case OPTION_GPU:
 		player->sku = gpu_option(state, "--gpu", text);

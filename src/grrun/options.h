@@ -42,6 +42,7 @@ struct options {
 	const char *labels;
 	uint64_t repeat, top;
 	bool stats, self_test;
+	bool repeat_given, top_given, tolerance_given;
 	double tolerance;
 	struct player_options player;
 	struct control_options control;

@@ -35,6 +35,14 @@ bool entry_order_choose(struct entry_order *order, const char *file,
 	return true;
 }
 
+bool entries_are_only_init(const struct recording *recording, const bool *chosen)
+{
+	for (size_t i = recording_has_init(recording); i < recording->entries.count; i++)
+		if (chosen[i])
+			return false;
+	return true;
+}
+
 bool entry_order_run_from(const struct entry_order *order, const struct recording *recording,
 			  uint64_t rounds, struct order_place *place,
 			  bool (*run)(void *context, uint32_t entry), void *context)

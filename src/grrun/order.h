@@ -13,6 +13,7 @@ struct entry_order {
 bool entry_order_choose(struct entry_order *order, const char *file,
 			const struct recording *recording, const char *const *names, size_t count,
 			struct diag *diag);
+bool entries_are_only_init(const struct recording *recording, const bool *chosen);
 /* Runs the entries `rounds` times, but `init` only once. Stops when `run` gives false. */
 bool entry_order_run(const struct entry_order *order, const struct recording *recording,
 		     uint64_t rounds, bool (*run)(void *context, uint32_t entry), void *context);

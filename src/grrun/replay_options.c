@@ -63,6 +63,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_REPEAT:
 		options->repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
+		options->repeat_given = true;
 		break;
 	case OPTION_STATS:
 		options->stats = true;

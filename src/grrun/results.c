@@ -7,15 +7,15 @@
 #include "recording/tensor.h"
 #include "tensor/read.h"
 
-/* The outputs of this run, narrowed to those with so many elements unless that is 0. */
-static size_t find_outputs(const struct port_files *files, uint64_t elements,
+/* The outputs of this run, narrowed to those that the labels fit unless those are NULL. */
+static size_t find_outputs(const struct port_files *files, struct labels *labels,
 			   const struct port **last)
 {
 	size_t count = 0;
 
 	ARRAY_FOR_EACH(port, files->recording->ports) {
 		if (port->role == GR_ROLE_OUTPUT && port_files_gives_out(files, port) &&
-		    (!elements || port_elements(port) == elements)) {
+		    (!labels || labels_fit(labels, port_elements(port)))) {
 			*last = port;
 			count++;
 		}
@@ -38,7 +38,7 @@ static const struct port *take_port(const struct recording *recording, const cha
 static bool choose_port(const struct port_files *files, const char *option, const char *path,
 			const struct port **port, struct diag *diag)
 {
-	size_t count = *port ? 1 : find_outputs(files, 0, port);
+	size_t count = *port ? 1 : find_outputs(files, NULL, port);
 
 	return count == 1 ||
 	       diag_fail(diag,
@@ -54,17 +54,15 @@ static bool open_labels(struct results *results, struct port_files *files, struc
 
 	if (!labels_read(path, &results->labels, diag))
 		return false;
-	size_t count = results->labels.names.count;
-
-	if (!port && find_outputs(files, count, &fitting) == 1)
+	if (!port && find_outputs(files, &results->labels, &fitting) == 1)
 		port = fitting;
 	if (!choose_port(files, "--labels", path, &port, diag))
 		return false;
-	if (port_elements(port) != count)
+	if (!labels_fit(&results->labels, port_elements(port)))
 		return diag_fail(diag,
 				 "%s: it has %zu labels, but port '%s' is %s; give one a line, for "
 				 "each of its %" PRIu64 " elements",
-				 file_display_name(path), count, port->name,
+				 file_display_name(path), results->labels.names.count, port->name,
 				 tensor_describe(port).text, port_elements(port));
 	results->scored = port;
 	return port_files_collect(files, port, diag);

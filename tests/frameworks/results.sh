@@ -31,6 +31,15 @@ expect_equal "a file from Windows" "$(run --labels labels.txt)" "$(run --labels 
 expect_equal "as JSON" '[7,{"index":4,"score":2,"label":"e\u001b[2J\"l"},null]' \
 	"$(run --labels labels.txt --top 9 --stats | jq -c '.classes | [length, .[1], .[6].score]')"
 
+# A line of one space is a label. An empty one is too, if the count needs it and it is not the last.
+printf '\r\nb\r\n \r\nd\r\ne\r\nf\r\n \r\n\r\n' >alphabet.txt
+expect_equal "an alphabet" '["","b"," ","d","e","f"," "]' \
+	"$(run --labels alphabet.txt --top 7 --stats | jq -c '.classes | sort_by(.index) | map(.label)')"
+{ head -n 6 labels.txt && echo; } >padded.txt
+expect_failure 1 'it has 6 labels' run --labels padded.txt
+sed '3i\ ' labels.txt >spaced.txt
+expect_failure 1 'it has 8 labels' run --labels spaced.txt
+
 head -n 6 labels.txt >short.txt
 expect_failure 1 "short.txt: it has 6 labels, but port 'y' is float32\[1, 7\]" run --labels short.txt
 expect_failure 1 'it has no labels' run --labels /dev/null

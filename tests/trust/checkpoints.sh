@@ -6,7 +6,7 @@
 link_rotation state.gr state
 run=(grrun state.gr -i words=abc)
 for stop in 1=cab 2=cab 3=cab 4=bca 5=bca; do
-	"${run[@]}" --repeat 2 --stop-after-job "${stop%=*}" --save-checkpoint saved
+	"${run[@]}" --repeat $(((${stop%=*} + 2) / 3)) --stop-after-job "${stop%=*}" --save-checkpoint saved
 	"${run[@]}" --restore saved -O words=words --stats --page-seed 9 >stats
 	expect_words "restored after job $stop" "${stop#*=}" words
 	expect_equal "jobs after $stop" $(((3 - ${stop%=*} % 3) % 3)) "$(jq .jobs stats)"
@@ -14,33 +14,12 @@ for stop in 1=cab 2=cab 3=cab 4=bca 5=bca; do
 	"${run[@]}" --restore saved -O words=words --inject hang 2>/dev/null
 	expect_words "restored after job $stop, with a fault" "${stop#*=}" words
 done
-# It holds the state port and the two writable pages, and not the read-only one.
-expect_equal "size" $((36 + 24 + 2 * 4096)) "$(wc -c <saved)"
+# It holds the state port and the two writable pages, and not the read-only one; then the note.
+expect_equal "size" $((36 + 24 + 2 * 4096 + 16 + 2 + 16)) "$(wc -c <saved)"
 
 "${run[@]}" --save-checkpoint between
 "${run[@]}" --restore between -O words=words
 expect_words "a second step in a second process" bca words
-
-# Whichever round was stopped, the rounds that are left give what a whole run does.
-for job in {1..12}; do
-	left=$((4 - (job - 1) / 3))
-	"${run[@]}" --repeat 4 --stop-after-job "$job" --save-checkpoint rounds
-	"${run[@]}" --restore rounds --repeat $left -O words=words 2>warnings
-	expect_words "four rounds, stopped after job $job" cab words
-	expect_equal "warnings" '' "$(cat warnings)"
-done
-
-# Any other count is obeyed, with a warning.
-"${run[@]}" --repeat 4 --stop-after-job 4 --save-checkpoint rounds
-for call in 2=abc 4=bca; do
-	"${run[@]}" --restore rounds --repeat "${call%=*}" -O words=words 2>warnings
-	expect_words "one round, and ${call%=*} more" "${call#*=}" words
-	expect_match '^grrun: rounds: warning: .*give --repeat 3$' warnings
-done
-"${run[@]}" --restore rounds --repeat 3 --stop-after-job 4 --save-checkpoint rounds
-"${run[@]}" --restore rounds --repeat 2 -O words=words 2>warnings
-expect_words "four rounds, in three processes" cab words
-expect_equal "warnings" '' "$(cat warnings)"
 
 # Only the jobs since the last checkpoint run again.
 jobs_with() {
@@ -52,7 +31,7 @@ expect_equal "jobs with checkpoints" 4 "$(jobs_with --checkpoint-every 2)"
 
 head -c 100 saved >short
 cp saved damaged && set_bytes damaged 5000 '\x01'
-cp saved later && set_bytes later 4 '\x02'
+cp saved later && set_bytes later 4 '\x03'
 : >empty
 for refusal in 'short=damaged or cut short' 'damaged=damaged' 'later=upgrade' \
 	'empty=not a checkpoint' 'state.gr=not a checkpoint'; do
@@ -69,8 +48,9 @@ printf 12345678 >in
 grrun "$echo" -i in=in --stop-after-job 1 --save-checkpoint saved
 expect_failure 1 'supply the same weights' grrun "$echo" -i in=in -i table=<(printf 4321) --restore saved
 printf 87654321 >other
-for file in saved "$fixtures/checkpoint-v1/echo.checkpoint"; do
-	grrun "$echo" -i in=other --restore "$file" -O out=out
+for file in saved "$fixtures"/checkpoint-v{1,2}/echo.checkpoint; do
+	expect_failure 1 "port 'in'" grrun "$echo" -i in=other --restore "$file" -O out=out
+	grrun "$echo" -i in=in --restore "$file" -O out=out
 	cmp in out
 done
 
