@@ -78,6 +78,9 @@ ln -s net.elf link.elf
 make_image --input-dir . -o link.elf classify.gr 2>&-
 [ -L link.elf ] || fail "the link was replaced, and not the file that it names"
 cp net.elf before.elf
+mkdir numpy
+touch numpy/{image,probabilities}.npy
+refuses 1 'image.npy: give the raw bytes' --input-dir numpy classify.gr
 refuses 1 'no such folder' --input-dir absent classify.gr
 refuses 2 "no board 'pi5'" --board pi5 classify.gr
 refuses 2 'PORT=FILE' -i image classify.gr
