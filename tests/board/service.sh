@@ -38,7 +38,7 @@ expect_failure 1 "no entry 'nope'" "${client[@]}" --entry nope
 expect_failure 1 'is an output' "${client[@]}" -i probabilities=expected
 expect_failure 1 'gives it out' "${client[@]}" --input-dir . --entry init -O probabilities=none
 expect_failure 2 'unrecognized option' "${client[@]}" --max-gpu-mem 1M
-expect_failure 1 'is the container' "${client[@]}" --input-dir . -O probabilities=classify.gr
+expect_failure 2 'as the container' "${client[@]}" --input-dir . -O probabilities=classify.gr
 expect_failure 1 '\[register-illegal\]' grclient -s socket hostile.gr
 expect_failure 1 'needs 10[0-9]{8} bytes.*grserve does with --max-mem.*\[memory-cap\]' grclient -s socket greedy.gr
 expect_failure 1 'refused \[' grclient -s socket short.gr
