@@ -9,13 +9,14 @@ make_tree() { # folder
 	mkdir -p "$1"/{box/inner,full,empty,gone/deep,swap,locked}
 	(
 		cd "$1"
-		for name in log cut mode dated linked mapped raw tagged opened static left right \
+		for name in log cut mode dated linked mapped counted tagged opened static left right \
 			box/inner/file full/file gone/deep/file gone/.hidden locked/file; do
 			echo "$name" >"$name"
 		done
 		# shellcheck disable=SC2016 # for that script
 		printf '#!/bin/sh\necho "${0##*/}"\n' >tool
 		chmod +x tool
+		echo end | dd of=sparse bs=64k seek=2 status=none
 		ln -s tool alias
 		ln linked twin
 		ln -s "$PWD/log" absolute
@@ -68,12 +69,14 @@ cd "$1"
 top=$(pwd -P)
 echo more >>absolute
 truncate -s 2 cut
+truncate -s +64k sparse
+cksum sparse
 chmod 600 mode
 touch -d 2001-01-01 dated
 date -r dated +%F
 echo more >>linked
-ln raw raw-link
-stat -c %h raw
+ln counted second-name
+stat -c %h counted
 echo made >dangling
 cat pipe & echo piped >pipe
 wait
@@ -95,11 +98,11 @@ cp tool new-tool
 busybox sh -c 'echo more >>static; mv static full/; ln -s static full/link; rm full/file; mkdir -p a/b'
 python3 ../changes.py
 find . -mindepth 1 \( -type d -printf '%p %m\n' -o -printf '%p %y %m %s\n' \) | sort
-grep -r '' . | sort
+grep -rI '' . | sort
 END
 describe_tree() {
 	find tree -printf '%p %y %m %n %s %i %T@ %C@\n' | sort
-	grep -r '' tree | sort
+	grep -rI '' tree | sort
 }
 
 capture_with_rerun() { # script that only the reruns run

@@ -50,6 +50,14 @@ expect_works 'job=inbox/$(ls inbox | head -1); cat $job/notes; client copy $job/
 	mv $job finished/; rm ticket' inbox/job1/in.bin
 expect_equal "the jobs" "finished/job1 inbox/job2" "$(echo finished/* inbox/*)"
 
+fresh_folder
+mkdir data
+mv in.bin data
+chmod a-w data/in.bin data
+expect_works 'test "$(stat -c %a data data/in.bin)" = "'"$(stat -c %a data data/in.bin)"'"
+	client copy data/in.bin out.bin' data/in.bin
+chmod u+w data
+
 # A cache that the first run leaves is there for the reruns.
 fresh_folder
 expect_works '[ -e cache ] || [ "$(date +%Y)" = '"$(date +%Y)"' ]; echo tuned >cache; client copy in.bin out.bin'

@@ -12,17 +12,32 @@ enum {
 	COPY_STEP = 1 << 30
 };
 
+static bool copy_range(int source, int target, off_t start, off_t end)
+{
+	ssize_t copied = lseek(target, start, SEEK_SET) < 0 ? -1 : 1;
+
+	while (copied > 0 && start < end)
+		copied = sendfile(target, source, &start,
+				  end - start < COPY_STEP ? (size_t)(end - start) : COPY_STEP);
+	return copied >= 0;
+}
+
+/* Holes stay holes. Mesa's cache has an index that is mostly one, and each rerun copies that. */
 static int copy_contents(const char *from, int target)
 {
 	int source = open(from, O_RDONLY | O_CLOEXEC);
-	ssize_t copied = -1;
 
-	while (source >= 0 && (copied = sendfile(target, source, NULL, COPY_STEP)) > 0)
-		continue;
-	int error = copied ? errno : 0;
+	if (source < 0)
+		return errno;
+	bool ok = !ftruncate(target, lseek(source, 0, SEEK_END));
 
-	if (source >= 0)
-		close(source);
+	for (off_t start, end = 0; ok && (start = lseek(source, end, SEEK_DATA)) >= 0;) {
+		end = lseek(source, start, SEEK_HOLE);
+		ok = end > start && copy_range(source, target, start, end);
+	}
+	int error = ok && errno == ENXIO ? 0 : errno;
+
+	close(source);
 	return error;
 }
 

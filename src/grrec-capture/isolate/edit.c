@@ -21,6 +21,26 @@ static bool find(struct overlay *overlay, const char *path, enum follow follow,
 	return !error && !entry->is_outside;
 }
 
+/* An input may well be read-only, or in a folder that is. Takes `path`. */
+static void unlock(struct overlay *overlay, char *path, mode_t needed)
+{
+	struct stat status;
+
+	if (!stat(path, &status) && ~status.st_mode & needed && !chmod(path, S_IRWXU))
+		ARRAY_PUSH(overlay->unlocked, (struct unlocked){ path, status.st_mode & ALLPERMS });
+	else
+		free(path);
+}
+
+void overlay_restore_modes(struct overlay *overlay)
+{
+	ARRAY_FOR_EACH(file, overlay->unlocked) {
+		chmod(file->path, file->mode);
+		free(file->path);
+	}
+	ARRAY_FREE(overlay->unlocked);
+}
+
 char *overlay_file_path(struct overlay *overlay, const char *path)
 {
 	struct overlay_entry entry;
@@ -28,6 +48,9 @@ char *overlay_file_path(struct overlay *overlay, const char *path)
 	if (!find(overlay, path, FOLLOW_TO_CHANGE, &entry) ||
 	    (entry.exists && !S_ISREG(entry.status.st_mode)) || overlay_copy(overlay, &entry, true))
 		return NULL;
+	unlock(overlay, xstrdup(entry.own), S_IRUSR | S_IWUSR);
+	unlock(overlay, xasprintf("%.*s", (int)(basename(entry.own) - entry.own), entry.own),
+	       S_IRWXU);
 	return xstrdup(entry.own);
 }
 

@@ -103,6 +103,7 @@ void overlay_free(struct overlay *overlay)
 		return;
 	tdestroy(overlay->mirrors, free_mirror);
 	tdestroy(overlay->missed, free);
+	overlay_restore_modes(overlay);
 	ARRAY_FREE(overlay->stubs);
 	free(overlay->replaced_pipe);
 	free(overlay->root);

@@ -14,11 +14,17 @@
 #include "cli/alloc.h"
 #include "cli/diag.h"
 
+struct unlocked {
+	char *path;
+	mode_t mode; /* that it had */
+};
+
 struct overlay {
 	char *folder; /* the run's, with no link in its path */
 	char *root;   /* the mirror of "/" */
 	void *mirrors;
 	ARRAY(ino_t) stubs;
+	ARRAY(struct unlocked) unlocked;
 	unsigned stub_links, spare_paths;
 	void *missed; /* the paths at which a look found nothing */
 	/* Why the rerun can't go on, once this is not empty. */
@@ -79,9 +85,12 @@ const char *overlay_public_path(const struct overlay *overlay, const char *path)
 bool path_is_within(const char *path, const char *folder);
 
 /* edit.c. Those that return nothing do what they can, and replace nothing. */
-/* Where the overlay has its own copy of a regular file, or would; else NULL. The caller frees it.
+/*
+ * Where the overlay has its own copy of a regular file, or would; else NULL. The caller frees it.
+ * We may read, write and replace it until overlay_restore_modes().
  */
 char *overlay_file_path(struct overlay *overlay, const char *path);
+void overlay_restore_modes(struct overlay *overlay);
 void overlay_make(struct overlay *overlay, const char *path, mode_t mode);
 void overlay_make_parents(struct overlay *overlay, const char *path);
 void overlay_hide(struct overlay *overlay, const char *path, enum follow follow);

@@ -168,7 +168,7 @@ static void pass_path(const struct call *call, int index, const struct request *
 	const char *name = basename(request->given), *path = entry_path(&request->entry);
 	/* These endings make the kernel insist on a folder, and refuse to remove it. */
 	const char *ending = !*name ? "/" : !strcmp(name, ".") || !strcmp(name, "..") ? "/." : "";
-	char text[sizeof(request->absolute)];
+	char text[sizeof(request->absolute) + sizeof("/.")];
 
 	if (request->use == USE_REMOVE)
 		path = request->entry.own;

@@ -120,7 +120,13 @@ bool tracee_begin_call(struct tracee *tracee)
 		snprintf(path, sizeof(path), "/proc/%d/mem", tracee->id);
 		tracee->memory = open(path, O_RDWR | O_CLOEXEC);
 	}
-	return tracee->memory >= 0;
+	if (tracee->memory >= 0)
+		return true;
+	int error = errno;
+
+	/* It may have been killed just now. */
+	errno = get_registers(tracee, &tracee->changed) ? error : ESRCH;
+	return false;
 }
 
 static void ask_for_scratch(struct tracee *tracee)

@@ -39,7 +39,7 @@ bool tracee_is_supported(void);
 /* For when it has run another program, or ended. */
 void tracee_forget_memory(struct tracee *tracee);
 
-/* These two come before and after the calls below. The first fails if it is gone or hidden. */
+/* These two come before and after the calls below. The first gives ESRCH if it was killed. */
 bool tracee_begin_call(struct tracee *tracee);
 void tracee_resume_call(struct tracee *tracee);
 /* At the end of a call that was changed. */

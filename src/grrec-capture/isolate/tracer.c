@@ -94,6 +94,7 @@ pid_t tracer_fork(struct tracer *tracer, struct diag *diag)
 		diag_set(diag, "cannot make a pipe: %s", strerror(errno));
 		return -1;
 	}
+	overlay_restore_modes(tracer->overlay);
 	pid_t child = fork();
 
 	if (child < 0)
@@ -128,7 +129,7 @@ static void take_call(struct tracer *tracer, struct tracee *tracee)
 
 	if (tracee_begin_call(tracee))
 		call.syscall->handle(&call);
-	else if (errno == ESRCH || errno == ENOENT)
+	else if (errno == ESRCH)
 		return;
 	else
 		diag_set(&tracer->overlay->failure,

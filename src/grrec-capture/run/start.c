@@ -126,11 +126,6 @@ static bool prepare_output(const struct start *start, const struct start_file *f
 		return true;
 	}
 	char *own = overlay_file_path(overlay, file->path);
-	struct stat status;
-
-	/* The program may have made it read-only. */
-	if (own && !stat(own, &status))
-		chmod(own, status.st_mode | S_IWUSR);
 	bool ok = !own || write_filler(start, own, file->size) ||
 		  diag_fail(diag, "%s: cannot write: %s", own, strerror(errno));
 
