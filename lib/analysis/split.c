@@ -66,8 +66,13 @@ static void cut_entry(struct recording *recording, size_t index, size_t jobs, co
 		     *head = &recording->entries.items[index];
 	size_t cut = find_cut(recording, head, jobs);
 
-	for (size_t i = cut; i < head->actions.count; i++)
-		entry_add(&tail, head->actions.items[i]);
+	for (size_t i = cut; i < head->actions.count; i++) {
+		const struct action *action = entry_add(&tail, head->actions.items[i]);
+
+		/* The first part may have written some of it. */
+		if (action->opcode == GR_OP_COPY_OUT)
+			recording->ports.items[action->port].is_overwritten = false;
+	}
 	head->actions.count = cut;
 	memmove(head + 2, head + 1, (recording->entries.count - index - 2) * sizeof(*head));
 	head[1] = tail;

@@ -30,7 +30,8 @@ struct drm_client_driver {
 	const char *name;
 	uint32_t family;                     /* its number in files */
 	uint32_t get_parameter, mmap_offset; /* requests */
-	uint64_t silent_reset_ns; /* after which it may drop a job and say nothing; or 0 */
+	uint64_t silent_reset_ns;  /* after which it may drop a job and say nothing; or 0 */
+	uint32_t resets_parameter; /* if so, the one that may count such resets */
 	/* Sets the client's product and cores. */
 	int (*identify)(struct drm_client *client);
 	/* Takes a size and flags, and sets the address. */

@@ -152,6 +152,7 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 	}
 	gr->statistics.jobs += starts_job;
 	attempt->by_registers |= starts_job;
+	gr->unflushed |= starts_job;
 	attempt->unbracketed |= starts_job && !walk->progress.in_bracket;
 	run->torn |= starts_job || opcode == GR_OP_RUN_JOB;
 	run->delivered |= opcode == GR_OP_COPY_OUT;
@@ -216,5 +217,5 @@ enum gr_status gr_attempt(struct gr *gr)
 	/* Torn memory is rolled back anyway, so how its jobs went does not matter. */
 	if (!status || (status == GR_E_PREEMPTED && !run->torn))
 		GR_TRY(check_jobs_done(gr, &attempt));
-	return status;
+	return status ? status : gr_write_back(gr);
 }

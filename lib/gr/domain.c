@@ -33,17 +33,29 @@ static uint64_t rank_of(const struct gr_port *port, uint64_t bits)
 	return gr_is_signed(port->info.type) ? bits ^ sign : bits;
 }
 
+/* Between the sizes of a port's two types, which differ only for float32 and float16. */
+static uint64_t convert(uint64_t bits, unsigned from, unsigned to)
+{
+	if (from == to)
+		return bits;
+	return to < from ? gr_float_to_half((uint32_t)bits) : gr_half_to_float((uint16_t)bits);
+}
+
 static uint64_t stored_element(struct gr *gr, const struct gr_port *port, uint32_t index)
 {
 	uint8_t bytes[sizeof(uint64_t)];
 
 	gr_move(gr, GR_FROM_GPU, gr_element_address(port, index), bytes, port->stored_size);
-	uint64_t bits = gr_load_le(bytes, port->stored_size);
+	return gr_load_le(bytes, port->stored_size);
+}
 
-	if (port->size == port->stored_size)
-		return bits;
-	return port->size < port->stored_size ? gr_float_to_half((uint32_t)bits)
-					      : gr_half_to_float((uint16_t)bits);
+bool gr_port_holds(struct gr *gr, const struct gr_port *port, const uint8_t *data)
+{
+	for (uint32_t i = 0; i < port->elements; i++, data += port->size)
+		if (convert(gr_load_le(data, port->size), port->size, port->stored_size) !=
+		    stored_element(gr, port, i))
+			return false;
+	return true;
 }
 
 enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const uint8_t *data,
@@ -54,8 +66,9 @@ enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const 
 	uint64_t low = rank_of(port, port->low), high = rank_of(port, port->high);
 
 	for (uint32_t i = 0; i < port->elements; i++) {
-		uint64_t bits = data ? gr_load_le(data + (size_t)i * port->size, port->size)
-				     : stored_element(gr, port, i);
+		uint64_t bits =
+			data ? gr_load_le(data + (size_t)i * port->size, port->size)
+			     : convert(stored_element(gr, port, i), port->stored_size, port->size);
 		uint64_t rank = rank_of(port, bits);
 
 		if (is_nan(port, bits) ? port->info.domain & GR_DOMAIN_NAN

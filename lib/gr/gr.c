@@ -123,10 +123,14 @@ static enum gr_status try_to_bind(struct gr *gr, uint32_t index, void *data, siz
 			return gr_fail_value(gr, GR_E_ARGUMENT, port.info.size, size);
 		slot->size = (uint32_t)size;
 	}
-	if (in)
-		slot->input = data;
-	else
+	if (!in) {
 		slot->output = data;
+		return GR_OK;
+	}
+	if (data != slot->input)
+		slot->pending = data && port.info.role == GR_ROLE_WEIGHT && gr->init_only_copies;
+	gr->has_pending |= slot->pending;
+	slot->input = data;
 	return GR_OK;
 }
 

@@ -11,7 +11,7 @@
  *
  * A struct that the caller provides starts with its own size, so that it can grow: set
  * `struct_size` to its sizeof, and zero what you do not set. One struct gr serves one thread at a
- * time.
+ * time, and those that share a GPU must be called one at a time.
  */
 #ifndef GR_H
 #define GR_H
@@ -64,6 +64,7 @@ enum gr_status {
 	GR_E_OUTPUT_DOMAIN, /* the recorded program would have altered such an output */
 	GR_E_NEEDS_ENTRY,   /* it reads the results of the entry `expected`, which are not there */
 	GR_E_UNWRITTEN,     /* the jobs ended without writing element `expected` of an output */
+	GR_E_BOUND_LATE,    /* new weights were bound, and only `init` would copy them in */
 };
 
 #define GR_NONE UINT32_MAX
@@ -316,7 +317,8 @@ enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t s
 /*
  * Runs one entry. `init`, if there is one, must come first; running it again starts afresh. After a
  * failure the GPU has been reset, and the next call sets it up again. Nothing has changed if it is
- * refused for an input outside its domain, or for an entry that must come first.
+ * refused for an input outside its domain, or for an entry that must come first. After any other
+ * failure, unless it is supervised, a container with state needs `init` again.
  */
 enum gr_status gr_replay(struct gr *gr, uint32_t entry);
 

@@ -53,6 +53,7 @@ static enum gr_status run_job(struct gr *gr, uint64_t timeout_ns)
 
 	if (!hosting->is_compute)
 		return GR_E_REGISTER_ILLEGAL;
+	GR_TRY(gr_place_marks(gr));
 	gr_zero(&job, sizeof(job));
 	for (unsigned i = 0; i < GR_HOSTED_JOB_WORDS; i++)
 		job.words[i] = i < hosting->address_words
@@ -64,7 +65,7 @@ static enum gr_status run_job(struct gr *gr, uint64_t timeout_ns)
 	enum gr_status status = hosting->host.run_job(gr->platform.context, &job);
 
 	if (!status)
-		return GR_OK;
+		return gr_check_marks(gr);
 	gr->fault.address = gr_recorded_address(gr, job.fault_address);
 	return gr_fail_value(gr, status, job.timeout_ns, job.fault_code);
 }
@@ -74,7 +75,7 @@ static enum gr_status run_action(struct gr *gr, const struct gr_walk *walk)
 {
 	struct gr_hosting *hosting = &gr->hosting;
 	enum gr_opcode opcode = walk->action.opcode;
-	bool ends_job = opcode == GR_OP_RUN_JOB || (hosting->in_job && !walk->progress.job_running);
+	bool ends_job = gr_ends_job(walk, hosting->in_job);
 
 	if (opcode == GR_OP_UPLOAD) {
 		GR_TRY(gr_upload(gr, &walk->action));
@@ -95,7 +96,8 @@ static enum gr_status run_action(struct gr *gr, const struct gr_walk *walk)
 static enum gr_status check_target(struct gr *gr)
 {
 	GR_TRY(gr->hosting.check_family_target(gr));
-	return gr_check_relocations(gr);
+	GR_TRY(gr_check_relocations(gr));
+	return gr_check_overwritten(gr);
 }
 
 /* The driver uses every core, and a job has scratch memory only for those that were recorded. */
@@ -109,6 +111,13 @@ static enum gr_status identify(struct gr *gr)
 	    gr_expect(gr, GR_NONE, ~cores, cores, host->cores))
 		return GR_E_GPU_MISMATCH;
 	return GR_OK;
+}
+
+/* The driver keeps its users apart. */
+static bool is_ours(struct gr *gr)
+{
+	(void)gr;
+	return true;
 }
 
 static enum gr_status drain(struct gr *gr)
@@ -162,6 +171,7 @@ static void replace_nano_driver(struct gr *gr)
 	backend->table_flags = GR_ALLOCATE_CPU_ONLY;
 	backend->table_bytes = gr_moves_size;
 	backend->identify = identify;
+	backend->is_ours = is_ours;
 	backend->stop = backend->reset = drain;
 	backend->flush = flush;
 	backend->check_idle = check_idle;

@@ -6,7 +6,20 @@
 
 #pragma GCC visibility push(hidden)
 
-/* relocate.c. The first touches no GPU memory, and needs no mappings. */
+/* `in_job` is as it was before the action just read. */
+static inline bool gr_ends_job(const struct gr_walk *walk, bool in_job)
+{
+	return walk->action.opcode == GR_OP_RUN_JOB || (in_job && !walk->progress.job_running);
+}
+
+/* marks.c. The last two come before and after each job. */
+enum gr_status gr_check_overwritten(struct gr *gr);
+enum gr_status gr_place_marks(struct gr *gr);
+enum gr_status gr_check_marks(struct gr *gr);
+
+/* relocate.c. A section that is not there is empty. */
+enum gr_status gr_find_section(struct gr *gr, const char *name, struct gr_reader *found);
+/* This touches no GPU memory, and needs no mappings. */
 enum gr_status gr_check_relocations(struct gr *gr);
 /* For the list of how far each buffer has moved, which takes the place of the page tables. */
 uint64_t gr_moves_size(struct gr *gr);

@@ -121,6 +121,8 @@ struct gr_backend {
 	uint64_t (*table_bytes)(struct gr *gr);
 
 	enum gr_status (*identify)(struct gr *gr);
+	/* Whether the GPU still has our page tables; if not, someone else has reset it. */
+	bool (*is_ours)(struct gr *gr);
 	enum gr_status (*stop)(struct gr *gr); /* ends whatever job is running */
 	enum gr_status (*reset)(struct gr *gr);
 	enum gr_status (*set_page_table)(struct gr *gr, const struct gr_action *action);
@@ -138,6 +140,10 @@ struct gr_binding_slot {
 	void *output;
 	uint32_t size;
 	bool surveyed; /* the supervisor has marked the port's mappings as changing */
+	bool pending;  /* a weight was bound since init last ran */
+	/* For marks.c: the file lists it, the entry marks it, a mark was left, and bits are
+	 * flipped. */
+	bool overwritten, marked, survived, flipped;
 };
 
 /* A place in an entry: the jobs that have ended, and the actions that have run. */
@@ -170,6 +176,12 @@ struct gr_supervisor {
 	bool lost; /* GPU memory is in no known state, and no copy can mend it */
 };
 
+struct gr_marks {
+	struct gr_reader ports; /* the list of those that jobs overwrite */
+	uint64_t seed;
+	uint32_t entry, first_job, last_job; /* the entry that was last surveyed, and two actions */
+};
+
 /* All zeros unless gr_init_hosted() made it. The core calls one pointer, so as not to link it. */
 struct gr_hosting {
 	/* For uploads, and for every action on the GPU. */
@@ -191,6 +203,7 @@ struct gr_hosting {
 	bool moves_known;
 	uint32_t last_upload;
 	const uint8_t *next_relocation; /* the first after that upload's */
+	struct gr_marks marks;
 };
 
 struct gr {
@@ -218,9 +231,12 @@ struct gr {
 	uint32_t saved_value;
 
 	bool loaded;
-	bool limits_inputs; /* some port that the caller can supply has a domain */
-	bool gpu_touched;   /* since its last reset */
+	bool has_state, has_pending; /* of any port */
+	bool init_only_copies; /* there is an init, with no job that might transform weights */
+	bool limits_inputs;    /* some port that the caller can supply has a domain */
+	bool gpu_touched;      /* since its last reset */
 	bool table_set;
+	bool unflushed;   /* a job may have left results in the GPU's caches */
 	bool memory_used; /* since it was zeroed */
 	bool initialised; /* init ran to its end */
 	bool set_up;      /* and no failure has reset the GPU since */
@@ -368,6 +384,8 @@ enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const 
 			       enum gr_status failure);
 /* Of all that an entry would copy in. */
 enum gr_status gr_check_inputs(struct gr *gr, uint32_t entry);
+/* Whether GPU memory already has the caller's elements. */
+bool gr_port_holds(struct gr *gr, const struct gr_port *port, const uint8_t *data);
 void gr_widen(const struct gr_port *port, uint64_t bits, double *value);
 
 /* needs.c */
@@ -411,6 +429,13 @@ void gr_delay(struct gr *gr, uint64_t duration_ns);
 
 /* replay.c */
 enum gr_status gr_reset(struct gr *gr);
+/*
+ * Another struct gr on the same GPU resets it before using it. This notices, and returns false
+ * unless the GPU is known to be as we left it.
+ */
+bool gr_still_has_gpu(struct gr *gr);
+/* Ends every entry, so that such a reset loses nothing. */
+enum gr_status gr_write_back(struct gr *gr);
 enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk);
 /*
  * Readies a GPU that was reset, with init's actions on the GPU up to its first job. Unless it is

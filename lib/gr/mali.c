@@ -31,6 +31,12 @@ static enum gr_status identify(struct gr *gr)
 	return GR_OK;
 }
 
+static bool is_ours(struct gr *gr)
+{
+	return gr->table_set && (read_pair(gr, MALI_AS_TRANSTAB_LO(MALI_SPACE)) &
+				 MALI_PTE_ADDRESS) == gr_bus_address(gr, &gr->tables, 0);
+}
+
 static enum gr_status run_command(struct gr *gr, uint32_t command, uint32_t done)
 {
 	gr_write_register(gr, MALI_GPU_IRQ_CLEAR, done);
@@ -90,6 +96,8 @@ static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uin
 {
 	uint32_t slot = (uint32_t)action->job.slot, done = 1U << slot;
 
+	gr->unflushed =
+		!(action->job.flags >> MALI_JS_CONFIG_END_FLUSH_SHIFT & MALI_FLUSH_MODE_CLEAN);
 	write_pair(gr, MALI_JS_HEAD_NEXT_LO(slot), action->job.head);
 	write_pair(gr, MALI_JS_AFFINITY_NEXT_LO(slot), action->job.cores);
 	gr_write_register(gr, MALI_JS_CONFIG_NEXT(slot), (uint32_t)action->job.flags);
@@ -152,6 +160,7 @@ void gr_mali(struct gr_backend *backend)
 	backend->check_action = gr_mali_check_action;
 	backend->table_bytes = gr_mali_table_bytes;
 	backend->identify = identify;
+	backend->is_ours = is_ours;
 	backend->stop = stop;
 	backend->reset = reset;
 	backend->set_page_table = set_page_table;

@@ -1,4 +1,4 @@
-/* Whose results are in GPU memory, so that no entry runs without those that it reads. */
+/* What must have run before an entry, so that it computes from the right data or is refused. */
 #include "reader.h"
 
 /* Returns how many entries a list in an entry's record names. */
@@ -44,17 +44,46 @@ static enum gr_status check_needs(struct gr *gr, uint32_t index, enum gr_results
 	return GR_OK;
 }
 
-enum gr_status gr_admit(struct gr *gr, uint32_t index)
+static enum gr_status clear_copied_ports(struct gr *gr, uint32_t entry)
 {
-	struct gr_entry entry;
+	struct gr_walk walk;
 
-	if (!gr_has_conditions(gr))
-		return GR_OK;
-	gr->fault.entry = index;
-	GR_TRY(check_needs(gr, index, GR_RESULTS_READY, &entry));
-	GR_TRY(gr_check_inputs(gr, index));
-	for (uint64_t left = begin_list(gr, &entry.lists); left; left--) {
-		uint8_t *results = &gr->results[read_listed(gr, &entry.lists, gr->summary.entries)];
+	GR_TRY(gr_walk_begin(gr, &walk, entry, false));
+	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
+		GR_TRY(gr_read_action(gr, &walk.reader, &walk.action));
+		if (walk.action.opcode == GR_OP_COPY_IN && walk.action.port < gr->summary.ports)
+			gr->bindings[walk.action.port].pending = false;
+	}
+	return GR_OK;
+}
+
+/* New weights that came too late for `init` would be ignored, unless another entry copies them. */
+static enum gr_status check_pending(struct gr *gr, uint32_t entry)
+{
+	for (uint32_t i = 1; i < gr->summary.entries; i++)
+		GR_TRY(clear_copied_ports(gr, i));
+	gr->fault.entry = entry;
+	for (uint32_t i = 0; i < gr->summary.ports; i++) {
+		struct gr_binding_slot *slot = &gr->bindings[i];
+		struct gr_port port;
+
+		if (slot->pending && (gr_read_port(gr, i, &port) || port.info.size != slot->size ||
+				      !gr_port_holds(gr, &port, slot->input))) {
+			gr->fault.port = i;
+			return GR_E_BOUND_LATE;
+		}
+		slot->pending = false;
+	}
+	gr->has_pending = false;
+	return GR_OK;
+}
+
+/* `entry` has been read up to the list of those that it spoils. */
+static void forget_results(struct gr *gr, uint32_t index, struct gr_entry *entry)
+{
+	for (uint64_t left = begin_list(gr, &entry->lists); left; left--) {
+		uint8_t *results =
+			&gr->results[read_listed(gr, &entry->lists, gr->summary.entries)];
 
 		*results = (uint8_t)gr_min(*results, GR_RESULTS_OVERWRITTEN);
 	}
@@ -62,15 +91,35 @@ enum gr_status gr_admit(struct gr *gr, uint32_t index)
 	gr->results[index] = GR_RESULTS_NONE;
 	for (uint32_t i = index + 1; i < gr->summary.entries; i++)
 		if ((gr_has_init(gr) && !index) ||
-		    check_needs(gr, i, GR_RESULTS_OVERWRITTEN, &entry))
+		    check_needs(gr, i, GR_RESULTS_OVERWRITTEN, entry))
 			gr->results[i] = GR_RESULTS_NONE;
 	gr_clear_fault(gr);
+}
+
+enum gr_status gr_admit(struct gr *gr, uint32_t index)
+{
+	struct gr_entry entry;
+
+	gr->fault.entry = index;
+	if (gr_has_conditions(gr)) {
+		GR_TRY(check_needs(gr, index, GR_RESULTS_READY, &entry));
+		GR_TRY(gr_check_inputs(gr, index));
+	}
+	if (gr->has_pending && index)
+		GR_TRY(check_pending(gr, index));
+	if (gr_has_conditions(gr))
+		forget_results(gr, index, &entry);
 	return GR_OK;
 }
 
 void gr_finish(struct gr *gr, uint32_t index)
 {
 	gr->initialised = gr->set_up = true;
+	if (gr->has_pending && !index) {
+		for (uint32_t i = 0; i < gr->summary.ports; i++)
+			gr->bindings[i].pending = false;
+		gr->has_pending = false;
+	}
 	if (gr_has_conditions(gr))
 		gr->results[index] = GR_RESULTS_READY;
 }

@@ -38,8 +38,7 @@ static bool has_name(const struct gr_reader *names, uint64_t offset, const char 
 	return false;
 }
 
-/* One that is not there is empty. */
-static enum gr_status find_section(struct gr *gr, const char *name, struct gr_reader *found)
+enum gr_status gr_find_section(struct gr *gr, const char *name, struct gr_reader *found)
 {
 	uint64_t count = read_field(gr, ELF_SECTION_COUNT, sizeof(uint16_t));
 	struct gr_reader names;
@@ -93,8 +92,8 @@ enum gr_status gr_check_relocations(struct gr *gr)
 
 	if (!(gr->header[GR_HEADER_FLAGS] & GR_FILE_RELOCATABLE))
 		return GR_E_FIXED_ADDRESS;
-	GR_TRY(find_section(gr, GR_BUFFERS_NAME, &hosting->buffers));
-	GR_TRY(find_section(gr, GR_RELOCATIONS_NAME, &hosting->relocations));
+	GR_TRY(gr_find_section(gr, GR_BUFFERS_NAME, &hosting->buffers));
+	GR_TRY(gr_find_section(gr, GR_RELOCATIONS_NAME, &hosting->relocations));
 	hosting->moves_known = false;
 	hosting->last_upload = GR_NONE;
 	start_reading(&reader, &hosting->buffers);

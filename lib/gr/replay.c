@@ -8,12 +8,28 @@ enum pass {
 
 enum gr_status gr_reset(struct gr *gr)
 {
-	gr->table_set = false;
+	gr->table_set = gr->unflushed = false;
 	if (!gr->gpu_touched)
 		return GR_OK;
 	GR_TRY(gr->backend.reset(gr));
 	gr->gpu_touched = false;
 	return GR_OK;
+}
+
+bool gr_still_has_gpu(struct gr *gr)
+{
+	if (gr->backend.is_ours(gr))
+		return true;
+	gr->table_set = gr->set_up = false;
+	return false;
+}
+
+enum gr_status gr_write_back(struct gr *gr)
+{
+	bool unflushed = gr->unflushed;
+
+	gr->unflushed = false;
+	return unflushed ? gr->backend.flush(gr, GR_FLUSH_CACHES) : GR_OK;
 }
 
 static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
@@ -94,7 +110,7 @@ static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass,
 			continue;
 		if (walk.progress.job_running && !in_job) {
 			gr->statistics.jobs++;
-			wrote_job_registers = true;
+			wrote_job_registers = gr->unflushed = true;
 		}
 		if (!step && walk.action.delay_ns)
 			gr_delay(gr, walk.action.delay_ns);
@@ -114,6 +130,7 @@ static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
 {
 	bool has_init = gr_has_init(gr);
 
+	gr->gpu_touched |= !gr_still_has_gpu(gr);
 	if (has_init && !index) {
 		gr->initialised = false;
 		GR_TRY(gr_reset(gr));
@@ -127,6 +144,7 @@ static enum gr_status prepare_and_run(struct gr *gr, uint32_t index)
 	}
 	gr->memory_used = true;
 	GR_TRY(run_entry(gr, index, PASS_EVERYTHING, NULL));
+	GR_TRY(gr_write_back(gr));
 	gr_finish(gr, index);
 	return GR_OK;
 }
@@ -143,12 +161,16 @@ enum gr_status gr_replay(struct gr *gr, uint32_t entry)
 		return gr->fault.status;
 	if (gr->supervisor.replay)
 		return gr->supervisor.replay(gr, entry);
+	uint64_t jobs = gr->statistics.jobs;
 	enum gr_status status = prepare_and_run(gr, entry);
 
 	if (!status)
 		return GR_OK;
 	if (gr_is_gpu_failure(status))
 		status = gr->backend.diagnose(gr, status);
+	/* With no supervisor to undo it, state may hold half of an update. */
+	if (gr->has_state && (status != GR_E_UNBOUND || gr->statistics.jobs != jobs))
+		gr->initialised = false;
 	struct gr_fault first;
 
 	/* The reset may fail too, but the first failure is the one to report. */

@@ -24,9 +24,10 @@ const char *gr_status_name(enum gr_status status)
 		"memory-cap\0register-illegal\0value-illegal\0page-table-illegal\0"
 		"order\0data-unmapped\0port-unmapped\0job-unmapped\0wait-unbounded\0"
 		"time-cap\0signature\0fixed-address\0";
-	static const char others[] = "argument\0no-memory\0unbound\0needs-init\0diverged\0timeout\0"
-				     "job-fault\0mmu-fault\0preempted\0checkpoint\0"
-				     "input-domain\0output-domain\0needs-entry\0unwritten\0";
+	static const char others[] =
+		"argument\0no-memory\0unbound\0needs-init\0diverged\0timeout\0"
+		"job-fault\0mmu-fault\0preempted\0checkpoint\0"
+		"input-domain\0output-domain\0needs-entry\0unwritten\0bound-late\0";
 	const char *name = status < GR_E_ARGUMENT ? rules : others;
 	unsigned skip = status < GR_E_ARGUMENT ? status : status - GR_E_ARGUMENT;
 

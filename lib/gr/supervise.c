@@ -43,6 +43,7 @@ static enum gr_status run_to_end(struct gr *gr)
 	enum gr_status status;
 
 	supervisor->asked = supervisor->paused = false;
+	supervisor->handed_over |= !gr_still_has_gpu(gr);
 	while ((status = gr_attempt(gr))) {
 		if (gr_is_gpu_failure(status))
 			status = gr->backend.diagnose(gr, status);
@@ -113,6 +114,7 @@ enum gr_status gr_yield(struct gr *gr)
 		return gr->fault.status = GR_E_ARGUMENT;
 	if (supervisor->paused)
 		return GR_OK;
+	gr_still_has_gpu(gr);
 	enum gr_status unflushed = stop_and_flush(gr), stuck = reset(gr);
 
 	supervisor->handed_over = true;

@@ -30,6 +30,13 @@ static enum gr_status identify(struct gr *gr)
 	return GR_OK;
 }
 
+/* A reset turns the MMU off, but is not known to clear the table's address. */
+static bool is_ours(struct gr *gr)
+{
+	return gr->table_set && gr_read_register(gr, V3D_MMU_CTL) & V3D_MMU_CTL_ENABLE &&
+	       gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->tables.bus >> GR_PAGE_SHIFT;
+}
+
 static void reset_by_bridge(struct gr *gr)
 {
 	uint32_t major =
@@ -243,6 +250,7 @@ void gr_v3d(struct gr_backend *backend)
 	backend->check_action = gr_v3d_check_action;
 	backend->table_bytes = table_bytes;
 	backend->identify = identify;
+	backend->is_ours = is_ours;
 	backend->stop = stop;
 	backend->reset = reset;
 	backend->set_page_table = set_page_table;

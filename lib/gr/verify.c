@@ -252,6 +252,7 @@ static enum gr_status check_ports(struct gr *gr)
 		gr->fault.port = i;
 		GR_TRY(gr_read_port(gr, i, &port));
 		GR_TRY(gr_check_mapped(gr, port.address, port.span, GR_E_PORT_UNMAPPED));
+		gr->has_state |= port.info.role == GR_ROLE_STATE;
 		gr->limits_inputs |= port.info.domain && port.info.role != GR_ROLE_OUTPUT;
 	}
 	gr->fault.port = GR_NONE;
@@ -264,6 +265,7 @@ static enum gr_status check_entries(struct gr *gr)
 	uint64_t data_end = 0, offset = 0, listed = 0;
 	struct gr_walk walk;
 
+	gr->init_only_copies = has_init;
 	for (uint32_t i = 0; i < gr->summary.entries; i++) {
 		GR_TRY(gr_walk_begin(gr, &walk, i, init_sets_table));
 		if (walk.entry.first_action != gr->summary.actions || walk.entry.offset != offset)
@@ -273,6 +275,7 @@ static enum gr_status check_entries(struct gr *gr)
 		for (uint32_t j = 0; j < walk.entry.action_count; j++) {
 			gr->summary.actions++;
 			GR_TRY(gr_walk_next(gr, &walk, j));
+			gr->init_only_copies &= i || !gr_is_in_job(&walk);
 		}
 		GR_TRY(gr_check_entry_end(gr, &walk.progress));
 		if (has_init && !i)
@@ -295,6 +298,7 @@ enum gr_status gr_check_container(struct gr *gr, const void *file, size_t size)
 {
 	gr_zero(&gr->summary, sizeof(gr->summary));
 	gr->recent_mapping = gr->mappings_crossed = 0;
+	gr->has_state = gr->limits_inputs = false;
 	GR_TRY(gr_open(gr, file, size));
 	if (gr->header[GR_HEADER_FAMILY] != gr->backend.family)
 		return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);

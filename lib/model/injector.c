@@ -21,7 +21,9 @@ void model_begin_job(struct model *model)
 		if (!model_injection_advance(&injector->plans[kind]))
 			continue;
 		injector->due |= 1U << kind;
-		if (kind == MODEL_PAGE_INVALID)
+		/* A small job may translate only a few pages, and must not escape a lasting fault.
+		 */
+		if (kind == MODEL_PAGE_INVALID && injector->plans[kind].count != MODEL_ALWAYS)
 			injector->pages_to_spare =
 				(unsigned)random_between(&model->random, 0, MOST_SPARED_PAGES);
 	}

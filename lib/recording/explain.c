@@ -191,6 +191,12 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 	case GR_E_NEEDS_INIT:
 		diag_set(cause, "the entry '" INIT_ENTRY "' must run first");
 		break;
+	case GR_E_BOUND_LATE:
+		diag_set(cause,
+			 "port '%s' was supplied after '" INIT_ENTRY
+			 "', which alone copies it in; run that again",
+			 scene->port_name);
+		break;
 	case GR_E_NEEDS_ENTRY:
 		explain_need(scene, cause);
 		break;
@@ -199,10 +205,7 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 		explain_domain(scene, cause);
 		break;
 	case GR_E_UNWRITTEN:
-		diag_set(cause,
-			 "the GPU never wrote element %" PRIu64
-			 " of port '%s'; the kernel's log may "
-			 "show an MMU fault",
+		diag_set(cause, "the GPU never wrote element %" PRIu64 " of port '%s'",
 			 fault->expected, scene->port_name);
 		break;
 	case GR_E_DIVERGED:

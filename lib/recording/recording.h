@@ -104,7 +104,9 @@ struct port {
 	struct port_loop loops[GR_MAX_LOOPS];
 	struct picture picture;
 	struct domain domain;
-	/* Of an output: on every input, the jobs of its entry write all of it, and read none first.
+	/*
+	 * Of an output: on every input, the jobs of each entry that copies it out write all of it,
+	 * and nothing reads it from the first of those jobs until then.
 	 */
 	bool is_overwritten;
 };

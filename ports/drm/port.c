@@ -15,7 +15,7 @@ enum {
 	DRAIN_SECONDS = 30,
 	/* panfrost powers a GPU off after 50 idle ms, and resets it for the next job. */
 	REST_NS = 150000000,
-	/* A recorded timeout is 20 times what the job took, and at least 2 s. */
+	/* Of a timeout that the caller chose. */
 	TRUSTED_FRACTION = 4
 };
 
@@ -25,6 +25,7 @@ struct gr_drm {
 	uint32_t *handles; /* of those */
 	uint32_t count;
 	int error;
+	bool has_own_timeout;
 	bool job_failed; /* since the last drain */
 };
 
@@ -132,16 +133,37 @@ static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_
 	return job;
 }
 
-/* Gives ETIME for a job that ended so late that it may have been dropped. */
-static int wait_for_job(const struct gr_drm *drm, struct gr_hosted_job *hosted, uint64_t start)
+/* False if the kernel keeps no such count. */
+static bool count_resets(const struct drm_client *client, uint64_t *count)
 {
-	uint64_t silent = drm->client.driver->silent_reset_ns, end;
-	int error =
-		grdrm_client_wait(&drm->client, (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
+	return client->driver->silent_reset_ns &&
+	       !grdrm_client_parameter(client, client->driver->resets_parameter, count);
+}
 
-	if (error || (error = grdrm_client_job_error(&drm->client, &end)) || !silent)
+/*
+ * Gives ETIME for a job that may have been dropped: if the GPU was reset meanwhile, or, where the
+ * kernel does not say, if the job took long enough for that.
+ */
+static int submit_and_wait(const struct gr_drm *drm, const struct drm_job *job,
+			   struct gr_hosted_job *hosted)
+{
+	const struct drm_client *client = &drm->client;
+	uint64_t silent = client->driver->silent_reset_ns, start = clock_now_ns(NULL);
+	uint64_t end, resets_before, resets;
+	bool counts_resets = count_resets(client, &resets_before);
+	int error = client->driver->submit(client, job, drm->handles, drm->count);
+
+	if (!error)
+		error = grdrm_client_wait(client,
+					  (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
+	if (error || (error = grdrm_client_job_error(client, &end)) || !silent)
 		return error;
-	hosted->timeout_ns = MAX(silent, hosted->timeout_ns / TRUSTED_FRACTION);
+	if (counts_resets && count_resets(client, &resets)) {
+		hosted->timeout_ns = silent;
+		return resets == resets_before ? 0 : ETIME;
+	}
+	hosted->timeout_ns =
+		MAX(silent, drm->has_own_timeout ? hosted->timeout_ns / TRUSTED_FRACTION : 0);
 	return end >= start + hosted->timeout_ns ? ETIME : 0;
 }
 
@@ -151,11 +173,8 @@ static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
 	const struct drm_client_driver *driver = drm->client.driver;
 	const struct drm_job job = describe(drm, hosted);
 	struct drm_job_failure failure;
-	uint64_t start = clock_now_ns(drm);
 
-	drm->error = driver->submit(&drm->client, &job, drm->handles, drm->count);
-	if (!drm->error)
-		drm->error = wait_for_job(drm, hosted, start);
+	drm->error = submit_and_wait(drm, &job, hosted);
 	if (drm->error == ETIME) {
 		drm->error = 0;
 		return GR_E_TIMEOUT;
@@ -209,6 +228,8 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 				      .cores = drm->client.cores,
 				      .run_job = run_job };
 
+	drm->has_own_timeout =
+		options && options->struct_size >= sizeof(*options) && options->job_timeout_us;
 	return gr_init_hosted(gr, drm->client.driver == &grdrm_panfrost_client ? gr_mali : gr_v3d,
 			      &host, &platform, options);
 }

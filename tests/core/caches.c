@@ -76,12 +76,15 @@ START_TEST(page_tables_must_be_synced_too)
 }
 END_TEST
 
-/* The job's flags, the flush after it, and what comes of the inputs "input 1" and "input 2". */
+/*
+ * The job's flags, the flush after it, and what comes of the inputs "input 1" and "input 2". If the
+ * job cleans nothing, libgr does so as the entry ends, which is too late for its own output.
+ */
 static const struct {
 	uint64_t flags, scope;
 	const char *first, *second;
 } flushes[] = {
-	{ 0, NO_FLUSH, zeros, zeros },
+	{ 0, NO_FLUSH, zeros, "input 1" },
 	{ START(CLEAN_INVALIDATE), NO_FLUSH, zeros, "input 1" },
 	{ END(CLEAN), NO_FLUSH, "input 1", "input 1" },
 	{ START(CLEAN) | END(CLEAN), NO_FLUSH, "input 1", "input 1" },
@@ -89,7 +92,7 @@ static const struct {
 	{ START(CLEAN_INVALIDATE) | END(CLEAN) | MALI_JS_CONFIG_FLUSH_REDUCTION, NO_FLUSH,
 	  "input 1", "input 2" },
 	{ END(CLEAN_INVALIDATE), NO_FLUSH, "input 1", "input 2" },
-	{ 0, GR_FLUSH_TRANSLATIONS, zeros, zeros },
+	{ 0, GR_FLUSH_TRANSLATIONS, zeros, "input 1" },
 	{ 0, GR_FLUSH_MEMORY, "input 1", "input 2" },
 	{ 0, GR_FLUSH_CACHES, "input 1", "input 2" },
 };

@@ -20,6 +20,8 @@ int main(void)
 	add_caches_tests(tests);
 	add_v3d_caches_tests(tests);
 	add_replay_tests(tests);
+	add_sharing_tests(tests);
+	add_conditions_tests(tests);
 	add_model_tests(tests);
 	add_hostile_tests(tests);
 	tcase_set_timeout(tests, SECONDS_PER_TEST);

@@ -8,6 +8,8 @@ void add_bytes_tests(TCase *tests);
 void add_caches_tests(TCase *tests);
 void add_v3d_caches_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
+void add_sharing_tests(TCase *tests);
+void add_conditions_tests(TCase *tests);
 void add_model_tests(TCase *tests);
 void add_hostile_tests(TCase *tests);
 

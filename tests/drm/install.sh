@@ -1,5 +1,5 @@
 #!/bin/bash
-# A program that links only the installed libraries replays on a render node.
+# A program that links only the installed libraries replays two containers on one render node.
 # shellcheck source-path=SCRIPTDIR source=port.bash
 . "${top_srcdir:?}/tests/drm/port.bash"
 need_command pkg-config
@@ -11,17 +11,24 @@ cat >main.c <<'END'
 #include <stdio.h>
 int main(void)
 {
-	static char bytes[65536], in[64], out[64];
+	static char bytes[65536], in[2][64], out[2][64];
 	size_t size = fread(bytes, 1, sizeof(bytes), fopen("x.gr", "rb"));
 	struct gr_drm *drm;
-	struct gr *gr;
+	struct gr *gr[2];
 
-	if (!fread(in, sizeof(in), 1, stdin) || gr_drm_open(&drm, NULL) || gr_drm_init(&gr, drm, NULL) ||
-	    gr_load(gr, bytes, size) || gr_bind_input(gr, gr_find_port(gr, "x"), in, sizeof(in)) ||
-	    gr_bind_output(gr, gr_find_port(gr, "y"), out, sizeof(out)) || gr_replay(gr, 0) ||
-	    gr_replay(gr, 1))
+	if (!fread(in, sizeof(in), 1, stdin) || gr_drm_open(&drm, NULL))
 		return 1;
-	gr_cleanup(gr);
+	for (int i = 0; i < 2; i++)
+		if (gr_drm_init(&gr[i], drm, NULL) || gr_load(gr[i], bytes, size) ||
+		    gr_bind_input(gr[i], gr_find_port(gr[i], "x"), in[i], sizeof(in[i])) ||
+		    gr_bind_output(gr[i], gr_find_port(gr[i], "y"), out[i], sizeof(out[i])) ||
+		    gr_replay(gr[i], 0))
+			return 1;
+	for (int i = 0; i < 2; i++) {
+		if (gr_replay(gr[i], 1))
+			return 1;
+		gr_cleanup(gr[i]);
+	}
 	gr_drm_close(drm);
 	return !fwrite(out, sizeof(out), 1, stdout);
 }
@@ -33,6 +40,7 @@ $CC "${sanitizers[@]}" -o main main.c "${flags[@]}"
 values 1 16 0 1 >in.bin
 values 2 16 -4 4 >new.bin
 capture --in x=in.bin --out y=out.bin -- client copy in.bin out.bin
-replay -i x=new.bin -O y=expected.bin
-run_only env LD_LIBRARY_PATH="$folder/.." ./main <new.bin >actual.bin
+replay -i x=new.bin -O y=- >expected.bin
+replay -i x=in.bin -O y=- >>expected.bin
+cat new.bin in.bin | run_only env LD_LIBRARY_PATH="$folder/.." ./main >actual.bin
 expect_same "the installed library" expected.bin actual.bin

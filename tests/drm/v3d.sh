@@ -6,3 +6,6 @@ export CAPTURE_GPU=v3d-4.2
 
 grrec-capture --from raw "$top_srcdir/examples/traces/classify-v3d" -o net.gro
 check_port
+
+# The kernel resets the GPU after a hang, and only counts that.
+expect_recovery interrupt-lost:at=2 '\[timeout\]'

@@ -115,6 +115,34 @@ START_TEST(the_gpu_is_reset_between_a_load_and_the_first_replay)
 }
 END_TEST
 
+START_TEST(two_sessions_keep_their_own_data)
+{
+	struct session waiting;
+	uint64_t words[] = { 7, 8, 9 };
+
+	start();
+	load();
+	expect_rotation();
+	waiting = session;
+	session = (struct session){ .service = &service };
+	load();
+	expect_rotation();
+	ck_assert_int_eq(ask(GR_SERVICE_SET_INPUT, PORT_IN, words, SIZE), GR_OK);
+	for (unsigned turn = 0; turn < 4; turn++) {
+		struct session served = session;
+
+		ck_assert_int_eq(ask(GR_SERVICE_REPLAY, ROTATE, NULL, 0), GR_OK);
+		ck_assert_int_eq(ask(GR_SERVICE_GET_OUTPUT, PORT_OUT, words, SIZE), GR_OK);
+		ck_assert_uint_eq(words[0], turn % 2 ? 3 : 9);
+		session = waiting;
+		waiting = served;
+	}
+	session_end(&waiting);
+	expect_rotation();
+	finish();
+}
+END_TEST
+
 /* The reset that follows the flush works, so the pages can be freed, or used again. */
 START_TEST(a_failed_flush_fails_the_request_and_keeps_no_pages)
 {
@@ -172,6 +200,7 @@ int main(void)
 	Suite *suite = suite_create("trust");
 	TCase *tests = tcase_create("sessions");
 
+	tcase_add_test(tests, two_sessions_keep_their_own_data);
 	tcase_add_test(tests, the_gpu_is_reset_between_a_load_and_the_first_replay);
 	tcase_add_loop_test(tests, a_failed_flush_fails_the_request_and_keeps_no_pages, 0, 2);
 	tcase_add_test(tests, a_gpu_that_ignores_its_reset_keeps_its_pages);

@@ -81,7 +81,8 @@ START_TEST(a_platform_may_reset_the_gpu_itself)
 	ck_assert_uint_eq(resets, 1);
 	check_replay();
 	rig_stop(&rig);
-	ck_assert_uint_eq(resets, 2);
+	/* `init` resets it too, since another user may have had it after the load. */
+	ck_assert_uint_eq(resets, 3);
 }
 
 static int pretend_to_reset(void *context)

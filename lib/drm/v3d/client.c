@@ -40,8 +40,8 @@ static int submit(const struct drm_client *client, const struct drm_job *job,
 }
 
 /*
- * A job leaves no status, and the fence is that of the cache clean after it. So only the kernel's
- * log tells of a bad access or a reset.
+ * A job leaves no status, and the fence is that of the cache clean after it. So nothing tells
+ * of a bad access, and only a count tells of a reset.
  */
 const struct drm_client_driver grdrm_v3d_client = {
 	.name = "v3d",
@@ -49,6 +49,7 @@ const struct drm_client_driver grdrm_v3d_client = {
 	.get_parameter = V3D_GET_PARAMETER,
 	.mmap_offset = V3D_MMAP_OFFSET,
 	.silent_reset_ns = JOB_LIMIT_NS,
+	.resets_parameter = V3D_PARAMETER_RESETS,
 	.identify = identify,
 	.create = create,
 	.submit = submit,

@@ -20,6 +20,7 @@ struct v3d {
 	struct drm_standin standin;
 	uint8_t *table; /* and after it, the scratch page that bad accesses go to */
 	uint64_t table_address;
+	uint64_t hangs; /* Linux resets the GPU after each */
 };
 
 static uint32_t page_number(uint64_t physical)
@@ -76,6 +77,10 @@ static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64
 		[V3D_PARAMETER_CORE_IDENT2] = V3D_CTL_IDENT2,
 	};
 
+	if (parameter == V3D_PARAMETER_RESETS) {
+		*value = ((struct v3d *)backend)->hangs;
+		return 0;
+	}
 	if (parameter >= V3D_PARAMETER_COUNT)
 		return EINVAL;
 	*value = parameter < COUNT_OF(registers)
@@ -122,6 +127,15 @@ static bool check_mmu(struct drm_standin *standin, struct diag *diag)
 			 (uint64_t)drm_standin_get(standin, V3D_MMU_VIO_ADDR) << shift);
 }
 
+/* Linux only clears the fault, and the job then ends or hangs. */
+static bool outlives_fault(struct drm_standin *standin)
+{
+	struct diag unused;
+
+	drm_standin_put(standin, V3D_HUB_INT_CLR, V3D_HUB_INT_MMU);
+	return drm_standin_wait(standin, 1U << V3D_LINE_GPU, &unused);
+}
+
 static bool clean_caches(struct drm_standin *standin)
 {
 	drm_standin_put(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_TMUWCF);
@@ -139,10 +153,18 @@ static bool run(struct drm_standin *standin, const struct drm_job *job, struct d
 	for (unsigned i = V3D_DISPATCH_WORDS; i--;)
 		drm_standin_put(standin, V3D_CSD_QUEUED_CFG0 + i * (uint32_t)sizeof(uint32_t),
 				(uint32_t)job->words[v3d_job_word(i)]);
-	if (!drm_standin_wait(standin, 1U << V3D_LINE_GPU, diag) || !check_mmu(standin, diag))
+	bool ended = drm_standin_wait(standin, 1U << V3D_LINE_GPU, diag);
+	bool faulted = ended && !check_mmu(standin, diag);
+
+	if (faulted)
+		ended = outlives_fault(standin);
+	if (!ended) {
+		((struct v3d *)standin)->hangs++;
 		return false;
+	}
 	drm_standin_put(standin, V3D_CTL_INT_CLR, drm_standin_get(standin, V3D_CTL_INT_STS));
-	return clean_caches(standin) || diag_fail(diag, "the GPU did not clean its caches");
+	return (clean_caches(standin) || diag_fail(diag, "the GPU did not clean its caches")) &&
+	       !faulted;
 }
 
 static void free_tables(struct drm_standin *standin)

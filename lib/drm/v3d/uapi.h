@@ -126,7 +126,8 @@ enum v3d_parameter_number {
 	V3D_PARAMETER_HAS_MONITORS,
 	V3D_PARAMETER_HAS_SYNC_LISTS,
 	V3D_PARAMETER_HAS_CPU_JOBS,
-	V3D_PARAMETER_COUNT
+	V3D_PARAMETER_COUNT,
+	V3D_PARAMETER_RESETS = 15 /* of the whole GPU; only recent kernels have it */
 };
 
 #define V3D_SUBMIT_LISTS DRM_CALL_IN_OUT(DRM_FIRST_DRIVER_CALL + 0, struct v3d_submit_lists)
