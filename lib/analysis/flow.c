@@ -65,6 +65,7 @@ static void follow_entry(const struct recording *recording, const struct entry *
 					range->end)
 				ranges_add_range(&flow->inherited, part);
 		byteset_add_all(&replaced, &effects.replaces);
+		ranges_add_all(&flow->written, &effects.writes);
 		if (action_is_job(action))
 			ranges_add_all(&flow->by_jobs, &effects.writes);
 		else if (action->opcode == GR_OP_COPY || action->opcode == GR_OP_COPY_IN)
@@ -75,6 +76,7 @@ static void follow_entry(const struct recording *recording, const struct entry *
 	ranges_merge(&flow->inherited);
 	ranges_merge(&flow->by_jobs);
 	ranges_merge(&flow->by_copies);
+	ranges_merge(&flow->written);
 	byteset_free(&replaced);
 }
 
@@ -94,12 +96,17 @@ struct entry_flow *flows_find(const struct recording *recording, footprint_array
 	return flows;
 }
 
+void entry_flow_free(struct entry_flow *flow)
+{
+	ranges_free(&flow->inherited);
+	ranges_free(&flow->by_jobs);
+	ranges_free(&flow->by_copies);
+	ranges_free(&flow->written);
+}
+
 void flows_free(struct entry_flow *flows, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		ranges_free(&flows[i].inherited);
-		ranges_free(&flows[i].by_jobs);
-		ranges_free(&flows[i].by_copies);
-	}
+	for (size_t i = 0; i < count; i++)
+		entry_flow_free(&flows[i]);
 	free(flows);
 }

@@ -20,7 +20,10 @@ struct entry_flow {
 	struct ranges inherited; /* what it may read of all that was there before it */
 	struct ranges by_jobs;   /* what its jobs may write */
 	struct ranges by_copies; /* what its copies, and those of its ports, may write */
+	struct ranges written;   /* by those, and by its uploads and fills */
 };
+
+void entry_flow_free(struct entry_flow *flow);
 
 /* One for each entry. Nothing is inherited or written in that of `init`. */
 struct entry_flow *flows_find(const struct recording *recording, footprint_array *footprints);

@@ -105,3 +105,10 @@ void add_buffer(struct recording *recording, uint64_t address, uint64_t size, en
 	if (recording->buffers.count)
 		ARRAY_PUSH(recording->buffers, region);
 }
+
+void entry_take_actions(struct entry *to, struct entry *from)
+{
+	ARRAY_FOR_EACH(action, from->actions)
+		entry_add(to, *action);
+	ARRAY_FREE(from->actions);
+}

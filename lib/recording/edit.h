@@ -4,6 +4,9 @@
 
 #include "recording/ranges.h"
 
+/* Moves all the actions of `from` to the end of `to`. */
+void entry_take_actions(struct entry *to, struct entry *from);
+
 /* Rebuilds an entry from its old actions. A dropped action's delay goes to the next one. */
 struct rewrite {
 	struct entry *entry;

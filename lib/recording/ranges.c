@@ -19,6 +19,22 @@ void ranges_add_all(struct ranges *ranges, const struct ranges *more)
 		ranges_add_range(ranges, *range);
 }
 
+void ranges_add_common(struct ranges *ranges, struct ranges *one, struct ranges *other)
+{
+	ranges_merge(one);
+	ARRAY_FOR_EACH(range, one->list)
+		RANGES_FOR_EACH(part, ranges_first_inside, other, range->start, range->end)
+			ranges_add_range(ranges, part);
+}
+
+void ranges_add_difference(struct ranges *ranges, struct ranges *one, struct ranges *other)
+{
+	ranges_merge(one);
+	ARRAY_FOR_EACH(range, one->list)
+		RANGES_FOR_EACH(part, ranges_first_outside, other, range->start, range->end)
+			ranges_add_range(ranges, part);
+}
+
 void ranges_add_written(struct ranges *ranges, const struct action *action)
 {
 	ARRAY_FOR_EACH(extent, action->extents)

@@ -17,6 +17,9 @@ struct ranges {
 void ranges_add(struct ranges *ranges, uint64_t address, uint64_t size);
 void ranges_add_range(struct ranges *ranges, struct range range);
 void ranges_add_all(struct ranges *ranges, const struct ranges *more);
+/* Each adds what `one` has that `other` has too, or that it lacks. */
+void ranges_add_common(struct ranges *ranges, struct ranges *one, struct ranges *other);
+void ranges_add_difference(struct ranges *ranges, struct ranges *one, struct ranges *other);
 /* What an upload, a fill or a copy writes. */
 void ranges_add_written(struct ranges *ranges, const struct action *action);
 /* The bytes of its elements, without the gaps between them. */

@@ -1,14 +1,13 @@
-/* Holds a recording to the program's own results. */
+/* Replays a recording on the model, and compares its results with the program's. */
 #ifndef CAPTURE_CHECK_H
 #define CAPTURE_CHECK_H
 
-#include "src/grrec-capture/trace/capture.h"
+#include "src/grrec-capture/lower/lower.h"
 
-/*
- * Replays it on the model: on the user's input, and then on the input of each check run, one after
- * the other with no `init` between them.
- */
-bool check_recording(const struct capture *capture, const struct recording *recording,
+/* As a fraction of the largest float in a tensor. */
+double check_tolerance(const struct capture *capture);
+/* Uses the values of the user's run and of the checks, through all the inferences of a loop. */
+bool check_recording(const struct capture *capture, const struct lowered *lowered,
 		     struct diag *diag);
 
 #endif

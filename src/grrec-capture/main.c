@@ -39,7 +39,7 @@ static bool name_raw_ports(const struct options *options, const struct manifest 
 }
 
 static bool import_raw(const struct options *options, const struct manifest *manifest,
-		       struct capture *capture, struct recording *recording, struct diag *diag)
+		       struct capture *capture, struct lowered *lowered, struct diag *diag)
 {
 	if (!raw_read(options->folder, capture, diag))
 		return false;
@@ -49,8 +49,9 @@ static bool import_raw(const struct options *options, const struct manifest *man
 	if (!name_raw_ports(options, manifest, capture, diag) ||
 	    (had_ports && !tensors_describe(capture, manifest, diag)) ||
 	    !tensors_name_entries(capture, manifest, diag) ||
-	    lower_capture(capture, recording, diag) != LOWER_OK ||
-	    !check_recording(capture, recording, diag))
+	    lower_capture(capture, lowered, diag) != LOWER_OK ||
+	    !check_recording(capture, lowered, diag) ||
+	    !lower_find_index_domains(capture, lowered, diag))
 		return diag_wrap(diag, "%s: ", options->folder);
 	/* Not an error, since --gpu may have overridden the manifest when the trace was made. */
 	if (!import_check_gpu(manifest, capture->gpu, diag))
@@ -81,21 +82,25 @@ static bool check_writable(const char *path, struct diag *diag)
 static bool record(struct options *options, const struct manifest *manifest,
 		   struct recording *recording, struct diag *diag)
 {
-	struct capture capture = { .warm_up = options->warm_up,
+	struct capture capture = { .skip = options->skip,
+				   .warm_up = options->warm_up,
 				   .accept_twice = options->accept_twice };
+	struct lowered lowered = { 0 };
 	bool ok;
 
 	if (manifest && !options->gpu)
 		options->gpu = manifest->sku;
 	capture.on_model = options->gpu;
 	if (options->source == SOURCE_RAW)
-		ok = import_raw(options, manifest, &capture, recording, diag);
+		ok = import_raw(options, manifest, &capture, &lowered, diag);
 	else
 		ok = check_writable(options->output, diag) &&
-		     live_capture(options, manifest, &capture, recording, diag) &&
+		     live_capture(options, manifest, &capture, &lowered, diag) &&
 		     (!options->raw_folder || raw_write(&capture, options->raw_folder, diag));
-	if (ok)
-		lower_fix_values(&capture, recording);
+	if (ok && *lowered.why_fixed.text)
+		diag_print("warning: the recording is fixed-address: %s", lowered.why_fixed.text);
+	ok = ok && lower_finish(&capture, &lowered, recording, diag);
+	lowered_free(&lowered);
 	capture_free(&capture);
 	return ok;
 }

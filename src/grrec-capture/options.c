@@ -20,6 +20,7 @@ enum {
 	OPTION_WARM_UP,
 	OPTION_SKIP,
 	OPTION_ACCEPT_TWICE,
+	OPTION_TRUST_COPIES,
 	OPTION_SAVE_RAW,
 	OPTION_RUN_ONLY,
 	OPTION_INJECT
@@ -39,6 +40,8 @@ static const struct argp_option option_table[] = {
 	  0 },
 	{ "accept-twice", OPTION_ACCEPT_TWICE, NULL, 0,
 	  "Accept a tensor that is found in several buffers", 0 },
+	{ "trust-copies", OPTION_TRUST_COPIES, NULL, 0,
+	  "Take it that the CPU only copies tensors, whatever their values", 0 },
 	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
 	{ "run-only", OPTION_RUN_ONLY, NULL, 0, "Run the program once, and record nothing", 0 },
 	{ "inject", OPTION_INJECT, "FAULT", 0,
@@ -150,7 +153,7 @@ static void check(const struct argp_state *state, const struct options *options)
 {
 	bool live = options->source == SOURCE_PROGRAM;
 	bool searches = options->inputs.count || options->outputs.count || options->has_warm_up ||
-			options->skip || options->accept_twice;
+			options->skip || options->accept_twice || options->trusts_copies;
 
 	refuse_if(state, live && !options->command,
 		  "give a program after --, or a trace with --from FORMAT DIR");
@@ -208,6 +211,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		break;
 	case OPTION_ACCEPT_TWICE:
 		options->accept_twice = true;
+		break;
+	case OPTION_TRUST_COPIES:
+		options->trusts_copies = true;
 		break;
 	case OPTION_SAVE_RAW:
 		options->raw_folder = argument;

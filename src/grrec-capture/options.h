@@ -27,7 +27,7 @@ struct options {
 	const char *output, *manifest, *raw_folder;
 	named_files inputs, outputs;
 	uint64_t warm_up, skip;
-	bool has_warm_up, accept_twice, run_only, injects;
+	bool has_warm_up, accept_twice, trusts_copies, run_only, injects;
 	struct model_injection injection;
 };
 

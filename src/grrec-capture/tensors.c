@@ -5,10 +5,12 @@
 
 #include "cli/file.h"
 #include "cli/paths.h"
+#include "recording/domain.h"
 #include "recording/element.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/grrec.h"
 #include "src/grrec-capture/import/import.h"
+#include "src/grrec-capture/port_file.h"
 
 static const struct manifest_port *find_given(const struct manifest *manifest, const char *name)
 {
@@ -31,8 +33,12 @@ static void describe(struct tensor *tensor, const struct manifest_port *given)
 {
 	if (given->has_binding)
 		tensor->port.binding = given->port.binding;
-	if (given->has_type)
+	if (given->has_type) {
+		tensor->has_type = true;
 		tensor->port.type = given->port.type;
+	}
+	tensor->given_domain = given->port.domain;
+	domain_intersect(&tensor->port.domain, &given->port.domain);
 	if (given->has_shape) {
 		tensor->has_shape = true;
 		tensor->port.rank = given->port.rank;
@@ -168,11 +174,13 @@ bool tensors_read_file(const struct tensor *tensor, bool in, byte_array *value, 
 bool tensors_read_files(struct capture *capture, bool in, struct diag *diag)
 {
 	for (size_t i = 0; i < capture->tensors.count; i++) {
-		const struct tensor *tensor = &capture->tensors.items[i];
-		struct tensor_value *value = &capture->traces[0].values.items[i];
+		struct tensor *tensor = &capture->tensors.items[i];
+		struct tensor_value *values = &capture->traces[0].values.items[i];
+		byte_array *value = in ? &values->in : &values->out;
 
 		if ((in ? tensor->in_path : tensor->out_path) &&
-		    !tensors_read_file(tensor, in, in ? &value->in : &value->out, diag))
+		    !(tensors_read_file(tensor, in, value, diag) &&
+		      port_file_unpack(capture, tensor, in, value, diag)))
 			return false;
 	}
 	return true;

@@ -68,3 +68,9 @@ expect_in_xml() { # pattern
 	grdump --xml x.gro >x.xml
 	expect_match "$1" x.xml
 }
+
+expect_domain() { # port, its domain as grdump shows it or nothing
+	grdump x.gro >dump
+	expect_equal "the domain of $1" "${2-}" \
+		"$(sed -n "/  $1 [a-z0-9]*\[/{n;s/^ *domain: //p}" dump)"
+}

@@ -33,7 +33,7 @@ for name in declared-staged declared-loop; do
 done
 expect_quiet record declared-loop --warm-up 1
 expect_replays declared 64
-expect_jobs 2 --entry init
+expect_jobs 0 --entry init
 expect_quiet record declared-loop --skip 1
 expect_replays declared 64
 

@@ -8,8 +8,9 @@ need_mesa
 expect_recorded repeat 64
 expect_jobs 1 --entry init
 expect_recorded repeat 64 --warm-up 2
-expect_jobs 5 --entry init
-expect_jobs 7 -i x=new.bin
+# The warm-up's jobs worked on the sample, so they are left out; those on constants stay.
+expect_jobs 1 --entry init
+expect_jobs 3 -i x=new.bin
 expect_refused repeat 'warm-up 3 needs 4 inferences, but the program ran 3' --warm-up 3
 expect_recorded warm-up-on-zeros 64 --warm-up 1
 expect_jobs 3 --entry init
@@ -22,7 +23,7 @@ expect_replays repeat 64
 for warm_up in 0 1; do
 	expect_quiet capture --warm-up "$warm_up" -- scenario annotated in.bin out.bin
 	expect_replays annotated 64
-	expect_jobs $((3 + 2 * warm_up)) -i x=new.bin
+	expect_jobs 3 -i x=new.bin
 done
 
 # Skipped inferences leave no jobs.

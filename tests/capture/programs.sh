@@ -23,12 +23,15 @@ expect_failure 1 "labelled 'stray': job 1 failed" run_only scenario fault in.bin
 expect_refused idle 'never used the GPU: it opened the render node, but submitted no job'
 LIBGL_DRIVERS_PATH=$scratch expect_refused plain 'never used the GPU.*scripts/mesa'
 
-expect_refused needs-positive 'magic values: .*status 3, after saying "a value is negative".*range'
-echo 'ports: [{name: x, range: [0, 1]}]' >range.yaml
-expect_quiet capture_scenario needs-positive -m range.yaml
+values 1 64 0 1 >in.bin
+echo 'ports: [{name: x, range: [-1, 1]}]' >range.yaml
+expect_refused needs-positive 'magic values: .*status 3, after saying "a value is negative".*range' \
+	-m range.yaml
+expect_quiet capture_scenario needs-positive
+expect_domain x '0 to inf, or NaN'
 
-capture_scenario checks-result 2>stderr
-expect_match 'warning: with magic values for the GPU.s results, scenario: crashed' stderr
+expect_quiet capture_scenario checks-result
+expect_domain y '0 to inf, or NaN'
 expect_replays checks-result 64
 
 # Standard input and output, as ports and not.

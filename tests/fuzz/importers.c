@@ -114,20 +114,20 @@ static enum fuzz_depth run_raw(const uint8_t *data, size_t size)
 {
 	struct recording recording = { 0 };
 	struct capture capture = { 0 };
+	struct lowered lowered = { 0 };
 	enum fuzz_depth depth = FUZZ_REFUSED;
 	struct diag diag;
 
 	write_raw(data, size);
 	if (raw_read(fuzz_folder(), &capture, &diag)) {
-		bool lowered =
-			(!capture.tensors.count || tensors_describe(&capture, NULL, &diag)) &&
-			tensors_name_entries(&capture, NULL, &diag) &&
-			lower_capture(&capture, &recording, &diag) == LOWER_OK;
+		bool ok = (!capture.tensors.count || tensors_describe(&capture, NULL, &diag)) &&
+			  tensors_name_entries(&capture, NULL, &diag) &&
+			  lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
+			  lower_finish(&capture, &lowered, &recording, &diag);
 
-		if (lowered)
-			lower_fix_values(&capture, &recording);
-		depth = use(&recording, lowered);
+		depth = use(&recording, ok);
 	}
+	lowered_free(&lowered);
 	capture_free(&capture);
 	return depth;
 }

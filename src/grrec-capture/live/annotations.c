@@ -66,6 +66,68 @@ static struct mark *add_mark(struct trace *trace, const struct annotation *annot
 	return &trace->marks.items[trace->marks.count - 1];
 }
 
+enum {
+	/* The check replays as many of a loop's inferences as this holds the values of. */
+	MAX_KEPT_BYTES = 256 << 20
+};
+
+#define UNKNOWN_INFERENCE SIZE_MAX
+
+static void keep_call(struct annotator *annotator, const struct annotation *annotation,
+		      size_t inference)
+{
+	struct trace *trace = annotator->trace;
+	struct call call = { .is_input = annotation->kind == GRREC_INPUT,
+			     .inference = inference,
+			     .jobs_before = trace->jobs.count };
+	struct diag unused;
+
+	if (!trace->keeps_calls)
+		return;
+	annotator->kept_bytes = add_saturating(annotator->kept_bytes, annotation->size);
+	/* One with no bytes marks where the values end. */
+	if (inference != UNKNOWN_INFERENCE || annotator->kept_bytes <= MAX_KEPT_BYTES)
+		take_value(annotation, &call.bytes, &unused);
+	call.name = xstrdup(annotation->name);
+	ARRAY_PUSH(trace->calls, call);
+}
+
+/*
+ * The input of every inference is magic, so that all that comes of any sample is seen to vary.
+ * `inference` is unknown for a call after the one that counts.
+ */
+static bool take_other_call(struct annotator *annotator, const struct annotation *annotation,
+			    size_t inference, struct diag *diag)
+{
+	const struct capture *capture = annotator->live->capture;
+	const struct tensor *tensor = capture_find_tensor(capture, annotation->name);
+	const struct trace *trace = annotator->trace;
+	bool is_later = inference == UNKNOWN_INFERENCE, ok = true;
+
+	if (trace != capture->traces && annotation->kind == GRREC_INPUT && tensor &&
+	    !tensor->in_path && tensor->port.role != GR_ROLE_STATE) {
+		size_t index = (size_t)(tensor - capture->tensors.items);
+		const byte_array *recorded = &trace->values.items[index].in;
+		bool repeats = tensor->port.role == GR_ROLE_WEIGHT ||
+			       (is_later && (trace->other_calls == CALLS_REPEAT ||
+					     trace->jobs.count < annotator->loop.end_job));
+		byte_array magic = { 0 };
+
+		if (repeats && annotation->size == recorded->count) {
+			ok = give_value(annotation, recorded, diag);
+		} else if (trace->other_calls == CALLS_MAGIC &&
+			   annotation->size <= GR_MAX_PORT_SIZE) {
+			bytes_extend(&magic, annotation->size);
+			magic_fill_call(annotator->live, trace, index, annotator->other_calls++,
+					&magic);
+			ok = give_value(annotation, &magic, diag);
+		}
+		ARRAY_FREE(magic);
+	}
+	keep_call(annotator, annotation, inference);
+	return ok;
+}
+
 static bool take_tensor(struct annotator *annotator, const struct annotation *annotation,
 			struct diag *diag)
 {
@@ -88,11 +150,15 @@ static bool take_tensor(struct annotator *annotator, const struct annotation *an
 		return false;
 	/* The call after the warm-up counts, or the last if there are not so many. */
 	if (earlier > capture->warm_up)
-		return true;
+		return take_other_call(annotator, annotation, UNKNOWN_INFERENCE, diag);
+	bool counts = earlier == capture->warm_up ||
+		      (!first_run && earlier + 1 >= calls_in(capture->traces, annotation));
+
+	if (!counts && !take_other_call(annotator, annotation, capture->skip + earlier, diag))
+		return false;
 	if (first_run || !in)
 		return take_value(annotation, in ? &value->in : &value->out, diag);
-	return earlier + 1 < MIN(capture->warm_up + 1, calls_in(&capture->traces[0], annotation)) ||
-	       give_value(annotation, &value->in, diag);
+	return !counts || give_value(annotation, &value->in, diag);
 }
 
 /* Each inference starts with the input that the first one started with. */
@@ -102,10 +168,18 @@ static bool is_skipped(struct annotator *annotator, const struct annotation *ann
 		if (!annotator->first_input)
 			annotator->first_input = xstrdup(annotation->name);
 		annotator->inferences += !strcmp(annotator->first_input, annotation->name);
-		annotator->skipping = annotator->inferences <= annotator->live->options->skip;
+		annotator->skipping = annotator->inferences <= annotator->live->capture->skip;
 	}
 	/* A label lasts beyond the inference in which it was given. */
 	return annotator->skipping && annotation->kind != GRREC_LABEL;
+}
+
+static bool skip(struct annotator *annotator, const struct annotation *annotation,
+		 struct diag *diag)
+{
+	return (annotation->kind != GRREC_INPUT && annotation->kind != GRREC_OUTPUT) ||
+	       !annotator->inferences ||
+	       take_other_call(annotator, annotation, annotator->inferences - 1, diag);
 }
 
 static bool take(struct annotator *annotator, const struct annotation *annotation,
@@ -131,10 +205,52 @@ void annotator_take(void *context, const struct annotation *annotation)
 					     [GRREC_LABEL] = "label" };
 	struct annotator *annotator = context;
 
-	if (is_skipped(annotator, annotation) || annotator->failed ||
-	    take(annotator, annotation, &annotator->failure))
+	if (annotator->failed || (is_skipped(annotator, annotation) ? skip : take)(
+					 annotator, annotation, &annotator->failure))
 		return;
 	annotator->failed = true;
 	diag_prepend(&annotator->failure, "grrec_%s%s(\"%s\"): ", calls[annotation->kind],
 		     annotation->is_declared ? "_at" : "", annotation->name);
+}
+
+/* A port has one value in an inference, however often the program marks it. */
+static void check_repeat(struct annotator *annotator, const struct call *call)
+{
+	const struct capture *capture = annotator->live->capture;
+	const struct tensor *tensor = capture_find_tensor(capture, call->name);
+	const byte_array *first =
+		&annotator->trace->values.items[tensor - capture->tensors.items].in;
+
+	if (annotator->failed || tensor->port.role == GR_ROLE_STATE || !call->bytes.count ||
+	    (call->bytes.count == first->count &&
+	     !memcmp(call->bytes.items, first->items, first->count)))
+		return;
+	annotator->failed = true;
+	diag_set(&annotator->failure,
+		 "grrec_input(\"%s\"): it is called again with other values before the inference "
+		 "ends. In a loop, mark every output with grrec_output(), or choose the last "
+		 "inference with --warm-up",
+		 call->name);
+}
+
+void annotator_finish(struct annotator *annotator)
+{
+	const struct capture *capture = annotator->live->capture;
+	struct trace *trace = annotator->trace;
+	struct inferences *loop = &annotator->loop;
+
+	if (trace == capture->traces)
+		*loop = inferences_find(capture);
+	trace->later_kept = trace->keeps_calls ? loop->later.count : 0;
+	ARRAY_FOR_EACH(call, trace->calls) {
+		if (call->inference != UNKNOWN_INFERENCE)
+			continue;
+		size_t later = inferences_begun(loop, call->jobs_before, call->is_input);
+
+		call->inference = capture_recorded_inference(capture) + later;
+		if (later && !call->bytes.count)
+			trace->later_kept = MIN(trace->later_kept, later - 1);
+		if (call->is_input && call->jobs_before < loop->end_job && trace == capture->traces)
+			check_repeat(annotator, call);
+	}
 }

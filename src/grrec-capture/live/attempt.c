@@ -8,6 +8,7 @@
 #include "cli/file.h"
 #include "cli/progress.h"
 #include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/port_file.h"
 #include "src/grrec-capture/tensors.h"
 #include "src/grrec-capture/trace/align.h"
 
@@ -45,12 +46,17 @@ static bool write_inputs(const struct attempt *attempt)
 
 	for (size_t i = 0; ok && attempt->run.is_rerun && i < attempt->trace->values.count; i++) {
 		const char *path = attempt->live->capture->tensors.items[i].in_path;
-		const byte_array *value = &attempt->trace->values.items[i].in;
 		char *overlay = path && strcmp(path, "-") != 0
 					? folder_overlay_path(&attempt->folder, path)
 					: NULL;
 
-		ok = !overlay || file_write(overlay, value->items, value->count, attempt->diag);
+		if (overlay) {
+			byte_array file = port_file_pack(&attempt->live->capture->tensors.items[i],
+							 &attempt->trace->values.items[i].in);
+
+			ok = file_write(overlay, file.items, file.count, attempt->diag);
+			ARRAY_FREE(file);
+		}
 		free(overlay);
 	}
 	return ok;
@@ -80,11 +86,12 @@ static bool read_outputs(const struct attempt *attempt)
 	const struct capture *capture = attempt->live->capture;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
-		const struct tensor *tensor = &capture->tensors.items[i];
+		struct tensor *tensor = &capture->tensors.items[i];
 		const byte_array *first = &capture->traces[0].values.items[i].out;
 		byte_array *value = &attempt->trace->values.items[i].out;
 
-		if (tensor->out_path && !read_output(attempt, tensor, value))
+		if (tensor->out_path && !(read_output(attempt, tensor, value) &&
+		      port_file_unpack(capture, tensor, false, value, attempt->diag)))
 			return false;
 		if (value->count != first->count)
 			return diag_fail(
@@ -138,7 +145,7 @@ static bool check_work(const struct attempt *attempt)
 			"--skip %" PRIu64
 			" counts inferences by grrec_input(), but the program marked only %" PRIu64
 			"; it needs one more than it skips",
-			attempt->live->options->skip, attempt->annotator.inferences);
+			attempt->live->capture->skip, attempt->annotator.inferences);
 	if (!attempt->trace->jobs.count && drm_device_jobs(run->device))
 		return diag_fail(attempt->diag,
 				 "never used the GPU after the inferences of --skip");
@@ -175,6 +182,7 @@ static bool run_on_device(struct attempt *attempt)
 	progress_clear();
 	if (ok && !attempt->run.is_rerun)
 		pass_output_on(attempt);
+	annotator_finish(&attempt->annotator);
 	if (ok && !judge(attempt)) {
 		ok = false;
 		if (attempt->run.is_rerun)
@@ -188,7 +196,7 @@ static bool run_on_device(struct attempt *attempt)
 static bool run_once(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
 {
 	const struct trace *user = &live->capture->traces[0];
-	bool is_rerun = trace != user;
+	bool is_rerun = live->runs;
 	char *activity = xasprintf("run %u of the program, job", ++live->runs);
 	uint64_t started_ns = clock_now_ns(NULL);
 	struct attempt attempt = {
@@ -214,13 +222,16 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 		.annotator = { .live = live,
 			       .recorder = &attempt.recorder,
 			       .trace = trace,
-			       .skipping = live->options->skip },
+			       .skipping = live->capture->skip },
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,
 				       trace->kind == TRACE_MOVED ? trace_highest_address(user)
 								  : 0 };
 
+	trace->keeps_calls = trace_is_real(trace);
+	if (trace != user)
+		attempt.annotator.loop = inferences_find(live->capture);
 	attempt.run.device = drm_device_open(live->options->gpu, &options, diag);
 	bool ok = attempt.run.device && run_on_device(&attempt);
 
@@ -233,6 +244,7 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 	live->watches_closely |= attempt.recorder.watch.missed_a_change;
 	ARRAY_FREE(attempt.recorder.watch.buffers);
 	ARRAY_FREE(attempt.recorder.buffers);
+	ARRAY_FREE(attempt.annotator.loop.later);
 	free(attempt.annotator.first_input);
 	free(activity);
 	return ok;
@@ -241,9 +253,7 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 static bool run_once_more(struct live *live, struct trace *trace, struct probe *probe,
 			  struct diag *diag)
 {
-	trace_drop_jobs(trace);
-	ARRAY_FOR_EACH(value, trace->values)
-		ARRAY_FREE(value->out);
+	trace_drop_results(trace);
 	return run_once(live, trace, probe, diag);
 }
 
@@ -251,13 +261,13 @@ bool live_run(struct live *live, struct trace *trace, struct probe *probe, struc
 {
 	bool watched_closely = live->watches_closely;
 
-	if (trace == live->capture->traces)
+	if (!live->runs)
 		note_files(live);
 	if (!run_once(live, trace, probe, diag) &&
 	    !(start_try_other_files(&live->start) && run_once_more(live, trace, probe, diag)))
 		return false;
 	/* The first run can't be made again, so its caller has another stand in for it. */
-	if (watched_closely == live->watches_closely || trace == live->capture->traces)
+	if (watched_closely == live->watches_closely || live->runs == 1)
 		return true;
 	return run_once_more(live, trace, probe, diag);
 }

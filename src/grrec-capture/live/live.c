@@ -1,289 +1,169 @@
-/* Decides which runs to make, and in what order. */
+/* Records a program, and tries again in another way where a refusal suggests one. */
 #include "src/grrec-capture/live/live.h"
 
+#include <math.h>
+#include <string.h>
+
+#include "cli/bytes.h"
+#include "recording/element.h"
 #include "src/grrec-capture/check.h"
-#include "src/grrec-capture/grrec.h"
-#include "src/grrec-capture/lower/lower.h"
 #include "src/grrec-capture/tensors.h"
 
-enum {
-	CHECK_RUNS = 2,
-	/* A recording that fails its check is made once more, with those runs as evidence. */
-	CHECK_ROUNDS = 2,
-	/* What a round may add: a magic run, a probe and the checks. */
-	ROUND_RUNS = 2 + CHECK_RUNS
-};
+/* Between the floats of two kernels for one layer, as a fraction of the largest in the tensor. */
+static const double tuning_tolerance = 1e-3;
 
-static void lend_input(struct tensor_value *value, const byte_array *bytes)
-{
-	value->in = *bytes;
-	value->borrows_in = true;
-}
-
-static struct trace *add_trace_like(struct capture *capture, enum trace_kind kind,
-				    const struct trace *other)
-{
-	struct trace *trace = capture_add_trace(capture, kind);
-
-	for (size_t i = 0; i < trace->values.count; i++)
-		lend_input(&trace->values.items[i], &other->values.items[i].in);
-	return trace;
-}
-
-/*
- * With `previous`, the run goes on from that one: the same weights, and the state that it left. A
- * probe takes only the weights, since no replay is compared with it.
- */
-static struct trace *add_magic_trace(struct live *live, enum trace_kind kind,
-				     const struct trace *previous)
+static bool run_user(struct live *live, struct diag *diag)
 {
 	struct capture *capture = live->capture;
-	struct trace *trace = capture_add_trace(capture, kind);
 
-	for (size_t i = 0; previous && i < capture->tensors.count; i++) {
-		enum gr_role role = capture->tensors.items[i].port.role;
-		const struct tensor_value *value = &previous->values.items[i];
+	return live_run(live, capture->traces, NULL, diag) &&
+	       tensors_check_values(capture, live->manifest, diag) &&
+	       tensors_name_entries(capture, live->manifest, diag);
+}
 
-		if (role == GR_ROLE_WEIGHT)
-			lend_input(&trace->values.items[i], &value->in);
-		else if (role == GR_ROLE_STATE && kind != TRACE_PROBE)
-			lend_input(&trace->values.items[i], &value->out);
+/* Forgets every run, and makes the user's again. Its earlier trace goes to `old`, to be freed. */
+static bool start_again(struct live *live, struct trace *old, struct diag *diag)
+{
+	struct capture *capture = live->capture;
+
+	while (capture->trace_count > 1)
+		capture_remove_trace(capture, &capture->traces[capture->trace_count - 1]);
+	*old = capture->traces[0];
+	capture->trace_count = live->magic_runs = 0;
+	struct trace *user = capture_add_trace(capture, TRACE_USER);
+
+	for (size_t i = 0; i < capture->tensors.count; i++) {
+		struct tensor *tensor = &capture->tensors.items[i];
+
+		tensor->port.domain = tensor->given_domain;
+		if (!tensor->in_path)
+			continue;
+		user->values.items[i].in = old->values.items[i].in;
+		old->values.items[i].in = (byte_array){ 0 };
 	}
-	magic_fill(capture, trace, live->magic_runs++);
-	return trace;
+	return run_user(live, diag) || diag_wrap(diag, "run again: ");
 }
 
-static bool run_magic(struct live *live, const struct trace *previous, struct diag *diag)
+static bool restart(struct live *live, struct diag *diag)
 {
-	struct capture *capture = live->capture;
-	struct trace *trace = add_magic_trace(live, TRACE_MAGIC, previous);
+	struct trace old;
+	bool ok = start_again(live, &old, diag);
 
-	if (live_run(live, trace, NULL, diag))
-		return true;
-	if (capture_has_inputs(capture))
-		diag_set(diag,
-			 "run again on magic values: %s; if the values are at fault, give the "
-			 "inputs' type and range in a manifest",
-			 diag->text);
-	else
-		diag_prepend(diag, "run again: ");
-	return false;
-}
-
-/* With `echo`, no job runs. One that strays is kept, since lowering says best how it did. */
-static bool run_moved(struct live *live, bool echo, struct diag *diag)
-{
-	struct capture *capture = live->capture;
-	const struct trace *unmoved = &capture->traces[capture->trace_count - 1];
-	struct probe *probe = echo ? probe_new_echo(capture, unmoved) : NULL;
-	bool ok = live_run(live, add_trace_like(capture, TRACE_MOVED, unmoved), probe, diag) ||
-		  (probe && probe_strayed(probe));
-
-	if (probe)
-		probe_free(probe);
-	return ok || diag_wrap(diag, "run again at other addresses: ");
-}
-
-/* A program may well reject made-up results. Then the real runs have to do. */
-static void run_probe(struct live *live, struct trace *trace, size_t first_job,
-		      struct diag *warning)
-{
-	struct capture *capture = live->capture;
-	struct probe *probe = probe_new(capture, first_job, live->runs);
-	struct diag cause;
-
-	if (!live_run(live, trace, probe, &cause) &&
-	    !(probe_strayed(probe) && capture_has_inputs(capture))) {
-		capture_remove_trace(capture, trace);
-		diag_set(warning,
-			 "with magic values for the GPU's results, %s; so CPU work on results that "
-			 "were the same in every run would go unseen",
-			 cause.text);
-	}
-	probe_free(probe);
-}
-
-static enum lower_result probe_and_lower(struct live *live, struct recording *recording,
-					 struct diag *warning, struct diag *diag)
-{
-	size_t first_job;
-	enum lower_result result = lower_first_live_job(live->capture, &first_job, diag);
-
-	if (result != LOWER_OK)
-		return result;
-	if (!*warning->text)
-		run_probe(live, add_trace_like(live->capture, TRACE_PROBE, live->capture->traces),
-			  first_job, warning);
-	recording_free(recording);
-	return lower_capture(live->capture, recording, diag);
-}
-
-static bool has_room(const struct capture *capture)
-{
-	return capture->trace_count + ROUND_RUNS <= CAPTURE_MAX_TRACES;
-}
-
-/* Repeats with new values until no false matches are left. */
-static bool find_ports(struct live *live, struct recording *recording, struct diag *warning,
-		       struct diag *diag)
-{
-	enum lower_result result;
-
-	while ((result = probe_and_lower(live, recording, warning, diag)) == LOWER_AMBIGUOUS &&
-	       has_room(live->capture))
-		if (!run_magic(live, NULL, diag))
-			return false;
-	return result == LOWER_OK;
-}
-
-/* The fresh runs may show a branch, or CPU work, that the earlier ones did not. */
-static bool run_checks(struct live *live, struct diag *diag)
-{
-	struct capture *capture = live->capture;
-	struct recording unused = { 0 };
-	bool ok = true;
-
-	for (size_t i = 0; ok && i < CHECK_RUNS; i++)
-		ok = run_magic(live, i ? &capture->traces[capture->trace_count - 1] : NULL, diag);
-	ok = ok && lower_capture(capture, &unused, diag) == LOWER_OK;
-	recording_free(&unused);
+	trace_free(&old);
 	return ok;
 }
 
-static void relabel_checks(struct capture *capture, enum trace_kind kind)
+static bool have_same_outputs(const struct capture *capture, const struct trace *first,
+			      double tolerance)
 {
-	for (size_t i = capture->trace_count - CHECK_RUNS; i < capture->trace_count; i++)
-		capture->traces[i].kind = kind;
-}
+	for (size_t i = 0; i < first->values.count; i++) {
+		const byte_array *ours = &first->values.items[i].out;
+		const byte_array *theirs = &capture->traces[0].values.items[i].out;
 
-static void warn_if_fixed(const struct recording *recording, const struct diag *cause)
-{
-	if (!recording->relocatable)
-		diag_print("warning: the recording is fixed-address: %s", cause->text);
-}
-
-/* These two come after the magic run and the moved one. */
-static bool finish_thoroughly(struct live *live, struct recording *recording, struct diag *diag)
-{
-	struct capture *capture = live->capture;
-	struct diag warning = { "" }, fixed;
-
-	for (unsigned round = 1;; round++) {
-		if (!find_ports(live, recording, &warning, diag)) {
-			if (*warning.text)
-				diag_print("warning: %s", warning.text);
+		if (ours->count != theirs->count ||
+		    (ours->count &&
+		     elements_find_difference(capture->tensors.items[i].port.type, ours->items,
+					      theirs->items, ours->count, tolerance) < ours->count))
 			return false;
-		}
-		fixed = *diag;
-		if (!run_checks(live, diag))
-			return false;
-		relabel_checks(capture, TRACE_CHECK);
-		if (check_recording(capture, recording, diag))
-			break;
-		if (round == CHECK_ROUNDS || !has_room(capture))
-			return false;
-		relabel_checks(capture, TRACE_MAGIC);
 	}
-	for (size_t i = capture->trace_count - CHECK_RUNS; i < capture->trace_count; i++)
-		trace_drop_jobs(&capture->traces[i]);
-	if (*warning.text)
-		diag_print("warning: %s", warning.text);
-	warn_if_fixed(recording, &fixed);
 	return true;
 }
 
-/* Probes on the halves of the range bring out what checks would, and run no job. */
-static bool finish_briefly(struct live *live, struct recording *recording, struct diag *diag)
+static bool have_same_pages(const struct trace *first, const struct trace *second)
 {
-	struct capture *capture = live->capture;
-	struct diag rejection = { "" };
-	unsigned magic_runs = live->magic_runs;
+	for (size_t job = 0; job < first->jobs.count; job++) {
+		const page_changes *ours = &first->jobs.items[job].by_cpu;
+		const page_changes *theirs = &second->jobs.items[job].by_cpu;
 
-	for (size_t i = 0; i < CHECK_RUNS && !*rejection.text; i++)
-		run_probe(live, add_magic_trace(live, TRACE_PROBE, capture->traces), 0, &rejection);
-	if (*rejection.text) {
-		/* The checks take the halves that the probes were to have. */
-		live->magic_runs = magic_runs;
-		return finish_thoroughly(live, recording, diag);
+		if (ours->count != theirs->count ||
+		    (ours->count &&
+		     memcmp(ours->items, theirs->items, ours->count * sizeof(*ours->items)) != 0))
+			return false;
 	}
-	if (lower_capture(capture, recording, diag) != LOWER_OK)
-		return false;
-	struct diag fixed = *diag;
-
-	/* The check needs only the runs' values, and as much memory again as these pages. */
-	if (!live->options->raw_folder)
-		capture_drop_jobs(capture);
-	if (!check_recording(capture, recording, diag))
-		return false;
-	warn_if_fixed(recording, &fixed);
 	return true;
 }
 
-/*
- * Then nothing is searched for. And no result passes from one entry to another, so none is
- * recorded by value, or has to outlast an inference.
- */
-static bool is_one_declared_entry(const struct capture *capture)
-{
-	ARRAY_FOR_EACH(mark, capture->traces[0].marks)
-		if (mark->kind == GRREC_ENTRY && mark->jobs_before)
-			return false;
-	ARRAY_FOR_EACH(tensor, capture->tensors) {
-		const struct mark *in = capture_find_mark(capture, tensor, GRREC_INPUT, 0, NULL);
-		const struct mark *out = capture_find_mark(capture, tensor, GRREC_OUTPUT, 0, NULL);
-
-		if ((tensor_is_in(tensor) && !(in && in->is_declared && !in->jobs_before)) ||
-		    (tensor_is_out(tensor) && !(out && out->is_declared)))
-			return false;
-	}
-	return !capture->warm_up;
-}
-
-static bool record_ports(struct live *live, struct recording *recording, struct diag *diag)
+/* A first run may tune the program or fill a cache. Then a second one takes its place. */
+static enum lower_result pass_first_run(struct live *live, enum lower_result result,
+					struct lowered *lowered, struct diag *diag)
 {
 	struct capture *capture = live->capture;
-	bool brief = is_one_declared_entry(capture);
-	bool goes_on = brief && !capture_has_weights(capture);
+	struct trace first;
+	struct diag unused;
+	bool ran = start_again(live, &first, &unused);
+	bool same_jobs = ran && lower_compare_jobs(capture, &first, capture->traces, &unused);
+	bool is_repeat = same_jobs && have_same_pages(&first, capture->traces);
+	bool same_outputs = ran && have_same_outputs(capture, &first,
+						     fmax(check_tolerance(capture),
+							  same_jobs ? 0 : tuning_tolerance));
 
-	return run_magic(live, goes_on ? capture->traces : NULL, diag) &&
-	       run_moved(live, brief, diag) &&
-	       (brief ? finish_briefly : finish_thoroughly)(live, recording, diag);
+	trace_free(&first);
+	if (!ran)
+		return LOWER_UNREPEATABLE;
+	if (same_outputs)
+		return is_repeat ? result : live_record(live, lowered, diag);
+	diag_set(diag,
+		 "the program gives other results in a second run on the same input; remove "
+		 "what it takes from the clock, random numbers, uninitialised memory or a file "
+		 "that each run changes, or name that as an input");
+	return LOWER_UNREPEATABLE;
 }
 
-/* The first run's trace lacks a change, so a run on the same input takes its place. */
-static bool trace_user_again(struct live *live, struct diag *diag)
+/* Changes what is recorded, or how. False if there is nothing left to try. */
+static bool choose_remedy(struct live *live, enum lower_result result)
 {
-	struct trace *user = live->capture->traces;
-	struct trace *again = add_trace_like(live->capture, TRACE_USER, user);
+	struct capture *capture = live->capture;
 
-	if (!live_run(live, again, NULL, diag))
-		return diag_wrap(diag, "run again: ");
-	struct trace first = *user, second = *again;
+	if (result == LOWER_NEEDS_PREVIOUS) {
+		capture->skip--;
+		capture->warm_up++;
+		return true;
+	}
+	if (result == LOWER_FIRST_DIFFERS && !capture->found_warm_up) {
+		capture->warm_up++;
+		return capture->found_warm_up = true;
+	}
+	/* The CPU may leave the sample's own range alone, and only that. */
+	if (result == LOWER_REFUSED && !live->keeps_to_sample && magic_exceeds_sample(capture))
+		return live->keeps_to_sample = true;
+	return false;
+}
 
-	first.values = again->values;
-	second.values = user->values;
-	*user = second;
-	*again = first;
-	capture_remove_trace(live->capture, again);
-	return true;
+/* A remedy that fails says less about the program than the refusal that led to it. */
+static bool record_somehow(struct live *live, struct lowered *lowered, struct diag *diag)
+{
+	enum lower_result result = live_record(live, lowered, diag);
+	struct diag later, *report = diag;
+
+	/* After the check, the user's run has no jobs left to compare. */
+	if ((result == LOWER_REFUSED || result == LOWER_AMBIGUOUS || result == LOWER_BRANCHES) &&
+	    live->capture->traces[0].jobs.count)
+		result = pass_first_run(live, result, lowered, diag);
+	while (result != LOWER_OK && choose_remedy(live, result)) {
+		report = result == LOWER_NEEDS_PREVIOUS ? report : &later;
+		if (!restart(live, report))
+			return false;
+		result = live_record(live, lowered, report);
+	}
+	return result == LOWER_OK;
 }
 
 bool live_capture(const struct options *options, const struct manifest *manifest,
-		  struct capture *capture, struct recording *recording, struct diag *diag)
+		  struct capture *capture, struct lowered *lowered, struct diag *diag)
 {
 	struct live live = { .options = options, .manifest = manifest, .capture = capture };
-	struct trace *user = capture_add_trace(capture, TRACE_USER);
+
+	capture_add_trace(capture, TRACE_USER);
+	/* If the first run's trace lacks a change, a run on the same input takes its place. */
 	bool ok = tensors_from_options(options, manifest, capture, diag) &&
-		  tensors_read_files(capture, true, diag) && live_run(&live, user, NULL, diag) &&
-		  tensors_check_values(capture, manifest, diag) &&
-		  (!live.watches_closely || trace_user_again(&live, diag)) &&
-		  tensors_name_entries(capture, manifest, diag);
+		  tensors_read_files(capture, true, diag) && run_user(&live, diag) &&
+		  (!live.watches_closely || restart(&live, diag));
 
 	if (ok && capture->tensors.count)
-		ok = record_ports(&live, recording, diag);
+		ok = record_somehow(&live, lowered, diag);
 	else if (ok)
-		ok = lower_capture(capture, recording, diag) == LOWER_OK &&
-		     check_recording(capture, recording, diag);
+		ok = lower_capture(capture, lowered, diag) == LOWER_OK &&
+		     check_recording(capture, lowered, diag);
 	ARRAY_FREE(live.piped_input);
 	start_free(&live.start);
 	return ok;

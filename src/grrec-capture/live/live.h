@@ -4,13 +4,14 @@
 
 #include "gpu/chain.h"
 #include "recording/manifest.h"
+#include "src/grrec-capture/lower/lower.h"
 #include "src/grrec-capture/options.h"
 #include "src/grrec-capture/run/start.h"
-#include "src/grrec-capture/trace/capture.h"
+#include "src/grrec-capture/trace/inferences.h"
 
-/* Starts from an empty capture and a zeroed recording. `manifest` may be NULL. */
+/* Starts from an empty capture and a zeroed `lowered`. `manifest` may be NULL. */
 bool live_capture(const struct options *options, const struct manifest *manifest,
-		  struct capture *capture, struct recording *recording, struct diag *diag);
+		  struct capture *capture, struct lowered *lowered, struct diag *diag);
 
 struct live {
 	const struct options *options;
@@ -22,7 +23,24 @@ struct live {
 	unsigned first_run_s;
 	unsigned runs, magic_runs;
 	bool watches_closely; /* since a buffer that had kept still did change */
+	bool keeps_to_sample; /* with magic values, since wider ones were refused */
+	bool rejects_probes;
 };
+
+/* runs.c. Makes all the runs after the user's. */
+enum lower_result live_record(struct live *live, struct lowered *lowered, struct diag *diag);
+
+/* guards.c. Narrows the tensors' domains to the values that the program only copies. */
+bool guards_find_domains(struct live *live, struct lowered *lowered, struct diag *diag);
+
+/* follow.c. Fails if the CPU did anything in this run that the recording does not do. */
+struct departure {
+	bool is_of_port; /* then it made one element of the other: */
+	double from, to;
+};
+
+bool follow_trace(const struct capture *capture, struct lowered *lowered, const struct trace *trace,
+		  struct departure *departure, struct diag *diag);
 
 /* attempt.c. Runs the program on the trace's input values, and fills in the rest of the trace. */
 struct probe;
@@ -42,17 +60,27 @@ struct annotator {
 	struct live *live;
 	const struct recorder *recorder;
 	struct trace *trace;
-	bool skipping;       /* until the input of the inference after those of --skip */
-	char *first_input;   /* whose calls count the inferences */
-	uint64_t inferences; /* that have begun while skipping */
+	bool skipping;          /* until the input of the inference after those of --skip */
+	char *first_input;      /* whose calls count the inferences */
+	uint64_t inferences;    /* that have begun while skipping */
+	struct inferences loop; /* of the user's run, unless this is that one */
+	uint64_t other_calls;   /* that have had magic values */
+	uint64_t kept_bytes;    /* in the trace's calls */
 	bool failed;
 	struct diag failure;
 };
 
 void annotator_take(void *annotator, const struct annotation *annotation);
+/* Once the program has ended. */
+void annotator_finish(struct annotator *annotator);
 
 /* magic.c. Fills in the input values that a trace lacks; no two seeds give the same. */
-void magic_fill(const struct capture *capture, struct trace *trace, unsigned seed);
+void magic_fill(const struct live *live, struct trace *trace);
+/* Fills `value` for one of a run's other calls, which `number` tells apart. */
+void magic_fill_call(const struct live *live, const struct trace *trace, size_t tensor,
+		     uint64_t number, byte_array *value);
+/* True if `keeps_to_sample` would change the values. */
+bool magic_exceeds_sample(const struct capture *capture);
 
 /* watch.c */
 struct watched {
@@ -89,9 +117,15 @@ struct drm_observer recorder_observer(struct recorder *recorder);
 const struct drm_buffer *recorder_find_buffer(const struct recorder *recorder, uintptr_t address);
 
 /* probe.c */
-struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed);
+/* It fills the buffers that jobs are seen to write, and those that `written` touches. */
+struct probe *probe_new(const struct capture *capture, size_t first_job, struct ranges *written,
+			unsigned seed);
 /* One that makes up nothing, and repeats what the GPU did in a run on the same input. */
 struct probe *probe_new_echo(const struct capture *capture, const struct trace *original);
+/* Has `forge` change each buffer's bytes after each job of an echo. */
+typedef void probe_forger(void *context, size_t job, const struct trace_buffer *buffer,
+			  uint8_t *bytes);
+void probe_forge(struct probe *probe, probe_forger *forge, void *context);
 void probe_free(struct probe *probe);
 /* Does to memory what the trace's last job might. False if the run that it follows had another job
  * there. */

@@ -9,77 +9,110 @@
 /* Wider floats are more likely some other type, or would overflow. */
 static const double widest_float = 1024;
 
-struct range {
+struct interval {
 	double low, high;
 };
 
-static struct range range_of(enum gr_type type, const byte_array *values)
+static struct interval range_of(enum gr_type type, const byte_array *values)
 {
-	struct range range = { 0, 0 };
+	struct interval range = { 0, 0 };
 
 	for (size_t at = 0; at + type_size(type) <= values->count; at += type_size(type)) {
 		double value = element_get(values->items + at, type);
 
 		if (!type_is_float(type) || fabs(value) <= widest_float)
-			range = (struct range){ MIN(range.low, value), MAX(range.high, value) };
+			range = (struct interval){ MIN(range.low, value), MAX(range.high, value) };
 	}
 	return range;
 }
 
 /* Integers may be indices, and weights are small for a reason, so they keep to the user's range. */
-static struct range choose_range(const struct tensor *tensor, const byte_array *user)
+static struct interval choose_range(const struct tensor *tensor, const byte_array *user,
+				    bool keeps_to_sample)
 {
-	struct range range = range_of(tensor->port.type, user);
+	struct interval range = range_of(tensor->port.type, user);
 	bool flat = range.low == range.high;
 
 	if (tensor->port.type == GR_TYPE_BOOL)
-		return (struct range){ 0, 1 };
+		return (struct interval){ 0, 1 };
 	if (tensor->has_range)
-		return (struct range){ tensor->low, tensor->high };
+		return (struct interval){ tensor->low, tensor->high };
 	if (!type_is_float(tensor->port.type))
-		return flat ? (struct range){ 0, INT8_MAX } : range;
-	if (flat || tensor->port.role == GR_ROLE_INPUT)
-		return (struct range){ MIN(range.low, -1), MAX(range.high, 1) };
+		return flat ? (struct interval){ 0, INT8_MAX } : range;
+	if (flat || (tensor->port.role == GR_ROLE_INPUT && !keeps_to_sample))
+		return (struct interval){ MIN(range.low, -1), MAX(range.high, 1) };
 	return range;
 }
 
-static struct range whole_numbers(struct range range)
+static struct interval whole_numbers(struct interval range)
 {
-	return (struct range){ ceil(range.low), floor(range.high) };
+	return (struct interval){ ceil(range.low), floor(range.high) };
 }
 
 /* Runs take the whole range, its lower half and its upper half in turn, to bring out branches. */
-static struct range narrow(struct range range, unsigned seed)
+static struct interval narrow(struct interval range, unsigned seed)
 {
 	double middle = range.low / 2 + range.high / 2;
-	const struct range turns[] = { range, { range.low, middle }, { middle, range.high } };
+	const struct interval turns[] = { range, { range.low, middle }, { middle, range.high } };
 
 	return turns[seed % COUNT_OF(turns)];
 }
 
-void magic_fill(const struct capture *capture, struct trace *trace, unsigned seed)
+static void fill(const struct live *live, size_t index, unsigned seed, uint64_t *random,
+		 byte_array *value)
 {
-	uint64_t random = seed;
+	const struct tensor *tensor = &live->capture->tensors.items[index];
+	const struct domain *domain = &tensor->given_domain;
+	enum gr_type type = tensor->port.type;
+	struct interval range = choose_range(
+		tensor, &live->capture->traces[0].values.items[index].in, live->keeps_to_sample);
+
+	if (domain->is_limited)
+		range = (struct interval){ fmin(fmax(range.low, domain->low), domain->high),
+					   fmax(fmin(range.high, domain->high), domain->low) };
+	if (tensor->port.role == GR_ROLE_INPUT)
+		range = narrow(type_is_float(type) ? range : whole_numbers(range), seed);
+	if (!type_is_float(type)) {
+		range = whole_numbers(range);
+		range.high++;
+	}
+	for (size_t at = 0; at + type_size(type) <= value->count; at += type_size(type))
+		element_set(value->items + at, type,
+			    range.low + random_unit(random) * (range.high - range.low));
+}
+
+void magic_fill(const struct live *live, struct trace *trace)
+{
+	const struct capture *capture = live->capture;
+	uint64_t random = trace->seed;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
-		const struct tensor *tensor = &capture->tensors.items[i];
-		const byte_array *user = &capture->traces[0].values.items[i].in;
-		enum gr_type type = tensor->port.type;
+		byte_array *value = &trace->values.items[i].in;
 
-		if (!tensor_is_in(tensor) || trace->values.items[i].in.count)
+		if (!tensor_is_in(&capture->tensors.items[i]) || value->count)
 			continue;
-		struct range range = choose_range(tensor, user);
-
-		if (tensor->port.role == GR_ROLE_INPUT)
-			range = narrow(type_is_float(type) ? range : whole_numbers(range), seed);
-		if (!type_is_float(type)) {
-			range = whole_numbers(range);
-			range.high++;
-		}
-		uint8_t *bytes = bytes_extend(&trace->values.items[i].in, user->count);
-
-		for (size_t at = 0; at + type_size(type) <= user->count; at += type_size(type))
-			element_set(bytes + at, type,
-				    range.low + random_unit(&random) * (range.high - range.low));
+		bytes_extend(value, capture->traces[0].values.items[i].in.count);
+		fill(live, i, trace->seed, &random, value);
 	}
+}
+
+void magic_fill_call(const struct live *live, const struct trace *trace, size_t tensor,
+		     uint64_t number, byte_array *value)
+{
+	uint64_t random = random_next(&number) ^ trace->seed;
+
+	fill(live, tensor, trace->seed, &random, value);
+}
+
+bool magic_exceeds_sample(const struct capture *capture)
+{
+	for (size_t i = 0; i < capture->tensors.count; i++) {
+		const byte_array *user = &capture->traces[0].values.items[i].in;
+		struct interval wide = choose_range(&capture->tensors.items[i], user, false);
+		struct interval kept = choose_range(&capture->tensors.items[i], user, true);
+
+		if (wide.low != kept.low || wide.high != kept.high)
+			return true;
+	}
+	return false;
 }

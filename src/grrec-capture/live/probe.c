@@ -19,6 +19,9 @@ enum {
 
 struct probed_buffer {
 	bool is_result;
+	bool is_written; /* by some job after `init`, on some input */
+	/* In the warm-up too, if no later inference shows what the CPU does between two. */
+	bool is_filled_early;
 	bool *filled; /* by page */
 };
 
@@ -29,11 +32,24 @@ struct probe {
 	struct probed_buffer *buffers; /* NULL in an echo */
 	size_t first_job;
 	uint64_t random;
+	probe_forger *forge;
+	void *context;
 	bool strayed;
 };
 
-struct probe *probe_new(const struct capture *capture, size_t first_job, unsigned seed)
+static bool gpu_changes_from(const struct probe *probe, uint32_t id, size_t job)
 {
+	ARRAY_FOR_EACH(run, probe->runs)
+		ARRAY_FOR_EACH(when, (*run)->buffers.items[id].changes)
+			if (!MOMENT_IS_CPUS(*when) && *when > BEFORE_JOB(job))
+				return true;
+	return false;
+}
+
+struct probe *probe_new(const struct capture *capture, size_t first_job, struct ranges *written,
+			unsigned seed)
+{
+	struct inferences loop = inferences_find(capture);
 	struct probe probe = { .gpu = capture->gpu,
 			       .user = &capture->traces[0],
 			       .first_job = first_job,
@@ -43,6 +59,16 @@ struct probe *probe_new(const struct capture *capture, size_t first_job, unsigne
 		if (trace_is_real(&capture->traces[i]))
 			ARRAY_PUSH(probe.runs, &capture->traces[i]);
 	probe.buffers = xcalloc(probe.user->buffers.count, sizeof(*probe.buffers));
+	for (uint32_t id = 0; id < probe.user->buffers.count; id++) {
+		const struct trace_buffer *buffer = &probe.user->buffers.items[id];
+		struct probed_buffer *probed = &probe.buffers[id];
+
+		probed->is_written = ranges_touch(written, buffer->address, buffer->size);
+		probed->is_filled_early =
+			capture->warm_up && !loop.later.count && buffer->listings.count &&
+			(probed->is_written || gpu_changes_from(&probe, id, first_job));
+	}
+	ARRAY_FREE(loop.later);
 	return xmemdup(&probe, sizeof(probe));
 }
 
@@ -50,6 +76,12 @@ struct probe *probe_new_echo(const struct capture *capture, const struct trace *
 {
 	return xmemdup(&(struct probe){ .gpu = capture->gpu, .user = original },
 		       sizeof(struct probe));
+}
+
+void probe_forge(struct probe *probe, probe_forger *forge, void *context)
+{
+	probe->forge = forge;
+	probe->context = context;
 }
 
 void probe_free(struct probe *probe)
@@ -102,7 +134,7 @@ static void start_life(struct probe *probe, uint32_t id, size_t listing)
 
 	free(buffer->filled);
 	buffer->filled = xcalloc(buffer_pages(&probe->user->buffers.items[id]), sizeof(bool));
-	buffer->is_result = is_blank(probe, id, listing);
+	buffer->is_result = buffer->is_written || is_blank(probe, id, listing);
 }
 
 static const uint8_t *user_page(const struct probe *probe, uint32_t id, size_t page, moment when)
@@ -185,12 +217,16 @@ bool probe_run(struct probe *probe, const struct trace *trace,
 	for (size_t i = 0; !probe->strayed && i < submission->buffer_count; i++) {
 		if (probe->buffers)
 			note_changes(probe, trace, &buffers[i]);
-		if (probe->buffers && job >= probe->first_job &&
+		if (probe->buffers &&
+		    (job >= probe->first_job || probe->buffers[buffers[i].id].is_filled_early) &&
 		    probe->buffers[buffers[i].id].is_result &&
 		    buffers[i].id != trace_head_buffer(probe->user, probe->gpu, job))
 			fill_buffer(probe, job, &buffers[i]);
 		else
 			repeat_user_changes(probe, job, &buffers[i]);
+		if (probe->forge && buffers[i].bytes)
+			probe->forge(probe->context, job,
+				     &probe->user->buffers.items[buffers[i].id], buffers[i].bytes);
 	}
 	free(buffers);
 	return !probe->strayed;

@@ -1,4 +1,5 @@
-/* The program's standard streams. Each run reads the same, and only the first is heard. */
+/* The program's standard streams. Each run reads the same, and the output of reruns is discarded.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "cli/file.h"
 #include "cli/text.h"
 #include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/port_file.h"
 
 enum {
 	LONGEST_QUOTE = 300
@@ -60,9 +62,17 @@ static bool open_input(struct live *live, const struct trace *trace, struct run 
 {
 	struct stat status = { 0 };
 
-	for (size_t i = 0; i < trace->values.count; i++)
-		if (path_is_stream(live->capture->tensors.items[i].in_path, STDIN_FILENO))
-			return keep(run, STDIN_FILENO, open_bytes(&trace->values.items[i].in));
+	for (size_t i = 0; i < trace->values.count; i++) {
+		const struct tensor *tensor = &live->capture->tensors.items[i];
+
+		if (!path_is_stream(tensor->in_path, STDIN_FILENO))
+			continue;
+		byte_array file = port_file_pack(tensor, &trace->values.items[i].in);
+		int descriptor = open_bytes(&file);
+
+		ARRAY_FREE(file);
+		return keep(run, STDIN_FILENO, descriptor);
+	}
 	fstat(STDIN_FILENO, &status);
 	if (!run->is_rerun) {
 		live->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);

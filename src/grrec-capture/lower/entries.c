@@ -64,19 +64,6 @@ static page_id descriptors_of(const struct plan *plan, size_t job)
 	return trace_page(plan->user, head, offset / GPU_PAGE_SIZE, BEFORE_JOB(job));
 }
 
-static uint64_t shader_of(const struct plan *plan, size_t job)
-{
-	struct gpu_chain chain;
-	struct diag unused;
-	uint64_t shader = 0;
-
-	read_chain(plan->user, plan->capture->gpu, job, &chain, &unused);
-	ARRAY_FOR_EACH(link, chain.jobs)
-		shader = link->shader ? link->shader : shader;
-	gpu_chain_free(&chain);
-	return shader;
-}
-
 /*
  * An inference starts where the input arrives. Writing the same input again changes nothing, and a
  * warm-up may use another, so a job that repeats the one that first read it starts one too.
@@ -144,23 +131,21 @@ static bool skip_warm_up(struct plan *plan)
 }
 
 /* Where every tensor is annotated, a loop's later inferences can be left out. */
-static size_t last_job(const struct plan *plan)
+static void choose_end(struct plan *plan)
 {
-	size_t next_input = SIZE_MAX, last_output = 0, calls;
+	struct inferences *inferences = &plan->inferences;
 
-	ARRAY_FOR_EACH(tensor, plan->capture->tensors) {
-		const struct mark *mark = capture_find_mark(plan->capture, tensor, GRREC_INPUT,
-							    plan->capture->warm_up + 1, &calls);
-
-		if (calls > plan->capture->warm_up + 1)
-			next_input = MIN(next_input, mark->jobs_before);
-		mark = find_mark(plan, tensor, GRREC_OUTPUT, &calls);
-		if (tensor_is_out(tensor))
-			last_output = MAX(last_output, mark ? mark->jobs_before : SIZE_MAX);
+	*inferences = inferences_find(plan->capture);
+	if (inferences->end_job <= plan->first_job) {
+		ARRAY_FREE(inferences->later);
+		inferences->end_job = plan->user->jobs.count;
 	}
-	size_t end = MAX(next_input, last_output);
-
-	return end > plan->first_job ? MIN(end, plan->user->jobs.count) : plan->user->jobs.count;
+	plan->end_job = inferences->end_job;
+	/* Jobs that come before the input is read are not for `init` if each inference has them. */
+	if (inferences->later.count && inferences->marked_job < plan->first_job &&
+	    inferences_end(inferences, plan->user, 0) - inferences->later.items[0] ==
+		    plan->end_job - inferences->marked_job)
+		plan->first_job = inferences->marked_job;
 }
 
 static bool add_marked_entry(struct plan *plan, const struct mark *mark)
@@ -198,7 +183,7 @@ bool choose_entries(struct plan *plan)
 		plan->first_job = first_live_job(plan);
 	else if (!skip_warm_up(plan))
 		return false;
-	plan->end_job = last_job(plan);
+	choose_end(plan);
 	ARRAY_PUSH(plan->entries,
 		   (struct plan_entry){ plan->capture->entry_name, plan->first_job });
 	ARRAY_FOR_EACH(mark, plan->user->marks)

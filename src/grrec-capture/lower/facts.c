@@ -1,4 +1,6 @@
 /* Compares the runs, to learn what the CPU did to each byte of a buffer. */
+#include <string.h>
+
 #include "src/grrec-capture/lower/visit.h"
 
 static void note_unequal(uint8_t *restrict facts, const uint8_t *one, const uint8_t *other,
@@ -16,20 +18,33 @@ static void note_differences(const struct plan *plan, uint8_t *facts, page_id a,
 			     pages_get(plan->user->pages, b), (uint8_t)fact);
 }
 
-static bool cpu_changed_page(const struct trace *trace, const struct update *update, size_t page)
+static bool cpu_changed_page(const struct trace *trace, uint32_t buffer, size_t job, size_t page)
 {
-	return trace_page(trace, update->buffer, page, BEFORE_JOB(update->job)) !=
-	       trace_page(trace, update->buffer, page, BEFORE_JOB(update->job) - 1);
+	return trace_page(trace, buffer, page, BEFORE_JOB(job)) !=
+	       trace_page(trace, buffer, page, BEFORE_JOB(job) - 1);
 }
 
-static void note_changes(const struct plan *plan, const struct trace *trace,
-			 const struct update *update, size_t page)
+static void note_changes(const struct plan *plan, const struct trace *trace, uint32_t buffer,
+			 size_t job, size_t page, uint8_t *facts)
 {
-	moment now = BEFORE_JOB(update->job);
+	note_differences(plan, facts, trace_page(trace, buffer, page, BEFORE_JOB(job)),
+			 trace_page(trace, buffer, page, BEFORE_JOB(job) - 1), BYTE_CHANGED);
+}
 
-	note_differences(plan, update->facts + page * GPU_PAGE_SIZE,
-			 trace_page(trace, update->buffer, page, now),
-			 trace_page(trace, update->buffer, page, now - 1), BYTE_CHANGED);
+bool find_cpu_changes(const struct plan *plan, const struct update *update, size_t job, size_t page,
+		      uint8_t facts[GPU_PAGE_SIZE])
+{
+	bool any = false;
+
+	for (size_t run = 0; run < update->runs; run++) {
+		if (!cpu_changed_page(plan->runs[run], update->buffer, job, page))
+			continue;
+		if (!any)
+			memset(facts, 0, GPU_PAGE_SIZE);
+		note_changes(plan, plan->runs[run], update->buffer, job, page, facts);
+		any = true;
+	}
+	return any;
 }
 
 /* With one run nothing is seen to vary, so whatever the GPU wrote since the input came may. */
@@ -57,18 +72,20 @@ void gather_facts(const struct plan *plan, struct visit *visit)
 		bool counts = whole || (visit->fresh && ours != PAGE_OF_ZEROS);
 
 		for (size_t run = 0; !counts && run < update->runs; run++)
-			counts = cpu_changed_page(plan->runs[run], update, page);
+			counts = cpu_changed_page(plan->runs[run], update->buffer, update->job,
+						  page);
 		if (!counts)
 			continue;
 		ARRAY_PUSH(update->pages, page);
 		for (size_t run = 0; run < update->runs; run++) {
-			note_changes(plan, plan->runs[run], update, page);
+			note_changes(plan, plan->runs[run], update->buffer, update->job, page,
+				     facts);
 			note_differences(plan, facts, ours,
 					 trace_page(plan->runs[run], update->buffer, page, now),
 					 BYTE_VARIES);
 		}
 		if (plan->moved)
-			note_changes(plan, plan->moved, update, page);
+			note_changes(plan, plan->moved, update->buffer, update->job, page, facts);
 		if (visit->fresh)
 			note_differences(plan, facts, ours, PAGE_OF_ZEROS, BYTE_CHANGED);
 		if (unseen)

@@ -3,6 +3,7 @@
 
 #include "cli/bytes.h"
 #include "cli/round.h"
+#include "recording/edit.h"
 #include "recording/operands.h"
 #include "recording/sequence.h"
 #include "src/grrec-capture/import/import.h"
@@ -38,6 +39,7 @@ static bool add_ports(struct plan *plan)
 
 		port.name = xstrdup(port.name);
 		port.stored_type = port.type;
+		port.domain = (struct domain){ 0 };
 		port.binding = port.binding == GR_BY_VALUE ? GR_BY_EITHER : port.binding;
 		ARRAY_PUSH(plan->recording->ports, port);
 	}
@@ -65,10 +67,12 @@ static bool add_ports(struct plan *plan)
 }
 
 /* Goes as far as knowing which jobs are `init`. */
-static bool plan_start(struct plan *plan, const struct capture *capture,
-		       struct recording *recording, struct diag *diag)
+static bool plan_start(struct plan *plan, const struct capture *capture, struct lowered *lowered,
+		       struct diag *diag)
 {
-	*plan = (struct plan){ .capture = capture, .recording = recording, .diag = diag };
+	struct recording *recording = &lowered->recording;
+
+	*plan = (struct plan){ capture, lowered, recording, diag, .failure = LOWER_REFUSED };
 	recording_start(recording, capture->gpu);
 	recording->product = capture->product;
 	recording->cores = capture->cores;
@@ -98,6 +102,9 @@ static void plan_free(struct plan *plan)
 	ARRAY_FREE(plan->placements);
 	ARRAY_FREE(plan->entries);
 	ARRAY_FREE(plan->mapped);
+	ARRAY_FREE(plan->inferences.later);
+	ARRAY_FREE(plan->unknowns);
+	ranges_free(&plan->recurring);
 }
 
 static int compare_addresses(const void *a, const void *b, void *plan)
@@ -141,6 +148,20 @@ static bool choose_access(struct plan *plan, uint32_t id, uint64_t *access)
 	return true;
 }
 
+/* Pointers are found by how they change, so one to a buffer that stayed put would be missed. */
+static void check_moved(struct plan *plan, uint32_t id)
+{
+	uint64_t address = plan_buffer(plan, id)->address;
+
+	if (!plan->moved || plan->moved->buffers.items[id].address != address)
+		return;
+	plan->recording->relocatable = false;
+	diag_set(&plan->lowered->why_fixed,
+		 "the driver put the buffer at 0x%" PRIx64 " there in every run, so pointers to it "
+		 "can't be found; record again while no other program uses the GPU",
+		 address);
+}
+
 static bool add_buffers(struct plan *plan)
 {
 	for (uint32_t id = 0; id < plan->user->buffers.count; id++)
@@ -154,20 +175,11 @@ static bool add_buffers(struct plan *plan)
 
 		if (!choose_access(plan, *id, &region.access))
 			return false;
+		check_moved(plan, *id);
 		ARRAY_PUSH(plan->recording->buffers, region);
 		plan->staging_start = plan->staging_end = region.address + region.size;
 	}
 	return true;
-}
-
-static void move_actions(struct entry *to, struct entry *from)
-{
-	ARRAY_FOR_EACH(action, from->actions) {
-		if (upload_size(action) >= SMALLEST_UNPACKED)
-			action->packing = GR_PACKING_NONE;
-		entry_add(to, *action);
-	}
-	ARRAY_FREE(from->actions);
 }
 
 /* A word that is 0 in both runs points nowhere. */
@@ -184,7 +196,8 @@ static void relocate_job(struct plan *plan, size_t job, struct action *action)
 			ARRAY_PUSH(action->relocations, relocation);
 		} else if (word || moved) {
 			plan->recording->relocatable = false;
-			diag_set(plan->diag, "%s: it is elsewhere in its buffer in a second run",
+			diag_set(&plan->lowered->why_fixed,
+				 "%s: it is elsewhere in its buffer in a second run",
 				 plan_job_name(plan, job).text);
 		}
 	}
@@ -205,11 +218,12 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 	action.origin = job;
 	action.label = label ? xstrdup(label) : NULL;
 	relocate_job(plan, job, &action);
-	move_actions(entry, &step->writes);
-	move_actions(entry, &step->copies);
-	move_actions(entry, &step->before);
+	entry_take_actions(entry, &step->writes);
+	entry_take_actions(entry, &step->copies);
+	step->actions_before = recording_action_count(plan->recording);
+	entry_take_actions(entry, &step->before);
 	sequence_add_job(plan->recording, entry, action);
-	move_actions(entry, &step->after);
+	entry_take_actions(entry, &step->after);
 }
 
 static void add_entries(struct plan *plan)
@@ -227,84 +241,84 @@ static void add_entries(struct plan *plan)
 	sequence_add_start(recording, entry);
 	for (size_t job = 0, next = 0; job < plan->end_job; job++) {
 		if (next < plan->entries.count && plan->entries.items[next].first_job == job) {
-			move_actions(entry, &plan->last_of_init);
+			entry_take_actions(entry, &plan->last_of_init);
 			entry = recording_add_entry(recording, plan->entries.items[next++].name);
 		}
 		add_job(plan, entry, job);
 	}
 }
 
-static enum lower_result result_of(const struct plan *plan, bool ok)
+static void choose_packing(struct recording *recording)
 {
-	if (ok)
-		return LOWER_OK;
-	return plan->ambiguous ? LOWER_AMBIGUOUS : LOWER_REFUSED;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (upload_size(action) >= SMALLEST_UNPACKED)
+				action->packing = GR_PACKING_NONE;
+}
+
+static bool add_actions(struct plan *plan)
+{
+	plan->lowered->first_job = plan->first_job;
+	plan->lowered->end_job = plan->end_job;
+	add_entries(plan);
+	if (!plan->recording->relocatable)
+		recording_fix_addresses(plan->recording);
+	choose_packing(plan->recording);
+	return recording_check(plan->recording, plan->diag) && settle_carried_bytes(plan);
 }
 
 /* `may_stage` says if the failure was one that staging more ports could mend. */
 static enum lower_result lower(const struct capture *capture, unsigned staged_roles,
-			       struct recording *recording, bool *may_stage, struct diag *diag)
+			       struct lowered *lowered, bool *may_stage, struct diag *diag)
 {
 	struct plan plan;
-	bool placed = plan_start(&plan, capture, recording, diag) && add_buffers(&plan) &&
+	bool placed = plan_start(&plan, capture, lowered, diag) && add_buffers(&plan) &&
 		      place_inputs(&plan, staged_roles);
 	bool updated = placed && plan_updates(&plan);
-	bool ok = updated && place_outputs(&plan);
+	bool ok = updated && place_outputs(&plan) && add_actions(&plan);
 
-	*may_stage = placed && !updated;
-	if (ok)
-		add_entries(&plan);
-	if (!recording->relocatable)
-		recording_fix_addresses(recording);
+	*may_stage = placed && !ok && (!updated || plan.unknowns.count);
 	plan_free(&plan);
-	return result_of(&plan, ok && recording_check(recording, diag));
+	return ok ? LOWER_OK : plan.failure;
 }
 
 /* An input that is whole in one buffer may also be wanted in another, as among the uniforms. */
-enum lower_result lower_capture(const struct capture *capture, struct recording *recording,
+enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered,
 				struct diag *diag)
 {
 	static const unsigned stagings[] = { ROLE_BIT(GR_ROLE_INPUT), ROLE_BIT(GR_ROLE_WEIGHT),
 					     ROLE_BIT(GR_ROLE_INPUT) | ROLE_BIT(GR_ROLE_WEIGHT) };
 
 	bool may_stage, unused;
-	enum lower_result result = lower(capture, 0, recording, &may_stage, diag);
+	enum lower_result result = lower(capture, 0, lowered, &may_stage, diag);
 
 	for (size_t i = 0; may_stage && i < COUNT_OF(stagings); i++) {
 		struct diag later;
 
 		if (stagings[i] & ~capture_roles(capture))
 			continue;
-		recording_free(recording);
-		if (lower(capture, stagings[i], recording, &unused, &later) == LOWER_OK) {
-			*diag = later;
+		lowered_free(lowered);
+		if (lower(capture, stagings[i], lowered, &unused, &later) == LOWER_OK)
 			return LOWER_OK;
-		}
 	}
 	return result;
 }
 
-void lower_fix_values(const struct capture *capture, struct recording *recording)
+void lowered_free(struct lowered *lowered)
 {
-	for (size_t i = 0; i < recording->ports.count; i++)
-		recording->ports.items[i].binding = capture->tensors.items[i].port.binding;
-	ARRAY_FOR_EACH(entry, recording->entries) {
-		size_t kept = 0;
-
-		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->opcode != GR_OP_COPY_IN ||
-			    recording->ports.items[action->port].binding != GR_BY_VALUE)
-				entry->actions.items[kept++] = *action;
-		entry->actions.count = kept;
-	}
+	recording_free(&lowered->recording);
+	footprints_free(&lowered->footprints);
+	ranges_free(&lowered->state);
+	ranges_free(&lowered->written);
+	*lowered = (struct lowered){ 0 };
 }
 
 enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
 				       struct diag *diag)
 {
-	struct recording recording;
+	struct lowered lowered = { 0 };
 	struct plan plan;
-	bool ok = plan_start(&plan, capture, &recording, diag);
+	bool ok = plan_start(&plan, capture, &lowered, diag);
 
 	*job = plan.first_job;
 	ARRAY_FOR_EACH(placement, plan.placements)
@@ -313,6 +327,6 @@ enum lower_result lower_first_live_job(const struct capture *capture, size_t *jo
 				       ? MIN(*job, placement->arrivals.items[0].job)
 				       : 0;
 	plan_free(&plan);
-	recording_free(&recording);
-	return result_of(&plan, ok);
+	lowered_free(&lowered);
+	return ok ? LOWER_OK : plan.failure;
 }

@@ -2,8 +2,10 @@
 #ifndef LOWER_PLAN_H
 #define LOWER_PLAN_H
 
+#include "analysis/flow.h"
 #include "gpu/chain.h"
 #include "src/grrec-capture/lower/lower.h"
+#include "src/grrec-capture/trace/inferences.h"
 
 /* A tensor's values in each run, as GPU memory would hold them. */
 struct form {
@@ -47,6 +49,24 @@ struct placement {
 /* The actions around one job, in order. */
 struct step {
 	struct entry writes, copies, before, after;
+	size_t actions_before; /* in the recording, once `writes` and `copies` are there */
+};
+
+enum unknown_cause {
+	UNKNOWN_COMPUTED,
+	UNKNOWN_UNREPEATABLE,
+	UNKNOWN_SHADER,
+	UNKNOWN_TOO_SCATTERED,
+	UNKNOWN_UNSTEADY,
+	UNKNOWN_WARM_UP
+};
+
+/* Bytes that the CPU wrote before a job, and that a replay can't write. */
+struct unknown {
+	size_t job;
+	struct range range;
+	enum unknown_cause cause;
+	bool is_head;
 };
 
 struct plan_entry {
@@ -56,9 +76,10 @@ struct plan_entry {
 
 struct plan {
 	const struct capture *capture;
-	struct recording *recording;
+	struct lowered *lowered;
+	struct recording *recording; /* that of `lowered` */
 	struct diag *diag;
-	bool ambiguous;
+	enum lower_result failure; /* what a step that fails means */
 
 	/* At the same addresses: the user's run, the magic ones, and then the probes. */
 	const struct trace *runs[CAPTURE_MAX_TRACES];
@@ -67,6 +88,9 @@ struct plan {
 
 	size_t first_job, end_job;        /* of all that follows `init` */
 	ARRAY(struct plan_entry) entries; /* likewise */
+	struct inferences inferences;
+	struct ranges recurring;        /* the buffers that a loop is seen to come back to */
+	ARRAY(struct unknown) unknowns; /* by job */
 	ARRAY(struct placement) placements;
 	struct step *steps;
 	struct entry last_of_init;
@@ -85,11 +109,21 @@ static inline struct job_name plan_job_name(const struct plan *plan, size_t job)
 	return trace_job_name(plan->user, job);
 }
 
+/* With only one more inference, a first one's own constants can't be told from a counter. */
+static inline void note_first_differs(struct plan *plan, bool in_its_jobs)
+{
+	if (in_its_jobs || plan->inferences.later.count > 1)
+		plan->failure = LOWER_FIRST_DIFFERS;
+}
+
 /* sequence.c */
 bool check_sequences(struct plan *plan);
 /* Free the chain even if it fails. */
 bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job,
 		struct gpu_chain *chain, struct diag *diag);
+/* With `moved`, they may be at other addresses. */
+bool same_chain(const struct gpu_chain *ours, const struct gpu_chain *theirs, bool moved);
+uint64_t shader_of(const struct plan *plan, size_t job);
 bool has_shader_in(const struct gpu_chain *chain, const struct trace_buffer *buffer);
 /* The first moment from `from` on at which the buffer changed in any of the first `runs`. */
 moment next_change(const struct plan *plan, size_t runs, uint32_t buffer, moment from);
@@ -193,6 +227,24 @@ bool relocate(const struct plan *plan, uint64_t target, uint64_t distance,
 bool explain_as_copy(struct plan *plan, struct update *update, uint64_t offset);
 bool gather_output(struct plan *plan, struct placement *placement, const struct form *form,
 		   size_t end_job);
+
+/* unknown.c. Always false. */
+bool refuse_unknown(struct plan *plan, const struct unknown *unknown);
+/* Fails if an inference reads any. `carried` is what it may read and then write. */
+bool judge_unknowns(struct plan *plan, struct ranges *carried);
+
+/* steady.c. The next inference reads at `source` what the recorded one read at `target`. */
+struct move {
+	struct range target;
+	uint64_t source;
+};
+
+typedef ARRAY(struct move) move_array;
+
+bool compare_inferences(struct plan *plan, struct entry_flow *whole, move_array *moves);
+
+/* carry.c. Takes the recording with all its entries, and prunes it. */
+bool settle_carried_bytes(struct plan *plan);
 
 enum {
 	MAX_COPIES = 1 << 17

@@ -46,7 +46,8 @@ bool not_found(struct plan *plan, const struct placement *placement, bool in)
 bool found_twice(struct plan *plan, const struct placement *placement, const struct match *one,
 		 const struct match *other)
 {
-	plan->ambiguous = placement->size <= SMALL_TENSOR_SIZE;
+	if (placement->size <= SMALL_TENSOR_SIZE)
+		plan->failure = LOWER_AMBIGUOUS;
 	return diag_fail(plan->diag,
 			 "port '%s': found twice in GPU memory: at 0x%" PRIx64 " (%s) and at "
 			 "0x%" PRIx64 " (%s). Tried %zu run%s, and both places matched in each. If "
@@ -59,7 +60,7 @@ bool found_twice(struct plan *plan, const struct placement *placement, const str
 
 bool found_everywhere(struct plan *plan, const struct placement *placement)
 {
-	plan->ambiguous = true;
+	plan->failure = LOWER_AMBIGUOUS;
 	return diag_fail(
 		plan->diag,
 		"port '%s': found in too many places to tell which is its own. Tried %zu runs, "

@@ -111,7 +111,7 @@ static bool points_at_unmapped(const struct plan *plan, const struct update *upd
 static void give_up(struct plan *plan, const struct update *update, uint64_t offset)
 {
 	plan->recording->relocatable = false;
-	diag_set(plan->diag,
+	diag_set(&plan->lowered->why_fixed,
 		 "%s: the bytes at 0x%" PRIx64
 		 " differ in a run at other addresses, but not as a pointer does",
 		 plan_job_name(plan, update->job).text,

@@ -41,6 +41,19 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 	       diag_wrap(diag, "%s can't be recorded: ", trace_job_name(trace, job).text);
 }
 
+uint64_t shader_of(const struct plan *plan, size_t job)
+{
+	struct gpu_chain chain;
+	struct diag unused;
+	uint64_t shader = 0;
+
+	read_chain(plan->user, plan->capture->gpu, job, &chain, &unused);
+	ARRAY_FOR_EACH(link, chain.jobs)
+		shader = link->shader ? link->shader : shader;
+	gpu_chain_free(&chain);
+	return shader;
+}
+
 bool has_shader_in(const struct gpu_chain *chain, const struct trace_buffer *buffer)
 {
 	ARRAY_FOR_EACH(job, chain->jobs)
@@ -82,7 +95,7 @@ static bool same_buffers(const struct trace *a, const struct trace *b, size_t jo
 	return true;
 }
 
-static bool same_chain(const struct gpu_chain *ours, const struct gpu_chain *theirs, bool moved)
+bool same_chain(const struct gpu_chain *ours, const struct gpu_chain *theirs, bool moved)
 {
 	if (ours->jobs.count != theirs->jobs.count)
 		return false;
@@ -96,14 +109,14 @@ static bool same_chain(const struct gpu_chain *ours, const struct gpu_chain *the
 	return true;
 }
 
-static bool same_job(const struct plan *plan, const struct trace *a, const struct trace *b,
+static bool same_job(const struct capture *capture, const struct trace *a, const struct trace *b,
 		     size_t job)
 {
 	struct gpu_chain ours = { 0 }, theirs = { 0 };
 	struct diag unused;
 	bool same = job < a->jobs.count && job < b->jobs.count && same_buffers(a, b, job) &&
-		    read_chain(a, plan->capture->gpu, job, &ours, &unused) &&
-		    read_chain(b, plan->capture->gpu, job, &theirs, &unused) &&
+		    read_chain(a, capture->gpu, job, &ours, &unused) &&
+		    read_chain(b, capture->gpu, job, &theirs, &unused) &&
 		    same_chain(&ours, &theirs, b->kind == TRACE_MOVED);
 
 	gpu_chain_free(&ours);
@@ -111,11 +124,12 @@ static bool same_job(const struct plan *plan, const struct trace *a, const struc
 	return same;
 }
 
-static bool check_pair(struct plan *plan, const struct trace *a, const struct trace *b)
+bool lower_compare_jobs(const struct capture *capture, const struct trace *a, const struct trace *b,
+			struct diag *diag)
 {
 	size_t job = 0;
 
-	while (same_job(plan, a, b, job)) {
+	while (same_job(capture, a, b, job)) {
 		job++;
 		progress_show("comparing runs, job", job, a->jobs.count);
 	}
@@ -126,16 +140,16 @@ static bool check_pair(struct plan *plan, const struct trace *a, const struct tr
 				  : "is not there";
 
 	if (b->kind == TRACE_MOVED)
-		return diag_fail(
-			plan->diag,
-			"%s %s in a second run on the same input; make the program "
-			"repeatable: no timing or random numbers, and no threads that race "
-			"to submit jobs",
-			plan_job_name(plan, job).text, how);
-	return diag_fail(plan->diag,
-			 "%s: the sequence of jobs depends on the input: this job %s in a run on "
-			 "other values. Record each branch as an entry; see grrec-capture(1)",
-			 plan_job_name(plan, job).text, how);
+		return diag_fail(diag,
+				 "%s %s in a second run on the same input; make the program "
+				 "repeatable: no clock or random numbers, and no threads that race "
+				 "to submit jobs",
+				 trace_job_name(capture->traces, job).text, how);
+	return diag_fail(diag,
+			 "%s: the sequence of jobs depends on the input, by a branch on the CPU: "
+			 "this job %s in a run on other values. Record each branch as an entry; "
+			 "see grrec-capture(1)",
+			 trace_job_name(capture->traces, job).text, how);
 }
 
 static bool check_job(struct plan *plan, size_t job)
@@ -158,10 +172,15 @@ bool check_sequences(struct plan *plan)
 	for (size_t job = 0; job < plan->user->jobs.count; job++)
 		if (!check_job(plan, job))
 			return false;
-	if (plan->moved && !check_pair(plan, plan->unmoved, plan->moved))
+	if (plan->moved &&
+	    !lower_compare_jobs(plan->capture, plan->unmoved, plan->moved, plan->diag)) {
+		plan->failure = LOWER_UNREPEATABLE;
 		return false;
+	}
 	for (size_t run = 1; run < plan->run_count; run++)
-		if (!check_pair(plan, plan->user, plan->runs[run]))
+		if (!lower_compare_jobs(plan->capture, plan->user, plan->runs[run], plan->diag)) {
+			plan->failure = LOWER_BRANCHES;
 			return false;
+		}
 	return true;
 }

@@ -16,12 +16,12 @@ static struct visit start_visit(const struct plan *plan, size_t job, uint32_t id
 		.first_in_entry =
 			after_init && listing == trace_find_listing(buffer, entry_start(plan, job)),
 		.first_after_init = after_init && listing == first,
-		.frozen = plan->capture->warm_up && !after_init,
-		.since = BEFORE_JOB(buffer->listings.items[first].job),
+		.in_warm_up = plan->capture->warm_up && !after_init,
 	};
 
 	/* With no input, the CPU's work is the same every time, whatever a probe makes of it. */
-	if (capture_has_inputs(plan->capture))
+	if (visit.in_warm_up ? capture_has_weights(plan->capture)
+			     : capture_has_inputs(plan->capture))
 		visit.update.runs = plan->run_count;
 	return visit;
 }
@@ -47,9 +47,10 @@ static bool update_buffer(struct plan *plan, size_t job, uint32_t buffer,
 	visit.update.chain = chain;
 	visit.update.facts = xcalloc(visit.buffer->size, 1);
 	gather_facts(plan, &visit);
-	bool ok = copy_ports_in(plan, &visit) && explain_variation(plan, &visit);
+	bool ok = copy_ports_in(plan, &visit);
 
 	if (ok) {
+		explain_variation(plan, &visit);
 		choose_writes(plan, &visit);
 		add_uploads(plan, &visit.update, BYTE_WRITE, &plan->steps[job].writes);
 		if (visit.first_after_init)

@@ -1,8 +1,13 @@
-/* A byte that the CPU writes and that varies is a port's, or a copy, or can't be recorded. */
-#include <inttypes.h>
+/* A byte that the CPU writes and that varies is a port's, or a copy, or is unknown. */
 #include <string.h>
 
 #include "src/grrec-capture/lower/visit.h"
+
+enum {
+	WORD = sizeof(uint32_t),
+	/* A search for a copy that finds none is slow, so a buffer gets only so many. */
+	MAX_FAILURES = 16
+};
 
 bool port_arrives(const struct placement *placement, const struct update *update)
 {
@@ -76,13 +81,13 @@ bool copy_ports_in(struct plan *plan, const struct visit *visit)
 static bool differs_on_same_input(const struct plan *plan, const struct update *update,
 				  uint64_t offset)
 {
-	uint8_t one = 0, other = 0;
+	uint8_t word[WORD];
 
-	if (plan->moved) {
-		trace_read(plan->unmoved, update->buffer, BEFORE_JOB(update->job), offset, &one, 1);
-		trace_read(plan->moved, update->buffer, BEFORE_JOB(update->job), offset, &other, 1);
-	}
-	return one != other;
+	if (!plan->moved)
+		return false;
+	trace_read(plan->unmoved, update->buffer, BEFORE_JOB(update->job), offset, word, WORD);
+	return !trace_holds(plan->moved, update->buffer, BEFORE_JOB(update->job), offset, word,
+			    WORD);
 }
 
 /* A family with no execute bit has no flag for it. */
@@ -92,36 +97,16 @@ static bool holds_shaders(const struct visit *visit)
 	       visit->buffer->flags & DRM_BUFFER_EXECUTABLE;
 }
 
-static bool refuse_cpu_work(struct plan *plan, const struct visit *visit, uint64_t offset)
+static enum unknown_cause find_cause(const struct plan *plan, const struct visit *visit,
+				     uint64_t offset)
 {
-	size_t job = visit->update.job;
-	const char *where = visit->is_head ? "its uniforms or descriptors" : "one of its buffers";
-
+	if (visit->in_warm_up)
+		return UNKNOWN_WARM_UP;
 	if (plan->copy_count >= MAX_COPIES)
-		diag_set(plan->diag,
-			 "rearranges data in more than %d pieces; do that on the GPU, or mark the "
-			 "result with grrec_input()",
-			 MAX_COPIES);
-	else if (!visit->is_head && differs_on_same_input(plan, &visit->update, offset))
-		diag_set(plan->diag,
-			 "writes bytes to %s that differ even on the same input; remove what the "
-			 "program takes from the clock, random numbers or uninitialised memory, or "
-			 "name it as an input",
-			 where);
-	else if (holds_shaders(visit) && !visit->is_head)
-		diag_set(plan->diag, "writes a shader that differs from run to run, so the "
-				     "sequence of jobs depends on the input. Record each branch as "
-				     "an entry; see grrec-capture(1)");
-	else if (!check_staged_inputs(plan, job))
-		return diag_wrap(plan->diag, "%s: ", plan_job_name(plan, job).text);
-	else
-		diag_set(plan->diag,
-			 "computes bytes of %s that differ from run to run, and a replay can't "
-			 "redo CPU work. Move it to the GPU, or split the recording there with "
-			 "grrec_output(), grrec_entry() and grrec_input(); see grrec-capture(1)",
-			 where);
-	return diag_wrap(plan->diag, "%s: before this job, at 0x%" PRIx64 ", the CPU ",
-			 plan_job_name(plan, job).text, visit->buffer->address + offset);
+		return UNKNOWN_TOO_SCATTERED;
+	if (differs_on_same_input(plan, &visit->update, offset))
+		return UNKNOWN_UNREPEATABLE;
+	return holds_shaders(visit) && !visit->is_head ? UNKNOWN_SHADER : UNKNOWN_COMPUTED;
 }
 
 static bool page_may_be_unexplained(const struct update *update, size_t page)
@@ -148,26 +133,48 @@ static bool has_unexplained_bytes(const struct update *update)
 	return false;
 }
 
-bool explain_variation(struct plan *plan, struct visit *visit)
+static bool is_cpu_work(const struct visit *visit, uint64_t offset)
+{
+	return is_unexplained(&visit->update, offset) &&
+	       (visit->update.facts[offset] & BYTE_CHANGED || visit->fresh);
+}
+
+static bool has_cpu_work(const struct visit *visit, uint64_t word)
+{
+	for (uint64_t at = word; at < word + WORD; at++)
+		if (is_cpu_work(visit, at))
+			return true;
+	return false;
+}
+
+/* A byte of a number may be the same in every run by chance, so whole words are given up. */
+static void give_up_words(struct plan *plan, struct visit *visit, uint64_t offset)
+{
+	uint64_t start = offset - offset % WORD, end = start;
+
+	while (end < visit->buffer->size && has_cpu_work(visit, end))
+		end += WORD;
+	add_fact(visit->update.facts + start, end - start, BYTE_COVERED);
+	add_unknown(plan, visit, start, end - start, find_cause(plan, visit, start));
+}
+
+void explain_variation(struct plan *plan, struct visit *visit)
 {
 	struct update *update = &visit->update;
-	bool explains = !visit->frozen || capture_has_weights(plan->capture);
+	bool traces =
+		plan->run_count > 1 && (!visit->in_warm_up || capture_has_weights(plan->capture));
+	size_t failures = 0;
 
 	ARRAY_FOR_EACH(page, update->pages) {
 		if (!page_may_be_unexplained(update, *page))
 			continue;
 		for (uint64_t at = *page * GPU_PAGE_SIZE; at < (*page + 1) * GPU_PAGE_SIZE; at++) {
-			if (!is_unexplained(update, at) ||
-			    (!(update->facts[at] & BYTE_CHANGED) && !visit->fresh))
+			if (!is_cpu_work(visit, at) || (traces && failures < MAX_FAILURES &&
+							explain_as_copy(plan, update, at)))
 				continue;
-			explains = explains && plan->run_count > 1 &&
-				   explain_as_copy(plan, update, at);
-			if (!explains && !visit->frozen)
-				return refuse_cpu_work(plan, visit, at);
-			if (!explains)
-				update->facts[at] = BYTE_CHANGED;
+			failures++;
+			give_up_words(plan, visit, at);
 		}
 	}
 	visit->holds_results = has_unexplained_bytes(update);
-	return true;
 }

@@ -11,10 +11,8 @@ struct visit {
 	bool fresh; /* made anew, so the CPU has defined all of it */
 	bool is_head;
 	bool first_in_entry, first_after_init; /* never in `init`, which starts from zeros */
-	bool frozen;        /* in the warm-up, where the user's input is recorded by value */
+	bool in_warm_up;
 	bool holds_results; /* some of its bytes vary, and are none of the CPU's doing */
-	bool gpu_changes;   /* the GPU may change any of it after `init` */
-	moment since;       /* when it was first listed after `init` */
 };
 
 static inline void add_fact(uint8_t *facts, size_t size, enum byte_fact fact)
@@ -32,13 +30,20 @@ static inline void add_fact(uint8_t *facts, size_t size, enum byte_fact fact)
 
 /* facts.c. Finds the bytes that the CPU changed, and those that vary. */
 void gather_facts(const struct plan *plan, struct visit *visit);
+/* Sets the bytes of a page that the CPU changed before any job; false, and unset, if it did not. */
+bool find_cpu_changes(const struct plan *plan, const struct update *update, size_t job, size_t page,
+		      uint8_t facts[GPU_PAGE_SIZE]);
+
+/* unknown.c */
+void add_unknown(struct plan *plan, const struct visit *visit, uint64_t offset, uint64_t size,
+		 enum unknown_cause cause);
 
 /* variation.c */
 bool port_arrives(const struct placement *placement, const struct update *update);
 bool copy_ports_in(struct plan *plan, const struct visit *visit);
-bool explain_variation(struct plan *plan, struct visit *visit);
+void explain_variation(struct plan *plan, struct visit *visit);
 
 /* writes.c. Gives BYTE_WRITE or BYTE_HOIST to the bytes that are to be recorded. */
-void choose_writes(const struct plan *plan, struct visit *visit);
+void choose_writes(struct plan *plan, struct visit *visit);
 
 #endif

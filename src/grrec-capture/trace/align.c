@@ -199,6 +199,15 @@ static void align_job(struct aligner *aligner, size_t job, const uint32_t *ours,
 				     sources[theirs->buffers.items[i]]);
 }
 
+static bool always_moves(const struct aligner *aligner, size_t buffer)
+{
+	const struct move none = { (uint32_t)buffer, 0 };
+
+	return aligner->old->kind == TRACE_MOVED &&
+	       !bsearch(&none, aligner->moves.items, aligner->moves.count, sizeof(none),
+			compare_moves);
+}
+
 static void rebuild(struct aligner *aligner)
 {
 	const struct trace *reference = aligner->reference;
@@ -210,7 +219,9 @@ static void rebuild(struct aligner *aligner)
 		sources[aligner->new.buffers.count] =
 			xcalloc(buffer_pages(buffer), sizeof(page_id));
 		trace_add_buffer(&aligner->new,
-				 aligner->old->kind == TRACE_MOVED ? elsewhere : buffer->address,
+				 always_moves(aligner, aligner->new.buffers.count)
+					 ? elsewhere
+					 : buffer->address,
 				 buffer->size, buffer->flags);
 		elsewhere += buffer->size + GPU_PAGE_SIZE;
 	}
@@ -227,17 +238,18 @@ static void rebuild(struct aligner *aligner)
 void trace_align(struct trace *trace, const struct trace *reference,
 		 const struct gpu_family *family)
 {
-	struct aligner aligner = {
-		reference, trace,
-		.new = { .kind = trace->kind, .pages = trace->pages, .values = trace->values },
-		.address_mask = (UINT64_C(1) << family->address_bits) - 1,
-		.pointer_size = family->pointer_size
-	};
+	struct aligner aligner = { reference, trace,
+				   .new = { .kind = trace->kind, .pages = trace->pages },
+				   .address_mask = (UINT64_C(1) << family->address_bits) - 1,
+				   .pointer_size = family->pointer_size };
 
 	if (trace->jobs.count == reference->jobs.count && pair_all(&aligner)) {
 		rebuild(&aligner);
 		trace_drop_jobs(trace);
-		*trace = aligner.new;
+		trace->buffers = aligner.new.buffers;
+		trace->jobs = aligner.new.jobs;
+		trace->events = aligner.new.events;
+		trace->births = aligner.new.births;
 	}
 	ARRAY_FREE(aligner.pairs);
 	ARRAY_FREE(aligner.moves);

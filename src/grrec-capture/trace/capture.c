@@ -84,8 +84,10 @@ void capture_free(struct capture *capture)
 {
 	for (size_t i = 0; i < capture->trace_count; i++)
 		trace_free(&capture->traces[i]);
-	ARRAY_FOR_EACH(tensor, capture->tensors)
+	ARRAY_FOR_EACH(tensor, capture->tensors) {
 		free(tensor->port.name);
+		ARRAY_FREE(tensor->npy_bytes);
+	}
 	ARRAY_FREE(capture->tensors);
 	pages_free(&capture->pages);
 	free(capture->entry_name);

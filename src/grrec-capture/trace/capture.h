@@ -2,7 +2,7 @@
 #ifndef TRACE_CAPTURE_H
 #define TRACE_CAPTURE_H
 
-#include "recording/recording.h"
+#include "recording/npy.h"
 #include "src/grrec-capture/trace/trace.h"
 
 enum {
@@ -11,18 +11,22 @@ enum {
 
 /* A port that has yet to be found in GPU memory. */
 struct tensor {
-	struct port port; /* its name, role, binding and type, and its shape if that was given */
+	struct port port; /* its name, role, binding, type and domain, and any shape given */
 	const char *in_path, *out_path; /* NULL if it has no such file */
 	bool has_shape; /* else it is flat. A scalar has a shape, with no dimensions */
-	bool has_range;
-	double low, high; /* of its magic values */
+	bool has_type, has_range;
+	double low, high;           /* of its magic values */
+	struct domain given_domain; /* by the manifest; that of `port` is narrowed from it */
+	struct npy_header npy;      /* of its input file; zeroed if that is raw */
+	byte_array npy_bytes;
 };
 
 struct capture {
 	const struct gpu_sku *gpu;
 	uint32_t product, cores;
 	bool on_model; /* else on a chip, whose arithmetic a model need not match to the bit */
-	uint64_t warm_up;
+	uint64_t skip, warm_up;
+	bool found_warm_up; /* which the user did not ask for */
 	bool accept_twice;
 	char *entry_name; /* of the jobs after `init`, unless the program names them */
 	ARRAY(struct tensor) tensors;
@@ -53,6 +57,12 @@ void capture_free(struct capture *capture);
 
 /* Those of its tensors. */
 unsigned capture_roles(const struct capture *capture);
+
+/* Counted from the program's first. */
+static inline size_t capture_recorded_inference(const struct capture *capture)
+{
+	return capture->skip + capture->warm_up;
+}
 
 static inline bool capture_has_inputs(const struct capture *capture)
 {

@@ -227,6 +227,15 @@ static void get_trace(struct reader *reader)
 	get_marks(stream, trace);
 }
 
+static double get_double(struct raw_stream *stream)
+{
+	uint64_t bits = raw_number(stream, UINT64_MAX);
+	double value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
+}
+
 static void get_tensor(struct reader *reader)
 {
 	struct raw_stream *stream = &reader->stream;
@@ -241,6 +250,13 @@ static void get_tensor(struct reader *reader)
 	for (uint64_t left = raw_count(stream, GR_MAX_RANK, "dimensions"); raw_next(stream, &left);)
 		port->shape[port->rank++] = raw_number(stream, GR_MAX_PORT_SIZE);
 	tensor->has_shape = stream->version > 1 ? raw_number(stream, 1) : port->rank;
+	if (stream->version > 2 && raw_number(stream, 1)) {
+		port->domain.is_limited = true;
+		port->domain.allows_nan = raw_number(stream, 1);
+		port->domain.low = get_double(stream);
+		port->domain.high = get_double(stream);
+		raw_require(stream, port->domain.low <= port->domain.high, "a domain is empty");
+	}
 }
 
 static void get_capture(struct reader *reader)
@@ -264,6 +280,7 @@ static void get_capture(struct reader *reader)
 	capture->cores = (uint32_t)raw_number(stream, UINT32_MAX);
 	capture->on_model = raw_number(stream, 1);
 	capture->warm_up = raw_number(stream, UINT16_MAX);
+	capture->skip = stream->version > 2 ? raw_number(stream, UINT16_MAX) : 0;
 	capture->accept_twice = raw_number(stream, 1);
 	capture->entry_name = raw_text(stream);
 	for (uint64_t left = raw_count(stream, GR_MAX_PORTS, "tensors"); raw_next(stream, &left);)

@@ -143,6 +143,24 @@ static void put_trace(struct writer *writer, const struct trace *trace)
 		put_mark(writer, mark);
 }
 
+static void put_double(struct writer *writer, double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	put_number(writer, bits);
+}
+
+static void put_domain(struct writer *writer, const struct domain *domain)
+{
+	put_number(writer, domain->is_limited);
+	if (!domain->is_limited)
+		return;
+	put_number(writer, domain->allows_nan);
+	put_double(writer, domain->low);
+	put_double(writer, domain->high);
+}
+
 static void put_tensor(struct writer *writer, const struct tensor *tensor)
 {
 	const struct port *port = &tensor->port;
@@ -156,6 +174,8 @@ static void put_tensor(struct writer *writer, const struct tensor *tensor)
 		put_number(writer, port->shape[i]);
 	if (writer->version > 1)
 		put_number(writer, tensor->has_shape);
+	if (writer->version > 2)
+		put_domain(writer, &port->domain);
 }
 
 static void put_capture(struct writer *writer, const struct capture *capture)
@@ -165,6 +185,8 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 	put_number(writer, capture->cores);
 	put_number(writer, capture->on_model);
 	put_number(writer, capture->warm_up);
+	if (writer->version > 2)
+		put_number(writer, capture->skip);
 	put_number(writer, capture->accept_twice);
 	put_text(writer, capture->entry_name);
 	put_number(writer, capture->tensors.count);
@@ -178,6 +200,12 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 /* The oldest that can hold the capture, so that earlier releases read what they can. */
 static uint32_t choose_version(const struct capture *capture)
 {
+	bool has_domain = false;
+
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		has_domain |= tensor->port.domain.is_limited;
+	if (has_domain || capture->skip)
+		return 3;
 	ARRAY_FOR_EACH(tensor, capture->tensors)
 		if (tensor->port.type == GR_TYPE_BOOL || (tensor->has_shape && !tensor->port.rank))
 			return 2;

@@ -32,14 +32,24 @@ void trace_drop_jobs(struct trace *trace)
 	ARRAY_FREE(trace->marks);
 }
 
-void trace_free(struct trace *trace)
+void trace_drop_results(struct trace *trace)
 {
 	trace_drop_jobs(trace);
-	ARRAY_FOR_EACH(value, trace->values) {
+	ARRAY_FOR_EACH(value, trace->values)
+		ARRAY_FREE(value->out);
+	ARRAY_FOR_EACH(call, trace->calls) {
+		free(call->name);
+		ARRAY_FREE(call->bytes);
+	}
+	ARRAY_FREE(trace->calls);
+}
+
+void trace_free(struct trace *trace)
+{
+	trace_drop_results(trace);
+	ARRAY_FOR_EACH(value, trace->values)
 		if (!value->borrows_in)
 			ARRAY_FREE(value->in);
-		ARRAY_FREE(value->out);
-	}
 	ARRAY_FREE(trace->values);
 }
 
@@ -121,15 +131,18 @@ page_id trace_page(const struct trace *trace, uint32_t buffer, size_t index, mom
 	return versions ? pages[index].items[versions - 1].page : PAGE_OF_ZEROS;
 }
 
+const uint8_t *trace_bytes(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset)
+{
+	return pages_get(trace->pages, trace_page(trace, buffer, offset / GPU_PAGE_SIZE, when)) +
+	       offset % GPU_PAGE_SIZE;
+}
+
 void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		void *bytes, size_t size)
 {
 	for (size_t done = 0, part; done < size; done += part) {
-		uint64_t at = offset + done;
-		page_id page = trace_page(trace, buffer, at / GPU_PAGE_SIZE, when);
-
-		part = MIN(size - done, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
-		memcpy((uint8_t *)bytes + done, pages_get(trace->pages, page) + at % GPU_PAGE_SIZE,
+		part = MIN(size - done, GPU_PAGE_SIZE - (offset + done) % GPU_PAGE_SIZE);
+		memcpy((uint8_t *)bytes + done, trace_bytes(trace, buffer, when, offset + done),
 		       part);
 	}
 }

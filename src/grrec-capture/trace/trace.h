@@ -5,6 +5,7 @@
 #include "drm/drm.h"
 #include "gpu/gpu.h"
 #include "recording/describe.h"
+#include "recording/recording.h"
 #include "src/grrec-capture/trace/pages.h"
 
 /* Moments count from 0, when all is zero. The CPU acts before each job, and then the GPU. */
@@ -85,6 +86,34 @@ struct tensor_value {
 	bool borrows_in; /* from an earlier run, since weights can be large */
 };
 
+static inline void tensor_value_lend(struct tensor_value *value, const byte_array *input)
+{
+	value->in = *input;
+	value->borrows_in = true;
+}
+
+/* Under --warm-up a port may be only the end of its file. */
+static inline const uint8_t *last_part(const struct port *port, const byte_array *value)
+{
+	return value->items + value->count - port_size(port);
+}
+
+/* The values of a call of grrec.h, other than the call that counts for the tensor. */
+struct call {
+	char *name;
+	bool is_input;
+	size_t inference; /* from the program's first on */
+	size_t jobs_before;
+	byte_array bytes;
+};
+
+/* What a rerun gives the inputs of the inferences that are not recorded. */
+enum other_calls {
+	CALLS_UNTOUCHED,
+	CALLS_MAGIC,
+	CALLS_REPEAT /* the later ones get the recorded one's */
+};
+
 enum trace_kind {
 	TRACE_USER,  /* on the user's own input */
 	TRACE_MAGIC, /* on magic values */
@@ -103,11 +132,21 @@ struct trace {
 	uint32_t births;
 	ARRAY(struct mark) marks;
 	ARRAY(struct tensor_value) values; /* by tensor */
+
+	/* A raw trace has none of these. */
+	enum other_calls other_calls;
+	unsigned seed; /* of its magic values */
+	bool keeps_calls;
+	ARRAY(struct call) calls;
+	size_t later_kept; /* how many inferences after the recorded one have all their calls here
+			    */
 };
 
 void trace_free(struct trace *trace);
 /* Keeps only the values. */
 void trace_drop_jobs(struct trace *trace);
+/* Keeps only the inputs, so that the run can be made again. */
+void trace_drop_results(struct trace *trace);
 
 /* A trace grows by these calls, in the order in which things happened. */
 void trace_add_buffer(struct trace *trace, uint64_t address, uint64_t size, uint32_t flags);
@@ -117,6 +156,9 @@ void trace_list_buffer(struct trace *trace, uint32_t buffer);
 void trace_change_page(struct trace *trace, bool by_gpu, struct page_change change);
 
 page_id trace_page(const struct trace *trace, uint32_t buffer, size_t index, moment when);
+/* The bytes from an offset to the end of its page. */
+const uint8_t *trace_bytes(const struct trace *trace, uint32_t buffer, moment when,
+			   uint64_t offset);
 void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		void *bytes, size_t size);
 bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,

@@ -88,7 +88,9 @@ class Workshop:
         write_plan(commands, plan, inputs)
         ports = [manifest_entry(network, port) for port in network.ports]
         manifest.write_text(json.dumps({"ports": ports}, ensure_ascii=False), encoding="utf-8")
-        self.capture("recording", "-m", manifest, "-o", result, "--", self.runner, commands)
+        # The runner is ours, and only copies its tensors.
+        options: list[str | Path] = ["--trust-copies", "-m", manifest, "-o", result]
+        self.capture("recording", *options, "--", self.runner, commands)
         commands.unlink()
         return result
 

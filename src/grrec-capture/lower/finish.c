@@ -1,0 +1,168 @@
+/* Gives a checked recording what libgr needs to know of its ports and entries. */
+#include "analysis/flow.h"
+#include "analysis/index_domain.h"
+#include "recording/domain.h"
+#include "recording/operands.h"
+#include "src/grrec-capture/lower/lower.h"
+
+bool lower_find_index_domains(struct capture *capture, struct lowered *lowered, struct diag *diag)
+{
+	struct recording *recording = &lowered->recording;
+	byte_array *samples = xcalloc(recording->ports.count, sizeof(*samples));
+
+	for (size_t i = 0; i < recording->ports.count; i++) {
+		const struct port *port = &recording->ports.items[i];
+
+		if (tensor_is_in(&capture->tensors.items[i]))
+			samples[i] =
+				(byte_array){ .items = (uint8_t *)last_part(
+						      port, &capture->traces[0].values.items[i].in),
+					      .count = port_size(port) };
+	}
+	bool ok = index_domains_find(recording, &lowered->footprints, samples, diag);
+
+	/* The check replays magic values too, so the recording gets its domains last. */
+	for (size_t i = 0; i < recording->ports.count; i++) {
+		domain_intersect(&capture->tensors.items[i].port.domain,
+				 &recording->ports.items[i].domain);
+		recording->ports.items[i].domain = (struct domain){ 0 };
+	}
+	free(samples);
+	return ok;
+}
+
+static void fix_values(const struct capture *capture, struct recording *recording)
+{
+	for (size_t i = 0; i < recording->ports.count; i++)
+		recording->ports.items[i].binding = capture->tensors.items[i].port.binding;
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		size_t kept = 0;
+
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode != GR_OP_COPY_IN ||
+			    recording->ports.items[action->port].binding != GR_BY_VALUE)
+				entry->actions.items[kept++] = *action;
+		entry->actions.count = kept;
+	}
+}
+
+static bool have_common_bytes(struct ranges *one, struct ranges *other)
+{
+	struct ranges common = { 0 };
+
+	ranges_add_common(&common, one, other);
+	bool any = common.list.count;
+
+	ranges_free(&common);
+	return any;
+}
+
+/* State has a value from the start, so reading it needs no other entry. */
+static void find_needs(struct lowered *lowered)
+{
+	struct recording *recording = &lowered->recording;
+	struct entry_flow *flows = flows_find(recording, &lowered->footprints);
+	struct ranges state = { 0 };
+
+	ranges_add_all(&state, &lowered->state);
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->role == GR_ROLE_STATE)
+			ranges_add(&state, port->address, port_span(port));
+	for (size_t i = 1; i < recording->entries.count; i++) {
+		struct ranges taken = { 0 };
+
+		ranges_add_difference(&taken, &flows[i].inherited, &state);
+		for (size_t earlier = 1; earlier < i; earlier++)
+			if (have_common_bytes(&taken, &flows[earlier].written))
+				ARRAY_PUSH(recording->entries.items[i].needs, earlier);
+		ranges_free(&taken);
+	}
+	ranges_free(&state);
+	flows_free(flows, recording->entries.count);
+}
+
+/* `job` is the footprint of the first job of the entry, whose action `end` copies the port out. */
+static bool is_overwritten(const struct recording *recording, const struct entry *entry,
+			   const struct action *end, struct footprint *job)
+{
+	struct ranges unwritten = { 0 };
+	bool clean = true;
+
+	ranges_add_port(&unwritten, &recording->ports.items[end->port]);
+	for (const struct action *action = entry->actions.items; clean && action < end; action++) {
+		struct effects effects = effects_of(recording, action, job);
+		struct ranges rest = { 0 };
+
+		clean = !have_common_bytes(&unwritten, &effects.reads) &&
+			(action_is_job(action) || !have_common_bytes(&unwritten, &effects.writes));
+		ranges_add_difference(&rest, &unwritten, &effects.replaces);
+		ranges_free(&unwritten);
+		unwritten = rest;
+		job += action_is_job(action);
+		effects_free(&effects);
+	}
+	clean = clean && !unwritten.list.count;
+	ranges_free(&unwritten);
+	return clean;
+}
+
+static void find_overwritten(struct lowered *lowered)
+{
+	struct recording *recording = &lowered->recording;
+	struct footprint *first_job = lowered->footprints.items, *job = first_job;
+
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			struct port *port = action->opcode == GR_OP_COPY_OUT
+						    ? &recording->ports.items[action->port]
+						    : NULL;
+
+			if (port && port->role == GR_ROLE_OUTPUT)
+				port->is_overwritten =
+					is_overwritten(recording, entry, action, first_job);
+			job += action_is_job(action);
+		}
+		first_job = job;
+	}
+}
+
+/* Recovery from a fault puts state ports back as they were, so all state must be in one. */
+static void add_state_ports(struct lowered *lowered)
+{
+	struct recording *recording = &lowered->recording;
+	unsigned number = 0;
+
+	ARRAY_FOR_EACH(buffer, recording->buffers) {
+		struct port port = { .role = GR_ROLE_STATE,
+				     .binding = GR_BY_VALUE,
+				     .type = GR_TYPE_UINT8,
+				     .stored_type = GR_TYPE_UINT8 };
+
+		RANGES_FOR_EACH(part, ranges_first_inside, &lowered->state, buffer->address,
+				buffer->address + buffer->size) {
+			port.address = port.rank ? port.address : part.start;
+			port.rank = 1;
+			port.shape[0] = part.end - port.address;
+		}
+		while (port.rank && (!port.name || recording_find_port(recording, port.name))) {
+			free(port.name);
+			port.name = xasprintf("state%u", number++);
+		}
+		if (port.rank)
+			ARRAY_PUSH(recording->ports, port);
+	}
+}
+
+bool lower_finish(const struct capture *capture, struct lowered *lowered,
+		  struct recording *recording, struct diag *diag)
+{
+	for (size_t i = 0; i < capture->tensors.count; i++)
+		lowered->recording.ports.items[i].domain = capture->tensors.items[i].port.domain;
+	fix_values(capture, &lowered->recording);
+	find_needs(lowered);
+	find_overwritten(lowered);
+	add_state_ports(lowered);
+	*recording = lowered->recording;
+	lowered->recording = (struct recording){ 0 };
+	return recording_check(recording, diag);
+}
