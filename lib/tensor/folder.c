@@ -16,6 +16,8 @@ struct scan {
 	/* One of each per port. */
 	char **stems;
 	char **paths, **unreadable_paths;
+	text_array strangers;
+	struct diag first_stranger;
 };
 
 /* The recording chose the name, so it must not lead out of the folder, or to no file at all. */
@@ -67,13 +69,22 @@ static size_t find_port(const struct scan *scan, const char *stem, const struct 
 	return count;
 }
 
-static bool fail_for_stranger(const struct scan *scan, const char *what, const char *name)
+static const struct port *find_namesake(const struct scan *scan, const char *name)
 {
 	ARRAY_FOR_EACH(port, scan->recording->ports)
 		if (!strcasecmp(port->name, name))
-			return diag_fail(scan->diag,
-					 "there is no port '%s', but there is '%s'; rename the %s",
-					 name, port->name, what);
+			return port;
+	return NULL;
+}
+
+static bool fail_for_stranger(const struct scan *scan, const char *what, const char *name)
+{
+	const struct port *namesake = find_namesake(scan, name);
+
+	if (namesake)
+		return diag_fail(scan->diag,
+				 "there is no port '%s', but there is '%s'; rename the %s", name,
+				 namesake->name, what);
 	return diag_fail(scan->diag,
 			 "there is no port '%s'; name the %s after one that grdump --ports lists, "
 			 "or take it out",
@@ -128,9 +139,14 @@ static bool visit_tensor(struct scan *scan, struct tensor_file *file, const char
 		return false;
 	if (file->arrays.count > count)
 		return give_arrays(scan, file);
-	return count ? give(scan, port, file)
-		     : fail_for_stranger(scan, "file", stem) ||
-			       diag_wrap(scan->diag, "%s: ", file->path);
+	if (count)
+		return give(scan, port, file);
+	fail_for_stranger(scan, "file", stem);
+	diag_prepend(scan->diag, "%s: ", file->path);
+	if (!scan->strangers.count)
+		scan->first_stranger = *scan->diag;
+	ARRAY_PUSH(scan->strangers, xstrdup(file->path));
+	return scan->folder->pass_over && !find_namesake(scan, stem);
 }
 
 /* Notes the likes of weights.pt, weights.npy.gz and plain weights. */
@@ -225,6 +241,19 @@ static bool check_unreadable(const struct scan *scan)
 	return true;
 }
 
+static bool check_strangers(const struct scan *scan)
+{
+	const struct tensor_folder *folder = scan->folder;
+
+	for (size_t i = 0; scan->strangers.count && i < scan->recording->ports.count; i++)
+		if (!scan->paths[i] &&
+		    folder->wants(folder->context, &scan->recording->ports.items[i]))
+			return diag_fail(scan->diag, "%s", scan->first_stranger.text);
+	ARRAY_FOR_EACH(path, scan->strangers)
+		folder->pass_over(*path);
+	return true;
+}
+
 static void free_texts(char **texts, size_t count)
 {
 	texts_free(&(text_array){ texts, count, count });
@@ -251,7 +280,8 @@ bool tensor_folder_read(const struct tensor_folder *folder, struct diag *diag)
 	ARRAY_PUSH(pending, xstrdup(""));
 	for (size_t i = 0; ok && i < pending.count; i++)
 		ok = visit_all(&scan, pending.items[i], &pending);
-	ok = ok && check_unreadable(&scan);
+	ok = ok && check_unreadable(&scan) && check_strangers(&scan);
+	texts_free(&scan.strangers);
 	texts_free(&pending);
 	free_texts(scan.stems, count);
 	free_texts(scan.paths, count);

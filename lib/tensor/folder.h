@@ -18,6 +18,12 @@ struct tensor_folder {
 	bool (*take)(void *context, const struct port *port, struct tensor_file *file,
 		     struct diag *diag);
 	void *context;
+	/*
+	 * Is told of a tensor that is no port's, in a folder that has a file for every wanted port,
+	 * so that it can't be one with a mistyped name. If this is NULL, such a tensor is refused
+	 * too.
+	 */
+	void (*pass_over)(const char *path);
 };
 
 /*

@@ -145,6 +145,11 @@ static bool take_from_folder(void *context, const struct port *port, struct tens
 	return check_not_replaced(loader, file, diag) && supply(loader, port, file, diag);
 }
 
+static void pass_over(const char *path)
+{
+	diag_print("note: %s: not an input, since every port has its own file", path);
+}
+
 static bool load_folder(struct loader *loader, struct diag *diag)
 {
 	const struct tensor_folder folder = { loader->options->input_folder,
@@ -152,7 +157,8 @@ static bool load_folder(struct loader *loader, struct diag *diag)
 					      is_spoken_for,
 					      is_wanted,
 					      take_from_folder,
-					      loader };
+					      loader,
+					      pass_over };
 
 	return !folder.path || tensor_folder_read(&folder, diag);
 }

@@ -78,8 +78,7 @@ for port in int8:1 uint8:3 int16:2 uint16:6 float16:6 int32:4 uint32:12 int64:8 
 	expect_same "$port" actual.bin <(printf '\236%.0s' $(seq "$size"))
 done
 
-record declared-checks-result 2>stderr
-expect_match "warning: with magic values for the GPU's results" stderr
+expect_quiet record declared-checks-result
 expect_replays declared-checks-result 64
 
 {
