@@ -116,26 +116,10 @@ static bool wants_checkpoint(const struct gr *gr, const struct attempt *attempt)
 	return run->delivered || (interval && attempt->jobs - run->checkpoint.jobs >= interval);
 }
 
-/* This is not among the recording's accesses. */
-static enum gr_status look_for_fault(struct gr *gr)
-{
-	uint64_t accesses = gr->statistics.register_accesses;
-	enum gr_status status = gr->backend.diagnose(gr, GR_OK);
-
-	gr->statistics.register_accesses = accesses;
-	return status;
-}
-
-/*
- * Comes before the jobs so far are taken as done: at a checkpoint, a handover and the entry's end.
- * Register actions can pass a stale interrupt off as the end of a job, which may run or fail later.
- */
+/* Comes before the jobs so far are taken as done: at a checkpoint, a handover and the end. */
 static enum gr_status check_jobs_done(struct gr *gr, const struct attempt *attempt)
 {
-	if (!attempt->by_registers)
-		return GR_OK;
-	GR_TRY(gr->backend.check_idle(gr));
-	return look_for_fault(gr);
+	return attempt->by_registers ? gr_check_jobs_done(gr) : GR_OK;
 }
 
 static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
@@ -158,7 +142,7 @@ static enum gr_status run_step(struct gr *gr, struct attempt *attempt)
 	run->delivered |= opcode == GR_OP_COPY_OUT;
 	GR_TRY(act(gr, walk));
 	/* The handler that follows a job might clear its failure unread. */
-	return attempt->in_job && !walk->progress.job_running ? look_for_fault(gr) : GR_OK;
+	return attempt->in_job && !walk->progress.job_running ? gr_look_for_fault(gr) : GR_OK;
 }
 
 static void advance(struct gr *gr, struct attempt *attempt, uint32_t index)

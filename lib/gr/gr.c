@@ -99,6 +99,7 @@ enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *in
 		return GR_E_ARGUMENT;
 	gr_widen(&found, found.low, &found.info.low);
 	gr_widen(&found, found.high, &found.info.high);
+	found.info.has_result = gr->bindings[port].has_result;
 	gr_copy_struct(info, &found.info, info->struct_size, sizeof(*info));
 	return GR_OK;
 }
@@ -125,6 +126,7 @@ static enum gr_status try_to_bind(struct gr *gr, uint32_t index, void *data, siz
 	}
 	if (!in) {
 		slot->output = data;
+		slot->has_result = false;
 		return GR_OK;
 	}
 	if (data != slot->input)

@@ -65,6 +65,7 @@ enum gr_status {
 	GR_E_NEEDS_ENTRY,   /* it reads the results of the entry `expected`, which are not there */
 	GR_E_UNWRITTEN,     /* the jobs ended without writing element `expected` of an output */
 	GR_E_BOUND_LATE,    /* new weights were bound, and only `init` would copy them in */
+	GR_E_NO_RESULT, /* from a service: no replay has given the output since it was asked for */
 };
 
 #define GR_NONE UINT32_MAX
@@ -202,6 +203,7 @@ struct gr_port_info {
 	/* The values that the port may hold: flags, and the ends, which belong to it. */
 	unsigned domain;
 	double low, high;
+	int has_result; /* a replay has written the buffer that is now bound for output */
 };
 
 struct gr_summary {

@@ -140,7 +140,8 @@ struct gr_binding_slot {
 	void *output;
 	uint32_t size;
 	bool surveyed; /* the supervisor has marked the port's mappings as changing */
-	bool pending;  /* a weight was bound since init last ran */
+	bool has_result;
+	bool pending; /* a weight was bound since init last ran */
 	/* For marks.c: the file lists it, the entry marks it, a mark was left, and bits are
 	 * flipped. */
 	bool overwritten, marked, survived, flipped;
@@ -436,6 +437,9 @@ enum gr_status gr_reset(struct gr *gr);
 bool gr_still_has_gpu(struct gr *gr);
 /* Ends every entry, so that such a reset loses nothing. */
 enum gr_status gr_write_back(struct gr *gr);
+enum gr_status gr_look_for_fault(struct gr *gr);
+/* Register actions can pass a stale interrupt off as the end of a job, which may fail later. */
+enum gr_status gr_check_jobs_done(struct gr *gr);
 enum gr_status gr_run_action(struct gr *gr, const struct gr_walk *walk);
 /*
  * Readies a GPU that was reset, with init's actions on the GPU up to its first job. Unless it is

@@ -32,6 +32,22 @@ enum gr_status gr_write_back(struct gr *gr)
 	return unflushed ? gr->backend.flush(gr, GR_FLUSH_CACHES) : GR_OK;
 }
 
+/* This is not among the recording's accesses. */
+enum gr_status gr_look_for_fault(struct gr *gr)
+{
+	uint64_t accesses = gr->statistics.register_accesses;
+	enum gr_status status = gr->backend.diagnose(gr, GR_OK);
+
+	gr->statistics.register_accesses = accesses;
+	return status;
+}
+
+enum gr_status gr_check_jobs_done(struct gr *gr)
+{
+	GR_TRY(gr->backend.check_idle(gr));
+	return gr_look_for_fault(gr);
+}
+
 static enum gr_status run_access(struct gr *gr, const struct gr_action *action)
 {
 	uint32_t reg = (uint32_t)action->access.reg, mask = (uint32_t)action->access.mask;
@@ -115,10 +131,12 @@ static enum gr_status run_entry(struct gr *gr, uint32_t index, enum pass pass,
 		if (!step && walk.action.delay_ns)
 			gr_delay(gr, walk.action.delay_ns);
 		GR_TRY(step ? step(gr, &walk) : gr_run_action(gr, &walk));
+		/* The handler that follows a job might clear its failure unread. */
+		if (in_job && !walk.progress.job_running)
+			GR_TRY(gr_look_for_fault(gr));
 	}
 	GR_TRY(gr_check_entry_end(gr, &walk.progress));
-	/* Register actions can pass a stale interrupt off as the end of their job. */
-	return wrote_job_registers ? gr->backend.check_idle(gr) : GR_OK;
+	return wrote_job_registers ? gr_check_jobs_done(gr) : GR_OK;
 }
 
 enum gr_status gr_set_up(struct gr *gr, gr_step_function *step)

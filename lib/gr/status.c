@@ -27,7 +27,7 @@ const char *gr_status_name(enum gr_status status)
 	static const char others[] =
 		"argument\0no-memory\0unbound\0needs-init\0diverged\0timeout\0"
 		"job-fault\0mmu-fault\0preempted\0checkpoint\0"
-		"input-domain\0output-domain\0needs-entry\0unwritten\0bound-late\0";
+		"input-domain\0output-domain\0needs-entry\0unwritten\0bound-late\0no-result\0";
 	const char *name = status < GR_E_ARGUMENT ? rules : others;
 	unsigned skip = status < GR_E_ARGUMENT ? status : status - GR_E_ARGUMENT;
 

@@ -114,7 +114,7 @@ uint64_t gr_element_address(const struct gr_port *port, uint32_t index)
 
 enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
 {
-	const struct gr_binding_slot *slot = &gr->bindings[index];
+	struct gr_binding_slot *slot = &gr->bindings[index];
 	/* The input is only read; one pointer serves both directions. */
 	uint8_t *data = in ? (uint8_t *)slot->input : slot->output;
 	struct gr_port port;
@@ -136,8 +136,11 @@ enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
 			gr_transfer(gr, GR_SYNC_TO_GPU, port.address, NULL, port.span);
 	}
 	/* State counts even if the caller drops it, since the next run reads it. */
-	if (!in && (data || port.info.role == GR_ROLE_STATE))
+	if (!in && (data || port.info.role == GR_ROLE_STATE)) {
+		slot->has_result = false;
 		GR_TRY(gr_check_domain(gr, &port, data, GR_E_OUTPUT_DOMAIN));
+		slot->has_result = data;
+	}
 	gr->fault.port = GR_NONE;
 	return GR_OK;
 }

@@ -197,6 +197,9 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 			 "', which alone copies it in; run that again",
 			 scene->port_name);
 		break;
+	case GR_E_NO_RESULT:
+		diag_set(cause, "no entry that has run copies it out");
+		break;
 	case GR_E_NEEDS_ENTRY:
 		explain_need(scene, cause);
 		break;

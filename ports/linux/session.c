@@ -102,14 +102,21 @@ static void load(struct session *session, struct gr_request *request)
 	session->service->give_gpu(session);
 }
 
+static bool describe_port(struct session *session, struct gr_request *request,
+			  struct gr_port_info *info)
+{
+	if (!gr_get_port(session->gr, request->index, info))
+		return true;
+	request_refuse(request, GR_E_ARGUMENT, 0, 0);
+	return false;
+}
+
 static bool measure_port(struct session *session, struct gr_request *request, uint64_t *size)
 {
 	struct gr_port_info info = { .struct_size = sizeof(info) };
 
-	if (gr_get_port(session->gr, request->index, &info)) {
-		request_refuse(request, GR_E_ARGUMENT, 0, 0);
+	if (!describe_port(session, request, &info))
 		return false;
-	}
 	*size = info.size;
 	return true;
 }
@@ -167,13 +174,16 @@ static void keep_output(struct session *session, struct gr_request *request)
 
 static const void *get_output(struct session *session, struct gr_request *request)
 {
-	uint64_t size;
+	struct gr_port_info info = { .struct_size = sizeof(info) };
 
-	if (!measure_port(session, request, &size) || !has_size(request, size))
+	if (!describe_port(session, request, &info) || !has_size(request, info.size))
 		return NULL;
-	if (!session->ports[request->index].output)
-		request_refuse(request, GR_E_UNBOUND, 0, 0);
-	return session->ports[request->index].output;
+	if (info.has_result)
+		return session->ports[request->index].output;
+	request_refuse(request,
+		       session->ports[request->index].output ? GR_E_NO_RESULT : GR_E_UNBOUND, 0, 0);
+	request->fault.port = request->index;
+	return NULL;
 }
 
 /* A preempted replay waits for the GPU to come back, and carries on. */

@@ -95,6 +95,39 @@ START_TEST(a_container_works_at_any_alignment_and_with_polling)
 }
 END_TEST
 
+static void add_write(struct entry *entry, uint64_t reg, uint64_t value)
+{
+	entry_add(entry,
+		  (struct action){
+			  .opcode = GR_OP_WRITE, .reg = reg, .value = value, .mask = UINT32_MAX });
+}
+
+/* A second job faults, and its handler clears that without a look. */
+START_TEST(a_careless_handler_hides_no_fault)
+{
+	struct recording recording;
+
+	read_echo(&recording);
+	struct entry *infer = &recording.entries.items[ECHO_INFER];
+	const uint64_t writes[][2] = { { MALI_JS_HEAD_NEXT_LO(1), ECHO_JOB },
+				       { MALI_JS_HEAD_NEXT_HI(1), 0 },
+				       { MALI_JS_AFFINITY_NEXT_LO(1), recording.cores },
+				       { MALI_JS_COMMAND_NEXT(1), MALI_JS_COMMAND_START } };
+
+	for (size_t i = 0; i < COUNT_OF(writes); i++)
+		add_write(infer, writes[i][0], writes[i][1]);
+	entry_add(infer, (struct action){ .opcode = GR_OP_WAIT_INTERRUPT, .timeout_us = 1000 });
+	add_write(infer, MALI_JOB_IRQ_CLEAR, UINT32_MAX);
+	entry_add(infer, (struct action){ .opcode = GR_OP_END_INTERRUPT });
+	rig_start(&rig, &recording, NULL);
+	load_and_init();
+	ck_assert_int_eq(echo("unharmed"), GR_OK);
+	model_inject(rig.platform.model, &(struct model_injection){ MODEL_CORES_OFFLINE, 2, 1, 0 });
+	ck_assert_int_eq(echo("12345678"), GR_E_JOB_FAULT);
+	rig_stop(&rig);
+}
+END_TEST
+
 START_TEST(input_and_output_may_overlap)
 {
 	char buffer[] = "abcdefgh....";
@@ -276,6 +309,7 @@ void add_replay_tests(TCase *tests)
 	tcase_add_test(tests, calls_out_of_turn_are_refused);
 	tcase_add_test(tests, an_older_struct_is_not_overrun);
 	tcase_add_loop_test(tests, a_container_works_at_any_alignment_and_with_polling, 1, 8);
+	tcase_add_test(tests, a_careless_handler_hides_no_fault);
 	tcase_add_test(tests, input_and_output_may_overlap);
 	tcase_add_loop_test(tests, a_slow_job_needs_a_longer_timeout, 0, 2);
 	tcase_add_test(tests, a_wait_looks_once_more_after_its_deadline);

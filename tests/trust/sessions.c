@@ -83,6 +83,7 @@ static void expect_rotation(void)
 	ck_assert_int_eq(ask(GR_SERVICE_SET_INPUT, PORT_IN, words, SIZE), GR_OK);
 	ck_assert_int_eq(ask(GR_SERVICE_KEEP_OUTPUT, PORT_OUT, NULL, 0), GR_OK);
 	ck_assert_int_eq(ask(GR_SERVICE_REPLAY, INIT, NULL, 0), GR_OK);
+	ck_assert_int_eq(ask(GR_SERVICE_GET_OUTPUT, PORT_OUT, words, SIZE), GR_E_NO_RESULT);
 	ck_assert_int_eq(ask(GR_SERVICE_REPLAY, ROTATE, NULL, 0), GR_OK);
 	ck_assert_int_eq(ask(GR_SERVICE_GET_OUTPUT, PORT_OUT, words, SIZE), GR_OK);
 	ck_assert(words[0] == 3 && words[1] == 1 && words[2] == 2);
