@@ -99,7 +99,7 @@ static bool run_step(struct index_probe *probe, const struct step *step, const b
 	       replay->observer.is_exhausted;
 }
 
-static bool wrote_dependent(const struct observed_replay *replay)
+static bool wrote_dependent(struct observed_replay *replay)
 {
 	struct ranges written = { 0 };
 

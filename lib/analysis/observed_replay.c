@@ -1,10 +1,8 @@
 #include "analysis/observed_replay.h"
 
+#include "cli/limits.h"
 #include "model/model.h"
 #include "recording/sequence.h"
-
-/* A few minutes of the host's time. MobileNet takes a fiftieth of it on V3D. */
-#define MOST_WORK (UINT64_C(1) << 35)
 
 enum {
 	BYTES_PER_STEP = 16,
@@ -54,11 +52,12 @@ void observed_start(struct observed_replay *replay, const struct recording *reco
 
 	*replay = (struct observed_replay){
 		.recording = recording,
+		.ranges_left = LIMIT_OBSERVED_RANGES,
 		.mappings = regions_ever_mapped(recording),
 		.observer = { .sku = recording->sku,
 			      .page = find_page,
 			      .context = replay,
-			      .most_work = MOST_WORK },
+			      .most_work = LIMIT_OBSERVED_STEPS },
 	};
 	image_start(&replay->image, recording);
 	regions_unite(&replay->mappings);
@@ -115,12 +114,18 @@ void observed_mark(struct observed_replay *replay, enum shadow_set set, const st
 					   part.end - part.start);
 }
 
-void observed_list(const struct observed_replay *replay, enum shadow_set set, enum shadow_set also,
+void observed_list(struct observed_replay *replay, enum shadow_set set, enum shadow_set also,
 		   struct ranges *ranges)
 {
 	gpu_spans spans = { 0 };
 
-	shadow_list(&replay->observer.shadow, set, also, &spans);
+	if (shadow_list(&replay->observer.shadow, set, also, replay->ranges_left, &spans)) {
+		replay->ranges_left -= spans.count;
+	} else {
+		replay->observer.is_exhausted = true;
+		spans.count = 0;
+		ranges_add_all(ranges, &replay->image.mapped);
+	}
 	add_spans(ranges, &spans, 0);
 }
 

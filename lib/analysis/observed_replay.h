@@ -11,6 +11,7 @@ struct observed_replay {
 	region_array mappings;
 	struct image image;
 	struct observer observer;
+	size_t ranges_left;
 	bool has_checkpoint;
 	struct image saved; /* the pages that have been written since then, as they were */
 };
@@ -36,8 +37,8 @@ void observed_run_job(struct observed_replay *replay, const struct entry *entry,
 /* Puts ranges into one of the observer's sets. */
 void observed_mark(struct observed_replay *replay, enum shadow_set set,
 		   const struct ranges *ranges);
-/* Adds to `ranges` the bytes that are in two of its sets. */
-void observed_list(const struct observed_replay *replay, enum shadow_set set, enum shadow_set also,
+/* Adds to `ranges` the bytes that are in two of its sets. Past the limit, it adds all. */
+void observed_list(struct observed_replay *replay, enum shadow_set set, enum shadow_set also,
 		   struct ranges *ranges);
 
 #endif

@@ -23,6 +23,9 @@
 #define LIMIT_RAW_SIZE (UINT64_C(16) << 30)
 #define LIMIT_RAW_VALUES_SIZE (UINT64_C(16) << 30) /* of all tensors in all runs */
 
+/* The work of observing the jobs of a recording, in steps of a few nanoseconds. */
+#define LIMIT_OBSERVED_STEPS (UINT64_C(1) << 35)
+
 enum {
 	/* No deflate stream expands further, and constant weights come close. */
 	LIMIT_INFLATION_RATIO = 1032,
@@ -43,6 +46,10 @@ enum {
 	LIMIT_UNCOUNTED_JOBS = 1 << 24, /* that grrun's chains could hold, before it counts them */
 	LIMIT_LINK_STEPS = 1 << 26,
 	LIMIT_LINT_FINDINGS = 100,
+
+	/* Of observing jobs: the steps of one workgroup, and the ranges in all footprints. */
+	LIMIT_OBSERVED_GROUP_STEPS = 1 << 27,
+	LIMIT_OBSERVED_RANGES = 1 << 26,
 
 	/* Of XML and YAML. */
 	LIMIT_NESTING = 32,

@@ -27,6 +27,7 @@ void observer_give_up(struct observer *observer)
 void observer_begin_grid(struct observer *observer, uint64_t group_count)
 {
 	shadow_unite(&observer->shadow, SHADOW_BY_EARLIER_GRID, SHADOW_WRITTEN, SHADOW_NOTHING);
+	observer->work += observer->shadow.holders[SHADOW_WRITTEN].count * SHADOW_PAGE_WORDS;
 	observer->work_before_grid = observer->work;
 	observer->grids_begun++;
 	observer->groups_begun = 0;
@@ -58,6 +59,7 @@ uint64_t observer_read(struct observer *observer, enum shadow_set set, uint64_t 
 {
 	uint64_t dependent = 0;
 
+	observer->work += size / sizeof(uint64_t);
 	if (set != SHADOW_FETCHED)
 		tell_listener(observer, address, size);
 	SHADOW_FOR_EACH_PIECE(piece, done, &observer->shadow, address, size) {

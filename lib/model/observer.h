@@ -6,10 +6,8 @@
 #ifndef MODEL_OBSERVER_H
 #define MODEL_OBSERVER_H
 
+#include "cli/limits.h"
 #include "model/shadow.h"
-
-/* The engines count work in steps, of a few nanoseconds each. */
-#define OBSERVER_MOST_GROUP_WORK (UINT64_C(1) << 28)
 
 /* What an engine says of an instruction before the model's usual code runs it. */
 struct observed_access {
@@ -25,7 +23,7 @@ struct observer {
 	/* The page at an aligned GPU address, or NULL if it does not allow that. */
 	uint8_t *(*page)(void *context, uint64_t address, bool writes, bool executes);
 	void *context;
-	uint64_t most_work;
+	uint64_t most_work; /* in steps, of a few nanoseconds each */
 	/* For a run on one input: the clock and atomic operations give values like any other. */
 	bool is_concrete;
 	/* Hears of loads and stores. Each instruction of a job has its own `site`. May be NULL. */
@@ -60,7 +58,7 @@ static inline bool observer_add_work(struct observer *observer, uint64_t steps)
 	observer->work += steps;
 	observer->is_exhausted |=
 		observer->work > observer->most_work ||
-		observer->work - observer->work_before_group > OBSERVER_MOST_GROUP_WORK;
+		observer->work - observer->work_before_group > LIMIT_OBSERVED_GROUP_STEPS;
 	return !observer->is_exhausted;
 }
 

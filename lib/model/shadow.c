@@ -85,13 +85,17 @@ void shadow_list_range(struct shadow *shadow, enum shadow_set set, uint64_t addr
 		list_word(piece.page, piece.word, shadow_bits(piece, set), spans);
 }
 
-void shadow_list(const struct shadow *shadow, enum shadow_set set, enum shadow_set also,
-		 gpu_spans *spans)
+bool shadow_list(const struct shadow *shadow, enum shadow_set set, enum shadow_set also,
+		 size_t most, gpu_spans *spans)
 {
-	ARRAY_FOR_EACH(page, shadow->holders[set])
+	ARRAY_FOR_EACH(page, shadow->holders[set]) {
 		for (unsigned word = 0; word < SHADOW_PAGE_WORDS; word++)
 			list_word(*page, word, (*page)->sets[set][word] & (*page)->sets[also][word],
 				  spans);
+		if (spans->count > most)
+			return false;
+	}
+	return true;
 }
 
 void shadow_free(struct shadow *shadow)

@@ -109,11 +109,12 @@ void shadow_clear(struct shadow *shadow, enum shadow_set set);
 /* Adds to `to` the bytes of `from` that are not in `except`. Returns whether any was new. */
 bool shadow_unite(struct shadow *shadow, enum shadow_set to, enum shadow_set from,
 		  enum shadow_set except);
-/* Both append spans, in no order: of a range's bytes in a set, and of the bytes in two sets. */
+/* Appends the spans of a range that are in a set. */
 void shadow_list_range(struct shadow *shadow, enum shadow_set set, uint64_t address, uint64_t size,
 		       gpu_spans *spans);
-void shadow_list(const struct shadow *shadow, enum shadow_set set, enum shadow_set also,
-		 gpu_spans *spans);
+/* The same, in no order, for the bytes that are in two sets. False if there are too many. */
+bool shadow_list(const struct shadow *shadow, enum shadow_set set, enum shadow_set also,
+		 size_t most, gpu_spans *spans);
 void shadow_free(struct shadow *shadow);
 
 #endif

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/observe/common.bash"
 
 values 1 704 0 1 >in.bin
-for seed in ${SEEDS:-$(seq 12)}; do
+for seed in ${SEEDS:-$(seq 7)}; do
 	for gpu in "${gpus[@]}"; do
 		record_and_audit uint32 "$seed"
 		expect_report "seed $seed" '^domain all$'

@@ -39,8 +39,9 @@ expect shared "$exact" '
 	cells[own] = 63 - own;
 	barrier();
 	y[i] = x[i - own + cells[63 - own]];'
-expect spills "$exact" "
+expect spills '^reads exact [0-9]+, writes exact [0-9]{5,}, dependent [0-9]+$' "
 	$(for k in $(seq 80); do echo "int a$k = table[i + $k] % 256; float v$k = x[a$k];"; done)
+	if (i == table[0] + 9999) x[0] = float(table[1] = 0);
 	barrier();
 	float sum = 0.0;
 	$(for k in $(seq 80); do echo "sum += v$k * x[(a$k + 1) % 256];"; done)
@@ -65,6 +66,16 @@ expect scatter '^reads exact 1024, writes bound [0-9]+, dependent [0-9]+, steere
 	'y[i] = x[i]; g[int(x[i] * 100.0) & 255] = 1;'
 expect ticket 'writes bound [0-9]+, dependent [0-9]+, steered$' \
 	'y[i] = x[i]; table[atomicAdd(g[0], 1) & 255] = 1;'
+
+# On Mali one job of the chain writes the sizes into the next one's descriptor.
+gpu=mali-g52
+for case in 'fixed-indirect:writes exact' 'indirect:writes bound'; do
+	values 1 64 0 1 >few.bin
+	capture --in x=few.bin --out y=out.bin -- scenario "${case%:*}" few.bin out.bin
+	grdump --footprints x.gro | tr -s ' ' >report
+	expect_report "${case%:*}" "${case#*:}"
+	[ "${case%:*}" = indirect ] || ! grep -q bound report || fail "fixed sizes: $(cat report)"
+done
 
 # Dependence passes from job to job through memory.
 shader first.comp float 'g[i] = i < 128 ? 255 - i : int(x[i]) & 255;'

@@ -277,15 +277,13 @@ static enum mali_chain_state observe(struct dispatch *dispatch)
 /* A fault counts only once every stream before it has ended, as it would on one host thread. */
 enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns, uint64_t *taken_ns)
 {
+	*taken_ns = 0;
 	/* Mesa gives an empty shader the address 0, where Bifrost ends a thread successfully. */
-	if (!dispatch->grid.shader) {
-		*taken_ns = 0;
+	if (!dispatch->grid.shader)
 		return MALI_CHAIN_DONE;
-	}
 	const struct worker *first = NULL;
 	struct pages *pages = caller_pages(dispatch);
 
-	*taken_ns = 0;
 	if (pages->observer)
 		return observe(dispatch);
 	dispatch->until_ns = until_ns;
