@@ -144,15 +144,9 @@ static bool refuse(const struct search *search, struct diag *diag)
 {
 	const struct candidate *it = search->candidates.items;
 
-	if (it->port->type == GR_TYPE_BYTES)
-		return diag_fail(
-			diag,
-			"port '%s' feeds addresses, so it needs a type for the range of its"
-			" values; give one in a manifest",
-			it->port->name);
 	return diag_fail(diag,
 			 "port '%s'%s feeds addresses, and no one range of values keeps them inside"
-			 " their buffers: the sample has %g to %g, but not every element may",
+			 " their buffers: some elements cannot take all of the sample's %g to %g",
 			 it->port->name, search->candidates.count > 1 ? ", with others," : "",
 			 it->sample[LOW], it->sample[HIGH]);
 }
@@ -160,8 +154,14 @@ static bool refuse(const struct search *search, struct diag *diag)
 /* Leaves limits that are safe as far as the last step. */
 static bool narrow(struct search *search, struct diag *diag)
 {
-	ARRAY_FOR_EACH(it, search->candidates)
+	ARRAY_FOR_EACH(it, search->candidates) {
+		if (it->port->type == GR_TYPE_BYTES)
+			return diag_fail(diag,
+					 "port '%s' feeds addresses, so its values need a range; give"
+					 " its type in a manifest",
+					 it->port->name);
 		memcpy(it->tried, it->sample, sizeof(it->tried));
+	}
 	if (try_intervals(search) != NO_STEP)
 		return refuse(search, diag);
 	ARRAY_FOR_EACH(it, search->candidates) {
