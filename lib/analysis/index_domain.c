@@ -156,10 +156,11 @@ static bool narrow(struct search *search, struct diag *diag)
 {
 	ARRAY_FOR_EACH(it, search->candidates) {
 		if (it->port->type == GR_TYPE_BYTES)
-			return diag_fail(diag,
-					 "port '%s' feeds addresses, so its values need a range; give"
-					 " its type in a manifest",
-					 it->port->name);
+			return diag_fail(
+				diag,
+				"port '%s' feeds addresses, so its values need a range; give"
+				" its type in a manifest",
+				it->port->name);
 		memcpy(it->tried, it->sample, sizeof(it->tried));
 	}
 	if (try_intervals(search) != NO_STEP)

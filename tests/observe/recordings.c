@@ -123,10 +123,11 @@ static void expect_with(const struct footprint_options *options, const char *exp
 
 	footprints_free(&footprints);
 	ck_assert_msg(footprints_find(&recording, options, &footprints, &diag), "%s", diag.text);
-	for (size_t i = 0; i < footprints.count; i++)
-		found[i] = !footprints.items[i].writes.is_exact ? 'b'
-			   : footprints.items[i].reads.is_exact ? 'e'
-								: 'w';
+	for (size_t i = 0; i < footprints.count; i++) {
+		const struct footprint *job = &footprints.items[i];
+
+		found[i] = "bwe"[job->writes.is_exact ? 1 + job->reads.is_exact : 0];
+	}
 	ck_assert_str_eq(found, expected);
 }
 
