@@ -154,12 +154,11 @@ static void expect_snoop_sees_zeros(void)
 
 	EXPECT(call(service, GR_SERVICE_GET_OUTPUT, loot.index, seen, loot.size) == GR_E_UNBOUND);
 	EXPECT(!call(service, GR_SERVICE_KEEP_OUTPUT, loot.index, NULL, 0));
-	for (int replays = 0; replays < 2; replays++) {
-		memset(seen, 1, loot.size);
-		EXPECT(!call(service, GR_SERVICE_GET_OUTPUT, loot.index, seen, loot.size));
-		EXPECT(!memcmp(seen, zeros, loot.size));
-		replay(service, "look");
-	}
+	EXPECT(call(service, GR_SERVICE_GET_OUTPUT, loot.index, seen, loot.size) == GR_E_NO_RESULT);
+	replay(service, "look");
+	memset(seen, 1, loot.size);
+	EXPECT(!call(service, GR_SERVICE_GET_OUTPUT, loot.index, seen, loot.size));
+	EXPECT(!memcmp(seen, zeros, loot.size));
 	close(service);
 	free(seen);
 	free(zeros);
