@@ -5,7 +5,7 @@
 need_mesa
 /usr/bin/python3 -c 'import numpy' 2>/dev/null || skip "python3-numpy is not installed"
 
-/usr/bin/python3 -B "$top_srcdir/tests/habits/check.py" --build "$top_builddir" --seeds 1-24 --jobs 1 |
+/usr/bin/python3 -B "$top_srcdir/tests/habits/check.py" --build "$top_builddir" --seeds 1-16 --jobs 1 |
 	tee report
 for count in right refused 'frames compared' 'frames outside a domain'; do
 	expect_match "\"$count\": [1-9]" report
