@@ -77,6 +77,7 @@ include board/Makemodule.am
 include ports/baremetal/Makemodule.am
 include ports/optee/Makemodule.am
 include tests/fuzz/Makemodule.am
+include tests/analysis/Makemodule.am
 include tests/gate/Makemodule.am
 include tests/trust/Makemodule.am
 include tests/dump/Makemodule.am

@@ -136,15 +136,12 @@ static void visit_pointers(struct bounder *bounder, struct given *given, struct 
 			ARRAY_PUSH(given->numbers, *index);
 }
 
-/* Leaves the part of a set that is in another, merged and with no room to spare. */
+/* Leaves the part of a set that is in another. */
 static void keep_inside(struct ranges *set, struct ranges *other)
 {
 	struct ranges kept = { 0 };
 
-	ranges_merge(set);
-	ARRAY_FOR_EACH(range, set->list)
-		RANGES_FOR_EACH(part, ranges_first_inside, other, range->start, range->end)
-			ranges_add_range(&kept, part);
+	ranges_add_common(&kept, set, other);
 	ranges_free(set);
 	ranges_merge(&kept);
 	*set = kept;

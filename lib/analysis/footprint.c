@@ -1,6 +1,6 @@
 #include "analysis/footprint.h"
 
-#include "analysis/observe.h"
+#include "analysis/byteset.h"
 
 bool footprints_find(const struct recording *recording, const struct footprint_options *options,
 		     footprint_array *footprints, struct diag *diag)
@@ -9,6 +9,21 @@ bool footprints_find(const struct recording *recording, const struct footprint_o
 		return false;
 	footprints_observe(recording, options, footprints);
 	return true;
+}
+
+struct ranges footprints_written_data(footprint_array *footprints)
+{
+	struct byteset written = { 0 };
+	struct ranges data = { 0 };
+
+	ARRAY_FOR_EACH(footprint, *footprints)
+		byteset_add_all(&written, touched_at_most(&footprint->writes));
+	ARRAY_FOR_EACH(footprint, *footprints)
+		byteset_remove_all(&written, &footprint->control);
+	RANGES_FOR_EACH(part, byteset_first_inside, &written, 0, UINT64_MAX)
+		ranges_add_range(&data, part);
+	byteset_free(&written);
+	return data;
 }
 
 void footprints_free(footprint_array *footprints)

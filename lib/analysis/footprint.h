@@ -47,6 +47,9 @@ struct footprint_options {
 	bool (*is_dependent)(void *context, const struct action *upload);
 	void *context;
 	const char *progress; /* as for a player; may be NULL */
+	/* Jobs that it has not reached after this many steps of a few nanoseconds keep their
+	 * bounds. */
+	uint64_t most_work; /* 0 allows minutes */
 };
 
 /*
@@ -59,6 +62,11 @@ bool footprints_find(const struct recording *recording, const struct footprint_o
 /* The same with bounds alone, which takes no replay. */
 bool footprints_bound(const struct recording *recording, footprint_array *footprints,
 		      struct diag *diag);
+/* Narrows what footprints_bound() gave, by the replay. */
+void footprints_observe(const struct recording *recording, const struct footprint_options *options,
+			footprint_array *footprints);
+/* The bytes that some job's shaders may write, and that no job has as control. The caller frees. */
+struct ranges footprints_written_data(footprint_array *footprints);
 void footprints_free(footprint_array *footprints);
 
 static inline struct ranges *touched_at_most(struct touched *touched)

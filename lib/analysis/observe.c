@@ -2,8 +2,7 @@
  * State is known only once every entry has been seen. So a pass that finds new state, which it took
  * for constant, is made again with that state dependent from the start of each entry.
  */
-#include "analysis/observe.h"
-
+#include "analysis/footprint.h"
 #include "analysis/observed_replay.h"
 #include "cli/progress.h"
 #include "recording/operands.h"
@@ -23,17 +22,6 @@ struct pass {
 	struct ranges from_outside; /* inherited, and written by no earlier entry's CPU */
 	struct ranges inherited;
 };
-
-static void add_part(struct ranges *to, struct ranges *from, struct ranges *other, bool inside)
-{
-	struct range (*first)(struct ranges *, uint64_t, uint64_t) =
-		inside ? ranges_first_inside : ranges_first_outside;
-
-	ranges_merge(from);
-	ARRAY_FOR_EACH(range, from->list)
-		RANGES_FOR_EACH(part, first, other, range->start, range->end)
-			ranges_add_range(to, part);
-}
 
 /* `anywhere` is the static bound, if the job may touch any of it; else NULL. */
 static void list_touched(struct pass *pass, enum shadow_set sure, enum shadow_set maybe,
@@ -69,7 +57,7 @@ static struct footprint list_footprint(struct pass *pass, struct footprint *boun
 		     observer->reads_anywhere ? &bound->reads : NULL, &found.reads);
 	/* The decoders do not find every descriptor that a shader names. */
 	observed_list(&pass->replay, SHADOW_FETCHED, SHADOW_FETCHED, &fetched);
-	add_part(touched_at_most(&found.reads), &fetched, &bound->control, false);
+	ranges_add_difference(touched_at_most(&found.reads), &fetched, &bound->control);
 	ranges_merge(touched_at_most(&found.reads));
 	ranges_free(&fetched);
 	return found;
@@ -123,8 +111,8 @@ static void end_entry(struct pass *pass, struct ranges *by_cpu)
 
 	observed_list(&pass->replay, SHADOW_INHERITED, SHADOW_INHERITED, &inherited);
 	ranges_add_all(&pass->inherited, &inherited);
-	add_part(&pass->from_outside, &inherited, &pass->by_cpu, false);
-	add_part(&pass->unstable, by_cpu, &pass->by_cpu, true);
+	ranges_add_difference(&pass->from_outside, &inherited, &pass->by_cpu);
+	ranges_add_common(&pass->unstable, by_cpu, &pass->by_cpu);
 	ranges_add_all(&pass->by_cpu, by_cpu);
 	ranges_free(&inherited);
 }
@@ -168,12 +156,14 @@ static bool run_pass(struct pass *pass, const struct recording *recording, struc
 	size_t job_number = 0, known;
 
 	observed_start(&pass->replay, recording);
+	if (pass->options->most_work)
+		pass->replay.observer.most_work = pass->options->most_work;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		run_entry(pass, entry, state, &job_number);
 	observed_free(&pass->replay);
 	known = state->list.count;
-	add_part(state, &pass->inherited, &pass->unstable, true);
-	add_part(state, &pass->from_outside, &pass->by_cpu, true);
+	ranges_add_common(state, &pass->inherited, &pass->unstable);
+	ranges_add_common(state, &pass->from_outside, &pass->by_cpu);
 	ranges_free(&pass->by_cpu);
 	ranges_free(&pass->unstable);
 	ranges_free(&pass->from_outside);

@@ -138,6 +138,21 @@ static void sweep_entry(const struct recording *recording, struct entry *entry,
 	rewrite_finish(&rewrite);
 }
 
+/* Of what is live after an entry, only the part that it writes matters. There may be many entries.
+ */
+static void add_overwritten(struct byteset *live, const struct entry *entry,
+			    struct ranges *inherited)
+{
+	struct ranges written = { 0 }, both = { 0 };
+
+	ARRAY_FOR_EACH(action, entry->actions)
+		ranges_add_written(&written, action);
+	ranges_add_common(&both, &written, inherited);
+	byteset_add_all(live, &both);
+	ranges_free(&both);
+	ranges_free(&written);
+}
+
 void recording_drop_unread(struct recording *recording, footprint_array *footprints)
 {
 	size_t count = recording->entries.count;
@@ -150,7 +165,7 @@ void recording_drop_unread(struct recording *recording, footprint_array *footpri
 	for (size_t i = 0; i < count; i++) {
 		struct byteset live = { 0 };
 
-		byteset_add_all(&live, &inherited);
+		add_overwritten(&live, &recording->entries.items[i], &inherited);
 		sweep_entry(recording, &recording->entries.items[i], flows[i].first_job, &live);
 		byteset_free(&live);
 	}

@@ -80,8 +80,10 @@ size_t target_at(const struct targets *targets, uint64_t address)
 
 	if (index < targets->buffers.count && buffers[index].address <= address)
 		return index;
-	return index && buffers[index - 1].address + buffers[index - 1].size == address ? index - 1
-											: NO_TARGET;
+	return !targets->excludes_ends && index &&
+			       buffers[index - 1].address + buffers[index - 1].size == address
+		       ? index - 1
+		       : NO_TARGET;
 }
 
 bool targets_are_spent(const struct targets *targets)

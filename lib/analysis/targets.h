@@ -15,6 +15,7 @@ struct targets {
 	region_array buffers;  /* sorted; those that overlap are joined */
 	gpu_words high_halves; /* of their addresses */
 	uint64_t lowest, end;
+	bool excludes_ends; /* set it if the targets are parts of buffers; see target_at() */
 	uint64_t search, *last_searches; /* so that a search finds each buffer once */
 	uint64_t steps;                  /* the work so far, to which a caller adds its own */
 };

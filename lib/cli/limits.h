@@ -22,6 +22,9 @@
 #define LIMIT_TABLES_SIZE (UINT64_C(64) << 20)       /* its other files */
 #define LIMIT_RAW_SIZE (UINT64_C(16) << 30)
 #define LIMIT_RAW_VALUES_SIZE (UINT64_C(16) << 30) /* of all tensors in all runs */
+/* Steps of finding exact footprints: when they are asked for, and when grlink may gain by them. */
+#define LIMIT_OBSERVED_STEPS_ON_REQUEST (UINT64_C(1) << 33)
+#define LIMIT_OBSERVED_STEPS_IN_LINKING (UINT64_C(1) << 29)
 
 /* The work of observing the jobs of a recording, in steps of a few nanoseconds. */
 #define LIMIT_OBSERVED_STEPS (UINT64_C(1) << 35)

@@ -1,5 +1,7 @@
 #include "recording/edit.h"
 
+#include <string.h>
+
 #include "cli/bytes.h"
 #include "cli/round.h"
 
@@ -82,6 +84,15 @@ void upload_take(struct action *to, const struct action *from, const struct exte
 	for (; low < from->relocations.count && from->relocations.items[low].place < range.end;
 	     low++)
 		ARRAY_PUSH(to->relocations, from->relocations.items[low]);
+}
+
+void upload_erase(struct action *upload, struct ranges *erased)
+{
+	ARRAY_FOR_EACH(extent, upload->extents)
+		RANGES_FOR_EACH(part, ranges_first_inside, erased, extent->address,
+				extent->address + extent->size)
+			memset(extent->bytes + (part.start - extent->address), 0,
+			       part.end - part.start);
 }
 
 uint64_t spare_address(const struct recording *recording, uint64_t size)

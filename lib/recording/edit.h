@@ -31,6 +31,8 @@ struct action upload_like(const struct action *upload);
 void upload_take(struct action *to, const struct action *from, const struct extent *extent,
 		 struct range range);
 void upload_sort_relocations(struct action *upload);
+/* Turns to zeros the bytes of an upload that lie in a set. */
+void upload_erase(struct action *upload, struct ranges *erased);
 
 /* Where a new buffer could go, above all others; 0 if there is no room. */
 uint64_t spare_address(const struct recording *recording, uint64_t size);

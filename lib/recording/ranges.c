@@ -77,6 +77,26 @@ static int compare_ranges(const void *a, const void *b)
 	return COMPARE(((const struct range *)a)->start, ((const struct range *)b)->start);
 }
 
+/* Only the new ranges need sorting, which matters where questions and additions take turns. */
+static void sort_in_new(struct ranges *ranges)
+{
+	struct range *items = ranges->list.items;
+	size_t old = ranges->merged_count, added = ranges->list.count - old;
+
+	qsort(items + old, added, sizeof(*items), compare_ranges);
+	if (!old)
+		return;
+	struct range *new = xmemdup(items + old, added * sizeof(*items));
+
+	while (added) {
+		size_t last = old + added - 1;
+
+		items[last] = old && items[old - 1].start > new[added - 1].start ? items[--old]
+										 : new[--added];
+	}
+	free(new);
+}
+
 void ranges_merge(struct ranges *ranges)
 {
 	struct range *items = ranges->list.items;
@@ -84,7 +104,7 @@ void ranges_merge(struct ranges *ranges)
 
 	if (ranges->merged_count == ranges->list.count)
 		return;
-	ARRAY_SORT(ranges->list, compare_ranges);
+	sort_in_new(ranges);
 	for (size_t i = 0; i < ranges->list.count; i++) {
 		if (kept && items[i].start <= items[kept - 1].end)
 			items[kept - 1].end = MAX(items[kept - 1].end, items[i].end);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/footprint.h"
+#include "cli/limits.h"
 #include "recording/describe.h"
 #include "recording/operands.h"
 #include "src/grdump/report.h"
@@ -59,7 +60,8 @@ static void report_footprint(const struct report *report, const struct entry *en
 
 bool report_footprints(const struct report *report, struct diag *diag)
 {
-	const struct footprint_options options = { .progress = "replaying" };
+	const struct footprint_options options = { .progress = "replaying job",
+						   .most_work = LIMIT_OBSERVED_STEPS_ON_REQUEST };
 	footprint_array footprints;
 	size_t number = 0;
 	bool ok = footprints_find(report->recording, &options, &footprints, diag) ||

@@ -7,6 +7,7 @@
 #include "recording/lower.h"
 #include "recording/verify.h"
 #include "recording/walk.h"
+#include "src/grverify/faults.h"
 #include "src/grverify/lint.h"
 
 static bool check_size(const struct policy *policy, const char *name, const byte_array *bytes,
@@ -88,6 +89,8 @@ void check_bytes(const struct policy *policy, const key_array *keys, const byte_
 		verdict->signature_checked = keys->count;
 		policy_check(policy, &recording, verdict);
 		lint_check(policy, &recording, verdict);
+		if (verdict->wants_footprints && !verdict_failure(verdict))
+			faults_check(&recording, verdict);
 	} else {
 		verdict_add(verdict, LEVEL_ERROR, diag.text);
 	}

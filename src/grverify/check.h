@@ -7,7 +7,8 @@
 
 typedef ARRAY(struct public_key) key_array;
 
-/* `verdict` starts with only its path. With no keys, signatures are not looked at. */
+/* `verdict` starts with only its path and what it wants. With no keys, signatures are not looked
+ * at. */
 void check_file(const struct policy *policy, const key_array *keys, struct verdict *verdict);
 /* The same, for a file that has been read. */
 void check_bytes(const struct policy *policy, const key_array *keys, const byte_array *bytes,

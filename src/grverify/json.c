@@ -17,6 +17,15 @@ static void write_findings(struct json *json, const struct verdict *verdict)
 	json_end_array(json);
 }
 
+static void write_footprints(struct json *json, const struct verdict *verdict)
+{
+	json_number(json, "jobs_that_cannot_fault", verdict->safe_jobs);
+	json_begin_array(json, "bounded_jobs");
+	ARRAY_FOR_EACH(job, verdict->bounded_jobs)
+		json_number(json, NULL, job->number);
+	json_end_array(json);
+}
+
 static void write_file(struct json *json, const struct verdict *verdict)
 {
 	const struct finding *failure = verdict_failure(verdict);
@@ -34,6 +43,8 @@ static void write_file(struct json *json, const struct verdict *verdict)
 		json_number(json, "total_bytes", verdict->summary.total_bytes);
 		json_number(json, "longest_entry_ns", verdict->summary.longest_entry_ns);
 		json_bool(json, "signature_checked", verdict->signature_checked);
+		if (verdict->wants_footprints)
+			write_footprints(json, verdict);
 	}
 	write_findings(json, verdict);
 	json_end_object(json);

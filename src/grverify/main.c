@@ -35,6 +35,11 @@ static void print_verdict(const struct verdict *verdict, bool quiet)
 	printf("%s: ok: %s, %u actions, %s of GPU memory%s\n", name, verdict->sku->name,
 	       verdict->summary.actions, number_format_size(verdict->summary.total_bytes).text,
 	       verdict->signature_checked ? ", good signature" : "");
+	if (verdict->wants_footprints)
+		printf("%s: %zu of %zu jobs cannot fault\n", name, verdict->safe_jobs,
+		       verdict->safe_jobs + verdict->bounded_jobs.count);
+	ARRAY_FOR_EACH(job, verdict->bounded_jobs)
+		printf("%s: %s has only a bound\n", name, job->name);
 	free(name);
 }
 
@@ -68,7 +73,8 @@ static bool visit_files(const struct options *options, const struct policy *poli
 	bool ok = true;
 
 	for (int i = 0; i < options->file_count; i++) {
-		struct verdict verdict = { .path = options->files[i] };
+		struct verdict verdict = { .path = options->files[i],
+					   .wants_footprints = options->footprints };
 
 		check_file(policy, keys, &verdict);
 		print_verdict(&verdict, options->quiet);

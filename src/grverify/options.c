@@ -13,6 +13,7 @@ enum {
 	OPTION_KEY,
 	OPTION_POLICY,
 	OPTION_STRICT,
+	OPTION_FOOTPRINTS,
 	OPTION_LIST_RULES,
 	OPTION_REPORT /* plus an enum report_format */
 };
@@ -35,6 +36,8 @@ static const struct argp_option option_table[] = {
 	  "Report as SARIF 2.1.0", 0 },
 	{ "junit", OPTION_REPORT + REPORT_JUNIT, "FILE", OPTION_ARG_OPTIONAL, "Report as JUnit XML",
 	  0 },
+	{ "footprints", OPTION_FOOTPRINTS, NULL, 0,
+	  "Replay on the model, and say which jobs cannot fault", 0 },
 	{ "quiet", 'q', NULL, 0, "Say nothing of files that pass", 0 },
 	{ "list-rules", OPTION_LIST_RULES, NULL, 0, "List the rules, and verify nothing", -1 },
 	{ 0 },
@@ -99,6 +102,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case OPTION_REPORT + REPORT_SARIF:
 	case OPTION_REPORT + REPORT_JUNIT:
 		options->report_paths[key - OPTION_REPORT] = text ? text : "-";
+		break;
+	case OPTION_FOOTPRINTS:
+		options->footprints = true;
 		break;
 	case 'q':
 		options->quiet = true;

@@ -16,6 +16,7 @@ struct options {
 	struct policy given;                      /* what the other options ask for */
 	const char *report_paths[REPORT_FORMATS]; /* NULL for those not wanted */
 	bool quiet;                               /* also when a report takes standard output */
+	bool footprints;
 	char **files;
 	int file_count;
 };

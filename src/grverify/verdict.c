@@ -48,4 +48,7 @@ void verdict_free(struct verdict *verdict)
 	ARRAY_FOR_EACH(finding, verdict->findings)
 		free(finding->message);
 	ARRAY_FREE(verdict->findings);
+	ARRAY_FOR_EACH(job, verdict->bounded_jobs)
+		free(job->name);
+	ARRAY_FREE(verdict->bounded_jobs);
 }

@@ -20,13 +20,23 @@ struct finding {
 	unsigned line; /* in XML; else 0 */
 };
 
+/* A job whose footprint is not exact, so that some input might make it fault. */
+struct bounded_job {
+	size_t number;
+	char *name;
+};
+
 struct verdict {
 	const char *path;
+	bool wants_footprints;
 	ARRAY(struct finding) findings;
 	/* These are known once libgr's verifier has passed the file. */
 	const struct gpu_sku *sku;
 	struct gr_summary summary;
 	bool signature_checked;
+	/* These are known only if footprints were wanted. */
+	size_t safe_jobs;
+	ARRAY(struct bounded_job) bounded_jobs;
 };
 
 /* The rule is the one in brackets at the message's end, or `unreadable` if there is none. */

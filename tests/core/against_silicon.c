@@ -37,7 +37,7 @@ static struct {
 static uint8_t *bus_page(void *context, uint64_t address)
 {
 	(void)context;
-	return keymap_get(&physical.pages, address, GPU_PAGE_SIZE);
+	return image_make_page(&physical, address);
 }
 
 /* The snapshot lacks buffers that were freed before it was taken; they get spare pages. */

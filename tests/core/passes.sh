@@ -4,7 +4,10 @@
 . "${top_srcdir:?}/tests/core/core.bash"
 
 import_mnist
-grlink -O0 -o faithful.gr mnist.gro
+# The importer leaves no bytes that nothing reads, so these are added.
+grdump --xml mnist.gro |
+	sed '/<copy-out/i <upload><bytes address="0xffffb8f5f000">0102030405060708</bytes></upload>' >mnist.xml
+grlink -O0 -o faithful.gr mnist.xml
 grrun faithful.gr --input-dir in -O sync10=expected.bin
 
 matches() { # container, grrun's options
@@ -12,7 +15,7 @@ matches() { # container, grrun's options
 	cmp expected.bin out.bin
 }
 
-grlink --fuse-jobs --stats -o all.gr mnist.gro >stats.json
+grlink --fuse-jobs --stats -o all.gr mnist.xml >stats.json
 expect_equal 'size after the passes' "$(wc -c <all.gr)" "$(jq .after.file_bytes stats.json)"
 expect_saving drop-accesses register_actions
 expect_saving skip-idle delay_ns
@@ -24,19 +27,19 @@ expect_saving merge-uploads file_bytes
 expect_saving best-zlib file_bytes
 
 for pass in $(jq -r '.passes[].name' stats.json); do
-	grlink --fuse-jobs --disable "$pass" --stats -o one.gr mnist.gro >one.json
+	grlink --fuse-jobs --disable "$pass" --stats -o one.gr mnist.xml >one.json
 	expect_equal "$pass in the report" 0 "$(jq "[.passes[] | select(.name == \"$pass\")] | length" one.json)"
 	matches one.gr
 done
-grlink --disable "$(jq -r '[.passes[].name] | join(",")' stats.json)" -o none.gr mnist.gro
+grlink --disable "$(jq -r '[.passes[].name] | join(",")' stats.json)" -o none.gr mnist.xml
 cmp none.gr faithful.gr
 
-grlink --fuse-jobs --disable fold-jobs -o one.gr mnist.gro 2>warnings
+grlink --fuse-jobs --disable fold-jobs -o one.gr mnist.xml 2>warnings
 expect_match 'warning: no jobs were fused' warnings
 
 # The same input gives the same bytes, and the passes can run on their own result.
-grlink -o small.gr mnist.gro
-grlink -o - mnist.gro | cmp - small.gr
+grlink -o small.gr mnist.xml
+grlink -o - mnist.xml | cmp - small.gr
 grlink --fuse-jobs -o twice.gr small.gr
 matches twice.gr
 
@@ -49,7 +52,7 @@ for seed in $(seq 10); do
 done
 
 # Every wait that -O2 keeps is needed: without it, the link or the replay fails.
-grlink --disable fold-jobs -o - mnist.gro | grdump --xml - >waits.xml
+grlink --disable fold-jobs -o - mnist.xml | grdump --xml - >waits.xml
 mapfile -t waits < <(grep -n '<wait' waits.xml | cut -d: -f1)
 expect_equal waits 25 ${#waits[@]}
 for line in "${waits[@]}"; do

@@ -29,7 +29,7 @@ static size_t reads, polled_reads;
 static uint8_t *bus_page(void *context, uint64_t address)
 {
 	(void)context;
-	return keymap_get(&physical.pages, address, GPU_PAGE_SIZE);
+	return image_make_page(&physical, address);
 }
 
 static uint32_t get(uint32_t id)

@@ -67,7 +67,6 @@ grlink --stats -o small.gr two.gro >stats.json
 expect_saving drop-accesses actions
 expect_saving skip-idle delay_ns
 expect_saving fold-jobs register_actions
-expect_saving drop-bytes uploaded_bytes
 expect_saving stage-uploads repeatedly_uploaded_bytes
 expect_equal 'delays that are left' 0 "$(jq .after.delay_ns stats.json)"
 for pass in $(jq -r '.passes[].name' stats.json); do

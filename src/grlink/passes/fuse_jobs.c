@@ -272,10 +272,7 @@ static void find_changeable(struct fuser *fuser, const struct recording *recordi
 	ARRAY_FOR_EACH(footprint, fuser->footprints)
 		ranges_add_all(&fuser->changeable, touched_at_most(&footprint->writes));
 	for (size_t i = 0; i < recording->entries.count; i++)
-		ARRAY_FOR_EACH(range, flows[i].inherited.list)
-			RANGES_FOR_EACH(part, ranges_first_inside, &rewritten, range->start,
-					range->end)
-				ranges_add_range(&fuser->changeable, part);
+		ranges_add_common(&fuser->changeable, &flows[i].inherited, &rewritten);
 	add_changeable_copies(fuser, recording, &rewritten);
 	ranges_free(&rewritten);
 	flows_free(flows, recording->entries.count);

@@ -303,7 +303,8 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 		  check_recorded_values(&importer, manifest) &&
 		  recording_verify_lowered(folder, out, diag) &&
 		  recording_check_work(folder, out, diag) && check_shaders(&importer) &&
-		  (!manifest || recording_split(out, manifest, diag));
+		  (!manifest || recording_split(out, manifest, diag)) &&
+		  ftrace_forget_results(importer.trace.path, out, diag);
 
 	free(importer.dumped_ports);
 	ARRAY_FREE(importer.port_buffers);

@@ -107,4 +107,7 @@ typedef ARRAY(size_t) ftrace_indices;
 bool ftrace_add_ports(const struct ftrace *trace, const struct manifest *manifest,
 		      struct recording *recording, ftrace_indices *buffers, struct diag *diag);
 
+/* results.c: leaves in a finished recording nothing of the traced run's results. */
+bool ftrace_forget_results(const char *path, struct recording *recording, struct diag *diag);
+
 #endif

@@ -39,6 +39,31 @@ bool import_check_value(const struct port *port, bool dumped, struct diag *diag)
 			 port->name);
 }
 
+struct ranges import_unwanted(const struct recording *recording, struct ranges *set)
+{
+	struct ranges wanted = { 0 }, unwanted = { 0 };
+
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->role != GR_ROLE_OUTPUT && port->binding != GR_BY_ADDRESS)
+			ranges_add_port(&wanted, port);
+	ranges_add_difference(&unwanted, set, &wanted);
+	ranges_free(&wanted);
+	return unwanted;
+}
+
+uint64_t import_find_held(const struct recording *recording, struct ranges *set)
+{
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			ARRAY_FOR_EACH(extent, action->extents)
+				RANGES_FOR_EACH(part, ranges_first_inside, set, extent->address,
+						extent->address + extent->size)
+					for (uint64_t at = part.start; at < part.end; at++)
+						if (extent->bytes[at - extent->address])
+							return at;
+	return 0;
+}
+
 struct action import_map(const struct region *region)
 {
 	return (struct action){ .opcode = GR_OP_MAP,

@@ -3,6 +3,7 @@
 #define IMPORT_IMPORT_H
 
 #include "recording/manifest.h"
+#include "recording/ranges.h"
 
 /* What follows `init`, unless a manifest or the program names it. */
 #define DEFAULT_ENTRY "infer"
@@ -18,6 +19,11 @@ bool import_first_job(const struct manifest *manifest, size_t job_count, size_t 
 		      struct diag *diag);
 /* Fails if a port may be replayed by value, and the trace has no dump of it. */
 bool import_check_value(const struct port *port, bool dumped, struct diag *diag);
+
+/* The part of a set that is in no port whose value the user wants recorded. The caller frees it. */
+struct ranges import_unwanted(const struct recording *recording, struct ranges *set);
+/* The first byte of a set for which an upload holds something other than zero; else 0. */
+uint64_t import_find_held(const struct recording *recording, struct ranges *set);
 
 struct action import_map(const struct region *region);
 /* Adds nothing for a port that is by value. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/split.h"
+#include "analysis/targets.h"
 #include "cli/bytes.h"
 #include "cli/limits.h"
 #include "cli/progress.h"
@@ -57,30 +58,39 @@ static bool start_recording(const struct kbase_trace *trace, struct recording *r
 	return true;
 }
 
-/* Tells whether any 64-bit uniform of a chain lies in a set, and gives the first that does. */
-static bool uniforms_point_into(struct importer *importer, const struct gpu_chain *chain,
-				struct ranges *set, uint64_t *found)
+/* Takes over the ranges. */
+static void start_targets(struct targets *targets, struct ranges *ranges)
 {
-	uint8_t word[sizeof(uint64_t)];
+	region_array regions = { 0 };
 
-	ARRAY_FOR_EACH(pointer, chain->pointers) {
-		for (uint64_t at = 0; pointer->kind == GPU_TARGET_UNIFORMS && at < pointer->size;
-		     at += sizeof(word)) {
-			image_read(&importer->trace.memory, pointer->target + at, word,
-				   sizeof(word));
-			*found = load_le(word, sizeof(word));
-			if (ranges_touch(set, *found, 1))
-				return true;
-		}
-	}
-	return false;
+	ARRAY_FOR_EACH(range, ranges->list)
+		ARRAY_PUSH(regions, (struct region){ .address = range->start,
+						     .size = range->end - range->start });
+	ranges_free(ranges);
+	targets_start(targets, &mali_family, regions);
+	targets->excludes_ends = true;
+}
+
+/* The first of some targets that a chain's uniforms point into, or NULL. */
+static const struct region *uniforms_point_into(struct importer *importer,
+						const struct gpu_chain *chain, struct targets *set)
+{
+	struct gpu_memory memory = image_memory(&importer->trace.memory);
+	target_array found = { 0 };
+
+	ARRAY_FOR_EACH(pointer, chain->pointers)
+		if (pointer->kind == GPU_TARGET_UNIFORMS && set->buffers.count)
+			targets_of_uniforms(set, &memory, pointer->target, pointer->size, &found);
+	const struct region *first = found.count ? &set->buffers.items[found.items[0]] : NULL;
+
+	ARRAY_FREE(found);
+	return first;
 }
 
 static bool check_pointers(struct importer *importer, const struct gpu_chain *chain,
-			   struct ranges *lost)
+			   struct targets *lost)
 {
 	struct kbase_trace *trace = &importer->trace;
-	uint64_t address;
 
 	ARRAY_FOR_EACH(pointer, chain->pointers) {
 		bool needs_bytes = pointer->kind == GPU_TARGET_SHADER ||
@@ -94,15 +104,16 @@ static bool check_pointers(struct importer *importer, const struct gpu_chain *ch
 					 chain->jobs.items[pointer->job].address, pointer->name,
 					 pointer->target);
 	}
-	return !uniforms_point_into(importer, chain, lost, &address) ||
-	       diag_fail(importer->diag,
-			 "job at 0x%" PRIx64 ": it uses 0x%" PRIx64
-			 ", which the page tables map but no region holds",
-			 chain->jobs.items[0].address, address);
+	const struct region *used = uniforms_point_into(importer, chain, lost);
+
+	return !used || diag_fail(importer->diag,
+				  "job at 0x%" PRIx64 ": it uses the memory at 0x%" PRIx64
+				  ", which the page tables map but no region holds",
+				  chain->jobs.items[0].address, used->address);
 }
 
 static bool read_submission(struct importer *importer, const struct action *job,
-			    struct ranges *lost, struct keymap *seen)
+			    struct targets *lost, struct keymap *seen)
 {
 	struct submission *submission =
 		&importer->submissions.items[importer->submissions.count - 1];
@@ -129,7 +140,8 @@ static bool read_submission(struct importer *importer, const struct action *job,
 
 static bool read_submissions(struct importer *importer)
 {
-	struct ranges lost = { 0 };
+	struct ranges unheld = { 0 };
+	struct targets lost;
 	struct keymap seen = { 0 };
 	struct action job;
 	size_t pointers = 0;
@@ -139,7 +151,8 @@ static bool read_submissions(struct importer *importer)
 	ARRAY_FOR_EACH(range, importer->trace.translated.list)
 		RANGES_FOR_EACH(part, ranges_first_outside, &importer->trace.memory.mapped,
 				range->start, range->end)
-			ranges_add(&lost, part.start, part.end - part.start);
+			ranges_add_range(&unheld, part);
+	start_targets(&lost, &unheld);
 	for (size_t i = 0; i < importer->translated.actions.count && ok; i++) {
 		if (!sequence_read_job(importer->recording, &importer->translated,
 				       &importer->translated.actions.items[i], &job))
@@ -157,7 +170,7 @@ static bool read_submissions(struct importer *importer)
 				       importer->trace.paths[KBASE_FILE_HISTORY], job.origin,
 				       LIMIT_TRACE_POINTERS);
 	}
-	ranges_free(&lost);
+	targets_free(&lost);
 	keymap_free(&seen);
 	return ok;
 }
@@ -166,8 +179,8 @@ static bool read_submissions(struct importer *importer)
 static bool find_first_repeated_job(struct importer *importer, const struct manifest *manifest,
 				    size_t *first)
 {
-	struct ranges inputs = { 0 };
-	uint64_t unused;
+	struct ranges spans = { 0 };
+	struct targets inputs;
 
 	*first = SIZE_MAX;
 	if (!import_first_job(manifest, importer->submissions.count, first, importer->diag))
@@ -176,12 +189,13 @@ static bool find_first_repeated_job(struct importer *importer, const struct mani
 		return true;
 	ARRAY_FOR_EACH(port, importer->recording->ports)
 		if (port->role == GR_ROLE_INPUT)
-			ranges_add(&inputs, port->address, port_span(port));
+			ranges_add(&spans, port->address, port_span(port));
+	start_targets(&inputs, &spans);
 	for (*first = 0; *first < importer->submissions.count; ++*first)
 		if (uniforms_point_into(importer, &importer->submissions.items[*first].chain,
-					&inputs, &unused))
+					&inputs))
 			break;
-	ranges_free(&inputs);
+	targets_free(&inputs);
 	return *first < importer->submissions.count ||
 	       diag_fail(importer->diag,
 			 "%s: no job's uniforms point at the input, which is the last range but "
@@ -260,6 +274,9 @@ static void add_memory(struct importer *importer, struct entry *init)
 	regions_unite(&importer->trace.regions);
 	ARRAY_FOR_EACH(region, importer->trace.regions)
 		entry_add(init, import_map(region));
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->role != GR_ROLE_WEIGHT && port->binding == GR_BY_ADDRESS)
+			image_zero(&importer->trace.memory, port->address, port_span(port));
 	ARRAY_FOR_EACH(page, importer->trace.memory.pages.keys)
 		ranges_add(&written, *page, GPU_PAGE_SIZE);
 	upload_ranges(importer, init, &written, 0);
@@ -332,7 +349,8 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 	/* A garbled line can spell an access that no recording may make, so verify now. */
 	ok = ok && recording_verify_lowered(folder, out, diag) &&
 	     recording_check_work(folder, out, diag) &&
-	     (!manifest || recording_split(out, manifest, diag));
+	     (!manifest || recording_split(out, manifest, diag)) &&
+	     kbase_forget_results(folder, out, diag);
 	ARRAY_FOR_EACH(submission, importer.submissions)
 		gpu_chain_free(&submission->chain);
 	ARRAY_FREE(importer.submissions);

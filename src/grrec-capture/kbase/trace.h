@@ -62,4 +62,7 @@ bool kbase_translate(const struct kbase_trace *trace, struct entry *actions, str
 bool kbase_add_ports(const struct kbase_trace *trace, const struct manifest *manifest,
 		     struct recording *recording, struct diag *diag);
 
+/* results.c: leaves in a finished recording nothing of the traced run's input or results. */
+bool kbase_forget_results(const char *folder, struct recording *recording, struct diag *diag);
+
 #endif

@@ -2,7 +2,7 @@
  * Writes down what a program does on the render node. Before and after each job, the buffers that
  * it lists are compared with how they were last seen; there are no page faults to disturb it.
  */
-#include "cli/bytes.h"
+#include "analysis/targets.h"
 #include "cli/progress.h"
 #include "drm/client.h"
 #include "gpu/chain.h"
@@ -30,8 +30,14 @@ static void note_freed(void *context, const struct drm_buffer *buffer)
 struct walk {
 	const struct recorder *recorder;
 	drm_buffer_list listed;
-	gpu_spans unset; /* by the driver; they are recorded as zeros */
+	struct targets targets; /* the buffers in use, once some numbers have to be searched */
+	gpu_spans unset;        /* by the driver; they are recorded as zeros */
 };
+
+static bool is_in_use(const struct recorder *recorder, const struct drm_buffer *buffer)
+{
+	return buffer->bytes && recorder->trace->buffers.items[buffer->id].in_use;
+}
 
 /* Mesa leaves a few buffers off the list, such as the shader behind an indirect dispatch. */
 static const struct drm_buffer *reach(struct walk *walk, uint64_t address)
@@ -40,8 +46,8 @@ static const struct drm_buffer *reach(struct walk *walk, uint64_t address)
 		if (address - (*listed)->address < (*listed)->size)
 			return *listed;
 	ARRAY_FOR_EACH(buffer, walk->recorder->buffers) {
-		if (address - (*buffer)->address >= (*buffer)->size || !(*buffer)->bytes ||
-		    !walk->recorder->trace->buffers.items[(*buffer)->id].in_use)
+		if (address - (*buffer)->address >= (*buffer)->size ||
+		    !is_in_use(walk->recorder, *buffer))
 			continue;
 		ARRAY_PUSH(walk->listed, (struct drm_buffer *)*buffer);
 		return *buffer;
@@ -56,17 +62,39 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	return buffer && grdrm_buffer_read(buffer, address, bytes, size);
 }
 
+static struct targets *targets_in_use(struct walk *walk)
+{
+	region_array buffers = { 0 };
+
+	if (walk->targets.family)
+		return &walk->targets;
+	ARRAY_FOR_EACH(buffer, walk->recorder->buffers)
+		if (is_in_use(walk->recorder, *buffer))
+			ARRAY_PUSH(buffers, (struct region){ .address = (*buffer)->address,
+							     .size = (*buffer)->size });
+	targets_start(&walk->targets, walk->recorder->gpu->family, buffers);
+	return &walk->targets;
+}
+
+/* Frees the list. */
+static void reach_found(struct walk *walk, target_array *found)
+{
+	ARRAY_FOR_EACH(index, *found)
+		reach(walk, walk->targets.buffers.items[*index].address);
+	ARRAY_FREE(*found);
+}
+
 /*
  * Mesa puts a job of its own before an indirect dispatch. That job's uniforms point at the buffer
  * with the sizes, which is not listed either.
  */
 static void reach_through_uniforms(struct walk *walk, const struct gpu_pointer *uniforms)
 {
-	uint8_t word[sizeof(uint64_t)];
+	target_array found = { 0 };
 
-	for (uint64_t at = 0; at < uniforms->size; at += sizeof(word))
-		if (read_memory(walk, uniforms->target + at, word, sizeof(word)))
-			reach(walk, load_le(word, sizeof(word)));
+	targets_of_uniforms(targets_in_use(walk), &(struct gpu_memory){ read_memory, walk },
+			    uniforms->target, uniforms->size, &found);
+	reach_found(walk, &found);
 }
 
 /*
@@ -75,14 +103,16 @@ static void reach_through_uniforms(struct walk *walk, const struct gpu_pointer *
  */
 static void reach_through_data(struct walk *walk)
 {
-	size_t size = walk->recorder->gpu->family->pointer_size;
-
 	for (size_t i = 0; i < walk->listed.count; i++) {
 		const struct drm_buffer *buffer = walk->listed.items[i];
+		target_array found = { 0 };
 
-		for (uint64_t at = 0; buffer->bytes && at < buffer->size; at += size)
-			if (!all_zero(buffer->bytes + at, size))
-				reach(walk, load_le(buffer->bytes + at, size));
+		if (buffer->bytes)
+			targets_of_data(
+				targets_in_use(walk),
+				&(struct extent){ buffer->address, buffer->size, buffer->bytes },
+				&found);
+		reach_found(walk, &found);
 	}
 }
 
@@ -118,6 +148,7 @@ static struct walk walk_submission(const struct recorder *recorder,
 	if (decoder->list_unset_bytes)
 		decoder->list_unset_bytes(&memory, &chain, &walk.unset);
 	gpu_chain_free(&chain);
+	targets_free(&walk.targets);
 	drm_sort_buffers(&walk.listed);
 	return walk;
 }
@@ -175,8 +206,8 @@ struct drm_observer recorder_observer(struct recorder *recorder)
 const struct drm_buffer *recorder_find_buffer(const struct recorder *recorder, uintptr_t address)
 {
 	ARRAY_FOR_EACH(buffer, recorder->buffers)
-		if ((*buffer)->bytes && address - (uintptr_t)(*buffer)->bytes < (*buffer)->size &&
-		    recorder->trace->buffers.items[(*buffer)->id].in_use)
+		if (is_in_use(recorder, *buffer) &&
+		    address - (uintptr_t)(*buffer)->bytes < (*buffer)->size)
 			return *buffer;
 	return NULL;
 }
