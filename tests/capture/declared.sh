@@ -99,7 +99,7 @@ expect_same "the third step's state" actual.bin <(printf '\0\0\100\100%.0s' {1..
 
 # A large buffer that keeps still is no longer compared, and a late change to it costs a run.
 expect_runs() { # count, scenario
-	on_terminal "grrec-capture --gpu $gpu -o x.gro -- scenario $2 in.bin out.bin"
+	on_terminal "grrec-capture --gpu $gpu --trust-copies -o x.gro -- scenario $2 in.bin out.bin"
 	expect_equal "runs of $2" "$1" "$(grep -oE 'run [0-9]+ of' sent | sort -u | wc -l)"
 	expect_replays "$2" 64
 }

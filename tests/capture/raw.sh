@@ -38,6 +38,17 @@ expect_equal "one with a label and a declared port" '2 2' "$(version_of declared
 grrec-capture --from raw "$top_srcdir/tests/capture/raw-v2" -o again.gro
 expect_same "version 2" x.gro again.gro
 
+echo 'ports: [{name: x, domain: {low: -8, high: 8}}]' >domain.yaml
+expect_quiet capture -m domain.yaml --in x=in.bin --out y=out.bin --save-raw limited -- \
+	client copy in.bin out.bin
+expect_equal "one with a domain" '3 3' "$(version_of limited)"
+grrec-capture --from raw "$top_srcdir/tests/capture/raw-v3" -o again.gro
+expect_same "version 3" x.gro again.gro
+
+# On a busy V3D, a buffer can fall into the same hole in every run.
+unmoved raw >said
+expect_match 'the driver put the buffer at 0x.* there in every run' said
+
 expect_damage() { # pattern
 	rm -f bad.gro
 	expect_failure 1 "^grrec-capture: bad/trace.grraw: .*($1)" grrec-capture --from raw bad -o bad.gro

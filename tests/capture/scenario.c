@@ -107,8 +107,9 @@ void save_buffer(GLuint buffer, size_t size)
 
 static const struct scenario *find_scenario(const char *name)
 {
-	const struct scenario *const tables[] = { layout_scenarios, cpu_scenarios,
-						  program_scenarios, declared_scenarios };
+	const struct scenario *const tables[] = { layout_scenarios,  cpu_scenarios,
+						  program_scenarios, declared_scenarios,
+						  loop_scenarios,    guard_scenarios };
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)

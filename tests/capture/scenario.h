@@ -21,7 +21,7 @@ struct scenario {
 
 /* Each ends with a zeroed one. */
 extern const struct scenario layout_scenarios[], cpu_scenarios[], program_scenarios[],
-	declared_scenarios[];
+	declared_scenarios[], loop_scenarios[], guard_scenarios[];
 
 extern const char *input_path;
 

@@ -19,7 +19,7 @@ grlink -o x.gr x.gro
 expect_equal "different buffers of uniforms" 7 \
 	"$(grdump --xml x.gr | grep -o ' uniforms="[^"]*"' | sort -u | wc -l)"
 
-tests='node cpu declared layouts programs'
+tests='node cpu declared layouts programs loops'
 [ -z "${SANITIZER_FLAGS-}" ] || tests=node
 for name in ${V3D_CAPTURE_TESTS:-$tests}; do
 	bash "$top_srcdir/tests/capture/$name.sh"

@@ -66,7 +66,8 @@ x.npy|in/x.bin: in/x.npy is there too
 bias.npy.gz|in/bias.npy.gz: it is named after port 'bias'
 bias|in/bias: it is named after port 'bias'
 END
-make_folder bias.bin spare.bin other.bin && expect_result fNxN 2>said
+make_folder bias.bin spare.bin other.bin
+expect_equal "with every port supplied" fNxN "$(grrun net.gr --input-dir in -O y=- 2>said)"
 expect_match 'note: in/other.bin: not an input' said
 make_folder && ln -s nowhere in/bias.bin && expect_refusal 'in/bias.bin: cannot open'
 make_folder && save_arrays in/all.npz bias bais && expect_refusal "all.npz: there is no port 'bais'"

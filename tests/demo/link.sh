@@ -50,10 +50,10 @@ done
 grrun classify--fuse-jobs.gr -i weights=weights -i image=image --stats >stats
 expect_match '"jobs": 1,' stats
 
-# Once the layers before it have run, a layer's entry does not depend on which ran last.
+# A layer's entry may be repeated, and may follow later layers.
 for option in -O0 -O2; do
 	expect_same classify "with layers repeated and $option" "classify-layers$option.gr" \
-		--entry=layer{0,1,2,3,0,2,1,1,0,2,3,1,3}
+		--entry=layer{0,1,2,3,1,1,2,0,0,1,2,2,3,3}
 done
 
 # Merged, in either order, the classifier uses the weights that training has just left.

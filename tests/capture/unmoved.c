@@ -1,0 +1,31 @@
+/*
+ * unmoved FOLDER: lowers a raw trace as if the driver had put every buffer where it was before, and
+ * prints why the recording is fixed-address. It fails if the recording is relocatable.
+ */
+#include <stdio.h>
+
+#include "src/grrec-capture/lower/lower.h"
+
+int main(int argc, char **argv)
+{
+	static struct capture capture, twin;
+	static struct lowered lowered;
+	struct diag diag = { "" };
+
+	if (argc != 2 || !raw_read(argv[1], &capture, &diag) || !raw_read(argv[1], &twin, &diag))
+		return EXIT_FAILURE;
+	size_t moved = (size_t)(capture_find_trace(&capture, TRACE_MOVED) - capture.traces);
+	struct trace unmoved = twin.traces[moved - 1];
+
+	twin.traces[moved - 1] = capture.traces[moved];
+	capture.traces[moved] = unmoved;
+	capture.traces[moved].kind = TRACE_MOVED;
+	bool ok = lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
+		  !lowered.recording.relocatable;
+
+	printf("%s%s\n", diag.text, lowered.why_fixed.text);
+	lowered_free(&lowered);
+	capture_free(&capture);
+	capture_free(&twin);
+	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
