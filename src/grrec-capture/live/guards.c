@@ -156,6 +156,12 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 	trials->allowed = trials->seen;
 	bool ok = all_pass(trials, EVERY_PORT, &trial);
 
+	/* By chance, the right results for uniform inputs may be just as uniform. */
+	for (size_t i = 0;
+	     ok && trials->live->rejects_probes && i < trials->live->capture->tensors.count; i++) {
+		trial = (struct trial){ PATTERN_HIGH, .target = i };
+		ok = trial_passes(trials, &trial);
+	}
 	if (!ok && trials->was_rejected) {
 		trials->runs_jobs = true;
 		ok = all_pass(trials, EVERY_PORT, &trial);

@@ -89,8 +89,9 @@ static enum lower_result pass_first_run(struct live *live, enum lower_result res
 {
 	struct capture *capture = live->capture;
 	struct trace first;
-	struct diag unused;
-	bool ran = start_again(live, &first, &unused);
+	struct diag failure, unused;
+	/* If the program fails on its own input too, magic values were not at fault. */
+	bool ran = start_again(live, &first, &failure);
 	bool same_jobs = ran && lower_compare_jobs(capture, &first, capture->traces, &unused);
 	bool is_repeat = same_jobs && have_same_pages(&first, capture->traces);
 	bool same_outputs = ran && have_same_outputs(capture, &first,
@@ -98,8 +99,10 @@ static enum lower_result pass_first_run(struct live *live, enum lower_result res
 							  same_jobs ? 0 : tuning_tolerance));
 
 	trace_free(&first);
-	if (!ran)
+	if (!ran) {
+		*diag = failure;
 		return LOWER_UNREPEATABLE;
+	}
 	if (same_outputs)
 		return is_repeat ? result : live_record(live, lowered, diag);
 	diag_set(diag,
