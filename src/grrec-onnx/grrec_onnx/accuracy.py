@@ -17,6 +17,9 @@ FLOAT16_TOLERANCE = 1e-2
 # A tensor counts as at least this large, since the reference's Sigmoid, for one, is only right to
 # about 1e-7 however small its result.
 SMALLEST_MAGNITUDE = 1e-3
+# A mask, such as -10000 or -1e9, lies at least this far out and this many times beyond the results.
+SMALLEST_SENTINEL = 9e3
+SENTINEL_GAP = 100
 QUANTIZED_STEPS = 3
 STEPS_IN_RANGE = 255
 
@@ -52,6 +55,16 @@ def is_quantized_model(steps: Sequence[Step]) -> bool:
     return any(step.op_type in QUANTIZING for step in steps)
 
 
+def ordinary_magnitude(finite: Array) -> float:
+    """The largest that is not a sentinel's."""
+    magnitudes = np.abs(finite)
+    is_large = magnitudes >= SMALLEST_SENTINEL
+    below = [] if is_large.all() else [magnitudes[~is_large].max()]
+    steps = np.concatenate([below, np.unique(magnitudes[is_large])])
+    before_gaps = steps[:-1][steps[1:] > SENTINEL_GAP * steps[:-1]]
+    return float(before_gaps[0] if before_gaps.size else magnitudes.max(initial=0))
+
+
 class Accuracy:
     def __init__(self, steps: Sequence[Step], options: Options) -> None:
         has_float16 = any(x.dtype == np.float16 for step in steps for x in step.variable_outputs())
@@ -77,13 +90,15 @@ class Accuracy:
         strict.quantized = dict.fromkeys(x for x in self.quantized if x.dtype.kind != "f")
         return strict
 
-    def allowance(self, value: Variable | Array, expected: Array) -> tuple[float, str]:
+    def allowance(self, value: Variable | Array, expected: Array) -> tuple[Array | float, str]:
         is_quantized = isinstance(value, Variable) and value in self.quantized
         if value.dtype.kind != "f":
             return (self.steps, "--steps") if is_quantized else (0, "")
         finite = expected[np.isfinite(expected)].astype(np.float64)
         low, high = finite.min(initial=0), finite.max(initial=0)
-        allowed = self.tolerance * max(-low, high, SMALLEST_MAGNITUDE)
+        own = np.nan_to_num(np.abs(expected.astype(np.float64)), posinf=0)
+        magnitude = max(ordinary_magnitude(finite), SMALLEST_MAGNITUDE)
+        allowed = self.tolerance * np.maximum(own, magnitude)
         if isinstance(value, Variable) and is_quantized:
             size = self.quantized[value] or (high - low) / STEPS_IN_RANGE
             return allowed + self.steps * size, "--steps"
@@ -104,8 +119,9 @@ class Accuracy:
         worst = np.argmax(np.where(is_wrong, np.nan_to_num(distance, nan=np.inf), -1))
         place = list(map(int, np.unravel_index(worst, expected.shape)))
         text = f"element {place} is {actual.flat[worst]!s}, not {expected.flat[worst]!s}"
+        allowed_there = np.broadcast_to(allowed, expected.shape).flat[worst]
         return Difference(
-            text + (f", and may differ by {allowed:.3g}" if option else ""),
+            text + (f", and may differ by {allowed_there:.3g}" if option else ""),
             float(is_wrong.mean()),
             option,
         )

@@ -13,6 +13,7 @@ from .compiler.tensors import COMPUTED_AS
 from .graph.steps import Origin, Step, needed_for, sources_of
 from .graph.tracer import Problem, Tracer, stored_constants
 from .images import ImageInput, image_inputs
+from .indices import IndexRange, index_ranges
 from .limits import LARGEST_RANK
 from .model import Model
 from .options import Options
@@ -29,6 +30,7 @@ class Port:
     tensor: str
     name: str
     value: Variable | Array
+    index_range: IndexRange | None = None
 
 
 @dataclass
@@ -205,4 +207,7 @@ def build(model: Model, options: Options) -> Network:
     ] + outputs
     if len({port.name for port in network.ports}) < len(network.ports):
         raise Refusal("two of its inputs and outputs have the same name; rename one")
+    ranges = index_ranges(network.steps, variables.values(), results, not model.tflite)
+    for port in network.ports_of("input", "weight"):
+        port.index_range = ranges.get(variables[port.tensor])
     return network

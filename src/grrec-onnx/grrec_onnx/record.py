@@ -10,11 +10,16 @@ from .checking import Checker
 from .compiler.lower import lower
 from .files import deliver, would_overwrite
 from .limits import memory_limit
-from .network import Network
+from .network import Network, Port
 from .options import Options
 from .trials import make_trials
-from .values import Variable
+from .values import Array, Variable
 from .workshop import Workshop, show_progress
+
+
+def blank(port: Port) -> Array:
+    zeros = np.zeros(port.value.shape, port.value.dtype)
+    return port.index_range.made_safe(zeros) if port.index_range else zeros
 
 
 def record_object(net: Network, shop: Workshop) -> Path:
@@ -29,10 +34,7 @@ def record_object(net: Network, shop: Workshop) -> Path:
     return shop.record(
         net,
         plan,
-        {
-            port.name: net.weights.get(port.tensor, np.zeros(port.value.shape, port.value.dtype))
-            for port in ports
-        },
+        {port.name: net.weights.get(port.tensor, blank(port)) for port in ports},
     )
 
 

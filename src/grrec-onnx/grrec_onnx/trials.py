@@ -10,6 +10,7 @@ import onnx
 
 from . import Refusal, say
 from .accuracy import is_quantized_model
+from .indices import IndexRange
 from .network import Network
 from .reference import OnnxReference, ReferenceFailure
 from .values import Array, Variable
@@ -78,30 +79,21 @@ def is_defined(values: Array) -> bool:
     return bool(np.isfinite(values).all())
 
 
-def index_limits(network: Network) -> dict[Variable, int]:
-    """For each value that a Gather uses as an index, the length of the axis."""
-    limits: dict[Variable, int] = {}
-    for step in reversed(network.steps):
-        source, indices = [*step.inputs, None, None][:2]
-        if step.op_type == "Gather" and source is not None and isinstance(indices, Variable):
-            length = source.shape[step.attributes().get("axis", 0)]
-            limits[indices] = min(length, limits.get(indices, length))
-        elif step.op_type in ("Cast", "Reshape", "Unsqueeze") and isinstance(source, Variable):
-            limits.update((source, limits[x]) for x in step.variable_outputs() if x in limits)
-    return limits
-
-
-def draw(random: np.random.Generator, port: Variable, attempt: int, limit: int | None) -> Array:
+def draw(
+    random: np.random.Generator, port: Variable, attempt: int, indices: IndexRange | None
+) -> Array:
     dtype = port.dtype
     if dtype.kind == "f":
-        return np.asarray(
+        floats = np.asarray(
             random.uniform(*FLOAT_RANGES[attempt % len(FLOAT_RANGES)], port.shape), dtype
         )
+        return indices.made_safe(floats) if indices else floats
     low, high = INTEGER_RANGES[attempt % len(INTEGER_RANGES)]
     if dtype.kind == "b":
         low, high = 0, 1
-    elif limit:
-        low, high = 0, min(limit - 1, np.iinfo(dtype).max)
+    elif indices and -np.inf < indices.safe_low <= indices.safe_high:
+        high = int(min(indices.safe_high, np.iinfo(dtype).max))
+        low = int(max(indices.safe_low, min(high, 0)))
     elif dtype.itemsize == 1 and attempt < len(INTEGER_RANGES):
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     return np.asarray(
@@ -112,10 +104,10 @@ def draw(random: np.random.Generator, port: Variable, attempt: int, limit: int |
 
 def seeded_inputs(network: Network) -> Iterator[dict[str, Array]]:
     """The later ones take integers from the samples, in case no range that we try suits them."""
-    random, limits = np.random.default_rng(SEED), index_limits(network)
+    random = np.random.default_rng(SEED)
     for attempt in range(3 * len(FLOAT_RANGES)):
         drawn = {
-            port.tensor: draw(random, port.value, attempt, limits.get(port.value))
+            port.tensor: draw(random, port.value, attempt, port.index_range)
             for port in network.ports_of("input")
             if isinstance(port.value, Variable)
         }

@@ -26,12 +26,14 @@ void main() { result = 1; }
 
 
 def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
-    entry = {
+    entry: dict[str, Any] = {
         "name": port.name,
         "role": port.role,
         "type": port.value.dtype.name,
         "shape": port.value.shape,
     }
+    if port.index_range and (domain := port.index_range.domain()):
+        entry["domain"] = domain
     if port.role == "weight":
         return entry | {"binding": "both"}
     image = network.images.get(port.tensor) if port.role == "input" else None

@@ -1,22 +1,22 @@
 """Arithmetic, logic and activations."""
 
 import math
-from functools import reduce
+from functools import reduce, wraps
 
 import numpy as np
 from onnx.helper import tensor_dtype_to_np_dtype
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import computed_as, divide, filled, round_even, sizes, subtract
-from ..values import Unsupported
-from .registry import MICROSOFT, Kind, borrow, operator
+from ..compiler.tensors import computed_as, divide, filled, round_even, sizes, subtract, tensor
+from ..values import Array, Unsupported
+from .registry import MICROSOFT, Kind, borrow, operator, tinygrad_operator
 
 borrow(
     Kind.POINTWISE,
     """
-    Abs Acos And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Celu Clip Cosh Elu Equal
-    Erf Exp Floor Gelu Greater HardSigmoid IsInf IsNaN LeakyRelu Less Log Max Min Mul Neg Not Or
-    PRelu Reciprocal Relu Selu Shrink Sigmoid Sign Sqrt Swish ThresholdedRelu Where Xor""",
+    Abs Acos And Asin Atanh BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Ceil Equal Erf Exp Floor Gelu
+    Greater IsInf IsNaN LeakyRelu Less Log Mul Neg Not Or PRelu Reciprocal Selu Shrink Sigmoid Sqrt
+    Swish ThresholdedRelu Where Xor""",
 )
 borrow(Kind.POINTWISE, "BiasGelu FastGelu Gelu", MICROSOFT)
 borrow(Kind.POINTWISE, "Binarizer", "ai.onnx.ml")
@@ -25,6 +25,8 @@ borrow(Kind.POINTWISE, "Binarizer", "ai.onnx.ml")
 SMALL = 0.05
 # Above this, adding 1 to a square changes nothing, and the square may overflow.
 LARGE = 1e6
+# Every float above this is an even number.
+ALL_EVEN = 2.0**24
 # They add up to a full turn. The first two are short, so that their multiples are exact.
 TURN_PARTS = (6.28125, 0.0019350051879882812, 3.019915981956753e-07)
 
@@ -35,6 +37,35 @@ def near_zero(x: Tensor, series: Tensor, otherwise: Tensor) -> Tensor:
 
 def with_sign_of(x: Tensor, magnitude: Tensor) -> Tensor:
     return (x < 0).where(-magnitude, magnitude)
+
+
+def keeping_nan(result: Tensor, *operands: Tensor) -> Tensor:
+    """A GPU's maximum and minimum, and any test for a sign, drop a NaN that ONNX passes on."""
+    for x in operands if result.is_floating_point() else ():
+        result = x.isnan().where(x, result)
+    return result
+
+
+def borrow_keeping_nan(name: str) -> None:
+    function = tinygrad_operator(name)
+
+    @operator(Kind.POINTWISE, name)
+    @wraps(function)
+    def borrowed(*operands: Tensor, **attributes: float) -> Tensor:
+        return keeping_nan(function(*operands, **attributes), *operands)
+
+
+for borrowed_name in ("Celu", "Elu", "HardSigmoid", "Max", "Min", "Relu", "Sign"):
+    borrow_keeping_nan(borrowed_name)
+
+
+@operator(Kind.POINTWISE, "Clip")
+def clip(x: Tensor, min: Tensor | None = None, max: Tensor | None = None) -> Tensor:
+    """A bound that is left out is the type's last finite number."""
+    if not x.is_floating_point():
+        return x if min is None and max is None else x.clip(min, max)
+    largest = float(np.finfo(np.float32).max)
+    return keeping_nan(x.clip(-largest if min is None else min, largest if max is None else max), x)
 
 
 operator(Kind.POINTWISE, "Sub")(subtract)
@@ -96,9 +127,19 @@ def log1p(x: Tensor) -> Tensor:
     return near_zero(x, x * (1 - x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x / 5)))), (1 + x).log())
 
 
+def half_exp(x: Tensor) -> Tensor:
+    """It is finite a little further than exp(x) is."""
+    return subtract(x, x.const_like(math.log(2))).exp()
+
+
 @operator(Kind.POINTWISE, "Sinh")
 def sinh(x: Tensor) -> Tensor:
-    return (expm1(x) - expm1(-x)) * 0.5
+    return near_zero(x, x * (1 + x * x / 6), half_exp(x) - half_exp(-x))
+
+
+@operator(Kind.POINTWISE, "Cosh")
+def cosh(x: Tensor) -> Tensor:
+    return half_exp(x) + half_exp(-x)
 
 
 @operator(Kind.POINTWISE, "Asinh")
@@ -184,10 +225,21 @@ def whole_power(base: Tensor, exponent: Tensor) -> Tensor:
     return result
 
 
+def float_power(base: Tensor, exponent: Tensor | Array) -> Tensor:
+    """As C's pow(): a huge exponent is even, and 1 to any power is 1."""
+    if isinstance(exponent, np.ndarray) and (np.abs(exponent.astype(float)) < ALL_EVEN).all():
+        return base.pow(tensor(exponent).float())
+    exponent = tensor(exponent).float()
+    is_huge = (exponent > ALL_EVEN) | (exponent < -ALL_EVEN)
+    base = is_huge.where(base.abs(), base)
+    return base.eq(1).where(1.0, base.pow(exponent))
+
+
 @operator(Kind.POINTWISE, "Pow")
-def power(base: Tensor, exponent: Tensor) -> Tensor:
+def power(base: Tensor, exponent: Tensor | Array) -> Tensor:
     if base.is_floating_point():
-        return base.pow(exponent.float())
+        return float_power(base, exponent)
+    exponent = tensor(exponent)
     if exponent.is_floating_point():
         real = (base.float().log2() * exponent).exp2()
         whole = exponent.eq(exponent.trunc())
