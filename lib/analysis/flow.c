@@ -65,6 +65,7 @@ static void follow_entry(const struct recording *recording, const struct entry *
 					range->end)
 				ranges_add_range(&flow->inherited, part);
 		byteset_add_all(&replaced, &effects.replaces);
+		ranges_add_all(&flow->replaced, &effects.replaces);
 		ranges_add_all(&flow->written, &effects.writes);
 		if (action_is_job(action))
 			ranges_add_all(&flow->by_jobs, &effects.writes);
@@ -102,6 +103,7 @@ void entry_flow_free(struct entry_flow *flow)
 	ranges_free(&flow->by_jobs);
 	ranges_free(&flow->by_copies);
 	ranges_free(&flow->written);
+	ranges_free(&flow->replaced);
 }
 
 void flows_free(struct entry_flow *flows, size_t count)

@@ -21,6 +21,7 @@ struct entry_flow {
 	struct ranges by_jobs;   /* what its jobs may write */
 	struct ranges by_copies; /* what its copies, and those of its ports, may write */
 	struct ranges written;   /* by those, and by its uploads and fills */
+	struct ranges replaced;  /* the part of that which it writes for certain */
 };
 
 void entry_flow_free(struct entry_flow *flow);

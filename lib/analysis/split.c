@@ -5,6 +5,7 @@
 
 #include "analysis/byteset.h"
 #include "analysis/footprint.h"
+#include "analysis/needs.h"
 #include "recording/sequence.h"
 #include "recording/walk.h"
 
@@ -43,8 +44,8 @@ static void renumber(entry_list *list, uint64_t index)
 		ARRAY_PUSH(*list, index + 1);
 }
 
-/* Any job may read what those before it wrote, so the second part needs the first. */
-static void link_parts(struct recording *recording, size_t index)
+/* What was known of the whole holds for both parts. */
+static void share_lists(struct recording *recording, size_t index)
 {
 	struct entry *head = &recording->entries.items[index], *tail = head + 1;
 
@@ -53,9 +54,7 @@ static void link_parts(struct recording *recording, size_t index)
 		renumber(&entry->spoils, index);
 	}
 	ARRAY_FOR_EACH(needed, head->needs)
-		if (!entry_list_has(&head->spoils, *needed))
-			ARRAY_PUSH(tail->needs, *needed);
-	ARRAY_PUSH(tail->needs, index);
+		ARRAY_PUSH(tail->needs, *needed);
 	ARRAY_FOR_EACH(spoiled, head->spoils)
 		ARRAY_PUSH(tail->spoils, *spoiled);
 }
@@ -76,7 +75,7 @@ static void cut_entry(struct recording *recording, size_t index, size_t jobs, co
 	head->actions.count = cut;
 	memmove(head + 2, head + 1, (recording->entries.count - index - 2) * sizeof(*head));
 	head[1] = tail;
-	link_parts(recording, index);
+	share_lists(recording, index);
 }
 
 static bool place_entry(struct recording *recording, const struct manifest *manifest,
@@ -214,6 +213,20 @@ static void make_entries_independent(struct recording *recording)
 	keymap_free(&splitter.relocations);
 }
 
+static void find_needs(struct recording *recording)
+{
+	footprint_array footprints;
+	struct diag unused;
+
+	/* A job that does not decode may read anything. */
+	if (!footprints_find(recording, &(struct footprint_options){ 0 }, &footprints, &unused))
+		for (size_t i = recording_has_init(recording) + 1; i < recording->entries.count;
+		     i++)
+			ARRAY_PUSH(recording->entries.items[i].needs, i - 1);
+	recording_find_needs(recording, &footprints, &(struct ranges){ 0 });
+	footprints_free(&footprints);
+}
+
 bool recording_split(struct recording *recording, const struct manifest *manifest,
 		     struct diag *diag)
 {
@@ -222,7 +235,9 @@ bool recording_split(struct recording *recording, const struct manifest *manifes
 	ARRAY_FOR_EACH(wanted, manifest->entries)
 		if (!place_entry(recording, manifest, wanted, &cut, diag))
 			return diag_wrap(diag, "%s:%u: ", manifest->name, wanted->line);
-	if (cut)
+	if (cut) {
 		make_entries_independent(recording);
+		find_needs(recording);
+	}
 	return recording_check(recording, diag) || diag_wrap(diag, "%s: ", manifest->name);
 }

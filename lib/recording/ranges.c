@@ -149,6 +149,17 @@ bool ranges_touch(struct ranges *ranges, uint64_t address, uint64_t size)
 	return part.start < part.end;
 }
 
+bool ranges_meet(struct ranges *one, struct ranges *other)
+{
+	struct ranges common = { 0 };
+
+	ranges_add_common(&common, one, other);
+	bool any = common.list.count;
+
+	ranges_free(&common);
+	return any;
+}
+
 bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size)
 {
 	struct range part = ranges_first_inside(ranges, address, address + size);

@@ -33,6 +33,7 @@ void ranges_merge(struct ranges *ranges);
 struct range ranges_first_inside(struct ranges *ranges, uint64_t start, uint64_t end);
 struct range ranges_first_outside(struct ranges *ranges, uint64_t start, uint64_t end);
 bool ranges_touch(struct ranges *ranges, uint64_t address, uint64_t size);
+bool ranges_meet(struct ranges *one, struct ranges *other);
 bool ranges_cover(struct ranges *ranges, uint64_t address, uint64_t size);
 
 #define RANGES_FOR_EACH(part, first, ranges, from, to)                                             \

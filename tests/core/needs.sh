@@ -29,11 +29,7 @@ grlink -o net.gr net.xml
 printf 1234 >x.bin
 
 run() { # entries...
-	local entry options=()
-	for entry; do
-		options+=(--entry "$entry")
-	done
-	grrun net.gr -i x=x.bin -O y=- "${options[@]}"
+	grrun net.gr -i x=x.bin -O y=- "${@/#/--entry=}"
 }
 
 for order in 'front middle back back' 'front middle back front middle back' 'front middle wipe back'; do
@@ -57,8 +53,28 @@ lists() { # file
 grlink -o merged.gr "$fixtures/v3/echo.xml" net.xml
 expect_equal merged 'forget<infer middle<front back<middle' "$(lists merged.gr)"
 
-sed '/<copy-out/i <run-job head="0x10000" slot="1" cores="0x3" flags="0x83300" timeout-us="500000"/>' \
-	"$fixtures/v3/echo.xml" >twice.xml
+# A job of the fixture looks its input up in a table. Here a changed copy of it follows.
+cut_two_jobs() { # sed's commands for the second
+	local lookup=$top_srcdir/tests/v3d/lookup.xml
+	{
+		sed '/<copy-out/,$d' "$lookup"
+		sed -n '/<entry name="infer"/,$p' "$lookup" |
+			sed "1d; /<copy-in/d; $1"
+	} | grlink -m split.yaml -o net.gr -
+}
+
+run_parts() { # entries...
+	grrun net.gr -i in=zeros.bin -O out=y.bin "${@/#/--entry=}"
+}
+
 echo 'entries: [{name: first}, {name: second, first_job: 1}]' >split.yaml
-grlink -m split.yaml -o split.gr twice.xml
-expect_equal split 'second<first forget<first+second' "$(lists split.gr)"
+head -c 512 /dev/zero >zeros.bin
+cut_two_jobs 's/00000a00/00020a00/; /"0x40008"/s/"0x0"/"0x200"/'
+expect_equal split 'second<first' "$(lists net.gr)"
+run_parts first second second first second
+expect_failure 1 "'first', which must run first" grrun net.gr --entry second
+
+# In place, it destroys what it needs.
+cut_two_jobs 's/00000600/00000a00/; /"0x40000" buffer/s/"2"/"4"/'
+run_parts first second first second
+expect_failure 1 "'first', which have been overwritten" run_parts first second second

@@ -194,6 +194,14 @@ static void mutate(byte_array *bytes, size_t first, uint64_t *seed)
 		 sizeof(uint32_t), elf_checksum(bytes, HEADER_OFFSET));
 }
 
+/* This host writes no output, which shows only after the last job. */
+static bool runs_every_job(struct rig *rig)
+{
+	enum gr_status status = replay_all(rig);
+
+	return !status || status == GR_E_UNWRITTEN;
+}
+
 static void check_mutants(const byte_array *container)
 {
 	const Elf64_Ehdr *header = (const void *)container->items;
@@ -213,7 +221,7 @@ static void check_mutants(const byte_array *container)
 
 		if (late)
 			mutate(&mutant, first, &seed);
-		*(status ? &refused : replay_all(&rig) ? &failed : &replayed) += 1;
+		*(status ? &refused : runs_every_job(&rig) ? &replayed : &failed) += 1;
 		stop(&rig);
 		ARRAY_FREE(mutant);
 	}
@@ -229,10 +237,14 @@ int main(int argc, char **argv)
 
 	EXPECT(argc == 2 && file_read(argv[1], SMALL_CAP, &container, &diag) &&
 	       recording_parse(argv[1], &container, &recording, &diag));
+	check_mutants(&container);
+	ARRAY_FREE(container);
+	ARRAY_FOR_EACH(port, recording.ports)
+		port->is_overwritten = false;
+	EXPECT(elf_encode(&recording, false, &container, &diag));
 	check_identity(&container);
 	check_timeouts(&container);
 	check_checkpoints(&container);
-	check_mutants(&container);
 	recording_free(&recording);
 	ARRAY_FREE(container);
 	return EXIT_SUCCESS;

@@ -57,7 +57,7 @@ sed "s/ addressing=\"relocatable\"//; /<relocation/d; /<bytes address=\"0x20000\
 /<copy-in/i <upload><bytes address=\"0x20000\">$code</bytes></upload>
 /<\/run-job>/a <fill address=\"0xa0000\" size=\"512\"/><copy-in port=\"in\"/>$job" "$good" >twice.xml
 echo 'entries: [{name: first}, {name: second, first_job: 1}]' >halves.yaml
-grlink -m halves.yaml -o - twice.xml | grdump --xml - | sed '/<needs/d' | grlink -o halves.gr -
+grlink -m halves.yaml -o halves.gr twice.xml
 gives once.bin halves.gr --entry init --entry second
 
 make_two_jobs two

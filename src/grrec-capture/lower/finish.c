@@ -1,6 +1,7 @@
 /* Gives a checked recording what libgr needs to know of its ports and entries. */
 #include "analysis/flow.h"
 #include "analysis/index_domain.h"
+#include "analysis/needs.h"
 #include "recording/domain.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/lower/lower.h"
@@ -46,41 +47,6 @@ static void fix_values(const struct capture *capture, struct recording *recordin
 	}
 }
 
-static bool have_common_bytes(struct ranges *one, struct ranges *other)
-{
-	struct ranges common = { 0 };
-
-	ranges_add_common(&common, one, other);
-	bool any = common.list.count;
-
-	ranges_free(&common);
-	return any;
-}
-
-/* State has a value from the start, so reading it needs no other entry. */
-static void find_needs(struct lowered *lowered)
-{
-	struct recording *recording = &lowered->recording;
-	struct entry_flow *flows = flows_find(recording, &lowered->footprints);
-	struct ranges state = { 0 };
-
-	ranges_add_all(&state, &lowered->state);
-	ARRAY_FOR_EACH(port, recording->ports)
-		if (port->role == GR_ROLE_STATE)
-			ranges_add(&state, port->address, port_span(port));
-	for (size_t i = 1; i < recording->entries.count; i++) {
-		struct ranges taken = { 0 };
-
-		ranges_add_difference(&taken, &flows[i].inherited, &state);
-		for (size_t earlier = 1; earlier < i; earlier++)
-			if (have_common_bytes(&taken, &flows[earlier].written))
-				ARRAY_PUSH(recording->entries.items[i].needs, earlier);
-		ranges_free(&taken);
-	}
-	ranges_free(&state);
-	flows_free(flows, recording->entries.count);
-}
-
 /* `job` is the footprint of the first job of the entry, whose action `end` copies the port out. */
 static bool is_overwritten(const struct recording *recording, const struct entry *entry,
 			   const struct action *end, struct footprint *job)
@@ -93,8 +59,8 @@ static bool is_overwritten(const struct recording *recording, const struct entry
 		struct effects effects = effects_of(recording, action, job);
 		struct ranges rest = { 0 };
 
-		clean = !have_common_bytes(&unwritten, &effects.reads) &&
-			(action_is_job(action) || !have_common_bytes(&unwritten, &effects.writes));
+		clean = !ranges_meet(&unwritten, &effects.reads) &&
+			(action_is_job(action) || !ranges_meet(&unwritten, &effects.writes));
 		ranges_add_difference(&rest, &unwritten, &effects.replaces);
 		ranges_free(&unwritten);
 		unwritten = rest;
@@ -159,7 +125,7 @@ bool lower_finish(const struct capture *capture, struct lowered *lowered,
 	for (size_t i = 0; i < capture->tensors.count; i++)
 		lowered->recording.ports.items[i].domain = capture->tensors.items[i].port.domain;
 	fix_values(capture, &lowered->recording);
-	find_needs(lowered);
+	recording_find_needs(&lowered->recording, &lowered->footprints, &lowered->state);
 	find_overwritten(lowered);
 	add_state_ports(lowered);
 	*recording = lowered->recording;
