@@ -28,11 +28,13 @@ static void list_touched(struct pass *pass, enum shadow_set sure, enum shadow_se
 			 struct touched *anywhere, struct touched *touched)
 {
 	bool has_doubt = shadow_unite(&pass->replay.observer.shadow, sure, maybe, SHADOW_NOTHING);
+	struct ranges bytes = { 0 };
 
-	touched->is_exact = !has_doubt && !anywhere;
 	if (anywhere)
-		ranges_add_all(touched_at_most(touched), touched_at_most(anywhere));
-	observed_list(&pass->replay, sure, sure, touched_at_most(touched));
+		ranges_add_all(&bytes, touched_at_most(anywhere));
+	observed_list(&pass->replay, sure, sure, &bytes);
+	touched->is_exact = !has_doubt && !anywhere && !pass->replay.observer.is_exhausted;
+	*touched_at_most(touched) = bytes;
 }
 
 static struct footprint list_footprint(struct pass *pass, struct footprint *bound)
@@ -53,10 +55,10 @@ static struct footprint list_footprint(struct pass *pass, struct footprint *boun
 		ranges_merge(&found.dependent);
 		observed_mark(&pass->replay, SHADOW_DEPENDENT, &found.dependent);
 	}
+	observed_list(&pass->replay, SHADOW_FETCHED, SHADOW_FETCHED, &fetched);
 	list_touched(pass, SHADOW_READ, SHADOW_MAYBE_READ,
 		     observer->reads_anywhere ? &bound->reads : NULL, &found.reads);
 	/* The decoders do not find every descriptor that a shader names. */
-	observed_list(&pass->replay, SHADOW_FETCHED, SHADOW_FETCHED, &fetched);
 	ranges_add_difference(touched_at_most(&found.reads), &fetched, &bound->control);
 	ranges_merge(touched_at_most(&found.reads));
 	ranges_free(&fetched);
