@@ -48,6 +48,7 @@ enum {
 	LIMIT_DECODING_STEPS_PER_JOB = 512, /* more, for each job that it submits */
 	LIMIT_UNCOUNTED_JOBS = 1 << 24, /* that grrun's chains could hold, before it counts them */
 	LIMIT_LINK_STEPS = 1 << 26,
+	LIMIT_TIMED_JOB_US = 5 * 1000 * 1000, /* of model time, when grdump times a file */
 	LIMIT_LINT_FINDINGS = 100,
 
 	/* Of observing jobs: the steps of one workgroup, and the ranges in all footprints. */

@@ -1,5 +1,6 @@
 /* Times a recording's actions by replaying it on the model. */
 #include "cli/bytes.h"
+#include "cli/limits.h"
 #include "ports/model/player.h"
 #include "src/grdump/timeline.h"
 
@@ -42,7 +43,8 @@ static size_t number_actions(struct stopwatch *watch, const struct recording *re
 
 bool time_on_model(const struct recording *recording, uint64_t *times)
 {
-	static const struct player_options options = { .progress = "timing on the model, job" };
+	static const struct player_options options = { .runtime.job_timeout_us = LIMIT_TIMED_JOB_US,
+						       .progress = "timing on the model, job" };
 	struct stopwatch watch = { .times = times };
 	const struct gr_supervision supervision = { .struct_size = sizeof(supervision),
 						    .observe = observe,
