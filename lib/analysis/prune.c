@@ -80,15 +80,22 @@ static void trim_upload(const struct recording *recording, struct byteset *live,
 	*upload = kept;
 }
 
-/* Adds to `reversed` what is left of a fill, from its last part to its first. */
-static void trim_fill(const struct byteset *live, const struct action *fill, action_array *reversed)
+/*
+ * Adds to `reversed` what is left of a fill, from its last part to its first. It spans no gap that
+ * is uploaded later, since that upload could then not be hoisted.
+ */
+static void trim_fill(const struct byteset *live, const struct byteset *uploaded,
+		      const struct action *fill, action_array *reversed)
 {
 	ARRAY(struct range) parts = { 0 };
 
 	RANGES_FOR_EACH(part, byteset_first_inside, live, fill->address,
 			fill->address + fill->size) {
-		if (parts.count &&
-		    part.start - parts.items[parts.count - 1].end < SHORTEST_FILL_BREAK)
+		struct range gap = { parts.count ? parts.items[parts.count - 1].end : 0,
+				     part.start };
+
+		if (parts.count && gap.end - gap.start < SHORTEST_FILL_BREAK &&
+		    !byteset_touches(uploaded, gap))
 			parts.items[parts.count - 1].end = part.end;
 		else
 			ARRAY_PUSH(parts, part);
@@ -109,6 +116,7 @@ static void sweep_entry(const struct recording *recording, struct entry *entry,
 {
 	struct rewrite rewrite = rewrite_start(entry);
 	action_array reversed = { 0 };
+	struct byteset uploaded = { 0 };
 	size_t job = entry_job_count(&(struct entry){ .actions = rewrite.old });
 
 	for (size_t i = rewrite.old.count; i--;) {
@@ -123,7 +131,9 @@ static void sweep_entry(const struct recording *recording, struct entry *entry,
 		if (action->opcode == GR_OP_UPLOAD)
 			trim_upload(recording, live, action);
 		if (action->opcode == GR_OP_FILL)
-			trim_fill(live, action, &reversed);
+			trim_fill(live, &uploaded, action, &reversed);
+		ARRAY_FOR_EACH(extent, action->extents)
+			byteset_add(&uploaded, range_of(extent));
 		ARRAY_PUSH(reversed, is_dead_copy || action->opcode == GR_OP_FILL
 					     ? stand_in_for(action)
 					     : *action);
@@ -135,6 +145,7 @@ static void sweep_entry(const struct recording *recording, struct entry *entry,
 	while (reversed.count--)
 		rewrite_keep(&rewrite, reversed.items[reversed.count]);
 	ARRAY_FREE(reversed);
+	byteset_free(&uploaded);
 	rewrite_finish(&rewrite);
 }
 

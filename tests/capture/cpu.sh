@@ -36,9 +36,15 @@ expect_same "the first part" first.bin actual.bin
 replay --entry init --entry back -i after=new.bin -O y=actual.bin
 expect_same "the second part" second.bin actual.bin
 
+expect_recorded split-in-place 64
+grrun x.gr --entry={init,front,back,back} -i x=new.bin -O y=actual.bin
+expect_same "the second part again" expected.bin actual.bin
+expect_failure 1 needs-entry grrun x.gr --entry={init,back}
+
 expect_refused branch 'job 0: .*the sequence of jobs depends on the input.*each branch as an entry'
 expect_refused hidden-branch 'job [12]: the sequence of jobs depends on the input'
 expect_quiet capture --in x=in.bin -- scenario both-branches in.bin out.bin
+values 2 64 -4 4 >new.bin
 replay --entry init --entry right -i x=new.bin -O right=actual.bin
 expect_same "the right branch" second.bin actual.bin
 replay --entry init --entry right --entry left -i x=new.bin -O left=actual.bin

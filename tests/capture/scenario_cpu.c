@@ -164,6 +164,18 @@ static void both_branches(float *input)
 	grrec_output("right", input, SIZE);
 }
 
+/* The second entry works in place on what the first made. */
+static void split_in_place(float *input)
+{
+	grrec_entry("front");
+	GLuint first = layer(FIRST_LAYER, upload(input, SIZE));
+
+	glFinish();
+	grrec_entry("back");
+	dispatch("b[i] = b[i] * 2.0 + 1.0;", COUNT, first, first);
+	save_buffer(first, SIZE);
+}
+
 static void only_second(float *input)
 {
 	save_buffer(layer(SECOND_LAYER, upload(input, SIZE)), SIZE);
@@ -206,6 +218,7 @@ const struct scenario cpu_scenarios[] = {
 	{ "hidden-cpu-layer", hidden_cpu_layer },
 	{ "cpu-uniform", cpu_uniform },
 	{ "split", split },
+	{ "split-in-place", split_in_place },
 	{ "branch", branch },
 	{ "hidden-branch", hidden_branch },
 	{ "both-branches", both_branches },

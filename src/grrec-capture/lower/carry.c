@@ -113,27 +113,71 @@ static bool follow_loop(struct plan *plan)
 	return ok;
 }
 
-/* For bytes that the recording has no values of, such as those that `init` makes of weights. */
-static bool restore_from_copies(struct plan *plan, struct ranges *carried)
+/* A copy may not cross from one buffer into the next. */
+static move_array moves_in_place(const struct plan *plan, struct ranges *bytes)
 {
-	struct entry *init = plan->recording->entries.items, restoring = { 0 };
-	struct ranges restored = { 0 };
 	move_array moves = { 0 };
 
-	ranges_add_difference(&restored, carried, &plan->lowered->state);
-	ARRAY_FOR_EACH(id, plan->mapped) {
-		const struct trace_buffer *buffer = plan_buffer(plan, *id);
+	for (size_t i = 0; bytes->list.count && i < plan->recording->buffers.count; i++) {
+		const struct region *buffer = &plan->recording->buffers.items[i];
 
-		RANGES_FOR_EACH(part, ranges_first_inside, &restored, buffer->address,
+		RANGES_FOR_EACH(part, ranges_first_inside, bytes, buffer->address,
 				buffer->address + buffer->size)
 			ARRAY_PUSH(moves, (struct move){ part, part.start });
 	}
-	bool ok = add_moves(plan, &moves, init, &restoring, plan->first_job);
+	return moves;
+}
 
-	entry_take_actions(&restoring, &init[1]);
-	init[1].actions = restoring.actions;
-	ARRAY_FREE(moves);
-	ranges_free(&restored);
+/* Each byte is saved by the last entry before this one that writes it, or else by `init`. */
+static bool restore_in_entry(struct plan *plan, struct entry_flow *flows, size_t index,
+			     struct ranges *bytes)
+{
+	struct entry *entries = plan->recording->entries.items, restoring = { 0 };
+	bool ok = true;
+
+	for (size_t saver = index; ok && bytes->list.count && saver--;) {
+		struct ranges saved = { 0 }, rest = { 0 };
+
+		ranges_add_common(&saved, bytes, saver ? &flows[saver].written : bytes);
+		ranges_add_difference(&rest, bytes, &saved);
+		move_array moves = moves_in_place(plan, &saved);
+
+		ok = add_moves(plan, &moves, &entries[saver], &restoring,
+			       plan->entries.items[index - 1].first_job);
+		ARRAY_FREE(moves);
+		ranges_free(&saved);
+		ranges_free(bytes);
+		*bytes = rest;
+	}
+	entry_take_actions(&restoring, &entries[index]);
+	entries[index].actions = restoring.actions;
+	return ok;
+}
+
+/*
+ * An entry may be run again once it, or a later one, has changed what it reads. That is put back
+ * from a copy where the recording has no values for it, as for what `init` makes of weights.
+ */
+static bool restore_from_copies(struct plan *plan)
+{
+	size_t count = plan->recording->entries.count;
+	struct entry_flow *flows = flows_find(plan->recording, &plan->lowered->footprints);
+	struct ranges state = lowered_all_state(plan->lowered), written_since = { 0 };
+	bool ok = true;
+
+	for (size_t i = count; ok && --i;) {
+		struct ranges spoilt = { 0 }, restored = { 0 };
+
+		ranges_add_all(&written_since, &flows[i].written);
+		ranges_add_common(&spoilt, &flows[i].inherited, &written_since);
+		ranges_add_difference(&restored, &spoilt, &state);
+		ok = restore_in_entry(plan, flows, i, &restored);
+		ranges_free(&spoilt);
+		ranges_free(&restored);
+	}
+	ranges_free(&state);
+	ranges_free(&written_since);
+	flows_free(flows, count);
 	return ok;
 }
 
@@ -213,11 +257,8 @@ static bool check_evidence(struct plan *plan, struct entry_flow *whole)
 
 static void find_carried(struct plan *plan, struct entry_flow *whole, struct ranges *carried)
 {
-	struct ranges both = { 0 }, ports = { 0 };
+	struct ranges both = { 0 }, ports = lowered_all_state(plan->lowered);
 
-	ARRAY_FOR_EACH(port, plan->recording->ports)
-		if (port->role == GR_ROLE_STATE)
-			ranges_add(&ports, port->address, port_span(port));
 	ranges_add_common(&both, &whole->inherited, &whole->written);
 	ranges_add_difference(carried, &both, &ports);
 	ranges_add_common(&plan->lowered->state, carried, &plan->recurring);
@@ -241,7 +282,7 @@ bool settle_carried_bytes(struct plan *plan)
 
 	if (ok && plan->capture->skip)
 		clear_skipped_state(plan);
-	ok = ok && restore_from_copies(plan, &carried);
+	ok = ok && restore_from_copies(plan);
 	if (ok)
 		recording_prune(plan->recording, &plan->lowered->footprints);
 	ranges_free(&carried);

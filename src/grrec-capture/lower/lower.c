@@ -304,6 +304,17 @@ enum lower_result lower_capture(const struct capture *capture, struct lowered *l
 	return result;
 }
 
+struct ranges lowered_all_state(const struct lowered *lowered)
+{
+	struct ranges state = { 0 };
+
+	ranges_add_all(&state, &lowered->state);
+	ARRAY_FOR_EACH(port, lowered->recording.ports)
+		if (port->role == GR_ROLE_STATE)
+			ranges_add(&state, port->address, port_span(port));
+	return state;
+}
+
 void lowered_free(struct lowered *lowered)
 {
 	recording_free(&lowered->recording);

@@ -34,6 +34,8 @@ struct lowered {
 enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered,
 				struct diag *diag);
 void lowered_free(struct lowered *lowered);
+/* With that of the ports. The caller frees it. */
+struct ranges lowered_all_state(const struct lowered *lowered);
 
 /* Of a job after `init`. */
 static inline struct footprint *lowered_footprint(const struct lowered *lowered, size_t job)
