@@ -89,7 +89,7 @@ struct entry_flow *flows_find(const struct recording *recording, footprint_array
 	for (size_t i = 0; i < recording->entries.count; i++) {
 		const struct entry *entry = &recording->entries.items[i];
 
-		flows[i].first_job = footprints->items ? footprints->items + jobs : NULL;
+		flows[i].first_job = jobs ? footprints->items + jobs : footprints->items;
 		if (!entry_is_init(entry))
 			follow_entry(recording, entry, &flows[i]);
 		jobs += entry_job_count(entry);

@@ -90,7 +90,8 @@ static bool read_outputs(const struct attempt *attempt)
 		const byte_array *first = &capture->traces[0].values.items[i].out;
 		byte_array *value = &attempt->trace->values.items[i].out;
 
-		if (tensor->out_path && !(read_output(attempt, tensor, value) &&
+		if (tensor->out_path &&
+		    !(read_output(attempt, tensor, value) &&
 		      port_file_unpack(capture, tensor, false, value, attempt->diag)))
 			return false;
 		if (value->count != first->count)
