@@ -14,8 +14,7 @@ enum {
 	STEPS_PER_POINTER = 32,
 	STEPS_PER_CODE_BYTE = 2,
 	STEPS_PER_PAGE_MET = 4, /* by a fill or a copy */
-	STEPS_PER_PAGE_WRITTEN = 32,
-	STEPS_PER_PAGE_NAMED = 64,  /* by a copy that shares it with an upload */
+	STEPS_PER_PAGE_WRITTEN = 160,
 	STEPS_PER_PAGE_MADE = 1024, /* by a copy that needs memory for it */
 	LONGEST_KEPT_SHADER = 1 << 20
 };
@@ -48,22 +47,23 @@ bool walk_within_limit(const struct walk *walk, struct diag *diag)
 			 walk->most_steps);
 }
 
+/* Parts of pages are not counted, since their work is in proportion to the file's size. */
 static void apply_action(struct walk *walk)
 {
 	const struct action *action = walk->action;
-	uint64_t pages = walk->image.pages.keys.count, own_pages = walk->image.own_pages,
-		 page_writes = walk->image.page_writes;
+	const struct image before = walk->image, *after = &walk->image;
+	uint64_t pages = action->size / GPU_PAGE_SIZE;
 
 	if (walk->steps > walk->most_steps)
 		return;
 	image_apply(&walk->image, action);
 	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY ||
 	    action->opcode == GR_OP_MAP)
-		walk->steps += MIN(action->size / GPU_PAGE_SIZE, pages) * STEPS_PER_PAGE_MET +
-			       (walk->image.page_writes - page_writes) * STEPS_PER_PAGE_WRITTEN;
+		walk->steps += MIN(pages, before.pages.keys.count) * STEPS_PER_PAGE_MET +
+			       MIN(pages, after->page_writes - before.page_writes) *
+				       STEPS_PER_PAGE_WRITTEN;
 	if (action->opcode == GR_OP_COPY)
-		walk->steps += (walk->image.pages.keys.count - pages) * STEPS_PER_PAGE_NAMED +
-			       (walk->image.own_pages - own_pages) * STEPS_PER_PAGE_MADE;
+		walk->steps += (after->own_pages - before.own_pages) * STEPS_PER_PAGE_MADE;
 }
 
 static bool decode_chain(struct walk *walk)
