@@ -22,6 +22,7 @@ enum gr_section {
 #define GR_BUFFERS_NAME ".gr.buffers"
 #define GR_RELOCATIONS_NAME ".gr.relocations"
 #define GR_OVERWRITTEN_NAME ".gr.overwritten"
+#define GR_JOB_WRITES_NAME ".gr.job-writes"
 
 /* The header is these 32-bit words. */
 enum gr_header_word {

@@ -63,7 +63,7 @@ enum gr_status {
 	GR_E_INPUT_DOMAIN,
 	GR_E_OUTPUT_DOMAIN, /* the recorded program would have altered such an output */
 	GR_E_NEEDS_ENTRY,   /* it reads the results of the entry `expected`, which are not there */
-	GR_E_UNWRITTEN,     /* the jobs ended without writing element `expected` of an output */
+	GR_E_UNWRITTEN,     /* no job wrote element `expected` of an output, or else `address` */
 	GR_E_BOUND_LATE,    /* new weights were bound, and only `init` would copy them in */
 	GR_E_NO_RESULT, /* from a service: no replay has given the output since it was asked for */
 };

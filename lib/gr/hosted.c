@@ -81,6 +81,8 @@ static enum gr_status run_action(struct gr *gr, const struct gr_walk *walk)
 		GR_TRY(gr_upload(gr, &walk->action));
 		return gr_relocate_upload(gr);
 	}
+	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_BEGIN_JOB)
+		GR_TRY(gr_note_job(gr));
 	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_WRITE)
 		hosting->read_job(gr, walk);
 	/* The next job's registers may be written while this one runs. */
@@ -123,6 +125,7 @@ static bool is_ours(struct gr *gr)
 static enum gr_status drain(struct gr *gr)
 {
 	gr->hosting.in_job = false;
+	gr->hosting.marks.job_size = 0;
 	return gr->platform.reset(gr->platform.context) ? GR_E_TIMEOUT : GR_OK;
 }
 

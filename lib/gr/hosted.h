@@ -12,8 +12,9 @@ static inline bool gr_ends_job(const struct gr_walk *walk, bool in_job)
 	return walk->action.opcode == GR_OP_RUN_JOB || (in_job && !walk->progress.job_running);
 }
 
-/* marks.c. The last two come before and after each job. */
+/* marks.c. The last three come at the action that begins a job, and before and after it runs. */
 enum gr_status gr_check_overwritten(struct gr *gr);
+enum gr_status gr_note_job(struct gr *gr);
 enum gr_status gr_place_marks(struct gr *gr);
 enum gr_status gr_check_marks(struct gr *gr);
 

@@ -179,7 +179,10 @@ struct gr_supervisor {
 
 struct gr_marks {
 	struct gr_reader ports; /* the list of those that jobs overwrite */
-	uint64_t seed;
+	struct gr_reader jobs;  /* and that of the bytes that each job overwrites */
+	const uint8_t *next_job;
+	uint64_t seed, job_salt, job_address, job_size;
+	uint32_t job_action;                 /* that began the last job */
 	uint32_t entry, first_job, last_job; /* the entry that was last surveyed, and two actions */
 };
 

@@ -1,7 +1,8 @@
 /*
  * A driver may hide a fault, so that a job seems to end well without having written anything. So
  * outputs that the jobs overwrite are marked before an entry's first job, and no mark may be left
- * after its last. Marks are random, and a run of eight bytes is too long to match by chance.
+ * after its last; likewise each job's own results. Marks are random, and a run of eight bytes is
+ * too long to match by chance.
  */
 #include "hosted.h"
 #include "reader.h"
@@ -19,7 +20,8 @@ enum gr_status gr_check_overwritten(struct gr *gr)
 {
 	struct gr_marks *marks = &gr->hosting.marks;
 
-	marks->entry = GR_NONE;
+	marks->entry = marks->job_action = GR_NONE;
+	GR_TRY(gr_find_section(gr, GR_JOB_WRITES_NAME, &marks->jobs));
 	return gr_find_section(gr, GR_OVERWRITTEN_NAME, &marks->ports);
 }
 
@@ -64,6 +66,13 @@ static enum gr_status survey(struct gr *gr, uint32_t entry)
 	return GR_OK;
 }
 
+static uint64_t scramble(const struct gr *gr, uint64_t place)
+{
+	uint64_t bits = (gr->hosting.marks.seed + place) * SCRAMBLER;
+
+	return (bits ^ bits >> 32) * SCRAMBLER;
+}
+
 struct visit {
 	struct gr_port port;
 	enum gr_transfer direction;
@@ -73,9 +82,8 @@ struct visit {
 static uint64_t mark_of(const struct gr *gr, const struct visit *visit, uint32_t index)
 {
 	const struct gr_port *port = &visit->port;
-	uint64_t bits = (gr->hosting.marks.seed + port->address + index) * SCRAMBLER;
+	uint64_t bits = scramble(gr, port->address + index);
 
-	bits = (bits ^ bits >> 32) * SCRAMBLER;
 	return (visit->flipped ? ~bits : bits) >> (64 - port->stored_size * 8);
 }
 
@@ -149,9 +157,57 @@ static enum gr_status visit_ports(struct gr *gr, enum gr_transfer direction)
 	return GR_OK;
 }
 
-enum gr_status gr_place_marks(struct gr *gr)
+/* The list is in the order of the actions, so the search goes on from the last job's. */
+enum gr_status gr_note_job(struct gr *gr)
 {
 	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_reader jobs;
+
+	gr_copy(&jobs, &marks->jobs, sizeof(jobs));
+	if (gr->fault.action > marks->job_action)
+		jobs.next = marks->next_job;
+	marks->job_action = gr->fault.action;
+	marks->job_size = 0;
+	marks->job_salt = marks->job_salt * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+	for (marks->next_job = jobs.next; jobs.next < jobs.end; marks->next_job = jobs.next) {
+		uint64_t action = gr_read_number(&jobs), address = gr_read_number(&jobs);
+		uint64_t size = gr_read_number(&jobs);
+
+		if (jobs.overrun)
+			return GR_E_MALFORMED;
+		if (action > marks->job_action)
+			break;
+		marks->job_address = address;
+		marks->job_size = action == marks->job_action ? size : 0;
+	}
+	return gr_check_mapped(gr, marks->job_address, marks->job_size, GR_E_DATA_UNMAPPED);
+}
+
+/* A fault loses whole pages, so a mark in each will do. */
+static enum gr_status visit_job(struct gr *gr, enum gr_transfer direction)
+{
+	const struct gr_marks *marks = &gr->hosting.marks;
+	uint64_t last = marks->job_address + marks->job_size - MARK_SIZE;
+	uint8_t bytes[MARK_SIZE];
+
+	for (uint64_t at = marks->job_address; marks->job_size >= MARK_SIZE;
+	     at = gr_min(at - at % GR_PAGE_SIZE + GR_PAGE_SIZE, last)) {
+		gr_store_le(bytes, MARK_SIZE, scramble(gr, at + marks->job_salt));
+		gr_move(gr, direction, at, bytes, MARK_SIZE);
+		if (direction == GR_FROM_GPU &&
+		    gr_load_le(bytes, MARK_SIZE) == scramble(gr, at + marks->job_salt)) {
+			gr->fault.address = at;
+			return GR_E_UNWRITTEN;
+		}
+		if (at == last)
+			break;
+	}
+	return GR_OK;
+}
+
+static enum gr_status mark_outputs(struct gr *gr)
+{
+	const struct gr_marks *marks = &gr->hosting.marks;
 	uint32_t action = gr->fault.action;
 
 	if (marks->ports.next == marks->ports.end)
@@ -162,15 +218,24 @@ enum gr_status gr_place_marks(struct gr *gr)
 	if (action != marks->first_job)
 		return GR_OK;
 	if (!gr->supervisor.run.failures)
-		marks->seed = marks->seed * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+		gr->hosting.marks.seed =
+			marks->seed * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
 	return visit_ports(gr, GR_TO_GPU);
+}
+
+enum gr_status gr_place_marks(struct gr *gr)
+{
+	GR_TRY(mark_outputs(gr));
+	return visit_job(gr, GR_TO_GPU);
 }
 
 enum gr_status gr_check_marks(struct gr *gr)
 {
-	const struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_marks *marks = &gr->hosting.marks;
 
-	return marks->entry == gr->fault.entry && marks->last_job == gr->fault.action
-		       ? visit_ports(gr, GR_FROM_GPU)
-		       : GR_OK;
+	if (marks->entry == gr->fault.entry && marks->last_job == gr->fault.action)
+		GR_TRY(visit_ports(gr, GR_FROM_GPU));
+	GR_TRY(visit_job(gr, GR_FROM_GPU));
+	marks->job_size = 0;
+	return GR_OK;
 }

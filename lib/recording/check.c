@@ -54,6 +54,8 @@ bool action_check(const struct recording *recording, const struct action *action
 {
 	uint64_t end = 0;
 
+	if (action->overwrites.size && !action_is_job(action))
+		return diag_fail(diag, "only a job can say what it overwrites [malformed]");
 	if (action->label && !action_is_job(action))
 		return diag_fail(diag, "only a job can have a label [malformed]");
 	if (action->label && !label_check(action->label, diag))

@@ -250,6 +250,22 @@ static void decode_annotations(struct decoder *decoder)
 	}
 }
 
+static void decode_job_writes(struct decoder *decoder)
+{
+	struct cursor *cursor = &decoder->cursors[SECTION_JOB_WRITES];
+
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < decoder->actions.count) {
+			decoder->actions.items[index]->overwrites.address = take_number(cursor);
+			decoder->actions.items[index]->overwrites.size = take_number(cursor);
+		} else {
+			cursor->bad = true;
+		}
+	}
+}
+
 static void decode_labels(struct decoder *decoder)
 {
 	struct cursor *cursor = &decoder->cursors[SECTION_LABELS];
@@ -325,6 +341,7 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 		decode_entry(decoder, i);
 	decode_annotations(decoder);
 	decode_labels(decoder);
+	decode_job_writes(decoder);
 	while (has_more(&cursors[SECTION_IMAGES]))
 		decode_picture(&cursors[SECTION_IMAGES], recording);
 	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {

@@ -8,9 +8,9 @@
 #include "recording/sections.h"
 
 const char *const section_names[SECTION_COUNT] = {
-	".gr.header", ".gr.mappings", ".gr.ports",         ".gr.entries", ".gr.actions",
-	".gr.data",   ".gr.buffers",  ".gr.relocations",   ".gr.vectors", ".gr.origins",
-	".gr.images", ".gr.labels",   GR_OVERWRITTEN_NAME,
+	".gr.header", ".gr.mappings", ".gr.ports",         ".gr.entries",      ".gr.actions",
+	".gr.data",   ".gr.buffers",  ".gr.relocations",   ".gr.vectors",      ".gr.origins",
+	".gr.images", ".gr.labels",   GR_OVERWRITTEN_NAME, GR_JOB_WRITES_NAME,
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -175,6 +175,9 @@ static void encode_entries(const struct recording *recording, bool quick, struct
 			encode_action(recording, action, quick, sections);
 			if (!recording->stripped)
 				put_number(origins, action->origin);
+			if (action->overwrites.size)
+				PUT_NUMBERS(&sections->contents[SECTION_JOB_WRITES], index,
+					    action->overwrites.address, action->overwrites.size);
 			ARRAY_FOR_EACH(relocation, action->relocations)
 				PUT_NUMBERS(&sections->contents[SECTION_RELOCATIONS], index,
 					    relocation->place, relocation->buffer,

@@ -160,6 +160,18 @@ static void explain_domain(const struct scene *scene, struct diag *cause)
 			 : "the recorded program would have altered such a result");
 }
 
+static void explain_unwritten(const struct scene *scene, struct diag *cause)
+{
+	const struct gr_fault *fault = scene->fault;
+
+	if (fault->port == GR_NONE)
+		diag_set(cause, "the job ended without writing its result at 0x%" PRIx64,
+			 fault->address);
+	else
+		diag_set(cause, "the GPU never wrote element %" PRIu64 " of port '%s'",
+			 fault->expected, scene->port_name);
+}
+
 static void explain_need(const struct scene *scene, struct diag *cause)
 {
 	const struct gr_fault *fault = scene->fault;
@@ -208,8 +220,7 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 		explain_domain(scene, cause);
 		break;
 	case GR_E_UNWRITTEN:
-		diag_set(cause, "the GPU never wrote element %" PRIu64 " of port '%s'",
-			 fault->expected, scene->port_name);
+		explain_unwritten(scene, cause);
 		break;
 	case GR_E_DIVERGED:
 	case GR_E_TIMEOUT:

@@ -231,6 +231,10 @@ uint32_t recording_version(const struct recording *recording)
 			return 3;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->overwrites.size)
+				return 3;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
 			if (action->label && oldest_reader < 2)
 				return 2;
 	return oldest_reader;

@@ -51,6 +51,10 @@ struct action {
 	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
 	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
 	char *label; /* begin job, run job: what the program called it; or NULL */
+	/* begin job, run job: bytes that it always writes, and does not read first; or none */
+	struct {
+		uint64_t address, size;
+	} overwrites;
 };
 
 typedef ARRAY(struct action) action_array;

@@ -111,7 +111,8 @@ void sequence_add_job(const struct recording *recording, struct entry *entry, st
 					  .delay_ns = job.delay_ns,
 					  .origin = job.origin,
 					  .relocations = job.relocations,
-					  .label = job.label });
+					  .label = job.label,
+					  .overwrites = job.overwrites });
 	add_steps(recording, entry, recording->sku->family->job_sequence, &job);
 	entry_add(entry, (struct action){ .opcode = GR_OP_END_JOB, .origin = job.origin });
 }
@@ -149,7 +150,8 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 	*job = (struct action){ .opcode = GR_OP_RUN_JOB,
 				.origin = action->origin,
 				.delay_ns = action->delay_ns,
-				.label = action->label };
+				.label = action->label,
+				.overwrites = action->overwrites };
 	/* A job of words names no cores, and has them all. */
 	if (recording->sku->family->job_words.count)
 		job->cores = recording->cores;

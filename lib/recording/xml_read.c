@@ -119,6 +119,12 @@ static void read_action_part(struct xml_reader *reader, xmlNode *node, struct ac
 		upload_append(action, xml_get_number(reader, node, "address"), bytes.items,
 			      bytes.count);
 		ARRAY_FREE(bytes);
+	} else if (is(node, "overwrites")) {
+		if (action->overwrites.size)
+			xml_document_fail(&reader->document, node,
+					  "a job has at most one <overwrites>");
+		action->overwrites.address = xml_get_number(reader, node, "address");
+		action->overwrites.size = xml_get_number(reader, node, "size");
 	} else if (is(node, "relocation")) {
 		struct relocation relocation = { .place = xml_get_optional(reader, node, "place",
 									   0) };

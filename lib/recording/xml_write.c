@@ -194,6 +194,12 @@ static void write_action(const struct writer *writer, const struct action *actio
 		put_text(writer, "label", action->label);
 	ARRAY_FOR_EACH(extent, action->extents)
 		write_bytes(writer, &extent->address, extent->bytes, extent->size);
+	if (action->overwrites.size) {
+		begin(writer, "overwrites");
+		put_hex(writer, "address", action->overwrites.address);
+		put_hex(writer, "size", action->overwrites.size);
+		end(writer);
+	}
 	ARRAY_FOR_EACH(relocation, action->relocations) {
 		begin(writer, "relocation");
 		if (relocation->place)

@@ -139,6 +139,8 @@ static void move_job(struct merger *merger, struct entry *entry, const struct ac
 
 	job.relocations = copy.relocations;
 	job.label = copy.label;
+	job.overwrites.size = first_piece_size(merger, job.overwrites.address, job.overwrites.size);
+	job.overwrites.address = moved(merger, job.overwrites.address);
 	ARRAY_FOR_EACH(relocation, job.relocations)
 		relocation->buffer = merger->buffer_indices[relocation->buffer];
 	sequence_add_job(merger->into, entry, job);

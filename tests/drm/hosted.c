@@ -194,8 +194,8 @@ static void mutate(byte_array *bytes, size_t first, uint64_t *seed)
 		 sizeof(uint32_t), elf_checksum(bytes, HEADER_OFFSET));
 }
 
-/* This host writes no output, which shows only after the last job. */
-static bool runs_every_job(struct rig *rig)
+/* This host writes no results, which libgr may notice. */
+static bool gets_to_a_job(struct rig *rig)
 {
 	enum gr_status status = replay_all(rig);
 
@@ -221,7 +221,7 @@ static void check_mutants(const byte_array *container)
 
 		if (late)
 			mutate(&mutant, first, &seed);
-		*(status ? &refused : runs_every_job(&rig) ? &replayed : &failed) += 1;
+		*(status ? &refused : gets_to_a_job(&rig) ? &replayed : &failed) += 1;
 		stop(&rig);
 		ARRAY_FREE(mutant);
 	}
@@ -241,6 +241,9 @@ int main(int argc, char **argv)
 	ARRAY_FREE(container);
 	ARRAY_FOR_EACH(port, recording.ports)
 		port->is_overwritten = false;
+	ARRAY_FOR_EACH(entry, recording.entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			action->overwrites.size = 0;
 	EXPECT(elf_encode(&recording, false, &container, &diag));
 	check_identity(&container);
 	check_timeouts(&container);

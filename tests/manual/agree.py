@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 from reader import ACCESSES, FIXED_SECTIONS, OPCODES, Action, Flags, Recording
 
 Fields = dict[str, Any]
-OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels overwritten".split()]
+OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels overwritten job-writes".split()]
 NOT_ACTIONS = "origin", "delay", "needs", "spoils"
 LINES = {"mali": ["job", "mmu", "gpu"], "v3d": ["gpu"]}
 FORMATS = {"mali": ["aarch64-4k", "lpae"], "v3d": ["single-level"]}
@@ -117,6 +117,8 @@ def check_xml(recording: Recording, root: ElementTree.Element) -> None:
     for index, (action, element) in enumerate(zip(recording.actions, xml_actions(root), strict=True)):
         same(f"bytes of action {index}", action.extents,
              [(number(extent, "address"), contents(extent)) for extent in element.iterfind("bytes")])
+        same(f"writes of action {index}", action.overwrites,
+             [[number(run, "address"), number(run, "size")] for run in element.iterfind("overwrites")])
         same(f"relocations of action {index}", [vars(relocation) for relocation in action.relocations],
              [{key: number(relocation, key) for key in ("place", "buffer", "addend", "shift")}
               for relocation in element.iterfind("relocation")])

@@ -171,6 +171,7 @@ class Action:
         self.extents: list[tuple[int, bytes]] = []
         self.relocations: list[Relocation] = []
         self.origin = 0
+        self.overwrites: list[list[int]] = []
         self.label: str | None = None
 
 
@@ -243,6 +244,8 @@ class Recording:
         self.read_uploads()
         self.read_images()
         self.read_labels()
+        for action, *written in self.section("job-writes").rows(3):
+            self.actions[action].overwrites.append(written)
         for action, *fields in self.section("relocations").rows(5):
             self.actions[action].relocations.append(Relocation(*fields))
 

@@ -72,6 +72,26 @@ static bool is_overwritten(const struct recording *recording, const struct entry
 	return clean;
 }
 
+/* A job that leaves no status shows by its longest run of results that it ran. */
+static void note_overwrites(struct action *action, struct footprint *job)
+{
+	struct ranges unread = { 0 }, results = { 0 };
+
+	if (!job->writes.is_exact || job->status.list.count)
+		return;
+	ranges_add_difference(&unread, touched_exactly(&job->writes), touched_at_most(&job->reads));
+	ranges_add_difference(&results, &unread, &job->control);
+	ranges_merge(&results);
+	ARRAY_FOR_EACH(range, results.list) {
+		if (range->end - range->start > action->overwrites.size) {
+			action->overwrites.address = range->start;
+			action->overwrites.size = range->end - range->start;
+		}
+	}
+	ranges_free(&unread);
+	ranges_free(&results);
+}
+
 static void find_overwritten(struct lowered *lowered)
 {
 	struct recording *recording = &lowered->recording;
@@ -86,7 +106,8 @@ static void find_overwritten(struct lowered *lowered)
 			if (port && port->role == GR_ROLE_OUTPUT)
 				port->is_overwritten =
 					is_overwritten(recording, entry, action, first_job);
-			job += action_is_job(action);
+			if (action_is_job(action))
+				note_overwrites(action, job++);
 		}
 		first_job = job;
 	}
