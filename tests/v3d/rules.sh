@@ -70,7 +70,7 @@ expect_failure 1 "a job of mali-g52 has no attribute 'cfg0'" grverify bad.xml
 
 # The cap counts the whole page table, and the scratch page.
 grlink -o good.gr "$good"
-grverify --max-gpu-mem 4128K good.gr
-expect_failure 1 '\[memory-cap\]$' grverify --max-gpu-mem 4124K good.gr
+grverify --max-gpu-mem 4124K good.gr
+expect_failure 1 '\[memory-cap\]$' grverify --max-gpu-mem 4120K good.gr
 expect_failure 1 'another family.*\[gpu-mismatch\]$' grverify --gpu mali-g52 good.gr
 expect_failure 1 'another family.*\[gpu-mismatch\]$' grrun --gpu mali-g52 good.gr
