@@ -43,12 +43,8 @@ struct footprint {
 typedef ARRAY(struct footprint) footprint_array;
 
 struct footprint_options {
-	/* Says if an upload stands for data that differs between inferences. May be NULL. */
-	bool (*is_dependent)(void *context, const struct action *upload);
-	void *context;
 	const char *progress; /* as for a player; may be NULL */
-	/* Jobs that it has not reached after this many steps of a few nanoseconds keep their
-	 * bounds. */
+	/* Jobs that are not reached in this many steps of a few nanoseconds keep their bounds. */
 	uint64_t most_work; /* 0 allows minutes */
 };
 

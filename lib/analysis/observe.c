@@ -79,13 +79,6 @@ static void run_job(struct pass *pass, const struct entry *entry, const struct a
 	ranges_add_all(written, &bound->status);
 }
 
-static bool brings_dependent(const struct footprint_options *options, const struct action *action)
-{
-	return action->opcode == GR_OP_COPY_IN ||
-	       (action->opcode == GR_OP_UPLOAD && options->is_dependent &&
-		options->is_dependent(options->context, action));
-}
-
 /* After a job or a copy. What is accounted for is dependent, or has been written in this entry. */
 static void note_inherited(struct pass *pass, const struct ranges *written)
 {
@@ -138,7 +131,7 @@ static void run_entry(struct pass *pass, const struct entry *entry, const struct
 				&written);
 		} else {
 			observed_apply(&pass->replay, action,
-				       brings_dependent(pass->options, action));
+				       action->opcode == GR_OP_COPY_IN);
 			observed_add_written(pass->replay.recording, action, &written);
 		}
 		if (repeats) {

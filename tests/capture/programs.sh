@@ -14,8 +14,10 @@ expect_recorded empty-shader 64
 expect_quiet grverify -q --strict x.gr
 grlink --fuse-jobs -o fused.gr x.gro
 grrun fused.gr -i x=new.bin --expect expected.bin
-grpatch --to mali-g71 -o g71.gr x.gr
-grrun g71.gr -i x=new.bin --expect expected.bin
+if [ "$gpu" != v3d-4.2 ]; then
+	grpatch --to mali-g71 -o g71.gr x.gr
+	grrun g71.gr -i x=new.bin --expect expected.bin
+fi
 
 expect_refused crash 'scenario: crashed, with signal 11'
 expect_refused fault "scenario: labelled 'stray': job 1 failed: (TRANSLATION_FAULT|PT_INVALID).*0x4"

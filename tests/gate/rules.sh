@@ -38,7 +38,7 @@ trips too-large vectors.gr
 trips not-container "$fixtures/v1/mnist.yaml"
 head -c -1 same.gr >cut.gr
 trips truncated cut.gr
-trips_with_edit version 's/<recording version="1"/<recording version="3"/'
+trips_with_edit version 's/<recording version="1"/<recording version="99"/'
 cp same.gr changed.gr
 set_bytes changed.gr 200 '\377'
 trips checksum changed.gr

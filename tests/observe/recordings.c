@@ -117,23 +117,18 @@ static void tear_down(void)
 }
 
 /* A letter for each job: e if all is exact, w if only its writes are, and b if neither is. */
-static void expect_with(const struct footprint_options *options, const char *expected)
+static void expect(const char *expected)
 {
 	char found[8] = "";
 
 	footprints_free(&footprints);
-	ck_assert_msg(footprints_find(&recording, options, &footprints, &diag), "%s", diag.text);
+	ck_assert_msg(footprints_find(&recording, NULL, &footprints, &diag), "%s", diag.text);
 	for (size_t i = 0; i < footprints.count; i++) {
 		const struct footprint *job = &footprints.items[i];
 
 		found[i] = "bwe"[job->writes.is_exact ? 1 + job->reads.is_exact : 0];
 	}
 	ck_assert_str_eq(found, expected);
-}
-
-static void expect(const char *expected)
-{
-	expect_with(NULL, expected);
 }
 
 START_TEST(copies_carry_dependence_and_fills_end_it)
@@ -154,24 +149,14 @@ START_TEST(copies_carry_dependence_and_fills_end_it)
 }
 END_TEST
 
-static bool is_at(void *address, const struct action *upload)
+START_TEST(a_port_may_steer_a_job_or_be_its_code)
 {
-	return upload->extents.items->address == *(uint64_t *)address;
-}
-
-START_TEST(uploads_may_be_dependent)
-{
-	uint64_t address = INDEX;
-	const struct footprint_options options = { .is_dependent = is_at, .context = &address };
-
-	upload_append(entry_add_upload(entry, 0), INDEX, "\1", 1);
+	add_input(INDEX);
 	add_lookup(OUT);
-	expect("e");
-	expect_with(&options, "w");
-	address = UNIFORMS;
-	expect_with(&options, "b");
-	address = CODE;
-	expect_with(&options, "b");
+	expect("w");
+	add_input(CODE);
+	add_lookup(OUT);
+	expect("bb");
 }
 END_TEST
 
@@ -295,7 +280,7 @@ int main(void)
 	tcase_set_timeout(cases, 0);
 	tcase_add_checked_fixture(cases, set_up, tear_down);
 	tcase_add_test(cases, copies_carry_dependence_and_fills_end_it);
-	tcase_add_test(cases, uploads_may_be_dependent);
+	tcase_add_test(cases, a_port_may_steer_a_job_or_be_its_code);
 	tcase_add_test(cases, what_a_job_leaves_for_the_next_inference_is_dependent);
 	tcase_add_test(cases, what_the_entry_resets_is_no_state);
 	tcase_add_test(cases, the_order_of_entries_is_not_known);
