@@ -238,7 +238,8 @@ def start_with_indexes(p: Program) -> None:
         keep(p, bins)
     p.jobs.append(f"run in {bins} :atomicAdd(b[{index}], i + 1u);")
     p.current = bins
-    p.run("b[i] = float(a[i] + 3u * a[i + 64u] + 5u * a[i + 128u] + 7u * a[i + 192u]);")
+    # With a zero here, a later job could give out its constants, which would look like a leak.
+    p.run("b[i] = float(1u + a[i] + 3u * a[i + 64u] + 5u * a[i + 128u] + 7u * a[i + 192u]);")
 
 
 def choices(p: Program) -> list:

@@ -102,7 +102,7 @@ class Program:
         ]
         if self.is_loop:
             lines += ["loop", "read x"]
-        elif warms_on_zeros:
+        elif warms_on_zeros and not self.shortcut:  # which would leave the warm-up out
             lines += [*self.inference() * self.early, "read x"]
         else:
             lines += ["read x", *self.inference() * self.early]
