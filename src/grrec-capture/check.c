@@ -189,7 +189,7 @@ bool check_recording(const struct capture *capture, const struct lowered *lowere
 			continue;
 		if (trace->kind == TRACE_USER || trace->kind == TRACE_CHECK)
 			ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
-		/* In place of checks, it goes on from the user's run, unless it has other weights.
+		/* With no checks, the magic run goes on from the user's, unless its weights differ.
 		 */
 		else if (trace->kind == TRACE_MAGIC && !capture_find_trace(capture, TRACE_CHECK))
 			ok = replay(&checker, trace, capture_has_weights(capture));

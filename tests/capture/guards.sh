@@ -27,12 +27,12 @@ expect_guard mask-input '-9998.99902 to inf, or NaN' ''
 expect_guard scrub-output '' '-3.40282347e+38 to 3.40282347e+38'
 expect_guard self-test '' '-8 to 8'
 expect_guard clamp-input '' '' --trust-copies
-expect_guard skip-silence '1.40129846e-45 to inf, or NaN' ''
+expect_guard hold-last '-inf to inf' ''
+expect_guard drop-outliers '-3 to 3' ''
 # No interval leaves these values out, and has the sample's.
-echo 'ports: [{name: x, range: [-1, 1]}]' >signed.yaml
-expect_refused dead-band-input "tiny values .*the CPU turns .* into 0 in port 'x'" -m signed.yaml
+expect_refused dead-band-input "tiny values .*the CPU turns .* into 0 in port 'x'"
 expect_refused scrub-between 'between the jobs, job 1: the CPU gives it other bytes'
-expect_refused skip-silence 'with zeros .*the CPU does more than copy' -m signed.yaml
+expect_refused skip-silence 'with zeros .*the CPU does more than copy'
 
 echo 'ports: [{name: x, type: uint32}]' >ids.yaml
 /usr/bin/python3 -c 'import numpy; numpy.arange(64, dtype="u4").tofile("in.bin")'

@@ -47,6 +47,9 @@ expect_frames count-on-gpu
 expect_frames count-on-gpu --warm-up 2
 expect_failure 1 'leave out --warm-up and --skip' record count-on-gpu --skip 2
 expect_frames swap
+expect_frames renew
+expect_frames restart-on-overflow
+expect_domain y '-inf to 1000000, or NaN'
 
 for options in '' '--warm-up 4'; do
 	# shellcheck disable=SC2086
@@ -61,3 +64,14 @@ for name in mute-for-three-frames count-on-cpu smooth-on-cpu calibrate; do
 done
 expect_failure 1 'what the warm-up made of its input' record calibrate --warm-up 1
 expect_failure 1 'called again with other values' record filter --out y=out.bin
+expect_failure 1 'from one inference to the next' record count-on-cpu --skip 4
+
+values 1 64 -1 1 >in.bin
+expect_quiet record step-on-one-input --in x=in.bin
+run_only scenario step-on-one-input frame.bin expected.bin
+replay -i x=frame.bin --repeat 5 -O y=actual.bin
+expect_same "a loop that marks only its output" expected.bin actual.bin
+
+expect_quiet record warm-up-unmarked --out y=out.bin
+expect_no_sample warm-up-unmarked
+expect_failure 1 "gets the sample's values as constants" record subtract-first --out y=out.bin

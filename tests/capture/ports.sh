@@ -8,12 +8,12 @@ need_mesa
 expect_recorded repeat 64
 expect_jobs 1 --entry init
 expect_recorded repeat 64 --warm-up 2
-# The warm-up's jobs worked on the sample, so they are left out; those on constants stay.
+# The warm-up's jobs worked on the sample, so they are left out; the one on the weights stays.
 expect_jobs 1 --entry init
 expect_jobs 3 -i x=new.bin
 expect_refused repeat 'warm-up 3 needs 4 inferences, but the program ran 3' --warm-up 3
 expect_recorded warm-up-on-zeros 64 --warm-up 1
-expect_jobs 3 --entry init
+expect_jobs 1 --entry init
 
 # A file of three inputs is one port. With a warm-up, the port is the last of them.
 expect_recorded batch 192

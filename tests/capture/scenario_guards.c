@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/file.h"
+#include "src/grrec-capture/grrec.h"
 #include "tests/capture/scenario.h"
 
 #define SECRET "not for the container"
@@ -66,6 +67,26 @@ static void clamp_one_element(float *input)
 {
 	input[COUNT - 1] = clamp(input[COUNT - 1]);
 	unguarded(input);
+}
+
+static void hold_last(float *input)
+{
+	for (size_t i = 1; i < COUNT; i++)
+		input[i] = isnan(input[i]) ? input[i - 1] : input[i];
+	unguarded(input);
+}
+
+static void drop_outliers(float *input)
+{
+	float reference[COUNT] = { 0 };
+
+	grrec_input("reference", reference, SIZE);
+	for (size_t i = 0; i < COUNT; i++)
+		input[i] = fabsf(input[i] - reference[i]) > 10 ? reference[i] : input[i];
+	GLuint values = upload(input, SIZE);
+
+	dispatch("b[i] += a[i];", COUNT, upload(reference, SIZE), values);
+	save_buffer(values, SIZE);
 }
 
 static void skip_silence(float *input)
@@ -159,6 +180,8 @@ const struct scenario guard_scenarios[] = {
 	{ "unguarded", unguarded },
 	{ "clamp-input", clamp_input },
 	{ "clamp-one-element", clamp_one_element },
+	{ "hold-last", hold_last },
+	{ "drop-outliers", drop_outliers },
 	{ "mask-input", mask_input },
 	{ "dead-band-input", dead_band_input },
 	{ "scrub-between", scrub_between },

@@ -67,6 +67,23 @@ static void swap(struct loop *loop)
 	loop->other = old;
 }
 
+static void renew(struct loop *loop)
+{
+	GLuint next = layer("b[i] = a[(i + 1u) % 64u] * 0.5;", loop->kept);
+
+	dispatch("b[i] += a[i];", COUNT, loop->input, next);
+	report(loop, next);
+	glDeleteBuffers(1, &loop->kept);
+	loop->kept = next;
+}
+
+static void restart_on_overflow(struct loop *loop)
+{
+	filter(loop);
+	if (loop->result[0] > 1e6F)
+		put(loop->kept, loop->previous);
+}
+
 /* No run of a capture has a value that is large enough. */
 static void mute_spikes(struct loop *loop)
 {
@@ -130,6 +147,41 @@ static void calibrate(struct loop *loop)
 	report(loop, loop->input);
 }
 
+/* The input is given once, and only the outputs are marked. */
+static void step_on_one_input(float *input)
+{
+	struct loop loop = { upload(input, SIZE), upload(NULL, SIZE), .kept = upload(NULL, SIZE), .result = input };
+
+	for (; loop.frame < FRAMES; loop.frame++) {
+		filter(&loop);
+		grrec_output("y", input, SIZE);
+	}
+	save(input, SIZE);
+}
+
+/* The sample is used once before it is marked. */
+static void use_early(float *input, const char *body)
+{
+	GLuint early = layer(FIRST_LAYER, upload(input, SIZE));
+
+	glFinish();
+	grrec_input("x", input, SIZE);
+	GLuint values = upload(input, SIZE);
+
+	dispatch(body, COUNT, early, values);
+	save_buffer(values, SIZE);
+}
+
+static void warm_up_unmarked(float *input)
+{
+	use_early(input, "b[i] *= 2.0;");
+}
+
+static void subtract_first(float *input)
+{
+	use_early(input, "b[i] -= a[i];");
+}
+
 #define LOOP(step, start)                                                                          \
 	static void step##_loop(float *frames)                                                     \
 	{                                                                                          \
@@ -139,6 +191,8 @@ static void calibrate(struct loop *loop)
 LOOP(filter, 0)
 LOOP(count_on_gpu, 7)
 LOOP(swap, 1)
+LOOP(renew, 1)
+LOOP(restart_on_overflow, 0)
 LOOP(mute_spikes, 1)
 LOOP(mute_for_a_frame, 1)
 LOOP(mute_for_three_frames, 1)
@@ -151,6 +205,8 @@ const struct scenario loop_scenarios[] = {
 	{ "filter", filter_loop },
 	{ "count-on-gpu", count_on_gpu_loop },
 	{ "swap", swap_loop },
+	{ "renew", renew_loop },
+	{ "restart-on-overflow", restart_on_overflow_loop },
 	{ "mute-for-ever", mute_spikes_loop },
 	{ "mute-for-a-frame", mute_for_a_frame_loop },
 	{ "mute-for-three-frames", mute_for_three_frames_loop },
@@ -158,5 +214,8 @@ const struct scenario loop_scenarios[] = {
 	{ "smooth-on-cpu", smooth_on_cpu_loop },
 	{ "prepare-late", prepare_late_loop },
 	{ "calibrate", calibrate_loop },
+	{ "step-on-one-input", step_on_one_input },
+	{ "warm-up-unmarked", warm_up_unmarked },
+	{ "subtract-first", subtract_first },
 	{ 0 },
 };

@@ -223,7 +223,7 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 		.annotator = { .live = live,
 			       .recorder = &attempt.recorder,
 			       .trace = trace,
-			       .skipping = live->capture->skip },
+			       .skipping = live->options->skip },
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,

@@ -53,6 +53,15 @@ static void copy_in(struct follower *follower, size_t index)
 	}
 }
 
+static bool report_element(struct follower *follower, const struct port *port, enum gr_type type,
+			   const uint8_t *ours, const uint8_t *theirs)
+{
+	*follower->departure =
+		(struct departure){ true, element_get(ours, type), element_get(theirs, type) };
+	return diag_fail(follower->diag, "the CPU turns %.9g into %.9g in port '%s'",
+			 follower->departure->from, follower->departure->to, port->name);
+}
+
 static bool copy_out(struct follower *follower, size_t index)
 {
 	const struct port *port = &follower->recording->ports.items[index];
@@ -69,13 +78,8 @@ static bool copy_out(struct follower *follower, size_t index)
 	}
 	size_t at = elements_find_difference(port->type, values, given, size, 0);
 
-	if (at < size) {
-		*follower->departure =
-			(struct departure){ true, element_get(values + at, port->type),
-					    element_get(given + at, port->type) };
-		diag_set(follower->diag, "the CPU turns %.9g into %.9g in port '%s'",
-			 follower->departure->from, follower->departure->to, port->name);
-	}
+	if (at < size)
+		report_element(follower, port, port->type, values + at, given + at);
 	free(values);
 	return at == size;
 }
@@ -93,11 +97,7 @@ static bool report(struct follower *follower, size_t job, uint32_t buffer, uint6
 		image_read(&follower->image, address, ours, size);
 		trace_read(follower->trace, buffer, BEFORE_JOB(job),
 			   address - follower->trace->buffers.items[buffer].address, theirs, size);
-		*follower->departure =
-			(struct departure){ true, element_get(ours, port->stored_type),
-					    element_get(theirs, port->stored_type) };
-		return diag_fail(follower->diag, "the CPU turns %.9g into %.9g in port '%s'",
-				 follower->departure->from, follower->departure->to, port->name);
+		return report_element(follower, port, port->stored_type, ours, theirs);
 	}
 	return diag_fail(follower->diag, "%s: the CPU gives it other bytes at 0x%" PRIx64,
 			 trace_job_name(follower->capture->traces, job).text, address);
@@ -201,5 +201,5 @@ bool follow_trace(const struct capture *capture, struct lowered *lowered, const 
 	}
 	image_free(&follower.image);
 	byteset_free(&follower.unknown);
-	return ok;
+	return ok && follow_later_writes(capture, lowered, trace, diag);
 }

@@ -12,7 +12,7 @@
 
 enum {
 	/* Each narrowing may uncover another guard, but a program has only a few. */
-	MAX_NARROWINGS_EACH = 8
+	MAX_NARROWINGS_EACH = 12
 };
 
 static double nearest(enum gr_type type, double value)
@@ -104,19 +104,61 @@ static bool exclude_if_guarded(struct trials *trials, size_t index, double value
 	       exclude(trials, index, value);
 }
 
-/* After the trial has failed for this port alone. */
+/* A gap shows a guard only among other values, so it is not tried alone. */
+static bool exclude_gap(struct trials *trials, size_t index)
+{
+	const struct domain *allowed = &trials->allowed[index];
+	double value = trials->departure.from;
+
+	if (!trials->departure.is_of_port)
+		value = allowed->allows_nan ? NAN : isinf(allowed->high) ? INFINITY : -INFINITY;
+	if (isinf(value) && (value == allowed->high || value == allowed->low)) {
+		enum gr_type type = type_of(trials, index);
+
+		*(value > 0 ? &trials->allowed[index].high : &trials->allowed[index].low) =
+			value_of(type, rank_of(type, value) - copysign(1, value));
+		return true;
+	}
+	return isnan(value) && allowed->allows_nan && exclude(trials, index, value);
+}
+
+/* After the trial has failed for this port alone. False if no one value is at fault. */
 static bool narrow_port(struct trials *trials, const struct trial *trial)
 {
 	size_t index = trial->target;
 
 	if (trial->pattern < PATTERN_TINY)
-		return exclude(trials, index, trial_value(trial, &trials->allowed[index]));
+		return exclude(trials, index, trial_value(trial, index, &trials->allowed[index]));
+	if (trial->pattern == PATTERN_GAPS)
+		return exclude_gap(trials, index);
 	if (trials->departure.is_of_port &&
 	    exclude_if_guarded(trials, index, trials->departure.from))
 		return true;
-	for (size_t i = 0; i < hostile_mark_count; i++)
+	for (size_t i = 0; !trials->runs_jobs && i < hostile_mark_count; i++)
 		if (exclude_if_guarded(trials, index, hostile_marks[i]))
 			return true;
+	return false;
+}
+
+/* For a guard on several values together. It closes in on the range that is known to pass. */
+static bool shrink_port(struct trials *trials, size_t index)
+{
+	static const double margins[] = { 64, 8, 1, 0 };
+	struct domain *allowed = &trials->allowed[index];
+	const struct domain *seen = &trials->seen[index];
+
+	for (size_t i = 0; i < COUNT_OF(margins); i++) {
+		double margin = margins[i] ? margins[i] * (seen->high - seen->low) : 0;
+		struct domain shrunk = { true, seen->allows_nan,
+					 nearest(type_of(trials, index), seen->low - margin),
+					 nearest(type_of(trials, index), seen->high + margin) };
+
+		if (shrunk.low > allowed->low || shrunk.high < allowed->high ||
+		    shrunk.allows_nan < allowed->allows_nan) {
+			domain_intersect(allowed, &shrunk);
+			return true;
+		}
+	}
 	return false;
 }
 
@@ -124,10 +166,7 @@ static bool narrow_port(struct trials *trials, const struct trial *trial)
 static bool all_pass(struct trials *trials, size_t target, struct trial *trial)
 {
 	for (enum pattern pattern = PATTERN_HIGH; pattern <= PATTERN_MIXED; pattern++) {
-		size_t turns = pattern == PATTERN_MIXED ? trials_count_turns(trials)
-							: pattern != PATTERN_VALUE;
-
-		for (size_t turn = 0; turn < turns; turn++) {
+		for (size_t turn = 0; turn < trials_count_turns(trials, pattern); turn++) {
 			*trial = (struct trial){ pattern, target, .turn = turn };
 			if (!trial_passes(trials, trial))
 				return false;
@@ -156,7 +195,7 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 	trials->allowed = trials->seen;
 	bool ok = all_pass(trials, EVERY_PORT, &trial);
 
-	/* By chance, the right results for uniform inputs may be just as uniform. */
+	/* A self-test may pass by chance when inputs and results have the same value. */
 	for (size_t i = 0;
 	     ok && trials->live->rejects_probes && i < trials->live->capture->tensors.count; i++) {
 		trial = (struct trial){ PATTERN_HIGH, .target = i };
@@ -170,22 +209,43 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 	return ok || refuse(&trial, &trials->failure, "within the ports' own ranges", diag);
 }
 
-static bool narrow_ports(struct trials *trials, struct trial trial, struct diag *diag)
+static bool can_narrow(const struct trials *trials, size_t index)
+{
+	return !trials->runs_jobs || tensor_is_in(&trials->live->capture->tensors.items[index]);
+}
+
+static bool shrink_ports(struct trials *trials, bool inputs)
 {
 	const struct capture *capture = trials->live->capture;
+	bool shrunk = false;
+
+	for (size_t i = 0; i < capture->tensors.count; i++)
+		if (tensor_is_in(&capture->tensors.items[i]) == inputs && shrink_port(trials, i))
+			shrunk = true;
+	return shrunk;
+}
+
+static bool narrow_ports(struct trials *trials, struct trial trial, struct diag *diag)
+{
+	size_t count = trials->live->capture->tensors.count;
 	struct diag failure = trials->failure;
 	bool narrowed = false;
 
-	for (trial.target = 0; trial.target < capture->tensors.count; trial.target++) {
-		if ((trials->runs_jobs && !tensor_is_in(&capture->tensors.items[trial.target])) ||
-		    trial_passes(trials, &trial))
+	for (trial.target = 0; trial.target < count; trial.target++) {
+		if (!can_narrow(trials, trial.target) || trial_passes(trials, &trial))
 			continue;
 		failure = trials->failure;
-		if (!narrow_port(trials, &trial))
+		if (!narrow_port(trials, &trial) && !shrink_port(trials, trial.target))
 			return refuse(&trial, &failure, "in a port", diag);
 		narrowed = true;
 	}
-	return narrowed || refuse(&trial, &failure, "in the ports and between the jobs", diag);
+	if (narrowed)
+		return true;
+	trial.target = EVERY_PORT;
+	if (trial_passes(trials, &trial))
+		return refuse(&trial, &failure, "between the jobs", diag);
+	return shrink_ports(trials, true) || (!trials->runs_jobs && shrink_ports(trials, false)) ||
+	       refuse(&trial, &failure, "in the ports", diag);
 }
 
 static void find_seen_values(struct trials *trials)
@@ -195,7 +255,9 @@ static void find_seen_values(struct trials *trials)
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		struct domain *seen = &trials->seen[i];
 
-		*seen = (struct domain){ true, false, INFINITY, -INFINITY };
+		*seen = capture->tensors.items[i].port.role == GR_ROLE_INPUT
+				? magic_range(trials->live, i)
+				: (struct domain){ true, false, INFINITY, -INFINITY };
 		for (const struct trace *trace = capture->traces;
 		     trace < capture->traces + capture->trace_count; trace++) {
 			if (trace->kind == TRACE_PROBE || trace->kind == TRACE_MOVED)

@@ -8,7 +8,7 @@
 #include "cli/round.h"
 #include "recording/element.h"
 
-/* The most usual come first. The last is netCDF's fill value. */
+/* The most usual come first, and the zeros make a run. The last is netCDF's fill value. */
 const double hostile_marks[] = { -1,    FLT_MAX, -FLT_MAX, -999, -9999, 255,    65535, 1,
 				 0,     0,       0,        -100, 100,   -128,   127,   -32768,
 				 32767, 999,     9999,     -99,  99,    -99999, 0.5,   1e-3,
@@ -28,7 +28,7 @@ static double within(const struct domain *domain, double value)
 	return fmin(fmax(value, domain->low), domain->high);
 }
 
-double trial_value(const struct trial *trial, const struct domain *domain)
+double trial_value(const struct trial *trial, size_t tensor, const struct domain *domain)
 {
 	switch (trial->pattern) {
 	case PATTERN_HIGH:
@@ -37,6 +37,8 @@ double trial_value(const struct trial *trial, const struct domain *domain)
 		return domain->low;
 	case PATTERN_NAN:
 		return domain->allows_nan ? NAN : within(domain, 1);
+	case PATTERN_OPPOSED:
+		return (tensor >> trial->turn / 2 ^ trial->turn) & 1 ? domain->high : domain->low;
 	case PATTERN_VALUE:
 		return trial->value;
 	default:
@@ -50,6 +52,9 @@ const char *trial_describe(const struct trial *trial)
 						    [PATTERN_LOW] = "the lowest value throughout",
 						    [PATTERN_ZERO] = "zeros",
 						    [PATTERN_NAN] = "NaN",
+						    [PATTERN_OPPOSED] = "opposite extremes",
+						    [PATTERN_GAPS] =
+							    "extremes among ordinary values",
 						    [PATTERN_VALUE] = "one value throughout",
 						    [PATTERN_TINY] = "tiny values",
 						    [PATTERN_MIXED] = "mixed values" };
@@ -57,29 +62,35 @@ const char *trial_describe(const struct trial *trial)
 	return descriptions[trial->pattern];
 }
 
-static double element_of(const struct trial *trial, const struct domain *domain, enum gr_type type,
-			 size_t index)
+static double element_of(const struct trial *trial, size_t tensor, const struct domain *domain,
+			 enum gr_type type, size_t index)
 {
 	double tiny = type == GR_TYPE_FLOAT16 ? 0x1p-24 : FLT_TRUE_MIN;
 
 	if (trial->pattern == PATTERN_TINY)
 		return within(domain, index % 2 ? -tiny : tiny);
+	if (trial->pattern == PATTERN_GAPS) {
+		const double gaps[] = { domain->allows_nan ? NAN : domain->high, domain->high,
+					domain->low };
+
+		return index % 2 ? gaps[index / 2 % COUNT_OF(gaps)] : within(domain, 1);
+	}
 	if (trial->pattern != PATTERN_MIXED)
-		return trial_value(trial, domain);
+		return trial_value(trial, tensor, domain);
 	return within(domain, index < hostile_mark_count
 				      ? hostile_marks[index]
 				      : (double)(index - hostile_mark_count) + FIRST_WHOLE);
 }
 
 /* The bytes that repeat through a tensor with so many elements. */
-static byte_array make_tile(const struct trial *trial, const struct domain *domain,
+static byte_array make_tile(const struct trial *trial, size_t tensor, const struct domain *domain,
 			    enum gr_type type, uint64_t elements)
 {
 	byte_array tile = { 0 };
 
 	for (size_t i = 0; i < TILE_ELEMENTS; i++)
 		element_set(bytes_extend(&tile, type_size(type)), type,
-			    element_of(trial, domain, type,
+			    element_of(trial, tensor, domain, type,
 				       (i + trial->turn * elements) % TILE_ELEMENTS));
 	return tile;
 }
@@ -103,7 +114,7 @@ static bool is_target(const struct trials *trials, const struct trial *trial, si
 	       (tensor->port.binding != GR_BY_VALUE || tensor_is_out(tensor));
 }
 
-size_t trials_count_turns(const struct trials *trials)
+static size_t count_mixed_turns(const struct trials *trials)
 {
 	size_t turns = 1;
 
@@ -114,6 +125,27 @@ size_t trials_count_turns(const struct trials *trials)
 			turns = MAX(turns, divide_up(values, port_elements(port)));
 	}
 	return MIN(turns, MAX_TURNS);
+}
+
+/* Any two tensors differ in some bit of their indices, and each bit takes two turns. */
+static size_t count_opposed_turns(const struct capture *capture)
+{
+	size_t inputs = 0, turns = 0;
+
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		inputs += tensor_is_in(tensor);
+	while (inputs > 1 && (capture->tensors.count - 1) >> turns / 2)
+		turns += 2;
+	return turns;
+}
+
+size_t trials_count_turns(const struct trials *trials, enum pattern pattern)
+{
+	if (pattern == PATTERN_MIXED)
+		return count_mixed_turns(trials);
+	if (pattern == PATTERN_OPPOSED)
+		return count_opposed_turns(trials->live->capture);
+	return pattern == PATTERN_VALUE ? 0 : 1;
 }
 
 /* Where the bytes of an output are before they reach its port. */
@@ -188,15 +220,15 @@ static struct forger make_forger(const struct trials *trials, const struct trial
 				 .tiles = xcalloc(capture->tensors.count, sizeof(byte_array)) };
 
 	if (trial->target == EVERYTHING)
-		forger.other_results = make_tile(trial, &any, GR_TYPE_FLOAT32, 0);
+		forger.other_results = make_tile(trial, 0, &any, GR_TYPE_FLOAT32, 0);
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		const struct port *port = &trials->lowered->recording.ports.items[i];
 
 		if (!tensor_is_out(&capture->tensors.items[i]))
 			continue;
 		if (is_target(trials, trial, i))
-			forger.tiles[i] = make_tile(trial, &trials->allowed[i], port->stored_type,
-						    port_elements(port));
+			forger.tiles[i] = make_tile(trial, i, &trials->allowed[i],
+						    port->stored_type, port_elements(port));
 		add_outlets(&forger, port, &forger.tiles[i]);
 	}
 	return forger;
@@ -228,7 +260,7 @@ static void choose_inputs(const struct trials *trials, const struct trial *trial
 			continue;
 		}
 		byte_array tile =
-			make_tile(trial, &trials->allowed[i], port->type, port_elements(port));
+			make_tile(trial, i, &trials->allowed[i], port->type, port_elements(port));
 
 		bytes_append(&value->in, sample->items, sample->count - port_size(port));
 		spread(&tile, 0, bytes_extend(&value->in, port_size(port)), port_size(port));
@@ -245,6 +277,26 @@ void domain_take_in(struct domain *domain, enum gr_type type, const byte_array *
 		domain->low = fmin(domain->low, value);
 		domain->high = fmax(domain->high, value);
 	}
+}
+
+/* If a port is the end of its file, the rest must be from the warm-up, which a trial leaves alone.
+ */
+static bool keeps_earlier_outputs(struct trials *trials, const struct trace *trace)
+{
+	const struct capture *capture = trials->live->capture;
+
+	for (size_t i = 0; i < capture->tensors.count; i++) {
+		const struct port *port = &trials->lowered->recording.ports.items[i];
+		const byte_array *ours = &trace->values.items[i].out;
+
+		if (ours->count > port_size(port) &&
+		    memcmp(ours->items, capture->traces[0].values.items[i].out.items,
+			   ours->count - port_size(port)) != 0)
+			return diag_fail(&trials->failure,
+					 "only the end of port '%s' is as the GPU left it",
+					 port->name);
+	}
+	return true;
 }
 
 bool trial_passes(struct trials *trials, const struct trial *trial)
@@ -265,7 +317,7 @@ bool trial_passes(struct trials *trials, const struct trial *trial)
 	bool ok = !trials->was_rejected &&
 		  follow_trace(capture, trials->lowered, trace, &trials->departure,
 			       &trials->failure) &&
-		  ran;
+		  ran && (trials->runs_jobs || keeps_earlier_outputs(trials, trace));
 
 	for (size_t i = 0; ok && trials->runs_jobs && i < capture->tensors.count; i++)
 		if (capture->tensors.items[i].port.role == GR_ROLE_OUTPUT)

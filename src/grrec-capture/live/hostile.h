@@ -9,8 +9,10 @@ enum pattern {
 	PATTERN_LOW,
 	PATTERN_ZERO,
 	PATTERN_NAN,
+	PATTERN_OPPOSED, /* high in some inputs and low in the others */
 	PATTERN_VALUE,
 	PATTERN_TINY,
+	PATTERN_GAPS, /* NaN and the ends of the domain, between ordinary values */
 	PATTERN_MIXED /* of the usual marks for missing data, and runs */
 };
 
@@ -22,7 +24,7 @@ struct trial {
 	enum pattern pattern;
 	size_t target;
 	double value; /* of PATTERN_VALUE */
-	size_t turn;  /* a small tensor holds only a part of PATTERN_MIXED in each */
+	size_t turn;  /* some patterns take several */
 };
 
 struct trials {
@@ -41,11 +43,11 @@ struct trials {
 extern const double hostile_marks[];
 extern const size_t hostile_mark_count;
 
-/* That of a pattern with one value throughout. */
-double trial_value(const struct trial *trial, const struct domain *domain);
+/* A tensor's, in a pattern that has one value throughout. */
+double trial_value(const struct trial *trial, size_t tensor, const struct domain *domain);
 const char *trial_describe(const struct trial *trial);
-/* How many turns PATTERN_MIXED needs. */
-size_t trials_count_turns(const struct trials *trials);
+/* It is 0 for a pattern that would show nothing here. */
+size_t trials_count_turns(const struct trials *trials, enum pattern pattern);
 bool trial_passes(struct trials *trials, const struct trial *trial);
 /* Widens a domain to hold a tensor's values. */
 void domain_take_in(struct domain *domain, enum gr_type type, const byte_array *values);

@@ -117,38 +117,66 @@ static bool choose_remedy(struct live *live, enum lower_result result)
 {
 	struct capture *capture = live->capture;
 
-	if (result == LOWER_NEEDS_PREVIOUS) {
-		capture->skip--;
-		capture->warm_up++;
-		return true;
-	}
 	if (result == LOWER_FIRST_DIFFERS && !capture->found_warm_up) {
 		capture->warm_up++;
-		return capture->found_warm_up = true;
+		capture->found_warm_up = true;
+		return true;
 	}
 	/* The CPU may leave the sample's own range alone, and only that. */
-	if (result == LOWER_REFUSED && !live->keeps_to_sample && magic_exceeds_sample(capture))
-		return live->keeps_to_sample = true;
+	if (result == LOWER_REFUSED && !live->keeps_to_sample && magic_exceeds_sample(capture)) {
+		live->keeps_to_sample = true;
+		return true;
+	}
 	return false;
 }
 
 /* A remedy that fails says less about the program than the refusal that led to it. */
-static bool record_somehow(struct live *live, struct lowered *lowered, struct diag *diag)
+static enum lower_result record_somehow(struct live *live, struct lowered *lowered,
+					struct diag *diag)
 {
 	enum lower_result result = live_record(live, lowered, diag);
-	struct diag later, *report = diag;
+	struct diag unused;
 
 	/* After the check, the user's run has no jobs left to compare. */
 	if ((result == LOWER_REFUSED || result == LOWER_AMBIGUOUS || result == LOWER_BRANCHES) &&
 	    live->capture->traces[0].jobs.count)
 		result = pass_first_run(live, result, lowered, diag);
-	while (result != LOWER_OK && choose_remedy(live, result)) {
-		report = result == LOWER_NEEDS_PREVIOUS ? report : &later;
-		if (!restart(live, report))
-			return false;
-		result = live_record(live, lowered, report);
-	}
-	return result == LOWER_OK;
+	while (result != LOWER_OK && choose_remedy(live, result) && restart(live, &unused))
+		result = live_record(live, lowered, &unused);
+	return result;
+}
+
+static bool skips_all_others(const struct capture *capture)
+{
+	struct inferences loop = inferences_find(capture);
+	bool is_alone = !loop.later.count;
+
+	ARRAY_FREE(loop.later);
+	return is_alone && capture->skip && !capture->warm_up &&
+	       !(capture_roles(capture) & ROLE_BIT(GR_ROLE_STATE));
+}
+
+/*
+ * Only two inferences in a row show state and counters. So the last skipped one becomes a warm-up,
+ * unless it differs from run to run, as tuning may.
+ */
+static bool record_ports(struct live *live, struct lowered *lowered, struct diag *diag)
+{
+	struct capture *capture = live->capture;
+
+	if (!skips_all_others(capture))
+		return record_somehow(live, lowered, diag) == LOWER_OK;
+	capture->skip--;
+	capture->warm_up++;
+	enum lower_result result =
+		restart(live, diag) ? record_somehow(live, lowered, diag) : LOWER_REFUSED;
+
+	if (result != LOWER_UNREPEATABLE && result != LOWER_BRANCHES)
+		return result == LOWER_OK;
+	capture->skip++;
+	capture->warm_up = 0;
+	capture->found_warm_up = false;
+	return restart(live, diag) && record_somehow(live, lowered, diag) == LOWER_OK;
 }
 
 bool live_capture(const struct options *options, const struct manifest *manifest,
@@ -163,7 +191,7 @@ bool live_capture(const struct options *options, const struct manifest *manifest
 		  (!live.watches_closely || restart(&live, diag));
 
 	if (ok && capture->tensors.count)
-		ok = record_somehow(&live, lowered, diag);
+		ok = record_ports(&live, lowered, diag);
 	else if (ok)
 		ok = lower_capture(capture, lowered, diag) == LOWER_OK &&
 		     check_recording(capture, lowered, diag);

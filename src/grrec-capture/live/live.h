@@ -42,6 +42,10 @@ struct departure {
 bool follow_trace(const struct capture *capture, struct lowered *lowered, const struct trace *trace,
 		  struct departure *departure, struct diag *diag);
 
+/* later.c. Likewise for its writes to state, and before the jobs of the next inference. */
+bool follow_later_writes(const struct capture *capture, struct lowered *lowered,
+			 const struct trace *trace, struct diag *diag);
+
 /* attempt.c. Runs the program on the trace's input values, and fills in the rest of the trace. */
 struct probe;
 
@@ -79,6 +83,8 @@ void magic_fill(const struct live *live, struct trace *trace);
 /* Fills `value` for one of a run's other calls, which `number` tells apart. */
 void magic_fill_call(const struct live *live, const struct trace *trace, size_t tensor,
 		     uint64_t number, byte_array *value);
+/* The range that an input's magic values are from. */
+struct domain magic_range(const struct live *live, size_t tensor);
 /* True if `keeps_to_sample` would change the values. */
 bool magic_exceeds_sample(const struct capture *capture);
 

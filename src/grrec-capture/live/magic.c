@@ -58,20 +58,31 @@ static struct interval narrow(struct interval range, unsigned seed)
 	return turns[seed % COUNT_OF(turns)];
 }
 
+struct domain magic_range(const struct live *live, size_t tensor)
+{
+	const struct tensor *input = &live->capture->tensors.items[tensor];
+	const struct domain *given = &input->given_domain;
+	struct interval range = choose_range(
+		input, &live->capture->traces[0].values.items[tensor].in, live->keeps_to_sample);
+
+	if (given->is_limited)
+		range = (struct interval){ fmin(fmax(range.low, given->low), given->high),
+					   fmax(fmin(range.high, given->high), given->low) };
+	if (!type_is_float(input->port.type))
+		range = whole_numbers(range);
+	return (struct domain){ true, false, range.low, range.high };
+}
+
 static void fill(const struct live *live, size_t index, unsigned seed, uint64_t *random,
 		 byte_array *value)
 {
 	const struct tensor *tensor = &live->capture->tensors.items[index];
-	const struct domain *domain = &tensor->given_domain;
 	enum gr_type type = tensor->port.type;
-	struct interval range = choose_range(
-		tensor, &live->capture->traces[0].values.items[index].in, live->keeps_to_sample);
+	struct domain whole = magic_range(live, index);
+	struct interval range = { whole.low, whole.high };
 
-	if (domain->is_limited)
-		range = (struct interval){ fmin(fmax(range.low, domain->low), domain->high),
-					   fmax(fmin(range.high, domain->high), domain->low) };
 	if (tensor->port.role == GR_ROLE_INPUT)
-		range = narrow(type_is_float(type) ? range : whole_numbers(range), seed);
+		range = narrow(range, seed);
 	if (!type_is_float(type)) {
 		range = whole_numbers(range);
 		range.high++;

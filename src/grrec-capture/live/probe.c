@@ -40,9 +40,8 @@ struct probe {
 static bool gpu_changes_from(const struct probe *probe, uint32_t id, size_t job)
 {
 	ARRAY_FOR_EACH(run, probe->runs)
-		ARRAY_FOR_EACH(when, (*run)->buffers.items[id].changes)
-			if (!MOMENT_IS_CPUS(*when) && *when > BEFORE_JOB(job))
-				return true;
+		if (trace_gpu_changes(*run, id, job, SIZE_MAX))
+			return true;
 	return false;
 }
 
@@ -117,7 +116,7 @@ static bool pair_with_user(const struct probe *probe, const struct trace *trace,
 	return ok;
 }
 
-/* It may be a result that stayed zero, even if the CPU later writes to it: that may be in place. */
+/* A buffer that starts as zeros may be for results, even if no run changed it. */
 static bool is_blank(const struct probe *probe, uint32_t id, size_t listing)
 {
 	moment start = BEFORE_JOB(probe->user->buffers.items[id].listings.items[listing].job);

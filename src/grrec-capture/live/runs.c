@@ -98,10 +98,9 @@ static void run_probe(struct live *live, struct trace *trace, size_t first_job,
 static bool was_probed(const struct capture *capture, uint32_t buffer)
 {
 	for (size_t i = 0; i < capture->trace_count; i++)
-		if (capture->traces[i].kind == TRACE_PROBE)
-			ARRAY_FOR_EACH(when, capture->traces[i].buffers.items[buffer].changes)
-				if (!MOMENT_IS_CPUS(*when))
-					return true;
+		if (capture->traces[i].kind == TRACE_PROBE &&
+		    trace_gpu_changes(&capture->traces[i], buffer, 0, SIZE_MAX))
+			return true;
 	return false;
 }
 
@@ -186,19 +185,38 @@ static bool pass_checks(struct capture *capture, struct lowered *lowered, struct
 	struct departure unused;
 
 	relabel_checks(capture, TRACE_CHECK);
+	if (!check_recording(capture, lowered, diag))
+		return false;
 	for (size_t i = capture->trace_count - CHECK_RUNS; i < capture->trace_count; i++)
 		if (!follow_trace(capture, lowered, &capture->traces[i], &unused, diag))
 			return diag_wrap(diag, "in a run on other values, ");
-	return check_recording(capture, lowered, diag);
+	return true;
+}
+
+/* If wider magic values were refused, and no guard explains that, they stay out all the same. */
+static void keep_to_magic_ranges(struct live *live)
+{
+	struct capture *capture = live->capture;
+
+	ARRAY_FOR_EACH(tensor, capture->tensors)
+		if (tensor_is_in(tensor) && tensor->port.domain.is_limited)
+			return;
+	for (size_t i = 0; i < capture->tensors.count; i++)
+		if (capture->tensors.items[i].port.role == GR_ROLE_INPUT)
+			capture->tensors.items[i].port.domain = magic_range(live, i);
 }
 
 static bool find_domains(struct live *live, struct lowered *lowered, struct diag *diag)
 {
-	return lower_find_index_domains(live->capture, lowered, diag) &&
-	       (live->options->trusts_copies || guards_find_domains(live, lowered, diag));
+	bool ok = lower_find_index_domains(live->capture, lowered, diag) &&
+		  (live->options->trusts_copies || guards_find_domains(live, lowered, diag));
+
+	if (ok && live->keeps_to_sample)
+		keep_to_magic_ranges(live);
+	return ok;
 }
 
-/* These two come after the magic run and the moved one. */
+/* After the magic run and the moved one, searches for the ports and checks on real runs. */
 static enum lower_result finish_thoroughly(struct live *live, struct lowered *lowered,
 					   struct diag *diag)
 {
@@ -228,7 +246,12 @@ static enum lower_result finish_briefly(struct live *live, struct lowered *lower
 {
 	struct capture *capture = live->capture;
 	unsigned magic_runs = live->magic_runs;
+	size_t first_job;
+	/* A probe can follow only runs that have the same jobs. */
+	enum lower_result result = lower_first_live_job(capture, &first_job, diag);
 
+	if (result != LOWER_OK)
+		return result;
 	for (size_t i = 0; i < CHECK_RUNS && !live->rejects_probes; i++)
 		run_probe(live, add_magic_trace(live, TRACE_PROBE, capture->traces), 0,
 			  &(struct ranges){ 0 });
@@ -237,8 +260,7 @@ static enum lower_result finish_briefly(struct live *live, struct lowered *lower
 		live->magic_runs = magic_runs;
 		return finish_thoroughly(live, lowered, diag);
 	}
-	enum lower_result result = lower_anew(live, lowered, diag);
-
+	result = lower_anew(live, lowered, diag);
 	if (result != LOWER_OK)
 		return result;
 	if (!find_domains(live, lowered, diag))

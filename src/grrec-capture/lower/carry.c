@@ -47,7 +47,7 @@ static void insert_action(struct entry *entry, size_t index, struct action actio
 	entry->actions.items[index] = action;
 }
 
-/* Memory that only the recording has, once the first of it has been mapped. */
+/* Adds a buffer of the recording's own, after its entries have been made. */
 static uint64_t map_spare(struct plan *plan, uint64_t size)
 {
 	region_array *buffers = &plan->recording->buffers;
@@ -57,18 +57,9 @@ static uint64_t map_spare(struct plan *plan, uint64_t size)
 
 	insert_action(plan->recording->entries.items, buffers->count, import_map(&spare));
 	ARRAY_PUSH(*buffers, spare);
-	for (size_t job = 0; job < plan->end_job; job++)
+	for (size_t job = 0; job < plan->first_job; job++)
 		plan->steps[job].actions_before++;
 	return spare.address;
-}
-
-static struct action copy_action(size_t job, uint64_t target, uint64_t source, uint64_t size)
-{
-	return (struct action){ .opcode = GR_OP_COPY,
-				.origin = job,
-				.address = target,
-				.source = source,
-				.size = size };
 }
 
 /* Each move's source is saved at the end of `saving`, and goes to its target in `restoring`. */
@@ -96,6 +87,28 @@ static bool add_moves(struct plan *plan, const move_array *moves, struct entry *
 	return true;
 }
 
+/* For a buffer that turns out to hold state: `init` takes over the writes that restored it. */
+static void start_once(struct plan *plan, const struct region *buffer)
+{
+	struct entry *init = plan->recording->entries.items;
+	size_t first_job = SIZE_MAX;
+
+	ranges_add(&plan->recurring, buffer->address, buffer->size);
+	for (struct entry *entry = init + 1; entry < init + plan->recording->entries.count; entry++) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			uint64_t start = action->extents.count ? action->extents.items->address : action->address;
+
+			if ((action->opcode != GR_OP_UPLOAD && action->opcode != GR_OP_FILL) ||
+			    start - buffer->address >= buffer->size || action->origin > first_job)
+				continue;
+			first_job = action->origin;
+			entry_add(init, *action);
+			/* Pruning removes an empty upload. */
+			*action = (struct action){ .opcode = GR_OP_UPLOAD };
+		}
+	}
+}
+
 /* The copies make more of memory state, which may change the footprints. */
 static bool follow_loop(struct plan *plan)
 {
@@ -107,6 +120,9 @@ static bool follow_loop(struct plan *plan)
 		  add_moves(plan, &moves, last, &restoring, plan->end_job - 1);
 
 	entry_take_actions(last, &restoring);
+	ARRAY_FOR_EACH(move, moves)
+		if (ok && !ranges_touch(&plan->recurring, move->target.start, 1))
+			start_once(plan, regions_find(&plan->recording->buffers, move->target.start));
 	ok = ok && (!moves.count || find_footprints(plan));
 	ARRAY_FREE(moves);
 	entry_flow_free(&whole);
@@ -211,6 +227,10 @@ static bool may_read_own_results(struct plan *plan, struct entry_flow *whole)
 	bool reads = false;
 
 	byteset_add_all(&results, &plan->lowered->written);
+	ARRAY_FOR_EACH(port, plan->recording->ports)
+		if (port->role == GR_ROLE_STATE)
+			byteset_remove(&results, (struct range){ port->address,
+								 port->address + port_span(port) });
 	byteset_remove_all(&results, &whole->by_copies);
 	for (size_t i = plan->first_job; !reads && i < plan->end_job; i++) {
 		struct footprint *job = lowered_footprint(plan->lowered, i);
@@ -229,10 +249,9 @@ static bool has_rarely_written_state(struct plan *plan)
 	for (size_t i = plan->first_job; i < plan->end_job; i++) {
 		struct touched *writes = &lowered_footprint(plan->lowered, i)->writes;
 
-		ARRAY_FOR_EACH(range, touched_at_most(writes)->list)
-			if (!writes->is_exact && ranges_touch(&plan->lowered->state, range->start,
-							      range->end - range->start))
-				return true;
+		if (!writes->is_exact &&
+		    ranges_meet(touched_at_most(writes), &plan->lowered->state))
+			return true;
 	}
 	return false;
 }
@@ -242,13 +261,11 @@ static bool check_evidence(struct plan *plan, struct entry_flow *whole)
 {
 	if (plan->capture->skip && !plan->capture->warm_up && !plan->inferences.later.count &&
 	    may_read_own_results(plan, whole)) {
-		plan->failure = LOWER_NEEDS_PREVIOUS;
-		return diag_fail(
-			plan->diag,
-			"the inference may read state that a skipped one left; run one more "
-			"inference, or skip one fewer");
+		return diag_fail(plan->diag,
+				 "the inference may read state that a skipped one left; have the "
+				 "program run one more inference");
 	}
-	return plan->run_count > plan->real_runs || !has_rarely_written_state(plan) ||
+	return plan_has_probe(plan) || !has_rarely_written_state(plan) ||
 	       diag_fail(plan->diag,
 			 "a job may leave state for the next inference, but the program rejects "
 			 "made-up results, which would show if the CPU resets it; turn off the "
@@ -272,13 +289,14 @@ static void find_carried(struct plan *plan, struct entry_flow *whole, struct ran
 
 bool settle_carried_bytes(struct plan *plan)
 {
-	if (!find_footprints(plan) || (plan->inferences.later.count && !follow_loop(plan)))
+	if (!find_footprints(plan) ||
+	    ((plan->inferences.later.count || plan->capture->warm_up) && !follow_loop(plan)))
 		return false;
 	struct entry_flow whole = join_flows(plan);
 	struct ranges carried = { 0 };
 
 	find_carried(plan, &whole, &carried);
-	bool ok = check_evidence(plan, &whole) && judge_unknowns(plan, &carried);
+	bool ok = check_evidence(plan, &whole) && judge_unknowns(plan, &whole.inherited, &carried);
 
 	if (ok && plan->capture->skip)
 		clear_skipped_state(plan);

@@ -188,11 +188,7 @@ static void add_copy(struct plan *plan, struct entry *entry, size_t job, uint64_
 {
 	plan->copy_count++;
 	progress_show("tracing copy", plan->copy_count, 0);
-	entry_add(entry, (struct action){ .opcode = GR_OP_COPY,
-					  .origin = job,
-					  .address = to,
-					  .source = from,
-					  .size = size });
+	entry_add(entry, copy_action(job, to, from, size));
 }
 
 static uint64_t address_of(const struct plan *plan, const struct operand *operand)

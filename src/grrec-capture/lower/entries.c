@@ -146,6 +146,8 @@ static void choose_end(struct plan *plan)
 	    inferences_end(inferences, plan->user, 0) - inferences->later.items[0] ==
 		    plan->end_job - inferences->marked_job)
 		plan->first_job = inferences->marked_job;
+	/* Jobs on another input may come first, and only once. */
+	plan->loop_job = MAX(plan->first_job, inferences->later.count ? inferences->marked_job : 0);
 }
 
 static bool add_marked_entry(struct plan *plan, const struct mark *mark)
@@ -177,8 +179,24 @@ static bool check_entry_names(struct plan *plan)
 	return true;
 }
 
+/* Its recorded values would be what the skipped inferences made of the sample. */
+static bool check_skipped_state(struct plan *plan)
+{
+	ARRAY_FOR_EACH(tensor, plan->capture->tensors)
+		if (plan->capture->skip && tensor->port.role == GR_ROLE_STATE &&
+		    tensor->port.binding != GR_BY_ADDRESS)
+			return diag_fail(
+				plan->diag,
+				"port '%s': the skipped inferences change this state; leave out "
+				"--skip, or give the port the binding 'address' in a manifest",
+				tensor->port.name);
+	return true;
+}
+
 bool choose_entries(struct plan *plan)
 {
+	if (!check_skipped_state(plan))
+		return false;
 	if (!plan->capture->warm_up)
 		plan->first_job = first_live_job(plan);
 	else if (!skip_warm_up(plan))

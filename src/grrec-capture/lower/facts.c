@@ -50,13 +50,9 @@ bool find_cpu_changes(const struct plan *plan, const struct update *update, size
 /* With one run nothing is seen to vary, so whatever the GPU wrote since the input came may. */
 static bool may_vary_unseen(const struct plan *plan, const struct visit *visit)
 {
-	if (plan->run_count > 1 || !plan->placements.count || visit->is_head || visit->fresh)
-		return false;
-	ARRAY_FOR_EACH(when, visit->buffer->changes)
-		if (!MOMENT_IS_CPUS(*when) && *when >= AFTER_JOB(plan->first_job) &&
-		    *when < BEFORE_JOB(visit->update.job))
-			return true;
-	return false;
+	return plan->run_count == 1 && plan->placements.count && !visit->is_head && !visit->fresh &&
+	       trace_gpu_changes(plan->user, visit->update.buffer, plan->first_job,
+				 visit->update.job);
 }
 
 void gather_facts(const struct plan *plan, struct visit *visit)

@@ -220,7 +220,7 @@ static void add_job(struct plan *plan, struct entry *entry, size_t job)
 	relocate_job(plan, job, &action);
 	entry_take_actions(entry, &step->writes);
 	entry_take_actions(entry, &step->copies);
-	step->actions_before = recording_action_count(plan->recording);
+	step->actions_before = entry->actions.count;
 	entry_take_actions(entry, &step->before);
 	sequence_add_job(plan->recording, entry, action);
 	entry_take_actions(entry, &step->after);
@@ -264,7 +264,8 @@ static bool add_actions(struct plan *plan)
 	if (!plan->recording->relocatable)
 		recording_fix_addresses(plan->recording);
 	choose_packing(plan->recording);
-	return recording_check(plan->recording, plan->diag) && settle_carried_bytes(plan);
+	return recording_check(plan->recording, plan->diag) && settle_carried_bytes(plan) &&
+	       check_sample_is_absent(plan);
 }
 
 /* `may_stage` says if the failure was one that staging more ports could mend. */

@@ -9,11 +9,10 @@
 enum lower_result {
 	LOWER_OK,
 	LOWER_REFUSED,
-	LOWER_AMBIGUOUS,      /* more runs may tell true matches from false */
-	LOWER_BRANCHES,       /* the jobs differ from those of the first run */
-	LOWER_UNREPEATABLE,   /* two runs on one input differ, so nothing will */
-	LOWER_FIRST_DIFFERS,  /* the next inference is not like the recorded one */
-	LOWER_NEEDS_PREVIOUS, /* only the last skipped inference can show what the CPU resets */
+	LOWER_AMBIGUOUS,     /* more runs may tell true matches from false */
+	LOWER_BRANCHES,      /* the jobs differ from those of the first run */
+	LOWER_UNREPEATABLE,  /* two runs on one input differ, so nothing will */
+	LOWER_FIRST_DIFFERS, /* the next inference is not like the recorded one */
 };
 
 struct lowered {

@@ -27,11 +27,8 @@ static bool place_state(struct plan *plan, const struct placement *placement,
 			plan_job_name(plan, match->job).text, port->name);
 	if (port->address != match->port.address)
 		entry_add(&plan->steps[plan->end_job - 1].after,
-			  (struct action){ .opcode = GR_OP_COPY,
-					   .origin = plan->end_job - 1,
-					   .address = port->address,
-					   .source = match->port.address,
-					   .size = port_span(port) });
+			  copy_action(plan->end_job - 1, port->address, match->port.address,
+				      port_span(port)));
 	add_copy_out(plan, placement,
 		     port->address == match->port.address ? match->job : plan->end_job - 1);
 	return true;
@@ -45,7 +42,7 @@ static bool choose_output(struct plan *plan, struct placement *placement,
 	ARRAY_FOR_EACH(match, *matches)
 		if (match->port.address != last->port.address &&
 		    (!plan->capture->accept_twice ||
-		     (placement->size <= SMALL_TENSOR_SIZE && plan->run_count > plan->real_runs)))
+		     (placement->size <= SMALL_TENSOR_SIZE && plan_has_probe(plan))))
 			return found_twice(plan, placement, match, last);
 	if (placement->port->role == GR_ROLE_STATE)
 		return place_state(plan, placement, last);

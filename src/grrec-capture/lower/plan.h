@@ -49,7 +49,7 @@ struct placement {
 /* The actions around one job, in order. */
 struct step {
 	struct entry writes, copies, before, after;
-	size_t actions_before; /* in the recording, once `writes` and `copies` are there */
+	size_t actions_before; /* in its entry, once `writes` and `copies` are there */
 };
 
 enum unknown_cause {
@@ -89,6 +89,7 @@ struct plan {
 	size_t first_job, end_job;        /* of all that follows `init` */
 	ARRAY(struct plan_entry) entries; /* likewise */
 	struct inferences inferences;
+	size_t loop_job;                /* the first that the later inferences repeat */
 	struct ranges recurring;        /* the buffers that a loop is seen to come back to */
 	ARRAY(struct unknown) unknowns; /* by job */
 	ARRAY(struct placement) placements;
@@ -102,6 +103,20 @@ struct plan {
 static inline const struct trace_buffer *plan_buffer(const struct plan *plan, uint32_t buffer)
 {
 	return &plan->user->buffers.items[buffer];
+}
+
+static inline bool plan_has_probe(const struct plan *plan)
+{
+	return plan->run_count > plan->real_runs;
+}
+
+static inline struct action copy_action(size_t job, uint64_t target, uint64_t source, uint64_t size)
+{
+	return (struct action){ .opcode = GR_OP_COPY,
+				.origin = job,
+				.address = target,
+				.source = source,
+				.size = size };
 }
 
 static inline struct job_name plan_job_name(const struct plan *plan, size_t job)
@@ -230,8 +245,12 @@ bool gather_output(struct plan *plan, struct placement *placement, const struct 
 
 /* unknown.c. Always false. */
 bool refuse_unknown(struct plan *plan, const struct unknown *unknown);
-/* Fails if an inference reads any. `carried` is what it may read and then write. */
-bool judge_unknowns(struct plan *plan, struct ranges *carried);
+/* Fails if an inference reads any. `carried` is the part of `inherited` that it may write. */
+bool judge_unknowns(struct plan *plan, struct ranges *inherited, struct ranges *carried);
+
+/* leaks.c. Adds to `dropped` the jobs of `init` whose results nothing reads. */
+void find_unused_jobs(const struct plan *plan, struct ranges *inherited, bool *dropped);
+bool check_sample_is_absent(struct plan *plan);
 
 /* steady.c. The next inference reads at `source` what the recorded one read at `target`. */
 struct move {

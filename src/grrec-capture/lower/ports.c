@@ -35,12 +35,15 @@ bool not_found(struct plan *plan, const struct placement *placement, bool in)
 		plan->diag,
 		"port '%s': not found in GPU memory. Tried its %zu elements, in %zu run%s, in "
 		"all that the %s wrote: as they are%s, dense, padded, strided, packed and in "
-		"pieces. If their type is not %s, say so in a manifest. If the CPU %s",
+		"pieces. If their type is not %s, say so in a manifest. If the CPU %s%s",
 		placement->tensor->port.name, element_count(placement), plan->run_count,
 		plan->run_count == 1 ? "" : "s", in ? "CPU" : "GPU", converted,
 		type_names[placement->tensor->port.type],
 		in ? "changes them first, mark its result with grrec_input()"
-		   : "computes them, mark what it starts from with grrec_output()");
+		   : "computes them, mark what it starts from with grrec_output()",
+		capture_recorded_inference(plan->capture)
+			? ". What it carries from one inference to the next can't be replayed"
+			: "");
 }
 
 bool found_twice(struct plan *plan, const struct placement *placement, const struct match *one,
@@ -72,8 +75,9 @@ bool take_last_part(const struct plan *plan, struct placement *placement)
 {
 	size_t parts = plan->capture->warm_up + 1;
 	bool can = parts > 1 && element_count(placement) % parts == 0 &&
-		   (placement->tensor->port.role == GR_ROLE_INPUT ||
-		    placement->tensor->port.role == GR_ROLE_OUTPUT);
+		   placement->tensor->port.role != GR_ROLE_WEIGHT &&
+		   placement->tensor->port.role != GR_ROLE_STATE &&
+		   (placement->tensor->in_path || placement->tensor->out_path);
 
 	if (can)
 		placement->size /= parts;

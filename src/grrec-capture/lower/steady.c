@@ -29,10 +29,11 @@ struct spot {
 struct comparison {
 	struct plan *plan;
 	struct entry_flow *whole; /* of all the entries together */
+	struct byteset produced;  /* by ports and copies, and by the jobs compared so far */
 	struct byteset moved;
 	move_array *moves;
 
-	size_t inference, job, later_job;
+	size_t inference, job, other_job;
 	ARRAY(struct anchor) anchors; /* ascending */
 	struct ranges descriptors;
 };
@@ -170,7 +171,7 @@ static bool refuse_bytes(const struct comparison *comparison, struct spot ours)
 			 " change from one inference to the next, as a counter or the clock does: "
 			 "%s gets others. Mark them with grrec_input(), or keep them on the GPU",
 			 plan_job_name(plan, ours.job).text, address_of(plan, ours),
-			 plan_job_name(plan, comparison->later_job).text);
+			 plan_job_name(plan, comparison->other_job).text);
 }
 
 static bool is_same_in_all_runs(const struct plan *plan, struct spot ours, struct spot theirs,
@@ -203,7 +204,10 @@ static void add_move(struct comparison *comparison, struct range target, uint64_
 	byteset_add(&comparison->moved, target);
 }
 
-/* A program that swaps two buffers reads its state elsewhere each time. A replay copies it back. */
+/*
+ * A program that swaps two buffers, or makes a new one for each inference, reads its state elsewhere
+ * each time. A replay copies it back.
+ */
 static bool follow_state(struct comparison *comparison, struct spot ours, struct spot theirs,
 			 size_t size)
 {
@@ -211,15 +215,16 @@ static bool follow_state(struct comparison *comparison, struct spot ours, struct
 	struct entry_flow *whole = comparison->whole;
 	uint64_t start = address_of(plan, ours), distance = address_of(plan, theirs) - start;
 
-	RANGES_FOR_EACH(part, ranges_first_inside, &whole->inherited, start, start + size) {
+	RANGES_FOR_EACH(part, byteset_first_outside, &comparison->produced, start, start + size) {
 		uint64_t length = part.end - part.start, source = part.start + distance;
+		bool is_kept = ranges_touch(&whole->inherited, part.start, length);
 
 		if (!cpu_wrote_since(plan, AFTER_JOB(plan->end_job - 1),
 				     step(theirs, part.start - start), length)) {
 			if (ranges_touch(&whole->by_jobs, source, length) ||
-			    ranges_touch(&whole->inherited, source, length))
+			    (is_kept && ranges_touch(&whole->inherited, source, length)))
 				add_move(comparison, part, source);
-		} else if (ranges_touch(&whole->by_jobs, part.start, length)) {
+		} else if (is_kept && ranges_touch(&whole->by_jobs, part.start, length)) {
 			return refuse_bytes(comparison, step(ours, part.start - start));
 		}
 	}
@@ -232,10 +237,13 @@ static bool compare_part(struct comparison *comparison, struct spot ours, struct
 {
 	const struct plan *plan = comparison->plan;
 	bool in_place = ours.buffer == theirs.buffer && ours.offset == theirs.offset;
+	bool is_later = theirs.job > ours.job;
 
-	if (in_place && !cpu_wrote_since(plan, BEFORE_JOB(ours.job), theirs, size))
+	if (in_place && !cpu_wrote_since(plan, BEFORE_JOB(MIN(ours.job, theirs.job)),
+					 is_later ? theirs : ours, size))
 		return true;
-	if (!in_place && !comparison->inference && !follow_state(comparison, ours, theirs, size))
+	if (!in_place && is_later && !comparison->inference && ours.buffer != trace_head_buffer(plan->user, plan->capture->gpu, ours.job) &&
+	    !follow_state(comparison, ours, theirs, size))
 		return false;
 	if (ours.offset % WORD != theirs.offset % WORD ||
 	    is_same_in_all_runs(plan, ours, theirs, size))
@@ -281,7 +289,7 @@ static bool compare_range(struct comparison *comparison, struct range range, boo
 		size = MIN(range.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
 		if (ours.buffer == NO_BUFFER || (is_bound && ours.buffer == head))
 			continue;
-		struct spot theirs = spot_at(plan, comparison->later_job,
+		struct spot theirs = spot_at(plan, comparison->other_job,
 					     find_counterpart(comparison, ours, &size));
 
 		if (theirs.buffer == NO_BUFFER)
@@ -308,7 +316,7 @@ static void anchor_uniforms(struct comparison *comparison, struct anchor uniform
 {
 	const struct plan *plan = comparison->plan;
 	struct spot ours = spot_at(plan, comparison->job, uniforms.from);
-	struct spot theirs = spot_at(plan, comparison->later_job, uniforms.to);
+	struct spot theirs = spot_at(plan, comparison->other_job, uniforms.to);
 
 	size = MIN(size, MIN(room_at(plan, ours), room_at(plan, theirs)));
 	for (uint64_t at = 0; at < size; at += WORD) {
@@ -369,17 +377,20 @@ static bool compare_job(struct comparison *comparison)
 	struct footprint *footprint = &plan->lowered->footprints.items[comparison->job];
 	struct gpu_chain ours, theirs;
 	struct diag unused;
+	/* A warm-up may load constants late, and a bound takes in those of other jobs. */
+	bool skips_reads = !footprint->reads.is_exact && comparison->other_job < comparison->job;
 
 	read_chain(plan->user, plan->capture->gpu, comparison->job, &ours, &unused);
-	read_chain(plan->user, plan->capture->gpu, comparison->later_job, &theirs, &unused);
+	read_chain(plan->user, plan->capture->gpu, comparison->other_job, &theirs, &unused);
 	bool ok = find_anchors(comparison, &ours, &theirs, &footprint->control)
 			  ? compare_ranges(comparison, &footprint->control, false) &&
-				    compare_ranges(comparison, touched_at_most(&footprint->reads),
-						   !footprint->reads.is_exact)
-			  : refuse_jobs(plan, comparison->later_job);
+				    (skips_reads ||
+				     compare_ranges(comparison, touched_at_most(&footprint->reads),
+						    !footprint->reads.is_exact))
+			  : refuse_jobs(plan, comparison->other_job);
 
-	if (!ok && shader_of(plan, comparison->job) != shader_of(plan, comparison->later_job))
-		refuse_jobs(plan, comparison->later_job);
+	if (!ok && shader_of(plan, comparison->job) != shader_of(plan, comparison->other_job))
+		refuse_jobs(plan, comparison->other_job);
 	gpu_chain_free(&ours);
 	gpu_chain_free(&theirs);
 	ARRAY_FREE(comparison->anchors);
@@ -393,15 +404,54 @@ static bool compare_inference(struct comparison *comparison)
 	struct plan *plan = comparison->plan;
 	size_t start = plan->inferences.later.items[comparison->inference];
 	size_t end = inferences_end(&plan->inferences, plan->user, comparison->inference);
-	size_t length = plan->end_job - plan->first_job;
+	size_t length = plan->end_job - plan->loop_job;
 
 	progress_show("comparing inference", comparison->inference + 1,
 		      plan->inferences.later.count);
 	if (end < plan->user->jobs.count && end - start != length)
 		return refuse_jobs(plan, MIN(end, start + length));
 	for (size_t i = 0; i < MIN(length, end - start); i++) {
-		comparison->job = plan->first_job + i;
-		comparison->later_job = start + i;
+		comparison->job = plan->loop_job + i;
+		comparison->other_job = start + i;
+		if (!compare_job(comparison))
+			return false;
+		struct footprint *footprint = &plan->lowered->footprints.items[comparison->job];
+
+		if (!comparison->inference && footprint->writes.is_exact)
+			byteset_add_all(&comparison->produced, touched_exactly(&footprint->writes));
+	}
+	return true;
+}
+
+static bool repeats_job(const struct plan *plan, size_t job, size_t earlier)
+{
+	struct gpu_chain ours, theirs;
+	struct diag unused;
+
+	read_chain(plan->user, plan->capture->gpu, job, &ours, &unused);
+	read_chain(plan->user, plan->capture->gpu, earlier, &theirs, &unused);
+	bool repeats = same_chain(&ours, &theirs, true) &&
+		       shader_of(plan, job) == shader_of(plan, earlier);
+
+	gpu_chain_free(&ours);
+	gpu_chain_free(&theirs);
+	return repeats;
+}
+
+/* With no later inference, the last of the warm-up stands in, if it has the same jobs. */
+static bool compare_previous(struct comparison *comparison)
+{
+	struct plan *plan = comparison->plan;
+	size_t length = plan->end_job - plan->first_job;
+
+	if (!plan->capture->warm_up || plan->capture->found_warm_up || length > plan->first_job)
+		return true;
+	for (size_t job = plan->first_job; job < plan->end_job; job++)
+		if (!repeats_job(plan, job, job - length))
+			return true;
+	for (comparison->job = plan->first_job; comparison->job < plan->end_job;
+	     comparison->job++) {
+		comparison->other_job = comparison->job - length;
 		if (!compare_job(comparison))
 			return false;
 	}
@@ -411,10 +461,12 @@ static bool compare_inference(struct comparison *comparison)
 bool compare_inferences(struct plan *plan, struct entry_flow *whole, move_array *moves)
 {
 	struct comparison comparison = { plan, whole, .moves = moves };
-	bool ok = true;
+	bool ok = plan->inferences.later.count || compare_previous(&comparison);
 
+	byteset_add_all(&comparison.produced, &whole->by_copies);
 	for (; ok && comparison.inference < plan->inferences.later.count; comparison.inference++)
 		ok = compare_inference(&comparison);
 	byteset_free(&comparison.moved);
+	byteset_free(&comparison.produced);
 	return ok;
 }

@@ -114,14 +114,14 @@ static bool refuse_reading(const struct judge *judge, size_t job, uint64_t addre
 			 plan_job_name(plan, job).text, address);
 }
 
-static void add_unknowns(struct judge *judge, size_t actions_before)
+static void add_unknowns(struct judge *judge, size_t entry, size_t actions_before)
 {
 	struct plan *plan = judge->plan;
 
 	for (; judge->added < plan->unknowns.count; judge->added++) {
 		const struct unknown *unknown = &plan->unknowns.items[judge->added];
 
-		if (plan->steps[unknown->job].actions_before > actions_before)
+		if (entries_begun(plan, unknown->job) > entry || plan->steps[unknown->job].actions_before > actions_before)
 			break;
 		/* State that skipped inferences left is cleared. */
 		if (!plan->capture->skip || unknown->cause != UNKNOWN_COMPUTED ||
@@ -155,11 +155,10 @@ static bool follow_action(struct judge *judge, const struct action *action, stru
 static bool follow_unknowns(struct judge *judge, struct ranges *carried)
 {
 	struct footprint *job = judge->plan->lowered->footprints.items;
-	size_t actions = 0;
 
 	ARRAY_FOR_EACH(entry, judge->plan->recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
-			add_unknowns(judge, actions++);
+			add_unknowns(judge, (size_t)(entry - judge->plan->recording->entries.items), (size_t)(action - entry->actions.items));
 			if (!follow_action(judge, action, job))
 				return false;
 			job += action_is_job(action);
@@ -174,27 +173,21 @@ static bool follow_unknowns(struct judge *judge, struct ranges *carried)
 static bool advances_state(const struct plan *plan, size_t job)
 {
 	struct ranges *writes = touched_at_most(&plan->lowered->footprints.items[job].writes);
-	bool writes_state = false;
+	bool writes_state = ranges_meet(writes, &plan->lowered->state);
 
-	ARRAY_FOR_EACH(range, writes->list)
-		writes_state |= ranges_touch(&plan->lowered->state, range->start,
-					     range->end - range->start);
 	for (size_t like = plan->first_job; writes_state && like < plan->end_job; like++)
 		if (shader_of(plan, like) == shader_of(plan, job))
 			return true;
 	return false;
 }
 
-/* All state must start from the same inference, so a job that only counts them goes too. */
-static void drop_warm_up(struct plan *plan, bool *dropped)
+static void drop_jobs(struct plan *plan, const bool *dropped)
 {
 	footprint_array *footprints = &plan->lowered->footprints, gone = { 0 };
 	struct rewrite rewrite = rewrite_start(plan->recording->entries.items);
 	bool dropping = false;
 	size_t kept = 0;
 
-	for (size_t job = 0; job < plan->first_job; job++)
-		dropped[job] = dropped[job] || advances_state(plan, job);
 	ARRAY_FOR_EACH(action, rewrite.old) {
 		bool is_last = action->opcode == GR_OP_END_JOB || action->opcode == GR_OP_RUN_JOB;
 
@@ -216,13 +209,18 @@ static void drop_warm_up(struct plan *plan, bool *dropped)
 	footprints_free(&gone);
 }
 
-bool judge_unknowns(struct plan *plan, struct ranges *carried)
+bool judge_unknowns(struct plan *plan, struct ranges *inherited, struct ranges *carried)
 {
 	struct judge judge = { plan, .dropped = xcalloc(plan->first_job, sizeof(bool)) };
 	bool ok = !plan->unknowns.count || follow_unknowns(&judge, carried);
 
-	if (ok && plan->lowered->dropped_warm_up)
-		drop_warm_up(plan, judge.dropped);
+	/* All state must start from the same inference, so a job that only counts them goes too. */
+	for (size_t job = 0; ok && plan->lowered->dropped_warm_up && job < plan->first_job; job++)
+		judge.dropped[job] = judge.dropped[job] || advances_state(plan, job);
+	if (ok && plan->first_job) {
+		find_unused_jobs(plan, inherited, judge.dropped);
+		drop_jobs(plan, judge.dropped);
+	}
 	byteset_free(&judge.unknown);
 	free(judge.dropped);
 	return ok;

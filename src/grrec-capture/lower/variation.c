@@ -158,6 +158,22 @@ static void give_up_words(struct plan *plan, struct visit *visit, uint64_t offse
 	add_unknown(plan, visit, start, end - start, find_cause(plan, visit, start));
 }
 
+/* What a warm-up puts where an input goes is a sample too, even if no option names its file. */
+static void mark_earlier_samples(const struct plan *plan, struct visit *visit)
+{
+	ARRAY_FOR_EACH(placement, plan->placements) {
+		const struct port *port = placement->port;
+
+		if (port->role != GR_ROLE_INPUT || !placement->jobs.count ||
+		    placement->buffer != visit->update.buffer)
+			continue;
+		uint8_t *facts = visit->update.facts + (port->address - visit->buffer->address);
+
+		for (uint64_t i = 0, span = port->loop_count ? 0 : port_span(port); i < span; i++)
+			facts[i] |= facts[i] & BYTE_CHANGED ? BYTE_VARIES : 0;
+	}
+}
+
 void explain_variation(struct plan *plan, struct visit *visit)
 {
 	struct update *update = &visit->update;
@@ -165,6 +181,8 @@ void explain_variation(struct plan *plan, struct visit *visit)
 		plan->run_count > 1 && (!visit->in_warm_up || capture_has_weights(plan->capture));
 	size_t failures = 0;
 
+	if (visit->in_warm_up)
+		mark_earlier_samples(plan, visit);
 	ARRAY_FOR_EACH(page, update->pages) {
 		if (!page_may_be_unexplained(update, *page))
 			continue;

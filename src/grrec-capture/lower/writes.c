@@ -18,10 +18,8 @@ static bool gpu_changes(const struct plan *plan, size_t runs, uint32_t buffer, s
 			size_t end_job)
 {
 	for (size_t run = 0; run < runs; run++)
-		ARRAY_FOR_EACH(when, plan->runs[run]->buffers.items[buffer].changes)
-			if (!MOMENT_IS_CPUS(*when) && *when > BEFORE_JOB(first_job) &&
-			    *when < BEFORE_JOB(end_job))
-				return true;
+		if (trace_gpu_changes(plan->runs[run], buffer, first_job, end_job))
+			return true;
 	return false;
 }
 
@@ -93,10 +91,12 @@ static job_array find_returns(const struct plan *plan, const struct visit *visit
 
 	if (!inferences->later.count && plan->capture->warm_up && follows_its_like(plan, visit))
 		ARRAY_PUSH(returns, visit->update.job);
-	for (size_t i = 0; i < inferences->later.count; i++) {
+	for (size_t i = 0; visit->update.job >= plan->loop_job && i < inferences->later.count;
+	     i++) {
 		size_t next = trace_find_listing(
 			buffer, inferences->later.items[i] +
-					(entry_start(plan, visit->update.job) - plan->first_job));
+					(MAX(entry_start(plan, visit->update.job), plan->loop_job) -
+					 plan->loop_job));
 
 		if (next == buffer->listings.count ||
 		    buffer->listings.items[next].job >= inferences_end(inferences, plan->user, i))
@@ -157,8 +157,7 @@ static void write_as_first_time(const struct plan *plan, struct visit *visit)
 {
 	struct update *update = &visit->update;
 	/* Without a probe, clearing a buffer shows only where it was not zero before. */
-	bool cleared = plan->run_count == plan->real_runs && !visit->first_in_entry &&
-		       !visit->is_head &&
+	bool cleared = !plan_has_probe(plan) && !visit->first_in_entry && !visit->is_head &&
 		       is_all_zero(plan, update->buffer, BEFORE_JOB(update->job));
 	bool restores = visit->first_in_entry
 				? visit->fresh || !is_made_by_init(plan, update->buffer)

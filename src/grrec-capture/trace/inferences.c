@@ -25,11 +25,39 @@ static void find_later(const struct capture *capture, const struct tensor *input
 	}
 }
 
+static bool has_later_input(const struct capture *capture, size_t job)
+{
+	ARRAY_FOR_EACH(mark, capture->traces[0].marks)
+		if (mark->kind == GRREC_INPUT && mark->jobs_before >= job)
+			return true;
+	return false;
+}
+
+/* For a loop that takes its inputs once, or from files. Each output's mark ends an inference. */
+static void find_later_by_output(const struct capture *capture, const struct tensor *output,
+				 struct inferences *inferences)
+{
+	size_t calls = 0, end = 0;
+
+	ARRAY_FOR_EACH(mark, capture->traces[0].marks) {
+		if (mark->kind != GRREC_OUTPUT || strcmp(mark->name, output->port.name) != 0)
+			continue;
+		if (calls == capture->warm_up)
+			inferences->marked_job = end;
+		else if (calls > capture->warm_up && mark->jobs_before > end)
+			ARRAY_PUSH(inferences->later, end);
+		end = mark->jobs_before;
+		calls++;
+	}
+	if (inferences->later.count)
+		inferences->end_job = inferences->later.items[0];
+}
+
 struct inferences inferences_find(const struct capture *capture)
 {
 	size_t jobs = capture->traces[0].jobs.count, next_input = SIZE_MAX, last_output = 0, calls;
 	struct inferences inferences = { .end_job = jobs };
-	const struct tensor *leader = NULL;
+	const struct tensor *leader = NULL, *closer = NULL;
 
 	ARRAY_FOR_EACH(tensor, capture->tensors) {
 		const struct mark *mark = capture_find_mark(capture, tensor, GRREC_INPUT,
@@ -40,14 +68,21 @@ struct inferences inferences_find(const struct capture *capture)
 			leader = tensor;
 		}
 		mark = capture_find_mark(capture, tensor, GRREC_OUTPUT, capture->warm_up, NULL);
-		if (tensor_is_out(tensor))
-			last_output = MAX(last_output, mark ? mark->jobs_before : SIZE_MAX);
+		size_t end = mark ? mark->jobs_before : SIZE_MAX;
+
+		if (tensor_is_out(tensor) && end > last_output) {
+			last_output = end;
+			closer = tensor;
+		}
 	}
 	size_t end = MAX(next_input, last_output);
 
 	if (leader && end && end < jobs) {
 		inferences.end_job = end;
 		find_later(capture, leader, &inferences);
+	} else if (!leader && closer && last_output < jobs &&
+		   !has_later_input(capture, last_output)) {
+		find_later_by_output(capture, closer, &inferences);
 	}
 	return inferences;
 }

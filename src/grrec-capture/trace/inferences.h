@@ -5,7 +5,7 @@
 #include "src/grrec-capture/trace/capture.h"
 
 struct inferences {
-	size_t marked_job;   /* the first of the recorded one, by the mark of its input */
+	size_t marked_job;   /* the first of the recorded one, by the marks */
 	size_t end_job;      /* of the recorded one; that of the run, unless there is such a loop */
 	ARRAY(size_t) later; /* the first job of each that follows it */
 };

@@ -169,6 +169,15 @@ bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when)
 	return true;
 }
 
+bool trace_gpu_changes(const struct trace *trace, uint32_t buffer, size_t first_job, size_t end_job)
+{
+	ARRAY_FOR_EACH(when, trace->buffers.items[buffer].changes)
+		if (!MOMENT_IS_CPUS(*when) && JOB_OF_MOMENT(*when) >= first_job &&
+		    JOB_OF_MOMENT(*when) < end_job)
+			return true;
+	return false;
+}
+
 moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from)
 {
 	const struct trace_buffer *changed = &trace->buffers.items[buffer];

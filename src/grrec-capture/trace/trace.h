@@ -164,6 +164,9 @@ void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_
 bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		 const uint8_t *bytes, size_t size);
 bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when);
+/* By a job from the first up to, but not including, the end. */
+bool trace_gpu_changes(const struct trace *trace, uint32_t buffer, size_t first_job,
+		       size_t end_job);
 /* The first moment from `from` on at which the buffer changed, or LAST_MOMENT. */
 moment trace_next_change(const struct trace *trace, uint32_t buffer, moment from);
 /* The index of the buffer's first listing by this job or a later one; else their count. */
