@@ -72,15 +72,33 @@ static bool is_overwritten(const struct recording *recording, const struct entry
 	return clean;
 }
 
+/* What is read for certain. A stack or shared memory is not, and a chip may lay those out anew. */
+static struct ranges find_used(struct lowered *lowered)
+{
+	struct ranges used = { 0 };
+
+	ARRAY_FOR_EACH(job, lowered->footprints)
+		if (job->reads.is_exact)
+			ranges_add_all(&used, touched_exactly(&job->reads));
+	ARRAY_FOR_EACH(port, lowered->recording.ports)
+		ranges_add(&used, port->address, port_span(port));
+	ARRAY_FOR_EACH(entry, lowered->recording.entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->opcode == GR_OP_COPY)
+				ranges_add(&used, action->source, action->size);
+	return used;
+}
+
 /* A job that leaves no status shows by its longest run of results that it ran. */
-static void note_overwrites(struct action *action, struct footprint *job)
+static void note_overwrites(struct action *action, struct footprint *job, struct ranges *used)
 {
 	struct ranges unread = { 0 }, results = { 0 };
 
-	if (!job->writes.is_exact || job->status.list.count)
+	if (!job->writes.is_exact || job->status.list.count ||
+	    ranges_meet(touched_exactly(&job->writes), &job->control))
 		return;
 	ranges_add_difference(&unread, touched_exactly(&job->writes), touched_at_most(&job->reads));
-	ranges_add_difference(&results, &unread, &job->control);
+	ranges_add_common(&results, &unread, used);
 	ranges_merge(&results);
 	ARRAY_FOR_EACH(range, results.list) {
 		if (range->end - range->start > action->overwrites.size) {
@@ -96,6 +114,7 @@ static void find_overwritten(struct lowered *lowered)
 {
 	struct recording *recording = &lowered->recording;
 	struct footprint *first_job = lowered->footprints.items, *job = first_job;
+	struct ranges used = find_used(lowered);
 
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
@@ -107,10 +126,11 @@ static void find_overwritten(struct lowered *lowered)
 				port->is_overwritten =
 					is_overwritten(recording, entry, action, first_job);
 			if (action_is_job(action))
-				note_overwrites(action, job++);
+				note_overwrites(action, job++, &used);
 		}
 		first_job = job;
 	}
+	ranges_free(&used);
 }
 
 /* Recovery from a fault puts state ports back as they were, so all state must be in one. */
