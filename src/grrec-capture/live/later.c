@@ -3,33 +3,18 @@
  * not recorded, so what the CPU writes before them is held to the user's run.
  */
 #include <inttypes.h>
-#include <string.h>
 
 #include "src/grrec-capture/live/live.h"
+#include "src/grrec-capture/trace/spot.h"
 
-enum {
-	WORD = sizeof(uint32_t)
-};
-
-/* A word of a buffer, as a job finds it. */
-struct word {
-	size_t job;
-	uint32_t buffer;
-	uint64_t offset;
-};
-
-static bool differs(const struct trace *one, const struct trace *other, struct word word)
+static bool differs(const struct trace *one, const struct trace *other, struct spot word)
 {
-	return memcmp(trace_bytes(one, word.buffer, BEFORE_JOB(word.job), word.offset),
-		      trace_bytes(other, word.buffer, BEFORE_JOB(word.job), word.offset),
-		      WORD) != 0;
+	return spot_read(one, word, WORD) != spot_read(other, word, WORD);
 }
 
-static bool cpu_changed(const struct trace *trace, struct word word)
+static bool cpu_changed(const struct trace *trace, struct spot word)
 {
-	return memcmp(trace_bytes(trace, word.buffer, BEFORE_JOB(word.job), word.offset),
-		      trace_bytes(trace, word.buffer, BEFORE_JOB(word.job) - 1, word.offset),
-		      WORD) != 0;
+	return spot_cpu_wrote_since(trace, BEFORE_JOB(word.job) - 1, word, WORD);
 }
 
 struct holder {
@@ -39,11 +24,11 @@ struct holder {
 	struct ranges supplied; /* by ports and copies */
 };
 
-static bool departs(struct holder *holder, struct word word)
+static bool departs(struct holder *holder, struct spot word)
 {
 	const struct capture *capture = holder->capture;
 	const struct trace *user = capture->traces;
-	uint64_t address = user->buffers.items[word.buffer].address + word.offset;
+	uint64_t address = spot_address(user, word);
 	bool changed = cpu_changed(holder->trace, word), is_usual = false, varies = false;
 
 	if ((!changed && !cpu_changed(user, word)) ||
@@ -68,7 +53,7 @@ static bool hold_changes(struct holder *holder, size_t job, const page_changes *
 	const struct trace *user = holder->capture->traces;
 
 	ARRAY_FOR_EACH(change, *changes) {
-		struct word word = { job, change->buffer, (uint64_t)change->index * GPU_PAGE_SIZE };
+		struct spot word = { job, change->buffer, (uint64_t)change->index * GPU_PAGE_SIZE };
 
 		if (trace_page(user, word.buffer, change->index, BEFORE_JOB(job)) ==
 			    trace_page(holder->trace, word.buffer, change->index,
@@ -82,8 +67,7 @@ static bool hold_changes(struct holder *holder, size_t job, const page_changes *
 				return diag_fail(
 					diag,
 					"%s: the CPU writes other bytes at 0x%" PRIx64 " before it",
-					trace_job_name(user, job).text,
-					user->buffers.items[word.buffer].address + word.offset);
+					trace_job_name(user, job).text, spot_address(user, word));
 	}
 	return true;
 }

@@ -3,33 +3,23 @@
  * constants, though a driver puts those at other addresses each time.
  */
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/byteset.h"
 #include "cli/bytes.h"
 #include "cli/progress.h"
 #include "src/grrec-capture/lower/plan.h"
-
-enum {
-	WORD = sizeof(uint32_t)
-};
+#include "src/grrec-capture/trace/spot.h"
 
 /* The recorded job is given `from` where the later one is given `to`. */
 struct anchor {
 	uint64_t from, to;
 };
 
-/* A byte as a job finds it. */
-struct spot {
-	size_t job;
-	uint32_t buffer;
-	uint64_t offset;
-};
-
 struct comparison {
 	struct plan *plan;
 	struct entry_flow *whole; /* of all the entries together */
 	struct byteset produced;  /* by ports and copies, and by the jobs compared so far */
+	struct ranges state;
 	struct byteset moved;
 	move_array *moves;
 
@@ -38,43 +28,9 @@ struct comparison {
 	struct ranges descriptors;
 };
 
-static struct spot spot_at(const struct plan *plan, size_t job, uint64_t address)
-{
-	uint32_t buffer = trace_buffer_at(plan->user, job, address);
-
-	return (struct spot){ job, buffer,
-			      buffer == NO_BUFFER ? 0
-						  : address - plan_buffer(plan, buffer)->address };
-}
-
-static uint64_t address_of(const struct plan *plan, struct spot spot)
-{
-	return plan_buffer(plan, spot.buffer)->address + spot.offset;
-}
-
-static uint64_t room_at(const struct plan *plan, struct spot spot)
-{
-	return spot.buffer == NO_BUFFER ? 0 : plan_buffer(plan, spot.buffer)->size - spot.offset;
-}
-
-static struct spot step(struct spot spot, uint64_t distance)
-{
-	spot.offset += distance;
-	return spot;
-}
-
-static uint64_t read_number(const struct trace *trace, struct spot spot, size_t size)
-{
-	uint8_t bytes[sizeof(uint64_t)] = { 0 };
-
-	if (range_within(spot.offset, size, trace->buffers.items[spot.buffer].size))
-		trace_read(trace, spot.buffer, BEFORE_JOB(spot.job), spot.offset, bytes, size);
-	return load_le(bytes, size);
-}
-
 static uint64_t read_pointer(const struct plan *plan, struct spot spot)
 {
-	return read_number(plan->user, spot, plan->capture->gpu->family->pointer_size);
+	return spot_read(plan->user, spot, plan->capture->gpu->family->pointer_size);
 }
 
 static bool is_pointer(const struct plan *plan, struct spot spot)
@@ -92,54 +48,18 @@ static bool is_pointer(const struct plan *plan, struct spot spot)
 static bool are_pointers(const struct plan *plan, struct spot ours, struct spot theirs)
 {
 	for (uint64_t back = 0; back < plan->capture->gpu->family->pointer_size; back += WORD)
-		if (is_pointer(plan, step(ours, -back)) && is_pointer(plan, step(theirs, -back)))
+		if (is_pointer(plan, spot_plus(ours, -back)) &&
+		    is_pointer(plan, spot_plus(theirs, -back)))
 			return true;
-	return false;
-}
-
-static bool version_changes(const struct trace *trace, const page_history *versions, size_t index,
-			    uint64_t offset, size_t size)
-{
-	page_id before = index ? versions->items[index - 1].page : PAGE_OF_ZEROS;
-
-	return memcmp(pages_get(trace->pages, before) + offset % GPU_PAGE_SIZE,
-		      pages_get(trace->pages, versions->items[index].page) + offset % GPU_PAGE_SIZE,
-		      size) != 0;
-}
-
-static const page_history *versions_at(const struct trace *trace, struct spot spot)
-{
-	static const page_history none;
-	const page_history *pages = trace->buffers.items[spot.buffer].pages;
-
-	return pages ? &pages[spot.offset / GPU_PAGE_SIZE] : &none;
-}
-
-static bool is_from_gpu(const struct trace *trace, struct spot word)
-{
-	const page_history *versions = versions_at(trace, word);
-
-	for (size_t i = versions->count; i--;)
-		if (versions->items[i].when <= BEFORE_JOB(word.job) &&
-		    version_changes(trace, versions, i, word.offset, WORD))
-			return !MOMENT_IS_CPUS(versions->items[i].when);
 	return false;
 }
 
 /* The bytes lie within one page. */
 static bool cpu_wrote_since(const struct plan *plan, moment since, struct spot spot, size_t size)
 {
-	for (size_t run = 0; run < plan->run_count; run++) {
-		const page_history *versions = versions_at(plan->runs[run], spot);
-
-		for (size_t i = 0; i < versions->count; i++) {
-			moment when = versions->items[i].when;
-
-			if (when > since && when <= BEFORE_JOB(spot.job) && MOMENT_IS_CPUS(when) &&
-			    version_changes(plan->runs[run], versions, i, spot.offset, size))
-				return true;
-		}
-	}
+	for (size_t run = 0; run < plan->run_count; run++)
+		if (spot_cpu_wrote_since(plan->runs[run], since, spot, size))
+			return true;
 	return false;
 }
 
@@ -147,17 +67,17 @@ static bool constant_differs(const struct comparison *comparison, struct spot ou
 			     struct spot theirs)
 {
 	const struct plan *plan = comparison->plan;
-	uint64_t word = read_number(plan->user, ours, WORD);
+	uint64_t word = spot_read(plan->user, ours, WORD);
 	bool differs = false;
 
 	for (size_t run = 1; run < plan->real_runs; run++)
-		if (read_number(plan->runs[run], ours, WORD) != word)
+		if (spot_read(plan->runs[run], ours, WORD) != word)
 			return false;
 	for (size_t run = 0; run < plan->real_runs; run++)
-		differs = differs || (read_number(plan->runs[run], theirs, WORD) != word &&
-				      !is_from_gpu(plan->runs[run], theirs));
-	return differs && !is_from_gpu(plan->user, ours) &&
-	       !ranges_touch(&comparison->whole->by_copies, address_of(plan, ours), WORD) &&
+		differs = differs || (spot_read(plan->runs[run], theirs, WORD) != word &&
+				      !spot_is_from_gpu(plan->runs[run], theirs));
+	return differs && !spot_is_from_gpu(plan->user, ours) &&
+	       !ranges_touch(&comparison->whole->by_copies, spot_address(plan->user, ours), WORD) &&
 	       !are_pointers(plan, ours, theirs);
 }
 
@@ -170,7 +90,7 @@ static bool refuse_bytes(const struct comparison *comparison, struct spot ours)
 			 "%s: the bytes that the CPU gives it at 0x%" PRIx64
 			 " change from one inference to the next, as a counter or the clock does: "
 			 "%s gets others. Mark them with grrec_input(), or keep them on the GPU",
-			 plan_job_name(plan, ours.job).text, address_of(plan, ours),
+			 plan_job_name(plan, ours.job).text, spot_address(plan->user, ours),
 			 plan_job_name(plan, comparison->other_job).text);
 }
 
@@ -202,32 +122,44 @@ static void add_move(struct comparison *comparison, struct range target, uint64_
 			ARRAY_PUSH(*moves, move);
 	}
 	byteset_add(&comparison->moved, target);
+	ranges_add_range(&comparison->state, target);
 }
 
 /*
- * A program that swaps two buffers, or makes a new one for each inference, reads its state elsewhere
- * each time. A replay copies it back.
+ * A program that swaps two buffers, or makes a new one for each inference, reads its state
+ * elsewhere each time. A replay copies it back.
  */
-static bool follow_state(struct comparison *comparison, struct spot ours, struct spot theirs,
+static void follow_state(struct comparison *comparison, struct spot ours, struct spot theirs,
 			 size_t size)
 {
 	struct plan *plan = comparison->plan;
 	struct entry_flow *whole = comparison->whole;
-	uint64_t start = address_of(plan, ours), distance = address_of(plan, theirs) - start;
+	uint64_t start = spot_address(plan->user, ours);
 
 	RANGES_FOR_EACH(part, byteset_first_outside, &comparison->produced, start, start + size) {
-		uint64_t length = part.end - part.start, source = part.start + distance;
-		bool is_kept = ranges_touch(&whole->inherited, part.start, length);
+		struct spot from = spot_plus(theirs, part.start - start);
+		uint64_t length = part.end - part.start, source = spot_address(plan->user, from);
 
-		if (!cpu_wrote_since(plan, AFTER_JOB(plan->end_job - 1),
-				     step(theirs, part.start - start), length)) {
-			if (ranges_touch(&whole->by_jobs, source, length) ||
-			    (is_kept && ranges_touch(&whole->inherited, source, length)))
-				add_move(comparison, part, source);
-		} else if (is_kept && ranges_touch(&whole->by_jobs, part.start, length)) {
-			return refuse_bytes(comparison, step(ours, part.start - start));
-		}
+		if (!cpu_wrote_since(plan, AFTER_JOB(plan->end_job - 1), from, length) &&
+		    (ranges_touch(&whole->by_jobs, source, length) ||
+		     (ranges_touch(&whole->inherited, part.start, length) &&
+		      ranges_touch(&whole->inherited, source, length))))
+			add_move(comparison, part, source);
 	}
+}
+
+/* A driver may answer a write to a busy buffer with a new one, so a reset can show elsewhere. */
+static bool check_state_is_left(struct comparison *comparison, struct spot ours, struct spot theirs,
+				size_t size)
+{
+	struct plan *plan = comparison->plan;
+	moment since = AFTER_JOB(plan->inferences.later.items[comparison->inference] - 1);
+	uint64_t start = spot_address(plan->user, ours);
+
+	RANGES_FOR_EACH(part, ranges_first_inside, &comparison->state, start, start + size)
+		if (cpu_wrote_since(plan, since, spot_plus(theirs, part.start - start),
+				    part.end - part.start))
+			return refuse_bytes(comparison, spot_plus(ours, part.start - start));
 	return true;
 }
 
@@ -242,15 +174,20 @@ static bool compare_part(struct comparison *comparison, struct spot ours, struct
 	if (in_place && !cpu_wrote_since(plan, BEFORE_JOB(MIN(ours.job, theirs.job)),
 					 is_later ? theirs : ours, size))
 		return true;
-	if (!in_place && is_later && !comparison->inference && ours.buffer != trace_head_buffer(plan->user, plan->capture->gpu, ours.job) &&
-	    !follow_state(comparison, ours, theirs, size))
-		return false;
+	if (!in_place && is_later &&
+	    ours.buffer != trace_head_buffer(plan->user, plan->capture->gpu, ours.job)) {
+		if (!check_state_is_left(comparison, ours, theirs, size))
+			return false;
+		if (!comparison->inference)
+			follow_state(comparison, ours, theirs, size);
+	}
 	if (ours.offset % WORD != theirs.offset % WORD ||
 	    is_same_in_all_runs(plan, ours, theirs, size))
 		return true;
 	for (uint64_t at = 0, back = ours.offset % WORD; at < size + back; at += WORD)
-		if (constant_differs(comparison, step(ours, at - back), step(theirs, at - back)))
-			return refuse_bytes(comparison, step(ours, at - back));
+		if (constant_differs(comparison, spot_plus(ours, at - back),
+				     spot_plus(theirs, at - back)))
+			return refuse_bytes(comparison, spot_plus(ours, at - back));
 	return true;
 }
 
@@ -261,12 +198,12 @@ static bool compare_part(struct comparison *comparison, struct spot ours, struct
 static uint64_t find_counterpart(const struct comparison *comparison, struct spot ours,
 				 uint64_t *size)
 {
-	uint64_t address = address_of(comparison->plan, ours), counterpart = address;
+	uint64_t address = spot_address(comparison->plan->user, ours), counterpart = address;
 	bool has_anchor_below = false;
 
 	ARRAY_FOR_EACH(anchor, comparison->anchors) {
 		if (anchor->from < address - ours.offset ||
-		    anchor->from >= address + room_at(comparison->plan, ours))
+		    anchor->from >= address + spot_room(comparison->plan->user, ours))
 			continue;
 		if (anchor->from > address) {
 			*size = MIN(*size, anchor->from - address);
@@ -284,12 +221,12 @@ static bool compare_range(struct comparison *comparison, struct range range, boo
 	uint32_t head = trace_head_buffer(plan->user, plan->capture->gpu, comparison->job);
 
 	for (uint64_t at = range.start, size; at < range.end; at += size) {
-		struct spot ours = spot_at(plan, comparison->job, at);
+		struct spot ours = spot_at(plan->user, comparison->job, at);
 
 		size = MIN(range.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
 		if (ours.buffer == NO_BUFFER || (is_bound && ours.buffer == head))
 			continue;
-		struct spot theirs = spot_at(plan, comparison->other_job,
+		struct spot theirs = spot_at(plan->user, comparison->other_job,
 					     find_counterpart(comparison, ours, &size));
 
 		if (theirs.buffer == NO_BUFFER)
@@ -315,16 +252,16 @@ static bool compare_ranges(struct comparison *comparison, struct ranges *ranges,
 static void anchor_uniforms(struct comparison *comparison, struct anchor uniforms, uint64_t size)
 {
 	const struct plan *plan = comparison->plan;
-	struct spot ours = spot_at(plan, comparison->job, uniforms.from);
-	struct spot theirs = spot_at(plan, comparison->other_job, uniforms.to);
+	struct spot ours = spot_at(plan->user, comparison->job, uniforms.from);
+	struct spot theirs = spot_at(plan->user, comparison->other_job, uniforms.to);
 
-	size = MIN(size, MIN(room_at(plan, ours), room_at(plan, theirs)));
+	size = MIN(size, MIN(spot_room(plan->user, ours), spot_room(plan->user, theirs)));
 	for (uint64_t at = 0; at < size; at += WORD) {
-		struct anchor anchor = { read_pointer(plan, step(ours, at)),
-					 read_pointer(plan, step(theirs, at)) };
+		struct anchor anchor = { read_pointer(plan, spot_plus(ours, at)),
+					 read_pointer(plan, spot_plus(theirs, at)) };
 
-		if (spot_at(plan, ours.job, anchor.from).buffer != NO_BUFFER &&
-		    spot_at(plan, theirs.job, anchor.to).buffer != NO_BUFFER)
+		if (spot_at(plan->user, ours.job, anchor.from).buffer != NO_BUFFER &&
+		    spot_at(plan->user, theirs.job, anchor.to).buffer != NO_BUFFER)
 			ARRAY_PUSH(comparison->anchors, anchor);
 	}
 }
@@ -463,9 +400,11 @@ bool compare_inferences(struct plan *plan, struct entry_flow *whole, move_array 
 	struct comparison comparison = { plan, whole, .moves = moves };
 	bool ok = plan->inferences.later.count || compare_previous(&comparison);
 
+	ranges_add_common(&comparison.state, &whole->inherited, &whole->by_jobs);
 	byteset_add_all(&comparison.produced, &whole->by_copies);
 	for (; ok && comparison.inference < plan->inferences.later.count; comparison.inference++)
 		ok = compare_inference(&comparison);
+	ranges_free(&comparison.state);
 	byteset_free(&comparison.moved);
 	byteset_free(&comparison.produced);
 	return ok;

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "src/grrec-capture/lower/visit.h"
+#include "src/grrec-capture/trace/spot.h"
 
 enum {
-	WORD = sizeof(uint32_t),
 	/* A search for a copy that finds none is slow, so a buffer gets only so many. */
 	MAX_FAILURES = 16
 };
