@@ -130,8 +130,7 @@ static void run_entry(struct pass *pass, const struct entry *entry, const struct
 			run_job(pass, entry, action, &pass->bounds->items[(*job_number)++],
 				&written);
 		} else {
-			observed_apply(&pass->replay, action,
-				       action->opcode == GR_OP_COPY_IN);
+			observed_apply(&pass->replay, action, action->opcode == GR_OP_COPY_IN);
 			observed_add_written(pass->replay.recording, action, &written);
 		}
 		if (repeats) {

@@ -150,7 +150,8 @@ static void calibrate(struct loop *loop)
 /* The input is given once, and only the outputs are marked. */
 static void step_on_one_input(float *input)
 {
-	struct loop loop = { upload(input, SIZE), upload(NULL, SIZE), .kept = upload(NULL, SIZE), .result = input };
+	struct loop loop = { upload(input, SIZE), upload(NULL, SIZE), .kept = upload(NULL, SIZE),
+			     .result = input };
 
 	for (; loop.frame < FRAMES; loop.frame++) {
 		filter(&loop);

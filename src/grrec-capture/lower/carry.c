@@ -94,9 +94,11 @@ static void start_once(struct plan *plan, const struct region *buffer)
 	size_t first_job = SIZE_MAX;
 
 	ranges_add(&plan->recurring, buffer->address, buffer->size);
-	for (struct entry *entry = init + 1; entry < init + plan->recording->entries.count; entry++) {
+	for (struct entry *entry = init + 1; entry < init + plan->recording->entries.count;
+	     entry++) {
 		ARRAY_FOR_EACH(action, entry->actions) {
-			uint64_t start = action->extents.count ? action->extents.items->address : action->address;
+			uint64_t start = action->extents.count ? action->extents.items->address
+							       : action->address;
 
 			if ((action->opcode != GR_OP_UPLOAD && action->opcode != GR_OP_FILL) ||
 			    start - buffer->address >= buffer->size || action->origin > first_job)
@@ -122,7 +124,8 @@ static bool follow_loop(struct plan *plan)
 	entry_take_actions(last, &restoring);
 	ARRAY_FOR_EACH(move, moves)
 		if (ok && !ranges_touch(&plan->recurring, move->target.start, 1))
-			start_once(plan, regions_find(&plan->recording->buffers, move->target.start));
+			start_once(plan,
+				   regions_find(&plan->recording->buffers, move->target.start));
 	ok = ok && (!moves.count || find_footprints(plan));
 	ARRAY_FREE(moves);
 	entry_flow_free(&whole);

@@ -113,7 +113,8 @@ static void note_overwrites(struct action *action, struct footprint *job, struct
 static void find_overwritten(struct lowered *lowered)
 {
 	struct recording *recording = &lowered->recording;
-	struct footprint *first_job = lowered->footprints.items, *job = first_job;
+	struct footprint *jobs = lowered->footprints.items;
+	size_t first_job = 0, job = 0;
 	struct ranges used = find_used(lowered);
 
 	ARRAY_FOR_EACH(entry, recording->entries) {
@@ -124,9 +125,9 @@ static void find_overwritten(struct lowered *lowered)
 
 			if (port && port->role == GR_ROLE_OUTPUT)
 				port->is_overwritten =
-					is_overwritten(recording, entry, action, first_job);
+					is_overwritten(recording, entry, action, jobs + first_job);
 			if (action_is_job(action))
-				note_overwrites(action, job++, &used);
+				note_overwrites(action, &jobs[job++], &used);
 		}
 		first_job = job;
 	}

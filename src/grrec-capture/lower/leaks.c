@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/byteset.h"
+#include "cli/bytes.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/lower/plan.h"
 
@@ -47,6 +48,15 @@ static bool is_telling(const struct plan *plan, const struct form *form)
 	       memcmp(form->bytes[0], form->bytes[1], form->size) != 0;
 }
 
+/* Test data and weights often come from one seed, so the start of a longer array does not count. */
+static bool holds_alone(const struct extent *extent, const struct form *form)
+{
+	const uint8_t *found = memmem(extent->bytes, extent->size, form->bytes[0], form->size);
+	size_t rest = found ? extent->size - (size_t)(found - extent->bytes) - form->size : 0;
+
+	return found && all_zero(found + form->size, MIN(rest, sizeof(uint64_t)));
+}
+
 static bool is_uploaded(const struct plan *plan, const struct forms *forms)
 {
 	for (const struct form *form = forms->items; form < forms->items + forms->count; form++) {
@@ -55,17 +65,17 @@ static bool is_uploaded(const struct plan *plan, const struct forms *forms)
 		ARRAY_FOR_EACH(entry, plan->recording->entries)
 			ARRAY_FOR_EACH(action, entry->actions)
 				ARRAY_FOR_EACH(extent, action->extents)
-					if (memmem(extent->bytes, extent->size, form->bytes[0],
-						   form->size))
+					if (holds_alone(extent, form))
 						return true;
 	}
 	return false;
 }
 
+/* An input file is replaced from the start of each rerun, so nothing constant can come from it. */
 bool check_sample_is_absent(struct plan *plan)
 {
 	ARRAY_FOR_EACH(placement, plan->placements)
-		if (placement->port->role == GR_ROLE_INPUT &&
+		if (placement->port->role == GR_ROLE_INPUT && !placement->tensor->in_path &&
 		    placement->port->binding == GR_BY_ADDRESS && is_uploaded(plan, &placement->in))
 			return diag_fail(
 				plan->diag,

@@ -121,7 +121,8 @@ static void add_unknowns(struct judge *judge, size_t entry, size_t actions_befor
 	for (; judge->added < plan->unknowns.count; judge->added++) {
 		const struct unknown *unknown = &plan->unknowns.items[judge->added];
 
-		if (entries_begun(plan, unknown->job) > entry || plan->steps[unknown->job].actions_before > actions_before)
+		if (entries_begun(plan, unknown->job) > entry ||
+		    plan->steps[unknown->job].actions_before > actions_before)
 			break;
 		/* State that skipped inferences left is cleared. */
 		if (!plan->capture->skip || unknown->cause != UNKNOWN_COMPUTED ||
@@ -158,7 +159,8 @@ static bool follow_unknowns(struct judge *judge, struct ranges *carried)
 
 	ARRAY_FOR_EACH(entry, judge->plan->recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
-			add_unknowns(judge, (size_t)(entry - judge->plan->recording->entries.items), (size_t)(action - entry->actions.items));
+			add_unknowns(judge, (size_t)(entry - judge->plan->recording->entries.items),
+				     (size_t)(action - entry->actions.items));
 			if (!follow_action(judge, action, job))
 				return false;
 			job += action_is_job(action);
