@@ -1,7 +1,7 @@
 # One Makefile for the whole tree; each folder adds to these lists in its own Makemodule.am.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir)/lib -I$(top_srcdir)/lib -I$(top_srcdir)/lib/gr \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_builddir)/lib -I$(top_srcdir)/lib \
 	-I$(top_srcdir) $(XML_CFLAGS) $(ELF_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS)
 # Position-independent, since the model is also linked into a plugin for QEMU.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fPIC -fno-semantic-interposition \
@@ -26,61 +26,81 @@ CLEANFILES =
 DISTCLEANFILES =
 MAINTAINERCLEANFILES =
 
+# The libraries, each after those that it uses.
+include include/Makemodule.am
+include lib/base/Makemodule.am
 include lib/cli/Makemodule.am
 include lib/gles/Makemodule.am
-include lib/gpu/Makemodule.am
-include lib/gpu/mali/isa.am
-include lib/gpu/mali/retarget.am
-include lib/gpu/v3d/qpu.am
-include lib/model/mali/executor.am
-include lib/model/v3d/executor.am
 include lib/gr/Makemodule.am
+include lib/gpu/Makemodule.am
 include lib/model/Makemodule.am
-include lib/recording/Makemodule.am
-include lib/tensor/Makemodule.am
-include ports/model/Makemodule.am
-include lib/analysis/Makemodule.am
 include lib/drm/Makemodule.am
-include src/grrec-capture/Makemodule.am
-include src/grrec-capture/kbase/Makemodule.am
-include src/grrec-onnx/Makemodule.am
-include src/grrec-capture/ftrace/Makemodule.am
+include lib/recording/Makemodule.am
+include ports/model/Makemodule.am
+include lib/replay/Makemodule.am
+include lib/analysis/Makemodule.am
+include lib/capture/Makemodule.am
+include lib/dump/Makemodule.am
+include lib/link/Makemodule.am
+include lib/patch/Makemodule.am
+include lib/runner/Makemodule.am
+include lib/verify/Makemodule.am
+
+# The other ports, and the commands.
+include ports/baremetal/Makemodule.am
+include ports/drm/Makemodule.am
+include ports/kmod/Makemodule.am
+include ports/optee/Makemodule.am
+include ports/service/Makemodule.am
+include ports/uio/Makemodule.am
+include python/Makemodule.am
+include src/grclient/Makemodule.am
+include src/grdrm/Makemodule.am
 include src/grdump/Makemodule.am
 include src/grlink/Makemodule.am
 include src/grpatch/Makemodule.am
+include src/grrec-capture/Makemodule.am
+include src/grrec-onnx/Makemodule.am
 include src/grrun/Makemodule.am
+include src/grserve/Makemodule.am
 include src/grverify/Makemodule.am
-include man/Makemodule.am
-include bench/Makemodule.am
-include tests/Makemodule.am
-include tests/core/Makemodule.am
+
+# What ships beside them.
 include examples/Makemodule.am
-include tests/examples/Makemodule.am
-include tests/capture/Makemodule.am
-include tests/habits/Makemodule.am
-include tests/conformance/Makemodule.am
-include tests/observe/Makemodule.am
-include tests/patch/Makemodule.am
-include tests/shader/Makemodule.am
-include tests/qpu/Makemodule.am
-include tests/v3d/Makemodule.am
-include tests/demo/Makemodule.am
 include examples/vulkan/Makemodule.am
-include ports/drm/Makemodule.am
-include tests/drm/Makemodule.am
-include ports/linux/Makemodule.am
-include tests/frameworks/Makemodule.am
-include tests/onnx/Makemodule.am
-include tests/tflite/Makemodule.am
-include tests/models/Makemodule.am
-include board/Makemodule.am
-include ports/baremetal/Makemodule.am
-include ports/optee/Makemodule.am
-include tests/fuzz/Makemodule.am
-include tests/analysis/Makemodule.am
-include tests/gate/Makemodule.am
-include tests/trust/Makemodule.am
-include tests/dump/Makemodule.am
-include tests/package/Makemodule.am
-include tests/manual/Makemodule.am
+include man/Makemodule.am
 include packaging/Makemodule.am
+
+# The tests.
+include tests/Makemodule.am
+include tests/analysis/Makemodule.am
+include tests/analysis/observe/Makemodule.am
+include tests/bench/Makemodule.am
+include tests/board/Makemodule.am
+include tests/capture/Makemodule.am
+include tests/capture/habits/Makemodule.am
+include tests/capture/opencl/Makemodule.am
+include tests/cli/Makemodule.am
+include tests/dump/Makemodule.am
+include tests/examples/Makemodule.am
+include tests/examples/demo/Makemodule.am
+include tests/frontends/models/Makemodule.am
+include tests/frontends/onnx/Makemodule.am
+include tests/frontends/tflite/Makemodule.am
+include tests/fuzz/Makemodule.am
+include tests/gr/Makemodule.am
+include tests/import/Makemodule.am
+include tests/link/Makemodule.am
+include tests/manual/Makemodule.am
+include tests/model/Makemodule.am
+include tests/model/bifrost/Makemodule.am
+include tests/model/conformance/Makemodule.am
+include tests/model/qpu/Makemodule.am
+include tests/package/Makemodule.am
+include tests/patch/Makemodule.am
+include tests/ports/Makemodule.am
+include tests/qemu/Makemodule.am
+include tests/recording/Makemodule.am
+include tests/replay/Makemodule.am
+include tests/runner/Makemodule.am
+include tests/verify/Makemodule.am

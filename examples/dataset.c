@@ -1,7 +1,7 @@
 /* Turns Fashion-MNIST into the example programs' files, and marks their answers. */
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "examples/fashion.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 
 /* An IDX file starts with big-endian words: type and rank, then each dimension. */
 enum {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cli/diag.h"
+#include "base/diag.h"
 
 #define FASHION_FOLDER "/usr/share/datasets/fashion-mnist"
 

@@ -2,11 +2,11 @@
  * Learns Fashion-MNIST with libgr and no GPU driver. The container holds the training step and the
  * classifier, which share their weights: those never leave the GPU.
  */
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "examples/fashion.h"
-#include "ports/model/player.h"
 #include "recording/file.h"
+#include "replay/player.h"
 
 enum {
 	OPTION_STEPS = 256,

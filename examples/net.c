@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "cli/random.h"
+#include "base/random.h"
 #include "examples/shaders.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef EXAMPLES_NET_H
 #define EXAMPLES_NET_H
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "gles/gles.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Seeded inputs and weights for the example programs. */
-#include "cli/file.h"
-#include "cli/random.h"
+#include "base/file.h"
+#include "base/random.h"
 #include "cli/tool.h"
 
 enum {

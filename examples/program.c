@@ -1,6 +1,6 @@
 #include "examples/program.h"
 
-#include "cli/file.h"
+#include "base/file.h"
 
 static const size_t file_limit = (size_t)1 << 30;
 

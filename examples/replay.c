@@ -1,11 +1,11 @@
 /* Replays a container on the files that the example programs take, which hold many inputs each. */
 
-#include "cli/bytes.h"
-#include "cli/file.h"
+#include "base/bytes.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "examples/times.h"
-#include "ports/model/player.h"
 #include "recording/file.h"
+#include "replay/player.h"
 
 enum {
 	OPTION_ENTRY = 256,

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/clock.h"
+#include "base/clock.h"
 #include "cli/json.h"
 
 static uint64_t read_clock(clockid_t clock)

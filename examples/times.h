@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 
 /* Nanoseconds. The first two are durations; the rest are readings of times_now. */
 struct times {

@@ -17,12 +17,12 @@ jobs:
         run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git xz-utils
       - uses: actions/checkout@v4
       # The real traces are not distributed with the project, and a skipped test fails.
-      # docs/hacking.md says what the archive holds.
+      # docs/internals/hacking.md says what the archive holds.
       - name: Fetch the real traces
         env:
           ARCHIVE: ${{ secrets.GR_SHARED_URL }}
         run: |
-          [ -n "$ARCHIVE" ] || { echo "set the secret GR_SHARED_URL; see docs/hacking.md" >&2; exit 1; }
+          [ -n "$ARCHIVE" ] || { echo "set the secret GR_SHARED_URL; see docs/internals/hacking.md" >&2; exit 1; }
           mkdir ../shared && curl -fsSL "$ARCHIVE" | tar -xJ -C ../shared
       - name: Build, lint and test
         run: |

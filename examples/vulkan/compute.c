@@ -1,6 +1,6 @@
 #include "examples/vulkan/compute.h"
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "cli/tool.h"
 
 #define CALL(function, ...) check(#function, function(__VA_ARGS__))

@@ -1,7 +1,7 @@
 /* A two-layer perceptron on Vulkan. */
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "examples/fashion.h"
 #include "examples/vulkan/compute.h"

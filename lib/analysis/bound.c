@@ -2,13 +2,13 @@
  * What jobs can touch, by the decoders alone. It assumes that a shader stays inside the buffers
  * whose addresses the CPU gave it, as the APIs that make shaders require.
  */
+#include "analysis/activity.h"
 #include "analysis/byteset.h"
 #include "analysis/footprint.h"
 #include "analysis/links.h"
-#include "cli/progress.h"
-#include "recording/activity.h"
+#include "analysis/walk.h"
+#include "base/progress.h"
 #include "recording/operands.h"
-#include "recording/walk.h"
 
 enum {
 	STEPS_PER_ITEM = 8 /* a buffer or a range that is kept for a job */

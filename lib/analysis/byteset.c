@@ -5,7 +5,7 @@
 #include <search.h>
 #undef entry
 
-#include "cli/bytes.h"
+#include "base/bytes.h"
 
 /* Ranges that overlap are equal, so a search finds one of those that a range touches. */
 static int compare_ranges(const void *left, const void *right)

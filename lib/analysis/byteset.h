@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_BYTESET_H
 #define ANALYSIS_BYTESET_H
 
-#include "recording/ranges.h"
+#include "recording/regions.h"
 
 /* A zeroed one is empty. */
 struct byteset {

@@ -1,8 +1,8 @@
 #include "analysis/flow.h"
 
 #include "analysis/byteset.h"
+#include "analysis/walk.h"
 #include "recording/operands.h"
-#include "recording/walk.h"
 
 static void add_job(struct effects *effects, struct footprint *job)
 {

@@ -1,8 +1,9 @@
-/* What each job of a recording reads and writes. docs/footprints.md explains how it is found. */
+/* What each job of a recording reads and writes. docs/internals/footprints.md explains how it is
+ * found. */
 #ifndef ANALYSIS_FOOTPRINT_H
 #define ANALYSIS_FOOTPRINT_H
 
-#include "recording/ranges.h"
+#include "recording/regions.h"
 
 /* The bytes that a job touches on every input, no more and no fewer. */
 struct exact_bytes {

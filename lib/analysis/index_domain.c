@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "analysis/index_probe.h"
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/random.h"
 #include "recording/domain.h"
 #include "recording/element.h"
 

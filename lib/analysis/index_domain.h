@@ -1,4 +1,5 @@
-/* Domains for the ports that feed addresses, such as token ids. docs/footprints.md has the method.
+/* Domains for the ports that feed addresses, such as token ids. docs/internals/footprints.md has
+ * the method.
  */
 #ifndef ANALYSIS_INDEX_DOMAIN_H
 #define ANALYSIS_INDEX_DOMAIN_H

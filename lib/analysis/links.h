@@ -3,7 +3,7 @@
 #define ANALYSIS_LINKS_H
 
 #include "analysis/targets.h"
-#include "recording/image.h"
+#include "recording/snapshot.h"
 
 struct links {
 	struct targets *targets;

@@ -4,7 +4,7 @@
  */
 #include "analysis/footprint.h"
 #include "analysis/observed_replay.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "recording/operands.h"
 
 enum {

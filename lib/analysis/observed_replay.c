@@ -1,6 +1,6 @@
 #include "analysis/observed_replay.h"
 
-#include "cli/limits.h"
+#include "base/limits.h"
 #include "model/model.h"
 #include "recording/sequence.h"
 

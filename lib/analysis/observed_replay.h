@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_OBSERVED_REPLAY_H
 #define ANALYSIS_OBSERVED_REPLAY_H
 
-#include "model/observer.h"
-#include "recording/image.h"
+#include "model/engine/observer.h"
+#include "recording/snapshot.h"
 
 /* It must not move. Once the observer is exhausted, nothing more runs. */
 struct observed_replay {

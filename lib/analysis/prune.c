@@ -4,11 +4,11 @@
 
 #include "analysis/byteset.h"
 #include "analysis/flow.h"
-#include "cli/bytes.h"
+#include "analysis/walk.h"
+#include "base/bytes.h"
 #include "recording/edit.h"
-#include "recording/image.h"
 #include "recording/operands.h"
-#include "recording/walk.h"
+#include "recording/snapshot.h"
 
 enum {
 	/* A shorter run of unread bytes is cheaper as zeros than as a break between two extents. */

@@ -6,8 +6,8 @@
 #include "analysis/byteset.h"
 #include "analysis/footprint.h"
 #include "analysis/needs.h"
+#include "analysis/walk.h"
 #include "recording/sequence.h"
-#include "recording/walk.h"
 
 const struct manifest_entry *manifest_first_repeated_entry(const struct manifest *manifest)
 {

@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <limits.h>
 
-#include "cli/limits.h"
+#include "base/limits.h"
 
 enum {
 	UNIFORM_BYTES_PER_STEP = 32,

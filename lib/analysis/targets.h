@@ -3,7 +3,7 @@
 #define ANALYSIS_TARGETS_H
 
 #include "gpu/chain.h"
-#include "recording/ranges.h"
+#include "recording/regions.h"
 
 #define NO_TARGET SIZE_MAX
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/number.h"
-#include "cli/text.h"
+#include "base/number.h"
+#include "base/text.h"
 
 static void write_quoted(FILE *stream, const char *text)
 {

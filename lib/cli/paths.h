@@ -8,7 +8,7 @@
 #include <argp.h>
 #include <stdbool.h>
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 
 enum path_kind {
 	PATH_INPUT,

@@ -9,10 +9,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/alloc.h"
-#include "cli/number.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/progress.h"
+#include "base/text.h"
 
 static bool reported_failure;
 

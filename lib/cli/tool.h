@@ -5,7 +5,7 @@
 #include <argp.h>
 #include <stdint.h>
 
-#include "cli/diag.h"
+#include "base/diag.h"
 
 enum {
 	EXIT_REFUSED = 1,

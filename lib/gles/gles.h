@@ -5,7 +5,7 @@
 #include <GLES3/gl31.h>
 #include <stddef.h>
 
-#include "cli/diag.h"
+#include "base/diag.h"
 
 bool gles_start(struct diag *diag);
 const char *gles_renderer(void);

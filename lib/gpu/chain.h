@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "cli/alloc.h"
-#include "cli/diag.h"
+#include "base/alloc.h"
+#include "base/diag.h"
 #include "gpu/gpu.h"
 #include "gpu/memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPU_FIELD_H
 #define GPU_FIELD_H
 
-#include "cli/bytes.h"
+#include "base/bytes.h"
 
 /* `bit % 8 + width` is at most 64. */
 struct gpu_field {

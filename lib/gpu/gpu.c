@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/alloc.h"
-#include "gpu/mali/mali.h"
-#include "gpu/v3d/v3d.h"
+#include "base/alloc.h"
+#include "gpu/interface/mali-jm/mali.h"
+#include "gpu/interface/v3d/v3d.h"
 
 const struct gpu_family *gpu_family_at(size_t index)
 {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "cli/bytes.h"
+#include "base/bytes.h"
 
 enum {
 	GPU_PAGE_SIZE = 4096

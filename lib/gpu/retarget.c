@@ -1,6 +1,6 @@
 #include "gpu/retarget.h"
 
-#include "gpu/mali/retarget/job.h"
+#include "gpu/shader/bifrost/retarget/job.h"
 
 const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_family *family)
 {

@@ -2,7 +2,7 @@
 #ifndef GPU_RETARGET_H
 #define GPU_RETARGET_H
 
-#include "cli/text.h"
+#include "base/text.h"
 #include "gpu/chain.h"
 #include "gpu/field.h"
 

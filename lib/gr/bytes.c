@@ -1,5 +1,5 @@
 /* The little of a C library that libgr needs. */
-#include "internal.h"
+#include "gr/internal.h"
 
 #define CRC32_POLYNOMIAL 0xedb88320U
 

@@ -1,5 +1,5 @@
 /* Reads the parts of a container in place. Every read is checked against the file's bounds. */
-#include "reader.h"
+#include "gr/reader.h"
 
 /* "\177ELF", 64 bits, little-endian, version 1. */
 #define ELF_IDENTITY 0x010102464c457fULL

@@ -1,5 +1,5 @@
 /* Holds ports to their domains, in integers, because a kernel may not use the FPU. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum {
 	HALF_INFINITY = 0x7c00,

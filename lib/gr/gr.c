@@ -1,5 +1,5 @@
 /* The life of a struct gr, and questions about it. */
-#include "internal.h"
+#include "gr/internal.h"
 
 static bool start(struct gr *gr, gr_backend_function *backend, const struct gr_options *options)
 {

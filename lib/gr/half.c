@@ -1,5 +1,5 @@
 /* IEEE 754 binary32 to binary16 and back, in integers, because a kernel may not use the FPU. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum {
 	SINGLE_FRACTION_BITS = 23,

@@ -1,5 +1,5 @@
 /* A zlib stream (RFC 1950 and 1951), decoded with no window and about 1.3 KB of stack. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum {
 	LONGEST_CODE = 15,

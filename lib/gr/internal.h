@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "format.h"
 #include "gr.h"
+#include "gr/format.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,5 +1,5 @@
 /* Registers, interrupts and time. Each wait reads the clock first, so it looks once when late. */
-#include "internal.h"
+#include "gr/internal.h"
 
 /* Polls pause for an eighth of the time so far, which bounds both the overshoot and the reads. */
 enum {

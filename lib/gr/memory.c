@@ -1,5 +1,5 @@
 /* GPU memory: getting it from the platform, finding an address in it, and giving it back. */
-#include "internal.h"
+#include "gr/internal.h"
 
 size_t gr_lists_size(const struct gr *gr)
 {

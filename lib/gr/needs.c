@@ -1,5 +1,5 @@
 /* What must have run before an entry, so that it computes from the right data or is refused. */
-#include "reader.h"
+#include "gr/reader.h"
 
 /* Returns how many entries a list in an entry's record names. */
 static uint64_t begin_list(const struct gr *gr, struct gr_reader *lists)

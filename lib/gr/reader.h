@@ -2,7 +2,7 @@
 #ifndef GR_READER_H
 #define GR_READER_H
 
-#include "internal.h"
+#include "gr/internal.h"
 
 /* Offsets in ELF64's file and section headers. */
 enum {

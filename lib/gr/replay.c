@@ -1,5 +1,5 @@
 /* Runs an entry's actions. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum pass {
 	PASS_EVERYTHING,

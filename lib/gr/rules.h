@@ -2,7 +2,7 @@
 #ifndef GR_RULES_H
 #define GR_RULES_H
 
-#include "internal.h"
+#include "gr/internal.h"
 
 enum gr_rule_flag {
 	GR_MAY_READ = 1,

@@ -1,5 +1,5 @@
 /* Failures: their details and their names. */
-#include "internal.h"
+#include "gr/internal.h"
 
 void gr_clear_fault(struct gr *gr)
 {

@@ -1,5 +1,5 @@
 /* Moving bytes in GPU memory, and between it and the caller's ports. */
-#include "internal.h"
+#include "gr/internal.h"
 
 void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
 		 uint64_t size)

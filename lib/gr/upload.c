@@ -1,5 +1,5 @@
 /* An upload's bytes go straight to its extents, which also serve as the inflater's window. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum {
 	/* The platform hears of a long upload this often, so a kernel can run other work. */

@@ -1,5 +1,5 @@
 /* The verifier. A replay checks each action again as it runs it, in case the bytes have changed. */
-#include "internal.h"
+#include "gr/internal.h"
 
 enum gr_status gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size,
 			       enum gr_status failure)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/random.h"
 #include "gpu/memory.h"
 #include "model/device.h"
 

@@ -6,7 +6,7 @@
 #ifndef MODEL_CACHES_H
 #define MODEL_CACHES_H
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "model/model.h"
 
 enum model_cache {

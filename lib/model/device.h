@@ -2,7 +2,7 @@
 #ifndef MODEL_DEVICE_H
 #define MODEL_DEVICE_H
 
-#include "cli/diag.h"
+#include "base/diag.h"
 #include "gpu/gpu.h"
 #include "model/caches.h"
 #include "model/model.h"

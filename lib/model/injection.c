@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/alloc.h"
-#include "cli/number.h"
+#include "base/alloc.h"
+#include "base/number.h"
 
 /* Longer than any timeout that the importers record. */
 #define DEFAULT_TIME_NS UINT64_C(60000000000)

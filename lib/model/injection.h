@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "cli/diag.h"
+#include "base/diag.h"
 
 enum model_fault_kind {
 	MODEL_CORES_OFFLINE,

@@ -1,5 +1,5 @@
 /* Carries out injected faults. Those in the clock and the interrupt lines need no family's help. */
-#include "cli/random.h"
+#include "base/random.h"
 #include "model/device.h"
 
 enum {

@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/alloc.h"
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/alloc.h"
+#include "base/bytes.h"
+#include "base/random.h"
 #include "model/device.h"
-#include "model/observer.h"
+#include "model/engine/observer.h"
 
 /* Accesses in the real traces are about 520 ns apart. */
 enum {

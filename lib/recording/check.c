@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/text.h"
+#include "base/bytes.h"
+#include "base/text.h"
 #include "recording/operands.h"
 
 bool name_check(const char *what, const char *name, struct diag *diag)

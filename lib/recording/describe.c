@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/text.h"
+#include "base/text.h"
 #include "recording/operands.h"
 
 char *action_describe(const struct recording *recording, const struct action *action)

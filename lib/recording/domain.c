@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/bytes.h"
+#include "base/bytes.h"
 #include "recording/element.h"
 #include "recording/operands.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/round.h"
+#include "base/bytes.h"
+#include "base/round.h"
 
 struct rewrite rewrite_start(struct entry *entry)
 {

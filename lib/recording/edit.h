@@ -2,7 +2,7 @@
 #ifndef RECORDING_EDIT_H
 #define RECORDING_EDIT_H
 
-#include "recording/ranges.h"
+#include "recording/regions.h"
 
 /* Moves all the actions of `from` to the end of `to`. */
 void entry_take_actions(struct entry *to, struct entry *from);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/bytes.h"
+#include "base/bytes.h"
 #include "gr/internal.h"
 
 bool type_is_float(enum gr_type type)

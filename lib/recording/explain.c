@@ -1,7 +1,7 @@
 /* Turns libgr's faults into messages. */
 #include <inttypes.h>
 
-#include "cli/number.h"
+#include "base/number.h"
 #include "gpu/chain.h"
 #include "recording/domain.h"
 #include "recording/operands.h"

@@ -1,6 +1,6 @@
 #include "recording/file.h"
 
-#include "cli/file.h"
+#include "base/file.h"
 
 bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
 		     struct diag *diag)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/limits.h"
+#include "base/limits.h"
 #include "recording/recording.h"
 
 #define RECORDING_MAX_FILE_SIZE LIMIT_ELF_SIZE

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/yamldoc.h"
+#include "base/yamldoc.h"
 #include "recording/domain.h"
 #include "recording/operands.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "cli/number.h"
+#include "base/number.h"
 
 const char *const access_names[] = { "r", "rw", "rx", "rwx", NULL };
 const char *const role_names[] = { "input", "output", "weight", "state", NULL };

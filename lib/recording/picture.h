@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cli/diag.h"
+#include "base/diag.h"
 
 enum picture_layout {
 	PICTURE_BY_SHAPE,

@@ -2,11 +2,11 @@
 #ifndef RECORDING_RECORDING_H
 #define RECORDING_RECORDING_H
 
-#include "cli/alloc.h"
-#include "cli/diag.h"
+#include "base/alloc.h"
+#include "base/diag.h"
 #include "gpu/gpu.h"
+#include "gr.h"
 #include "gr/format.h"
-#include "gr/gr.h"
 #include "recording/picture.h"
 
 #define INIT_ENTRY "init"

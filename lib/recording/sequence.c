@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/clock.h"
+#include "base/bytes.h"
+#include "base/clock.h"
 #include "recording/operands.h"
 
 /* Room for a slower clock, or a busier memory system, than the recorded run had. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "recording/file.h"
-#include "recording/lower.h"
+#include "recording/mappings.h"
 
 gr_backend_function *family_backend(const struct gpu_family *family)
 {

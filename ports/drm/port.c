@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "cli/bytes.h"
-#include "cli/clock.h"
-#include "drm/client.h"
-#include "drm/panfrost/uapi.h"
-#include "format.h"
-#include "ports/drm/gr-drm.h"
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "drm/client/client.h"
+#include "drm/uapi/panfrost.h"
+#include "gr-drm.h"
+#include "gr/format.h"
 
 enum {
 	/* Linux ends a stuck job after half a second, but may have others queued. */

@@ -6,8 +6,8 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
-#include "families.h"
-#include "kmod.h"
+#include "ports/kernel/families.h"
+#include "ports/kmod/kmod.h"
 
 #define GPU_GFP (GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 

@@ -5,8 +5,8 @@
 #include <linux/mutex.h>
 #include <linux/wait.h>
 
-#include "hardware.h"
-#include "session.h"
+#include "ports/kernel/hardware.h"
+#include "ports/service/session.h"
 
 struct kmod_gpu {
 	struct hardware hardware;

@@ -7,8 +7,8 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "families.h"
-#include "kmod.h"
+#include "ports/kernel/families.h"
+#include "ports/kmod/kmod.h"
 
 static unsigned int memory_mb = SERVICE_DEFAULT_MEMORY_MB;
 module_param(memory_mb, uint, 0444);

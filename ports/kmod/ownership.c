@@ -12,7 +12,7 @@
 #include <linux/pm_domain.h>
 #include <linux/pm_runtime.h>
 
-#include "kmod.h"
+#include "ports/kmod/kmod.h"
 
 struct kmod_gpu kmod_gpu = {
 	.lock = __MUTEX_INITIALIZER(kmod_gpu.lock),

@@ -1,5 +1,5 @@
 /* libgr-model: the model's platform behind an interface that can stay the same. */
-#include "ports/model/gr-model.h"
+#include "gr-model.h"
 
 #include "gpu/gpu.h"
 #include "ports/model/platform.h"

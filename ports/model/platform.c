@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "cli/bytes.h"
-#include "cli/random.h"
-#include "cli/round.h"
+#include "base/bytes.h"
+#include "base/random.h"
+#include "base/round.h"
 #include "gpu/memory.h"
 
 /*

@@ -2,8 +2,8 @@
 #ifndef PORTS_MODEL_PLATFORM_H
 #define PORTS_MODEL_PLATFORM_H
 
-#include "cli/alloc.h"
-#include "gr/gr.h"
+#include "base/alloc.h"
+#include "gr.h"
 #include "model/model.h"
 
 struct model_platform_options {

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <string_ext.h>
 
-#include "format.h"
-#include "secure.h"
+#include "gr/format.h"
+#include "ports/optee/secure.h"
 
 enum {
 	REGISTERS_SIZE = 0x4000,

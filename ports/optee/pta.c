@@ -6,9 +6,9 @@
 #include <malloc.h>
 #include <string.h>
 
-#include "ports/linux/session.h"
-#include "protocol.h"
-#include "secure.h"
+#include "ports/optee/secure.h"
+#include "ports/service/optee_protocol.h"
+#include "ports/service/session.h"
 
 struct client {
 	struct session session;  /* first, so that a session is its client */

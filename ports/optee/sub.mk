@@ -1,4 +1,4 @@
-# Adds libgr and its pseudo-TA to OP-TEE's core. docs/optee.md says how to use it.
+# Adds libgr and its pseudo-TA to OP-TEE's core. docs/guide/optee.md says how to use it.
 gpureplay-root := $(abspath $(sub-dir)/../..)
 
 $(foreach setting,BUILD KEY REGISTERS, \
@@ -8,10 +8,12 @@ CFG_GPUREPLAY_MEMORY_SIZE ?= 0xa00000
 
 srcs-y += platform.c pta.c
 srcs_ext_base-y := $(gpureplay-root)
-srcs_ext-y += ports/linux/session.c \
-	$(patsubst $(gpureplay-root)/%,%,$(wildcard $(gpureplay-root)/lib/gr/*.c))
+srcs_ext-y += ports/service/session.c \
+	$(patsubst $(gpureplay-root)/%,%,\
+		$(wildcard $(gpureplay-root)/lib/gr/*.c $(gpureplay-root)/lib/gr/*/*.c))
 incdirs-y += . include
-incdirs_ext-y += $(gpureplay-root) $(gpureplay-root)/lib/gr $(CFG_GPUREPLAY_BUILD)/lib/gr
+incdirs_ext-y += $(gpureplay-root) $(gpureplay-root)/include $(gpureplay-root)/lib \
+	$(CFG_GPUREPLAY_BUILD)/lib
 cflags-y += -std=gnu11 -Wno-declaration-after-statement -Wno-switch-default -Wno-cast-align \
 	-Wno-aggregate-return
 

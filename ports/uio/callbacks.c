@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/clock.h"
-#include "cli/round.h"
-#include "format.h"
-#include "ports/linux/families.h"
+#include "base/clock.h"
+#include "base/round.h"
+#include "gr/format.h"
+#include "ports/kernel/families.h"
 #include "ports/uio/cpu.h"
 #include "ports/uio/uio.h"
 

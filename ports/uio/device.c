@@ -10,8 +10,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "format.h"
-#include "ports/linux/families.h"
+#include "gr/format.h"
+#include "ports/kernel/families.h"
 #include "ports/uio/uio.h"
 
 /* Asks sysfs, since merely opening another driver's device may start something. */

@@ -6,8 +6,8 @@
 #include <linux/reset.h>
 #include <linux/uio_driver.h>
 
-#include "hardware.h"
-#include "interface.h"
+#include "ports/kernel/hardware.h"
+#include "ports/uio/interface.h"
 
 static unsigned int pool_mb = 32;
 module_param(pool_mb, uint, 0444);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "ports/uio/gr-uio.h"
+#include "gr-uio.h"
 #include "ports/uio/interface.h"
 
 struct gr_uio {

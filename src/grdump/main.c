@@ -1,16 +1,16 @@
 /* grdump: shows what an object or a container holds. */
 #include <string.h>
 
-#include "cli/file.h"
-#include "cli/text.h"
+#include "analysis/walk.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "cli/tool.h"
+#include "dump/diff.h"
+#include "dump/html/page.h"
+#include "dump/timeline.h"
+#include "recording/elf/salvage.h"
 #include "recording/file.h"
-#include "recording/salvage.h"
-#include "recording/walk.h"
-#include "src/grdump/diff.h"
-#include "src/grdump/html/page.h"
 #include "src/grdump/options.h"
-#include "src/grdump/timeline.h"
 
 struct input {
 	char *name;

@@ -1,15 +1,15 @@
 /* grlink: links objects into a verified container. */
 #include "analysis/split.h"
-#include "cli/file.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "analysis/walk.h"
+#include "base/file.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "cli/tool.h"
+#include "link/link.h"
 #include "recording/file.h"
-#include "recording/lower.h"
-#include "recording/signature.h"
+#include "recording/mappings.h"
+#include "recording/sign/signature.h"
 #include "recording/verify.h"
-#include "recording/walk.h"
-#include "src/grlink/link.h"
 
 /* How much memory is too much is for the device, or grverify, to say. */
 static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),

@@ -1,10 +1,10 @@
 #include <elf.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "cli/paths.h"
-#include "cli/text.h"
 #include "cli/tool.h"
-#include "src/grlink/link.h"
+#include "link/link.h"
 
 enum {
 	OPTION_STRIP = 256,

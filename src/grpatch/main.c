@@ -1,12 +1,12 @@
 /* grpatch: retargets a recording to another GPU of its family. */
-#include "cli/file.h"
+#include "analysis/walk.h"
+#include "base/file.h"
+#include "cli/gpu_option.h"
 #include "cli/paths.h"
 #include "cli/tool.h"
-#include "gpu/option.h"
+#include "patch/patch.h"
 #include "recording/file.h"
 #include "recording/verify.h"
-#include "recording/walk.h"
-#include "src/grpatch/patch.h"
 
 #define DEFAULT_TOLERANCE 1e-4
 

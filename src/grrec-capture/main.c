@@ -1,17 +1,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/file.h"
+#include "base/file.h"
+#include "capture/check.h"
+#include "capture/import.h"
+#include "capture/live/live.h"
+#include "capture/lower/lower.h"
+#include "capture/tensors.h"
 #include "cli/paths.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "src/grrec-capture/check.h"
-#include "src/grrec-capture/ftrace/ftrace.h"
-#include "src/grrec-capture/import/import.h"
-#include "src/grrec-capture/kbase/kbase.h"
-#include "src/grrec-capture/live/live.h"
-#include "src/grrec-capture/lower/lower.h"
-#include "src/grrec-capture/tensors.h"
+#include "src/grrec-capture/import/ftrace/ftrace.h"
+#include "src/grrec-capture/import/kbase/kbase.h"
 
 /* A trace of one run has no ports of its own, but the files of that run can name some. */
 static bool name_raw_ports(const struct options *options, const struct manifest *manifest,

@@ -3,14 +3,14 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "capture/import.h"
+#include "capture/trace/capture.h"
+#include "capture/trace/raw.h"
+#include "cli/gpu_option.h"
 #include "cli/paths.h"
 #include "cli/tool.h"
-#include "gpu/option.h"
-#include "src/grrec-capture/ftrace/ftrace.h"
-#include "src/grrec-capture/import/import.h"
-#include "src/grrec-capture/kbase/kbase.h"
-#include "src/grrec-capture/trace/capture.h"
-#include "src/grrec-capture/trace/raw.h"
+#include "src/grrec-capture/import/ftrace/ftrace.h"
+#include "src/grrec-capture/import/kbase/kbase.h"
 
 enum {
 	OPTION_FROM = 256,

@@ -2,7 +2,7 @@
 #ifndef CAPTURE_OPTIONS_H
 #define CAPTURE_OPTIONS_H
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "gpu/gpu.h"
 #include "model/injection.h"
 

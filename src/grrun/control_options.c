@@ -1,9 +1,9 @@
 /* The options for recovery, preemption, checkpoints, injected faults and debugging. */
 #include <string.h>
 
-#include "cli/number.h"
+#include "base/number.h"
 #include "cli/tool.h"
-#include "src/grrun/options.h"
+#include "runner/options.h"
 
 enum {
 	OPTION_KEY = 512,

@@ -1,12 +1,12 @@
 /* grrun: replays a container on a software GPU. */
+#include "base/progress.h"
 #include "cli/json.h"
-#include "cli/progress.h"
 #include "cli/tool.h"
-#include "ports/model/vectors.h"
 #include "recording/file.h"
-#include "src/grrun/course.h"
-#include "src/grrun/dump.h"
-#include "src/grrun/results.h"
+#include "replay/vectors.h"
+#include "runner/course.h"
+#include "runner/dump.h"
+#include "runner/results.h"
 
 struct run {
 	const struct options *options;

@@ -1,9 +1,9 @@
-#include "src/grrun/options.h"
+#include "runner/options.h"
 
 #include <string.h>
 
+#include "cli/gpu_option.h"
 #include "cli/tool.h"
-#include "gpu/option.h"
 
 enum {
 	OPTION_GPU = 256,

@@ -1,11 +1,11 @@
 /* grverify: runs libgr's verifier on files, as a device would, then the policy and lint rules. */
-#include "cli/file.h"
-#include "cli/number.h"
-#include "cli/text.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "cli/tool.h"
-#include "src/grverify/check.h"
 #include "src/grverify/options.h"
-#include "src/grverify/report.h"
+#include "verify/check.h"
+#include "verify/report.h"
 
 static bool read_requirements(const struct options *options, struct policy *policy, key_array *keys,
 			      struct diag *diag)

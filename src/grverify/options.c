@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "cli/clock.h"
+#include "base/clock.h"
+#include "cli/gpu_option.h"
 #include "cli/paths.h"
-#include "gpu/option.h"
 
 enum {
 	OPTION_MAX_GPU_MEM = 256,

@@ -2,7 +2,7 @@
 #ifndef GRVERIFY_OPTIONS_H
 #define GRVERIFY_OPTIONS_H
 
-#include "src/grverify/policy.h"
+#include "verify/policy.h"
 
 enum report_format {
 	REPORT_JSON,

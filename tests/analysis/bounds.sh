@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A job's bound has every buffer that its addresses lead to and no other, and the tools go by it.
-# shellcheck source=tests/v3d/common.bash
-. "${top_srcdir:?}/tests/v3d/common.bash"
+# shellcheck source=tests/support/v3d.bash
+. "${top_srcdir:?}/tests/support/v3d.bash"
 
 # The model does not replay a file that maps this much, so every footprint stays a bound.
 too_large='<map address="0x100000000" size="0x100000000" access="r"/>'

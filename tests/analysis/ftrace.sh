@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What a v3d trace's dumps hold of the traced input and results is left out, or the trace is refused.
-# shellcheck source=tests/v3d/common.bash
-. "${top_srcdir:?}/tests/v3d/common.bash"
+# shellcheck source=tests/support/v3d.bash
+. "${top_srcdir:?}/tests/support/v3d.bash"
 
 holds() { # recording, file
 	grdump --xml "$1" | tr -d ' \n' | grep -c "$(od -An -v -tx1 -N 32 "$2" | tr -d ' \n')"

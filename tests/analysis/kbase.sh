@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A kbase dump that has all of the run's tensors gives an object with none of them.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 nonzero_bytes() { # recording
 	grdump --xml "$1" | sed -n '/<bytes/,/<\/bytes/{s/<[^>]*>//g; p}' | tr -d ' \n' | fold -w 2 | grep -vc 00

@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
-#include "ports/linux/gr-service.h"
-#include "ports/uio/gr-uio.h"
+#include "gr-service.h"
+#include "gr-uio.h"
 
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
 

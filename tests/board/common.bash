@@ -17,7 +17,7 @@ board() {
 }
 
 # Runs the script on standard input on the board's Linux, in this folder, with the functions of
-# board/guest/functions.sh. What the board prints is also left in the file `console`.
+# tests/qemu/guest/functions.sh. What the board prints is also left in the file `console`.
 on_linux() { # option of scripts/board...
 	{ echo '. /board/functions.sh' && cat && echo expect_healthy_kernel; } >guest.sh
 	board boot --timeout 900 "$@" linux sh guest.sh </dev/null 2>&1 | tee console

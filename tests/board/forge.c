@@ -1,8 +1,8 @@
 /* forge XML CONTAINER: links without verifying, which makes a hostile file with a good checksum. */
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "recording/lower.h"
+#include "recording/mappings.h"
 
 int main(int argc, char **argv)
 {

@@ -9,10 +9,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "gr.h"
-#include "ports/optee/client.h"
+#include "ports/service/optee_client.h"
 
 enum {
 	LARGEST_FILE = 1 << 20,

@@ -9,7 +9,7 @@ trees=$(find "${XDG_CACHE_HOME:-$HOME/.cache}/gpureplay/board/kernel/" -type d -
 check_overlay() { # overlay, Debian's tree, the GPU's node, its registers
 	# An overlay alone has no interrupt parent; the merged tree is checked for one below.
 	dtc -Wno-interrupts_property -I dts -O dtb -o "$1.dtbo" \
-		"$top_srcdir/ports/overlays/$1.dtso" 2>warnings
+		"$top_srcdir/packaging/overlays/$1.dtso" 2>warnings
 	[ ! -s warnings ] || fail "$1: $(cat warnings)"
 	fdtoverlay -i "$trees/$2" -o "$1.dtb" "$1.dtbo"
 
@@ -28,5 +28,5 @@ check_overlay() { # overlay, Debian's tree, the GPU's node, its registers
 check_overlay hikey960 hisilicon/hi3660-hikey960.dtb /soc/gpu@e82c0000 '0 e82c0000 0 4000'
 check_overlay odroid-n2 amlogic/meson-g12b-odroid-n2.dtb /soc/gpu@ffe40000 '0 ffe40000 0 40000'
 check_overlay odroid-c4 amlogic/meson-sm1-odroid-c4.dtb /soc/gpu@ffe40000 '0 ffe40000 0 40000'
-# The further step of docs/boards.md.
+# The further step of docs/guide/boards.md.
 fdtput -d odroid-n2.dtb /soc/gpu@ffe40000 dma-coherent

@@ -1,8 +1,8 @@
 /* sign KEY CONTAINER: signs a file in place, without verifying it as grlink would. */
-#include "cli/file.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "recording/signature.h"
+#include "recording/sign/signature.h"
 
 int main(int argc, char **argv)
 {

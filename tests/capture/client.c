@@ -23,8 +23,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/bytes.h"
-#include "src/grrec-capture/grrec.h"
+#include "base/bytes.h"
+#include "grrec.h"
 #include "tests/capture/client.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TESTS_CAPTURE_CLIENT_H
 #define TESTS_CAPTURE_CLIENT_H
 
-#include "drm/uapi.h"
+#include "drm/uapi/drm.h"
 #include "gpu/memory.h"
 
 #define EXPECT(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))

@@ -1,7 +1,7 @@
 #include <errno.h>
 
-#include "drm/panfrost/uapi.h"
-#include "gpu/mali/mali.h"
+#include "drm/uapi/panfrost.h"
+#include "gpu/interface/mali-jm/mali.h"
 #include "tests/capture/client.h"
 
 enum {

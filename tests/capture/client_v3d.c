@@ -1,10 +1,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "drm/v3d/uapi.h"
-#include "gpu/v3d/v3d.h"
+#include "drm/uapi/v3d.h"
+#include "gpu/interface/v3d/v3d.h"
 #include "tests/capture/client.h"
-#include "tests/qpu/assembler.h"
+#include "tests/model/qpu/assembler.h"
 
 #define STORE_UNIFORM                                                                              \
 	"nop; ldunifrf.rf0\nnop; ldunifrf.rf1\nnop; mov tmud, rf1\nnop; mov tmua, rf0\ntmuwt -\n"

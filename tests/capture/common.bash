@@ -1,6 +1,6 @@
 # What the capture tests share.
-# shellcheck shell=bash source-path=SCRIPTDIR
-# shellcheck source=../common.bash
+# shellcheck shell=bash
+# shellcheck source=tests/common.bash
 . "${top_srcdir:?}/tests/common.bash"
 
 PATH=$top_builddir/tests/capture:$PATH

@@ -1,6 +1,6 @@
 #!/bin/bash
 # What the CPU does between jobs is replayed, or refused; never frozen.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

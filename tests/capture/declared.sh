@@ -1,6 +1,6 @@
 #!/bin/bash
 # Ports that the program declares with grrec_input_at() and grrec_output_at().
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 need_command script

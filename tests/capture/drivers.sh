@@ -1,6 +1,6 @@
 #!/bin/bash
 # How Mesa's drivers are found, and what they must not leave in a recording.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 mesa=$top_srcdir/scripts/mesa

@@ -1,6 +1,6 @@
 #!/bin/bash
 # CPU work that the sample does not trigger, hidden inputs, and stray bytes.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

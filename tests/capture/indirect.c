@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "examples/vulkan/compute.h"
 #include "tests/capture/indirect.h"
 

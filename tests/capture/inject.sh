@@ -1,6 +1,6 @@
 #!/bin/bash
 # Every fault that --run-only can inject ends in a report or a right answer, on each GPU.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # A rerun changes none of the user's files, and sees its own changes as any program would.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_command busybox python3
 values 1 16 0 1 >in.bin

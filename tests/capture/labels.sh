@@ -1,6 +1,6 @@
 #!/bin/bash
 # What grrec_label() says of a job stays with it in every tool, and failures repeat it.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 need_command jq

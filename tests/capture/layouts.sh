@@ -1,6 +1,6 @@
 #!/bin/bash
 # Tensors are found however a program stores them.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

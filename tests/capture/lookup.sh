@@ -1,6 +1,6 @@
 #!/bin/bash
 # Pruning keeps the parts of a table that no recorded run read.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

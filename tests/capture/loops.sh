@@ -1,6 +1,6 @@
 #!/bin/bash
 # What one inference of a loop leaves for the next is carried over, reset or refused.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 
@@ -26,7 +26,7 @@ expect_frames() { # scenario, options
 	expect_no_sample "$*"
 	run_only scenario "$1" new.bin expected.bin
 	grlink -o x.gr x.gro
-	"$top_builddir/tests/habits/replay-frames" x.gr new.bin actual.bin >refusals
+	"$top_builddir/tests/capture/habits/replay-frames" x.gr new.bin actual.bin >refusals
 	expect_same "$*" expected.bin actual.bin
 }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The render node, processes and the user's files, with no Mesa.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 
 expect_quiet run_only client calls

@@ -1,6 +1,6 @@
 #!/bin/bash
 # A recorded program's own files may be .npy, of any order, byte order and width.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 
 cat >program.py <<'END'

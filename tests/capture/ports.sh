@@ -1,6 +1,6 @@
 #!/bin/bash
 # Warm-up, loops, annotations, and the roles and bindings of ports.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

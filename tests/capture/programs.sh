@@ -1,6 +1,6 @@
 #!/bin/bash
 # Programs on Mesa that misbehave, or behave unusually.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Each long step of an import or a capture shows its progress on a terminal.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_command script
 need_shared

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The raw format gives the same object with no program, and refuses damage.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 
 values 1 16 0 1 >in.bin
@@ -21,7 +21,7 @@ grrec-capture --from raw raw -m other.yaml -o again.gro 2>stderr
 expect_match "warning: other.yaml: it names mali-g71, but the trace is from $gpu" stderr
 
 # Every version of the format stays readable. Each fixture is such a capture, by that version.
-for fixture in "$top_srcdir"/tests/capture/raw-v*; do
+for fixture in "$top_srcdir"/tests/data/raw-v*; do
 	expect_quiet grrec-capture --from raw "$fixture" -o x.gro
 	replay -i x=new.bin -O y=actual.bin
 	expect_same "$fixture" expected.bin actual.bin
@@ -35,14 +35,14 @@ version_of() { # folder
 expect_equal "a plain trace" '1 1' "$(version_of raw)"
 expect_quiet capture --in x=in.bin --save-raw declared -- client declared in.bin out.bin
 expect_equal "one with a label and a declared port" '2 2' "$(version_of declared)"
-grrec-capture --from raw "$top_srcdir/tests/capture/raw-v2" -o again.gro
+grrec-capture --from raw "$top_srcdir/tests/data/raw-v2" -o again.gro
 expect_same "version 2" x.gro again.gro
 
 echo 'ports: [{name: x, domain: {low: -8, high: 8}}]' >domain.yaml
 expect_quiet capture -m domain.yaml --in x=in.bin --out y=out.bin --save-raw limited -- \
 	client copy in.bin out.bin
 expect_equal "one with a domain" '3 3' "$(version_of limited)"
-grrec-capture --from raw "$top_srcdir/tests/capture/raw-v3" -o again.gro
+grrec-capture --from raw "$top_srcdir/tests/data/raw-v3" -o again.gro
 expect_same "version 3" x.gro again.gro
 
 # On a busy V3D, a buffer can fall into the same hole in every run.

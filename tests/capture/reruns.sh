@@ -1,6 +1,6 @@
 #!/bin/bash
 # What a rerun starts from: its files, its clocks and its unset memory.
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 # shellcheck disable=SC2016 # The scripts are for the program's shell.
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_command python3

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 
 enum {
 	INPUT_LIMIT = 1 << 24

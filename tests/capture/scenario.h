@@ -6,7 +6,7 @@
 #ifndef TESTS_CAPTURE_SCENARIO_H
 #define TESTS_CAPTURE_SCENARIO_H
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "gles/gles.h"
 
 enum {

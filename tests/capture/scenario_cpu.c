@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/grrec-capture/grrec.h"
+#include "grrec.h"
 #include "tests/capture/scenario.h"
 
 /* Mesa leaves a buffer mapped, so the pointer stays good with no further call. */

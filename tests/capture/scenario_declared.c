@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/round.h"
-#include "src/grrec-capture/grrec.h"
+#include "base/round.h"
+#include "grrec.h"
 #include "tests/capture/scenario.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/file.h"
-#include "src/grrec-capture/grrec.h"
+#include "base/file.h"
+#include "grrec.h"
 #include "tests/capture/scenario.h"
 
 #define SECRET "not for the container"

@@ -1,5 +1,5 @@
 /* Annotated loops over frames. The input and the output have COUNT floats for each frame. */
-#include "src/grrec-capture/grrec.h"
+#include "grrec.h"
 #include "tests/capture/scenario.h"
 
 enum {

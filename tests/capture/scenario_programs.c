@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/file.h"
-#include "src/grrec-capture/grrec.h"
+#include "base/file.h"
+#include "grrec.h"
 #include "tests/capture/scenario.h"
 
 enum {

@@ -6,10 +6,10 @@
  */
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 #include "examples/vulkan/compute.h"
 #include "examples/vulkan/softmax.h"
-#include "src/grrec-capture/grrec.h"
+#include "grrec.h"
 
 enum {
 	CLASSES = 16,

@@ -4,7 +4,7 @@
  */
 #include <stdio.h>
 
-#include "src/grrec-capture/lower/lower.h"
+#include "capture/lower/lower.h"
 
 int main(int argc, char **argv)
 {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/random.h"
+#include "base/random.h"
 
 int main(int argc, char **argv)
 {

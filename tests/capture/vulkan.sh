@@ -1,14 +1,14 @@
 #!/bin/bash
 # Vulkan programs on Mesa's V3D driver, against lavapipe.
 export CAPTURE_GPU=v3d-4.2
-# shellcheck source-path=SCRIPTDIR source=common.bash
+# shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
 command -v transfers >/dev/null || skip "the Vulkan headers and glslangValidator are not installed"
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 [ -e "$lavapipe" ] || skip "mesa-vulkan-drivers is not installed"
 
-"$top_srcdir/tests/demo/agree" "$gpu" perceptron=20
+"$top_srcdir/tests/examples/demo/agree" "$gpu" perceptron=20
 
 # Staging, copies and fills are graphics jobs to the driver, and become copies and fills.
 values 1 16 0 1 >in.bin

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Of a damaged file, grdump shows the good part and names where it stops.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 need_command readelf
 grlink -O0 --strip -o whole.gr "$fixtures/v1/echo.gro"

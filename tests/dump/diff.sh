@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # --diff shows what a patch or a pass changed, and nothing else.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o net.gro
 grlink -o net.gr net.gro

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The page stands alone, shows what the file holds, and keeps names as text.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 need_command xmllint
 query() { # XPath

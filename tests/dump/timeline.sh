@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The timeline agrees with the real trace's own times, and with what grlink skips.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 need_shared
 grrec-capture --from kbase "$traces/mnist" -o mnist.gro

@@ -3,12 +3,12 @@
  * Makes small seeds of a real recording. For each shader, PREFIX-N.shader is an input for that
  * target, and PREFIX-N.gr is a container of one job that runs it, with no weights.
  */
-#include "cli/file.h"
+#include "analysis/walk.h"
+#include "base/file.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "recording/lower.h"
+#include "recording/mappings.h"
 #include "recording/sequence.h"
-#include "recording/walk.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool write_shader(const struct walk *walk, const struct gpu_shader *shader, const char *path,

@@ -2,7 +2,7 @@
  * Whatever the verifier accepts makes the GPU touch no physical page that libgr did not allocate:
  * not while it replays, not after a failure, and not after it has given its pages back.
  */
-#include "cli/bytes.h"
+#include "base/bytes.h"
 #include "gr/internal.h"
 #include "ports/model/platform.h"
 #include "recording/file.h"

@@ -2,14 +2,14 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/random.h"
+#include "capture/lower/lower.h"
+#include "capture/tensors.h"
+#include "capture/trace/raw.h"
 #include "recording/file.h"
-#include "src/grrec-capture/ftrace/ftrace.h"
-#include "src/grrec-capture/kbase/kbase.h"
-#include "src/grrec-capture/lower/lower.h"
-#include "src/grrec-capture/tensors.h"
-#include "src/grrec-capture/trace/raw.h"
+#include "src/grrec-capture/import/ftrace/ftrace.h"
+#include "src/grrec-capture/import/kbase/kbase.h"
 #include "tests/fuzz/fuzz.h"
 
 /* An input is a folder's files, with this between them. The first is text. */
@@ -113,7 +113,9 @@ static void write_raw(const uint8_t *data, size_t size)
 static enum fuzz_depth run_raw(const uint8_t *data, size_t size)
 {
 	struct recording recording = { 0 };
-	struct capture capture = { 0 };
+	/* A mutated grid would otherwise be observed for the minutes that the default limit allows.
+	 */
+	struct capture capture = { .observed_steps = 1 << 24 };
 	struct lowered lowered = { 0 };
 	enum fuzz_depth depth = FUZZ_REFUSED;
 	struct diag diag;

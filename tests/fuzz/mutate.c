@@ -1,8 +1,8 @@
 /* Mutators that steer the driver's own towards the bytes that matter. */
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/random.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -5,11 +5,11 @@
 #include <elf.h>
 #include <string.h>
 
-#include "cli/bytes.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/random.h"
 #include "recording/file.h"
 #include "recording/operands.h"
-#include "recording/ranges.h"
+#include "recording/regions.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

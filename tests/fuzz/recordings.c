@@ -1,13 +1,13 @@
 /* The readers of recordings: libgr's loader, and the tools' ELF and XML. */
 #include <string.h>
 
-#include "cli/text.h"
-#include "ports/model/player.h"
+#include "base/text.h"
+#include "recording/elf/salvage.h"
 #include "recording/file.h"
-#include "recording/salvage.h"
 #include "recording/verify.h"
-#include "src/grverify/check.h"
+#include "replay/player.h"
 #include "tests/fuzz/fuzz.h"
+#include "verify/check.h"
 
 enum {
 	MEMORY_CAP = 16 << 20

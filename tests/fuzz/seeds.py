@@ -69,7 +69,7 @@ def add_recordings() -> None:
     tool("grlink", "-o", "echo-g71.gr", "g71.xml")
     add_raw_trace("classify", source / "examples/traces/classify")
     add_raw_trace("classify-v3d", source / "examples/traces/classify-v3d")
-    add_recording("lookup-v3d", source / "tests/v3d/lookup.xml")
+    add_recording("lookup-v3d", source / "tests/support/lookup.xml")
     for path in sorted(work.glob("*.gr")):
         add_container(path)
     for path in sorted(work.glob("*.shader")):
@@ -83,7 +83,7 @@ def add_traces() -> None:
     add("v3d-ftrace", "with-ports", traces.NEXT_FILE.join(files))
     add("v3d-ftrace", "alone", traces.NEXT_FILE.join(files[:-1]))
     add("raw", "one-job", traces.RAW_HEADER + traces.raw_contents())
-    for folder in "tests/capture/raw-v1", "examples/traces/classify-v3d":
+    for folder in "tests/data/raw-v1", "examples/traces/classify-v3d":
         file, header = (source / folder / "trace.grraw").read_bytes(), len(traces.RAW_HEADER)
         add("raw", Path(folder).name, file[:header] + zlib.decompress(file[header:]))
 
@@ -126,7 +126,7 @@ def add_arrays() -> None:
 
 
 def add_images() -> None:
-    subprocess.run([sys.executable, source / "tests/frameworks/pictures.py"], check=True, cwd=work)
+    subprocess.run([sys.executable, source / "tests/replay/pictures.py"], check=True, cwd=work)
     for path in sorted(work.iterdir()):
         if path.suffix in (".png", ".jpg", ".ppm", ".pgm"):
             add("image", path.name, path.read_bytes())

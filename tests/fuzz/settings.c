@@ -4,9 +4,9 @@
 #include "analysis/split.h"
 #include "recording/manifest.h"
 #include "recording/sequence.h"
-#include "recording/signature.h"
-#include "src/grverify/policy.h"
+#include "recording/sign/signature.h"
 #include "tests/fuzz/fuzz.h"
+#include "verify/policy.h"
 
 enum {
 	JOBS = 8

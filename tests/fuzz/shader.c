@@ -1,7 +1,7 @@
 /* Each family's shader decoder and disassembler. An input is a byte, which holds the family's
  * number and above it the flags in the entry's low bits, and then code. */
-#include "cli/bytes.h"
-#include "cli/text.h"
+#include "base/bytes.h"
+#include "base/text.h"
 #include "gpu/chain.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/bytes.h"
-#include "cli/file.h"
-#include "cli/limits.h"
-#include "cli/number.h"
-#include "cli/random.h"
+#include "base/bytes.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/random.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

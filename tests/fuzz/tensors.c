@@ -3,9 +3,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "cli/bytes.h"
-#include "tensor/image.h"
-#include "tensor/read.h"
+#include "base/bytes.h"
+#include "replay/tensor/image.h"
+#include "replay/tensor/read.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -38,7 +38,7 @@ def hexadecimal_to_numbers(fields: Fields) -> Fields:
 
 def register_numbers(headers: Path, family: str) -> dict[str, int]:
     """By grdump's names, in which the index of a repeated register follows the first word."""
-    text = (headers / f"{family}_registers.h").read_text()
+    text = next(headers.glob(f"{family}*/registers.h")).read_text()
     start = rf"#define {family.upper()}_"
     numbers = {name: int(offset, 16) for name, offset in re.findall(start + r"(\w+) (0x\w+)U", text)}
     for block, rest, first, stride in re.findall(start + r"([A-Z]+)(\w*)\(n\) \((0x\w+)U \+ (0x\w+)U", text):

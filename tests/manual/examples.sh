@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs the examples in the README and the manual pages with the installed tools, each page in its own
 # folder. Those that need a board are for tests/board/manual.sh.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 need_oracle
 need_command openssl pkg-config
@@ -33,7 +33,7 @@ mkdir stage stage/in stage/keys stage/ci
 	grlink --sign key.pem -o net.gr net.gro
 	copy_in "$top_srcdir/examples/gate/policy.yaml" ci
 	seq -f 'class %g' 0 9 >labels.txt
-	PYTHONPATH=$top_srcdir/tests/frameworks /usr/bin/python3 -B "$top_srcdir/tests/manual/stage.py"
+	PYTHONPATH=$top_srcdir/tests/replay /usr/bin/python3 -B "$top_srcdir/tests/manual/stage.py"
 )
 
 run_block() { # file, kind...

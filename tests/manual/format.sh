@@ -59,6 +59,6 @@ grpatch --to mali-g52 -o rare.gro rare.xml
 
 # A tarball has the generated headers among its sources.
 headers=$top_builddir/lib/gr
-[ -f "$headers/mali_registers.h" ] || headers=$top_srcdir/lib/gr
+[ -f "$headers/mali-jm/registers.h" ] || headers=$top_srcdir/lib/gr
 python3 -B "$top_srcdir/tests/manual/agree.py" "$headers" \
 	"$top_srcdir"/tests/data/v?/echo.{gr,gro} ./*.gr ./*.gro

@@ -24,23 +24,23 @@ cd "$top_srcdir"
 while read -r name section; do
 	[ -f "man/$name.$section" ] || fail "the manual cites $name($section), which is no page"
 done < <(sed -n 's/^\.\(It \)\?Xr \(\(lib\)\?g[rp][^ ]* [1-8]\).*/\2/p' man/*.[1-8] &&
-	grep -ohE '\b(lib)?g[rp][a-z-]*\([1-8]\)' README.md docs/*.md | tr '()' ' ')
+	grep -ohE '\b(lib)?g[rp][a-z-]*\([1-8]\)' README.md docs/*.md docs/*/*.md | tr '()' ' ')
 
 while read -r file; do
 	[ -f "$file" ] || fail "the manual cites $file, which is not there"
-done < <(grep -ohE 'docs/[a-z-]+\.md' man/*.[1-8])
+done < <(grep -ohE 'docs/[a-z/-]+\.md' man/*.[1-8])
 
 anchors() { # file
 	sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
 }
 
-for page in README.md docs/*.md; do
+for page in README.md docs/*.md docs/*/*.md; do
 	while IFS='#' read -r file anchor; do
 		target=$(dirname "$page")/${file:-${page##*/}}
 		[ -e "$target" ] || fail "$page links to $file, which is not there"
 		[ -z "$anchor" ] || grep -qxF "$anchor" <(anchors "$target") || fail "$page: $target has no #$anchor"
 	done < <(grep -oE '\]\([^):]+\)' "$page" | tr -d ']()')
 done
-for page in docs/*.md; do
+for page in docs/*.md docs/*/*.md; do
 	grep -qF "($page)" README.md || fail "the README does not link to $page"
 done

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # libgr's two-file form builds with nothing beside it, has every export, and replays.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 
 "$top_srcdir/scripts/amalgamate" "$top_builddir" two >/dev/null
 expect_equal files 'gr.c gr.h' "$(cd two && echo *)"
@@ -40,6 +40,6 @@ int main(void)
 }
 END
 read -ra sanitizers <<<"$SANITIZER_FLAGS"
-$CC "${sanitizers[@]}" -Itwo -I"$top_srcdir/ports/model" -o main main.c gr.o \
+$CC "${sanitizers[@]}" -Itwo -I"$top_srcdir/include" -o main main.c gr.o \
 	-L"$top_builddir/ports/model/.libs" -lgr-model
 expect_equal output 12345678 "$(LD_LIBRARY_PATH=$top_builddir/ports/model/.libs ./main <"$fixtures/v1/echo.gr")"

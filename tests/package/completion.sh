@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Bash completion offers options, GPUs, and a container's own names.
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
 # shellcheck source=packaging/completion.bash
 . "$top_srcdir/packaging/completion.bash"
 

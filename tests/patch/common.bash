@@ -1,7 +1,7 @@
 # What grpatch's tests share.
 # shellcheck shell=bash
-# shellcheck source=tests/core/core.bash
-. "${top_srcdir:?run the tests through make check}/tests/core/core.bash"
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?run the tests through make check}/tests/support/tools.bash"
 
 PATH=$top_builddir/tests/patch:$top_builddir/tests/capture:$top_builddir/examples:$PATH
 

@@ -1,8 +1,8 @@
 /* distance A B: prints the most ULPs by which two files of floats differ. */
 #include <inttypes.h>
 
-#include "cli/bytes.h"
-#include "cli/file.h"
+#include "base/bytes.h"
+#include "base/file.h"
 #include "cli/tool.h"
 
 static int64_t rank_of(const uint8_t *bytes)

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/walk.h"
 #include "cli/tool.h"
-#include "gpu/mali/pack.h"
-#include "gpu/mali/shader.h"
+#include "gpu/shader/bifrost/pack.h"
+#include "gpu/shader/bifrost/shader.h"
 #include "recording/file.h"
-#include "recording/walk.h"
 
 struct counts {
 	size_t clauses, identical, longer;

@@ -1,13 +1,13 @@
 /* A rewritten shader must leave on one model what the original leaves on another. */
-#include "gpu/mali/retarget/rewrite.h"
+#include "gpu/shader/bifrost/retarget/rewrite.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "cli/random.h"
-#include "gpu/mali/pack.h"
-#include "model/mali/core/alu.h"
-#include "tests/shader/rig.h"
+#include "base/random.h"
+#include "gpu/shader/bifrost/pack.h"
+#include "model/shader/bifrost/alu.h"
+#include "tests/model/bifrost/rig.h"
 #include "tests/suite.h"
 
 enum {
@@ -180,7 +180,7 @@ static double reciprocal_root(double x)
 	return 1 / sqrt(x);
 }
 
-/* As Mesa writes them for v7. The limits are those that docs/retargeting.md states. */
+/* As Mesa writes them for v7. The limits are those that docs/guide/retargeting.md states. */
 static const struct {
 	const char *code;
 	double (*exact)(double x);

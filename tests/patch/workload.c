@@ -9,12 +9,12 @@
  */
 #include <string.h>
 
-#include "cli/file.h"
-#include "cli/number.h"
+#include "base/file.h"
+#include "base/number.h"
 #include "cli/tool.h"
 #include "gles/gles.h"
-#include "tests/conformance/execute.h"
-#include "tests/conformance/results.h"
+#include "tests/model/conformance/execute.h"
+#include "tests/model/conformance/results.h"
 
 enum {
 	GROUP_FLOATS = 4 * 256,

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/file.h"
+#include "base/file.h"
 
 /* As the tools' EXIT_USAGE, whose header needs argp. The build machine may lack that. */
 enum {

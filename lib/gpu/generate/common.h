@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/alloc.h"
-#include "cli/yamldoc.h"
+#include "base/alloc.h"
+#include "base/yamldoc.h"
 
 enum {
 	GENERATOR_MAX_OUTPUTS = 2,

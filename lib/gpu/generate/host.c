@@ -288,7 +288,8 @@ void write_host_tables(struct family *family, struct yamldoc *skus, size_t sku_c
 	struct yamldoc *doc = family->doc;
 	yaml_node_t *root = yamldoc_root(doc);
 
-	fprintf(family->out, "#include \"gpu/%1$s/%1$s.h\"\n", family->name);
+	fprintf(family->out, "#include \"gpu/interface/%s/%s.h\"\n",
+		yamldoc_string(doc, yamldoc_require(doc, root, "interface"), ""), family->name);
 	fputs("#define TABLE(array) { array, sizeof(array) / sizeof(array[0]) }\n", family->out);
 	write_registers(family);
 	write_interrupts(family, yamldoc_require(doc, root, "interrupts"));

@@ -1,7 +1,7 @@
 /* Writes one of a family's three generated files. */
 #include <string.h>
 
-#include "cli/text.h"
+#include "base/text.h"
 #include "gpu/generate/generate.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The names that YAML files give to numbers. */
 #include <string.h>
 
-#include "cli/number.h"
+#include "base/number.h"
 #include "gpu/generate/generate.h"
 
 void family_free(struct family *family)

@@ -1,5 +1,5 @@
 /* The virtual board: QEMU's `virt` machine. The build names the GPU's family in BACKEND. */
-#include "board/plugin/map.h"
+#include "ports/baremetal/boards/virt.h"
 #include "ports/baremetal/image.h"
 
 #ifndef BACKEND

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cli/limits.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "base/limits.h"
+#include "base/progress.h"
+#include "base/text.h"
 
 bool log_read(const char *path, byte_array *text, log_line_reader *read, void *context,
 	      struct diag *diag)

@@ -2,8 +2,8 @@
 #ifndef IMPORT_LOG_H
 #define IMPORT_LOG_H
 
-#include "cli/alloc.h"
-#include "cli/diag.h"
+#include "base/alloc.h"
+#include "base/diag.h"
 
 struct log_line {
 	char *text; /* trimmed, and never empty */

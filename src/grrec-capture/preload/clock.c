@@ -1,5 +1,5 @@
 /* Shifts the clocks that a rerun reads, so that whatever it takes from them differs. */
-#include "preload.h"
+#include "src/grrec-capture/preload/preload.h"
 
 #include <stdlib.h>
 #include <sys/time.h>

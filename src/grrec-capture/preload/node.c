@@ -1,5 +1,5 @@
 /* Forwards the calls on the render node, and the program's annotations. */
-#include "preload.h"
+#include "src/grrec-capture/preload/preload.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "../grrec.h"
+#include "grrec.h"
 
 enum {
 	DRM_IOCTL_TYPE = 'd'

@@ -1,5 +1,5 @@
 /* The C library's calls that take a path. They show the render node. */
-#include "preload.h"
+#include "src/grrec-capture/preload/preload.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -9,7 +9,7 @@
 
 #include <dlfcn.h>
 
-#include "wire.h"
+#include "capture/wire/wire.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

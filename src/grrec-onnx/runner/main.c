@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/alloc.h"
+#include "base/alloc.h"
 #include "cli/tool.h"
 #include "gles/gles.h"
-#include "src/grrec-capture/grrec.h"
+#include "grrec.h"
 
 enum command {
 	COMMAND_END,

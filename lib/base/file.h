@@ -1,0 +1,54 @@
+/* Whole files in and out. The path "-" is standard input or output. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "base/diag.h"
+#include "base/target.h"
+
+enum {
+	FILE_PIECE = 1 << 20 /* read or written between two reports of progress */
+};
+
+/* The name to use in messages. */
+const char *file_display_name(const char *path);
+
+/* From now on, refuses to read this file, which the output `what` is going to replace. */
+void file_reserve(const char *what, const char *path);
+/* Opens an input. If it gives NULL, the message lacks the file's name. */
+FILE *file_open(const char *path, struct diag *diag);
+void file_close(FILE *stream);
+
+/* Reads at most `limit` bytes, and puts an uncounted NUL after them. */
+bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag);
+
+/* The limit for a long file that starts with these bytes; 0 if they are enough to refuse it by. */
+typedef size_t file_sniffer(const byte_array *start, const void *context);
+/* For files of several kinds, of which none may be larger than `limit`. */
+bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
+			byte_array *contents, struct diag *diag);
+
+/* An output that appears whole or not at all, even if a signal ends the program. */
+struct output {
+	FILE *stream;
+	const char *path;
+	char *target, *temporary; /* NULL for a pipe, a device or a redirection */
+	struct output *next;
+};
+
+bool output_open(struct output *output, const char *path, struct diag *diag);
+/* Finishes writing, so that several outputs can all succeed before any appears. Optional. */
+bool output_flush(struct output *output, struct diag *diag);
+/* Either call ends the output. Discarding one that is zeroed or has ended does nothing. */
+bool output_commit(struct output *output, struct diag *diag);
+void output_discard(struct output *output);
+/* progress_begin(), but only for a regular file: what goes to a pipe may reach the terminal. */
+void output_begin_progress(FILE *stream, const char *what, uint64_t total);
+
+bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
+/* Fails, with the reason, unless it is a folder. */
+bool folder_check(const char *path, struct diag *diag);
+
+#endif

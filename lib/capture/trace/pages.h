@@ -1,0 +1,30 @@
+/* Pages of bytes, each kept once. Runs share most of theirs, and equal pages have equal ids. */
+#ifndef CAPTURE_TRACE_PAGES_H
+#define CAPTURE_TRACE_PAGES_H
+
+#include "base/alloc.h"
+#include "gpu/memory.h"
+
+typedef uint32_t page_id;
+
+enum {
+	PAGE_OF_ZEROS = 0
+};
+
+struct stored_page {
+	uint8_t *bytes;
+	uint32_t hash;
+};
+
+/* A zeroed one is ready. Ids count from 1. */
+struct pages {
+	ARRAY(struct stored_page) stored;
+	page_id *table; /* open addressing; its size is a power of two */
+	size_t table_size;
+};
+
+page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE]);
+const uint8_t *pages_get(const struct pages *pages, page_id id);
+void pages_free(struct pages *pages);
+
+#endif

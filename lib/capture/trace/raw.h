@@ -1,0 +1,27 @@
+/* The raw format's fixed numbers. */
+#ifndef CAPTURE_TRACE_RAW_H
+#define CAPTURE_TRACE_RAW_H
+
+#define RAW_MAGIC "GRRAW\r\n\x1a"
+
+enum {
+	RAW_VERSION = 3,
+	RAW_MAGIC_SIZE = sizeof(RAW_MAGIC) - 1,
+	RAW_VERSION_OFFSET = RAW_MAGIC_SIZE,
+	RAW_OLDEST_READER_OFFSET = RAW_VERSION_OFFSET + 4,
+	RAW_HEADER_SIZE = RAW_OLDEST_READER_OFFSET + 4
+};
+
+/* A page is a number: one of these, or RAW_PAGE_SEEN plus its place among the new ones so far. */
+enum {
+	RAW_PAGE_ZEROS,
+	RAW_PAGE_NEW, /* its bytes follow */
+	RAW_PAGE_SEEN
+};
+
+enum {
+	RAW_DIGIT_BITS = 7,
+	RAW_MORE_DIGITS = 1 << RAW_DIGIT_BITS
+};
+
+#endif

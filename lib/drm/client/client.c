@@ -1,0 +1,121 @@
+#include "drm/client/client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/sync_file.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct drm_client_driver *const drivers[] = { &grdrm_panfrost_client,
+							   &grdrm_v3d_client, NULL };
+
+int grdrm_client_call(const struct drm_client *client, uint32_t request, void *argument)
+{
+	while (ioctl(client->node, request, argument))
+		if (errno != EINTR && errno != EAGAIN)
+			return errno;
+	return 0;
+}
+
+static int identify(struct drm_client *client)
+{
+	char name[32] = "";
+	struct drm_version version = { .name = { sizeof(name) - 1, name } };
+	struct drm_handle sync = { .flags = DRM_SYNC_CREATE_SIGNALLED };
+	const struct drm_client_driver *const *driver = drivers;
+
+	if (grdrm_client_call(client, DRM_GET_VERSION, &version))
+		return ENODEV;
+	while (*driver && strcmp(name, (*driver)->name) != 0)
+		driver++;
+	client->driver = *driver;
+	int error = *driver ? grdrm_client_call(client, DRM_SYNC_CREATE, &sync) : ENODEV;
+
+	client->done_sync = sync.handle;
+	return error ? error : client->driver->identify(client);
+}
+
+static int open_path(struct drm_client *client, const char *path)
+{
+	client->node = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	int error = client->node < 0 ? errno : identify(client);
+
+	if (error)
+		grdrm_client_close(client);
+	return error;
+}
+
+/* A node that can't be opened is reported only if there is no other. */
+int grdrm_client_open(struct drm_client *client, const char *path)
+{
+	struct drm_client tried = { .node = -1 };
+	int result = ENODEV;
+
+	*client = tried;
+	if (path)
+		return open_path(client, path);
+	for (uint8_t i = 0; result && i < DRM_RENDER_MINORS; i++) {
+		snprintf(tried.path, sizeof(tried.path), "/dev/dri/renderD%d",
+			 DRM_FIRST_RENDER_MINOR + i);
+		int error = open_path(&tried, tried.path);
+
+		if (error != ENOENT && error != ENODEV) {
+			result = error;
+			*client = tried;
+		}
+	}
+	return result;
+}
+
+void grdrm_client_close(struct drm_client *client)
+{
+	if (client->node >= 0)
+		close(client->node);
+	client->node = -1;
+}
+
+int grdrm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value)
+{
+	struct drm_parameter argument = { .parameter = parameter };
+	int error = grdrm_client_call(client, client->driver->get_parameter, &argument);
+
+	*value = argument.value;
+	return error;
+}
+
+void grdrm_client_free(const struct drm_client *client, uint32_t handle)
+{
+	grdrm_client_call(client, DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = handle });
+}
+
+int grdrm_client_wait(const struct drm_client *client, int64_t deadline_ns)
+{
+	struct drm_sync_wait wait = { .handles = (uintptr_t)&client->done_sync,
+				      .count = 1,
+				      .deadline_ns = deadline_ns };
+
+	return grdrm_client_call(client, DRM_SYNC_WAIT, &wait);
+}
+
+int grdrm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
+{
+	struct drm_sync_file file = { .handle = client->done_sync, .flags = DRM_SYNC_AS_SYNC_FILE };
+	struct sync_fence_info fence = { 0 };
+	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };
+
+	*ended_ns = 0;
+	if (grdrm_client_call(client, DRM_SYNC_EXPORT, &file))
+		return 0;
+	ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
+	close(file.descriptor);
+	*ended_ns = fence.timestamp_ns;
+	return fence.status < 0 ? -fence.status : 0;
+}
+
+bool grdrm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size)
+{
+	struct gpu_block block = { buffer->address, buffer->bytes, buffer->size };
+
+	return buffer->bytes && gpu_block_read(&block, address, bytes, size);
+}

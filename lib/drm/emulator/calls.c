@@ -1,0 +1,226 @@
+/* Dispatches a program's calls, and answers those that every driver has. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "drm/emulator/driver.h"
+#include "drm/uapi/drm.h"
+
+enum {
+	MAX_ARGUMENT_SIZE = 256,
+	MAX_HANDLES = 1 << 20
+};
+
+/* The program asks once for the length, and again for the text. */
+static bool answer_text(struct drm_call *call, struct drm_text *answer, const char *text)
+{
+	size_t size = MIN(answer->length, strlen(text));
+
+	answer->length = strlen(text);
+	return !size || !answer->text ||
+	       call->caller->write(call->caller->context, (uintptr_t)answer->text, text, size);
+}
+
+static int get_version(struct drm_call *call)
+{
+	const struct drm_driver *driver = call->file->device->driver;
+	struct drm_version *version = call->argument;
+
+	version->major = driver->major;
+	version->minor = driver->minor;
+	version->patch = 0;
+	return answer_text(call, &version->name, driver->name) &&
+			       answer_text(call, &version->date, "0") &&
+			       answer_text(call, &version->description, "GPUReplay render node")
+		       ? 0
+		       : EFAULT;
+}
+
+static int get_capability(struct drm_call *call)
+{
+	struct drm_capability *argument = call->argument;
+
+	argument->value = argument->capability == DRM_CAPABILITY_PRIME
+				  ? DRM_PRIME_CAN_EXPORT
+				  : argument->capability == DRM_CAPABILITY_SYNC_OBJECTS;
+	return 0;
+}
+
+static int close_buffer(struct drm_call *call)
+{
+	const struct drm_handle *argument = call->argument;
+
+	return drm_buffer_close(call->file, argument->handle);
+}
+
+static int export_buffer(struct drm_call *call)
+{
+	const struct drm_export *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	call->descriptor = fcntl(object->memory, F_DUPFD_CLOEXEC, 0);
+	call->descriptor_offset = offsetof(struct drm_export, descriptor);
+	return call->descriptor < 0 ? errno : 0;
+}
+
+int drm_answer_parameter(struct drm_call *call)
+{
+	struct drm_parameter *argument = call->argument;
+	struct drm_backend *backend = call->file->device->backend;
+
+	return argument->pad
+		       ? EINVAL
+		       : backend->get_parameter(backend, argument->parameter, &argument->value);
+}
+
+int drm_answer_mmap_offset(struct drm_call *call)
+{
+	struct drm_locate *argument = call->argument;
+	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	if (!object)
+		return ENOENT;
+	argument->offset = drm_buffer_mmap_offset(argument->handle);
+	return argument->flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
+}
+
+int drm_answer_buffer_wait(struct drm_call *call)
+{
+	const struct drm_buffer_wait *argument = call->argument;
+
+	if (argument->pad)
+		return EINVAL;
+	return drm_buffer_is_open(call->file, argument->handle) ? 0 : ENOENT;
+}
+
+static const struct drm_handler shared_handlers[] = {
+	{ DRM_GET_VERSION, get_version },
+	{ DRM_GET_CAPABILITY, get_capability },
+	{ DRM_CLOSE_BUFFER, close_buffer },
+	{ DRM_EXPORT_BUFFER, export_buffer },
+	{ 0 },
+};
+
+/* Linux goes by the number alone, so that an argument can grow from one version to the next. */
+static const struct drm_handler *find_handler(const struct drm_driver *driver, uint32_t request)
+{
+	const struct drm_handler *tables[] = { driver->handlers, shared_handlers,
+					       drm_sync_handlers };
+
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		for (const struct drm_handler *handler = tables[i]; handler->handle; handler++)
+			if (_IOC_NR(handler->request) == _IOC_NR(request))
+				return handler;
+	return NULL;
+}
+
+static bool answer(const struct drm_call *call, size_t size)
+{
+	const struct drm_caller *caller = call->caller;
+
+	return (!size || caller->write(caller->context, call->address, call->argument, size)) &&
+	       (call->descriptor < 0 ||
+		caller->give(caller->context, call->address + call->descriptor_offset,
+			     call->descriptor));
+}
+
+int drm_file_ioctl(struct drm_file *file, const struct drm_caller *caller, uint32_t request,
+		   uint64_t address, const void *input, size_t input_size)
+{
+	const struct drm_handler *handler = find_handler(file->device->driver, request);
+	_Alignas(max_align_t) uint8_t argument[MAX_ARGUMENT_SIZE] = { 0 };
+	struct drm_call call = { file, caller, address, argument, .descriptor = -1 };
+
+	if (!handler)
+		return EINVAL;
+	size_t size = MIN(_IOC_SIZE(request), _IOC_SIZE(handler->request));
+
+	memcpy(argument, input, MIN(size, input_size));
+	int error = handler->handle(&call);
+
+	if (!error && !answer(&call, _IOC_DIR(request & handler->request) & _IOC_READ ? size : 0))
+		error = EFAULT;
+	if (call.descriptor >= 0)
+		close(call.descriptor);
+	return error;
+}
+
+int drm_read_handles(struct drm_call *call, uint64_t list, uint32_t count, uint32_t **handles)
+{
+	*handles = NULL;
+	if (count > MAX_HANDLES)
+		return ENOMEM;
+	*handles = xcalloc(count, sizeof(**handles));
+	return !count || drm_read_program(call, list, *handles, count * sizeof(**handles)) ? 0
+											   : EFAULT;
+}
+
+static int compare_buffers(const void *a, const void *b)
+{
+	return COMPARE((*(struct drm_buffer *const *)a)->id, (*(struct drm_buffer *const *)b)->id);
+}
+
+void drm_sort_buffers(drm_buffer_list *buffers)
+{
+	if (buffers->count)
+		qsort(buffers->items, buffers->count, sizeof(struct drm_buffer *), compare_buffers);
+}
+
+int drm_read_buffers(struct drm_call *call, uint64_t list, uint32_t count, drm_buffer_list *buffers)
+{
+	uint32_t *handles;
+	int error = drm_read_handles(call, list, count, &handles);
+	size_t unique = 0;
+
+	for (uint32_t i = 0; !error && i < count; i++) {
+		struct drm_object *object = drm_buffer_find(call->file, handles[i]);
+
+		if (object)
+			ARRAY_PUSH(*buffers, &object->buffer);
+		else
+			error = ENOENT;
+	}
+	free(handles);
+	drm_sort_buffers(buffers);
+	ARRAY_FOR_EACH(buffer, *buffers)
+		if (!unique || buffers->items[unique - 1] != *buffer)
+			buffers->items[unique++] = *buffer;
+	buffers->count = unique;
+	return error;
+}
+
+void drm_note_failure(struct drm_device *device, const struct diag *diag)
+{
+	if (!device->failed)
+		device->failure = *diag;
+	device->failed = true;
+}
+
+static void run_submission(struct drm_device *device, const struct drm_submission *submission)
+{
+	const struct drm_observer *observer = &device->options.observer;
+	struct diag diag;
+
+	device->jobs++;
+	bool ok = observer->submit ? observer->submit(observer->context, device, submission, &diag)
+				   : drm_device_run(device, submission, &diag);
+
+	if (!ok)
+		drm_note_failure(device, &diag);
+}
+
+int drm_submit(struct drm_call *call, const struct drm_job *job, uint64_t list, uint32_t count)
+{
+	drm_buffer_list buffers = { 0 };
+	int error = drm_read_buffers(call, list, count, &buffers);
+
+	if (!error)
+		run_submission(call->file->device,
+			       &(struct drm_submission){ *job, buffers.items, buffers.count });
+	ARRAY_FREE(buffers);
+	return error;
+}

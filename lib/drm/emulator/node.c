@@ -1,0 +1,155 @@
+/* Passes buffers and jobs to the machine's render node. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "drm/client/client.h"
+#include "drm/emulator/driver.h"
+#include "gpu/chain.h"
+
+struct node {
+	struct drm_backend backend;
+	struct drm_client client;
+};
+
+static struct drm_client *client_of(struct drm_backend *backend)
+{
+	return &((struct node *)backend)->client;
+}
+
+static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+{
+	return grdrm_client_parameter(client_of(backend), parameter, value);
+}
+
+/* As a dma-buf, a buffer can be handed to the program without handing over the node. */
+static int map_exported(const struct drm_client *client, struct drm_object *object)
+{
+	struct drm_export exported = { .handle = object->node_handle, .flags = O_RDWR | O_CLOEXEC };
+	int error = grdrm_client_call(client, DRM_EXPORT_BUFFER, &exported);
+
+	if (error)
+		return error;
+	object->memory = exported.descriptor;
+	void *bytes = mmap(NULL, object->buffer.size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			   object->memory, 0);
+
+	if (bytes == MAP_FAILED)
+		return errno;
+	object->buffer.bytes = bytes;
+	return 0;
+}
+
+static void destroy(struct drm_backend *backend, struct drm_object *object)
+{
+	drm_memory_destroy(object);
+	grdrm_client_free(client_of(backend), object->node_handle);
+}
+
+static int create(struct drm_backend *backend, struct drm_object *object)
+{
+	const struct drm_client *client = client_of(backend);
+	int error = client->driver->create(client, &object->buffer, &object->node_handle);
+
+	if (error || object->buffer.flags & DRM_BUFFER_HEAP)
+		return error;
+	error = map_exported(client, object);
+	if (error)
+		destroy(backend, object);
+	return error;
+}
+
+static int submit_and_wait(const struct drm_client *client, const struct drm_submission *submission)
+{
+	uint32_t *handles = xcalloc(submission->buffer_count, sizeof(*handles));
+
+	for (size_t i = 0; i < submission->buffer_count; i++)
+		handles[i] = ((const struct drm_object *)submission->buffers[i])->node_handle;
+	int error = client->driver->submit(client, &submission->job, handles,
+					   (uint32_t)submission->buffer_count);
+
+	free(handles);
+	/* The driver ends a job that takes too long. */
+	return error ? error : grdrm_client_wait(client, INT64_MAX);
+}
+
+static bool read_listed(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct drm_submission *submission = context;
+
+	for (size_t i = 0; i < submission->buffer_count; i++)
+		if (grdrm_buffer_read(submission->buffers[i], address, bytes, size))
+			return true;
+	return false;
+}
+
+static bool run(struct drm_backend *backend, const struct drm_submission *submission,
+		struct diag *diag)
+{
+	const struct drm_client *client = client_of(backend);
+	const struct gpu_memory memory = { read_listed, (void *)submission };
+	struct drm_job_failure failure;
+	uint64_t started = clock_now_ns(NULL);
+	int error = submit_and_wait(client, submission);
+
+	backend->last_job_ns = clock_now_ns(NULL) - started;
+	if (error)
+		return diag_fail(diag, "the kernel's driver refused it: %s", strerror(error));
+	if (client->driver->find_failure &&
+	    client->driver->find_failure(&memory, &submission->job, &failure))
+		return diag_fail(diag,
+				 "its descriptor at 0x%" PRIx64
+				 " has the status %s; the kernel's log may say why",
+				 failure.address,
+				 backend->gpu->family->decoder->exception_name(failure.status));
+	error = grdrm_client_job_error(client, &(uint64_t){ 0 });
+	return !error ||
+	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
+			 strerror(error));
+}
+
+static void close_node(struct drm_backend *backend)
+{
+	grdrm_client_close(client_of(backend));
+	free(backend);
+}
+
+static void explain_no_node(const struct drm_client *client, int error, struct diag *diag)
+{
+	if (error == ENODEV)
+		diag_set(diag, "this machine has no render node of a supported GPU; to run the "
+			       "program on a model, name one, as in --gpu mali-g52");
+	else
+		diag_set(diag, "%s: cannot open: %s; %suse a model, as in --gpu mali-g52",
+			 client->path, strerror(error),
+			 error == EACCES ? "join the group that owns it, or " : "");
+}
+
+struct drm_backend *drm_node_open(struct diag *diag)
+{
+	struct node node = { .backend = { .get_parameter = get_parameter,
+					  .create = create,
+					  .destroy = destroy,
+					  .run = run,
+					  .close = close_node } };
+	int error = grdrm_client_open(&node.client, NULL);
+
+	if (error) {
+		explain_no_node(&node.client, error, diag);
+		return NULL;
+	}
+	const struct gpu_family *family = gpu_family_by_number(node.client.driver->family);
+
+	node.backend.product = node.client.product;
+	node.backend.cores = node.client.cores;
+	node.backend.gpu = gpu_sku_by_product(family, node.client.product);
+	if (node.backend.gpu)
+		return xmemdup(&node, sizeof(node));
+	diag_set(diag, "this machine's GPU, %s 0x%" PRIx32 ", is not one of these: %s",
+		 family->name, node.client.product, gpu_sku_names().text);
+	grdrm_client_close(&node.client);
+	return NULL;
+}

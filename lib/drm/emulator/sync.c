@@ -1,0 +1,147 @@
+/* Sync objects and sync files. */
+#include <errno.h>
+#include <sys/eventfd.h>
+
+#include "base/clock.h"
+#include "drm/emulator/driver.h"
+#include "drm/uapi/drm.h"
+
+enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle)
+{
+	return handle && handle <= file->syncs.count &&
+			       file->syncs.items[handle - 1] != DRM_SYNC_CLOSED
+		       ? &file->syncs.items[handle - 1]
+		       : NULL;
+}
+
+static int create(struct drm_call *call)
+{
+	struct drm_handle *argument = call->argument;
+	struct drm_file *file = call->file;
+	uint32_t index = 0;
+
+	if (argument->flags & ~(uint32_t)DRM_SYNC_CREATE_SIGNALLED)
+		return EINVAL;
+	while (drm_sync_find(file, index + 1))
+		index++;
+	if (index == file->syncs.count)
+		ARRAY_PUSH(file->syncs, DRM_SYNC_CLOSED);
+	file->syncs.items[index] = argument->flags ? DRM_SYNC_SIGNALLED : DRM_SYNC_EMPTY;
+	argument->handle = index + 1;
+	return 0;
+}
+
+static int set_state(struct drm_call *call, uint32_t handle, enum drm_sync_state state)
+{
+	enum drm_sync_state *sync = drm_sync_find(call->file, handle);
+
+	if (!sync)
+		return ENOENT;
+	*sync = state;
+	return 0;
+}
+
+static int destroy(struct drm_call *call)
+{
+	const struct drm_handle *argument = call->argument;
+
+	return set_state(call, argument->handle, DRM_SYNC_CLOSED) ? EINVAL : 0;
+}
+
+/* A signalled sync file polls as readable, and so does an eventfd that has counted. */
+static int export_file(struct drm_call *call)
+{
+	const struct drm_sync_file *argument = call->argument;
+	const enum drm_sync_state *sync = drm_sync_find(call->file, argument->handle);
+
+	if (argument->flags != DRM_SYNC_AS_SYNC_FILE)
+		return EOPNOTSUPP;
+	if (!sync || *sync != DRM_SYNC_SIGNALLED)
+		return sync ? EINVAL : ENOENT;
+	call->descriptor = eventfd(1, EFD_CLOEXEC);
+	call->descriptor_offset = offsetof(struct drm_sync_file, descriptor);
+	return call->descriptor < 0 ? errno : 0;
+}
+
+static int import_file(struct drm_call *call)
+{
+	const struct drm_sync_file *argument = call->argument;
+
+	if (argument->flags != DRM_SYNC_AS_SYNC_FILE)
+		return EOPNOTSUPP;
+	return argument->descriptor < 0 ? EINVAL
+					: set_state(call, argument->handle, DRM_SYNC_SIGNALLED);
+}
+
+static int count_signalled(struct drm_call *call, uint64_t list, uint32_t count,
+			   uint32_t *signalled, uint32_t *first)
+{
+	uint32_t *handles;
+	int error = drm_read_handles(call, list, count, &handles);
+
+	*signalled = 0;
+	for (uint32_t i = 0; !error && i < count; i++) {
+		const enum drm_sync_state *sync = drm_sync_find(call->file, handles[i]);
+
+		if (!sync)
+			error = ENOENT;
+		else if (*sync == DRM_SYNC_SIGNALLED && !(*signalled)++)
+			*first = i;
+	}
+	free(handles);
+	return error;
+}
+
+int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count)
+{
+	uint32_t signalled, first;
+	int error = count_signalled(call, list, count, &signalled, &first);
+
+	return error || signalled == count ? error : EINVAL;
+}
+
+static int wait_for(struct drm_call *call)
+{
+	struct drm_sync_wait *argument = call->argument;
+	uint32_t signalled;
+	int error = count_signalled(call, argument->handles, argument->count, &signalled,
+				    &argument->first_signalled);
+
+	if (error || !argument->count)
+		return error ? error : EINVAL;
+	if (signalled < argument->count && !(argument->flags & DRM_SYNC_WAIT_FOR_SUBMIT))
+		return EINVAL;
+	if (signalled >= (argument->flags & DRM_SYNC_WAIT_ALL ? argument->count : 1))
+		return 0;
+	/* Only another thread's call can end this wait. Callers repeat an interrupted one. */
+	return (int64_t)clock_now_ns(NULL) >= argument->deadline_ns ? ETIME : EINTR;
+}
+
+static int set_list(struct drm_call *call, enum drm_sync_state state)
+{
+	const struct drm_sync_list *argument = call->argument;
+	uint32_t *handles;
+	int error = drm_read_handles(call, argument->handles, argument->count, &handles);
+
+	for (uint32_t i = 0; !error && i < argument->count; i++)
+		error = set_state(call, handles[i], state);
+	free(handles);
+	return error;
+}
+
+static int reset_list(struct drm_call *call)
+{
+	return set_list(call, DRM_SYNC_EMPTY);
+}
+
+static int signal_list(struct drm_call *call)
+{
+	return set_list(call, DRM_SYNC_SIGNALLED);
+}
+
+const struct drm_handler drm_sync_handlers[] = {
+	{ DRM_SYNC_CREATE, create },      { DRM_SYNC_DESTROY, destroy },
+	{ DRM_SYNC_EXPORT, export_file }, { DRM_SYNC_IMPORT, import_file },
+	{ DRM_SYNC_WAIT, wait_for },      { DRM_SYNC_RESET, reset_list },
+	{ DRM_SYNC_SIGNAL, signal_list }, { 0 },
+};

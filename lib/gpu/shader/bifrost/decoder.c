@@ -1,0 +1,89 @@
+/* What the family-blind tools call to look inside Mali jobs. */
+#include "gpu/shader/bifrost/job.h"
+#include "gpu/shader/bifrost/shader.h"
+#include "gpu/shader/bifrost/system_values.h"
+
+const char *mali_exception_name(uint32_t status)
+{
+	static const struct {
+		uint32_t code;
+		const char *name;
+	} exceptions[] = { MALI_EXCEPTION_NAMES };
+	uint32_t code = GPU_BITS(status, MALI_AS_FAULTSTATUS_EXCEPTION);
+
+	if (code >= MALI_EXCEPTION_TRANSLATION_FAULT_0)
+		code -= code % MALI_TABLE_LEVELS;
+	for (size_t i = 0; i < COUNT_OF(exceptions); i++)
+		if (exceptions[i].code == code)
+			return exceptions[i].name;
+	return "an unlisted exception";
+}
+
+static void measure_operation(const struct mali_operation *operation, struct gpu_shader *shader)
+{
+	if (operation->instruction.op == MALI_OP_LEA_TEX ||
+	    operation->instruction.op == MALI_OP_LEA_TEX_IMM)
+		shader->writes_textures = true;
+	for (unsigned i = 0; i < operation->instruction.source_count; i++)
+		if (operation->sources[i].kind == MALI_OPERAND_CONSTANT)
+			ARRAY_PUSH(shader->constants, operation->sources[i].value);
+}
+
+static bool fails_before_branching(const struct mali_shader *shader)
+{
+	const struct mali_clause *clause = mali_shader_find(shader, shader->entry);
+
+	while (clause && !clause->problem && !mali_clause_branch(clause) &&
+	       !mali_clause_is_last(clause))
+		clause = mali_shader_find(shader, clause->address + clause->size);
+	return clause && clause->problem;
+}
+
+static bool measure_shader(const struct gpu_memory *memory, uint64_t entry,
+			   struct gpu_shader *measured, struct diag *diag)
+{
+	struct mali_shader shader;
+	bool decodes = mali_shader_decode(memory, entry, &shader, diag);
+
+	*measured = (struct gpu_shader){ .start = shader.start,
+					 .size = shader.end - shader.start,
+					 .extent_known = shader.extent_known,
+					 .sure_to_fail = fails_before_branching(&shader) };
+	ARRAY_FOR_EACH(clause, shader.clauses) {
+		for (unsigned i = 0; i < clause->tuple_count; i++) {
+			measure_operation(&clause->tuples[i].fma, measured);
+			measure_operation(&clause->tuples[i].add, measured);
+		}
+	}
+	mali_shader_free(&shader);
+	return decodes;
+}
+
+static bool disassemble(const struct gpu_memory *memory, uint64_t entry, FILE *stream,
+			struct diag *diag)
+{
+	struct mali_shader shader;
+	bool decodes = mali_shader_decode(memory, entry, &shader, diag);
+
+	mali_shader_print(stream, &shader);
+	mali_shader_free(&shader);
+	return decodes;
+}
+
+static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
+		       struct gpu_chain *chain, struct diag *diag)
+{
+	return mali_read_chain(memory, words[0], chain, diag);
+}
+
+const struct gpu_decoder mali_decoder = {
+	.measure_shader = measure_shader,
+	.disassemble = disassemble,
+	.read_chain = read_chain,
+	.list_unset_bytes = mali_list_unread_system_values,
+	.link_job = mali_link_job,
+	.next_job_offset = MALI_JOB_NEXT_OFFSET,
+	.longest_chain = MALI_LONGEST_CHAIN,
+	.has_execute_bit = true,
+	.exception_name = mali_exception_name,
+};

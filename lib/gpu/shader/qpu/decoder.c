@@ -1,0 +1,73 @@
+/* What the family-blind tools call to look inside V3D jobs. */
+#include <inttypes.h>
+
+#include "gpu/chain.h"
+#include "gpu/interface/v3d/v3d.h"
+#include "gpu/shader/qpu/shader.h"
+
+static uint64_t group_size(uint64_t word)
+{
+	uint64_t size = GPU_BITS(word, V3D_CSD_CFG3_WG_SIZE);
+
+	return size ? size : GPU_BITS(V3D_CSD_CFG3_WG_SIZE, V3D_CSD_CFG3_WG_SIZE) + 1;
+}
+
+static bool add_pointer(const struct gpu_memory *memory, struct gpu_chain *chain,
+			struct gpu_pointer pointer, struct diag *diag)
+{
+	uint8_t byte;
+
+	ARRAY_PUSH(chain->pointers, pointer);
+	return memory->read(memory->context, pointer.target, &byte, sizeof(byte)) ||
+	       diag_fail(diag, "compute job: there is no memory for its %s at 0x%" PRIx64,
+			 pointer.name, pointer.target);
+}
+
+/*
+ * Only the shader knows how many uniforms there are, and which of them lead to texture state or
+ * to more uniforms. So they count as data, which keeps their whole buffer within reach.
+ */
+static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
+		       struct gpu_chain *chain, struct diag *diag)
+{
+	uint64_t code = words[V3D_WORD_CODE] & V3D_CSD_CFG5_ADDRESS;
+	uint64_t uniforms = words[V3D_WORD_UNIFORMS] & V3D_CSD_CFG6_ADDRESS;
+	/* The dispatcher numbers a workgroup's threads in a row; only the shader knows a shape. */
+	struct gpu_job job = { .address = code,
+			       .type = "compute",
+			       .shader = code,
+			       .stream = uniforms,
+			       .shader_flags = words[V3D_WORD_CODE] - code,
+			       .group_size = { group_size(words[V3D_WORD_CFG3]), 1, 1 } };
+
+	for (size_t i = 0; i < COUNT_OF(job.groups); i++)
+		job.groups[i] = GPU_BITS(words[V3D_WORD_CFG0 + i], V3D_CSD_CFG012_NUM_WGS);
+	*chain = (struct gpu_chain){ 0 };
+	ARRAY_PUSH(chain->jobs, job);
+	return add_pointer(memory, chain,
+			   (struct gpu_pointer){
+				   .name = "shader", .kind = GPU_TARGET_SHADER, .target = code },
+			   diag) &&
+	       (!uniforms || add_pointer(memory, chain,
+					 (struct gpu_pointer){ .name = "uniforms",
+							       .kind = GPU_TARGET_DATA,
+							       .target = uniforms },
+					 diag));
+}
+
+/* Of the bits in HUB_INT_STS. */
+static const char *exception_name(uint32_t status)
+{
+	if (status & V3D_HUB_INT_MMU_WRV)
+		return "WRITE_VIOLATION";
+	if (status & V3D_HUB_INT_MMU_PTI)
+		return "PT_INVALID";
+	return status & V3D_HUB_INT_MMU_CAP ? "CAP_EXCEEDED" : "an unlisted exception";
+}
+
+const struct gpu_decoder v3d_decoder = {
+	.read_chain = read_chain,
+	.measure_shader = v3d_measure_shader,
+	.disassemble = v3d_disassemble,
+	.exception_name = exception_name,
+};

@@ -1,0 +1,241 @@
+/*
+ * A driver may hide a fault, so that a job seems to end well without having written anything. So
+ * outputs that the jobs overwrite are marked before an entry's first job, and no mark may be left
+ * after its last; likewise each job's own results. Marks are random, and a run of eight bytes is
+ * too long to match by chance.
+ */
+#include "gr/hosted/hosted.h"
+#include "gr/reader.h"
+
+/* Reading uncached memory is slow, so a large port has a mark only here and there. */
+enum {
+	MARK_SIZE = 8,
+	DENSE_MARKS = 512,
+	WIDEST_SPACING = 1024 / MARK_SIZE
+};
+
+#define SCRAMBLER 0x9e3779b97f4a7c15ULL
+
+enum gr_status gr_check_overwritten(struct gr *gr)
+{
+	struct gr_marks *marks = &gr->hosting.marks;
+
+	marks->entry = marks->job_action = GR_NONE;
+	GR_TRY(gr_find_section(gr, GR_JOB_WRITES_NAME, &marks->jobs));
+	return gr_find_section(gr, GR_OVERWRITTEN_NAME, &marks->ports);
+}
+
+static void note_overwritten_ports(struct gr *gr)
+{
+	struct gr_reader ports;
+
+	for (uint32_t i = 0; i < gr->summary.ports; i++)
+		gr->bindings[i].marked = gr->bindings[i].flipped = false;
+	gr_copy(&ports, &gr->hosting.marks.ports, sizeof(ports));
+	while (ports.next < ports.end && !ports.overrun) {
+		uint64_t index = gr_read_number(&ports);
+
+		if (!ports.overrun && index < gr->summary.ports)
+			gr->bindings[index].overwritten = true;
+	}
+}
+
+/* Finds the actions at which an entry's first and last jobs run, and the outputs to mark. */
+static enum gr_status survey(struct gr *gr, uint32_t entry)
+{
+	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_walk walk;
+
+	note_overwritten_ports(gr);
+	marks->entry = marks->first_job = marks->last_job = GR_NONE;
+	GR_TRY(gr_walk_begin(gr, &walk, entry, gr_has_init(gr) && entry));
+	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
+		bool in_job = walk.progress.job_running;
+
+		GR_TRY(gr_walk_next(gr, &walk, i));
+		if (gr_ends_job(&walk, in_job)) {
+			marks->last_job = gr->fault.action;
+			marks->first_job = (uint32_t)gr_min(marks->first_job, marks->last_job);
+		} else if (walk.action.opcode == GR_OP_COPY_OUT && marks->first_job != GR_NONE) {
+			struct gr_binding_slot *slot = &gr->bindings[walk.action.port];
+
+			slot->marked = slot->overwritten;
+		}
+	}
+	marks->entry = entry;
+	return GR_OK;
+}
+
+static uint64_t scramble(const struct gr *gr, uint64_t place)
+{
+	uint64_t bits = (gr->hosting.marks.seed + place) * SCRAMBLER;
+
+	return (bits ^ bits >> 32) * SCRAMBLER;
+}
+
+struct visit {
+	struct gr_port port;
+	enum gr_transfer direction;
+	bool flipped;
+};
+
+static uint64_t mark_of(const struct gr *gr, const struct visit *visit, uint32_t index)
+{
+	const struct gr_port *port = &visit->port;
+	uint64_t bits = scramble(gr, port->address + index);
+
+	return (visit->flipped ? ~bits : bits) >> (64 - port->stored_size * 8);
+}
+
+/* Writes a mark on `count` elements; or says whether they all still have it. */
+static bool visit_mark(struct gr *gr, const struct visit *visit, uint32_t first, uint32_t count)
+{
+	const struct gr_port *port = &visit->port;
+	uint8_t bytes[sizeof(uint64_t)];
+
+	for (uint32_t i = first; i < first + count; i++) {
+		uint64_t mark = mark_of(gr, visit, i);
+
+		gr_store_le(bytes, port->stored_size, mark);
+		gr_move(gr, visit->direction, gr_element_address(port, i), bytes,
+			port->stored_size);
+		if (gr_load_le(bytes, port->stored_size) != mark)
+			return false;
+	}
+	return visit->direction == GR_FROM_GPU;
+}
+
+/* Returns the first element whose mark is left, or GR_NONE. The port's end always has one. */
+static uint32_t visit_port(struct gr *gr, const struct visit *visit)
+{
+	uint32_t elements = (uint32_t)visit->port.elements;
+	uint32_t count = (uint32_t)gr_min(MARK_SIZE / visit->port.stored_size, elements);
+	uint32_t last = elements - count;
+	uint64_t step = count * gr_min(1 + elements / count / DENSE_MARKS, WIDEST_SPACING);
+
+	for (uint32_t first = 0;; first = (uint32_t)gr_min(first + step, last)) {
+		if (visit_mark(gr, visit, first, count))
+			return first;
+		if (first == last)
+			return GR_NONE;
+	}
+}
+
+/* A result shorter than a mark may match by chance. Another try, with each bit flipped, tells. */
+static bool can_try_again(const struct gr *gr)
+{
+	const struct gr_run *run = &gr->supervisor.run;
+
+	return run->failures < gr->supervisor.settings.retries && !run->checkpoint.jobs &&
+	       !run->delivered;
+}
+
+static enum gr_status visit_ports(struct gr *gr, enum gr_transfer direction)
+{
+	struct visit visit;
+
+	visit.direction = direction;
+	for (uint32_t i = 0; i < gr->summary.ports; i++) {
+		struct gr_binding_slot *slot = &gr->bindings[i];
+
+		if (!slot->marked)
+			continue;
+		if (direction == GR_TO_GPU)
+			slot->flipped = slot->survived &= gr->supervisor.run.failures != 0;
+		visit.flipped = slot->flipped;
+		GR_TRY(gr_read_port(gr, i, &visit.port));
+		uint32_t left = visit_port(gr, &visit);
+		bool is_sure =
+			slot->flipped || visit.port.elements * visit.port.stored_size >= MARK_SIZE;
+
+		if (left != GR_NONE && (is_sure || can_try_again(gr))) {
+			slot->survived = true;
+			gr->fault.port = i;
+			return gr_fail_value(gr, GR_E_UNWRITTEN, left, 0);
+		}
+	}
+	return GR_OK;
+}
+
+/* The list is in the order of the actions, so the search goes on from the last job's. */
+enum gr_status gr_note_job(struct gr *gr)
+{
+	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_reader jobs;
+
+	gr_copy(&jobs, &marks->jobs, sizeof(jobs));
+	if (gr->fault.action > marks->job_action)
+		jobs.next = marks->next_job;
+	marks->job_action = gr->fault.action;
+	marks->job_size = 0;
+	marks->job_salt = marks->job_salt * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+	for (marks->next_job = jobs.next; jobs.next < jobs.end; marks->next_job = jobs.next) {
+		uint64_t action = gr_read_number(&jobs), address = gr_read_number(&jobs);
+		uint64_t size = gr_read_number(&jobs);
+
+		if (jobs.overrun)
+			return GR_E_MALFORMED;
+		if (action > marks->job_action)
+			break;
+		marks->job_address = address;
+		marks->job_size = action == marks->job_action ? size : 0;
+	}
+	return gr_check_mapped(gr, marks->job_address, marks->job_size, GR_E_DATA_UNMAPPED);
+}
+
+/* A fault loses whole pages, so a mark in each will do. */
+static enum gr_status visit_job(struct gr *gr, enum gr_transfer direction)
+{
+	const struct gr_marks *marks = &gr->hosting.marks;
+	uint64_t last = marks->job_address + marks->job_size - MARK_SIZE;
+	uint8_t bytes[MARK_SIZE];
+
+	for (uint64_t at = marks->job_address; marks->job_size >= MARK_SIZE;
+	     at = gr_min(at - at % GR_PAGE_SIZE + GR_PAGE_SIZE, last)) {
+		gr_store_le(bytes, MARK_SIZE, scramble(gr, at + marks->job_salt));
+		gr_move(gr, direction, at, bytes, MARK_SIZE);
+		if (direction == GR_FROM_GPU &&
+		    gr_load_le(bytes, MARK_SIZE) == scramble(gr, at + marks->job_salt)) {
+			gr->fault.address = at;
+			return GR_E_UNWRITTEN;
+		}
+		if (at == last)
+			break;
+	}
+	return GR_OK;
+}
+
+static enum gr_status mark_outputs(struct gr *gr)
+{
+	const struct gr_marks *marks = &gr->hosting.marks;
+	uint32_t action = gr->fault.action;
+
+	if (marks->ports.next == marks->ports.end)
+		return GR_OK;
+	if (marks->entry != gr->fault.entry)
+		GR_TRY(survey(gr, gr->fault.entry));
+	gr->fault.action = action;
+	if (action != marks->first_job)
+		return GR_OK;
+	if (!gr->supervisor.run.failures)
+		gr->hosting.marks.seed =
+			marks->seed * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+	return visit_ports(gr, GR_TO_GPU);
+}
+
+enum gr_status gr_place_marks(struct gr *gr)
+{
+	GR_TRY(mark_outputs(gr));
+	return visit_job(gr, GR_TO_GPU);
+}
+
+enum gr_status gr_check_marks(struct gr *gr)
+{
+	struct gr_marks *marks = &gr->hosting.marks;
+
+	if (marks->entry == gr->fault.entry && marks->last_job == gr->fault.action)
+		GR_TRY(visit_ports(gr, GR_FROM_GPU));
+	GR_TRY(visit_job(gr, GR_FROM_GPU));
+	marks->job_size = 0;
+	return GR_OK;
+}

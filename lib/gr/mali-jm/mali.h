@@ -1,0 +1,27 @@
+/* The parts of the Mali nano driver. */
+#ifndef GR_MALI_JM_MALI_H
+#define GR_MALI_JM_MALI_H
+
+#include "gr/internal.h"
+#include "gr/mali-jm/registers.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The nano driver uses the first address space only. */
+enum {
+	MALI_SPACE = 0
+};
+
+/* mali_rules.c */
+enum gr_status gr_mali_check_target(struct gr *gr);
+enum gr_status gr_mali_check_action(struct gr *gr, struct gr_progress *progress,
+				    const struct gr_action *action);
+
+/* mali_tables.c */
+uint64_t gr_mali_table_bytes(struct gr *gr);
+/* Writes the page tables, and gives the values of TRANSTAB and MEMATTR for them. */
+void gr_mali_build_tables(struct gr *gr, unsigned format, uint64_t *root, uint64_t *attributes);
+
+#pragma GCC visibility pop
+
+#endif

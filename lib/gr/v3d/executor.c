@@ -1,0 +1,262 @@
+/* The V3D nano driver: everything that touches the hardware. */
+#include "gr/v3d/v3d.h"
+
+/* Linux allows each command as long. */
+enum {
+	COMMAND_TIMEOUT_NS = 100000000
+};
+
+#define FIELD(value, NAME) (((value) & (NAME)) >> NAME##_SHIFT)
+
+static enum gr_status wait_until_clear(struct gr *gr, uint32_t reg, uint32_t bits)
+{
+	return gr_poll(gr, reg, bits, 0, COMMAND_TIMEOUT_NS);
+}
+
+static enum gr_status expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected)
+{
+	return gr_expect(gr, reg, mask, expected, gr_read_register(gr, reg));
+}
+
+static enum gr_status identify(struct gr *gr)
+{
+	if (expect(gr, V3D_HUB_IDENT1, V3D_HUB_IDENT1_VERSION, gr->header[GR_HEADER_PRODUCT]))
+		return GR_E_GPU_MISMATCH;
+	uint32_t widths = gr_read_register(gr, V3D_MMU_DEBUG_INFO);
+
+	/* A longer page number would run into an entry's permissions. */
+	gr->backend.bus_address_bits = (unsigned)gr_min(
+		V3D_WIDTH_BIAS + FIELD(widths, V3D_MMU_DEBUG_INFO_PA_WIDTH), V3D_BUS_ADDRESS_BITS);
+	return GR_OK;
+}
+
+/* A reset turns the MMU off, but is not known to clear the table's address. */
+static bool is_ours(struct gr *gr)
+{
+	return gr->table_set && gr_read_register(gr, V3D_MMU_CTL) & V3D_MMU_CTL_ENABLE &&
+	       gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->tables.bus >> GR_PAGE_SHIFT;
+}
+
+static void reset_by_bridge(struct gr *gr)
+{
+	uint32_t major =
+		FIELD(gr_read_register(gr, V3D_BRIDGE_REVISION), V3D_BRIDGE_REVISION_MAJOR);
+	uint32_t reg =
+		major == V3D_BRIDGE_MAJOR_INIT_0 ? V3D_BRIDGE_SW_INIT_0 : V3D_BRIDGE_SW_INIT_1;
+
+	gr_write_register(gr, reg, V3D_BRIDGE_SW_INIT_V3D);
+	gr_write_register(gr, reg, 0);
+	/* The older bridge may spoil this register as it resets. */
+	if (major == V3D_BRIDGE_MAJOR_INIT_0)
+		gr_write_register(gr, V3D_HUB_AXICFG, V3D_HUB_AXICFG_MAX_LEN);
+}
+
+/* Pages are freed after this, so it succeeds only if no job is left. */
+static enum gr_status reset(struct gr *gr)
+{
+	/* Lets the bus finish what it has begun. If it cannot, the reset is needed all the more. */
+	gr_write_register(gr, V3D_GMP_CFG, V3D_GMP_CFG_STOP_REQ);
+	wait_until_clear(gr, V3D_GMP_STATUS, V3D_GMP_STATUS_BUSY);
+	if (!gr->platform.reset)
+		reset_by_bridge(gr);
+	else if (gr->platform.reset(gr->platform.context))
+		return gr_fail_value(gr, GR_E_TIMEOUT, 0, 0);
+	GR_TRY(wait_until_clear(gr, V3D_CSD_STATUS, V3D_CSD_STATUS_BUSY));
+	gr_write_register(gr, V3D_GMP_CFG, 0);
+	gr_write_register(gr, V3D_CTL_INT_MSK_SET, UINT32_MAX);
+	gr_write_register(gr, V3D_HUB_INT_MSK_SET, UINT32_MAX);
+	return GR_OK;
+}
+
+/*
+ * The table always covers the whole address space. The MMU takes whatever lies behind a shorter
+ * one for entries, and a shader may ask for any address. The scratch page comes after it.
+ */
+static uint64_t table_bytes(struct gr *gr)
+{
+	(void)gr;
+	return V3D_PAGE_TABLE_SIZE + GR_PAGE_SIZE;
+}
+
+static void build_table(struct gr *gr)
+{
+	static const struct {
+		uint32_t read_only, writable;
+	} formats[] = { V3D_FORMATS };
+
+	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
+		const struct gr_mapping *mapping = &gr->mappings[i];
+		uint32_t *first = (uint32_t *)gr->tables.cpu + (mapping->address >> GR_PAGE_SHIFT),
+			 *next = first;
+		uint32_t bits =
+			mapping->access & GR_ACCESS_WRITE ? formats->writable : formats->read_only;
+
+		for (uint64_t offset = 0; offset < mapping->size; offset += GR_PAGE_SIZE) {
+			uint32_t entry =
+				(uint32_t)(gr_bus_address(gr, mapping, offset) >> GR_PAGE_SHIFT) |
+				bits;
+
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+			entry = __builtin_bswap32(entry);
+#endif
+			*next++ = entry;
+		}
+		gr_sync(gr, first, (size_t)(next - first) * sizeof(*first), GR_SYNC_FOR_GPU);
+	}
+}
+
+static enum gr_status flush_translations(struct gr *gr)
+{
+	gr_write_register(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING | V3D_MMU_CTL_TLB_CLEAR);
+	gr_write_register(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE | V3D_MMUC_CONTROL_FLUSH);
+	GR_TRY(wait_until_clear(gr, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING));
+	return wait_until_clear(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING);
+}
+
+/* The verifier allows this only once after each reset, and nothing else to be written before it. */
+static enum gr_status set_page_table(struct gr *gr, const struct gr_action *action)
+{
+	uint32_t page = (uint32_t)(gr->tables.bus >> GR_PAGE_SHIFT);
+
+	(void)action;
+	build_table(gr);
+	gr_write_register(gr, V3D_MMU_PT_PA_BASE, page);
+	gr_write_register(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING);
+	gr_write_register(gr, V3D_MMU_ILLEGAL_ADDR,
+			  (page + V3D_PAGE_TABLE_SIZE / GR_PAGE_SIZE) |
+				  V3D_MMU_ILLEGAL_ADDR_ENABLE);
+	gr_write_register(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE);
+	gr_write_register(gr, V3D_CTL_L2TFLSTA, 0);
+	gr_write_register(gr, V3D_CTL_L2TFLEND, UINT32_MAX);
+	gr_write_register(gr, V3D_CTL_INT_MSK_CLR, V3D_INT_USED);
+	gr_write_register(gr, V3D_HUB_INT_MSK_CLR, V3D_HUB_INT_USED);
+	GR_TRY(flush_translations(gr));
+	/* With its MMU off, the GPU would take a job's addresses for physical ones. */
+	return expect(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING, V3D_MMU_CTL_RUNNING);
+}
+
+/* From the outside in. The GPU holds up its own accesses until they are empty. */
+static void invalidate_caches(struct gr *gr)
+{
+	gr_write_register(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS);
+	gr_write_register(gr, V3D_CTL_SLCACTL, V3D_SLCACTL_ALL_FIELDS);
+}
+
+static enum gr_status run_cache_command(struct gr *gr, uint32_t command)
+{
+	gr_write_register(gr, V3D_CTL_L2TCACTL, command);
+	return wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY);
+}
+
+static enum gr_status clean_caches(struct gr *gr)
+{
+	GR_TRY(run_cache_command(gr, V3D_L2TCACTL_TMUWCF));
+	return run_cache_command(gr, V3D_L2TCACTL_CLEAN);
+}
+
+/* A recording's own command may still be under way. */
+static enum gr_status wait_and_clean(struct gr *gr)
+{
+	GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
+	return clean_caches(gr);
+}
+
+static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
+{
+	/* Nothing has run since the last reset, and the MMU must stay off until it has a table. */
+	if (!gr->table_set)
+		return GR_OK;
+	if (scope != GR_FLUSH_TRANSLATIONS) {
+		GR_TRY(wait_and_clean(gr));
+		invalidate_caches(gr);
+		GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
+	}
+	return scope == GR_FLUSH_CACHES ? GR_OK : flush_translations(gr);
+}
+
+/* Only a reset ends a job. It would lose what earlier jobs left in the caches. */
+static enum gr_status stop(struct gr *gr)
+{
+	enum gr_status cleaned = gr->table_set ? wait_and_clean(gr) : GR_OK;
+
+	GR_TRY(gr_reset(gr));
+	return cleaned;
+}
+
+/* A job may run to its end after a fault, on the scratch page. */
+static enum gr_status check_no_fault(struct gr *gr)
+{
+	return expect(gr, V3D_HUB_INT_STS, V3D_HUB_INT_MMU, 0);
+}
+
+static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
+{
+	invalidate_caches(gr);
+	/* In the registers' order, as Linux does, but the first goes last: it starts the job. */
+#pragma GCC unroll 8
+	for (unsigned i = 1; i <= V3D_WORD_COUNT; i++) {
+		unsigned word = (V3D_WORD_CFG0 + i) % V3D_WORD_COUNT;
+
+		gr_write_register(gr, gr_v3d_word_register(word), gr_v3d_word(action, word));
+	}
+	GR_TRY(gr_wait_interrupt(gr, V3D_LINE_GPU, timeout_ns));
+	GR_TRY(expect(gr, V3D_CTL_INT_STS, V3D_INT_USED, V3D_INT_CSDDONE));
+	gr_write_register(gr, V3D_CTL_INT_CLR, V3D_INT_CSDDONE);
+	GR_TRY(clean_caches(gr));
+	return check_no_fault(gr);
+}
+
+static enum gr_status check_idle(struct gr *gr)
+{
+	GR_TRY(expect(gr, V3D_CSD_STATUS, V3D_CSD_STATUS_BUSY, 0));
+	return check_no_fault(gr);
+}
+
+static unsigned raised_lines(struct gr *gr)
+{
+	return (gr_read_register(gr, V3D_CTL_INT_STS) & V3D_INT_USED) ||
+			       (gr_read_register(gr, V3D_HUB_INT_STS) & V3D_HUB_INT_USED)
+		       ? 1U << V3D_LINE_GPU
+		       : 0;
+}
+
+static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
+{
+	uint32_t faults = gr_read_register(gr, V3D_HUB_INT_STS) & V3D_HUB_INT_MMU;
+
+	if (!faults)
+		return symptom;
+	uint32_t width = V3D_WIDTH_BIAS + FIELD(gr_read_register(gr, V3D_MMU_DEBUG_INFO),
+						V3D_MMU_DEBUG_INFO_VA_WIDTH);
+
+	gr->fault.reg = V3D_HUB_INT_STS;
+	gr->fault.mask = 0;
+	/* The register has the address's top 32 bits. */
+	gr->fault.address = (uint64_t)gr_read_register(gr, V3D_MMU_VIO_ADDR)
+			    << (width - gr_min(width, 32));
+	return gr_fail_value(gr, GR_E_MMU_FAULT, 0, faults);
+}
+
+/* Filled in at run time, because a constant table of pointers would need relocating. */
+void gr_v3d(struct gr_backend *backend)
+{
+	backend->family = V3D_FAMILY_NUMBER;
+	backend->address_bits = V3D_ADDRESS_BITS;
+	backend->bus_address_bits = V3D_BUS_ADDRESS_BITS;
+	backend->table_flags = GR_ALLOCATE_CONTIGUOUS;
+	backend->line_count = V3D_LINE_COUNT;
+	backend->job_line = V3D_LINE_GPU;
+	backend->check_target = gr_v3d_check_target;
+	backend->check_action = gr_v3d_check_action;
+	backend->table_bytes = table_bytes;
+	backend->identify = identify;
+	backend->is_ours = is_ours;
+	backend->stop = stop;
+	backend->reset = reset;
+	backend->set_page_table = set_page_table;
+	backend->flush = flush;
+	backend->run_job = run_job;
+	backend->check_idle = check_idle;
+	backend->raised_lines = raised_lines;
+	backend->diagnose = diagnose;
+}

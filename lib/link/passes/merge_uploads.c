@@ -1,0 +1,94 @@
+/* Joins uploads that nothing comes between, so that they compress as one stream. */
+#include "analysis/activity.h"
+#include "link/passes/pass.h"
+#include "recording/operands.h"
+#include "recording/snapshot.h"
+
+enum {
+	LARGEST_MERGED = 1 << 30,
+	/* A larger upload gains nothing by company, and joining it would copy it twice. */
+	LARGEST_PART = 16 << 20
+};
+
+struct group {
+	size_t position; /* of its first upload, in the new entry */
+	size_t uploads;
+	uint64_t size;
+	struct image claimed; /* nonzero where they write */
+	struct action all;
+};
+
+static int compare_extents(const void *a, const void *b)
+{
+	return COMPARE(((const struct extent *)a)->address, ((const struct extent *)b)->address);
+}
+
+static void close_group(struct group *group, struct entry *entry)
+{
+	if (group->uploads) {
+		struct action *merged = &entry->actions.items[group->position];
+
+		ARRAY_SORT(group->all.extents, compare_extents);
+		ARRAY_FOR_EACH(extent, group->all.extents)
+			upload_append(merged, extent->address, extent->bytes, extent->size);
+		ARRAY_FOR_EACH(relocation, group->all.relocations)
+			ARRAY_PUSH(merged->relocations, *relocation);
+		upload_sort_relocations(merged);
+	}
+	action_free(&group->all);
+	image_free(&group->claimed);
+	*group = (struct group){ 0 };
+}
+
+static bool fits(const struct group *group, const struct action *upload)
+{
+	bool apart = !upload->delay_ns && group->size + upload_size(upload) <= LARGEST_MERGED;
+
+	ARRAY_FOR_EACH(extent, upload->extents)
+		apart = apart && image_is_zero(&group->claimed, extent->address, extent->size);
+	return apart;
+}
+
+static void join(struct group *group, struct entry *entry, struct action *upload)
+{
+	if (!group->uploads++) {
+		group->position = entry->actions.count;
+		entry_add(entry, upload_like(upload))->delay_ns = upload->delay_ns;
+	}
+	group->size += upload_size(upload);
+	ARRAY_FOR_EACH(extent, upload->extents) {
+		image_set(&group->claimed, extent->address, 1, extent->size);
+		ARRAY_PUSH(group->all.extents, *extent);
+	}
+	ARRAY_FOR_EACH(relocation, upload->relocations)
+		ARRAY_PUSH(group->all.relocations, *relocation);
+	ARRAY_FREE(upload->extents);
+	ARRAY_FREE(upload->relocations);
+}
+
+void pass_merge_uploads(const struct pass_context *context)
+{
+	ARRAY_FOR_EACH(entry, context->recording->entries) {
+		struct activity activity = { .family = context->recording->sku->family };
+		struct rewrite rewrite = rewrite_start(entry);
+		struct group group = { 0 };
+
+		ARRAY_FOR_EACH(action, rewrite.old) {
+			activity_apply(&activity, action);
+			bool uses_memory = action_is_on_memory(action) ||
+					   action->opcode == GR_OP_RUN_JOB ||
+					   activity_is_busy(&activity, GPU_UNIT_JOB);
+			bool joins = action->opcode == GR_OP_UPLOAD &&
+				     upload_size(action) <= LARGEST_PART;
+
+			if (joins ? !fits(&group, action) : uses_memory)
+				close_group(&group, entry);
+			if (joins)
+				join(&group, entry, action);
+			else
+				entry_add(entry, *action);
+		}
+		close_group(&group, entry);
+		rewrite_finish(&rewrite);
+	}
+}

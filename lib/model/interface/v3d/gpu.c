@@ -1,0 +1,222 @@
+/* Joins the units of a V3D model, and holds its interrupts and its reset. */
+#include "model/interface/v3d/gpu.h"
+
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "gr/format.h"
+
+/* For the bus to finish the accesses under way. */
+enum {
+	FASTEST_DRAIN_NS = 200,
+	SLOWEST_DRAIN_NS = 3000
+};
+
+static const struct {
+	uint32_t status, set, clear, masked, mask, unmask;
+} interrupt_registers[V3D_SOURCES] = {
+	[V3D_SOURCE_HUB] = { V3D_HUB_INT_STS, V3D_HUB_INT_SET, V3D_HUB_INT_CLR, V3D_HUB_INT_MSK_STS,
+			     V3D_HUB_INT_MSK_SET, V3D_HUB_INT_MSK_CLR },
+	[V3D_SOURCE_CORE] = { V3D_CTL_INT_STS, V3D_CTL_INT_SET, V3D_CTL_INT_CLR,
+			      V3D_CTL_INT_MSK_STS, V3D_CTL_INT_MSK_SET, V3D_CTL_INT_MSK_CLR },
+};
+
+void v3d_misuse(struct v3d_gpu *gpu, const char *what)
+{
+	model_note_fault(gpu->model, "%s", what);
+	gpu->wedged = true;
+}
+
+void v3d_reset(struct v3d_gpu *gpu)
+{
+	gpu->interrupts[V3D_SOURCE_HUB] =
+		(struct v3d_interrupt){ .masked = V3D_HUB_INT_ALL_FIELDS };
+	gpu->interrupts[V3D_SOURCE_CORE] = (struct v3d_interrupt){ .masked = V3D_INT_ALL_FIELDS };
+	gpu->bus_config = V3D_HUB_AXICFG_MAX_LEN;
+	gpu->gmp_config = gpu->misc_config = 0;
+	gpu->drained_at = 0;
+	gpu->wedged = false;
+	v3d_mmu_reset(gpu);
+	v3d_caches_reset(gpu);
+	v3d_dispatcher_reset(gpu);
+}
+
+static void *create(struct model *model)
+{
+	struct v3d_gpu *gpu = xcalloc(1, sizeof(*gpu));
+
+	gpu->model = model;
+	gpu->executor = v3d_executor_new(&model->options, &model->counters);
+	v3d_reset(gpu);
+	return gpu;
+}
+
+static void destroy(void *device)
+{
+	struct v3d_gpu *gpu = device;
+
+	v3d_executor_free(gpu->executor);
+	free(gpu);
+}
+
+/* NULL, with a fault noted, if there is no such register or it cannot be reached. */
+static const struct gpu_register *find_register(struct v3d_gpu *gpu, unsigned group,
+						uint32_t offset)
+{
+	const struct gpu_register *reg =
+		offset < V3D_GROUP_SIZE
+			? gpu_register_by_id(&v3d_family, GR_REGISTER_ID((uint64_t)group, offset))
+			: NULL;
+
+	if (!reg)
+		model_note_fault(gpu->model,
+				 "the model has no register at 0x%" PRIx32 " of group %u", offset,
+				 group);
+	else if (gpu->in_reset && group != V3D_GROUP_BRIDGE)
+		model_note_fault(gpu->model, "%s was used while the GPU was held in reset",
+				 reg->name);
+	else
+		return reg;
+	return NULL;
+}
+
+static bool read_control(const struct v3d_gpu *gpu, uint32_t id, uint32_t *value)
+{
+	for (unsigned source = 0; source < V3D_SOURCES; source++) {
+		if (id == interrupt_registers[source].status)
+			*value = gpu->interrupts[source].status;
+		else if (id == interrupt_registers[source].masked)
+			*value = gpu->interrupts[source].masked;
+		else
+			continue;
+		return true;
+	}
+	if (id == V3D_HUB_AXICFG)
+		*value = gpu->bus_config;
+	else if (id == V3D_CTL_MISCCFG)
+		*value = gpu->misc_config;
+	else if (id == V3D_GMP_CFG)
+		*value = gpu->gmp_config;
+	else if (id == V3D_GMP_STATUS)
+		*value = gpu->model->now_ns < gpu->drained_at ? V3D_GMP_STATUS_CFG_BUSY : 0;
+	else
+		return false;
+	return true;
+}
+
+static uint32_t read_register(void *device, unsigned group, uint32_t offset)
+{
+	struct v3d_gpu *gpu = device;
+	const struct gpu_register *reg = find_register(gpu, group, offset);
+	uint32_t value;
+
+	if (!reg)
+		return 0;
+	if (read_control(gpu, reg->id, &value) || v3d_dispatcher_read(gpu, reg->id, &value) ||
+	    v3d_caches_read(gpu, reg->id, &value) || v3d_mmu_read(gpu, reg->id, &value))
+		return value;
+	return gpu_sku_constant(gpu->model->sku, reg->id);
+}
+
+static bool write_interrupts(struct v3d_gpu *gpu, uint32_t id, uint32_t value)
+{
+	static const uint32_t present[V3D_SOURCES] = {
+		[V3D_SOURCE_HUB] = V3D_HUB_INT_ALL_FIELDS, [V3D_SOURCE_CORE] = V3D_INT_ALL_FIELDS
+	};
+
+	for (unsigned source = 0; source < V3D_SOURCES; source++) {
+		struct v3d_interrupt *interrupt = &gpu->interrupts[source];
+
+		if (id == interrupt_registers[source].set)
+			interrupt->status |= value & present[source];
+		else if (id == interrupt_registers[source].clear)
+			interrupt->status &= ~value;
+		else if (id == interrupt_registers[source].mask)
+			interrupt->masked |= value & present[source];
+		else if (id == interrupt_registers[source].unmask)
+			interrupt->masked &= ~value;
+		else
+			continue;
+		return true;
+	}
+	return false;
+}
+
+static uint32_t reset_register(const struct v3d_gpu *gpu)
+{
+	uint32_t revision = gpu_sku_constant(gpu->model->sku, V3D_BRIDGE_REVISION);
+
+	return GPU_BITS(revision, V3D_BRIDGE_REVISION_MAJOR) == V3D_BRIDGE_MAJOR_INIT_0
+		       ? V3D_BRIDGE_SW_INIT_0
+		       : V3D_BRIDGE_SW_INIT_1;
+}
+
+static bool write_control(struct v3d_gpu *gpu, uint32_t id, uint32_t value)
+{
+	if (id == reset_register(gpu)) {
+		gpu->in_reset = value & V3D_BRIDGE_SW_INIT_V3D;
+		if (gpu->in_reset)
+			v3d_reset(gpu);
+	} else if (id == V3D_GMP_CFG && !(value & ~V3D_GMP_CFG_STOP_REQ)) {
+		gpu->gmp_config = value;
+		gpu->drained_at =
+			value ? model_later(gpu->model, FASTEST_DRAIN_NS, SLOWEST_DRAIN_NS) : 0;
+	} else if (id == V3D_HUB_AXICFG) {
+		gpu->bus_config = value;
+	} else if (id == V3D_CTL_MISCCFG) {
+		gpu->misc_config = value;
+	} else {
+		return write_interrupts(gpu, id, value);
+	}
+	return true;
+}
+
+static void write_register(void *device, unsigned group, uint32_t offset, uint32_t value)
+{
+	struct v3d_gpu *gpu = device;
+	const struct gpu_register *reg = find_register(gpu, group, offset);
+
+	if (!reg || v3d_dispatcher_write(gpu, reg->id, value) ||
+	    v3d_caches_write(gpu, reg->id, value) || write_control(gpu, reg->id, value) ||
+	    v3d_mmu_write(gpu, reg->id, value))
+		return;
+	model_note_fault(gpu->model,
+			 "the model does not know what writing 0x%" PRIx32 " to %s does", value,
+			 reg->name);
+	gpu->wedged = true;
+}
+
+static unsigned raised_lines(const void *device)
+{
+	const struct v3d_gpu *gpu = device;
+
+	for (unsigned source = 0; source < V3D_SOURCES; source++)
+		if (gpu->interrupts[source].status & ~gpu->interrupts[source].masked)
+			return 1U << V3D_LINE_GPU;
+	return 0;
+}
+
+static void step(void *device, uint64_t limit_ns)
+{
+	struct v3d_gpu *gpu = device;
+	uint64_t cache_event = v3d_caches_next_event(gpu), mmu_event = v3d_mmu_next_event(gpu);
+
+	limit_ns = MIN(limit_ns, MIN(cache_event, mmu_event));
+	uint64_t job_event = v3d_dispatcher_next_event(gpu, limit_ns);
+
+	gpu->model->now_ns = MAX(gpu->model->now_ns, MIN(limit_ns, job_event));
+	v3d_caches_handle_events(gpu);
+	v3d_mmu_handle_events(gpu);
+	v3d_dispatcher_handle_events(gpu);
+}
+
+const struct model_family v3d_model = {
+	.name = "v3d",
+	.create = create,
+	.destroy = destroy,
+	.read = read_register,
+	.write = write_register,
+	.raised_lines = raised_lines,
+	.step = step,
+	.observe = v3d_observe,
+};

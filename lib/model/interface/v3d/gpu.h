@@ -1,0 +1,109 @@
+/* The state of a V3D model, shared by its MMU, caches and dispatcher. */
+#ifndef MODEL_INTERFACE_V3D_GPU_H
+#define MODEL_INTERFACE_V3D_GPU_H
+
+#include "base/alloc.h"
+#include "gpu/interface/v3d/v3d.h"
+#include "model/device.h"
+#include "model/shader/qpu/executor.h"
+
+enum {
+	V3D_TLB_ENTRIES = 512,
+	V3D_MMUC_ENTRIES = 4096
+};
+
+enum v3d_source {
+	V3D_SOURCE_HUB,
+	V3D_SOURCE_CORE,
+	V3D_SOURCES
+};
+
+struct v3d_interrupt {
+	uint32_t status, masked;
+};
+
+/* Each holds valid entries only, so that one that was missing is read from memory again. */
+struct v3d_tlb_entry {
+	uint32_t page, entry;
+};
+
+/* Each `..._at` is when something finishes, or MODEL_NEVER. */
+struct v3d_mmu {
+	uint32_t control, cache_control, table_page, illegal_address, violation_address;
+	uint64_t clear_at, flush_at;
+	struct v3d_tlb_entry tlb[V3D_TLB_ENTRIES];
+	struct v3d_tlb_entry cache[V3D_MMUC_ENTRIES]; /* the MMUC, behind the TLB */
+};
+
+struct v3d_caches {
+	uint32_t mode, first, last;
+	uint64_t combiner_at, flush_at;
+	bool combining; /* the TMUs have written since their combiners were last emptied */
+	bool overtaken; /* the flush under way began before that, and so misses the writes */
+};
+
+enum v3d_phase {
+	V3D_IDLE,
+	V3D_STARTING,
+	V3D_EXECUTING,
+	V3D_HUNG,
+	V3D_ENDING
+};
+
+struct v3d_dispatcher {
+	uint32_t queued[V3D_DISPATCH_WORDS];
+	bool have_queued;
+	uint32_t completed, batches_left;
+	enum v3d_phase phase;
+	uint64_t phase_ends_at; /* while executing, the time that the QPUs have reached */
+};
+
+struct v3d_gpu {
+	struct model *model;
+	struct v3d_executor *executor;
+	struct v3d_interrupt interrupts[V3D_SOURCES];
+	struct v3d_mmu mmu;
+	struct v3d_caches caches;
+	struct v3d_dispatcher dispatcher;
+	uint32_t bus_config, gmp_config, misc_config;
+	uint64_t drained_at; /* after a request to stop */
+	bool in_reset;
+	bool wedged; /* by misuse: no job ends until the next reset */
+};
+
+/* As a reset, or a loss of power, leaves it. */
+void v3d_reset(struct v3d_gpu *gpu);
+/* A driver used a unit that was not ready, or in a way that the model does not know. */
+void v3d_misuse(struct v3d_gpu *gpu, const char *what);
+
+/*
+ * Each unit has the same five calls. Reads and writes return false for a register that is not the
+ * unit's; `next_event` is when `handle_events` next has work.
+ */
+void v3d_mmu_reset(struct v3d_gpu *gpu);
+bool v3d_mmu_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value);
+bool v3d_mmu_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value);
+uint64_t v3d_mmu_next_event(const struct v3d_gpu *gpu);
+void v3d_mmu_handle_events(struct v3d_gpu *gpu);
+/* Checks, as a job starts, that the MMU is set up and at rest. */
+void v3d_mmu_check_ready(struct v3d_gpu *gpu);
+/* False if the access is not allowed. It has no effect on registers. */
+bool v3d_translate(struct v3d_gpu *gpu, uint32_t address, bool write, uint64_t *physical);
+void v3d_mmu_raise_fault(struct v3d_gpu *gpu, uint32_t address, bool write);
+
+void v3d_caches_reset(struct v3d_gpu *gpu);
+bool v3d_caches_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value);
+bool v3d_caches_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value);
+uint64_t v3d_caches_next_event(const struct v3d_gpu *gpu);
+void v3d_caches_handle_events(struct v3d_gpu *gpu);
+/* The page as the QPUs see it, or NULL. */
+uint8_t *v3d_cached_page(struct v3d_gpu *gpu, uint32_t address, enum v3d_access access);
+
+void v3d_dispatcher_reset(struct v3d_gpu *gpu);
+bool v3d_dispatcher_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value);
+bool v3d_dispatcher_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value);
+/* Runs the QPUs up to `limit_ns`, since only that tells when the job ends. */
+uint64_t v3d_dispatcher_next_event(struct v3d_gpu *gpu, uint64_t limit_ns);
+void v3d_dispatcher_handle_events(struct v3d_gpu *gpu);
+
+#endif

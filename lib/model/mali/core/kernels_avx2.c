@@ -1,8 +1,0 @@
-#include "model/mali/core/kernels.h"
-
-#ifdef __x86_64__
-#define VECTOR_BYTES 32
-#define VECTOR_TARGET __attribute__((target("avx2,fma")))
-#define KERNEL_TABLE avx2_kernels
-#include "model/mali/core/kernels_arithmetic.h"
-#endif

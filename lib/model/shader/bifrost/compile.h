@@ -1,0 +1,13 @@
+/* Turns one instruction into the fast engine's steps. */
+#ifndef MODEL_SHADER_BIFROST_COMPILE_H
+#define MODEL_SHADER_BIFROST_COMPILE_H
+
+#include "model/shader/bifrost/draft.h"
+
+/*
+ * `values` holds the inputs, laid out as for operation_run, and gets the outputs. What has no
+ * kernels of its own becomes a step that calls operation_run.
+ */
+void lower_operation(struct draft *draft, const struct site *site, struct operation_rows *values);
+
+#endif

@@ -1,0 +1,115 @@
+/* Steps for moves, integer arithmetic and shifts. */
+#include "model/shader/bifrost/compile_rules.h"
+
+static bool lower_move(const struct lowering *it)
+{
+	return give(it, it->in[0]);
+}
+
+static bool lower_mkvec(const struct lowering *it)
+{
+	unsigned count = it->instruction->source_count, bits = 32 / count;
+	value_id word = ROW_ZERO;
+
+	for (unsigned i = 0; i < count; i++)
+		word = binary(it, KERNEL_OR, word,
+			      with_constant(it, KERNEL_SHIFT_LEFT,
+					    narrow_source(it, i, bits, false), i * bits));
+	return give(it, word);
+}
+
+/* Most integer instructions are (a `first` x) `second` y, or y `second` (a `first` x). */
+static const struct two_steps {
+	uint8_t first, x, second, y;
+	bool reversed;
+} two_steps[MALI_OP_COUNT] = {
+	[MALI_OP_IADD] = { KERNEL_ADD, 1, KERNEL_OR, 3, false },
+	[MALI_OP_ISUB] = { KERNEL_SUBTRACT, 1, KERNEL_OR, 3, false },
+	[MALI_OP_IMUL] = { KERNEL_MULTIPLY, 1, KERNEL_OR, 3, false },
+	[MALI_OP_AND] = { KERNEL_AND, 1, KERNEL_OR, 3, false },
+	[MALI_OP_OR] = { KERNEL_OR, 1, KERNEL_OR, 3, false },
+	[MALI_OP_XOR] = { KERNEL_XOR, 1, KERNEL_OR, 3, false },
+	[MALI_OP_LSHIFT] = { KERNEL_SHIFT_LEFT, 1, KERNEL_OR, 3, false },
+	[MALI_OP_RSHIFT] = { KERNEL_SHIFT_RIGHT, 1, KERNEL_OR, 3, false },
+	[MALI_OP_IMAD] = { KERNEL_MULTIPLY, 1, KERNEL_ADD, 2, false },
+	[MALI_OP_IMSUB] = { KERNEL_MULTIPLY, 1, KERNEL_SUBTRACT, 2, false },
+	[MALI_OP_IMRSUB] = { KERNEL_MULTIPLY, 1, KERNEL_SUBTRACT, 2, true },
+	[MALI_OP_LSHIFT_AND] = { KERNEL_SHIFT_LEFT, 2, KERNEL_AND, 1, false },
+	[MALI_OP_LSHIFT_OR] = { KERNEL_SHIFT_LEFT, 2, KERNEL_OR, 1, false },
+	[MALI_OP_LSHIFT_XOR] = { KERNEL_SHIFT_LEFT, 2, KERNEL_XOR, 1, false },
+	[MALI_OP_LSHIFT_ADD] = { KERNEL_SHIFT_LEFT, 2, KERNEL_ADD, 1, false },
+	[MALI_OP_LSHIFT_SUB] = { KERNEL_SHIFT_LEFT, 2, KERNEL_SUBTRACT, 1, false },
+	[MALI_OP_LSHIFT_RSUB] = { KERNEL_SHIFT_LEFT, 2, KERNEL_SUBTRACT, 1, true },
+	[MALI_OP_RSHIFT_AND] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_AND, 1, false },
+	[MALI_OP_RSHIFT_OR] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_OR, 1, false },
+	[MALI_OP_RSHIFT_XOR] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_XOR, 1, false },
+	[MALI_OP_RSHIFT_ADD] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_ADD, 1, false },
+	[MALI_OP_RSHIFT_SUB] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_SUBTRACT, 1, false },
+	[MALI_OP_RSHIFT_RSUB] = { KERNEL_SHIFT_RIGHT, 2, KERNEL_SUBTRACT, 1, true },
+	[MALI_OP_ARSHIFT_ADD] = { KERNEL_SHIFT_SIGNED, 2, KERNEL_ADD, 1, false },
+	[MALI_OP_ARSHIFT_SUB] = { KERNEL_SHIFT_SIGNED, 2, KERNEL_SUBTRACT, 1, false },
+	[MALI_OP_ARSHIFT_RSUB] = { KERNEL_SHIFT_SIGNED, 2, KERNEL_SUBTRACT, 1, true },
+};
+
+/* None of them has a source 3, so it reads as zero. */
+static bool lower_two_steps(const struct lowering *it)
+{
+	const struct two_steps *steps = &two_steps[it->instruction->op];
+	value_id a = binary(it, steps->first, it->in[0], integer_source(it, steps->x));
+	value_id y = integer_source(it, steps->y);
+
+	a = binary(it, steps->second, steps->reversed ? y : a, steps->reversed ? a : y);
+	return !it->with->saturate &&
+	       give(it, with_constant(it, KERNEL_XOR, a, it->with->invert_result ? UINT32_MAX : 0));
+}
+
+static bool lower_arshift(const struct lowering *it)
+{
+	value_id amount = integer_source(it, it->instruction->source_count - 1U);
+
+	return give(it, binary(it, KERNEL_SHIFT_SIGNED, it->in[0], amount));
+}
+
+static bool lower_with_carry(const struct lowering *it)
+{
+	enum kernel kernel = it->instruction->op == MALI_OP_IADDC ? KERNEL_ADD : KERNEL_SUBTRACT;
+	value_id carry = with_constant(it, KERNEL_AND, it->in[2], 1);
+
+	return give(it, binary(it, kernel, binary(it, kernel, it->in[0], it->in[1]), carry));
+}
+
+static bool lower_iabs(const struct lowering *it)
+{
+	value_id sign = with_constant(it, KERNEL_SHIFT_SIGNED, it->in[0], 31);
+
+	return give(it, binary(it, KERNEL_SUBTRACT, binary(it, KERNEL_XOR, it->in[0], sign), sign));
+}
+
+static value_id extreme(const struct lowering *it, bool maximum, value_id a, value_id b)
+{
+	enum kernel above = it->with->type == MALI_TYPE_S32 ? KERNEL_SIGNED_ABOVE : KERNEL_ABOVE;
+
+	return select_by(it, test(it, above, a, b, UINT32_MAX), maximum ? a : b, maximum ? b : a);
+}
+
+static bool lower_three_way(const struct lowering *it)
+{
+	enum mali_op op = it->instruction->op;
+	value_id first = extreme(it, op != MALI_OP_IMIN3, it->in[0], it->in[1]);
+
+	return give(it, extreme(it, op == MALI_OP_IMAX3, first, it->in[2]));
+}
+
+static rule *const rules[MALI_OP_COUNT] = {
+	[MALI_OP_NOP] = lower_move, /* a missing source reads as zero */
+	[MALI_OP_BARRIER] = lower_move,     [MALI_OP_MOV] = lower_move,
+	[MALI_OP_MKVEC] = lower_mkvec,      [MALI_OP_ARSHIFT] = lower_arshift,
+	[MALI_OP_IADDC] = lower_with_carry, [MALI_OP_ISUBB] = lower_with_carry,
+	[MALI_OP_IABS] = lower_iabs,        [MALI_OP_IMAX3] = lower_three_way,
+	[MALI_OP_IMIN3] = lower_three_way,  [MALI_OP_ICLAMP] = lower_three_way,
+};
+
+rule *find_integer_rule(enum mali_op op)
+{
+	return two_steps[op].x ? lower_two_steps : rules[op];
+}

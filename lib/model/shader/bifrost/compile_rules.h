@@ -1,0 +1,104 @@
+/* What the rules that turn instructions into steps are written with. */
+#ifndef MODEL_SHADER_BIFROST_COMPILE_RULES_H
+#define MODEL_SHADER_BIFROST_COMPILE_RULES_H
+
+#include "model/shader/bifrost/alu.h"
+#include "model/shader/bifrost/draft.h"
+
+struct lowering {
+	struct draft *draft;
+	const struct site *site;
+	const struct mali_instruction *instruction;
+	const union mali_modifiers *with;
+	const value_id *in;
+	value_id *out;
+};
+
+/* Each is false if it has no steps for these modifiers. Any that it made are then never used. */
+typedef bool rule(const struct lowering *it);
+
+extern rule *const float_rules[MALI_OP_COUNT];
+extern rule *const wide_rules[MALI_OP_COUNT];
+rule *find_integer_rule(enum mali_op op);
+bool lower_wide_multiply(const struct lowering *it);
+
+static inline value_id binary(const struct lowering *it, enum kernel kernel, value_id a, value_id b)
+{
+	return draft_compute(it->draft, kernel, a, b, ROW_ZERO, 0);
+}
+
+static inline value_id unary(const struct lowering *it, enum kernel kernel, value_id a)
+{
+	return binary(it, kernel, a, ROW_ZERO);
+}
+
+static inline value_id with_constant(const struct lowering *it, enum kernel kernel, value_id a,
+				     uint32_t b)
+{
+	return binary(it, kernel, a, draft_constant(it->draft, b));
+}
+
+static inline value_id select_by(const struct lowering *it, value_id mask, value_id yes,
+				 value_id no)
+{
+	return draft_compute(it->draft, KERNEL_SELECT, mask, yes, no, 0);
+}
+
+static inline value_id test(const struct lowering *it, enum kernel kernel, value_id a, value_id b,
+			    uint32_t truth)
+{
+	return draft_compute(it->draft, kernel, a, b, ROW_ZERO, truth);
+}
+
+static inline enum alu_kind type_kind(const struct lowering *it)
+{
+	return alu_type_of(it->with->type).kind;
+}
+
+static inline bool give(const struct lowering *it, value_id result)
+{
+	it->out[OUTPUT_RESULT] = result;
+	return true;
+}
+
+static inline value_id extract(const struct lowering *it, value_id word, unsigned first,
+			       unsigned bits, bool is_signed)
+{
+	word = with_constant(it, KERNEL_SHIFT_LEFT, word, 32 - first - bits);
+	return with_constant(it, is_signed ? KERNEL_SHIFT_SIGNED : KERNEL_SHIFT_RIGHT, word,
+			     32 - bits);
+}
+
+/* The byte or half that a source's lane names, or else its lowest `bits`, as a whole word. */
+static inline value_id narrow_source(const struct lowering *it, unsigned source, unsigned bits,
+				     bool is_signed)
+{
+	unsigned lane = it->with->lane[source];
+
+	if (lane == MALI_LANE_H0 || lane == MALI_LANE_H1)
+		return extract(it, it->in[source], 16 * (lane - MALI_LANE_H0), 16, is_signed);
+	if (lane >= MALI_LANE_B0 && lane <= MALI_LANE_B3)
+		return extract(it, it->in[source], 8 * (lane - MALI_LANE_B0), 8, is_signed);
+	return extract(it, it->in[source], 0, bits, is_signed);
+}
+
+static inline value_id integer_source(const struct lowering *it, unsigned source)
+{
+	bool is_signed = type_kind(it) == ALU_SIGNED || it->with->extend == MALI_EXTEND_SEXT;
+	value_id value = narrow_source(it, source, 32, is_signed);
+
+	return with_constant(it, KERNEL_XOR, value, it->with->invert[source] ? UINT32_MAX : 0);
+}
+
+static inline value_id float_source(const struct lowering *it, unsigned source)
+{
+	value_id value = it->in[source];
+
+	if (it->with->lane[source])
+		value = unary(it, KERNEL_FROM_HALF, narrow_source(it, source, 16, false));
+	if (it->with->abs[source])
+		value = with_constant(it, KERNEL_AND, value, ~FP_SIGN32);
+	return with_constant(it, KERNEL_XOR, value, it->with->neg[source] ? FP_SIGN32 : 0);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/*
+ * A block's steps while they are being made. They name values, each set once. When the block is
+ * complete, unused steps go, and values get rows: where possible, the register that they end in.
+ */
+#ifndef MODEL_SHADER_BIFROST_DRAFT_H
+#define MODEL_SHADER_BIFROST_DRAFT_H
+
+#include "model/shader/bifrost/kernels.h"
+#include "model/shader/bifrost/program.h"
+
+/* Those below ROW_ENGINE stand for what the row of that number holds when the block starts. */
+typedef uint16_t value_id;
+
+struct value {
+	bool is_constant, has_row, is_temporary;
+	uint16_t row;
+	uint32_t constant;
+	size_t made_at, last_used_at; /* steps count from 1; 0 is never */
+};
+
+struct draft_step {
+	enum kernel kernel;
+	struct step step;
+};
+
+struct draft {
+	struct program *program;
+	kernel_function *const *kernels;
+	ARRAY(uint16_t) free_rows; /* for temporaries, which all blocks share */
+	ARRAY(struct value) values;
+	ARRAY(struct draft_step) steps;
+	/* What the registers and ROW_TARGET hold so far. */
+	value_id rows[ROW_ENGINE];
+};
+
+void draft_begin_block(struct draft *draft);
+void draft_end_block(struct draft *draft, struct block *block);
+void draft_free(struct draft *draft);
+
+value_id draft_constant(struct draft *draft, uint32_t constant);
+value_id draft_uniform(struct draft *draft, uint32_t index);
+
+/* A kernel that only computes. The result may be an earlier value. */
+value_id draft_compute(struct draft *draft, enum kernel kernel, value_id a, value_id b, value_id c,
+		       uint32_t immediate);
+/* A step whose inputs are all ROW_ZERO and outputs all ROW_DISCARD. */
+struct step draft_blank_step(void);
+/* Adds any step, and gives its first `outputs` new values. */
+void draft_add(struct draft *draft, enum kernel kernel, struct step *step, unsigned outputs);
+
+#endif

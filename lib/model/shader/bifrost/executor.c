@@ -1,0 +1,286 @@
+/*
+ * The job manager. Jobs run one at a time in the chain's order, which meets every dependency on an
+ * earlier job. Work may get ahead of the clock, but a job is seen to end only at its own time.
+ */
+#include "model/shader/bifrost/executor.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "gpu/shader/bifrost/job.h"
+#include "model/engine/observer.h"
+#include "model/shader/bifrost/dispatch.h"
+
+/* The shortest compute jobs of the G71 traces take 12 us, interrupt included. */
+enum {
+	HEADER_NS = 1000,
+	COMPUTE_START_NS = 7000
+};
+
+enum phase {
+	PHASE_FETCH,
+	PHASE_COMPUTE,
+	PHASE_FINISH,
+	PHASE_SKIP
+};
+
+/* A bit for each job index. */
+typedef uint64_t index_set[(MALI_LONGEST_CHAIN + 1) / 64];
+
+struct mali_executor {
+	struct dispatch *dispatch;
+	struct pages *pages;
+	uint32_t cores;
+	enum mali_chain_state state;
+
+	uint64_t address;
+	uint8_t job[MALI_COMPUTE_JOB_SIZE];
+	enum phase phase;
+	/* Counted over every chain: the clock, when the job began, and how far its work has got. */
+	uint64_t now_ns, job_start_ns, worked_ns;
+
+	index_set seen, awaited;
+	size_t used_words; /* of both sets */
+};
+
+struct mali_executor *mali_executor_new(const struct gpu_sku *sku,
+					const struct model_options *options,
+					struct model_counters *counters)
+{
+	struct mali_executor *executor = xcalloc(1, sizeof(*executor));
+
+	executor->dispatch = dispatch_new(sku, options, counters);
+	executor->state = MALI_CHAIN_DONE;
+	return executor;
+}
+
+void mali_executor_free(struct mali_executor *executor)
+{
+	if (executor)
+		dispatch_free(executor->dispatch);
+	free(executor);
+}
+
+void mali_executor_start(struct mali_executor *executor, uint64_t head, uint32_t cores)
+{
+	executor->address = head;
+	executor->cores = cores;
+	executor->state = MALI_CHAIN_RUNNING;
+	executor->phase = PHASE_FETCH;
+	executor->worked_ns = executor->now_ns;
+	memset(executor->seen, 0, executor->used_words * sizeof(uint64_t));
+	memset(executor->awaited, 0, executor->used_words * sizeof(uint64_t));
+	executor->used_words = 0;
+}
+
+static bool has_index(const index_set set, uint64_t index)
+{
+	return set[index / 64] >> index % 64 & 1;
+}
+
+static void add_index(struct mali_executor *executor, index_set set, uint64_t index)
+{
+	set[index / 64] |= UINT64_C(1) << index % 64;
+	executor->used_words = MAX(executor->used_words, index / 64 + 1);
+}
+
+/* A dependency on a job that is not in the chain is met; one on a later job would never be. */
+static bool check_dependencies(struct mali_executor *executor)
+{
+	uint64_t index = gpu_field_get(executor->job, MALI_JOB_INDEX);
+	const uint64_t needs[] = { gpu_field_get(executor->job, MALI_JOB_DEPENDENCY_1),
+				   gpu_field_get(executor->job, MALI_JOB_DEPENDENCY_2) };
+
+	for (size_t i = 0; i < COUNT_OF(needs); i++)
+		if (needs[i] && !has_index(executor->seen, needs[i]))
+			add_index(executor, executor->awaited, needs[i]);
+	add_index(executor, executor->seen, index);
+	return !has_index(executor->awaited, index) ||
+	       pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+			       "it has index %" PRIu64 ", which it or an earlier job depends on",
+			       index);
+}
+
+static bool read_body(struct mali_executor *executor, size_t size)
+{
+	return pages_read_descriptor(executor->pages, executor->address + MALI_JOB_SIZE,
+				     executor->job + MALI_JOB_SIZE, size - MALI_JOB_SIZE);
+}
+
+static bool write_value(struct mali_executor *executor)
+{
+	uint64_t type = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_TYPE);
+	uint64_t value = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_IMMEDIATE);
+	uint64_t address = gpu_field_get(executor->job, MALI_WRITE_VALUE_JOB_ADDRESS);
+	bool is_time = type == MALI_WRITE_VALUE_CYCLE_COUNTER || type == MALI_WRITE_VALUE_TIMESTAMP;
+	uint8_t bytes[sizeof(value)];
+	size_t size = sizeof(bytes);
+
+	if (type >= MALI_WRITE_VALUE_IMMEDIATE_8 && type <= MALI_WRITE_VALUE_IMMEDIATE_64)
+		size = (size_t)1 << (type - MALI_WRITE_VALUE_IMMEDIATE_8);
+	else if (is_time)
+		value = executor->job_start_ns;
+	else if (type == MALI_WRITE_VALUE_ZERO)
+		value = 0;
+	else
+		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				       "it writes a value of unknown type %" PRIu64, type);
+	store_le(bytes, size, value);
+	if (executor->pages->observer)
+		observer_write(executor->pages->observer, address, size, true,
+			       is_time && !executor->pages->observer->is_concrete);
+	return pages_write(executor->pages, address, bytes, size);
+}
+
+static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
+{
+	static const struct {
+		uint32_t value;
+		const char *name;
+	} kinds[] = { MALI_JOB_KIND_NAMES };
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].value == kind)
+			return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+					       "it is a %s job, and the model does not draw",
+					       kinds[i].name);
+	return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+			       "it has unknown type %" PRIu64, kind);
+}
+
+static bool flush_caches(struct mali_executor *executor)
+{
+	const struct mali_translator *translator = executor->pages->translator;
+
+	if (translator->flush) {
+		translator->flush(translator->context,
+				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_CLEAN),
+				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE));
+		executor->pages = dispatch_attach(executor->dispatch, translator);
+	}
+	return true;
+}
+
+static bool start_job(struct mali_executor *executor)
+{
+	uint64_t kind = gpu_field_get(executor->job, MALI_JOB_TYPE);
+
+	switch (kind) {
+	case MALI_JOB_KIND_NULL:
+		return true;
+	case MALI_JOB_KIND_CACHE_FLUSH:
+		return read_body(executor, MALI_CACHE_FLUSH_JOB_SIZE) && flush_caches(executor);
+	case MALI_JOB_KIND_WRITE_VALUE:
+		return read_body(executor, MALI_WRITE_VALUE_JOB_SIZE) && write_value(executor);
+	case MALI_JOB_KIND_COMPUTE:
+		executor->phase = PHASE_COMPUTE;
+		executor->worked_ns += COMPUTE_START_NS;
+		return read_body(executor, MALI_COMPUTE_JOB_SIZE) &&
+		       dispatch_start(executor->dispatch, executor->job, executor->cores,
+				      executor->worked_ns);
+	default:
+		return refuse_kind(executor, kind);
+	}
+}
+
+/* A job that says it is done is passed over, so a driver must clear the status to run it again. */
+static bool fetch_job(struct mali_executor *executor)
+{
+	uint64_t status;
+
+	executor->job_start_ns = executor->worked_ns;
+	executor->worked_ns += HEADER_NS;
+	executor->phase = PHASE_SKIP;
+	if (executor->address % MALI_JOB_ALIGNMENT)
+		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				       "it is not aligned to %u bytes", MALI_JOB_ALIGNMENT);
+	if (!pages_read_descriptor(executor->pages, executor->address, executor->job,
+				   MALI_JOB_SIZE))
+		return false;
+	status = gpu_field_get(executor->job, MALI_JOB_STATUS);
+	if (status == MALI_EXCEPTION_DONE)
+		return true;
+	executor->phase = PHASE_FINISH;
+	if (status != MALI_EXCEPTION_NOT_STARTED)
+		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				       "its status is 0x%" PRIx64 " before it has run", status);
+	if (!gpu_field_get(executor->job, MALI_JOB_IS_64_BIT))
+		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
+				       "it has 32-bit pointers, which Bifrost lacks");
+	return check_dependencies(executor) && start_job(executor);
+}
+
+static bool compute(struct mali_executor *executor, uint64_t until_ns)
+{
+	uint64_t start_ns = executor->job_start_ns + HEADER_NS + COMPUTE_START_NS, taken_ns;
+	enum mali_chain_state state =
+		dispatch_run(executor->dispatch, until_ns - start_ns + 1, &taken_ns);
+
+	if (state != MALI_CHAIN_RUNNING && state != MALI_CHAIN_DONE)
+		return false;
+	executor->worked_ns = start_ns + taken_ns;
+	if (state == MALI_CHAIN_DONE)
+		executor->phase = PHASE_FINISH;
+	return true;
+}
+
+static bool write_status(struct mali_executor *executor, uint32_t status, uint64_t fault_pointer)
+{
+	uint8_t header[MALI_JOB_WRITE_BACK_SIZE] = { 0 };
+
+	gpu_field_set(header, MALI_JOB_STATUS, status);
+	gpu_field_set(header, MALI_JOB_FAULT_POINTER, fault_pointer);
+	return pages_write(executor->pages, executor->address, header, sizeof(header));
+}
+
+static bool finish_job(struct mali_executor *executor)
+{
+	uint64_t next = gpu_field_get(executor->job, MALI_JOB_NEXT);
+
+	if (executor->phase == PHASE_FINISH && !write_status(executor, MALI_EXCEPTION_DONE, 0))
+		return false;
+	executor->phase = PHASE_FETCH;
+	if (next)
+		executor->address = next;
+	else
+		executor->state = MALI_CHAIN_DONE;
+	return true;
+}
+
+static bool step(struct mali_executor *executor, uint64_t until_ns)
+{
+	switch (executor->phase) {
+	case PHASE_FETCH:
+		return fetch_job(executor);
+	case PHASE_COMPUTE:
+		return compute(executor, until_ns);
+	default:
+		return finish_job(executor);
+	}
+}
+
+static void report_fault(struct mali_executor *executor, struct mali_chain_progress *progress)
+{
+	*progress = executor->pages->fault;
+	executor->state = progress->state;
+	diag_prepend(&progress->cause, "job at 0x%" PRIx64 ": ", executor->address);
+	if (progress->state == MALI_CHAIN_JOB_FAULT && executor->phase != PHASE_SKIP)
+		write_status(executor, progress->exception, progress->fault_address);
+}
+
+void mali_executor_advance(struct mali_executor *executor, const struct mali_translator *translator,
+			   uint64_t slice_ns, struct mali_chain_progress *progress)
+{
+	uint64_t start_ns = executor->now_ns, until_ns = start_ns + MIN(slice_ns, UINT64_MAX / 4);
+
+	executor->pages = dispatch_attach(executor->dispatch, translator);
+	progress->exception = MALI_EXCEPTION_DONE;
+	while (executor->state == MALI_CHAIN_RUNNING && executor->worked_ns <= until_ns)
+		if (!step(executor, until_ns))
+			report_fault(executor, progress);
+	executor->now_ns = MIN(executor->worked_ns, until_ns);
+	progress->state = executor->state;
+	progress->elapsed_ns = executor->now_ns - start_ns;
+	progress->job_address = executor->address;
+}

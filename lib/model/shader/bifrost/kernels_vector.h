@@ -1,0 +1,23 @@
+/*
+ * The kernels are compiled once for each width of vector. The including file defines VECTOR_BYTES,
+ * the functions' attribute VECTOR_TARGET, and the name KERNEL_TABLE.
+ */
+#ifndef MODEL_SHADER_BIFROST_KERNELS_VECTOR_H
+#define MODEL_SHADER_BIFROST_KERNELS_VECTOR_H
+
+#include "model/engine/vector.h"
+#include "model/shader/bifrost/kernels.h"
+
+#define KERNEL(name) static VECTOR_TARGET bool name(struct batch *batch, const struct step *step)
+
+HELPER words *row_of(const struct batch *batch, unsigned number)
+{
+	return (words *)batch->rows[number].lanes;
+}
+
+HELPER size_t vector_count(const struct batch *batch)
+{
+	return batch->lanes_in_use / VECTOR_LANES;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/*
+ * Runs a grid for an observer. At a dependent branch a thread goes both ways, so it may be on
+ * several paths, each with registers of its own. The path at the lowest address runs next. Where
+ * two of a thread's paths meet, the registers in which they differ become dependent.
+ */
+#ifndef MODEL_SHADER_BIFROST_PATHS_H
+#define MODEL_SHADER_BIFROST_PATHS_H
+
+#include "model/shader/bifrost/grid.h"
+
+/* `batch` has joined the job, under the fast engine. False if the observer learns too little. */
+bool paths_run_grid(const struct grid *grid, struct batch *batch);
+
+#endif

@@ -1,0 +1,327 @@
+#include "model/shader/bifrost/program.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/shader/bifrost/alu.h"
+
+/*
+ * What one thread waits for on a core that is full of them, fitted to the job times of the G71
+ * traces. See docs/internals/bifrost.md.
+ */
+enum {
+	TUPLE_NS = 32,
+	MESSAGE_NS = 256,
+	STAGING_WORD_NS = 128,
+	/* Not fitted. It keeps a loop that is slow on the host from far outlasting its timeout. */
+	SLOW_INSTRUCTION_NS = 1024
+};
+
+static const char *site_problem(const struct gpu_sku *sku, const struct site *site)
+{
+	const struct mali_operation *operation = site->operation;
+	struct staging staging;
+
+	if (operation->instruction.form->needs & ~mali_features_of(sku))
+		return "is not an instruction of this GPU";
+	if (!operation_is_known(site))
+		return "has no meaning that the model knows in a compute shader";
+	for (unsigned i = 0; i < operation->instruction.source_count; i++)
+		if (operation->sources[i].kind == MALI_OPERAND_SPECIAL &&
+		    (operation_special_row(&operation->sources[i]) == ROW_DISCARD ||
+		     mali_clause_is_wide(site->clause)))
+			return "reads a special value that the model lacks";
+	staging = operation_staging(site);
+	if (mali_clause_staging(site->clause) + staging.reads > MALI_REGISTERS ||
+	    mali_clause_staging(site->clause) + staging.writes > MALI_REGISTERS)
+		return "has staging registers past the last register";
+	return NULL;
+}
+
+static struct site site_at(const struct mali_clause *clause, unsigned index)
+{
+	const struct mali_tuple *tuple = &clause->tuples[index / 2];
+
+	return (struct site){ clause, tuple, index % 2 ? &tuple->add : &tuple->fma };
+}
+
+static char *clause_problem(const struct gpu_sku *sku, const struct mali_clause *clause)
+{
+	if (clause->problem)
+		return xstrdup(clause->problem);
+	for (unsigned i = 0; i < 2 * clause->tuple_count; i++) {
+		struct site site = site_at(clause, i);
+		const char *problem = site_problem(sku, &site);
+
+		if (problem)
+			return xasprintf(
+				"tuple %u: %s (0x%" PRIx32 ") %s", i / 2,
+				mali_instruction_mnemonic(&site.operation->instruction).text,
+				site.operation->instruction.bits, problem);
+	}
+	return NULL;
+}
+
+static void note_resources(struct program *program, const struct mali_operation *operation)
+{
+	const struct mali_instruction *instruction = &operation->instruction;
+	enum mali_op op = instruction->op;
+
+	program->uses_tls |= instruction->with.segment == MALI_SEGMENT_TL;
+	program->uses_wls |= instruction->with.segment == MALI_SEGMENT_WLS;
+	program->uses_warps |= operation_crosses_lanes(op);
+	for (unsigned i = 0; i < instruction->source_count; i++)
+		program->uses_warps |= operation->sources[i].kind == MALI_OPERAND_SPECIAL;
+	if (operation_is_atomic(op))
+		program->has_global_atomics |= instruction->with.segment != MALI_SEGMENT_WLS;
+}
+
+/* Returns the registers that it replaces whole. */
+static uint64_t note_registers(struct block *block, const struct site *site)
+{
+	const struct mali_operation *operation = site->operation;
+	unsigned width = mali_clause_is_wide(site->clause) ? 2 : 1;
+	uint64_t written = operation->writes ? register_run(operation->destination, width) : 0;
+	uint64_t read = operation->part ? written : 0;
+
+	for (unsigned i = 0; i < operation->instruction.source_count; i++)
+		if (operation->sources[i].kind == MALI_OPERAND_REGISTER)
+			read |= register_run(operation->sources[i].value, width);
+	block->reads |= read & ~block->replaces;
+	block->writes |= written;
+	return operation->part ? 0 : written;
+}
+
+static bool is_slow(const struct mali_instruction *instruction)
+{
+	if (instruction->with.staging)
+		return instruction->op != MALI_OP_LOAD && instruction->op != MALI_OP_STORE;
+	return alu_special_functions[instruction->op] || instruction->with.type == MALI_TYPE_V2F16;
+}
+
+static void add_time(struct block *block, const struct mali_tuple *tuple, struct staging staging)
+{
+	uint64_t cost_ns = TUPLE_NS;
+
+	if (tuple->add.instruction.with.staging)
+		cost_ns += MESSAGE_NS + STAGING_WORD_NS * staging.writes;
+	block->cost_ns += cost_ns;
+	block->latency_ns += cost_ns;
+	if (is_slow(&tuple->fma.instruction) || is_slow(&tuple->add.instruction))
+		block->latency_ns += SLOW_INSTRUCTION_NS;
+}
+
+static void add_clause(struct program *program, struct block *block,
+		       const struct mali_clause *clause)
+{
+	uint64_t landing = 0, answered = 0;
+
+	for (unsigned i = 0; i < clause->tuple_count; i++) {
+		struct site fma = site_at(clause, 2 * i), add = site_at(clause, 2 * i + 1);
+		struct staging staging = operation_staging(&add);
+		uint64_t replaced = note_registers(block, &fma) | note_registers(block, &add);
+
+		block->replaces |= landing;
+		landing = replaced;
+		block->reads |=
+			register_run(mali_clause_staging(clause), staging.reads) & ~block->replaces;
+		answered |= register_run(mali_clause_staging(clause), staging.writes);
+		add_time(block, add.tuple, staging);
+		block->barrier |= add.operation->instruction.op == MALI_OP_BARRIER;
+		note_resources(program, fma.operation);
+		note_resources(program, add.operation);
+	}
+	block->replaces |= landing | answered;
+	block->writes |= answered;
+	block->branches = mali_clause_branch(clause) && !mali_clause_is_last(clause);
+	program->registers |= block->reads | block->writes;
+}
+
+static bool has_fixed_target(const struct mali_operand *target)
+{
+	return target->kind == MALI_OPERAND_ZERO || target->kind == MALI_OPERAND_CONSTANT ||
+	       target->kind == MALI_OPERAND_ADDRESS;
+}
+
+/* A flag for each clause: whether control may come to it other than from the one before. */
+static bool *find_targets(const struct mali_shader *shader)
+{
+	bool *targets = xcalloc(shader->clauses.count, sizeof(*targets));
+
+	targets[mali_shader_find(shader, shader->entry) - shader->clauses.items] = true;
+	ARRAY_FOR_EACH(clause, shader->clauses) {
+		const struct mali_operation *branch = mali_clause_branch(clause);
+		const struct mali_clause *target = NULL;
+		const struct mali_clause *next =
+			mali_shader_find(shader, clause->address + clause->size);
+
+		if (branch && !has_fixed_target(mali_branch_target(branch))) {
+			memset(targets, true, shader->clauses.count);
+			break;
+		}
+		if (branch)
+			target = mali_shader_find(
+				shader,
+				mali_branch_address(clause,
+						    (uint32_t)mali_branch_target(branch)->value));
+		if (target)
+			targets[target - shader->clauses.items] = true;
+		if (next && next != clause + 1)
+			targets[next - shader->clauses.items] = true;
+	}
+	return targets;
+}
+
+static bool can_extend(const struct block *block, const struct mali_clause *clause)
+{
+	const struct mali_clause *last = clause - 1;
+
+	return !block->problem && !block->branches && !block->barrier &&
+	       block->clause_count < MAX_BLOCK_CLAUSES && !mali_clause_is_last(last) &&
+	       last->address + last->size == clause->address;
+}
+
+static void cut_into_blocks(const struct gpu_sku *sku, struct program *program)
+{
+	bool *targets = find_targets(&program->shader);
+	struct block *block = NULL;
+
+	ARRAY_FOR_EACH(clause, program->shader.clauses) {
+		char *problem = clause_problem(sku, clause);
+
+		if (!block || problem || targets[clause - program->shader.clauses.items] ||
+		    !can_extend(block, clause)) {
+			ARRAY_PUSH(program->blocks, (struct block){ .clauses = clause,
+								    .problem = problem,
+								    .live_in = UINT64_MAX,
+								    .live_out = UINT64_MAX });
+			block = &program->blocks.items[program->blocks.count - 1];
+		}
+		block->clause_count++;
+		if (!problem)
+			add_clause(program, block, clause);
+	}
+	free(targets);
+}
+
+static void link_block(const struct program *program, struct block *block)
+{
+	const struct mali_clause *last = &block->clauses[block->clause_count - 1];
+	const struct mali_operation *branch = mali_clause_branch(last);
+	bool complete = true;
+
+	block->next = block->target = BLOCK_END;
+	if (block->problem || mali_clause_is_last(last))
+		return;
+	if (!branch || branch->instruction.op != MALI_OP_JUMP)
+		complete = program_find_block(program, last->address + last->size, &block->next);
+	if (branch && !has_fixed_target(mali_branch_target(branch)))
+		block->target = BLOCK_COMPUTED;
+	else if (branch && mali_branch_target(branch)->value)
+		complete &= program_find_block(
+			program,
+			mali_branch_address(last, (uint32_t)mali_branch_target(branch)->value),
+			&block->target);
+	if (!complete)
+		block->problem = xasprintf("the shader has more than %d clauses", MALI_MAX_CLAUSES);
+}
+
+struct program *program_new(const struct gpu_sku *sku, const struct gpu_memory *code,
+			    uint64_t entry)
+{
+	struct program *program = xcalloc(1, sizeof(*program));
+	struct diag unused; /* each problem waits in its block, for a thread to get there */
+
+	mali_shader_decode(code, entry, &program->shader, &unused);
+	cut_into_blocks(sku, program);
+	ARRAY_FOR_EACH(block, program->blocks)
+		link_block(program, block);
+	program_find_block(program, entry, &program->entry);
+	return program;
+}
+
+void program_free(struct program *program)
+{
+	ARRAY_FOR_EACH(block, program->blocks) {
+		free(block->problem);
+		free(block->steps);
+	}
+	ARRAY_FREE(program->blocks);
+	ARRAY_FREE(program->fixed_rows);
+	mali_shader_free(&program->shader);
+	free(program);
+}
+
+bool program_is_current(const struct program *program, const struct gpu_memory *code)
+{
+	uint8_t bytes[MALI_MAX_CLAUSE_SIZE];
+
+	ARRAY_FOR_EACH(clause, program->shader.clauses) {
+		if (!code->read(code->context, clause->address, bytes, clause->size) ||
+		    memcmp(bytes, clause->bytes, clause->size) != 0)
+			return false;
+		if (clause->cut_short && code->read(code->context, clause->address + clause->size,
+						    bytes, MALI_WORD_SIZE))
+			return false;
+	}
+	return true;
+}
+
+static int compare_to_block(const void *address, const void *block)
+{
+	return COMPARE(*(const uint64_t *)address, ((const struct block *)block)->clauses->address);
+}
+
+bool program_find_block(const struct program *program, uint64_t address, uint32_t *index)
+{
+	const struct block *block = bsearch(&address, program->blocks.items, program->blocks.count,
+					    sizeof(*block), compare_to_block);
+
+	if (block)
+		*index = (uint32_t)(block - program->blocks.items);
+	return block;
+}
+
+bool program_find_target(const struct program *program, const struct block *from, uint32_t target,
+			 uint32_t *index)
+{
+	*index = BLOCK_END;
+	return !target ||
+	       program_find_block(
+		       program, mali_branch_address(&from->clauses[from->clause_count - 1], target),
+		       index);
+}
+
+static uint64_t live_at(const struct program *program, uint32_t index)
+{
+	if (index == BLOCK_COMPUTED)
+		return program->registers;
+	return index == BLOCK_END ? 0 : program->blocks.items[index].live_in;
+}
+
+void program_find_live_registers(struct program *program)
+{
+	enum {
+		MAX_PASSES = 32
+	};
+	bool changed = true;
+
+	ARRAY_FOR_EACH(block, program->blocks)
+		block->live_in = 0;
+	for (unsigned pass = 0; changed && pass < MAX_PASSES; pass++) {
+		changed = false;
+		for (size_t i = program->blocks.count; i--;) {
+			struct block *block = &program->blocks.items[i];
+			uint64_t before = block->live_in;
+
+			block->live_out =
+				live_at(program, block->next) | live_at(program, block->target);
+			block->live_in = block->reads | (block->live_out & ~block->replaces);
+			changed |= block->live_in != before;
+		}
+	}
+	/* Only a contrived shader takes so many passes. */
+	if (changed)
+		ARRAY_FOR_EACH(block, program->blocks)
+			block->live_in = block->live_out = program->registers;
+}

@@ -1,0 +1,250 @@
+#include "model/shader/qpu/blocks.h"
+
+#include <inttypes.h>
+
+enum {
+	INSTRUCTION_NS = 8, /* four cycles at 500 MHz */
+	LONGEST_BLOCK = 128,
+	MOST_STEPS = 1 << 20
+};
+
+const struct qpu_step *qpu_end_of_block(struct qpu_thread *thread, const struct qpu_step *step)
+{
+	(void)thread;
+	return step->value ? step : NULL;
+}
+
+static uint32_t address_in(const struct qpu_block *block, size_t index)
+{
+	return qpu_place_address(block->place) + (uint32_t)index * QPU_ALU_SIZE;
+}
+
+static bool fetch(struct qpu_memory *memory, uint32_t address, uint64_t *word)
+{
+	const uint8_t *bytes = qpu_translate(memory, address, V3D_ACCESS_INSTRUCTION);
+
+	if (bytes)
+		*word = load_le(bytes, QPU_ALU_SIZE);
+	return bytes;
+}
+
+/* False if the block ends before the instruction. */
+static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *memory,
+			    struct qpu_block *block, const struct qpu_branch *pending,
+			    struct qpu_instruction *instruction)
+{
+	uint32_t address = address_in(block, block->words.count);
+	size_t step_count = lowering->steps.count;
+	uint64_t word;
+
+	lowering->index = (uint32_t)block->words.count;
+	lowering->reads_uniform = pending && pending->moves_uniforms;
+	block->obstacle = OBSTACLE_UNMAPPED;
+	if (!fetch(memory, address, &word))
+		return false;
+	ARRAY_PUSH(block->words, word);
+	block->obstacle = OBSTACLE_ILLEGAL;
+	block->problem = qpu_decode(word, instruction);
+	if (!block->problem && instruction->is_branch && pending)
+		block->problem = "a branch in another's delay slot";
+	if (block->problem)
+		return false;
+	if (instruction->is_branch)
+		qpu_lower_branch(lowering, &instruction->branch, address);
+	else
+		qpu_lower_alu(lowering, instruction);
+	block->problem = lowering->problem;
+	block->obstacle = block->problem ? OBSTACLE_NOT_MODELLED : OBSTACLE_NONE;
+	if (block->problem)
+		lowering->steps.count = step_count;
+	return !block->problem;
+}
+
+static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_block *block)
+{
+	return block->words.count >= LONGEST_BLOCK ||
+	       keymap_find(&blocks->cuts, address_in(block, block->words.count));
+}
+
+/* A switch that falls among a branch's delay slots is made after them. */
+static void add_instructions(struct qpu_blocks *blocks, struct qpu_memory *memory,
+			     struct qpu_block *block)
+{
+	struct qpu_lowering *lowering = &blocks->lowering;
+	unsigned flow = qpu_place_flow(block->place), slots_left = 0;
+	struct qpu_instruction instruction;
+	struct qpu_branch branch = { 0 };
+	uint32_t target = 0;
+
+	while (add_instruction(lowering, memory, block, slots_left ? &branch : NULL,
+			       &instruction)) {
+		enum qpu_flow_event event = qpu_flow_step(&flow, instruction.signals);
+
+		block->event = MAX(block->event, event);
+		if (instruction.is_branch) {
+			branch = instruction.branch;
+			target = qpu_branch_target(&branch, address_in(block, lowering->index));
+			slots_left = QPU_BRANCH_DELAY;
+		} else if (slots_left
+				   ? !--slots_left
+				   : event != QPU_FLOW_GOES_ON || is_long_enough(blocks, block)) {
+			break;
+		}
+		if (event == QPU_FLOW_ENDS)
+			break;
+	}
+	block->computes_target = branch.code_from > QPU_FROM_RELATIVE;
+	block->next_places[false] = qpu_place(address_in(block, block->words.count), flow);
+	block->next_places[true] = qpu_place(target, flow);
+}
+
+static void free_block(struct qpu_block *block)
+{
+	free(block->steps);
+	free(block->watched);
+	ARRAY_FREE(block->words);
+}
+
+static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
+			struct qpu_block *block)
+{
+	struct qpu_lowering *lowering = &blocks->lowering;
+	struct qpu_block old = *block;
+
+	*block = (struct qpu_block){ .place = block->place,
+				     .register_count = lowering->register_count };
+	lowering->steps.count = lowering->ns = 0;
+	lowering->problem = NULL;
+	add_instructions(blocks, memory, block);
+	EMIT(lowering, qpu_end_of_block, .value = block->obstacle);
+	block->steps =
+		xmemdup(lowering->steps.items, lowering->steps.count * sizeof(*block->steps));
+	block->ns = lowering->ns + block->words.count * INSTRUCTION_NS;
+	blocks->step_count += lowering->steps.count + block->words.count;
+	blocks->counters->shaders_decoded += block->place == blocks->entry;
+	free_block(&old);
+}
+
+static bool is_current(const struct qpu_blocks *blocks, struct qpu_memory *memory,
+		       const struct qpu_block *block)
+{
+	const uint8_t *bytes = NULL;
+
+	if (block->register_count != blocks->lowering.register_count || block->obstacle)
+		return false;
+	for (size_t i = 0; i < block->words.count; i++, bytes += QPU_ALU_SIZE) {
+		if (!i || address_in(block, i) % GPU_PAGE_SIZE == 0)
+			bytes = qpu_translate(memory, address_in(block, i), V3D_ACCESS_INSTRUCTION);
+		if (!bytes || load_le(bytes, QPU_ALU_SIZE) != block->words.items[i])
+			return false;
+	}
+	return true;
+}
+
+static void forget_blocks(struct qpu_blocks *blocks)
+{
+	ARRAY_FOR_EACH(place, blocks->by_place.keys)
+		free_block(keymap_find(&blocks->by_place, *place));
+	keymap_free(&blocks->by_place);
+	blocks->by_place = (struct keymap){ 0 };
+	blocks->step_count = 0;
+}
+
+struct qpu_block *qpu_find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
+				 struct qpu_block **link)
+{
+	struct qpu_block *block = link ? *link : NULL;
+
+	if (blocks->step_count > MOST_STEPS) {
+		forget_blocks(blocks);
+		link = NULL;
+	}
+	if (!link || !block || block->place != thread->place)
+		block = keymap_get(&blocks->by_place, thread->place, sizeof(*block));
+	if (link)
+		*link = block;
+	block->place = thread->place;
+	if (block->epoch != blocks->epoch && !is_current(blocks, thread->memory, block))
+		lower_block(blocks, thread->memory, block);
+	block->epoch = blocks->epoch;
+	return block;
+}
+
+void qpu_blocks_cut(struct qpu_blocks *blocks, uint32_t address)
+{
+	if (keymap_find(&blocks->cuts, address))
+		return;
+	keymap_get(&blocks->cuts, address, 1);
+	forget_blocks(blocks);
+}
+
+void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned register_count)
+{
+	blocks->epoch++;
+	blocks->entry = entry;
+	blocks->lowering.register_count = register_count;
+}
+
+void qpu_blocks_free(struct qpu_blocks *blocks)
+{
+	forget_blocks(blocks);
+	keymap_free(&blocks->cuts);
+	ARRAY_FREE(blocks->lowering.steps);
+}
+
+static void explain(const struct qpu_block *block, const struct qpu_step *step,
+		    struct qpu_memory *memory)
+{
+	enum qpu_obstacle obstacle =
+		step->run == qpu_end_of_block ? block->obstacle : OBSTACLE_NONE;
+	uint32_t address = address_in(block, step->instruction);
+	struct qpu_instruction instruction;
+	uint64_t word;
+	char *text, *end;
+
+	if (step->instruction >= block->words.count) {
+		qpu_refused(memory, address, V3D_ACCESS_INSTRUCTION);
+		return;
+	}
+	if (obstacle)
+		qpu_fault(memory, "%s%s", block->problem,
+			  obstacle == OBSTACLE_NOT_MODELLED ? " is not modelled" : "");
+	word = block->words.items[step->instruction];
+	text = end = qpu_decode(word, &instruction) ? xasprintf("0x%016" PRIx64, word)
+						    : qpu_text(&instruction);
+	for (const char *letter = text; *letter; letter++)
+		if (*letter != ' ' || (letter[1] != ' ' && letter[1] != ';'))
+			*end++ = *letter;
+	*end = '\0';
+	diag_prepend(&memory->fault.cause, "instruction at 0x%" PRIx32 " (%s): ", address, text);
+	free(text);
+}
+
+enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
+		      uint64_t until_ns)
+{
+	struct qpu_block *block = qpu_find_block(blocks, thread, NULL);
+
+	for (;;) {
+		const struct qpu_step *failed;
+		struct qpu_block **link;
+
+		thread->branch_taken = false;
+		failed = block->steps->run(thread, block->steps);
+		*ns += block->ns;
+		if (failed) {
+			explain(block, failed, thread->memory);
+			return QPU_STOP_FAULT;
+		}
+		link = qpu_leave_block(block, thread);
+		if (block->event == QPU_FLOW_ENDS)
+			return QPU_STOP_END;
+		if ((thread->at_barrier | thread->in_step) && block->event == QPU_FLOW_SWITCHES)
+			return thread->at_barrier ? QPU_STOP_BARRIER : QPU_STOP_SWITCH;
+		if (*ns >= until_ns)
+			return QPU_STOP_TIME;
+		block = *link;
+		if (!block || block->epoch != blocks->epoch || block->place != thread->place)
+			block = qpu_find_block(blocks, thread, link);
+	}
+}

@@ -1,0 +1,78 @@
+/*
+ * Runs threads, a block at a time. A block goes up to a thread switch, or to a branch's last delay
+ * slot. It is lowered when first reached, and again if a later dispatch finds other bytes there.
+ */
+#ifndef MODEL_SHADER_QPU_BLOCKS_H
+#define MODEL_SHADER_QPU_BLOCKS_H
+
+#include "base/keymap.h"
+#include "gpu/shader/qpu/qpu_flow.h"
+#include "model/shader/qpu/compile.h"
+
+/* What stops a block short. It faults only if a thread gets that far. */
+enum qpu_obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_UNMAPPED,
+	OBSTACLE_ILLEGAL,
+	OBSTACLE_NOT_MODELLED
+};
+
+struct qpu_block {
+	struct qpu_step *steps;
+	struct qpu_watched_step *watched; /* an observer's, or NULL */
+	uint64_t epoch, ns;
+	/* Each is for a branch that is not taken, then for one that is. */
+	uint64_t next_places[2];
+	struct qpu_block *next[2];
+	enum qpu_flow_event event;
+	bool computes_target;
+	enum qpu_obstacle obstacle;
+	const char *problem;
+	uint64_t place;
+	unsigned register_count;
+	ARRAY(uint64_t) words;
+};
+
+struct qpu_blocks {
+	struct qpu_lowering lowering;
+	struct keymap by_place;
+	struct keymap cuts; /* addresses that no block runs on to */
+	size_t step_count;
+	uint64_t epoch, entry;
+	struct model_counters *counters;
+};
+
+enum qpu_stop {
+	QPU_STOP_TIME,
+	QPU_STOP_SWITCH,
+	QPU_STOP_BARRIER,
+	QPU_STOP_END,
+	QPU_STOP_FAULT
+};
+
+/* For each dispatch. `entry` is its first place. */
+void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned register_count);
+void qpu_blocks_free(struct qpu_blocks *blocks);
+
+/* Adds each block's time to `*ns`, and stops once that has reached `until_ns`. */
+enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
+		      uint64_t until_ns);
+
+/* The rest is for an observer, which runs blocks itself. */
+qpu_kernel qpu_end_of_block;
+/* `link` is in the block before, if there is one. It may hold the answer already. */
+struct qpu_block *qpu_find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
+				 struct qpu_block **link);
+/* Makes blocks end before an address. It may free them all. */
+void qpu_blocks_cut(struct qpu_blocks *blocks, uint32_t address);
+
+/* Moves a thread on from a block that it has run, and returns the link to the next. */
+static inline struct qpu_block **qpu_leave_block(struct qpu_block *block, struct qpu_thread *thread)
+{
+	thread->place = block->next_places[thread->branch_taken];
+	if (block->computes_target && thread->branch_taken)
+		thread->place = qpu_place(thread->branch_target, qpu_place_flow(thread->place));
+	return &block->next[thread->branch_taken];
+}
+
+#endif

@@ -1,0 +1,275 @@
+/*
+ * The two units read before either writes, and conditions see the flags as they were. Where that
+ * makes no difference, a result goes straight to its register, and a move is no step at all.
+ */
+#include "model/shader/qpu/compile.h"
+
+enum {
+	NO_TARGET = QPU_MAGIC + QPU_TARGET_NONE,
+	SECOND_STREAM = QPU_MAGIC + QPU_TARGET_UNIFA,
+	UPDATES_OF_A_TEST = QPU_FLAGS_ANDN - QPU_FLAGS_ANDZ
+};
+
+struct unit {
+	const struct qpu_operation *operation;
+	enum qpu_op op;
+	unsigned sources[2], spare;       /* rows */
+	unsigned target, changed, result; /* the last two are rows too */
+	bool rotates;
+};
+
+struct pair {
+	struct qpu_lowering *lowering;
+	const struct qpu_instruction *instruction;
+	struct unit units[QPU_UNITS];
+};
+
+static unsigned source_row(struct pair *pair, unsigned source)
+{
+	const struct qpu_instruction *instruction = pair->instruction;
+
+	if (source < QPU_SOURCE_A)
+		return ROW_R0 + source;
+	if (source == QPU_SOURCE_A)
+		return qpu_lower_register(pair->lowering, instruction->read_a);
+	if (instruction->signals & QPU_SIGNAL_IMMEDIATE)
+		return ROW_IMMEDIATES + instruction->read_b;
+	if (instruction->signals & QPU_SIGNAL_ROT)
+		pair->lowering->problem = "reading through the port that holds a rotation";
+	return qpu_lower_register(pair->lowering, instruction->read_b);
+}
+
+/* Many operations only move a row. */
+static void find_move(struct unit *unit)
+{
+	static const uint8_t fixed[QPU_OP_COUNT] = {
+		[QPU_OP_TIDX] = ROW_THREAD_INDEX, [QPU_OP_EIDX] = ROW_LANE_INDEX,
+		[QPU_OP_LR] = ROW_LINK,           [QPU_OP_TMUWT] = ROW_ZERO,
+		[QPU_OP_BARRIERID] = ROW_ZERO,    [QPU_OP_NOP] = ROW_ZERO,
+	};
+
+	if (fixed[unit->op])
+		unit->sources[0] = fixed[unit->op];
+	if (fixed[unit->op] || unit->op == QPU_OP_FMOV ||
+	    (unit->op == QPU_OP_OR && unit->sources[0] == unit->sources[1]))
+		unit->op = QPU_OP_MOV;
+}
+
+/* ROW_COUNT if a write to the target changes none. */
+static unsigned changed_row(unsigned target)
+{
+	if (target >= QPU_MAGIC + QPU_TARGET_RECIP && target <= QPU_MAGIC + QPU_TARGET_RSQRT2)
+		return ROW_R4;
+	if (target == QPU_MAGIC + QPU_TARGET_R5REP)
+		return ROW_R5;
+	return target <= ROW_R5 ? target : ROW_COUNT;
+}
+
+static void describe(struct pair *pair, enum qpu_unit which)
+{
+	const struct qpu_operation *operation = &pair->instruction->units[which];
+	const struct qpu_form *form = operation->form;
+	struct unit *unit = &pair->units[which];
+
+	*unit = (struct unit){
+		.operation = operation,
+		.op = form->op,
+		.sources = { ROW_ZERO, ROW_ZERO },
+		.spare = ROW_ADD_RESULT + which,
+		.target = form->options & QPU_FORM_SILENT ? NO_TARGET : operation->target,
+		.rotates = which == QPU_MUL && (pair->instruction->signals & QPU_SIGNAL_ROT),
+	};
+	unit->changed = changed_row(unit->target);
+	for (unsigned i = 0; i < form->source_count && i < COUNT_OF(unit->sources); i++)
+		unit->sources[i] = source_row(pair, operation->sources[i]);
+	if (unit->target < QPU_MAGIC)
+		qpu_lower_register(pair->lowering, unit->target);
+	if (form->op == QPU_OP_NOP && operation->flags)
+		pair->lowering->problem = "setting the flags by a nop";
+	if (form->op == QPU_OP_MULTOP && (unit->target != NO_TARGET || operation->flags))
+		pair->lowering->problem = "using the result of multop";
+	if (operation->pack && unit->target > NO_TARGET)
+		pair->lowering->problem = "packing into a special register";
+	find_move(unit);
+}
+
+static unsigned unpacked(struct qpu_lowering *lowering, unsigned row, unsigned unpack, unsigned out)
+{
+	const struct qpu_kernels *kernels = lowering->kernels;
+
+	if (unpack == QPU_UNPACK_NONE)
+		return row;
+	EMIT(lowering,
+	     unpack == QPU_UNPACK_ABS ? kernels->absolute
+	     : unpack == QPU_UNPACK_L ? kernels->low_half
+	     : unpack == QPU_UNPACK_H ? kernels->high_half
+				      : qpu_unpack_halves,
+	     .out = out, .a = row, .value = unpack);
+	return out;
+}
+
+/* QPU_FLAGS_PUSHZ, PUSHN or PUSHC, for an update too. */
+static unsigned test_of(unsigned flags)
+{
+	return flags < QPU_FLAGS_ANDZ
+		       ? flags
+		       : QPU_FLAGS_PUSHZ + (flags - QPU_FLAGS_ANDZ) / UPDATES_OF_A_TEST;
+}
+
+static bool tests_sources(const struct unit *unit)
+{
+	return test_of(unit->operation->flags) == QPU_FLAGS_PUSHC ||
+	       (unit->operation->flags && unit->op == QPU_OP_FCMP);
+}
+
+/* Compares a with b, which is zero when a is a result. */
+static void lower_test(struct qpu_lowering *lowering, const struct unit *unit, unsigned a,
+		       unsigned b)
+{
+	const struct qpu_kernels *kernels = lowering->kernels;
+	bool is_float = unit->operation->form->options & QPU_FORM_FLOAT;
+	unsigned test = test_of(unit->operation->flags);
+	qpu_kernel *kernel = kernels->carries[unit->op];
+
+	if (test == QPU_FLAGS_PUSHZ)
+		kernel = is_float ? kernels->float_equal : kernels->equal;
+	else if (test == QPU_FLAGS_PUSHN)
+		kernel = is_float ? kernels->float_below : kernels->negative;
+	else if (!kernel || unit->rotates)
+		lowering->problem = "the carry of this operation";
+	EMIT(lowering, kernel, .out = ROW_TEST, .a = a, .b = b);
+}
+
+static void lower_flags(struct qpu_lowering *lowering, unsigned flags)
+{
+	const struct qpu_kernels *kernels = lowering->kernels;
+	unsigned update = QPU_FLAGS_ANDZ + flags % UPDATES_OF_A_TEST;
+	bool inverts = update == QPU_FLAGS_ANDNZ || update == QPU_FLAGS_NORNZ;
+
+	if (flags >= QPU_FLAGS_ANDZ)
+		EMIT(lowering,
+		     update <= QPU_FLAGS_ANDNZ ? kernels->update_and : kernels->update_nor,
+		     .a = ROW_TEST, .value = -(uint32_t)inverts);
+	else if (flags)
+		EMIT(lowering, kernels->push, .a = ROW_TEST);
+}
+
+static bool may_write_early(const struct pair *pair, const struct unit *unit)
+{
+	const struct unit *add = &pair->units[QPU_ADD], *mul = &pair->units[QPU_MUL];
+
+	return !pair->lowering->literal && qpu_is_plain(unit->target) && !unit->operation->pack &&
+	       unit->operation->condition == QPU_IF_ALWAYS && add->changed != mul->changed &&
+	       (unit == mul || (mul->sources[0] != add->target && mul->sources[1] != add->target));
+}
+
+/* Whether a row keeps its value until the instruction's results are written. */
+static bool lasts(const struct pair *pair, const struct unit *unit, unsigned row)
+{
+	return !pair->lowering->literal && unit->target != SECOND_STREAM &&
+	       row != pair->units[QPU_ADD].changed && row != pair->units[QPU_MUL].changed;
+}
+
+/* From accumulators it turns the whole row; from the register file, each group of four. */
+static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
+{
+	unsigned distance = pair->instruction->read_b, group = QPU_LANES;
+
+	for (unsigned i = 0; i < unit->operation->form->source_count; i++)
+		if (unit->operation->sources[i] >= QPU_SOURCE_A)
+			group = QPU_QUAD;
+	if (distance >= 2 * QPU_LANES)
+		pair->lowering->problem = "a rotation by this code";
+	EMIT(pair->lowering, pair->lowering->kernels->rotate, .out = out, .a = unit->result,
+	     .b = distance ? ROW_IMMEDIATES + distance % QPU_LANES : ROW_R5, .value = group);
+	unit->result = out;
+}
+
+/* Leaves the result in a row, and any test of the sources in ROW_TEST. */
+static void compute(struct pair *pair, struct unit *unit)
+{
+	struct qpu_lowering *lowering = pair->lowering;
+	const struct qpu_operation *operation = unit->operation;
+	unsigned out = may_write_early(pair, unit) ? unit->target : unit->spare;
+	unsigned first = unit->rotates ? unit->spare : out;
+	unsigned a = unpacked(lowering, unit->sources[0], operation->unpacks[0],
+			      unit->op == QPU_OP_MOV ? first : ROW_SOURCE_A);
+	unsigned b = unpacked(lowering, unit->sources[1], operation->unpacks[1], ROW_SOURCE_B);
+
+	unit->result = first;
+	if (tests_sources(unit)) {
+		lower_test(lowering, unit, a, b);
+		if (unit->target == NO_TARGET)
+			return;
+	}
+	if (unit->op == QPU_OP_MOV &&
+	    (a == first || (first == unit->spare && lasts(pair, unit, a))))
+		unit->result = a;
+	else if (!qpu_lower_function(lowering, unit->op,
+				     (struct qpu_operands){ .out = first, .a = a, .b = b }))
+		lowering->problem = qpu_op_name(unit->op);
+	if (unit->rotates)
+		lower_rotation(pair, unit, out);
+}
+
+/* Returns the change of the flags that is still to be made. */
+static unsigned test_result(struct pair *pair, const struct unit *unit)
+{
+	struct qpu_lowering *lowering = pair->lowering;
+	unsigned flags = unit->operation->flags;
+
+	if (!flags || tests_sources(unit))
+		return flags;
+	if (flags == QPU_FLAGS_PUSHZ && !(unit->operation->form->options & QPU_FORM_FLOAT) &&
+	    !lowering->literal && pair->units[QPU_ADD].operation->condition == QPU_IF_ALWAYS &&
+	    pair->units[QPU_MUL].operation->condition == QPU_IF_ALWAYS) {
+		EMIT(lowering, lowering->kernels->push_zero, .a = unit->result);
+		return QPU_FLAGS_NONE;
+	}
+	lower_test(lowering, unit, unit->result, ROW_ZERO);
+	return flags;
+}
+
+static void write_result(struct qpu_lowering *lowering, const struct unit *unit)
+{
+	const struct qpu_operation *operation = unit->operation;
+	unsigned row = unit->result;
+
+	if (unit->target == NO_TARGET)
+		return;
+	if (operation->pack) {
+		EMIT(lowering, qpu_pack_half, .out = unit->spare, .a = row, .b = unit->target,
+		     .value = operation->pack);
+		row = unit->spare;
+	}
+	qpu_lower_write(lowering, unit->target, row, unit->spare, operation->condition);
+}
+
+void qpu_lower_alu(struct qpu_lowering *lowering, const struct qpu_instruction *instruction)
+{
+	struct pair pair = { .lowering = lowering, .instruction = instruction };
+	unsigned flags = QPU_FLAGS_NONE;
+
+	describe(&pair, QPU_ADD);
+	describe(&pair, QPU_MUL);
+	if (lowering->problem)
+		return;
+	/* It configures a lookup that this same instruction starts. */
+	if (instruction->signals & QPU_SIGNAL_WRTMUC)
+		qpu_lower_config(lowering);
+	for (struct unit *unit = pair.units; unit < pair.units + QPU_UNITS; unit++) {
+		if (unit->op == QPU_OP_MOV && unit->target == NO_TARGET && !unit->operation->flags)
+			continue;
+		compute(&pair, unit);
+		flags |= test_result(&pair, unit);
+	}
+	for (size_t i = 0; i < QPU_UNITS; i++)
+		if (pair.units[i].target != SECOND_STREAM)
+			write_result(lowering, &pair.units[i]);
+	/* An ldunifa beside a write to unifa still reads the old stream. */
+	qpu_lower_signals(lowering, instruction);
+	for (size_t i = 0; i < QPU_UNITS; i++)
+		if (pair.units[i].target == SECOND_STREAM)
+			write_result(lowering, &pair.units[i]);
+	lower_flags(lowering, flags);
+}

@@ -1,0 +1,205 @@
+#include "model/shader/qpu/tmu.h"
+
+#include <string.h>
+
+static const struct qpu_element elements[] = {
+	[QPU_TYPE_I8] = { 1, 1, true },    [QPU_TYPE_I16] = { 2, 1, true },
+	[QPU_TYPE_U8] = { 1, 1, false },   [QPU_TYPE_U16] = { 2, 1, false },
+	[QPU_TYPE_U32] = { 4, 1, false },  [QPU_TYPE_VEC2] = { 4, 2, false },
+	[QPU_TYPE_VEC3] = { 4, 3, false }, [QPU_TYPE_VEC4] = { 4, 4, false },
+};
+
+struct qpu_element qpu_tmu_element(uint8_t config)
+{
+	return elements[gpu_field_get(&config, QPU_GENERAL_TYPE)];
+}
+
+static bool add_config(struct qpu_thread *thread, uint32_t word)
+{
+	if (thread->tmu.config_count == TMU_CONFIG_WORDS)
+		return qpu_fault(thread->memory, "a lookup has more than %d words of configuration",
+				 TMU_CONFIG_WORDS);
+	thread->tmu.config[thread->tmu.config_count++] = word;
+	return true;
+}
+
+const struct qpu_step *qpu_tmu_config(struct qpu_thread *thread, const struct qpu_step *step)
+{
+	return add_config(thread, qpu_row_at(thread, step->a)->lanes[0]) ? qpu_next(thread, step)
+									 : step;
+}
+
+const struct qpu_step *qpu_tmu_config_from_uniform(struct qpu_thread *thread,
+						   const struct qpu_step *step)
+{
+	uint32_t *word = thread->rows[ROW_SOURCE_A].lanes;
+
+	if (!qpu_next_uniform(thread->memory, &thread->uniforms, word) ||
+	    !add_config(thread, *word))
+		return step;
+	return qpu_next(thread, step);
+}
+
+const struct qpu_step *qpu_tmu_parameter(struct qpu_thread *thread, const struct qpu_step *step)
+{
+	thread->parameters[step->value - QPU_TARGET_TMUT] = *qpu_row_at(thread, step->a);
+	thread->tmu.parameters_given |= 1U << (step->value - QPU_TARGET_TMUT);
+	return qpu_next(thread, step);
+}
+
+const struct qpu_step *qpu_tmu_has_no_result(struct qpu_thread *thread, const struct qpu_step *step)
+{
+	qpu_fault(thread->memory, "no lookup has a result to give, so the QPU would wait for ever");
+	return step;
+}
+
+const struct qpu_step *qpu_tmu_has_too_much_data(struct qpu_thread *thread,
+						 const struct qpu_step *step)
+{
+	qpu_fault(thread->memory, "a lookup has more than %d words of data", TMU_MOST_DATA);
+	return step;
+}
+
+bool qpu_tmu_new_results(struct qpu_thread *thread, unsigned count, struct qpu_row **rows)
+{
+	if (!qpu_tmu_has_room(thread, count))
+		return qpu_fault(thread->memory, "more than %d results wait for ldtmu",
+				 QPU_RESULT_QUEUE);
+	for (unsigned i = 0; i < count; i++)
+		rows[i] = memset(qpu_tmu_new_result(thread), 0, sizeof(struct qpu_row));
+	return true;
+}
+
+bool qpu_tmu_check_atomic(struct qpu_thread *thread, unsigned operation)
+{
+	unsigned given = thread->tmu.data_count;
+
+	if (operation > QPU_OPERATION_XOR)
+		return qpu_fault(thread->memory, "the TMU has no operation %u", operation);
+	if (!given)
+		return operation >= QPU_OPERATION_AND ||
+		       qpu_fault(thread->memory, "the TMU's cache operation %u is not modelled",
+				 operation);
+	return given == (operation == QPU_OPERATION_CMPXCHG ? 2 : 1) ||
+	       qpu_fault(thread->memory, "atomic operation %u has %u words of data", operation,
+			 given);
+}
+
+static uint32_t combine(const struct qpu_thread *thread, unsigned operation, unsigned lane,
+			uint32_t old)
+{
+	uint32_t data = thread->data[0].lanes[lane];
+	bool has_data = thread->tmu.data_count;
+
+	switch (operation) {
+	case QPU_OPERATION_ADD:
+		return old + data;
+	case QPU_OPERATION_SUB:
+		return old - data;
+	case QPU_OPERATION_XCHG:
+		return data;
+	case QPU_OPERATION_CMPXCHG:
+		return old == data ? thread->data[1].lanes[lane] : old;
+	case QPU_OPERATION_UMIN:
+		return MIN(old, data);
+	case QPU_OPERATION_UMAX:
+		return MAX(old, data);
+	case QPU_OPERATION_SMIN:
+		return (uint32_t)MIN((int32_t)old, (int32_t)data);
+	case QPU_OPERATION_SMAX:
+		return (uint32_t)MAX((int32_t)old, (int32_t)data);
+	case QPU_OPERATION_AND:
+		return has_data ? old & data : old + 1;
+	case QPU_OPERATION_OR:
+		return has_data ? old | data : old - 1;
+	default:
+		return has_data ? old ^ data : ~old;
+	}
+}
+
+uint32_t qpu_tmu_atomic(const struct qpu_thread *thread, unsigned operation, unsigned lane,
+			uint8_t *bytes)
+{
+	uint32_t old = (uint32_t)load_le(bytes, QPU_WORD);
+
+	store_le(bytes, QPU_WORD, combine(thread, operation, lane, old));
+	return old;
+}
+
+static uint32_t load_element(const uint8_t *bytes, struct qpu_element element)
+{
+	uint32_t word, sign = (uint32_t)element.is_signed << (8 * element.size - 1);
+
+	if (element.size < QPU_WORD)
+		return ((uint32_t)load_le(bytes, element.size) ^ sign) - sign;
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
+static void transfer(const struct qpu_thread *thread, struct qpu_element element, unsigned lane,
+		     uint8_t *bytes, uint32_t offset, struct qpu_row **results)
+{
+	for (unsigned i = 0; i < element.count; i++) {
+		uint8_t *place = bytes - offset + (offset + i * QPU_WORD) % QPU_VECTOR_WRAP;
+
+		if (results)
+			results[i]->lanes[lane] = load_element(place, element);
+		else if (element.size == QPU_WORD)
+			memcpy(place, &thread->data[i].lanes[lane], QPU_WORD);
+		else
+			store_le(place, element.size, thread->data[i].lanes[lane]);
+	}
+}
+
+/* Unless a lookup is per lane, one lane that meets its condition brings in its group of four. */
+static bool takes_part(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config,
+		       unsigned lane)
+{
+	bool on = false;
+
+	if (gpu_field_get(&config, QPU_GENERAL_PER_LANE))
+		return qpu_tmu_lane_is_on(thread, step, lane);
+	for (unsigned i = 0; i < QPU_QUAD; i++)
+		on = on || qpu_tmu_lane_is_on(thread, step, lane - lane % QPU_QUAD + i);
+	return on && thread->rows[ROW_DISPATCHED].lanes[lane];
+}
+
+bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
+{
+	unsigned operation = (unsigned)gpu_field_get(&config, QPU_GENERAL_OPERATION);
+	struct qpu_element element = qpu_tmu_element(config);
+	unsigned given = thread->tmu.data_count;
+	bool is_atomic = operation != QPU_OPERATION_PLAIN;
+	struct qpu_row *results[TMU_MOST_DATA];
+
+	if (operation == QPU_OPERATION_PREFETCH && !given)
+		return true;
+	if (is_atomic && !qpu_tmu_check_atomic(thread, operation))
+		return false;
+	if (is_atomic && (element.size != QPU_WORD || element.count != MAX(given, 1)))
+		return qpu_fault(thread->memory, "only atomic operations on one word are modelled");
+	if (given && given != element.count)
+		return qpu_fault(thread->memory, "a store of %u words has %u words of data",
+				 element.count, given);
+	if (!qpu_tmu_new_results(thread, is_atomic ? 1 : given ? 0 : element.count, results))
+		return false;
+	for (unsigned lane = 0; lane < QPU_LANES; lane++) {
+		uint32_t address =
+			qpu_row_at(thread, step->a)->lanes[lane] & -(uint32_t)element.size;
+		uint8_t *bytes;
+
+		if (!takes_part(thread, step, config, lane))
+			continue;
+		bytes = qpu_bytes(thread->memory, address,
+				  is_atomic || given ? V3D_ACCESS_WRITE : V3D_ACCESS_READ);
+		if (!bytes)
+			return false;
+		if (is_atomic)
+			results[0]->lanes[lane] = qpu_tmu_atomic(thread, operation, lane, bytes);
+		else
+			transfer(thread, element, lane, bytes, address % QPU_VECTOR_WRAP,
+				 given ? NULL : results);
+	}
+	thread->tmu.data_count = 0;
+	return true;
+}

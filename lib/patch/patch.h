@@ -1,0 +1,50 @@
+/* What the steps of retargeting one recording share. docs/guide/retargeting.md explains the rules.
+ */
+#ifndef PATCH_PATCH_H
+#define PATCH_PATCH_H
+
+#include "gpu/retarget.h"
+#include "recording/recording.h"
+
+struct change {
+	const char *rule;
+	char *place, *what, *old_value, *new_value;
+};
+
+struct patch {
+	const char *name; /* of the input */
+	struct recording *recording;
+	const struct gpu_retargeter *family;
+	struct gpu_retargeting retargeting;
+	size_t first_new_buffer;
+
+	ARRAY(struct change) changes;
+	text_array refusals;
+};
+
+/* report.c */
+extern const char *const rule_names[GPU_RULE_COUNT + 1]; /* the last is NULL */
+/* Takes over the texts. */
+void note_change(struct patch *patch, struct change change);
+char *hex_text(uint64_t value);
+void refuse(struct patch *patch, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void print_changes(const struct patch *patch);
+void print_json(const struct patch *patch, bool ok);
+void patch_free(struct patch *patch);
+
+/* actions.c: the header, and the actions that reach the GPU. Counts actions as the input does. */
+void patch_actions(struct patch *patch);
+/* jobs.c: descriptors and shaders. It adds actions, so it comes second. */
+void patch_jobs(struct patch *patch);
+
+/* areas.c */
+void check_addresses(struct patch *patch);
+bool place_areas(struct patch *patch);
+/* The actions that make the areas ready. */
+void add_area_actions(const struct patch *patch, struct entry *entry);
+void add_area_mappings(struct patch *patch);
+
+/* check.c: runs the test vectors on the target's model, and brings them up to date. */
+bool check_vectors(struct patch *patch, double tolerance, struct diag *diag);
+
+#endif

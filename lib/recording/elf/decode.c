@@ -1,0 +1,395 @@
+/* The contents of sections, which may be anything, to a recording. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/progress.h"
+#include "recording/domain.h"
+#include "recording/element.h"
+#include "recording/elf/cursor.h"
+#include "recording/operands.h"
+
+struct decoder {
+	struct recording *recording;
+	struct cursor cursors[SECTION_COUNT];
+	ARRAY(struct action *) actions;
+	size_t whole_actions, with_data;
+	bool outline, has_conditions;
+};
+
+static char *take_name(struct cursor *cursor)
+{
+	size_t length = has_more(cursor)
+				? strnlen((const char *)cursor->view->bytes + cursor->offset,
+					  cursor->view->size - cursor->offset)
+				: 0;
+	const uint8_t *name = take_bytes(cursor, length + 1);
+
+	return xstrdup(name ? (const char *)name : "");
+}
+
+bool sections_decode_header(const struct section_view views[SECTION_COUNT],
+			    struct recording *recording, struct diag *diag)
+{
+	const struct gpu_family *family =
+		gpu_family_by_number(header_word(views, GR_HEADER_FAMILY));
+	uint32_t kind = header_word(views, GR_HEADER_KIND),
+		 flags = header_word(views, GR_HEADER_FLAGS);
+
+	recording->product = header_word(views, GR_HEADER_PRODUCT);
+	recording->cores = header_word(views, GR_HEADER_CORES);
+	recording->sku = family ? gpu_sku_by_product(family, recording->product) : NULL;
+	recording->kind = (enum gr_file_kind)kind;
+	recording->relocatable = flags & GR_FILE_RELOCATABLE;
+	recording->stripped = flags & GR_FILE_STRIPPED;
+	if (kind != GR_KIND_OBJECT && kind != GR_KIND_CONTAINER)
+		return diag_fail(diag,
+				 "header: kind %" PRIu32
+				 " is neither an object nor a container [malformed]",
+				 kind);
+	if (!recording->sku)
+		return diag_fail(diag,
+				 "header: made for GPU 0x%" PRIx32
+				 ", which is not one of %s [gpu-unknown]",
+				 recording->product, gpu_sku_names().text);
+	return true;
+}
+
+/* libgr follows the offsets at the start of a section. Records must be where they lead. */
+static char *begin_record(struct cursor *cursor, size_t index)
+{
+	cursor->bad = cursor->bad || load_le(cursor->view->bytes + index * sizeof(uint32_t),
+					     sizeof(uint32_t)) != cursor->offset;
+	return take_name(cursor);
+}
+
+static void decode_port(struct cursor *cursor, size_t index, struct port *port)
+{
+	port->name = begin_record(cursor, index);
+	port->role = (enum gr_role)take_up_to(cursor, GR_ROLE_STATE);
+	port->binding = (enum gr_binding)take_up_to(cursor, GR_BY_EITHER);
+	port->type = (enum gr_type)take_up_to(cursor, LAST_TYPE);
+	port->stored_type = (enum gr_type)take_up_to(cursor, LAST_TYPE);
+	port->rank = take_up_to(cursor, GR_MAX_RANK);
+	for (size_t i = 0; i < port->rank; i++)
+		port->shape[i] = take_number(cursor);
+	port->address = take_number(cursor);
+	port->loop_count = take_up_to(cursor, GR_MAX_LOOPS);
+	for (size_t i = 0; i < port->loop_count; i++) {
+		port->loops[i].count = take_number(cursor);
+		port->loops[i].stride = take_number(cursor);
+	}
+}
+
+static void decode_domain(struct cursor *cursor, struct port *port)
+{
+	uint64_t flags = take_up_to(cursor, GR_DOMAIN_LIMITED | GR_DOMAIN_NAN);
+
+	if (!(flags & GR_DOMAIN_LIMITED))
+		return;
+	uint64_t low = take_number(cursor), high = take_number(cursor);
+
+	port->domain = (struct domain){ .is_limited = true,
+					.allows_nan = flags & GR_DOMAIN_NAN,
+					.low = element_from_bits(low, port->type),
+					.high = element_from_bits(high, port->type) };
+	/* A 64-bit end that no double holds would change when the file is written again. */
+	cursor->bad = cursor->bad || domain_low_bits(port) != low || domain_high_bits(port) != high;
+}
+
+static void decode_overwritten(struct cursor *cursor, struct recording *recording)
+{
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < recording->ports.count)
+			recording->ports.items[index].is_overwritten = true;
+		else
+			cursor->bad = true;
+	}
+}
+
+static void decode_upload(struct decoder *decoder, struct action *upload)
+{
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS],
+		      *data = &decoder->cursors[GR_SECTION_DATA];
+	uint64_t count = take_up_to(cursor, UINT32_MAX), offset = take_number(cursor),
+		 size = take_number(cursor);
+	uint64_t list_size = count * GR_EXTENT_SIZE, start = 0;
+	byte_array joined = { 0 };
+
+	cursor->bad = cursor->bad || offset < data->offset || list_size > size ||
+		      upload->packing >= GR_PACKINGS;
+	if (cursor->bad)
+		return;
+	take_bytes(data, offset - data->offset);
+	const uint8_t *list = take_bytes(data, size);
+
+	if (!list || decoder->outline)
+		return;
+	uint64_t total = count ? load_le(list + list_size - sizeof(uint32_t), sizeof(uint32_t)) : 0;
+	const uint8_t *contents = unpack(list + list_size, size - list_size,
+					 (enum gr_packing)upload->packing, total, &joined);
+
+	data->bad = !contents;
+	for (uint64_t i = 0; i < count && !data->bad; i++, list += GR_EXTENT_SIZE) {
+		uint64_t end = load_le(list + sizeof(uint64_t), sizeof(uint32_t));
+
+		data->bad = end <= start || end > total;
+		if (!data->bad)
+			upload_append(upload, load_le(list, sizeof(uint64_t)), contents + start,
+				      end - start);
+		start = end;
+	}
+	ARRAY_FREE(joined);
+}
+
+static void decode_action(struct decoder *decoder, struct entry *entry)
+{
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS];
+	uint64_t first = take_number(cursor), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+
+	cursor->bad = cursor->bad || opcode >= GR_OP_COUNT;
+	if (cursor->bad)
+		return;
+	struct action *action =
+		entry_add(entry, (struct action){ .opcode = (enum gr_opcode)opcode });
+
+	action->delay_ns = first & GR_OP_DELAYED ? take_number(cursor) : 0;
+	OPERANDS_FOR_EACH(operand, decoder->recording, action->opcode) {
+		uint64_t number = take_number(cursor);
+
+		if (operand[1].high_half) {
+			operand_set(action, operand++, (uint32_t)number);
+			number >>= 32;
+		}
+		operand_set(action, operand, number);
+	}
+	if (opcode == GR_OP_UPLOAD)
+		decode_upload(decoder, action);
+	decoder->whole_actions += !cursor->bad;
+	decoder->with_data += !decoder->cursors[GR_SECTION_DATA].bad;
+}
+
+static void decode_list(struct cursor *cursor, entry_list *list)
+{
+	for (uint64_t left = take_up_to(cursor, GR_MAX_ENTRIES); left && !cursor->bad; left--)
+		ARRAY_PUSH(*list, take_number(cursor));
+}
+
+static void decode_entry(struct decoder *decoder, size_t index)
+{
+	struct cursor *cursor = &decoder->cursors[GR_SECTION_ENTRIES],
+		      *actions = &decoder->cursors[GR_SECTION_ACTIONS];
+	char *name = begin_record(cursor, index);
+	struct entry *entry = recording_add_entry(decoder->recording, name);
+	uint64_t first = take_number(cursor), count = take_number(cursor),
+		 offset = take_number(cursor);
+
+	free(name);
+	if (decoder->has_conditions) {
+		decode_list(cursor, &entry->needs);
+		decode_list(cursor, &entry->spoils);
+	}
+	cursor->bad =
+		cursor->bad ||
+		(!actions->bad && (first != decoder->actions.count || offset != actions->offset));
+	for (uint64_t i = 0; i < count && !cursor->bad && !actions->bad; i++)
+		decode_action(decoder, entry);
+	ARRAY_FOR_EACH(action, entry->actions)
+		ARRAY_PUSH(decoder->actions, action);
+}
+
+static void decode_regions(struct decoder *decoder)
+{
+	struct cursor *mappings = &decoder->cursors[GR_SECTION_MAPPINGS],
+		      *buffers = &decoder->cursors[SECTION_BUFFERS];
+	const uint64_t any_access = GR_ACCESS_WRITE | GR_ACCESS_EXECUTE;
+
+	while (has_more(mappings)) {
+		uint64_t first = take_fixed(mappings, sizeof(uint64_t)),
+			 access = first % GR_PAGE_SIZE;
+
+		mappings->bad = mappings->bad || access > any_access;
+		ARRAY_PUSH(decoder->recording->mappings,
+			   (struct region){ first - access, take_fixed(mappings, sizeof(uint64_t)),
+					    access });
+	}
+	while (has_more(buffers)) {
+		uint64_t address = take_number(buffers), size = take_number(buffers);
+
+		ARRAY_PUSH(decoder->recording->buffers,
+			   (struct region){ address, size, take_up_to(buffers, any_access) });
+	}
+}
+
+static void decode_annotations(struct decoder *decoder)
+{
+	struct cursor *origins = &decoder->cursors[SECTION_ORIGINS],
+		      *relocations = &decoder->cursors[SECTION_RELOCATIONS];
+
+	if (has_more(origins)) {
+		char *source = take_name(origins);
+
+		decoder->recording->source = *source ? xstrdup(source) : NULL;
+		free(source);
+		ARRAY_FOR_EACH(action, decoder->actions)
+			(*action)->origin = take_number(origins);
+	}
+	while (has_more(relocations)) {
+		uint64_t index = take_number(relocations);
+		struct relocation relocation;
+
+		relocation.place = take_number(relocations);
+		relocation.buffer = take_number(relocations);
+		relocation.addend = take_number(relocations);
+		relocation.shift = take_number(relocations);
+		if (index < decoder->actions.count)
+			ARRAY_PUSH(decoder->actions.items[index]->relocations, relocation);
+		else
+			relocations->bad = true;
+	}
+}
+
+static void decode_job_writes(struct decoder *decoder)
+{
+	struct cursor *cursor = &decoder->cursors[SECTION_JOB_WRITES];
+
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < decoder->actions.count) {
+			decoder->actions.items[index]->overwrites.address = take_number(cursor);
+			decoder->actions.items[index]->overwrites.size = take_number(cursor);
+		} else {
+			cursor->bad = true;
+		}
+	}
+}
+
+static void decode_labels(struct decoder *decoder)
+{
+	struct cursor *cursor = &decoder->cursors[SECTION_LABELS];
+
+	while (has_more(cursor)) {
+		uint64_t index = take_number(cursor);
+
+		if (index < decoder->actions.count && !decoder->actions.items[index]->label)
+			decoder->actions.items[index]->label = take_name(cursor);
+		else
+			cursor->bad = true;
+	}
+}
+
+static void decode_vector(struct cursor *cursor, struct vector *vector)
+{
+	vector->seed = take_number(cursor);
+	for (uint64_t count = take_up_to(cursor, 2 * GR_MAX_PORTS); count && !cursor->bad;
+	     count--) {
+		struct vector_value value = { .port = take_number(cursor) };
+
+		value.expected = take_up_to(cursor, 1);
+		value.size = take_number(cursor);
+		const uint8_t *bytes = take_bytes(cursor, value.size);
+
+		value.bytes = xmemdup(bytes, bytes ? value.size : 0);
+		ARRAY_PUSH(vector->values, value);
+	}
+}
+
+static void take_reals(struct cursor *cursor, double *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t bits = take_fixed(cursor, sizeof(bits));
+
+		memcpy(&values[i], &bits, sizeof(bits));
+	}
+}
+
+static void decode_picture(struct cursor *cursor, struct recording *recording)
+{
+	uint64_t port = take_number(cursor);
+	struct picture picture = { .is_given = true };
+
+	picture.layout = (enum picture_layout)take_up_to(cursor, PICTURE_CHANNELS_LAST);
+	picture.order = (enum picture_order)take_up_to(cursor, PICTURE_BGR);
+	picture.resize = take_up_to(cursor, 1);
+	take_reals(cursor, &picture.scale, 1);
+	take_reals(cursor, picture.mean, PICTURE_COLOURS);
+	take_reals(cursor, picture.deviation, PICTURE_COLOURS);
+	if (port < recording->ports.count)
+		recording->ports.items[port].picture = picture;
+	else
+		cursor->bad = true;
+}
+
+static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t entry_count)
+{
+	struct recording *recording = decoder->recording;
+	struct cursor *cursors = decoder->cursors;
+
+	decode_regions(decoder);
+	take_bytes(&cursors[GR_SECTION_PORTS], port_count * sizeof(uint32_t));
+	for (size_t i = 0; i < port_count && !cursors[GR_SECTION_PORTS].bad; i++) {
+		ARRAY_PUSH(recording->ports, (struct port){ 0 });
+		decode_port(&cursors[GR_SECTION_PORTS], i, &recording->ports.items[i]);
+		if (decoder->has_conditions)
+			decode_domain(&cursors[GR_SECTION_PORTS], &recording->ports.items[i]);
+	}
+	decode_overwritten(&cursors[SECTION_OVERWRITTEN], recording);
+	take_bytes(&cursors[GR_SECTION_ENTRIES], entry_count * sizeof(uint32_t));
+	for (size_t i = 0; i < entry_count && !cursors[GR_SECTION_ENTRIES].bad; i++)
+		decode_entry(decoder, i);
+	decode_annotations(decoder);
+	decode_labels(decoder);
+	decode_job_writes(decoder);
+	while (has_more(&cursors[SECTION_IMAGES]))
+		decode_picture(&cursors[SECTION_IMAGES], recording);
+	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {
+		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
+		decode_vector(&cursors[SECTION_VECTORS], &recording->vectors.items[i]);
+	}
+}
+
+void sections_decode_part(const struct section_view views[SECTION_COUNT], bool outline,
+			  struct recording *recording, struct section_ends *ends)
+{
+	struct decoder decoder = { .recording = recording,
+				   .outline = outline,
+				   .has_conditions = header_word(views, GR_HEADER_OLDEST_READER) >=
+						     GR_CONDITIONS_VERSION };
+
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		decoder.cursors[i].view = &views[i];
+	progress_begin("inflating", views[GR_SECTION_DATA].size);
+	decode_all(&decoder, header_word(views, GR_HEADER_PORT_COUNT),
+		   header_word(views, GR_HEADER_ENTRY_COUNT));
+	progress_end();
+	ARRAY_FREE(decoder.actions);
+	ends->whole_actions = decoder.whole_actions;
+	ends->with_data = decoder.with_data;
+	for (size_t i = 0; i < SECTION_COUNT; i++) {
+		ends->offsets[i] = decoder.cursors[i].offset;
+		ends->bad[i] = decoder.cursors[i].bad;
+	}
+}
+
+bool sections_decode(const struct section_view views[SECTION_COUNT], bool outline,
+		     struct recording *recording, struct diag *diag)
+{
+	struct section_ends ends;
+
+	sections_decode_part(views, outline, recording, &ends);
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		if (ends.bad[i])
+			return diag_fail(diag,
+					 "byte %" PRIu64 ": section %s cannot be read from here "
+					 "on; make the file again [malformed]",
+					 views[i].file_offset + ends.offsets[i], section_names[i]);
+	bool has_init = header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT;
+
+	if (has_init != recording_has_init(recording))
+		return diag_fail(diag,
+				 "header: its flags and its entries disagree about '" INIT_ENTRY
+				 "' [malformed]");
+	return recording_check(recording, diag);
+}

@@ -1,0 +1,131 @@
+/*
+ * Holds a file to the tools' limits before any of it is decoded or inflated, in one pass that takes
+ * no memory. It passes over what it cannot read, which the decoder then reports.
+ */
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "recording/elf/cursor.h"
+
+enum {
+	NUMBERS_PER_BUFFER = 3,
+	NUMBERS_PER_RELOCATION = 5
+};
+
+enum upload_operand {
+	UPLOAD_PACKING,
+	UPLOAD_EXTENTS,
+	UPLOAD_OFFSET,
+	UPLOAD_SIZE
+};
+
+struct totals {
+	uint64_t actions, extents, inflated_size;
+	bool too_dense;
+};
+
+static void add_upload(const uint64_t *operands, const struct section_view *data,
+		       struct totals *totals)
+{
+	uint64_t count = operands[UPLOAD_EXTENTS], offset = operands[UPLOAD_OFFSET];
+
+	if (!count || count > UINT32_MAX ||
+	    !range_within(offset, count * GR_EXTENT_SIZE, data->size))
+		return;
+	totals->extents += count;
+	uint64_t size = load_le(data->bytes + offset + count * GR_EXTENT_SIZE - sizeof(uint32_t),
+				sizeof(uint32_t));
+
+	totals->inflated_size += size;
+	totals->too_dense =
+		totals->too_dense || size / LIMIT_INFLATION_RATIO > operands[UPLOAD_SIZE];
+}
+
+static struct totals add_actions(const struct section_view views[SECTION_COUNT])
+{
+	static const uint8_t operand_counts[GR_OP_COUNT] = { GR_OPERAND_COUNTS };
+	struct cursor cursor = { .view = &views[GR_SECTION_ACTIONS] };
+	struct totals totals = { 0 };
+
+	for (; has_more(&cursor) && totals.actions <= LIMIT_ACTIONS; totals.actions++) {
+		uint64_t first = take_number(&cursor), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+		uint64_t operands[GR_MAX_OPERANDS] = { 0 };
+
+		if (opcode >= GR_OP_COUNT)
+			break;
+		if (first & GR_OP_DELAYED)
+			take_number(&cursor);
+		for (size_t i = 0; i < operand_counts[opcode]; i++)
+			operands[i] = take_number(&cursor);
+		if (opcode == GR_OP_UPLOAD)
+			add_upload(operands, &views[GR_SECTION_DATA], &totals);
+	}
+	return totals;
+}
+
+static uint64_t count_numbers(const struct section_view *view)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < view->size; i++)
+		count += view->bytes[i] < MORE_DIGITS;
+	return count;
+}
+
+static uint64_t count_vectors(const struct section_view *view)
+{
+	struct cursor cursor = { .view = view };
+	uint64_t count = 0;
+
+	for (; has_more(&cursor) && count <= LIMIT_VECTORS; count++) {
+		take_number(&cursor); /* its seed */
+		for (uint64_t values = take_number(&cursor); values && !cursor.bad; values--) {
+			take_number(&cursor); /* a port */
+			take_number(&cursor); /* whether it is an output */
+			take_bytes(&cursor, take_number(&cursor));
+		}
+	}
+	return count;
+}
+
+bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag *diag)
+{
+	struct totals totals = add_actions(views);
+	/* To libgr, a file past one of its own limits is malformed. */
+	const struct {
+		size_t section;
+		uint64_t count, limit;
+		const char *what, *rule;
+	} counts[] = {
+		{ GR_SECTION_PORTS, header_word(views, GR_HEADER_PORT_COUNT), GR_MAX_PORTS, "ports",
+		  "malformed" },
+		{ GR_SECTION_ENTRIES, header_word(views, GR_HEADER_ENTRY_COUNT), GR_MAX_ENTRIES,
+		  "entries", "malformed" },
+		{ GR_SECTION_MAPPINGS, views[GR_SECTION_MAPPINGS].size / GR_MAPPING_SIZE,
+		  GR_MAX_MAPPINGS, "mappings", "malformed" },
+		{ GR_SECTION_ACTIONS, totals.actions, LIMIT_ACTIONS, "actions", "too-large" },
+		{ GR_SECTION_DATA, totals.extents, LIMIT_EXTENTS, "extents", "too-large" },
+		{ GR_SECTION_DATA, totals.inflated_size, LIMIT_INFLATED_SIZE, "bytes when inflated",
+		  "too-large" },
+		{ SECTION_BUFFERS, count_numbers(&views[SECTION_BUFFERS]) / NUMBERS_PER_BUFFER,
+		  LIMIT_BUFFERS, "buffers", "too-large" },
+		{ SECTION_RELOCATIONS,
+		  count_numbers(&views[SECTION_RELOCATIONS]) / NUMBERS_PER_RELOCATION,
+		  LIMIT_RELOCATIONS, "relocations", "too-large" },
+		{ SECTION_VECTORS, count_vectors(&views[SECTION_VECTORS]), LIMIT_VECTORS,
+		  "test vectors", "too-large" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		if (counts[i].count > counts[i].limit)
+			return diag_fail(diag,
+					 "section %s: more than the limit of %" PRIu64
+					 " %s; split the recording [%s]",
+					 section_names[counts[i].section], counts[i].limit,
+					 counts[i].what, counts[i].rule);
+	return !totals.too_dense ||
+	       diag_fail(diag,
+			 "section %s: an upload claims more than %d times its size, which no zlib "
+			 "stream holds; make the file again [malformed]",
+			 section_names[GR_SECTION_DATA], LIMIT_INFLATION_RATIO);
+}

@@ -1,0 +1,82 @@
+#include "recording/mappings.h"
+
+#include <inttypes.h>
+
+#include "base/bytes.h"
+#include "recording/snapshot.h"
+
+static bool check_range(const struct recording *recording, uint64_t address, uint64_t size,
+			struct diag *diag)
+{
+	unsigned bits = recording->sku->family->address_bits;
+
+	if (size && (address | size) % GR_PAGE_SIZE == 0 &&
+	    range_within(address, size, UINT64_C(1) << bits))
+		return true;
+	return diag_fail(
+		diag,
+		"mapping at 0x%" PRIx64 ", of 0x%" PRIx64
+		" bytes: it must be whole 4 KiB pages within %u bits of address [map-range]",
+		address, size, bits);
+}
+
+struct mapping_history {
+	region_array all;
+	struct ranges reused; /* mapped more than once */
+};
+
+static bool gather(const struct recording *recording, struct mapping_history *history,
+		   struct diag *diag)
+{
+	history->all = regions_ever_mapped(recording);
+	ARRAY_FOR_EACH(region, history->all)
+		if (!check_range(recording, region->address, region->size, diag))
+			return false;
+	regions_find_overlaps(&history->all, &history->reused);
+	return true;
+}
+
+/*
+ * A map promises zeroed pages. Loading zeroes them once, which is enough for a range that `init`
+ * maps and nothing else does. Any other needs a fill.
+ */
+static void lower_entry(struct entry *entry, struct ranges *reused)
+{
+	size_t kept = 0;
+	uint64_t delay_ns = 0;
+
+	ARRAY_FOR_EACH(action, entry->actions) {
+		action->delay_ns = add_saturating(action->delay_ns, delay_ns);
+		delay_ns = 0;
+		if (action->opcode == GR_OP_MAP &&
+		    (!entry_is_init(entry) ||
+		     ranges_touch(reused, action->address, action->size))) {
+			action->opcode = GR_OP_FILL;
+			action->access = 0;
+		}
+		if (action->opcode == GR_OP_MAP || action->opcode == GR_OP_UNMAP)
+			delay_ns = action->delay_ns;
+		else
+			entry->actions.items[kept++] = *action;
+	}
+	entry->actions.count = kept;
+}
+
+bool recording_lower(struct recording *recording, struct diag *diag)
+{
+	struct mapping_history history = { 0 };
+	bool ok = gather(recording, &history, diag);
+
+	if (ok) {
+		ARRAY_FOR_EACH(entry, recording->entries)
+			lower_entry(entry, &history.reused);
+		regions_unite(&history.all);
+		ARRAY_FREE(recording->mappings);
+		recording->mappings = history.all;
+		recording->kind = GR_KIND_CONTAINER;
+	} else {
+		ARRAY_FREE(history.all);
+	}
+	ranges_free(&history.reused);
+	return ok;
+}

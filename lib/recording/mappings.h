@@ -1,0 +1,10 @@
+/* From an object's map and unmap actions to a container's one table of mappings. */
+#ifndef RECORDING_MAPPINGS_H
+#define RECORDING_MAPPINGS_H
+
+#include "recording/recording.h"
+
+/* Leaves a container as it is. A failure starts with a place, not with a file. */
+bool recording_lower(struct recording *recording, struct diag *diag);
+
+#endif

@@ -1,0 +1,141 @@
+#include "replay/player.h"
+
+#include "base/bytes.h"
+#include "base/progress.h"
+#include "recording/file.h"
+#include "recording/mappings.h"
+#include "recording/verify.h"
+
+enum {
+	MIB = 1 << 20
+};
+
+/* Only a failure needs the names and origins, so only then is the whole file decoded. */
+static bool explain(struct player *player, struct diag *diag)
+{
+	struct gr_fault fault = { .struct_size = sizeof(fault) };
+	struct recording recording;
+
+	gr_get_fault(player->gr, &fault);
+	if (elf_outline(player->name, &player->container, &recording, diag))
+		fault_explain(player->name, &recording, &fault,
+			      model_take_fault(player->platform.model), diag);
+	recording_free(&recording);
+	return false;
+}
+
+static struct player *player_of(void *context)
+{
+	return (void *)((char *)context - offsetof(struct player, platform));
+}
+
+static unsigned wait_showing_progress(void *context, unsigned lines, uint64_t timeout_ns)
+{
+	const struct player *player = player_of(context);
+
+	progress_show(player->progress, model_counters(player->platform.model)->chains, 0);
+	return player->quiet.wait_interrupt(context, lines, timeout_ns);
+}
+
+/* Clearing, inflating and copying weights runs no job, but libgr syncs all that it writes. */
+static void sync_showing_progress(void *context, void *cpu, size_t size, enum gr_sync direction)
+{
+	struct player *player = player_of(context);
+
+	for (size_t done = 0, part; done < size; done += part) {
+		uint64_t before = player->written_bytes / MIB;
+
+		part = MIN(size - done, MIB);
+		if (player->quiet.sync)
+			player->quiet.sync(context, (uint8_t *)cpu + done, part, direction);
+		player->written_bytes += direction == GR_SYNC_FOR_GPU ? part : 0;
+		if (player->written_bytes / MIB != before)
+			progress_show("MiB written to GPU memory", player->written_bytes / MIB, 0);
+	}
+}
+
+static void show_progress(struct player *player)
+{
+	struct gr_platform *callbacks = &player->platform.callbacks;
+
+	player->quiet = *callbacks;
+	callbacks->sync = sync_showing_progress;
+	if (callbacks->wait_interrupt)
+		callbacks->wait_interrupt = wait_showing_progress;
+}
+
+bool player_open(struct player *player, const char *name, byte_array container,
+		 const struct player_options *options, struct diag *diag)
+{
+	struct player_options chosen = options ? *options : (struct player_options){ 0 };
+	struct recording header;
+
+	*player = (struct player){ .name = name,
+				   .progress = chosen.progress,
+				   .container = container };
+	if (!elf_peek(name, &container, &header, diag))
+		return false;
+	chosen.runtime.struct_size = sizeof(chosen.runtime);
+	player->sku = chosen.sku ? chosen.sku : header.sku;
+	model_platform_start(&player->platform, player->sku, &chosen.platform);
+	if (chosen.progress)
+		show_progress(player);
+	if (chosen.adapt)
+		chosen.adapt(&player->platform, chosen.adapter);
+	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
+		    &chosen.runtime))
+		out_of_memory();
+	enum gr_status status = gr_load(player->gr, container.items, container.count);
+
+	while (status == GR_E_NO_MEMORY && chosen.load_retries--)
+		status = gr_load(player->gr, container.items, container.count);
+	/* libgr stops at the first register that differs; the model's description has them all. */
+	if (status == GR_E_GPU_MISMATCH && !recording_fits_gpu(name, &header, player->sku, diag))
+		return false;
+	return !status || explain(player, diag);
+}
+
+bool player_open_recording(struct player *player, const char *name,
+			   const struct recording *recording, const struct player_options *options,
+			   struct diag *diag)
+{
+	struct recording copy;
+	byte_array container;
+
+	*player = (struct player){ 0 };
+	recording_borrow(&copy, recording);
+	bool ok = recording_check(&copy, diag) && recording_lower(&copy, diag) &&
+		  elf_encode(&copy, true, &container, diag);
+
+	recording_free_borrowed(&copy);
+	return ok ? player_open(player, name, container, options, diag)
+		  : diag_wrap(diag, "%s: ", name);
+}
+
+void player_close(struct player *player)
+{
+	gr_cleanup(player->gr);
+	if (player->progress)
+		progress_clear();
+	model_platform_stop(&player->platform);
+	ARRAY_FREE(player->container);
+	player->gr = NULL;
+}
+
+bool player_report(struct player *player, uint32_t entry, enum gr_status status, struct diag *diag)
+{
+	if (status)
+		return explain(player, diag);
+	/* The model notices misuse that a chip would answer with wrong results. */
+	const char *fault = model_take_fault(player->platform.model);
+
+	if (fault && entry == GR_NONE)
+		return diag_fail(diag, "%s: %s", player->name, fault);
+	return !fault || diag_fail(diag, "%s: entry '%s': %s", player->name,
+				   gr_entry_name(player->gr, entry), fault);
+}
+
+bool player_replay(struct player *player, uint32_t entry, struct diag *diag)
+{
+	return player_report(player, entry, gr_replay(player->gr, entry), diag);
+}

@@ -1,0 +1,177 @@
+/* The options of any command that replays a container between files. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/tool.h"
+#include "runner/options.h"
+
+enum {
+	OPTION_ENTRY = 768,
+	OPTION_REPEAT,
+	OPTION_STATS,
+	OPTION_INPUT_DIR,
+	OPTION_MAX_GPU_MEM,
+	OPTION_JOB_TIMEOUT,
+};
+
+static const struct argp_option option_table[] = {
+	{ "input", 'i', "PORT=FILE", 0,
+	  "Supply a port from a file: raw bytes, .npy, .npz, or a JPEG, PNG or PPM image", 0 },
+	{ "input-dir", OPTION_INPUT_DIR, "DIR", 0,
+	  "Supply other ports from DIR/PORT.bin, DIR/PORT.npy and the like", 0 },
+	{ "output", 'O', "PORT=FILE", 0,
+	  "Save a port as raw bytes, .npy, .npz or .png; - is standard output", 0 },
+	{ "entry", OPTION_ENTRY, "NAME", 0,
+	  "Run this entry; may be repeated (default: all, in order)", 0 },
+	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
+	{ "stats", OPTION_STATS, NULL, 0, "Print counts for the whole run as JSON", 0 },
+	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
+	{ 0 },
+};
+
+static const struct argp_option limit_table[] = {
+	{ "max-gpu-mem", OPTION_MAX_GPU_MEM, "SIZE", 0,
+	  "Refuse a container that needs more (default 4G)", 0 },
+	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
+	  "Allow each job this long, in place of the recorded time", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		options->repeat = 1;
+		break;
+	case 'i':
+		ARRAY_PUSH(options->inputs,
+			   (struct port_file){ text, tool_pair(state, "-i", text) });
+		break;
+	case 'O':
+		ARRAY_PUSH(options->outputs,
+			   (struct port_file){ text, tool_pair(state, "-O", text) });
+		break;
+	case OPTION_INPUT_DIR:
+		options_set_once(state, "--input-dir", &options->input_folder, text);
+		break;
+	case OPTION_ENTRY:
+		ARRAY_PUSH(options->entries, text);
+		break;
+	case OPTION_REPEAT:
+		options->repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
+		options->repeat_given = true;
+		break;
+	case OPTION_STATS:
+		options->stats = true;
+		break;
+	case ARGP_KEY_ARG:
+		if (options->container)
+			tool_usage_error(state, "replays one container, but '%s' is a second",
+					 text);
+		options->container = text;
+		break;
+	case ARGP_KEY_NO_ARGS:
+		tool_usage_error(state, "name the container to replay");
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static error_t parse_limit(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = options;
+		break;
+	case OPTION_MAX_GPU_MEM:
+		options->player.runtime.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
+		break;
+	case OPTION_JOB_TIMEOUT:
+		options->player.runtime.job_timeout_us =
+			tool_number(state, "--job-timeout", text, 1,
+				    GR_MAX_TIMEOUT_US / US_PER_MS) *
+			US_PER_MS;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+const struct argp replay_argp = { .options = option_table, .parser = parse_option };
+
+static const struct argp_child limit_children[] = { { .argp = &replay_argp }, { 0 } };
+
+const struct argp local_replay_argp = { .options = limit_table,
+					.parser = parse_limit,
+					.children = limit_children };
+
+/* The file of --input-dir that would supply this output's port, if it has the output's name. */
+static char *namesake_in_folder(const char *folder, const struct port_file *output)
+{
+	const char *name = basename(output->path), *dot = strrchr(name, '.');
+	size_t length = strlen(output->port);
+
+	return folder && dot == name + length && !strncmp(name, output->port, length)
+		       ? xasprintf("%s/%s", folder, name)
+		       : NULL;
+}
+
+/* Each port is a group, so that state may be saved to the file that it was read from. */
+void options_check_paths(const struct options *options, const struct argp_state *state,
+			 path_list *own)
+{
+	path_list none = { 0 }, *paths = own ? own : &none;
+	text_array namesakes = { 0 };
+
+	paths_add(paths, "the container", options->container, PATH_INPUT, 0);
+	ARRAY_FOR_EACH(input, options->inputs)
+		paths_add(paths, "-i", input->path, PATH_INPUT, input->port);
+	ARRAY_FOR_EACH(output, options->outputs) {
+		char *namesake = namesake_in_folder(options->input_folder, output);
+
+		ARRAY_PUSH(namesakes, namesake);
+		paths_add(paths, "--input-dir", namesake, PATH_INPUT, output->port);
+		paths_add(paths, "-O", output->path, PATH_BINARY_OUTPUT, output->port);
+	}
+	paths_add(paths, "--stats", options->stats ? "-" : NULL, PATH_TEXT_OUTPUT, 0);
+	paths_check(state, paths);
+	texts_free(&namesakes);
+}
+
+void options_set_once(const struct argp_state *state, const char *option, const char **value,
+		      const char *text)
+{
+	if (*value)
+		tool_usage_error(state, "%s is given twice; give it once", option);
+	*value = text;
+}
+
+const struct port *options_find_port(const struct options *options,
+				     const struct recording *recording, const char *name,
+				     struct diag *diag)
+{
+	const struct port *port = recording_find_port(recording, name);
+
+	if (!port)
+		diag_set(diag, "%s: there is no port '%s'; grdump --ports lists them",
+			 file_display_name(options->container), name);
+	return port;
+}
+
+void options_free(struct options *options)
+{
+	ARRAY_FREE(options->inputs);
+	ARRAY_FREE(options->outputs);
+	ARRAY_FREE(options->entries);
+	ARRAY_FREE(options->expected);
+	ARRAY_FREE(options->control.injections);
+	ARRAY_FREE(options->control.requests);
+}

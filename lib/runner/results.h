@@ -1,0 +1,30 @@
+/* What grrun does with outputs besides saving them: --labels and --expect. */
+#ifndef RUNNER_RESULTS_H
+#define RUNNER_RESULTS_H
+
+#include "runner/files.h"
+#include "runner/labels.h"
+
+struct results {
+	const struct options *options;
+	struct labels labels;
+	const struct port *scored; /* that the labels are for; or NULL */
+	uint8_t *scores;
+	ARRAY(struct expectation {
+		const struct port *port;
+		const char *path;
+		byte_array value;
+	})
+	expectations;
+};
+
+/* Before the replay. Free the results even if this fails. */
+bool results_open(struct results *results, const struct options *options, struct port_files *files,
+		  struct diag *diag);
+/* After it; fails unless each output is as expected. */
+bool results_take(struct results *results, struct port_files *files, struct diag *diag);
+/* With no `json`, as text. */
+void results_print(const struct results *results, struct json *json);
+void results_free(struct results *results);
+
+#endif

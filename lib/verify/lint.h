@@ -1,0 +1,11 @@
+/* The rules that look inside jobs, through the family's decoder. libgr has none of them. */
+#ifndef VERIFY_LINT_H
+#define VERIFY_LINT_H
+
+#include "verify/policy.h"
+
+/* For a container, or a lowered object, that libgr's verifier has passed. */
+void lint_check(const struct policy *policy, const struct recording *recording,
+		struct verdict *verdict);
+
+#endif

@@ -1,0 +1,48 @@
+/* What grverify found in one file. */
+#ifndef VERIFY_VERDICT_H
+#define VERIFY_VERDICT_H
+
+#include "recording/recording.h"
+#include "verify/rules.h"
+
+enum level {
+	LEVEL_OFF,
+	LEVEL_WARNING,
+	LEVEL_ERROR
+};
+
+extern const char *const level_names[];
+
+struct finding {
+	const struct rule *rule;
+	enum level level;
+	char *message; /* "file:place: cause [rule]" */
+	unsigned line; /* in XML; else 0 */
+};
+
+/* A job whose footprint is not exact, so that some input might make it fault. */
+struct bounded_job {
+	size_t number;
+	char *name;
+};
+
+struct verdict {
+	const char *path;
+	bool wants_footprints;
+	ARRAY(struct finding) findings;
+	/* These are known once libgr's verifier has passed the file. */
+	const struct gpu_sku *sku;
+	struct gr_summary summary;
+	bool signature_checked;
+	/* These are known only if footprints were wanted. */
+	size_t safe_jobs;
+	ARRAY(struct bounded_job) bounded_jobs;
+};
+
+/* The rule is the one in brackets at the message's end, or `unreadable` if there is none. */
+void verdict_add(struct verdict *verdict, enum level level, const char *message);
+/* The first error; NULL if the file passes. */
+const struct finding *verdict_failure(const struct verdict *verdict);
+void verdict_free(struct verdict *verdict);
+
+#endif

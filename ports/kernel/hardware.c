@@ -1,0 +1,131 @@
+#include "ports/kernel/hardware.h"
+
+#include <linux/clk.h>
+#include <linux/dma-mapping.h>
+#include <linux/interrupt.h>
+#include <linux/of.h>
+#include <linux/property.h>
+#include <linux/regulator/consumer.h>
+#include <linux/reset.h>
+
+#include "gr/mali-jm/registers.h"
+#include "gr/v3d/registers.h"
+
+static const struct hardware_family mali = {
+	.number = MALI_FAMILY_NUMBER,
+	.bus_address_bits = MALI_BUS_ADDRESS_BITS,
+	.lines = { [MALI_LINE_JOB] = "job", [MALI_LINE_MMU] = "mmu", [MALI_LINE_GPU] = "gpu" },
+};
+
+/* Some V3Ds drive fewer address bits than their page tables hold, and all drive 32. */
+static const struct hardware_family v3d = {
+	.number = V3D_FAMILY_NUMBER,
+	.bus_address_bits = 32,
+	.groups = { [V3D_GROUP_HUB] = "hub",
+		    [V3D_GROUP_CORE] = "core0",
+		    [V3D_GROUP_BRIDGE] = "bridge" },
+};
+
+/* Not a MODULE_DEVICE_TABLE, or udev would race these modules against the stock driver. */
+const struct of_device_id hardware_matches[] = {
+	{ .compatible = "arm,mali-bifrost", .data = &mali },
+	{ .compatible = "brcm,2711-v3d", .data = &v3d },
+	{},
+};
+
+int hardware_describe(struct hardware *hardware, struct platform_device *device)
+{
+	const struct hardware_family *family =
+		of_match_node(hardware_matches, device->dev.of_node)->data;
+	unsigned int i;
+
+	/* The kernel would skip cache maintenance, and libgr does not make the GPU coherent. */
+	if (device_get_dma_attr(&device->dev) == DEV_DMA_COHERENT)
+		return dev_err_probe(&device->dev, -EOPNOTSUPP,
+				     "remove dma-coherent from the GPU's device-tree node\n");
+	hardware->device = &device->dev;
+	hardware->family = family;
+	for (i = 0; i < HARDWARE_GROUPS && (!i || family->groups[i]); i++) {
+		hardware->groups[i] = family->groups[i]
+					      ? platform_get_resource_byname(device, IORESOURCE_MEM,
+									     family->groups[i])
+					      : platform_get_resource(device, IORESOURCE_MEM, 0);
+		if (!hardware->groups[i])
+			break;
+	}
+	hardware->group_count = i;
+	hardware->reset_by_board = i < HARDWARE_GROUPS && family->groups[i];
+	hardware->amlogic = of_device_is_compatible(device->dev.of_node, "amlogic,meson-g12a-mali");
+	for (i = 0; i < HARDWARE_LINES && (!i || family->lines[i]); i++) {
+		hardware->irqs[i] = family->lines[i]
+					    ? platform_get_irq_byname(device, family->lines[i])
+					    : platform_get_irq(device, 0);
+		if (hardware->irqs[i] < 0)
+			return hardware->irqs[i];
+	}
+	hardware->line_count = i;
+	return hardware->group_count ? 0 : -ENXIO;
+}
+
+/* Only libgr knows how to clear an interrupt, so the line is masked until it asks again. */
+static irqreturn_t latch_interrupt(int irq, void *data)
+{
+	struct hardware *hardware = data;
+
+	for (unsigned int line = 0; line < hardware->line_count; line++) {
+		if (hardware->irqs[line] == irq) {
+			disable_irq_nosync(irq);
+			set_bit(line, hardware->raised);
+		}
+	}
+	hardware->notify(hardware);
+	return IRQ_HANDLED;
+}
+
+void hardware_listen(struct hardware *hardware, unsigned int lines)
+{
+	for (unsigned int line = 0; line < hardware->line_count; line++)
+		if (lines & BIT(line) && test_and_clear_bit(line, hardware->raised))
+			enable_irq(hardware->irqs[line]);
+}
+
+static void stop_clocks(void *data)
+{
+	struct hardware *hardware = data;
+
+	clk_bulk_disable_unprepare(hardware->clock_count, hardware->clocks);
+}
+
+/* The platform bus has turned the power domain on, if there is one. */
+static int power_on(struct hardware *hardware)
+{
+	struct device *device = hardware->device;
+	int error = devm_regulator_get_enable_optional(device, "mali");
+
+	if (error && error != -ENODEV)
+		return error;
+	hardware->clock_count = devm_clk_bulk_get_all(device, &hardware->clocks);
+	if (hardware->clock_count < 0)
+		return hardware->clock_count;
+	hardware->reset = devm_reset_control_array_get_optional_exclusive(device);
+	if (hardware->reset_by_board && !hardware->reset)
+		return -ENXIO;
+	return PTR_ERR_OR_ZERO(hardware->reset)
+		       ?: clk_bulk_prepare_enable(hardware->clock_count, hardware->clocks)
+		       ?: devm_add_action_or_reset(device, stop_clocks, hardware)
+		       ?: reset_control_deassert(hardware->reset);
+}
+
+int hardware_claim(struct hardware *hardware, struct platform_device *device)
+{
+	int error = hardware_describe(hardware, device) ?: power_on(hardware);
+
+	if (!error)
+		error = dma_set_mask_and_coherent(&device->dev,
+						  DMA_BIT_MASK(hardware->family->bus_address_bits));
+	*hardware->raised = BIT(hardware->line_count) - 1;
+	for (unsigned int line = 0; !error && line < hardware->line_count; line++)
+		error = devm_request_irq(&device->dev, hardware->irqs[line], latch_interrupt,
+					 IRQF_NO_AUTOEN, KBUILD_MODNAME, hardware);
+	return error ? dev_err_probe(&device->dev, error, "cannot claim the GPU\n") : 0;
+}

@@ -1,0 +1,46 @@
+/* A GPU as a platform device: what the two modules share. */
+#ifndef PORTS_KERNEL_HARDWARE_H
+#define PORTS_KERNEL_HARDWARE_H
+
+#include <linux/mod_devicetable.h>
+#include <linux/platform_device.h>
+
+enum {
+	HARDWARE_GROUPS = 3,
+	HARDWARE_LINES = 3
+};
+
+/* Device-tree names, in libgr's order. */
+struct hardware_family {
+	u32 number;
+	unsigned int bus_address_bits;
+	const char *groups[HARDWARE_GROUPS]; /* none if there is just one */
+	const char *lines[HARDWARE_LINES];   /* likewise */
+};
+
+struct hardware {
+	struct device *device;
+	const struct hardware_family *family;
+	struct resource *groups[HARDWARE_GROUPS];
+	int irqs[HARDWARE_LINES];
+	unsigned int group_count, line_count;
+	bool amlogic;
+	bool reset_by_board; /* the tree lacks the group of registers that resets the GPU */
+
+	struct reset_control *reset;
+	struct clk_bulk_data *clocks;
+	int clock_count;
+	unsigned long *raised; /* a line stays masked while its bit is set */
+	void (*notify)(struct hardware *hardware);
+};
+
+extern const struct of_device_id hardware_matches[];
+
+/* Finds the registers and interrupts, and claims nothing. */
+int hardware_describe(struct hardware *hardware, struct platform_device *device);
+/* For probe: also powers the GPU and takes its interrupts. Set `raised` and `notify` first. */
+int hardware_claim(struct hardware *hardware, struct platform_device *device);
+/* Clears the lines' bits and unmasks them. One that is still high sets its bit again. */
+void hardware_listen(struct hardware *hardware, unsigned int lines);
+
+#endif

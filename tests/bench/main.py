@@ -1,0 +1,51 @@
+"""`make bench`: measures every target in one run. docs/performance.md gives the method."""
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import frameworks
+import stacks
+import traces
+import v3d
+from harness import Bench, run, say
+
+
+def measure(bench: Bench) -> None:
+    size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
+    for name, figures in ("Mali", size), ("V3D", size["v3d"]):
+        bench.note(f"libgr for {name} on aarch64: code and data, bytes", f"{figures['code_and_data_bytes']:,}")
+        bench.at_most(f"libgr for {name} on aarch64: stack, bytes", figures["stack_bytes"], 4096)
+    bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25 * 1024)
+    if bench.traces.is_dir():
+        traces.measure(bench)
+    else:
+        bench.note("the real traces", "not run: set GR_SHARED")
+    if (bench.build / "examples/mobilenet").exists():
+        stacks.measure(bench)
+    else:
+        bench.note("the examples", "not run: no GLES headers")
+    v3d.measure(bench)
+    frameworks.measure(bench)
+
+
+def main() -> int:
+    source, build = Path(__file__).resolve().parents[2], Path.cwd()
+    shared = Path(os.environ.get("GR_SHARED", source.parent / "shared")).absolute()
+    bench = Bench(source, build, shared / "traces/mali-g71")
+    os.environ["PATH"] = f"{build}:{build}/bench:{build}/examples:{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            measure(bench)
+        except (subprocess.CalledProcessError, FileNotFoundError) as error:
+            say(f"{error}; scripts/check installs what is needed")
+            return 1
+    bench.print_table()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,89 @@
+"""The example networks: libgr against the full Mesa stack, and the model against llvmpipe."""
+import array
+import random
+import shutil
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from harness import Bench, milliseconds, number, run, run_json, say
+
+GPU = "mali-g52"
+MOBILENET_WEIGHTS = 4_221_032
+IMAGE = 224 * 224 * 3
+SMALL_WEIGHTS = 4140
+
+
+def write_noise(path: str, count: int, size: float = 1) -> None:
+    numbers = random.Random(count)
+    Path(path).write_bytes(array.array("f", (numbers.uniform(-size, size) for _ in range(count))).tobytes())
+
+
+def middle(results: list[Any], key: str) -> float:
+    return float(median(result[key] for result in results))
+
+
+def measure_start(bench: Bench, gpu: str, label: str, minimal: str) -> None:
+    say(f"start-up and memory of the MobileNet example on {gpu}")
+    write_noise("weights.bin", MOBILENET_WEIGHTS, 0.05)
+    write_noise("image.bin", IMAGE)
+    program = ["mobilenet", "--weights", "weights.bin", "image.bin", "probabilities.bin"]
+    run("grrec-capture", "--gpu", gpu, "-m", bench.source / "tests/bench/mobilenet.yaml", "-o", "start.gro", "--", *program)
+    run("grlink", "--strip", "-o", "start.gr", "start.gro")
+    Path("tape").write_bytes(run("bench-tape", "start.gr", "1"))
+    ours = [run_json(minimal, "start.gr", "tape", "1") for _ in range(21)]
+
+    cache = Path("shader-cache").absolute()
+    mesa: dict[str, list[Any]] = {"cold": [], "warm": []}
+    for _ in range(3):
+        shutil.rmtree(cache, ignore_errors=True)
+        for results in mesa.values():
+            results.append(run_json("grrec-capture", "--gpu", gpu, "--run-only", "--", *program, "--times", "-",
+                                    environment={"MESA_SHADER_CACHE_DIR": str(cache)}))
+
+    bench.note(f"{label}MobileNet example: libgr's start-up", milliseconds(middle(ours, "start_ns")))
+    bench.note("  left out: allocating pages; copying", "; ".join(
+        milliseconds(middle(ours, key)) for key in ("allocation_ns", "copying_ns")))
+    for (name, results), target in zip(mesa.items(), (50, 20)):
+        start = middle(results, "start_cpu_ns")
+        bench.note(f"  Mesa's, with a {name} shader cache", milliseconds(start))
+        bench.at_least("  which is longer by", start / middle(ours, "start_ns"), target, "x")
+    warm = mesa["warm"]
+    waiting = middle(warm, "first_dispatch_ns") - middle(warm, "weights_ns") - middle(warm, "start_cpu_ns")
+    bench.note("  left out: waiting for the driver; weights",
+               f"{milliseconds(max(waiting, 0))}; {milliseconds(middle(warm, 'weights_ns'))}")
+    sizes = middle(ours, "resident_bytes"), middle(warm, "private_resident_bytes")
+    bench.note("  resident outside GPU pages: libgr; Mesa", "; ".join(f"{number(size / 1024)} KiB" for size in sizes))
+    bench.at_least("  which is more by", sizes[1] / sizes[0], 10, "x")
+
+
+def compare_speed(bench: Bench, label: str, name: str, program: list[str], ports: list[str]) -> None:
+    say(f"the model against llvmpipe on {name}")
+    software = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
+    llvmpipe = min(run_json(name, "--times", "-", *program, environment=software)["later_run_ns"] for _ in range(2))
+    model = min(run_json("replay", "--times", "-", f"{name}.gr", *ports)["later_run_ns"] for _ in range(2))
+    bench.note(f"{label}{name}: a run on the model; on llvmpipe", f"{milliseconds(model)}; {milliseconds(llvmpipe)}")
+    bench.at_most("  the model's time over llvmpipe's", model / llvmpipe, 5, "x")
+
+
+def measure_speed(bench: Bench, gpu: str, label: str) -> None:
+    Path("start.gr").rename("mobilenet.gr")
+    write_noise("images.bin", 3 * IMAGE)
+    compare_speed(bench, label, "mobilenet", ["--weights", "weights.bin", "images.bin", "out.bin"],
+                  ["-i", "weights=weights.bin", "-i", "image=images.bin", "-O", "probabilities=out.bin"])
+
+    for name in "classify", "train":
+        run(bench.source / "examples/record", bench.build, name, "--gpu", gpu, "-o", f"{name}.gro")
+        run("grlink", "-o", f"{name}.gr", f"{name}.gro")
+    write_noise("weights.bin", SMALL_WEIGHTS)
+    write_noise("images.bin", 2000 * 28 * 28)
+    write_noise("labels.bin", 2000 * 10, 0.01)
+    compare_speed(bench, label, "classify", ["--weights", "weights.bin", "images.bin", "out.bin"],
+                  ["-i", "weights=weights.bin", "-i", "image=images.bin", "-O", "probabilities=out.bin"])
+    compare_speed(bench, label, "train", ["--weights", "weights.bin", "images.bin", "labels.bin", "new.bin", "out.bin"],
+                  ["-i", "weights=weights.bin", "-i", "images=images.bin", "-i", "labels=labels.bin"])
+
+
+def measure(bench: Bench, gpu: str = GPU, label: str = "", minimal: str = "bench-minimal") -> None:
+    measure_start(bench, gpu, label, minimal)
+    measure_speed(bench, gpu, label)

@@ -1,6 +1,0 @@
-#!/usr/bin/env bash
-# The real trace of MobileNet v1.
-# shellcheck source=tests/core/network.bash
-. "${top_srcdir:?}/tests/core/network.bash"
-
-check_network mobilenet 50 54 sync138 sync139 36000

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# libgr needs no library, and has no writable data, on either CPU.
+# shellcheck source=tests/support/tools.bash
+. "${top_srcdir:?}/tests/support/tools.bash"
+
+need_command x86_64-linux-gnu-gcc aarch64-linux-gnu-gcc
+for cpu in x86_64 aarch64; do
+	for level in -O0 -Os -O2; do
+		# With -mgeneral-regs-only, any use of floating point is an error.
+		"$cpu-linux-gnu-gcc" -std=c11 $level -ffreestanding -nostdlib -static -mgeneral-regs-only \
+			-nostdinc -isystem "$("$cpu-linux-gnu-gcc" -print-file-name=include)" \
+			-I"$top_srcdir"/{include,lib} -I"$top_builddir/lib" -Wl,--entry=gr_init,--fatal-warnings \
+			-o libgr.elf "$top_srcdir"/lib/gr/{*,*/*}.c
+		expect_equal "$cpu $level: data and bss" '0 0' \
+			"$("$cpu-linux-gnu-size" libgr.elf | awk 'NR == 2 { print $2, $3 }')"
+	done
+done
+"$top_srcdir/scripts/size" "$top_builddir" . | grep stack_bytes >size.json
+expect_at_most stack 4096 "$(jq .stack_bytes size.json)"

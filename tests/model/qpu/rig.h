@@ -1,0 +1,87 @@
+/* An executor with a little memory, for programs in the notation of assembler.h. */
+#ifndef TESTS_MODEL_QPU_RIG_H
+#define TESTS_MODEL_QPU_RIG_H
+
+#include <check.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "gpu/interface/v3d/v3d.h"
+#include "gpu/memory.h"
+#include "gpu/shader/qpu/qpu.h"
+#include "model/shader/qpu/executor.h"
+#include "tests/model/qpu/assembler.h"
+
+/* Everything from RIG_CODE to RIG_END is mapped, and can be written from RIG_DATA on. */
+enum {
+	RIG_CODE = 0x10000,
+	RIG_UNIFORMS = 0x14000,
+	RIG_DATA = 0x15000,
+	RIG_OUT = 0x18000,
+	RIG_END = 0x20000,
+	RIG_PAGES = (RIG_END - RIG_CODE) / GPU_PAGE_SIZE,
+	RIG_ROW = QPU_LANES * sizeof(uint32_t)
+};
+
+struct rig {
+	uint8_t *pages[RIG_PAGES]; /* allocated one by one, so that a sanitizer sees an overrun */
+	struct v3d_executor *executor;
+	struct model_counters counters;
+	uint32_t config[V3D_DISPATCH_WORDS]; /* one batch, until rig_shape */
+	struct v3d_dispatch_progress progress;
+	uint64_t elapsed_ns;
+};
+
+struct rig_shape {
+	uint32_t groups[3], size, per_supergroup;
+};
+
+/* Each test gets a new one. */
+extern struct rig rig;
+
+void rig_open(struct rig *it, const struct model_options *options);
+void rig_close(struct rig *it);
+uint32_t *rig_word(struct rig *it, uint32_t address);
+void rig_shape(struct rig *it, struct rig_shape shape);
+void rig_load(struct rig *it, const char *source);
+/* Runs until the dispatch stops, or `limit_ns` have passed. */
+enum v3d_dispatch_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns);
+struct gpu_memory rig_memory(struct rig *it);
+
+/* Fills the delay slots of a branch. */
+#define SLOTS "nop\nnop\nnop\n"
+
+#define AT(address) (*rig_word(&rig, address))
+#define OUT(row, lane) AT((uint32_t)(RIG_OUT + (row)*RIG_ROW + (lane) * sizeof(uint32_t)))
+
+/*
+ * Runs a body, before which rf30 has each lane's address in RIG_OUT. Each line `out SOURCE` stores
+ * a row there and moves on. The uniforms come after the two that this takes.
+ */
+enum v3d_dispatch_state rig_try(const char *body, const uint32_t *uniforms, size_t count);
+#define TRY(body, ...)                                                                             \
+	rig_try(body, (const uint32_t[]){ __VA_ARGS__ },                                           \
+		COUNT_OF(((const uint32_t[]){ __VA_ARGS__ })))
+#define RUN(body, ...)                                                                             \
+	ck_assert_msg(TRY(body, __VA_ARGS__) == V3D_DISPATCH_DONE, "%s", rig.progress.cause.text)
+#define EXPECT_TEXT(text, part) ck_assert_msg(strstr(text, part), "no '%s' in: %s", part, text)
+#define EXPECT_FAULT(part, body, ...)                                                              \
+	do {                                                                                       \
+		ck_assert_int_eq(TRY(body, __VA_ARGS__), V3D_DISPATCH_SHADER_FAULT);               \
+		EXPECT_TEXT(rig.progress.cause.text, part);                                        \
+	} while (0)
+/* The expression may use `lane`. */
+#define EXPECT_ROW(row, expression)                                                                \
+	for (uint32_t lane = 0; lane < QPU_LANES; lane++)                                          \
+	ck_assert_msg(OUT(row, lane) == (uint32_t)(expression), "lane %u has 0x%x, not 0x%x",      \
+		      lane, OUT(row, lane), (uint32_t)(expression))
+
+void add_isa_tests(TCase *tests);
+void add_arithmetic_tests(TCase *tests);
+void add_flow_tests(TCase *tests);
+void add_memory_tests(TCase *tests);
+void add_texture_tests(TCase *tests);
+void add_dispatch_tests(TCase *tests);
+void add_random_tests(TCase *tests);
+
+#endif

@@ -1,7 +1,0 @@
-#!/bin/bash
-# A slice of ONNX's backend node tests, on each family. `make check-onnx` runs them all.
-# shellcheck source-path=SCRIPTDIR source=common.bash
-. "${top_srcdir:?}/tests/onnx/common.bash"
-
-"$python" "$here/backend.py" mali-g52 --every 31
-"$python" "$here/backend.py" v3d-4.2 --every 37

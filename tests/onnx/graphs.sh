@@ -1,7 +1,0 @@
-#!/bin/bash
-# Old opsets, element types, quantisation, recurrent layers, detection and control flow.
-# shellcheck source-path=SCRIPTDIR source=common.bash
-. "${top_srcdir:?}/tests/onnx/common.bash"
-
-"$python" "$here/graphs.py" mali-g52
-"$python" "$here/graphs.py" v3d-4.2

@@ -1,0 +1,72 @@
+# Starts QEMU. The variables come from the options of scripts/board.
+# shellcheck shell=bash disable=SC2154
+
+# QEMU's options take a comma as two.
+escaped() { # text
+	echo "${1//,/,,}"
+}
+
+# With -icount the guest's clock counts its instructions, so a busy host causes no timeouts.
+machine_options() {
+	machine=(-M "virt,gic-version=3,secure=$secure" -cpu cortex-a53 -m "$memory" -icount shift=1
+		-nic none -display none -no-reboot)
+}
+
+boot_qemu() { # QEMU's arguments...
+	local status=0 console=(-monitor none -serial stdio)
+	[ -f "$build/tests/qemu/gpu-plugin.so" ] || die "the plugin is not built; run scripts/board build plugin"
+	machine_options
+	timeout --foreground "$time_limit" qemu-system-aarch64 "${machine[@]}" "${console[@]}" \
+		-plugin "$(escaped "$build/tests/qemu/gpu-plugin.so"),gpu=$(escaped "$gpu"),secure=$secure$plugin_options" \
+		"$@" || status=$?
+	[ "$status" != 124 ] || die "the board was still running after $time_limit seconds"
+	return "$status"
+}
+
+# The machine's own tree, with the GPU unless it belongs to the secure world.
+make_device_tree() { # output, QEMU's arguments...
+	local node=$root/tests/qemu/guest/${gpu%%-*}.dtsi
+	[ -f "$node" ] || die "$gpu: unknown GPU; grrun --gpu takes the same names"
+	machine_options
+	qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$(escaped "$1")" "${@:2}" 2>"$1.log" ||
+		die "$(cat "$1.log")"
+	{
+		dtc -q -I dtb -O dts "$1"
+		[ "$secure" = on ] || cpp -nostdinc -undef -P -x assembler-with-cpp -I "$root" "$node"
+		[ ${#tree_additions[@]} = 0 ] || cat "${tree_additions[@]}"
+	} | dtc -q -I dts -O dtb -o "$1.new"
+	mv "$1.new" "$1"
+}
+
+share() { # tag, folder, more options
+	linux_options+=(-fsdev "local,id=$1,path=$(escaped "$2"),security_model=none,multidevs=remap${3-}"
+		-device "virtio-9p-device,fsdev=$1,mount_tag=$1")
+}
+
+# Sets $run to a fresh folder, and $linux_options and $command_line to what tests/qemu/guest/init needs.
+prepare_linux() { # [command...]
+	[ -f "$images/initramfs.cpio" ] || die "Linux is not built; run scripts/board build linux"
+	run=$(mktemp -d)
+	trap 'rm -rf "$run"' EXIT
+	[ $# = 0 ] || printf '%s\n' "${*@Q}" >"$run/command"
+	linux_options=()
+	share userland "$(cat "$images/userland")" ,readonly=on
+	share modules "$kernel/lib/modules" ,readonly=on
+	share board "$guest" ,readonly=on
+	share work "$PWD"
+	share run "$run"
+	command_line="console=ttyAMA0 panic=-1 loglevel=3 cryptomgr.notests $kernel_options"
+}
+
+guest_status() {
+	[ -s "$run/status" ] || die "the guest stopped before its command had ended"
+	return "$(cat "$run/status")"
+}
+
+boot_linux() { # [command...]
+	prepare_linux "$@"
+	make_device_tree "$run/tree.dtb"
+	boot_qemu "${linux_options[@]}" -kernel "$kernel/Image" -initrd "$images/initramfs.cpio" \
+		-dtb "$run/tree.dtb" -append "$command_line"
+	guest_status
+}

@@ -1,8 +1,0 @@
-#!/bin/bash
-# The translation of published TFLite files, against LiteRT, which must print nothing.
-# shellcheck source-path=SCRIPTDIR source=common.bash
-. "${top_srcdir:?}/tests/tflite/common.bash"
-
-[ -d "$shared/models" ] || skip "the published models are not in $shared; set GR_SHARED"
-run_script published.py "$shared"/models/*.tflite >output 2>&1 || fail "$(cat output)"
-expect_equal "what was printed" "" "$(cat output)"
