@@ -9,9 +9,12 @@
  *	gr_replay(gr, gr_find_entry(gr, "infer"));
  *	gr_cleanup(gr);
  *
- * A struct that the caller provides starts with its own size, so that it can grow: set
- * `struct_size` to its sizeof, and zero what you do not set. One struct gr serves one thread at a
- * time, and those that share a GPU must be called one at a time.
+ * A struct that the caller provides starts with its own size, so that it can grow. Declare it with
+ * GR_STRUCT(), or set `struct_size` to its sizeof and zero what you do not set. A call refuses a
+ * struct with no size, and one that sets a member which this libgr does not know.
+ *
+ * One struct gr serves one thread at a time, and those that share a GPU must be called one at a
+ * time. Each call that takes a struct gr which is not const leaves its details for gr_get_fault().
  */
 #ifndef GR_H
 #define GR_H
@@ -23,70 +26,249 @@
 extern "C" {
 #endif
 
-/* Those below GR_E_ARGUMENT are the verifier's rules. gr_status_name() names each. */
-enum gr_status {
-	GR_OK,
-	GR_E_NOT_CONTAINER,
-	GR_E_TRUNCATED,
-	GR_E_VERSION,
-	GR_E_CHECKSUM,
-	GR_E_MALFORMED,
-	GR_E_GPU_UNKNOWN,
-	GR_E_GPU_MISMATCH,
-	GR_E_MAP_RANGE,
-	GR_E_MAP_OVERLAP,
-	GR_E_MAP_WRITE_EXECUTE,
-	GR_E_MEMORY_CAP,
-	GR_E_REGISTER_ILLEGAL,
-	GR_E_VALUE_ILLEGAL,
-	GR_E_PAGE_TABLE_ILLEGAL,
-	GR_E_ORDER,
-	GR_E_DATA_UNMAPPED,
-	GR_E_PORT_UNMAPPED,
-	GR_E_JOB_UNMAPPED,
-	GR_E_WAIT_UNBOUNDED,
-	GR_E_TIME_CAP,
-	GR_E_SIGNATURE,
-	GR_E_FIXED_ADDRESS, /* after gr_init_hosted() only */
+/* Declares a struct with its size, and zeros in every member that the rest does not set. */
+#define GR_STRUCT(type, name, ...)                                                                 \
+	struct type name = { .struct_size = sizeof(struct type), __VA_ARGS__ }
 
-	GR_E_ARGUMENT = 64, /* a bad index, size or struct, or a call out of turn */
-	GR_E_NO_MEMORY,
-	GR_E_UNBOUND,    /* an input that the caller must supply was not bound */
-	GR_E_NEEDS_INIT, /* `init` has not run to its end */
-	GR_E_DIVERGED,   /* a register did not read as recorded */
-	GR_E_TIMEOUT,
-	GR_E_JOB_FAULT,
-	GR_E_MMU_FAULT,
-	GR_E_PREEMPTED,  /* the GPU has been handed over; gr_resume() carries on */
-	GR_E_CHECKPOINT, /* it is damaged, or was made with another container or other weights */
-	/* For these two, the fault's `expected` is an element's index, and `actual` its bits. */
-	GR_E_INPUT_DOMAIN,
-	GR_E_OUTPUT_DOMAIN, /* the recorded program would have altered such an output */
-	GR_E_NEEDS_ENTRY,   /* it reads the results of the entry `expected`, which are not there */
-	GR_E_UNWRITTEN,     /* no job wrote element `expected` of an output, or else `address` */
-	GR_E_BOUND_LATE,    /* new weights were bound, and only `init` would copy them in */
-	GR_E_NO_RESULT, /* from a service: no replay has given the output since it was asked for */
+/* Each status is listed once, as X(constant, number, name, explanation). */
+/* clang-format off */
+
+/* These are the verifier's rules, which a container can break. */
+#define GR_RULE_STATUSES(X) \
+	X(GR_E_NOT_CONTAINER, 1, "not-container", "The file is not a GPUReplay container") \
+	X(GR_E_TRUNCATED, 2, "truncated", "The file ends too early") \
+	X(GR_E_VERSION, 3, "version", "The file needs a later release") \
+	X(GR_E_CHECKSUM, 4, "checksum", "Some byte has changed") \
+	X(GR_E_MALFORMED, 5, "malformed", "A record or action cannot be decoded") \
+	X(GR_E_GPU_UNKNOWN, 6, "gpu-unknown", "The file's GPU is not known") \
+	X(GR_E_GPU_MISMATCH, 7, "gpu-mismatch", "The file was made for another GPU") \
+	X(GR_E_MAP_RANGE, 8, "map-range", \
+	  "A mapping is not whole pages within the GPU's addresses") \
+	X(GR_E_MAP_OVERLAP, 9, "map-overlap", "Mappings overlap or are out of order") \
+	X(GR_E_MAP_WRITE_EXECUTE, 10, "map-write-execute", \
+	  "A page is both writable and executable") \
+	X(GR_E_MEMORY_CAP, 11, "memory-cap", "The file needs more memory than the cap") \
+	X(GR_E_REGISTER_ILLEGAL, 12, "register-illegal", \
+	  "A register is not for recordings to use") \
+	X(GR_E_VALUE_ILLEGAL, 13, "value-illegal", "A value is not legal for its register") \
+	X(GR_E_PAGE_TABLE_ILLEGAL, 14, "page-table-illegal", \
+	  "The GPU lacks this kind of page table") \
+	X(GR_E_ORDER, 15, "order", "An action comes out of turn") \
+	X(GR_E_DATA_UNMAPPED, 16, "data-unmapped", \
+	  "An upload, fill or copy leaves mapped memory") \
+	X(GR_E_PORT_UNMAPPED, 17, "port-unmapped", "A port leaves mapped memory") \
+	X(GR_E_JOB_UNMAPPED, 18, "job-unmapped", "The head of a job chain is not mapped") \
+	X(GR_E_WAIT_UNBOUNDED, 19, "wait-unbounded", "A timeout or delay is out of bounds") \
+	X(GR_E_TIME_CAP, 20, "time-cap", "An entry may take longer than the cap") \
+	X(GR_E_SIGNATURE, 21, "signature", "No trusted key has signed the file") \
+	X(GR_E_FIXED_ADDRESS, 22, "fixed-address", \
+	  "The file cannot be moved to other GPU addresses")
+
+/* These come from a call or a replay. */
+#define GR_CALL_STATUSES(X) \
+	X(GR_OK, 0, "ok", "The call succeeded") \
+	X(GR_E_ARGUMENT, 64, "argument", "An argument is wrong, or the call comes out of turn") \
+	X(GR_E_NO_MEMORY, 65, "no-memory", "The platform's allocator failed") \
+	X(GR_E_UNBOUND, 66, "unbound", "A port that has no recorded value was not bound") \
+	X(GR_E_NEEDS_INIT, 67, "needs-init", "The entry 'init' must run first") \
+	X(GR_E_DIVERGED, 68, "diverged", "A register did not read as it was recorded") \
+	X(GR_E_TIMEOUT, 69, "timeout", "The GPU did not answer in time") \
+	X(GR_E_JOB_FAULT, 70, "job-fault", "The GPU reported that a job failed") \
+	X(GR_E_MMU_FAULT, 71, "mmu-fault", "The GPU could not access an address") \
+	X(GR_E_PREEMPTED, 72, "preempted", "The GPU was handed over, and gr_resume() carries on") \
+	X(GR_E_CHECKPOINT, 73, "checkpoint", "A checkpoint cannot be made or used") \
+	X(GR_E_INPUT_DOMAIN, 74, "input-domain", "An input holds a value outside its domain") \
+	X(GR_E_OUTPUT_DOMAIN, 75, "output-domain", \
+	  "The recorded program would have altered this output") \
+	X(GR_E_NEEDS_ENTRY, 76, "needs-entry", \
+	  "The entry reads results of another that are not there") \
+	X(GR_E_UNWRITTEN, 77, "unwritten", "A job ended without writing its results") \
+	X(GR_E_BOUND_LATE, 78, "bound-late", \
+	  "New weights were bound, and only 'init' copies them in") \
+	X(GR_E_NO_RESULT, 79, "no-result", "A service has no result for this output yet") \
+	X(GR_PENDING, 80, "pending", \
+	  "The job is still running, which only a host's wait_job says")
+
+/*
+ * A status that has several causes comes with one of these reasons. Each is listed as
+ * X(constant, status, number within the status, explanation).
+ */
+#define GR_REASONS(X) \
+	X(GR_REASON_NOT_ELF, GR_E_NOT_CONTAINER, 1, "it is not a little-endian ELF64 file") \
+	X(GR_REASON_NO_HEADER, GR_E_NOT_CONTAINER, 2, "it has no GPUReplay header") \
+	X(GR_REASON_OBJECT, GR_E_NOT_CONTAINER, 3, \
+	  "it is an object, which grlink must link first") \
+	X(GR_REASON_SECTION, GR_E_MALFORMED, 1, "a section lies outside the file") \
+	X(GR_REASON_SECTION_NAMES, GR_E_MALFORMED, 2, "the names of its sections cannot be read") \
+	X(GR_REASON_MAPPING_TABLE, GR_E_MALFORMED, 3, \
+	  "the table of mappings ends in the middle of one") \
+	X(GR_REASON_TOO_MANY, GR_E_MALFORMED, 4, "it has too many mappings, ports or entries") \
+	X(GR_REASON_MAPPINGS_CROSSED, GR_E_MALFORMED, 5, \
+	  "its ranges cross too many borders between mappings") \
+	X(GR_REASON_PORT_RECORD, GR_E_MALFORMED, 6, \
+	  "a port's record is cut short or out of range") \
+	X(GR_REASON_PORT_TYPES, GR_E_MALFORMED, 7, \
+	  "a port's stored type cannot be converted to its own") \
+	X(GR_REASON_PORT_LAYOUT, GR_E_MALFORMED, 8, \
+	  "a port's layout has too little room for its elements") \
+	X(GR_REASON_PORT_SIZE, GR_E_MALFORMED, 9, "a port is too large") \
+	X(GR_REASON_PORT_CHANGED, GR_E_MALFORMED, 10, \
+	  "a port's size has changed since it was bound") \
+	X(GR_REASON_ENTRY_RECORD, GR_E_MALFORMED, 11, \
+	  "an entry's record is cut short or out of range") \
+	X(GR_REASON_ENTRY_LIST, GR_E_MALFORMED, 12, \
+	  "an entry names one that it cannot need or spoil") \
+	X(GR_REASON_ENTRY_PLACE, GR_E_MALFORMED, 13, \
+	  "an entry's actions do not follow those of the one before") \
+	X(GR_REASON_NO_INIT, GR_E_MALFORMED, 14, "it claims to have 'init', but has no entries") \
+	X(GR_REASON_STRAY_ACTIONS, GR_E_MALFORMED, 15, "some actions belong to no entry") \
+	X(GR_REASON_OPCODE, GR_E_MALFORMED, 16, "an action's opcode is unknown") \
+	X(GR_REASON_OBJECT_ACTION, GR_E_MALFORMED, 17, "only an object may map or unmap memory") \
+	X(GR_REASON_ACTION_CUT, GR_E_MALFORMED, 18, "an action is cut short") \
+	X(GR_REASON_OPERAND, GR_E_MALFORMED, 19, "an action's operand is out of range") \
+	X(GR_REASON_UPLOAD_DATA, GR_E_MALFORMED, 20, \
+	  "an upload's data lies outside its section, or is another's") \
+	X(GR_REASON_UPLOAD_EXTENT, GR_E_MALFORMED, 21, "an upload has an empty extent") \
+	X(GR_REASON_UPLOAD_STREAM, GR_E_MALFORMED, 22, \
+	  "an upload's data does not unpack to fill its extents") \
+	X(GR_REASON_COPY_OVERLAP, GR_E_MALFORMED, 23, "a copy's source and target overlap") \
+	X(GR_REASON_BUFFER, GR_E_MALFORMED, 24, \
+	  "a buffer's record is cut short, or it leaves its mapping") \
+	X(GR_REASON_RELOCATION, GR_E_MALFORMED, 25, \
+	  "a relocation is cut short, out of range or out of order") \
+	X(GR_REASON_JOB_WRITES, GR_E_MALFORMED, 26, \
+	  "the list of the bytes that jobs write is cut short") \
+	X(GR_REASON_MAP_ACCESS, GR_E_MAP_RANGE, 1, "its access bits are not known") \
+	X(GR_REASON_MAP_PAGES, GR_E_MAP_RANGE, 2, \
+	  "a mapping must be whole pages within the GPU's addresses") \
+	X(GR_REASON_NOT_READABLE, GR_E_REGISTER_ILLEGAL, 1, \
+	  "a recording may not read this register") \
+	X(GR_REASON_NOT_WRITABLE, GR_E_REGISTER_ILLEGAL, 2, \
+	  "a recording may not write this register") \
+	X(GR_REASON_PARTIAL_WRITE, GR_E_REGISTER_ILLEGAL, 3, \
+	  "a recording may not write part of this register") \
+	X(GR_REASON_NOT_COMPUTE, GR_E_REGISTER_ILLEGAL, 4, \
+	  "only compute jobs replay through a kernel's driver") \
+	X(GR_REASON_VALUE_BITS, GR_E_VALUE_ILLEGAL, 1, "the register does not take this value") \
+	X(GR_REASON_VALUE_SAVED, GR_E_VALUE_ILLEGAL, 2, \
+	  "this register may not be given a saved value") \
+	X(GR_REASON_VALUE_CORES, GR_E_VALUE_ILLEGAL, 3, \
+	  "a job needs some of the recorded cores, and no others") \
+	X(GR_REASON_JOB_RUNNING, GR_E_ORDER, 1, \
+	  "it comes while a job is running; wait for the job first") \
+	X(GR_REASON_NO_PAGE_TABLE, GR_E_ORDER, 2, \
+	  "it may come only once the page tables are set") \
+	X(GR_REASON_JOB_INCOMPLETE, GR_E_ORDER, 3, \
+	  "a job may start only once all its registers are written") \
+	X(GR_REASON_PAGE_TABLE_TWICE, GR_E_ORDER, 4, \
+	  "the page tables may be set only once after each reset") \
+	X(GR_REASON_NOTHING_SAVED, GR_E_ORDER, 5, \
+	  "it writes a saved value, but no read in this entry has saved one") \
+	X(GR_REASON_NO_JOB, GR_E_ORDER, 6, "it waits for a job that was not started") \
+	X(GR_REASON_IN_HANDLER, GR_E_ORDER, 7, "it waits inside a handler") \
+	X(GR_REASON_NO_HANDLER, GR_E_ORDER, 8, "it ends a handler that did not begin") \
+	X(GR_REASON_BRACKET, GR_E_ORDER, 9, \
+	  "brackets must alternate, and hold the whole of their job") \
+	X(GR_REASON_ENTRY_OPEN, GR_E_ORDER, 10, \
+	  "an entry must end with no job, handler or bracket open") \
+	X(GR_REASON_ENTRY_PAGE_TABLE, GR_E_ORDER, 11, \
+	  "an entry must end with its page tables set as 'init' sets them") \
+	X(GR_REASON_TIMEOUT_RANGE, GR_E_WAIT_UNBOUNDED, 1, "a timeout is zero or too long") \
+	X(GR_REASON_DELAY_RANGE, GR_E_WAIT_UNBOUNDED, 2, "a delay is too long") \
+	X(GR_REASON_STRUCT, GR_E_ARGUMENT, 1, \
+	  "a struct has no size, or sets a member that is not known") \
+	X(GR_REASON_NOT_LOADED, GR_E_ARGUMENT, 2, "no container is loaded") \
+	X(GR_REASON_LOADED, GR_E_ARGUMENT, 3, "a container is loaded already") \
+	X(GR_REASON_NO_SUCH_PORT, GR_E_ARGUMENT, 4, "there is no such port") \
+	X(GR_REASON_NO_SUCH_ENTRY, GR_E_ARGUMENT, 5, "there is no such entry") \
+	X(GR_REASON_PORT_ROLE, GR_E_ARGUMENT, 6, \
+	  "the port does not take a buffer in this direction") \
+	X(GR_REASON_BUFFER_SIZE, GR_E_ARGUMENT, 7, \
+	  "the buffer's size is not the one that is needed") \
+	X(GR_REASON_NOT_SUPERVISED, GR_E_ARGUMENT, 8, "gr_supervise() must come first") \
+	X(GR_REASON_SUPERVISED, GR_E_ARGUMENT, 9, "gr_supervise() has been called already") \
+	X(GR_REASON_SETTING, GR_E_ARGUMENT, 10, "a flag is unknown, or a delay is too long") \
+	X(GR_REASON_NOT_PREEMPTED, GR_E_ARGUMENT, 11, "no entry is waiting to be resumed") \
+	X(GR_REASON_INIT_NOT_RUN, GR_E_NEEDS_INIT, 1, \
+	  "'init' has not run to its end since the last load or failure") \
+	X(GR_REASON_MEMORY_LOST, GR_E_NEEDS_INIT, 2, \
+	  "GPU memory was lost, and there is no 'init' to make it again") \
+	X(GR_REASON_REGISTER_WAIT, GR_E_TIMEOUT, 1, "a register did not reach its value in time") \
+	X(GR_REASON_INTERRUPT_WAIT, GR_E_TIMEOUT, 2, "no interrupt came in time") \
+	X(GR_REASON_FAULT_LINE, GR_E_TIMEOUT, 3, \
+	  "the GPU raised a fault's interrupt, but reports no fault") \
+	X(GR_REASON_HOST_TIMEOUT, GR_E_TIMEOUT, 4, \
+	  "the kernel's driver did not finish the job in time") \
+	X(GR_REASON_RESET_FAILED, GR_E_TIMEOUT, 5, "the platform failed to reset the GPU") \
+	X(GR_REASON_CHECKPOINT_DAMAGED, GR_E_CHECKPOINT, 1, \
+	  "it is not a checkpoint, or it is damaged") \
+	X(GR_REASON_CHECKPOINT_VERSION, GR_E_CHECKPOINT, 2, \
+	  "the checkpoint needs a later release") \
+	X(GR_REASON_OTHER_CONTAINER, GR_E_CHECKPOINT, 3, \
+	  "the checkpoint was made with another container") \
+	X(GR_REASON_OTHER_WEIGHTS, GR_E_CHECKPOINT, 4, \
+	  "the checkpoint was made with other weights or addresses") \
+	X(GR_REASON_INPUT_OVERWRITTEN, GR_E_CHECKPOINT, 5, \
+	  "it cannot run again, since an output has overwritten an input") \
+	X(GR_REASON_NOTHING_TO_STORE, GR_E_CHECKPOINT, 6, \
+	  "GPU memory was lost, so there is nothing to store") \
+	X(GR_REASON_ENTRY_NOT_RUN, GR_E_NEEDS_ENTRY, 1, \
+	  "an entry whose results it reads must run first") \
+	X(GR_REASON_RESULTS_OVERWRITTEN, GR_E_NEEDS_ENTRY, 2, \
+	  "the results that it reads have been overwritten") \
+	X(GR_REASON_OUTPUT_UNWRITTEN, GR_E_UNWRITTEN, 1, \
+	  "the GPU never wrote an element of an output") \
+	X(GR_REASON_RESULT_UNWRITTEN, GR_E_UNWRITTEN, 2, \
+	  "the job ended without writing its result")
+
+#define GR_STATUS_CONSTANT(constant, number, name, explanation) constant = (number),
+enum gr_status {
+	GR_RULE_STATUSES(GR_STATUS_CONSTANT)
+	GR_CALL_STATUSES(GR_STATUS_CONSTANT)
 };
+
+/* A reason's low byte is its status. */
+#define GR_REASON_CONSTANT(constant, status, number, explanation) constant = (number) << 8 | (status),
+enum gr_reason {
+	GR_REASON_NONE, /* The status has only one cause. */
+	GR_REASONS(GR_REASON_CONSTANT)
+};
+/* clang-format on */
 
 #define GR_NONE UINT32_MAX
 
-/* The details of a failure. An index that does not apply is GR_NONE. */
+/*
+ * The details of a failure. An index that does not apply is GR_NONE. `expected` and `actual` are:
+ *  - for a register, its values; for a limit, the limit and what was asked for;
+ *  - for a domain, the element's index and its bits;
+ *  - for an unwritten output, `expected` is the element's index;
+ *  - for GR_E_NEEDS_ENTRY, `expected` is the entry that must run;
+ *  - for a job or MMU fault, `actual` is the GPU's code for it.
+ */
 struct gr_fault {
 	size_t struct_size;
 	enum gr_status status;
 	uint32_t entry;
-	uint32_t action; /* counted from 0, through all entries */
+	uint32_t action; /* Actions are counted from 0, through all entries. */
 	uint32_t port;
 	uint32_t reg;
-	uint32_t mask;             /* of the register's bits that were compared */
-	uint64_t offset;           /* in the container, of what was being read */
-	uint64_t address, size;    /* in GPU memory */
-	uint64_t expected, actual; /* for a limit: the limit, and what was asked for */
+	uint32_t mask;          /* These bits of the register were compared. */
+	uint64_t offset;        /* This byte of the container or checkpoint was being read. */
+	uint64_t address, size; /* This range of GPU memory was concerned. */
+	uint64_t expected, actual;
+	enum gr_reason reason;
+};
+
+/* What the GPU may do with memory besides reading it. */
+enum gr_access {
+	GR_ACCESS_READ = 0,
+	GR_ACCESS_WRITE = 1,
+	GR_ACCESS_EXECUTE = 2
 };
 
 enum gr_allocation_flag {
-	GR_ALLOCATE_CONTIGUOUS = 1, /* in bus addresses too */
-	GR_ALLOCATE_CPU_ONLY = 2,   /* libgr's own; the GPU never sees it */
+	GR_ALLOCATE_CONTIGUOUS = 1, /* The pages must be contiguous on the bus too. */
+	GR_ALLOCATE_CPU_ONLY = 2,   /* The memory is libgr's own, and the GPU never sees it. */
 };
 
 /* Memory that is contiguous for the CPU. libgr fills in the request, the platform the rest. */
@@ -96,11 +278,11 @@ struct gr_allocation {
 	unsigned flags;
 
 	void *cpu;
-	uint64_t bus; /* of its first byte */
-	int zeroed;   /* set it to spare libgr the work, if the GPU too will see zeros */
+	uint64_t bus; /* This is the bus address of the first byte. */
+	int zeroed;   /* Set this to spare libgr the work, if the GPU too will see zeros. */
 
-	/* Of the request: 0 if the GPU only reads it, 1 if it writes it, 2 if it executes it. */
-	unsigned access;
+	unsigned access; /* This enum gr_access is part of the request. */
+	uint32_t handle; /* The platform may set this, and release_allocation gets it back. */
 };
 
 enum gr_sync {
@@ -118,8 +300,9 @@ struct gr_platform {
 
 	/* Returns 0 on success. */
 	int (*allocate)(void *context, struct gr_allocation *allocation);
+	/* May be NULL if release_allocation is set. */
 	void (*release)(void *context, void *cpu, size_t size);
-	/* Of a 4 KB page in an allocation. If it is NULL, libgr asks for contiguous memory. */
+	/* Gives the bus address of a 4 KB page. If it is NULL, libgr asks for contiguous memory. */
 	uint64_t (*bus_address)(void *context, void *cpu);
 	/* Cleans or invalidates the CPU's caches. May be NULL if memory is coherent or uncached. */
 	void (*sync)(void *context, void *cpu, size_t size, enum gr_sync direction);
@@ -143,6 +326,10 @@ struct gr_platform {
 	int (*preempt_requested)(void *context);
 	/* Pulses a reset line outside the GPU's registers. Returns 0 on success. May be NULL. */
 	int (*reset)(void *context);
+	/* Makes any writes that the board needs after each reset of the GPU. May be NULL. */
+	void (*after_reset)(void *context);
+	/* If it is set, it is called in place of `release`, with all but `zeroed` as allocated. */
+	void (*release_allocation)(void *context, const struct gr_allocation *allocation);
 };
 
 #define GR_DEFAULT_MEMORY_CAP (4ULL << 30)
@@ -150,9 +337,9 @@ struct gr_platform {
 /* Zero selects each default. */
 struct gr_options {
 	size_t struct_size;
-	uint64_t memory_cap;     /* on mappings, page tables and libgr's lists together */
-	uint64_t time_cap_ns;    /* on each entry's delays and timeouts added up; by default none */
-	uint64_t job_timeout_us; /* in place of the recorded ones */
+	uint64_t memory_cap;  /* It limits mappings, page tables and libgr's lists together. */
+	uint64_t time_cap_ns; /* It limits each entry's delays and timeouts; the default is none. */
+	uint64_t job_timeout_us; /* It replaces the recorded timeout of each job. */
 };
 
 enum gr_role {
@@ -163,9 +350,9 @@ enum gr_role {
 };
 
 enum gr_binding {
-	GR_BY_ADDRESS, /* the caller supplies it */
-	GR_BY_VALUE,   /* recorded */
-	GR_BY_EITHER,  /* recorded, and the caller may supply another */
+	GR_BY_ADDRESS, /* The caller supplies the data. */
+	GR_BY_VALUE,   /* The data is recorded. */
+	GR_BY_EITHER,  /* The data is recorded, and the caller may supply other; XML says `both`. */
 };
 
 enum gr_type {
@@ -180,49 +367,49 @@ enum gr_type {
 	GR_TYPE_UINT32,
 	GR_TYPE_INT64,
 	GR_TYPE_UINT64,
-	GR_TYPE_BOOL, /* one byte, 0 or 1 */
+	GR_TYPE_BOOL, /* A boolean is one byte, 0 or 1. */
 };
 
 #define GR_MAX_RANK 6
 
 enum gr_domain_flag {
-	GR_DOMAIN_LIMITED = 1, /* else any value will do */
-	GR_DOMAIN_NAN = 2,     /* it holds NaN too */
+	GR_DOMAIN_LIMITED = 1, /* Without this flag, any value will do. */
+	GR_DOMAIN_NAN = 2,     /* The domain includes NaN. */
 };
 
 /* Callers pass dense arrays in C order, however the GPU stores them. */
 struct gr_port_info {
 	size_t struct_size;
-	const char *name; /* in the container */
+	const char *name; /* This points into the container. */
 	enum gr_role role;
 	enum gr_binding binding;
 	enum gr_type type;
 	uint32_t rank;
 	uint64_t shape[GR_MAX_RANK];
 	uint64_t size;
-	/* The values that the port may hold: flags, and the ends, which belong to it. */
+	/* The port may hold the values from `low` to `high`, as enum gr_domain_flag says. */
 	unsigned domain;
 	double low, high;
-	int has_result; /* a replay has written the buffer that is now bound for output */
+	int has_result; /* A replay has written the buffer that is now bound for output. */
 };
 
 struct gr_summary {
 	size_t struct_size;
 	uint32_t ports, entries, mappings, actions;
-	uint64_t gpu_bytes;        /* mapped */
-	uint64_t total_bytes;      /* what counts against the memory cap */
-	uint64_t longest_entry_ns; /* what counts against the time cap */
+	uint64_t gpu_bytes;        /* The mappings have this size together. */
+	uint64_t total_bytes;      /* This counts against the memory cap. */
+	uint64_t longest_entry_ns; /* This counts against the time cap. */
 };
 
-/* Since the container was loaded. */
+/* These count from the loading of the container. */
 struct gr_statistics {
 	size_t struct_size;
-	uint64_t jobs;              /* chains */
-	uint64_t register_accesses; /* a wait counts as one */
-	uint64_t delay_ns;          /* that the recording asked for */
+	uint64_t jobs;              /* A chain of jobs counts as one. */
+	uint64_t register_accesses; /* A wait counts as one. */
+	uint64_t delay_ns;          /* Only the delays that were recorded count. */
 	uint64_t uploaded_bytes;
 	/* The rest are counted after gr_supervise(). */
-	uint64_t finished_jobs; /* a job that had to run again counts once */
+	uint64_t finished_jobs; /* A job that had to run again counts once. */
 	uint64_t retries, preemptions, checkpoints;
 };
 
@@ -238,17 +425,18 @@ enum gr_supervision_flag {
 #define GR_DEFAULT_RETRY_DELAY_NS 100000
 #define GR_DEFAULT_LOOK_NS 250000
 
+/* Zero selects the default for each of the two times. */
 struct gr_supervision {
 	size_t struct_size;
-	uint32_t retries;         /* for each replay: the first at once, the others with delays */
-	uint32_t checkpoint_jobs; /* take a checkpoint after every so many; 0 takes none */
+	uint32_t retries; /* A replay's first retry is at once, and the others add delays. */
+	uint32_t checkpoint_jobs; /* A checkpoint follows every so many jobs; 0 takes none. */
 	unsigned flags;
-	uint64_t retry_delay_ns; /* before each access; doubles with each retry. 0: the default */
-	uint64_t look_ns; /* the longest wait between calls of preempt_requested. 0: the default */
+	uint64_t retry_delay_ns; /* It precedes each access, and doubles with each retry. */
+	uint64_t look_ns;        /* A wait asks preempt_requested at least this often. */
 
 	/*
 	 * Called before each action with the status GR_OK, and with each failure that will be
-	 * retried. It may not call libgr, except for gr_get_ functions. May be NULL.
+	 * retried. It may make only the calls that take a const struct gr. May be NULL.
 	 */
 	void (*observe)(void *observer, const struct gr_fault *event);
 	void *observer;
@@ -257,7 +445,7 @@ struct gr_supervision {
 struct gr;
 struct gr_backend;
 
-/* A backend drives one family of GPUs. Naming only the one you need keeps the others unlinked. */
+/* A backend drives one hardware interface. A program links only those that it names. */
 typedef void gr_backend_function(struct gr_backend *backend);
 /* Mali Bifrost. Registers are group 0; the lines are job (bit 0), mmu (1) and gpu (2). */
 gr_backend_function gr_mali;
@@ -267,35 +455,51 @@ gr_backend_function gr_mali;
  */
 gr_backend_function gr_v3d;
 
-/* Copies both structs; `options` may be NULL. Does not touch the GPU. */
+/*
+ * Copies both structs; `options` may be NULL. It does not touch the GPU. It returns GR_OK,
+ * GR_E_NO_MEMORY, or GR_E_ARGUMENT for a bad struct or a missing callback. A failure sets *gr to
+ * NULL.
+ */
 enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 		       const struct gr_platform *platform, const struct gr_options *options);
 
 #define GR_HOSTED_JOB_WORDS 7
 
+/* libgr provides this struct, so later versions may add members at its end. */
 struct gr_hosted_job {
-	/* Mali: the chain's address and its slot. V3D: CFG5, CFG6, and then CFG0 to CFG4. */
+	/*
+	 * Mali: the chain's address, its slot, its cores and its flags.
+	 * V3D: CFG5, CFG6, and then CFG0 to CFG4.
+	 */
 	uint64_t words[GR_HOSTED_JOB_WORDS];
-	uint64_t timeout_ns; /* the host may change it to the one that it went by */
+	uint64_t timeout_ns; /* The host may change this to the timeout that it went by. */
 
-	/* The host may say where it failed, and the GPU's code for why. */
+	/* The host may say where the job failed, and give the GPU's code for why. */
 	uint64_t fault_address;
 	uint32_t fault_code;
 };
 
-/* A kernel's driver, which owns the GPU. */
+/* A host is a kernel's driver that owns the GPU. Its callbacks take the platform's context. */
 struct gr_host {
 	size_t struct_size;
-	uint32_t product, cores; /* as the GPU reports them; cores are a mask */
-	/* Takes the platform's context. Returns GR_OK, GR_E_TIMEOUT or GR_E_JOB_FAULT. */
+	uint32_t product, cores; /* These are as the GPU reports them; `cores` is a mask. */
+	/*
+	 * Submits a job and, unless wait_job is set, waits for it. It returns GR_OK, GR_E_TIMEOUT
+	 * or GR_E_JOB_FAULT.
+	 */
 	enum gr_status (*run_job)(void *context, struct gr_hosted_job *job);
+	/*
+	 * Waits for the submitted job, for no longer than `patience_ns`. It returns as run_job
+	 * does, or GR_PENDING while the job runs. May be NULL.
+	 */
+	enum gr_status (*wait_job)(void *context, struct gr_hosted_job *job, uint64_t patience_ns);
 };
 
 /*
- * In place of gr_init(), for replay through a driver that chooses addresses itself. Of the
- * backend only the rules are used, and the platform needs no registers. It gives each allocation's
- * GPU address as `bus`, and libgr relocates the recording to suit. Its `reset` must wait until the
- * last job has ended.
+ * Takes the place of gr_init(), for replay through a driver that chooses addresses itself, and
+ * returns the same. Only the backend's rules are used, and the platform needs no registers. It
+ * gives each allocation's GPU address as `bus`, and libgr relocates the recording to suit. Its
+ * `reset` must wait until the last job has ended.
  */
 enum gr_status gr_init_hosted(struct gr **gr, gr_backend_function *backend,
 			      const struct gr_host *host, const struct gr_platform *platform,
@@ -304,73 +508,103 @@ enum gr_status gr_init_hosted(struct gr **gr, gr_backend_function *backend,
 /*
  * Verifies a container, checks that the GPU is the one that it was made for, resets the GPU and
  * maps the container's memory. Its bytes may have any alignment, and must stay valid and unchanged
- * until gr_cleanup().
+ * until it is unloaded. It returns GR_OK, one of GR_RULE_STATUSES, GR_E_NO_MEMORY, GR_E_TIMEOUT if
+ * the reset fails, or GR_E_ARGUMENT if a container is loaded already.
  */
 enum gr_status gr_load(struct gr *gr, const void *container, size_t size);
+/*
+ * Resets the GPU and frees the container's memory, so that another can be loaded. It returns GR_OK,
+ * GR_E_ARGUMENT if none is loaded, or GR_E_TIMEOUT if the reset fails, which leaves it loaded.
+ */
+enum gr_status gr_unload(struct gr *gr);
 
 /*
- * Names the caller's buffer for a port; NULL takes it back. `size` must be the port's. Data moves
- * when an entry copies the port, so the buffer must stay valid. A state port takes both calls, and
- * any two buffers may overlap. An output that is not bound is dropped.
+ * Each names the caller's buffer for a port; NULL takes it back. Data moves when an entry copies
+ * the port, so the buffer must stay valid. A state port takes both calls, and any two buffers may
+ * overlap. An output that is not bound is dropped. Each returns GR_OK, or GR_E_ARGUMENT for a wrong
+ * port, direction or size.
  */
 enum gr_status gr_bind_input(struct gr *gr, uint32_t port, const void *data, size_t size);
 enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t size);
 
 /*
- * Runs one entry. `init`, if there is one, must come first; running it again starts afresh. After a
- * failure the GPU has been reset, and the next call sets it up again. Nothing has changed if it is
- * refused for an input outside its domain, or for an entry that must come first. After any other
- * failure, unless it is supervised, a container with state needs `init` again.
+ * Runs one entry. `init`, if there is one, must come first; running it again starts afresh.
+ *
+ * It returns GR_OK, or refuses with nothing changed: GR_E_ARGUMENT, GR_E_NEEDS_INIT,
+ * GR_E_NEEDS_ENTRY, GR_E_BOUND_LATE or GR_E_INPUT_DOMAIN. Or it fails part-way: GR_E_UNBOUND,
+ * GR_E_OUTPUT_DOMAIN, GR_E_DIVERGED, GR_E_TIMEOUT, GR_E_JOB_FAULT, GR_E_MMU_FAULT, GR_E_UNWRITTEN,
+ * GR_E_PREEMPTED, or one of GR_RULE_STATUSES if an upload is corrupt or the container has changed.
+ * The GPU has then been reset, and the next call sets it up again. Unless it is supervised, a
+ * container with state then needs `init` again.
  */
 enum gr_status gr_replay(struct gr *gr, uint32_t entry);
 
 /*
  * Turns on recovery and preemption for a loaded container; a program that does not call this links
- * neither. The copies that let an entry start again count against the memory cap. If they do not
- * fit, this fails and the container stays loaded as it was.
+ * neither. It returns GR_OK, GR_E_ARGUMENT, or GR_E_MEMORY_CAP or GR_E_NO_MEMORY if the copies that
+ * let an entry start again do not fit. After a failure the container stays loaded as it was.
  *
  * From then on, gr_replay() retries a divergence, fault or timeout, and undoes an entry's changes
  * to state ports if it fails for good. On a request for the GPU it stops the job, empties the
  * caches, resets, and returns GR_E_PREEMPTED.
  */
 enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision);
-/* Takes the GPU back and finishes the preempted entry. gr_replay() would abandon it instead. */
+/*
+ * Takes the GPU back and finishes the preempted entry, which gr_replay() would abandon. It returns
+ * as gr_replay() does, GR_E_ARGUMENT if no entry was preempted, or GR_E_CHECKPOINT if an output has
+ * overwritten an input that the entry needs again.
+ */
 enum gr_status gr_resume(struct gr *gr);
 /*
- * Hands the GPU over between entries. It is left alone until the next replay or resumption. If this
- * fails, GPU memory is lost and `init` must run again; the GPU is reset once a call succeeds.
+ * Hands the GPU over between entries, until the next replay or resumption. It returns GR_OK,
+ * GR_E_ARGUMENT without gr_supervise(), or GR_E_TIMEOUT. After that, GPU memory is lost and `init`
+ * must run again; the GPU is reset once a call succeeds.
  */
 enum gr_status gr_yield(struct gr *gr);
 
 /*
  * A stored checkpoint holds the memory that can change after `init`, and the place in a preempted
  * entry, if there is one. To restore it, in this process or another, first run `init` with the same
- * weights. gr_restore_checkpoint() gives GR_E_PREEMPTED if there is then an entry to resume. Both
- * hand the GPU over, and need gr_supervise().
+ * weights. Its size is 0 without gr_supervise().
+ *
+ * Storing and restoring both hand the GPU over. They return as gr_yield() does, or GR_E_CHECKPOINT.
+ * Storing gives GR_E_ARGUMENT for a wrong size. Restoring gives GR_E_NEEDS_INIT if `init` has not
+ * run, and GR_E_PREEMPTED if it has succeeded and there is an entry to resume.
  */
-size_t gr_checkpoint_size(struct gr *gr);
+size_t gr_checkpoint_size(const struct gr *gr);
 enum gr_status gr_store_checkpoint(struct gr *gr, void *checkpoint, size_t size);
 enum gr_status gr_restore_checkpoint(struct gr *gr, const void *checkpoint, size_t size);
 
-/* For debuggers: copies mapped GPU memory, between calls of gr_replay(). */
+/*
+ * Copies mapped GPU memory between replays, for debuggers. It returns GR_OK, GR_E_DATA_UNMAPPED, or
+ * GR_E_ARGUMENT if no container is loaded.
+ */
 enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size);
 
-/* Resets the GPU, then frees everything. Takes NULL. */
+/* Resets the GPU, then frees everything. It takes NULL. */
 void gr_cleanup(struct gr *gr);
 
 /* Each returns GR_NONE, or NULL, if there is no such port or entry. */
-uint32_t gr_find_port(struct gr *gr, const char *name);
-uint32_t gr_find_entry(struct gr *gr, const char *name);
-const char *gr_entry_name(struct gr *gr, uint32_t entry);
-enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *info);
+uint32_t gr_find_port(const struct gr *gr, const char *name);
+uint32_t gr_find_entry(const struct gr *gr, const char *name);
+const char *gr_entry_name(const struct gr *gr, uint32_t entry);
 
-void gr_get_summary(const struct gr *gr, struct gr_summary *summary);
-void gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics);
-/* Of the last call that returned a status, other than gr_get_port(). */
-void gr_get_fault(const struct gr *gr, struct gr_fault *fault);
+/* Each returns GR_OK, or GR_E_ARGUMENT if the struct has no size or there is no such port. */
+enum gr_status gr_get_port(const struct gr *gr, uint32_t port, struct gr_port_info *info);
+enum gr_status gr_get_summary(const struct gr *gr, struct gr_summary *summary);
+enum gr_status gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics);
+/* If `fault` has no size, its `status` too becomes GR_E_ARGUMENT, and never reads as GR_OK. */
+enum gr_status gr_get_fault(const struct gr *gr, struct gr_fault *fault);
+
+/* Each gives the name or explanation that the lists above have, or "unknown". */
 const char *gr_status_name(enum gr_status status);
+const char *gr_status_text(enum gr_status status);
+const char *gr_reason_text(enum gr_reason reason);
 
-/* The verifier of gr_load(), with no GPU and no allocation. The last three may be NULL. */
+/*
+ * Runs the verifier of gr_load(), with no GPU and no allocation. The last three may be NULL. It
+ * returns GR_OK, one of GR_RULE_STATUSES, or GR_E_ARGUMENT for a bad struct.
+ */
 enum gr_status gr_verify(gr_backend_function *backend, const void *container, size_t size,
 			 const struct gr_options *options, struct gr_summary *summary,
 			 struct gr_fault *fault);

@@ -1,10 +1,15 @@
 /* The little of a C library that libgr needs. */
-#include "gr/internal.h"
+#include "gr/base.h"
 
 #define CRC32_POLYNOMIAL 0xedb88320U
 
+/* A larger size is more likely to be uninitialised than to come from a later version. */
+enum {
+	LARGEST_STRUCT = 4096
+};
+
 /* The compiler picks the widest access that the target allows at any alignment. */
-struct __attribute__((packed, may_alias)) block {
+struct __attribute__((packed, may_alias)) chunk {
 	uint64_t words[4];
 };
 
@@ -14,17 +19,17 @@ __attribute__((__noinline__)) void gr_copy(void *target, const void *source, siz
 	uint8_t *to = target;
 	const uint8_t *from = source;
 
-	for (; size >= sizeof(struct block); size -= sizeof(struct block)) {
-		const struct block *in = (const struct block *)from;
-		struct block *out = (struct block *)to;
+	for (; size >= sizeof(struct chunk); size -= sizeof(struct chunk)) {
+		const struct chunk *in = (const struct chunk *)from;
+		struct chunk *out = (struct chunk *)to;
 		uint64_t a = in->words[0], b = in->words[1], c = in->words[2], d = in->words[3];
 
 		out->words[0] = a;
 		out->words[1] = b;
 		out->words[2] = c;
 		out->words[3] = d;
-		to += sizeof(struct block);
-		from += sizeof(struct block);
+		to += sizeof(struct chunk);
+		from += sizeof(struct chunk);
 	}
 	while (size--)
 		*to++ = *from++;
@@ -34,9 +39,9 @@ void gr_zero(void *target, size_t size)
 {
 	uint8_t *to = target;
 
-	for (; size >= sizeof(struct block);
-	     size -= sizeof(struct block), to += sizeof(struct block)) {
-		struct block *out = (struct block *)to;
+	for (; size >= sizeof(struct chunk);
+	     size -= sizeof(struct chunk), to += sizeof(struct chunk)) {
+		struct chunk *out = (struct chunk *)to;
 
 		out->words[0] = out->words[1] = out->words[2] = out->words[3] = 0;
 	}
@@ -44,16 +49,33 @@ void gr_zero(void *target, size_t size)
 		*to++ = 0;
 }
 
-void gr_copy_struct(void *target, const void *source, size_t callers_size, size_t our_size)
+/* Copies the part that both structs have, apart from the size. */
+static bool copy_struct(void *target, const void *source, size_t callers_size, size_t our_size)
 {
-	size_t size = (size_t)gr_min(callers_size, our_size);
-
-	if (size > sizeof(size_t))
-		gr_copy((uint8_t *)target + sizeof(size_t),
-			(const uint8_t *)source + sizeof(size_t), size - sizeof(size_t));
+	if (callers_size <= sizeof(size_t) || callers_size > LARGEST_STRUCT)
+		return false;
+	gr_copy((uint8_t *)target + sizeof(size_t), (const uint8_t *)source + sizeof(size_t),
+		(size_t)gr_min(callers_size, our_size) - sizeof(size_t));
+	return true;
 }
 
-/* Volatile, so that the compiler cannot fetch a checked field a second time. */
+bool gr_take_struct(void *ours, size_t our_size, const void *callers)
+{
+	gr_zero(ours, our_size);
+	if (!callers || !copy_struct(ours, callers, *(const size_t *)callers, our_size))
+		return false;
+	for (size_t i = our_size; i < *(const size_t *)callers; i++)
+		if (((const uint8_t *)callers)[i])
+			return false;
+	return true;
+}
+
+bool gr_give_struct(void *callers, const void *ours, size_t our_size)
+{
+	return callers && copy_struct(callers, ours, *(size_t *)callers, our_size);
+}
+
+/* The reads are volatile, so that the compiler cannot fetch a checked field a second time. */
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size)
 {
 	uint64_t value = 0;
@@ -78,7 +100,10 @@ uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole)
 		for (unsigned bit = 0; bit < 8; bit++)
 			table[i] = table[i] >> 1 ^ (table[i] & 1 ? CRC32_POLYNOMIAL : 0);
 	}
-	for (size_t i = 0; i < size; i++)
-		crc = crc >> 8 ^ table[(uint8_t)(crc ^ (i - hole < sizeof(crc) ? 0 : bytes[i]))];
+	for (size_t i = 0; i < size; i++) {
+		bool in_hole = i - hole < sizeof(crc);
+
+		crc = crc >> 8 ^ table[(uint8_t)(crc ^ (in_hole ? 0 : bytes[i]))];
+	}
 	return ~crc;
 }

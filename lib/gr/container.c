@@ -1,15 +1,15 @@
 /* Reads the parts of a container in place. Every read is checked against the file's bounds. */
-#include "gr/reader.h"
+#include "gr/internal.h"
 
 /* "\177ELF", 64 bits, little-endian, version 1. */
 #define ELF_IDENTITY 0x010102464c457fULL
 
-static enum gr_status find_sections(struct gr *gr, size_t size)
+static gr_result find_sections(struct gr *gr, size_t size)
 {
 	const uint8_t *file = gr->file;
 
 	if (size < ELF_IDENTITY_SIZE || gr_load_le(file, ELF_IDENTITY_SIZE) != ELF_IDENTITY)
-		return GR_E_NOT_CONTAINER;
+		return GR_REASON_NOT_ELF;
 	gr->fault.offset = size;
 	if (size < ELF_HEADER_SIZE)
 		return gr_fail_value(gr, GR_E_TRUNCATED, ELF_HEADER_SIZE, size);
@@ -18,25 +18,25 @@ static enum gr_status find_sections(struct gr *gr, size_t size)
 
 	if (!gr_fits(table, count * SECTION_HEADER_SIZE, size))
 		return gr_fail_value(gr, GR_E_TRUNCATED, table + count * SECTION_HEADER_SIZE, size);
-	gr->fault.offset = ELF_SECTION_COUNT;
-	if (count <= GR_SECTION_COUNT)
-		return GR_E_NOT_CONTAINER;
+	if (count <= GR_SECTION_COUNT) {
+		gr_note_offset(gr, file + ELF_SECTION_COUNT);
+		return GR_REASON_NO_HEADER;
+	}
 	for (unsigned i = 0; i < GR_SECTION_COUNT; i++) {
-		gr->fault.offset = table + (i + 1ULL) * SECTION_HEADER_SIZE;
-		uint64_t start =
-			gr_load_le(file + gr->fault.offset + SECTION_OFFSET, sizeof(uint64_t));
-		uint64_t length =
-			gr_load_le(file + gr->fault.offset + SECTION_SIZE, sizeof(uint64_t));
+		const uint8_t *record = file + table + (i + 1ULL) * SECTION_HEADER_SIZE;
+		uint64_t start = gr_load_le(record + SECTION_OFFSET, sizeof(uint64_t));
+		uint64_t length = gr_load_le(record + SECTION_SIZE, sizeof(uint64_t));
 
+		gr_note_offset(gr, record);
 		if (!gr_fits(start, length, size))
-			return GR_E_MALFORMED;
+			return GR_REASON_SECTION;
 		gr->sections[i].start = file + start;
 		gr->sections[i].size = (size_t)length;
 	}
 	return GR_OK;
 }
 
-enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size)
+gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size)
 {
 	uint32_t *header = gr->header;
 
@@ -45,62 +45,63 @@ enum gr_status gr_open(struct gr *gr, const uint8_t *file, size_t size)
 	GR_TRY(find_sections(gr, size));
 	const uint8_t *words = gr->sections[GR_SECTION_HEADER].start;
 
-	gr->fault.offset = (uint64_t)(words - file);
+	gr_note_offset(gr, words);
 	if (gr->sections[GR_SECTION_HEADER].size < sizeof(gr->header))
-		return GR_E_NOT_CONTAINER;
+		return GR_REASON_NO_HEADER;
 	for (unsigned i = 0; i < GR_HEADER_WORDS; i++)
 		header[i] = (uint32_t)gr_load_le(words + i * sizeof(uint32_t), sizeof(uint32_t));
 	if (header[GR_HEADER_MAGIC] != GR_MAGIC)
-		return GR_E_NOT_CONTAINER;
+		return GR_REASON_NO_HEADER;
 	if (header[GR_HEADER_OLDEST_READER] > GR_FORMAT_VERSION)
 		return gr_fail_value(gr, GR_E_VERSION, GR_FORMAT_VERSION,
 				     header[GR_HEADER_OLDEST_READER]);
 	uint32_t checksum = gr_checksum(
-		file, size, (size_t)gr->fault.offset + GR_HEADER_CHECKSUM * sizeof(uint32_t));
+		file, size, (size_t)(words - file) + GR_HEADER_CHECKSUM * sizeof(uint32_t));
 
 	if (checksum != header[GR_HEADER_CHECKSUM])
 		return gr_fail_value(gr, GR_E_CHECKSUM, header[GR_HEADER_CHECKSUM], checksum);
 	if (header[GR_HEADER_KIND] != GR_KIND_CONTAINER)
-		return gr_fail_value(gr, GR_E_NOT_CONTAINER, GR_KIND_CONTAINER,
+		return gr_fail_value(gr, GR_REASON_OBJECT, GR_KIND_CONTAINER,
 				     header[GR_HEADER_KIND]);
 	size_t table_size = gr->sections[GR_SECTION_MAPPINGS].size;
 
-	if (table_size % GR_MAPPING_SIZE || table_size / GR_MAPPING_SIZE > GR_MAX_MAPPINGS ||
+	if (table_size % GR_MAPPING_SIZE)
+		return GR_REASON_MAPPING_TABLE;
+	if (table_size / GR_MAPPING_SIZE > GR_MAX_MAPPINGS ||
 	    header[GR_HEADER_PORT_COUNT] > GR_MAX_PORTS ||
 	    header[GR_HEADER_ENTRY_COUNT] > GR_MAX_ENTRIES)
-		return GR_E_MALFORMED;
+		return GR_REASON_TOO_MANY;
 	gr->summary.mappings = (uint32_t)(table_size / GR_MAPPING_SIZE);
 	gr->summary.ports = header[GR_HEADER_PORT_COUNT];
 	gr->summary.entries = header[GR_HEADER_ENTRY_COUNT];
 	return GR_OK;
 }
 
-void gr_section_reader(struct gr *gr, enum gr_section section, uint64_t offset,
+void gr_section_reader(const struct gr *gr, enum gr_section section, uint64_t offset,
 		       struct gr_reader *reader)
 {
 	size_t size = gr->sections[section].size;
 
 	reader->next = gr->sections[section].start + gr_min(offset, size);
 	reader->end = gr->sections[section].start + size;
-	reader->overrun = offset > size;
+	reader->failed = offset > size;
 }
 
 /* Ports and entries are found through a list of 32-bit offsets, and start with their names. */
-const char *gr_open_record(struct gr *gr, enum gr_section section, uint64_t index,
+const char *gr_open_record(const struct gr *gr, enum gr_section section, uint64_t index,
 			   struct gr_reader *reader)
 {
 	gr_section_reader(gr, section, (index + 1) * sizeof(uint32_t), reader);
-	if (!reader->overrun)
+	if (!reader->failed)
 		gr_section_reader(gr, section,
 				  gr_load_le(reader->next - sizeof(uint32_t), sizeof(uint32_t)),
 				  reader);
 	const uint8_t *name = reader->next;
 
-	gr->fault.offset = (uint64_t)(name - gr->file);
 	while (reader->next < reader->end && reader->next - name <= GR_MAX_NAME)
 		if (!*reader->next++)
 			return (const char *)name;
-	reader->overrun = true;
+	reader->failed = true;
 	return NULL;
 }
 
@@ -108,7 +109,7 @@ static uint64_t read_up_to(struct gr_reader *reader, uint64_t highest)
 {
 	uint64_t value = gr_read_number(reader);
 
-	reader->overrun |= value > highest;
+	reader->failed |= value > highest;
 	return value > highest ? 0 : value;
 }
 
@@ -119,7 +120,7 @@ static uint64_t read_factor(struct gr_reader *reader, uint64_t *product)
 
 	*product *= factor;
 	if (!*product || *product > GR_MAX_PORT_SIZE) {
-		reader->overrun = true;
+		reader->failed = true;
 		*product = factor = 1;
 	}
 	return factor;
@@ -136,7 +137,7 @@ static void read_domain(struct gr_reader *reader, struct gr_port *port)
 	}
 }
 
-enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
+gr_result gr_read_port(const struct gr *gr, uint64_t index, struct gr_port *port)
 {
 	static const uint8_t type_sizes[] = { GR_TYPE_SIZES };
 	struct gr_port_info *info = &port->info;
@@ -144,7 +145,7 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 	uint64_t room = 1;
 
 	if (index >= gr->summary.ports)
-		return GR_E_MALFORMED;
+		return GR_REASON_OPERAND;
 	gr_zero(port, sizeof(*port));
 	info->name = gr_open_record(gr, GR_SECTION_PORTS, index, &reader);
 	info->role = (enum gr_role)read_up_to(&reader, GR_ROLE_STATE);
@@ -177,13 +178,16 @@ enum gr_status gr_read_port(struct gr *gr, uint64_t index, struct gr_port *port)
 	bool convertible = port->stored_type == info->type ||
 			   (gr_is_float(port->stored_type) && gr_is_float(info->type));
 
-	return reader.overrun || !convertible || room < port->elements ||
-			       info->size > GR_MAX_PORT_SIZE
-		       ? GR_E_MALFORMED
-		       : GR_OK;
+	if (reader.failed)
+		return GR_REASON_PORT_RECORD;
+	if (!convertible)
+		return GR_REASON_PORT_TYPES;
+	if (room < port->elements)
+		return GR_REASON_PORT_LAYOUT;
+	return info->size > GR_MAX_PORT_SIZE ? GR_REASON_PORT_SIZE : GR_OK;
 }
 
-enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *entry)
+gr_result gr_read_entry(const struct gr *gr, uint32_t index, struct gr_entry *entry)
 {
 	struct gr_reader *reader = &entry->lists;
 
@@ -191,23 +195,22 @@ enum gr_status gr_read_entry(struct gr *gr, uint32_t index, struct gr_entry *ent
 	entry->first_action = (uint32_t)read_up_to(reader, INT32_MAX);
 	entry->action_count = (uint32_t)read_up_to(reader, INT32_MAX);
 	entry->offset = gr_read_number(reader);
-	return reader->overrun ? GR_E_MALFORMED : GR_OK;
+	return reader->failed ? GR_REASON_ENTRY_RECORD : GR_OK;
 }
 
-enum gr_status gr_read_action(struct gr *gr, struct gr_reader *reader, struct gr_action *action)
+gr_result gr_read_action(struct gr_reader *reader, struct gr_action *action)
 {
 	static const uint8_t operand_counts[GR_OP_COUNT] = { GR_OPERAND_COUNTS };
 
-	gr->fault.offset = (uint64_t)(reader->next - gr->file);
 	uint64_t first = gr_read_number(reader), opcode = first & ~(uint64_t)GR_OP_DELAYED;
 
 	if (opcode >= GR_OP_COUNT)
-		return GR_E_MALFORMED;
+		return GR_REASON_OPCODE;
 	action->opcode = (enum gr_opcode)opcode;
 	action->delay_ns = first & GR_OP_DELAYED ? gr_read_number(reader) : 0;
 	for (unsigned i = 0; i < GR_MAX_OPERANDS; i++)
 		action->operands[i] = i < operand_counts[opcode] ? gr_read_number(reader) : 0;
-	return reader->overrun ? GR_E_MALFORMED : GR_OK;
+	return reader->failed ? GR_REASON_ACTION_CUT : GR_OK;
 }
 
 uint64_t gr_read_extent(const struct gr *gr, const struct gr_action *upload, uint64_t index,

@@ -1,4 +1,5 @@
 /* Holds ports to their domains, in integers, because a kernel may not use the FPU. */
+#include "gr/half.h"
 #include "gr/internal.h"
 
 enum {
@@ -58,8 +59,8 @@ bool gr_port_holds(struct gr *gr, const struct gr_port *port, const uint8_t *dat
 	return true;
 }
 
-enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const uint8_t *data,
-			       enum gr_status failure)
+gr_result gr_check_domain(struct gr *gr, const struct gr_port *port, const uint8_t *data,
+			  gr_result failure)
 {
 	if (!(port->info.domain & GR_DOMAIN_LIMITED))
 		return GR_OK;
@@ -79,7 +80,7 @@ enum gr_status gr_check_domain(struct gr *gr, const struct gr_port *port, const 
 	return GR_OK;
 }
 
-enum gr_status gr_check_inputs(struct gr *gr, uint32_t entry)
+gr_result gr_check_inputs(struct gr *gr, uint32_t entry)
 {
 	struct gr_walk walk;
 	struct gr_port port;
@@ -88,7 +89,7 @@ enum gr_status gr_check_inputs(struct gr *gr, uint32_t entry)
 		return GR_OK;
 	GR_TRY(gr_walk_begin(gr, &walk, entry, false));
 	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
-		GR_TRY(gr_read_action(gr, &walk.reader, &walk.action));
+		GR_TRY(gr_read_action(&walk.reader, &walk.action));
 		if (walk.action.opcode != GR_OP_COPY_IN)
 			continue;
 		GR_TRY(gr_read_port(gr, walk.action.port, &port));

@@ -2,6 +2,10 @@
 #ifndef GR_FORMAT_H
 #define GR_FORMAT_H
 
+#include <stdbool.h>
+
+#include "gr.h"
+
 #define GR_FORMAT_VERSION 3
 /* In a file that needs this reader, ports have domains, and entries name those that they need. */
 #define GR_CONDITIONS_VERSION 3
@@ -66,53 +70,74 @@ enum {
 	GR_PAGE_SIZE = 1 << GR_PAGE_SHIFT,
 	GR_MAPPING_SIZE = 16
 };
-enum gr_access {
-	GR_ACCESS_READ = 0,
-	GR_ACCESS_WRITE = 1,
-	GR_ACCESS_EXECUTE = 2
-};
 
 /* An extent of an upload: 64 bits of address, then 32 of where it ends in the upload's bytes. */
 enum {
 	GR_EXTENT_SIZE = 12
 };
 
-/* An action is an opcode, a delay if GR_OP_DELAYED is set, and its operands, all as ULEB128. */
+/*
+ * An action is an opcode, a delay if GR_OP_DELAYED is set, and its operands, all as ULEB128. Each
+ * opcode is listed as X(constant, number, count of operands, whether it acts on memory alone).
+ */
+/* clang-format off */
+#define GR_OPCODES(X) \
+	X(GR_OP_READ, 0, 4, 0)           /* register, value, mask, flags */ \
+	X(GR_OP_WAIT, 1, 4, 0)           /* register, value, mask, timeout */ \
+	X(GR_OP_WRITE, 2, 4, 0)          /* register, value, mask, flags */ \
+	X(GR_OP_WAIT_INTERRUPT, 3, 2, 0) /* line, timeout */ \
+	X(GR_OP_END_INTERRUPT, 4, 0, 0) \
+	X(GR_OP_BEGIN_JOB, 5, 0, 0) \
+	X(GR_OP_END_JOB, 6, 0, 0) \
+	X(GR_OP_RUN_JOB, 7, 5, 0)        /* four numbers that hold the job's words, timeout */ \
+	X(GR_OP_RESET, 8, 0, 0) \
+	X(GR_OP_SET_PAGE_TABLE, 9, 2, 0) /* format, configuration */ \
+	X(GR_OP_FLUSH, 10, 1, 0)         /* scope */ \
+	X(GR_OP_MAP, 11, 3, 1)           /* address, size, access; objects only */ \
+	X(GR_OP_UNMAP, 12, 2, 1)         /* address, size; objects only */ \
+	X(GR_OP_UPLOAD, 13, 4, 1)        /* packing, extent count, offset and size of the data */ \
+	X(GR_OP_FILL, 14, 2, 1)          /* address, size */ \
+	X(GR_OP_COPY, 15, 3, 1)          /* target, source, size */ \
+	X(GR_OP_COPY_IN, 16, 1, 1)       /* port */ \
+	X(GR_OP_COPY_OUT, 17, 1, 1)      /* port */
+
+#define GR_OPCODE_CONSTANT(constant, number, operands, on_memory) constant = (number),
 enum gr_opcode {
-	GR_OP_READ,           /* register, value, mask, flags */
-	GR_OP_WAIT,           /* register, value, mask, timeout */
-	GR_OP_WRITE,          /* register, value, mask, flags */
-	GR_OP_WAIT_INTERRUPT, /* line, timeout */
-	GR_OP_END_INTERRUPT,
-	GR_OP_BEGIN_JOB,
-	GR_OP_END_JOB,
-	GR_OP_RUN_JOB, /* head, slot, cores, flags, timeout */
-	GR_OP_RESET,
-	GR_OP_SET_PAGE_TABLE, /* format, configuration */
-	GR_OP_FLUSH,          /* scope */
-	GR_OP_MAP,            /* address, size, access; objects only */
-	GR_OP_UNMAP,          /* address, size; objects only */
-	GR_OP_UPLOAD,         /* packing, extent count, offset in the data section, size there */
-	GR_OP_FILL,           /* address, size */
-	GR_OP_COPY,           /* target, source, size */
-	GR_OP_COPY_IN,        /* port */
-	GR_OP_COPY_OUT,       /* port */
-	GR_OP_COUNT,
+	GR_OPCODES(GR_OPCODE_CONSTANT)
+	GR_OP_COUNT
 };
+/* clang-format on */
+
+#define GR_OPERAND_COUNT(constant, number, operands, on_memory) [constant] = (operands),
+#define GR_OPERAND_COUNTS GR_OPCODES(GR_OPERAND_COUNT)
+#define GR_MEMORY_BIT(constant, number, operands, on_memory) | (on_memory) << (number)
 
 enum {
+	GR_MEMORY_OPCODES = 0 GR_OPCODES(GR_MEMORY_BIT), /* This has a bit for each. */
 	GR_OP_DELAYED = 0x40,
-	GR_MAX_OPERANDS = 5
+	GR_MAX_OPERANDS = 5,
+	GR_JOB_OPERANDS = 4
 };
 
-#define GR_OPERAND_COUNTS 4, 4, 4, 2, 0, 0, 0, 5, 0, 2, 1, 3, 2, 4, 2, 3, 1, 1
+#define GR_TYPE_SIZES                                                                              \
+	[GR_TYPE_BYTES] = 1, [GR_TYPE_FLOAT32] = 4, [GR_TYPE_FLOAT16] = 2, [GR_TYPE_INT8] = 1,     \
+	[GR_TYPE_UINT8] = 1, [GR_TYPE_INT16] = 2, [GR_TYPE_UINT16] = 2, [GR_TYPE_INT32] = 4,       \
+	[GR_TYPE_UINT32] = 4, [GR_TYPE_INT64] = 8, [GR_TYPE_UINT64] = 8, [GR_TYPE_BOOL] = 1
 
-/* In the order of enum gr_type. */
-#define GR_TYPE_SIZES 1, 4, 2, 1, 1, 2, 2, 4, 4, 8, 8, 1
+static inline bool gr_is_float(enum gr_type type)
+{
+	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
+}
+
+static inline bool gr_is_signed(enum gr_type type)
+{
+	return type == GR_TYPE_INT8 || type == GR_TYPE_INT16 || type == GR_TYPE_INT32 ||
+	       type == GR_TYPE_INT64;
+}
 
 enum gr_access_flag {
-	GR_SAVED = 1,         /* a read keeps its value; a write uses the value last kept */
-	GR_CHANGES_STATE = 2, /* a read showed something that the one before it did not */
+	GR_SAVED = 1,         /* A read keeps its value, and a write uses the value last kept. */
+	GR_CHANGES_STATE = 2, /* A read showed something that the one before it did not. */
 };
 
 enum gr_flush_scope {
@@ -132,13 +157,13 @@ enum gr_packing {
 
 /* What GPU memory has of an entry's results. */
 enum gr_results {
-	GR_RESULTS_NONE, /* it has not run to its end, or an entry that it needs has run since */
+	GR_RESULTS_NONE, /* It has not run to its end, or an entry that it needs has run since. */
 	GR_RESULTS_OVERWRITTEN,
 	GR_RESULTS_READY
 };
 
 #define GR_CHECKPOINT_VERSION 1
-/* It ends with a note of its writer's, whose last word is the note's size. */
+/* This version ends with a note of its writer's, whose last word is the note's size. */
 #define GR_CHECKPOINT_NOTED_VERSION 2
 #define GR_CHECKPOINT_MAGIC 0x43524721U /* "!GRC" */
 
@@ -174,7 +199,7 @@ enum {
 	GR_MAX_PORTS = 1 << 14,
 	GR_MAX_ENTRIES = 1 << 14,
 	GR_MAX_MAPPINGS = 1 << 20,
-	/* By all of a file's ranges together. It bounds the time that verifying takes. */
+	/* This limits all of a file's ranges together, and so the time that verifying takes. */
 	GR_MAX_MAPPINGS_CROSSED = 1 << 22,
 	GR_MAX_TIMEOUT_US = 600 * 1000 * 1000,
 };

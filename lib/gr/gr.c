@@ -1,37 +1,42 @@
-/* The life of a struct gr, and questions about it. */
+/* The life of a struct gr. */
 #include "gr/internal.h"
 
-static bool start(struct gr *gr, gr_backend_function *backend, const struct gr_options *options)
+static bool start(struct gr *gr, const struct gr_options *options)
 {
-	if (!backend || (options && !options->struct_size))
-		return false;
 	gr_zero(gr, sizeof(*gr));
 	gr_clear_fault(gr);
-	backend(&gr->backend);
-	if (options)
-		gr_copy_struct(&gr->options, options, options->struct_size, sizeof(*options));
-	return true;
+	return !options || gr_take_struct(&gr->options, sizeof(*options), options);
+}
+
+gr_result gr_create(struct gr **gr, size_t size, const struct gr_backend *backend,
+		    const struct gr_platform *platform, const struct gr_options *options)
+{
+	struct gr first;
+
+	if (!start(&first, options) || !platform->allocate || !platform->now_ns ||
+	    (!platform->release && !platform->release_allocation))
+		return GR_E_ARGUMENT;
+	gr_copy(&first.backend, backend, sizeof(*backend));
+	gr_copy(&first.platform, platform, sizeof(*platform));
+	GR_TRY(gr_allocate(&first, &first.self, size, GR_ALLOCATE_CPU_ONLY, GR_ACCESS_READ));
+	*gr = (struct gr *)first.self.cpu;
+	gr_copy(*gr, &first, sizeof(first));
+	return GR_OK;
 }
 
 enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 		       const struct gr_platform *platform, const struct gr_options *options)
 {
-	struct gr_mapping home;
-	struct gr first;
-	const struct gr_platform *copy = &first.platform;
+	struct gr_platform callbacks;
+	struct gr_backend chosen;
 
 	*gr = NULL;
-	if (!platform || !start(&first, backend, options))
+	if (!backend || !gr_take_struct(&callbacks, sizeof(callbacks), platform) ||
+	    !callbacks.read || !callbacks.write)
 		return GR_E_ARGUMENT;
-	gr_copy_struct(&first.platform, platform, platform->struct_size, sizeof(*platform));
-	if (!copy->read || !copy->write || !copy->allocate || !copy->release || !copy->now_ns)
-		return GR_E_ARGUMENT;
-	home.size = sizeof(first);
-	home.access = 0;
-	GR_TRY(gr_allocate(&first, &home, GR_ALLOCATE_CPU_ONLY));
-	*gr = (struct gr *)home.cpu;
-	gr_copy(*gr, &first, sizeof(first));
-	return GR_OK;
+	gr_zero(&chosen, sizeof(chosen));
+	backend(&chosen);
+	return gr_status_of(gr_create(gr, sizeof(**gr), &chosen, &callbacks, options));
 }
 
 enum gr_status gr_verify(gr_backend_function *backend, const void *container, size_t size,
@@ -39,166 +44,90 @@ enum gr_status gr_verify(gr_backend_function *backend, const void *container, si
 			 struct gr_fault *fault)
 {
 	struct gr gr;
+	gr_result result = GR_REASON_STRUCT;
 
-	if (!start(&gr, backend, options))
-		return GR_E_ARGUMENT;
-	gr.fault.status = gr_check_container(&gr, container, size);
-	if (summary)
-		gr_get_summary(&gr, summary);
-	if (fault)
-		gr_get_fault(&gr, fault);
-	return gr.fault.status;
+	if (start(&gr, options) && backend) {
+		backend(&gr.backend);
+		result = gr_check_container(&gr, container, size);
+	}
+	if (summary && gr_get_summary(&gr, summary))
+		result = GR_REASON_STRUCT;
+	gr_report(&gr, result);
+	return fault && gr_get_fault(&gr, fault) ? GR_E_ARGUMENT : gr.fault.status;
 }
 
-static enum gr_status load(struct gr *gr, const uint8_t *container, size_t size)
+static bool is_signed(const struct gr_platform *platform, const uint8_t *container, size_t size)
 {
 	size_t signed_size = size - GR_UNSIGNED_TAIL_SIZE;
 
-	/* First, so that no byte of a stranger's file is parsed. */
-	gr_clear_fault(gr);
-	if (gr->platform.check_signature &&
-	    (signed_size > size ||
-	     gr->platform.check_signature(gr->platform.context, container, signed_size,
-					  container + signed_size)))
+	return size >= GR_UNSIGNED_TAIL_SIZE &&
+	       !platform->check_signature(platform->context, container, signed_size,
+					  container + signed_size);
+}
+
+static gr_result load(struct gr *gr, const uint8_t *container, size_t size)
+{
+	/* The signature comes first, so that no byte of a stranger's file is parsed. */
+	if (gr->platform.check_signature && !is_signed(&gr->platform, container, size))
 		return GR_E_SIGNATURE;
 	GR_TRY(gr_check_container(gr, container, size));
 	gr_zero(&gr->statistics, sizeof(gr->statistics));
-	GR_TRY(gr->backend.identify(gr));
+	GR_TRY(gr->backend.executor.identify(gr));
 	gr->gpu_touched = true;
 	GR_TRY(gr_reset(gr));
-	return gr_allocate_memory(gr);
+	return gr_allocate_all(gr);
 }
 
 enum gr_status gr_load(struct gr *gr, const void *container, size_t size)
 {
+	gr_clear_fault(gr);
 	if (gr->loaded)
-		return gr->fault.status = GR_E_ARGUMENT;
-	enum gr_status status = load(gr, container, size);
+		return gr_report(gr, GR_REASON_LOADED);
+	gr_result result = load(gr, container, size);
 
-	gr->loaded = !status;
-	if (status)
-		gr_release_memory(gr);
-	return gr->fault.status = status;
+	gr->loaded = !result;
+	if (result)
+		gr_release_all(gr);
+	return gr_report(gr, result);
+}
+
+/* Pages that a GPU may still be using are better lost than given to someone else. */
+static gr_result reset_and_release(struct gr *gr)
+{
+	if (!gr->loaded)
+		return GR_REASON_NOT_LOADED;
+	GR_TRY(gr_reset(gr));
+	gr_release_all(gr);
+	return GR_OK;
+}
+
+enum gr_status gr_unload(struct gr *gr)
+{
+	const size_t kept = offsetof(struct gr, summary);
+
+	gr_clear_fault(gr);
+	gr_result result = reset_and_release(gr);
+
+	if (!result)
+		gr_zero((uint8_t *)gr + kept, sizeof(*gr) - kept);
+	return gr_report(gr, result);
 }
 
 void gr_cleanup(struct gr *gr)
 {
 	if (!gr)
 		return;
-	/* Pages that a GPU may still be using are better lost than given to someone else. */
-	if (gr->loaded && !gr_reset(gr))
-		gr_release_memory(gr);
-	gr->platform.release(gr->platform.context, gr, sizeof(*gr));
+	reset_and_release(gr);
+	gr_release(gr, &gr->self);
 }
 
-enum gr_status gr_get_port(struct gr *gr, uint32_t port, struct gr_port_info *info)
+enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size)
 {
-	struct gr_port found;
-
-	if (!gr->loaded || gr_read_port(gr, port, &found))
-		return GR_E_ARGUMENT;
-	gr_widen(&found, found.low, &found.info.low);
-	gr_widen(&found, found.high, &found.info.high);
-	found.info.has_result = gr->bindings[port].has_result;
-	gr_copy_struct(info, &found.info, info->struct_size, sizeof(*info));
-	return GR_OK;
-}
-
-static enum gr_status try_to_bind(struct gr *gr, uint32_t index, void *data, size_t size, bool in)
-{
-	struct gr_port port;
-
 	gr_clear_fault(gr);
-	gr->fault.port = index;
-	if (!gr->loaded || gr_read_port(gr, index, &port))
-		return GR_E_ARGUMENT;
-	struct gr_binding_slot *slot = &gr->bindings[index];
-	bool allowed = in ? port.info.role != GR_ROLE_OUTPUT && port.info.binding != GR_BY_VALUE
-			  : port.info.role == GR_ROLE_OUTPUT || port.info.role == GR_ROLE_STATE;
+	gr_result result = gr->loaded ? gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED)
+				      : GR_REASON_NOT_LOADED;
 
-	if (!allowed)
-		return GR_E_ARGUMENT;
-	if (data) {
-		/* Both of a port's buffers must have the size that is checked when data moves. */
-		if (size != port.info.size || (slot->size && slot->size != size))
-			return gr_fail_value(gr, GR_E_ARGUMENT, port.info.size, size);
-		slot->size = (uint32_t)size;
-	}
-	if (!in) {
-		slot->output = data;
-		slot->has_result = false;
-		return GR_OK;
-	}
-	if (data != slot->input)
-		slot->pending = data && port.info.role == GR_ROLE_WEIGHT && gr->init_only_copies;
-	gr->has_pending |= slot->pending;
-	slot->input = data;
-	return GR_OK;
-}
-
-static enum gr_status bind(struct gr *gr, uint32_t index, void *data, size_t size, bool in)
-{
-	return gr->fault.status = try_to_bind(gr, index, data, size, in);
-}
-
-enum gr_status gr_bind_input(struct gr *gr, uint32_t port, const void *data, size_t size)
-{
-	return bind(gr, port, (void *)data, size, true);
-}
-
-enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t size)
-{
-	return bind(gr, port, data, size, false);
-}
-
-static bool same_name(const char *recorded, const char *wanted)
-{
-	for (unsigned i = 0; recorded && i <= GR_MAX_NAME && recorded[i] == wanted[i]; i++)
-		if (!wanted[i])
-			return true;
-	return false;
-}
-
-static uint32_t find(struct gr *gr, const char *name, enum gr_section section, uint32_t count)
-{
-	struct gr_reader reader;
-
-	for (uint32_t i = 0; gr->loaded && i < count; i++)
-		if (same_name(gr_open_record(gr, section, i, &reader), name))
-			return i;
-	return GR_NONE;
-}
-
-uint32_t gr_find_port(struct gr *gr, const char *name)
-{
-	return find(gr, name, GR_SECTION_PORTS, gr->summary.ports);
-}
-
-uint32_t gr_find_entry(struct gr *gr, const char *name)
-{
-	return find(gr, name, GR_SECTION_ENTRIES, gr->summary.entries);
-}
-
-const char *gr_entry_name(struct gr *gr, uint32_t entry)
-{
-	struct gr_reader reader;
-
-	return gr->loaded && entry < gr->summary.entries
-		       ? gr_open_record(gr, GR_SECTION_ENTRIES, entry, &reader)
-		       : NULL;
-}
-
-void gr_get_summary(const struct gr *gr, struct gr_summary *summary)
-{
-	gr_copy_struct(summary, &gr->summary, summary->struct_size, sizeof(*summary));
-}
-
-void gr_get_statistics(const struct gr *gr, struct gr_statistics *statistics)
-{
-	gr_copy_struct(statistics, &gr->statistics, statistics->struct_size, sizeof(*statistics));
-}
-
-void gr_get_fault(const struct gr *gr, struct gr_fault *fault)
-{
-	gr_copy_struct(fault, &gr->fault, fault->struct_size, sizeof(*fault));
+	if (!result)
+		gr_move(gr, GR_FROM_GPU, address, data, size);
+	return gr_report(gr, result);
 }

@@ -1,5 +1,7 @@
 /* IEEE 754 binary32 to binary16 and back, in integers, because a kernel may not use the FPU. */
-#include "gr/internal.h"
+#include "gr/half.h"
+
+#include "gr/base.h"
 
 enum {
 	SINGLE_FRACTION_BITS = 23,

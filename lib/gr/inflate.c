@@ -1,5 +1,5 @@
 /* A zlib stream (RFC 1950 and 1951), decoded with no window and about 1.3 KB of stack. */
-#include "gr/internal.h"
+#include "gr/upload.h"
 
 enum {
 	LONGEST_CODE = 15,
@@ -40,7 +40,7 @@ static uint32_t take_byte(struct gr_reader *input)
 {
 	if (input->next < input->end)
 		return *input->next++;
-	input->overrun = true;
+	input->failed = true;
 	return 0;
 }
 
@@ -91,7 +91,7 @@ static unsigned decode(struct bits *bits, const struct code *code)
 		rank -= code->counts[length];
 		shorter += code->counts[length];
 	}
-	bits->input->overrun = true;
+	bits->input->failed = true;
 	return 0;
 }
 
@@ -111,8 +111,8 @@ static bool expand(struct bits *bits, const struct code *literals, const struct 
 	for (;;) {
 		unsigned symbol = decode(bits, literals);
 
-		if (bits->input->overrun || symbol == END_OF_BLOCK)
-			return !bits->input->overrun;
+		if (bits->input->failed || symbol == END_OF_BLOCK)
+			return !bits->input->failed;
 		if (symbol < END_OF_BLOCK) {
 			if (sink->next == sink->end && !gr_sink_refill(sink))
 				return false;
@@ -218,7 +218,7 @@ bool gr_inflate(struct gr_reader *input, struct gr_sink *sink)
 		ok = type == BLOCK_STORED
 			     ? inflate_stored(&bits, sink)
 			     : type <= BLOCK_DYNAMIC && inflate_coded(&bits, type, sink);
-		ok = ok && !input->overrun;
+		ok = ok && !input->failed;
 	}
 	return ok;
 }

@@ -1,5 +1,5 @@
 /* What must have run before an entry, so that it computes from the right data or is refused. */
-#include "gr/reader.h"
+#include "gr/internal.h"
 
 /* Returns how many entries a list in an entry's record names. */
 static uint64_t begin_list(const struct gr *gr, struct gr_reader *lists)
@@ -7,17 +7,16 @@ static uint64_t begin_list(const struct gr *gr, struct gr_reader *lists)
 	return gr_has_conditions(gr) ? gr_min(gr_read_number(lists), GR_MAX_ENTRIES) : 0;
 }
 
-/* Reads the next of a list. One that is not from `init`'s successor to `end` spoils the reader. */
+/* Reads the next entry of a list. The reader fails unless it is after `init` and before `end`. */
 static uint32_t read_listed(const struct gr *gr, struct gr_reader *lists, uint32_t end)
 {
 	uint64_t entry = gr_read_number(lists);
 
-	lists->overrun |= entry >= end || entry < gr_has_init(gr);
-	return lists->overrun ? 0 : (uint32_t)entry;
+	lists->failed |= entry >= end || entry < gr_has_init(gr);
+	return lists->failed ? 0 : (uint32_t)entry;
 }
 
-enum gr_status gr_check_lists(struct gr *gr, uint32_t index, struct gr_entry *entry,
-			      uint64_t *listed)
+gr_result gr_check_lists(struct gr *gr, uint32_t index, struct gr_entry *entry, uint64_t *listed)
 {
 	struct gr_reader *lists = &entry->lists;
 
@@ -26,31 +25,38 @@ enum gr_status gr_check_lists(struct gr *gr, uint32_t index, struct gr_entry *en
 	for (uint64_t left = begin_list(gr, lists); left; left--, ++*listed)
 		read_listed(gr, lists, gr->summary.entries);
 	/* Records may not share their lists, so the work keeps step with the file's size. */
-	return lists->overrun || *listed > gr->sections[GR_SECTION_ENTRIES].size ? GR_E_MALFORMED
-										 : GR_OK;
+	return lists->failed || *listed > gr->sections[GR_SECTION_ENTRIES].size
+		       ? GR_REASON_ENTRY_LIST
+		       : GR_OK;
 }
 
-/* Fails if an entry that it needs has less than `least`. Else its next list is what it spoils. */
-static enum gr_status check_needs(struct gr *gr, uint32_t index, enum gr_results least,
-				  struct gr_entry *entry)
+/*
+ * Fails if an entry that this one needs has no results or, unless they `may_be_overwritten`, has
+ * lost them. It leaves `entry` at the list of those that it spoils.
+ */
+static gr_result check_needs(struct gr *gr, uint32_t index, bool may_be_overwritten,
+			     struct gr_entry *entry)
 {
 	GR_TRY(gr_read_entry(gr, index, entry));
 	for (uint64_t left = begin_list(gr, &entry->lists); left; left--) {
 		uint32_t needed = read_listed(gr, &entry->lists, index);
+		unsigned results = gr->results[needed];
 
-		if (gr->results[needed] < least)
-			return gr_fail_value(gr, GR_E_NEEDS_ENTRY, needed, gr->results[needed]);
+		if (results == GR_RESULTS_NONE)
+			return gr_fail_value(gr, GR_REASON_ENTRY_NOT_RUN, needed, results);
+		if (results == GR_RESULTS_OVERWRITTEN && !may_be_overwritten)
+			return gr_fail_value(gr, GR_REASON_RESULTS_OVERWRITTEN, needed, results);
 	}
 	return GR_OK;
 }
 
-static enum gr_status clear_copied_ports(struct gr *gr, uint32_t entry)
+static gr_result clear_copied_ports(struct gr *gr, uint32_t entry)
 {
 	struct gr_walk walk;
 
 	GR_TRY(gr_walk_begin(gr, &walk, entry, false));
 	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
-		GR_TRY(gr_read_action(gr, &walk.reader, &walk.action));
+		GR_TRY(gr_read_action(&walk.reader, &walk.action));
 		if (walk.action.opcode == GR_OP_COPY_IN && walk.action.port < gr->summary.ports)
 			gr->bindings[walk.action.port].pending = false;
 	}
@@ -58,7 +64,7 @@ static enum gr_status clear_copied_ports(struct gr *gr, uint32_t entry)
 }
 
 /* New weights that came too late for `init` would be ignored, unless another entry copies them. */
-static enum gr_status check_pending(struct gr *gr, uint32_t entry)
+static gr_result check_pending(struct gr *gr, uint32_t entry)
 {
 	for (uint32_t i = 1; i < gr->summary.entries; i++)
 		GR_TRY(clear_copied_ports(gr, i));
@@ -85,24 +91,24 @@ static void forget_results(struct gr *gr, uint32_t index, struct gr_entry *entry
 		uint8_t *results =
 			&gr->results[read_listed(gr, &entry->lists, gr->summary.entries)];
 
-		*results = (uint8_t)gr_min(*results, GR_RESULTS_OVERWRITTEN);
+		if (*results == GR_RESULTS_READY)
+			*results = GR_RESULTS_OVERWRITTEN;
 	}
 	/* What was computed from this entry's last results is now out of date. */
 	gr->results[index] = GR_RESULTS_NONE;
 	for (uint32_t i = index + 1; i < gr->summary.entries; i++)
-		if ((gr_has_init(gr) && !index) ||
-		    check_needs(gr, i, GR_RESULTS_OVERWRITTEN, entry))
+		if (gr_is_init(gr, index) || check_needs(gr, i, true, entry))
 			gr->results[i] = GR_RESULTS_NONE;
 	gr_clear_fault(gr);
 }
 
-enum gr_status gr_admit(struct gr *gr, uint32_t index)
+gr_result gr_admit(struct gr *gr, uint32_t index)
 {
 	struct gr_entry entry;
 
 	gr->fault.entry = index;
 	if (gr_has_conditions(gr)) {
-		GR_TRY(check_needs(gr, index, GR_RESULTS_READY, &entry));
+		GR_TRY(check_needs(gr, index, false, &entry));
 		GR_TRY(gr_check_inputs(gr, index));
 	}
 	if (gr->has_pending && index)

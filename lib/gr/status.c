@@ -1,4 +1,4 @@
-/* Failures: their details and their names. */
+/* Failures: their details, their names and their explanations. */
 #include "gr/internal.h"
 
 void gr_clear_fault(struct gr *gr)
@@ -7,32 +7,67 @@ void gr_clear_fault(struct gr *gr)
 	gr->fault.entry = gr->fault.action = gr->fault.port = gr->fault.reg = GR_NONE;
 }
 
-enum gr_status gr_fail_value(struct gr *gr, enum gr_status status, uint64_t expected,
-			     uint64_t actual)
+gr_result gr_fail_value(struct gr *gr, gr_result failure, uint64_t expected, uint64_t actual)
 {
 	gr->fault.expected = expected;
 	gr->fault.actual = actual;
-	return status;
+	return failure;
 }
+
+gr_result gr_expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected, uint32_t actual)
+{
+	if (!((expected ^ actual) & mask))
+		return GR_OK;
+	gr->fault.reg = reg;
+	gr->fault.mask = mask;
+	return gr_fail_value(gr, GR_E_DIVERGED, expected, actual);
+}
+
+enum gr_status gr_report(struct gr *gr, gr_result result)
+{
+	enum gr_status status = gr_status_of(result);
+
+	gr->fault.reason = result == status ? GR_REASON_NONE : (enum gr_reason)result;
+	return gr->fault.status = status;
+}
+
+/* The texts lie one after another, since a table of pointers would need relocating. */
+static const char *find_text(const uint16_t *keys, size_t count, const char *texts, unsigned key)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (keys[i] == key)
+			return texts;
+		while (*texts++)
+			;
+	}
+	return "unknown";
+}
+
+#define STATUSES(X) GR_RULE_STATUSES(X) GR_CALL_STATUSES(X)
+#define KEY(constant, second, third, explanation) constant,
+#define NAME(constant, number, name, explanation) name "\0"
+#define EXPLANATION(constant, second, third, explanation) explanation "\0"
+
+static const uint16_t statuses[] = { STATUSES(KEY) };
 
 const char *gr_status_name(enum gr_status status)
 {
-	/* Packed, since a table of pointers would need relocating. An empty name ends a list. */
-	static const char rules[] =
-		"ok\0not-container\0truncated\0version\0checksum\0malformed\0"
-		"gpu-unknown\0gpu-mismatch\0map-range\0map-overlap\0map-write-execute\0"
-		"memory-cap\0register-illegal\0value-illegal\0page-table-illegal\0"
-		"order\0data-unmapped\0port-unmapped\0job-unmapped\0wait-unbounded\0"
-		"time-cap\0signature\0fixed-address\0";
-	static const char others[] =
-		"argument\0no-memory\0unbound\0needs-init\0diverged\0timeout\0"
-		"job-fault\0mmu-fault\0preempted\0checkpoint\0"
-		"input-domain\0output-domain\0needs-entry\0unwritten\0bound-late\0no-result\0";
-	const char *name = status < GR_E_ARGUMENT ? rules : others;
-	unsigned skip = status < GR_E_ARGUMENT ? status : status - GR_E_ARGUMENT;
+	static const char names[] = STATUSES(NAME);
 
-	for (; skip && *name; skip--)
-		while (*name++)
-			;
-	return *name ? name : "unknown";
+	return find_text(statuses, GR_COUNT_OF(statuses), names, status);
+}
+
+const char *gr_status_text(enum gr_status status)
+{
+	static const char explanations[] = STATUSES(EXPLANATION);
+
+	return find_text(statuses, GR_COUNT_OF(statuses), explanations, status);
+}
+
+const char *gr_reason_text(enum gr_reason reason)
+{
+	static const uint16_t reasons[] = { GR_REASONS(KEY) };
+	static const char explanations[] = GR_REASONS(EXPLANATION);
+
+	return find_text(reasons, GR_COUNT_OF(reasons), explanations, reason);
 }

@@ -1,11 +1,10 @@
 /* Moving bytes in GPU memory, and between it and the caller's ports. */
+#include "gr/half.h"
 #include "gr/internal.h"
 
-void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
-		 uint64_t size)
+static void transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
+		     uint64_t size)
 {
-	if (what >= GR_SYNC_TO_GPU && !gr->platform.sync)
-		return;
 	for (uint64_t done = 0; done < size;) {
 		uint8_t *cpu;
 		size_t part = (size_t)gr_min(gr_locate(gr, address + done, &cpu), size - done);
@@ -16,11 +15,21 @@ void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t
 			gr_copy(cpu, bytes + done, part);
 		else if (what == GR_FROM_GPU)
 			gr_copy(bytes + done, cpu, part);
-		else if (what == GR_ZEROS)
-			gr_zero(cpu, part);
 		else
-			gr_sync(gr, cpu, part,
-				what == GR_SYNC_TO_GPU ? GR_SYNC_FOR_GPU : GR_SYNC_FOR_CPU);
+			gr_zero(cpu, part);
+		done += part;
+	}
+}
+
+static void sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, uint64_t size)
+{
+	for (uint64_t done = 0; gr->platform.sync && done < size;) {
+		uint8_t *cpu;
+		size_t part = (size_t)gr_min(gr_locate(gr, address + done, &cpu), size - done);
+
+		if (!part)
+			return;
+		gr_sync(gr, cpu, part, direction);
 		done += part;
 	}
 }
@@ -28,10 +37,10 @@ void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t
 /* Every write starts by syncing for the CPU, or a stale cache line would undo the GPU's bytes. */
 void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size)
 {
-	gr_transfer(gr, GR_SYNC_TO_CPU, address, NULL, size);
-	gr_transfer(gr, what, address, bytes, size);
+	sync_range(gr, GR_SYNC_FOR_CPU, address, size);
+	transfer(gr, what, address, bytes, size);
 	if (what != GR_FROM_GPU)
-		gr_transfer(gr, GR_SYNC_TO_GPU, address, NULL, size);
+		sync_range(gr, GR_SYNC_FOR_GPU, address, size);
 }
 
 void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
@@ -56,6 +65,7 @@ static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer
 		     uint64_t address, uint8_t *data, uint64_t count)
 {
 	uint64_t size = port->size, stored_size = port->stored_size;
+	uint64_t target_size = direction == GR_TO_GPU ? stored_size : size;
 	uint64_t stride = port->loops[port->loop_count - 1].stride;
 	union {
 		uint32_t single;
@@ -64,20 +74,20 @@ static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer
 	} value = { 0 };
 
 	if (size == stored_size && stride == size) {
-		gr_transfer(gr, direction, address, data, count * size);
+		transfer(gr, direction, address, data, count * size);
 		return;
 	}
 	for (; count--; address += stride, data += size) {
 		if (direction == GR_TO_GPU)
 			gr_copy(value.bytes, data, (size_t)size);
 		else
-			gr_transfer(gr, direction, address, value.bytes, stored_size);
-		if (size != stored_size && (size > stored_size) == (direction == GR_TO_GPU))
+			transfer(gr, direction, address, value.bytes, stored_size);
+		if (size != stored_size && target_size == sizeof(value.half))
 			value.half = gr_float_to_half(value.single);
 		else if (size != stored_size)
 			value.single = gr_half_to_float(value.half);
 		if (direction == GR_TO_GPU)
-			gr_transfer(gr, direction, address, value.bytes, stored_size);
+			transfer(gr, direction, address, value.bytes, stored_size);
 		else
 			gr_copy(data, value.bytes, (size_t)size);
 	}
@@ -112,7 +122,7 @@ uint64_t gr_element_address(const struct gr_port *port, uint32_t index)
 	return address;
 }
 
-enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
+gr_result gr_copy_port(struct gr *gr, uint32_t index, bool in)
 {
 	struct gr_binding_slot *slot = &gr->bindings[index];
 	/* The input is only read; one pointer serves both directions. */
@@ -125,15 +135,14 @@ enum gr_status gr_copy_port(struct gr *gr, uint32_t index, bool in)
 		return GR_E_UNBOUND;
 	if (data) {
 		if (port.info.size != slot->size)
-			return GR_E_MALFORMED;
-		/* The buffer may have changed since the entry began, as it can before gr_resume().
-		 */
+			return GR_REASON_PORT_CHANGED;
+		/* The buffer may have changed since the entry began, as before gr_resume(). */
 		if (in)
 			GR_TRY(gr_check_domain(gr, &port, data, GR_E_INPUT_DOMAIN));
-		gr_transfer(gr, GR_SYNC_TO_CPU, port.address, NULL, port.span);
+		sync_range(gr, GR_SYNC_FOR_CPU, port.address, port.span);
 		move_port(gr, &port, in ? GR_TO_GPU : GR_FROM_GPU, data);
 		if (in)
-			gr_transfer(gr, GR_SYNC_TO_GPU, port.address, NULL, port.span);
+			sync_range(gr, GR_SYNC_FOR_GPU, port.address, port.span);
 	}
 	/* State counts even if the caller drops it, since the next run reads it. */
 	if (!in && (data || port.info.role == GR_ROLE_STATE)) {

@@ -1,4 +1,6 @@
 /* An upload's bytes go straight to its extents, which also serve as the inflater's window. */
+#include "gr/upload.h"
+
 #include "gr/internal.h"
 
 enum {
@@ -6,7 +8,8 @@ enum {
 	LONGEST_STRETCH = 1 << 20
 };
 
-/* Where a byte of the upload belongs, and how many follow it there; 0 if it belongs nowhere. */
+/* Finds where a byte of the upload belongs. It returns how many follow it there, or 0 for nowhere.
+ */
 static uint64_t locate(const struct gr_sink *sink, uint64_t position, uint8_t **cpu)
 {
 	uint64_t low = 0, high = sink->upload->upload.extents, start = 0, end = 0, address = 0;
@@ -89,14 +92,14 @@ bool gr_sink_repeat(struct gr_sink *sink, uint64_t distance, uint64_t length)
 			return false;
 		length -= part;
 		sink->next += part;
-		/* Byte by byte, since a short distance repeats what was just written. */
+		/* This goes byte by byte, since a short distance repeats what was just written. */
 		while (part--)
 			*to++ = *from++;
 	}
 	return true;
 }
 
-enum gr_status gr_upload(struct gr *gr, const struct gr_action *upload)
+gr_result gr_upload(struct gr *gr, const struct gr_action *upload)
 {
 	uint64_t extents = upload->upload.extents, unused;
 	struct gr_reader input;
@@ -115,5 +118,5 @@ enum gr_status gr_upload(struct gr *gr, const struct gr_action *upload)
 
 	finish_stretch(&sink);
 	gr->statistics.uploaded_bytes += sink.written;
-	return ok && sink.written == sink.size ? GR_OK : GR_E_MALFORMED;
+	return ok && sink.written == sink.size ? GR_OK : GR_REASON_UPLOAD_STREAM;
 }

@@ -28,7 +28,8 @@ static bool explain(struct client *client, const struct gr_service_fault *from)
 {
 	const struct gr_fault fault = { sizeof(fault), from->status, from->entry,    from->action,
 					from->port,    from->reg,    from->mask,     from->offset,
-					from->address, from->size,   from->expected, from->actual };
+					from->address, from->size,   from->expected, from->actual,
+					GR_REASON_NONE };
 	struct command *command = &client->command;
 
 	if (fault.status == GR_E_MEMORY_CAP)

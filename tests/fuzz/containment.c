@@ -141,24 +141,25 @@ static enum fuzz_depth run(const uint8_t *data, size_t size)
 const struct fuzz_target fuzz_containment = { "containment", run, fuzz_mutate_recording };
 
 /* The same with a hole in the verifier, which the property must then find. */
-static enum gr_status check_all_but_values(struct gr *gr, struct gr_progress *progress,
-					   const struct gr_action *action)
+static gr_result check_all_but_values(struct gr *gr, struct gr_progress *progress,
+				      const struct gr_action *action)
 {
 	struct gr_backend backend = { 0 };
 
 	family_backend(family)(&backend);
-	enum gr_status status = backend.check_action(gr, progress, action);
+	gr_result result = backend.rules.check_action(gr, progress, action);
+	enum gr_status status = gr_status_of(result);
 	bool overlooked = status == GR_E_REGISTER_ILLEGAL || status == GR_E_VALUE_ILLEGAL ||
 			  (status == GR_E_PAGE_TABLE_ILLEGAL &&
 			   action->table.format < family->page_table_formats.count);
 
-	return overlooked ? GR_OK : status;
+	return overlooked ? GR_OK : result;
 }
 
 static void unchecked_backend(struct gr_backend *backend)
 {
 	family_backend(family)(backend);
-	backend->check_action = check_all_but_values;
+	backend->rules.check_action = check_all_but_values;
 }
 
 static enum fuzz_depth run_unchecked(const uint8_t *data, size_t size)

@@ -30,9 +30,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	fuzz_run(target, data, size);
-	/* libFuzzer takes this signal as a request to end well. */
-	if (cpu_seconds && clock() / CLOCKS_PER_SEC >= cpu_seconds)
+	/* libFuzzer takes this signal as a request to end well, and then runs no exit handlers. */
+	if (cpu_seconds && clock() / CLOCKS_PER_SEC >= cpu_seconds) {
+		fuzz_report();
 		raise(SIGUSR1);
+	}
 	return 0;
 }
 

@@ -80,7 +80,7 @@ grverify --list-rules | cut -d ' ' -f 1 | sort >listed
 sort -u tripped | diff listed - || fail "the rules that were tripped are not those listed"
 sed -n '/^\.Sh RULES/,/^\.Sh [^R]/s/^\.It Cm //p' "$top_srcdir/man/grverify.1" | sort | diff listed - ||
 	fail "the rules in the manual are not those listed"
-# libgr's own names, which come before the empty one that ends their list.
-sed -n '/rules\[\] =/,/;/p' "$top_srcdir/lib/gr/status.c" | grep -oE '[a-z-]+\\0' | sed 's/\\0//; /^ok$/d' | sort >device
+sed -n '/define GR_RULE_STATUSES/,/^$/s/.*X(GR_E_[A-Z_]*, [0-9]*, "\([a-z-]*\)".*/\1/p' \
+	"$top_srcdir/include/gr.h" | sort >device
 grverify --list-rules | awk '$2 == "device" { print $1 }' | sort | diff device - ||
 	fail "the rules of libgr are not those listed"

@@ -1,115 +1,100 @@
 /*
- * A backend with no registers, for a GPU that a kernel's driver owns. The family's rules still
- * apply. Of the actions on the GPU only jobs are left, since the driver does the rest its own way.
+ * The executor for a GPU that a kernel's driver owns. Of the actions on the GPU only jobs are left,
+ * since the driver does the rest its own way.
  */
 #include "gr/hosted/hosted.h"
 
-#include "gr/mali-jm/registers.h"
-#include "gr/v3d/v3d.h"
-
-static void read_mali_job(struct gr *gr, const struct gr_walk *walk)
+static gr_result judge_job(struct gr *gr, enum gr_status status)
 {
-	bool whole = walk->action.opcode == GR_OP_RUN_JOB;
-	uint64_t *words = gr->hosting.words;
-
-	words[0] = whole ? walk->action.job.head : walk->progress.head;
-	words[1] = whole ? walk->action.job.slot : walk->progress.head_slot;
-	gr->hosting.is_compute = true;
-}
-
-static void read_v3d_job(struct gr *gr, const struct gr_walk *walk)
-{
-	const struct gr_action *action = &walk->action;
-
-	for (unsigned i = 0; i < V3D_WORD_COUNT; i++)
-		if (action->opcode == GR_OP_RUN_JOB)
-			gr->hosting.words[i] = gr_v3d_word(action, i);
-		else if (action->access.reg == gr_v3d_word_register(i))
-			gr->hosting.words[i] = action->access.value;
-	if (!gr->hosting.in_job)
-		gr->hosting.is_compute = action->opcode == GR_OP_RUN_JOB ||
-					 action->access.reg == V3D_CSD_QUEUED_CFG0;
-}
-
-static void choose_family(uint32_t family, struct gr_hosting *hosting)
-{
-	if (family == MALI_FAMILY_NUMBER) {
-		hosting->read_job = read_mali_job;
-		hosting->product_mask = MALI_PRODUCT_MASK;
-		hosting->pointer_size = sizeof(uint64_t);
-		hosting->address_words = 1;
-	} else {
-		hosting->read_job = read_v3d_job;
-		hosting->product_mask = V3D_PRODUCT_MASK;
-		hosting->pointer_size = sizeof(uint32_t);
-		hosting->address_words = 2;
-	}
-}
-
-static enum gr_status run_job(struct gr *gr, uint64_t timeout_ns)
-{
-	const struct gr_hosting *hosting = &gr->hosting;
-	struct gr_hosted_job job;
-
-	if (!hosting->is_compute)
-		return GR_E_REGISTER_ILLEGAL;
-	GR_TRY(gr_place_marks(gr));
-	gr_zero(&job, sizeof(job));
-	for (unsigned i = 0; i < GR_HOSTED_JOB_WORDS; i++)
-		job.words[i] = i < hosting->address_words
-				       ? gr_hosted_address(gr, hosting->started[i])
-				       : hosting->started[i];
-	job.fault_address = job.words[0];
-	job.timeout_ns = timeout_ns;
-	gr->gpu_touched = true;
-	enum gr_status status = hosting->host.run_job(gr->platform.context, &job);
+	const struct gr_hosted_job *job = &gr_hosting(gr)->job;
 
 	if (!status)
-		return gr_check_marks(gr);
-	gr->fault.address = gr_recorded_address(gr, job.fault_address);
-	return gr_fail_value(gr, status, job.timeout_ns, job.fault_code);
+		return GR_OK;
+	gr->fault.address = gr_recorded_address(gr, job->fault_address);
+	bool timed_out = status == GR_E_TIMEOUT || status == GR_PENDING;
+
+	return gr_fail_value(gr, timed_out ? (gr_result)GR_REASON_HOST_TIMEOUT : status,
+			     job->timeout_ns, job->fault_code);
 }
 
-/* A job that is spelled out in register actions runs at the one that waits for its end. */
-static enum gr_status run_action(struct gr *gr, const struct gr_walk *walk)
+static gr_result look_at_host(struct gr *gr, const struct gr_wait *wait, uint64_t patience_ns)
 {
-	struct gr_hosting *hosting = &gr->hosting;
-	enum gr_opcode opcode = walk->action.opcode;
-	bool ends_job = gr_ends_job(walk, hosting->in_job);
+	struct gr_hosting *hosting = gr_hosting(gr);
+	enum gr_status status =
+		hosting->host.wait_job(gr->platform.context, &hosting->job, patience_ns);
 
-	if (opcode == GR_OP_UPLOAD) {
-		GR_TRY(gr_upload(gr, &walk->action));
-		return gr_relocate_upload(gr);
+	return status == GR_PENDING && !gr_wait_is_late(wait) ? GR_PENDING : judge_job(gr, status);
+}
+
+/* The words are taken as the job starts, since the next job's may be written while it runs. */
+static void describe_job(struct gr *gr, const struct gr_walk *walk)
+{
+	const struct gr_interface *interface = gr->backend.rules.interface;
+	struct gr_hosting *hosting = gr_hosting(gr);
+	bool is_whole = walk->action.opcode == GR_OP_RUN_JOB;
+
+	gr_zero(&hosting->job, sizeof(hosting->job));
+	for (unsigned i = 0; i < interface->word_count; i++) {
+		uint64_t word = is_whole ? gr_job_word(&walk->action, interface->word_size, i)
+					 : walk->progress.words[i];
+
+		hosting->job.words[i] =
+			i < interface->address_words ? gr_hosted_address(gr, word) : word;
 	}
-	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_BEGIN_JOB)
-		GR_TRY(gr_note_job(gr));
-	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_WRITE)
-		hosting->read_job(gr, walk);
-	/* The next job's registers may be written while this one runs. */
-	if (!hosting->in_job)
-		gr_copy(hosting->started, hosting->words, sizeof(hosting->started));
-	hosting->in_job = walk->progress.job_running;
-	gr->gpu_touched |= hosting->in_job;
-	gr->table_set = walk->progress.table_set;
-	gr->statistics.jobs += opcode == GR_OP_RUN_JOB;
-	return ends_job ? run_job(gr, walk->progress.timeout_ns) : GR_OK;
+	hosting->job.fault_address = hosting->job.words[0];
+	hosting->not_compute = !is_whole && walk->progress.not_compute;
 }
 
-static enum gr_status check_target(struct gr *gr)
+static gr_result submit_job(struct gr *gr, const struct gr_walk *walk)
 {
-	GR_TRY(gr->hosting.check_family_target(gr));
+	struct gr_hosting *hosting = gr_hosting(gr);
+
+	if (hosting->not_compute)
+		return GR_REASON_NOT_COMPUTE;
+	GR_TRY(gr_place_marks(gr, gr_walk_number(walk)));
+	hosting->job.timeout_ns = walk->progress.timeout_ns;
+	gr->gpu_touched = true;
+	GR_TRY(judge_job(gr, hosting->host.run_job(gr->platform.context, &hosting->job)));
+	if (hosting->host.wait_job)
+		gr_wait_begin(gr, &gr->engine.wait, look_at_host, walk->progress.timeout_ns);
+	return GR_OK;
+}
+
+/* A job that is spelled out in register actions is submitted at the one that waits for its end. */
+static gr_result issue(struct gr *gr, const struct gr_walk *walk)
+{
+	enum gr_opcode opcode = walk->action.opcode;
+
+	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_BEGIN_JOB)
+		GR_TRY(gr_note_job(gr, gr_walk_number(walk)));
+	if (walk->starts_job)
+		describe_job(gr, walk);
+	gr->table_set = walk->progress.table_set;
+	return walk->ends_job ? submit_job(gr, walk) : GR_OK;
+}
+
+static gr_result complete(struct gr *gr, const struct gr_walk *walk)
+{
+	if (walk->action.opcode == GR_OP_UPLOAD)
+		return gr_relocate_upload(gr, gr_walk_number(walk));
+	return walk->ends_job ? gr_check_marks(gr, gr_walk_number(walk)) : GR_OK;
+}
+
+static gr_result check_sections(struct gr *gr)
+{
 	GR_TRY(gr_check_relocations(gr));
 	return gr_check_overwritten(gr);
 }
 
 /* The driver uses every core, and a job has scratch memory only for those that were recorded. */
-static enum gr_status identify(struct gr *gr)
+static gr_result identify(struct gr *gr)
 {
-	const struct gr_host *host = &gr->hosting.host;
+	const struct gr_host *host = &gr_hosting(gr)->host;
 	uint32_t product = gr->header[GR_HEADER_PRODUCT], cores = gr->header[GR_HEADER_CORES];
 
 	GR_TRY(gr_check_buffers(gr));
-	if (gr_expect(gr, GR_NONE, gr->hosting.product_mask, product, host->product) ||
+	if (gr_expect(gr, GR_NONE, gr->backend.rules.interface->product_mask, product,
+		      host->product) ||
 	    gr_expect(gr, GR_NONE, ~cores, cores, host->cores))
 		return GR_E_GPU_MISMATCH;
 	return GR_OK;
@@ -122,81 +107,68 @@ static bool is_ours(struct gr *gr)
 	return true;
 }
 
-static enum gr_status drain(struct gr *gr)
+static gr_result drain(struct gr *gr)
 {
-	gr->hosting.in_job = false;
-	gr->hosting.marks.job_size = 0;
-	return gr->platform.reset(gr->platform.context) ? GR_E_TIMEOUT : GR_OK;
+	gr_hosting(gr)->marks.job_size = 0;
+	return gr->platform.reset(gr->platform.context) ? GR_REASON_RESET_FAILED : GR_OK;
 }
 
-static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
+/* The driver flushes after each job, waits for its end and reports its faults, so these three need
+ * not. */
+static gr_result flush(struct gr *gr, enum gr_flush_scope scope)
 {
 	(void)gr;
 	(void)scope;
 	return GR_OK;
 }
 
-static enum gr_status check_idle(struct gr *gr)
+static gr_result check_idle(struct gr *gr)
 {
 	(void)gr;
 	return GR_OK;
 }
 
-static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
+static gr_result diagnose(struct gr *gr, gr_result symptom)
 {
 	(void)gr;
 	return symptom;
 }
 
-/* These two satisfy gr_init(), and are never called. */
-static uint32_t read_nothing(void *context, unsigned group, uint32_t offset)
+static void use_host(struct gr_executor *executor)
 {
-	(void)context;
-	(void)group;
-	(void)offset;
-	return 0;
-}
-
-static void write_nothing(void *context, unsigned group, uint32_t offset, uint32_t value)
-{
-	(void)value;
-	read_nothing(context, group, offset);
-}
-
-static void replace_nano_driver(struct gr *gr)
-{
-	struct gr_backend *backend = &gr->backend;
-
-	choose_family(backend->family, &gr->hosting);
-	gr->hosting.run_action = run_action;
-	gr->hosting.check_family_target = backend->check_target;
-	backend->check_target = check_target;
-	backend->table_flags = GR_ALLOCATE_CPU_ONLY;
-	backend->table_bytes = gr_moves_size;
-	backend->identify = identify;
-	backend->is_ours = is_ours;
-	backend->stop = backend->reset = drain;
-	backend->flush = flush;
-	backend->check_idle = check_idle;
-	backend->diagnose = diagnose;
+	executor->is_hosted = true;
+	executor->workspace_flags = GR_ALLOCATE_CPU_ONLY;
+	executor->workspace_size = gr_moves_size;
+	executor->check_sections = check_sections;
+	executor->issue = issue;
+	executor->complete = complete;
+	executor->identify = identify;
+	executor->is_ours = is_ours;
+	executor->stop = drain;
+	executor->reset = drain;
+	executor->flush = flush;
+	executor->check_idle = check_idle;
+	executor->diagnose = diagnose;
 }
 
 enum gr_status gr_init_hosted(struct gr **gr, gr_backend_function *backend,
 			      const struct gr_host *host, const struct gr_platform *platform,
 			      const struct gr_options *options)
 {
-	struct gr_platform copy;
+	struct gr_platform callbacks;
+	struct gr_backend chosen;
+	struct gr_host driver;
 
 	*gr = NULL;
-	if (!host || host->struct_size < sizeof(*host) || !host->run_job || !platform)
+	if (!backend || !gr_take_struct(&driver, sizeof(driver), host) || !driver.run_job ||
+	    !gr_take_struct(&callbacks, sizeof(callbacks), platform) || !callbacks.reset)
 		return GR_E_ARGUMENT;
-	gr_zero(&copy, sizeof(copy));
-	gr_copy_struct(&copy, platform, platform->struct_size, sizeof(copy));
-	copy.struct_size = sizeof(copy);
-	copy.read = read_nothing;
-	copy.write = write_nothing;
-	GR_TRY(copy.reset ? gr_init(gr, backend, &copy, options) : GR_E_ARGUMENT);
-	gr_copy(&(*gr)->hosting.host, host, sizeof(*host));
-	replace_nano_driver(*gr);
-	return GR_OK;
+	gr_zero(&chosen, sizeof(chosen));
+	backend(&chosen);
+	use_host(&chosen.executor);
+	gr_result result = gr_create(gr, sizeof(struct gr_hosted), &chosen, &callbacks, options);
+
+	if (!result)
+		gr_copy(&gr_hosting(*gr)->host, &driver, sizeof(driver));
+	return gr_status_of(result);
 }

@@ -6,29 +6,57 @@
 
 #pragma GCC visibility push(hidden)
 
-/* `in_job` is as it was before the action just read. */
-static inline bool gr_ends_job(const struct gr_walk *walk, bool in_job)
+struct gr_marks {
+	struct gr_reader ports; /* This lists the ports that jobs overwrite. */
+	struct gr_reader jobs;  /* This lists the bytes that each job overwrites. */
+	const uint8_t *next_job;
+	uint64_t seed, job_salt, job_address, job_size;
+	uint32_t job_action; /* This action began the last job. */
+	/* This entry was surveyed last, and its first and last jobs end at these actions. */
+	uint32_t entry, first_job, last_job;
+};
+
+struct gr_hosting {
+	struct gr_host host;
+	struct gr_hosted_job job;
+	bool not_compute;
+
+	struct gr_reader buffers, relocations;
+	uint64_t buffer_count;
+	bool moves_known;
+	uint32_t last_upload;
+	const uint8_t *next_relocation; /* This is the first that follows the last upload's. */
+	struct gr_marks marks;
+};
+
+/* gr_init_hosted() makes one of these, so that a program without a host keeps none of its state. */
+struct gr_hosted {
+	struct gr gr;
+	struct gr_hosting hosting;
+};
+
+static inline struct gr_hosting *gr_hosting(struct gr *gr)
 {
-	return walk->action.opcode == GR_OP_RUN_JOB || (in_job && !walk->progress.job_running);
+	return &((struct gr_hosted *)gr)->hosting;
 }
 
 /* marks.c. The last three come at the action that begins a job, and before and after it runs. */
-enum gr_status gr_check_overwritten(struct gr *gr);
-enum gr_status gr_note_job(struct gr *gr);
-enum gr_status gr_place_marks(struct gr *gr);
-enum gr_status gr_check_marks(struct gr *gr);
+gr_result gr_check_overwritten(struct gr *gr);
+gr_result gr_note_job(struct gr *gr, uint32_t action);
+gr_result gr_place_marks(struct gr *gr, uint32_t action);
+gr_result gr_check_marks(struct gr *gr, uint32_t action);
 
 /* relocate.c. A section that is not there is empty. */
-enum gr_status gr_find_section(struct gr *gr, const char *name, struct gr_reader *found);
+gr_result gr_find_section(struct gr *gr, const char *name, struct gr_reader *found);
 /* This touches no GPU memory, and needs no mappings. */
-enum gr_status gr_check_relocations(struct gr *gr);
-/* For the list of how far each buffer has moved, which takes the place of the page tables. */
+gr_result gr_check_relocations(struct gr *gr);
+/* The hosted executor's workspace lists how far each buffer has moved. */
 uint64_t gr_moves_size(struct gr *gr);
 /* Each buffer must lie in one mapping, or in none. */
-enum gr_status gr_check_buffers(struct gr *gr);
+gr_result gr_check_buffers(struct gr *gr);
 /* Adjusts the pointers in the upload that has just run. */
-enum gr_status gr_relocate_upload(struct gr *gr);
-/* Between the recording's addresses and the driver's. One that is not mapped stays as it is. */
+gr_result gr_relocate_upload(struct gr *gr, uint32_t upload);
+/* These convert between the recording's addresses and the driver's. An unmapped one stays. */
 uint64_t gr_hosted_address(struct gr *gr, uint64_t recorded);
 uint64_t gr_recorded_address(const struct gr *gr, uint64_t hosted);
 

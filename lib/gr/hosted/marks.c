@@ -5,7 +5,6 @@
  * too long to match by chance.
  */
 #include "gr/hosted/hosted.h"
-#include "gr/reader.h"
 
 /* Reading uncached memory is slow, so a large port has a mark only here and there. */
 enum {
@@ -14,11 +13,19 @@ enum {
 	WIDEST_SPACING = 1024 / MARK_SIZE
 };
 
+/* These are the flags in a binding's `marks`. */
+enum {
+	LISTED = 1,   /* The file says that jobs overwrite the port. */
+	MARKED = 2,   /* The entry under way marks it. */
+	SURVIVED = 4, /* A mark was left in the last try. */
+	FLIPPED = 8   /* So this try's marks have every bit flipped. */
+};
+
 #define SCRAMBLER 0x9e3779b97f4a7c15ULL
 
-enum gr_status gr_check_overwritten(struct gr *gr)
+gr_result gr_check_overwritten(struct gr *gr)
 {
-	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
 
 	marks->entry = marks->job_action = GR_NONE;
 	GR_TRY(gr_find_section(gr, GR_JOB_WRITES_NAME, &marks->jobs));
@@ -30,45 +37,44 @@ static void note_overwritten_ports(struct gr *gr)
 	struct gr_reader ports;
 
 	for (uint32_t i = 0; i < gr->summary.ports; i++)
-		gr->bindings[i].marked = gr->bindings[i].flipped = false;
-	gr_copy(&ports, &gr->hosting.marks.ports, sizeof(ports));
-	while (ports.next < ports.end && !ports.overrun) {
+		gr->bindings[i].marks &= SURVIVED;
+	gr_copy(&ports, &gr_hosting(gr)->marks.ports, sizeof(ports));
+	while (ports.next < ports.end && !ports.failed) {
 		uint64_t index = gr_read_number(&ports);
 
-		if (!ports.overrun && index < gr->summary.ports)
-			gr->bindings[index].overwritten = true;
+		if (!ports.failed && index < gr->summary.ports)
+			gr->bindings[index].marks |= LISTED;
 	}
 }
 
 /* Finds the actions at which an entry's first and last jobs run, and the outputs to mark. */
-static enum gr_status survey(struct gr *gr, uint32_t entry)
+static gr_result survey(struct gr *gr, uint32_t entry)
 {
-	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
 	struct gr_walk walk;
 
 	note_overwritten_ports(gr);
 	marks->entry = marks->first_job = marks->last_job = GR_NONE;
 	GR_TRY(gr_walk_begin(gr, &walk, entry, gr_has_init(gr) && entry));
-	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
-		bool in_job = walk.progress.job_running;
-
-		GR_TRY(gr_walk_next(gr, &walk, i));
-		if (gr_ends_job(&walk, in_job)) {
-			marks->last_job = gr->fault.action;
+	while (gr_walk_has_next(&walk)) {
+		GR_TRY(gr_walk_next(gr, &walk));
+		if (walk.ends_job) {
+			marks->last_job = gr_walk_number(&walk);
 			marks->first_job = (uint32_t)gr_min(marks->first_job, marks->last_job);
 		} else if (walk.action.opcode == GR_OP_COPY_OUT && marks->first_job != GR_NONE) {
 			struct gr_binding_slot *slot = &gr->bindings[walk.action.port];
 
-			slot->marked = slot->overwritten;
+			if (slot->marks & LISTED)
+				slot->marks |= MARKED;
 		}
 	}
 	marks->entry = entry;
 	return GR_OK;
 }
 
-static uint64_t scramble(const struct gr *gr, uint64_t place)
+static uint64_t scramble(struct gr *gr, uint64_t place)
 {
-	uint64_t bits = (gr->hosting.marks.seed + place) * SCRAMBLER;
+	uint64_t bits = (gr_hosting(gr)->marks.seed + place) * SCRAMBLER;
 
 	return (bits ^ bits >> 32) * SCRAMBLER;
 }
@@ -79,7 +85,7 @@ struct visit {
 	bool flipped;
 };
 
-static uint64_t mark_of(const struct gr *gr, const struct visit *visit, uint32_t index)
+static uint64_t mark_of(struct gr *gr, const struct visit *visit, uint32_t index)
 {
 	const struct gr_port *port = &visit->port;
 	uint64_t bits = scramble(gr, port->address + index);
@@ -130,7 +136,7 @@ static bool can_try_again(const struct gr *gr)
 	       !run->delivered;
 }
 
-static enum gr_status visit_ports(struct gr *gr, enum gr_transfer direction)
+static gr_result visit_ports(struct gr *gr, enum gr_transfer direction)
 {
 	struct visit visit;
 
@@ -138,55 +144,58 @@ static enum gr_status visit_ports(struct gr *gr, enum gr_transfer direction)
 	for (uint32_t i = 0; i < gr->summary.ports; i++) {
 		struct gr_binding_slot *slot = &gr->bindings[i];
 
-		if (!slot->marked)
+		if (!(slot->marks & MARKED))
 			continue;
-		if (direction == GR_TO_GPU)
-			slot->flipped = slot->survived &= gr->supervisor.run.failures != 0;
-		visit.flipped = slot->flipped;
+		if (direction == GR_TO_GPU) {
+			bool flips = slot->marks & SURVIVED && gr->supervisor.run.failures;
+
+			slot->marks = LISTED | MARKED | (flips ? SURVIVED | FLIPPED : 0);
+		}
+		visit.flipped = slot->marks & FLIPPED;
 		GR_TRY(gr_read_port(gr, i, &visit.port));
 		uint32_t left = visit_port(gr, &visit);
 		bool is_sure =
-			slot->flipped || visit.port.elements * visit.port.stored_size >= MARK_SIZE;
+			visit.flipped || visit.port.elements * visit.port.stored_size >= MARK_SIZE;
 
 		if (left != GR_NONE && (is_sure || can_try_again(gr))) {
-			slot->survived = true;
+			slot->marks |= SURVIVED;
 			gr->fault.port = i;
-			return gr_fail_value(gr, GR_E_UNWRITTEN, left, 0);
+			return gr_fail_value(gr, GR_REASON_OUTPUT_UNWRITTEN, left, 0);
 		}
 	}
 	return GR_OK;
 }
 
 /* The list is in the order of the actions, so the search goes on from the last job's. */
-enum gr_status gr_note_job(struct gr *gr)
+gr_result gr_note_job(struct gr *gr, uint32_t action)
 {
-	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
 	struct gr_reader jobs;
 
 	gr_copy(&jobs, &marks->jobs, sizeof(jobs));
-	if (gr->fault.action > marks->job_action)
+	if (action > marks->job_action)
 		jobs.next = marks->next_job;
-	marks->job_action = gr->fault.action;
+	marks->job_action = action;
 	marks->job_size = 0;
-	marks->job_salt = marks->job_salt * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+	marks->job_salt = marks->job_salt * SCRAMBLER + gr_now(gr);
 	for (marks->next_job = jobs.next; jobs.next < jobs.end; marks->next_job = jobs.next) {
-		uint64_t action = gr_read_number(&jobs), address = gr_read_number(&jobs);
+		uint64_t listed = gr_read_number(&jobs), address = gr_read_number(&jobs);
 		uint64_t size = gr_read_number(&jobs);
 
-		if (jobs.overrun)
-			return GR_E_MALFORMED;
-		if (action > marks->job_action)
+		if (jobs.failed)
+			return GR_REASON_JOB_WRITES;
+		if (listed > action)
 			break;
 		marks->job_address = address;
-		marks->job_size = action == marks->job_action ? size : 0;
+		marks->job_size = listed == action ? size : 0;
 	}
 	return gr_check_mapped(gr, marks->job_address, marks->job_size, GR_E_DATA_UNMAPPED);
 }
 
 /* A fault loses whole pages, so a mark in each will do. */
-static enum gr_status visit_job(struct gr *gr, enum gr_transfer direction)
+static gr_result visit_job(struct gr *gr, enum gr_transfer direction)
 {
-	const struct gr_marks *marks = &gr->hosting.marks;
+	const struct gr_marks *marks = &gr_hosting(gr)->marks;
 	uint64_t last = marks->job_address + marks->job_size - MARK_SIZE;
 	uint8_t bytes[MARK_SIZE];
 
@@ -197,7 +206,7 @@ static enum gr_status visit_job(struct gr *gr, enum gr_transfer direction)
 		if (direction == GR_FROM_GPU &&
 		    gr_load_le(bytes, MARK_SIZE) == scramble(gr, at + marks->job_salt)) {
 			gr->fault.address = at;
-			return GR_E_UNWRITTEN;
+			return GR_REASON_RESULT_UNWRITTEN;
 		}
 		if (at == last)
 			break;
@@ -205,35 +214,34 @@ static enum gr_status visit_job(struct gr *gr, enum gr_transfer direction)
 	return GR_OK;
 }
 
-static enum gr_status mark_outputs(struct gr *gr)
+static gr_result mark_outputs(struct gr *gr, uint32_t action)
 {
-	const struct gr_marks *marks = &gr->hosting.marks;
-	uint32_t action = gr->fault.action;
+	const struct gr_marks *marks = &gr_hosting(gr)->marks;
 
 	if (marks->ports.next == marks->ports.end)
 		return GR_OK;
-	if (marks->entry != gr->fault.entry)
-		GR_TRY(survey(gr, gr->fault.entry));
+	if (marks->entry != gr->engine.entry)
+		GR_TRY(survey(gr, gr->engine.entry));
+	/* The survey has moved the place that a failure would name. */
 	gr->fault.action = action;
 	if (action != marks->first_job)
 		return GR_OK;
 	if (!gr->supervisor.run.failures)
-		gr->hosting.marks.seed =
-			marks->seed * SCRAMBLER + gr->platform.now_ns(gr->platform.context);
+		gr_hosting(gr)->marks.seed = marks->seed * SCRAMBLER + gr_now(gr);
 	return visit_ports(gr, GR_TO_GPU);
 }
 
-enum gr_status gr_place_marks(struct gr *gr)
+gr_result gr_place_marks(struct gr *gr, uint32_t action)
 {
-	GR_TRY(mark_outputs(gr));
+	GR_TRY(mark_outputs(gr, action));
 	return visit_job(gr, GR_TO_GPU);
 }
 
-enum gr_status gr_check_marks(struct gr *gr)
+gr_result gr_check_marks(struct gr *gr, uint32_t action)
 {
-	struct gr_marks *marks = &gr->hosting.marks;
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
 
-	if (marks->entry == gr->fault.entry && marks->last_job == gr->fault.action)
+	if (marks->entry == gr->engine.entry && marks->last_job == action)
 		GR_TRY(visit_ports(gr, GR_FROM_GPU));
 	GR_TRY(visit_job(gr, GR_FROM_GPU));
 	marks->job_size = 0;

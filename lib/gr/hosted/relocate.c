@@ -3,7 +3,10 @@
  * only what the GPU follows changes: the pointers in uploads, and those that jobs start from.
  */
 #include "gr/hosted/hosted.h"
-#include "gr/reader.h"
+
+struct buffer {
+	uint64_t address, size, access;
+};
 
 struct relocation {
 	uint64_t action, place, buffer, addend, shift;
@@ -14,7 +17,7 @@ static uint64_t read_field(const struct gr *gr, uint64_t offset, unsigned size)
 	return gr_fits(offset, size, gr->file_size) ? gr_load_le(gr->file + offset, size) : 0;
 }
 
-/* Returns the offset of its name. A section that lies outside the file is left overrun. */
+/* Returns the offset of its name. A section that lies outside the file leaves the reader failed. */
 static uint64_t read_section(const struct gr *gr, uint64_t index, struct gr_reader *reader)
 {
 	uint64_t header =
@@ -22,9 +25,9 @@ static uint64_t read_section(const struct gr *gr, uint64_t index, struct gr_read
 	uint64_t start = read_field(gr, header + SECTION_OFFSET, sizeof(uint64_t));
 	uint64_t size = read_field(gr, header + SECTION_SIZE, sizeof(uint64_t));
 
-	reader->overrun = !gr_fits(start, size, gr->file_size);
-	reader->next = gr->file + (reader->overrun ? 0 : start);
-	reader->end = reader->next + (reader->overrun ? 0 : size);
+	reader->failed = !gr_fits(start, size, gr->file_size);
+	reader->next = gr->file + (reader->failed ? 0 : start);
+	reader->end = reader->next + (reader->failed ? 0 : size);
 	return read_field(gr, header + SECTION_NAME, sizeof(uint32_t));
 }
 
@@ -38,7 +41,7 @@ static bool has_name(const struct gr_reader *names, uint64_t offset, const char 
 	return false;
 }
 
-enum gr_status gr_find_section(struct gr *gr, const char *name, struct gr_reader *found)
+gr_result gr_find_section(struct gr *gr, const char *name, struct gr_reader *found)
 {
 	uint64_t count = read_field(gr, ELF_SECTION_COUNT, sizeof(uint16_t));
 	struct gr_reader names;
@@ -47,10 +50,10 @@ enum gr_status gr_find_section(struct gr *gr, const char *name, struct gr_reader
 	read_section(gr, read_field(gr, ELF_SECTION_NAMES, sizeof(uint16_t)), &names);
 	for (uint64_t i = GR_SECTION_COUNT + 1; i < count; i++)
 		if (has_name(&names, read_section(gr, i, found), name))
-			return found->overrun ? GR_E_MALFORMED : GR_OK;
+			return found->failed ? GR_REASON_SECTION : GR_OK;
 	found->next = found->end = gr->file;
-	found->overrun = false;
-	return names.next == names.end ? GR_E_MALFORMED : GR_OK;
+	found->failed = false;
+	return names.next == names.end ? GR_REASON_SECTION_NAMES : GR_OK;
 }
 
 static void start_reading(struct gr_reader *reader, const struct gr_reader *section)
@@ -58,36 +61,35 @@ static void start_reading(struct gr_reader *reader, const struct gr_reader *sect
 	gr_copy(reader, section, sizeof(*reader));
 }
 
-static enum gr_status read_buffer(struct gr *gr, struct gr_reader *reader,
-				  struct gr_mapping *buffer)
+static gr_result read_buffer(struct gr *gr, struct gr_reader *reader, struct buffer *buffer)
 {
-	gr->fault.offset = (uint64_t)(reader->next - gr->file);
+	gr_note_offset(gr, reader->next);
 	buffer->address = gr_read_number(reader);
 	buffer->size = gr_read_number(reader);
-	buffer->access = (unsigned)gr_read_number(reader);
-	return reader->overrun ? GR_E_MALFORMED : GR_OK;
+	buffer->access = gr_read_number(reader);
+	return reader->failed ? GR_REASON_BUFFER : GR_OK;
 }
 
-static enum gr_status read_relocation(struct gr *gr, struct gr_reader *reader,
-				      struct relocation *relocation)
+static gr_result read_relocation(struct gr *gr, struct gr_reader *reader,
+				 struct relocation *relocation)
 {
-	gr->fault.offset = (uint64_t)(reader->next - gr->file);
+	gr_note_offset(gr, reader->next);
 	relocation->action = gr_read_number(reader);
 	relocation->place = gr_read_number(reader);
 	relocation->buffer = gr_read_number(reader);
 	relocation->addend = gr_read_number(reader);
 	relocation->shift = gr_read_number(reader);
-	return reader->overrun || relocation->buffer >= gr->hosting.buffer_count ||
+	return reader->failed || relocation->buffer >= gr_hosting(gr)->buffer_count ||
 			       relocation->shift >= 64
-		       ? GR_E_MALFORMED
+		       ? GR_REASON_RELOCATION
 		       : GR_OK;
 }
 
-enum gr_status gr_check_relocations(struct gr *gr)
+gr_result gr_check_relocations(struct gr *gr)
 {
-	struct gr_hosting *hosting = &gr->hosting;
+	struct gr_hosting *hosting = gr_hosting(gr);
 	struct relocation relocation;
-	struct gr_mapping buffer;
+	struct buffer buffer;
 	struct gr_reader reader;
 
 	if (!(gr->header[GR_HEADER_FLAGS] & GR_FILE_RELOCATABLE))
@@ -103,45 +105,45 @@ enum gr_status gr_check_relocations(struct gr *gr)
 	for (uint64_t action = 0; reader.next < reader.end; action = relocation.action) {
 		GR_TRY(read_relocation(gr, &reader, &relocation));
 		if (relocation.action < action)
-			return GR_E_MALFORMED;
+			return GR_REASON_RELOCATION;
 	}
 	return GR_OK;
 }
 
-/* One spare, so that the platform is never asked for nothing. */
+/* A spare slot means that the platform is never asked for no bytes. */
 uint64_t gr_moves_size(struct gr *gr)
 {
-	return (gr->hosting.buffer_count + 1) * sizeof(uint64_t);
+	return (gr_hosting(gr)->buffer_count + 1) * sizeof(uint64_t);
 }
 
 /* Also fills in `moves`, unless that is NULL. */
-static enum gr_status visit_buffers(struct gr *gr, uint64_t *moves)
+static gr_result visit_buffers(struct gr *gr, uint64_t *moves)
 {
-	struct gr_mapping buffer;
+	struct buffer buffer;
 	struct gr_reader reader;
 	uint8_t *unused;
 
-	start_reading(&reader, &gr->hosting.buffers);
-	for (uint64_t i = 0; i < gr->hosting.buffer_count; i++) {
+	start_reading(&reader, &gr_hosting(gr)->buffers);
+	for (uint64_t i = 0; i < gr_hosting(gr)->buffer_count; i++) {
 		GR_TRY(read_buffer(gr, &reader, &buffer));
 		uint64_t room = gr_locate(gr, buffer.address, &unused);
 
 		if (room && room < buffer.size)
-			return GR_E_MALFORMED;
+			return GR_REASON_BUFFER;
 		if (moves)
 			moves[i] = gr_hosted_address(gr, buffer.address) - buffer.address;
 	}
 	return GR_OK;
 }
 
-enum gr_status gr_check_buffers(struct gr *gr)
+gr_result gr_check_buffers(struct gr *gr)
 {
 	return visit_buffers(gr, NULL);
 }
 
-static enum gr_status move_pointer(struct gr *gr, uint64_t place, uint64_t distance)
+static gr_result move_pointer(struct gr *gr, uint64_t place, uint64_t distance)
 {
-	unsigned size = gr->hosting.pointer_size;
+	unsigned size = gr->backend.rules.interface->pointer_size;
 	uint8_t bytes[sizeof(distance)];
 
 	GR_TRY(gr_check_mapped(gr, place, size, GR_E_DATA_UNMAPPED));
@@ -152,11 +154,10 @@ static enum gr_status move_pointer(struct gr *gr, uint64_t place, uint64_t dista
 }
 
 /* Relocations are in the order of their actions, so the search goes on from the last upload's. */
-enum gr_status gr_relocate_upload(struct gr *gr)
+gr_result gr_relocate_upload(struct gr *gr, uint32_t upload)
 {
-	struct gr_hosting *hosting = &gr->hosting;
-	uint64_t *moves = (uint64_t *)gr->tables.cpu;
-	uint32_t upload = gr->fault.action;
+	struct gr_hosting *hosting = gr_hosting(gr);
+	uint64_t *moves = (uint64_t *)gr->workspace.cpu;
 	struct relocation relocation;
 	struct gr_reader reader;
 
@@ -187,13 +188,13 @@ uint64_t gr_hosted_address(struct gr *gr, uint64_t recorded)
 		return recorded;
 	const struct gr_mapping *mapping = &gr->mappings[gr->recent_mapping];
 
-	return recorded - mapping->address + mapping->bus;
+	return recorded - mapping->address + mapping->memory.bus;
 }
 
 uint64_t gr_recorded_address(const struct gr *gr, uint64_t hosted)
 {
 	for (uint32_t i = 0; i < gr->summary.mappings; i++)
-		if (hosted - gr->mappings[i].bus < gr->mappings[i].size)
-			return hosted - gr->mappings[i].bus + gr->mappings[i].address;
+		if (hosted - gr->mappings[i].memory.bus < gr->mappings[i].memory.size)
+			return hosted - gr->mappings[i].memory.bus + gr->mappings[i].address;
 	return hosted;
 }

@@ -19,7 +19,7 @@ static uint64_t read_pair(struct gr *gr, uint32_t low)
 	return value | (uint64_t)gr_read_register(gr, low + sizeof(uint32_t)) << 32;
 }
 
-static enum gr_status identify(struct gr *gr)
+static gr_result identify(struct gr *gr)
 {
 	uint32_t product = gr->header[GR_HEADER_PRODUCT], cores = gr->header[GR_HEADER_CORES];
 
@@ -34,19 +34,19 @@ static enum gr_status identify(struct gr *gr)
 static bool is_ours(struct gr *gr)
 {
 	return gr->table_set && (read_pair(gr, MALI_AS_TRANSTAB_LO(MALI_SPACE)) &
-				 MALI_PTE_ADDRESS) == gr_bus_address(gr, &gr->tables, 0);
+				 MALI_PTE_ADDRESS) == gr_bus_address(gr, &gr->workspace, 0);
 }
 
-static enum gr_status run_command(struct gr *gr, uint32_t command, uint32_t done)
+static gr_result run_command(struct gr *gr, uint32_t command, uint32_t done)
 {
 	gr_write_register(gr, MALI_GPU_IRQ_CLEAR, done);
 	gr_write_register(gr, MALI_GPU_COMMAND, command);
-	GR_TRY(gr_poll(gr, MALI_GPU_IRQ_RAWSTAT, done, done, COMMAND_TIMEOUT_NS));
+	GR_TRY(gr_poll_register(gr, MALI_GPU_IRQ_RAWSTAT, done, done, COMMAND_TIMEOUT_NS));
 	gr_write_register(gr, MALI_GPU_IRQ_CLEAR, done);
 	return GR_OK;
 }
 
-static enum gr_status reset(struct gr *gr)
+static gr_result reset(struct gr *gr)
 {
 	gr_write_register(gr, MALI_GPU_IRQ_MASK, 0);
 	if (run_command(gr, MALI_GPU_COMMAND_SOFT_RESET, MALI_GPU_IRQ_RESET_COMPLETED))
@@ -55,22 +55,22 @@ static enum gr_status reset(struct gr *gr)
 }
 
 /* The verifier lets no job queue behind another, so only the running one needs stopping. */
-static enum gr_status stop(struct gr *gr)
+static gr_result stop(struct gr *gr)
 {
 	for (uint32_t slot = 0; slot < MALI_JS_COUNT; slot++)
 		gr_write_register(gr, MALI_JS_COMMAND(slot), MALI_JS_COMMAND_HARD_STOP);
-	return gr_poll(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0, COMMAND_TIMEOUT_NS);
+	return gr_poll_register(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0, COMMAND_TIMEOUT_NS);
 }
 
-static enum gr_status run_mmu_command(struct gr *gr, uint32_t command)
+static gr_result run_mmu_command(struct gr *gr, uint32_t command)
 {
 	gr_write_register(gr, MALI_AS_COMMAND(MALI_SPACE), command);
-	return gr_poll(gr, MALI_AS_STATUS(MALI_SPACE), MALI_AS_STATUS_ACTIVE, 0,
-		       COMMAND_TIMEOUT_NS);
+	return gr_poll_register(gr, MALI_AS_STATUS(MALI_SPACE), MALI_AS_STATUS_ACTIVE, 0,
+				COMMAND_TIMEOUT_NS);
 }
 
 /* The verifier allows this only once after each reset, so the TLB is empty and no job runs. */
-static enum gr_status set_page_table(struct gr *gr, const struct gr_action *action)
+static gr_result set_page_table(struct gr *gr, const struct gr_action *action)
 {
 	uint64_t root, attributes;
 
@@ -81,7 +81,7 @@ static enum gr_status set_page_table(struct gr *gr, const struct gr_action *acti
 	return run_mmu_command(gr, MALI_AS_COMMAND_UPDATE);
 }
 
-static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
+static gr_result flush(struct gr *gr, enum gr_flush_scope scope)
 {
 	if (scope == GR_FLUSH_CACHES)
 		return run_command(gr, MALI_GPU_COMMAND_CLEAN_INVALIDATE_CACHES,
@@ -92,28 +92,33 @@ static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
 							    : MALI_AS_COMMAND_FLUSH_PT);
 }
 
-static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
+static void submit_job(struct gr *gr, const struct gr_action *action)
 {
-	uint32_t slot = (uint32_t)action->job.slot, done = 1U << slot;
+	uint32_t slot = (uint32_t)gr_mali_word(action, MALI_WORD_SLOT);
+	uint32_t flags = (uint32_t)gr_mali_word(action, MALI_WORD_FLAGS);
 
-	gr->unflushed =
-		!(action->job.flags >> MALI_JS_CONFIG_END_FLUSH_SHIFT & MALI_FLUSH_MODE_CLEAN);
-	write_pair(gr, MALI_JS_HEAD_NEXT_LO(slot), action->job.head);
-	write_pair(gr, MALI_JS_AFFINITY_NEXT_LO(slot), action->job.cores);
-	gr_write_register(gr, MALI_JS_CONFIG_NEXT(slot), (uint32_t)action->job.flags);
+	gr->unflushed = !(flags >> MALI_JS_CONFIG_END_FLUSH_SHIFT & MALI_FLUSH_MODE_CLEAN);
+	write_pair(gr, MALI_JS_HEAD_NEXT_LO(slot), gr_mali_word(action, MALI_WORD_HEAD));
+	write_pair(gr, MALI_JS_AFFINITY_NEXT_LO(slot), gr_mali_word(action, MALI_WORD_CORES));
+	gr_write_register(gr, MALI_JS_CONFIG_NEXT(slot), flags);
 	gr_write_register(gr, MALI_JS_FLUSH_ID_NEXT(slot), gr_read_register(gr, MALI_LATEST_FLUSH));
 	gr_write_register(gr, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);
-	GR_TRY(gr_wait_interrupt(gr, MALI_LINE_JOB, timeout_ns));
-	GR_TRY(gr_expect(gr, MALI_JOB_IRQ_STATUS, UINT32_MAX, done,
-			 gr_read_register(gr, MALI_JOB_IRQ_STATUS)));
-	gr_write_register(gr, MALI_JOB_IRQ_CLEAR, done);
-	return gr->backend.check_idle(gr);
 }
 
-static enum gr_status check_idle(struct gr *gr)
+static gr_result check_idle(struct gr *gr)
 {
 	return gr_expect(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0,
 			 gr_read_register(gr, MALI_JOB_IRQ_JS_STATE));
+}
+
+static gr_result complete_job(struct gr *gr, const struct gr_action *action)
+{
+	uint32_t done = 1U << gr_mali_word(action, MALI_WORD_SLOT);
+
+	GR_TRY(gr_expect(gr, MALI_JOB_IRQ_STATUS, UINT32_MAX, done,
+			 gr_read_register(gr, MALI_JOB_IRQ_STATUS)));
+	gr_write_register(gr, MALI_JOB_IRQ_CLEAR, done);
+	return check_idle(gr);
 }
 
 static unsigned raised_lines(struct gr *gr)
@@ -125,7 +130,7 @@ static unsigned raised_lines(struct gr *gr)
 	return job << MALI_LINE_JOB | mmu << MALI_LINE_MMU | gpu << MALI_LINE_GPU;
 }
 
-static enum gr_status report(struct gr *gr, enum gr_status status, uint32_t code, uint32_t address)
+static gr_result report(struct gr *gr, gr_result status, uint32_t code, uint32_t address)
 {
 	gr->fault.reg = code;
 	gr->fault.mask = 0;
@@ -133,7 +138,7 @@ static enum gr_status report(struct gr *gr, enum gr_status status, uint32_t code
 	return gr_fail_value(gr, status, 0, gr_read_register(gr, code));
 }
 
-static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
+static gr_result diagnose(struct gr *gr, gr_result symptom)
 {
 	uint32_t failed = gr_read_register(gr, MALI_JOB_IRQ_RAWSTAT) >> MALI_JOB_IRQ_FAILED_SHIFT;
 
@@ -147,26 +152,26 @@ static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
 	return symptom;
 }
 
-/* Filled in at run time, because a constant table of pointers would need relocating. */
+/* This is filled in at run time, because a constant table of pointers would need relocating. */
 void gr_mali(struct gr_backend *backend)
 {
-	backend->family = MALI_FAMILY_NUMBER;
-	backend->address_bits = MALI_ADDRESS_BITS;
-	backend->bus_address_bits = MALI_BUS_ADDRESS_BITS;
-	backend->line_count = MALI_LINE_COUNT;
-	backend->job_line = MALI_LINE_JOB;
-	backend->fault_lines = 1U << MALI_LINE_MMU;
-	backend->check_target = gr_mali_check_target;
-	backend->check_action = gr_mali_check_action;
-	backend->table_bytes = gr_mali_table_bytes;
-	backend->identify = identify;
-	backend->is_ours = is_ours;
-	backend->stop = stop;
-	backend->reset = reset;
-	backend->set_page_table = set_page_table;
-	backend->flush = flush;
-	backend->run_job = run_job;
-	backend->check_idle = check_idle;
-	backend->raised_lines = raised_lines;
-	backend->diagnose = diagnose;
+	struct gr_executor *executor = &backend->executor;
+	struct gr_nano_driver *nano_driver = &backend->nano_driver;
+
+	gr_mali_rules(&backend->rules);
+	executor->bus_address_bits = MALI_BUS_ADDRESS_BITS;
+	executor->workspace_size = gr_mali_table_bytes;
+	executor->issue = gr_issue_on_registers;
+	executor->complete = gr_complete_on_registers;
+	executor->identify = identify;
+	executor->is_ours = is_ours;
+	executor->stop = stop;
+	executor->reset = reset;
+	executor->flush = flush;
+	executor->check_idle = check_idle;
+	executor->diagnose = diagnose;
+	nano_driver->set_page_table = set_page_table;
+	nano_driver->submit_job = submit_job;
+	nano_driver->complete_job = complete_job;
+	nano_driver->raised_lines = raised_lines;
 }

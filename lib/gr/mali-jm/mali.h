@@ -12,12 +12,22 @@ enum {
 	MALI_SPACE = 0
 };
 
-/* mali_rules.c */
-enum gr_status gr_mali_check_target(struct gr *gr);
-enum gr_status gr_mali_check_action(struct gr *gr, struct gr_progress *progress,
-				    const struct gr_action *action);
+enum {
+	MALI_WORD_HEAD,
+	MALI_WORD_SLOT,
+	MALI_WORD_CORES,
+	MALI_WORD_FLAGS
+};
 
-/* mali_tables.c */
+static inline uint64_t gr_mali_word(const struct gr_action *action, unsigned index)
+{
+	return gr_job_word(action, sizeof(uint64_t), index);
+}
+
+/* rules.c */
+void gr_mali_rules(struct gr_rules *rules);
+
+/* tables.c */
 uint64_t gr_mali_table_bytes(struct gr *gr);
 /* Writes the page tables, and gives the values of TRANSTAB and MEMATTR for them. */
 void gr_mali_build_tables(struct gr *gr, unsigned format, uint64_t *root, uint64_t *attributes);

@@ -21,9 +21,9 @@ static uint64_t full_size(const struct gr *gr)
 	return results_offset(gr) + gr_results_size(gr);
 }
 
-size_t gr_checkpoint_size(struct gr *gr)
+size_t gr_checkpoint_size(const struct gr *gr)
 {
-	if (!gr->supervisor.replay)
+	if (!gr->supervisor.start)
 		return 0;
 	return is_empty(gr) ? HEADER_SIZE : (size_t)gr_min(full_size(gr), SIZE_MAX);
 }
@@ -31,21 +31,22 @@ size_t gr_checkpoint_size(struct gr *gr)
 /* Tells whether the memory that a checkpoint leaves out is what it was. */
 static uint32_t fixed_memory_checksum(struct gr *gr)
 {
-	uint32_t sums[2]; /* Clang would call memset() for an initialiser */
+	uint32_t sums[2]; /* Clang would call memset() for an initialiser. */
 
 	sums[0] = 0;
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		const struct gr_mapping *mapping = &gr->mappings[i];
 
 		/* A host's addresses are in the memory's pointers, so they must be the same too. */
-		if (gr_is_hosted(gr)) {
-			sums[1] = (uint32_t)(mapping->bus >> GR_PAGE_SHIFT);
+		if (gr->backend.executor.is_hosted) {
+			sums[1] = (uint32_t)(mapping->memory.bus >> GR_PAGE_SHIFT);
 			sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
 		}
 		if (mapping->changes)
 			continue;
-		gr_sync(gr, mapping->cpu, (size_t)mapping->size, GR_SYNC_FOR_CPU);
-		sums[1] = gr_checksum(mapping->cpu, (size_t)mapping->size, (size_t)mapping->size);
+		gr_sync(gr, mapping->memory.cpu, (size_t)mapping->memory.size, GR_SYNC_FOR_CPU);
+		sums[1] = gr_checksum(mapping->memory.cpu, (size_t)mapping->memory.size,
+				      (size_t)mapping->memory.size);
 		sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
 	}
 	return sums[0];
@@ -81,15 +82,17 @@ static void put_memory(struct gr *gr, uint8_t *checkpoint)
 	gr_copy(checkpoint + results_offset(gr), gr->results, gr_results_size(gr));
 }
 
-static enum gr_status store(struct gr *gr, uint8_t *checkpoint, size_t size)
+static gr_result store(struct gr *gr, uint8_t *checkpoint, size_t size)
 {
 	const struct gr_supervisor *supervisor = &gr->supervisor;
 
-	GR_TRY(gr_yield(gr));
+	GR_TRY(gr_hand_over(gr));
 	if (size != gr_checkpoint_size(gr))
-		return gr_fail_value(gr, GR_E_ARGUMENT, gr_checkpoint_size(gr), size);
-	if ((supervisor->lost && !gr_has_init(gr)) || (supervisor->paused && !gr_roll_back(gr)))
-		return GR_E_CHECKPOINT;
+		return gr_fail_value(gr, GR_REASON_BUFFER_SIZE, gr_checkpoint_size(gr), size);
+	if (supervisor->lost && !gr_has_init(gr))
+		return GR_REASON_NOTHING_TO_STORE;
+	if (supervisor->paused && !gr_roll_back(gr))
+		return GR_REASON_INPUT_OVERWRITTEN;
 	gr_zero(checkpoint, HEADER_SIZE);
 	put_word(checkpoint, GR_CHECKPOINT_MAGIC_WORD, GR_CHECKPOINT_MAGIC);
 	put_word(checkpoint, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION);
@@ -104,18 +107,17 @@ static enum gr_status store(struct gr *gr, uint8_t *checkpoint, size_t size)
 
 enum gr_status gr_store_checkpoint(struct gr *gr, void *checkpoint, size_t size)
 {
-	return gr->fault.status = store(gr, checkpoint, size);
+	return gr_report(gr, store(gr, checkpoint, size));
 }
 
-static enum gr_status expect(struct gr *gr, const uint32_t *words, enum gr_checkpoint_word word,
-			     uint32_t value)
+static gr_result expect(struct gr *gr, const uint32_t *words, enum gr_checkpoint_word word,
+			uint32_t value, gr_result failure)
 {
 	gr->fault.offset = word * sizeof(value);
-	return words[word] == value ? GR_OK
-				    : gr_fail_value(gr, GR_E_CHECKPOINT, value, words[word]);
+	return words[word] == value ? GR_OK : gr_fail_value(gr, failure, value, words[word]);
 }
 
-/* Of a file whose version is known to be good. 0 if the note does not fit. */
+/* Takes a checkpoint whose version has been checked. It gives 0 if the note does not fit. */
 static size_t size_without_note(const uint8_t *checkpoint, size_t size, const uint32_t *words)
 {
 	uint64_t note = words[GR_CHECKPOINT_VERSION_WORD] == GR_CHECKPOINT_NOTED_VERSION
@@ -125,40 +127,45 @@ static size_t size_without_note(const uint8_t *checkpoint, size_t size, const ui
 	return note <= size - HEADER_SIZE ? size - (size_t)note : 0;
 }
 
-static enum gr_status check(struct gr *gr, const uint8_t *checkpoint, size_t size, uint32_t *words)
+static gr_result check(struct gr *gr, const uint8_t *checkpoint, size_t size, uint32_t *words)
 {
 	if (size < HEADER_SIZE)
-		return GR_E_CHECKPOINT;
+		return GR_REASON_CHECKPOINT_DAMAGED;
 	for (unsigned i = 0; i < GR_CHECKPOINT_WORDS; i++)
 		words[i] = (uint32_t)gr_load_le(checkpoint + i * sizeof(*words), sizeof(*words));
-	GR_TRY(expect(gr, words, GR_CHECKPOINT_MAGIC_WORD, GR_CHECKPOINT_MAGIC));
+	GR_TRY(expect(gr, words, GR_CHECKPOINT_MAGIC_WORD, GR_CHECKPOINT_MAGIC,
+		      GR_REASON_CHECKPOINT_DAMAGED));
 	if (words[GR_CHECKPOINT_VERSION_WORD] != GR_CHECKPOINT_NOTED_VERSION)
-		GR_TRY(expect(gr, words, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION));
-	GR_TRY(expect(gr, words, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(checkpoint, size)));
-	GR_TRY(expect(gr, words, GR_CHECKPOINT_CONTAINER_WORD, gr->header[GR_HEADER_CHECKSUM]));
+		GR_TRY(expect(gr, words, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION,
+			      GR_REASON_CHECKPOINT_VERSION));
+	GR_TRY(expect(gr, words, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(checkpoint, size),
+		      GR_REASON_CHECKPOINT_DAMAGED));
+	GR_TRY(expect(gr, words, GR_CHECKPOINT_CONTAINER_WORD, gr->header[GR_HEADER_CHECKSUM],
+		      GR_REASON_OTHER_CONTAINER));
 	size = size_without_note(checkpoint, size, words);
 	bool empty = size == HEADER_SIZE, has_init = gr_has_init(gr);
 	uint32_t entry = words[GR_CHECKPOINT_ENTRY_WORD];
 
 	gr->fault.offset = GR_CHECKPOINT_ENTRY_WORD * sizeof(*words);
 	if (entry != GR_NONE && (entry >= gr->summary.entries || (has_init && empty != !entry)))
-		return GR_E_CHECKPOINT;
+		return GR_REASON_CHECKPOINT_DAMAGED;
 	if (empty)
 		return GR_OK;
 	if (size != full_size(gr))
-		return GR_E_CHECKPOINT;
+		return GR_REASON_CHECKPOINT_DAMAGED;
 	if (has_init && !gr->initialised)
-		return GR_E_NEEDS_INIT;
-	return expect(gr, words, GR_CHECKPOINT_FIXED_MEMORY_WORD, fixed_memory_checksum(gr));
+		return GR_REASON_INIT_NOT_RUN;
+	return expect(gr, words, GR_CHECKPOINT_FIXED_MEMORY_WORD, fixed_memory_checksum(gr),
+		      GR_REASON_OTHER_WEIGHTS);
 }
 
-static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t size)
+static gr_result restore(struct gr *gr, const uint8_t *checkpoint, size_t size)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 	struct gr_run *run = &supervisor->run;
 	uint32_t words[GR_CHECKPOINT_WORDS];
 
-	GR_TRY(gr_yield(gr));
+	GR_TRY(gr_hand_over(gr));
 	GR_TRY(check(gr, checkpoint, size, words));
 	size = size_without_note(checkpoint, size, words);
 	gr_clear_fault(gr);
@@ -194,5 +201,5 @@ static enum gr_status restore(struct gr *gr, const uint8_t *checkpoint, size_t s
 
 enum gr_status gr_restore_checkpoint(struct gr *gr, const void *checkpoint, size_t size)
 {
-	return gr->fault.status = restore(gr, checkpoint, size);
+	return gr_report(gr, restore(gr, checkpoint, size));
 }

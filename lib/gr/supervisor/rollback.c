@@ -10,7 +10,7 @@ static void mark_changing(struct gr *gr, uint64_t address, uint64_t size)
 		gr->mappings[gr->recent_mapping].changes = true;
 }
 
-/* Once for each port, as the verifier bounds only that much work. */
+/* Each port is marked only once, since the verifier bounds only that much work. */
 static void mark_port(struct gr *gr, uint64_t index)
 {
 	struct gr_port port;
@@ -38,26 +38,26 @@ static void mark_targets(struct gr *gr, const struct gr_action *action)
 	}
 }
 
-static enum gr_status survey_entry(struct gr *gr, uint32_t entry, bool *table_set, bool *late_job)
+static gr_result survey_entry(struct gr *gr, uint32_t entry, bool *table_set, bool *late_job)
 {
-	bool is_init = gr_has_init(gr) && !entry, delivered = false;
+	bool is_init = gr_is_init(gr, entry), delivered = false;
 	struct gr_walk walk;
 
 	GR_TRY(gr_walk_begin(gr, &walk, entry, *table_set));
-	for (uint32_t i = 0; i < walk.entry.action_count; i++) {
-		GR_TRY(gr_walk_next(gr, &walk, i));
+	while (gr_walk_has_next(&walk)) {
+		GR_TRY(gr_walk_next(gr, &walk));
 		if (is_init)
 			continue;
 		mark_targets(gr, &walk.action);
 		delivered |= walk.action.opcode == GR_OP_COPY_OUT;
-		*late_job |= delivered && gr_is_in_job(&walk);
+		*late_job |= delivered && walk.starts_job;
 	}
 	if (is_init)
 		*table_set = walk.progress.table_set;
 	return GR_OK;
 }
 
-enum gr_status gr_survey(struct gr *gr)
+gr_result gr_survey(struct gr *gr)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 	bool init_sets_table = false, late_job = false;
@@ -68,8 +68,8 @@ enum gr_status gr_survey(struct gr *gr)
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		struct gr_mapping *mapping = &gr->mappings[i];
 
-		mapping->changes |= (mapping->access & GR_ACCESS_WRITE) != 0;
-		supervisor->changing_bytes += mapping->changes ? mapping->size : 0;
+		mapping->changes |= (mapping->memory.access & GR_ACCESS_WRITE) != 0;
+		supervisor->changing_bytes += mapping->changes ? mapping->memory.size : 0;
 	}
 	for (uint32_t i = 0; i < gr->summary.ports; i++) {
 		GR_TRY(gr_read_port(gr, i, &port));
@@ -109,8 +109,8 @@ void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes)
 		const struct gr_mapping *mapping = &gr->mappings[i];
 
 		if (mapping->changes) {
-			gr_move(gr, direction, mapping->address, bytes, mapping->size);
-			bytes += mapping->size;
+			gr_move(gr, direction, mapping->address, bytes, mapping->memory.size);
+			bytes += mapping->memory.size;
 		}
 	}
 }
@@ -122,12 +122,12 @@ static void move_checkpoint(struct gr *gr, enum gr_transfer direction)
 				 gr->supervisor.store.cpu + gr->supervisor.state_bytes);
 }
 
-static enum gr_status empty_caches(struct gr *gr)
+static gr_result empty_caches(struct gr *gr)
 {
-	return gr->table_set ? gr->backend.flush(gr, GR_FLUSH_CACHES) : GR_OK;
+	return gr->table_set ? gr->backend.executor.flush(gr, GR_FLUSH_CACHES) : GR_OK;
 }
 
-enum gr_status gr_take_checkpoint(struct gr *gr)
+gr_result gr_take_checkpoint(struct gr *gr)
 {
 	struct gr_run *run = &gr->supervisor.run;
 
@@ -140,7 +140,7 @@ enum gr_status gr_take_checkpoint(struct gr *gr)
 	return GR_OK;
 }
 
-enum gr_status gr_save_start(struct gr *gr)
+gr_result gr_save_start(struct gr *gr)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 

@@ -2,32 +2,20 @@
 #include "gr/supervisor/supervisor.h"
 
 /* Whatever is still in the caches at a reset is lost. */
-static enum gr_status stop_and_flush(struct gr *gr)
+static gr_result stop_and_flush(struct gr *gr)
 {
 	if (!gr->gpu_touched)
 		return GR_OK;
-	GR_TRY(gr->backend.stop(gr));
-	return gr->backend.flush(gr, GR_FLUSH_CACHES);
+	GR_TRY(gr->backend.executor.stop(gr));
+	return gr->backend.executor.flush(gr, GR_FLUSH_CACHES);
 }
 
-static enum gr_status reset(struct gr *gr)
+static void rescue(struct gr *gr)
 {
-	gr->set_up = false;
-	return gr_reset(gr);
-}
+	bool is_preempted = gr->fault.status == GR_E_PREEMPTED;
 
-/* Fails only if the GPU ignores its reset. The fault stays the one that led here. */
-static enum gr_status end_attempt(struct gr *gr)
-{
-	struct gr_fault cause;
-
-	gr_copy(&cause, &gr->fault, sizeof(cause));
-	if (stop_and_flush(gr) || cause.status != GR_E_PREEMPTED)
+	if (stop_and_flush(gr) || !is_preempted)
 		gr->supervisor.run.torn = true;
-	enum gr_status status = reset(gr);
-
-	gr_copy(&gr->fault, &cause, sizeof(cause));
-	return status;
 }
 
 static void lose_memory(struct gr *gr)
@@ -36,105 +24,119 @@ static void lose_memory(struct gr *gr)
 	gr->supervisor.lost = true;
 }
 
-static enum gr_status run_to_end(struct gr *gr)
+/* Returns GR_PENDING if it has started another try. */
+static enum gr_status recover(struct gr *gr, gr_result symptom)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 	struct gr_run *run = &supervisor->run;
-	enum gr_status status;
+	gr_result stuck = gr_engine_abort(gr, symptom, rescue);
+	enum gr_status status = gr->fault.status;
 
-	supervisor->asked = supervisor->paused = false;
-	supervisor->handed_over |= !gr_still_has_gpu(gr);
-	while ((status = gr_attempt(gr))) {
-		if (gr_is_gpu_failure(status))
-			status = gr->backend.diagnose(gr, status);
-		gr->fault.status = status;
-		enum gr_status stuck = end_attempt(gr);
-
-		if (stuck) {
-			/* A job may still be writing, so there is nothing to roll back onto. */
-			lose_memory(gr);
-			return gr->fault.status = status == GR_E_PREEMPTED ? stuck : status;
-		}
-		if (status == GR_E_PREEMPTED) {
-			gr->statistics.preemptions++;
-			supervisor->paused = supervisor->handed_over = true;
-			return status;
-		}
-		if (!gr_is_gpu_failure(status) || run->failures >= supervisor->settings.retries ||
-		    !gr_roll_back(gr)) {
-			gr_abandon(gr);
-			return status;
-		}
-		if (supervisor->settings.observe)
-			supervisor->settings.observe(supervisor->settings.observer, &gr->fault);
-		run->failures++;
-		gr->statistics.retries++;
-		gr_clear_fault(gr);
+	if (stuck) {
+		/* A job may still be writing, so there is nothing to roll back onto. */
+		lose_memory(gr);
+		return status == GR_E_PREEMPTED ? gr_report(gr, stuck) : status;
 	}
-	gr_finish(gr, run->entry);
-	return GR_OK;
+	if (status == GR_E_PREEMPTED) {
+		gr->statistics.preemptions++;
+		supervisor->paused = gr->handed_over = true;
+		return status;
+	}
+	if (!gr_is_gpu_failure(status) || run->failures >= supervisor->settings.retries ||
+	    !gr_roll_back(gr)) {
+		gr_abandon(gr);
+		return status;
+	}
+	if (supervisor->settings.observe)
+		supervisor->settings.observe(supervisor->settings.observer, &gr->fault);
+	run->failures++;
+	gr->statistics.retries++;
+	gr_clear_fault(gr);
+	gr_engine_start(gr, run->entry);
+	return GR_PENDING;
 }
 
-static enum gr_status replay(struct gr *gr, uint32_t entry)
+static enum gr_status proceed(struct gr *gr, uint64_t patience_ns)
 {
-	struct gr_run *run = &gr->supervisor.run;
+	gr_result result = gr_attempt(gr, patience_ns);
+
+	return result == GR_OK || result == GR_PENDING ? gr_status_of(result) : recover(gr, result);
+}
+
+static gr_result start_run(struct gr *gr, uint32_t entry)
+{
+	struct gr_supervisor *supervisor = &gr->supervisor;
+	struct gr_run *run = &supervisor->run;
 
 	/* With no init to start afresh from, only a restored checkpoint can help. */
-	if (gr->supervisor.lost && !gr_has_init(gr))
-		return gr->fault.status = GR_E_NEEDS_INIT;
-	if (gr->supervisor.paused)
+	if (supervisor->lost && !gr_has_init(gr))
+		return GR_REASON_MEMORY_LOST;
+	if (supervisor->paused)
 		gr_abandon(gr);
+	supervisor->asked = false;
 	gr_zero(run, sizeof(*run));
 	run->entry = entry;
 	run->jobs_before = gr->statistics.finished_jobs;
 	run->from_zeros = gr_in_init(gr) || !gr->memory_used;
-	if (gr_in_init(gr))
-		gr->initialised = false;
-	return run_to_end(gr);
+	return GR_OK;
 }
 
 enum gr_status gr_resume(struct gr *gr)
 {
+	struct gr_supervisor *supervisor = &gr->supervisor;
+
 	gr_clear_fault(gr);
-	if (!gr->supervisor.paused)
-		return gr->fault.status = GR_E_ARGUMENT;
-	if (gr_roll_back(gr))
-		return run_to_end(gr);
-	gr->fault.entry = gr->supervisor.run.entry;
-	gr_abandon(gr);
-	return gr->fault.status = GR_E_CHECKPOINT;
+	if (!supervisor->paused)
+		return gr_report(gr, GR_REASON_NOT_PREEMPTED);
+	if (!gr_roll_back(gr)) {
+		gr->fault.entry = supervisor->run.entry;
+		gr_abandon(gr);
+		return gr_report(gr, GR_REASON_INPUT_OVERWRITTEN);
+	}
+	supervisor->asked = supervisor->paused = false;
+	gr_notice_other_user(gr);
+	gr_engine_start(gr, supervisor->run.entry);
+	return gr_finish_replay(gr);
+}
+
+gr_result gr_hand_over(struct gr *gr)
+{
+	gr_clear_fault(gr);
+	if (!gr->supervisor.start)
+		return GR_REASON_NOT_SUPERVISED;
+	if (gr->supervisor.paused)
+		return GR_OK;
+	gr_notice_other_user(gr);
+	gr_result unflushed = stop_and_flush(gr), stuck = gr_reset(gr);
+
+	gr->set_up = false;
+	gr->handed_over = true;
+	/* Between entries there is no copy to mend memory from. */
+	if (stuck || unflushed)
+		lose_memory(gr);
+	return stuck ? stuck : unflushed;
 }
 
 enum gr_status gr_yield(struct gr *gr)
 {
-	struct gr_supervisor *supervisor = &gr->supervisor;
-
-	gr_clear_fault(gr);
-	if (!supervisor->replay)
-		return gr->fault.status = GR_E_ARGUMENT;
-	if (supervisor->paused)
-		return GR_OK;
-	gr_still_has_gpu(gr);
-	enum gr_status unflushed = stop_and_flush(gr), stuck = reset(gr);
-
-	supervisor->handed_over = true;
-	gr->fault.status = stuck ? stuck : unflushed;
-	/* Between entries there is no copy to mend memory from. */
-	if (gr->fault.status)
-		lose_memory(gr);
-	return gr->fault.status;
+	return gr_report(gr, gr_hand_over(gr));
 }
 
-static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supervision)
+static gr_result supervise(struct gr *gr, const struct gr_supervision *supervision)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 	struct gr_supervision *settings = &supervisor->settings;
 
+	if (!gr->loaded)
+		return GR_REASON_NOT_LOADED;
+	if (supervisor->start)
+		return GR_REASON_SUPERVISED;
 	gr_zero(supervisor, sizeof(*supervisor));
-	gr_copy_struct(settings, supervision, supervision->struct_size, sizeof(*settings));
+	if (!gr_take_struct(settings, sizeof(*settings), supervision))
+		return GR_REASON_STRUCT;
 	if (settings->flags & ~(unsigned)GR_CHECKPOINT_ENTRIES ||
 	    settings->retry_delay_ns > GR_MAX_DELAY_NS)
-		return GR_E_ARGUMENT;
+		return GR_REASON_SETTING;
 	if (!settings->retry_delay_ns)
 		settings->retry_delay_ns = GR_DEFAULT_RETRY_DELAY_NS;
 	if (!settings->look_ns)
@@ -148,29 +150,20 @@ static enum gr_status supervise(struct gr *gr, const struct gr_supervision *supe
 	if (gr->summary.total_bytes + size > gr_min(gr_memory_cap(gr), SIZE_MAX))
 		return gr_fail_value(gr, GR_E_MEMORY_CAP, gr_memory_cap(gr),
 				     gr->summary.total_bytes + size);
-	supervisor->store.size = size;
+	/* It may be large, so it comes from where the GPU's pages do, unless those are a kernel's.
+	 */
 	if (size)
-		GR_TRY(gr_allocate(gr, &supervisor->store,
-				   gr_is_hosted(gr) ? GR_ALLOCATE_CPU_ONLY : 0));
+		GR_TRY(gr_allocate(gr, &supervisor->store, size,
+				   gr->backend.executor.is_hosted ? GR_ALLOCATE_CPU_ONLY : 0,
+				   GR_ACCESS_READ));
 	gr->summary.total_bytes += size;
-	supervisor->replay = replay;
+	supervisor->start = start_run;
+	supervisor->proceed = proceed;
 	return GR_OK;
 }
 
 enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision)
 {
 	gr_clear_fault(gr);
-	if (!gr->loaded || gr->supervisor.replay || !supervision || !supervision->struct_size)
-		return gr->fault.status = GR_E_ARGUMENT;
-	return gr->fault.status = supervise(gr, supervision);
-}
-
-enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size)
-{
-	gr_clear_fault(gr);
-	gr->fault.status =
-		gr->loaded ? gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED) : GR_E_ARGUMENT;
-	if (!gr->fault.status)
-		gr_move(gr, GR_FROM_GPU, address, data, size);
-	return gr->fault.status;
+	return gr_report(gr, supervise(gr, supervision));
 }

@@ -1,31 +1,31 @@
 /* The V3D nano driver: everything that touches the hardware. */
 #include "gr/v3d/v3d.h"
 
-/* Linux allows each command as long. */
+/* Linux waits 100 ms for each command to the MMU or the caches. */
 enum {
 	COMMAND_TIMEOUT_NS = 100000000
 };
 
 #define FIELD(value, NAME) (((value) & (NAME)) >> NAME##_SHIFT)
 
-static enum gr_status wait_until_clear(struct gr *gr, uint32_t reg, uint32_t bits)
+static gr_result wait_until_clear(struct gr *gr, uint32_t reg, uint32_t bits)
 {
-	return gr_poll(gr, reg, bits, 0, COMMAND_TIMEOUT_NS);
+	return gr_poll_register(gr, reg, bits, 0, COMMAND_TIMEOUT_NS);
 }
 
-static enum gr_status expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected)
+static gr_result expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected)
 {
 	return gr_expect(gr, reg, mask, expected, gr_read_register(gr, reg));
 }
 
-static enum gr_status identify(struct gr *gr)
+static gr_result identify(struct gr *gr)
 {
 	if (expect(gr, V3D_HUB_IDENT1, V3D_HUB_IDENT1_VERSION, gr->header[GR_HEADER_PRODUCT]))
 		return GR_E_GPU_MISMATCH;
 	uint32_t widths = gr_read_register(gr, V3D_MMU_DEBUG_INFO);
 
 	/* A longer page number would run into an entry's permissions. */
-	gr->backend.bus_address_bits = (unsigned)gr_min(
+	gr->backend.executor.bus_address_bits = (unsigned)gr_min(
 		V3D_WIDTH_BIAS + FIELD(widths, V3D_MMU_DEBUG_INFO_PA_WIDTH), V3D_BUS_ADDRESS_BITS);
 	return GR_OK;
 }
@@ -34,7 +34,7 @@ static enum gr_status identify(struct gr *gr)
 static bool is_ours(struct gr *gr)
 {
 	return gr->table_set && gr_read_register(gr, V3D_MMU_CTL) & V3D_MMU_CTL_ENABLE &&
-	       gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->tables.bus >> GR_PAGE_SHIFT;
+	       gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->workspace.bus >> GR_PAGE_SHIFT;
 }
 
 static void reset_by_bridge(struct gr *gr)
@@ -52,15 +52,16 @@ static void reset_by_bridge(struct gr *gr)
 }
 
 /* Pages are freed after this, so it succeeds only if no job is left. */
-static enum gr_status reset(struct gr *gr)
+static gr_result reset(struct gr *gr)
 {
-	/* Lets the bus finish what it has begun. If it cannot, the reset is needed all the more. */
+	/* The bus may first finish what it has begun. If it cannot, the reset is needed all the
+	 * more. */
 	gr_write_register(gr, V3D_GMP_CFG, V3D_GMP_CFG_STOP_REQ);
 	wait_until_clear(gr, V3D_GMP_STATUS, V3D_GMP_STATUS_BUSY);
 	if (!gr->platform.reset)
 		reset_by_bridge(gr);
 	else if (gr->platform.reset(gr->platform.context))
-		return gr_fail_value(gr, GR_E_TIMEOUT, 0, 0);
+		return GR_REASON_RESET_FAILED;
 	GR_TRY(wait_until_clear(gr, V3D_CSD_STATUS, V3D_CSD_STATUS_BUSY));
 	gr_write_register(gr, V3D_GMP_CFG, 0);
 	gr_write_register(gr, V3D_CTL_INT_MSK_SET, UINT32_MAX);
@@ -86,15 +87,16 @@ static void build_table(struct gr *gr)
 
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		const struct gr_mapping *mapping = &gr->mappings[i];
-		uint32_t *first = (uint32_t *)gr->tables.cpu + (mapping->address >> GR_PAGE_SHIFT),
+		uint32_t *first = (uint32_t *)gr->workspace.cpu +
+				  (mapping->address >> GR_PAGE_SHIFT),
 			 *next = first;
-		uint32_t bits =
-			mapping->access & GR_ACCESS_WRITE ? formats->writable : formats->read_only;
+		uint32_t bits = mapping->memory.access & GR_ACCESS_WRITE ? formats->writable
+									 : formats->read_only;
 
-		for (uint64_t offset = 0; offset < mapping->size; offset += GR_PAGE_SIZE) {
-			uint32_t entry =
-				(uint32_t)(gr_bus_address(gr, mapping, offset) >> GR_PAGE_SHIFT) |
-				bits;
+		for (uint64_t offset = 0; offset < mapping->memory.size; offset += GR_PAGE_SIZE) {
+			uint32_t entry = (uint32_t)(gr_bus_address(gr, &mapping->memory, offset) >>
+						    GR_PAGE_SHIFT) |
+					 bits;
 
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 			entry = __builtin_bswap32(entry);
@@ -105,7 +107,7 @@ static void build_table(struct gr *gr)
 	}
 }
 
-static enum gr_status flush_translations(struct gr *gr)
+static gr_result flush_translations(struct gr *gr)
 {
 	gr_write_register(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING | V3D_MMU_CTL_TLB_CLEAR);
 	gr_write_register(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE | V3D_MMUC_CONTROL_FLUSH);
@@ -114,9 +116,9 @@ static enum gr_status flush_translations(struct gr *gr)
 }
 
 /* The verifier allows this only once after each reset, and nothing else to be written before it. */
-static enum gr_status set_page_table(struct gr *gr, const struct gr_action *action)
+static gr_result set_page_table(struct gr *gr, const struct gr_action *action)
 {
-	uint32_t page = (uint32_t)(gr->tables.bus >> GR_PAGE_SHIFT);
+	uint32_t page = (uint32_t)(gr->workspace.bus >> GR_PAGE_SHIFT);
 
 	(void)action;
 	build_table(gr);
@@ -135,33 +137,33 @@ static enum gr_status set_page_table(struct gr *gr, const struct gr_action *acti
 	return expect(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING, V3D_MMU_CTL_RUNNING);
 }
 
-/* From the outside in. The GPU holds up its own accesses until they are empty. */
+/* The outer cache goes first. The GPU holds up its own accesses until they are empty. */
 static void invalidate_caches(struct gr *gr)
 {
 	gr_write_register(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS);
 	gr_write_register(gr, V3D_CTL_SLCACTL, V3D_SLCACTL_ALL_FIELDS);
 }
 
-static enum gr_status run_cache_command(struct gr *gr, uint32_t command)
+static gr_result run_cache_command(struct gr *gr, uint32_t command)
 {
 	gr_write_register(gr, V3D_CTL_L2TCACTL, command);
 	return wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY);
 }
 
-static enum gr_status clean_caches(struct gr *gr)
+static gr_result clean_caches(struct gr *gr)
 {
 	GR_TRY(run_cache_command(gr, V3D_L2TCACTL_TMUWCF));
 	return run_cache_command(gr, V3D_L2TCACTL_CLEAN);
 }
 
 /* A recording's own command may still be under way. */
-static enum gr_status wait_and_clean(struct gr *gr)
+static gr_result wait_and_clean(struct gr *gr)
 {
 	GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
 	return clean_caches(gr);
 }
 
-static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
+static gr_result flush(struct gr *gr, enum gr_flush_scope scope)
 {
 	/* Nothing has run since the last reset, and the MMU must stay off until it has a table. */
 	if (!gr->table_set)
@@ -175,38 +177,42 @@ static enum gr_status flush(struct gr *gr, enum gr_flush_scope scope)
 }
 
 /* Only a reset ends a job. It would lose what earlier jobs left in the caches. */
-static enum gr_status stop(struct gr *gr)
+static gr_result stop(struct gr *gr)
 {
-	enum gr_status cleaned = gr->table_set ? wait_and_clean(gr) : GR_OK;
+	gr_result cleaned = gr->table_set ? wait_and_clean(gr) : GR_OK;
 
 	GR_TRY(gr_reset(gr));
 	return cleaned;
 }
 
 /* A job may run to its end after a fault, on the scratch page. */
-static enum gr_status check_no_fault(struct gr *gr)
+static gr_result check_no_fault(struct gr *gr)
 {
 	return expect(gr, V3D_HUB_INT_STS, V3D_HUB_INT_MMU, 0);
 }
 
-static enum gr_status run_job(struct gr *gr, const struct gr_action *action, uint64_t timeout_ns)
+static void submit_job(struct gr *gr, const struct gr_action *action)
 {
 	invalidate_caches(gr);
-	/* In the registers' order, as Linux does, but the first goes last: it starts the job. */
+	/* Linux writes the registers in their order, but for CFG0, which starts the job. */
 #pragma GCC unroll 8
 	for (unsigned i = 1; i <= V3D_WORD_COUNT; i++) {
 		unsigned word = (V3D_WORD_CFG0 + i) % V3D_WORD_COUNT;
 
 		gr_write_register(gr, gr_v3d_word_register(word), gr_v3d_word(action, word));
 	}
-	GR_TRY(gr_wait_interrupt(gr, V3D_LINE_GPU, timeout_ns));
+}
+
+static gr_result complete_job(struct gr *gr, const struct gr_action *action)
+{
+	(void)action;
 	GR_TRY(expect(gr, V3D_CTL_INT_STS, V3D_INT_USED, V3D_INT_CSDDONE));
 	gr_write_register(gr, V3D_CTL_INT_CLR, V3D_INT_CSDDONE);
 	GR_TRY(clean_caches(gr));
 	return check_no_fault(gr);
 }
 
-static enum gr_status check_idle(struct gr *gr)
+static gr_result check_idle(struct gr *gr)
 {
 	GR_TRY(expect(gr, V3D_CSD_STATUS, V3D_CSD_STATUS_BUSY, 0));
 	return check_no_fault(gr);
@@ -220,7 +226,7 @@ static unsigned raised_lines(struct gr *gr)
 		       : 0;
 }
 
-static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
+static gr_result diagnose(struct gr *gr, gr_result symptom)
 {
 	uint32_t faults = gr_read_register(gr, V3D_HUB_INT_STS) & V3D_HUB_INT_MMU;
 
@@ -237,26 +243,27 @@ static enum gr_status diagnose(struct gr *gr, enum gr_status symptom)
 	return gr_fail_value(gr, GR_E_MMU_FAULT, 0, faults);
 }
 
-/* Filled in at run time, because a constant table of pointers would need relocating. */
+/* This is filled in at run time, because a constant table of pointers would need relocating. */
 void gr_v3d(struct gr_backend *backend)
 {
-	backend->family = V3D_FAMILY_NUMBER;
-	backend->address_bits = V3D_ADDRESS_BITS;
-	backend->bus_address_bits = V3D_BUS_ADDRESS_BITS;
-	backend->table_flags = GR_ALLOCATE_CONTIGUOUS;
-	backend->line_count = V3D_LINE_COUNT;
-	backend->job_line = V3D_LINE_GPU;
-	backend->check_target = gr_v3d_check_target;
-	backend->check_action = gr_v3d_check_action;
-	backend->table_bytes = table_bytes;
-	backend->identify = identify;
-	backend->is_ours = is_ours;
-	backend->stop = stop;
-	backend->reset = reset;
-	backend->set_page_table = set_page_table;
-	backend->flush = flush;
-	backend->run_job = run_job;
-	backend->check_idle = check_idle;
-	backend->raised_lines = raised_lines;
-	backend->diagnose = diagnose;
+	struct gr_executor *executor = &backend->executor;
+	struct gr_nano_driver *nano_driver = &backend->nano_driver;
+
+	gr_v3d_rules(&backend->rules);
+	executor->bus_address_bits = V3D_BUS_ADDRESS_BITS;
+	executor->workspace_flags = GR_ALLOCATE_CONTIGUOUS;
+	executor->workspace_size = table_bytes;
+	executor->issue = gr_issue_on_registers;
+	executor->complete = gr_complete_on_registers;
+	executor->identify = identify;
+	executor->is_ours = is_ours;
+	executor->stop = stop;
+	executor->reset = reset;
+	executor->flush = flush;
+	executor->check_idle = check_idle;
+	executor->diagnose = diagnose;
+	nano_driver->set_page_table = set_page_table;
+	nano_driver->submit_job = submit_job;
+	nano_driver->complete_job = complete_job;
+	nano_driver->raised_lines = raised_lines;
 }

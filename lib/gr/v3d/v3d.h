@@ -7,10 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
-/* A `run job` action holds two of its 32-bit words in each operand. */
 static inline uint32_t gr_v3d_word(const struct gr_action *action, unsigned index)
 {
-	return (uint32_t)(action->operands[index / 2] >> index % 2 * 32);
+	return (uint32_t)gr_job_word(action, sizeof(uint32_t), index);
 }
 
 static inline uint32_t gr_v3d_word_register(unsigned index)
@@ -20,10 +19,8 @@ static inline uint32_t gr_v3d_word_register(unsigned index)
 	return registers[index];
 }
 
-/* v3d_rules.c */
-enum gr_status gr_v3d_check_target(struct gr *gr);
-enum gr_status gr_v3d_check_action(struct gr *gr, struct gr_progress *progress,
-				   const struct gr_action *action);
+/* rules.c */
+void gr_v3d_rules(struct gr_rules *rules);
 
 #pragma GCC visibility pop
 

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "gr/internal.h"
+#include "gr/half.h"
 #include "tests/capture/habits/perform.h"
 
 enum {
