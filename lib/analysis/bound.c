@@ -50,7 +50,7 @@ static void give(const struct bounder *bounder, target_array *given, uint64_t ad
 static void give_uniforms(struct bounder *bounder, struct given *given, uint64_t address,
 			  uint64_t size)
 {
-	struct gpu_memory memory = image_memory(&bounder->walk.image);
+	struct gpu_memory memory = snapshot_memory(&bounder->walk.snapshot);
 	size_t before = given->storage.count;
 
 	targets_of_uniforms(&bounder->targets, &memory, address, size, &given->storage);
@@ -153,7 +153,7 @@ static struct footprint visit_chain(struct bounder *bounder)
 	struct given given = { 0 };
 
 	visit_pointers(bounder, &given, &footprint.control, &footprint.writes.bound.ranges);
-	keep_inside(&footprint.control, &bounder->walk.image.mapped);
+	keep_inside(&footprint.control, &bounder->walk.snapshot.mapped);
 	if (!entry_is_init(bounder->walk.entry))
 		ARRAY_FOR_EACH(range, footprint.control.list)
 			give_if_inherited(bounder, &given, *range);
@@ -187,7 +187,7 @@ static bool visit_actions(struct bounder *bounder, footprint_array *footprints, 
 	bool ok = true;
 
 	while (walk_next(walk)) {
-		links_note(&bounder->links, &walk->image, walk->action,
+		links_note(&bounder->links, &walk->snapshot, walk->action,
 			   &bounder->repeatedly_written);
 		progress_advance(upload_size(walk->action) / GR_PAGE_SIZE);
 		note_own_writes(bounder);

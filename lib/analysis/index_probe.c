@@ -58,21 +58,21 @@ static void add_steps(struct index_probe *probe, const footprint_array *footprin
 	}
 }
 
-static void copy_in(struct image *image, const struct port *port, const byte_array *value)
+static void copy_in(struct snapshot *snapshot, const struct port *port, const byte_array *value)
 {
 	size_t size = type_size(port->type), stored_size = type_size(port->stored_type);
 	uint8_t stored[sizeof(uint64_t)];
 
 	if (!port->loop_count && size == stored_size) {
-		image_write(image, port->address, value->items, value->count);
+		snapshot_write(snapshot, port->address, value->items, value->count);
 		return;
 	}
 	for (size_t i = 0; i < value->count / size; i++) {
 		memcpy(stored, value->items + i * size, size);
 		if (size != stored_size)
 			element_set(stored, port->stored_type, element_get(stored, port->type));
-		image_write(image, port->address + port_element_offset(port, i), stored,
-			    stored_size);
+		snapshot_write(snapshot, port->address + port_element_offset(port, i), stored,
+			       stored_size);
 	}
 }
 
@@ -92,7 +92,7 @@ static bool run_step(struct index_probe *probe, const struct step *step, const b
 		observed_apply(replay, action,
 			       is_port && dependent && dependent[action->port] && !step->is_repeat);
 	if (is_port)
-		copy_in(&replay->image, &probe->recording->ports.items[action->port],
+		copy_in(&replay->snapshot, &probe->recording->ports.items[action->port],
 			values && values[action->port].count ? &values[action->port]
 							     : &probe->samples[action->port]);
 	return replay->observer.reads_anywhere || replay->observer.writes_anywhere ||
@@ -258,8 +258,8 @@ static void keep_results(struct index_probe *probe, struct step *step)
 	observed_list(&probe->replay, SHADOW_WRITTEN, SHADOW_WRITTEN, &written);
 	step->results.opcode = GR_OP_UPLOAD;
 	ARRAY_FOR_EACH(range, written.list)
-		image_to_upload(&probe->replay.image, range->start, range->end - range->start,
-				&step->results);
+		snapshot_to_upload(&probe->replay.snapshot, range->start, range->end - range->start,
+				   &step->results);
 	ranges_free(&written);
 }
 

@@ -56,7 +56,7 @@ static void add_links(struct links *links, struct linked_buffer *buffer, const t
 }
 
 /* A capture writes only the bytes that changed, which may be part of an address. */
-static void note_written(struct links *links, const struct image *image, uint64_t address,
+static void note_written(struct links *links, const struct snapshot *snapshot, uint64_t address,
 			 uint64_t size)
 {
 	uint64_t margin = links->targets->family->pointer_size - 1,
@@ -72,7 +72,7 @@ static void note_written(struct links *links, const struct image *image, uint64_
 		     at += PIECE_SIZE) {
 			struct extent piece = { at, MIN(last - at, PIECE_SIZE) + margin, bytes };
 
-			image_read(image, at, bytes, piece.size);
+			snapshot_read(snapshot, at, bytes, piece.size);
 			found.count = 0;
 			if (!all_zero(bytes, piece.size))
 				targets_of_data(links->targets, &piece, &found);
@@ -94,19 +94,19 @@ static void note_sources(struct links *links, const struct action *copy)
 	}
 }
 
-void links_note(struct links *links, const struct image *image, const struct action *action,
+void links_note(struct links *links, const struct snapshot *snapshot, const struct action *action,
 		struct ranges *varying)
 {
 	ARRAY_FOR_EACH(extent, action->extents)
-		note_written(links, image, extent->address, extent->size);
+		note_written(links, snapshot, extent->address, extent->size);
 	if (action->opcode == GR_OP_FILL && action->size) {
-		note_written(links, image, action->address, 1);
-		note_written(links, image, action->address + action->size - 1, 1);
+		note_written(links, snapshot, action->address, 1);
+		note_written(links, snapshot, action->address + action->size - 1, 1);
 	}
 	if (action->opcode != GR_OP_COPY || is_spent(links))
 		return;
 	links->targets->steps += action->size / BYTES_PER_STEP;
-	note_written(links, image, action->address, action->size);
+	note_written(links, snapshot, action->address, action->size);
 	if (ranges_touch(varying, action->source, action->size))
 		note_sources(links, action);
 }

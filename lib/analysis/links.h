@@ -15,10 +15,10 @@ void links_start(struct links *links, struct targets *targets);
 void links_free(struct links *links);
 
 /*
- * Takes in the addresses that an action has just put in the image. `varying` is where the image
- * holds only one of the values that memory may have.
+ * Takes in the addresses that an action has just put in the snapshot. `varying` is where the
+ * snapshot holds only one of the values that memory may have.
  */
-void links_note(struct links *links, const struct image *image, const struct action *action,
+void links_note(struct links *links, const struct snapshot *snapshot, const struct action *action,
 		struct ranges *varying);
 
 /*

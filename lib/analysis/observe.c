@@ -27,13 +27,14 @@ struct pass {
 static void list_touched(struct pass *pass, enum shadow_set sure, enum shadow_set maybe,
 			 struct touched *anywhere, struct touched *touched)
 {
-	bool has_doubt = shadow_unite(&pass->replay.observer.shadow, sure, maybe, SHADOW_NOTHING);
+	bool is_uncertain =
+		shadow_unite(&pass->replay.observer.shadow, sure, maybe, SHADOW_NOTHING);
 	struct ranges bytes = { 0 };
 
 	if (anywhere)
 		ranges_add_all(&bytes, touched_at_most(anywhere));
 	observed_list(&pass->replay, sure, sure, &bytes);
-	touched->is_exact = !has_doubt && !anywhere && !pass->replay.observer.is_exhausted;
+	touched->is_exact = !is_uncertain && !anywhere && !pass->replay.observer.is_exhausted;
 	*touched_at_most(touched) = bytes;
 }
 

@@ -13,9 +13,9 @@ static void save_pages(struct observed_replay *replay, struct range range)
 {
 	for (uint64_t page = range.start - range.start % GPU_PAGE_SIZE;
 	     replay->has_checkpoint && page < range.end; page += GPU_PAGE_SIZE)
-		if (!image_page(&replay->saved, page))
-			image_read(&replay->image, page, image_make_page(&replay->saved, page),
-				   GPU_PAGE_SIZE);
+		if (!snapshot_page(&replay->saved, page))
+			snapshot_read(&replay->snapshot, page,
+				      snapshot_make_page(&replay->saved, page), GPU_PAGE_SIZE);
 }
 
 void observed_checkpoint(struct observed_replay *replay)
@@ -27,8 +27,8 @@ void observed_checkpoint(struct observed_replay *replay)
 void observed_roll_back(struct observed_replay *replay)
 {
 	ARRAY_FOR_EACH(page, replay->saved.pages.keys)
-		image_write(&replay->image, *page, image_page(&replay->saved, *page),
-			    GPU_PAGE_SIZE);
+		snapshot_write(&replay->snapshot, *page, snapshot_page(&replay->saved, *page),
+			       GPU_PAGE_SIZE);
 	replay->observer.work = 0;
 	replay->observer.is_exhausted = false;
 }
@@ -43,7 +43,7 @@ static uint8_t *find_page(void *context, uint64_t address, bool writes, bool exe
 		return NULL;
 	if (writes)
 		save_pages(replay, (struct range){ address, address + 1 });
-	return image_make_page(&replay->image, address);
+	return snapshot_make_page(&replay->snapshot, address);
 }
 
 void observed_start(struct observed_replay *replay, const struct recording *recording)
@@ -59,7 +59,7 @@ void observed_start(struct observed_replay *replay, const struct recording *reco
 			      .context = replay,
 			      .most_work = LIMIT_OBSERVED_STEPS },
 	};
-	image_start(&replay->image, recording);
+	snapshot_start(&replay->snapshot, recording);
 	regions_unite(&replay->mappings);
 	ARRAY_FOR_EACH(mapping, replay->mappings)
 		mapped = add_saturating(mapped, mapping->size);
@@ -69,8 +69,8 @@ void observed_start(struct observed_replay *replay, const struct recording *reco
 void observed_free(struct observed_replay *replay)
 {
 	shadow_free(&replay->observer.shadow);
-	image_free(&replay->image);
-	image_free(&replay->saved);
+	snapshot_free(&replay->snapshot);
+	snapshot_free(&replay->saved);
 	ARRAY_FREE(replay->mappings);
 }
 
@@ -91,7 +91,7 @@ static bool afford(struct observed_replay *replay, uint64_t address, uint64_t si
 
 	observer->is_exhausted |= observer->work > observer->most_work ||
 				  !range_within(address, size, UINT64_MAX) ||
-				  (size && !ranges_cover(&replay->image.mapped, address, size));
+				  (size && !ranges_cover(&replay->snapshot.mapped, address, size));
 	observer->work += size / BYTES_PER_STEP;
 	return !observer->is_exhausted;
 }
@@ -107,7 +107,7 @@ static void add_spans(struct ranges *ranges, gpu_spans *spans, uint64_t offset)
 void observed_mark(struct observed_replay *replay, enum shadow_set set, const struct ranges *ranges)
 {
 	ARRAY_FOR_EACH(range, ranges->list)
-		RANGES_FOR_EACH(part, ranges_first_inside, &replay->image.mapped, range->start,
+		RANGES_FOR_EACH(part, ranges_first_inside, &replay->snapshot.mapped, range->start,
 				range->end)
 			if (afford(replay, part.start, part.end - part.start))
 				shadow_add(&replay->observer.shadow, set, part.start,
@@ -124,7 +124,7 @@ void observed_list(struct observed_replay *replay, enum shadow_set set, enum sha
 	} else {
 		replay->observer.is_exhausted = true;
 		spans.count = 0;
-		ranges_add_all(ranges, &replay->image.mapped);
+		ranges_add_all(ranges, &replay->snapshot.mapped);
 	}
 	add_spans(ranges, &spans, 0);
 }
@@ -152,7 +152,7 @@ void observed_apply(struct observed_replay *replay, const struct action *action,
 	}
 	observed_mark(replay, SHADOW_DEPENDENT, is_dependent ? &written : &copied);
 	if (!observer->is_exhausted)
-		image_apply(&replay->image, action);
+		snapshot_apply(&replay->snapshot, action);
 	ranges_free(&written);
 	ranges_free(&copied);
 }
@@ -165,7 +165,7 @@ void observed_run_job(struct observed_replay *replay, const struct entry *entry,
 	struct action job;
 
 	ARRAY_FOR_EACH(range, write_bound->list)
-		RANGES_FOR_EACH(part, ranges_first_inside, &replay->image.mapped, range->start,
+		RANGES_FOR_EACH(part, ranges_first_inside, &replay->snapshot.mapped, range->start,
 				range->end)
 			ARRAY_PUSH(bound, (struct gpu_span){ part.start, part.end - part.start });
 	observer_begin_job(observer, &bound);

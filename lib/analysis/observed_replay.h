@@ -9,11 +9,11 @@
 struct observed_replay {
 	const struct recording *recording;
 	region_array mappings;
-	struct image image;
+	struct snapshot snapshot;
 	struct observer observer;
 	size_t ranges_left;
 	bool has_checkpoint;
-	struct image saved; /* the pages that have been written since then, as they were */
+	struct snapshot saved; /* the pages that have been written since then, as they were */
 };
 
 void observed_start(struct observed_replay *replay, const struct recording *recording);

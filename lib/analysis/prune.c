@@ -187,7 +187,7 @@ void recording_drop_unread(struct recording *recording, footprint_array *footpri
 /* Finds the bytes that entries other than `init` give more than one value. */
 struct clashes {
 	struct byteset seen, repeated;
-	struct image values; /* of the repeated bytes only, since the rest may be weights */
+	struct snapshot values; /* of the repeated bytes only, since the rest may be weights */
 	struct byteset *changing;
 };
 
@@ -224,12 +224,12 @@ static void compare_repeat(struct clashes *clashes, struct range range, uint8_t 
 		byte_array ours = { .items = bytes ? bytes + (part.start - range.start) : NULL,
 				    .count = part.end - part.start };
 
-		if (bytes ? !image_holds(&clashes->values, part.start, &ours)
-			  : !image_is_zero(&clashes->values, part.start, ours.count))
+		if (bytes ? !snapshot_holds(&clashes->values, part.start, &ours)
+			  : !snapshot_is_zero(&clashes->values, part.start, ours.count))
 			byteset_add(clashes->changing, part);
 	}
 	if (bytes)
-		image_write(&clashes->values, range.start, bytes, range.end - range.start);
+		snapshot_write(&clashes->values, range.start, bytes, range.end - range.start);
 	byteset_add(&clashes->seen, range);
 }
 
@@ -258,7 +258,7 @@ static void find_changing(const struct recording *recording, footprint_array *fo
 	visit_writes(recording, &clashes, compare_repeats);
 	byteset_free(&clashes.seen);
 	byteset_free(&clashes.repeated);
-	image_free(&clashes.values);
+	snapshot_free(&clashes.values);
 }
 
 struct hoister {

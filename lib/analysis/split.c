@@ -139,8 +139,8 @@ static struct action inherited_upload(struct splitter *splitter, const struct ra
 					missing.end)
 				ranges_add_range(&needed, part);
 	ARRAY_FOR_EACH(range, needed.list) {
-		image_to_upload(&splitter->walk.image, range->start, range->end - range->start,
-				&upload);
+		snapshot_to_upload(&splitter->walk.snapshot, range->start,
+				   range->end - range->start, &upload);
 		RANGES_FOR_EACH(places, byteset_first_inside, &splitter->relocated, range->start,
 				range->end)
 			for (uint64_t place = places.start; place < places.end; place++)

@@ -8,7 +8,7 @@
 #include "analysis/footprint.h"
 #include "analysis/walk.h"
 
-struct doubt {
+struct uncertain_bytes {
 	const struct recording *recording;
 	footprint_array footprints; /* found only once a file has a finding */
 	struct ranges supplied;     /* by the caller, or copied from bytes that can change */
@@ -19,14 +19,15 @@ struct doubt {
 };
 
 /* The recording must have been verified. */
-void doubt_start(struct doubt *doubt, const struct recording *recording);
-void doubt_free(struct doubt *doubt);
+void uncertain_bytes_start(struct uncertain_bytes *uncertain, const struct recording *recording);
+void uncertain_bytes_free(struct uncertain_bytes *uncertain);
 
 /* Call these in the walk's order: for each action, and at each chain's end. */
-void doubt_after_action(struct doubt *doubt, const struct walk *walk);
-void doubt_after_chain(struct doubt *doubt);
+void uncertain_bytes_after_action(struct uncertain_bytes *uncertain, const struct walk *walk);
+void uncertain_bytes_after_chain(struct uncertain_bytes *uncertain);
 
-/* Whether any of the bytes is in doubt when a job of the walk's current chain starts. */
-bool doubt_touches(struct doubt *doubt, const struct walk *walk, size_t job, struct ranges *bytes);
+/* Whether any of the bytes is uncertain when a job of the walk's current chain starts. */
+bool uncertain_bytes_touch(struct uncertain_bytes *uncertain, const struct walk *walk, size_t job,
+			   struct ranges *bytes);
 
 #endif

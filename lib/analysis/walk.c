@@ -22,7 +22,7 @@ enum {
 static bool read_counted(void *context, uint64_t address, void *bytes, size_t size)
 {
 	struct walk *walk = context;
-	struct gpu_memory memory = image_memory(&walk->image);
+	struct gpu_memory memory = snapshot_memory(&walk->snapshot);
 
 	walk->steps += 1 + size / MOVED_BYTES_PER_STEP;
 	return walk->steps <= walk->most_steps && memory.read(memory.context, address, bytes, size);
@@ -33,8 +33,8 @@ void walk_start(struct walk *walk, const struct recording *recording)
 	*walk = (struct walk){ .recording = recording, .most_steps = LIMIT_DECODING_STEPS };
 	ARRAY_FOR_EACH(entry, recording->entries)
 		walk->most_steps += entry_job_count(entry) * LIMIT_DECODING_STEPS_PER_JOB;
-	image_start(&walk->image, recording);
-	walk->image.borrows = true;
+	snapshot_start(&walk->snapshot, recording);
+	walk->snapshot.borrows = true;
 	walk->memory = (struct gpu_memory){ read_counted, walk };
 }
 
@@ -51,12 +51,12 @@ bool walk_within_limit(const struct walk *walk, struct diag *diag)
 static void apply_action(struct walk *walk)
 {
 	const struct action *action = walk->action;
-	const struct image before = walk->image, *after = &walk->image;
+	const struct snapshot before = walk->snapshot, *after = &walk->snapshot;
 	uint64_t pages = action->size / GPU_PAGE_SIZE;
 
 	if (walk->steps > walk->most_steps)
 		return;
-	image_apply(&walk->image, action);
+	snapshot_apply(&walk->snapshot, action);
 	if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY ||
 	    action->opcode == GR_OP_MAP)
 		walk->steps += MIN(pages, before.pages.keys.count) * STEPS_PER_PAGE_MET +
@@ -136,8 +136,8 @@ static void decode_shader(struct walk *walk, uint64_t entry, struct walk_shader 
 	shader->serial = ++walk->decodings;
 	/* Code that is spread far and wide is decoded each time. */
 	if (measured->size <= LONGEST_KEPT_SHADER) {
-		image_read(&walk->image, measured->start,
-			   bytes_extend(&shader->bytes, measured->size), measured->size);
+		snapshot_read(&walk->snapshot, measured->start,
+			      bytes_extend(&shader->bytes, measured->size), measured->size);
 		walk->steps += measured->size / KEPT_BYTES_PER_STEP;
 	}
 }
@@ -152,7 +152,7 @@ const struct walk_shader *walk_shader(struct walk *walk, const struct gpu_job *j
 		return &unknown;
 	walk->steps += 1 + shader->bytes.count / MOVED_BYTES_PER_STEP;
 	if (!shader->bytes.count ||
-	    !image_holds(&walk->image, shader->measured.start, &shader->bytes))
+	    !snapshot_holds(&walk->snapshot, shader->measured.start, &shader->bytes))
 		decode_shader(walk, gpu_job_entry(job), shader);
 	return shader;
 }
@@ -179,7 +179,7 @@ void walk_free(struct walk *walk)
 		shader_free(keymap_find(&walk->shaders, *entry));
 	keymap_free(&walk->shaders);
 	gpu_chain_free(&walk->chain);
-	image_free(&walk->image);
+	snapshot_free(&walk->snapshot);
 }
 
 size_t entry_job_count(const struct entry *entry)

@@ -17,11 +17,11 @@ struct walk_shader {
 
 struct walk {
 	const struct recording *recording;
-	struct image image;       /* with the current action done */
+	struct snapshot snapshot; /* with the current action done */
 	struct gpu_memory memory; /* counts its reads as steps */
 	/*
 	 * The work so far, to which a caller adds its own; a step is about one look-up of a page.
-	 * Past the limit the actions still come, but the image stands still and no job decodes.
+	 * Past the limit the actions still come, but the snapshot stands still and no job decodes.
 	 */
 	uint64_t steps, most_steps;
 

@@ -45,7 +45,7 @@ static void add_use(struct finder *finder, uint64_t address, size_t job)
 
 static void add_job(struct finder *finder, struct walk *walk)
 {
-	struct gpu_memory memory = image_memory(&walk->image);
+	struct gpu_memory memory = snapshot_memory(&walk->snapshot);
 	target_array found = { 0 };
 
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {

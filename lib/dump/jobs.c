@@ -110,7 +110,7 @@ static bool report_shader(const struct report *report, struct walk *walk, const 
 			  struct diag *diag)
 {
 	uint64_t address = job->shader;
-	struct gpu_memory memory = image_memory(&walk->image);
+	struct gpu_memory memory = snapshot_memory(&walk->snapshot);
 	struct text_stream listing;
 	bool ok = report->recording->sku->family->decoder->disassemble(
 		&memory, gpu_job_entry(job), text_stream_open(&listing), diag);

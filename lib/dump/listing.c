@@ -46,7 +46,7 @@ static void list_pointer(FILE *stream, struct walk *walk, const struct gpu_point
 	     at += sizeof(line)) {
 		size_t count = MIN(sizeof(line), pointer->size - at);
 
-		image_read(&walk->image, pointer->target + at, line, count);
+		snapshot_read(&walk->snapshot, pointer->target + at, line, count);
 		fprintf(stream, "    +%04" PRIx64 " ", at);
 		for (size_t i = 0; i < count; i += sizeof(uint32_t)) {
 			char digits[2 * sizeof(uint32_t) + 1];

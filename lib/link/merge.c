@@ -54,13 +54,13 @@ static bool same_recorded_bytes(const struct merger *merger, const struct port *
 	uint8_t *bytes[2];
 
 	for (size_t i = 0; i < 2; i++) {
-		struct image image = { 0 };
+		struct snapshot snapshot = { 0 };
 
 		ARRAY_FOR_EACH(action, recordings[i]->entries.items[0].actions)
-			image_apply(&image, action);
+			snapshot_apply(&snapshot, action);
 		bytes[i] = xcalloc(port_span(ours), 1);
-		image_read(&image, ports[i]->address, bytes[i], port_span(ours));
-		image_free(&image);
+		snapshot_read(&snapshot, ports[i]->address, bytes[i], port_span(ours));
+		snapshot_free(&snapshot);
 	}
 	bool same = !memcmp(bytes[0], bytes[1], port_span(ours));
 

@@ -15,10 +15,10 @@ static uint64_t address_limit(const struct patch *patch)
 
 void check_addresses(struct patch *patch)
 {
-	struct image image;
+	struct snapshot snapshot;
 
-	image_start(&image, patch->recording);
-	struct range high = ranges_first_inside(&image.mapped, address_limit(patch), UINT64_MAX);
+	snapshot_start(&snapshot, patch->recording);
+	struct range high = ranges_first_inside(&snapshot.mapped, address_limit(patch), UINT64_MAX);
 
 	if (high.start < high.end)
 		refuse(patch,
@@ -27,7 +27,7 @@ void check_addresses(struct patch *patch)
 		       "does not move buffers",
 		       high.start, patch->retargeting.to->name,
 		       patch->family->address_bits(patch->retargeting.to));
-	image_free(&image);
+	snapshot_free(&snapshot);
 }
 
 /* Adds a buffer, with an unmapped page on each side. Returns its address, or 0. */
@@ -95,20 +95,20 @@ static void note_area(struct patch *patch, const struct gpu_area *area)
 bool place_areas(struct patch *patch)
 {
 	struct gpu_retargeting *retargeting = &patch->retargeting;
-	struct image image;
+	struct snapshot snapshot;
 
 	patch->first_new_buffer = patch->recording->buffers.count;
-	image_start(&image, patch->recording);
+	snapshot_start(&snapshot, patch->recording);
 	ARRAY_FOR_EACH(buffer, patch->recording->buffers)
-		ranges_add(&image.mapped, buffer->address, buffer->size);
-	place_code(patch, &image.mapped);
+		ranges_add(&snapshot.mapped, buffer->address, buffer->size);
+	place_code(patch, &snapshot.mapped);
 	ARRAY_FOR_EACH(area, retargeting->areas) {
 		if (!area->code.count)
 			area->address =
-				add_buffer(patch, &image.mapped, area->size, GR_ACCESS_WRITE);
+				add_buffer(patch, &snapshot.mapped, area->size, GR_ACCESS_WRITE);
 		note_area(patch, area);
 	}
-	image_free(&image);
+	snapshot_free(&snapshot);
 	return !patch->refusals.count;
 }
 

@@ -55,7 +55,7 @@ static void drop_repeats(gpu_edit_array *edits)
 	edits->count = kept;
 }
 
-static void save_bytes(const struct image *image, struct submission *submission)
+static void save_bytes(const struct snapshot *snapshot, struct submission *submission)
 {
 	struct ranges touched = { 0 };
 
@@ -63,8 +63,8 @@ static void save_bytes(const struct image *image, struct submission *submission)
 		ranges_add(&touched, edit_address(edit), gpu_field_bytes(edit->field));
 	ranges_merge(&touched);
 	ARRAY_FOR_EACH(range, touched.list)
-		image_to_upload(image, range->start, range->end - range->start,
-				&submission->restore);
+		snapshot_to_upload(snapshot, range->start, range->end - range->start,
+				   &submission->restore);
 	ranges_free(&touched);
 }
 
@@ -118,7 +118,7 @@ static void survey_chain(struct survey *survey, struct walk *walk)
 	texts_free(&refusals);
 	walk->steps += submission.edits.count * STEPS_PER_EDIT;
 	drop_repeats(&submission.edits);
-	save_bytes(&walk->image, &submission);
+	save_bytes(&walk->snapshot, &submission);
 	if (submission.edits.count)
 		ARRAY_PUSH(survey->submissions, submission);
 }

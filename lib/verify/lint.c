@@ -12,7 +12,7 @@
 #include "recording/verify.h"
 
 enum {
-	STEPS_PER_DOUBTED_ACTION = 4
+	STEPS_PER_UNCERTAIN_ACTION = 4
 };
 
 struct linter {
@@ -20,8 +20,8 @@ struct linter {
 	const struct recording *recording;
 	struct verdict *verdict;
 	struct walk walk;
-	struct gpu_memory image; /* the walk's own, which `walk.memory` wraps */
-	struct doubt doubt;
+	struct gpu_memory snapshot; /* the walk's own, which `walk.memory` wraps */
+	struct uncertain_bytes uncertain;
 	struct keymap reported;
 	size_t findings;
 	bool missed; /* the decoder asked for bytes that are not mapped */
@@ -31,7 +31,7 @@ struct linter {
 static bool read_noting_misses(void *context, uint64_t address, void *bytes, size_t size)
 {
 	struct linter *linter = context;
-	bool mapped = linter->image.read(linter->image.context, address, bytes, size);
+	bool mapped = linter->snapshot.read(linter->snapshot.context, address, bytes, size);
 
 	if (!mapped && !linter->missed) {
 		linter->missed = true;
@@ -65,9 +65,9 @@ static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
 			ranges_add(basis, pointer->place,
 				   linter->recording->sku->family->pointer_size);
 	}
-	return !doubt_touches(&linter->doubt, &linter->walk, job, basis) &&
+	return !uncertain_bytes_touch(&linter->uncertain, &linter->walk, job, basis) &&
 	       (!found || !found->type ||
-		image_is_zero(&linter->walk.image, found->address, found->status_size));
+		snapshot_is_zero(&linter->walk.snapshot, found->address, found->status_size));
 }
 
 struct problem {
@@ -101,8 +101,9 @@ static void report(struct linter *linter, const struct problem *problem)
 
 	ranges_free(&basis);
 	if (problem->fatal)
-		linter->walk.steps += linter->verdict->summary.actions * STEPS_PER_DOUBTED_ACTION +
-				      linter->walk.chain.pointers.count;
+		linter->walk.steps +=
+			linter->verdict->summary.actions * STEPS_PER_UNCERTAIN_ACTION +
+			linter->walk.chain.pointers.count;
 	if (*worst >= level)
 		return;
 	*worst = level;
@@ -183,7 +184,7 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 		uint64_t size = pointer->kind == GPU_TARGET_UNIFORMS ? 1 : MAX(pointer->size, 1);
 
 		if (!range_within(pointer->target, size, UINT64_MAX) ||
-		    !ranges_cover(&linter->walk.image.mapped, pointer->target, size)) {
+		    !ranges_cover(&linter->walk.snapshot.mapped, pointer->target, size)) {
 			struct problem problem = pointer_problem(linter, "pointer-unmapped",
 								 pointer, "is not mapped");
 
@@ -259,7 +260,7 @@ static void check_chain(struct linter *linter)
 	}
 	if (!walk->decoded && !explained)
 		check_failure(linter, missed);
-	doubt_after_chain(&linter->doubt);
+	uncertain_bytes_after_chain(&linter->uncertain);
 }
 
 void lint_check(const struct policy *policy, const struct recording *recording,
@@ -269,13 +270,13 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 	struct walk *walk = &linter.walk;
 	size_t bracket_end = 0;
 
-	doubt_start(&linter.doubt, recording);
+	uncertain_bytes_start(&linter.uncertain, recording);
 	walk_start(walk, recording);
-	linter.image = walk->memory;
+	linter.snapshot = walk->memory;
 	walk->memory = (struct gpu_memory){ read_noting_misses, &linter };
 	progress_begin("checking jobs", recording_action_count(recording));
 	while (!is_spent(&linter) && walk_next(walk)) {
-		doubt_after_action(&linter.doubt, walk);
+		uncertain_bytes_after_action(&linter.uncertain, walk);
 		if (walk->job_length) {
 			bracket_end = walk->action_number + walk->job_length;
 			check_chain(&linter);
@@ -295,6 +296,6 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 				 "the lint rules stop here, at their limit on work or findings");
 	}
 	keymap_free(&linter.reported);
-	doubt_free(&linter.doubt);
+	uncertain_bytes_free(&linter.uncertain);
 	walk_free(walk);
 }

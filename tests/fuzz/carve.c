@@ -18,7 +18,8 @@ static bool write_shader(const struct walk *walk, const struct gpu_shader *shade
 	byte_array input = { 0 };
 
 	ARRAY_PUSH(input, (uint8_t)(walk->recording->sku->family->number + flags * FUZZ_FAMILIES));
-	image_read(&walk->image, shader->start, bytes_extend(&input, shader->size), shader->size);
+	snapshot_read(&walk->snapshot, shader->start, bytes_extend(&input, shader->size),
+		      shader->size);
 	bool ok = file_write(path, input.items, input.count, diag);
 
 	ARRAY_FREE(input);
@@ -43,7 +44,8 @@ static bool write_job(const struct walk *walk, const struct gpu_shader *shader, 
 	ranges_add(&used, walk->chain.jobs.items[0].stream, shader->stream_size);
 	ranges_merge(&used);
 	ARRAY_FOR_EACH(range, used.list)
-		image_to_upload(&walk->image, range->start, range->end - range->start, upload);
+		snapshot_to_upload(&walk->snapshot, range->start, range->end - range->start,
+				   upload);
 	entry_add(entry, walk->job);
 	bool ok = recording_lower(&seed, diag) && recording_write(&seed, path, diag);
 

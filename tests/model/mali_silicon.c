@@ -22,7 +22,7 @@ enum {
 };
 
 static struct kbase_trace trace;
-static struct image physical;
+static struct snapshot physical;
 static struct model *model;
 static uint64_t next_spare = SPARE_PHYSICAL;
 
@@ -37,7 +37,7 @@ static struct {
 static uint8_t *bus_page(void *context, uint64_t address)
 {
 	(void)context;
-	return image_make_page(&physical, address);
+	return snapshot_make_page(&physical, address);
 }
 
 /* The snapshot lacks buffers that were freed before it was taken; they get spare pages. */
@@ -66,29 +66,30 @@ static uint64_t translate_or_map(uint64_t address)
 static void load_memory(void)
 {
 	ARRAY_FOR_EACH(table, trace.tables)
-		image_write(&physical, table->physical, table->entries, GPU_PAGE_SIZE);
+		snapshot_write(&physical, table->physical, table->entries, GPU_PAGE_SIZE);
 	ARRAY_FOR_EACH(region, trace.regions) {
 		for (uint64_t page = region->address; page < region->address + region->size;
 		     page += GPU_PAGE_SIZE) {
 			uint64_t frame = translate_or_map(page);
 
-			if (image_page(&trace.memory, page))
-				image_write(&physical, frame, image_page(&trace.memory, page),
-					    GPU_PAGE_SIZE);
+			if (snapshot_page(&trace.memory, page))
+				snapshot_write(&physical, frame, snapshot_page(&trace.memory, page),
+					       GPU_PAGE_SIZE);
 		}
 	}
 }
 
 static void clear_statuses(uint64_t head)
 {
-	struct gpu_memory memory = image_memory(&trace.memory);
+	struct gpu_memory memory = snapshot_memory(&trace.memory);
 	struct gpu_chain chain;
 	struct diag diag;
 
 	mali_read_chain(&memory, head, &chain, &diag);
 	ARRAY_FOR_EACH(job, chain.jobs)
-		image_zero(&physical, translate_or_map(job->address) + job->address % GPU_PAGE_SIZE,
-			   job->status_size);
+		snapshot_zero(&physical,
+			      translate_or_map(job->address) + job->address % GPU_PAGE_SIZE,
+			      job->status_size);
 	gpu_chain_free(&chain);
 }
 
@@ -181,7 +182,7 @@ int main(int argc, char **argv)
 	       reads.power_timing, reads.mmu_timing, reads.job_timing);
 	ok = ok && !fault && reads.compared;
 	model_free(model);
-	image_free(&physical);
+	snapshot_free(&physical);
 	kbase_trace_free(&trace);
 	return !ok;
 }

@@ -22,14 +22,14 @@ enum {
 };
 
 static struct ftrace trace;
-static struct image physical;
+static struct snapshot physical;
 static struct model *model;
 static size_t reads, polled_reads;
 
 static uint8_t *bus_page(void *context, uint64_t address)
 {
 	(void)context;
-	return image_make_page(&physical, address);
+	return snapshot_make_page(&physical, address);
 }
 
 static uint32_t get(uint32_t id)
@@ -75,8 +75,8 @@ static bool load(const struct ftrace_event *event, struct diag *diag)
 	bool ok = ftrace_dump_read(&trace, event, &dump, diag);
 
 	ARRAY_FOR_EACH(region, dump.regions)
-		image_write(&physical, region->address + BUFFER_OFFSET, region->bytes,
-			    region->byte_count);
+		snapshot_write(&physical, region->address + BUFFER_OFFSET, region->bytes,
+			       region->byte_count);
 	ftrace_dump_free(&dump);
 	return ok;
 }
@@ -143,7 +143,7 @@ int main(int argc, char **argv)
 		       reads / SEEDS, SEEDS, polled_reads);
 	else
 		diag_print("%s", diag.text);
-	image_free(&physical);
+	snapshot_free(&physical);
 	ftrace_free(&trace);
 	return !ok || !reads;
 }

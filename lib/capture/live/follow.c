@@ -17,7 +17,7 @@ struct follower {
 	const struct capture *capture;
 	const struct recording *recording;
 	const struct trace *trace;
-	struct image image;
+	struct snapshot snapshot;
 	struct byteset unknown; /* state, which inferences before the recorded one have changed */
 	struct departure *departure;
 	struct diag *diag;
@@ -45,11 +45,11 @@ static void copy_in(struct follower *follower, size_t index)
 	uint8_t stored[sizeof(uint64_t)];
 
 	if (is_plain(port))
-		image_write(&follower->image, port->address, values, port_size(port));
+		snapshot_write(&follower->snapshot, port->address, values, port_size(port));
 	for (uint64_t i = 0, count = is_plain(port) ? 0 : port_elements(port); i < count; i++) {
 		convert(values + i * type_size(port->type), port->type, stored, port->stored_type);
-		image_write(&follower->image, port->address + port_element_offset(port, i), stored,
-			    type_size(port->stored_type));
+		snapshot_write(&follower->snapshot, port->address + port_element_offset(port, i),
+			       stored, type_size(port->stored_type));
 	}
 }
 
@@ -70,10 +70,10 @@ static bool copy_out(struct follower *follower, size_t index)
 	uint8_t *values = xcalloc(size, 1), stored[sizeof(uint64_t)];
 
 	if (is_plain(port))
-		image_read(&follower->image, port->address, values, size);
+		snapshot_read(&follower->snapshot, port->address, values, size);
 	for (uint64_t i = 0, count = is_plain(port) ? 0 : port_elements(port); i < count; i++) {
-		image_read(&follower->image, port->address + port_element_offset(port, i), stored,
-			   type_size(port->stored_type));
+		snapshot_read(&follower->snapshot, port->address + port_element_offset(port, i),
+			      stored, type_size(port->stored_type));
 		convert(stored, port->stored_type, values + i * type_size(port->type), port->type);
 	}
 	size_t at = elements_find_difference(port->type, values, given, size, 0);
@@ -94,7 +94,7 @@ static bool report(struct follower *follower, size_t job, uint32_t buffer, uint6
 		if (port->role == GR_ROLE_OUTPUT || address - port->address >= port_span(port))
 			continue;
 		address -= (address - port->address) % size;
-		image_read(&follower->image, address, ours, size);
+		snapshot_read(&follower->snapshot, address, ours, size);
 		trace_read(follower->trace, buffer, BEFORE_JOB(job),
 			   address - follower->trace->buffers.items[buffer].address, theirs, size);
 		return report_element(follower, port, port->stored_type, ours, theirs);
@@ -114,7 +114,7 @@ static bool compare_range(struct follower *follower, size_t job, uint32_t buffer
 			trace_bytes(follower->trace, buffer, BEFORE_JOB(job), at - start);
 
 		size = MIN(range.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
-		image_read(&follower->image, at, ours, size);
+		snapshot_read(&follower->snapshot, at, ours, size);
 		if (memcmp(ours, theirs, size) != 0)
 			return report(follower, job, buffer,
 				      at + elements_find_difference(GR_TYPE_UINT8, ours, theirs,
@@ -144,10 +144,10 @@ static void take_results(struct follower *follower, size_t job, uint32_t id, str
 			buffer->address + buffer->size) {
 		for (uint64_t at = part.start, size; at < part.end; at += size) {
 			size = MIN(part.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
-			image_write(&follower->image, at,
-				    trace_bytes(follower->trace, id, AFTER_JOB(job),
-						at - buffer->address),
-				    size);
+			snapshot_write(&follower->snapshot, at,
+				       trace_bytes(follower->trace, id, AFTER_JOB(job),
+						   at - buffer->address),
+				       size);
 		}
 		byteset_remove(&follower->unknown, part);
 	}
@@ -179,7 +179,7 @@ static bool follow_action(struct follower *follower, const struct action *action
 			    (struct range){ action->source, action->source + action->size }))
 		byteset_add(&follower->unknown,
 			    (struct range){ action->address, action->address + action->size });
-	image_apply(&follower->image, action);
+	snapshot_apply(&follower->snapshot, action);
 	return true;
 }
 
@@ -199,7 +199,7 @@ bool follow_trace(const struct capture *capture, struct lowered *lowered, const 
 		if (entry_is_init(entry) && (capture->warm_up || capture->skip))
 			byteset_add_all(&follower.unknown, &lowered->state);
 	}
-	image_free(&follower.image);
+	snapshot_free(&follower.snapshot);
 	byteset_free(&follower.unknown);
 	return ok && follow_later_writes(capture, lowered, trace, diag);
 }

@@ -138,9 +138,9 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 		bytes_extend(&fuser->clones,
 			     (range->start - start - fuser->clones.count) % DESCRIPTOR_ALIGNMENT);
 		offsets[i] = fuser->clones.count;
-		image_read(&walk->image, range->start,
-			   bytes_extend(&fuser->clones, range->end - range->start),
-			   range->end - range->start);
+		snapshot_read(&walk->snapshot, range->start,
+			      bytes_extend(&fuser->clones, range->end - range->start),
+			      range->end - range->start);
 	}
 	ARRAY_FOR_EACH(pointer, walk->chain.pointers) {
 		size_t place = clone_of(cloned, offsets, pointer->place),
@@ -151,7 +151,7 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 			ARRAY_PUSH(fuser->headers, target);
 		if (place == SIZE_MAX || target == SIZE_MAX || !pointer->size)
 			continue;
-		image_read(&walk->image, pointer->place, word, sizeof(word));
+		snapshot_read(&walk->snapshot, pointer->place, word, sizeof(word));
 		store_le(fuser->clones.items + place, sizeof(word),
 			 load_le(word, sizeof(word)) +
 				 ((start + target - pointer->target) << pointer->shift));

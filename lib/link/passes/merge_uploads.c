@@ -14,7 +14,7 @@ struct group {
 	size_t position; /* of its first upload, in the new entry */
 	size_t uploads;
 	uint64_t size;
-	struct image claimed; /* nonzero where they write */
+	struct snapshot claimed; /* nonzero where they write */
 	struct action all;
 };
 
@@ -36,7 +36,7 @@ static void close_group(struct group *group, struct entry *entry)
 		upload_sort_relocations(merged);
 	}
 	action_free(&group->all);
-	image_free(&group->claimed);
+	snapshot_free(&group->claimed);
 	*group = (struct group){ 0 };
 }
 
@@ -45,7 +45,7 @@ static bool fits(const struct group *group, const struct action *upload)
 	bool apart = !upload->delay_ns && group->size + upload_size(upload) <= LARGEST_MERGED;
 
 	ARRAY_FOR_EACH(extent, upload->extents)
-		apart = apart && image_is_zero(&group->claimed, extent->address, extent->size);
+		apart = apart && snapshot_is_zero(&group->claimed, extent->address, extent->size);
 	return apart;
 }
 
@@ -57,7 +57,7 @@ static void join(struct group *group, struct entry *entry, struct action *upload
 	}
 	group->size += upload_size(upload);
 	ARRAY_FOR_EACH(extent, upload->extents) {
-		image_set(&group->claimed, extent->address, 1, extent->size);
+		snapshot_set(&group->claimed, extent->address, 1, extent->size);
 		ARRAY_PUSH(group->all.extents, *extent);
 	}
 	ARRAY_FOR_EACH(relocation, upload->relocations)

@@ -67,8 +67,8 @@ static bool parse_page(struct kbase_trace *trace, struct cursor *cursor, uint64_
 	cursor->offset += WORD; /* its physical address */
 	const uint8_t *bytes = cursor->file->items + cursor->offset;
 
-	if (image_page(&trace->memory, address) || !all_zero(bytes, GPU_PAGE_SIZE))
-		image_write(&trace->memory, address, bytes, GPU_PAGE_SIZE);
+	if (snapshot_page(&trace->memory, address) || !all_zero(bytes, GPU_PAGE_SIZE))
+		snapshot_write(&trace->memory, address, bytes, GPU_PAGE_SIZE);
 	cursor->offset += GPU_PAGE_SIZE;
 	return true;
 }
@@ -253,5 +253,5 @@ void kbase_trace_free(struct kbase_trace *trace)
 	ARRAY_FREE(trace->syncs);
 	ranges_free(&trace->dumped);
 	ranges_free(&trace->translated);
-	image_free(&trace->memory);
+	snapshot_free(&trace->memory);
 }

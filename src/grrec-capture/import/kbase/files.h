@@ -39,7 +39,7 @@ struct kbase_trace {
 
 	region_array regions; /* in the file's order; they may overlap */
 	struct ranges dumped;
-	struct image memory; /* `mapped` is the union of the regions */
+	struct snapshot memory; /* `mapped` is the union of the regions */
 
 	byte_array table_file;
 	uint64_t table_root;

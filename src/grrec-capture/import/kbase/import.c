@@ -75,7 +75,7 @@ static void start_targets(struct targets *targets, struct ranges *ranges)
 static const struct region *uniforms_point_into(struct importer *importer,
 						const struct gpu_chain *chain, struct targets *set)
 {
-	struct gpu_memory memory = image_memory(&importer->trace.memory);
+	struct gpu_memory memory = snapshot_memory(&importer->trace.memory);
 	target_array found = { 0 };
 
 	ARRAY_FOR_EACH(pointer, chain->pointers)
@@ -117,7 +117,7 @@ static bool read_submission(struct importer *importer, const struct action *job,
 {
 	struct submission *submission =
 		&importer->submissions.items[importer->submissions.count - 1];
-	struct gpu_memory memory = image_memory(&importer->trace.memory);
+	struct gpu_memory memory = snapshot_memory(&importer->trace.memory);
 
 	if (!importer->recording->sku->family->decoder->read_chain(
 		    &memory, job->words, &submission->chain, importer->diag) ||
@@ -131,7 +131,7 @@ static bool read_submission(struct importer *importer, const struct action *job,
 				 importer->diag->text);
 	ARRAY_FOR_EACH(member, submission->chain.jobs) {
 		/* The dump was taken afterwards, so every header in it says "done". */
-		image_zero(&importer->trace.memory, member->address, member->status_size);
+		snapshot_zero(&importer->trace.memory, member->address, member->status_size);
 		submission->repeats = submission->repeats || keymap_find(seen, member->address);
 		keymap_get(seen, member->address, 0);
 	}
@@ -210,8 +210,8 @@ static void upload_ranges(struct importer *importer, struct entry *entry, struct
 
 	ranges_merge(ranges);
 	ARRAY_FOR_EACH(range, ranges->list)
-		image_to_upload(&importer->trace.memory, range->start, range->end - range->start,
-				upload);
+		snapshot_to_upload(&importer->trace.memory, range->start, range->end - range->start,
+				   upload);
 	ranges_free(ranges);
 }
 
@@ -276,7 +276,7 @@ static void add_memory(struct importer *importer, struct entry *init)
 		entry_add(init, import_map(region));
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->role != GR_ROLE_WEIGHT && port->binding == GR_BY_ADDRESS)
-			image_zero(&importer->trace.memory, port->address, port_span(port));
+			snapshot_zero(&importer->trace.memory, port->address, port_span(port));
 	ARRAY_FOR_EACH(page, importer->trace.memory.pages.keys)
 		ranges_add(&written, *page, GPU_PAGE_SIZE);
 	upload_ranges(importer, init, &written, 0);

@@ -26,13 +26,13 @@ static bool check_nothing_left(const char *folder, const struct recording *recor
 			       footprint_array *footprints, struct ranges *overwritten,
 			       struct diag *diag)
 {
-	struct ranges doubtful = { 0 };
+	struct ranges uncertain = { 0 };
 
 	ARRAY_FOR_EACH(footprint, *footprints)
-		ranges_add_common(&doubtful, &footprint->dependent, overwritten);
-	uint64_t address = import_find_held(recording, &doubtful);
+		ranges_add_common(&uncertain, &footprint->dependent, overwritten);
+	uint64_t address = import_find_held(recording, &uncertain);
 
-	ranges_free(&doubtful);
+	ranges_free(&uncertain);
 	return !address ||
 	       diag_fail(diag,
 			 "%s: it depends on the input whether a job writes to 0x%" PRIx64
