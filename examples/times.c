@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "cli/json.h"
+#include "base/json.h"
 
 static uint64_t read_clock(clockid_t clock)
 {

@@ -2,7 +2,7 @@
 #ifndef DUMP_REPORT_H
 #define DUMP_REPORT_H
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "recording/recording.h"
 
 struct report {

@@ -1,6 +1,6 @@
 /* A timeline in the Trace Event format: a process for the file, and a thread for each track. */
 #include "base/clock.h"
-#include "cli/json.h"
+#include "base/json.h"
 #include "dump/timeline.h"
 #include "recording/describe.h"
 

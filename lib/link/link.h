@@ -2,7 +2,7 @@
 #ifndef LINK_LINK_H
 #define LINK_LINK_H
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "link/passes/pass.h"
 
 struct pass {

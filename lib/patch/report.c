@@ -1,7 +1,7 @@
 /* Keeps the changes and refusals, and lists them. */
 #include <inttypes.h>
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "patch/patch.h"
 
 const char *const rule_names[GPU_RULE_COUNT + 1] = {

@@ -1,6 +1,6 @@
 #include "runner/command.h"
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 

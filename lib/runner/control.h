@@ -2,8 +2,8 @@
 #ifndef RUNNER_CONTROL_H
 #define RUNNER_CONTROL_H
 
+#include "base/json.h"
 #include "base/text.h"
-#include "cli/json.h"
 #include "recording/sign/signature.h"
 #include "runner/options.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUNNER_LABELS_H
 #define RUNNER_LABELS_H
 
-#include "cli/json.h"
+#include "base/json.h"
 #include "recording/recording.h"
 
 struct labels {

@@ -2,8 +2,8 @@
 
 #include <libxml/uri.h>
 
+#include "base/json.h"
 #include "base/text.h"
-#include "cli/json.h"
 #include "verify/report.h"
 
 #define SARIF_SCHEMA                                                                               \

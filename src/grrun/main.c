@@ -1,6 +1,6 @@
 /* grrun: replays a container on a software GPU. */
+#include "base/json.h"
 #include "base/progress.h"
-#include "cli/json.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "replay/vectors.h"

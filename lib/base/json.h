@@ -1,6 +1,6 @@
 /* Writes one JSON value, on one line. `key` is NULL for the top value and inside arrays. */
-#ifndef CLI_JSON_H
-#define CLI_JSON_H
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>
