@@ -1,5 +1,6 @@
 /* Seeded inputs and weights for the example programs. */
 #include "base/file.h"
+#include "base/output.h"
 #include "base/random.h"
 #include "cli/tool.h"
 

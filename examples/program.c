@@ -1,6 +1,7 @@
 #include "examples/program.h"
 
 #include "base/file.h"
+#include "base/output.h"
 
 static const size_t file_limit = (size_t)1 << 30;
 

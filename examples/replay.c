@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "examples/times.h"
 #include "recording/file.h"

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/output.h"
 
 static uint64_t read_clock(clockid_t clock)
 {

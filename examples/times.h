@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/file.h"
+#include "base/output.h"
 
 /* Nanoseconds. The first two are durations; the rest are readings of times_now. */
 struct times {

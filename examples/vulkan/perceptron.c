@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "examples/fashion.h"
 #include "examples/vulkan/compute.h"

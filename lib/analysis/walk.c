@@ -127,7 +127,7 @@ static void shader_free(struct walk_shader *shader)
 static void decode_shader(struct walk *walk, uint64_t entry, struct walk_shader *shader)
 {
 	struct gpu_shader *measured = &shader->measured;
-	struct diag problem = { "" };
+	struct diag problem = { 0 };
 
 	shader_free(shader);
 	shader->decodes = walk->recording->sku->family->decoder->measure_shader(

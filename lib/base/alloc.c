@@ -1,16 +1,20 @@
 #include "base/alloc.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/progress.h"
+static void (*out_of_memory_handler)(void);
+
+void out_of_memory_set_handler(void (*handler)(void))
+{
+	out_of_memory_handler = handler;
+}
 
 void out_of_memory(void)
 {
-	progress_clear();
-	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-	exit(EXIT_FAILURE);
+	if (out_of_memory_handler)
+		out_of_memory_handler();
+	abort();
 }
 
 static void *checked(void *memory)

@@ -1,4 +1,4 @@
-/* Allocation that ends the program when memory runs out, and growable arrays. */
+/* Allocation that does not return when memory runs out, and growable arrays. */
 #ifndef BASE_ALLOC_H
 #define BASE_ALLOC_H
 
@@ -9,7 +9,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Calls the program's handler, which must not return. Without one, the program aborts. */
 void out_of_memory(void) __attribute__((noreturn));
+void out_of_memory_set_handler(void (*handler)(void));
+
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Zeroed. `size` is a multiple of `alignment`. */
 void *xcalloc_aligned(size_t alignment, size_t size) __attribute__((returns_nonnull));

@@ -1,4 +1,4 @@
-/* Whole files in and out. The path "-" is standard input or output. */
+/* Reads whole files, up to a limit. The path "-" is standard input. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
@@ -30,24 +30,6 @@ typedef size_t file_sniffer(const byte_array *start, const void *context);
 bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
 			byte_array *contents, struct diag *diag);
 
-/* An output that appears whole or not at all, even if a signal ends the program. */
-struct output {
-	FILE *stream;
-	const char *path;
-	char *target, *temporary; /* NULL for a pipe, a device or a redirection */
-	struct output *next;
-};
-
-bool output_open(struct output *output, const char *path, struct diag *diag);
-/* Finishes writing, so that several outputs can all succeed before any appears. Optional. */
-bool output_flush(struct output *output, struct diag *diag);
-/* Either call ends the output. Discarding one that is zeroed or has ended does nothing. */
-bool output_commit(struct output *output, struct diag *diag);
-void output_discard(struct output *output);
-/* progress_begin(), but only for a regular file: what goes to a pipe may reach the terminal. */
-void output_begin_progress(FILE *stream, const char *what, uint64_t total);
-
-bool file_write(const char *path, const void *data, size_t size, struct diag *diag);
 /* Fails, with the reason, unless it is a folder. */
 bool folder_check(const char *path, struct diag *diag);
 

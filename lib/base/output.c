@@ -1,7 +1,7 @@
-/* The outputs of cli/file.h. */
+#include "base/output.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,32 +12,17 @@
 /* Outputs whose temporary files must go if the program ends early. */
 static struct output *volatile unfinished;
 
-static void remove_unfinished(void)
+static void (*prepare_cleanup)(void);
+
+void output_remove_unfinished(void)
 {
 	for (struct output *output = unfinished; output; output = output->next)
-		unlink(output->temporary); /* NOLINT(bugprone-signal-handler,cert-sig30-c): safe */
+		unlink(output->temporary);
 }
 
-static void end_by_signal(int number)
+void output_set_cleanup_hook(void (*prepare)(void))
 {
-	remove_unfinished();
-	raise(number);
-}
-
-static void watch_for_early_end(void)
-{
-	static const int signals[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
-	static bool watching;
-	struct sigaction old,
-		action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND };
-
-	if (watching)
-		return;
-	watching = true;
-	atexit(remove_unfinished);
-	for (size_t i = 0; i < COUNT_OF(signals); i++)
-		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
-			sigaction(signals[i], &action, NULL);
+	prepare_cleanup = prepare;
 }
 
 static mode_t new_file_mode(void)
@@ -55,7 +40,9 @@ static void open_temporary(struct output *output, mode_t mode)
 	int folder_length = (int)(basename(output->target) - output->target);
 	char *temporary = xasprintf("%.*s.gr-XXXXXX", folder_length, output->target);
 
-	watch_for_early_end();
+	if (prepare_cleanup)
+		prepare_cleanup();
+	prepare_cleanup = NULL;
 	int descriptor = mkostemp(temporary, O_CLOEXEC);
 
 	if (descriptor < 0) {

@@ -78,6 +78,23 @@ bool target_is_descriptor(const struct stat *file, int descriptor)
 	return !fstat(descriptor, &status) && target_is_shared(&status, file);
 }
 
+bool path_leads_to(const char *path, int descriptor)
+{
+	struct stat status;
+
+	return !stat(path, &status) && target_is_descriptor(&status, descriptor);
+}
+
+bool path_is_standard(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
+bool path_is_standard_output(const char *path)
+{
+	return path_is_standard(path) || (path && path_leads_to(path, STDOUT_FILENO));
+}
+
 bool file_is_same(const char *a, const char *b)
 {
 	struct stat first, second;

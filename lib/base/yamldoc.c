@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/text.h"
 
 static bool parser_fail(const yaml_parser_t *parser, const char *name, struct diag *diag)
 {
@@ -299,15 +300,17 @@ unsigned yamldoc_choice(struct yamldoc *doc, yaml_node_t *node, const char *cons
 			unsigned fallback)
 {
 	const char *text = yamldoc_string(doc, node, NULL);
-	struct diag list = { "" };
 
 	if (!text)
 		return fallback;
 	for (unsigned i = 0; choices[i]; i++)
 		if (!strcasecmp(text, choices[i]))
 			return i;
+	char *list = xstrdup("");
+
 	for (unsigned i = 0; choices[i]; i++)
-		diag_set(&list, "%s%s%s", list.text, i ? ", " : "", choices[i]);
-	yamldoc_fail(doc, node, "'%s' is not known here; use one of: %s", text, list.text);
+		text_append(&list, "%s%s", i ? ", " : "", choices[i]);
+	yamldoc_fail(doc, node, "'%s' is not known here; use one of: %s", text, list);
+	free(list);
 	return fallback;
 }

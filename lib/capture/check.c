@@ -98,21 +98,21 @@ static bool explain(const struct checker *checker, size_t inference, bool with_i
 			"the replay is wrong in inference %zu of the loop: %s. The CPU carries "
 			"something from one inference to the next, which a replay can't; keep "
 			"that state on the GPU, or mark it as an output and an input",
-			inference, checker->diag->text);
+			inference, diag_message(checker->diag).text);
 	if (recorded && checker->lowered->state.list.count)
 		return diag_fail(
 			checker->diag,
 			"the replay is wrong: %s. State passes from one inference to the next, "
 			"and the early ones give it a start that a replay can't; leave out "
 			"--warm-up and --skip, and make the first inference like the others",
-			checker->diag->text);
+			diag_message(checker->diag).text);
 	return diag_fail(
 		checker->diag,
 		"the replay is wrong%s: %s. The program's result depends on something that "
 		"was not recorded: CPU work on its input or between jobs, or what an earlier "
 		"job left. Name every input, and mark where an inference starts with "
 		"grrec_entry()",
-		with_init ? "" : " when it is repeated", checker->diag->text);
+		with_init ? "" : " when it is repeated", diag_message(checker->diag).text);
 }
 
 /* State starts as it does in the program, so the replay must go through the early inferences. */

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/target.h"
 #include "capture/import.h"
 #include "capture/port_file.h"
-#include "cli/paths.h"
 #include "grrec.h"
 #include "recording/domain.h"
 #include "recording/element.h"
@@ -163,8 +163,8 @@ bool tensors_read_file(const struct tensor *tensor, bool in, byte_array *value, 
 		return diag_fail(diag, "%s: port '%s' needs a regular file, or - for standard %s",
 				 path, tensor->port.name, in ? "input" : "output");
 	if (!file_read(path, GR_MAX_PORT_SIZE, value, diag)) {
-		diag_set(diag, "%s; it is named as the %s '%s'", diag->text,
-			 in ? "input" : "output", tensor->port.name);
+		diag_append(diag, "; it is named as the %s '%s'", in ? "input" : "output",
+			    tensor->port.name);
 		return false;
 	}
 	return value->count || diag_fail(diag, "%s: the file of port '%s' is empty",

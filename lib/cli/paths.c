@@ -6,23 +6,6 @@
 #include "base/file.h"
 #include "cli/tool.h"
 
-bool path_is_standard(const char *path)
-{
-	return path && !strcmp(path, "-");
-}
-
-static bool leads_to(const char *path, int descriptor)
-{
-	struct stat status;
-
-	return !stat(path, &status) && target_is_descriptor(&status, descriptor);
-}
-
-bool path_is_standard_output(const char *path)
-{
-	return path_is_standard(path) || (path && leads_to(path, STDOUT_FILENO));
-}
-
 void paths_add(path_list *list, const char *what, const char *path, enum path_kind kind,
 	       const char *group)
 {
@@ -86,7 +69,7 @@ static void check_binary(const struct argp_state *state, const struct path_use *
 {
 	tool_refuse_terminal(state, output->path);
 	if (!path_is_standard(output->path) && target_descriptor(output->path) < 0 &&
-	    leads_to(output->path, STDERR_FILENO))
+	    path_leads_to(output->path, STDERR_FILENO))
 		tool_usage_error(state, "%s is named twice, as standard error and as %s",
 				 output->path, output->what);
 }

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "base/alloc.h"
+#include "base/target.h"
 
 enum path_kind {
 	PATH_INPUT,
@@ -27,9 +28,6 @@ struct path_use {
 
 typedef ARRAY(struct path_use) path_list;
 
-bool path_is_standard(const char *path);
-/* "-", or any name of the file or pipe that standard output is redirected to. */
-bool path_is_standard_output(const char *path);
 void paths_add(path_list *list, const char *what, const char *path, enum path_kind kind,
 	       const char *group);
 /*

@@ -5,14 +5,17 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "cli/progress_line.h"
 
 static bool reported_failure;
 
@@ -44,6 +47,32 @@ static void hold_closed_streams(void)
 			_exit(EXIT_REFUSED);
 }
 
+static void exit_out_of_memory(void)
+{
+	progress_clear();
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	exit(EXIT_REFUSED);
+}
+
+static void end_by_signal(int number)
+{
+	output_remove_unfinished(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe */
+	raise(number);
+}
+
+/* A signal that the tool handles itself, or was told to ignore, is left alone. */
+static void remove_outputs_on_early_end(void)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
+	struct sigaction old,
+		action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND };
+
+	atexit(output_remove_unfinished);
+	for (size_t i = 0; i < COUNT_OF(signals); i++)
+		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+}
+
 void tool_start(const char *name, const struct argp *argp, int argc, char **argv, void *options)
 {
 	hold_closed_streams();
@@ -51,7 +80,10 @@ void tool_start(const char *name, const struct argp *argp, int argc, char **argv
 	argp_program_version_hook = print_version;
 	argp_err_exit_status = EXIT_USAGE;
 	atexit(check_standard_output);
-	progress_allow(); /* after that, so that the line is cleared before it */
+	/* Exit handlers run in reverse, so the line is cleared before that check prints. */
+	progress_line_install();
+	out_of_memory_set_handler(exit_out_of_memory);
+	output_set_cleanup_hook(remove_outputs_on_early_end);
 	if (argp_parse(argp, argc, argv, 0, NULL, options))
 		exit(EXIT_USAGE);
 }
@@ -61,7 +93,7 @@ int tool_finish(bool ok, const struct diag *diag)
 	progress_clear();
 	if (ok)
 		return EXIT_SUCCESS;
-	diag_print("%s", diag->text);
+	diag_report(diag);
 	reported_failure = true;
 	return EXIT_REFUSED;
 }
@@ -121,16 +153,17 @@ uint64_t tool_memory_cap(const struct argp_state *state, const char *option, con
 unsigned tool_choice(const struct argp_state *state, const char *option, const char *text,
 		     const char *const *choices)
 {
-	struct diag known = { "" };
+	for (unsigned i = 0; choices[i]; i++)
+		if (!strcasecmp(text, choices[i]))
+			return i;
+	char *known = xstrdup("");
 
 	for (unsigned i = 0; choices[i]; i++) {
 		const char *separator = choices[i + 1] ? ", " : " or ";
 
-		if (!strcasecmp(text, choices[i]))
-			return i;
-		diag_set(&known, "%s%s%s", known.text, i ? separator : "", choices[i]);
+		text_append(&known, "%s%s", i ? separator : "", choices[i]);
 	}
-	tool_usage_error(state, "%s takes %s, not '%s'", option, known.text, text);
+	tool_usage_error(state, "%s takes %s, not '%s'", option, known, text);
 }
 
 unsigned tool_choices(const struct argp_state *state, const char *option, char *text,

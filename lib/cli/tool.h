@@ -5,7 +5,7 @@
 #include <argp.h>
 #include <stdint.h>
 
-#include "base/diag.h"
+#include "cli/print.h"
 
 enum {
 	EXIT_REFUSED = 1,

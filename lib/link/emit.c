@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/namemap.h"
+#include "base/output.h"
 #include "link/link.h"
 #include "recording/elf/builder.h"
 #include "recording/operands.h"

@@ -7,6 +7,7 @@
 #include "analysis/walk.h"
 #include "base/bytes.h"
 #include "base/file.h"
+#include "cli/print.h"
 #include "link/link.h"
 #include "link/merge.h"
 #include "recording/domain.h"

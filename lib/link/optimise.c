@@ -3,6 +3,7 @@
 
 #include "analysis/walk.h"
 #include "base/progress.h"
+#include "cli/print.h"
 #include "link/link.h"
 #include "recording/file.h"
 #include "recording/operands.h"

@@ -1,6 +1,7 @@
 #include "recording/file.h"
 
 #include "base/file.h"
+#include "base/output.h"
 
 bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
 		     struct diag *diag)

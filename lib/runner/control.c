@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "cli/print.h"
 #include "recording/describe.h"
 #include "recording/file.h"
 #include "recording/verify.h"

@@ -1,5 +1,6 @@
 #include "runner/files.h"
 
+#include "base/output.h"
 #include "replay/tensor/write.h"
 #include "runner/inputs.h"
 #include "runner/order.h"

@@ -3,6 +3,7 @@
 #define RUNNER_FILES_H
 
 #include "base/file.h"
+#include "base/output.h"
 #include "runner/options.h"
 
 struct port_files {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/print.h"
 #include "recording/tensor.h"
 #include "replay/tensor/folder.h"
 #include "runner/order.h"

@@ -92,7 +92,7 @@ void check_bytes(const struct policy *policy, const key_array *keys, const byte_
 		if (verdict->wants_footprints && !verdict_failure(verdict))
 			faults_check(&recording, verdict);
 	} else {
-		verdict_add(verdict, LEVEL_ERROR, diag.text);
+		verdict_add(verdict, LEVEL_ERROR, diag_message(&diag).text);
 	}
 	recording_free(&recording);
 }
@@ -105,6 +105,6 @@ void check_file(const struct policy *policy, const key_array *keys, struct verdi
 	if (recording_read_bytes(verdict->path, &bytes, &diag))
 		check_bytes(policy, keys, &bytes, verdict);
 	else
-		verdict_add(verdict, LEVEL_ERROR, diag.text);
+		verdict_add(verdict, LEVEL_ERROR, diag_message(&diag).text);
 	ARRAY_FREE(bytes);
 }

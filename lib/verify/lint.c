@@ -81,7 +81,7 @@ struct problem {
 
 static void report(struct linter *linter, const struct problem *problem)
 {
-	const struct rule *rule = rule_named(problem->rule);
+	const struct diag_rule *rule = rule_named(problem->rule);
 	enum level *worst =
 		keymap_get(&linter->reported, problem->address * MOST_RULES + rule_index(rule),
 			   sizeof(*worst));

@@ -113,7 +113,7 @@ static void read_settings(struct yamldoc *doc, yaml_node_t *mapping, struct poli
 	for (size_t i = 0; i < yamldoc_pair_count(doc, mapping); i++) {
 		yaml_node_t *key = yamldoc_key(doc, mapping, i);
 		const char *name = yamldoc_string(doc, key, "");
-		const struct rule *rule = rule_named(name);
+		const struct diag_rule *rule = rule_named(name);
 
 		if (!rule) {
 			yamldoc_fail(doc, key,
@@ -188,7 +188,7 @@ void policy_free(struct policy *policy)
 	ARRAY_FREE(policy->gpus);
 }
 
-enum level policy_level(const struct policy *policy, const struct rule *rule, enum level usual)
+enum level policy_level(const struct policy *policy, const struct diag_rule *rule, enum level usual)
 {
 	if (policy->settings[rule_index(rule)].given)
 		return policy->settings[rule_index(rule)].level;

@@ -24,7 +24,8 @@ bool policy_read(const char *path, struct policy *policy, struct diag *diag);
 void policy_free(struct policy *policy);
 
 /* For a lint rule's finding, which would otherwise be of the level `usual`. */
-enum level policy_level(const struct policy *policy, const struct rule *rule, enum level usual);
+enum level policy_level(const struct policy *policy, const struct diag_rule *rule,
+			enum level usual);
 
 /* policy_rules.c: the rules about entries and actions, for a recording that verifies. */
 void policy_check(const struct policy *policy, const struct recording *recording,

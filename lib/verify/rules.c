@@ -6,7 +6,7 @@
 
 const char *const rule_kind_names[] = { "file", "device", "policy", "lint" };
 
-static const struct rule rules[] = {
+static const struct diag_rule rules[] = {
 	{ "unreadable", RULE_OF_TOOLS, "The file cannot be opened or parsed" },
 	{ "too-large", RULE_OF_TOOLS, "The file is past a limit of the tools" },
 
@@ -49,12 +49,12 @@ static const struct rule rules[] = {
 
 _Static_assert(COUNT_OF(rules) <= MOST_RULES, "a policy has a setting for each rule");
 
-const struct rule *rule_at(size_t index)
+const struct diag_rule *rule_at(size_t index)
 {
 	return index < COUNT_OF(rules) ? &rules[index] : NULL;
 }
 
-const struct rule *rule_named(const char *name)
+const struct diag_rule *rule_named(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
 		if (!strcasecmp(rules[i].name, name))
@@ -62,7 +62,7 @@ const struct rule *rule_named(const char *name)
 	return NULL;
 }
 
-size_t rule_index(const struct rule *rule)
+size_t rule_index(const struct diag_rule *rule)
 {
 	return (size_t)(rule - rules);
 }

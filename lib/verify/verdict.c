@@ -7,11 +7,11 @@
 
 const char *const level_names[] = { "off", "warning", "error", NULL };
 
-static const struct rule *rule_of(const char *message)
+static const struct diag_rule *rule_of(const char *message)
 {
 	const char *bracket = text_ends_with(message, "]") ? strrchr(message, '[') : NULL;
 	char *name = bracket ? xasprintf("%.*s", (int)strlen(bracket) - 2, bracket + 1) : NULL;
-	const struct rule *rule = name ? rule_named(name) : NULL;
+	const struct diag_rule *rule = name ? rule_named(name) : NULL;
 
 	free(name);
 	return rule ? rule : rule_named("unreadable");

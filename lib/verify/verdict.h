@@ -14,7 +14,7 @@ enum level {
 extern const char *const level_names[];
 
 struct finding {
-	const struct rule *rule;
+	const struct diag_rule *rule;
 	enum level level;
 	char *message; /* "file:place: cause [rule]" */
 	unsigned line; /* in XML; else 0 */

@@ -3,6 +3,7 @@
 
 #include "analysis/walk.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/tool.h"
 #include "dump/diff.h"

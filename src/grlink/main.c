@@ -2,6 +2,7 @@
 #include "analysis/split.h"
 #include "analysis/walk.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/tool.h"

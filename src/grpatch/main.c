@@ -1,6 +1,7 @@
 /* grpatch: retargets a recording to another GPU of its family. */
 #include "analysis/walk.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/gpu_option.h"
 #include "cli/paths.h"
 #include "cli/tool.h"

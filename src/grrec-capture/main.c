@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "capture/check.h"
 #include "capture/import.h"
 #include "capture/live/live.h"
@@ -55,7 +56,7 @@ static bool import_raw(const struct options *options, const struct manifest *man
 		return diag_wrap(diag, "%s: ", options->folder);
 	/* Not an error, since --gpu may have overridden the manifest when the trace was made. */
 	if (!import_check_gpu(manifest, capture->gpu, diag))
-		diag_print("warning: %s", diag->text);
+		diag_print("warning: %s", diag_message(diag).text);
 	if (capture->tensors.count && !had_ports)
 		diag_print("warning: %s: with only one run to go by, CPU work that depends on the "
 			   "input may go unseen; to rule it out, record the program with its ports "
@@ -127,7 +128,7 @@ static bool make_object(struct options *options, struct diag *diag)
 int main(int argc, char **argv)
 {
 	struct options options;
-	struct diag diag = { "" };
+	struct diag diag = { 0 };
 
 	options_parse(&options, argc, argv);
 	int status = options.run_only ? run_only(options.command, options.gpu,

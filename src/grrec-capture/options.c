@@ -57,7 +57,7 @@ static void parse_injection(const struct argp_state *state, const char *text,
 	if (options->injects)
 		tool_usage_error(state, "--inject takes one fault; use its count to repeat it");
 	if (!model_injection_parse(text, &options->injection, &diag))
-		tool_usage_error(state, "--inject: %s", diag.text);
+		tool_usage_error(state, "--inject: %s", diag_message(&diag).text);
 	if (options->injection.kind == MODEL_OUT_OF_PAGES ||
 	    options->injection.kind == MODEL_CLOCK_JUMP)
 		tool_usage_error(state,

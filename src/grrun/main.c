@@ -1,5 +1,6 @@
 /* grrun: replays a container on a software GPU. */
 #include "base/json.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "cli/tool.h"
 #include "recording/file.h"

@@ -1,6 +1,7 @@
 /* grverify: runs libgr's verifier on files, as a device would, then the policy and lint rules. */
 #include "base/file.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/tool.h"
 #include "src/grverify/options.h"

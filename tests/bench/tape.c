@@ -3,6 +3,7 @@
  * Replays on the model, and writes each answer that libgr got from it as a 32-bit word.
  */
 #include "base/file.h"
+#include "cli/print.h"
 #include "ports/model/platform.h"
 #include "recording/file.h"
 #include "recording/verify.h"
@@ -39,13 +40,13 @@ static void *zeros(size_t size)
 
 int main(int argc, char **argv)
 {
-	struct diag diag = { "usage: tape CONTAINER RUNS >TAPE" };
+	struct diag diag = { .text = "usage: tape CONTAINER RUNS >TAPE" };
 	struct recording header;
 	byte_array container;
 
 	if (argc != 3 || !file_read(argv[1], RECORDING_MAX_FILE_SIZE, &container, &diag) ||
 	    !elf_peek(argv[1], &container, &header, &diag)) {
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 		return 1;
 	}
 	model_platform_start(&model, header.sku, &(struct model_platform_options){ 0 });

@@ -1,5 +1,6 @@
 /* forge XML CONTAINER: links without verifying, which makes a hostile file with a good checksum. */
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "recording/mappings.h"

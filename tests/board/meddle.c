@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "gr.h"
 #include "ports/service/optee_client.h"
@@ -28,7 +29,7 @@ static byte_array read_file(const char *path)
 	struct diag diag;
 
 	if (!file_read(path, LARGEST_FILE, &bytes, &diag))
-		errx(EXIT_FAILURE, "%s", diag.text);
+		errx(EXIT_FAILURE, "%s", diag_message(&diag).text);
 	return bytes;
 }
 

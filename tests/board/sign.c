@@ -1,5 +1,6 @@
 /* sign KEY CONTAINER: signs a file in place, without verifying it as grlink would. */
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "recording/sign/signature.h"

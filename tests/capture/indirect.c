@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
+#include "cli/print.h"
 #include "examples/vulkan/compute.h"
 #include "tests/capture/indirect.h"
 
@@ -93,6 +95,6 @@ int main(int argc, char **argv)
 	compute_run(&compute);
 	if (check_results(results.bytes, &diag) && file_write(argv[2], values.bytes, SIZE, &diag))
 		return EXIT_SUCCESS;
-	diag_print("%s", diag.text);
+	diag_report(&diag);
 	return EXIT_FAILURE;
 }

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
+#include "cli/print.h"
 
 enum {
 	INPUT_LIMIT = 1 << 24
@@ -16,7 +18,7 @@ static void check(bool ok)
 {
 	if (ok)
 		return;
-	diag_print("%s", diag.text);
+	diag_report(&diag);
 	exit(EXIT_FAILURE);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "grrec.h"
 #include "tests/capture/scenario.h"
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "examples/vulkan/compute.h"
 #include "examples/vulkan/softmax.h"
 #include "grrec.h"

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
 {
 	static struct capture capture, twin;
 	static struct lowered lowered;
-	struct diag diag = { "" };
+	struct diag diag = { 0 };
 
 	if (argc != 2 || !raw_read(argv[1], &capture, &diag) || !raw_read(argv[1], &twin, &diag))
 		return EXIT_FAILURE;
@@ -23,7 +23,7 @@ int main(int argc, char **argv)
 	bool ok = lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
 		  !lowered.recording.relocatable;
 
-	printf("%s%s\n", diag.text, lowered.why_fixed.text);
+	printf("%s%s\n", diag_message(&diag).text, lowered.why_fixed.text);
 	lowered_free(&lowered);
 	capture_free(&capture);
 	capture_free(&twin);

@@ -5,6 +5,7 @@
  */
 #include "analysis/walk.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
@@ -72,7 +73,7 @@ static bool carve(const struct walk *walk, uint64_t address, const char *prefix,
 
 int main(int argc, char **argv)
 {
-	struct diag diag = { "usage: carve RECORDING PREFIX" };
+	struct diag diag = { .text = "usage: carve RECORDING PREFIX" };
 	struct keymap seen = { 0 };
 	struct recording recording;
 	struct walk walk;

@@ -12,6 +12,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/random.h"
+#include "cli/print.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -7,6 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "cli/print.h"
 #include "tests/fuzz/fuzz.h"
 
 /* CPU time, since a busy machine stretches the wall time of any input. */

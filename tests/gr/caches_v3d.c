@@ -63,13 +63,13 @@ static void read_lookup(struct recording *recording)
 	struct diag diag;
 	byte_array xml;
 
-	ck_assert_msg(file_read(path, LARGEST_FILE, &xml, &diag), "%s", diag.text);
+	ck_assert_msg(file_read(path, LARGEST_FILE, &xml, &diag), "%s", diag_message(&diag).text);
 	insert(&xml, "<port ",
 	       "<port name='table' role='input' type='uint32' shape='1' address='0x40004'/>");
 	insert(&xml, "<copy-in ", "<copy-in port='table'/>");
 	ck_assert_msg(recording_parse(path, &xml, recording, &diag) &&
 			      recording_lower(recording, &diag),
-		      "%s", diag.text);
+		      "%s", diag_message(&diag).text);
 	ARRAY_FREE(xml);
 	free(path);
 }

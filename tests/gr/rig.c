@@ -10,7 +10,7 @@ void read_fixture(const char *name, struct recording *recording)
 	struct diag diag;
 
 	ck_assert_msg(recording_read(path, recording, &diag) && recording_lower(recording, &diag),
-		      "%s", diag.text);
+		      "%s", diag_message(&diag).text);
 	free(path);
 }
 
@@ -19,7 +19,7 @@ byte_array encode(const struct recording *recording)
 	byte_array bytes;
 	struct diag diag;
 
-	ck_assert_msg(elf_encode(recording, false, &bytes, &diag), "%s", diag.text);
+	ck_assert_msg(elf_encode(recording, false, &bytes, &diag), "%s", diag_message(&diag).text);
 	return bytes;
 }
 

@@ -43,7 +43,7 @@ void subject_open(struct subject *subject, const char *path, unsigned rounds)
 	*subject = (struct subject){ .path = path };
 	if (!file_read(path, SIZE_MAX / 2, &subject->container, &diag) ||
 	    !recording_parse(path, &subject->container, &subject->recording, &diag))
-		give_up("%s", diag.text);
+		give_up("%s", diag_message(&diag).text);
 	for (unsigned round = 0; round < rounds; round++)
 		for (uint32_t i = 0; i < subject->recording.entries.count; i++)
 			if (!round || !entry_is_init(&subject->recording.entries.items[i]))

@@ -3,6 +3,8 @@
  * Runs init once and infer for each input, in one process, on pages that come full of junk.
  */
 #include "base/file.h"
+#include "base/output.h"
+#include "cli/print.h"
 #include "recording/file.h"
 #include "replay/player.h"
 #include "replay/tensor/read.h"
@@ -14,7 +16,7 @@ static struct diag diag;
 static void require(bool ok)
 {
 	if (!ok) {
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 		exit(1);
 	}
 }

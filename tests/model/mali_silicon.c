@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/print.h"
 #include "gpu/shader/bifrost/job.h"
 #include "model/model.h"
 #include "src/grrec-capture/import/kbase/files.h"
@@ -153,11 +154,11 @@ static bool feed_read(const struct kbase_access *access)
 
 int main(int argc, char **argv)
 {
-	struct diag diag = { "name a trace folder" };
+	struct diag diag = { .text = "name a trace folder" };
 	bool ok = true;
 
 	if (argc != 2 || !kbase_trace_read(argv[1], &trace, &diag)) {
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 		return 2;
 	}
 	load_memory();

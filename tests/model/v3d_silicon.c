@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/bytes.h"
+#include "cli/print.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "model/model.h"
 #include "recording/snapshot.h"
@@ -132,7 +133,7 @@ static bool feed(uint64_t seed, struct diag *diag)
 
 int main(int argc, char **argv)
 {
-	struct diag diag = { "name a trace folder" };
+	struct diag diag = { .text = "name a trace folder" };
 	bool ok = argc == 2 && ftrace_read(argv[1], &trace, &diag);
 
 	for (uint64_t seed = 0; ok && seed < SEEDS; seed++)
@@ -142,7 +143,7 @@ int main(int argc, char **argv)
 		       "first\n",
 		       reads / SEEDS, SEEDS, polled_reads);
 	else
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 	snapshot_free(&physical);
 	ftrace_free(&trace);
 	return !ok || !reads;

@@ -24,7 +24,8 @@ static bool rewrite_code(struct rig *rig, struct mali_rewrite *rewrite)
 	struct mali_shader shader;
 	struct diag diag;
 
-	ck_assert_msg(mali_shader_decode(&memory, RIG_CODE, &shader, &diag), "%s", diag.text);
+	ck_assert_msg(mali_shader_decode(&memory, RIG_CODE, &shader, &diag), "%s",
+		      diag_message(&diag).text);
 	rewrite->usable = rewrite->usable ? rewrite->usable : UINT64_MAX;
 	bool ok = mali_shader_rewrite(&shader, rewrite);
 

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "gles/gles.h"
 #include "tests/model/conformance/execute.h"

@@ -183,7 +183,7 @@ static bool refuse(const struct trial *trial, const struct diag *failure, const 
 		"with %s %s, %s. So the CPU does more than copy, as with a mask, a check or "
 		"a branch, and a replay can't redo CPU work. Move it to the GPU, or outside "
 		"grrec_input() and grrec_output()",
-		trial_describe(trial), whose, failure->text);
+		trial_describe(trial), whose, diag_message(failure).text);
 }
 
 /* A program that checks its results gets real ones. */

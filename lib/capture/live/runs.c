@@ -59,7 +59,7 @@ static bool run_magic(struct live *live, const struct trace *previous, struct di
 		diag_set(diag,
 			 "run again on magic values: %s; if the values are at fault, give the "
 			 "inputs' type and range in a manifest",
-			 diag->text);
+			 diag_message(diag).text);
 	else
 		diag_prepend(diag, "run again: ");
 	return false;

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "capture/live/live.h"
 #include "capture/port_file.h"

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "capture/import.h"
 #include "capture/trace/capture.h"

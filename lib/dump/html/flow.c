@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "dump/html/page.h"
 #include "recording/describe.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
 
 /* As the tools' EXIT_USAGE, whose header needs argp. The build machine may lack that. */
 enum {
@@ -45,7 +46,7 @@ int generator_run(const struct generator_call *call, void (*write)(const struct 
 	bool ok = loaded == call->input_count && write_outputs(call, &generator, write, &diag);
 
 	if (!ok)
-		diag_print("%s", diag.text);
+		fprintf(stderr, "%s\n", diag_message(&diag).text);
 	while (loaded)
 		yamldoc_free(&docs[--loaded]);
 	free(docs);
@@ -54,7 +55,7 @@ int generator_run(const struct generator_call *call, void (*write)(const struct 
 
 int generator_usage(const char *arguments)
 {
-	diag_print("takes %s", arguments);
+	fprintf(stderr, "the generator takes %s\n", arguments);
 	return WRONG_CALL;
 }
 

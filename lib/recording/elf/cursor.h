@@ -3,6 +3,7 @@
 #define RECORDING_ELF_CURSOR_H
 
 #include "base/bytes.h"
+#include "base/uleb128.h"
 #include "recording/elf/sections.h"
 
 /* After the first bad read, `bad` stays set and every read gives zero. */
@@ -28,19 +29,18 @@ static inline uint64_t take_fixed(struct cursor *cursor, size_t size)
 	return bytes ? load_le(bytes, size) : 0;
 }
 
+static inline uint8_t take_byte(void *cursor)
+{
+	return (uint8_t)take_fixed(cursor, 1);
+}
+
 static inline uint64_t take_number(struct cursor *cursor)
 {
-	uint64_t value = 0;
+	uint64_t value;
 
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint64_t byte = take_fixed(cursor, 1);
-
-		value |= (byte % MORE_DIGITS) << shift;
-		if (byte < MORE_DIGITS)
-			return cursor->bad ? 0 : value;
-	}
-	cursor->bad = true;
-	return 0;
+	if (!uleb128_decode(take_byte, cursor, &value))
+		cursor->bad = true;
+	return cursor->bad ? 0 : value;
 }
 
 static inline uint64_t take_up_to(struct cursor *cursor, uint64_t highest)

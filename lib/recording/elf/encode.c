@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/progress.h"
+#include "base/uleb128.h"
 #include "recording/domain.h"
 #include "recording/elf/sections.h"
 #include "recording/operands.h"
@@ -15,9 +16,8 @@ const char *const section_names[SECTION_COUNT] = {
 
 static void put_number(byte_array *out, uint64_t value)
 {
-	for (; value >= MORE_DIGITS; value >>= 7)
-		ARRAY_PUSH(*out, (uint8_t)(value | MORE_DIGITS));
-	ARRAY_PUSH(*out, (uint8_t)value);
+	out->items = array_reserve(out->items, &out->capacity, out->count + ULEB128_MAX_SIZE, 1);
+	out->count += uleb128_encode(out->items + out->count, value);
 }
 
 #define PUT_NUMBERS(out, ...)                                                                      \

@@ -18,11 +18,6 @@ enum {
 	SECTION_COUNT,
 };
 
-/* Set in every byte of a ULEB128 number but the last. */
-enum {
-	MORE_DIGITS = 0x80
-};
-
 extern const char *const section_names[SECTION_COUNT];
 
 struct sections {

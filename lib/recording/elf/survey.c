@@ -68,7 +68,7 @@ static uint64_t count_numbers(const struct section_view *view)
 	uint64_t count = 0;
 
 	for (size_t i = 0; i < view->size; i++)
-		count += view->bytes[i] < MORE_DIGITS;
+		count += view->bytes[i] < ULEB128_MORE;
 	return count;
 }
 

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "recording/file.h"
 #include "recording/operands.h"

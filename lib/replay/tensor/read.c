@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "cli/print.h"
 #include "recording/element.h"
 #include "recording/tensor.h"
 #include "replay/tensor/array.h"

@@ -39,7 +39,8 @@ bool log_read(const char *path, byte_array *text, log_line_reader *read, void *c
 bool log_refuse_line(const struct log_line *line, struct diag *diag)
 {
 	if (line->ended)
-		return diag_fail(diag, "%s; mend the line, or copy the trace again", diag->text);
+		return diag_fail(diag, "%s; mend the line, or copy the trace again",
+				 diag_message(diag).text);
 	return diag_fail(
 		diag,
 		"the file ends in the middle of this line; it is truncated, so copy it again");

@@ -246,7 +246,7 @@ int main(int argc, char **argv)
 	     index_domains_find(&it.recording, &footprints, samples, &diag) &&
 	     audit_jobs(&it, &footprints, &bounds, &diag);
 	if (!ok)
-		fprintf(stderr, "audit: %s\n", diag.text);
+		fprintf(stderr, "audit: %s\n", diag_message(&diag).text);
 	footprints_free(&footprints);
 	footprints_free(&bounds);
 	return !ok;

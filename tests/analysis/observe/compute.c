@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "gles/gles.h"
 #include "tests/model/conformance/execute.h"
 #include "tests/model/conformance/results.h"
@@ -86,7 +87,7 @@ int main(int argc, char **argv)
 		  file_write(argv[2], out.items, out.count, &diag);
 
 	if (!ok)
-		fprintf(stderr, "compute: %s\n", diag.text);
+		fprintf(stderr, "compute: %s\n", diag_message(&diag).text);
 	ARRAY_FREE(in);
 	ARRAY_FREE(out);
 	return !ok;

@@ -71,7 +71,7 @@ static void add_code(uint64_t address, const char *source)
 {
 	byte_array code = { 0 };
 
-	ck_assert_msg(qpu_assemble(source, &code, &diag), "%s", diag.text);
+	ck_assert_msg(qpu_assemble(source, &code, &diag), "%s", diag_message(&diag).text);
 	upload_append(entry_add_upload(entry, 0), address, code.items, code.count);
 	ARRAY_FREE(code);
 }
@@ -122,7 +122,8 @@ static void expect(const char *expected)
 	char found[8] = "";
 
 	footprints_free(&footprints);
-	ck_assert_msg(footprints_find(&recording, NULL, &footprints, &diag), "%s", diag.text);
+	ck_assert_msg(footprints_find(&recording, NULL, &footprints, &diag), "%s",
+		      diag_message(&diag).text);
 	for (size_t i = 0; i < footprints.count; i++) {
 		const struct footprint *job = &footprints.items[i];
 
@@ -237,7 +238,7 @@ START_TEST(an_index_stays_out_of_the_neighbouring_buffers)
 	add_lookup(OUT);
 	expect("w");
 	ck_assert(!find_domains(64));
-	ck_assert(strstr(diag.text, "port 'in0' feeds addresses, and no one range"));
+	ck_assert(strstr(diag_message(&diag).text, "port 'in0' feeds addresses, and no one range"));
 	ck_assert(find_domains(5));
 	const struct domain *domain = &recording.ports.items[0].domain;
 

@@ -6,7 +6,9 @@
 #include <time.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
+#include "cli/print.h"
 #include "grrec.h"
 
 enum {
@@ -29,7 +31,7 @@ static size_t input_taken;
 void require(bool ok)
 {
 	if (!ok) {
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 		exit(1);
 	}
 }

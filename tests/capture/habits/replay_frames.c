@@ -4,6 +4,7 @@
  * which is empty unless libgr refused it, and writes a frame of the port y either way.
  */
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "replay/player.h"
@@ -28,7 +29,7 @@ static bool replay_frames(struct player *player, const struct recording *recordi
 			       bytes_extend(output, port_size(y)), port_size(y));
 		for (uint32_t entry = first; ok && entry < recording->entries.count; entry++)
 			ok = player_replay(player, entry, diag);
-		puts(ok ? "" : diag->text);
+		puts(ok ? "" : diag_message(diag).text);
 	}
 	return true;
 }

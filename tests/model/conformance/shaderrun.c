@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/tool.h"
 #include "gles/gles.h"
 #include "tests/model/conformance/execute.h"

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/output.h"
+#include "cli/print.h"
 #include "gpu/shader/qpu/qpu.h"
 #include "tests/model/qpu/assembler.h"
 
@@ -45,7 +47,7 @@ int main(int argc, char **argv)
 		list(&code);
 	ok = ok && file_write(paths[1], code.items, code.count, &diag);
 	if (!ok)
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 	ARRAY_FREE(source);
 	ARRAY_FREE(code);
 	return !ok;

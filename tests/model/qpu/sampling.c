@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/bytes.h"
 #include "base/random.h"
+#include "cli/print.h"
 #include "gles/gles.h"
 
 enum {
@@ -227,6 +228,6 @@ int main(void)
 	for (size_t i = 0; ok && i < COUNT_OF(tests); i++)
 		ok = run(&tests[i], buffer, &diag);
 	if (!ok)
-		diag_print("%s", diag.text);
+		diag_report(&diag);
 	return !ok;
 }

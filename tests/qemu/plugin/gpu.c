@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "cli/print.h"
 #include "gr/format.h"
 #include "tests/qemu/plugin/board.h"
 

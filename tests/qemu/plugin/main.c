@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include "cli/print.h"
 #include "tests/qemu/plugin/board.h"
 
 /* QEMU looks these two up, and refuses a plugin whose version it has dropped. */
@@ -40,7 +41,7 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int count, char **arg
 	(void)info;
 	plugin_id = plugin;
 	if (!board_parse_options(&options, count, arguments, &diag))
-		board_fail(diag.text);
+		board_fail(diag_message(&diag).text);
 	qemu_add_machine_init_done_notifier(&notifier);
 	return 0;
 }

@@ -15,7 +15,7 @@ static void inject(struct model *model, const char *text)
 	struct diag diag;
 
 	if (!model_injection_parse(text, &injection, &diag))
-		board_fail(diag.text);
+		board_fail(diag_message(&diag).text);
 	if (injection.kind == MODEL_CLOCK_JUMP || injection.kind == MODEL_OUT_OF_PAGES)
 		board_fail("the clock and the memory are the guest's, so they take no faults");
 	model_inject(model, &injection);

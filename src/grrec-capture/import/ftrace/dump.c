@@ -117,7 +117,7 @@ bool ftrace_dump_read(struct ftrace *trace, const struct ftrace_event *event,
 				 "%s; line %u of " FTRACE_LOG
 				 " names this dump, which the recorder wrote to /tmp on the board, "
 				 "so copy it here",
-				 diag->text, event->line);
+				 diag_message(diag).text, event->line);
 	trace->dumped_bytes += dump->file.count;
 	if (trace->dumped_bytes > LIMIT_INFLATED_SIZE)
 		return diag_fail(diag,

@@ -117,7 +117,7 @@ bool ftrace_forget_results(const char *path, struct recording *recording, struct
 				     diag,
 				     "%s: %s, so it is not known which dumps hold the traced run's "
 				     "results; name no input, or trace compute jobs alone",
-				     path, diag->text);
+				     path, diag_message(diag).text);
 	footprints_free(&footprints);
 	return ok;
 }

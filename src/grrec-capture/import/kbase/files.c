@@ -232,7 +232,7 @@ bool kbase_trace_read(const char *folder, struct kbase_trace *trace, struct diag
 		if (!file_read(trace->paths[i], limits[i], &file, diag))
 			return diag_fail(
 				diag, "%s; a kbase trace is a folder that holds %s, %s, %s and %s",
-				diag->text, names[0], names[1], names[2], names[3]);
+				diag_message(diag).text, names[0], names[1], names[2], names[3]);
 		ok = parse_file(trace, i, &file, diag);
 		if (i == KBASE_FILE_TABLES)
 			trace->table_file = file;

@@ -128,7 +128,7 @@ static bool read_submission(struct importer *importer, const struct action *job,
 				 "memory was reused, so record the trace again",
 				 importer->trace.paths[KBASE_FILE_MEMORY],
 				 importer->submissions.count - 1, job->origin,
-				 importer->diag->text);
+				 diag_message(importer->diag).text);
 	ARRAY_FOR_EACH(member, submission->chain.jobs) {
 		/* The dump was taken afterwards, so every header in it says "done". */
 		snapshot_zero(&importer->trace.memory, member->address, member->status_size);
