@@ -5,7 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/round.h"
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "gpu/memory.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "drm/uapi/drm.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "drm/emulator/standin.h"
+#include "drm/emulator/model_gpu.h"
 #include "gpu/gpu.h"
 #include "model/model.h"
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/round.h"
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "gpu/memory.h"
 
 /* Away from 0 and from GPU addresses, so that a mix-up faults. */

@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "base/clock.h"
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "drm/uapi/drm.h"
 
 enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle)

@@ -2,7 +2,7 @@
 #ifndef DRM_EMULATOR_PANFROST_PANFROST_H
 #define DRM_EMULATOR_PANFROST_PANFROST_H
 
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "drm/uapi/panfrost.h"
 #include "gpu/interface/mali-jm/mali.h"
 

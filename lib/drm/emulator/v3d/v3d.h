@@ -2,7 +2,7 @@
 #ifndef DRM_EMULATOR_V3D_V3D_H
 #define DRM_EMULATOR_V3D_V3D_H
 
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "drm/uapi/v3d.h"
 #include "gpu/interface/v3d/v3d.h"
 

@@ -1,4 +1,4 @@
-#include "drm/emulator/standin.h"
+#include "drm/emulator/model_gpu.h"
 
 #include <errno.h>
 

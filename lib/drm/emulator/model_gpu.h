@@ -2,10 +2,10 @@
  * A backend that stands in for a kernel driver. Like one, it reaches the GPU only through
  * registers, page tables and interrupts, and chooses every address.
  */
-#ifndef DRM_EMULATOR_STANDIN_H
-#define DRM_EMULATOR_STANDIN_H
+#ifndef DRM_EMULATOR_MODEL_GPU_H
+#define DRM_EMULATOR_MODEL_GPU_H
 
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 
 /* A family's own struct starts with this one. */
 struct drm_standin {

@@ -1,5 +1,5 @@
 /* Stands in for Linux's v3d driver. */
-#include "drm/emulator/standin.h"
+#include "drm/emulator/model_gpu.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "drm/client/client.h"
-#include "drm/emulator/driver.h"
+#include "drm/emulator/internal.h"
 #include "gpu/chain.h"
 
 struct node {

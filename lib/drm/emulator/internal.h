@@ -1,6 +1,6 @@
 /* What a family adds to the render node, and what it gets from the shared part. */
-#ifndef DRM_EMULATOR_DRIVER_H
-#define DRM_EMULATOR_DRIVER_H
+#ifndef DRM_EMULATOR_INTERNAL_H
+#define DRM_EMULATOR_INTERNAL_H
 
 #include "base/alloc.h"
 #include "drm/emulator/drm.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "drm/emulator/panfrost/panfrost.h"
-#include "drm/emulator/standin.h"
+#include "drm/emulator/model_gpu.h"
 #include "gpu/memory.h"
 
 #define FIRST_ADDRESS (UINT64_C(32) << 20)
