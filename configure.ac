@@ -35,6 +35,32 @@ PKG_CHECK_MODULES([VULKAN], [vulkan], [have_vulkan=$have_gles], [have_vulkan=no]
 AC_CHECK_PROG([GLSLANG], [glslangValidator], [glslangValidator])
 AM_CONDITIONAL([HAVE_VULKAN], [test "$have_vulkan" = yes && test -n "$GLSLANG"])
 
+# The kernel's DRM headers are the same for every architecture, so a cross package's will do.
+AC_ARG_WITH([drm-headers],
+	    [AS_HELP_STRING([--with-drm-headers=DIR],
+			    [folder with Linux's drm.h, panfrost_drm.h and v3d_drm.h])])
+AC_MSG_CHECKING([for the kernel's DRM headers])
+AS_IF([test -z "$with_drm_headers"],
+      [with_drm_headers="$PKG_CONFIG_SYSROOT_DIR/usr/include/drm /usr/*-linux-gnu/include/drm"])
+DRM_CFLAGS=
+for folder in $with_drm_headers; do
+	if test -f "$folder/drm.h" && test -f "$folder/panfrost_drm.h" &&
+		grep -qs drm_v3d_multi_sync "$folder/v3d_drm.h"; then
+		DRM_CFLAGS="-isystem $folder"
+		break
+	fi
+done
+AS_IF([test -z "$DRM_CFLAGS"], [AC_MSG_RESULT([no])
+AC_MSG_ERROR([drm.h, panfrost_drm.h and v3d_drm.h of Linux 5.16 or later are needed.
+Install linux-libc-dev (on Debian 12, linux-libc-dev-arm64-cross),
+or name their folder with --with-drm-headers=DIR.])])
+AC_MSG_RESULT([$folder])
+AC_SUBST([DRM_CFLAGS])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $DRM_CFLAGS"
+AC_CHECK_DECLS([DRM_V3D_PARAM_GLOBAL_RESET_COUNTER], [], [], [[#include <v3d_drm.h>]])
+CPPFLAGS=$saved_CPPFLAGS
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "drm/client/client.h"
-#include "drm/uapi/panfrost.h"
+#include "drm/panfrost.h"
 #include "gr-drm.h"
 #include "gr/format.h"
 
@@ -20,7 +20,7 @@ enum {
 };
 
 struct gr_drm {
-	struct drm_client client;
+	struct grdrm_client client;
 	struct drm_buffer *buffers;
 	uint32_t *handles; /* of those */
 	uint32_t count;
@@ -39,15 +39,15 @@ static bool make_room(struct gr_drm *drm)
 	return buffers && handles;
 }
 
-static int map_buffer(const struct drm_client *client, struct drm_buffer *buffer, uint32_t handle)
+static int map_buffer(const struct grdrm_client *client, struct drm_buffer *buffer, uint32_t handle)
 {
-	struct drm_locate place = { .handle = handle };
-	int error = grdrm_client_call(client, client->driver->mmap_offset, &place);
+	uint64_t offset;
+	int error = client->driver->mmap_offset(client, handle, &offset);
 
 	if (error)
 		return error;
 	buffer->bytes = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED, client->node,
-			     (off_t)place.offset);
+			     (off_t)offset);
 	return buffer->bytes == MAP_FAILED ? errno : 0;
 }
 
@@ -129,12 +129,12 @@ static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_
 	/* libgr gives a Mali job's slot, and the kernel chooses that by what the job requires. */
 	if (drm->client.driver == &grdrm_panfrost_client)
 		job.words[PANFROST_JOB_REQUIREMENTS] =
-			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_REQUIRES_FRAGMENT : 0;
+			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_JD_REQ_FS : 0;
 	return job;
 }
 
 /* False if the kernel keeps no such count. */
-static bool count_resets(const struct drm_client *client, uint64_t *count)
+static bool count_resets(const struct grdrm_client *client, uint64_t *count)
 {
 	return client->driver->silent_reset_ns &&
 	       !grdrm_client_parameter(client, client->driver->resets_parameter, count);
@@ -147,7 +147,7 @@ static bool count_resets(const struct drm_client *client, uint64_t *count)
 static int submit_and_wait(const struct gr_drm *drm, const struct drm_job *job,
 			   struct gr_hosted_job *hosted)
 {
-	const struct drm_client *client = &drm->client;
+	const struct grdrm_client *client = &drm->client;
 	uint64_t silent = client->driver->silent_reset_ns, start = clock_now_ns(NULL);
 	uint64_t end, resets_before, resets;
 	bool counts_resets = count_resets(client, &resets_before);

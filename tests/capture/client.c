@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -52,11 +53,11 @@ int call(uint32_t request, void *argument)
 struct buffer make_buffer(void)
 {
 	struct buffer buffer = driver->create();
-	struct drm_locate locate = { .handle = buffer.handle };
+	uint64_t offset;
 
-	EXPECT(!call(driver->mmap_offset, &locate));
-	buffer.words = mmap(NULL, GPU_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, node,
-			    (off_t)locate.offset);
+	EXPECT(!driver->mmap_offset(buffer.handle, &offset));
+	buffer.words =
+		mmap(NULL, GPU_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, node, (off_t)offset);
 	EXPECT(buffer.words != MAP_FAILED && all_zero((uint8_t *)buffer.words, GPU_PAGE_SIZE));
 	return buffer;
 }
@@ -64,7 +65,7 @@ struct buffer make_buffer(void)
 static void free_buffer(struct buffer buffer)
 {
 	munmap(buffer.words, GPU_PAGE_SIZE);
-	EXPECT(!call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = buffer.handle }));
+	EXPECT(!call(DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = buffer.handle }));
 }
 
 static void write_value(struct buffer target, size_t word, uint64_t value, uint32_t done_sync)
@@ -74,7 +75,7 @@ static void write_value(struct buffer target, size_t word, uint64_t value, uint3
 
 	driver->write(job, target.address + word * sizeof(value), value,
 		      (uint32_t[LISTED]){ first, other.handle, first }, done_sync);
-	EXPECT(!call(driver->wait, &(struct drm_buffer_wait){ target.handle, 0, INT64_MAX }));
+	EXPECT(!driver->wait(target.handle));
 	free_buffer(job);
 }
 
@@ -91,34 +92,41 @@ static void check_bad_calls(struct buffer buffer)
 	uint32_t unknown = buffer.handle + 1;
 
 	EXPECT(call(driver->create_request, NULL) == EFAULT);
-	EXPECT(call(driver->mmap_offset, &(struct drm_locate){ .handle = unknown }) == ENOENT);
-	EXPECT(call(DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = unknown }) == EINVAL);
-	EXPECT(call(DRM_CALL_IN(DRM_FIRST_DRIVER_CALL - 1, int), &unknown) == EINVAL);
+	EXPECT(driver->mmap_offset(unknown, &(uint64_t){ 0 }) == ENOENT);
+	EXPECT(call(DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = unknown }) == EINVAL);
+	EXPECT(call(DRM_IOW(DRM_COMMAND_BASE - 1, int), &unknown) == EINVAL);
 	EXPECT(mmap(NULL, GPU_PAGE_SIZE, PROT_READ, MAP_SHARED, node, 0) == MAP_FAILED);
 	driver->check_calls(buffer, unknown);
 }
 
 static void check_syncs(struct buffer buffer)
 {
-	struct drm_handle first = { 0 }, second = { 0 };
+	struct drm_syncobj_create first = { 0 }, second = { 0 };
 
-	EXPECT(!call(DRM_SYNC_CREATE, &first) && !call(DRM_SYNC_CREATE, &second));
-	struct drm_sync_wait wait = { .handles = (uintptr_t)&second.handle, .count = 1 };
-	struct drm_sync_file file = { .handle = first.handle, .flags = DRM_SYNC_AS_SYNC_FILE };
+	EXPECT(!call(DRM_IOCTL_SYNCOBJ_CREATE, &first) && !call(DRM_IOCTL_SYNCOBJ_CREATE, &second));
+	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&second.handle, .count_handles = 1 };
+	struct drm_syncobj_handle file = {
+		.handle = first.handle, .flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE
+	};
 
-	EXPECT(call(DRM_SYNC_WAIT, &wait) == EINVAL && call(DRM_SYNC_EXPORT, &file) == EINVAL);
-	wait.flags = DRM_SYNC_WAIT_FOR_SUBMIT;
-	EXPECT(call(DRM_SYNC_WAIT, &wait) == ETIME);
+	EXPECT(call(DRM_IOCTL_SYNCOBJ_WAIT, &wait) == EINVAL &&
+	       call(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &file) == EINVAL);
+	wait.flags = DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT;
+	EXPECT(call(DRM_IOCTL_SYNCOBJ_WAIT, &wait) == ETIME);
 	write_value(buffer, 0, WORDS, first.handle);
-	EXPECT(buffer.words[0] == WORDS && !call(DRM_SYNC_EXPORT, &file));
-	struct sync_merge_data merge = { .fd2 = file.descriptor };
+	EXPECT(buffer.words[0] == WORDS && !call(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &file));
+	struct sync_merge_data merge = { .fd2 = file.fd };
 
-	EXPECT(!ioctl(file.descriptor, SYNC_IOC_MERGE, &merge) && !close(file.descriptor));
-	file.descriptor = merge.fence;
-	EXPECT(poll(&(struct pollfd){ file.descriptor, POLLIN, 0 }, 1, 0) == 1);
+	EXPECT(!ioctl(file.fd, SYNC_IOC_MERGE, &merge) && !close(file.fd));
+	file.fd = merge.fence;
+	EXPECT(poll(&(struct pollfd){ file.fd, POLLIN, 0 }, 1, 0) == 1);
 	file.handle = second.handle;
-	EXPECT(!call(DRM_SYNC_IMPORT, &file) && !call(DRM_SYNC_WAIT, &wait));
-	EXPECT(!call(DRM_SYNC_DESTROY, &second) && call(DRM_SYNC_WAIT, &wait) == ENOENT);
+	file.flags = DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE;
+	EXPECT(!call(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, &file) &&
+	       !call(DRM_IOCTL_SYNCOBJ_WAIT, &wait));
+	EXPECT(!call(DRM_IOCTL_SYNCOBJ_DESTROY,
+		     &(struct drm_syncobj_destroy){ .handle = second.handle }) &&
+	       call(DRM_IOCTL_SYNCOBJ_WAIT, &wait) == ENOENT);
 }
 
 /* The library's own descriptor is closed, and its number goes to a pipe that must stay clean. */
@@ -141,8 +149,7 @@ static void check_fork(void)
 	int status;
 
 	for (int round = 0; round < ROUNDS; round++)
-		EXPECT(call(driver->get_parameter, &(struct drm_parameter){ .pad = child != 0 }) ==
-		       (child ? EINVAL : 0));
+		EXPECT(driver->get_first_parameter(child != 0) == (child ? EINVAL : 0));
 	if (!child)
 		_exit(EXIT_SUCCESS);
 	EXPECT(wait(&status) == child && !status);
@@ -258,8 +265,12 @@ static const struct client_driver *find_driver(void)
 {
 	char name[sizeof("panfrost")] = "";
 
-	EXPECT(!call(DRM_GET_VERSION, &(struct drm_version){ .name = { sizeof(name) - 1, name } }));
-	return strcmp(name, "v3d") != 0 ? &panfrost_calls : &v3d_calls;
+	EXPECT(!call(DRM_IOCTL_VERSION,
+		     &(struct drm_version){ .name_len = sizeof(name) - 1, .name = name }));
+	if (!strcmp(name, "panfrost"))
+		return &panfrost_calls;
+	EXPECT(!strcmp(name, "v3d"));
+	return &v3d_calls;
 }
 
 int main(int argc, char **argv)

@@ -2,7 +2,8 @@
 #ifndef TESTS_CAPTURE_CLIENT_H
 #define TESTS_CAPTURE_CLIENT_H
 
-#include "drm/uapi/drm.h"
+#include <drm.h>
+
 #include "gpu/memory.h"
 
 #define EXPECT(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
@@ -11,7 +12,7 @@ enum {
 	LISTED = 3
 };
 
-/* Of one page. */
+/* Every buffer has one page. */
 struct buffer {
 	uint32_t handle;
 	uint64_t address;
@@ -19,7 +20,11 @@ struct buffer {
 };
 
 struct client_driver {
-	uint32_t create_request, mmap_offset, wait, get_parameter;
+	uint32_t create_request;
+	/* These three return 0 or an errno. */
+	int (*mmap_offset)(uint32_t handle, uint64_t *offset);
+	int (*wait)(uint32_t handle);
+	int (*get_first_parameter)(uint32_t pad);
 	struct buffer (*create)(void);
 	/* Puts a job in `job` that writes the value at the address, and submits it. */
 	void (*write)(struct buffer job, uint64_t address, uint64_t value,

@@ -1,6 +1,6 @@
 #include <errno.h>
 
-#include "drm/uapi/panfrost.h"
+#include "drm/panfrost.h"
 #include "gpu/interface/mali-jm/mali.h"
 #include "tests/capture/client.h"
 
@@ -8,12 +8,33 @@ enum {
 	LARGEST_WORKGROUP = 256 /* that Mesa lets OpenCL run */
 };
 
+static int mmap_offset(uint32_t handle, uint64_t *offset)
+{
+	struct drm_panfrost_mmap_bo argument = { .handle = handle };
+	int error = call(DRM_IOCTL_PANFROST_MMAP_BO, &argument);
+
+	*offset = argument.offset;
+	return error;
+}
+
+static int wait_for(uint32_t handle)
+{
+	return call(DRM_IOCTL_PANFROST_WAIT_BO,
+		    &(struct drm_panfrost_wait_bo){ .handle = handle, .timeout_ns = INT64_MAX });
+}
+
+static int get_first_parameter(uint32_t pad)
+{
+	return call(DRM_IOCTL_PANFROST_GET_PARAM, &(struct drm_panfrost_get_param){ .pad = pad });
+}
+
 static struct buffer create(void)
 {
-	struct panfrost_create argument = { .size = GPU_PAGE_SIZE, .flags = PANFROST_NO_EXECUTE };
+	struct drm_panfrost_create_bo argument = { .size = GPU_PAGE_SIZE,
+						   .flags = PANFROST_BO_NOEXEC };
 
-	EXPECT(!call(PANFROST_CREATE, &argument));
-	return (struct buffer){ .handle = argument.handle, .address = argument.address };
+	EXPECT(!call(DRM_IOCTL_PANFROST_CREATE_BO, &argument));
+	return (struct buffer){ .handle = argument.handle, .address = argument.offset };
 }
 
 static void write_value(struct buffer job, uint64_t address, uint64_t value,
@@ -27,35 +48,45 @@ static void write_value(struct buffer job, uint64_t address, uint64_t value,
 	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_ADDRESS, address);
 	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_TYPE, MALI_WRITE_VALUE_IMMEDIATE_64);
 	gpu_field_set(descriptor, MALI_WRITE_VALUE_JOB_IMMEDIATE, value);
-	EXPECT(!call(PANFROST_SUBMIT, &(struct panfrost_submit){ .head = job.address,
-								 .done_sync = done_sync,
-								 .buffers = (uintptr_t)handles,
-								 .buffer_count = LISTED }));
+	EXPECT(!call(DRM_IOCTL_PANFROST_SUBMIT,
+		     &(struct drm_panfrost_submit){ .jc = job.address,
+						    .out_sync = done_sync,
+						    .bo_handles = (uintptr_t)handles,
+						    .bo_handle_count = LISTED }));
 }
 
 static void check_calls(struct buffer buffer, uint32_t unknown)
 {
-	struct panfrost_submit submit = { .head = buffer.address, .buffers = 1, .buffer_count = 1 };
-	struct drm_parameter workgroup = { .parameter = PANFROST_MAX_WORKGROUP_SIZE };
+	struct drm_panfrost_submit submit = { .jc = buffer.address,
+					      .bo_handles = 1,
+					      .bo_handle_count = 1 };
+	struct drm_panfrost_get_param workgroup = {
+		.param = DRM_PANFROST_PARAM_THREAD_MAX_WORKGROUP_SZ
+	};
 
-	EXPECT(!call(PANFROST_GET_PARAMETER, &workgroup) && workgroup.value == LARGEST_WORKGROUP);
-	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ 0 }) == EINVAL);
-	EXPECT(call(PANFROST_CREATE,
-		    &(struct panfrost_create){ .size = 1, .flags = PANFROST_HEAP }) == EINVAL);
-	EXPECT(call(PANFROST_CREATE, &(struct panfrost_create){ .size = UINT32_MAX }) == ENOSPC);
-	EXPECT(call(PANFROST_GET_PARAMETER,
-		    &(struct drm_parameter){ .parameter = PANFROST_PARAMETER_COUNT }) == EINVAL);
-	EXPECT(call(PANFROST_GET_ADDRESS, &(struct drm_locate){ .handle = unknown }) == ENOENT);
-	EXPECT(call(PANFROST_SUBMIT, &submit) == EFAULT);
-	submit.buffers = (uintptr_t)&unknown;
-	EXPECT(call(PANFROST_SUBMIT, &submit) == ENOENT);
+	EXPECT(!call(DRM_IOCTL_PANFROST_GET_PARAM, &workgroup) &&
+	       workgroup.value == LARGEST_WORKGROUP);
+	EXPECT(call(DRM_IOCTL_PANFROST_CREATE_BO, &(struct drm_panfrost_create_bo){ 0 }) == EINVAL);
+	EXPECT(call(DRM_IOCTL_PANFROST_CREATE_BO,
+		    &(struct drm_panfrost_create_bo){ .size = 1, .flags = PANFROST_BO_HEAP }) ==
+	       EINVAL);
+	EXPECT(call(DRM_IOCTL_PANFROST_CREATE_BO,
+		    &(struct drm_panfrost_create_bo){ .size = UINT32_MAX }) == ENOSPC);
+	EXPECT(call(DRM_IOCTL_PANFROST_GET_PARAM,
+		    &(struct drm_panfrost_get_param){ .param = DRM_PANFROST_PARAM_AFBC_FEATURES +
+							       1 }) == EINVAL);
+	EXPECT(call(DRM_IOCTL_PANFROST_GET_BO_OFFSET,
+		    &(struct drm_panfrost_get_bo_offset){ .handle = unknown }) == ENOENT);
+	EXPECT(call(DRM_IOCTL_PANFROST_SUBMIT, &submit) == EFAULT);
+	submit.bo_handles = (uintptr_t)&unknown;
+	EXPECT(call(DRM_IOCTL_PANFROST_SUBMIT, &submit) == ENOENT);
 }
 
 const struct client_driver panfrost_calls = {
-	.create_request = PANFROST_CREATE,
-	.mmap_offset = PANFROST_MMAP_OFFSET,
-	.wait = PANFROST_WAIT,
-	.get_parameter = PANFROST_GET_PARAMETER,
+	.create_request = DRM_IOCTL_PANFROST_CREATE_BO,
+	.mmap_offset = mmap_offset,
+	.wait = wait_for,
+	.get_first_parameter = get_first_parameter,
 	.create = create,
 	.write = write_value,
 	.check_calls = check_calls,

@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "drm/uapi/v3d.h"
+#include "drm/v3d.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "tests/capture/client.h"
 #include "tests/model/qpu/assembler.h"
@@ -14,16 +14,36 @@ enum {
 	MOST_POLLS = 100
 };
 
-static struct buffer create(void)
+static int mmap_offset(uint32_t handle, uint64_t *offset)
 {
-	struct v3d_create argument = { .size = GPU_PAGE_SIZE };
+	struct drm_v3d_mmap_bo argument = { .handle = handle };
+	int error = call(DRM_IOCTL_V3D_MMAP_BO, &argument);
 
-	EXPECT(!call(V3D_CREATE, &argument));
-	return (struct buffer){ .handle = argument.handle, .address = argument.address };
+	*offset = argument.offset;
+	return error;
 }
 
-/* Of one thread. */
-static struct v3d_submit_compute prepare(struct buffer job, uint64_t address, uint64_t value)
+static int wait_for(uint32_t handle)
+{
+	return call(DRM_IOCTL_V3D_WAIT_BO,
+		    &(struct drm_v3d_wait_bo){ .handle = handle, .timeout_ns = INT64_MAX });
+}
+
+static int get_first_parameter(uint32_t pad)
+{
+	return call(DRM_IOCTL_V3D_GET_PARAM, &(struct drm_v3d_get_param){ .pad = pad });
+}
+
+static struct buffer create(void)
+{
+	struct drm_v3d_create_bo argument = { .size = GPU_PAGE_SIZE };
+
+	EXPECT(!call(DRM_IOCTL_V3D_CREATE_BO, &argument));
+	return (struct buffer){ .handle = argument.handle, .address = argument.offset };
+}
+
+/* Makes a job of one thread. */
+static struct drm_v3d_submit_csd prepare(struct buffer job, uint64_t address, uint64_t value)
 {
 	const uint32_t uniforms[] = { (uint32_t)address, (uint32_t)value,
 				      (uint32_t)(address + sizeof(uint32_t)),
@@ -36,106 +56,113 @@ static struct v3d_submit_compute prepare(struct buffer job, uint64_t address, ui
 	memcpy(job.words, code.items, code.count);
 	memcpy((uint8_t *)job.words + UNIFORMS, uniforms, sizeof(uniforms));
 	ARRAY_FREE(code);
-	return (struct v3d_submit_compute){
-		.config = { one_group, one_group, one_group,
-			    1U << V3D_CSD_CFG3_WGS_PER_SG_SHIFT | 1U << V3D_CSD_CFG3_WG_SIZE_SHIFT,
-			    0, (uint32_t)job.address, (uint32_t)job.address + UNIFORMS }
+	return (struct drm_v3d_submit_csd){
+		.cfg = { one_group, one_group, one_group,
+			 1U << V3D_CSD_CFG3_WGS_PER_SG_SHIFT | 1U << V3D_CSD_CFG3_WG_SIZE_SHIFT, 0,
+			 (uint32_t)job.address, (uint32_t)job.address + UNIFORMS }
 	};
 }
 
 static void write_value(struct buffer job, uint64_t address, uint64_t value,
 			const uint32_t handles[LISTED], uint32_t done_sync)
 {
-	struct v3d_submit_compute submit = prepare(job, address, value);
+	struct drm_v3d_submit_csd submit = prepare(job, address, value);
 
-	submit.buffers = (uintptr_t)handles;
-	submit.buffer_count = LISTED;
-	submit.done_sync = done_sync;
-	EXPECT(!call(V3D_SUBMIT_COMPUTE, &submit));
+	submit.bo_handles = (uintptr_t)handles;
+	submit.bo_handle_count = LISTED;
+	submit.out_sync = done_sync;
+	EXPECT(!call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit));
 }
 
-static void check_sync_lists(struct v3d_submit_compute submit)
+static void check_sync_lists(struct drm_v3d_submit_csd submit)
 {
-	struct drm_handle done = { 0 };
+	struct drm_syncobj_create done = { 0 };
 
-	EXPECT(!call(DRM_SYNC_CREATE, &done));
-	struct drm_sync_wait wait = { .handles = (uintptr_t)&done.handle, .count = 1 };
-	struct v3d_sync signal = { .handle = done.handle + 1 };
-	struct v3d_syncs syncs = { .signals = (uintptr_t)&signal, .signal_count = 1 };
+	EXPECT(!call(DRM_IOCTL_SYNCOBJ_CREATE, &done));
+	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&done.handle, .count_handles = 1 };
+	struct drm_v3d_sem signal = { .handle = done.handle + 1 };
+	struct drm_v3d_multi_sync syncs = { .out_syncs = (uintptr_t)&signal, .out_sync_count = 1 };
 
-	submit.flags = V3D_SUBMIT_HAS_EXTENSIONS;
+	submit.flags = DRM_V3D_SUBMIT_EXTENSION;
 	submit.extensions = (uintptr_t)&syncs;
-	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == EINVAL);
-	syncs.header.id = V3D_EXTENSION_SYNCS;
-	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == ENOENT);
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit) == EINVAL);
+	syncs.base.id = DRM_V3D_EXT_ID_MULTI_SYNC;
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit) == ENOENT);
 	signal.handle = done.handle;
-	EXPECT(call(DRM_SYNC_WAIT, &wait) == EINVAL);
-	EXPECT(!call(V3D_SUBMIT_COMPUTE, &submit) && !call(DRM_SYNC_WAIT, &wait));
+	EXPECT(call(DRM_IOCTL_SYNCOBJ_WAIT, &wait) == EINVAL);
+	EXPECT(!call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit) && !call(DRM_IOCTL_SYNCOBJ_WAIT, &wait));
 }
 
 /* tests/capture/indirect.c has the CPU jobs that succeed. */
 static void check_bad_cpu_jobs(struct buffer buffer)
 {
-	struct v3d_indirect indirect = { .header.id = V3D_EXTENSION_INDIRECT,
-					 .offset = UINT32_MAX };
-	struct v3d_reset_timestamps reset = { .header.id = V3D_EXTENSION_RESET_TIMESTAMPS,
-					      .count = 1 };
-	struct v3d_syncs syncs = { .header.id = V3D_EXTENSION_SYNCS };
-	struct v3d_submit_cpu submit = { (uintptr_t)&buffer.handle, 1, V3D_SUBMIT_HAS_EXTENSIONS,
-					 (uintptr_t)&syncs };
-	struct drm_handle sync = { 0 };
+	struct drm_v3d_indirect_csd indirect = { .base.id = DRM_V3D_EXT_ID_CPU_INDIRECT_CSD,
+						 .offset = UINT32_MAX };
+	struct drm_v3d_reset_timestamp_query reset = {
+		.base.id = DRM_V3D_EXT_ID_CPU_RESET_TIMESTAMP_QUERY, .count = 1
+	};
+	struct drm_v3d_multi_sync syncs = { .base.id = DRM_V3D_EXT_ID_MULTI_SYNC };
+	struct drm_v3d_submit_cpu submit = { (uintptr_t)&buffer.handle, 1, DRM_V3D_SUBMIT_EXTENSION,
+					     (uintptr_t)&syncs };
+	struct drm_syncobj_create sync = { 0 };
 
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
-	syncs.header.next = (uintptr_t)&indirect;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == EINVAL);
+	syncs.base.next = (uintptr_t)&indirect;
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == EINVAL);
 	indirect.offset = 0;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL); /* its uniforms are in no buffer */
-	indirect.header.id = V3D_EXTENSION_COPY_TIMESTAMPS + 1;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) ==
+	       EINVAL); /* its uniforms are in no buffer */
+	indirect.base.id = DRM_V3D_EXT_ID_CPU_COPY_TIMESTAMP_QUERY + 1;
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == EINVAL);
 
-	syncs.header.next = (uintptr_t)&reset;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EFAULT);
+	syncs.base.next = (uintptr_t)&reset;
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == EFAULT);
 	reset.syncs = (uintptr_t)&sync.handle;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == ENOENT);
-	EXPECT(!call(DRM_SYNC_CREATE, &sync) && !call(V3D_SUBMIT_CPU, &submit));
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == ENOENT);
+	EXPECT(!call(DRM_IOCTL_SYNCOBJ_CREATE, &sync) && !call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit));
 	reset.offset = UINT32_MAX;
-	EXPECT(call(V3D_SUBMIT_CPU, &submit) == EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CPU, &submit) == EINVAL);
 }
 
 static void check_calls(struct buffer buffer, uint32_t unknown)
 {
-	struct v3d_submit_compute submit = { .buffers = 1, .buffer_count = 1 };
+	struct drm_v3d_submit_csd submit = { .bo_handles = 1, .bo_handle_count = 1 };
 	int polls = 0;
 
-	EXPECT(call(V3D_CREATE, &(struct v3d_create){ 0 }) == EINVAL);
-	EXPECT(call(V3D_CREATE, &(struct v3d_create){ .size = 1, .flags = 1 }) == EINVAL);
-	EXPECT(call(V3D_CREATE, &(struct v3d_create){ .size = UINT32_MAX }) == ENOSPC);
-	EXPECT(call(V3D_GET_PARAMETER,
-		    &(struct drm_parameter){ .parameter = V3D_PARAMETER_COUNT }) == EINVAL);
-	EXPECT(call(V3D_GET_ADDRESS, &(struct v3d_address){ .handle = unknown }) == ENOENT);
-	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == EFAULT);
-	submit.buffers = (uintptr_t)&unknown;
-	EXPECT(call(V3D_SUBMIT_COMPUTE, &submit) == ENOENT);
+	EXPECT(call(DRM_IOCTL_V3D_CREATE_BO, &(struct drm_v3d_create_bo){ 0 }) == EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_CREATE_BO,
+		    &(struct drm_v3d_create_bo){ .size = 1, .flags = 1 }) == EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_CREATE_BO, &(struct drm_v3d_create_bo){ .size = UINT32_MAX }) ==
+	       ENOSPC);
+	EXPECT(call(DRM_IOCTL_V3D_GET_PARAM,
+		    &(struct drm_v3d_get_param){ .param = DRM_V3D_PARAM_SUPPORTS_CPU_QUEUE + 1 }) ==
+	       EINVAL);
+	EXPECT(call(DRM_IOCTL_V3D_GET_BO_OFFSET,
+		    &(struct drm_v3d_get_bo_offset){ .handle = unknown }) == ENOENT);
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit) == EFAULT);
+	submit.bo_handles = (uintptr_t)&unknown;
+	EXPECT(call(DRM_IOCTL_V3D_SUBMIT_CSD, &submit) == ENOENT);
 
 	struct buffer job = make_buffer();
 	uint32_t handles[] = { job.handle, buffer.handle };
 
 	submit = prepare(job, buffer.address, 1);
-	submit.buffers = (uintptr_t)handles;
-	submit.buffer_count = COUNT_OF(handles);
+	submit.bo_handles = (uintptr_t)handles;
+	submit.bo_handle_count = COUNT_OF(handles);
 	check_bad_cpu_jobs(buffer);
 	check_sync_lists(submit);
 	/* A program that waits by polling must not wait for ever. */
-	while (call(V3D_WAIT, &(struct drm_buffer_wait){ .handle = buffer.handle }) == ETIME)
+	while (call(DRM_IOCTL_V3D_WAIT_BO, &(struct drm_v3d_wait_bo){ .handle = buffer.handle }) ==
+	       ETIME)
 		EXPECT(++polls < MOST_POLLS);
 	EXPECT(buffer.words[0] == 1);
 }
 
 const struct client_driver v3d_calls = {
-	.create_request = V3D_CREATE,
-	.mmap_offset = V3D_MMAP_OFFSET,
-	.wait = V3D_WAIT,
-	.get_parameter = V3D_GET_PARAMETER,
+	.create_request = DRM_IOCTL_V3D_CREATE_BO,
+	.mmap_offset = mmap_offset,
+	.wait = wait_for,
+	.get_first_parameter = get_first_parameter,
 	.create = create,
 	.write = write_value,
 	.check_calls = check_calls,

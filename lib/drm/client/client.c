@@ -5,12 +5,18 @@
 #include <linux/sync_file.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+enum {
+	FIRST_RENDER_MINOR = 128,
+	RENDER_MINORS = 64
+};
 
 static const struct drm_client_driver *const drivers[] = { &grdrm_panfrost_client,
 							   &grdrm_v3d_client, NULL };
 
-int grdrm_client_call(const struct drm_client *client, uint32_t request, void *argument)
+int grdrm_client_call(const struct grdrm_client *client, uint32_t request, void *argument)
 {
 	while (ioctl(client->node, request, argument))
 		if (errno != EINTR && errno != EAGAIN)
@@ -18,25 +24,25 @@ int grdrm_client_call(const struct drm_client *client, uint32_t request, void *a
 	return 0;
 }
 
-static int identify(struct drm_client *client)
+static int identify(struct grdrm_client *client)
 {
 	char name[32] = "";
-	struct drm_version version = { .name = { sizeof(name) - 1, name } };
-	struct drm_handle sync = { .flags = DRM_SYNC_CREATE_SIGNALLED };
+	struct drm_version version = { .name_len = sizeof(name) - 1, .name = name };
+	struct drm_syncobj_create sync = { .flags = DRM_SYNCOBJ_CREATE_SIGNALED };
 	const struct drm_client_driver *const *driver = drivers;
 
-	if (grdrm_client_call(client, DRM_GET_VERSION, &version))
+	if (grdrm_client_call(client, DRM_IOCTL_VERSION, &version))
 		return ENODEV;
 	while (*driver && strcmp(name, (*driver)->name) != 0)
 		driver++;
 	client->driver = *driver;
-	int error = *driver ? grdrm_client_call(client, DRM_SYNC_CREATE, &sync) : ENODEV;
+	int error = *driver ? grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_CREATE, &sync) : ENODEV;
 
 	client->done_sync = sync.handle;
 	return error ? error : client->driver->identify(client);
 }
 
-static int open_path(struct drm_client *client, const char *path)
+static int open_path(struct grdrm_client *client, const char *path)
 {
 	client->node = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	int error = client->node < 0 ? errno : identify(client);
@@ -47,17 +53,17 @@ static int open_path(struct drm_client *client, const char *path)
 }
 
 /* A node that can't be opened is reported only if there is no other. */
-int grdrm_client_open(struct drm_client *client, const char *path)
+int grdrm_client_open(struct grdrm_client *client, const char *path)
 {
-	struct drm_client tried = { .node = -1 };
+	struct grdrm_client tried = { .node = -1 };
 	int result = ENODEV;
 
 	*client = tried;
 	if (path)
 		return open_path(client, path);
-	for (uint8_t i = 0; result && i < DRM_RENDER_MINORS; i++) {
+	for (uint8_t i = 0; result && i < RENDER_MINORS; i++) {
 		snprintf(tried.path, sizeof(tried.path), "/dev/dri/renderD%d",
-			 DRM_FIRST_RENDER_MINOR + i);
+			 FIRST_RENDER_MINOR + i);
 		int error = open_path(&tried, tried.path);
 
 		if (error != ENOENT && error != ENODEV) {
@@ -68,47 +74,46 @@ int grdrm_client_open(struct drm_client *client, const char *path)
 	return result;
 }
 
-void grdrm_client_close(struct drm_client *client)
+void grdrm_client_close(struct grdrm_client *client)
 {
 	if (client->node >= 0)
 		close(client->node);
 	client->node = -1;
 }
 
-int grdrm_client_parameter(const struct drm_client *client, uint32_t parameter, uint64_t *value)
+int grdrm_client_parameter(const struct grdrm_client *client, uint32_t parameter, uint64_t *value)
 {
-	struct drm_parameter argument = { .parameter = parameter };
-	int error = grdrm_client_call(client, client->driver->get_parameter, &argument);
-
-	*value = argument.value;
-	return error;
+	return client->driver->get_parameter(client, parameter, value);
 }
 
-void grdrm_client_free(const struct drm_client *client, uint32_t handle)
+void grdrm_client_free(const struct grdrm_client *client, uint32_t handle)
 {
-	grdrm_client_call(client, DRM_CLOSE_BUFFER, &(struct drm_handle){ .handle = handle });
+	grdrm_client_call(client, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = handle });
 }
 
-int grdrm_client_wait(const struct drm_client *client, int64_t deadline_ns)
+int grdrm_client_wait(const struct grdrm_client *client, int64_t deadline_ns)
 {
-	struct drm_sync_wait wait = { .handles = (uintptr_t)&client->done_sync,
-				      .count = 1,
-				      .deadline_ns = deadline_ns };
+	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&client->done_sync,
+					 .count_handles = 1,
+					 .timeout_nsec = deadline_ns };
 
-	return grdrm_client_call(client, DRM_SYNC_WAIT, &wait);
+	return grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_WAIT, &wait);
 }
 
-int grdrm_client_job_error(const struct drm_client *client, uint64_t *ended_ns)
+int grdrm_client_job_error(const struct grdrm_client *client, uint64_t *ended_ns)
 {
-	struct drm_sync_file file = { .handle = client->done_sync, .flags = DRM_SYNC_AS_SYNC_FILE };
+	struct drm_syncobj_handle file = {
+		.handle = client->done_sync,
+		.flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE
+	};
 	struct sync_fence_info fence = { 0 };
 	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };
 
 	*ended_ns = 0;
-	if (grdrm_client_call(client, DRM_SYNC_EXPORT, &file))
+	if (grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &file))
 		return 0;
-	ioctl(file.descriptor, SYNC_IOC_FILE_INFO, &info);
-	close(file.descriptor);
+	ioctl(file.fd, SYNC_IOC_FILE_INFO, &info);
+	close(file.fd);
 	*ended_ns = fence.timestamp_ns;
 	return fence.status < 0 ? -fence.status : 0;
 }

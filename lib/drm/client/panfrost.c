@@ -1,47 +1,65 @@
 /* Makes the calls of Linux's panfrost driver. */
 #include "drm/client/client.h"
 
-#include "drm/uapi/panfrost.h"
+#include "drm/panfrost.h"
 #include "gpu/shader/bifrost/job.h"
 
-static int identify(struct drm_client *client)
+static int get_parameter(const struct grdrm_client *client, uint32_t parameter, uint64_t *value)
+{
+	struct drm_panfrost_get_param argument = { .param = parameter };
+	int error = grdrm_client_call(client, DRM_IOCTL_PANFROST_GET_PARAM, &argument);
+
+	*value = argument.value;
+	return error;
+}
+
+static int mmap_offset(const struct grdrm_client *client, uint32_t handle, uint64_t *offset)
+{
+	struct drm_panfrost_mmap_bo argument = { .handle = handle };
+	int error = grdrm_client_call(client, DRM_IOCTL_PANFROST_MMAP_BO, &argument);
+
+	*offset = argument.offset;
+	return error;
+}
+
+static int identify(struct grdrm_client *client)
 {
 	uint64_t product = 0, cores = 0;
-	int error = grdrm_client_parameter(client, PANFROST_PRODUCT, &product);
+	int error = get_parameter(client, DRM_PANFROST_PARAM_GPU_PROD_ID, &product);
 
 	if (!error)
-		error = grdrm_client_parameter(client, PANFROST_SHADER_PRESENT, &cores);
+		error = get_parameter(client, DRM_PANFROST_PARAM_SHADER_PRESENT, &cores);
 	client->product = (uint32_t)product;
 	client->cores = (uint32_t)cores;
 	return error;
 }
 
-static int create(const struct drm_client *client, struct drm_buffer *buffer, uint32_t *handle)
+static int create(const struct grdrm_client *client, struct drm_buffer *buffer, uint32_t *handle)
 {
-	struct panfrost_create argument = {
+	struct drm_panfrost_create_bo argument = {
 		.size = (uint32_t)buffer->size,
-		.flags = (buffer->flags & DRM_BUFFER_EXECUTABLE ? 0 : PANFROST_NO_EXECUTE) |
-			 (buffer->flags & DRM_BUFFER_HEAP ? PANFROST_HEAP : 0),
+		.flags = (buffer->flags & DRM_BUFFER_EXECUTABLE ? 0 : PANFROST_BO_NOEXEC) |
+			 (buffer->flags & DRM_BUFFER_HEAP ? PANFROST_BO_HEAP : 0),
 	};
-	int error = grdrm_client_call(client, PANFROST_CREATE, &argument);
+	int error = grdrm_client_call(client, DRM_IOCTL_PANFROST_CREATE_BO, &argument);
 
 	*handle = argument.handle;
-	buffer->address = argument.address;
+	buffer->address = argument.offset;
 	return error;
 }
 
-static int submit(const struct drm_client *client, const struct drm_job *job,
+static int submit(const struct grdrm_client *client, const struct drm_job *job,
 		  const uint32_t *handles, uint32_t count)
 {
-	struct panfrost_submit argument = {
-		.head = job->words[PANFROST_JOB_HEAD],
+	struct drm_panfrost_submit argument = {
+		.jc = job->words[PANFROST_JOB_HEAD],
 		.requirements = (uint32_t)job->words[PANFROST_JOB_REQUIREMENTS],
-		.done_sync = client->done_sync,
-		.buffers = (uintptr_t)handles,
-		.buffer_count = count,
+		.out_sync = client->done_sync,
+		.bo_handles = (uintptr_t)handles,
+		.bo_handle_count = count,
 	};
 
-	return grdrm_client_call(client, PANFROST_SUBMIT, &argument);
+	return grdrm_client_call(client, DRM_IOCTL_PANFROST_SUBMIT, &argument);
 }
 
 /* The GPU writes a status in the header of each job that it has run. */
@@ -65,8 +83,8 @@ static bool find_failure(const struct gpu_memory *memory, const struct drm_job *
 const struct drm_client_driver grdrm_panfrost_client = {
 	.name = "panfrost",
 	.family = MALI_FAMILY_NUMBER,
-	.get_parameter = PANFROST_GET_PARAMETER,
-	.mmap_offset = PANFROST_MMAP_OFFSET,
+	.get_parameter = get_parameter,
+	.mmap_offset = mmap_offset,
 	.identify = identify,
 	.create = create,
 	.submit = submit,

@@ -1,55 +1,73 @@
 /* Makes the calls of Linux's v3d driver. */
 #include "drm/client/client.h"
 
-#include "drm/emulator/v3d/v3d.h"
+#include "drm/v3d.h"
 
 enum {
 	JOB_LIMIT_NS = 500000000
 };
 
-static int identify(struct drm_client *client)
+static int get_parameter(const struct grdrm_client *client, uint32_t parameter, uint64_t *value)
+{
+	struct drm_v3d_get_param argument = { .param = parameter };
+	int error = grdrm_client_call(client, DRM_IOCTL_V3D_GET_PARAM, &argument);
+
+	*value = argument.value;
+	return error;
+}
+
+static int mmap_offset(const struct grdrm_client *client, uint32_t handle, uint64_t *offset)
+{
+	struct drm_v3d_mmap_bo argument = { .handle = handle };
+	int error = grdrm_client_call(client, DRM_IOCTL_V3D_MMAP_BO, &argument);
+
+	*offset = argument.offset;
+	return error;
+}
+
+static int identify(struct grdrm_client *client)
 {
 	uint64_t identity = 0;
-	int error = grdrm_client_parameter(client, V3D_PARAMETER_HUB_IDENT1, &identity);
+	int error = get_parameter(client, DRM_V3D_PARAM_V3D_HUB_IDENT1, &identity);
 
 	client->product = v3d_product((uint32_t)identity);
 	client->cores = v3d_cores((uint32_t)identity);
 	return error;
 }
 
-static int create(const struct drm_client *client, struct drm_buffer *buffer, uint32_t *handle)
+static int create(const struct grdrm_client *client, struct drm_buffer *buffer, uint32_t *handle)
 {
-	struct v3d_create argument = { .size = (uint32_t)buffer->size };
-	int error = grdrm_client_call(client, V3D_CREATE, &argument);
+	struct drm_v3d_create_bo argument = { .size = (uint32_t)buffer->size };
+	int error = grdrm_client_call(client, DRM_IOCTL_V3D_CREATE_BO, &argument);
 
 	*handle = argument.handle;
-	buffer->address = argument.address;
+	buffer->address = argument.offset;
 	return error;
 }
 
-static int submit(const struct drm_client *client, const struct drm_job *job,
+static int submit(const struct grdrm_client *client, const struct drm_job *job,
 		  const uint32_t *handles, uint32_t count)
 {
-	struct v3d_submit_compute argument = { .buffers = (uintptr_t)handles,
-					       .buffer_count = count,
-					       .done_sync = client->done_sync };
+	struct drm_v3d_submit_csd argument = { .bo_handles = (uintptr_t)handles,
+					       .bo_handle_count = count,
+					       .out_sync = client->done_sync };
 
-	for (unsigned i = 0; i < V3D_DISPATCH_WORDS; i++)
-		argument.config[i] = (uint32_t)job->words[v3d_job_word(i)];
-	return grdrm_client_call(client, V3D_SUBMIT_COMPUTE, &argument);
+	for (unsigned i = 0; i < V3D_CFG_WORDS; i++)
+		argument.cfg[i] = (uint32_t)job->words[v3d_job_word(i)];
+	return grdrm_client_call(client, DRM_IOCTL_V3D_SUBMIT_CSD, &argument);
 }
 
 /*
- * A job leaves no status, and the fence is that of the cache clean after it. So nothing tells
- * of a bad access, and only a count tells of a reset.
+ * A job leaves no status, and its fence belongs to the cache clean after it. So a program cannot
+ * learn of a bad access, and can learn of a reset only from the kernel's count.
  */
 const struct drm_client_driver grdrm_v3d_client = {
 	.name = "v3d",
 	.family = V3D_FAMILY_NUMBER,
-	.get_parameter = V3D_GET_PARAMETER,
-	.mmap_offset = V3D_MMAP_OFFSET,
+	.get_parameter = get_parameter,
+	.mmap_offset = mmap_offset,
 	.silent_reset_ns = JOB_LIMIT_NS,
-	.resets_parameter = V3D_PARAMETER_RESETS,
+	.resets_parameter = DRM_V3D_PARAM_GLOBAL_RESET_COUNTER,
 	.identify = identify,
 	.create = create,
 	.submit = submit,

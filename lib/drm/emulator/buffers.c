@@ -17,7 +17,7 @@ static int create_object(struct drm_device *device, uint64_t size, uint32_t flag
 			 struct drm_object **created)
 {
 	struct drm_object object = { .buffer = { .flags = flags, .size = size }, .memory = -1 };
-	int error = device->backend->create(device->backend, &object);
+	int error = device->gpu->create(device->gpu, &object);
 
 	if (!error)
 		*created = xmemdup(&object, sizeof(object));
@@ -26,7 +26,7 @@ static int create_object(struct drm_device *device, uint64_t size, uint32_t flag
 
 static void destroy_object(struct drm_device *device, struct drm_object *object)
 {
-	device->backend->destroy(device->backend, object);
+	device->gpu->destroy(device->gpu, object);
 	free(object);
 }
 
@@ -93,7 +93,7 @@ static int acquire(struct drm_device *device, uint64_t size, uint32_t flags,
 {
 	const struct drm_observer *observer = &device->options.observer;
 
-	*object = device->frees_by_clock ? NULL : take_idle(device, size, flags);
+	*object = device->prefers_new_addresses ? NULL : take_idle(device, size, flags);
 	int error = *object ? 0 : make_object(device, size, flags, object);
 
 	if (error && !(*object = take_idle(device, size, flags)))
@@ -122,7 +122,7 @@ static void release(struct drm_device *device, struct drm_buffer_handle *handle)
 }
 
 int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
-		      uint64_t *address)
+		      __u64 *address)
 {
 	struct drm_buffer_handle opened = { .open = true };
 	size_t index = file->first_closed_buffer;

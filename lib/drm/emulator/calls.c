@@ -6,7 +6,6 @@
 
 #include "base/bytes.h"
 #include "drm/emulator/internal.h"
-#include "drm/uapi/drm.h"
 
 enum {
 	MAX_ARGUMENT_SIZE = 256,
@@ -14,101 +13,98 @@ enum {
 };
 
 /* The program asks once for the length, and again for the text. */
-static bool answer_text(struct drm_call *call, struct drm_text *answer, const char *text)
+static bool answer_text(struct drm_call *call, char *buffer, __kernel_size_t *length,
+			const char *text)
 {
-	size_t size = MIN(answer->length, strlen(text));
+	size_t size = MIN(*length, strlen(text));
 
-	answer->length = strlen(text);
-	return !size || !answer->text ||
-	       call->caller->write(call->caller->context, (uintptr_t)answer->text, text, size);
+	*length = strlen(text);
+	return !size || !buffer ||
+	       call->caller->write(call->caller->context, (uintptr_t)buffer, text, size);
 }
 
 static int get_version(struct drm_call *call)
 {
-	const struct drm_driver *driver = call->file->device->driver;
+	const struct drm_emulator *emulator = call->file->device->emulator;
 	struct drm_version *version = call->argument;
 
-	version->major = driver->major;
-	version->minor = driver->minor;
-	version->patch = 0;
-	return answer_text(call, &version->name, driver->name) &&
-			       answer_text(call, &version->date, "0") &&
-			       answer_text(call, &version->description, "GPUReplay render node")
+	version->version_major = emulator->major;
+	version->version_minor = emulator->minor;
+	version->version_patchlevel = 0;
+	return answer_text(call, version->name, &version->name_len, emulator->name) &&
+			       answer_text(call, version->date, &version->date_len, "0") &&
+			       answer_text(call, version->desc, &version->desc_len,
+					   "GPUReplay render node")
 		       ? 0
 		       : EFAULT;
 }
 
 static int get_capability(struct drm_call *call)
 {
-	struct drm_capability *argument = call->argument;
+	struct drm_get_cap *argument = call->argument;
 
-	argument->value = argument->capability == DRM_CAPABILITY_PRIME
-				  ? DRM_PRIME_CAN_EXPORT
-				  : argument->capability == DRM_CAPABILITY_SYNC_OBJECTS;
+	argument->value = argument->capability == DRM_CAP_PRIME
+				  ? DRM_PRIME_CAP_EXPORT
+				  : argument->capability == DRM_CAP_SYNCOBJ;
 	return 0;
 }
 
 static int close_buffer(struct drm_call *call)
 {
-	const struct drm_handle *argument = call->argument;
+	const struct drm_gem_close *argument = call->argument;
 
 	return drm_buffer_close(call->file, argument->handle);
 }
 
 static int export_buffer(struct drm_call *call)
 {
-	const struct drm_export *argument = call->argument;
+	const struct drm_prime_handle *argument = call->argument;
 	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
 
 	if (!object)
 		return ENOENT;
 	call->descriptor = fcntl(object->memory, F_DUPFD_CLOEXEC, 0);
-	call->descriptor_offset = offsetof(struct drm_export, descriptor);
+	call->descriptor_offset = offsetof(struct drm_prime_handle, fd);
 	return call->descriptor < 0 ? errno : 0;
 }
 
-int drm_answer_parameter(struct drm_call *call)
+int drm_answer_parameter(struct drm_call *call, uint32_t parameter, __u64 *value)
 {
-	struct drm_parameter *argument = call->argument;
-	struct drm_backend *backend = call->file->device->backend;
+	struct drm_gpu *gpu = call->file->device->gpu;
+	uint64_t answer = 0;
+	int error = gpu->get_parameter(gpu, parameter, &answer);
 
-	return argument->pad
-		       ? EINVAL
-		       : backend->get_parameter(backend, argument->parameter, &argument->value);
+	*value = answer;
+	return error;
 }
 
-int drm_answer_mmap_offset(struct drm_call *call)
+int drm_answer_mmap_offset(struct drm_call *call, uint32_t handle, uint32_t flags, __u64 *offset)
 {
-	struct drm_locate *argument = call->argument;
-	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+	const struct drm_object *object = drm_buffer_find(call->file, handle);
 
 	if (!object)
 		return ENOENT;
-	argument->offset = drm_buffer_mmap_offset(argument->handle);
-	return argument->flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
+	*offset = drm_buffer_mmap_offset(handle);
+	return flags || object->buffer.flags & DRM_BUFFER_HEAP ? EINVAL : 0;
 }
 
-int drm_answer_buffer_wait(struct drm_call *call)
+int drm_answer_buffer_wait(struct drm_call *call, uint32_t handle)
 {
-	const struct drm_buffer_wait *argument = call->argument;
-
-	if (argument->pad)
-		return EINVAL;
-	return drm_buffer_is_open(call->file, argument->handle) ? 0 : ENOENT;
+	return drm_buffer_is_open(call->file, handle) ? 0 : ENOENT;
 }
 
 static const struct drm_handler shared_handlers[] = {
-	{ DRM_GET_VERSION, get_version },
-	{ DRM_GET_CAPABILITY, get_capability },
-	{ DRM_CLOSE_BUFFER, close_buffer },
-	{ DRM_EXPORT_BUFFER, export_buffer },
+	{ DRM_IOCTL_VERSION, get_version },
+	{ DRM_IOCTL_GET_CAP, get_capability },
+	{ DRM_IOCTL_GEM_CLOSE, close_buffer },
+	{ DRM_IOCTL_PRIME_HANDLE_TO_FD, export_buffer },
 	{ 0 },
 };
 
 /* Linux goes by the number alone, so that an argument can grow from one version to the next. */
-static const struct drm_handler *find_handler(const struct drm_driver *driver, uint32_t request)
+static const struct drm_handler *find_handler(const struct drm_emulator *emulator, uint32_t request)
 {
-	const struct drm_handler *tables[] = { driver->handlers, shared_handlers,
+	const struct drm_handler *tables[] = { emulator->handlers, shared_handlers,
 					       drm_sync_handlers };
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
@@ -131,7 +127,7 @@ static bool answer(const struct drm_call *call, size_t size)
 int drm_file_ioctl(struct drm_file *file, const struct drm_caller *caller, uint32_t request,
 		   uint64_t address, const void *input, size_t input_size)
 {
-	const struct drm_handler *handler = find_handler(file->device->driver, request);
+	const struct drm_handler *handler = find_handler(file->device->emulator, request);
 	_Alignas(max_align_t) uint8_t argument[MAX_ARGUMENT_SIZE] = { 0 };
 	struct drm_call call = { file, caller, address, argument, .descriptor = -1 };
 

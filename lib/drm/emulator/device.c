@@ -1,29 +1,37 @@
+/* Opens and closes an emulated device, and the files on it. */
 #include <inttypes.h>
 
 #include "drm/emulator/model_gpu.h"
 #include "gpu/gpu.h"
 #include "model/model.h"
 
-static const struct drm_driver *find_driver(const struct gpu_sku *gpu)
+static const struct drm_emulator *find_emulator(const struct gpu_sku *sku, struct diag *diag)
 {
-	static const struct drm_driver *const drivers[] = { &panfrost_driver, &v3d_driver };
-	size_t i = 0;
+	static const struct drm_emulator *const emulators[] = { &panfrost_emulator, &v3d_emulator };
 
-	/* Every family has one. */
-	while (i + 1 < COUNT_OF(drivers) && drivers[i]->family != gpu->family)
-		i++;
-	return drivers[i];
+	for (size_t i = 0; i < COUNT_OF(emulators); i++)
+		if (emulators[i]->family == sku->family)
+			return emulators[i];
+	diag_set(diag, "the kernel driver of %s has no emulator", sku->name);
+	return NULL;
 }
 
 struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
 				   struct diag *diag)
 {
-	struct drm_device device = { .options = *options };
+	struct drm_gpu *real = model ? NULL : drm_real_gpu_open(diag);
 
-	device.backend = model ? find_driver(model)->open_model(model) : drm_node_open(diag);
-	if (!device.backend)
+	if (!model && !real)
 		return NULL;
-	device.driver = find_driver(device.backend->gpu);
+	struct drm_device device = { .emulator = find_emulator(real ? real->sku : model, diag),
+				     .options = *options };
+
+	if (!device.emulator) {
+		if (real)
+			real->close(real);
+		return NULL;
+	}
+	device.gpu = real ? real : device.emulator->open_model(model);
 	return xmemdup(&device, sizeof(device));
 }
 
@@ -32,35 +40,37 @@ void drm_device_close(struct drm_device *device)
 	if (!device)
 		return;
 	drm_buffers_release(device);
-	device->backend->close(device->backend);
+	device->gpu->close(device->gpu);
 	free(device);
 }
 
 void drm_device_inject(struct drm_device *device, const struct model_injection *injection)
 {
-	model_inject(((struct drm_standin *)device->backend)->model, injection);
+	model_inject(((struct drm_model_gpu *)device->gpu)->model, injection);
 }
 
 struct drm_identity drm_device_identity(const struct drm_device *device)
 {
-	const struct drm_backend *backend = device->backend;
+	const struct drm_gpu *gpu = device->gpu;
 
-	return (struct drm_identity){
-		backend->gpu,         (uint32_t)backend->product, (uint32_t)backend->cores,
-		device->driver->name, device->driver->compatible, device->driver->display_compatible
-	};
+	return (struct drm_identity){ gpu->sku,
+				      (uint32_t)gpu->product,
+				      (uint32_t)gpu->cores,
+				      device->emulator->name,
+				      device->emulator->compatible,
+				      device->emulator->display_compatible };
 }
 
 bool drm_device_run(struct drm_device *device, const struct drm_submission *submission,
 		    struct diag *diag)
 {
-	return device->backend->run(device->backend, submission, diag) ||
+	return device->gpu->run(device->gpu, submission, diag) ||
 	       diag_wrap(diag, "job %" PRIu64 " failed: ", device->jobs - 1);
 }
 
 uint64_t drm_device_job_ns(const struct drm_device *device)
 {
-	return device->backend->last_job_ns;
+	return device->gpu->last_job_ns;
 }
 
 uint64_t drm_device_jobs(const struct drm_device *device)
@@ -75,7 +85,10 @@ const char *drm_device_failure(const struct drm_device *device)
 
 struct drm_file *drm_file_open(struct drm_device *device)
 {
-	return xmemdup(&(struct drm_file){ .device = device }, sizeof(struct drm_file));
+	struct drm_file file = { .device = device,
+				 .state = xcalloc(1, device->emulator->file_state_size) };
+
+	return xmemdup(&file, sizeof(file));
 }
 
 void drm_file_close(struct drm_file *file)
@@ -84,5 +97,6 @@ void drm_file_close(struct drm_file *file)
 		drm_buffer_close(file, handle);
 	ARRAY_FREE(file->buffers);
 	ARRAY_FREE(file->syncs);
+	free(file->state);
 	free(file);
 }

@@ -1,6 +1,6 @@
 /*
- * A DRM render node in user space. It answers a program's calls as Linux's driver does, and runs
- * each job to its end, one at a time, on a model or on a real node.
+ * The emulator is a kernel driver's render node, in user space. It answers a program's calls as
+ * Linux does, and runs each job to its end, one at a time, on a model or on a real GPU.
  */
 #ifndef DRM_EMULATOR_DRM_H
 #define DRM_EMULATOR_DRM_H
@@ -11,49 +11,29 @@
 
 #include "base/alloc.h"
 #include "base/diag.h"
+#include "drm/job.h"
 
 struct gpu_sku;
 struct model_injection;
 struct drm_device;
 struct drm_file;
 
-enum drm_buffer_flag {
-	DRM_BUFFER_EXECUTABLE = 1 << 0,
-	DRM_BUFFER_HEAP = 1 << 1 /* grows as the GPU touches it; the CPU can't see it */
-};
-
-struct drm_buffer {
-	uint32_t id; /* counts from 0; see `keep_addresses` */
-	uint32_t flags;
-	uint64_t address, size;
-	uint8_t *bytes; /* NULL for a heap */
-};
-
 typedef ARRAY(struct drm_buffer *) drm_buffer_list;
-
-enum {
-	DRM_JOB_WORDS = 8
-};
-
-/* What the family's submit call says besides its buffers. Word 0 is the address of the job. */
-struct drm_job {
-	uint64_t words[DRM_JOB_WORDS];
-};
 
 struct drm_submission {
 	struct drm_job job;
-	struct drm_buffer *const *buffers; /* each once, in order of id */
+	struct drm_buffer *const *buffers; /* Each is listed once, in order of id. */
 	size_t buffer_count;
 };
 
-/* By id. */
+/* Sorts them by id. */
 void drm_sort_buffers(drm_buffer_list *buffers);
 
-/* Each is optional. */
+/* Any of these functions may be NULL. */
 struct drm_observer {
 	void (*made)(void *context, const struct drm_buffer *buffer);
 	void (*freed)(void *context, const struct drm_buffer *buffer);
-	/* Takes the place of running the job, which it does with drm_device_run. */
+	/* If this is set, it must run the job itself, with drm_device_run(). */
 	bool (*submit)(void *context, struct drm_device *device,
 		       const struct drm_submission *submission, struct diag *diag);
 	void *context;
@@ -82,26 +62,26 @@ struct drm_caller {
 
 struct drm_identity {
 	const struct gpu_sku *gpu;
-	uint32_t product, cores; /* as the GPU reports them */
+	uint32_t product, cores; /* These are as the GPU reports them. */
 	const char *driver;
-	const char *compatible;         /* the device-tree name that user-space drivers look for */
-	const char *display_compatible; /* of a display that they insist on too, or NULL */
+	const char *compatible;         /* Mesa looks for this device-tree name. */
+	const char *display_compatible; /* Mesa also needs this display, unless it is NULL. */
 };
 
-/* With a GPU, its model; with NULL, the machine's first render node that has a known driver. */
+/* Opens a model of that GPU or, for NULL, the machine's first render node with a known driver. */
 struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
 				   struct diag *diag);
 void drm_device_close(struct drm_device *device);
-/* Only for a device on a model. */
+/* The device must have been opened on a model. */
 void drm_device_inject(struct drm_device *device, const struct model_injection *injection);
 struct drm_identity drm_device_identity(const struct drm_device *device);
 bool drm_device_run(struct drm_device *device, const struct drm_submission *submission,
 		    struct diag *diag);
-/* How long the GPU took over the last one. */
+/* Returns how long the GPU took over the last job. */
 uint64_t drm_device_job_ns(const struct drm_device *device);
-/* How many submissions there have been. */
+/* Returns the number of submissions so far. */
 uint64_t drm_device_jobs(const struct drm_device *device);
-/* Why the first failed job failed, or NULL. As with Linux, the program is not told. */
+/* Returns why the first failed job failed, or NULL. As with Linux, the program is not told. */
 const char *drm_device_failure(const struct drm_device *device);
 
 /* Files have their own handles but, unlike Linux's, share one address space. */
@@ -111,7 +91,7 @@ void drm_file_close(struct drm_file *file);
 /* These return 0 or an errno. `input` is what the argument at `address` held. */
 int drm_file_ioctl(struct drm_file *file, const struct drm_caller *caller, uint32_t request,
 		   uint64_t address, const void *input, size_t input_size);
-/* Gives a descriptor, which stays the device's, to map from its start. */
+/* Gives a descriptor that the caller maps from offset 0. The device still owns it. */
 int drm_file_mmap(struct drm_file *file, uint64_t offset, uint64_t length, int *memory);
 
 #endif

@@ -8,7 +8,7 @@
 #include "drm/emulator/internal.h"
 #include "gpu/memory.h"
 
-/* Away from 0 and from GPU addresses, so that a mix-up faults. */
+/* Physical addresses lie away from 0 and from GPU addresses, so that a mix-up faults. */
 #define FIRST_PHYSICAL UINT64_C(0x100000000)
 
 int drm_memory_create(struct drm_object *object)

@@ -1,4 +1,4 @@
-/* Passes buffers and jobs to the machine's render node. */
+/* Passes buffers and jobs to a real GPU, as a client of its kernel driver. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,29 +11,30 @@
 #include "gpu/chain.h"
 
 struct node {
-	struct drm_backend backend;
-	struct drm_client client;
+	struct drm_gpu gpu;
+	struct grdrm_client client;
 };
 
-static struct drm_client *client_of(struct drm_backend *backend)
+static struct grdrm_client *client_of(struct drm_gpu *gpu)
 {
-	return &((struct node *)backend)->client;
+	return &((struct node *)gpu)->client;
 }
 
-static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *value)
 {
-	return grdrm_client_parameter(client_of(backend), parameter, value);
+	return grdrm_client_parameter(client_of(gpu), parameter, value);
 }
 
 /* As a dma-buf, a buffer can be handed to the program without handing over the node. */
-static int map_exported(const struct drm_client *client, struct drm_object *object)
+static int map_exported(const struct grdrm_client *client, struct drm_object *object)
 {
-	struct drm_export exported = { .handle = object->node_handle, .flags = O_RDWR | O_CLOEXEC };
-	int error = grdrm_client_call(client, DRM_EXPORT_BUFFER, &exported);
+	struct drm_prime_handle exported = { .handle = object->node_handle,
+					     .flags = O_RDWR | O_CLOEXEC };
+	int error = grdrm_client_call(client, DRM_IOCTL_PRIME_HANDLE_TO_FD, &exported);
 
 	if (error)
 		return error;
-	object->memory = exported.descriptor;
+	object->memory = exported.fd;
 	void *bytes = mmap(NULL, object->buffer.size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			   object->memory, 0);
 
@@ -43,26 +44,27 @@ static int map_exported(const struct drm_client *client, struct drm_object *obje
 	return 0;
 }
 
-static void destroy(struct drm_backend *backend, struct drm_object *object)
+static void destroy(struct drm_gpu *gpu, struct drm_object *object)
 {
 	drm_memory_destroy(object);
-	grdrm_client_free(client_of(backend), object->node_handle);
+	grdrm_client_free(client_of(gpu), object->node_handle);
 }
 
-static int create(struct drm_backend *backend, struct drm_object *object)
+static int create(struct drm_gpu *gpu, struct drm_object *object)
 {
-	const struct drm_client *client = client_of(backend);
+	const struct grdrm_client *client = client_of(gpu);
 	int error = client->driver->create(client, &object->buffer, &object->node_handle);
 
 	if (error || object->buffer.flags & DRM_BUFFER_HEAP)
 		return error;
 	error = map_exported(client, object);
 	if (error)
-		destroy(backend, object);
+		destroy(gpu, object);
 	return error;
 }
 
-static int submit_and_wait(const struct drm_client *client, const struct drm_submission *submission)
+static int submit_and_wait(const struct grdrm_client *client,
+			   const struct drm_submission *submission)
 {
 	uint32_t *handles = xcalloc(submission->buffer_count, sizeof(*handles));
 
@@ -86,16 +88,15 @@ static bool read_listed(void *context, uint64_t address, void *bytes, size_t siz
 	return false;
 }
 
-static bool run(struct drm_backend *backend, const struct drm_submission *submission,
-		struct diag *diag)
+static bool run(struct drm_gpu *gpu, const struct drm_submission *submission, struct diag *diag)
 {
-	const struct drm_client *client = client_of(backend);
+	const struct grdrm_client *client = client_of(gpu);
 	const struct gpu_memory memory = { read_listed, (void *)submission };
 	struct drm_job_failure failure;
 	uint64_t started = clock_now_ns(NULL);
 	int error = submit_and_wait(client, submission);
 
-	backend->last_job_ns = clock_now_ns(NULL) - started;
+	gpu->last_job_ns = clock_now_ns(NULL) - started;
 	if (error)
 		return diag_fail(diag, "the kernel's driver refused it: %s", strerror(error));
 	if (client->driver->find_failure &&
@@ -104,20 +105,20 @@ static bool run(struct drm_backend *backend, const struct drm_submission *submis
 				 "its descriptor at 0x%" PRIx64
 				 " has the status %s; the kernel's log may say why",
 				 failure.address,
-				 backend->gpu->family->decoder->exception_name(failure.status));
+				 gpu->sku->family->decoder->exception_name(failure.status));
 	error = grdrm_client_job_error(client, &(uint64_t){ 0 });
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
 			 strerror(error));
 }
 
-static void close_node(struct drm_backend *backend)
+static void close_node(struct drm_gpu *gpu)
 {
-	grdrm_client_close(client_of(backend));
-	free(backend);
+	grdrm_client_close(client_of(gpu));
+	free(gpu);
 }
 
-static void explain_no_node(const struct drm_client *client, int error, struct diag *diag)
+static void explain_no_node(const struct grdrm_client *client, int error, struct diag *diag)
 {
 	if (error == ENODEV)
 		diag_set(diag, "this machine has no render node of a supported GPU; to run the "
@@ -128,13 +129,13 @@ static void explain_no_node(const struct drm_client *client, int error, struct d
 			 error == EACCES ? "join the group that owns it, or " : "");
 }
 
-struct drm_backend *drm_node_open(struct diag *diag)
+struct drm_gpu *drm_real_gpu_open(struct diag *diag)
 {
-	struct node node = { .backend = { .get_parameter = get_parameter,
-					  .create = create,
-					  .destroy = destroy,
-					  .run = run,
-					  .close = close_node } };
+	struct node node = { .gpu = { .get_parameter = get_parameter,
+				      .create = create,
+				      .destroy = destroy,
+				      .run = run,
+				      .close = close_node } };
 	int error = grdrm_client_open(&node.client, NULL);
 
 	if (error) {
@@ -143,10 +144,10 @@ struct drm_backend *drm_node_open(struct diag *diag)
 	}
 	const struct gpu_family *family = gpu_family_by_number(node.client.driver->family);
 
-	node.backend.product = node.client.product;
-	node.backend.cores = node.client.cores;
-	node.backend.gpu = gpu_sku_by_product(family, node.client.product);
-	if (node.backend.gpu)
+	node.gpu.product = node.client.product;
+	node.gpu.cores = node.client.cores;
+	node.gpu.sku = gpu_sku_by_product(family, node.client.product);
+	if (node.gpu.sku)
 		return xmemdup(&node, sizeof(node));
 	diag_set(diag, "this machine's GPU, %s 0x%" PRIx32 ", is not one of these: %s",
 		 family->name, node.client.product, gpu_sku_names().text);

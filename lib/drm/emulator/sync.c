@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "drm/emulator/internal.h"
-#include "drm/uapi/drm.h"
 
 enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle)
 {
@@ -16,11 +15,11 @@ enum drm_sync_state *drm_sync_find(struct drm_file *file, uint32_t handle)
 
 static int create(struct drm_call *call)
 {
-	struct drm_handle *argument = call->argument;
+	struct drm_syncobj_create *argument = call->argument;
 	struct drm_file *file = call->file;
 	uint32_t index = 0;
 
-	if (argument->flags & ~(uint32_t)DRM_SYNC_CREATE_SIGNALLED)
+	if (argument->flags & ~(uint32_t)DRM_SYNCOBJ_CREATE_SIGNALED)
 		return EINVAL;
 	while (drm_sync_find(file, index + 1))
 		index++;
@@ -43,7 +42,7 @@ static int set_state(struct drm_call *call, uint32_t handle, enum drm_sync_state
 
 static int destroy(struct drm_call *call)
 {
-	const struct drm_handle *argument = call->argument;
+	const struct drm_syncobj_destroy *argument = call->argument;
 
 	return set_state(call, argument->handle, DRM_SYNC_CLOSED) ? EINVAL : 0;
 }
@@ -51,26 +50,25 @@ static int destroy(struct drm_call *call)
 /* A signalled sync file polls as readable, and so does an eventfd that has counted. */
 static int export_file(struct drm_call *call)
 {
-	const struct drm_sync_file *argument = call->argument;
+	const struct drm_syncobj_handle *argument = call->argument;
 	const enum drm_sync_state *sync = drm_sync_find(call->file, argument->handle);
 
-	if (argument->flags != DRM_SYNC_AS_SYNC_FILE)
+	if (argument->flags != DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE)
 		return EOPNOTSUPP;
 	if (!sync || *sync != DRM_SYNC_SIGNALLED)
 		return sync ? EINVAL : ENOENT;
 	call->descriptor = eventfd(1, EFD_CLOEXEC);
-	call->descriptor_offset = offsetof(struct drm_sync_file, descriptor);
+	call->descriptor_offset = offsetof(struct drm_syncobj_handle, fd);
 	return call->descriptor < 0 ? errno : 0;
 }
 
 static int import_file(struct drm_call *call)
 {
-	const struct drm_sync_file *argument = call->argument;
+	const struct drm_syncobj_handle *argument = call->argument;
 
-	if (argument->flags != DRM_SYNC_AS_SYNC_FILE)
+	if (argument->flags != DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE)
 		return EOPNOTSUPP;
-	return argument->descriptor < 0 ? EINVAL
-					: set_state(call, argument->handle, DRM_SYNC_SIGNALLED);
+	return argument->fd < 0 ? EINVAL : set_state(call, argument->handle, DRM_SYNC_SIGNALLED);
 }
 
 static int count_signalled(struct drm_call *call, uint64_t list, uint32_t count,
@@ -102,28 +100,30 @@ int drm_sync_check_list(struct drm_call *call, uint64_t list, uint32_t count)
 
 static int wait_for(struct drm_call *call)
 {
-	struct drm_sync_wait *argument = call->argument;
+	struct drm_syncobj_wait *argument = call->argument;
 	uint32_t signalled;
-	int error = count_signalled(call, argument->handles, argument->count, &signalled,
-				    &argument->first_signalled);
+	int error = count_signalled(call, argument->handles, argument->count_handles, &signalled,
+				    &argument->first_signaled);
 
-	if (error || !argument->count)
+	if (error || !argument->count_handles)
 		return error ? error : EINVAL;
-	if (signalled < argument->count && !(argument->flags & DRM_SYNC_WAIT_FOR_SUBMIT))
+	if (signalled < argument->count_handles &&
+	    !(argument->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT))
 		return EINVAL;
-	if (signalled >= (argument->flags & DRM_SYNC_WAIT_ALL ? argument->count : 1))
+	if (signalled >=
+	    (argument->flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL ? argument->count_handles : 1))
 		return 0;
 	/* Only another thread's call can end this wait. Callers repeat an interrupted one. */
-	return (int64_t)clock_now_ns(NULL) >= argument->deadline_ns ? ETIME : EINTR;
+	return (int64_t)clock_now_ns(NULL) >= argument->timeout_nsec ? ETIME : EINTR;
 }
 
 static int set_list(struct drm_call *call, enum drm_sync_state state)
 {
-	const struct drm_sync_list *argument = call->argument;
+	const struct drm_syncobj_array *argument = call->argument;
 	uint32_t *handles;
-	int error = drm_read_handles(call, argument->handles, argument->count, &handles);
+	int error = drm_read_handles(call, argument->handles, argument->count_handles, &handles);
 
-	for (uint32_t i = 0; !error && i < argument->count; i++)
+	for (uint32_t i = 0; !error && i < argument->count_handles; i++)
 		error = set_state(call, handles[i], state);
 	free(handles);
 	return error;
@@ -140,8 +140,12 @@ static int signal_list(struct drm_call *call)
 }
 
 const struct drm_handler drm_sync_handlers[] = {
-	{ DRM_SYNC_CREATE, create },      { DRM_SYNC_DESTROY, destroy },
-	{ DRM_SYNC_EXPORT, export_file }, { DRM_SYNC_IMPORT, import_file },
-	{ DRM_SYNC_WAIT, wait_for },      { DRM_SYNC_RESET, reset_list },
-	{ DRM_SYNC_SIGNAL, signal_list }, { 0 },
+	{ DRM_IOCTL_SYNCOBJ_CREATE, create },
+	{ DRM_IOCTL_SYNCOBJ_DESTROY, destroy },
+	{ DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, export_file },
+	{ DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, import_file },
+	{ DRM_IOCTL_SYNCOBJ_WAIT, wait_for },
+	{ DRM_IOCTL_SYNCOBJ_RESET, reset_list },
+	{ DRM_IOCTL_SYNCOBJ_SIGNAL, signal_list },
+	{ 0 },
 };

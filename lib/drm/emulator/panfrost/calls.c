@@ -13,11 +13,12 @@ enum {
 
 static int get_parameter(struct drm_call *call)
 {
-	struct drm_parameter *argument = call->argument;
-	int error = drm_answer_parameter(call);
+	struct drm_panfrost_get_param *argument = call->argument;
+	int error = argument->pad ? EINVAL
+				  : drm_answer_parameter(call, argument->param, &argument->value);
 
-	/* For 0, Mesa assumes all of a core's threads. */
-	if (argument->parameter == PANFROST_MAX_WORKGROUP_SIZE &&
+	/* Mesa takes 0 to mean all of a core's threads. */
+	if (argument->param == DRM_PANFROST_PARAM_THREAD_MAX_WORKGROUP_SZ &&
 	    (!argument->value || argument->value > MESA_LARGEST_WORKGROUP))
 		argument->value = MESA_LARGEST_WORKGROUP;
 	return error;
@@ -25,20 +26,20 @@ static int get_parameter(struct drm_call *call)
 
 static int create(struct drm_call *call)
 {
-	struct panfrost_create *argument = call->argument;
-	uint32_t flags = (argument->flags & PANFROST_NO_EXECUTE ? 0 : DRM_BUFFER_EXECUTABLE) |
-			 (argument->flags & PANFROST_HEAP ? DRM_BUFFER_HEAP : 0);
+	struct drm_panfrost_create_bo *argument = call->argument;
+	uint32_t flags = (argument->flags & PANFROST_BO_NOEXEC ? 0 : DRM_BUFFER_EXECUTABLE) |
+			 (argument->flags & PANFROST_BO_HEAP ? DRM_BUFFER_HEAP : 0);
 
 	if (argument->pad || flags == (DRM_BUFFER_EXECUTABLE | DRM_BUFFER_HEAP) ||
-	    argument->flags & ~(uint32_t)(PANFROST_NO_EXECUTE | PANFROST_HEAP))
+	    argument->flags & ~(uint32_t)(PANFROST_BO_NOEXEC | PANFROST_BO_HEAP))
 		return EINVAL;
 	return drm_buffer_create(call->file, argument->size, flags, &argument->handle,
-				 &argument->address);
+				 &argument->offset);
 }
 
 static int get_address(struct drm_call *call)
 {
-	struct drm_locate *argument = call->argument;
+	struct drm_panfrost_get_bo_offset *argument = call->argument;
 	const struct drm_object *object = drm_buffer_find(call->file, argument->handle);
 
 	if (!object)
@@ -47,51 +48,65 @@ static int get_address(struct drm_call *call)
 	return 0;
 }
 
+static int get_mmap_offset(struct drm_call *call)
+{
+	struct drm_panfrost_mmap_bo *argument = call->argument;
+
+	return drm_answer_mmap_offset(call, argument->handle, argument->flags, &argument->offset);
+}
+
+static int wait_for_buffer(struct drm_call *call)
+{
+	const struct drm_panfrost_wait_bo *argument = call->argument;
+
+	return argument->pad ? EINVAL : drm_answer_buffer_wait(call, argument->handle);
+}
+
 static int advise(struct drm_call *call)
 {
-	struct panfrost_advice *argument = call->argument;
+	struct drm_panfrost_madvise *argument = call->argument;
 
 	if (!drm_buffer_is_open(call->file, argument->handle))
 		return ENOENT;
 	argument->retained = drm_buffer_find(call->file, argument->handle) != NULL;
-	if (argument->advice == PANFROST_WILL_NOT_NEED)
+	if (argument->madv == PANFROST_MADV_DONTNEED)
 		drm_buffer_allow_purge(call->file, argument->handle);
 	return 0;
 }
 
 static int submit(struct drm_call *call)
 {
-	const struct panfrost_submit *argument = call->argument;
-	enum drm_sync_state *done = drm_sync_find(call->file, argument->done_sync);
-	struct drm_job job = { { [PANFROST_JOB_HEAD] = argument->head,
+	const struct drm_panfrost_submit *argument = call->argument;
+	enum drm_sync_state *done = drm_sync_find(call->file, argument->out_sync);
+	struct drm_job job = { { [PANFROST_JOB_HEAD] = argument->jc,
 				 [PANFROST_JOB_REQUIREMENTS] = argument->requirements } };
 
-	if (!argument->head || argument->requirements & ~(uint32_t)PANFROST_REQUIRES_FRAGMENT)
+	if (!argument->jc || argument->requirements & ~(uint32_t)PANFROST_JD_REQ_FS)
 		return EINVAL;
-	if (argument->done_sync && !done)
+	if (argument->out_sync && !done)
 		return ENODEV;
-	int error = drm_sync_check_list(call, argument->wait_syncs, argument->wait_sync_count);
+	int error = drm_sync_check_list(call, argument->in_syncs, argument->in_sync_count);
 
 	if (!error)
-		error = drm_submit(call, &job, argument->buffers, argument->buffer_count);
+		error = drm_submit(call, &job, argument->bo_handles, argument->bo_handle_count);
 	if (!error && done)
 		*done = DRM_SYNC_SIGNALLED;
 	return error;
 }
 
 static const struct drm_handler handlers[] = {
-	{ PANFROST_SUBMIT, submit },
-	{ PANFROST_WAIT, drm_answer_buffer_wait },
-	{ PANFROST_CREATE, create },
-	{ PANFROST_MMAP_OFFSET, drm_answer_mmap_offset },
-	{ PANFROST_GET_PARAMETER, get_parameter },
-	{ PANFROST_GET_ADDRESS, get_address },
-	{ PANFROST_ADVISE, advise },
+	{ DRM_IOCTL_PANFROST_SUBMIT, submit },
+	{ DRM_IOCTL_PANFROST_WAIT_BO, wait_for_buffer },
+	{ DRM_IOCTL_PANFROST_CREATE_BO, create },
+	{ DRM_IOCTL_PANFROST_MMAP_BO, get_mmap_offset },
+	{ DRM_IOCTL_PANFROST_GET_PARAM, get_parameter },
+	{ DRM_IOCTL_PANFROST_GET_BO_OFFSET, get_address },
+	{ DRM_IOCTL_PANFROST_MADVISE, advise },
 	{ 0 },
 };
 
 /* The version is that of Linux 6.1's driver. */
-const struct drm_driver panfrost_driver = {
+const struct drm_emulator panfrost_emulator = {
 	.name = "panfrost",
 	.compatible = "arm,mali-bifrost",
 	.major = 1,

@@ -1,9 +1,9 @@
-/* Stands in for Linux's panfrost driver. */
+/* Drives a model's registers as Linux's panfrost driver does. */
 #include <errno.h>
 #include <inttypes.h>
 
-#include "drm/emulator/panfrost/panfrost.h"
 #include "drm/emulator/model_gpu.h"
+#include "drm/emulator/panfrost/panfrost.h"
 #include "gpu/memory.h"
 
 #define FIRST_ADDRESS (UINT64_C(32) << 20)
@@ -11,128 +11,130 @@
 #define HUGE_PAGE_SIZE (UINT64_C(2) << 20)
 
 enum {
+	LAST_PARAMETER = DRM_PANFROST_PARAM_AFBC_FEATURES, /* Linux 6.1 has none after it. */
 	SPACE = 0,
-	HIGH_WORD = sizeof(uint32_t) /* from a _LO register to its _HI */
+	HIGH_WORD = sizeof(uint32_t) /* A _HI register lies this far after its _LO. */
 };
 
 struct panfrost {
-	struct drm_standin standin;
+	struct drm_model_gpu modelled;
 	struct panfrost_tables tables;
 };
 
-static struct panfrost_tables *tables_of(struct drm_standin *standin)
+static struct panfrost_tables *tables_of(struct drm_model_gpu *modelled)
 {
-	return &((struct panfrost *)standin)->tables;
+	return &((struct panfrost *)modelled)->tables;
 }
 
-static uint64_t get_pair(struct drm_standin *standin, uint32_t low)
+static uint64_t read_pair(struct drm_model_gpu *modelled, uint32_t low)
 {
-	return drm_standin_get(standin, low) | (uint64_t)drm_standin_get(standin, low + HIGH_WORD)
+	return drm_model_read(modelled, low) | (uint64_t)drm_model_read(modelled, low + HIGH_WORD)
 						       << 32;
 }
 
-static void put_pair(struct drm_standin *standin, uint32_t low, uint64_t value)
+static void write_pair(struct drm_model_gpu *modelled, uint32_t low, uint64_t value)
 {
-	drm_standin_put(standin, low, (uint32_t)value);
-	drm_standin_put(standin, low + HIGH_WORD, (uint32_t)(value >> 32));
+	drm_model_write(modelled, low, (uint32_t)value);
+	drm_model_write(modelled, low + HIGH_WORD, (uint32_t)(value >> 32));
 }
 
-static bool command_mmu(struct drm_standin *standin, uint32_t command)
+static bool command_mmu(struct drm_model_gpu *modelled, uint32_t command)
 {
-	drm_standin_put(standin, MALI_AS_COMMAND(SPACE), command);
-	return drm_standin_poll(standin, MALI_AS_STATUS(SPACE), MALI_AS_STATUS_ACTIVE, 0);
+	drm_model_write(modelled, MALI_AS_COMMAND(SPACE), command);
+	return drm_model_poll(modelled, MALI_AS_STATUS(SPACE), MALI_AS_STATUS_ACTIVE, 0);
 }
 
-static bool flush_mmu(struct drm_standin *standin, uint32_t command)
+static bool flush_mmu(struct drm_model_gpu *modelled, uint32_t command)
 {
-	put_pair(standin, MALI_AS_LOCKADDR_LO(SPACE), MALI_LOCK_EVERYTHING);
-	return command_mmu(standin, MALI_AS_COMMAND_LOCK) && command_mmu(standin, command);
+	write_pair(modelled, MALI_AS_LOCKADDR_LO(SPACE), MALI_LOCK_EVERYTHING);
+	return command_mmu(modelled, MALI_AS_COMMAND_LOCK) && command_mmu(modelled, command);
 }
 
-static bool reset(struct drm_standin *standin)
+static bool reset(struct drm_model_gpu *modelled)
 {
-	drm_standin_put(standin, MALI_GPU_IRQ_MASK, 0);
-	drm_standin_put(standin, MALI_GPU_IRQ_CLEAR, MALI_GPU_IRQ_RESET_COMPLETED);
-	drm_standin_put(standin, MALI_GPU_COMMAND, MALI_GPU_COMMAND_SOFT_RESET);
-	if (!drm_standin_poll(standin, MALI_GPU_IRQ_RAWSTAT, MALI_GPU_IRQ_RESET_COMPLETED,
-			      MALI_GPU_IRQ_RESET_COMPLETED))
+	drm_model_write(modelled, MALI_GPU_IRQ_MASK, 0);
+	drm_model_write(modelled, MALI_GPU_IRQ_CLEAR, MALI_GPU_IRQ_RESET_COMPLETED);
+	drm_model_write(modelled, MALI_GPU_COMMAND, MALI_GPU_COMMAND_SOFT_RESET);
+	if (!drm_model_poll(modelled, MALI_GPU_IRQ_RAWSTAT, MALI_GPU_IRQ_RESET_COMPLETED,
+			    MALI_GPU_IRQ_RESET_COMPLETED))
 		return false;
-	drm_standin_put(standin, MALI_GPU_IRQ_CLEAR, MALI_GPU_IRQ_ALL_FIELDS);
-	drm_standin_put(standin, MALI_MMU_IRQ_CLEAR, MALI_MMU_IRQ_ALL_FIELDS);
-	drm_standin_put(standin, MALI_MMU_IRQ_MASK, MALI_MMU_IRQ_ALL_FIELDS);
-	drm_standin_put(standin, MALI_JOB_IRQ_CLEAR, MALI_JOB_IRQ_ALL_FIELDS);
-	drm_standin_put(standin, MALI_JOB_IRQ_MASK, MALI_JOB_IRQ_ALL_FIELDS);
+	drm_model_write(modelled, MALI_GPU_IRQ_CLEAR, MALI_GPU_IRQ_ALL_FIELDS);
+	drm_model_write(modelled, MALI_MMU_IRQ_CLEAR, MALI_MMU_IRQ_ALL_FIELDS);
+	drm_model_write(modelled, MALI_MMU_IRQ_MASK, MALI_MMU_IRQ_ALL_FIELDS);
+	drm_model_write(modelled, MALI_JOB_IRQ_CLEAR, MALI_JOB_IRQ_ALL_FIELDS);
+	drm_model_write(modelled, MALI_JOB_IRQ_MASK, MALI_JOB_IRQ_ALL_FIELDS);
 	return true;
 }
 
-static bool power_on(struct drm_standin *standin, uint32_t present, uint32_t command,
+static bool power_on(struct drm_model_gpu *modelled, uint32_t present, uint32_t command,
 		     uint32_t ready)
 {
-	uint32_t units = drm_standin_get(standin, present);
+	uint32_t units = drm_model_read(modelled, present);
 
-	drm_standin_put(standin, command, units);
-	return drm_standin_poll(standin, ready, UINT32_MAX, units);
+	drm_model_write(modelled, command, units);
+	return drm_model_poll(modelled, ready, UINT32_MAX, units);
 }
 
-static bool start(struct drm_standin *standin)
+static bool start(struct drm_model_gpu *modelled)
 {
-	if (!reset(standin) ||
-	    !power_on(standin, MALI_L2_PRESENT_LO, MALI_L2_PWRON_LO, MALI_L2_READY_LO) ||
-	    !power_on(standin, MALI_SHADER_PRESENT_LO, MALI_SHADER_PWRON_LO,
+	if (!reset(modelled) ||
+	    !power_on(modelled, MALI_L2_PRESENT_LO, MALI_L2_PWRON_LO, MALI_L2_READY_LO) ||
+	    !power_on(modelled, MALI_SHADER_PRESENT_LO, MALI_SHADER_PWRON_LO,
 		      MALI_SHADER_READY_LO) ||
-	    !power_on(standin, MALI_TILER_PRESENT_LO, MALI_TILER_PWRON_LO, MALI_TILER_READY_LO) ||
-	    !flush_mmu(standin, MALI_AS_COMMAND_FLUSH_MEM))
+	    !power_on(modelled, MALI_TILER_PRESENT_LO, MALI_TILER_PWRON_LO, MALI_TILER_READY_LO) ||
+	    !flush_mmu(modelled, MALI_AS_COMMAND_FLUSH_MEM))
 		return false;
-	put_pair(standin, MALI_AS_TRANSTAB_LO(SPACE), panfrost_tables_base(tables_of(standin)));
-	put_pair(standin, MALI_AS_MEMATTR_LO(SPACE), panfrost_tables_attributes());
-	return command_mmu(standin, MALI_AS_COMMAND_UPDATE);
+	write_pair(modelled, MALI_AS_TRANSTAB_LO(SPACE), panfrost_tables_base(tables_of(modelled)));
+	write_pair(modelled, MALI_AS_MEMATTR_LO(SPACE), panfrost_tables_attributes());
+	return command_mmu(modelled, MALI_AS_COMMAND_UPDATE);
 }
 
 static uint32_t parameter_register(uint32_t parameter)
 {
-	static const uint32_t registers[PANFROST_PARAMETER_COUNT] = {
-		[PANFROST_SHADER_PRESENT] = MALI_SHADER_PRESENT_LO,
-		[PANFROST_TILER_PRESENT] = MALI_TILER_PRESENT_LO,
-		[PANFROST_L2_PRESENT] = MALI_L2_PRESENT_LO,
-		[PANFROST_STACK_PRESENT] = MALI_STACK_PRESENT_LO,
-		[PANFROST_AS_PRESENT] = MALI_AS_PRESENT,
-		[PANFROST_JS_PRESENT] = MALI_JS_PRESENT,
-		[PANFROST_L2_FEATURES] = MALI_L2_FEATURES,
-		[PANFROST_CORE_FEATURES] = MALI_CORE_FEATURES,
-		[PANFROST_TILER_FEATURES] = MALI_TILER_FEATURES,
-		[PANFROST_MEM_FEATURES] = MALI_MEM_FEATURES,
-		[PANFROST_MMU_FEATURES] = MALI_MMU_FEATURES,
-		[PANFROST_THREAD_FEATURES] = MALI_THREAD_FEATURES,
-		[PANFROST_MAX_THREADS] = MALI_THREAD_MAX_THREADS,
-		[PANFROST_MAX_WORKGROUP_SIZE] = MALI_THREAD_MAX_WORKGROUP_SIZE,
-		[PANFROST_MAX_BARRIER_SIZE] = MALI_THREAD_MAX_BARRIER_SIZE,
-		[PANFROST_COHERENCY_FEATURES] = MALI_COHERENCY_FEATURES,
-		[PANFROST_THREAD_TLS_ALLOC] = MALI_THREAD_TLS_ALLOC,
-		[PANFROST_AFBC_FEATURES] = MALI_AFBC_FEATURES,
+	static const uint32_t registers[LAST_PARAMETER + 1] = {
+		[DRM_PANFROST_PARAM_SHADER_PRESENT] = MALI_SHADER_PRESENT_LO,
+		[DRM_PANFROST_PARAM_TILER_PRESENT] = MALI_TILER_PRESENT_LO,
+		[DRM_PANFROST_PARAM_L2_PRESENT] = MALI_L2_PRESENT_LO,
+		[DRM_PANFROST_PARAM_STACK_PRESENT] = MALI_STACK_PRESENT_LO,
+		[DRM_PANFROST_PARAM_AS_PRESENT] = MALI_AS_PRESENT,
+		[DRM_PANFROST_PARAM_JS_PRESENT] = MALI_JS_PRESENT,
+		[DRM_PANFROST_PARAM_L2_FEATURES] = MALI_L2_FEATURES,
+		[DRM_PANFROST_PARAM_CORE_FEATURES] = MALI_CORE_FEATURES,
+		[DRM_PANFROST_PARAM_TILER_FEATURES] = MALI_TILER_FEATURES,
+		[DRM_PANFROST_PARAM_MEM_FEATURES] = MALI_MEM_FEATURES,
+		[DRM_PANFROST_PARAM_MMU_FEATURES] = MALI_MMU_FEATURES,
+		[DRM_PANFROST_PARAM_THREAD_FEATURES] = MALI_THREAD_FEATURES,
+		[DRM_PANFROST_PARAM_MAX_THREADS] = MALI_THREAD_MAX_THREADS,
+		[DRM_PANFROST_PARAM_THREAD_MAX_WORKGROUP_SZ] = MALI_THREAD_MAX_WORKGROUP_SIZE,
+		[DRM_PANFROST_PARAM_THREAD_MAX_BARRIER_SZ] = MALI_THREAD_MAX_BARRIER_SIZE,
+		[DRM_PANFROST_PARAM_COHERENCY_FEATURES] = MALI_COHERENCY_FEATURES,
+		[DRM_PANFROST_PARAM_THREAD_TLS_ALLOC] = MALI_THREAD_TLS_ALLOC,
+		[DRM_PANFROST_PARAM_AFBC_FEATURES] = MALI_AFBC_FEATURES,
 	};
 
-	if (parameter >= PANFROST_FIRST_TEXTURE_FEATURES &&
-	    parameter < PANFROST_FIRST_SLOT_FEATURES)
-		return MALI_TEXTURE_FEATURES(parameter - PANFROST_FIRST_TEXTURE_FEATURES);
-	if (parameter >= PANFROST_FIRST_SLOT_FEATURES && parameter < PANFROST_CORE_GROUPS)
-		return MALI_SLOT_FEATURES(parameter - PANFROST_FIRST_SLOT_FEATURES);
+	if (parameter >= DRM_PANFROST_PARAM_TEXTURE_FEATURES0 &&
+	    parameter < DRM_PANFROST_PARAM_JS_FEATURES0)
+		return MALI_TEXTURE_FEATURES(parameter - DRM_PANFROST_PARAM_TEXTURE_FEATURES0);
+	if (parameter >= DRM_PANFROST_PARAM_JS_FEATURES0 &&
+	    parameter < DRM_PANFROST_PARAM_NR_CORE_GROUPS)
+		return MALI_SLOT_FEATURES(parameter - DRM_PANFROST_PARAM_JS_FEATURES0);
 	return registers[parameter];
 }
 
-static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *value)
 {
-	struct drm_standin *standin = (struct drm_standin *)backend;
+	struct drm_model_gpu *modelled = (struct drm_model_gpu *)gpu;
 
-	if (parameter >= PANFROST_PARAMETER_COUNT)
+	if (parameter > LAST_PARAMETER)
 		return EINVAL;
-	if (parameter == PANFROST_PRODUCT)
-		*value = backend->gpu->driver_product;
-	else if (parameter == PANFROST_REVISION)
-		*value = drm_standin_get(standin, MALI_GPU_ID) & ~MALI_GPU_ID_PRODUCT;
-	else if (parameter == PANFROST_CORE_GROUPS)
-		*value = (uint64_t)__builtin_popcountll(get_pair(standin, MALI_L2_PRESENT_LO));
+	if (parameter == DRM_PANFROST_PARAM_GPU_PROD_ID)
+		*value = gpu->sku->driver_product;
+	else if (parameter == DRM_PANFROST_PARAM_GPU_REVISION)
+		*value = drm_model_read(modelled, MALI_GPU_ID) & ~MALI_GPU_ID_PRODUCT;
+	else if (parameter == DRM_PANFROST_PARAM_NR_CORE_GROUPS)
+		*value = (uint64_t)__builtin_popcountll(read_pair(modelled, MALI_L2_PRESENT_LO));
 	else
-		*value = drm_standin_get(standin, parameter_register(parameter));
+		*value = drm_model_read(modelled, parameter_register(parameter));
 	return 0;
 }
 
@@ -144,66 +146,66 @@ static uint64_t alignment_of(const struct drm_buffer *buffer)
 	return buffer->size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GPU_PAGE_SIZE;
 }
 
-static void map_page(struct drm_standin *standin, uint64_t address, uint64_t physical,
+static void map_page(struct drm_model_gpu *modelled, uint64_t address, uint64_t physical,
 		     uint32_t flags)
 {
-	panfrost_tables_map(tables_of(standin), address, physical, flags & DRM_BUFFER_EXECUTABLE);
+	panfrost_tables_map(tables_of(modelled), address, physical, flags & DRM_BUFFER_EXECUTABLE);
 }
 
-static void unmap_page(struct drm_standin *standin, uint64_t address)
+static void unmap_page(struct drm_model_gpu *modelled, uint64_t address)
 {
-	panfrost_tables_unmap(tables_of(standin), address);
+	panfrost_tables_unmap(tables_of(modelled), address);
 }
 
-static bool flush_translations(struct drm_standin *standin)
+static bool flush_translations(struct drm_model_gpu *modelled)
 {
-	return flush_mmu(standin, MALI_AS_COMMAND_FLUSH_PT);
+	return flush_mmu(modelled, MALI_AS_COMMAND_FLUSH_PT);
 }
 
-static void free_tables(struct drm_standin *standin)
+static void free_tables(struct drm_model_gpu *modelled)
 {
-	panfrost_tables_free(tables_of(standin));
+	panfrost_tables_free(tables_of(modelled));
 }
 
-static void start_job(struct drm_standin *standin, unsigned slot, uint64_t head)
+static void start_job(struct drm_model_gpu *modelled, unsigned slot, uint64_t head)
 {
-	put_pair(standin, MALI_JS_HEAD_NEXT_LO(slot), head);
-	put_pair(standin, MALI_JS_AFFINITY_NEXT_LO(slot), standin->backend.cores);
-	drm_standin_put(standin, MALI_JS_CONFIG_NEXT(slot), mali_family.job_flags | SPACE);
-	drm_standin_put(standin, MALI_JS_FLUSH_ID_NEXT(slot),
-			drm_standin_get(standin, MALI_LATEST_FLUSH));
-	drm_standin_put(standin, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);
+	write_pair(modelled, MALI_JS_HEAD_NEXT_LO(slot), head);
+	write_pair(modelled, MALI_JS_AFFINITY_NEXT_LO(slot), modelled->gpu.cores);
+	drm_model_write(modelled, MALI_JS_CONFIG_NEXT(slot), mali_family.job_flags | SPACE);
+	drm_model_write(modelled, MALI_JS_FLUSH_ID_NEXT(slot),
+			drm_model_read(modelled, MALI_LATEST_FLUSH));
+	drm_model_write(modelled, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);
 }
 
-static bool finish_job(struct drm_standin *standin, unsigned slot, struct diag *diag)
+static bool finish_job(struct drm_model_gpu *modelled, unsigned slot, struct diag *diag)
 {
-	unsigned lines = drm_standin_wait(standin, 1U << MALI_LINE_JOB | 1U << MALI_LINE_MMU, diag);
+	unsigned lines = drm_model_wait(modelled, 1U << MALI_LINE_JOB | 1U << MALI_LINE_MMU, diag);
 
 	if (!lines)
 		return false;
 	if (lines & 1U << MALI_LINE_MMU)
 		return diag_fail(
 			diag, "%s at 0x%" PRIx64,
-			mali_exception_name(drm_standin_get(standin, MALI_AS_FAULTSTATUS(SPACE))),
-			get_pair(standin, MALI_AS_FAULTADDRESS_LO(SPACE)));
-	uint32_t status = drm_standin_get(standin, MALI_JOB_IRQ_STATUS);
+			mali_exception_name(drm_model_read(modelled, MALI_AS_FAULTSTATUS(SPACE))),
+			read_pair(modelled, MALI_AS_FAULTADDRESS_LO(SPACE)));
+	uint32_t status = drm_model_read(modelled, MALI_JOB_IRQ_STATUS);
 
-	drm_standin_put(standin, MALI_JOB_IRQ_CLEAR, status);
+	drm_model_write(modelled, MALI_JOB_IRQ_CLEAR, status);
 	return !(status & MALI_JOB_IRQ_FAILED) ||
 	       diag_fail(diag, "%s",
-			 mali_exception_name(drm_standin_get(standin, MALI_JS_STATUS(slot))));
+			 mali_exception_name(drm_model_read(modelled, MALI_JS_STATUS(slot))));
 }
 
-static bool run(struct drm_standin *standin, const struct drm_job *job, struct diag *diag)
+static bool run(struct drm_model_gpu *modelled, const struct drm_job *job, struct diag *diag)
 {
 	unsigned slot =
 		job->words[PANFROST_JOB_REQUIREMENTS] ? PANFROST_FRAGMENT_SLOT : MALI_COMPUTE_SLOT;
 
-	start_job(standin, slot, job->words[PANFROST_JOB_HEAD]);
-	return finish_job(standin, slot, diag);
+	start_job(modelled, slot, job->words[PANFROST_JOB_HEAD]);
+	return finish_job(modelled, slot, diag);
 }
 
-static const struct drm_standin_steps steps = {
+static const struct drm_model_steps steps = {
 	.first_address = FIRST_ADDRESS,
 	.end_address = END_ADDRESS,
 	.get_parameter = get_parameter,
@@ -217,15 +219,15 @@ static const struct drm_standin_steps steps = {
 	.free_tables = free_tables,
 };
 
-struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu)
+struct drm_gpu *panfrost_open_model(const struct gpu_sku *sku)
 {
 	struct panfrost *panfrost = xcalloc(1, sizeof(*panfrost));
-	struct drm_standin *standin = &panfrost->standin;
+	struct drm_model_gpu *modelled = &panfrost->modelled;
 
-	panfrost_tables_start(&panfrost->tables, &standin->frames);
-	drm_standin_open(standin, &steps, gpu);
-	standin->backend.product =
-		GPU_BITS(drm_standin_get(standin, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
-	standin->backend.cores = drm_standin_get(standin, MALI_SHADER_PRESENT_LO);
-	return &standin->backend;
+	panfrost_tables_start(&panfrost->tables, &modelled->frames);
+	drm_model_open(modelled, &steps, sku);
+	modelled->gpu.product =
+		GPU_BITS(drm_model_read(modelled, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
+	modelled->gpu.cores = drm_model_read(modelled, MALI_SHADER_PRESENT_LO);
+	return &modelled->gpu;
 }

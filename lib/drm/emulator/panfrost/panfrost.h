@@ -1,12 +1,12 @@
-/* The parts of the panfrost render node. */
+/* The parts of panfrost's emulator. */
 #ifndef DRM_EMULATOR_PANFROST_PANFROST_H
 #define DRM_EMULATOR_PANFROST_PANFROST_H
 
 #include "drm/emulator/internal.h"
-#include "drm/uapi/panfrost.h"
+#include "drm/panfrost.h"
 #include "gpu/interface/mali-jm/mali.h"
 
-struct drm_backend *panfrost_open_model(const struct gpu_sku *gpu);
+struct drm_gpu *panfrost_open_model(const struct gpu_sku *sku);
 
 /* Page tables in the format of Linux's io-pgtable "ARM_MALI_LPAE". */
 struct panfrost_tables {
@@ -17,11 +17,11 @@ struct panfrost_tables {
 
 void panfrost_tables_start(struct panfrost_tables *tables, struct drm_frames *frames);
 void panfrost_tables_free(struct panfrost_tables *tables);
-/* These two are for one page. The second returns the physical address that it had. */
+/* Each of these two changes one page. */
 void panfrost_tables_map(struct panfrost_tables *tables, uint64_t address, uint64_t physical,
 			 bool executable);
 void panfrost_tables_unmap(struct panfrost_tables *tables, uint64_t address);
-/* For the registers of an address space. */
+/* These two give the values of an address space's TRANSTAB and MEMATTR registers. */
 uint64_t panfrost_tables_base(const struct panfrost_tables *tables);
 uint64_t panfrost_tables_attributes(void);
 

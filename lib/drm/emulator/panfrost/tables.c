@@ -31,7 +31,7 @@ void panfrost_tables_free(struct panfrost_tables *tables)
 	ARRAY_FREE(tables->pages);
 }
 
-/* Adds the tables on the way to it. */
+/* Finds an address's last-level entry, and adds any tables that are missing above it. */
 static uint8_t *leaf_entry(struct panfrost_tables *tables, uint64_t address)
 {
 	uint64_t table = tables->root, page = address / GPU_PAGE_SIZE;

@@ -11,7 +11,7 @@
 #define PACKET(name) [V3D_PACKET_##name] = V3D_PACKET_SIZE_##name
 #define PART(packet, name, type) ((type)load_le((packet) + V3D_PACKET_AT_##name, sizeof(type)))
 
-/* 0 for a packet that only a job which draws would have. */
+/* A packet that only drawing jobs have is left out, and so has the size 0. */
 static const uint8_t packet_sizes[UINT8_MAX + 1] = {
 	PACKET(FLUSH),          PACKET(START_BINNING),   PACKET(END_RENDERING),
 	PACKET(RETURN),         PACKET(FLUSH_VCD_CACHE), PACKET(TILE_LIST),
@@ -22,18 +22,22 @@ static const uint8_t packet_sizes[UINT8_MAX + 1] = {
 	PACKET(TILE),           PACKET(THIS_TILE),       PACKET(BLOCK_SIZE),
 };
 
+struct list_range {
+	uint32_t start, end;
+};
+
 struct rows {
 	uint32_t address, stride;
-	unsigned pixel_size; /* 0 if the job has no such access */
+	unsigned pixel_size; /* This is 0 if the job has no such access. */
 };
 
 struct transfer {
 	const drm_buffer_list *buffers;
-	struct v3d_list_range tile_list;
+	struct list_range tile_list;
 	bool in_tile_list;
 	uint32_t width, height, colour;
 	bool clears;
-	int64_t supertiles_left; /* of the frame */
+	int64_t supertiles_left; /* The list has yet to name this many of the frame's. */
 	struct rows load, store;
 };
 
@@ -45,7 +49,7 @@ static uint8_t *find_bytes(const drm_buffer_list *buffers, uint64_t address, uin
 	return NULL;
 }
 
-/* Of the formats that pass through the tile buffer unchanged; else 0. */
+/* Returns 0 unless the format passes through the tile buffer unchanged. */
 static unsigned pixel_size(uint32_t format)
 {
 	switch (format) {
@@ -120,7 +124,7 @@ static bool read_packet(struct transfer *transfer, const uint8_t *packet)
 	return true;
 }
 
-static bool read_list(struct transfer *transfer, struct v3d_list_range range)
+static bool read_list(struct transfer *transfer, struct list_range range)
 {
 	uint32_t left = range.end - range.start;
 	const uint8_t *packet = find_bytes(transfer->buffers, range.start, left);
@@ -160,11 +164,12 @@ static bool carry_out(const struct transfer *transfer)
 	return true;
 }
 
-bool v3d_run_lists(const drm_buffer_list *buffers, const struct v3d_submit_lists *job)
+bool v3d_run_lists(const drm_buffer_list *buffers, const struct drm_v3d_submit_cl *job)
 {
 	struct transfer transfer = { .buffers = buffers };
 
-	if (!read_list(&transfer, job->binning) || !read_list(&transfer, job->rendering))
+	if (!read_list(&transfer, (struct list_range){ job->bcl_start, job->bcl_end }) ||
+	    !read_list(&transfer, (struct list_range){ job->rcl_start, job->rcl_end }))
 		return false;
 	transfer.in_tile_list = true;
 	return read_list(&transfer, transfer.tile_list) &&

@@ -1,4 +1,4 @@
-/* Stands in for Linux's v3d driver. */
+/* Drives a model's registers as Linux's v3d driver does. */
 #include "drm/emulator/model_gpu.h"
 
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include "drm/emulator/v3d/v3d.h"
 #include "gpu/chain.h"
 
-/* The same as Linux's first. */
+/* Linux's first buffer has this address too. */
 #define FIRST_ADDRESS (UINT64_C(128) << 10)
 #define END_ADDRESS (UINT64_C(4) << 30)
 
@@ -17,10 +17,10 @@ enum {
 };
 
 struct v3d {
-	struct drm_standin standin;
-	uint8_t *table; /* and after it, the scratch page that bad accesses go to */
+	struct drm_model_gpu modelled;
+	uint8_t *table; /* The scratch page, which takes bad accesses, follows it. */
 	uint64_t table_address;
-	uint64_t hangs; /* Linux resets the GPU after each */
+	uint64_t hangs; /* Linux resets the GPU after each. */
 };
 
 static uint32_t page_number(uint64_t physical)
@@ -28,64 +28,64 @@ static uint32_t page_number(uint64_t physical)
 	return (uint32_t)(physical / GPU_PAGE_SIZE);
 }
 
-static bool flush_translations(struct drm_standin *standin)
+static bool flush_translations(struct drm_model_gpu *modelled)
 {
-	drm_standin_put(standin, V3D_MMU_CTL,
-			drm_standin_get(standin, V3D_MMU_CTL) | V3D_MMU_CTL_TLB_CLEAR);
-	drm_standin_put(standin, V3D_MMUC_CONTROL,
+	drm_model_write(modelled, V3D_MMU_CTL,
+			drm_model_read(modelled, V3D_MMU_CTL) | V3D_MMU_CTL_TLB_CLEAR);
+	drm_model_write(modelled, V3D_MMUC_CONTROL,
 			V3D_MMUC_CONTROL_FLUSH | V3D_MMUC_CONTROL_ENABLE);
-	return drm_standin_poll(standin, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING, 0) &&
-	       drm_standin_poll(standin, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING, 0);
+	return drm_model_poll(modelled, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING, 0) &&
+	       drm_model_poll(modelled, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING, 0);
 }
 
-static bool reset(struct drm_standin *standin)
+static bool reset(struct drm_model_gpu *modelled)
 {
-	drm_standin_put(standin, V3D_BRIDGE_SW_INIT_1, V3D_BRIDGE_SW_INIT_V3D);
-	drm_standin_put(standin, V3D_BRIDGE_SW_INIT_1, 0);
-	drm_standin_put(standin, V3D_HUB_AXICFG, V3D_HUB_AXICFG_MAX_LEN);
+	drm_model_write(modelled, V3D_BRIDGE_SW_INIT_1, V3D_BRIDGE_SW_INIT_V3D);
+	drm_model_write(modelled, V3D_BRIDGE_SW_INIT_1, 0);
+	drm_model_write(modelled, V3D_HUB_AXICFG, V3D_HUB_AXICFG_MAX_LEN);
 	return true;
 }
 
-static bool start(struct drm_standin *standin)
+static bool start(struct drm_model_gpu *modelled)
 {
-	uint64_t table = ((struct v3d *)standin)->table_address;
+	uint64_t table = ((struct v3d *)modelled)->table_address;
 
-	reset(standin);
-	drm_standin_put(standin, V3D_CTL_L2TFLSTA, 0);
-	drm_standin_put(standin, V3D_CTL_L2TFLEND, UINT32_MAX);
-	drm_standin_put(standin, V3D_MMU_PT_PA_BASE, page_number(table));
-	drm_standin_put(standin, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING);
-	drm_standin_put(standin, V3D_MMU_ILLEGAL_ADDR,
+	reset(modelled);
+	drm_model_write(modelled, V3D_CTL_L2TFLSTA, 0);
+	drm_model_write(modelled, V3D_CTL_L2TFLEND, UINT32_MAX);
+	drm_model_write(modelled, V3D_MMU_PT_PA_BASE, page_number(table));
+	drm_model_write(modelled, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING);
+	drm_model_write(modelled, V3D_MMU_ILLEGAL_ADDR,
 			page_number(table + V3D_PAGE_TABLE_SIZE) | V3D_MMU_ILLEGAL_ADDR_ENABLE);
-	drm_standin_put(standin, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE);
-	drm_standin_put(standin, V3D_CTL_INT_MSK_SET, ~V3D_INT_USED);
-	drm_standin_put(standin, V3D_CTL_INT_MSK_CLR, V3D_INT_USED);
-	drm_standin_put(standin, V3D_HUB_INT_MSK_SET, ~V3D_HUB_INT_USED);
-	drm_standin_put(standin, V3D_HUB_INT_MSK_CLR, V3D_HUB_INT_USED);
-	return flush_translations(standin);
+	drm_model_write(modelled, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE);
+	drm_model_write(modelled, V3D_CTL_INT_MSK_SET, ~V3D_INT_USED);
+	drm_model_write(modelled, V3D_CTL_INT_MSK_CLR, V3D_INT_USED);
+	drm_model_write(modelled, V3D_HUB_INT_MSK_SET, ~V3D_HUB_INT_USED);
+	drm_model_write(modelled, V3D_HUB_INT_MSK_CLR, V3D_HUB_INT_USED);
+	return flush_translations(modelled);
 }
 
-static int get_parameter(struct drm_backend *backend, uint32_t parameter, uint64_t *value)
+static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *value)
 {
 	static const uint32_t registers[] = {
-		[V3D_PARAMETER_UIFCFG] = V3D_HUB_UIFCFG,
-		[V3D_PARAMETER_HUB_IDENT1] = V3D_HUB_IDENT1,
-		[V3D_PARAMETER_HUB_IDENT2] = V3D_HUB_IDENT2,
-		[V3D_PARAMETER_HUB_IDENT3] = V3D_HUB_IDENT3,
-		[V3D_PARAMETER_CORE_IDENT0] = V3D_CTL_IDENT0,
-		[V3D_PARAMETER_CORE_IDENT1] = V3D_CTL_IDENT1,
-		[V3D_PARAMETER_CORE_IDENT2] = V3D_CTL_IDENT2,
+		[DRM_V3D_PARAM_V3D_UIFCFG] = V3D_HUB_UIFCFG,
+		[DRM_V3D_PARAM_V3D_HUB_IDENT1] = V3D_HUB_IDENT1,
+		[DRM_V3D_PARAM_V3D_HUB_IDENT2] = V3D_HUB_IDENT2,
+		[DRM_V3D_PARAM_V3D_HUB_IDENT3] = V3D_HUB_IDENT3,
+		[DRM_V3D_PARAM_V3D_CORE0_IDENT0] = V3D_CTL_IDENT0,
+		[DRM_V3D_PARAM_V3D_CORE0_IDENT1] = V3D_CTL_IDENT1,
+		[DRM_V3D_PARAM_V3D_CORE0_IDENT2] = V3D_CTL_IDENT2,
 	};
 
-	if (parameter == V3D_PARAMETER_RESETS) {
-		*value = ((struct v3d *)backend)->hangs;
+	if (parameter == DRM_V3D_PARAM_GLOBAL_RESET_COUNTER) {
+		*value = ((struct v3d *)gpu)->hangs;
 		return 0;
 	}
-	if (parameter >= V3D_PARAMETER_COUNT)
+	if (parameter > DRM_V3D_PARAM_SUPPORTS_CPU_QUEUE)
 		return EINVAL;
 	*value = parameter < COUNT_OF(registers)
-			 ? drm_standin_get((struct drm_standin *)backend, registers[parameter])
-			 : parameter != V3D_PARAMETER_HAS_MONITORS;
+			 ? drm_model_read((struct drm_model_gpu *)gpu, registers[parameter])
+			 : parameter != DRM_V3D_PARAM_SUPPORTS_PERFMON;
 	return 0;
 }
 
@@ -96,83 +96,83 @@ static uint64_t alignment_of(const struct drm_buffer *buffer)
 	return GPU_PAGE_SIZE;
 }
 
-static uint8_t *entry_of(struct drm_standin *standin, uint64_t address)
+static uint8_t *entry_of(struct drm_model_gpu *modelled, uint64_t address)
 {
-	return ((struct v3d *)standin)->table + address / GPU_PAGE_SIZE * ENTRY_SIZE;
+	return ((struct v3d *)modelled)->table + address / GPU_PAGE_SIZE * ENTRY_SIZE;
 }
 
-static void map_page(struct drm_standin *standin, uint64_t address, uint64_t physical,
+static void map_page(struct drm_model_gpu *modelled, uint64_t address, uint64_t physical,
 		     uint32_t flags)
 {
 	(void)flags;
-	store_le(entry_of(standin, address), ENTRY_SIZE,
+	store_le(entry_of(modelled, address), ENTRY_SIZE,
 		 page_number(physical) | V3D_PTE_VALID | V3D_PTE_WRITEABLE);
 }
 
-static void unmap_page(struct drm_standin *standin, uint64_t address)
+static void unmap_page(struct drm_model_gpu *modelled, uint64_t address)
 {
-	store_le(entry_of(standin, address), ENTRY_SIZE, 0);
+	store_le(entry_of(modelled, address), ENTRY_SIZE, 0);
 }
 
-static bool check_mmu(struct drm_standin *standin, struct diag *diag)
+static bool check_mmu(struct drm_model_gpu *modelled, struct diag *diag)
 {
-	uint32_t status = drm_standin_get(standin, V3D_HUB_INT_STS) & V3D_HUB_INT_MMU;
+	uint32_t status = drm_model_read(modelled, V3D_HUB_INT_STS) & V3D_HUB_INT_MMU;
 
 	if (!status)
 		return true;
-	uint32_t widths = drm_standin_get(standin, V3D_MMU_DEBUG_INFO);
+	uint32_t widths = drm_model_read(modelled, V3D_MMU_DEBUG_INFO);
 	unsigned shift = GPU_BITS(widths, V3D_MMU_DEBUG_INFO_VA_WIDTH) + V3D_WIDTH_BIAS - 32;
 
 	return diag_fail(diag, "%s at 0x%" PRIx64, v3d_family.decoder->exception_name(status),
-			 (uint64_t)drm_standin_get(standin, V3D_MMU_VIO_ADDR) << shift);
+			 (uint64_t)drm_model_read(modelled, V3D_MMU_VIO_ADDR) << shift);
 }
 
 /* Linux only clears the fault, and the job then ends or hangs. */
-static bool outlives_fault(struct drm_standin *standin)
+static bool outlives_fault(struct drm_model_gpu *modelled)
 {
 	struct diag unused;
 
-	drm_standin_put(standin, V3D_HUB_INT_CLR, V3D_HUB_INT_MMU);
-	return drm_standin_wait(standin, 1U << V3D_LINE_GPU, &unused);
+	drm_model_write(modelled, V3D_HUB_INT_CLR, V3D_HUB_INT_MMU);
+	return drm_model_wait(modelled, 1U << V3D_LINE_GPU, &unused);
 }
 
-static bool clean_caches(struct drm_standin *standin)
+static bool clean_caches(struct drm_model_gpu *modelled)
 {
-	drm_standin_put(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_TMUWCF);
-	if (!drm_standin_poll(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY, 0))
+	drm_model_write(modelled, V3D_CTL_L2TCACTL, V3D_L2TCACTL_TMUWCF);
+	if (!drm_model_poll(modelled, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY, 0))
 		return false;
-	drm_standin_put(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_CLEAN);
-	return drm_standin_poll(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS, 0);
+	drm_model_write(modelled, V3D_CTL_L2TCACTL, V3D_L2TCACTL_CLEAN);
+	return drm_model_poll(modelled, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS, 0);
 }
 
-static bool run(struct drm_standin *standin, const struct drm_job *job, struct diag *diag)
+static bool run(struct drm_model_gpu *modelled, const struct drm_job *job, struct diag *diag)
 {
-	drm_standin_put(standin, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS);
-	drm_standin_put(standin, V3D_CTL_SLCACTL, V3D_SLCACTL_ALL_FIELDS);
+	drm_model_write(modelled, V3D_CTL_L2TCACTL, V3D_L2TCACTL_L2TFLS);
+	drm_model_write(modelled, V3D_CTL_SLCACTL, V3D_SLCACTL_ALL_FIELDS);
 	/* The first register comes last, because it starts the job. */
-	for (unsigned i = V3D_DISPATCH_WORDS; i--;)
-		drm_standin_put(standin, V3D_CSD_QUEUED_CFG0 + i * (uint32_t)sizeof(uint32_t),
+	for (unsigned i = V3D_CFG_WORDS; i--;)
+		drm_model_write(modelled, V3D_CSD_QUEUED_CFG0 + i * (uint32_t)sizeof(uint32_t),
 				(uint32_t)job->words[v3d_job_word(i)]);
-	bool ended = drm_standin_wait(standin, 1U << V3D_LINE_GPU, diag);
-	bool faulted = ended && !check_mmu(standin, diag);
+	bool ended = drm_model_wait(modelled, 1U << V3D_LINE_GPU, diag);
+	bool faulted = ended && !check_mmu(modelled, diag);
 
 	if (faulted)
-		ended = outlives_fault(standin);
+		ended = outlives_fault(modelled);
 	if (!ended) {
-		((struct v3d *)standin)->hangs++;
+		((struct v3d *)modelled)->hangs++;
 		return false;
 	}
-	drm_standin_put(standin, V3D_CTL_INT_CLR, drm_standin_get(standin, V3D_CTL_INT_STS));
-	return (clean_caches(standin) || diag_fail(diag, "the GPU did not clean its caches")) &&
+	drm_model_write(modelled, V3D_CTL_INT_CLR, drm_model_read(modelled, V3D_CTL_INT_STS));
+	return (clean_caches(modelled) || diag_fail(diag, "the GPU did not clean its caches")) &&
 	       !faulted;
 }
 
-static void free_tables(struct drm_standin *standin)
+static void free_tables(struct drm_model_gpu *modelled)
 {
-	free(((struct v3d *)standin)->table);
+	free(((struct v3d *)modelled)->table);
 }
 
-static const struct drm_standin_steps steps = {
+static const struct drm_model_steps steps = {
 	.first_address = FIRST_ADDRESS,
 	.end_address = END_ADDRESS,
 	.get_parameter = get_parameter,
@@ -186,19 +186,19 @@ static const struct drm_standin_steps steps = {
 	.free_tables = free_tables,
 };
 
-struct drm_backend *v3d_open_model(const struct gpu_sku *gpu)
+struct drm_gpu *v3d_open_model(const struct gpu_sku *sku)
 {
 	struct v3d *v3d = xcalloc(1, sizeof(*v3d));
 
 	/* The first frames are contiguous, as the table must be. */
 	v3d->table = xcalloc(1, V3D_PAGE_TABLE_SIZE + GPU_PAGE_SIZE);
-	v3d->table_address = drm_frames_add(&v3d->standin.frames, v3d->table);
+	v3d->table_address = drm_frames_add(&v3d->modelled.frames, v3d->table);
 	for (size_t offset = GPU_PAGE_SIZE; offset <= V3D_PAGE_TABLE_SIZE; offset += GPU_PAGE_SIZE)
-		drm_frames_add(&v3d->standin.frames, v3d->table + offset);
-	drm_standin_open(&v3d->standin, &steps, gpu);
-	uint32_t identity = drm_standin_get(&v3d->standin, V3D_HUB_IDENT1);
+		drm_frames_add(&v3d->modelled.frames, v3d->table + offset);
+	drm_model_open(&v3d->modelled, &steps, sku);
+	uint32_t identity = drm_model_read(&v3d->modelled, V3D_HUB_IDENT1);
 
-	v3d->standin.backend.product = v3d_product(identity);
-	v3d->standin.backend.cores = v3d_cores(identity);
-	return &v3d->standin.backend;
+	v3d->modelled.gpu.product = v3d_product(identity);
+	v3d->modelled.gpu.cores = v3d_cores(identity);
+	return &v3d->modelled.gpu;
 }

@@ -17,7 +17,7 @@ static int visit_sync_list(struct drm_call *call, uint64_t list, uint32_t count,
 	int error = 0;
 
 	for (uint64_t i = 0; !error && i < count; i++) {
-		struct v3d_sync sync;
+		struct drm_v3d_sem sync;
 
 		error = drm_read_program(call, list + i * sizeof(sync), &sync, sizeof(sync))
 				? visit_sync(call, sync.handle, signal)
@@ -27,23 +27,25 @@ static int visit_sync_list(struct drm_call *call, uint64_t list, uint32_t count,
 }
 
 /* All earlier jobs have ended, so there is nothing to wait for; only the handles are checked. */
-int v3d_read_syncs(struct drm_call *call, uint64_t extension, struct v3d_syncs *syncs)
+int v3d_read_syncs(struct drm_call *call, uint64_t extension, struct drm_v3d_multi_sync *syncs)
 {
-	*syncs = (struct v3d_syncs){ 0 };
+	*syncs = (struct drm_v3d_multi_sync){ 0 };
 	if (!extension)
 		return 0;
 	if (!drm_read_program(call, extension, syncs, sizeof(*syncs)))
 		return EFAULT;
-	if (syncs->header.id != V3D_EXTENSION_SYNCS || syncs->pad)
+	if (syncs->base.id != DRM_V3D_EXT_ID_MULTI_SYNC || syncs->pad)
 		return EINVAL;
-	int error = visit_sync_list(call, syncs->waits, syncs->wait_count, false);
+	int error = visit_sync_list(call, syncs->in_syncs, syncs->in_sync_count, false);
 
-	return error ? error : visit_sync_list(call, syncs->signals, syncs->signal_count, false);
+	return error ? error
+		     : visit_sync_list(call, syncs->out_syncs, syncs->out_sync_count, false);
 }
 
-/* Linux passes over a `done_sync` that is not open. */
-int v3d_signal_syncs(struct drm_call *call, uint32_t done_sync, const struct v3d_syncs *syncs)
+/* Linux ignores a `done_sync` that is not open. */
+int v3d_signal_syncs(struct drm_call *call, uint32_t done_sync,
+		     const struct drm_v3d_multi_sync *syncs)
 {
 	visit_sync(call, done_sync, true);
-	return visit_sync_list(call, syncs->signals, syncs->signal_count, true);
+	return visit_sync_list(call, syncs->out_syncs, syncs->out_sync_count, true);
 }
