@@ -14,9 +14,9 @@ static bool starts(const struct gpu_operation *operation, uint32_t written)
 	return operation->when ? written & operation->when : written | operation->bits;
 }
 
-bool action_starts_job(const struct gpu_family *family, const struct action *action)
+bool action_starts_job(const struct gpu_interface *interface, const struct action *action)
 {
-	ARRAY_FOR_EACH(operation, family->operations)
+	ARRAY_FOR_EACH(operation, interface->operations)
 		if (action->opcode == GR_OP_WRITE && operation->unit == GPU_UNIT_JOB &&
 		    operation->start == action->reg)
 			return true;
@@ -25,8 +25,8 @@ bool action_starts_job(const struct gpu_family *family, const struct action *act
 
 void activity_apply(struct activity *activity, const struct action *action)
 {
-	for (size_t i = 0; i < activity->family->operations.count; i++) {
-		const struct gpu_operation *operation = &activity->family->operations.items[i];
+	for (size_t i = 0; i < activity->interface->operations.count; i++) {
+		const struct gpu_operation *operation = &activity->interface->operations.items[i];
 		uint32_t *awaited = &activity->awaited[i];
 		uint32_t written =
 			(uint32_t)(action->flags & GR_SAVED ? action->mask
@@ -46,8 +46,8 @@ void activity_apply(struct activity *activity, const struct action *action)
 
 bool activity_is_busy(const struct activity *activity, unsigned units)
 {
-	for (size_t i = 0; i < activity->family->operations.count; i++)
-		if (activity->awaited[i] && activity->family->operations.items[i].unit & units)
+	for (size_t i = 0; i < activity->interface->operations.count; i++)
+		if (activity->awaited[i] && activity->interface->operations.items[i].unit & units)
 			return true;
 	return false;
 }
@@ -56,8 +56,8 @@ uint32_t activity_finished_bits(const struct activity *activity, uint64_t reg, u
 {
 	uint32_t bits = 0;
 
-	for (size_t i = 0; i < activity->family->operations.count; i++)
-		if (shows_finished(&activity->family->operations.items[i], activity->awaited[i],
+	for (size_t i = 0; i < activity->interface->operations.count; i++)
+		if (shows_finished(&activity->interface->operations.items[i], activity->awaited[i],
 				   reg, value))
 			bits |= activity->awaited[i];
 	return bits;
@@ -67,8 +67,8 @@ unsigned activity_units_awaiting(const struct activity *activity, uint64_t line)
 {
 	unsigned units = 0;
 
-	for (size_t i = 0; i < activity->family->operations.count; i++)
-		if (activity->awaited[i] && activity->family->operations.items[i].line == line)
-			units |= activity->family->operations.items[i].unit;
+	for (size_t i = 0; i < activity->interface->operations.count; i++)
+		if (activity->awaited[i] && activity->interface->operations.items[i].line == line)
+			units |= activity->interface->operations.items[i].unit;
 	return units;
 }

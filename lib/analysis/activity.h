@@ -6,13 +6,13 @@
 
 /* Zeroed apart from `family`, it is an idle GPU. */
 struct activity {
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 	/* Each operation's bits; 0 if it is not under way. */
 	uint32_t awaited[GPU_MAX_OPERATIONS];
 };
 
 /* True for a write to a register that starts a job. */
-bool action_starts_job(const struct gpu_family *family, const struct action *action);
+bool action_starts_job(const struct gpu_interface *interface, const struct action *action);
 
 void activity_apply(struct activity *activity, const struct action *action);
 /* `units` is a set of enum gpu_unit. */

@@ -182,7 +182,7 @@ static void note_own_writes(struct bounder *bounder)
 static bool visit_actions(struct bounder *bounder, footprint_array *footprints, struct diag *diag)
 {
 	struct walk *walk = &bounder->walk;
-	struct activity activity = { .family = walk->recording->sku->family };
+	struct activity activity = { .interface = walk->recording->sku->interface };
 	size_t bracket_end = 0;
 	bool ok = true;
 

@@ -59,7 +59,7 @@ static void add_links(struct links *links, struct linked_buffer *buffer, const t
 static void note_written(struct links *links, const struct snapshot *snapshot, uint64_t address,
 			 uint64_t size)
 {
-	uint64_t margin = links->targets->family->pointer_size - 1,
+	uint64_t margin = links->targets->interface->pointer_size - 1,
 		 start = address - MIN(address, margin), end = address + size;
 	uint8_t bytes[PIECE_SIZE + sizeof(uint64_t)];
 	target_array found = { 0 };

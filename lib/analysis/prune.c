@@ -26,7 +26,7 @@ static struct range range_of_pointer(const struct recording *recording,
 				     const struct relocation *relocation)
 {
 	return (struct range){ relocation->place,
-			       relocation->place + recording->sku->family->pointer_size };
+			       relocation->place + recording->sku->interface->pointer_size };
 }
 
 static struct action fill_like(const struct action *fill, struct range range)

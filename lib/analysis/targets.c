@@ -10,17 +10,18 @@ enum {
 	PACKED_SHIFT = 8 /* how far a pointer is shifted, in the descriptors that pack them */
 };
 
-void targets_start(struct targets *targets, const struct gpu_family *family, region_array buffers)
+void targets_start(struct targets *targets, const struct gpu_interface *interface,
+		   region_array buffers)
 {
 	gpu_words *highs = &targets->high_halves;
 
 	regions_join_overlapping(&buffers);
-	*targets = (struct targets){ .family = family,
+	*targets = (struct targets){ .interface = interface,
 				     .buffers = buffers,
 				     .last_searches = xcalloc(buffers.count, sizeof(uint64_t)) };
 	ARRAY_FOR_EACH(buffer, buffers) {
 		uint64_t end = add_saturating(buffer->address, buffer->size);
-		uint64_t last = MIN(end, UINT64_C(1) << family->address_bits) - 1;
+		uint64_t last = MIN(end, UINT64_C(1) << interface->address_bits) - 1;
 
 		for (uint64_t high = buffer->address >> 32; high <= last >> 32; high++)
 			if (!highs->count || highs->items[highs->count - 1] != high)
@@ -47,7 +48,7 @@ void targets_start_recorded(struct targets *targets, const struct recording *rec
 							 mapping->access });
 	ARRAY_FREE(mappings);
 	ranges_free(&known);
-	targets_start(targets, recording->sku->family, all);
+	targets_start(targets, recording->sku->interface, all);
 }
 
 void targets_free(struct targets *targets)
@@ -145,8 +146,8 @@ void targets_of_uniforms(struct targets *targets, const struct gpu_memory *memor
 
 void targets_of_data(struct targets *targets, const struct extent *data, target_array *found)
 {
-	size_t size = targets->family->pointer_size;
-	bool may_be_packed = size * CHAR_BIT - targets->family->address_bits >= PACKED_SHIFT;
+	size_t size = targets->interface->pointer_size;
+	bool may_be_packed = size * CHAR_BIT - targets->interface->address_bits >= PACKED_SHIFT;
 
 	targets->search++;
 	for (uint64_t at = -data->address % sizeof(uint32_t); at + size <= data->size;

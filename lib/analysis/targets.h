@@ -11,7 +11,7 @@
 typedef ARRAY(size_t) target_array;
 
 struct targets {
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 	region_array buffers;  /* sorted; those that overlap are joined */
 	gpu_words high_halves; /* of their addresses */
 	uint64_t lowest, end;
@@ -21,7 +21,8 @@ struct targets {
 };
 
 /* Takes over the buffers. */
-void targets_start(struct targets *targets, const struct gpu_family *family, region_array buffers);
+void targets_start(struct targets *targets, const struct gpu_interface *interface,
+		   region_array buffers);
 /* With a recording's buffers, and whatever it maps outside them. */
 void targets_start_recorded(struct targets *targets, const struct recording *recording);
 void targets_free(struct targets *targets);

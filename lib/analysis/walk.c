@@ -74,8 +74,8 @@ static bool decode_chain(struct walk *walk)
 	if (opaque)
 		return diag_fail(&walk->problem,
 				 "it is a %s job, and only compute jobs are decoded", opaque);
-	bool decoded = recording->sku->family->decoder->read_chain(&walk->memory, walk->job.words,
-								   &walk->chain, &walk->problem);
+	bool decoded = recording->sku->decoder->read_chain(&walk->memory, walk->job.words,
+							   &walk->chain, &walk->problem);
 
 	walk->steps += walk->chain.pointers.count * STEPS_PER_POINTER;
 	if (walk_within_limit(walk, &walk->problem))
@@ -130,7 +130,7 @@ static void decode_shader(struct walk *walk, uint64_t entry, struct walk_shader 
 	struct diag problem = { 0 };
 
 	shader_free(shader);
-	shader->decodes = walk->recording->sku->family->decoder->measure_shader(
+	shader->decodes = walk->recording->sku->decoder->measure_shader(
 		&(struct gpu_memory){ read_code, walk }, entry, measured, &problem);
 	shader->problem = xstrdup(problem.text);
 	shader->serial = ++walk->decodings;

@@ -82,7 +82,7 @@ static void list_pieces(struct finder *finder)
 				buffer->address + buffer->size)
 			ARRAY_PUSH(pieces, (struct region){ .address = part.start,
 							    .size = part.end - part.start });
-	targets_start(&finder->pieces, whole.family, pieces);
+	targets_start(&finder->pieces, whole.interface, pieces);
 	targets_free(&whole);
 	ranges_free(&in_ports);
 }

@@ -56,7 +56,7 @@ static void print_chain(const struct report *report, const struct walk *walk)
 	fprintf(report->stream, "  %s: action %zu of %s", walk_job_name(walk).text,
 		walk->action_number, walk->entry->name);
 	/* A job of words has neither. */
-	if (!walk->recording->sku->family->job_words.count)
+	if (!walk->recording->sku->interface->job_words.count)
 		fprintf(report->stream, ", slot %" PRIu64 ", cores 0x%" PRIx64, walk->job.slot,
 			walk->job.cores);
 	fputc('\n', report->stream);
@@ -113,8 +113,8 @@ static bool report_shader(const struct report *report, struct walk *walk, const 
 	uint64_t address = job->shader;
 	struct gpu_memory memory = snapshot_memory(&walk->snapshot);
 	struct text_stream listing;
-	bool ok = report->recording->sku->family->decoder->disassemble(
-		&memory, gpu_job_entry(job), text_stream_open(&listing), diag);
+	bool ok = report->recording->sku->decoder->disassemble(&memory, gpu_job_entry(job),
+							       text_stream_open(&listing), diag);
 	char *text = text_stream_close(&listing);
 
 	if (report->json) {

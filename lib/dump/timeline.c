@@ -125,7 +125,7 @@ void timeline_make(struct timeline *timeline, const struct recording *recording)
 	size_t count = recording_action_count(recording);
 	uint64_t *times = xcalloc(count + 1, sizeof(*times));
 	struct builder builder = { .timeline = timeline,
-				   .activity.family = recording->sku->family,
+				   .activity.interface = recording->sku->interface,
 				   .times = times,
 				   .open_job = NO_SPAN,
 				   .open_handler = NO_SPAN };

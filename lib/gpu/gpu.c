@@ -8,38 +8,39 @@
 #include "gpu/interface/mali-jm/mali.h"
 #include "gpu/interface/v3d/v3d.h"
 
-const struct gpu_family *gpu_family_at(size_t index)
+const struct gpu_interface *gpu_interface_at(size_t index)
 {
-	static const struct gpu_family *const families[] = { &mali_family, &v3d_family, NULL };
+	static const struct gpu_interface *const interfaces[] = { &mali_jm_interface,
+								  &v3d_interface, NULL };
 
-	return index < COUNT_OF(families) ? families[index]
-					  : NULL; /* NOLINT(bugprone-sizeof-expression) */
+	return index < COUNT_OF(interfaces) ? interfaces[index]
+					    : NULL; /* NOLINT(bugprone-sizeof-expression) */
 }
 
-const struct gpu_family *gpu_family_by_number(uint64_t number)
+const struct gpu_interface *gpu_interface_by_number(uint64_t number)
 {
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 
-	for (size_t i = 0; (family = gpu_family_at(i)) && family->number != number;)
+	for (size_t i = 0; (interface = gpu_interface_at(i)) && interface->number != number;)
 		i++;
-	return family;
+	return interface;
 }
 
 const struct gpu_sku *gpu_sku_by_name(const char *name)
 {
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 
-	for (size_t i = 0; (family = gpu_family_at(i)); i++)
-		ARRAY_FOR_EACH(sku, family->skus)
+	for (size_t i = 0; (interface = gpu_interface_at(i)); i++)
+		ARRAY_FOR_EACH(sku, interface->skus)
 			if (!strcasecmp(sku->name, name))
 				return sku;
 	return NULL;
 }
 
-const struct gpu_sku *gpu_sku_by_product(const struct gpu_family *family, uint64_t product)
+const struct gpu_sku *gpu_sku_by_product(const struct gpu_interface *interface, uint64_t product)
 {
-	ARRAY_FOR_EACH(sku, family->skus)
-		if (!((sku->product ^ product) & family->product_mask))
+	ARRAY_FOR_EACH(sku, interface->skus)
+		if (!((sku->product ^ product) & interface->product_mask))
 			return sku;
 	return NULL;
 }
@@ -49,15 +50,16 @@ static int compare_register_id(const void *id, const void *reg)
 	return COMPARE(*(const uint64_t *)id, ((const struct gpu_register *)reg)->id);
 }
 
-const struct gpu_register *gpu_register_by_id(const struct gpu_family *family, uint64_t id)
+const struct gpu_register *gpu_register_by_id(const struct gpu_interface *interface, uint64_t id)
 {
-	return bsearch(&id, family->registers.items, family->registers.count,
+	return bsearch(&id, interface->registers.items, interface->registers.count,
 		       sizeof(struct gpu_register), compare_register_id);
 }
 
-const struct gpu_register *gpu_register_by_name(const struct gpu_family *family, const char *name)
+const struct gpu_register *gpu_register_by_name(const struct gpu_interface *interface,
+						const char *name)
 {
-	ARRAY_FOR_EACH(reg, family->registers)
+	ARRAY_FOR_EACH(reg, interface->registers)
 		if (!strcasecmp(reg->name, name))
 			return reg;
 	return NULL;
@@ -74,10 +76,10 @@ uint32_t gpu_sku_constant(const struct gpu_sku *sku, uint32_t id)
 struct gpu_names gpu_sku_names(void)
 {
 	struct gpu_names names = { "" };
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 
-	for (size_t i = 0; (family = gpu_family_at(i)); i++) {
-		ARRAY_FOR_EACH(sku, family->skus) {
+	for (size_t i = 0; (interface = gpu_interface_at(i)); i++) {
+		ARRAY_FOR_EACH(sku, interface->skus) {
 			size_t used = strlen(names.text);
 
 			snprintf(names.text + used, sizeof(names.text) - used, "%s%s",

@@ -109,7 +109,7 @@ typedef GPU_TABLE(struct gpu_step) gpu_sequence;
 
 struct gpu_sku {
 	const char *name;
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 	uint32_t product;        /* as the chip reports it */
 	uint32_t driver_product; /* as Mesa lists it */
 	unsigned architecture;
@@ -123,7 +123,7 @@ struct gpu_sku {
 	GPU_TABLE(struct gpu_field_rule) state_fields;  /* of a shader's state descriptor */
 };
 
-struct gpu_family {
+struct gpu_interface {
 	const char *name;
 	uint32_t number; /* in files */
 	unsigned address_bits;
@@ -148,12 +148,13 @@ struct gpu_family {
 };
 
 /* Each returns NULL for an unknown one. Names ignore letter case. */
-const struct gpu_family *gpu_family_at(size_t index);
-const struct gpu_family *gpu_family_by_number(uint64_t number);
+const struct gpu_interface *gpu_interface_at(size_t index);
+const struct gpu_interface *gpu_interface_by_number(uint64_t number);
 const struct gpu_sku *gpu_sku_by_name(const char *name);
-const struct gpu_sku *gpu_sku_by_product(const struct gpu_family *family, uint64_t product);
-const struct gpu_register *gpu_register_by_id(const struct gpu_family *family, uint64_t id);
-const struct gpu_register *gpu_register_by_name(const struct gpu_family *family, const char *name);
+const struct gpu_sku *gpu_sku_by_product(const struct gpu_interface *interface, uint64_t product);
+const struct gpu_register *gpu_register_by_id(const struct gpu_interface *interface, uint64_t id);
+const struct gpu_register *gpu_register_by_name(const struct gpu_interface *interface,
+						const char *name);
 
 uint32_t gpu_sku_constant(const struct gpu_sku *sku, uint32_t id);
 

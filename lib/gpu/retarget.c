@@ -2,9 +2,9 @@
 
 #include "gpu/shader/bifrost/retarget/job.h"
 
-const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_family *family)
+const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_interface *interface)
 {
-	return family == &mali_family ? &mali_retargeter : NULL;
+	return interface == &mali_jm_interface ? &bifrost_retargeter : NULL;
 }
 
 void gpu_retargeting_free(struct gpu_retargeting *retargeting)
@@ -15,7 +15,7 @@ void gpu_retargeting_free(struct gpu_retargeting *retargeting)
 	}
 	ARRAY_FREE(retargeting->areas);
 	texts_free(&retargeting->warnings);
-	if (retargeting->family_data)
-		gpu_retargeter_for(retargeting->to->family)->free_data(retargeting->family_data);
-	retargeting->family_data = NULL;
+	if (retargeting->data)
+		gpu_retargeter_for(retargeting->to->interface)->free_data(retargeting->data);
+	retargeting->data = NULL;
 }

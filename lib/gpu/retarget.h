@@ -51,7 +51,7 @@ struct gpu_retargeting {
 	ARRAY(struct gpu_area) areas;
 	bool approximate; /* floating-point results may differ in their last places */
 	text_array warnings;
-	void *family_data;
+	void *data;
 };
 
 struct gpu_retargeter {
@@ -62,7 +62,7 @@ struct gpu_retargeter {
 	void (*convert_chain)(struct gpu_retargeting *retargeting, const struct gpu_memory *memory,
 			      const struct gpu_chain *chain, gpu_edit_array *edits,
 			      text_array *refusals);
-	void (*free_data)(void *family_data);
+	void (*free_data)(void *data);
 	unsigned (*address_bits)(const struct gpu_sku *sku);
 	uint32_t identity_register, identity_mask; /* bits outside the mask are a revision */
 	uint32_t cores_register;
@@ -72,7 +72,7 @@ struct gpu_retargeter {
 };
 
 /* NULL for a family that has none. */
-const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_family *family);
+const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_interface *interface);
 void gpu_retargeting_free(struct gpu_retargeting *retargeting);
 
 static inline bool gpu_rule_applies(const struct gpu_retargeting *retargeting, enum gpu_rule rule)

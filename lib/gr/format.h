@@ -36,7 +36,7 @@ enum gr_header_word {
 	GR_HEADER_CHECKSUM, /* CRC-32 of the whole file, with this word as zero */
 	GR_HEADER_KIND,
 	GR_HEADER_FLAGS,
-	GR_HEADER_FAMILY,
+	GR_HEADER_INTERFACE,
 	GR_HEADER_PRODUCT,
 	GR_HEADER_CORES,
 	GR_HEADER_PORT_COUNT,

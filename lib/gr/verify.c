@@ -125,7 +125,7 @@ gr_result gr_check_container(struct gr *gr, const void *file, size_t size)
 	gr->recent_mapping = gr->mappings_crossed = 0;
 	gr->has_state = gr->limits_inputs = false;
 	GR_TRY(gr_open(gr, file, size));
-	if (gr->header[GR_HEADER_FAMILY] != gr->backend.rules.interface->number)
+	if (gr->header[GR_HEADER_INTERFACE] != gr->backend.rules.interface->number)
 		return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
 	GR_TRY(gr->backend.rules.check_target(gr));
 	if (gr->backend.executor.check_sections)

@@ -34,7 +34,7 @@ static uint64_t moved(struct merger *merger, uint64_t address)
 static bool relocate(const struct merger *merger, struct action *upload,
 		     const struct relocation *relocation)
 {
-	size_t size = merger->into->sku->family->pointer_size;
+	size_t size = merger->into->sku->interface->pointer_size;
 
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		uint64_t offset = relocation->place - extent->address;
@@ -133,7 +133,7 @@ static void move_memory_action(struct merger *merger, struct entry *entry, struc
 static void move_job(struct merger *merger, struct entry *entry, const struct action *first,
 		     struct action job)
 {
-	for (size_t word = 0; word < merger->from->sku->family->address_words; word++)
+	for (size_t word = 0; word < merger->from->sku->interface->address_words; word++)
 		job.words[word] = job.words[word] ? moved(merger, job.words[word]) : 0;
 	struct action copy = action_copy(first);
 
@@ -153,7 +153,7 @@ static const char *obstacle_to_moving(const struct recording *recording, const s
 	size_t starts = 0;
 
 	if (!job_length)
-		return action_starts_job(recording->sku->family, first)
+		return action_starts_job(recording->sku->interface, first)
 			       ? "it starts a job outside any bracket"
 			       : NULL;
 	if (first->opcode == GR_OP_RUN_JOB)
@@ -161,7 +161,7 @@ static const char *obstacle_to_moving(const struct recording *recording, const s
 	for (const struct action *inner = first; inner < first + job_length; inner++) {
 		if (action_is_on_memory(inner))
 			return "this job's bracket also moves memory";
-		starts += action_starts_job(recording->sku->family, inner);
+		starts += action_starts_job(recording->sku->interface, inner);
 	}
 	return starts == 1 && !sequence_opaque_kind(recording, first, job_length)
 		       ? NULL

@@ -94,7 +94,7 @@ static bool fusing_is_wanted(const struct pass_context *context)
 
 static void warn_of_no_fusing(const struct recording *recording)
 {
-	if (!recording->sku->family->decoder->link_job)
+	if (!recording->sku->decoder->link_job)
 		diag_print("warning: no jobs were fused, since %s has no job chains",
 			   recording->sku->name);
 	else

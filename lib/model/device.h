@@ -33,7 +33,7 @@ struct model_injector {
 };
 
 struct model {
-	const struct model_family *family;
+	const struct model_family *interface;
 	void *device;
 	const struct gpu_sku *sku;
 	struct model_bus bus;

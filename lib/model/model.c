@@ -16,14 +16,14 @@ enum {
 
 static const struct model_family *family_of(const struct gpu_sku *sku)
 {
-	static const struct model_family *const families[] = { &mali_model, &v3d_model };
-	const struct model_family *family = NULL;
+	static const struct model_family *const interfaces[] = { &mali_model, &v3d_model };
+	const struct model_family *interface = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(families); i++)
-		if (!strcmp(families[i]->name, sku->family->name))
-			family = families[i];
-	assert(family);
-	return family;
+	for (size_t i = 0; i < COUNT_OF(interfaces); i++)
+		if (!strcmp(interfaces[i]->name, sku->interface->name))
+			interface = interfaces[i];
+	assert(interface);
+	return interface;
 }
 
 void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores)
@@ -37,12 +37,12 @@ struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 {
 	struct model *model = xcalloc(1, sizeof(*model));
 
-	model->family = family_of(sku);
+	model->interface = family_of(sku);
 	model->sku = sku;
 	model->bus = *bus;
 	model->options = *options;
 	model->random = options->timing_seed;
-	model->device = model->family->create(model);
+	model->device = model->interface->create(model);
 	return model;
 }
 
@@ -50,7 +50,7 @@ void model_free(struct model *model)
 {
 	if (!model)
 		return;
-	model->family->destroy(model->device);
+	model->interface->destroy(model->device);
 	model_free_caches(model);
 	free(model);
 }
@@ -79,12 +79,12 @@ static unsigned run_until(struct model *model, unsigned lines, uint64_t limit_ns
 {
 	for (;;) {
 		unsigned raised =
-			model_deliver(model, model->family->raised_lines(model->device)) & lines;
+			model_deliver(model, model->interface->raised_lines(model->device)) & lines;
 
 		/* A sleeper's timer follows the clock, so a jump wakes it. */
 		if (model_clock_jumps(model) || raised || model->now_ns >= limit_ns)
 			return raised;
-		model->family->step(model->device, next_stop(model, limit_ns));
+		model->interface->step(model->device, next_stop(model, limit_ns));
 	}
 }
 
@@ -97,13 +97,13 @@ static void begin_access(struct model *model)
 uint32_t model_read(struct model *model, unsigned group, uint32_t offset)
 {
 	begin_access(model);
-	return model->family->read(model->device, group, offset);
+	return model->interface->read(model->device, group, offset);
 }
 
 void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t value)
 {
 	begin_access(model);
-	model->family->write(model->device, group, offset, value);
+	model->interface->write(model->device, group, offset, value);
 }
 
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns)

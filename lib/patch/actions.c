@@ -40,15 +40,16 @@ static void unexpected(struct site *site, enum gpu_rule rule, const char *what, 
 		       rule_names[rule]);
 }
 
-static char *page_table_text(const struct gpu_family *family, uint64_t format, uint64_t config)
+static char *page_table_text(const struct gpu_interface *interface, uint64_t format,
+			     uint64_t config)
 {
-	return xasprintf("%s, 0x%" PRIx64, family->page_table_formats.items[format], config);
+	return xasprintf("%s, 0x%" PRIx64, interface->page_table_formats.items[format], config);
 }
 
 /* The verifier has seen to it that the old one is among the source's. */
 static void patch_page_table(struct site *site)
 {
-	const struct gpu_family *family = site->gpus->to->family;
+	const struct gpu_interface *interface = site->gpus->to->interface;
 	const struct gpu_page_table *table = site->gpus->to->page_tables.items;
 	struct action *action = site->action;
 
@@ -58,8 +59,8 @@ static void patch_page_table(struct site *site)
 	note_change(site->patch,
 		    (struct change){ rule_names[GPU_RULE_PAGE_TABLE], place_of(site),
 				     xstrdup("page table format and configuration"),
-				     page_table_text(family, action->format, action->config),
-				     page_table_text(family, table->format, table->config) });
+				     page_table_text(interface, action->format, action->config),
+				     page_table_text(interface, table->format, table->config) });
 	action->format = table->format;
 	action->config = table->config;
 }
@@ -87,13 +88,14 @@ static void patch_cores(struct site *site, const struct gpu_register *reg)
 
 static void patch_constant(struct site *site, const struct gpu_register *reg)
 {
-	const struct gpu_retargeter *family = site->patch->family;
+	const struct gpu_retargeter *interface = site->patch->interface;
 	struct action *action = site->action;
-	uint64_t expected = reg->id == family->cores_register
+	uint64_t expected = reg->id == interface->cores_register
 				    ? site->gpus->from_cores
 				    : gpu_sku_constant(site->gpus->from, reg->id);
-	uint64_t mask = action->mask &
-			(reg->id == family->identity_register ? family->identity_mask : UINT32_MAX);
+	uint64_t mask =
+		action->mask &
+		(reg->id == interface->identity_register ? interface->identity_mask : UINT32_MAX);
 
 	if ((action->value ^ expected) & mask)
 		unexpected(site, GPU_RULE_IDENTITY, reg->name, action->value,
@@ -129,8 +131,8 @@ static void patch_setting(struct site *site, const struct gpu_register *reg)
 
 static void patch_access(struct site *site)
 {
-	const struct gpu_family *family = site->gpus->to->family;
-	const struct gpu_register *reg = gpu_register_by_id(family, site->action->reg);
+	const struct gpu_interface *interface = site->gpus->to->interface;
+	const struct gpu_register *reg = gpu_register_by_id(interface, site->action->reg);
 
 	if (reg->cores)
 		patch_cores(site, reg);
@@ -138,7 +140,7 @@ static void patch_access(struct site *site)
 		patch_constant(site, reg);
 	else
 		patch_setting(site, reg);
-	if (action_starts_job(family, site->action) && (!site->in_job || site->jobs++))
+	if (action_starts_job(interface, site->action) && (!site->in_job || site->jobs++))
 		refuse(site->patch,
 		       "action %zu: it starts a job that has no brackets of its own, so the job "
 		       "cannot be converted",

@@ -14,7 +14,7 @@ struct change {
 struct patch {
 	const char *name; /* of the input */
 	struct recording *recording;
-	const struct gpu_retargeter *family;
+	const struct gpu_retargeter *interface;
 	struct gpu_retargeting retargeting;
 	size_t first_new_buffer;
 

@@ -41,7 +41,7 @@ static bool check_relocation(const struct recording *recording, const struct act
 			     const struct relocation *relocation, struct diag *diag)
 {
 	if (relocation->buffer >= recording->buffers.count || relocation->shift >= 64 ||
-	    (action_is_job(action) ? relocation->place >= recording->sku->family->address_words
+	    (action_is_job(action) ? relocation->place >= recording->sku->interface->address_words
 				   : action->opcode != GR_OP_UPLOAD))
 		return diag_fail(diag,
 				 "the relocation at 0x%" PRIx64
@@ -157,7 +157,7 @@ static bool check_parts(const struct recording *recording, struct diag *diag)
 			return false;
 	ARRAY_FOR_EACH(buffer, recording->buffers)
 		if (!range_within(buffer->address, buffer->size,
-				  UINT64_C(1) << recording->sku->family->address_bits))
+				  UINT64_C(1) << recording->sku->interface->address_bits))
 			return diag_fail(diag,
 					 "the buffer at 0x%" PRIx64
 					 " lies outside the GPU's addresses",

@@ -103,7 +103,7 @@ uint64_t spare_address(const struct recording *recording, uint64_t size)
 	uint64_t address = (last ? last->address + last->size : 0) + GR_PAGE_SIZE;
 
 	return range_within(address, size + GR_PAGE_SIZE,
-			    UINT64_C(1) << recording->sku->family->address_bits)
+			    UINT64_C(1) << recording->sku->interface->address_bits)
 		       ? address
 		       : 0;
 }

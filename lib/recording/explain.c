@@ -189,7 +189,7 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 {
 	const struct gr_fault *fault = scene->fault;
 	const char *exception =
-		scene->recording->sku->family->decoder->exception_name((uint32_t)fault->actual);
+		scene->recording->sku->decoder->exception_name((uint32_t)fault->actual);
 
 	switch (fault->status) {
 	case GR_E_NO_MEMORY:
@@ -300,7 +300,7 @@ void fault_explain(const char *name, const struct recording *recording,
 	struct scene scene = { .recording = recording,
 			       .fault = fault,
 			       .action = recording_action_at(recording, fault->action),
-			       .reg = gpu_register_by_id(recording->sku->family, fault->reg) };
+			       .reg = gpu_register_by_id(recording->sku->interface, fault->reg) };
 	struct diag place, cause;
 
 	/* libgr has no status of its own for this limit. */

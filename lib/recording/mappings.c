@@ -8,7 +8,7 @@
 static bool check_range(const struct recording *recording, uint64_t address, uint64_t size,
 			struct diag *diag)
 {
-	unsigned bits = recording->sku->family->address_bits;
+	unsigned bits = recording->sku->interface->address_bits;
 
 	if (size && (address | size) % GR_PAGE_SIZE == 0 &&
 	    range_within(address, size, UINT64_C(1) << bits))

@@ -70,13 +70,13 @@ const struct opcode opcodes[GR_OP_COUNT] = {
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room)
 {
-	const struct gpu_family *family = recording->sku->family;
-	size_t count = family->job_words.count;
+	const struct gpu_interface *interface = recording->sku->interface;
+	size_t count = interface->job_words.count;
 
 	if (opcode != GR_OP_RUN_JOB || !count)
 		return opcodes[opcode].operands;
 	for (size_t i = 0; i < count; i++)
-		room->operands[i] = (struct operand){ .name = family->job_words.items[i],
+		room->operands[i] = (struct operand){ .name = interface->job_words.items[i],
 						      .offset = offsetof(struct action, words) +
 								i * sizeof(uint64_t),
 						      .kind = OPERAND_HEX32,
@@ -114,7 +114,7 @@ uint64_t operand_limit(const struct operand *operand)
 const char *operand_name(const struct recording *recording, const struct operand *operand,
 			 uint64_t value)
 {
-	const struct gpu_family *family = recording->sku->family;
+	const struct gpu_interface *interface = recording->sku->interface;
 	const char *const *choice = operand->choices;
 	const struct gpu_register *reg;
 
@@ -124,14 +124,14 @@ const char *operand_name(const struct recording *recording, const struct operand
 			choice++;
 		return *choice;
 	case OPERAND_REGISTER:
-		reg = gpu_register_by_id(family, value);
+		reg = gpu_register_by_id(interface, value);
 		return reg ? reg->name : NULL;
 	case OPERAND_LINE:
-		return value < family->interrupts.count ? family->interrupts.items[value].name
-							: NULL;
+		return value < interface->interrupts.count ? interface->interrupts.items[value].name
+							   : NULL;
 	case OPERAND_FORMAT:
-		return value < family->page_table_formats.count
-			       ? family->page_table_formats.items[value]
+		return value < interface->page_table_formats.count
+			       ? interface->page_table_formats.items[value]
 			       : NULL;
 	case OPERAND_PORT:
 		return value < recording->ports.count ? recording->ports.items[value].name : NULL;
@@ -172,7 +172,8 @@ bool operand_parse(const struct recording *recording, const struct operand *oper
 		   const char *text, uint64_t *value, struct diag *diag)
 {
 	if (operand->kind == OPERAND_REGISTER) {
-		const struct gpu_register *reg = gpu_register_by_name(recording->sku->family, text);
+		const struct gpu_register *reg =
+			gpu_register_by_name(recording->sku->interface, text);
 
 		*value = reg ? reg->id : 0;
 		return reg || diag_fail(diag, "%s has no register '%s' [register-illegal]",

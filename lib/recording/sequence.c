@@ -31,10 +31,10 @@ static uint64_t argument_value(const struct gpu_step *step, const struct action 
 	}
 }
 
-static uint64_t step_register(const struct gpu_family *family, const struct gpu_step *step,
+static uint64_t step_register(const struct gpu_interface *interface, const struct gpu_step *step,
 			      uint64_t slot)
 {
-	return step->target + slot * gpu_register_by_id(family, step->target)->stride;
+	return step->target + slot * gpu_register_by_id(interface, step->target)->stride;
 }
 
 static struct action step_action(const struct recording *recording, const struct gpu_step *step,
@@ -73,7 +73,7 @@ static struct action step_action(const struct recording *recording, const struct
 		action.mask = step->mask ? step->mask : UINT32_MAX;
 		break;
 	}
-	action.reg = step_register(recording->sku->family, step, job->slot);
+	action.reg = step_register(recording->sku->interface, step, job->slot);
 	action.value = argument_value(step, job);
 	return action;
 }
@@ -87,21 +87,21 @@ static void add_steps(const struct recording *recording, struct entry *entry, gp
 
 void sequence_add_start(const struct recording *recording, struct entry *entry)
 {
-	add_steps(recording, entry, recording->sku->family->start_sequence,
+	add_steps(recording, entry, recording->sku->interface->start_sequence,
 		  &(struct action){ .cores = recording->cores });
 }
 
 struct action sequence_job(const struct recording *recording, const uint64_t *words,
 			   uint64_t timeout_us)
 {
-	const struct gpu_family *family = recording->sku->family;
+	const struct gpu_interface *interface = recording->sku->interface;
 	struct action job = { .opcode = GR_OP_RUN_JOB,
-			      .slot = family->job_slot,
+			      .slot = interface->job_slot,
 			      .cores = recording->cores,
-			      .flags = family->job_flags,
+			      .flags = interface->job_flags,
 			      .timeout_us = timeout_us };
 
-	memcpy(job.words, words, MAX(family->job_words.count, 1) * sizeof(*words));
+	memcpy(job.words, words, MAX(interface->job_words.count, 1) * sizeof(*words));
 	return job;
 }
 
@@ -113,18 +113,18 @@ void sequence_add_job(const struct recording *recording, struct entry *entry, st
 					  .relocations = job.relocations,
 					  .label = job.label,
 					  .overwrites = job.overwrites });
-	add_steps(recording, entry, recording->sku->family->job_sequence, &job);
+	add_steps(recording, entry, recording->sku->interface->job_sequence, &job);
 	entry_add(entry, (struct action){ .opcode = GR_OP_END_JOB, .origin = job.origin });
 }
 
-static void learn_from_write(const struct gpu_family *family, const struct action *write,
+static void learn_from_write(const struct gpu_interface *interface, const struct action *write,
 			     struct action *job)
 {
-	ARRAY_FOR_EACH(step, family->job_sequence) {
+	ARRAY_FOR_EACH(step, interface->job_sequence) {
 		if (step->kind != GPU_STEP_WRITE || step->argument == GPU_ARGUMENT_SLOT_BIT)
 			continue;
-		for (unsigned slot = 0; slot < family->slot_count; slot++) {
-			if (step_register(family, step, slot) != write->reg)
+		for (unsigned slot = 0; slot < interface->slot_count; slot++) {
+			if (step_register(interface, step, slot) != write->reg)
 				continue;
 			job->slot = slot;
 			if (step->argument == GPU_ARGUMENT_HEAD_LOW)
@@ -153,7 +153,7 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 				.label = action->label,
 				.overwrites = action->overwrites };
 	/* A job of words names no cores, and has them all. */
-	if (recording->sku->family->job_words.count)
+	if (recording->sku->interface->job_words.count)
 		job->cores = recording->cores;
 	if (action->opcode == GR_OP_RUN_JOB) {
 		OPERANDS_FOR_EACH(operand, recording, GR_OP_RUN_JOB)
@@ -167,7 +167,7 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 		if (inner->opcode == GR_OP_END_JOB)
 			return (size_t)(inner - action) + 1;
 		if (inner->opcode == GR_OP_WRITE)
-			learn_from_write(recording->sku->family, inner, job);
+			learn_from_write(recording->sku->interface, inner, job);
 		job->timeout_us = MAX(job->timeout_us, inner->timeout_us);
 	}
 	return 0;
@@ -177,7 +177,7 @@ const char *sequence_opaque_kind(const struct recording *recording, const struct
 				 size_t length)
 {
 	for (const struct action *action = begin; action < begin + length; action++)
-		ARRAY_FOR_EACH(operation, recording->sku->family->operations)
+		ARRAY_FOR_EACH(operation, recording->sku->interface->operations)
 			if (operation->opaque && action->opcode == GR_OP_WRITE &&
 			    action->reg == operation->start)
 				return operation->opaque;
@@ -196,7 +196,7 @@ static bool same_step(const struct action *a, const struct action *b)
 bool sequence_matches_job(const struct recording *recording, const struct action *begin,
 			  size_t length, const struct action *job)
 {
-	const gpu_sequence *steps = &recording->sku->family->job_sequence;
+	const gpu_sequence *steps = &recording->sku->interface->job_sequence;
 
 	if (length != steps->count + 2 || begin[length - 1].delay_ns)
 		return false;

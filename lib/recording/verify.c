@@ -6,15 +6,15 @@
 #include "recording/file.h"
 #include "recording/mappings.h"
 
-gr_backend_function *family_backend(const struct gpu_family *family)
+gr_backend_function *interface_backend(const struct gpu_interface *interface)
 {
 	static const struct {
-		const char *family;
+		const char *interface;
 		gr_backend_function *backend;
 	} backends[] = { { "mali", gr_mali }, { "v3d", gr_v3d } };
 
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
-		if (!strcmp(backends[i].family, family->name))
+		if (!strcmp(backends[i].interface, interface->name))
 			return backends[i].backend;
 	return NULL;
 }
@@ -25,8 +25,8 @@ bool container_verify(const char *name, const struct recording *recording, const
 {
 	struct gr_fault fault = { .struct_size = sizeof(fault), .status = GR_E_ARGUMENT };
 
-	if (!gr_verify(family_backend(recording->sku->family), bytes->items, bytes->count, options,
-		       summary, &fault))
+	if (!gr_verify(interface_backend(recording->sku->interface), bytes->items, bytes->count,
+		       options, summary, &fault))
 		return true;
 	fault_explain(name, recording, &fault, NULL, diag);
 	return false;
@@ -68,7 +68,7 @@ bool recording_fits_gpu(const char *name, const struct recording *recording,
 
 	if (target == sku && !(recording->cores & ~sku->cores))
 		return true;
-	if (target->family != sku->family)
+	if (target->interface != sku->interface)
 		return diag_fail(diag,
 				 "%s: header: made for %s, and %s is of another family; record the "
 				 "program again on that GPU [gpu-mismatch]",

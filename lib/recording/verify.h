@@ -4,7 +4,7 @@
 
 #include "recording/recording.h"
 
-gr_backend_function *family_backend(const struct gpu_family *family);
+gr_backend_function *interface_backend(const struct gpu_interface *interface);
 
 /* `recording` is what `bytes` hold. `options` and `summary` may be NULL. */
 bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,

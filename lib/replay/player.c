@@ -82,8 +82,8 @@ bool player_open(struct player *player, const char *name, byte_array container,
 		show_progress(player);
 	if (chosen.adapt)
 		chosen.adapt(&player->platform, chosen.adapter);
-	if (gr_init(&player->gr, family_backend(header.sku->family), &player->platform.callbacks,
-		    &chosen.runtime))
+	if (gr_init(&player->gr, interface_backend(header.sku->interface),
+		    &player->platform.callbacks, &chosen.runtime))
 		out_of_memory();
 	enum gr_status status = gr_load(player->gr, container.items, container.count);
 

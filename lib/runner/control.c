@@ -39,7 +39,7 @@ static void trace_access(const struct control *control, const char *verb, unsign
 			 uint32_t offset, uint32_t value)
 {
 	const struct gpu_register *reg =
-		gpu_register_by_id(control->player->sku->family, GR_REGISTER_ID(group, offset));
+		gpu_register_by_id(control->player->sku->interface, GR_REGISTER_ID(group, offset));
 	char *text = xasprintf("%s 0x%" PRIx32, reg ? reg->name : "?", value);
 
 	trace(control, verb, text);
@@ -180,7 +180,7 @@ static bool check_chains(const char *name, const byte_array *container,
 	uint64_t most_jobs = 0;
 
 	ARRAY_FOR_EACH(entry, outline->entries)
-		most_jobs += entry_job_count(entry) * outline->sku->family->decoder->longest_chain;
+		most_jobs += entry_job_count(entry) * outline->sku->decoder->longest_chain;
 	if (most_jobs <= LIMIT_UNCOUNTED_JOBS)
 		return true;
 	bool ok = elf_parse(name, container, &whole, diag) &&

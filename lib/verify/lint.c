@@ -63,7 +63,7 @@ static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
 
 		if (leads_there && pointer->place)
 			ranges_add(basis, pointer->place,
-				   linter->recording->sku->family->pointer_size);
+				   linter->recording->sku->interface->pointer_size);
 	}
 	return !uncertain_bytes_touch(&linter->uncertain, &linter->walk, job, basis) &&
 	       (!found || !found->type ||
@@ -121,7 +121,7 @@ static void report(struct linter *linter, const struct problem *problem)
 static struct problem pointer_problem(const struct linter *linter, const char *rule,
 				      const struct gpu_pointer *pointer, const char *what)
 {
-	uint64_t width = pointer->place ? linter->recording->sku->family->pointer_size : 0;
+	uint64_t width = pointer->place ? linter->recording->sku->interface->pointer_size : 0;
 	struct problem problem = { .rule = rule,
 				   .address = pointer->target,
 				   .job = pointer->job,
@@ -138,7 +138,7 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 {
 	const struct region *mapping = regions_find(&linter->recording->mappings, pointer->target);
 
-	if (linter->recording->sku->family->decoder->has_execute_bit &&
+	if (linter->recording->sku->decoder->has_execute_bit &&
 	    !(mapping->access & GR_ACCESS_EXECUTE)) {
 		struct problem problem = pointer_problem(linter, "shader-not-executable", pointer,
 							 "is not in executable memory");
@@ -202,12 +202,12 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 /* Why the decoder gave up, at the last job that it lists. */
 static void check_failure(struct linter *linter, bool missed)
 {
-	const struct gpu_decoder *decoder = linter->recording->sku->family->decoder;
+	const struct gpu_decoder *decoder = linter->recording->sku->decoder;
 	const struct gpu_chain *chain = &linter->walk.chain;
 	const struct gpu_job *last = &chain->jobs.items[chain->jobs.count - 1];
 	const struct gpu_job *before = chain->jobs.count > 1 ? last - 1 : NULL;
 	uint64_t header_size =
-		decoder->next_job_offset + linter->recording->sku->family->pointer_size;
+		decoder->next_job_offset + linter->recording->sku->interface->pointer_size;
 	struct problem problem = { .rule = chain->endless ? "chain-endless"
 					   : missed       ? "pointer-unmapped"
 							  : "job-invalid",
@@ -280,7 +280,7 @@ void lint_check(const struct policy *policy, const struct recording *recording,
 		if (walk->job_length) {
 			bracket_end = walk->action_number + walk->job_length;
 			check_chain(&linter);
-		} else if (action_starts_job(recording->sku->family, walk->action)) {
+		} else if (action_starts_job(recording->sku->interface, walk->action)) {
 			if (walk->action_number >= bracket_end)
 				report_unchecked(
 					&linter, NO_BRACKET,

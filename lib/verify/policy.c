@@ -89,8 +89,8 @@ static void read_key_paths(struct yamldoc *doc, yaml_node_t *list, const char *p
 
 static bool is_register(const char *name)
 {
-	for (size_t i = 0; gpu_family_at(i); i++)
-		if (gpu_register_by_name(gpu_family_at(i), name))
+	for (size_t i = 0; gpu_interface_at(i); i++)
+		if (gpu_register_by_name(gpu_interface_at(i), name))
 			return true;
 	return false;
 }

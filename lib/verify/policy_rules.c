@@ -16,7 +16,7 @@ static uint64_t count_jobs(const struct recording *recording, const struct entry
 
 	ARRAY_FOR_EACH(action, entry->actions)
 		count += action->opcode == GR_OP_RUN_JOB ||
-			 action_starts_job(recording->sku->family, action);
+			 action_starts_job(recording->sku->interface, action);
 	return count;
 }
 
@@ -60,14 +60,15 @@ static void check_count(const struct recording *recording,
 static void check_registers(const struct policy *policy, const struct recording *recording,
 			    struct verdict *verdict)
 {
-	const struct gpu_family *family = recording->sku->family;
+	const struct gpu_interface *interface = recording->sku->interface;
 	struct keymap denied = { 0 };
 	struct diag message;
 	uint64_t number = 0;
 
 	ARRAY_FOR_EACH(name, policy->denied_registers)
-		if (gpu_register_by_name(family, *name))
-			keymap_get(&denied, gpu_register_by_name(family, *name)->id, sizeof(bool));
+		if (gpu_register_by_name(interface, *name))
+			keymap_get(&denied, gpu_register_by_name(interface, *name)->id,
+				   sizeof(bool));
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		for (size_t i = 0; i < entry->actions.count; i++, number++) {
 			const struct action *action = &entry->actions.items[i];
@@ -81,7 +82,7 @@ static void check_registers(const struct policy *policy, const struct recording 
 			action_place(file_display_name(verdict->path), recording, entry, number,
 				     &message);
 			diag_set(&message, "%s: the policy denies %s [register-denied]",
-				 message.text, gpu_register_by_id(family, action->reg)->name);
+				 message.text, gpu_register_by_id(interface, action->reg)->name);
 			verdict_add(verdict, LEVEL_ERROR, message.text);
 		}
 	}

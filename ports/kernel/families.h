@@ -6,9 +6,11 @@
 #include "gr/mali-jm/registers.h"
 #include "gr/v3d/registers.h"
 
-static inline gr_backend_function *family_backend_by_number(uint32_t number)
+static inline gr_backend_function *backend_by_number(uint32_t number)
 {
-	return number == MALI_FAMILY_NUMBER ? gr_mali : number == V3D_FAMILY_NUMBER ? gr_v3d : NULL;
+	return number == MALI_INTERFACE_NUMBER  ? gr_mali
+	       : number == V3D_INTERFACE_NUMBER ? gr_v3d
+						: NULL;
 }
 
 /* Amlogic's GPUs need two more writes after a reset. Call this before each write of libgr's. */

@@ -11,15 +11,15 @@
 #include "gr/mali-jm/registers.h"
 #include "gr/v3d/registers.h"
 
-static const struct hardware_family mali = {
-	.number = MALI_FAMILY_NUMBER,
+static const struct hardware_interface mali = {
+	.number = MALI_INTERFACE_NUMBER,
 	.bus_address_bits = MALI_BUS_ADDRESS_BITS,
 	.lines = { [MALI_LINE_JOB] = "job", [MALI_LINE_MMU] = "mmu", [MALI_LINE_GPU] = "gpu" },
 };
 
 /* Some V3Ds drive fewer address bits than their page tables hold, and all drive 32. */
-static const struct hardware_family v3d = {
-	.number = V3D_FAMILY_NUMBER,
+static const struct hardware_interface v3d = {
+	.number = V3D_INTERFACE_NUMBER,
 	.bus_address_bits = 32,
 	.groups = { [V3D_GROUP_HUB] = "hub",
 		    [V3D_GROUP_CORE] = "core0",
@@ -35,7 +35,7 @@ const struct of_device_id hardware_matches[] = {
 
 int hardware_describe(struct hardware *hardware, struct platform_device *device)
 {
-	const struct hardware_family *family =
+	const struct hardware_interface *interface =
 		of_match_node(hardware_matches, device->dev.of_node)->data;
 	unsigned int i;
 
@@ -44,21 +44,21 @@ int hardware_describe(struct hardware *hardware, struct platform_device *device)
 		return dev_err_probe(&device->dev, -EOPNOTSUPP,
 				     "remove dma-coherent from the GPU's device-tree node\n");
 	hardware->device = &device->dev;
-	hardware->family = family;
-	for (i = 0; i < HARDWARE_GROUPS && (!i || family->groups[i]); i++) {
-		hardware->groups[i] = family->groups[i]
+	hardware->interface = interface;
+	for (i = 0; i < HARDWARE_GROUPS && (!i || interface->groups[i]); i++) {
+		hardware->groups[i] = interface->groups[i]
 					      ? platform_get_resource_byname(device, IORESOURCE_MEM,
-									     family->groups[i])
+									     interface->groups[i])
 					      : platform_get_resource(device, IORESOURCE_MEM, 0);
 		if (!hardware->groups[i])
 			break;
 	}
 	hardware->group_count = i;
-	hardware->reset_by_board = i < HARDWARE_GROUPS && family->groups[i];
+	hardware->reset_by_board = i < HARDWARE_GROUPS && interface->groups[i];
 	hardware->amlogic = of_device_is_compatible(device->dev.of_node, "amlogic,meson-g12a-mali");
-	for (i = 0; i < HARDWARE_LINES && (!i || family->lines[i]); i++) {
-		hardware->irqs[i] = family->lines[i]
-					    ? platform_get_irq_byname(device, family->lines[i])
+	for (i = 0; i < HARDWARE_LINES && (!i || interface->lines[i]); i++) {
+		hardware->irqs[i] = interface->lines[i]
+					    ? platform_get_irq_byname(device, interface->lines[i])
 					    : platform_get_irq(device, 0);
 		if (hardware->irqs[i] < 0)
 			return hardware->irqs[i];
@@ -121,8 +121,8 @@ int hardware_claim(struct hardware *hardware, struct platform_device *device)
 	int error = hardware_describe(hardware, device) ?: power_on(hardware);
 
 	if (!error)
-		error = dma_set_mask_and_coherent(&device->dev,
-						  DMA_BIT_MASK(hardware->family->bus_address_bits));
+		error = dma_set_mask_and_coherent(
+			&device->dev, DMA_BIT_MASK(hardware->interface->bus_address_bits));
 	*hardware->raised = BIT(hardware->line_count) - 1;
 	for (unsigned int line = 0; !error && line < hardware->line_count; line++)
 		error = devm_request_irq(&device->dev, hardware->irqs[line], latch_interrupt,

@@ -11,7 +11,7 @@ enum {
 };
 
 /* Device-tree names, in libgr's order. */
-struct hardware_family {
+struct hardware_interface {
 	u32 number;
 	unsigned int bus_address_bits;
 	const char *groups[HARDWARE_GROUPS]; /* none if there is just one */
@@ -20,7 +20,7 @@ struct hardware_family {
 
 struct hardware {
 	struct device *device;
-	const struct hardware_family *family;
+	const struct hardware_interface *interface;
 	struct resource *groups[HARDWARE_GROUPS];
 	int irqs[HARDWARE_LINES];
 	unsigned int group_count, line_count;

@@ -108,7 +108,7 @@ static int __init start(void)
 
 	if (error)
 		return error;
-	service.backend = family_backend_by_number(kmod_gpu.hardware.family->number);
+	service.backend = backend_by_number(kmod_gpu.hardware.interface->number);
 	service.memory_cap = (u64)memory_mb << 20;
 	service.time_cap_ns = (u64)time_cap_ms * NSEC_PER_MSEC;
 	service.retries = retries;

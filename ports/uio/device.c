@@ -114,7 +114,7 @@ void gr_uio_close(struct gr_uio *uio)
 
 gr_backend_function *gr_uio_backend(const struct gr_uio *uio)
 {
-	return family_backend_by_number(uio->status->family);
+	return backend_by_number(uio->status->interface);
 }
 
 const struct gr_platform *gr_uio_platform(const struct gr_uio *uio)

@@ -26,7 +26,7 @@ enum gr_uio_command {
 
 struct gr_uio_status {
 	unsigned long raised; /* lines that have fired, and are masked */
-	uint32_t version, family;
+	uint32_t version, interface;
 	uint16_t amlogic, reset_by_board;
 	uint32_t pool_in_use; /* the library sets this while the GPU may reach the pool */
 	uint64_t pool_bus_address, pool_size;

@@ -124,7 +124,7 @@ static int probe(struct platform_device *device)
 	if (error)
 		return error;
 	status->version = GR_UIO_VERSION;
-	status->family = gpu->hardware.family->number;
+	status->interface = gpu->hardware.interface->number;
 	status->amlogic = gpu->hardware.amlogic;
 	status->reset_by_board = gpu->hardware.reset_by_board;
 	add_map(gpu, GR_UIO_MAP_STATUS, virt_to_phys(status), sizeof(*status));

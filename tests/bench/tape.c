@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 
 	platform.read = read_and_note;
 	platform.wait_interrupt = wait_and_note;
-	gr_cleanup(replay_all(family_backend(header.sku->family), &platform, container.items,
+	gr_cleanup(replay_all(interface_backend(header.sku->interface), &platform, container.items,
 			      container.count, strtoul(argv[2], NULL, 10), zeros));
 	return 0;
 }

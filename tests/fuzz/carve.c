@@ -18,7 +18,8 @@ static bool write_shader(const struct walk *walk, const struct gpu_shader *shade
 	uint64_t flags = gpu_job_entry(walk->chain.jobs.items) % FUZZ_ENTRY_FLAGS;
 	byte_array input = { 0 };
 
-	ARRAY_PUSH(input, (uint8_t)(walk->recording->sku->family->number + flags * FUZZ_FAMILIES));
+	ARRAY_PUSH(input,
+		   (uint8_t)(walk->recording->sku->interface->number + flags * FUZZ_FAMILIES));
 	snapshot_read(&walk->snapshot, shader->start, bytes_extend(&input, shader->size),
 		      shader->size);
 	bool ok = file_write(path, input.items, input.count, diag);
@@ -60,8 +61,8 @@ static bool carve(const struct walk *walk, uint64_t address, const char *prefix,
 	char *code = xasprintf("%s-%zu.shader", prefix, walk->job_number),
 	     *container = xasprintf("%s-%zu.gr", prefix, walk->job_number);
 	struct gpu_shader shader;
-	bool ok = walk->recording->sku->family->decoder->measure_shader(&walk->memory, address,
-									&shader, diag) &&
+	bool ok = walk->recording->sku->decoder->measure_shader(&walk->memory, address, &shader,
+								diag) &&
 		  write_shader(walk, &shader, code, diag) &&
 		  write_job(walk, &shader, container, diag);
 

@@ -110,7 +110,7 @@ static bool runs_jobs(gr_backend_function *backend, const struct gpu_sku *sku,
 	return ran;
 }
 
-static const struct gpu_family *family; /* of the input */
+static const struct gpu_interface *interface; /* of the input */
 
 static enum fuzz_depth contain(const uint8_t *data, size_t size, gr_backend_function *backend)
 {
@@ -123,8 +123,8 @@ static enum fuzz_depth contain(const uint8_t *data, size_t size, gr_backend_func
 
 	fuzz_mend_checksum(&container);
 	if (elf_peek("input", &container, &header, &diag)) {
-		family = header.sku->family;
-		backend = backend ? backend : family_backend(family);
+		interface = header.sku->interface;
+		backend = backend ? backend : interface_backend(interface);
 		if (!gr_verify(backend, container.items, size, &options, NULL, NULL))
 			depth = runs_jobs(backend, header.sku, &container, &options) ? FUZZ_USED
 										     : FUZZ_READ;
@@ -146,19 +146,19 @@ static gr_result check_all_but_values(struct gr *gr, struct gr_progress *progres
 {
 	struct gr_backend backend = { 0 };
 
-	family_backend(family)(&backend);
+	interface_backend(interface)(&backend);
 	gr_result result = backend.rules.check_action(gr, progress, action);
 	enum gr_status status = gr_status_of(result);
 	bool overlooked = status == GR_E_REGISTER_ILLEGAL || status == GR_E_VALUE_ILLEGAL ||
 			  (status == GR_E_PAGE_TABLE_ILLEGAL &&
-			   action->table.format < family->page_table_formats.count);
+			   action->table.format < interface->page_table_formats.count);
 
 	return overlooked ? GR_OK : result;
 }
 
 static void unchecked_backend(struct gr_backend *backend)
 {
-	family_backend(family)(backend);
+	interface_backend(interface)(backend);
 	backend->rules.check_action = check_all_but_values;
 }
 

@@ -86,9 +86,9 @@ static void change_operand(struct mutator *mutator, struct action *action,
 	uint64_t value = 0;
 
 	if (operand->kind == OPERAND_REGISTER) {
-		const struct gpu_family *family = recording->sku->family;
+		const struct gpu_interface *interface = recording->sku->interface;
 
-		value = family->registers.items[below(mutator, family->registers.count)].id;
+		value = interface->registers.items[below(mutator, interface->registers.count)].id;
 	} else if (operand_is_named(operand)) {
 		while (operand_name(recording, operand, value))
 			value++;
@@ -130,15 +130,16 @@ static void insert(struct mutator *mutator, struct action action)
 /* A setting often takes effect only with a command, in a register close by. */
 static void add_writes(struct mutator *mutator)
 {
-	const struct gpu_family *family = mutator->recording.sku->family;
+	const struct gpu_interface *interface = mutator->recording.sku->interface;
 	struct entry *entry = ANY_OF(mutator, mutator->recording.entries);
 	size_t place = entry ? below(mutator, entry->actions.count + 1) : 0;
-	size_t first = below(mutator, family->registers.count);
+	size_t first = below(mutator, interface->registers.count);
 
 	for (size_t i = 0; entry && i < WRITES_AT_ONCE; i++) {
-		size_t index = (first + below(mutator, NEARBY_REGISTERS)) % family->registers.count;
+		size_t index =
+			(first + below(mutator, NEARBY_REGISTERS)) % interface->registers.count;
 		struct action write = { .opcode = GR_OP_WRITE,
-					.reg = family->registers.items[index].id,
+					.reg = interface->registers.items[index].id,
 					.mask = UINT32_MAX };
 
 		write.value = (uint32_t)any_number(mutator, 0);

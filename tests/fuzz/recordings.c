@@ -118,8 +118,9 @@ static enum fuzz_depth run_container(const uint8_t *data, size_t size)
 
 	fuzz_mend_checksum(&bytes);
 	/* A device has no tool in front of libgr, so each backend sees every input. */
-	for (size_t i = 0; gpu_family_at(i); i++)
-		gr_verify(family_backend(gpu_family_at(i)), bytes.items, size, &capped, NULL, NULL);
+	for (size_t i = 0; gpu_interface_at(i); i++)
+		gr_verify(interface_backend(gpu_interface_at(i)), bytes.items, size, &capped, NULL,
+			  NULL);
 	if (elf_has_magic(&bytes) && recording_parse("input", &bytes, &recording, &diag)) {
 		depth = FUZZ_READ;
 		fuzz_use_recording(&recording);

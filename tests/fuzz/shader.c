@@ -11,10 +11,10 @@ enum {
 
 static enum fuzz_depth run(const uint8_t *data, size_t size)
 {
-	const struct gpu_family *family =
-		size ? gpu_family_by_number(data[0] % FUZZ_FAMILIES) : NULL;
+	const struct gpu_interface *interface =
+		size ? gpu_interface_by_number(data[0] % FUZZ_FAMILIES) : NULL;
 
-	if (!family)
+	if (!interface)
 		return FUZZ_REFUSED;
 	struct gpu_block code = { CODE_ADDRESS, data + 1, size - 1 };
 	const struct gpu_memory memory = { gpu_block_read, &code };
@@ -23,8 +23,8 @@ static enum fuzz_depth run(const uint8_t *data, size_t size)
 	struct diag diag;
 	struct text_stream text;
 	FILE *stream = text_stream_open(&text);
-	bool measured = family->decoder->measure_shader(&memory, entry, &shader, &diag);
-	bool printed = family->decoder->disassemble(&memory, entry, stream, &diag);
+	bool measured = decoder->measure_shader(&memory, entry, &shader, &diag);
+	bool printed = decoder->disassemble(&memory, entry, stream, &diag);
 
 	free(text_stream_close(&text));
 	fuzz_require(measured == printed, "both uses of the decoder agree", NULL);

@@ -98,7 +98,7 @@ static enum gr_status load(struct rig *rig, const byte_array *container)
 					      .now_ns = now_ns,     .reset = drain };
 
 	EXPECT(!gr_init_hosted(
-		&rig->gr, family_backend(recording.sku->family), &rig->host, &platform,
+		&rig->gr, interface_backend(recording.sku->interface), &rig->host, &platform,
 		&(struct gr_options){ sizeof(struct gr_options), .memory_cap = SMALL_CAP }));
 	enum gr_status status = gr_load(rig->gr, container->items, container->count);
 

@@ -27,7 +27,7 @@ void rig_start(struct rig *rig, struct recording *recording,
 	       const struct model_platform_options *options)
 {
 	*rig = (struct rig){ .container = encode(recording),
-			     .backend = family_backend(recording->sku->family),
+			     .backend = interface_backend(recording->sku->interface),
 			     .options.struct_size = sizeof(rig->options) };
 	model_platform_start(&rig->platform, recording->sku,
 			     options ? options

@@ -72,7 +72,7 @@ static enum gr_status load(struct user *user, const struct subject *subject,
 {
 	const struct recording *recording = &subject->recording;
 	enum gr_status status =
-		gr_init(&user->gr, family_backend(recording->sku->family), platform, NULL);
+		gr_init(&user->gr, interface_backend(recording->sku->interface), platform, NULL);
 
 	user->inputs = xcalloc(recording->ports.count, sizeof(*user->inputs));
 	user->outputs = xcalloc(recording->ports.count, sizeof(*user->outputs));

@@ -147,7 +147,8 @@ static bool feed_read(const struct kbase_access *access)
 	++*(exception ? exception : &reads.compared);
 	if (!exception && value != access->value)
 		diag_print("line %u: %s: the chip gave 0x%" PRIx32 ", the model 0x%" PRIx32,
-			   access->line, gpu_register_by_id(&mali_family, access->offset)->name,
+			   access->line,
+			   gpu_register_by_id(&mali_jm_interface, access->offset)->name,
 			   access->value, value);
 	return exception || value == access->value;
 }

@@ -108,7 +108,7 @@ static bool feed(uint64_t seed, struct diag *diag)
 {
 	bool ok = true;
 
-	model = model_new(v3d_family.skus.items, &(struct model_bus){ .page = bus_page },
+	model = model_new(gpu_sku_by_name("v3d-4.2"), &(struct model_bus){ .page = bus_page },
 			  &(struct model_options){ .timing_seed = seed, .host_threads = 1 });
 	start_driver();
 	for (size_t i = 0; ok && i < trace.events.count; i++) {

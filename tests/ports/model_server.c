@@ -23,7 +23,8 @@ int main(int argc, char **argv)
 						.mode = 0600,
 						.most_clients = CLIENTS,
 						.service = {
-							.backend = family_backend(sku->family),
+							.backend =
+								interface_backend(sku->interface),
 							.platform = platform.callbacks,
 							.memory_cap = SERVICE_DEFAULT_MEMORY_MB
 								      << 20,

@@ -66,13 +66,13 @@ static struct targets *targets_in_use(struct walk *walk)
 {
 	region_array buffers = { 0 };
 
-	if (walk->targets.family)
+	if (walk->targets.interface)
 		return &walk->targets;
 	ARRAY_FOR_EACH(buffer, walk->recorder->buffers)
 		if (is_in_use(walk->recorder, *buffer))
 			ARRAY_PUSH(buffers, (struct region){ .address = (*buffer)->address,
 							     .size = (*buffer)->size });
-	targets_start(&walk->targets, walk->recorder->gpu->family, buffers);
+	targets_start(&walk->targets, walk->recorder->gpu->interface, buffers);
 	return &walk->targets;
 }
 
@@ -128,7 +128,7 @@ static bool is_listed(const struct drm_submission *submission, uint64_t address)
 static struct walk walk_submission(const struct recorder *recorder,
 				   const struct drm_submission *submission)
 {
-	const struct gpu_decoder *decoder = recorder->gpu->family->decoder;
+	const struct gpu_decoder *decoder = recorder->gpu->decoder;
 	struct walk walk = { .recorder = recorder };
 	const struct gpu_memory memory = { read_memory, &walk };
 	struct gpu_chain chain = { 0 };

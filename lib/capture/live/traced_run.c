@@ -239,7 +239,7 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 
 	if (ok && trace->kind != TRACE_USER)
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
-			    live->capture->gpu->family);
+			    live->capture->gpu->interface);
 	if (!is_rerun)
 		live->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
 	drm_device_close(attempt.run.device);

@@ -185,7 +185,7 @@ static bool add_buffers(struct plan *plan)
 /* A word that is 0 in both runs points nowhere. */
 static void relocate_job(struct plan *plan, size_t job, struct action *action)
 {
-	unsigned count = plan->capture->gpu->family->address_words;
+	unsigned count = plan->capture->gpu->interface->address_words;
 
 	for (unsigned i = 0; i < count && plan->recording->relocatable; i++) {
 		uint64_t word = plan->user->jobs.items[job].job.words[i];

@@ -9,7 +9,7 @@
 
 static size_t word_size(const struct plan *plan)
 {
-	return plan->capture->gpu->family->pointer_size;
+	return plan->capture->gpu->interface->pointer_size;
 }
 
 static bool moved_by(const struct plan *plan, size_t index, uint64_t target, uint64_t distance,
@@ -50,7 +50,7 @@ static uint64_t target_of(const struct plan *plan, const struct update *update,
 		if (pointer->place == relocation->place && pointer->shift == relocation->shift)
 			return pointer->target;
 	return word >> relocation->shift &
-	       ((UINT64_C(1) << plan->capture->gpu->family->address_bits) - 1);
+	       ((UINT64_C(1) << plan->capture->gpu->interface->address_bits) - 1);
 }
 
 static uint64_t read_word(const struct plan *plan, const struct trace *trace,

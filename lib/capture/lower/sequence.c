@@ -36,8 +36,8 @@ bool read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job
 	if (trace_head_buffer(trace, gpu, job) == NO_BUFFER)
 		return diag_fail(diag, "%s: it is not in any buffer that it lists",
 				 trace_job_name(trace, job).text);
-	return gpu->family->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
-						trace->jobs.items[job].job.words, chain, diag) ||
+	return gpu->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
+					trace->jobs.items[job].job.words, chain, diag) ||
 	       diag_wrap(diag, "%s can't be recorded: ", trace_job_name(trace, job).text);
 }
 

@@ -30,7 +30,7 @@ struct comparison {
 
 static uint64_t read_pointer(const struct plan *plan, struct spot spot)
 {
-	return spot_read(plan->user, spot, plan->capture->gpu->family->pointer_size);
+	return spot_read(plan->user, spot, plan->capture->gpu->interface->pointer_size);
 }
 
 static bool is_pointer(const struct plan *plan, struct spot spot)
@@ -47,7 +47,7 @@ static bool is_pointer(const struct plan *plan, struct spot spot)
 
 static bool are_pointers(const struct plan *plan, struct spot ours, struct spot theirs)
 {
-	for (uint64_t back = 0; back < plan->capture->gpu->family->pointer_size; back += WORD)
+	for (uint64_t back = 0; back < plan->capture->gpu->interface->pointer_size; back += WORD)
 		if (is_pointer(plan, spot_plus(ours, -back)) &&
 		    is_pointer(plan, spot_plus(theirs, -back)))
 			return true;

@@ -236,12 +236,12 @@ static void rebuild(struct aligner *aligner)
 }
 
 void trace_align(struct trace *trace, const struct trace *reference,
-		 const struct gpu_family *family)
+		 const struct gpu_interface *interface)
 {
 	struct aligner aligner = { reference, trace,
 				   .new = { .kind = trace->kind, .pages = trace->pages },
-				   .address_mask = (UINT64_C(1) << family->address_bits) - 1,
-				   .pointer_size = family->pointer_size };
+				   .address_mask = (UINT64_C(1) << interface->address_bits) - 1,
+				   .pointer_size = interface->pointer_size };
 
 	if (trace->jobs.count == reference->jobs.count && pair_all(&aligner)) {
 		rebuild(&aligner);

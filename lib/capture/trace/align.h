@@ -19,6 +19,6 @@ bool trace_pair_buffers(const struct trace *reference, const struct trace *trace
  * addresses of its own. One whose jobs don't pair up is left alone.
  */
 void trace_align(struct trace *trace, const struct trace *reference,
-		 const struct gpu_family *family);
+		 const struct gpu_interface *interface);
 
 #endif

@@ -89,10 +89,10 @@ static void get_values(struct reader *reader, struct trace *trace)
 	}
 }
 
-static void get_buffers(struct raw_stream *stream, const struct gpu_family *family,
+static void get_buffers(struct raw_stream *stream, const struct gpu_interface *interface,
 			struct trace *trace)
 {
-	uint64_t limit = (UINT64_C(1) << family->address_bits) / GPU_PAGE_SIZE;
+	uint64_t limit = (UINT64_C(1) << interface->address_bits) / GPU_PAGE_SIZE;
 	uint64_t total = 0;
 	region_array regions = { 0 };
 
@@ -220,7 +220,7 @@ static void get_trace(struct reader *reader)
 			    (trace->kind != TRACE_MOVED || trace[-1].kind <= TRACE_MAGIC),
 		    "the runs are out of order");
 	get_values(reader, trace);
-	get_buffers(stream, capture->gpu->family, trace);
+	get_buffers(stream, capture->gpu->interface, trace);
 	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "jobs"); raw_next(stream, &left);)
 		get_job(reader, trace);
 	raw_require(stream, !first || trace->jobs.count, "the program's run has no jobs");
@@ -274,7 +274,7 @@ static void get_capture(struct reader *reader)
 	free(gpu);
 	capture->product = (uint32_t)raw_number(stream, UINT32_MAX);
 	raw_require(stream,
-		    capture->gpu && gpu_sku_by_product(capture->gpu->family, capture->product) ==
+		    capture->gpu && gpu_sku_by_product(capture->gpu->interface, capture->product) ==
 					    capture->gpu,
 		    "the product id is not that of the GPU named");
 	capture->cores = (uint32_t)raw_number(stream, UINT32_MAX);

@@ -202,7 +202,7 @@ uint32_t trace_buffer_at(const struct trace *trace, size_t job, uint64_t address
 uint64_t trace_head(const struct trace *trace, const struct gpu_sku *gpu, size_t job)
 {
 	const uint64_t *words = trace->jobs.items[job].job.words;
-	uint64_t last = words[gpu->family->address_words - 1];
+	uint64_t last = words[gpu->interface->address_words - 1];
 
 	return last ? last : words[0];
 }

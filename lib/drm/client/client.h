@@ -27,8 +27,8 @@ struct drm_job_failure {
 
 /* Each kernel driver that the client can call has one of these. */
 struct drm_client_driver {
-	const char *name; /* This is what DRM_IOCTL_VERSION reports. */
-	uint32_t family;  /* This is the number that files give its GPUs. */
+	const char *name;   /* This is what DRM_IOCTL_VERSION reports. */
+	uint32_t interface; /* This is the number that files give its GPUs. */
 	/* A driver may drop a job after this long, and report nothing. It is 0 if it never does. */
 	uint64_t silent_reset_ns;
 	uint32_t resets_parameter; /* Such a driver may count its resets in this parameter. */

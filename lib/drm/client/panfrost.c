@@ -82,7 +82,7 @@ static bool find_failure(const struct gpu_memory *memory, const struct drm_job *
 
 const struct drm_client_driver grdrm_panfrost_client = {
 	.name = "panfrost",
-	.family = MALI_FAMILY_NUMBER,
+	.interface = MALI_INTERFACE_NUMBER,
 	.get_parameter = get_parameter,
 	.mmap_offset = mmap_offset,
 	.identify = identify,

@@ -63,7 +63,7 @@ static int submit(const struct grdrm_client *client, const struct drm_job *job,
  */
 const struct drm_client_driver grdrm_v3d_client = {
 	.name = "v3d",
-	.family = V3D_FAMILY_NUMBER,
+	.interface = V3D_INTERFACE_NUMBER,
 	.get_parameter = get_parameter,
 	.mmap_offset = mmap_offset,
 	.silent_reset_ns = JOB_LIMIT_NS,

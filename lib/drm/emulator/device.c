@@ -10,7 +10,7 @@ static const struct drm_emulator *find_emulator(const struct gpu_sku *sku, struc
 	static const struct drm_emulator *const emulators[] = { &panfrost_emulator, &v3d_emulator };
 
 	for (size_t i = 0; i < COUNT_OF(emulators); i++)
-		if (emulators[i]->family == sku->family)
+		if (emulators[i]->interface == sku->interface)
 			return emulators[i];
 	diag_set(diag, "the kernel driver of %s has no emulator", sku->name);
 	return NULL;

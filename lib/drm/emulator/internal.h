@@ -55,7 +55,7 @@ struct drm_emulator {
 	int major, minor;
 	const struct drm_handler *handlers; /* The last is zeroed. */
 	size_t file_state_size;             /* Each file keeps this many bytes for the handlers. */
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 	struct drm_gpu *(*open_model)(const struct gpu_sku *sku);
 };
 

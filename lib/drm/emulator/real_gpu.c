@@ -105,7 +105,7 @@ static bool run(struct drm_gpu *gpu, const struct drm_submission *submission, st
 				 "its descriptor at 0x%" PRIx64
 				 " has the status %s; the kernel's log may say why",
 				 failure.address,
-				 gpu->sku->family->decoder->exception_name(failure.status));
+				 gpu->sku->decoder->exception_name(failure.status));
 	error = grdrm_client_job_error(client, &(uint64_t){ 0 });
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
@@ -142,15 +142,16 @@ struct drm_gpu *drm_real_gpu_open(struct diag *diag)
 		explain_no_node(&node.client, error, diag);
 		return NULL;
 	}
-	const struct gpu_family *family = gpu_family_by_number(node.client.driver->family);
+	const struct gpu_interface *interface =
+		gpu_interface_by_number(node.client.driver->interface);
 
 	node.gpu.product = node.client.product;
 	node.gpu.cores = node.client.cores;
-	node.gpu.sku = gpu_sku_by_product(family, node.client.product);
+	node.gpu.sku = gpu_sku_by_product(interface, node.client.product);
 	if (node.gpu.sku)
 		return xmemdup(&node, sizeof(node));
 	diag_set(diag, "this machine's GPU, %s 0x%" PRIx32 ", is not one of these: %s",
-		 family->name, node.client.product, gpu_sku_names().text);
+		 interface->name, node.client.product, gpu_sku_names().text);
 	grdrm_client_close(&node.client);
 	return NULL;
 }

@@ -10,15 +10,15 @@ enum {
 };
 
 /* The tables need the symbols, but not their macros. */
-static void learn_register_names(struct family *family)
+static void learn_register_names(struct description *description)
 {
-	FILE *out = family->out;
+	FILE *out = description->out;
 	struct text_stream unused;
 
-	family->out = text_stream_open(&unused);
-	write_register_names(family);
+	description->out = text_stream_open(&unused);
+	write_register_names(description);
 	free(text_stream_close(&unused));
-	family->out = out;
+	description->out = out;
 }
 
 static void write_file(const struct generator *generator)
@@ -28,30 +28,32 @@ static void write_file(const struct generator *generator)
 		yamldoc_get(&docs[DESCRIPTORS], yamldoc_root(&docs[DESCRIPTORS]), "descriptors");
 	struct yamldoc *skus = &docs[DESCRIPTORS + has_descriptors];
 	size_t sku_count = generator->doc_count - (size_t)(skus - docs);
-	struct family family = { .doc = &docs[REGISTERS],
-				 .descriptors = has_descriptors ? &docs[DESCRIPTORS] : NULL,
-				 .out = generator->outputs[0] };
+	struct description description = { .doc = &docs[REGISTERS],
+					   .descriptors =
+						   has_descriptors ? &docs[DESCRIPTORS] : NULL,
+					   .out = generator->outputs[0] };
 	bool is_header = strcmp(generator->mode, "tables") != 0;
 
-	family.name = yamldoc_string(family.doc, section(family.doc, "family"), "");
-	family.prefix = macro_name(family.name);
-	fputs("/* Generated from the family's YAML files. Edit those instead. */\n", family.out);
+	description.name = yamldoc_string(description.doc, section(description.doc, "family"), "");
+	description.prefix = macro_name(description.name);
+	fputs("/* Generated from the family's YAML files. Edit those instead. */\n",
+	      description.out);
 	if (is_header)
-		fprintf(family.out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n",
-			family.prefix.text, generator->mode);
+		fprintf(description.out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n",
+			description.prefix.text, generator->mode);
 	if (!is_header) {
-		learn_register_names(&family);
-		write_host_tables(&family, skus, sku_count);
+		learn_register_names(&description);
+		write_host_tables(&description, skus, sku_count);
 	} else if (!strcmp(generator->mode, "descriptors")) {
-		family.doc = &docs[DESCRIPTORS];
-		write_descriptor_names(&family);
+		description.doc = &docs[DESCRIPTORS];
+		write_descriptor_names(&description);
 	} else {
-		write_register_names(&family);
-		write_runtime_tables(&family, skus, sku_count);
+		write_register_names(&description);
+		write_runtime_tables(&description, skus, sku_count);
 	}
 	if (is_header)
-		fputs("#endif\n", family.out);
-	family_free(&family);
+		fputs("#endif\n", description.out);
+	description_free(&description);
 }
 
 int main(int argc, char **argv)

@@ -3,11 +3,11 @@
 #include "gr/format.h"
 
 /* Takes over `name`. */
-static void define(struct family *family, char *name, uint64_t value)
+static void define(struct description *description, char *name, uint64_t value)
 {
-	fprintf(family->out, "#define %s_%s 0x%" PRIx64 "%s\n", family->prefix.text, name, value,
-		value > UINT32_MAX ? "ULL" : "U");
-	symbol_add(family, name, value);
+	fprintf(description->out, "#define %s_%s 0x%" PRIx64 "%s\n", description->prefix.text, name,
+		value, value > UINT32_MAX ? "ULL" : "U");
+	symbol_add(description, name, value);
 }
 
 struct gpu_field descriptor_field(struct yamldoc *doc, yaml_node_t *node)
@@ -17,33 +17,34 @@ struct gpu_field descriptor_field(struct yamldoc *doc, yaml_node_t *node)
 				   (unsigned)number_at(doc, node, 2) };
 }
 
-void write_constants_and_values(struct family *family)
+void write_constants_and_values(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	yaml_node_t *constants = yamldoc_get(doc, yamldoc_root(doc), "constants");
 	yaml_node_t *groups = yamldoc_get(doc, yamldoc_root(doc), "values");
 
 	FOR_EACH_PAIR(i, doc, constants)
-		define(family, xstrdup(key_at(doc, constants, i)),
-		       value_of(family, yamldoc_value(doc, constants, i)));
+		define(description, xstrdup(key_at(doc, constants, i)),
+		       value_of(description, yamldoc_value(doc, constants, i)));
 	FOR_EACH_PAIR(i, doc, groups) {
 		const char *group = key_at(doc, groups, i);
 		yaml_node_t *values = yamldoc_value(doc, groups, i);
 
 		FOR_EACH_PAIR(j, doc, values)
-			define(family, xasprintf("%s_%s", group, key_at(doc, values, j)),
-			       value_of(family, yamldoc_value(doc, values, j)));
-		fprintf(family->out, "#define %s_%s_NAMES", family->prefix.text, group);
+			define(description, xasprintf("%s_%s", group, key_at(doc, values, j)),
+			       value_of(description, yamldoc_value(doc, values, j)));
+		fprintf(description->out, "#define %s_%s_NAMES", description->prefix.text, group);
 		FOR_EACH_PAIR(j, doc, values)
-			fprintf(family->out, " \\\n\t{ %s_%s_%s, \"%s\" },", family->prefix.text,
-				group, key_at(doc, values, j), key_at(doc, values, j));
-		fputc('\n', family->out);
+			fprintf(description->out, " \\\n\t{ %s_%s_%s, \"%s\" },",
+				description->prefix.text, group, key_at(doc, values, j),
+				key_at(doc, values, j));
+		fputc('\n', description->out);
 	}
 }
 
-static void write_fields(struct family *family, const char *group, yaml_node_t *fields)
+static void write_fields(struct description *description, const char *group, yaml_node_t *fields)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	uint64_t all = 0;
 
 	FOR_EACH_PAIR(i, doc, fields) {
@@ -58,54 +59,54 @@ static void write_fields(struct family *family, const char *group, yaml_node_t *
 		}
 		uint64_t mask = UINT64_MAX >> (64 - width) << shift;
 
-		define(family, xasprintf("%s_%s", group, key_at(doc, fields, i)), mask);
-		define(family, xasprintf("%s_%s_SHIFT", group, key_at(doc, fields, i)), shift);
+		define(description, xasprintf("%s_%s", group, key_at(doc, fields, i)), mask);
+		define(description, xasprintf("%s_%s_SHIFT", group, key_at(doc, fields, i)), shift);
 		all |= mask;
 	}
-	symbol_add(family, xstrdup(group), all);
-	define(family, xasprintf("%s_ALL_FIELDS", group), all);
+	symbol_add(description, xstrdup(group), all);
+	define(description, xasprintf("%s_ALL_FIELDS", group), all);
 }
 
-static void add_register(struct family *family, struct reg reg)
+static void add_register(struct description *description, struct reg reg)
 {
 	static const char *const keys[] = { "at",   "read",   "unit",  "write",
 					    "only", "driver", "cores", NULL };
 
-	yamldoc_allow_keys(family->doc, reg.node, keys);
-	ARRAY_PUSH(family->registers, reg);
+	yamldoc_allow_keys(description->doc, reg.node, keys);
+	ARRAY_PUSH(description->registers, reg);
 }
 
-static void write_block(struct family *family, yaml_node_t *block)
+static void write_block(struct description *description, yaml_node_t *block)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	const char *prefix = yamldoc_string(doc, yamldoc_get(doc, block, "prefix"), NULL);
-	uint64_t base = GR_REGISTER_ID(value_of(family, yamldoc_get(doc, block, "group")),
-				       value_of(family, yamldoc_require(doc, block, "base")));
-	uint64_t stride = value_of(family, yamldoc_get(doc, block, "stride"));
-	uint64_t count = value_of(family, yamldoc_get(doc, block, "count"));
+	uint64_t base = GR_REGISTER_ID(value_of(description, yamldoc_get(doc, block, "group")),
+				       value_of(description, yamldoc_require(doc, block, "base")));
+	uint64_t stride = value_of(description, yamldoc_get(doc, block, "stride"));
+	uint64_t count = value_of(description, yamldoc_get(doc, block, "count"));
 	yaml_node_t *registers = yamldoc_require(doc, block, "registers");
 
 	if (prefix) {
-		define(family, xasprintf("%s_BASE", prefix), base);
-		define(family, xasprintf("%s_STRIDE", prefix), stride);
-		define(family, xasprintf("%s_COUNT", prefix), count);
+		define(description, xasprintf("%s_BASE", prefix), base);
+		define(description, xasprintf("%s_STRIDE", prefix), stride);
+		define(description, xasprintf("%s_COUNT", prefix), count);
 	}
 	FOR_EACH_PAIR(i, doc, registers) {
 		const char *name = key_at(doc, registers, i);
 		yaml_node_t *node = yamldoc_value(doc, registers, i);
-		uint64_t id = base + value_of(family, yamldoc_require(doc, node, "at"));
+		uint64_t id = base + value_of(description, yamldoc_require(doc, node, "at"));
 
 		if (!prefix) {
-			fprintf(family->out, "#define %s_%s 0x%" PRIx64 "U\n", family->prefix.text,
-				name, id);
-			add_register(family, (struct reg){ xstrdup(name), id, 0, 0, node });
+			fprintf(description->out, "#define %s_%s 0x%" PRIx64 "U\n",
+				description->prefix.text, name, id);
+			add_register(description, (struct reg){ xstrdup(name), id, 0, 0, node });
 			continue;
 		}
-		fprintf(family->out,
+		fprintf(description->out,
 			"#define %s_%s_%s(n) (0x%" PRIx64 "U + 0x%" PRIx64 "U * (n))\n",
-			family->prefix.text, prefix, name, id, stride);
+			description->prefix.text, prefix, name, id, stride);
 		for (uint64_t n = 0; n < count; n++)
-			add_register(family,
+			add_register(description,
 				     (struct reg){ xasprintf("%s%" PRIu64 "_%s", prefix, n, name),
 						   id + n * stride, stride, n, node });
 	}
@@ -116,75 +117,78 @@ static int compare_registers(const void *a, const void *b)
 	return COMPARE(((const struct reg *)a)->id, ((const struct reg *)b)->id);
 }
 
-static void write_positions(struct family *family, yaml_node_t *mapping, const char *prefix)
+static void write_positions(struct description *description, yaml_node_t *mapping,
+			    const char *prefix)
 {
-	FOR_EACH_PAIR(i, family->doc, mapping)
-		define(family,
-		       xasprintf("%s_%s", prefix, macro_name(key_at(family->doc, mapping, i)).text),
+	FOR_EACH_PAIR(i, description->doc, mapping)
+		define(description,
+		       xasprintf("%s_%s", prefix,
+				 macro_name(key_at(description->doc, mapping, i)).text),
 		       i);
-	define(family, xasprintf("%s_COUNT", prefix), yamldoc_pair_count(family->doc, mapping));
+	define(description, xasprintf("%s_COUNT", prefix),
+	       yamldoc_pair_count(description->doc, mapping));
 }
 
-void write_register_names(struct family *family)
+void write_register_names(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	yaml_node_t *root = yamldoc_root(doc);
 	yaml_node_t *fields = yamldoc_get(doc, root, "fields"),
 		    *sets = yamldoc_get(doc, root, "sets");
 	yaml_node_t *blocks = yamldoc_require(doc, root, "blocks");
 
-	define(family, xstrdup("FAMILY_NUMBER"),
-	       value_of(family, yamldoc_require(doc, root, "number")));
-	define(family, xstrdup("ADDRESS_BITS"),
-	       value_of(family, yamldoc_require(doc, root, "address_bits")));
-	write_constants_and_values(family);
+	define(description, xstrdup("FAMILY_NUMBER"),
+	       value_of(description, yamldoc_require(doc, root, "number")));
+	define(description, xstrdup("ADDRESS_BITS"),
+	       value_of(description, yamldoc_require(doc, root, "address_bits")));
+	write_constants_and_values(description);
 	FOR_EACH_PAIR(i, doc, fields)
-		write_fields(family, key_at(doc, fields, i), yamldoc_value(doc, fields, i));
+		write_fields(description, key_at(doc, fields, i), yamldoc_value(doc, fields, i));
 	FOR_EACH_PAIR(i, doc, sets)
-		define(family, xstrdup(key_at(doc, sets, i)),
-		       value_of(family, yamldoc_value(doc, sets, i)));
+		define(description, xstrdup(key_at(doc, sets, i)),
+		       value_of(description, yamldoc_value(doc, sets, i)));
 	for (size_t i = 0; i < yamldoc_length(doc, blocks); i++)
-		write_block(family, yamldoc_item(doc, blocks, i));
-	write_positions(family, yamldoc_require(doc, root, "interrupts"), "LINE");
-	write_positions(family, yamldoc_require(doc, root, "page_table_formats"), "FORMAT");
-	write_positions(family, job_words(family), "WORD");
+		write_block(description, yamldoc_item(doc, blocks, i));
+	write_positions(description, yamldoc_require(doc, root, "interrupts"), "LINE");
+	write_positions(description, yamldoc_require(doc, root, "page_table_formats"), "FORMAT");
+	write_positions(description, job_words(description), "WORD");
 
-	ARRAY_SORT(family->registers, compare_registers);
-	ARRAY_FOR_EACH(reg, family->registers)
-		if (reg != family->registers.items && reg->id == reg[-1].id)
+	ARRAY_SORT(description->registers, compare_registers);
+	ARRAY_FOR_EACH(reg, description->registers)
+		if (reg != description->registers.items && reg->id == reg[-1].id)
 			yamldoc_fail(doc, reg->node, "%s has the offset of %s", reg->name,
 				     reg[-1].name);
 }
 
-static void write_descriptor_field(struct family *family, const char *descriptor, uint64_t size,
-				   const char *name, yaml_node_t *node)
+static void write_descriptor_field(struct description *description, const char *descriptor,
+				   uint64_t size, const char *name, yaml_node_t *node)
 {
-	struct gpu_field field = descriptor_field(family->doc, node);
+	struct gpu_field field = descriptor_field(description->doc, node);
 
 	if (!field.width || gpu_field_bytes(field) > sizeof(uint64_t) ||
 	    field.bit + field.width > size * 8)
-		yamldoc_fail(family->doc, node, "the field does not fit in its descriptor");
-	fprintf(family->out, "#define %s_%s_%s ((struct gpu_field){ %u, %u })\n",
-		family->prefix.text, descriptor, name, field.bit, field.width);
+		yamldoc_fail(description->doc, node, "the field does not fit in its descriptor");
+	fprintf(description->out, "#define %s_%s_%s ((struct gpu_field){ %u, %u })\n",
+		description->prefix.text, descriptor, name, field.bit, field.width);
 	if (field.width == 64)
-		define(family, xasprintf("%s_%s_OFFSET", descriptor, name), field.bit / 8);
+		define(description, xasprintf("%s_%s_OFFSET", descriptor, name), field.bit / 8);
 }
 
-void write_descriptor_names(struct family *family)
+void write_descriptor_names(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	yaml_node_t *descriptors = section(doc, "descriptors");
 
-	write_constants_and_values(family);
+	write_constants_and_values(description);
 	FOR_EACH_PAIR(i, doc, descriptors) {
 		const char *name = key_at(doc, descriptors, i);
 		yaml_node_t *descriptor = yamldoc_value(doc, descriptors, i);
 		yaml_node_t *fields = yamldoc_require(doc, descriptor, "fields");
-		uint64_t size = value_of(family, yamldoc_require(doc, descriptor, "size"));
+		uint64_t size = value_of(description, yamldoc_require(doc, descriptor, "size"));
 
-		define(family, xasprintf("%s_SIZE", name), size);
+		define(description, xasprintf("%s_SIZE", name), size);
 		FOR_EACH_PAIR(j, doc, fields)
-			write_descriptor_field(family, name, size, key_at(doc, fields, j),
+			write_descriptor_field(description, name, size, key_at(doc, fields, j),
 					       yamldoc_value(doc, fields, j));
 	}
 }

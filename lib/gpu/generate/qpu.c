@@ -11,9 +11,9 @@ enum {
 
 static const char *const units[] = { "add_unit", "mul_unit" };
 
-static void write_upper(struct family *family, const char *before, const char *word)
+static void write_upper(struct description *description, const char *before, const char *word)
 {
-	fprintf(family->out, "%s%s", before, macro_name(word).text);
+	fprintf(description->out, "%s%s", before, macro_name(word).text);
 }
 
 /* The places in a pattern that hold one of the letters. */
@@ -27,119 +27,120 @@ static unsigned places_of(const char *pattern, const char *letters, unsigned bit
 	return places;
 }
 
-static void write_masks(struct family *family, const char *pattern, const char *const *groups,
-			unsigned bits)
+static void write_masks(struct description *description, const char *pattern,
+			const char *const *groups, unsigned bits)
 {
 	for (; *groups; groups++)
-		fprintf(family->out, " 0x%x,", places_of(pattern, *groups, bits));
+		fprintf(description->out, " 0x%x,", places_of(pattern, *groups, bits));
 }
 
-static void write_conditions(struct family *family)
+static void write_conditions(struct description *description)
 {
 	static const char *const groups[] = { "01", "1", "a", "m", "f", "g", NULL };
-	yaml_node_t *list = section(family->doc, "conditions");
+	yaml_node_t *list = section(description->doc, "conditions");
 
-	fputs("#define QPU_CONDITION_FORMS", family->out);
-	for (size_t i = 0; i < yamldoc_length(family->doc, list); i++) {
-		fputs(" \\\n\t{", family->out);
-		write_masks(family, word_at(family->doc, list, i), groups, CONDITION_BITS);
-		fputs(" },", family->out);
+	fputs("#define QPU_CONDITION_FORMS", description->out);
+	for (size_t i = 0; i < yamldoc_length(description->doc, list); i++) {
+		fputs(" \\\n\t{", description->out);
+		write_masks(description, word_at(description->doc, list, i), groups,
+			    CONDITION_BITS);
+		fputs(" },", description->out);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }
 
-static void write_form(struct family *family, yaml_node_t *form)
+static void write_form(struct description *description, yaml_node_t *form)
 {
 	static const char *const groups[] = { "01", "1", "p", "axs", "by", NULL };
-	const char *pattern = word_at(family->doc, form, 1);
+	const char *pattern = word_at(description->doc, form, 1);
 
-	write_upper(family, " \\\n\t{ QPU_OP_", word_at(family->doc, form, 0));
-	fprintf(family->out, ", %d,", !!strchr(pattern, 'A') + !!strchr(pattern, 'B'));
-	write_masks(family, pattern, groups, OPERATION_BITS);
+	write_upper(description, " \\\n\t{ QPU_OP_", word_at(description->doc, form, 0));
+	fprintf(description->out, ", %d,", !!strchr(pattern, 'A') + !!strchr(pattern, 'B'));
+	write_masks(description, pattern, groups, OPERATION_BITS);
 	fputs(strchr(pattern, 'x')   ? " QPU_FORM_NO_ABS"
 	      : strchr(pattern, 's') ? " QPU_FORM_HALVES"
 				     : " 0",
-	      family->out);
-	for (size_t i = 2; i < yamldoc_length(family->doc, form); i++)
-		write_upper(family, " | QPU_FORM_", word_at(family->doc, form, i));
-	fputs(" },", family->out);
+	      description->out);
+	for (size_t i = 2; i < yamldoc_length(description->doc, form); i++)
+		write_upper(description, " | QPU_FORM_", word_at(description->doc, form, i));
+	fputs(" },", description->out);
 }
 
-static void write_operations(struct family *family)
+static void write_operations(struct description *description)
 {
 	text_array names = { 0 };
 
 	for (size_t unit = 0; unit < COUNT_OF(units); unit++) {
-		yaml_node_t *forms = section(family->doc, units[unit]);
+		yaml_node_t *forms = section(description->doc, units[unit]);
 
-		write_upper(family, "#define QPU_", units[unit]);
-		for (size_t i = 0; i < yamldoc_length(family->doc, forms); i++) {
-			yaml_node_t *form = yamldoc_item(family->doc, forms, i);
+		write_upper(description, "#define QPU_", units[unit]);
+		for (size_t i = 0; i < yamldoc_length(description->doc, forms); i++) {
+			yaml_node_t *form = yamldoc_item(description->doc, forms, i);
 
-			write_form(family, form);
-			text_add_once(&names, xstrdup(word_at(family->doc, form, 0)));
+			write_form(description, form);
+			text_add_once(&names, xstrdup(word_at(description->doc, form, 0)));
 		}
-		fputc('\n', family->out);
+		fputc('\n', description->out);
 	}
-	fputs("enum qpu_op {", family->out);
+	fputs("enum qpu_op {", description->out);
 	ARRAY_FOR_EACH(name, names) {
-		write_upper(family, "\n\tQPU_OP_", *name);
-		fputc(',', family->out);
+		write_upper(description, "\n\tQPU_OP_", *name);
+		fputc(',', description->out);
 	}
-	fputs("\n\tQPU_OP_COUNT\n};\n#define QPU_OP_NAMES", family->out);
+	fputs("\n\tQPU_OP_COUNT\n};\n#define QPU_OP_NAMES", description->out);
 	ARRAY_FOR_EACH(name, names)
-		fprintf(family->out, " \\\n\t\"%s\",", *name);
-	fputc('\n', family->out);
+		fprintf(description->out, " \\\n\t\"%s\",", *name);
+	fputc('\n', description->out);
 	texts_free(&names);
 }
 
-static void write_signals(struct family *family)
+static void write_signals(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
-	yaml_node_t *codes = section(family->doc, "signals");
+	struct yamldoc *doc = description->doc;
+	yaml_node_t *codes = section(description->doc, "signals");
 
-	fputs("#define QPU_SIGNAL_CODES", family->out);
+	fputs("#define QPU_SIGNAL_CODES", description->out);
 	FOR_EACH_PAIR(i, doc, codes) {
 		yaml_node_t *signals = yamldoc_value(doc, codes, i);
 
-		fprintf(family->out, " \\\n\t[%s] = 0", key_at(doc, codes, i));
+		fprintf(description->out, " \\\n\t[%s] = 0", key_at(doc, codes, i));
 		for (size_t j = 0; j < yamldoc_length(doc, signals); j++)
-			write_upper(family, " | QPU_SIGNAL_", word_at(doc, signals, j));
-		fputc(',', family->out);
+			write_upper(description, " | QPU_SIGNAL_", word_at(doc, signals, j));
+		fputc(',', description->out);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }
 
-static void write_formats(struct family *family)
+static void write_formats(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
-	yaml_node_t *formats = section(family->doc, "formats");
+	struct yamldoc *doc = description->doc;
+	yaml_node_t *formats = section(description->doc, "formats");
 
-	fputs("#define QPU_FORMATS(FORMAT)", family->out);
+	fputs("#define QPU_FORMATS(FORMAT)", description->out);
 	FOR_EACH_PAIR(i, doc, formats) {
 		yaml_node_t *format = yamldoc_value(doc, formats, i);
 
-		fprintf(family->out, " \\\n\tFORMAT(%s", key_at(doc, formats, i));
+		fprintf(description->out, " \\\n\tFORMAT(%s", key_at(doc, formats, i));
 		for (size_t j = 0; j < yamldoc_length(doc, format); j++)
-			write_upper(family, ", ", word_at(doc, format, j));
-		fputc(')', family->out);
+			write_upper(description, ", ", word_at(doc, format, j));
+		fputc(')', description->out);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }
 
 static void write_file(const struct generator *generator)
 {
-	struct family family = { .doc = generator->docs,
-				 .out = generator->outputs[0],
-				 .prefix = { "QPU" } };
+	struct description description = { .doc = generator->docs,
+					   .out = generator->outputs[0],
+					   .prefix = { "QPU" } };
 
-	fputs("/* Generated from qpu.yaml. Include qpu.h instead. */\n", family.out);
-	write_descriptor_names(&family);
-	write_signals(&family);
-	write_conditions(&family);
-	write_operations(&family);
-	write_formats(&family);
-	family_free(&family);
+	fputs("/* Generated from qpu.yaml. Include qpu.h instead. */\n", description.out);
+	write_descriptor_names(&description);
+	write_signals(&description);
+	write_conditions(&description);
+	write_operations(&description);
+	write_formats(&description);
+	description_free(&description);
 }
 
 int main(int argc, char **argv)

@@ -7,28 +7,28 @@ struct rule {
 	bool readable, writable, exact;
 };
 
-static void write_rule(struct family *family, const struct rule *rule)
+static void write_rule(struct description *description, const struct rule *rule)
 {
 	if (rule->count && (rule->readable || rule->writable))
-		fprintf(family->out,
+		fprintf(description->out,
 			"\t{ 0x%" PRIx64 ", %" PRIu64 ", 0%s%s%s, 0x%" PRIx64 " }, \\\n",
 			rule->first, rule->count, rule->readable ? " | GR_MAY_READ" : "",
 			rule->writable ? " | GR_MAY_WRITE" : "",
 			rule->exact ? " | GR_EXACT_VALUE" : "", rule->bits);
 }
 
-static void write_register_rules(struct family *family)
+static void write_register_rules(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	struct rule run = { 0 };
 
-	fprintf(family->out, "#define %s_REGISTER_RULES \\\n", family->prefix.text);
-	ARRAY_FOR_EACH(reg, family->registers) {
+	fprintf(description->out, "#define %s_REGISTER_RULES \\\n", description->prefix.text);
+	ARRAY_FOR_EACH(reg, description->registers) {
 		yaml_node_t *write = yamldoc_get(doc, reg->node, "write");
 		yaml_node_t *only = yamldoc_get(doc, reg->node, "only");
 		struct rule rule = { .first = reg->id,
 				     .count = 1,
-				     .bits = value_of(family, only ? only : write),
+				     .bits = value_of(description, only ? only : write),
 				     .readable = yamldoc_get(doc, reg->node, "read"),
 				     .writable = write || only,
 				     .exact = only };
@@ -43,64 +43,65 @@ static void write_register_rules(struct family *family)
 			run.count++;
 			continue;
 		}
-		write_rule(family, &run);
+		write_rule(description, &run);
 		run = rule;
 	}
-	write_rule(family, &run);
-	fputc('\n', family->out);
+	write_rule(description, &run);
+	fputc('\n', description->out);
 }
 
-static void write_formats(struct family *family)
+static void write_formats(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
+	struct yamldoc *doc = description->doc;
 	yaml_node_t *formats = section(doc, "page_table_formats");
 
-	fprintf(family->out, "#define %s_FORMATS \\\n", family->prefix.text);
+	fprintf(description->out, "#define %s_FORMATS \\\n", description->prefix.text);
 	FOR_EACH_PAIR(i, doc, formats) {
 		yaml_node_t *format = yamldoc_value(doc, formats, i);
 
-		fputs("\t{", family->out);
+		fputs("\t{", description->out);
 		FOR_EACH_PAIR(j, doc, format)
-			fprintf(family->out, " .%s = 0x%" PRIx64 ",", key_at(doc, format, j),
-				value_of(family, yamldoc_value(doc, format, j)));
-		fputs(" }, \\\n", family->out);
+			fprintf(description->out, " .%s = 0x%" PRIx64 ",", key_at(doc, format, j),
+				value_of(description, yamldoc_value(doc, format, j)));
+		fputs(" }, \\\n", description->out);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }
 
-static void write_job_words(struct family *family)
+static void write_job_words(struct description *description)
 {
-	struct yamldoc *doc = family->doc;
-	yaml_node_t *words = job_words(family);
+	struct yamldoc *doc = description->doc;
+	yaml_node_t *words = job_words(description);
 
 	if (!words)
 		return;
-	fprintf(family->out, "#define %s_WORD_REGISTERS", family->prefix.text);
+	fprintf(description->out, "#define %s_WORD_REGISTERS", description->prefix.text);
 	FOR_EACH_PAIR(i, doc, words)
-		fprintf(family->out, " %s_%s,", family->prefix.text,
+		fprintf(description->out, " %s_%s,", description->prefix.text,
 			yamldoc_string(doc, yamldoc_value(doc, words, i), ""));
-	fprintf(family->out, "\n#define %s_WORD_BITS", family->prefix.text);
+	fprintf(description->out, "\n#define %s_WORD_BITS", description->prefix.text);
 	FOR_EACH_PAIR(i, doc, words) {
-		const struct reg *reg = find_register(family, doc, yamldoc_value(doc, words, i));
+		const struct reg *reg =
+			find_register(description, doc, yamldoc_value(doc, words, i));
 
-		fprintf(family->out, " 0x%" PRIx64 "U,",
-			reg ? value_of(family, yamldoc_require(doc, reg->node, "write")) : 0);
+		fprintf(description->out, " 0x%" PRIx64 "U,",
+			reg ? value_of(description, yamldoc_require(doc, reg->node, "write")) : 0);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }
 
-void write_runtime_tables(struct family *family, struct yamldoc *skus, size_t sku_count)
+void write_runtime_tables(struct description *description, struct yamldoc *skus, size_t sku_count)
 {
-	write_register_rules(family);
-	write_formats(family);
-	write_job_words(family);
-	fprintf(family->out, "#define %s_PAGE_TABLES \\\n", family->prefix.text);
+	write_register_rules(description);
+	write_formats(description);
+	write_job_words(description);
+	fprintf(description->out, "#define %s_PAGE_TABLES \\\n", description->prefix.text);
 	for (size_t i = 0; i < sku_count; i++) {
 		char *product =
-			xasprintf("0x%" PRIx64 ", ", sku_product(family, skus, sku_count, i));
+			xasprintf("0x%" PRIx64 ", ", sku_product(description, skus, sku_count, i));
 
-		write_page_tables(family, &skus[i], product, " \\");
+		write_page_tables(description, &skus[i], product, " \\");
 		free(product);
 	}
-	fputc('\n', family->out);
+	fputc('\n', description->out);
 }

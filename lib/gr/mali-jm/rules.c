@@ -149,7 +149,7 @@ static gr_result check_action(struct gr *gr, struct gr_progress *progress,
 void gr_mali_rules(struct gr_rules *rules)
 {
 	static const struct gr_interface interface = {
-		.number = MALI_FAMILY_NUMBER,
+		.number = MALI_INTERFACE_NUMBER,
 		.product_mask = MALI_PRODUCT_MASK,
 		.address_bits = MALI_ADDRESS_BITS,
 		.pointer_size = sizeof(uint64_t),

@@ -132,7 +132,7 @@ static gr_result check_action(struct gr *gr, struct gr_progress *progress,
 void gr_v3d_rules(struct gr_rules *rules)
 {
 	static const struct gr_interface interface = {
-		.number = V3D_FAMILY_NUMBER,
+		.number = V3D_INTERFACE_NUMBER,
 		.product_mask = V3D_PRODUCT_MASK,
 		.address_bits = V3D_ADDRESS_BITS,
 		.pointer_size = sizeof(uint32_t),

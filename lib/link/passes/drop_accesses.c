@@ -10,7 +10,7 @@ struct known {
 };
 
 struct state {
-	const struct gpu_family *family;
+	const struct gpu_interface *interface;
 	bool caches_stay_clean;      /* every job flushes them as it starts and ends */
 	struct keymap read, written; /* struct known, by register */
 	const struct gpu_interrupt *handler;
@@ -18,7 +18,7 @@ struct state {
 
 static bool every_job_flushes(const struct recording *recording)
 {
-	uint32_t flushing = recording->sku->family->flushing_flags;
+	uint32_t flushing = recording->sku->interface->flushing_flags;
 	struct action job;
 
 	ARRAY_FOR_EACH(entry, recording->entries) {
@@ -33,7 +33,7 @@ static bool every_job_flushes(const struct recording *recording)
 			bracket_end = length ? action + length : bracket_end;
 			/* A job outside any bracket has flags that are not known. */
 			if (action >= bracket_end &&
-			    action_starts_job(recording->sku->family, action))
+			    action_starts_job(recording->sku->interface, action))
 				return false;
 		}
 	}
@@ -60,7 +60,7 @@ static bool read_is_idle(struct state *state, const struct action *read,
 	/* A handler's reads are how a replay learns that the GPU did as it was asked. */
 	bool checks_result =
 		state->handler &&
-		gpu_register_by_id(state->family, state->handler->status)->unit == reg->unit &&
+		gpu_register_by_id(state->interface, state->handler->status)->unit == reg->unit &&
 		(reg->unit == GPU_UNIT_JOB || reg->id == state->handler->status);
 
 	return repeats(&state->read, read) && !checks_result;
@@ -68,7 +68,7 @@ static bool read_is_idle(struct state *state, const struct action *read,
 
 static bool changes_nothing(struct state *state, const struct action *action)
 {
-	const struct gpu_register *reg = gpu_register_by_id(state->family, action->reg);
+	const struct gpu_register *reg = gpu_register_by_id(state->interface, action->reg);
 
 	switch (action->opcode) {
 	case GR_OP_READ:
@@ -80,7 +80,7 @@ static bool changes_nothing(struct state *state, const struct action *action)
 		/* libgr maps everything before it sets the tables, so none goes stale. */
 		return action->scope == GR_FLUSH_TRANSLATIONS || state->caches_stay_clean;
 	case GR_OP_WAIT_INTERRUPT:
-		state->handler = &state->family->interrupts.items[action->line];
+		state->handler = &state->interface->interrupts.items[action->line];
 		return false;
 	case GR_OP_END_INTERRUPT:
 		state->handler = NULL;
@@ -108,7 +108,7 @@ static size_t undone_by_reset(const action_array *actions)
 
 void pass_drop_accesses(const struct pass_context *context)
 {
-	struct state state = { .family = context->recording->sku->family,
+	struct state state = { .interface = context->recording->sku->interface,
 			       .caches_stay_clean = every_job_flushes(context->recording) };
 
 	ARRAY_FOR_EACH(entry, context->recording->entries) {

@@ -184,7 +184,7 @@ static bool add_job(struct fuser *fuser, const struct walk *walk)
 				MIN(fuser->job.timeout_us + job->timeout_us, GR_MAX_TIMEOUT_US);
 			/* The chain flushes wherever any of its jobs did. */
 			fuser->job.flags |=
-				job->flags & walk->recording->sku->family->flushing_flags;
+				job->flags & walk->recording->sku->interface->flushing_flags;
 			if (job->label) {
 				free(fuser->last_label);
 				fuser->last_label = xstrdup(job->label);
@@ -281,7 +281,7 @@ static void find_changeable(struct fuser *fuser, const struct recording *recordi
 void pass_fuse_jobs(const struct pass_context *context)
 {
 	struct recording *recording = context->recording;
-	struct fuser fuser = { .decoder = recording->sku->family->decoder,
+	struct fuser fuser = { .decoder = recording->sku->decoder,
 			       .base = spare_address(recording, LARGEST_BUFFER) };
 	struct diag unused;
 

@@ -69,7 +69,7 @@ static void join(struct group *group, struct entry *entry, struct action *upload
 void pass_merge_uploads(const struct pass_context *context)
 {
 	ARRAY_FOR_EACH(entry, context->recording->entries) {
-		struct activity activity = { .family = context->recording->sku->family };
+		struct activity activity = { .interface = context->recording->sku->interface };
 		struct rewrite rewrite = rewrite_start(entry);
 		struct group group = { 0 };
 

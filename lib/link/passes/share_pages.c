@@ -56,7 +56,7 @@ static void share(struct rewrite *rewrite, struct action *upload, void *context)
 	action_array after = { 0 };
 
 	ARRAY_FOR_EACH(relocation, upload->relocations)
-		ranges_add(&relocated, relocation->place, recording->sku->family->pointer_size);
+		ranges_add(&relocated, relocation->place, recording->sku->interface->pointer_size);
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		uint64_t end = extent->address + extent->size, taken = extent->address;
 

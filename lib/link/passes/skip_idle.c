@@ -13,11 +13,11 @@ static void apply_entry(struct activity *activity, const struct entry *entry)
 
 void pass_skip_idle(const struct pass_context *context)
 {
-	struct activity left_running = { .family = context->recording->sku->family };
+	struct activity left_running = { .interface = context->recording->sku->interface };
 
 	/* Any entry may come before any other, so each inherits what any leaves unfinished. */
 	ARRAY_FOR_EACH(entry, context->recording->entries) {
-		struct activity activity = { .family = left_running.family };
+		struct activity activity = { .interface = left_running.interface };
 
 		apply_entry(&activity, entry);
 		for (size_t i = 0; i < COUNT_OF(activity.awaited); i++)
@@ -25,8 +25,9 @@ void pass_skip_idle(const struct pass_context *context)
 	}
 	ARRAY_FOR_EACH(entry, context->recording->entries) {
 		struct activity activity =
-			entry_is_init(entry) ? (struct activity){ .family = left_running.family }
-					     : left_running;
+			entry_is_init(entry)
+				? (struct activity){ .interface = left_running.interface }
+				: left_running;
 
 		ARRAY_FOR_EACH(action, entry->actions) {
 			bool waits = action_waits(action);

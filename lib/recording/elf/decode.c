@@ -30,14 +30,14 @@ static char *take_name(struct cursor *cursor)
 bool sections_decode_header(const struct section_view views[SECTION_COUNT],
 			    struct recording *recording, struct diag *diag)
 {
-	const struct gpu_family *family =
-		gpu_family_by_number(header_word(views, GR_HEADER_FAMILY));
+	const struct gpu_interface *interface =
+		gpu_interface_by_number(header_word(views, GR_HEADER_INTERFACE));
 	uint32_t kind = header_word(views, GR_HEADER_KIND),
 		 flags = header_word(views, GR_HEADER_FLAGS);
 
 	recording->product = header_word(views, GR_HEADER_PRODUCT);
 	recording->cores = header_word(views, GR_HEADER_CORES);
-	recording->sku = family ? gpu_sku_by_product(family, recording->product) : NULL;
+	recording->sku = interface ? gpu_sku_by_product(interface, recording->product) : NULL;
 	recording->kind = (enum gr_file_kind)kind;
 	recording->relocatable = flags & GR_FILE_RELOCATABLE;
 	recording->stripped = flags & GR_FILE_STRIPPED;

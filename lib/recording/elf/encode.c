@@ -54,7 +54,7 @@ static void encode_header(const struct recording *recording, byte_array *out)
 		[GR_HEADER_FLAGS] = (recording->relocatable ? GR_FILE_RELOCATABLE : 0U) |
 				    (recording->stripped ? GR_FILE_STRIPPED : 0U) |
 				    (recording_has_init(recording) ? GR_FILE_HAS_INIT : 0U),
-		[GR_HEADER_FAMILY] = recording->sku->family->number,
+		[GR_HEADER_INTERFACE] = recording->sku->interface->number,
 		[GR_HEADER_PRODUCT] = recording->product,
 		[GR_HEADER_CORES] = recording->cores,
 		[GR_HEADER_PORT_COUNT] = recording->ports.count,

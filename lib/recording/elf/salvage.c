@@ -111,7 +111,7 @@ static void cut_regions(const struct recording *recording, region_array *regions
 	while (good < regions->count &&
 	       regions->items[good].access <= (GR_ACCESS_WRITE | GR_ACCESS_EXECUTE) &&
 	       range_within(regions->items[good].address, regions->items[good].size,
-			    UINT64_C(1) << recording->sku->family->address_bits))
+			    UINT64_C(1) << recording->sku->interface->address_bits))
 		good++;
 	regions->count = good;
 }

@@ -259,7 +259,7 @@ static bool read_target(struct xml_reader *reader, xmlNode *root)
 	uint64_t product = xml_get_optional(reader, root, "product", sku->product);
 	uint64_t cores = xml_get_optional(reader, root, "cores", sku->cores);
 
-	if ((product | cores) > UINT32_MAX || gpu_sku_by_product(sku->family, product) != sku)
+	if ((product | cores) > UINT32_MAX || gpu_sku_by_product(sku->interface, product) != sku)
 		xml_document_fail(&reader->document, root,
 				  "'product' or 'cores' does not fit %s; correct or remove it",
 				  sku->name);

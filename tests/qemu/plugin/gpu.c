@@ -64,7 +64,7 @@ static void show_state(struct device *device)
 	unsigned raised = model_wait(device->model, ~0U, 0);
 	const char *fault = model_take_fault(device->model);
 
-	for (unsigned line = 0; line < device->options->sku->family->interrupts.count; line++)
+	for (unsigned line = 0; line < device->options->sku->interface->interrupts.count; line++)
 		if ((raised ^ device->raised) >> line & 1)
 			qemu_set_irq(qdev_get_gpio_in(device->gic, BOARD_GPU_FIRST_SPI + (int)line),
 				     (int)(raised >> line & 1));
@@ -94,7 +94,7 @@ static void trace(const struct device *device, const char *verb, uint64_t offset
 	if (!device->options->trace)
 		return;
 	const struct gpu_register *known = gpu_register_by_id(
-		device->options->sku->family,
+		device->options->sku->interface,
 		GR_REGISTER_ID(offset / BOARD_GPU_GROUP_SIZE, offset % BOARD_GPU_GROUP_SIZE));
 
 	diag_print("%" PRId64 " ns: %s %s (0x%" PRIx64 ") 0x%" PRIx32, device->caught_up_at, verb,
@@ -129,9 +129,9 @@ static void write_register(void *context, uint64_t offset, uint64_t value, unsig
 	look_again_later(device);
 }
 
-static uint64_t group_count(const struct gpu_family *family)
+static uint64_t group_count(const struct gpu_interface *interface)
 {
-	return GR_REGISTER_GROUP(family->registers.items[family->registers.count - 1].id) + 1;
+	return GR_REGISTER_GROUP(interface->registers.items[interface->registers.count - 1].id) + 1;
 }
 
 struct model *board_attach_gpu(const struct board_options *options)
@@ -159,7 +159,7 @@ struct model *board_attach_gpu(const struct board_options *options)
 	timer_init_full(&device.timer, NULL, QEMU_CLOCK_VIRTUAL, QEMU_SCALE_NS, 0, timer_expired,
 			&device);
 	memory_region_init_io(&device.registers, NULL, &calls, &device, "gpu",
-			      group_count(options->sku->family) * BOARD_GPU_GROUP_SIZE);
+			      group_count(options->sku->interface) * BOARD_GPU_GROUP_SIZE);
 	memory_region_add_subregion_overlap(bus, BOARD_GPU_BASE, &device.registers,
 					    BOARD_ABOVE_PLATFORM_BUS);
 	return device.model;

@@ -112,6 +112,6 @@ const struct drm_emulator panfrost_emulator = {
 	.major = 1,
 	.minor = 2,
 	.handlers = handlers,
-	.family = &mali_family,
+	.interface = &mali_jm_interface,
 	.open_model = panfrost_open_model,
 };

@@ -165,6 +165,6 @@ const struct drm_emulator v3d_emulator = {
 	.minor = 0,
 	.handlers = handlers,
 	.file_state_size = sizeof(struct file_state),
-	.family = &v3d_family,
+	.interface = &v3d_interface,
 	.open_model = v3d_open_model,
 };

@@ -123,7 +123,7 @@ static bool check_mmu(struct drm_model_gpu *modelled, struct diag *diag)
 	uint32_t widths = drm_model_read(modelled, V3D_MMU_DEBUG_INFO);
 	unsigned shift = GPU_BITS(widths, V3D_MMU_DEBUG_INFO_VA_WIDTH) + V3D_WIDTH_BIAS - 32;
 
-	return diag_fail(diag, "%s at 0x%" PRIx64, v3d_family.decoder->exception_name(status),
+	return diag_fail(diag, "%s at 0x%" PRIx64, qpu_decoder.exception_name(status),
 			 (uint64_t)drm_model_read(modelled, V3D_MMU_VIO_ADDR) << shift);
 }
 

@@ -7,8 +7,8 @@
 #include "gpu/shader/bifrost/descriptors.h"
 #include "gr/mali-jm/registers.h"
 
-extern const struct gpu_family mali_family;
-extern const struct gpu_decoder mali_decoder;
+extern const struct gpu_interface mali_jm_interface;
+extern const struct gpu_decoder bifrost_decoder;
 
 /* Of the code in a job's status or an MMU fault's, without the table level. */
 const char *mali_exception_name(uint32_t status);

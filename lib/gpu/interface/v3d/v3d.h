@@ -6,7 +6,7 @@
 #include "gpu/gpu.h"
 #include "gr/v3d/registers.h"
 
-extern const struct gpu_family v3d_family;
-extern const struct gpu_decoder v3d_decoder;
+extern const struct gpu_interface v3d_interface;
+extern const struct gpu_decoder qpu_decoder;
 
 #endif

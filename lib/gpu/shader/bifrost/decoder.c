@@ -76,7 +76,7 @@ static bool read_chain(const struct gpu_memory *memory, const uint64_t *words,
 	return mali_read_chain(memory, words[0], chain, diag);
 }
 
-const struct gpu_decoder mali_decoder = {
+const struct gpu_decoder bifrost_decoder = {
 	.measure_shader = measure_shader,
 	.disassemble = disassemble,
 	.read_chain = read_chain,

@@ -65,7 +65,7 @@ static const char *exception_name(uint32_t status)
 	return status & V3D_HUB_INT_MMU_CAP ? "CAP_EXCEEDED" : "an unlisted exception";
 }
 
-const struct gpu_decoder v3d_decoder = {
+const struct gpu_decoder qpu_decoder = {
 	.read_chain = read_chain,
 	.measure_shader = v3d_measure_shader,
 	.disassemble = v3d_disassemble,

@@ -43,7 +43,7 @@ static void destroy(void *device)
 
 static bool is_known(struct mali_gpu *gpu, unsigned group, uint32_t offset)
 {
-	if (!group && gpu_register_by_id(&mali_family, offset))
+	if (!group && gpu_register_by_id(&mali_jm_interface, offset))
 		return true;
 	model_note_fault(gpu->model, "the model has no register at 0x%" PRIx32, offset);
 	return false;

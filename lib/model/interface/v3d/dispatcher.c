@@ -64,7 +64,7 @@ bool v3d_dispatcher_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value)
 /* The other engines' registers take any value, but their jobs never end. */
 static bool write_other_engine(struct v3d_gpu *gpu, uint32_t id)
 {
-	ARRAY_FOR_EACH(operation, v3d_family.operations)
+	ARRAY_FOR_EACH(operation, v3d_interface.operations)
 		if (operation->opaque && operation->start == id)
 			model_note_fault(gpu->model,
 					 "the model runs compute jobs only, and this is a %s job",

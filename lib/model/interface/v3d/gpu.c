@@ -65,7 +65,8 @@ static const struct gpu_register *find_register(struct v3d_gpu *gpu, unsigned gr
 {
 	const struct gpu_register *reg =
 		offset < V3D_GROUP_SIZE
-			? gpu_register_by_id(&v3d_family, GR_REGISTER_ID((uint64_t)group, offset))
+			? gpu_register_by_id(&v3d_interface,
+					     GR_REGISTER_ID((uint64_t)group, offset))
 			: NULL;
 
 	if (!reg)

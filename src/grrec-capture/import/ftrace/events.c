@@ -87,7 +87,7 @@ static void parse_register(struct fields *fields, struct ftrace_event *event)
 	if (strcmp(text_of(fields, "core").text, group == V3D_GROUP_CORE ? "0" : "-1") != 0)
 		refuse(fields, "core", "is not 0 for the one core, or -1 for another group");
 	if (offset < V3D_GROUP_SIZE)
-		event->reg = gpu_register_by_id(&v3d_family, GR_REGISTER_ID(group, offset));
+		event->reg = gpu_register_by_id(&v3d_interface, GR_REGISTER_ID(group, offset));
 	if (!event->reg)
 		refuse(fields, "offset", "is not that of a known register");
 }

@@ -125,8 +125,9 @@ static void add_bracket(struct importer *importer, const struct ftrace_step *job
 		     .timeout_us = sequence_job_timeout_us(status.time_ns - job->event.time_ns) });
 	status.value = clear.value = job->operation->bits;
 	clear.kind = FTRACE_WRITE;
-	clear.reg = gpu_register_by_id(
-		&v3d_family, status.reg->id == V3D_HUB_INT_STS ? V3D_HUB_INT_CLR : V3D_CTL_INT_CLR);
+	clear.reg = gpu_register_by_id(&v3d_interface, status.reg->id == V3D_HUB_INT_STS
+							       ? V3D_HUB_INT_CLR
+							       : V3D_CTL_INT_CLR);
 	emit_access(importer, &status);
 	emit_access(importer, &clear);
 	emit(importer, &status, (struct action){ .opcode = GR_OP_END_INTERRUPT });
@@ -290,7 +291,7 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 {
 	struct importer importer = { .recording = out, .diag = diag };
 
-	recording_start(out, v3d_family.skus.items);
+	recording_start(out, gpu_sku_by_name("v3d-4.2"));
 	out->source = xstrdup(FTRACE_LOG);
 	/* A garbled line can spell an access that no recording may make, so verify too. */
 	bool ok = ftrace_read(folder, &importer.trace, diag) && check_gpu(&importer) &&

@@ -79,7 +79,7 @@ static bool map(struct sorter *sorter, const struct ftrace_event *event)
 static bool start_job(struct sorter *sorter, const struct ftrace_event *event,
 		      const struct gpu_operation *operation)
 {
-	size_t *running = &sorter->running[operation - v3d_family.operations.items];
+	size_t *running = &sorter->running[operation - v3d_interface.operations.items];
 
 	if (*running)
 		return diag_fail(sorter->diag,
@@ -108,8 +108,8 @@ static bool handle_interrupt(struct sorter *sorter, const struct ftrace_event *r
 		return diag_fail(sorter->diag,
 				 "the binner asks for more memory, at a time that no replay can "
 				 "foresee; give it more at the start, and record again");
-	for (size_t i = 0; i < v3d_family.operations.count; i++) {
-		const struct gpu_operation *operation = &v3d_family.operations.items[i];
+	for (size_t i = 0; i < v3d_interface.operations.count; i++) {
+		const struct gpu_operation *operation = &v3d_interface.operations.items[i];
 
 		if (operation->status != read->reg->id || !(read->value & operation->bits))
 			continue;
@@ -169,7 +169,7 @@ static bool sort_write(struct sorter *sorter, const struct ftrace_event *write)
 		add_step(sorter, write);
 	if (write->reg->driver_only || id == V3D_CTL_INT_CLR || id == V3D_HUB_INT_CLR)
 		return true;
-	ARRAY_FOR_EACH(operation, v3d_family.operations) {
+	ARRAY_FOR_EACH(operation, v3d_interface.operations) {
 		if (operation->start == id && operation->unit == GPU_UNIT_JOB)
 			return start_job(sorter, write, operation);
 		if (operation->start == id && write->value & operation->when)

@@ -41,7 +41,7 @@ static bool start_recording(const struct kbase_trace *trace, struct recording *r
 {
 	const struct kbase_access *first = trace->history.items;
 	uint32_t product = GPU_BITS(first->value, MALI_GPU_ID_PRODUCT);
-	const struct gpu_sku *sku = gpu_sku_by_product(&mali_family, product);
+	const struct gpu_sku *sku = gpu_sku_by_product(&mali_jm_interface, product);
 
 	if (!sku)
 		return diag_fail(diag,
@@ -67,7 +67,7 @@ static void start_targets(struct targets *targets, struct ranges *ranges)
 		ARRAY_PUSH(regions, (struct region){ .address = range->start,
 						     .size = range->end - range->start });
 	ranges_free(ranges);
-	targets_start(targets, &mali_family, regions);
+	targets_start(targets, &mali_jm_interface, regions);
 	targets->excludes_ends = true;
 }
 
@@ -119,8 +119,8 @@ static bool read_submission(struct importer *importer, const struct action *job,
 		&importer->submissions.items[importer->submissions.count - 1];
 	struct gpu_memory memory = snapshot_memory(&importer->trace.memory);
 
-	if (!importer->recording->sku->family->decoder->read_chain(
-		    &memory, job->words, &submission->chain, importer->diag) ||
+	if (!importer->recording->sku->decoder->read_chain(&memory, job->words, &submission->chain,
+							   importer->diag) ||
 	    !check_pointers(importer, &submission->chain, lost))
 		return diag_fail(importer->diag,
 				 "%s: job %zu, submitted on line %" PRIu64 " of " KBASE_HISTORY

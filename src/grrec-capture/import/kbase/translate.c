@@ -259,7 +259,7 @@ static void emit_read(struct translator *translator, const struct gpu_register *
 
 static const struct gpu_interrupt *interrupt_shown_by(uint32_t reg)
 {
-	ARRAY_FOR_EACH(interrupt, mali_family.interrupts)
+	ARRAY_FOR_EACH(interrupt, mali_jm_interface.interrupts)
 		if (interrupt->status == reg)
 			return interrupt;
 	return NULL;
@@ -292,7 +292,7 @@ static bool translate_read(struct translator *translator, const struct gpu_regis
 				 reg->name);
 	value &= of_gpu ? ~DRIVER_INTERRUPTS : UINT32_MAX;
 	const struct gpu_interrupt *interrupt = value ? interrupt_shown_by(reg->id) : NULL;
-	uint64_t line = interrupt ? (uint64_t)(interrupt - mali_family.interrupts.items) : 0;
+	uint64_t line = interrupt ? (uint64_t)(interrupt - mali_jm_interface.interrupts.items) : 0;
 	uint32_t finished = activity_finished_bits(&translator->activity, reg->id, value);
 
 	if (interrupt && activity_units_awaiting(&translator->activity, line)) {
@@ -317,7 +317,7 @@ static bool translate_read(struct translator *translator, const struct gpu_regis
 static bool translate_access(struct translator *translator)
 {
 	const struct kbase_access *access = translator->access;
-	const struct gpu_register *reg = gpu_register_by_id(&mali_family, access->offset);
+	const struct gpu_register *reg = gpu_register_by_id(&mali_jm_interface, access->offset);
 
 	translator->delay_ns += MIN(access->delay_ns, GR_MAX_DELAY_NS);
 	translator->job_time_ns += MIN(access->delay_ns, GR_MAX_DELAY_NS);
@@ -339,7 +339,8 @@ static bool translate_access(struct translator *translator)
 		return false;
 	if (translator->handler && translator->handler->last == reg->id)
 		end_handler(translator);
-	if (translator->job_cleared && reg->id == mali_family.interrupts.items[MALI_LINE_JOB].last)
+	if (translator->job_cleared &&
+	    reg->id == mali_jm_interface.interrupts.items[MALI_LINE_JOB].last)
 		end_finished_job(translator);
 	return true;
 }
@@ -365,9 +366,10 @@ static bool check_end(struct translator *translator)
 
 bool kbase_translate(const struct kbase_trace *trace, struct entry *actions, struct diag *diag)
 {
-	struct translator translator = {
-		.trace = trace, .out = actions, .diag = diag, .activity.family = &mali_family
-	};
+	struct translator translator = { .trace = trace,
+					 .out = actions,
+					 .diag = diag,
+					 .activity.interface = &mali_jm_interface };
 	bool ok = true;
 
 	for (size_t i = 0; i < trace->history.count && ok; i++) {

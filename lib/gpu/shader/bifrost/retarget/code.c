@@ -19,9 +19,9 @@ struct known_shader {
 /* Those that one address has held. A keymap has one of these for each. */
 typedef ARRAY(struct known_shader) known_array;
 
-void free_shaders(void *family_data)
+void free_shaders(void *data)
 {
-	struct keymap *by_entry = family_data;
+	struct keymap *by_entry = data;
 
 	ARRAY_FOR_EACH(entry, by_entry->keys) {
 		known_array *known = keymap_find(by_entry, *entry);
@@ -225,10 +225,9 @@ static const struct known_shader *know_shader(struct conversion *conversion, uin
 	uint64_t gap = (uint64_t)UINT32_MAX << MALI_HALF_REGISTERS_GAP;
 	uint64_t usable = has_half_registers(conversion) ? ~gap : UINT64_MAX;
 
-	if (!conversion->retargeting->family_data)
-		conversion->retargeting->family_data = xcalloc(1, sizeof(struct keymap));
-	known_array *known =
-		keymap_get(conversion->retargeting->family_data, entry, sizeof(*known));
+	if (!conversion->retargeting->data)
+		conversion->retargeting->data = xcalloc(1, sizeof(struct keymap));
+	known_array *known = keymap_get(conversion->retargeting->data, entry, sizeof(*known));
 
 	for (size_t i = known->count; i--;)
 		if (known->items[i].usable == usable &&

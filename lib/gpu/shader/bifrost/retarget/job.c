@@ -113,7 +113,7 @@ static void grow_scratch(struct conversion *conversion, struct descriptor *stora
 {
 	struct gpu_retargeting *retargeting = conversion->retargeting;
 	uint64_t base = gpu_field_get(storage->bytes, edit.field),
-		 limit = mali_retargeter.area_boundary;
+		 limit = bifrost_retargeter.area_boundary;
 	/* The fields can ask for more than 64 bits will hold. */
 	uint64_t old_size = MIN(old_per_core, limit) * core_range(retargeting->from_cores);
 	uint64_t size = MIN(new_per_core, limit) * core_range(conversion->to->cores);
@@ -192,7 +192,7 @@ static unsigned address_bits(const struct gpu_sku *sku)
 	return GPU_BITS(gpu_sku_constant(sku, MALI_MMU_FEATURES), MALI_MMU_FEATURES_VA_BITS);
 }
 
-const struct gpu_retargeter mali_retargeter = {
+const struct gpu_retargeter bifrost_retargeter = {
 	.convert_chain = convert_chain,
 	.free_data = free_shaders,
 	.address_bits = address_bits,

@@ -5,7 +5,7 @@
 #include "gpu/interface/mali-jm/mali.h"
 #include "gpu/retarget.h"
 
-extern const struct gpu_retargeter mali_retargeter;
+extern const struct gpu_retargeter bifrost_retargeter;
 
 struct descriptor {
 	uint64_t address;
@@ -42,6 +42,6 @@ static inline bool has_half_registers(const struct conversion *conversion)
 void convert_images(struct conversion *conversion);
 /* code.c */
 void convert_shader(struct conversion *conversion);
-void free_shaders(void *family_data);
+void free_shaders(void *data);
 
 #endif
