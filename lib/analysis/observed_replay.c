@@ -172,6 +172,6 @@ void observed_run_job(struct observed_replay *replay, const struct entry *entry,
 	observer->work += JOB_WORK;
 	observer->is_exhausted |= !sequence_read_job(replay->recording, entry, action, &job);
 	if (afford(replay, 0, 0))
-		model_observe(observer, job.words, (uint32_t)job.cores);
+		model_observe(observer, job.words, (uint32_t)job_cores(replay->recording, &job));
 	ARRAY_FREE(bound);
 }

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "dump/report.h"
+#include "recording/sequence.h"
 
 void report_begin_walk(const struct report *report, const char *what)
 {
@@ -29,7 +30,7 @@ static void json_chain(struct json *json, const struct walk *walk)
 	if (walk->job.label)
 		json_string(json, "label", walk->job.label);
 	json_hex(json, "head", walk->job.address);
-	json_hex(json, "cores", walk->job.cores);
+	json_hex(json, "cores", job_cores(walk->recording, &walk->job));
 	if (!walk->decoded)
 		json_string(json, "problem", walk->problem.text);
 	json_begin_array(json, "jobs");
@@ -55,10 +56,10 @@ static void print_chain(const struct report *report, const struct walk *walk)
 
 	fprintf(report->stream, "  %s: action %zu of %s", walk_job_name(walk).text,
 		walk->action_number, walk->entry->name);
-	/* A job of words has neither. */
-	if (!walk->recording->sku->interface->job_words.count)
-		fprintf(report->stream, ", slot %" PRIu64 ", cores 0x%" PRIx64, walk->job.slot,
-			walk->job.cores);
+	if (walk->recording->sku->interface->slot_count > 1)
+		fprintf(report->stream, ", slot %" PRIu64 ", cores 0x%" PRIx64,
+			job_slot(walk->recording, &walk->job),
+			job_cores(walk->recording, &walk->job));
 	fputc('\n', report->stream);
 	for (size_t i = 0; i < walk->chain.jobs.count; i++) {
 		const struct gpu_job *job = &walk->chain.jobs.items[i];

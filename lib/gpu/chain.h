@@ -1,4 +1,5 @@
-/* A job chain as a family's decoder sees it: its jobs, and all that they point at. */
+/* A job chain as its shader architecture's decoder sees it: its jobs, and all that they point at.
+ */
 #ifndef GPU_CHAIN_H
 #define GPU_CHAIN_H
 
@@ -11,38 +12,40 @@
 
 enum gpu_target {
 	GPU_TARGET_JOB,
-	GPU_TARGET_DESCRIPTOR, /* every pointer in it is listed too */
-	GPU_TARGET_UNIFORMS,   /* numbers for the shader, any of which may be an address */
+	GPU_TARGET_DESCRIPTOR, /* Every pointer in it is listed too. */
+	GPU_TARGET_UNIFORMS,   /* Any of these numbers may be an address. */
 	GPU_TARGET_SHADER,
-	GPU_TARGET_DATA, /* anything in the same buffer may be reached, addresses included */
+	GPU_TARGET_DATA, /* The job may reach anything in the same buffer, addresses included. */
 };
 
 struct gpu_pointer {
 	const char *name;
 	enum gpu_target kind;
-	bool is_table; /* data that the GPU only reads, as it does the textures listed there */
+	bool is_table; /* The GPU only reads this data, and the textures that it lists. */
 	size_t job;
 	/* Adding `n << shift` to the pointer at `place` moves the target by n bytes. */
-	uint64_t place; /* 0 for one of the job's words, which are in registers */
+	uint64_t place; /* This is 0 for one of the job's words, which are in registers. */
 	unsigned shift;
 	uint64_t target;
-	uint64_t size; /* 0 if the descriptors do not say, or if nothing there is read */
+	uint64_t size; /* This is 0 if the descriptors do not say, or nothing there is read. */
 };
 
 struct gpu_job {
 	uint64_t address;
 	const char *type;
-	uint32_t status_size; /* bytes at its start that the GPU writes, and wants to find zeroed */
-	uint64_t shader;      /* 0 if it runs none */
-	uint64_t shader_flags; /* that the GPU is given in the low bits of that address */
-	uint64_t stream; /* of uniforms, if only the shader knows how many there are; else 0 */
+	uint32_t status_size; /* The GPU writes this many bytes at the start, and needs them zeroed.
+			       */
+	uint64_t shader;      /* This is 0 if the job runs no shader. */
+	uint64_t shader_flags; /* The GPU takes these in the low bits of the shader's address. */
+	uint64_t stream; /* Uniforms start here, if only the shader knows their count; else it is 0.
+			  */
 	uint64_t group_size[3], groups[3];
 };
 
 struct gpu_chain {
 	ARRAY(struct gpu_job) jobs;
-	ARRAY(struct gpu_pointer) pointers; /* a descriptor comes before the pointers in it */
-	bool endless;                       /* that is why it was not read to its end */
+	ARRAY(struct gpu_pointer) pointers; /* A descriptor comes before the pointers in it. */
+	bool endless;                       /* The chain has no end, so reading it failed. */
 };
 
 typedef ARRAY(uint64_t) gpu_words;
@@ -55,12 +58,12 @@ typedef ARRAY(struct gpu_span) gpu_spans;
 
 struct gpu_shader {
 	uint64_t start, size;
-	uint64_t stream_size; /* of the uniforms laid out for it */
-	bool leaves_stream;   /* a loop or a branch may take uniforms from elsewhere */
-	bool writes_textures; /* it asks for the address of a texel, and so may store there */
-	bool extent_known;    /* it uses no other bytes of code */
-	bool sure_to_fail;    /* what is not understood comes before any branch */
-	gpu_words constants;  /* any may be an address, or half of one; the caller frees them */
+	uint64_t stream_size; /* The uniforms that are laid out for it have this size. */
+	bool leaves_stream;   /* A loop or a branch may take uniforms from elsewhere. */
+	bool writes_textures; /* It asks for the address of a texel, and so may store there. */
+	bool extent_known;    /* It uses no other bytes of code. */
+	bool sure_to_fail;    /* An unknown instruction comes before any branch. */
+	gpu_words constants;  /* Any may be an address, or half of one. The caller frees them. */
 };
 
 struct gpu_decoder {
@@ -77,21 +80,26 @@ struct gpu_decoder {
 			    struct diag *diag);
 	/*
 	 * Adds the bytes that the driver may have filled from uninitialised memory, and that no job
-	 * of the chain reads. NULL if the family's drivers leave none.
+	 * of the chain reads. It is NULL if the drivers leave none.
 	 */
 	void (*list_unset_bytes)(const struct gpu_memory *memory, const struct gpu_chain *chain,
 				 gpu_spans *unset);
 	/*
-	 * Makes a job the `index`th of a chain, to start once those before it have finished. NULL
-	 * if the family has no chains.
+	 * Makes a job the `index`th of a chain, to start once those before it have finished. It is
+	 * NULL if jobs cannot be chained.
 	 */
 	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
 	size_t next_job_offset, longest_chain;
-	bool has_execute_bit; /* else any mapping may hold code */
+	bool has_execute_bit; /* Without one, any mapping may hold code. */
 	const char *(*exception_name)(uint32_t status);
+	const struct gpu_retargeter
+		*retargeter; /* This is NULL if grpatch cannot convert the jobs. */
 };
 
-/* What measure_shader and disassemble take. */
+#define GPU_DECLARE_DECODER(name) extern const struct gpu_decoder name##_decoder;
+GPU_SHADERS(GPU_DECLARE_DECODER)
+
+/* Gives the entry that measure_shader and disassemble take. */
 static inline uint64_t gpu_job_entry(const struct gpu_job *job)
 {
 	return job->shader + job->shader_flags;

@@ -1,10 +1,12 @@
-/* What the tools know of each GPU. The tables are generated from the families' YAML files. */
+/* What the tools know of each GPU. The tables are generated from the YAML files in lib/gpu. */
 #ifndef GPU_GPU_H
 #define GPU_GPU_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "gr/registry.h"
 
 enum gpu_read_kind {
 	GPU_READ_NONE,
@@ -13,7 +15,7 @@ enum gpu_read_kind {
 	GPU_READ_COUNTER
 };
 
-/* Bits: the parts of a GPU that work while the CPU goes on. */
+/* These bits stand for the parts of a GPU that work while the CPU goes on. */
 enum gpu_unit {
 	GPU_UNIT_NONE,
 	GPU_UNIT_POWER = 1,
@@ -29,12 +31,13 @@ enum {
 
 struct gpu_register {
 	const char *name;
-	uint32_t id;     /* the offset, with the register group above it; see GR_REGISTER_GROUP */
-	uint32_t stride; /* to the same register of the next slot or address space, or 0 */
+	uint32_t id;     /* This is the offset, with the group above it; see GR_REGISTER_GROUP. */
+	uint32_t stride; /* The next slot or address space has its copy this far on, or it is 0. */
 	enum gpu_read_kind read;
-	enum gpu_unit unit; /* while it is busy, the value read depends on timing */
+	enum gpu_unit unit; /* While this unit is busy, the value read depends on timing. */
 	bool driver_only;
-	enum gpu_unit cores; /* if its value has a bit for each core, what they are chosen for */
+	enum gpu_unit
+		cores; /* If this is set, the value chooses cores for that unit, a bit each. */
 };
 
 struct gpu_interrupt {
@@ -45,11 +48,11 @@ struct gpu_interrupt {
 struct gpu_operation {
 	enum gpu_unit unit;
 	uint32_t start, status;
-	unsigned line; /* past the last, if no interrupt ends it */
-	uint32_t bits; /* 0 stands for the bits written to `start` */
+	unsigned line; /* This is past the last line, if no interrupt ends the operation. */
+	uint32_t bits; /* 0 stands for the bits that were written to `start`. */
 	bool until_set;
-	uint32_t when;      /* if not 0, a write starts it only by setting one of these bits */
-	const char *opaque; /* the kind of job, if the decoder cannot look inside it */
+	uint32_t when;      /* Unless this is 0, only a write of one of these bits starts it. */
+	const char *opaque; /* This names a kind of job that the decoder cannot look inside. */
 };
 
 enum gpu_step_kind {
@@ -65,21 +68,39 @@ enum gpu_step_kind {
 
 enum gpu_argument {
 	GPU_ARGUMENT_NONE,
-	GPU_ARGUMENT_HEAD_LOW,
-	GPU_ARGUMENT_HEAD_HIGH,
-	GPU_ARGUMENT_CORES,
-	GPU_ARGUMENT_FLAGS,
-	GPU_ARGUMENT_SLOT_BIT,
+	GPU_ARGUMENT_CORES, /* The value has a bit for each of the recording's cores. */
 	GPU_ARGUMENT_SAVED,
-	GPU_ARGUMENT_WORD,
+	GPU_ARGUMENT_WORD,      /* The value is the low 32 bits of one of the job's words. */
+	GPU_ARGUMENT_HIGH_WORD, /* It is the high 32. */
+	GPU_ARGUMENT_BIT,       /* It is the one bit whose number the word holds. */
 };
 
 struct gpu_step {
 	enum gpu_step_kind kind;
-	uint32_t target; /* a register of the first slot, or an interrupt line */
+	uint32_t target; /* This is a register of the first slot, or an interrupt line. */
 	enum gpu_argument argument;
-	uint32_t value; /* if there is no argument; the index of a word */
-	uint32_t mask;  /* 0 stands for the value of a wait, and all bits of a read */
+	uint32_t value; /* With an argument from a word, this is the word's index. */
+	uint32_t mask;  /* 0 stands for the value of a wait, and for all bits of a read. */
+};
+
+enum gpu_word_kind {
+	GPU_WORD_NUMBER,
+	GPU_WORD_ADDRESS,
+	GPU_WORD_SLOT,
+	GPU_WORD_CORES,
+	GPU_WORD_FLAGS,
+};
+
+/* A program gives a job's numbers and addresses, and the kernel's driver chooses the rest. */
+static inline bool gpu_word_is_given(enum gpu_word_kind kind)
+{
+	return kind == GPU_WORD_NUMBER || kind == GPU_WORD_ADDRESS;
+}
+
+struct gpu_job_word {
+	const char *name;
+	enum gpu_word_kind kind;
+	uint64_t usual; /* The driver chooses this slot, or these flags, for a compute job. */
 };
 
 struct gpu_page_table {
@@ -90,12 +111,12 @@ struct gpu_register_value {
 	uint32_t id, value;
 };
 
-/* A field of a descriptor that GPUs of a family use differently. */
+/* GPUs of one shader architecture may use a field of a descriptor differently. */
 struct gpu_field_rule {
 	const char *name;
 	unsigned bit, width;
-	uint64_t takes;    /* a bit for each value that this GPU takes */
-	uint64_t fallback; /* the one to use in place of another GPU's */
+	uint64_t takes;    /* This has a bit for each value that the GPU takes. */
+	uint64_t fallback; /* This value replaces one that only another GPU takes. */
 };
 
 #define GPU_TABLE(type)                                                                            \
@@ -107,45 +128,54 @@ struct gpu_field_rule {
 typedef const char *gpu_name;
 typedef GPU_TABLE(struct gpu_step) gpu_sequence;
 
+/* A GPU is a hardware interface, a shader architecture and a kernel driver, with its own numbers.
+ */
 struct gpu_sku {
 	const char *name;
 	const struct gpu_interface *interface;
-	uint32_t product;        /* as the chip reports it */
-	uint32_t driver_product; /* as Mesa lists it */
+	const struct gpu_decoder *decoder;
+	unsigned shader, driver; /* These are positions in GPU_SHADERS and GPU_DRIVERS. */
+	uint32_t product;        /* The chip reports this id. */
+	uint32_t driver_product; /* Mesa lists this one. */
 	unsigned architecture;
 	unsigned warp_width;
-	bool full_lane_permutes; /* Mali: the newer encoding of CLPER */
+	unsigned shader_features; /* This has a bit for each of the instruction set's options. */
 	unsigned threads_per_core;
-	uint32_t cores;                                 /* a bit for each */
-	GPU_TABLE(struct gpu_page_table) page_tables;   /* live capture uses the first */
-	GPU_TABLE(struct gpu_register_value) constants; /* the others read as 0 */
-	GPU_TABLE(struct gpu_register_value) settings;  /* what drivers write when they start it */
-	GPU_TABLE(struct gpu_field_rule) state_fields;  /* of a shader's state descriptor */
+	uint32_t cores;                                 /* This has a bit for each core. */
+	GPU_TABLE(struct gpu_page_table) page_tables;   /* Live capture uses the first. */
+	GPU_TABLE(struct gpu_register_value) constants; /* The other registers read as 0. */
+	GPU_TABLE(struct gpu_register_value) settings;  /* Drivers write these at start-up. */
+	GPU_TABLE(struct gpu_field_rule)
+	state_fields; /* These are in a shader's state descriptor. */
 };
 
+/* An interface is the registers, interrupts and page tables through which a CPU drives a GPU. */
 struct gpu_interface {
 	const char *name;
-	uint32_t number; /* in files */
+	unsigned position; /* This is its place in GPU_INTERFACES. */
+	uint32_t number;   /* Files name it by this. */
 	unsigned address_bits;
-	unsigned pointer_size; /* the bytes that an address takes in GPU memory */
+	unsigned pointer_size; /* An address takes this many bytes in GPU memory. */
 	uint32_t product_mask;
-	uint32_t job_slot, job_flags;
-	uint32_t flushing_flags; /* a job with all of these leaves nothing in the GPU's caches */
+	/* A job is these words. The first `address_words` are addresses; the very first is its
+	 * head. */
+	GPU_TABLE(struct gpu_job_word) job_words;
+	unsigned job_word_size, address_words;
+	uint32_t flushing_flags; /* A job with all of these leaves nothing in the GPU's caches. */
 	unsigned slot_count;
-	/*
-	 * A job is either the address of a descriptor, with a slot, cores and flags, or else these
-	 * 32-bit words. Either way the first word is its head, and `address_words` are addresses.
-	 */
-	GPU_TABLE(gpu_name) job_words;
-	unsigned address_words;
-	GPU_TABLE(struct gpu_register) registers; /* sorted by id */
+	GPU_TABLE(struct gpu_register) registers; /* These are sorted by id. */
 	GPU_TABLE(struct gpu_interrupt) interrupts;
 	GPU_TABLE(struct gpu_operation) operations;
 	GPU_TABLE(gpu_name) page_table_formats;
 	gpu_sequence start_sequence, job_sequence;
-	GPU_TABLE(struct gpu_sku) skus;
-	const struct gpu_decoder *decoder;
 };
+
+#define GPU_DECLARE_INTERFACE(name, number, backend)                                               \
+	extern const struct gpu_interface name##_interface;
+GPU_INTERFACES(GPU_DECLARE_INTERFACE)
+
+typedef GPU_TABLE(struct gpu_sku) gpu_sku_table;
+extern const gpu_sku_table gpu_skus;
 
 /* Each returns NULL for an unknown one. Names ignore letter case. */
 const struct gpu_interface *gpu_interface_at(size_t index);
@@ -158,11 +188,17 @@ const struct gpu_register *gpu_register_by_name(const struct gpu_interface *inte
 
 uint32_t gpu_sku_constant(const struct gpu_sku *sku, uint32_t id);
 
+/* Gives the index of the job's word of this kind, or -1 if the interface has none. */
+int gpu_word_index(const struct gpu_interface *interface, enum gpu_word_kind kind);
+/* Gives the value of that word, or `otherwise`. */
+uint64_t gpu_word_value(const struct gpu_interface *interface, const uint64_t *words,
+			enum gpu_word_kind kind, uint64_t otherwise);
+
 struct gpu_names {
 	char text[256];
 };
 
-/* Every GPU's name, for messages. */
+/* Lists every GPU's name, for messages. */
 struct gpu_names gpu_sku_names(void);
 
 #endif

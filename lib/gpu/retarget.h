@@ -1,4 +1,4 @@
-/* What must change in a recording's jobs for another GPU of the family. */
+/* What must change in a recording's jobs for another GPU of the same shader architecture. */
 #ifndef GPU_RETARGET_H
 #define GPU_RETARGET_H
 
@@ -42,7 +42,7 @@ struct gpu_edit {
 
 typedef ARRAY(struct gpu_edit) gpu_edit_array;
 
-/* One recording's. The caller sets the first three lines, and zeroes the rest. */
+/* This is the state of one recording's conversion. The caller sets the first three lines. */
 struct gpu_retargeting {
 	const struct gpu_sku *from, *to;
 	uint32_t from_cores;
@@ -71,8 +71,6 @@ struct gpu_retargeter {
 	uint64_t area_boundary; /* no area may touch a multiple of it */
 };
 
-/* NULL for a family that has none. */
-const struct gpu_retargeter *gpu_retargeter_for(const struct gpu_interface *interface);
 void gpu_retargeting_free(struct gpu_retargeting *retargeting);
 
 static inline bool gpu_rule_applies(const struct gpu_retargeting *retargeting, enum gpu_rule rule)

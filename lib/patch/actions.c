@@ -88,14 +88,14 @@ static void patch_cores(struct site *site, const struct gpu_register *reg)
 
 static void patch_constant(struct site *site, const struct gpu_register *reg)
 {
-	const struct gpu_retargeter *interface = site->patch->interface;
+	const struct gpu_retargeter *retargeter = site->patch->retargeter;
 	struct action *action = site->action;
-	uint64_t expected = reg->id == interface->cores_register
+	uint64_t expected = reg->id == retargeter->cores_register
 				    ? site->gpus->from_cores
 				    : gpu_sku_constant(site->gpus->from, reg->id);
 	uint64_t mask =
 		action->mask &
-		(reg->id == interface->identity_register ? interface->identity_mask : UINT32_MAX);
+		(reg->id == retargeter->identity_register ? retargeter->identity_mask : UINT32_MAX);
 
 	if ((action->value ^ expected) & mask)
 		unexpected(site, GPU_RULE_IDENTITY, reg->name, action->value,
@@ -159,6 +159,15 @@ static void patch_timeout(struct site *site)
 			MIN(site->action->timeout_us * old / new, GR_MAX_TIMEOUT_US));
 }
 
+static void patch_job_cores(struct site *site)
+{
+	int word = gpu_word_index(site->gpus->to->interface, GPU_WORD_CORES);
+
+	if (word >= 0)
+		replace(site, GPU_RULE_AFFINITY, "cores", &site->action->words[word],
+			site->gpus->to->cores);
+}
+
 static void patch_action(struct site *site)
 {
 	switch (site->action->opcode) {
@@ -166,8 +175,7 @@ static void patch_action(struct site *site)
 		patch_page_table(site);
 		break;
 	case GR_OP_RUN_JOB:
-		replace(site, GPU_RULE_AFFINITY, "cores", &site->action->cores,
-			site->gpus->to->cores);
+		patch_job_cores(site);
 		patch_timeout(site);
 		break;
 	case GR_OP_BEGIN_JOB:

@@ -10,7 +10,7 @@
 
 static uint64_t address_limit(const struct patch *patch)
 {
-	return UINT64_C(1) << patch->interface->address_bits(patch->retargeting.to);
+	return UINT64_C(1) << patch->retargeter->address_bits(patch->retargeting.to);
 }
 
 void check_addresses(struct patch *patch)
@@ -26,7 +26,7 @@ void check_addresses(struct patch *patch)
 		       ": the limit on %s is %u bits of address, and grpatch "
 		       "does not move buffers",
 		       high.start, patch->retargeting.to->name,
-		       patch->interface->address_bits(patch->retargeting.to));
+		       patch->retargeter->address_bits(patch->retargeting.to));
 	snapshot_free(&snapshot);
 }
 
@@ -34,7 +34,7 @@ void check_addresses(struct patch *patch)
 static uint64_t add_buffer(struct patch *patch, struct ranges *taken, uint64_t size,
 			   uint64_t access)
 {
-	uint64_t boundary = patch->interface->area_boundary;
+	uint64_t boundary = patch->retargeter->area_boundary;
 
 	size = round_up(size, GPU_PAGE_SIZE);
 	RANGES_FOR_EACH(gap, ranges_first_outside, taken, LOWEST_ADDRESS, address_limit(patch)) {
@@ -49,7 +49,7 @@ static uint64_t add_buffer(struct patch *patch, struct ranges *taken, uint64_t s
 		return start;
 	}
 	refuse(patch, "header: %" PRIu64 " more bytes do not fit in the %u bits of address of %s",
-	       size, patch->interface->address_bits(patch->retargeting.to),
+	       size, patch->retargeter->address_bits(patch->retargeting.to),
 	       patch->retargeting.to->name);
 	return 0;
 }
@@ -64,8 +64,8 @@ static void place_code(struct patch *patch, struct ranges *taken)
 		if (!area->code.count)
 			continue;
 		area->address = size;
-		size = round_up(size + area->size + patch->interface->code_padding,
-				patch->interface->code_alignment);
+		size = round_up(size + area->size + patch->retargeter->code_padding,
+				patch->retargeter->code_alignment);
 	}
 	uint64_t start = size ? add_buffer(patch, taken, size, GR_ACCESS_EXECUTE) : 0;
 

@@ -111,8 +111,8 @@ static void survey_chain(struct survey *survey, struct walk *walk)
 		return;
 	}
 	check_ports(survey, walk);
-	patch->interface->convert_chain(&patch->retargeting, &walk->memory, &walk->chain,
-					&submission.edits, &refusals);
+	patch->retargeter->convert_chain(&patch->retargeting, &walk->memory, &walk->chain,
+					 &submission.edits, &refusals);
 	ARRAY_FOR_EACH(refusal, refusals)
 		refuse_job(patch, walk, *refusal);
 	texts_free(&refusals);

@@ -14,7 +14,7 @@ struct change {
 struct patch {
 	const char *name; /* of the input */
 	struct recording *recording;
-	const struct gpu_retargeter *interface;
+	const struct gpu_retargeter *retargeter;
 	struct gpu_retargeting retargeting;
 	size_t first_new_buffer;
 

@@ -46,10 +46,7 @@ const struct opcode opcodes[GR_OP_COUNT] = {
 	[GR_OP_END_INTERRUPT] = { .name = "end-interrupt" },
 	[GR_OP_BEGIN_JOB] = { .name = "begin-job" },
 	[GR_OP_END_JOB] = { .name = "end-job" },
-	[GR_OP_RUN_JOB] = { "run-job",
-			    { NEEDED("head", address, HEX64), NEEDED("slot", slot, DECIMAL),
-			      NEEDED("cores", cores, HEX32), NEEDED("flags", flags, HEX32),
-			      TIMEOUT } },
+	[GR_OP_RUN_JOB] = { .name = "run-job" }, /* The interface gives its operands. */
 	[GR_OP_RESET] = { .name = "reset" },
 	[GR_OP_SET_PAGE_TABLE] = { "set-page-table",
 				   { NEEDED("format", format, FORMAT),
@@ -66,21 +63,32 @@ const struct opcode opcodes[GR_OP_COUNT] = {
 	[GR_OP_COPY_OUT] = { "copy-out", { NEEDED("port", port, PORT) } },
 };
 
-/* The words go in pairs where other families have their head, slot, cores and flags. */
+static enum operand_kind word_operand_kind(const struct gpu_interface *interface,
+					   enum gpu_word_kind kind)
+{
+	if (kind == GPU_WORD_SLOT)
+		return OPERAND_DECIMAL;
+	return interface->job_word_size == sizeof(uint64_t) && gpu_word_is_given(kind)
+		       ? OPERAND_HEX64
+		       : OPERAND_HEX32;
+}
+
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room)
 {
 	const struct gpu_interface *interface = recording->sku->interface;
+	const struct gpu_job_word *words = interface->job_words.items;
 	size_t count = interface->job_words.count;
 
-	if (opcode != GR_OP_RUN_JOB || !count)
+	if (opcode != GR_OP_RUN_JOB)
 		return opcodes[opcode].operands;
 	for (size_t i = 0; i < count; i++)
-		room->operands[i] = (struct operand){ .name = interface->job_words.items[i],
-						      .offset = offsetof(struct action, words) +
-								i * sizeof(uint64_t),
-						      .kind = OPERAND_HEX32,
-						      .high_half = i % 2 };
+		room->operands[i] = (struct operand){
+			.name = words[i].name,
+			.offset = offsetof(struct action, words) + i * sizeof(uint64_t),
+			.kind = word_operand_kind(interface, words[i].kind),
+			.high_half = interface->job_word_size == sizeof(uint32_t) && i % 2
+		};
 	room->operands[count] = (struct operand)TIMEOUT;
 	room->operands[count + 1] = (struct operand){ 0 };
 	return room->operands;
@@ -98,7 +106,8 @@ void operand_set(struct action *action, const struct operand *operand, uint64_t 
 
 bool operand_is_named(const struct operand *operand)
 {
-	return operand->kind >= OPERAND_CHOICE;
+	return operand->kind != OPERAND_DECIMAL && operand->kind != OPERAND_HEX32 &&
+	       operand->kind != OPERAND_HEX64;
 }
 
 bool operand_is_shown(const struct action *action, const struct operand *operand)

@@ -8,7 +8,6 @@ enum operand_kind {
 	OPERAND_HEX32,
 	OPERAND_HEX64,
 	OPERAND_DECIMAL,
-	/* The rest are written as names. */
 	OPERAND_CHOICE,
 	OPERAND_REGISTER,
 	OPERAND_LINE,
@@ -33,26 +32,27 @@ struct opcode {
 
 extern const struct opcode opcodes[GR_OP_COUNT];
 
-/* The kinds of action, each of which is a run of opcodes. */
 static inline bool action_names_register(const struct action *action)
 {
-	return action->opcode <= GR_OP_WRITE;
+	return action->opcode == GR_OP_READ || action->opcode == GR_OP_WAIT ||
+	       action->opcode == GR_OP_WRITE;
 }
 
 /* It maps, unmaps or moves memory, and leaves the GPU alone. */
 static inline bool action_is_on_memory(const struct action *action)
 {
-	return action->opcode >= GR_OP_MAP;
+	return GR_MEMORY_OPCODES >> action->opcode & 1;
 }
 
 static inline bool action_moves_bytes(const struct action *action)
 {
-	return action->opcode >= GR_OP_UPLOAD;
+	return action_is_on_memory(action) && action->opcode != GR_OP_MAP &&
+	       action->opcode != GR_OP_UNMAP;
 }
 
 static inline bool action_names_port(const struct action *action)
 {
-	return action->opcode >= GR_OP_COPY_IN;
+	return action->opcode == GR_OP_COPY_IN || action->opcode == GR_OP_COPY_OUT;
 }
 
 /* A `run job`, or the start of a job's bracket. */
@@ -66,7 +66,7 @@ static inline bool action_waits(const struct action *action)
 	return action->opcode == GR_OP_WAIT || action->opcode == GR_OP_WAIT_INTERRUPT;
 }
 
-/* As in `opcodes`, but a `run job` of a family whose jobs are words is put together in `room`. */
+/* Gives the list in `opcodes` or, for `run job`, one that it makes in `room`. */
 const struct operand *opcode_operands(const struct recording *recording, enum gr_opcode opcode,
 				      struct opcode *room);
 

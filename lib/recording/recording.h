@@ -33,17 +33,16 @@ struct action {
 	unsigned xml_line; /* for messages, if it was read from XML; never stored */
 
 	uint64_t reg, value, mask; /* read, wait, write: only the bits of `mask` count */
-	uint64_t flags;            /* read, write: enum gr_access_flag. run job: the family's own */
+	uint64_t flags;            /* read, write: enum gr_access_flag */
 	uint64_t timeout_us;       /* wait, wait for interrupt, run job */
 	uint64_t line;             /* wait for interrupt */
 	union {
 		uint64_t address; /* map, unmap, fill, copy (its target); run job (its head) */
-		uint64_t words[GPU_JOB_WORDS]; /* run job: see struct gpu_family */
+		uint64_t words[GPU_JOB_WORDS]; /* run job: see struct gpu_interface */
 	};
 	uint64_t size;                        /* map, unmap, fill, copy */
 	uint64_t source;                      /* copy */
 	uint64_t access;                      /* map: enum gr_access */
-	uint64_t slot, cores;                 /* run job */
 	uint64_t format, config;              /* set page table */
 	uint64_t scope;                       /* flush: enum gr_flush_scope */
 	uint64_t port;                        /* copy in, copy out */

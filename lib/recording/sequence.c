@@ -11,21 +11,34 @@ enum {
 	TIMEOUT_FACTOR = 20
 };
 
-static uint64_t argument_value(const struct gpu_step *step, const struct action *job)
+uint64_t job_slot(const struct recording *recording, const struct action *job)
+{
+	return gpu_word_value(recording->sku->interface, job->words, GPU_WORD_SLOT, 0);
+}
+
+uint64_t job_cores(const struct recording *recording, const struct action *job)
+{
+	return gpu_word_value(recording->sku->interface, job->words, GPU_WORD_CORES,
+			      recording->cores);
+}
+
+uint64_t job_flags(const struct recording *recording, const struct action *job)
+{
+	return gpu_word_value(recording->sku->interface, job->words, GPU_WORD_FLAGS, 0);
+}
+
+static uint64_t argument_value(const struct recording *recording, const struct gpu_step *step,
+			       const struct action *job)
 {
 	switch (step->argument) {
-	case GPU_ARGUMENT_HEAD_LOW:
-		return (uint32_t)job->address;
-	case GPU_ARGUMENT_HEAD_HIGH:
-		return job->address >> 32;
 	case GPU_ARGUMENT_CORES:
-		return job->cores;
-	case GPU_ARGUMENT_FLAGS:
-		return job->flags;
-	case GPU_ARGUMENT_SLOT_BIT:
-		return UINT64_C(1) << job->slot;
+		return recording->cores;
 	case GPU_ARGUMENT_WORD:
-		return job->words[step->value];
+		return (uint32_t)job->words[step->value];
+	case GPU_ARGUMENT_HIGH_WORD:
+		return job->words[step->value] >> 32;
+	case GPU_ARGUMENT_BIT:
+		return UINT64_C(1) << job->words[step->value];
 	default:
 		return step->value;
 	}
@@ -62,7 +75,7 @@ static struct action step_action(const struct recording *recording, const struct
 		break;
 	case GPU_STEP_WAIT:
 		action.opcode = GR_OP_WAIT;
-		action.mask = step->mask ? step->mask : argument_value(step, job);
+		action.mask = step->mask ? step->mask : argument_value(recording, step, job);
 		action.timeout_us = DEFAULT_WAIT_TIMEOUT_US;
 		break;
 	case GPU_STEP_WRITE:
@@ -73,8 +86,8 @@ static struct action step_action(const struct recording *recording, const struct
 		action.mask = step->mask ? step->mask : UINT32_MAX;
 		break;
 	}
-	action.reg = step_register(recording->sku->interface, step, job->slot);
-	action.value = argument_value(step, job);
+	action.reg = step_register(recording->sku->interface, step, job_slot(recording, job));
+	action.value = argument_value(recording, step, job);
 	return action;
 }
 
@@ -88,20 +101,24 @@ static void add_steps(const struct recording *recording, struct entry *entry, gp
 void sequence_add_start(const struct recording *recording, struct entry *entry)
 {
 	add_steps(recording, entry, recording->sku->interface->start_sequence,
-		  &(struct action){ .cores = recording->cores });
+		  &(struct action){ 0 });
 }
 
 struct action sequence_job(const struct recording *recording, const uint64_t *words,
 			   uint64_t timeout_us)
 {
 	const struct gpu_interface *interface = recording->sku->interface;
-	struct action job = { .opcode = GR_OP_RUN_JOB,
-			      .slot = interface->job_slot,
-			      .cores = recording->cores,
-			      .flags = interface->job_flags,
-			      .timeout_us = timeout_us };
+	struct action job = { .opcode = GR_OP_RUN_JOB, .timeout_us = timeout_us };
 
-	memcpy(job.words, words, MAX(interface->job_words.count, 1) * sizeof(*words));
+	for (size_t i = 0; i < interface->job_words.count; i++) {
+		const struct gpu_job_word *word = &interface->job_words.items[i];
+
+		if (gpu_word_is_given(word->kind))
+			job.words[i] = words[i];
+		else
+			job.words[i] =
+				word->kind == GPU_WORD_CORES ? recording->cores : word->usual;
+	}
 	return job;
 }
 
@@ -120,23 +137,23 @@ void sequence_add_job(const struct recording *recording, struct entry *entry, st
 static void learn_from_write(const struct gpu_interface *interface, const struct action *write,
 			     struct action *job)
 {
+	int slot_word = gpu_word_index(interface, GPU_WORD_SLOT);
+
 	ARRAY_FOR_EACH(step, interface->job_sequence) {
-		if (step->kind != GPU_STEP_WRITE || step->argument == GPU_ARGUMENT_SLOT_BIT)
+		/* A slot's bit goes to a register that all slots share. */
+		if (step->kind != GPU_STEP_WRITE || step->argument == GPU_ARGUMENT_BIT)
 			continue;
 		for (unsigned slot = 0; slot < interface->slot_count; slot++) {
 			if (step_register(interface, step, slot) != write->reg)
 				continue;
-			job->slot = slot;
-			if (step->argument == GPU_ARGUMENT_HEAD_LOW)
-				job->address = job->address >> 32 << 32 | write->value;
-			else if (step->argument == GPU_ARGUMENT_HEAD_HIGH)
-				job->address = (uint32_t)job->address | write->value << 32;
-			else if (step->argument == GPU_ARGUMENT_CORES)
-				job->cores = write->value;
-			else if (step->argument == GPU_ARGUMENT_FLAGS)
-				job->flags = write->value;
-			else if (step->argument == GPU_ARGUMENT_WORD)
-				job->words[step->value] = write->value;
+			if (slot_word >= 0)
+				job->words[slot_word] = slot;
+			if (step->argument == GPU_ARGUMENT_WORD)
+				job->words[step->value] =
+					job->words[step->value] >> 32 << 32 | write->value;
+			else if (step->argument == GPU_ARGUMENT_HIGH_WORD)
+				job->words[step->value] =
+					(uint32_t)job->words[step->value] | write->value << 32;
 			return;
 		}
 	}
@@ -152,12 +169,9 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 				.delay_ns = action->delay_ns,
 				.label = action->label,
 				.overwrites = action->overwrites };
-	/* A job of words names no cores, and has them all. */
-	if (recording->sku->interface->job_words.count)
-		job->cores = recording->cores;
 	if (action->opcode == GR_OP_RUN_JOB) {
-		OPERANDS_FOR_EACH(operand, recording, GR_OP_RUN_JOB)
-			operand_set(job, operand, operand_get(action, operand));
+		memcpy(job->words, action->words, sizeof(job->words));
+		job->timeout_us = action->timeout_us;
 		return 1;
 	}
 	if (action->opcode != GR_OP_BEGIN_JOB)

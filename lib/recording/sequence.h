@@ -1,4 +1,4 @@
-/* The family's register sequences, as actions. */
+/* An interface's register sequences, as actions. */
 #ifndef RECORDING_SEQUENCE_H
 #define RECORDING_SEQUENCE_H
 
@@ -12,7 +12,12 @@ enum {
 /* Reset, power-up and page tables: what `init` does before its first job. */
 void sequence_add_start(const struct recording *recording, struct entry *entry);
 
-/* A `run job` action with the family's usual slot and flags, on all cores. */
+/* Each gives a word of a `run job` action. Without that word, a job has 0, or all the cores. */
+uint64_t job_slot(const struct recording *recording, const struct action *job);
+uint64_t job_cores(const struct recording *recording, const struct action *job);
+uint64_t job_flags(const struct recording *recording, const struct action *job);
+
+/* Makes a `run job` action of the words that a program gave, and what a driver would choose. */
 struct action sequence_job(const struct recording *recording, const uint64_t *words,
 			   uint64_t timeout_us);
 /* Adds a `run job` action as bracketed register actions. Takes over all that it owns. */
@@ -27,7 +32,7 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 /* If a bracket starts a kind of job that the decoder cannot look inside, its name; else NULL. */
 const char *sequence_opaque_kind(const struct recording *recording, const struct action *begin,
 				 size_t length);
-/* True if a bracket is just the family's sequence for that job. */
+/* True if a bracket is just the interface's sequence for that job. */
 bool sequence_matches_job(const struct recording *recording, const struct action *begin,
 			  size_t length, const struct action *job);
 

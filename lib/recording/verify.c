@@ -1,22 +1,14 @@
 #include "recording/verify.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "gr/backends.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
 
 gr_backend_function *interface_backend(const struct gpu_interface *interface)
 {
-	static const struct {
-		const char *interface;
-		gr_backend_function *backend;
-	} backends[] = { { "mali", gr_mali }, { "v3d", gr_v3d } };
-
-	for (size_t i = 0; i < COUNT_OF(backends); i++)
-		if (!strcmp(backends[i].interface, interface->name))
-			return backends[i].backend;
-	return NULL;
+	return gr_backend_by_number(interface->number);
 }
 
 bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
@@ -68,7 +60,7 @@ bool recording_fits_gpu(const char *name, const struct recording *recording,
 
 	if (target == sku && !(recording->cores & ~sku->cores))
 		return true;
-	if (target->interface != sku->interface)
+	if (target->interface != sku->interface || target->shader != sku->shader)
 		return diag_fail(diag,
 				 "%s: header: made for %s, and %s is of another family; record the "
 				 "program again on that GPU [gpu-mismatch]",

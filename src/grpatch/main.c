@@ -104,7 +104,7 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 {
 	const struct gpu_sku *from = patch->retargeting.from, *to = options->to;
 
-	if (from->interface != to->interface || !patch->interface)
+	if (from->interface != to->interface || from->shader != to->shader || !patch->retargeter)
 		return diag_fail(diag,
 				 "%s: header: nothing converts from %s to %s; record it again",
 				 patch->name, from->name, to->name);
@@ -138,7 +138,7 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 {
 	struct patch patch = { .name = file_display_name(options->input),
 			       .recording = recording,
-			       .interface = gpu_retargeter_for(recording->sku->interface),
+			       .retargeter = recording->sku->decoder->retargeter,
 			       .retargeting = { .from = recording->sku,
 						.to = options->to,
 						.from_cores = recording->cores,

@@ -19,7 +19,7 @@ static bool write_shader(const struct walk *walk, const struct gpu_shader *shade
 	byte_array input = { 0 };
 
 	ARRAY_PUSH(input,
-		   (uint8_t)(walk->recording->sku->interface->number + flags * FUZZ_FAMILIES));
+		   (uint8_t)(walk->recording->sku->shader + 1 + flags * FUZZ_SHADERS));
 	snapshot_read(&walk->snapshot, shader->start, bytes_extend(&input, shader->size),
 		      shader->size);
 	bool ok = file_write(path, input.items, input.count, diag);

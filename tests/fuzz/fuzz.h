@@ -14,7 +14,7 @@ enum fuzz_depth {
 
 /* For the first byte of an input to the shader target. */
 enum {
-	FUZZ_FAMILIES = 32,
+	FUZZ_SHADERS = 32,
 	FUZZ_ENTRY_FLAGS = 8
 };
 

@@ -17,8 +17,7 @@ static bool splits_a_recording(const struct manifest *manifest)
 	struct recording recording;
 	struct diag diag;
 
-	recording_start(&recording,
-			manifest->sku ? manifest->sku : gpu_interface_at(0)->skus.items);
+	recording_start(&recording, manifest->sku ? manifest->sku : gpu_skus.items);
 	struct entry *entry = recording_add_entry(&recording, INIT_ENTRY);
 
 	entry_add(entry, (struct action){ .opcode = GR_OP_MAP,

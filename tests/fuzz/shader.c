@@ -1,5 +1,7 @@
-/* Each family's shader decoder and disassembler. An input is a byte, which holds the family's
- * number and above it the flags in the entry's low bits, and then code. */
+/*
+ * Each shader architecture's decoder and disassembler. An input is a byte, and then code. The byte
+ * holds the architecture's number, from 1, and above it the flags in the entry's low bits.
+ */
 #include "base/bytes.h"
 #include "base/text.h"
 #include "gpu/chain.h"
@@ -9,16 +11,19 @@ enum {
 	CODE_ADDRESS = 0x10000000
 };
 
+#define DECODER_OF(name) &name##_decoder,
+
 static enum fuzz_depth run(const uint8_t *data, size_t size)
 {
-	const struct gpu_interface *interface =
-		size ? gpu_interface_by_number(data[0] % FUZZ_FAMILIES) : NULL;
+	static const struct gpu_decoder *const decoders[FUZZ_SHADERS] = { NULL,
+									  GPU_SHADERS(DECODER_OF) };
+	const struct gpu_decoder *decoder = size ? decoders[data[0] % FUZZ_SHADERS] : NULL;
 
-	if (!interface)
+	if (!decoder)
 		return FUZZ_REFUSED;
 	struct gpu_block code = { CODE_ADDRESS, data + 1, size - 1 };
 	const struct gpu_memory memory = { gpu_block_read, &code };
-	uint64_t entry = CODE_ADDRESS + data[0] / FUZZ_FAMILIES;
+	uint64_t entry = CODE_ADDRESS + data[0] / FUZZ_SHADERS;
 	struct gpu_shader shader;
 	struct diag diag;
 	struct text_stream text;

@@ -119,7 +119,7 @@ START_TEST(the_gpu_must_flush_both_ways)
 	struct recording recording;
 
 	read_echo(&recording);
-	find_action(&recording, GR_OP_RUN_JOB)->flags = flushes[_i].flags;
+	find_action(&recording, GR_OP_RUN_JOB)->words[MALI_WORD_FLAGS] = flushes[_i].flags;
 	if (flushes[_i].scope != NO_FLUSH)
 		flush_before_copy_out(&recording, flushes[_i].scope);
 	rig_start(&rig, &recording, &strict);
@@ -142,7 +142,7 @@ START_TEST(an_old_flush_id_skips_the_first_flush)
 	struct recording recording;
 
 	read_echo(&recording);
-	find_action(&recording, GR_OP_RUN_JOB)->flags =
+	find_action(&recording, GR_OP_RUN_JOB)->words[MALI_WORD_FLAGS] =
 		START(CLEAN_INVALIDATE) | END(CLEAN) | (_i ? MALI_JS_CONFIG_FLUSH_REDUCTION : 0);
 	rig_start(&rig, &recording, &strict);
 	rig.callbacks.read = read_old_flush_id;
@@ -168,7 +168,7 @@ START_TEST(a_cache_flush_job_cleans_if_it_says_so)
 	gpu_field_set(job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE, 1);
 	gpu_field_set(upload->extents.items[0].bytes, MALI_JOB_NEXT, address);
 	upload_append(upload, address, job, sizeof(job));
-	find_action(&recording, GR_OP_RUN_JOB)->flags = 0;
+	find_action(&recording, GR_OP_RUN_JOB)->words[MALI_WORD_FLAGS] = 0;
 	rig_start(&rig, &recording, &strict);
 	load_and_init();
 	expect_echo("input 1", _i ? "input 1" : zeros);

@@ -133,7 +133,8 @@ START_TEST(a_reset_by_the_other_loses_nothing)
 	size = ECHO_SIZE;
 	struct entry *fetch = recording_add_entry(&recording, "fetch"), *infer = fetch - 1;
 
-	find_action(infer, GR_OP_RUN_JOB)->flags &= ~(uint64_t)MALI_JS_CONFIG_END_FLUSH;
+	find_action(infer, GR_OP_RUN_JOB)->words[MALI_WORD_FLAGS] &=
+		~(uint64_t)MALI_JS_CONFIG_END_FLUSH;
 	entry_add(fetch, (struct action){ .opcode = GR_OP_FLUSH, .scope = GR_FLUSH_CACHES });
 	entry_add(fetch, infer->actions.items[--infer->actions.count]);
 	rig_start(&rig, &recording,

@@ -1,4 +1,4 @@
-/* Usage: isagen isa.yaml isa_tables.h isa_tables.c. The forms are in isagen_forms.c. */
+/* Writes isa_tables.h and isa_tables.c. The forms of instructions are in bifrost_forms.c. */
 #include "gpu/generate/bifrost.h"
 
 #include <string.h>
@@ -208,15 +208,16 @@ static void write_modifiers(struct isagen *gen)
 	fputs("};\n", gen->source);
 }
 
-static void write_files(const struct generator *generator)
+void write_bifrost_tables(struct generator *generator)
 {
-	static const char notice[] = "/* Generated from isa.yaml. */\n";
-	struct isagen gen = { .doc = generator->docs,
-			      .header = generator->outputs[0],
-			      .source = generator->outputs[1] };
+	struct isagen gen = {
+		.doc = generator_find(generator, "shader/bifrost/isa.yaml"),
+		.header = generator_output(generator, "gpu/shader/bifrost/isa_tables.h"),
+		.source = generator_output(generator, "gpu/shader/bifrost/isa_tables.c")
+	};
 
-	fprintf(gen.header, "%s#define MALI_MAX_SOURCES %d\n", notice, ISAGEN_SOURCES);
-	fprintf(gen.source, "%s#include \"gpu/shader/bifrost/isa.h\"\n", notice);
+	fprintf(gen.header, "#define MALI_MAX_SOURCES %d\n", ISAGEN_SOURCES);
+	fputs("#include \"gpu/shader/bifrost/isa.h\"\n", gen.source);
 	write_enum(&gen, "feature", section(gen.doc, "features"));
 	write_each(&gen, "layouts", write_layout);
 	write_each(&gen, "enums", write_enum);
@@ -225,15 +226,4 @@ static void write_files(const struct generator *generator)
 	write_modifiers(&gen);
 	isagen_forms(&gen);
 	ARRAY_FREE(gen.modifiers);
-}
-
-int main(int argc, char **argv)
-{
-	if (argc != 4)
-		return generator_usage("isa.yaml isa_tables.h isa_tables.c");
-	return generator_run(&(struct generator_call){ .inputs = argv + 1,
-						       .input_count = 1,
-						       .outputs = argv + 2,
-						       .output_count = 2 },
-			     write_files);
 }

@@ -1,42 +1,26 @@
-/* What the generators of GPU tables and of both instruction sets share. They run in the build. */
+/* Reading YAML and making names, for all parts of the generator. */
 #ifndef GPU_GENERATE_COMMON_H
 #define GPU_GENERATE_COMMON_H
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/alloc.h"
-#include "base/yamldoc.h"
+#include "gpu/generate/files.h"
 
 enum {
-	GENERATOR_MAX_OUTPUTS = 2,
 	GENERATOR_MAX_NAME = 64
 };
-
-struct generator {
-	struct yamldoc *docs;
-	size_t doc_count;
-	FILE *outputs[GENERATOR_MAX_OUTPUTS];
-	const char *mode;
-};
-
-struct generator_call {
-	char **inputs, **outputs;
-	size_t input_count, output_count;
-	const char *mode; /* passed on */
-};
-
-/* Loads the inputs, and keeps what `write` writes unless it fails one. Returns the exit status. */
-int generator_run(const struct generator_call *call, void (*write)(const struct generator *));
-int generator_usage(const char *arguments);
 
 #define FOR_EACH_PAIR(index, doc, mapping)                                                         \
 	for (size_t index = 0; (index) < yamldoc_pair_count(doc, mapping); (index)++)
 
-/* The value of a key that the file's top level must have. */
+/* Each gives the value of a key that the file's top level must have. */
 yaml_node_t *section(struct yamldoc *doc, const char *name);
+const char *text_of(struct yamldoc *doc, const char *name);
+uint64_t number_of(struct yamldoc *doc, const char *name);
+
 const char *key_at(struct yamldoc *doc, yaml_node_t *mapping, size_t index);
-/* Empty for YAML's null, `~`. */
+/* YAML's null, `~`, gives an empty word. */
 const char *word_at(struct yamldoc *doc, yaml_node_t *list, size_t index);
 uint64_t number_at(struct yamldoc *doc, yaml_node_t *list, size_t index);
 
@@ -44,7 +28,14 @@ struct macro_name {
 	char text[GENERATOR_MAX_NAME];
 };
 
-/* In capitals, with underscores for hyphens. */
+/* Each makes a C identifier of a name: the first in capitals, and the second in small letters. */
 struct macro_name macro_name(const char *name);
+struct macro_name c_name(const char *name);
+
+void write_member(FILE *out, const char *member, uint64_t value);
+
+/* Each writes the tables of one instruction set. */
+void write_bifrost_tables(struct generator *generator);
+void write_qpu_tables(struct generator *generator);
 
 #endif

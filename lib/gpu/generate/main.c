@@ -1,70 +1,137 @@
-/* Writes one of a family's three generated files. */
+/* Turns the YAML files of lib/gpu into C. It runs on the build machine. */
+#include <err.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "gpu/generate/generate.h"
+#include "gpu/generate/description.h"
 
 enum {
-	REGISTERS,
-	DESCRIPTORS /* if the family has any; the GPUs follow */
+	USAGE_ERROR = 2
 };
 
-/* The tables need the symbols, but not their macros. */
-static void learn_register_names(struct description *description)
+static void read_interfaces(struct generator *generator, description_array *interfaces)
 {
-	FILE *out = description->out;
-	struct text_stream unused;
+	yamldoc_list docs = generator_load_all(generator, "interface/*/registers.yaml");
 
-	description->out = text_stream_open(&unused);
-	write_register_names(description);
-	free(text_stream_close(&unused));
-	description->out = out;
+	ARRAY_FOR_EACH(item, docs) {
+		struct yamldoc *doc = *item;
+
+		extend_interface(generator, doc);
+		struct description interface = { .doc = doc,
+						 .name = text_of(doc, "interface"),
+						 .prefix = macro_name(text_of(doc, "prefix")) };
+
+		ARRAY_FOR_EACH(other, *interfaces)
+			if (number_of(other->doc, "number") == number_of(doc, "number"))
+				yamldoc_fail(doc, section(doc, "number"), "%s has this number too",
+					     other->name);
+		ARRAY_PUSH(*interfaces, interface);
+	}
+	ARRAY_FREE(docs);
 }
 
-static void write_file(const struct generator *generator)
+static struct description *interface_of(description_array *interfaces, struct yamldoc *sku)
 {
-	struct yamldoc *docs = generator->docs;
-	bool has_descriptors =
-		yamldoc_get(&docs[DESCRIPTORS], yamldoc_root(&docs[DESCRIPTORS]), "descriptors");
-	struct yamldoc *skus = &docs[DESCRIPTORS + has_descriptors];
-	size_t sku_count = generator->doc_count - (size_t)(skus - docs);
-	struct description description = { .doc = &docs[REGISTERS],
-					   .descriptors =
-						   has_descriptors ? &docs[DESCRIPTORS] : NULL,
-					   .out = generator->outputs[0] };
-	bool is_header = strcmp(generator->mode, "tables") != 0;
+	ARRAY_FOR_EACH(interface, *interfaces)
+		if (!strcmp(interface->name, text_of(sku, "interface")))
+			return interface;
+	yamldoc_fail(sku, section(sku, "interface"), "'%s' is not in lib/gpu/interface",
+		     text_of(sku, "interface"));
+	return NULL;
+}
 
-	description.name = yamldoc_string(description.doc, section(description.doc, "family"), "");
-	description.prefix = macro_name(description.name);
-	fputs("/* Generated from the family's YAML files. Edit those instead. */\n",
-	      description.out);
-	if (is_header)
-		fprintf(description.out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n",
-			description.prefix.text, generator->mode);
-	if (!is_header) {
-		learn_register_names(&description);
-		write_host_tables(&description, skus, sku_count);
-	} else if (!strcmp(generator->mode, "descriptors")) {
-		description.doc = &docs[DESCRIPTORS];
-		write_descriptor_names(&description);
-	} else {
-		write_register_names(&description);
-		write_runtime_tables(&description, skus, sku_count);
+static void read_skus(struct generator *generator, description_array *interfaces)
+{
+	yamldoc_list docs = generator_load_all(generator, "skus/*.yaml");
+
+	ARRAY_FOR_EACH(item, docs) {
+		struct description *interface = interface_of(interfaces, *item);
+		const char *shader = text_of(*item, "shader");
+		struct sku sku = { .doc = *item,
+				   .isa = generator_find(generator, "shader/%s/isa.yaml", shader),
+				   .descriptors = generator_find(
+					   generator, "shader/%s/descriptors.yaml", shader) };
+
+		if (!sku.isa)
+			yamldoc_fail(sku.doc, section(sku.doc, "shader"),
+				     "'%s' is not in lib/gpu/shader", shader);
+		else if (interface)
+			ARRAY_PUSH(interface->skus, sku);
 	}
-	if (is_header)
-		fputs("#endif\n", description.out);
-	description_free(&description);
+	ARRAY_FREE(docs);
+	ARRAY_FOR_EACH(interface, *interfaces)
+		if (!interface->skus.count)
+			yamldoc_fail(interface->doc, section(interface->doc, "interface"),
+				     "no GPU in lib/gpu/skus has this interface");
+}
+
+static void begin_header(FILE *out, const char *owner, const char *contents)
+{
+	fprintf(out, "#ifndef %1$s_%2$s_H\n#define %1$s_%2$s_H\n", macro_name(owner).text,
+		contents);
+}
+
+static void write_registers_header(struct generator *generator, struct description *interface)
+{
+	interface->out = generator_output(generator, "gr/%s/registers.h", interface->name);
+	begin_header(interface->out, interface->name, "REGISTERS");
+	write_register_names(interface);
+	write_runtime_tables(interface);
+	fputs("#endif\n", interface->out);
+}
+
+static void write_descriptor_headers(struct generator *generator)
+{
+	yamldoc_list docs = generator_load_all(generator, "shader/*/descriptors.yaml");
+
+	ARRAY_FOR_EACH(doc, docs) {
+		const char *name = text_of(*doc, "shader");
+		struct description shader = {
+			.doc = *doc,
+			.out = generator_output(generator, "gpu/shader/%s/descriptors.h", name),
+			.prefix = macro_name(text_of(*doc, "prefix"))
+		};
+
+		begin_header(shader.out, name, "DESCRIPTORS");
+		write_descriptor_names(&shader);
+		fputs("#endif\n", shader.out);
+		description_free(&shader);
+	}
+	ARRAY_FREE(docs);
 }
 
 int main(int argc, char **argv)
 {
-	if (argc < 5)
-		return generator_usage(
-			"registers|descriptors|tables OUTPUT REGISTERS [DESCRIPTORS] SKU...");
-	return generator_run(&(struct generator_call){ .mode = argv[1],
-						       .outputs = argv + 2,
-						       .output_count = 1,
-						       .inputs = argv + 3,
-						       .input_count = (size_t)argc - 3 },
-			     write_file);
+	if (argc != 3)
+		errx(USAGE_ERROR, "takes the source's folder lib/gpu, and the build's folder lib");
+	struct generator generator = { .source = argv[1], .target = argv[2] };
+	description_array interfaces = { 0 };
+
+	read_interfaces(&generator, &interfaces);
+	read_skus(&generator, &interfaces);
+	generator_check(&generator);
+	ARRAY_FOR_EACH(interface, interfaces)
+		write_registers_header(&generator, interface);
+	generator_check(&generator);
+	struct registry registry = registry_gather(&interfaces);
+
+	write_registry(generator_output(&generator, "gr/registry.h"), &interfaces, &registry);
+	FILE *tables = generator_output(&generator, "gpu/tables.c");
+
+	fputs("#include \"gpu/chain.h\"\n"
+	      "#define TABLE(array) { array, sizeof(array) / sizeof(array[0]) }\n",
+	      tables);
+	ARRAY_FOR_EACH(interface, interfaces) {
+		interface->out = tables;
+		write_interface_tables(interface, (size_t)(interface - interfaces.items));
+	}
+	write_sku_tables(tables, &interfaces, &registry);
+	write_descriptor_headers(&generator);
+	write_bifrost_tables(&generator);
+	write_qpu_tables(&generator);
+	generator_finish(&generator);
+	registry_free(&registry);
+	ARRAY_FOR_EACH(interface, interfaces)
+		description_free(interface);
+	ARRAY_FREE(interfaces);
+	return EXIT_SUCCESS;
 }

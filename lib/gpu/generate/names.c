@@ -1,5 +1,7 @@
 /* Macros for constants, registers and their fields, and descriptors. */
-#include "gpu/generate/generate.h"
+#include <string.h>
+
+#include "gpu/generate/description.h"
 #include "gr/format.h"
 
 /* Takes over `name`. */
@@ -17,7 +19,7 @@ struct gpu_field descriptor_field(struct yamldoc *doc, yaml_node_t *node)
 				   (unsigned)number_at(doc, node, 2) };
 }
 
-void write_constants_and_values(struct description *description)
+static void write_constants_and_values(struct description *description)
 {
 	struct yamldoc *doc = description->doc;
 	yaml_node_t *constants = yamldoc_get(doc, yamldoc_root(doc), "constants");
@@ -129,6 +131,33 @@ static void write_positions(struct description *description, yaml_node_t *mappin
 	       yamldoc_pair_count(description->doc, mapping));
 }
 
+static void write_job_shape(struct description *interface)
+{
+	struct yamldoc *doc = interface->doc;
+	yaml_node_t *words = job_words(interface);
+	uint64_t size =
+		yamldoc_number(doc, yamldoc_require(doc, section(doc, "jobs"), "word_size"), 0);
+	size_t count = yamldoc_pair_count(doc, words), addresses = 0;
+
+	while (addresses < count &&
+	       !strcmp(yamldoc_string(
+			       doc, yamldoc_get(doc, yamldoc_value(doc, words, addresses), "kind"),
+			       ""),
+		       "address"))
+		addresses++;
+	if (!addresses)
+		yamldoc_fail(doc, words, "the first word must be an address");
+	if ((size != sizeof(uint32_t) && size != sizeof(uint64_t)) ||
+	    (count * size + sizeof(uint32_t)) / sizeof(uint64_t) != GR_JOB_OPERANDS)
+		yamldoc_fail(
+			doc, words,
+			"words of 4 or 8 bytes must fill the %d numbers that files have for them",
+			GR_JOB_OPERANDS);
+	write_positions(interface, words, "WORD");
+	define(interface, xstrdup("JOB_WORD_SIZE"), size);
+	define(interface, xstrdup("ADDRESS_WORDS"), addresses);
+}
+
 void write_register_names(struct description *description)
 {
 	struct yamldoc *doc = description->doc;
@@ -137,21 +166,22 @@ void write_register_names(struct description *description)
 		    *sets = yamldoc_get(doc, root, "sets");
 	yaml_node_t *blocks = yamldoc_require(doc, root, "blocks");
 
-	define(description, xstrdup("FAMILY_NUMBER"),
+	define(description, xstrdup("INTERFACE_NUMBER"),
 	       value_of(description, yamldoc_require(doc, root, "number")));
 	define(description, xstrdup("ADDRESS_BITS"),
 	       value_of(description, yamldoc_require(doc, root, "address_bits")));
+	define(description, xstrdup("POINTER_SIZE"), number_of(doc, "pointer_size"));
 	write_constants_and_values(description);
 	FOR_EACH_PAIR(i, doc, fields)
 		write_fields(description, key_at(doc, fields, i), yamldoc_value(doc, fields, i));
 	FOR_EACH_PAIR(i, doc, sets)
 		define(description, xstrdup(key_at(doc, sets, i)),
 		       value_of(description, yamldoc_value(doc, sets, i)));
-	for (size_t i = 0; i < yamldoc_length(doc, blocks); i++)
-		write_block(description, yamldoc_item(doc, blocks, i));
+	FOR_EACH_PAIR(i, doc, blocks)
+		write_block(description, yamldoc_value(doc, blocks, i));
 	write_positions(description, yamldoc_require(doc, root, "interrupts"), "LINE");
 	write_positions(description, yamldoc_require(doc, root, "page_table_formats"), "FORMAT");
-	write_positions(description, job_words(description), "WORD");
+	write_job_shape(description);
 
 	ARRAY_SORT(description->registers, compare_registers);
 	ARRAY_FOR_EACH(reg, description->registers)

@@ -1,8 +1,9 @@
-/* Usage: qpugen qpu.yaml qpu_tables.h. Each table becomes a macro that holds its rows. */
+/* Writes qpu_tables.h, in which each table of the instruction set is a macro that holds its rows.
+ */
 #include <string.h>
 
 #include "base/text.h"
-#include "gpu/generate/generate.h"
+#include "gpu/generate/description.h"
 
 enum {
 	CONDITION_BITS = 7,
@@ -128,28 +129,17 @@ static void write_formats(struct description *description)
 	fputc('\n', description->out);
 }
 
-static void write_file(const struct generator *generator)
+void write_qpu_tables(struct generator *generator)
 {
-	struct description description = { .doc = generator->docs,
-					   .out = generator->outputs[0],
+	struct description description = { .doc = generator_find(generator, "shader/qpu/isa.yaml"),
+					   .out = generator_output(generator,
+								   "gpu/shader/qpu/qpu_tables.h"),
 					   .prefix = { "QPU" } };
 
-	fputs("/* Generated from qpu.yaml. Include qpu.h instead. */\n", description.out);
 	write_descriptor_names(&description);
 	write_signals(&description);
 	write_conditions(&description);
 	write_operations(&description);
 	write_formats(&description);
 	description_free(&description);
-}
-
-int main(int argc, char **argv)
-{
-	if (argc != 3)
-		return generator_usage("qpu.yaml qpu_tables.h");
-	return generator_run(&(struct generator_call){ .inputs = argv + 1,
-						       .input_count = 1,
-						       .outputs = argv + 2,
-						       .output_count = 1 },
-			     write_file);
 }

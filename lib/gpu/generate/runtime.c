@@ -1,5 +1,5 @@
 /* The initialisers of libgr's tables: legal registers, and the page tables that each GPU takes. */
-#include "gpu/generate/generate.h"
+#include "gpu/generate/description.h"
 
 /* A run of registers, four bytes apart, that allow the same things. */
 struct rule {
@@ -7,28 +7,28 @@ struct rule {
 	bool readable, writable, exact;
 };
 
-static void write_rule(struct description *description, const struct rule *rule)
+static void write_rule(struct description *interface, const struct rule *rule)
 {
 	if (rule->count && (rule->readable || rule->writable))
-		fprintf(description->out,
+		fprintf(interface->out,
 			"\t{ 0x%" PRIx64 ", %" PRIu64 ", 0%s%s%s, 0x%" PRIx64 " }, \\\n",
 			rule->first, rule->count, rule->readable ? " | GR_MAY_READ" : "",
 			rule->writable ? " | GR_MAY_WRITE" : "",
 			rule->exact ? " | GR_EXACT_VALUE" : "", rule->bits);
 }
 
-static void write_register_rules(struct description *description)
+static void write_register_rules(struct description *interface)
 {
-	struct yamldoc *doc = description->doc;
+	struct yamldoc *doc = interface->doc;
 	struct rule run = { 0 };
 
-	fprintf(description->out, "#define %s_REGISTER_RULES \\\n", description->prefix.text);
-	ARRAY_FOR_EACH(reg, description->registers) {
+	fprintf(interface->out, "#define %s_REGISTER_RULES \\\n", interface->prefix.text);
+	ARRAY_FOR_EACH(reg, interface->registers) {
 		yaml_node_t *write = yamldoc_get(doc, reg->node, "write");
 		yaml_node_t *only = yamldoc_get(doc, reg->node, "only");
 		struct rule rule = { .first = reg->id,
 				     .count = 1,
-				     .bits = value_of(description, only ? only : write),
+				     .bits = value_of(interface, only ? only : write),
 				     .readable = yamldoc_get(doc, reg->node, "read"),
 				     .writable = write || only,
 				     .exact = only };
@@ -43,65 +43,72 @@ static void write_register_rules(struct description *description)
 			run.count++;
 			continue;
 		}
-		write_rule(description, &run);
+		write_rule(interface, &run);
 		run = rule;
 	}
-	write_rule(description, &run);
-	fputc('\n', description->out);
+	write_rule(interface, &run);
+	fputc('\n', interface->out);
 }
 
-static void write_formats(struct description *description)
+static void write_formats(struct description *interface)
 {
-	struct yamldoc *doc = description->doc;
+	struct yamldoc *doc = interface->doc;
 	yaml_node_t *formats = section(doc, "page_table_formats");
 
-	fprintf(description->out, "#define %s_FORMATS \\\n", description->prefix.text);
+	fprintf(interface->out, "#define %s_FORMATS \\\n", interface->prefix.text);
 	FOR_EACH_PAIR(i, doc, formats) {
 		yaml_node_t *format = yamldoc_value(doc, formats, i);
 
-		fputs("\t{", description->out);
+		fputs("\t{", interface->out);
 		FOR_EACH_PAIR(j, doc, format)
-			fprintf(description->out, " .%s = 0x%" PRIx64 ",", key_at(doc, format, j),
-				value_of(description, yamldoc_value(doc, format, j)));
-		fputs(" }, \\\n", description->out);
+			fprintf(interface->out, " .%s = 0x%" PRIx64 ",", key_at(doc, format, j),
+				value_of(interface, yamldoc_value(doc, format, j)));
+		fputs(" }, \\\n", interface->out);
 	}
-	fputc('\n', description->out);
+	fputc('\n', interface->out);
 }
 
-static void write_job_words(struct description *description)
+static yaml_node_t *word_register(struct description *interface, size_t index)
 {
-	struct yamldoc *doc = description->doc;
-	yaml_node_t *words = job_words(description);
+	struct yamldoc *doc = interface->doc;
 
-	if (!words)
-		return;
-	fprintf(description->out, "#define %s_WORD_REGISTERS", description->prefix.text);
+	return yamldoc_get(doc, yamldoc_value(doc, job_words(interface), index), "register");
+}
+
+/* Where each word of a job is one register's value, libgr checks and writes them in a loop. */
+static void write_word_registers(struct description *interface)
+{
+	struct yamldoc *doc = interface->doc;
+	yaml_node_t *words = job_words(interface);
+
 	FOR_EACH_PAIR(i, doc, words)
-		fprintf(description->out, " %s_%s,", description->prefix.text,
-			yamldoc_string(doc, yamldoc_value(doc, words, i), ""));
-	fprintf(description->out, "\n#define %s_WORD_BITS", description->prefix.text);
+		if (!word_register(interface, i))
+			return;
+	fprintf(interface->out, "#define %s_WORD_REGISTERS", interface->prefix.text);
+	FOR_EACH_PAIR(i, doc, words)
+		fprintf(interface->out, " %s_%s,", interface->prefix.text,
+			yamldoc_string(doc, word_register(interface, i), ""));
+	fprintf(interface->out, "\n#define %s_WORD_BITS", interface->prefix.text);
 	FOR_EACH_PAIR(i, doc, words) {
-		const struct reg *reg =
-			find_register(description, doc, yamldoc_value(doc, words, i));
+		const struct reg *reg = find_register(interface, doc, word_register(interface, i));
 
-		fprintf(description->out, " 0x%" PRIx64 "U,",
-			reg ? value_of(description, yamldoc_require(doc, reg->node, "write")) : 0);
+		fprintf(interface->out, " 0x%" PRIx64 "U,",
+			reg ? value_of(interface, yamldoc_require(doc, reg->node, "write")) : 0);
 	}
-	fputc('\n', description->out);
+	fputc('\n', interface->out);
 }
 
-void write_runtime_tables(struct description *description, struct yamldoc *skus, size_t sku_count)
+void write_runtime_tables(struct description *interface)
 {
-	write_register_rules(description);
-	write_formats(description);
-	write_job_words(description);
-	fprintf(description->out, "#define %s_PAGE_TABLES \\\n", description->prefix.text);
-	for (size_t i = 0; i < sku_count; i++) {
-		char *product =
-			xasprintf("0x%" PRIx64 ", ", sku_product(description, skus, sku_count, i));
+	write_register_rules(interface);
+	write_formats(interface);
+	write_word_registers(interface);
+	fprintf(interface->out, "#define %s_PAGE_TABLES \\\n", interface->prefix.text);
+	ARRAY_FOR_EACH(sku, interface->skus) {
+		char *product = xasprintf("0x%" PRIx64 ", ", sku_product(interface, sku));
 
-		write_page_tables(description, &skus[i], product, " \\");
+		write_page_tables(interface, sku, product, " \\");
 		free(product);
 	}
-	fputc('\n', description->out);
+	fputc('\n', interface->out);
 }

@@ -1,9 +1,14 @@
 # The Mali-G31 of the ODROID-C4. Identity, features and cores are from Linux's boot messages on
 # boards with this GPU. Registers that Linux does not print are taken from `like`.
 name: mali-g31
+interface: mali-jm
+shader: bifrost
+driver: panfrost
+compatible: arm,mali-bifrost
 like: mali-g71
 architecture: 7
 warp_width: 8 # Mesa 22.3, pan_subgroup_size
+shader_features: [v7]
 page_tables:
   - {format: lpae, config: 0} # Linux 6.1's panfrost
   - {format: aarch64-4k, config: 0x42000006} # the driver's choice; seen only on a G71

@@ -1,10 +1,14 @@
 # The Mali-G52 of the ODROID-N2. Identity, features and cores are from Linux's boot messages on
 # boards with this GPU. Registers that Linux does not print are taken from `like`.
 name: mali-g52
+interface: mali-jm
+shader: bifrost
+driver: panfrost
+compatible: arm,mali-bifrost
 like: mali-g71
 architecture: 7
 warp_width: 8 # Mesa 22.3, pan_subgroup_size
-full_lane_permutes: true # Mesa 22.3, bi_quirks.h
+shader_features: [v7, full_clper] # Mesa 22.3, bi_quirks.h
 page_tables:
   - {format: lpae, config: 0} # Linux 6.1's panfrost
   - {format: aarch64-4k, config: 0x42000006} # the driver's choice; seen only on a G71

@@ -1,7 +1,12 @@
 # The Mali-G71 MP8 of the HiKey 960. Every register value is from Park and Lin's traces.
 name: mali-g71
+interface: mali-jm
+shader: bifrost
+driver: panfrost
+compatible: arm,mali-bifrost
 architecture: 6
 warp_width: 4 # Mesa 22.3, pan_subgroup_size
+shader_features: [v6]
 # The board reports 0x60a0, which Mesa 22.3 refuses; it lists this one.
 driver_product: 0x6000
 page_tables:

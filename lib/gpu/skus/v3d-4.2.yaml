@@ -1,6 +1,10 @@
 # The V3D 4.2 of the Raspberry Pi 4: one core, of two slices with four QPUs each. The identity is
 # from Mesa 22.3's v3d_noop.c; CTL_IDENT0 and CTL_IDENT1 are also measured.
 name: v3d-4.2
+interface: v3d
+shader: qpu
+driver: v3d
+compatible: brcm,2711-v3d
 architecture: 42
 warp_width: 16
 cores: 1

@@ -12,16 +12,9 @@ enum {
 	MALI_SPACE = 0
 };
 
-enum {
-	MALI_WORD_HEAD,
-	MALI_WORD_SLOT,
-	MALI_WORD_CORES,
-	MALI_WORD_FLAGS
-};
-
 static inline uint64_t gr_mali_word(const struct gr_action *action, unsigned index)
 {
-	return gr_job_word(action, sizeof(uint64_t), index);
+	return gr_job_word(action, MALI_JOB_WORD_SIZE, index);
 }
 
 /* rules.c */

@@ -152,13 +152,13 @@ void gr_mali_rules(struct gr_rules *rules)
 		.number = MALI_INTERFACE_NUMBER,
 		.product_mask = MALI_PRODUCT_MASK,
 		.address_bits = MALI_ADDRESS_BITS,
-		.pointer_size = sizeof(uint64_t),
+		.pointer_size = MALI_POINTER_SIZE,
 		.line_count = MALI_LINE_COUNT,
 		.job_line = MALI_LINE_JOB,
 		.fault_lines = 1U << MALI_LINE_MMU,
-		.word_count = MALI_WORD_FLAGS + 1,
-		.word_size = sizeof(uint64_t),
-		.address_words = 1,
+		.word_count = MALI_WORD_COUNT,
+		.word_size = MALI_JOB_WORD_SIZE,
+		.address_words = MALI_ADDRESS_WORDS,
 	};
 
 	rules->interface = &interface;

@@ -135,12 +135,12 @@ void gr_v3d_rules(struct gr_rules *rules)
 		.number = V3D_INTERFACE_NUMBER,
 		.product_mask = V3D_PRODUCT_MASK,
 		.address_bits = V3D_ADDRESS_BITS,
-		.pointer_size = sizeof(uint32_t),
+		.pointer_size = V3D_POINTER_SIZE,
 		.line_count = V3D_LINE_COUNT,
 		.job_line = V3D_LINE_GPU,
 		.word_count = V3D_WORD_COUNT,
-		.word_size = sizeof(uint32_t),
-		.address_words = 2,
+		.word_size = V3D_JOB_WORD_SIZE,
+		.address_words = V3D_ADDRESS_WORDS,
 	};
 
 	rules->interface = &interface;

@@ -9,7 +9,7 @@
 
 static inline uint32_t gr_v3d_word(const struct gr_action *action, unsigned index)
 {
-	return (uint32_t)gr_job_word(action, sizeof(uint32_t), index);
+	return (uint32_t)gr_job_word(action, V3D_JOB_WORD_SIZE, index);
 }
 
 static inline uint32_t gr_v3d_word_register(unsigned index)

@@ -28,7 +28,9 @@ static bool every_job_flushes(const struct recording *recording)
 			size_t length = sequence_read_job(recording, entry, action, &job);
 
 			/* If no flag asks for the flushes, they are part of `run job`. */
-			if (length && (flushing ? (job.flags & flushing) != flushing : length > 1))
+			if (length &&
+			    (flushing ? (job_flags(recording, &job) & flushing) != flushing
+				      : length > 1))
 				return false;
 			bracket_end = length ? action + length : bracket_end;
 			/* A job outside any bracket has flags that are not known. */

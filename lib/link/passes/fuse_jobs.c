@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "link/passes/pass.h"
+#include "recording/sequence.h"
 
 enum {
 	DESCRIPTOR_ALIGNMENT = 64,
@@ -166,13 +167,17 @@ static void clone_chain(struct fuser *fuser, const struct walk *walk, struct ran
 
 static bool add_job(struct fuser *fuser, const struct walk *walk)
 {
+	const struct recording *recording = walk->recording;
+	const struct gpu_interface *interface = recording->sku->interface;
+	int flags_word = gpu_word_index(interface, GPU_WORD_FLAGS);
 	const struct action *job = walk->action;
 	struct ranges cloneable = { 0 };
 	bool ok = fuser->used + fuser->clones.count < LARGEST_BUFFER / 2 &&
 		  find_cloneable(fuser, &walk->chain, &cloneable);
 
 	if (ok) {
-		if (job->slot != fuser->job.slot || job->cores != fuser->job.cores ||
+		if (job_slot(recording, job) != job_slot(recording, &fuser->job) ||
+		    job_cores(recording, job) != job_cores(recording, &fuser->job) ||
 		    job->delay_ns ||
 		    fuser->headers.count + walk->chain.jobs.count > fuser->decoder->longest_chain)
 			finish_chain(fuser);
@@ -183,8 +188,9 @@ static bool add_job(struct fuser *fuser, const struct walk *walk)
 			fuser->job.timeout_us =
 				MIN(fuser->job.timeout_us + job->timeout_us, GR_MAX_TIMEOUT_US);
 			/* The chain flushes wherever any of its jobs did. */
-			fuser->job.flags |=
-				job->flags & walk->recording->sku->interface->flushing_flags;
+			if (flags_word >= 0)
+				fuser->job.words[flags_word] |=
+					job->words[flags_word] & interface->flushing_flags;
 			if (job->label) {
 				free(fuser->last_label);
 				fuser->last_label = xstrdup(job->label);

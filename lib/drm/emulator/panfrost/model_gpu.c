@@ -171,7 +171,7 @@ static void start_job(struct drm_model_gpu *modelled, unsigned slot, uint64_t he
 {
 	write_pair(modelled, MALI_JS_HEAD_NEXT_LO(slot), head);
 	write_pair(modelled, MALI_JS_AFFINITY_NEXT_LO(slot), modelled->gpu.cores);
-	drm_model_write(modelled, MALI_JS_CONFIG_NEXT(slot), mali_jm_interface.job_flags | SPACE);
+	drm_model_write(modelled, MALI_JS_CONFIG_NEXT(slot), MALI_USUAL_JOB_FLAGS | SPACE);
 	drm_model_write(modelled, MALI_JS_FLUSH_ID_NEXT(slot),
 			drm_model_read(modelled, MALI_LATEST_FLUSH));
 	drm_model_write(modelled, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);

@@ -1,4 +1,4 @@
-/* The Mali family: its tables, and the names generated from its YAML files. */
+/* The names that are generated from the YAML files of the mali-jm interface. */
 #ifndef GPU_INTERFACE_MALI_JM_MALI_H
 #define GPU_INTERFACE_MALI_JM_MALI_H
 
@@ -7,10 +7,7 @@
 #include "gpu/shader/bifrost/descriptors.h"
 #include "gr/mali-jm/registers.h"
 
-extern const struct gpu_interface mali_jm_interface;
-extern const struct gpu_decoder bifrost_decoder;
-
-/* Of the code in a job's status or an MMU fault's, without the table level. */
+/* Names the code in a job's status or an MMU fault's, without the table's level. */
 const char *mali_exception_name(uint32_t status);
 
 #endif

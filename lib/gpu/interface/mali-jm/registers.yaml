@@ -1,10 +1,11 @@
-# The registers of Mali Bifrost GPUs, and the ways in which a driver uses them.
+# The registers of Mali GPUs with a job manager, and the ways in which a driver uses them.
 #
 # Offsets and fields are as in Linux 6.1's panfrost driver (panfrost_regs.h, panfrost_device.h,
 # io-pgtable-arm.c); names are those that Arm's kbase driver logs. "Measured" means seen in Park
 # and Lin's traces of a Mali-G71. docs/porting/gpu-descriptions.md explains the keys.
-family: mali
 interface: mali-jm
+prefix: mali
+backend: gr_mali
 number: 1
 address_bits: 48
 pointer_size: 8
@@ -15,6 +16,7 @@ constants:
   TABLE_LEVELS: 4
   TABLE_INDEX_BITS: 9
   COMPUTE_SLOT: 1
+  USUAL_JOB_FLAGS: 0x83300 # middle priority; clean and invalidate the caches before and after
   FLUSH_ID_AFTER_RESET: 0xffffe0 # measured
   PRODUCT_MASK: 0xf00f # architecture and product; the bits between are revisions
   LOCK_EVERYTHING: 47 # log2 of the size of the range, less one
@@ -115,7 +117,8 @@ values:
 # belongs to the nano driver. A recording may do nothing else. With `cores`, a value has a
 # bit for each shader core that is powered, or that runs a job.
 blocks:
-  - base: 0
+  control:
+    base: 0
     registers:
       GPU_ID: {at: 0x000, read: constant}
       L2_FEATURES: {at: 0x004, read: constant}
@@ -200,7 +203,8 @@ blocks:
       MMU_IRQ_STATUS: {at: 0x200c, read: state}
   - {prefix: TEXTURE, base: 0x0b0, stride: 4, count: 4, registers: {FEATURES: {at: 0, read: constant}}}
   - {prefix: SLOT, base: 0x0c0, stride: 4, count: 16, registers: {FEATURES: {at: 0, read: constant}}}
-  - prefix: JS
+  job_slots:
+    prefix: JS
     base: 0x1800
     stride: 0x80
     count: 3
@@ -231,7 +235,8 @@ blocks:
           - JS_CONFIG_PRIORITY
       COMMAND_NEXT: {at: 0x60, read: state, unit: job, only: JS_COMMAND_START}
       FLUSH_ID_NEXT: {at: 0x70, write: 0xffffffff}
-  - prefix: AS
+  address_spaces:
+    prefix: AS
     base: 0x2400
     stride: 0x40
     count: 8
@@ -287,10 +292,15 @@ page_table_formats:
     writable: 0x2c1
     no_execute: 0x60000000000000
 
+# A job is a chain of descriptors in memory.
 jobs:
+  word_size: 8
+  words:
+    head: {kind: address}
+    slot: {kind: slot, usual: COMPUTE_SLOT}
+    cores: {kind: cores}
+    flags: {kind: flags, usual: USUAL_JOB_FLAGS}
   slots: JS_COUNT
-  slot: COMPUTE_SLOT
-  flags: 0x83300 # middle priority; clean and invalidate the caches before and after
   flushing_flags: 0x3300
 
 sequences:
@@ -307,16 +317,16 @@ sequences:
   # Measured. A register of the JS block is that of the job's slot.
   job:
     - {save: LATEST_FLUSH}
-    - {write: JS0_HEAD_NEXT_LO, argument: head-low}
-    - {write: JS0_HEAD_NEXT_HI, argument: head-high}
-    - {write: JS0_AFFINITY_NEXT_LO, argument: cores}
+    - {write: JS0_HEAD_NEXT_LO, word: head}
+    - {write: JS0_HEAD_NEXT_HI, word: head, argument: high-word}
+    - {write: JS0_AFFINITY_NEXT_LO, word: cores}
     - {write: JS0_AFFINITY_NEXT_HI, value: 0}
-    - {write: JS0_CONFIG_NEXT, argument: flags}
+    - {write: JS0_CONFIG_NEXT, word: flags}
     - {write: JS0_FLUSH_ID_NEXT, argument: saved}
     - {write: JS0_COMMAND_NEXT, value: JS_COMMAND_START}
     - {interrupt: job}
-    - {read: JOB_IRQ_STATUS, argument: slot-bit}
-    - {write: JOB_IRQ_CLEAR, argument: slot-bit}
+    - {read: JOB_IRQ_STATUS, word: slot, argument: bit}
+    - {write: JOB_IRQ_CLEAR, word: slot, argument: bit}
     - {read: JOB_IRQ_JS_STATE, value: 0}
     - {read: JOB_IRQ_RAWSTAT, value: 0}
     - {do: end-interrupt}

@@ -2,8 +2,9 @@
 #
 # Names, offsets and fields are as in Linux's v3d driver (v3d_regs.h, v3d_mmu.c). "Measured" means
 # seen in Lin's traces of a Raspberry Pi 4. docs/porting/gpu-descriptions.md explains the keys.
-family: v3d
 interface: v3d
+prefix: v3d
+backend: gr_v3d
 number: 2
 address_bits: 32
 pointer_size: 4
@@ -130,7 +131,8 @@ values:
 # Everything that takes a physical address, or decides whether addresses are translated, belongs to
 # the nano driver. So do the interrupt masks, so that a recording cannot hide a fault.
 blocks:
-  - group: GROUP_HUB
+  hub:
+    group: GROUP_HUB
     base: 0
     registers:
       HUB_AXICFG: {at: 0x000, driver: true}
@@ -169,7 +171,8 @@ blocks:
       MMU_ILLEGAL_ADDR: {at: 0x1230, driver: true}
       MMU_VIO_ADDR: {at: 0x1234, driver: true}
       MMU_DEBUG_INFO: {at: 0x1238, driver: true}
-  - group: GROUP_CORE
+  core:
+    group: GROUP_CORE
     base: 0
     registers:
       CTL_IDENT0: {at: 0x000, read: constant}
@@ -223,7 +226,8 @@ blocks:
       CSD_CURRENT_CFG4: {at: 0x930, read: counter}
       ERR_STAT: {at: 0xf20, read: counter}
   # Set-top chips have it. A Raspberry Pi 4 resets the GPU through its power controller instead.
-  - group: GROUP_BRIDGE
+  bridge:
+    group: GROUP_BRIDGE
     base: 0
     registers:
       BRIDGE_REVISION: {at: 0x0, driver: true}
@@ -251,17 +255,17 @@ operations:
 page_table_formats:
   single-level: {read_only: PTE_VALID, writable: [PTE_VALID, PTE_WRITEABLE]}
 
-# A job has no descriptor. It is these words, of which the first two are addresses.
+# A job has no descriptor in memory. It is the values of these registers.
 jobs:
+  word_size: 4
   words:
-    code: CSD_QUEUED_CFG5
-    uniforms: CSD_QUEUED_CFG6
-    cfg0: CSD_QUEUED_CFG0
-    cfg1: CSD_QUEUED_CFG1
-    cfg2: CSD_QUEUED_CFG2
-    cfg3: CSD_QUEUED_CFG3
-    cfg4: CSD_QUEUED_CFG4
-  address_words: 2
+    code: {register: CSD_QUEUED_CFG5, kind: address}
+    uniforms: {register: CSD_QUEUED_CFG6, kind: address}
+    cfg0: {register: CSD_QUEUED_CFG0}
+    cfg1: {register: CSD_QUEUED_CFG1}
+    cfg2: {register: CSD_QUEUED_CFG2}
+    cfg3: {register: CSD_QUEUED_CFG3}
+    cfg4: {register: CSD_QUEUED_CFG4}
 
 sequences:
   start:
@@ -272,13 +276,13 @@ sequences:
   job:
     - {write: CTL_L2TCACTL, value: L2TCACTL_L2TFLS}
     - {write: CTL_SLCACTL, value: SLCACTL}
-    - {write: CSD_QUEUED_CFG1, argument: word}
-    - {write: CSD_QUEUED_CFG2, argument: word}
-    - {write: CSD_QUEUED_CFG3, argument: word}
-    - {write: CSD_QUEUED_CFG4, argument: word}
-    - {write: CSD_QUEUED_CFG5, argument: word}
-    - {write: CSD_QUEUED_CFG6, argument: word}
-    - {write: CSD_QUEUED_CFG0, argument: word}
+    - {write: CSD_QUEUED_CFG1, word: cfg1}
+    - {write: CSD_QUEUED_CFG2, word: cfg2}
+    - {write: CSD_QUEUED_CFG3, word: cfg3}
+    - {write: CSD_QUEUED_CFG4, word: cfg4}
+    - {write: CSD_QUEUED_CFG5, word: code}
+    - {write: CSD_QUEUED_CFG6, word: uniforms}
+    - {write: CSD_QUEUED_CFG0, word: cfg0}
     - {interrupt: gpu}
     - {read: CTL_INT_STS, value: INT_CSDDONE}
     - {write: CTL_INT_CLR, value: INT_CSDDONE}

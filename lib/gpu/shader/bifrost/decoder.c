@@ -1,5 +1,6 @@
-/* What the family-blind tools call to look inside Mali jobs. */
+/* The tools look inside Bifrost jobs through this decoder. */
 #include "gpu/shader/bifrost/job.h"
+#include "gpu/shader/bifrost/retarget/job.h"
 #include "gpu/shader/bifrost/shader.h"
 #include "gpu/shader/bifrost/system_values.h"
 
@@ -86,4 +87,5 @@ const struct gpu_decoder bifrost_decoder = {
 	.longest_chain = MALI_LONGEST_CHAIN,
 	.has_execute_bit = true,
 	.exception_name = mali_exception_name,
+	.retargeter = &bifrost_retargeter,
 };

@@ -1,5 +1,7 @@
 # What a job chain is made of. Layouts are as in Mesa 22.3's genxml/v6.xml and v7.xml.
 # A field is [32-bit word, lowest bit, width].
+shader: bifrost
+prefix: mali
 descriptors:
   JOB:
     size: 32

@@ -127,12 +127,6 @@ bool mali_instruction_encode(const struct mali_instruction *wanted, unsigned fea
 	return false;
 }
 
-unsigned mali_features_of(const struct gpu_sku *sku)
-{
-	return 1U << (sku->architecture < 7 ? MALI_FEATURE_V6 : MALI_FEATURE_V7) |
-	       (sku->full_lane_permutes ? 1U << MALI_FEATURE_FULL_CLPER : 0);
-}
-
 struct mali_mnemonic mali_instruction_mnemonic(const struct mali_instruction *instruction)
 {
 	struct mali_mnemonic name;

@@ -133,10 +133,6 @@ bool mali_instruction_decode(enum mali_unit unit, uint32_t bits, struct mali_ins
 bool mali_instruction_encode(const struct mali_instruction *wanted, unsigned features,
 			     uint32_t *bits);
 
-struct gpu_sku;
-/* A bit per enum mali_feature. */
-unsigned mali_features_of(const struct gpu_sku *sku);
-
 struct mali_mnemonic {
 	char text[96];
 };

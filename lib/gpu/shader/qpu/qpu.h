@@ -1,4 +1,4 @@
-/* One QPU instruction, decoded by the table in qpu.yaml. */
+/* One QPU instruction, decoded by the table in isa.yaml. */
 #ifndef GPU_SHADER_QPU_QPU_H
 #define GPU_SHADER_QPU_QPU_H
 

@@ -22,7 +22,7 @@ static const char *site_problem(const struct gpu_sku *sku, const struct site *si
 	const struct mali_operation *operation = site->operation;
 	struct staging staging;
 
-	if (operation->instruction.form->needs & ~mali_features_of(sku))
+	if (operation->instruction.form->needs & ~sku->shader_features)
 		return "is not an instruction of this GPU";
 	if (!operation_is_known(site))
 		return "has no meaning that the model knows in a compute shader";

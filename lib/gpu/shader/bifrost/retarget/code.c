@@ -130,7 +130,7 @@ static size_t rewrite_shader(struct conversion *conversion, const struct mali_sh
 			     uint64_t usable)
 {
 	struct gpu_retargeting *retargeting = conversion->retargeting;
-	struct mali_rewrite rewrite = { .features = mali_features_of(conversion->to),
+	struct mali_rewrite rewrite = { .features = conversion->to->shader_features,
 					.usable = usable,
 					.lane_hazards = conversion->from->architecture <
 							conversion->to->architecture };
