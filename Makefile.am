@@ -88,6 +88,7 @@ include tests/frontends/models/Makemodule.am
 include tests/frontends/onnx/Makemodule.am
 include tests/frontends/tflite/Makemodule.am
 include tests/fuzz/Makemodule.am
+include tests/gpu/Makemodule.am
 include tests/gr/Makemodule.am
 include tests/import/Makemodule.am
 include tests/link/Makemodule.am

@@ -25,6 +25,7 @@ enum gr_operation {
 	/* These have no data. */
 	GR_SERVICE_KEEP_OUTPUT = 16, /* later replays save port `index` */
 	GR_SERVICE_REPLAY,           /* entry `index` */
+	GR_SERVICE_GET_REASON,       /* sets `index` to the enum gr_reason of the request before */
 
 	/* These give `size` bytes, if they succeed. */
 	GR_SERVICE_GET_OUTPUT = 32, /* what was saved of port `index` */

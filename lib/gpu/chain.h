@@ -96,9 +96,6 @@ struct gpu_decoder {
 		*retargeter; /* This is NULL if grpatch cannot convert the jobs. */
 };
 
-#define GPU_DECLARE_DECODER(name) extern const struct gpu_decoder name##_decoder;
-GPU_SHADERS(GPU_DECLARE_DECODER)
-
 /* Gives the entry that measure_shader and disassemble take. */
 static inline uint64_t gpu_job_entry(const struct gpu_job *job)
 {

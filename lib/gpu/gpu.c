@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "gpu/registry.h"
 
 #define INTERFACE_ADDRESS(name, number, backend) &name##_interface,
 

@@ -6,8 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "gr/registry.h"
-
 enum gpu_read_kind {
 	GPU_READ_NONE,
 	GPU_READ_CONSTANT,
@@ -169,10 +167,6 @@ struct gpu_interface {
 	GPU_TABLE(gpu_name) page_table_formats;
 	gpu_sequence start_sequence, job_sequence;
 };
-
-#define GPU_DECLARE_INTERFACE(name, number, backend)                                               \
-	extern const struct gpu_interface name##_interface;
-GPU_INTERFACES(GPU_DECLARE_INTERFACE)
 
 typedef GPU_TABLE(struct gpu_sku) gpu_sku_table;
 extern const gpu_sku_table gpu_skus;

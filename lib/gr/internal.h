@@ -4,7 +4,6 @@
 
 #include "gr/backend.h"
 #include "gr/engine.h"
-#include "gr/half.h"
 #include "gr/memory.h"
 #include "gr/supervisor/state.h"
 

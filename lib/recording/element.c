@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "gr/internal.h"
+#include "gr/half.h"
 
 bool type_is_float(enum gr_type type)
 {

@@ -9,9 +9,10 @@
 #include <linux/reset.h>
 
 #include "gr/mali-jm/registers.h"
+#include "gr/registry.h"
 #include "gr/v3d/registers.h"
 
-static const struct hardware_interface mali = {
+static const struct hardware_interface mali_jm = {
 	.number = MALI_INTERFACE_NUMBER,
 	.bus_address_bits = MALI_BUS_ADDRESS_BITS,
 	.lines = { [MALI_LINE_JOB] = "job", [MALI_LINE_MMU] = "mmu", [MALI_LINE_GPU] = "gpu" },
@@ -26,12 +27,10 @@ static const struct hardware_interface v3d = {
 		    [V3D_GROUP_BRIDGE] = "bridge" },
 };
 
-/* Not a MODULE_DEVICE_TABLE, or udev would race these modules against the stock driver. */
-const struct of_device_id hardware_matches[] = {
-	{ .compatible = "arm,mali-bifrost", .data = &mali },
-	{ .compatible = "brcm,2711-v3d", .data = &v3d },
-	{},
-};
+#define MATCH(name, interface) { .compatible = (name), .data = &(interface) },
+
+/* This is no MODULE_DEVICE_TABLE, or udev would race these modules against the stock driver. */
+const struct of_device_id hardware_matches[] = { GPU_COMPATIBLES(MATCH){} };
 
 int hardware_describe(struct hardware *hardware, struct platform_device *device)
 {

@@ -10,12 +10,12 @@ enum {
 	HARDWARE_LINES = 3
 };
 
-/* Device-tree names, in libgr's order. */
+/* Device trees give an interface's registers and lines these names, here in libgr's order. */
 struct hardware_interface {
 	u32 number;
 	unsigned int bus_address_bits;
-	const char *groups[HARDWARE_GROUPS]; /* none if there is just one */
-	const char *lines[HARDWARE_LINES];   /* likewise */
+	const char *groups[HARDWARE_GROUPS]; /* A lone group has no name. */
+	const char *lines[HARDWARE_LINES];   /* Nor has a lone line. */
 };
 
 struct hardware {

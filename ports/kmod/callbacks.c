@@ -6,7 +6,7 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
-#include "ports/kernel/families.h"
+#include "ports/kernel/amlogic.h"
 #include "ports/kmod/kmod.h"
 
 #define GPU_GFP (GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
@@ -22,8 +22,6 @@ static uint32_t read_register(void *context, unsigned int group, uint32_t offset
 
 static void write_register(void *context, unsigned int group, uint32_t offset, uint32_t value)
 {
-	if (kmod_gpu.hardware.amlogic)
-		amlogic_prepare_power(context, offset);
 	if (group < kmod_gpu.hardware.group_count)
 		writel(value, kmod_gpu.registers[group] + offset);
 }
@@ -153,6 +151,12 @@ static int reset(void *context)
 	return reset_control_reset(kmod_gpu.hardware.reset);
 }
 
+static void after_reset(void *context)
+{
+	if (kmod_gpu.hardware.amlogic)
+		amlogic_override_power(context);
+}
+
 void kmod_fill_platform(struct gr_platform *platform)
 {
 	/* A stock driver keeps its interrupt handlers, so a borrowed GPU is polled. */
@@ -169,5 +173,6 @@ void kmod_fill_platform(struct gr_platform *platform)
 				      .now_ns = now_ns,
 				      .sleep_ns = sleep_ns,
 				      .preempt_requested = preempt_requested,
-				      .reset = kmod_gpu.hardware.reset_by_board ? reset : NULL };
+				      .reset = kmod_gpu.hardware.reset_by_board ? reset : NULL,
+				      .after_reset = after_reset };
 }

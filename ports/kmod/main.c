@@ -7,7 +7,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "ports/kernel/families.h"
+#include "gr/backends.h"
 #include "ports/kmod/kmod.h"
 
 static unsigned int memory_mb = SERVICE_DEFAULT_MEMORY_MB;
@@ -108,7 +108,7 @@ static int __init start(void)
 
 	if (error)
 		return error;
-	service.backend = backend_by_number(kmod_gpu.hardware.interface->number);
+	service.backend = gr_backend_by_number(kmod_gpu.hardware.interface->number);
 	service.memory_cap = (u64)memory_mb << 20;
 	service.time_cap_ns = (u64)time_cap_ms * NSEC_PER_MSEC;
 	service.retries = retries;

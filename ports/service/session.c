@@ -11,6 +11,7 @@ static bool report(struct session *session, struct gr_request *request, enum gr_
 	if (!status)
 		return true;
 	gr_get_fault(session->gr, &fault);
+	session->reason = fault.reason;
 	request->fault =
 		(struct gr_service_fault){ status,     fault.entry,    fault.action, fault.port,
 					   fault.reg,  fault.mask,     fault.offset, fault.address,
@@ -217,6 +218,11 @@ const void *session_serve(struct session *session, struct gr_request *request)
 	bool in_turn = (request->operation == GR_SERVICE_LOAD) == !session->gr;
 
 	request_refuse(request, GR_OK, 0, 0);
+	if (request->operation == GR_SERVICE_GET_REASON) {
+		request->index = session->reason;
+		return NULL;
+	}
+	session->reason = GR_REASON_NONE;
 	switch (in_turn ? request->operation : 0) {
 	case GR_SERVICE_LOAD:
 		load(session, request);
@@ -257,5 +263,5 @@ void session_end(struct session *session)
 	}
 	service->release(session->ports);
 	service->release(session->container);
-	*session = (struct session){ .service = service };
+	*session = (struct session){ .service = service, .reason = session->reason };
 }

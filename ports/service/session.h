@@ -37,8 +37,9 @@ struct session {
 		void *input, *output;
 	} * ports;
 	uint32_t port_count;
-	uint64_t own_bytes; /* of these copies */
-	bool gpu_stuck;     /* it ignored its last reset */
+	uint64_t own_bytes;    /* These copies have this size together. */
+	enum gr_reason reason; /* The last request failed for this reason. */
+	bool gpu_stuck;        /* The GPU ignored its last reset. */
 	struct gr_service_statistics statistics;
 };
 

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/round.h"
 #include "gr/format.h"
-#include "ports/kernel/families.h"
+#include "ports/kernel/amlogic.h"
 #include "ports/uio/cpu.h"
 #include "ports/uio/uio.h"
 
@@ -33,11 +33,17 @@ static void write_register(void *context, unsigned group, uint32_t offset, uint3
 	const struct gr_uio *uio = context;
 	volatile uint32_t *at = register_at(uio, group, offset);
 
-	if (uio->status->amlogic)
-		amlogic_prepare_power(&uio->platform, offset);
 	cpu_order_stores();
 	if (at)
 		*at = value;
+}
+
+static void after_reset(void *context)
+{
+	const struct gr_uio *uio = context;
+
+	if (uio->status->amlogic)
+		amlogic_override_power(&uio->platform);
 }
 
 static void mark(struct gr_uio *uio, size_t first, size_t count, bool taken)
@@ -121,6 +127,7 @@ bool gr_uio_fill_platform(struct gr_uio *uio)
 					      .wait_interrupt = wait_interrupt,
 					      .now_ns = clock_now_ns,
 					      .sleep_ns = clock_sleep_ns,
-					      .reset = uio->status->reset_by_board ? reset : NULL };
+					      .reset = uio->status->reset_by_board ? reset : NULL,
+					      .after_reset = after_reset };
 	return CPU_IS_SUPPORTED;
 }

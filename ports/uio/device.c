@@ -10,8 +10,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "gr/backends.h"
 #include "gr/format.h"
-#include "ports/kernel/families.h"
 #include "ports/uio/uio.h"
 
 /* Asks sysfs, since merely opening another driver's device may start something. */
@@ -114,7 +114,7 @@ void gr_uio_close(struct gr_uio *uio)
 
 gr_backend_function *gr_uio_backend(const struct gr_uio *uio)
 {
-	return backend_by_number(uio->status->interface);
+	return gr_backend_by_number(uio->status->interface);
 }
 
 const struct gr_platform *gr_uio_platform(const struct gr_uio *uio)

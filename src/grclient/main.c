@@ -24,12 +24,20 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+static enum gr_reason last_reason(const struct client *client)
+{
+	struct gr_request request = { .operation = GR_SERVICE_GET_REASON };
+
+	return gr_service_call(client->service, &request) ? GR_REASON_NONE : request.index;
+}
+
 static bool explain(struct client *client, const struct gr_service_fault *from)
 {
-	const struct gr_fault fault = { sizeof(fault), from->status, from->entry,    from->action,
-					from->port,    from->reg,    from->mask,     from->offset,
-					from->address, from->size,   from->expected, from->actual,
-					GR_REASON_NONE };
+	const struct gr_fault fault = { sizeof(fault),      from->status,   from->entry,
+					from->action,       from->port,     from->reg,
+					from->mask,         from->offset,   from->address,
+					from->size,         from->expected, from->actual,
+					last_reason(client) };
 	struct command *command = &client->command;
 
 	if (fault.status == GR_E_MEMORY_CAP)

@@ -16,7 +16,8 @@ from harness import Bench, run, say
 def measure(bench: Bench) -> None:
     size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
     for name, figures in ("Mali", size), ("V3D", size["v3d"]):
-        bench.note(f"libgr for {name} on aarch64: code and data, bytes", f"{figures['code_and_data_bytes']:,}")
+        bench.note(f"libgr for {name} on aarch64: with recovery; without, bytes",
+                   f"{figures['code_and_data_bytes']:,}; {figures['replay_only_bytes']:,}")
         bench.at_most(f"libgr for {name} on aarch64: stack, bytes", figures["stack_bytes"], 4096)
     bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25 * 1024)
     if bench.traces.is_dir():

@@ -4,7 +4,7 @@
  */
 #include "base/bytes.h"
 #include "base/text.h"
-#include "gpu/chain.h"
+#include "gpu/registry.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -17,3 +17,12 @@ for cpu in x86_64 aarch64; do
 done
 "$top_srcdir/scripts/size" "$top_builddir" . | grep stack_bytes >size.json
 expect_at_most stack 4096 "$(jq .stack_bytes size.json)"
+expect_at_most "V3D's stack" 4096 "$(jq .v3d.stack_bytes size.json)"
+
+# A feature costs nothing in a program that does not call it.
+linked() { # file, pattern
+	aarch64-linux-gnu-nm "$1" | grep -ciE "$2" || true
+}
+[ "$(linked libgr_mali.elf 'supervise|resume')" -gt 0 ] || fail "the shipped build lacks recovery"
+expect_equal "recovery in plain replay" 0 "$(linked libgr_mali_replay_only.elf 'supervise|rollback|attempt|resume')"
+expect_equal "other features" 0 "$(linked libgr_mali.elf 'v3d|hosted|relocat|store_checkpoint|_text')"

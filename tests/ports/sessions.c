@@ -153,7 +153,11 @@ START_TEST(a_failed_flush_fails_the_request_and_keeps_no_pages)
 	ck_assert_int_eq(ask(GR_SERVICE_REPLAY, INIT, NULL, 0), GR_E_TIMEOUT);
 	hidden_events = 0;
 	if (_i) {
+		struct gr_request why = { .operation = GR_SERVICE_GET_REASON };
+
 		ck_assert_int_eq(ask(GR_SERVICE_REPLAY, ROTATE, NULL, 0), GR_E_NEEDS_INIT);
+		session_serve(&session, &why);
+		ck_assert_int_eq(why.index, GR_REASON_INIT_NOT_RUN);
 		expect_rotation();
 	}
 	finish();

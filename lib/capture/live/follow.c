@@ -8,7 +8,7 @@
 #include "analysis/byteset.h"
 #include "base/bytes.h"
 #include "capture/live/live.h"
-#include "gr/internal.h"
+#include "gr/half.h"
 #include "recording/element.h"
 #include "recording/operands.h"
 #include "recording/snapshot.h"

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "capture/lower/layout.h"
 #include "capture/lower/plan.h"
-#include "gr/internal.h"
+#include "gr/half.h"
 #include "recording/element.h"
 
 enum {

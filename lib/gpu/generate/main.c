@@ -117,7 +117,7 @@ int main(int argc, char **argv)
 	write_registry(generator_output(&generator, "gr/registry.h"), &interfaces, &registry);
 	FILE *tables = generator_output(&generator, "gpu/tables.c");
 
-	fputs("#include \"gpu/chain.h\"\n"
+	fputs("#include \"gpu/registry.h\"\n"
 	      "#define TABLE(array) { array, sizeof(array) / sizeof(array[0]) }\n",
 	      tables);
 	ARRAY_FOR_EACH(interface, interfaces) {

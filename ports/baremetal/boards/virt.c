@@ -1,4 +1,4 @@
-/* The virtual board: QEMU's `virt` machine. The build names the GPU's family in BACKEND. */
+/* The virtual board: QEMU's `virt` machine. The build names libgr's backend in BACKEND. */
 #include "ports/baremetal/boards/virt.h"
 #include "ports/baremetal/image.h"
 

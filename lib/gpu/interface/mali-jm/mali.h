@@ -3,7 +3,7 @@
 #define GPU_INTERFACE_MALI_JM_MALI_H
 
 #include "gpu/field.h"
-#include "gpu/gpu.h"
+#include "gpu/registry.h"
 #include "gpu/shader/bifrost/descriptors.h"
 #include "gr/mali-jm/registers.h"
 

@@ -201,8 +201,10 @@ blocks:
       MMU_IRQ_CLEAR: {at: 0x2004, write: [MMU_IRQ]}
       MMU_IRQ_MASK: {at: 0x2008, read: state, write: [MMU_IRQ]}
       MMU_IRQ_STATUS: {at: 0x200c, read: state}
-  - {prefix: TEXTURE, base: 0x0b0, stride: 4, count: 4, registers: {FEATURES: {at: 0, read: constant}}}
-  - {prefix: SLOT, base: 0x0c0, stride: 4, count: 16, registers: {FEATURES: {at: 0, read: constant}}}
+  texture_features:
+    {prefix: TEXTURE, base: 0x0b0, stride: 4, count: 4, registers: {FEATURES: {at: 0, read: constant}}}
+  slot_features:
+    {prefix: SLOT, base: 0x0c0, stride: 4, count: 16, registers: {FEATURES: {at: 0, read: constant}}}
   job_slots:
     prefix: JS
     base: 0x1800

@@ -3,7 +3,7 @@
 #define GPU_INTERFACE_V3D_V3D_H
 
 #include "gpu/field.h"
-#include "gpu/gpu.h"
+#include "gpu/registry.h"
 #include "gr/v3d/registers.h"
 
 #endif
