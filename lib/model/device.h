@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "gpu/gpu.h"
+#include "gr/registry.h"
 #include "model/caches.h"
 #include "model/model.h"
 
@@ -46,7 +47,8 @@ struct model {
 	struct diag fault;
 };
 
-extern const struct model_family mali_model, v3d_model;
+#define DECLARE_MODEL(name, number, backend) extern const struct model_family name##_model;
+GPU_INTERFACES(DECLARE_MODEL)
 
 bool mali_observe(struct observer *observer, const uint64_t *words, uint32_t cores);
 bool v3d_observe(struct observer *observer, const uint64_t *words, uint32_t cores);

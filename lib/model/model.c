@@ -14,16 +14,13 @@ enum {
 	SLOWEST_ACCESS_NS = 900
 };
 
+#define MODEL_OF(name, number, backend) &name##_model,
+
 static const struct model_family *family_of(const struct gpu_sku *sku)
 {
-	static const struct model_family *const interfaces[] = { &mali_model, &v3d_model };
-	const struct model_family *interface = NULL;
+	static const struct model_family *const models[] = { GPU_INTERFACES(MODEL_OF) };
 
-	for (size_t i = 0; i < COUNT_OF(interfaces); i++)
-		if (!strcmp(interfaces[i]->name, sku->interface->name))
-			interface = interfaces[i];
-	assert(interface);
-	return interface;
+	return models[sku->interface->position];
 }
 
 void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores)

@@ -62,6 +62,6 @@ refuses skus/mixed.yaml 's/mali-jm/mali-csf/' "'mali-csf' is not in lib/gpu/inte
 refuses skus/mixed.yaml 's/qpu/other/' "'other' is not in lib/gpu/shader"
 refuses skus/mixed.yaml 's/0x9093/0x7402/' 'mali-g52 has the same product id'
 refuses skus/mali-g52.yaml 's/full_clper/other/' "no feature 'other'"
-refuses interface/v3d-next/registers.yaml 's/200/2/' 'has this number too'
+refuses interface/v3d-next/registers.yaml 's/200/1/' 'has this number too'
 refuses interface/v3d-next/registers.yaml 's/extends: v3d/&-next/' 'extends no other'
 refuses interface/v3d-next/registers.yaml 's/0xa30/0x908/' 'has the offset of'

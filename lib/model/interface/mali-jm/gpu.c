@@ -119,7 +119,7 @@ static void step(void *device, uint64_t limit_ns)
 	mali_jobs_handle_events(gpu);
 }
 
-const struct model_family mali_model = {
+const struct model_family mali_jm_model = {
 	.name = "mali",
 	.create = create,
 	.destroy = destroy,
