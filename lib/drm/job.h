@@ -2,7 +2,7 @@
 #ifndef DRM_JOB_H
 #define DRM_JOB_H
 
-#include <stdint.h>
+#include "gpu/gpu.h"
 
 enum drm_buffer_flag {
 	DRM_BUFFER_EXECUTABLE = 1 << 0,
@@ -16,13 +16,9 @@ struct drm_buffer {
 	uint8_t *bytes; /* This is NULL for a heap. */
 };
 
-enum {
-	DRM_JOB_WORDS = 8
-};
-
-/* A job is what a driver's submit call says besides its buffers. Word 0 is the job's address. */
+/* The words are the interface's. Those that a driver chooses have their usual values. */
 struct drm_job {
-	uint64_t words[DRM_JOB_WORDS];
+	uint64_t words[GPU_JOB_WORDS];
 };
 
 #endif

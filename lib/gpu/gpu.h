@@ -133,6 +133,7 @@ struct gpu_sku {
 	const struct gpu_interface *interface;
 	const struct gpu_decoder *decoder;
 	unsigned shader, driver; /* These are positions in GPU_SHADERS and GPU_DRIVERS. */
+	const char *compatible;  /* Device trees name it so. */
 	uint32_t product;        /* The chip reports this id. */
 	uint32_t driver_product; /* Mesa lists this one. */
 	unsigned architecture;

@@ -1,32 +1,38 @@
 /* libgr's platform on a render node. Each mapping is one of the kernel's buffers. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "drm/client/client.h"
-#include "drm/panfrost.h"
 #include "gr-drm.h"
-#include "gr/format.h"
+#include "gr/backends.h"
 
 enum {
 	/* Linux ends a stuck job after half a second, but may have others queued. */
 	DRAIN_SECONDS = 30,
 	/* panfrost powers a GPU off after 50 idle ms, and resets it for the next job. */
 	REST_NS = 150000000,
-	/* Of a timeout that the caller chose. */
+	/* A job may take one part in this many of the caller's own timeout and still be trusted. */
 	TRUSTED_FRACTION = 4
 };
 
 struct gr_drm {
 	struct grdrm_client client;
 	struct drm_buffer *buffers;
-	uint32_t *handles; /* of those */
+	uint32_t *handles; /* Each buffer has one. */
 	uint32_t count;
 	int error;
 	bool has_own_timeout;
-	bool job_failed; /* since the last drain */
+	bool job_failed; /* A job has failed since the last drain. */
+
+	struct {
+		struct drm_job job;
+		uint64_t start_ns, resets;
+		bool counts_resets;
+	} submitted;
 };
 
 static bool make_room(struct gr_drm *drm)
@@ -74,6 +80,7 @@ static int add_buffer(struct gr_drm *drm, struct gr_allocation *allocation)
 	drm->handles[drm->count++] = handle;
 	allocation->cpu = buffer.bytes;
 	allocation->bus = buffer.address;
+	allocation->handle = handle;
 	allocation->zeroed = true;
 	return 0;
 }
@@ -96,18 +103,18 @@ static void remove_buffer(struct gr_drm *drm, uint32_t index)
 	drm->handles[index] = drm->handles[drm->count];
 }
 
-static void release(void *context, void *cpu, size_t size)
+static void release(void *context, const struct gr_allocation *allocation)
 {
 	struct gr_drm *drm = context;
+	uint32_t index = 0;
 
-	(void)size;
-	for (uint32_t i = 0; i < drm->count; i++) {
-		if (drm->buffers[i].bytes == cpu) {
-			remove_buffer(drm, i);
-			return;
-		}
+	if (allocation->flags & GR_ALLOCATE_CPU_ONLY) {
+		free(allocation->cpu);
+		return;
 	}
-	free(cpu);
+	while (drm->handles[index] != allocation->handle)
+		index++;
+	remove_buffer(drm, index);
 }
 
 static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
@@ -120,73 +127,69 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
 	return false;
 }
 
-static struct drm_job describe(const struct gr_drm *drm, const struct gr_hosted_job *hosted)
-{
-	struct drm_job job = { 0 };
-
-	for (size_t i = 0; i < GR_HOSTED_JOB_WORDS; i++)
-		job.words[i] = hosted->words[i];
-	/* libgr gives a Mali job's slot, and the kernel chooses that by what the job requires. */
-	if (drm->client.driver == &grdrm_panfrost_client)
-		job.words[PANFROST_JOB_REQUIREMENTS] =
-			hosted->words[1] == PANFROST_FRAGMENT_SLOT ? PANFROST_JD_REQ_FS : 0;
-	return job;
-}
-
-/* False if the kernel keeps no such count. */
+/* Returns false if the kernel keeps no such count. */
 static bool count_resets(const struct grdrm_client *client, uint64_t *count)
 {
 	return client->driver->silent_reset_ns &&
 	       !grdrm_client_parameter(client, client->driver->resets_parameter, count);
 }
 
+static enum gr_status submit_job(void *context, struct gr_hosted_job *hosted)
+{
+	struct gr_drm *drm = context;
+	const struct grdrm_client *client = &drm->client;
+
+	memcpy(drm->submitted.job.words, hosted->words, sizeof(hosted->words));
+	drm->submitted.start_ns = clock_now_ns(NULL);
+	drm->submitted.counts_resets = count_resets(client, &drm->submitted.resets);
+	drm->error = client->driver->submit(client, &drm->submitted.job, drm->handles, drm->count);
+	return drm->error ? GR_E_JOB_FAULT : GR_OK;
+}
+
 /*
- * Gives ETIME for a job that may have been dropped: if the GPU was reset meanwhile, or, where the
- * kernel does not say, if the job took long enough for that.
+ * Gives the kernel's verdict on a job that has ended. It is ETIME for one that may have been
+ * dropped: if the GPU was reset meanwhile or, where the kernel does not say, if the job took long
+ * enough.
  */
-static int submit_and_wait(const struct gr_drm *drm, const struct drm_job *job,
-			   struct gr_hosted_job *hosted)
+static int job_error(const struct gr_drm *drm, struct gr_hosted_job *hosted)
 {
 	const struct grdrm_client *client = &drm->client;
-	uint64_t silent = client->driver->silent_reset_ns, start = clock_now_ns(NULL);
-	uint64_t end, resets_before, resets;
-	bool counts_resets = count_resets(client, &resets_before);
-	int error = client->driver->submit(client, job, drm->handles, drm->count);
+	uint64_t silent = client->driver->silent_reset_ns, end, resets;
+	int error = grdrm_client_job_error(client, &end);
 
-	if (!error)
-		error = grdrm_client_wait(client,
-					  (int64_t)(clock_now_ns(NULL) + hosted->timeout_ns));
-	if (error || (error = grdrm_client_job_error(client, &end)) || !silent)
+	if (error || !silent)
 		return error;
-	if (counts_resets && count_resets(client, &resets)) {
+	if (drm->submitted.counts_resets && count_resets(client, &resets)) {
 		hosted->timeout_ns = silent;
-		return resets == resets_before ? 0 : ETIME;
+		return resets == drm->submitted.resets ? 0 : ETIME;
 	}
 	hosted->timeout_ns =
 		MAX(silent, drm->has_own_timeout ? hosted->timeout_ns / TRUSTED_FRACTION : 0);
-	return end >= start + hosted->timeout_ns ? ETIME : 0;
+	return end >= drm->submitted.start_ns + hosted->timeout_ns ? ETIME : 0;
 }
 
-static enum gr_status run_job(void *context, struct gr_hosted_job *hosted)
+static enum gr_status wait_job(void *context, struct gr_hosted_job *hosted, uint64_t patience_ns)
 {
 	struct gr_drm *drm = context;
 	const struct drm_client_driver *driver = drm->client.driver;
-	const struct drm_job job = describe(drm, hosted);
 	struct drm_job_failure failure;
+	int error = grdrm_client_wait(&drm->client, (int64_t)(clock_now_ns(NULL) + patience_ns));
 
-	drm->error = submit_and_wait(drm, &job, hosted);
-	if (drm->error == ETIME) {
-		drm->error = 0;
+	if (error == ETIME)
+		return GR_PENDING;
+	if (!error)
+		error = job_error(drm, hosted);
+	if (error == ETIME)
 		return GR_E_TIMEOUT;
-	}
-	if (driver->find_failure &&
-	    driver->find_failure(&(struct gpu_memory){ read_memory, drm }, &job, &failure)) {
+	drm->error = error;
+	if (driver->find_failure && driver->find_failure(&(struct gpu_memory){ read_memory, drm },
+							 &drm->submitted.job, &failure)) {
 		hosted->fault_address = failure.address;
 		hosted->fault_code = failure.status;
 		drm->job_failed = true;
 		return GR_E_JOB_FAULT;
 	}
-	return drm->error ? GR_E_JOB_FAULT : GR_OK;
+	return error ? GR_E_JOB_FAULT : GR_OK;
 }
 
 /* Only the kernel can stop a job, so this waits until it has. Nor can a program ask for a reset. */
@@ -219,19 +222,20 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 	const struct gr_platform platform = { .struct_size = sizeof(platform),
 					      .context = drm,
 					      .allocate = allocate,
-					      .release = release,
+					      .release_allocation = release,
 					      .now_ns = clock_now_ns,
 					      .sleep_ns = clock_sleep_ns,
 					      .reset = drain };
 	const struct gr_host host = { .struct_size = sizeof(host),
 				      .product = drm->client.product,
 				      .cores = drm->client.cores,
-				      .run_job = run_job };
+				      .run_job = submit_job,
+				      .wait_job = wait_job };
 
 	drm->has_own_timeout =
 		options && options->struct_size >= sizeof(*options) && options->job_timeout_us;
-	return gr_init_hosted(gr, drm->client.driver == &grdrm_panfrost_client ? gr_mali : gr_v3d,
-			      &host, &platform, options);
+	return gr_init_hosted(gr, gr_backend_by_number(drm->client.interface), &host, &platform,
+			      options);
 }
 
 int gr_drm_error(const struct gr_drm *drm)

@@ -185,7 +185,7 @@ static void align_job(struct aligner *aligner, size_t job, const uint32_t *ours,
 	const struct trace_job *theirs = &aligner->reference->jobs.items[job];
 	struct drm_job words = aligner->old->jobs.items[job].job;
 
-	for (size_t i = 0; i < DRM_JOB_WORDS; i++)
+	for (size_t i = 0; i < GPU_JOB_WORDS; i++)
 		words.words[i] = align_word(aligner, theirs->job.words[i], words.words[i]);
 	ARRAY_FOR_EACH(event, theirs->events)
 		trace_note_event(&aligner->new, *event);

@@ -1,6 +1,8 @@
-/* The raw format's fixed numbers. */
+/* What the raw format's reader and writer share. */
 #ifndef CAPTURE_TRACE_RAW_H
 #define CAPTURE_TRACE_RAW_H
+
+#include "drm/job.h"
 
 #define RAW_MAGIC "GRRAW\r\n\x1a"
 
@@ -23,5 +25,13 @@ enum {
 	RAW_DIGIT_BITS = 7,
 	RAW_MORE_DIGITS = 1 << RAW_DIGIT_BITS
 };
+
+/* A file stores how each word differs from its usual value, so that it can leave most out. */
+static inline void raw_toggle_usual_words(const struct gpu_interface *interface,
+					  struct drm_job *job)
+{
+	for (size_t i = 0; i < interface->job_words.count; i++)
+		job->words[i] ^= interface->job_words.items[i].usual;
+}
 
 #endif

@@ -177,9 +177,11 @@ static void get_job(struct reader *reader, struct trace *trace)
 		if (!stream->failed)
 			trace_note_event(trace, event);
 	}
-	for (uint64_t left = raw_count(stream, DRM_JOB_WORDS, "words in a job");
+	for (uint64_t left = raw_count(stream, GPU_JOB_WORDS, "words in a job");
 	     raw_next(stream, &left);)
 		*word++ = raw_number(stream, UINT64_MAX);
+	if (reader->capture->gpu)
+		raw_toggle_usual_words(reader->capture->gpu->interface, &job);
 	trace_add_job(trace, &job);
 	trace->jobs.items[trace->jobs.count - 1].duration_ns = raw_number(stream, GR_MAX_DELAY_NS);
 	get_listed(stream, trace);

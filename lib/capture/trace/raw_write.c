@@ -16,6 +16,7 @@
 struct writer {
 	FILE *stream;
 	uint32_t version;
+	const struct gpu_interface *interface;
 	z_stream zlib;
 	const struct pages *pages;
 	struct pages written; /* whose ids give the order of the pages in the file */
@@ -90,18 +91,20 @@ static void put_changes(struct writer *writer, const page_changes *changes)
 
 static void put_job(struct writer *writer, const struct trace_job *job)
 {
-	size_t words = DRM_JOB_WORDS;
+	struct drm_job stored = job->job;
+	size_t words = GPU_JOB_WORDS;
 
+	raw_toggle_usual_words(writer->interface, &stored);
 	put_number(writer, job->events.count);
 	ARRAY_FOR_EACH(event, job->events) {
 		put_number(writer, event->buffer);
 		put_number(writer, event->made);
 	}
-	while (words && !job->job.words[words - 1])
+	while (words && !stored.words[words - 1])
 		words--;
 	put_number(writer, words);
 	for (size_t i = 0; i < words; i++)
-		put_number(writer, job->job.words[i]);
+		put_number(writer, stored.words[i]);
 	put_number(writer, job->duration_ns);
 	put_number(writer, job->buffers.count);
 	ARRAY_FOR_EACH(buffer, job->buffers)
@@ -226,6 +229,7 @@ static bool write_file(const struct capture *capture, const char *path, struct d
 		return false;
 	struct writer writer = { .stream = output.stream,
 				 .version = choose_version(capture),
+				 .interface = capture->gpu->interface,
 				 .pages = &capture->pages };
 
 	if (deflateInit(&writer.zlib, Z_DEFAULT_COMPRESSION) != Z_OK) {

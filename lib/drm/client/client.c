@@ -13,8 +13,9 @@ enum {
 	RENDER_MINORS = 64
 };
 
-static const struct drm_client_driver *const drivers[] = { &grdrm_panfrost_client,
-							   &grdrm_v3d_client, NULL };
+#define CLIENT_OF(name) &grdrm_##name##_client,
+
+static const struct drm_client_driver *const drivers[] = { GPU_DRIVERS(CLIENT_OF) NULL };
 
 int grdrm_client_call(const struct grdrm_client *client, uint32_t request, void *argument)
 {

@@ -11,11 +11,13 @@
 
 #include "drm/job.h"
 #include "gpu/memory.h"
+#include "gr/registry.h"
 
 struct grdrm_client {
 	const struct drm_client_driver *driver;
 	char path[sizeof("/dev/dri/renderD128")]; /* This is set only by a search. */
 	int node;
+	uint32_t interface;      /* Files give the GPU's interface this number. */
 	uint32_t product, cores; /* These are as the GPU reports them. */
 	uint32_t done_sync;      /* It is signalled once the last job has ended. */
 };
@@ -27,8 +29,7 @@ struct drm_job_failure {
 
 /* Each kernel driver that the client can call has one of these. */
 struct drm_client_driver {
-	const char *name;   /* This is what DRM_IOCTL_VERSION reports. */
-	uint32_t interface; /* This is the number that files give its GPUs. */
+	const char *name; /* This is what DRM_IOCTL_VERSION reports. */
 	/* A driver may drop a job after this long, and report nothing. It is 0 if it never does. */
 	uint64_t silent_reset_ns;
 	uint32_t resets_parameter; /* Such a driver may count its resets in this parameter. */
@@ -36,7 +37,7 @@ struct drm_client_driver {
 			     uint64_t *value);
 	/* Gives the offset in the node at which mmap finds a buffer. */
 	int (*mmap_offset)(const struct grdrm_client *client, uint32_t handle, uint64_t *offset);
-	/* Sets the client's product and cores. */
+	/* Sets the client's interface, product and cores. */
 	int (*identify)(struct grdrm_client *client);
 	/* Takes a size and flags, and sets the address. */
 	int (*create)(const struct grdrm_client *client, struct drm_buffer *buffer,
@@ -48,7 +49,8 @@ struct drm_client_driver {
 			     struct drm_job_failure *failure);
 };
 
-extern const struct drm_client_driver grdrm_panfrost_client, grdrm_v3d_client;
+#define DECLARE_CLIENT(name) extern const struct drm_client_driver grdrm_##name##_client;
+GPU_DRIVERS(DECLARE_CLIENT)
 
 /* With no path, takes the first node that has a known driver. ENODEV says that none has. */
 int grdrm_client_open(struct grdrm_client *client, const char *path);

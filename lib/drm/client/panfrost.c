@@ -29,6 +29,7 @@ static int identify(struct grdrm_client *client)
 
 	if (!error)
 		error = get_parameter(client, DRM_PANFROST_PARAM_SHADER_PRESENT, &cores);
+	client->interface = MALI_INTERFACE_NUMBER;
 	client->product = (uint32_t)product;
 	client->cores = (uint32_t)cores;
 	return error;
@@ -52,8 +53,10 @@ static int submit(const struct grdrm_client *client, const struct drm_job *job,
 		  const uint32_t *handles, uint32_t count)
 {
 	struct drm_panfrost_submit argument = {
-		.jc = job->words[PANFROST_JOB_HEAD],
-		.requirements = (uint32_t)job->words[PANFROST_JOB_REQUIREMENTS],
+		.jc = job->words[MALI_WORD_HEAD],
+		.requirements = job->words[MALI_WORD_SLOT] == PANFROST_FRAGMENT_SLOT
+					? PANFROST_JD_REQ_FS
+					: 0,
 		.out_sync = client->done_sync,
 		.bo_handles = (uintptr_t)handles,
 		.bo_handle_count = count,
@@ -68,7 +71,7 @@ static bool find_failure(const struct gpu_memory *memory, const struct drm_job *
 {
 	uint8_t header[MALI_JOB_SIZE];
 
-	failure->address = job->words[PANFROST_JOB_HEAD];
+	failure->address = job->words[MALI_WORD_HEAD];
 	for (size_t i = 0; i < MALI_LONGEST_CHAIN &&
 			   memory->read(memory->context, failure->address, header, sizeof(header));
 	     i++) {
@@ -82,7 +85,6 @@ static bool find_failure(const struct gpu_memory *memory, const struct drm_job *
 
 const struct drm_client_driver grdrm_panfrost_client = {
 	.name = "panfrost",
-	.interface = MALI_INTERFACE_NUMBER,
 	.get_parameter = get_parameter,
 	.mmap_offset = mmap_offset,
 	.identify = identify,

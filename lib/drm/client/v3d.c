@@ -30,6 +30,7 @@ static int identify(struct grdrm_client *client)
 	uint64_t identity = 0;
 	int error = get_parameter(client, DRM_V3D_PARAM_V3D_HUB_IDENT1, &identity);
 
+	client->interface = V3D_INTERFACE_NUMBER;
 	client->product = v3d_product((uint32_t)identity);
 	client->cores = v3d_cores((uint32_t)identity);
 	return error;
@@ -63,7 +64,6 @@ static int submit(const struct grdrm_client *client, const struct drm_job *job,
  */
 const struct drm_client_driver grdrm_v3d_client = {
 	.name = "v3d",
-	.interface = V3D_INTERFACE_NUMBER,
 	.get_parameter = get_parameter,
 	.mmap_offset = mmap_offset,
 	.silent_reset_ns = JOB_LIMIT_NS,

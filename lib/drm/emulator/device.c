@@ -5,16 +5,9 @@
 #include "gpu/gpu.h"
 #include "model/model.h"
 
-static const struct drm_emulator *find_emulator(const struct gpu_sku *sku, struct diag *diag)
-{
-	static const struct drm_emulator *const emulators[] = { &panfrost_emulator, &v3d_emulator };
+#define EMULATOR_OF(name) &name##_emulator,
 
-	for (size_t i = 0; i < COUNT_OF(emulators); i++)
-		if (emulators[i]->interface == sku->interface)
-			return emulators[i];
-	diag_set(diag, "the kernel driver of %s has no emulator", sku->name);
-	return NULL;
-}
+static const struct drm_emulator *const emulators[] = { GPU_DRIVERS(EMULATOR_OF) };
 
 struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm_options *options,
 				   struct diag *diag)
@@ -23,14 +16,9 @@ struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm
 
 	if (!model && !real)
 		return NULL;
-	struct drm_device device = { .emulator = find_emulator(real ? real->sku : model, diag),
+	struct drm_device device = { .emulator = emulators[(real ? real->sku : model)->driver],
 				     .options = *options };
 
-	if (!device.emulator) {
-		if (real)
-			real->close(real);
-		return NULL;
-	}
 	device.gpu = real ? real : device.emulator->open_model(model);
 	return xmemdup(&device, sizeof(device));
 }
@@ -57,7 +45,7 @@ struct drm_identity drm_device_identity(const struct drm_device *device)
 				      (uint32_t)gpu->product,
 				      (uint32_t)gpu->cores,
 				      device->emulator->name,
-				      device->emulator->compatible,
+				      gpu->sku->compatible,
 				      device->emulator->display_compatible };
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "drm/emulator/drm.h"
+#include "gr/registry.h"
 
 /* A buffer as the device holds it. */
 struct drm_object {
@@ -51,15 +52,15 @@ struct drm_handler {
 
 /* Each kernel driver that can be emulated has one of these. */
 struct drm_emulator {
-	const char *name, *compatible, *display_compatible;
+	const char *name, *display_compatible;
 	int major, minor;
 	const struct drm_handler *handlers; /* The last is zeroed. */
 	size_t file_state_size;             /* Each file keeps this many bytes for the handlers. */
-	const struct gpu_interface *interface;
 	struct drm_gpu *(*open_model)(const struct gpu_sku *sku);
 };
 
-extern const struct drm_emulator panfrost_emulator, v3d_emulator;
+#define DECLARE_EMULATOR(name) extern const struct drm_emulator name##_emulator;
+GPU_DRIVERS(DECLARE_EMULATOR)
 
 struct drm_device {
 	const struct drm_emulator *emulator;

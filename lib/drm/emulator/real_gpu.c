@@ -142,8 +142,7 @@ struct drm_gpu *drm_real_gpu_open(struct diag *diag)
 		explain_no_node(&node.client, error, diag);
 		return NULL;
 	}
-	const struct gpu_interface *interface =
-		gpu_interface_by_number(node.client.driver->interface);
+	const struct gpu_interface *interface = gpu_interface_by_number(node.client.interface);
 
 	node.gpu.product = node.client.product;
 	node.gpu.cores = node.client.cores;

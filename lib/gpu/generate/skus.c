@@ -194,6 +194,7 @@ static void write_sku(struct description *interface, const struct sku *sku,
 	fprintf(out,
 		"{\n\t.name = \"%s\",\n\t.interface = &%s_interface,\n\t.decoder = &%s_decoder,\n",
 		name, c_name(interface->name).text, c_name(shader).text);
+	fprintf(out, "\t.compatible = \"%s\",\n", text_of(doc, "compatible"));
 	write_member(out, "shader", registry_position(&registry->shaders, shader));
 	write_member(out, "driver", registry_position(&registry->drivers, text_of(doc, "driver")));
 	write_member(out, "product", product);

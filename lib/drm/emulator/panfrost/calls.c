@@ -78,8 +78,10 @@ static int submit(struct drm_call *call)
 {
 	const struct drm_panfrost_submit *argument = call->argument;
 	enum drm_sync_state *done = drm_sync_find(call->file, argument->out_sync);
-	struct drm_job job = { { [PANFROST_JOB_HEAD] = argument->jc,
-				 [PANFROST_JOB_REQUIREMENTS] = argument->requirements } };
+	struct drm_job job = { { [MALI_WORD_HEAD] = argument->jc,
+				 [MALI_WORD_SLOT] = argument->requirements ? PANFROST_FRAGMENT_SLOT
+									   : MALI_COMPUTE_SLOT,
+				 [MALI_WORD_FLAGS] = MALI_USUAL_JOB_FLAGS } };
 
 	if (!argument->jc || argument->requirements & ~(uint32_t)PANFROST_JD_REQ_FS)
 		return EINVAL;
@@ -108,10 +110,8 @@ static const struct drm_handler handlers[] = {
 /* The version is that of Linux 6.1's driver. */
 const struct drm_emulator panfrost_emulator = {
 	.name = "panfrost",
-	.compatible = "arm,mali-bifrost",
 	.major = 1,
 	.minor = 2,
 	.handlers = handlers,
-	.interface = &mali_jm_interface,
 	.open_model = panfrost_open_model,
 };

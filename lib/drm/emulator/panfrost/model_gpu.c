@@ -198,10 +198,9 @@ static bool finish_job(struct drm_model_gpu *modelled, unsigned slot, struct dia
 
 static bool run(struct drm_model_gpu *modelled, const struct drm_job *job, struct diag *diag)
 {
-	unsigned slot =
-		job->words[PANFROST_JOB_REQUIREMENTS] ? PANFROST_FRAGMENT_SLOT : MALI_COMPUTE_SLOT;
+	unsigned slot = (unsigned)job->words[MALI_WORD_SLOT];
 
-	start_job(modelled, slot, job->words[PANFROST_JOB_HEAD]);
+	start_job(modelled, slot, job->words[MALI_WORD_HEAD]);
 	return finish_job(modelled, slot, diag);
 }
 

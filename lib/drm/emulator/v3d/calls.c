@@ -159,12 +159,10 @@ static const struct drm_handler handlers[] = {
 /* The version is that of Linux's driver, and the names are a Raspberry Pi 4's. */
 const struct drm_emulator v3d_emulator = {
 	.name = "v3d",
-	.compatible = "brcm,2711-v3d",
 	.display_compatible = "brcm,bcm2711-vc5",
 	.major = 1,
 	.minor = 0,
 	.handlers = handlers,
 	.file_state_size = sizeof(struct file_state),
-	.interface = &v3d_interface,
 	.open_model = v3d_open_model,
 };
