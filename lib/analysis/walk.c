@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/progress.h"
 #include "recording/operands.h"
+#include "recording/rules.h"
 #include "recording/sequence.h"
 
 /* What each piece of work counts for. That includes what the tools go on to do with it. */
@@ -41,10 +42,10 @@ void walk_start(struct walk *walk, const struct recording *recording)
 bool walk_within_limit(const struct walk *walk, struct diag *diag)
 {
 	return walk->steps <= walk->most_steps ||
-	       diag_fail(diag,
-			 "following its jobs, shaders and copies takes more than the limit of "
-			 "%" PRIu64 " steps; record a shorter run [too-large]",
-			 walk->most_steps);
+	       diag_fail_rule(diag, &rule_too_large,
+			      "following its jobs, shaders and copies takes more than the limit of "
+			      "%" PRIu64 " steps; record a shorter run",
+			      walk->most_steps);
 }
 
 /* Parts of pages are not counted, since their work is in proportion to the file's size. */
@@ -167,7 +168,7 @@ bool recording_check_work(const char *name, const struct recording *recording, s
 			if (job->shader)
 				walk_shader(&walk, job);
 		ok = walk_within_limit(&walk, diag) ||
-		     diag_wrap(diag, "%s: action %zu: ", name, walk.action_number);
+		     diag_at(diag, "action %zu", walk.action_number) || diag_in_file(diag, name);
 	}
 	walk_free(&walk);
 	return ok;

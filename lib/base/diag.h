@@ -50,6 +50,13 @@ void diag_set_rule(struct diag *diag, const struct diag_rule *rule, const char *
 void diag_vset(struct diag *diag, const struct diag_rule *rule, const char *format,
 	       va_list arguments) __attribute__((format(printf, 3, 0)));
 
+/* Gives a rule to a failure that inner code has described without one. */
+static inline bool diag_under_rule(struct diag *diag, const struct diag_rule *rule)
+{
+	diag->rule = rule;
+	return false;
+}
+
 /* Adds to the end of the text, and keeps the other parts. */
 void diag_append(struct diag *diag, const char *format, ...) DIAG_FORMAT(2);
 

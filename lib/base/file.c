@@ -77,8 +77,8 @@ void file_close(FILE *stream)
 
 static bool fail_too_large(const char *name, size_t limit, struct diag *diag)
 {
-	return diag_fail(diag, "%s: larger than the limit of %s for this kind of file", name,
-			 number_format_size(limit).text);
+	return diag_fail_in(diag, name, 0, "larger than the limit of %s for this kind of file",
+			    number_format_size(limit).text);
 }
 
 /* Running out of memory here is this file's failure, so that a tool can go on to the next. */
@@ -87,8 +87,8 @@ static bool make_room(byte_array *contents, size_t capacity, const char *name, s
 	uint8_t *larger = realloc(contents->items, capacity);
 
 	if (!larger)
-		return diag_fail(diag, "%s: cannot read: there is no memory for %s of it", name,
-				 number_format_size(capacity).text);
+		return diag_fail_in(diag, name, 0, "cannot read: there is no memory for %s of it",
+				    number_format_size(capacity).text);
 	contents->items = larger;
 	contents->capacity = capacity;
 	return true;
@@ -139,7 +139,7 @@ static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniff
 	if (MAX(size, contents->count) > limit)
 		return fail_too_large(name, limit, diag);
 	contents->items[contents->count] = '\0';
-	return !ferror(stream) || diag_fail(diag, "%s: cannot read: %s", name, strerror(errno));
+	return !ferror(stream) || diag_fail_in(diag, name, 0, "cannot read: %s", strerror(errno));
 }
 
 bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
@@ -149,7 +149,7 @@ bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, con
 
 	*contents = (byte_array){ 0 };
 	if (!stream)
-		return diag_wrap(diag, "%s: ", file_display_name(path));
+		return diag_in_file(diag, file_display_name(path));
 	bool ok =
 		read_stream(stream, file_display_name(path), limit, sniff, context, contents, diag);
 
@@ -171,5 +171,5 @@ bool folder_check(const char *path, struct diag *diag)
 
 	errno = ENOTDIR;
 	return (!stat(path, &status) && S_ISDIR(status.st_mode)) ||
-	       diag_fail(diag, "%s: cannot open: %s", path, strerror(errno));
+	       diag_fail_in(diag, path, 0, "cannot open: %s", strerror(errno));
 }

@@ -58,8 +58,8 @@ static void open_temporary(struct output *output, mode_t mode)
 
 static bool output_fail(struct output *output, struct diag *diag)
 {
-	diag_set(diag, "%s: cannot write: %s",
-		 output->stream == stdout ? "standard output" : output->path, strerror(errno));
+	diag_set(diag, "cannot write: %s", strerror(errno));
+	diag_set_file(diag, output->stream == stdout ? "standard output" : output->path, 0);
 	output_discard(output);
 	return false;
 }

@@ -15,13 +15,14 @@ static bool parser_fail(const yaml_parser_t *parser, const char *name, struct di
 	if (parser->error == YAML_READER_ERROR)
 		return diag_fail(diag, "%s:byte %zu: not YAML text: %s; save it as UTF-8", name,
 				 parser->problem_offset, problem);
-	diag_set(diag, "%s:%zu: not valid YAML: %s", name, parser->problem_mark.line + 1, problem);
+	diag_set(diag, "not valid YAML: %s", problem);
+	diag_set_file(diag, name, parser->problem_mark.line + 1);
 	if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
-		return diag_fail(diag, "%s; indent with spaces, not tabs", diag->text);
+		return diag_add(diag, "; indent with spaces, not tabs");
 	/* A bracket or a quote that is left open shows only later. */
 	if (parser->context && parser->context_mark.line != parser->problem_mark.line)
-		return diag_fail(diag, "%s, %s from line %zu", diag->text, parser->context,
-				 parser->context_mark.line + 1);
+		return diag_add(diag, ", %s from line %zu", parser->context,
+				parser->context_mark.line + 1);
 	return false;
 }
 
@@ -34,8 +35,8 @@ static bool check_directives(const uint8_t *text, size_t size, const char *name,
 	for (size_t i = 0; i + 2 < size; i++)
 		count += text[i] == '%' && (text[i + 1] ? text[i + 1] : text[i + 2]) == 'T';
 	return count <= LIMIT_YAML_DIRECTIVES ||
-	       diag_fail(diag, "%s:1: more than the limit of %d directives", name,
-			 LIMIT_YAML_DIRECTIVES);
+	       diag_fail_in(diag, name, 1, "more than the limit of %d directives",
+			    LIMIT_YAML_DIRECTIVES);
 }
 
 static bool has_anchor(const yaml_event_t *event)
@@ -62,22 +63,20 @@ static bool check_shape(yaml_parser_t *parser, const char *name, struct diag *di
 		depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
 		documents += type == YAML_DOCUMENT_START_EVENT;
 		if (type == YAML_ALIAS_EVENT)
-			return diag_fail(diag,
-					 "%s:%zu: aliases are not accepted; write the value out",
-					 name, line);
+			return diag_fail_in(diag, name, line,
+					    "aliases are not accepted; write the value out");
 		if (depth > LIMIT_NESTING)
-			return diag_fail(diag, "%s:%zu: nested deeper than the limit of %d", name,
-					 line, LIMIT_NESTING);
+			return diag_fail_in(diag, name, line, "nested deeper than the limit of %d",
+					    LIMIT_NESTING);
 		if (++nodes > LIMIT_YAML_VALUES)
-			return diag_fail(diag, "%s:%zu: more than the limit of %d values", name,
-					 line, LIMIT_YAML_VALUES);
+			return diag_fail_in(diag, name, line, "more than the limit of %d values",
+					    LIMIT_YAML_VALUES);
 		if (anchors > LIMIT_YAML_ANCHORS)
-			return diag_fail(diag, "%s:%zu: more than the limit of %d anchors", name,
-					 line, LIMIT_YAML_ANCHORS);
+			return diag_fail_in(diag, name, line, "more than the limit of %d anchors",
+					    LIMIT_YAML_ANCHORS);
 		if (documents > 1)
-			return diag_fail(diag,
-					 "%s:%zu: a second document starts here; keep only one",
-					 name, line);
+			return diag_fail_in(diag, name, line,
+					    "a second document starts here; keep only one");
 	}
 	return parser_fail(parser, name, diag);
 }
@@ -169,11 +168,10 @@ void yamldoc_fail(struct yamldoc *doc, const yaml_node_t *node, const char *form
 	if (doc->failed)
 		return;
 	va_start(arguments, format);
-	char *cause = xvasprintf(format, arguments);
+	diag_vset(doc->diag, NULL, format, arguments);
 	va_end(arguments);
-	diag_set(doc->diag, "%s:%u: %s", doc->name, yamldoc_line(node), cause);
+	diag_set_file(doc->diag, doc->name, yamldoc_line(node));
 	doc->failed = true;
-	free(cause);
 }
 
 static bool has_type(struct yamldoc *doc, const yaml_node_t *node, yaml_node_type_t type)

@@ -21,7 +21,7 @@ static bool write_listing(const struct report *report, FILE *stream, struct diag
 	struct report plain = { "File", report->file, report->recording, stream, NULL };
 
 	if (!listing_write(&plain, diag))
-		return diag_wrap(diag, "%s: ", report->name);
+		return diag_in_file(diag, report->name);
 	if (fflush(stream) || ferror(stream))
 		return refuse_temporary(diag);
 	rewind(stream);

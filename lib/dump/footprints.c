@@ -65,7 +65,7 @@ bool report_footprints(const struct report *report, struct diag *diag)
 	footprint_array footprints;
 	size_t number = 0;
 	bool ok = footprints_find(report->recording, &options, &footprints, diag) ||
-		  diag_wrap(diag, "%s: ", report->name);
+		  diag_in_file(diag, report->name);
 
 	if (report->json)
 		json_begin_array(report->json, "footprints");

@@ -143,8 +143,8 @@ bool report_shaders(const struct report *report, struct diag *diag)
 	report_begin_walk(report, "disassembling");
 	for (walk_start(&walk, report->recording); walk_next(&walk);) {
 		if (walk.job_length && !walk.decoded && ok)
-			ok = diag_fail(diag, "%s: %s: %s", report->name, walk_job_name(&walk).text,
-				       walk.problem.text);
+			ok = diag_fail_in(diag, report->name, 0, "%s: %s",
+					  walk_job_name(&walk).text, walk.problem.text);
 		ARRAY_FOR_EACH(job, walk.chain.jobs) {
 			uint64_t decodings = walk.decodings;
 
@@ -152,8 +152,8 @@ bool report_shaders(const struct report *report, struct diag *diag)
 			if (!job->shader || walk_shader(&walk, job)->serial <= decodings)
 				continue;
 			if (!report_shader(report, &walk, job, &problem) && ok)
-				ok = diag_fail(diag, "%s: %s: %s", report->name,
-					       walk_job_name(&walk).text, problem.text);
+				ok = diag_fail_in(diag, report->name, 0, "%s: %s",
+						  walk_job_name(&walk).text, problem.text);
 		}
 	}
 	progress_end();

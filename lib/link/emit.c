@@ -22,7 +22,7 @@ static char *identifier(const char *text, size_t length, bool upper)
 	return name;
 }
 
-static char *choose_symbol(const struct options *options)
+static char *choose_symbol(const struct link_options *options)
 {
 	const char *file = basename(options->output);
 	char *name = options->symbol ? identifier(options->symbol, strlen(options->symbol), false)
@@ -113,14 +113,14 @@ static bool build_object(unsigned machine, const char *symbol, const byte_array 
 	return ok;
 }
 
-bool emit_object(const struct options *options, const struct recording *recording,
+bool emit_object(const struct link_options *options, const struct recording *recording,
 		 const byte_array *container, struct diag *diag)
 {
 	char *symbol = choose_symbol(options);
 	struct output header = { 0 }, output = { 0 };
 	byte_array object = { 0 };
 	bool ok = (build_object(options->machine, symbol, container, &object, diag) ||
-		   diag_wrap(diag, "%s: ", options->output)) &&
+		   diag_in_file(diag, options->output)) &&
 		  output_open(&header, options->header, diag) &&
 		  output_open(&output, options->output, diag);
 

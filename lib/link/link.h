@@ -17,7 +17,7 @@ enum {
 /* In the order that they run. The last has no name. */
 extern const struct pass passes[];
 
-struct options {
+struct link_options {
 	const char *output, *manifest, *signing_key;
 	char **inputs;
 	size_t input_count;
@@ -27,31 +27,32 @@ struct options {
 	double tolerance;
 	char *header;
 	const char *symbol;
-	unsigned machine; /* ELF's number */
+	unsigned machine;        /* ELF's number */
+	diag_listener *listener; /* This takes warnings and notes, and may be NULL. */
 };
-
-void options_parse(struct options *options, int argc, char **argv);
 
 /* Of a path without its file's ending. */
 size_t stem_length(const char *path);
 
 /* Moves the later containers into the first, at addresses of their own. */
-bool merge_all(struct recording *recordings, char *const *names, size_t count, struct diag *diag);
+bool merge_all(struct recording *recordings, char *const *names, size_t count,
+	       diag_listener *listener, struct diag *diag);
 
 /* With `json`, also reports what each pass saved. */
-void optimise(const struct options *options, const struct pass_context *context, struct json *json);
+void optimise(const struct link_options *options, const struct pass_context *context,
+	      struct json *json);
 
 /* Takes the expected outputs from the recording as it stands. */
-bool vectors_add(const struct options *options, const char *name, struct recording *recording,
+bool vectors_add(const struct link_options *options, const char *name, struct recording *recording,
 		 struct diag *diag);
 /* Runs the vectors from `first` on. */
-bool vectors_check(const struct options *options, const struct recording *recording, size_t first,
-		   struct diag *diag);
+bool vectors_check(const struct link_options *options, const struct recording *recording,
+		   size_t first, struct diag *diag);
 
 #define HEADER_SIGNATURE "/* A GPUReplay container for "
 
 /* Writes a linkable object that holds the container, and a C header for it. */
-bool emit_object(const struct options *options, const struct recording *recording,
+bool emit_object(const struct link_options *options, const struct recording *recording,
 		 const byte_array *container, struct diag *diag);
 
 #endif

@@ -7,7 +7,6 @@
 #include "analysis/walk.h"
 #include "base/bytes.h"
 #include "base/file.h"
-#include "cli/print.h"
 #include "link/link.h"
 #include "link/merge.h"
 #include "recording/domain.h"
@@ -98,10 +97,10 @@ static bool share_port(struct merger *merger, struct port *ours, const struct po
 	const char *obstacle = obstacle_to_sharing(merger, ours, theirs, our_buffer, their_buffer);
 
 	if (obstacle)
-		return diag_fail(
-			merger->diag,
-			"port '%s': an earlier input has it too, but %s; rename one to keep both",
-			theirs->name, obstacle);
+		return diag_fail(merger->diag,
+				 "an earlier input has it too, but %s; rename one to keep both",
+				 obstacle) ||
+		       diag_at(merger->diag, "port '%s'", theirs->name);
 	merger->buffer_indices[their_buffer - merger->from->buffers.items] =
 		(size_t)(our_buffer - merger->into->buffers.items);
 	ranges_add(&merger->shared, their_buffer->address, their_buffer->size);
@@ -138,10 +137,9 @@ static bool place_ports_and_buffers(struct merger *merger)
 		if (merger->port_indices[i] != SIZE_MAX)
 			continue;
 		if (ranges_touch(&merger->shared, port.address, port_span(&port)))
-			return diag_fail(merger->diag,
-					 "port '%s': it lies in the buffer of a shared port; "
-					 "rename that one to keep both",
-					 port.name);
+			return diag_fail(merger->diag, "it lies in the buffer of a shared port; "
+						       "rename that one to keep both") ||
+			       diag_at(merger->diag, "port '%s'", port.name);
 		merger->port_indices[i] = into->ports.count;
 		port.name = xstrdup(port.name);
 		port.address += merger->distance;
@@ -180,8 +178,9 @@ static bool merge(struct recording *into, struct recording *from, struct diag *d
 	/* A compiler whose driver stays below 4 GiB may count on it. */
 	bool ok = (end_of_memory(from) > UINT32_MAX ||
 		   end_of_memory(from) + merger.distance <= UINT32_MAX ||
-		   diag_fail(diag, "mappings: there is no room for them below 4 GiB; link fewer "
-				   "inputs together")) &&
+		   diag_fail(diag,
+			     "there is no room for them below 4 GiB; link fewer inputs together") ||
+		   diag_at(diag, "mappings")) &&
 		  place_ports_and_buffers(&merger) && move_entries(&merger);
 
 	free(merger.buffer_indices);
@@ -194,51 +193,57 @@ static bool check_mergeable(const struct recording *first, const struct recordin
 			    struct diag *diag)
 {
 	if (!recording->relocatable)
-		return diag_fail(diag, "header: it is fixed-address, so it cannot be merged; link "
-				       "it alone, or record it live");
+		return diag_fail(diag, "it is fixed-address, so it cannot be merged; link it "
+				       "alone, or record it live") ||
+		       diag_at(diag, "header");
 	if (recording->sku != first->sku || recording->cores != first->cores)
 		return diag_fail(diag,
-				 "header: made for %s, but the first input is for %s; retarget one "
-				 "with grpatch",
-				 recording->sku->name, first->sku->name);
+				 "made for %s, but the first input is for %s; retarget one with "
+				 "grpatch",
+				 recording->sku->name, first->sku->name) ||
+		       diag_at(diag, "header");
 	if (recording->vectors.count)
-		return diag_fail(diag, "test vector 0: it covers only this input's entries; merge "
-				       "the objects, and add vectors then");
+		return diag_fail(diag, "it covers only this input's entries; merge the objects, "
+				       "and add vectors then") ||
+		       diag_at(diag, "test vector 0");
 	return recording_find_entry(recording, INIT_ENTRY) ||
-	       diag_fail(diag, "entries: merging needs an '" INIT_ENTRY "' entry in each input");
+	       diag_fail(diag, "merging needs an '" INIT_ENTRY "' entry in each input") ||
+	       diag_at(diag, "entries");
 }
 
 /* A file's name does not keep apart those of two files that have the same. */
 static bool check_names(const struct recording *into, const struct recording *from,
-			const char *name, struct diag *diag)
+			const char *name, diag_listener *listener, struct diag *diag)
 {
 	ARRAY_FOR_EACH(entry, from->entries)
 		if (!entry_is_init(entry) && recording_find_entry(into, entry->name))
-			return diag_fail(diag,
-					 "entry '%s': an earlier input of the same name has it; "
-					 "rename one file",
-					 entry->name);
+			return diag_fail(diag, "an earlier input of the same name has it; rename "
+					       "one file") ||
+			       diag_at(diag, "entry '%s'", entry->name);
 	ARRAY_FOR_EACH(port, from->ports) {
 		const struct port *ours = recording_find_port(into, port->name);
 
 		if (ours && !(port_is_shareable(ours) && port_is_shareable(port)))
-			diag_print("%s: warning: port '%s' is shared with an earlier input of the "
-				   "same name; to keep both, rename one file",
-				   name, port->name);
+			diag_notify(listener, DIAG_WARNING, name,
+				    "port '%s' is shared with an earlier input of the "
+				    "same name; to keep both, rename one file",
+				    port->name);
 	}
 	return true;
 }
 
-bool merge_all(struct recording *recordings, char *const *names, size_t count, struct diag *diag)
+bool merge_all(struct recording *recordings, char *const *names, size_t count,
+	       diag_listener *listener, struct diag *diag)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!check_mergeable(recordings, &recordings[i], diag))
-			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
+			return diag_in_file(diag, file_display_name(names[i]));
 	qualify_clashes(recordings, names, count);
 	for (size_t i = 1; i < count; i++)
-		if (!check_names(recordings, &recordings[i], file_display_name(names[i]), diag) ||
+		if (!check_names(recordings, &recordings[i], file_display_name(names[i]), listener,
+				 diag) ||
 		    !merge(recordings, &recordings[i], diag))
-			return diag_wrap(diag, "%s: ", file_display_name(names[i]));
+			return diag_in_file(diag, file_display_name(names[i]));
 	regions_unite(&recordings->mappings);
 	return true;
 }

@@ -197,9 +197,10 @@ static bool move_entry(struct merger *merger, struct entry *source, size_t numbe
 
 		if (obstacle)
 			return diag_fail(merger->diag,
-					 "action %zu: %s, so it cannot be moved; name this input "
-					 "first, or link it alone",
-					 number + i, obstacle);
+					 "%s, so it cannot be moved; name this input first, or "
+					 "link it alone",
+					 obstacle) ||
+			       diag_at(merger->diag, "action %zu", number + i);
 		if (length)
 			move_job(merger, entry, action, job);
 		else if (action_is_on_memory(action))

@@ -3,7 +3,6 @@
 
 #include "analysis/walk.h"
 #include "base/progress.h"
-#include "cli/print.h"
 #include "link/link.h"
 #include "recording/file.h"
 #include "recording/operands.h"
@@ -92,17 +91,19 @@ static bool fusing_is_wanted(const struct pass_context *context)
 	return context->fuse_everything;
 }
 
-static void warn_of_no_fusing(const struct recording *recording)
+static void warn_of_no_fusing(const struct recording *recording, diag_listener *listener)
 {
 	if (!recording->sku->decoder->link_job)
-		diag_print("warning: no jobs were fused, since %s has no job chains",
-			   recording->sku->name);
+		diag_notify(listener, DIAG_WARNING, NULL,
+			    "no jobs were fused, since %s has no job chains", recording->sku->name);
 	else
-		diag_print("warning: no jobs were fused; grlink(1) says, under fuse-jobs, which "
-			   "can be");
+		diag_notify(listener, DIAG_WARNING, NULL,
+			    "no jobs were fused; grlink(1) says, under fuse-jobs, which "
+			    "can be");
 }
 
-static void run_pass(const struct pass *pass, const struct pass_context *context)
+static void run_pass(const struct pass *pass, const struct pass_context *context,
+		     diag_listener *listener)
 {
 	size_t jobs = count_jobs(context->recording);
 
@@ -111,10 +112,11 @@ static void run_pass(const struct pass *pass, const struct pass_context *context
 	/* An image of memory is many small blocks, which the C library would keep once freed. */
 	malloc_trim(0);
 	if (pass->run == pass_fuse_jobs && count_jobs(context->recording) == jobs)
-		warn_of_no_fusing(context->recording);
+		warn_of_no_fusing(context->recording, listener);
 }
 
-void optimise(const struct options *options, const struct pass_context *context, struct json *json)
+void optimise(const struct link_options *options, const struct pass_context *context,
+	      struct json *json)
 {
 	struct measures before = { 0 };
 
@@ -131,7 +133,7 @@ void optimise(const struct options *options, const struct pass_context *context,
 		if (options->disabled >> i & 1 ||
 		    (passes[i].run == pass_fuse_jobs && !fusing_is_wanted(context)))
 			continue;
-		run_pass(&passes[i], context);
+		run_pass(&passes[i], context, options->listener);
 		if (!json)
 			continue;
 		struct measures after = measure(context->recording);

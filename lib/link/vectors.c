@@ -26,8 +26,9 @@ static bool read_value(void *context, const struct port *port, struct tensor_fil
 	byte_array data;
 
 	if (!is_wanted(context, port))
-		return diag_fail(diag, "%s: port '%s' is recorded by value, and cannot be supplied",
-				 file->path, port->name);
+		return diag_fail_in(diag, file->path, 0,
+				    "port '%s' is recorded by value, and cannot be supplied",
+				    port->name);
 	if (!tensor_file_take(file, port, &data, diag))
 		return false;
 	ARRAY_PUSH(reader->vector->values,
@@ -43,9 +44,10 @@ static int compare_ports(const void *a, const void *b)
 }
 
 static bool read_vector(const char *text, const struct recording *recording, struct vector *vector,
-			struct diag *diag)
+			diag_listener *listener, struct diag *diag)
 {
 	const struct tensor_folder folder = { .path = text,
+					      .listener = listener,
 					      .recording = recording,
 					      .wants = is_wanted,
 					      .take = read_value,
@@ -54,13 +56,13 @@ static bool read_vector(const char *text, const struct recording *recording, str
 	if (number_parse(text, &vector->seed))
 		return true;
 	if (!folder_check(text, diag))
-		return diag_fail(diag, "%s; --vector takes a seed or a folder", diag->text);
+		return diag_add(diag, "; --vector takes a seed or a folder");
 	if (!tensor_folder_read(&folder, diag))
 		return false;
 	ARRAY_SORT(vector->values, compare_ports);
 	return vector->values.count ||
-	       diag_fail(diag, "%s: no file here is named after a port, as PORT.bin or PORT.npy",
-			 text);
+	       diag_fail_in(diag, text, 0,
+			    "no file here is named after a port, as PORT.bin or PORT.npy");
 }
 
 static bool expects_something(const struct vector *vector)
@@ -71,7 +73,7 @@ static bool expects_something(const struct vector *vector)
 	return false;
 }
 
-bool vectors_add(const struct options *options, const char *name, struct recording *recording,
+bool vectors_add(const struct link_options *options, const char *name, struct recording *recording,
 		 struct diag *diag)
 {
 	struct player player = { 0 };
@@ -82,20 +84,20 @@ bool vectors_add(const struct options *options, const char *name, struct recordi
 		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
 		struct vector *vector = &recording->vectors.items[recording->vectors.count - 1];
 
-		ok = read_vector(options->vectors.items[i], recording, vector, diag) &&
+		ok = read_vector(options->vectors.items[i], recording, vector, options->listener,
+				 diag) &&
 		     vector_complete(&player, recording, vector, diag) &&
 		     (expects_something(vector) ||
-		      diag_fail(diag,
-				"%s: it has no output port, so a test vector would check nothing",
-				name));
+		      diag_fail_in(diag, name, 0,
+				   "it has no output port, so a test vector would check nothing"));
 	}
 	player_close(&player);
 	/* Those that came as XML are checked too. */
-	return ok && (vectors_check_values(recording, diag) || diag_wrap(diag, "%s: ", name));
+	return ok && (vectors_check_values(recording, diag) || diag_in_file(diag, name));
 }
 
-bool vectors_check(const struct options *options, const struct recording *recording, size_t first,
-		   struct diag *diag)
+bool vectors_check(const struct link_options *options, const struct recording *recording,
+		   size_t first, struct diag *diag)
 {
 	struct player player = { 0 };
 	bool ok = first == recording->vectors.count ||

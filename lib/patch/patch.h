@@ -3,6 +3,8 @@
 #ifndef PATCH_PATCH_H
 #define PATCH_PATCH_H
 
+#include <stdio.h>
+
 #include "gpu/retarget.h"
 #include "recording/recording.h"
 
@@ -28,8 +30,8 @@ extern const char *const rule_names[GPU_RULE_COUNT + 1]; /* the last is NULL */
 void note_change(struct patch *patch, struct change change);
 char *hex_text(uint64_t value);
 void refuse(struct patch *patch, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void print_changes(const struct patch *patch);
-void print_json(const struct patch *patch, bool ok);
+void write_changes(const struct patch *patch, FILE *stream);
+void write_changes_json(const struct patch *patch, bool ok, FILE *stream);
 void patch_free(struct patch *patch);
 
 /* actions.c: the header, and the actions that reach the GPU. Counts actions as the input does. */

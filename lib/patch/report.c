@@ -31,14 +31,14 @@ void refuse(struct patch *patch, const char *format, ...)
 	va_end(arguments);
 }
 
-void print_changes(const struct patch *patch)
+void write_changes(const struct patch *patch, FILE *stream)
 {
 	ARRAY_FOR_EACH(change, patch->changes)
-		printf("%s: %s: %s -> %s [%s]\n", change->place, change->what, change->old_value,
-		       change->new_value, change->rule);
+		fprintf(stream, "%s: %s: %s -> %s [%s]\n", change->place, change->what,
+			change->old_value, change->new_value, change->rule);
 }
 
-static void print_texts(struct json *json, const char *key, const text_array *texts)
+static void write_texts(struct json *json, const char *key, const text_array *texts)
 {
 	json_begin_array(json, key);
 	ARRAY_FOR_EACH(text, *texts)
@@ -46,9 +46,9 @@ static void print_texts(struct json *json, const char *key, const text_array *te
 	json_end_array(json);
 }
 
-void print_json(const struct patch *patch, bool ok)
+void write_changes_json(const struct patch *patch, bool ok, FILE *stream)
 {
-	struct json json = { .stream = stdout };
+	struct json json = { .stream = stream };
 
 	json_begin_object(&json, NULL);
 	json_bool(&json, "ok", ok);
@@ -65,8 +65,8 @@ void print_json(const struct patch *patch, bool ok)
 		json_end_object(&json);
 	}
 	json_end_array(&json);
-	print_texts(&json, "warnings", &patch->retargeting.warnings);
-	print_texts(&json, "refusals", &patch->refusals);
+	write_texts(&json, "warnings", &patch->retargeting.warnings);
+	write_texts(&json, "refusals", &patch->refusals);
 	json_end_object(&json);
 }
 

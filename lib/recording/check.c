@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "recording/operands.h"
+#include "recording/rules.h"
 
 bool name_check(const char *what, const char *name, struct diag *diag)
 {
@@ -28,12 +29,13 @@ static bool check_operand(const struct recording *recording, const struct operan
 			  uint64_t value, struct diag *diag)
 {
 	if (operand->kind == OPERAND_REGISTER && !operand_name(recording, operand, value))
-		return diag_fail(diag, "%s has no register at 0x%" PRIx64 " [register-illegal]",
-				 recording->sku->name, value);
+		return diag_fail_rule(diag, status_rule(GR_E_REGISTER_ILLEGAL),
+				      "%s has no register at 0x%" PRIx64, recording->sku->name,
+				      value);
 	if (operand_is_named(operand) ? !operand_name(recording, operand, value)
 				      : value > operand_limit(operand))
-		return diag_fail(diag, "%s 0x%" PRIx64 " is out of range [malformed]",
-				 operand->name, value);
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "%s 0x%" PRIx64 " is out of range", operand->name, value);
 	return true;
 }
 
@@ -43,10 +45,10 @@ static bool check_relocation(const struct recording *recording, const struct act
 	if (relocation->buffer >= recording->buffers.count || relocation->shift >= 64 ||
 	    (action_is_job(action) ? relocation->place >= recording->sku->interface->address_words
 				   : action->opcode != GR_OP_UPLOAD))
-		return diag_fail(diag,
-				 "the relocation at 0x%" PRIx64
-				 " names no buffer, or cannot apply here [malformed]",
-				 relocation->place);
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "the relocation at 0x%" PRIx64
+				      " names no buffer, or cannot apply here",
+				      relocation->place);
 	return true;
 }
 
@@ -55,27 +57,28 @@ bool action_check(const struct recording *recording, const struct action *action
 	uint64_t end = 0;
 
 	if (action->overwrites.size && !action_is_job(action))
-		return diag_fail(diag, "only a job can say what it overwrites [malformed]");
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "only a job can say what it overwrites");
 	if (action->label && !action_is_job(action))
-		return diag_fail(diag, "only a job can have a label [malformed]");
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "only a job can have a label");
 	if (action->label && !label_check(action->label, diag))
-		return diag_fail(diag, "%s [malformed]", diag->text);
+		return diag_under_rule(diag, status_rule(GR_E_MALFORMED));
 	OPERANDS_FOR_EACH(operand, recording, action->opcode)
 		if (!check_operand(recording, operand, operand_get(action, operand), diag))
 			return false;
 	ARRAY_FOR_EACH(extent, action->extents) {
 		if (extent->address < end ||
 		    !range_within(extent->address, extent->size, UINT64_MAX))
-			return diag_fail(
-				diag,
-				"the bytes at 0x%" PRIx64
-				" must lie above those before them in the upload [malformed]",
-				extent->address);
+			return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+					      "the bytes at 0x%" PRIx64
+					      " must lie above those before them in the upload",
+					      extent->address);
 		end = extent->address + extent->size;
 	}
 	if (upload_size(action) > UINT32_MAX)
-		return diag_fail(
-			diag, "the upload is larger than the limit of 4 GiB; split it [malformed]");
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "the upload is larger than the limit of 4 GiB; split it");
 	ARRAY_FOR_EACH(relocation, action->relocations)
 		if (!check_relocation(recording, action, relocation, diag))
 			return false;
@@ -115,8 +118,8 @@ static bool check_vector(const struct recording *recording, const struct vector 
 	ARRAY_FOR_EACH(value, vector->values)
 		if (value->port >= recording->ports.count ||
 		    value->size != port_size(&recording->ports.items[value->port]))
-			return diag_fail(diag, "test vector %td: a value does not fit its port",
-					 vector - recording->vectors.items);
+			return diag_fail(diag, "a value does not fit its port") ||
+			       diag_at(diag, "test vector %td", vector - recording->vectors.items);
 	return true;
 }
 
@@ -167,7 +170,7 @@ static bool check_parts(const struct recording *recording, struct diag *diag)
 			return diag_fail(diag, "the entry '" INIT_ENTRY "' must be the first");
 	ARRAY_FOR_EACH(entry, recording->entries)
 		if (!check_lists(recording, entry, diag))
-			return diag_wrap(diag, "entry '%s': ", entry->name);
+			return diag_at(diag, "entry '%s'", entry->name);
 	return true;
 }
 
@@ -176,11 +179,11 @@ bool recording_check(const struct recording *recording, struct diag *diag)
 	size_t index = 0;
 
 	if (!check_parts(recording, diag))
-		return diag_fail(diag, "%s [malformed]", diag->text);
+		return diag_under_rule(diag, status_rule(GR_E_MALFORMED));
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
 			if (!action_check(recording, action, diag))
-				return diag_wrap(diag, "action %zu: ", index);
+				return diag_at(diag, "action %zu", index);
 			index++;
 		}
 	}

@@ -1,67 +1,75 @@
 /* Turns libgr's faults into messages. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "gpu/chain.h"
 #include "recording/domain.h"
 #include "recording/operands.h"
+#include "recording/rules.h"
 #include "recording/verify.h"
 
-struct scene {
+/* A fault, and the parts of the recording that it names. */
+struct fault_context {
 	const struct recording *recording;
 	const struct gr_fault *fault;
-	const struct action *action; /* these two may be NULL */
-	const struct gpu_register *reg;
+	const struct gpu_register *reg; /* This is NULL if the register is not known. */
 	const char *register_name, *port_name;
 };
 
-static void explain_register(const struct scene *scene, struct diag *cause)
+/* libgr's own words serve wherever the fault has no details to add. */
+static void explain_plainly(const struct gr_fault *fault, struct diag *cause)
 {
-	bool write = !scene->action || scene->action->opcode == GR_OP_WRITE;
+	diag_set(cause, "%s",
+		 fault->reason ? gr_reason_text(fault->reason)
+			       : status_rule(fault->status)->summary);
+	if (!fault->reason)
+		*cause->text = (char)tolower((unsigned char)*cause->text);
+}
 
-	if (scene->reg && scene->reg->driver_only)
+static void explain_register(const struct fault_context *context, struct diag *cause)
+{
+	enum gr_reason reason = context->fault->reason;
+
+	if (context->reg && context->reg->driver_only)
 		diag_set(cause,
 			 "%s belongs to the nano driver; use the reset, set-page-table or flush "
 			 "action",
-			 scene->register_name);
-	else if (write && scene->action && scene->action->mask != UINT32_MAX)
-		diag_set(cause, "a recording may not write part of %s", scene->register_name);
+			 context->register_name);
+	else if (reason == GR_REASON_NOT_COMPUTE)
+		explain_plainly(context->fault, cause);
 	else
-		diag_set(cause, "a recording may not %s %s", write ? "write" : "read",
-			 scene->register_name);
+		diag_set(cause, "a recording may not %s %s",
+			 reason == GR_REASON_NOT_READABLE    ? "read"
+			 : reason == GR_REASON_NOT_WRITABLE  ? "write"
+			 : reason == GR_REASON_PARTIAL_WRITE ? "write part of"
+							     : "use",
+			 context->register_name);
 }
 
-static const char *order_broken_by(const struct action *action)
+static void explain_value(const struct fault_context *context, struct diag *cause)
 {
-	if (!action)
-		return "an entry must end with no job, handler or bracket open, and with its page "
-		       "tables set as 'init' sets them";
-	switch (action->opcode) {
-	case GR_OP_WRITE:
-		if (action->flags & GR_SAVED)
-			return "it writes a saved value, but no read in this entry has saved one";
-		return "a job may start only once the page tables are set, its head is written and "
-		       "the last job has ended";
-	case GR_OP_RUN_JOB:
-		return "a job may start only once the page tables are set and the last job has "
-		       "ended";
-	case GR_OP_SET_PAGE_TABLE:
-		return "the page tables may be set only once after each reset";
-	case GR_OP_WAIT_INTERRUPT:
-		return "it waits inside a handler, or for a job that was not started";
-	case GR_OP_END_INTERRUPT:
-		return "it ends a handler that did not begin";
-	case GR_OP_BEGIN_JOB:
-	case GR_OP_END_JOB:
-		return "brackets must alternate, and hold the whole of their job";
-	default:
-		return "it comes while a job is running; wait for the job first";
-	}
+	const struct gr_fault *fault = context->fault;
+
+	if (fault->reason == GR_REASON_VALUE_SAVED)
+		diag_set(cause, "%s may not be given a saved value", context->register_name);
+	else
+		diag_set(cause, "0x%" PRIx64 " is not a legal value for %s, which takes 0x%" PRIx64,
+			 fault->actual, context->register_name, fault->expected);
 }
 
-static void explain_rule(const struct scene *scene, struct diag *cause)
+static void explain_malformed(const struct gr_fault *fault, struct diag *cause)
 {
-	const struct gr_fault *fault = scene->fault;
+	diag_set(cause, "the container is not well formed at byte %" PRIu64, fault->offset);
+	if (fault->reason)
+		diag_append(cause, ": %s", gr_reason_text(fault->reason));
+	diag_append(cause, "; make it again");
+}
+
+static void explain_rule(const struct fault_context *context, struct diag *cause)
+{
+	const struct gr_fault *fault = context->fault;
 
 	switch (fault->status) {
 	case GR_E_NOT_CONTAINER:
@@ -71,11 +79,8 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 		diag_set(cause,
 			 "made for %s, where %s is 0x%" PRIx64 " under mask 0x%" PRIx32
 			 ", but this GPU's is 0x%" PRIx64 "; retarget it with grpatch",
-			 scene->recording->sku->name, scene->register_name, fault->expected,
+			 context->recording->sku->name, context->register_name, fault->expected,
 			 fault->mask, fault->actual);
-		break;
-	case GR_E_MAP_RANGE:
-		diag_set(cause, "a mapping must be whole pages within the GPU's addresses");
 		break;
 	case GR_E_MAP_OVERLAP:
 		diag_set(cause, "it does not lie above the mapping before it");
@@ -92,19 +97,18 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 			 number_format_size(fault->expected).text);
 		break;
 	case GR_E_REGISTER_ILLEGAL:
-		explain_register(scene, cause);
+		explain_register(context, cause);
 		break;
 	case GR_E_VALUE_ILLEGAL:
-		diag_set(cause, "0x%" PRIx64 " is not a legal value for %s, which takes 0x%" PRIx64,
-			 fault->actual, scene->register_name, fault->expected);
+		explain_value(context, cause);
 		break;
 	case GR_E_PAGE_TABLE_ILLEGAL:
 		diag_set(cause,
 			 "%s does not list this page-table format with configuration 0x%" PRIx64,
-			 scene->recording->sku->name, fault->actual);
+			 context->recording->sku->name, fault->actual);
 		break;
-	case GR_E_ORDER:
-		diag_set(cause, "%s", order_broken_by(scene->action));
+	case GR_E_MALFORMED:
+		explain_malformed(fault, cause);
 		break;
 	case GR_E_DATA_UNMAPPED:
 	case GR_E_PORT_UNMAPPED:
@@ -136,21 +140,19 @@ static void explain_rule(const struct scene *scene, struct diag *cause)
 			 number_format_time(fault->expected).text);
 		break;
 	default:
-		diag_set(cause,
-			 "the container is not well formed at byte %" PRIu64 "; make it again",
-			 fault->offset);
+		explain_plainly(fault, cause);
 	}
 }
 
-static void explain_domain(const struct scene *scene, struct diag *cause)
+static void explain_domain(const struct fault_context *context, struct diag *cause)
 {
-	const struct gr_fault *fault = scene->fault;
+	const struct gr_fault *fault = context->fault;
 
-	if (fault->port >= scene->recording->ports.count) {
+	if (fault->port >= context->recording->ports.count) {
 		diag_set(cause, "a port holds a value outside its domain");
 		return;
 	}
-	const struct port *port = &scene->recording->ports.items[fault->port];
+	const struct port *port = &context->recording->ports.items[fault->port];
 
 	diag_set(cause, "element %" PRIu64 " of port '%s' is %s, outside its domain, %s; %s",
 		 fault->expected, port->name, element_describe(port->type, fault->actual).text,
@@ -160,36 +162,58 @@ static void explain_domain(const struct scene *scene, struct diag *cause)
 			 : "the recorded program would have altered such a result");
 }
 
-static void explain_unwritten(const struct scene *scene, struct diag *cause)
+static void explain_unwritten(const struct fault_context *context, struct diag *cause)
 {
-	const struct gr_fault *fault = scene->fault;
+	const struct gr_fault *fault = context->fault;
 
 	if (fault->port == GR_NONE)
 		diag_set(cause, "the job ended without writing its result at 0x%" PRIx64,
 			 fault->address);
 	else
 		diag_set(cause, "the GPU never wrote element %" PRIu64 " of port '%s'",
-			 fault->expected, scene->port_name);
+			 fault->expected, context->port_name);
 }
 
-static void explain_need(const struct scene *scene, struct diag *cause)
+static void explain_need(const struct fault_context *context, struct diag *cause)
 {
-	const struct gr_fault *fault = scene->fault;
-	const char *needed = fault->expected < scene->recording->entries.count
-				     ? scene->recording->entries.items[fault->expected].name
+	const struct gr_fault *fault = context->fault;
+	const char *needed = fault->expected < context->recording->entries.count
+				     ? context->recording->entries.items[fault->expected].name
 				     : "?";
 
 	diag_set(cause, "it reads the results of the entry '%s', which %s", needed,
-		 fault->actual == GR_RESULTS_OVERWRITTEN
+		 fault->reason == GR_REASON_RESULTS_OVERWRITTEN
 			 ? "have been overwritten; run that again first"
 			 : "must run first");
 }
 
-static void explain_replay(const struct scene *scene, struct diag *cause)
+static void explain_register_value(const struct fault_context *context, const char *what,
+				   struct diag *cause)
 {
-	const struct gr_fault *fault = scene->fault;
+	const struct gr_fault *fault = context->fault;
+
+	diag_set(cause, "%s %s: expected 0x%" PRIx64 ", got 0x%" PRIx64 " (mask 0x%" PRIx32 ")",
+		 what, context->register_name, fault->expected, fault->actual, fault->mask);
+}
+
+static void explain_timeout(const struct fault_context *context, struct diag *cause)
+{
+	const struct gr_fault *fault = context->fault;
+
+	if (fault->reason == GR_REASON_FAULT_LINE || fault->reason == GR_REASON_RESET_FAILED)
+		explain_plainly(fault, cause);
+	else if (fault->reg != GR_NONE)
+		explain_register_value(context, "timed out waiting for", cause);
+	else
+		diag_set(cause, "no interrupt came within %s",
+			 number_format_time(fault->expected).text);
+}
+
+static void explain_replay(const struct fault_context *context, struct diag *cause)
+{
+	const struct gr_fault *fault = context->fault;
 	const char *exception =
-		scene->recording->sku->decoder->exception_name((uint32_t)fault->actual);
+		context->recording->sku->decoder->exception_name((uint32_t)fault->actual);
 
 	switch (fault->status) {
 	case GR_E_NO_MEMORY:
@@ -198,45 +222,38 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 		break;
 	case GR_E_UNBOUND:
 		diag_set(cause, "port '%s' has no recorded value, and none was supplied",
-			 scene->port_name);
+			 context->port_name);
 		break;
 	case GR_E_NEEDS_INIT:
-		diag_set(cause, "the entry '" INIT_ENTRY "' must run first");
+		if (fault->reason == GR_REASON_MEMORY_LOST)
+			explain_plainly(fault, cause);
+		else
+			diag_set(cause, "the entry '" INIT_ENTRY "' must run first");
 		break;
 	case GR_E_BOUND_LATE:
 		diag_set(cause,
 			 "port '%s' was supplied after '" INIT_ENTRY
 			 "', which alone copies it in; run that again",
-			 scene->port_name);
+			 context->port_name);
 		break;
 	case GR_E_NO_RESULT:
 		diag_set(cause, "no entry that has run copies it out");
 		break;
 	case GR_E_NEEDS_ENTRY:
-		explain_need(scene, cause);
+		explain_need(context, cause);
 		break;
 	case GR_E_INPUT_DOMAIN:
 	case GR_E_OUTPUT_DOMAIN:
-		explain_domain(scene, cause);
+		explain_domain(context, cause);
 		break;
 	case GR_E_UNWRITTEN:
-		explain_unwritten(scene, cause);
+		explain_unwritten(context, cause);
 		break;
 	case GR_E_DIVERGED:
-	case GR_E_TIMEOUT:
-		if (fault->reg == GR_NONE)
-			diag_set(cause, "no interrupt came within %s",
-				 number_format_time(fault->expected).text);
-		else
-			diag_set(cause,
-				 "%s %s: expected 0x%" PRIx64 ", got 0x%" PRIx64 " (mask 0x%" PRIx32
-				 ")",
-				 fault->status == GR_E_TIMEOUT ? "timed out waiting for"
-							       : "the replay diverged at",
-				 scene->register_name, fault->expected, fault->actual, fault->mask);
+		explain_register_value(context, "the replay diverged at", cause);
 		break;
-	case GR_E_CHECKPOINT:
-		diag_set(cause, "it cannot run again, since an output has overwritten an input");
+	case GR_E_TIMEOUT:
+		explain_timeout(context, cause);
 		break;
 	case GR_E_JOB_FAULT:
 		diag_set(cause, "the job at 0x%" PRIx64 " failed with %s", fault->address,
@@ -247,79 +264,89 @@ static void explain_replay(const struct scene *scene, struct diag *cause)
 			 exception);
 		break;
 	default:
-		diag_set(cause, "libgr was called with a bad argument");
+		explain_plainly(fault, cause);
 	}
 }
 
-void action_place(const char *name, const struct recording *recording, const struct entry *entry,
-		  uint64_t number, struct diag *place)
+void diag_set_action(struct diag *diag, const char *name, const struct recording *recording,
+		     const struct entry *entry, uint64_t number)
 {
 	const struct action *action = recording_action_at(recording, number);
 	const char *label = entry_label_at(entry, action);
+	char *details = xasprintf("%s in '%s'", opcodes[action->opcode].name, entry->name);
 
-	diag_set(place, "%s", name);
-	if (action->xml_line)
-		diag_set(place, "%s:%u", name, action->xml_line);
-	diag_set(place, "%s: action %" PRIu64 " (%s in '%s'", place->text, number,
-		 opcodes[action->opcode].name, entry->name);
 	if (label)
-		diag_set(place, "%s, labelled '%s'", place->text, label);
+		text_append(&details, ", labelled '%s'", label);
 	if (action->origin && recording->source)
-		diag_set(place, "%s, from %s:%" PRIu64, place->text, recording->source,
-			 action->origin);
-	diag_set(place, "%s)", place->text);
+		text_append(&details, ", from %s:%" PRIu64, recording->source, action->origin);
+	diag_set_place(diag, "action %" PRIu64 " (%s)", number, details);
+	diag_set_file(diag, name, action->xml_line);
+	free(details);
 }
 
-static void explain_place(const char *name, const struct scene *scene, struct diag *place)
+static void set_place_outside_entries(const struct fault_context *context, struct diag *diag)
 {
-	const struct recording *recording = scene->recording;
-	const struct gr_fault *fault = scene->fault;
+	const struct gr_fault *fault = context->fault;
+
+	if (fault->port != GR_NONE)
+		diag_set_place(diag, "port '%s'", context->port_name);
+	else if (fault->status == GR_E_MAP_RANGE || fault->status == GR_E_MAP_OVERLAP ||
+		 fault->status == GR_E_MAP_WRITE_EXECUTE)
+		diag_set_place(diag, "mapping at 0x%" PRIx64, fault->address);
+	else if (fault->status == GR_E_MEMORY_CAP || fault->status == GR_E_NO_MEMORY)
+		diag_set_place(diag, "mappings");
+	else
+		diag_set_place(diag, "header");
+}
+
+static void set_location(const char *name, const struct fault_context *context, struct diag *diag)
+{
+	const struct recording *recording = context->recording;
+	const struct gr_fault *fault = context->fault;
 	const struct entry *entry = fault->entry < recording->entries.count
 					    ? &recording->entries.items[fault->entry]
 					    : NULL;
 
-	if (scene->action && entry) {
-		action_place(name, recording, entry, fault->action, place);
-	} else if (entry) {
-		diag_set(place, "%s: entry '%s'", name, entry->name);
-	} else if (fault->port != GR_NONE) {
-		diag_set(place, "%s: port '%s'", name, scene->port_name);
-	} else if (fault->status >= GR_E_MAP_RANGE && fault->status <= GR_E_MAP_WRITE_EXECUTE) {
-		diag_set(place, "%s: mapping at 0x%" PRIx64, name, fault->address);
-	} else {
-		diag_set(place, "%s: %s", name,
-			 fault->status == GR_E_MEMORY_CAP || fault->status == GR_E_NO_MEMORY
-				 ? "mappings"
-				 : "header");
+	if (entry && recording_action_at(recording, fault->action)) {
+		diag_set_action(diag, name, recording, entry, fault->action);
+		return;
 	}
+	if (entry)
+		diag_set_place(diag, "entry '%s'", entry->name);
+	else
+		set_place_outside_entries(context, diag);
+	diag_set_file(diag, name, 0);
 }
 
 void fault_explain(const char *name, const struct recording *recording,
 		   const struct gr_fault *fault, const char *detail, struct diag *diag)
 {
-	struct scene scene = { .recording = recording,
-			       .fault = fault,
-			       .action = recording_action_at(recording, fault->action),
-			       .reg = gpu_register_by_id(recording->sku->interface, fault->reg) };
-	struct diag place, cause;
+	const struct diag_rule *rule = status_rule(fault->status);
+	struct fault_context context = { .recording = recording,
+					 .fault = fault,
+					 .reg = gpu_register_by_id(recording->sku->interface,
+								   fault->reg) };
 
-	/* libgr has no status of its own for this limit. */
-	if (fault->status == GR_E_MALFORMED && fault->expected == GR_MAX_MAPPINGS_CROSSED) {
-		diag_set(diag,
-			 "%s: mappings: its ranges cross more than the limit of %d borders between "
-			 "them; use fewer, larger mappings [too-large]",
-			 name, GR_MAX_MAPPINGS_CROSSED);
+	/* The file is well formed but past a limit, so the tools report it as too large. */
+	if (fault->reason == GR_REASON_MAPPINGS_CROSSED) {
+		diag_set_rule(diag, &rule_too_large,
+			      "its ranges cross more than the limit of %" PRIu64
+			      " borders between them; use fewer, larger mappings",
+			      fault->expected);
+		diag_set_place(diag, "mappings");
+		diag_set_file(diag, name, 0);
 		return;
 	}
-	scene.register_name = scene.reg ? scene.reg->name : "an unknown register";
-	scene.port_name = fault->port < recording->ports.count
-				  ? recording->ports.items[fault->port].name
-				  : "?";
-	explain_place(name, &scene, &place);
-	if (fault->status < GR_E_ARGUMENT)
-		explain_rule(&scene, &cause);
+	context.register_name = context.reg ? context.reg->name : "an unknown register";
+	context.port_name = fault->port < recording->ports.count
+				    ? recording->ports.items[fault->port].name
+				    : "?";
+	if (rule->kind == RULE_OF_DEVICE)
+		explain_rule(&context, diag);
 	else
-		explain_replay(&scene, &cause);
-	diag_set(diag, "%s: %s%s%s [%s]", place.text, cause.text, detail ? "; " : "",
-		 detail ? detail : "", gr_status_name(fault->status));
+		explain_replay(&context, diag);
+	if (detail)
+		diag_append(diag, "; %s", detail);
+	diag->rule = rule;
+	set_location(name, &context, diag);
 }

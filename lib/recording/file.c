@@ -2,14 +2,16 @@
 
 #include "base/file.h"
 #include "base/output.h"
+#include "recording/rules.h"
 
 bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
 		     struct diag *diag)
 {
 	*recording = (struct recording){ 0 };
 	if (!bytes->count)
-		return diag_fail(diag, "%s: byte 0: the file is empty; make it again [truncated]",
-				 name);
+		return diag_fail_rule(diag, status_rule(GR_E_TRUNCATED),
+				      "the file is empty; make it again") ||
+		       diag_at(diag, "byte 0") || diag_in_file(diag, name);
 	if (elf_has_magic(bytes) ? elf_parse(name, bytes, recording, diag)
 				 : xml_parse(name, bytes, recording, diag))
 		return true;
@@ -45,7 +47,7 @@ bool recording_write(const struct recording *recording, const char *path, struct
 	byte_array bytes = { 0 };
 	bool ok =
 		((recording_check(recording, diag) && elf_encode(recording, false, &bytes, diag)) ||
-		 diag_wrap(diag, "%s: ", path)) &&
+		 diag_in_file(diag, path)) &&
 		file_write(path, bytes.items, bytes.count, diag);
 
 	ARRAY_FREE(bytes);

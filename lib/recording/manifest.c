@@ -248,14 +248,14 @@ bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *
 		if (!given->port.picture.is_given && !given->port.domain.is_limited)
 			continue;
 		if (!port)
-			return diag_fail(diag,
-					 "%s:%u: there is no port '%s'; grdump --ports lists them",
-					 manifest->name, given->line, given->port.name);
+			return diag_fail_in(diag, manifest->name, given->line,
+					    "there is no port '%s'; grdump --ports lists them",
+					    given->port.name);
 		if (given->port.picture.is_given)
 			apply_picture(given, port);
 		domain_intersect(&port->domain, &given->port.domain);
 		if (!port_check(port, diag))
-			return diag_wrap(diag, "%s:%u: ", manifest->name, given->line);
+			return diag_on_line(diag, manifest->name, given->line);
 	}
 	return true;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/bytes.h"
+#include "recording/rules.h"
 #include "recording/snapshot.h"
 
 static bool check_range(const struct recording *recording, uint64_t address, uint64_t size,
@@ -13,11 +14,10 @@ static bool check_range(const struct recording *recording, uint64_t address, uin
 	if (size && (address | size) % GR_PAGE_SIZE == 0 &&
 	    range_within(address, size, UINT64_C(1) << bits))
 		return true;
-	return diag_fail(
-		diag,
-		"mapping at 0x%" PRIx64 ", of 0x%" PRIx64
-		" bytes: it must be whole 4 KiB pages within %u bits of address [map-range]",
-		address, size, bits);
+	return diag_fail_rule(diag, status_rule(GR_E_MAP_RANGE),
+			      "mapping at 0x%" PRIx64 ", of 0x%" PRIx64
+			      " bytes: it must be whole 4 KiB pages within %u bits of address",
+			      address, size, bits);
 }
 
 struct mapping_history {

@@ -5,13 +5,36 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "recording/rules.h"
 
-const char *const access_names[] = { "r", "rw", "rx", "rwx", NULL };
-const char *const role_names[] = { "input", "output", "weight", "state", NULL };
-const char *const binding_names[] = { "address", "value", "both", NULL };
-const char *const type_names[] = { "bytes",  "float32", "float16", "int8",   "uint8",
-				   "int16",  "uint16",  "int32",   "uint32", "int64",
-				   "uint64", "bool",    NULL };
+const char *const access_names[] = { [GR_ACCESS_READ] = "r",
+				     [GR_ACCESS_WRITE] = "rw",
+				     [GR_ACCESS_EXECUTE] = "rx",
+				     [GR_ACCESS_WRITE | GR_ACCESS_EXECUTE] = "rwx",
+				     NULL };
+const char *const role_names[] = { [GR_ROLE_INPUT] = "input",
+				   [GR_ROLE_OUTPUT] = "output",
+				   [GR_ROLE_WEIGHT] = "weight",
+				   [GR_ROLE_STATE] = "state",
+				   NULL };
+const char *const binding_names[] = {
+	[GR_BY_ADDRESS] = "address", [GR_BY_VALUE] = "value", [GR_BY_EITHER] = "both", NULL
+};
+const char *const type_names[] = { [GR_TYPE_BYTES] = "bytes",
+				   [GR_TYPE_FLOAT32] = "float32",
+				   [GR_TYPE_FLOAT16] = "float16",
+				   [GR_TYPE_INT8] = "int8",
+				   [GR_TYPE_UINT8] = "uint8",
+				   [GR_TYPE_INT16] = "int16",
+				   [GR_TYPE_UINT16] = "uint16",
+				   [GR_TYPE_INT32] = "int32",
+				   [GR_TYPE_UINT32] = "uint32",
+				   [GR_TYPE_INT64] = "int64",
+				   [GR_TYPE_UINT64] = "uint64",
+				   [GR_TYPE_BOOL] = "bool",
+				   NULL };
+
+_Static_assert(COUNT_OF(type_names) == LAST_TYPE + 2, "the last type has a name");
 
 static const char *const read_uses[] = { "check", "save", "changes-state", "save changes-state",
 					 NULL };
@@ -173,7 +196,7 @@ static bool parse_choice(const struct recording *recording, const struct operand
 			return true;
 	diag_set(diag, "%s '%s' is not known; use one of:", operand->name, text);
 	for (uint64_t i = 0; (name = operand_name(recording, operand, i)); i++)
-		diag_set(diag, "%s%s %s", diag->text, i ? "," : "", name);
+		diag_append(diag, "%s %s", i ? "," : "", name);
 	return false;
 }
 
@@ -185,8 +208,8 @@ bool operand_parse(const struct recording *recording, const struct operand *oper
 			gpu_register_by_name(recording->sku->interface, text);
 
 		*value = reg ? reg->id : 0;
-		return reg || diag_fail(diag, "%s has no register '%s' [register-illegal]",
-					recording->sku->name, text);
+		return reg || diag_fail_rule(diag, status_rule(GR_E_REGISTER_ILLEGAL),
+					     "%s has no register '%s'", recording->sku->name, text);
 	}
 	if (operand_is_named(operand))
 		return parse_choice(recording, operand, text, value, diag);

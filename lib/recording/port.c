@@ -16,6 +16,7 @@ size_t type_size(enum gr_type type)
 {
 	static const uint8_t sizes[] = { GR_TYPE_SIZES };
 
+	_Static_assert(COUNT_OF(sizes) == LAST_TYPE + 1, "LAST_TYPE is libgr's last type");
 	return sizes[type];
 }
 
@@ -57,6 +58,10 @@ uint64_t port_element_offset(const struct port *port, uint64_t element)
 	return offset;
 }
 
+/*
+ * libgr checks a container's ports again. The tools cannot wait for that, since they size buffers
+ * by the ports of manifests, XML and objects, which libgr never reads.
+ */
 static bool check_layout(const struct port *port, struct diag *diag)
 {
 	uint64_t room = 1;
@@ -93,5 +98,5 @@ bool port_check(const struct port *port, struct diag *diag)
 	return name_check("port", port->name, diag) &&
 	       ((check_layout(port, diag) && picture_check(port, diag) &&
 		 domain_check(port, diag) && check_overwritten(port, diag)) ||
-		diag_wrap(diag, "port '%s': ", port->name));
+		diag_at(diag, "port '%s'", port->name));
 }

@@ -7,73 +7,35 @@ const struct diag_rule rule_unreadable = { "unreadable", RULE_OF_TOOLS,
 const struct diag_rule rule_too_large = { "too-large", RULE_OF_TOOLS,
 					  "The file is past a limit of the tools" };
 
-#define GR_STATUS(status, name, summary)                                                           \
-	{ status, { name, (status) < GR_E_ARGUMENT ? RULE_OF_DEVICE : RULE_OF_REPLAY, summary } },
+#define DEVICE_RULE(status, number, name, summary) { status, { name, RULE_OF_DEVICE, summary } },
+#define REPLAY_RULE(status, number, name, summary) { status, { name, RULE_OF_REPLAY, summary } },
 
-static const struct {
+static const struct status_rule {
 	enum gr_status status;
 	struct diag_rule rule;
-} status_rules[] = {
-	/* clang-format off */
-	GR_STATUS(GR_E_NOT_CONTAINER, "not-container", "The file is not a GPUReplay file")
-	GR_STATUS(GR_E_TRUNCATED, "truncated", "The file ends too early")
-	GR_STATUS(GR_E_VERSION, "version", "The file needs a later release")
-	GR_STATUS(GR_E_CHECKSUM, "checksum", "Some byte has changed")
-	GR_STATUS(GR_E_SIGNATURE, "signature", "No trusted key has signed the file")
-	GR_STATUS(GR_E_MALFORMED, "malformed", "A record or action cannot be decoded")
-	GR_STATUS(GR_E_GPU_UNKNOWN, "gpu-unknown", "The file's GPU is not known")
-	GR_STATUS(GR_E_GPU_MISMATCH, "gpu-mismatch", "The file was made for another GPU")
-	GR_STATUS(GR_E_MAP_RANGE, "map-range",
-		  "A mapping is not whole pages within the GPU's addresses")
-	GR_STATUS(GR_E_MAP_OVERLAP, "map-overlap", "Mappings overlap or are out of order")
-	GR_STATUS(GR_E_MAP_WRITE_EXECUTE, "map-write-execute",
-		  "A page is both writable and executable")
-	GR_STATUS(GR_E_MEMORY_CAP, "memory-cap", "The file needs more memory than the cap")
-	GR_STATUS(GR_E_REGISTER_ILLEGAL, "register-illegal",
-		  "A register is not for recordings to use")
-	GR_STATUS(GR_E_VALUE_ILLEGAL, "value-illegal", "A value is not legal for its register")
-	GR_STATUS(GR_E_PAGE_TABLE_ILLEGAL, "page-table-illegal",
-		  "The GPU lacks this kind of page table")
-	GR_STATUS(GR_E_ORDER, "order", "An action comes out of turn")
-	GR_STATUS(GR_E_DATA_UNMAPPED, "data-unmapped",
-		  "An upload, fill or copy leaves mapped memory")
-	GR_STATUS(GR_E_PORT_UNMAPPED, "port-unmapped", "A port leaves mapped memory")
-	GR_STATUS(GR_E_JOB_UNMAPPED, "job-unmapped", "The head of a job chain is not mapped")
-	GR_STATUS(GR_E_WAIT_UNBOUNDED, "wait-unbounded", "A timeout or delay is out of bounds")
-	GR_STATUS(GR_E_TIME_CAP, "time-cap", "An entry may take longer than the cap")
-	GR_STATUS(GR_E_FIXED_ADDRESS, "fixed-address",
-		  "The file cannot be moved to other GPU addresses")
-	GR_STATUS(GR_E_ARGUMENT, "argument", "A call has a bad argument, or comes out of turn")
-	GR_STATUS(GR_E_NO_MEMORY, "no-memory", "The platform has no memory left")
-	GR_STATUS(GR_E_UNBOUND, "unbound", "An input was not supplied")
-	GR_STATUS(GR_E_NEEDS_INIT, "needs-init", "The entry init has not run")
-	GR_STATUS(GR_E_DIVERGED, "diverged", "A register did not read as recorded")
-	GR_STATUS(GR_E_TIMEOUT, "timeout", "The GPU did not answer in time")
-	GR_STATUS(GR_E_JOB_FAULT, "job-fault", "A job failed")
-	GR_STATUS(GR_E_MMU_FAULT, "mmu-fault", "The GPU could not access an address")
-	GR_STATUS(GR_E_PREEMPTED, "preempted", "The GPU has been handed over")
-	GR_STATUS(GR_E_CHECKPOINT, "checkpoint", "A checkpoint is damaged, or does not fit")
-	GR_STATUS(GR_E_INPUT_DOMAIN, "input-domain", "An input lies outside its domain")
-	GR_STATUS(GR_E_OUTPUT_DOMAIN, "output-domain", "An output lies outside its domain")
-	GR_STATUS(GR_E_NEEDS_ENTRY, "needs-entry", "Another entry's results are missing")
-	GR_STATUS(GR_E_UNWRITTEN, "unwritten", "No job wrote a result")
-	GR_STATUS(GR_E_BOUND_LATE, "bound-late", "Weights were supplied after init")
-	GR_STATUS(GR_E_NO_RESULT, "no-result", "No replay has given the output")
-	/* clang-format on */
-};
+} device_rules[] = { GR_RULE_STATUSES(DEVICE_RULE) },
+  replay_rules[] = { GR_CALL_STATUSES(REPLAY_RULE) };
 
 const struct diag_rule *status_rule(enum gr_status status)
 {
 	static const struct diag_rule unknown = { "unknown", RULE_OF_REPLAY,
-						  "The status is not known" };
+						  "The status is not known to this release" };
 
-	for (size_t i = 0; i < COUNT_OF(status_rules); i++)
-		if (status_rules[i].status == status)
-			return &status_rules[i].rule;
+	for (size_t i = 0; i < COUNT_OF(device_rules); i++)
+		if (device_rules[i].status == status)
+			return &device_rules[i].rule;
+	for (size_t i = 0; i < COUNT_OF(replay_rules); i++)
+		if (replay_rules[i].status == status)
+			return &replay_rules[i].rule;
 	return &unknown;
 }
 
-const struct diag_rule *status_rule_at(size_t index)
+size_t device_rule_count(void)
 {
-	return index < COUNT_OF(status_rules) ? &status_rules[index].rule : NULL;
+	return COUNT_OF(device_rules);
+}
+
+const struct diag_rule *device_rule_at(size_t index)
+{
+	return &device_rules[index].rule;
 }

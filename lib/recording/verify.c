@@ -5,6 +5,7 @@
 #include "gr/backends.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
+#include "recording/rules.h"
 
 gr_backend_function *interface_backend(const struct gpu_interface *interface)
 {
@@ -31,7 +32,7 @@ bool recording_verify(const char *name, const struct recording *recording,
 	byte_array bytes = { 0 };
 	bool ok =
 		((recording_check(recording, diag) && elf_encode(recording, true, &bytes, diag)) ||
-		 diag_wrap(diag, "%s: ", name)) &&
+		 diag_in_file(diag, name)) &&
 		container_verify(name, recording, &bytes, options, summary, diag);
 
 	ARRAY_FREE(bytes);
@@ -46,11 +47,29 @@ bool recording_verify_lowered(const char *name, const struct recording *recordin
 	struct recording lowered;
 
 	recording_borrow(&lowered, recording);
-	bool ok = (recording_lower(&lowered, diag) || diag_wrap(diag, "%s: ", name)) &&
+	bool ok = (recording_lower(&lowered, diag) || diag_in_file(diag, name)) &&
 		  recording_verify(name, &lowered, &uncapped, NULL, diag);
 
 	recording_free_borrowed(&lowered);
 	return ok;
+}
+
+static void describe_differences(const char *name, const struct recording *recording,
+				 const struct gpu_sku *sku, struct diag *diag)
+{
+	const struct gpu_sku *target = recording->sku;
+
+	diag_append(diag, ", not for this %s:", sku->name);
+	if (target != sku)
+		diag_append(diag, " product id 0x%" PRIx32 " against 0x%" PRIx32 ",",
+			    recording->product, sku->product);
+	if (target->architecture != sku->architecture)
+		diag_append(diag, " architecture v%u against v%u,", target->architecture,
+			    sku->architecture);
+	if (recording->cores != sku->cores)
+		diag_append(diag, " cores 0x%" PRIx32 " against 0x%" PRIx32 ",", recording->cores,
+			    sku->cores);
+	diag_append(diag, " so retarget it with `grpatch --to %s -o NEW %s`", sku->name, name);
 }
 
 bool recording_fits_gpu(const char *name, const struct recording *recording,
@@ -60,21 +79,12 @@ bool recording_fits_gpu(const char *name, const struct recording *recording,
 
 	if (target == sku && !(recording->cores & ~sku->cores))
 		return true;
-	if (target->interface != sku->interface || target->shader != sku->shader)
-		return diag_fail(diag,
-				 "%s: header: made for %s, and %s is of another family; record the "
-				 "program again on that GPU [gpu-mismatch]",
-				 name, target->name, sku->name);
-	diag_set(diag, "%s: header: made for %s, not for this %s:", name, target->name, sku->name);
-	if (target != sku)
-		diag_set(diag, "%s product id 0x%" PRIx32 " against 0x%" PRIx32 ",", diag->text,
-			 recording->product, sku->product);
-	if (target->architecture != sku->architecture)
-		diag_set(diag, "%s architecture v%u against v%u,", diag->text, target->architecture,
-			 sku->architecture);
-	if (recording->cores != sku->cores)
-		diag_set(diag, "%s cores 0x%" PRIx32 " against 0x%" PRIx32 ",", diag->text,
-			 recording->cores, sku->cores);
-	return diag_fail(diag, "%s so retarget it with `grpatch --to %s -o NEW %s` [gpu-mismatch]",
-			 diag->text, sku->name, name);
+	diag_set_rule(diag, status_rule(GR_E_GPU_MISMATCH), "made for %s", target->name);
+	if (target->interface == sku->interface && target->shader == sku->shader)
+		describe_differences(name, recording, sku, diag);
+	else
+		diag_append(diag,
+			    ", and %s is of another family; record the program again on that GPU",
+			    sku->name);
+	return diag_at(diag, "header") || diag_in_file(diag, name);
 }

@@ -22,10 +22,10 @@ bool recording_verify_lowered(const char *name, const struct recording *recordin
 bool recording_fits_gpu(const char *name, const struct recording *recording,
 			const struct gpu_sku *sku, struct diag *diag);
 
-/* "name: action N (...)", for the action of this number, through all entries. */
-void action_place(const char *name, const struct recording *recording, const struct entry *entry,
-		  uint64_t number, struct diag *place);
-/* "name: place: cause [rule]". `detail`, if not NULL, is what the device says of it. */
+/* Places a failure in the file `name`, at the action of this number through all entries. */
+void diag_set_action(struct diag *diag, const char *name, const struct recording *recording,
+		     const struct entry *entry, uint64_t number);
+/* Describes a failure of libgr. `detail`, unless it is NULL, is what the device says of it. */
 void fault_explain(const char *name, const struct recording *recording,
 		   const struct gr_fault *fault, const char *detail, struct diag *diag);
 

@@ -108,8 +108,7 @@ bool player_open_recording(struct player *player, const char *name,
 		  elf_encode(&copy, true, &container, diag);
 
 	recording_free_borrowed(&copy);
-	return ok ? player_open(player, name, container, options, diag)
-		  : diag_wrap(diag, "%s: ", name);
+	return ok ? player_open(player, name, container, options, diag) : diag_in_file(diag, name);
 }
 
 void player_close(struct player *player)
@@ -130,9 +129,10 @@ bool player_report(struct player *player, uint32_t entry, enum gr_status status,
 	const char *fault = model_take_fault(player->platform.model);
 
 	if (fault && entry == GR_NONE)
-		return diag_fail(diag, "%s: %s", player->name, fault);
-	return !fault || diag_fail(diag, "%s: entry '%s': %s", player->name,
-				   gr_entry_name(player->gr, entry), fault);
+		return diag_fail_in(diag, player->name, 0, "%s", fault);
+	return !fault || diag_fail(diag, "%s", fault) ||
+	       diag_at(diag, "entry '%s'", gr_entry_name(player->gr, entry)) ||
+	       diag_in_file(diag, player->name);
 }
 
 bool player_replay(struct player *player, uint32_t entry, struct diag *diag)

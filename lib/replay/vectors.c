@@ -125,9 +125,9 @@ static bool check_values(const struct recording *recording, const struct vector 
 		const char *reason = why_unused(recording, vector, value, is_moved);
 
 		if (reason)
-			return diag_fail(diag, "test vector %td: port '%s' %s",
-					 vector - recording->vectors.items,
-					 recording->ports.items[value->port].name, reason);
+			return diag_fail(diag, "port '%s' %s",
+					 recording->ports.items[value->port].name, reason) ||
+			       diag_at(diag, "test vector %td", vector - recording->vectors.items);
 	}
 	return true;
 }
@@ -219,8 +219,8 @@ bool port_compare(const struct port *port, const uint8_t *expected, const uint8_
 	diag_set(diag, "port '%s', byte %zu: expected 0x%" PRIx64 ", got 0x%" PRIx64, port->name,
 		 at, load_le(expected + at, size), load_le(actual + at, size));
 	if (type_is_float(shown))
-		diag_set(diag, "%s (%.9g and %.9g)", diag->text, element_get(expected + at, shown),
-			 element_get(actual + at, shown));
+		diag_append(diag, " (%.9g and %.9g)", element_get(expected + at, shown),
+			    element_get(actual + at, shown));
 	return false;
 }
 
@@ -234,8 +234,8 @@ bool vector_check(struct player *player, const struct recording *recording,
 		if (ok && value->expected &&
 		    !port_compare(&recording->ports.items[value->port], value->bytes,
 				  buffers[value->port], tolerance, diag))
-			ok = diag_wrap(diag, "%s: test vector %td: ", player->name,
-				       vector - recording->vectors.items);
+			ok = diag_at(diag, "test vector %td", vector - recording->vectors.items) ||
+			     diag_in_file(diag, player->name);
 	free_buffers(recording, buffers);
 	return ok;
 }

@@ -25,7 +25,7 @@ static bool check_call(struct course *course, const struct restored *restored)
 				     &course->history->rounds, course->diag) &&
 		restore_check_inputs(restored, course->files, course->order, *next, course->history,
 				     course->diag)) ||
-	       diag_wrap(course->diag, "%s: ", file_display_name(options->control.restore));
+	       diag_in_file(course->diag, file_display_name(options->control.restore));
 }
 
 static bool restore(struct course *course)

@@ -21,10 +21,10 @@ bool port_files_collect(struct port_files *files, const struct port *port, struc
 	uint8_t **result = &files->results[index_of(files, port)];
 
 	if (!port_files_gives_out(files, port))
-		return diag_fail(diag,
-				 "%s: port '%s': no entry of this run gives it out; grdump --ports "
-				 "lists the outputs",
-				 files->container, port->name);
+		return diag_fail(diag, "no entry of this run gives it out; grdump --ports lists "
+				       "the outputs") ||
+		       diag_at(diag, "port '%s'", port->name) ||
+		       diag_in_file(diag, files->container);
 	if (!*result)
 		*result = xcalloc(port_size(port), 1);
 	if (files->gr)
@@ -47,8 +47,8 @@ static bool add_output(struct port_files *files, const struct options *options,
 		return false;
 	ARRAY_FOR_EACH(other, files->outputs)
 		if (other->port == port)
-			return diag_fail(diag, "%s: -O names port '%s' twice", wanted->path,
-					 port->name);
+			return diag_fail_in(diag, wanted->path, 0, "-O names port '%s' twice",
+					    port->name);
 	ARRAY_PUSH(files->outputs, (struct saved_port){ .port = port, .path = wanted->path });
 	return true;
 }
@@ -67,8 +67,8 @@ bool port_files_open(struct port_files *files, const struct options *options,
 				      .produced = recording_ports_moved(recording, entries,
 									GR_OP_COPY_OUT) };
 	if (options->repeat > 1 && entries_are_only_init(recording, entries))
-		return diag_fail(diag, "%s: this run has only init, which --repeat does not repeat",
-				 files->container);
+		return diag_fail_in(diag, files->container, 0,
+				    "this run has only init, which --repeat does not repeat");
 	bool ok = inputs_load(options, recording, entries, files->inputs, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)

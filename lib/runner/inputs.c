@@ -54,8 +54,8 @@ static bool supply(struct loader *loader, const struct port *port, struct tensor
 	else if (!loader->is_read[index])
 		refusal = "is read by no entry of this run; leave it out, or run its entry too";
 	if (refusal)
-		return diag_fail(diag, "%s: port '%s' %s", file_display_name(file->path),
-				 port->name, refusal);
+		return diag_fail_in(diag, file_display_name(file->path), 0, "port '%s' %s",
+				    port->name, refusal);
 	return tensor_file_take(file, port, &loader->values[index], diag);
 }
 
@@ -75,7 +75,8 @@ static bool check_not_replaced(const struct loader *loader, const struct tensor_
 
 	return file->arrays.count < 2 ||
 	       !is_among(file->path, options->outputs.items, options->outputs.count) ||
-	       diag_fail(diag, "%s: -O would lose its other arrays; name another file", file->path);
+	       diag_fail_in(diag, file->path, 0,
+			    "-O would lose its other arrays; name another file");
 }
 
 static bool load_named(struct loader *loader, const struct port_file *input, struct diag *diag)
@@ -196,9 +197,9 @@ static bool check_complete(struct loader *loader, struct diag *diag)
 			return fail_for_missing(loader, port, diag);
 	ARRAY_FOR_EACH(port, loader->recording->ports)
 		if (is_wanted(loader, port) && options->input_folder && !loader->folder_has_port)
-			return diag_fail(diag,
-					 "%s: no file here is named after a port, such as '%s'",
-					 options->input_folder, port->name);
+			return diag_fail_in(diag, options->input_folder, 0,
+					    "no file here is named after a port, such as '%s'",
+					    port->name);
 	return true;
 }
 

@@ -22,9 +22,9 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 	char *rest = (char *)labels->text.items;
 
 	if (strlen(rest) != labels->text.count)
-		return diag_fail(diag,
-				 "%s: byte %zu: not UTF-8 text; save it so, with a label a line",
-				 file_display_name(path), strlen(rest));
+		return diag_fail(diag, "not UTF-8 text; save it so, with a label a line") ||
+		       diag_at(diag, "byte %zu", strlen(rest)) ||
+		       diag_in_file(diag, file_display_name(path));
 	rest += text_mark_size(rest, labels->text.count);
 	while (rest) {
 		size_t length = strcspn(rest, "\r\n");
@@ -41,7 +41,7 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 	while (labels->lines.count && !*labels->lines.items[labels->lines.count - 1])
 		labels->lines.count--;
 	return labels->lines.count ||
-	       diag_fail(diag, "%s: it has no labels; give one a line", file_display_name(path));
+	       diag_fail_in(diag, file_display_name(path), 0, "it has no labels; give one a line");
 }
 
 static bool choose_lines(struct labels *labels, uint64_t count, bool keeps_empty)

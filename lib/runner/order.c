@@ -22,8 +22,8 @@ bool entry_order_choose(struct entry_order *order, const char *file,
 		const struct entry *entry = recording_find_entry(recording, names[i]);
 
 		if (!entry)
-			return diag_fail(diag, "%s: there is no entry '%s'; grdump lists them",
-					 file, names[i]);
+			return diag_fail_in(diag, file, 0,
+					    "there is no entry '%s'; grdump lists them", names[i]);
 		/* Nothing can run before it. */
 		if (init && entry != init && !i)
 			add(order, recording, init);

@@ -40,11 +40,10 @@ static bool choose_port(const struct port_files *files, const char *option, cons
 {
 	size_t count = *port ? 1 : find_outputs(files, NULL, port);
 
-	return count == 1 ||
-	       diag_fail(diag,
-			 "%s: this run has %zu outputs; name one of those that grdump "
-			 "--ports lists, as in %s PORT=FILE",
-			 file_display_name(path), count, option);
+	return count == 1 || diag_fail_in(diag, file_display_name(path), 0,
+					  "this run has %zu outputs; name one of those that grdump "
+					  "--ports lists, as in %s PORT=FILE",
+					  count, option);
 }
 
 static bool open_labels(struct results *results, struct port_files *files, struct diag *diag)
@@ -59,11 +58,11 @@ static bool open_labels(struct results *results, struct port_files *files, struc
 	if (!choose_port(files, "--labels", path, &port, diag))
 		return false;
 	if (!labels_fit(&results->labels, port_elements(port)))
-		return diag_fail(diag,
-				 "%s: it has %zu labels, but port '%s' is %s; give one a line, for "
-				 "each of its %" PRIu64 " elements",
-				 file_display_name(path), results->labels.names.count, port->name,
-				 tensor_describe(port).text, port_elements(port));
+		return diag_fail_in(diag, file_display_name(path), 0,
+				    "it has %zu labels, but port '%s' is %s; give one a line, for "
+				    "each of its %" PRIu64 " elements",
+				    results->labels.names.count, port->name,
+				    tensor_describe(port).text, port_elements(port));
 	results->scored = port;
 	return port_files_collect(files, port, diag);
 }
@@ -98,7 +97,7 @@ bool results_take(struct results *results, struct port_files *files, struct diag
 		if (!port_compare(expected->port, expected->value.items,
 				  port_files_result(files, expected->port),
 				  results->options->tolerance, diag))
-			return diag_wrap(diag, "%s: ", file_display_name(expected->path));
+			return diag_in_file(diag, file_display_name(expected->path));
 	if (results->scored)
 		results->scores = xmemdup(port_files_result(files, results->scored),
 					  port_size(results->scored));

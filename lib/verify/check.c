@@ -14,10 +14,8 @@ static bool check_size(const struct policy *policy, const char *name, const byte
 		       struct diag *diag)
 {
 	return !policy->max_file_size || bytes->count <= policy->max_file_size ||
-	       diag_fail(diag,
-			 "%s: byte %" PRIu64
-			 ": the file goes on past the policy's limit [file-size]",
-			 name, policy->max_file_size);
+	       diag_fail_rule(diag, &rule_file_size, "the file goes on past the policy's limit") ||
+	       diag_at(diag, "byte %" PRIu64, policy->max_file_size) || diag_in_file(diag, name);
 }
 
 static bool check_signature(const key_array *keys, const char *name, const byte_array *bytes,
@@ -56,11 +54,9 @@ static bool verify(const struct policy *policy, const char *name, const byte_arr
 	bool is_container = is_elf && recording->kind == GR_KIND_CONTAINER;
 
 	if (!is_container && policy->containers_only)
-		return diag_fail(
-			diag,
-			"%s: header: the policy takes containers only; link it with grlink "
-			"[file-kind]",
-			name);
+		return diag_fail_rule(diag, &rule_file_kind,
+				      "the policy takes containers only; link it with grlink") ||
+		       diag_at(diag, "header") || diag_in_file(diag, name);
 	if (is_container && !container_verify(name, recording, bytes, &caps, summary, diag))
 		return false;
 	if (is_elf) {
@@ -68,9 +64,8 @@ static bool verify(const struct policy *policy, const char *name, const byte_arr
 		if (!recording_parse(name, bytes, recording, diag))
 			return false;
 	}
-	return is_container ||
-	       ((recording_lower(recording, diag) || diag_wrap(diag, "%s: ", name)) &&
-		recording_verify(name, recording, &caps, summary, diag));
+	return is_container || ((recording_lower(recording, diag) || diag_in_file(diag, name)) &&
+				recording_verify(name, recording, &caps, summary, diag));
 }
 
 void check_bytes(const struct policy *policy, const key_array *keys, const byte_array *bytes,
@@ -92,7 +87,7 @@ void check_bytes(const struct policy *policy, const key_array *keys, const byte_
 		if (verdict->wants_footprints && !verdict_failure(verdict))
 			faults_check(&recording, verdict);
 	} else {
-		verdict_add(verdict, LEVEL_ERROR, diag_message(&diag).text);
+		verdict_add(verdict, &diag);
 	}
 	recording_free(&recording);
 }
@@ -105,6 +100,6 @@ void check_file(const struct policy *policy, const key_array *keys, struct verdi
 	if (recording_read_bytes(verdict->path, &bytes, &diag))
 		check_bytes(policy, keys, &bytes, verdict);
 	else
-		verdict_add(verdict, LEVEL_ERROR, diag_message(&diag).text);
+		verdict_add(verdict, &diag);
 	ARRAY_FREE(bytes);
 }

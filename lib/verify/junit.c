@@ -28,7 +28,7 @@ static void put_messages(xmlTextWriterPtr xml, const struct verdict *verdict, en
 /* To JUnit, a test that could not be run is an error, and one that was run can only fail. */
 static bool is_error(const struct finding *failure)
 {
-	return failure && failure->rule == rule_named("unreadable");
+	return failure && failure->rule == &rule_unreadable;
 }
 
 static void write_case(xmlTextWriterPtr xml, const struct verdict *verdict)

@@ -71,7 +71,7 @@ static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
 }
 
 struct problem {
-	const char *rule;
+	const struct diag_rule *rule;
 	uint64_t address; /* of what is wrong; each is reported once at each level */
 	size_t job;       /* in the chain */
 	bool fatal;       /* if the bytes that it rests on are as the recording left them */
@@ -81,7 +81,7 @@ struct problem {
 
 static void report(struct linter *linter, const struct problem *problem)
 {
-	const struct diag_rule *rule = rule_named(problem->rule);
+	const struct diag_rule *rule = problem->rule;
 	enum level *worst =
 		keymap_get(&linter->reported, problem->address * MOST_RULES + rule_index(rule),
 			   sizeof(*worst));
@@ -107,18 +107,17 @@ static void report(struct linter *linter, const struct problem *problem)
 	if (*worst >= level)
 		return;
 	*worst = level;
-	action_place(file_display_name(linter->verdict->path), linter->recording,
-		     linter->walk.entry, linter->walk.action_number, &message);
-	diag_set(&message, "%s: %s%s [%s]", message.text, problem->cause.text,
-		 problem->fatal && !certain
-			 ? ", unless a job, a port or another entry changes that first"
-			 : "",
-		 rule->name);
-	verdict_add(linter->verdict, level, message.text);
+	diag_set_rule(&message, rule, "%s", problem->cause.text);
+	if (problem->fatal && !certain)
+		diag_append(&message, ", unless a job, a port or another entry changes that first");
+	diag_set_action(&message, file_display_name(linter->verdict->path), linter->recording,
+			linter->walk.entry, linter->walk.action_number);
+	message.level = level == LEVEL_ERROR ? DIAG_ERROR : DIAG_WARNING;
+	verdict_add(linter->verdict, &message);
 	linter->findings++;
 }
 
-static struct problem pointer_problem(const struct linter *linter, const char *rule,
+static struct problem pointer_problem(const struct linter *linter, const struct diag_rule *rule,
 				      const struct gpu_pointer *pointer, const char *what)
 {
 	uint64_t width = pointer->place ? linter->recording->sku->interface->pointer_size : 0;
@@ -140,8 +139,8 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 
 	if (linter->recording->sku->decoder->has_execute_bit &&
 	    !(mapping->access & GR_ACCESS_EXECUTE)) {
-		struct problem problem = pointer_problem(linter, "shader-not-executable", pointer,
-							 "is not in executable memory");
+		struct problem problem = pointer_problem(linter, &rule_shader_not_executable,
+							 pointer, "is not in executable memory");
 
 		report(linter, &problem);
 		return;
@@ -152,9 +151,9 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 	if (shader->decodes)
 		return;
 	struct problem problem =
-		pointer_problem(linter, "shader-invalid", pointer, "does not decode");
+		pointer_problem(linter, &rule_shader_invalid, pointer, "does not decode");
 
-	diag_set(&problem.cause, "%s: %s", problem.cause.text, shader->problem);
+	diag_append(&problem.cause, ": %s", shader->problem);
 	problem.fatal = shader->measured.sure_to_fail;
 	problem.basis[1] = (struct range){ shader->measured.start,
 					   shader->measured.start +
@@ -185,7 +184,7 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 
 		if (!range_within(pointer->target, size, UINT64_MAX) ||
 		    !ranges_cover(&linter->walk.snapshot.mapped, pointer->target, size)) {
-			struct problem problem = pointer_problem(linter, "pointer-unmapped",
+			struct problem problem = pointer_problem(linter, &rule_pointer_unmapped,
 								 pointer, "is not mapped");
 
 			problem.fatal = is_always_followed(job, pointers, pointer);
@@ -208,9 +207,9 @@ static void check_failure(struct linter *linter, bool missed)
 	const struct gpu_job *before = chain->jobs.count > 1 ? last - 1 : NULL;
 	uint64_t header_size =
 		decoder->next_job_offset + linter->recording->sku->interface->pointer_size;
-	struct problem problem = { .rule = chain->endless ? "chain-endless"
-					   : missed       ? "pointer-unmapped"
-							  : "job-invalid",
+	struct problem problem = { .rule = chain->endless ? &rule_chain_endless
+					   : missed       ? &rule_pointer_unmapped
+							  : &rule_job_invalid,
 				   .address = last->address,
 				   .job = chain->endless ? chain->jobs.count
 							 : chain->jobs.count - 1,
@@ -232,7 +231,7 @@ enum obstacle {
 
 static void report_unchecked(struct linter *linter, enum obstacle obstacle, const char *cause)
 {
-	struct problem problem = { .rule = "unchecked", .address = obstacle };
+	struct problem problem = { .rule = &rule_unchecked, .address = obstacle };
 
 	diag_set(&problem.cause, "%s", cause);
 	report(linter, &problem);

@@ -38,7 +38,8 @@ static uint64_t count_bytes_moved(const struct recording *recording, const struc
 
 static void check_count(const struct recording *recording,
 			uint64_t (*count)(const struct recording *, const struct entry *),
-			uint64_t limit, const char *what, const char *rule, struct verdict *verdict)
+			uint64_t limit, const char *what, const struct diag_rule *rule,
+			struct verdict *verdict)
 {
 	struct diag message;
 
@@ -48,11 +49,11 @@ static void check_count(const struct recording *recording,
 
 		if (actual <= limit)
 			continue;
-		diag_set(&message,
-			 "%s: entry '%s': %" PRIu64 " %s, over the policy's limit of %" PRIu64
-			 " [%s]",
-			 file_display_name(verdict->path), entry->name, actual, what, limit, rule);
-		verdict_add(verdict, LEVEL_ERROR, message.text);
+		diag_set_rule(&message, rule, "%" PRIu64 " %s, over the policy's limit of %" PRIu64,
+			      actual, what, limit);
+		diag_set_place(&message, "entry '%s'", entry->name);
+		diag_set_file(&message, file_display_name(verdict->path), 0);
+		verdict_add(verdict, &message);
 		return;
 	}
 }
@@ -79,11 +80,11 @@ static void check_registers(const struct policy *policy, const struct recording 
 			if (!reported || *reported)
 				continue;
 			*reported = true;
-			action_place(file_display_name(verdict->path), recording, entry, number,
-				     &message);
-			diag_set(&message, "%s: the policy denies %s [register-denied]",
-				 message.text, gpu_register_by_id(interface, action->reg)->name);
-			verdict_add(verdict, LEVEL_ERROR, message.text);
+			diag_set_rule(&message, &rule_register_denied, "the policy denies %s",
+				      gpu_register_by_id(interface, action->reg)->name);
+			diag_set_action(&message, file_display_name(verdict->path), recording,
+					entry, number);
+			verdict_add(verdict, &message);
 		}
 	}
 	keymap_free(&denied);
@@ -95,14 +96,16 @@ void policy_check(const struct policy *policy, const struct recording *recording
 	struct diag message;
 
 	if (policy->relocatable_only && !recording->relocatable) {
-		diag_set(&message,
-			 "%s: header: its pointers are not all known, so a stock kernel driver "
-			 "cannot replay it; record the running program [fixed-address]",
-			 file_display_name(verdict->path));
-		verdict_add(verdict, LEVEL_ERROR, message.text);
+		diag_set_rule(&message, status_rule(GR_E_FIXED_ADDRESS),
+			      "its pointers are not all known, so a stock kernel driver "
+			      "cannot replay it; record the running program");
+		diag_set_place(&message, "header");
+		diag_set_file(&message, file_display_name(verdict->path), 0);
+		verdict_add(verdict, &message);
 	}
-	check_count(recording, count_jobs, policy->max_jobs, "job chains", "job-count", verdict);
+	check_count(recording, count_jobs, policy->max_jobs, "job chains", &rule_job_count,
+		    verdict);
 	check_count(recording, count_bytes_moved, policy->max_bytes_moved,
-		    "bytes are uploaded, filled or copied", "bytes-moved", verdict);
+		    "bytes are uploaded, filled or copied", &rule_bytes_moved, verdict);
 	check_registers(policy, recording, verdict);
 }

@@ -1,38 +1,19 @@
 #include "verify/verdict.h"
 
-#include <string.h>
+const char *const level_names[] = {
+	[LEVEL_OFF] = "off", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error", NULL
+};
 
-#include "base/file.h"
-#include "base/text.h"
-
-const char *const level_names[] = { "off", "warning", "error", NULL };
-
-static const struct diag_rule *rule_of(const char *message)
+void verdict_add(struct verdict *verdict, const struct diag *diag)
 {
-	const char *bracket = text_ends_with(message, "]") ? strrchr(message, '[') : NULL;
-	char *name = bracket ? xasprintf("%.*s", (int)strlen(bracket) - 2, bracket + 1) : NULL;
-	const struct diag_rule *rule = name ? rule_named(name) : NULL;
+	bool has_listed_rule = diag->rule && diag->rule->kind != RULE_OF_REPLAY;
 
-	free(name);
-	return rule ? rule : rule_named("unreadable");
-}
-
-static unsigned line_of(const char *message, const char *name)
-{
-	size_t length = strlen(name);
-
-	if (strncmp(message, name, length) != 0 || message[length] != ':' ||
-	    message[length + 1] == ' ')
-		return 0;
-	return (unsigned)strtoul(message + length + 1, NULL, 10);
-}
-
-void verdict_add(struct verdict *verdict, enum level level, const char *message)
-{
-	struct finding finding = { rule_of(message), level, xstrdup(message),
-				   line_of(message, file_display_name(verdict->path)) };
-
-	ARRAY_PUSH(verdict->findings, finding);
+	ARRAY_PUSH(
+		verdict->findings,
+		(struct finding){ .rule = has_listed_rule ? diag->rule : &rule_unreadable,
+				  .level = diag->level == DIAG_ERROR ? LEVEL_ERROR : LEVEL_WARNING,
+				  .message = xstrdup(diag_message(diag).text),
+				  .line = diag->line });
 }
 
 const struct finding *verdict_failure(const struct verdict *verdict)

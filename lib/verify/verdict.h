@@ -16,8 +16,8 @@ extern const char *const level_names[];
 struct finding {
 	const struct diag_rule *rule;
 	enum level level;
-	char *message; /* "file:place: cause [rule]" */
-	unsigned line; /* in XML; else 0 */
+	char *message; /* This is the whole of it, as diag_message() gives it. */
+	size_t line;   /* This is 0 unless the file is XML. */
 };
 
 /* A job whose footprint is not exact, so that some input might make it fault. */
@@ -39,9 +39,9 @@ struct verdict {
 	ARRAY(struct bounded_job) bounded_jobs;
 };
 
-/* The rule is the one in brackets at the message's end, or `unreadable` if there is none. */
-void verdict_add(struct verdict *verdict, enum level level, const char *message);
-/* The first error; NULL if the file passes. */
+/* A failure that names no rule counts as `unreadable`. */
+void verdict_add(struct verdict *verdict, const struct diag *diag);
+/* Gives the first error, or NULL if the file passes. */
 const struct finding *verdict_failure(const struct verdict *verdict);
 void verdict_free(struct verdict *verdict);
 

@@ -48,10 +48,10 @@ static bool explain(struct client *client, const struct gr_service_fault *from)
 				 client->path, command->name, fault.actual, fault.expected,
 				 gr_status_name(fault.status));
 	if (!command->recording.sku && !command_decode(command))
-		return diag_wrap(&command->diag, "%s: refused [%s]: ", client->path,
-				 gr_status_name(fault.status));
+		return diag_wrap(&command->diag, "refused [%s]: ", gr_status_name(fault.status)) ||
+		       diag_in_file(&command->diag, client->path);
 	fault_explain(command->name, &command->recording, &fault, NULL, &command->diag);
-	return diag_wrap(&command->diag, "%s: ", client->path);
+	return diag_in_file(&command->diag, client->path);
 }
 
 static bool call(struct client *client, enum gr_operation operation, uint32_t index, void *data,
@@ -63,8 +63,8 @@ static bool call(struct client *client, enum gr_operation operation, uint32_t in
 	int status = gr_service_call(client->service, &request);
 
 	if (status < 0)
-		return diag_fail(&client->command.diag, "%s: no answer: %s", client->path,
-				 strerror(errno));
+		return diag_fail_in(&client->command.diag, client->path, 0, "no answer: %s",
+				    strerror(errno));
 	return !status || explain(client, &request.fault);
 }
 
@@ -74,9 +74,9 @@ static bool load(struct client *client)
 
 	client->service = gr_service_open(client->path);
 	if (client->service < 0)
-		return diag_fail(&client->command.diag, "%s: cannot open: %s%s", client->path,
-				 strerror(errno),
-				 errno == EACCES ? "" : "; load gpureplay.ko, or start grserve");
+		return diag_fail_in(&client->command.diag, client->path, 0, "cannot open: %s%s",
+				    strerror(errno),
+				    errno == EACCES ? "" : "; load gpureplay.ko, or start grserve");
 	return call(client, GR_SERVICE_LOAD, 0, container->items, container->count);
 }
 

@@ -39,14 +39,13 @@ static bool open_node(struct run *run)
 	int error = gr_drm_open(&run->drm, run->node);
 
 	if (error == ENODEV)
-		return diag_fail(
-			&run->command.diag,
-			"%s: no render node of the panfrost or v3d driver; load the driver, or "
-			"use grrun to replay on a model",
-			run->node ? run->node : "/dev/dri");
-	return !error || diag_fail(&run->command.diag, "%s: cannot open: %s%s",
-				   run->node ? run->node : "/dev/dri/renderD*", strerror(error),
-				   error == EACCES ? "; join the group that owns it" : "");
+		return diag_fail_in(&run->command.diag, run->node ? run->node : "/dev/dri", 0,
+				    "no render node of the panfrost or v3d driver; load the "
+				    "driver, or use grrun to replay on a model");
+	return !error ||
+	       diag_fail_in(&run->command.diag, run->node ? run->node : "/dev/dri/renderD*", 0,
+			    "cannot open: %s%s", strerror(error),
+			    error == EACCES ? "; join the group that owns it" : "");
 }
 
 static void explain(struct run *run, const struct gr_fault *fault)

@@ -1,6 +1,4 @@
 /* grdump: shows what an object or a container holds. */
-#include <string.h>
-
 #include "analysis/walk.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -21,15 +19,6 @@ struct input {
 	struct diag damage;
 };
 
-/* The rule's name stays at the end. */
-static void describe_damage(struct input *input, const char *cause, const char *end)
-{
-	const char *rule = text_ends_with(cause, "]") ? strrchr(cause, ' ') : NULL;
-
-	diag_set(&input->damage, "%.*s; %s%s", (int)(rule ? rule - cause : DIAG_MAX), cause, end,
-		 rule ? rule : "");
-}
-
 static bool input_open(struct input *input, const char *path, const struct options *options,
 		       struct diag *diag)
 {
@@ -44,8 +33,10 @@ static bool input_open(struct input *input, const char *path, const struct optio
 	/* Part of a file as XML could be linked, and would pass for a whole one. */
 	input->damaged = options->form != FORM_XML && options->form != FORM_DIFF &&
 			 elf_salvage(&input->bytes, &input->recording, &end);
-	if (input->damaged)
-		describe_damage(input, diag->text, end.text);
+	if (input->damaged) {
+		input->damage = *diag;
+		diag_append(&input->damage, "; %s", end.text);
+	}
 	return input->damaged;
 }
 
@@ -99,7 +90,8 @@ static void show_timeline(const struct report *report)
 static bool show(const struct options *options, const struct input *inputs, FILE *stream,
 		 struct diag *diag)
 {
-	const char *damage = inputs->damaged ? inputs->damage.text : NULL;
+	const struct diag_message message = diag_message(&inputs->damage);
+	const char *damage = inputs->damaged ? message.text : NULL;
 	struct json json = { .stream = stream };
 	struct report reports[MOST_FILES];
 
@@ -141,8 +133,11 @@ int main(int argc, char **argv)
 	/* Damage explains whatever does not decode. */
 	ok = ok && output_open(&output, options.output, &diag) &&
 	     (show(&options, inputs, output.stream, &diag) || inputs->damaged) &&
-	     output_commit(&output, &diag) &&
-	     (!inputs->damaged || diag_fail(&diag, "%s", inputs->damage.text));
+	     output_commit(&output, &diag);
+	if (ok && inputs->damaged) {
+		diag = inputs->damage;
+		ok = false;
+	}
 	output_discard(&output);
 	for (size_t i = 0; i < MOST_FILES; i++)
 		input_close(&inputs[i]);

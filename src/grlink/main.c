@@ -6,18 +6,18 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/tool.h"
-#include "link/link.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
 #include "recording/sign/signature.h"
 #include "recording/verify.h"
+#include "src/grlink/options.h"
 
 /* How much memory is too much is for the device, or grverify, to say. */
 static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
 					    .memory_cap = UINT64_MAX };
 
 /* Each is verified as it stands, so that no pass can hide an action that is not allowed. */
-static bool read_inputs(const struct options *options, struct recording *recordings,
+static bool read_inputs(const struct link_options *options, struct recording *recordings,
 			struct diag *diag)
 {
 	bool decodes_jobs = options->optimise || options->manifest || options->vectors.count;
@@ -26,13 +26,14 @@ static bool read_inputs(const struct options *options, struct recording *recordi
 		const char *name = file_display_name(options->inputs[i]);
 
 		if (!recording_read(options->inputs[i], &recordings[i], diag) ||
-		    !(recording_lower(&recordings[i], diag) || diag_wrap(diag, "%s: ", name)) ||
+		    !(recording_lower(&recordings[i], diag) || diag_in_file(diag, name)) ||
 		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag) ||
 		    (decodes_jobs && !recording_check_work(name, &recordings[i], diag)))
 			return false;
 	}
 	return options->input_count == 1 ||
-	       (merge_all(recordings, options->inputs, options->input_count, diag) &&
+	       (merge_all(recordings, options->inputs, options->input_count, options->listener,
+			  diag) &&
 		recording_verify(options->output, recordings, &uncapped, NULL, diag));
 }
 
@@ -46,13 +47,13 @@ static void strip(struct recording *recording)
 	}
 }
 
-static bool write_output(const struct options *options, const struct recording *recording,
+static bool write_output(const struct link_options *options, const struct recording *recording,
 			 const struct private_key *key, struct json *json, struct diag *diag)
 {
 	byte_array container = { 0 };
 	bool ok = (recording_check(recording, diag) &&
 		   elf_encode(recording, false, &container, diag)) ||
-		  diag_wrap(diag, "%s: ", options->output);
+		  diag_in_file(diag, options->output);
 
 	if (ok && options->signing_key)
 		signature_add(&container, key);
@@ -67,7 +68,7 @@ static bool write_output(const struct options *options, const struct recording *
 	return ok;
 }
 
-static bool link_recording(const struct options *options, const struct pass_context *context,
+static bool link_recording(const struct link_options *options, const struct pass_context *context,
 			   const struct private_key *key, struct json *json, struct diag *diag)
 {
 	struct recording *recording = context->recording;
@@ -86,7 +87,7 @@ static bool link_recording(const struct options *options, const struct pass_cont
 
 int main(int argc, char **argv)
 {
-	struct options options;
+	struct link_options options;
 	struct manifest manifest = { 0 };
 	struct pass_footprints footprints = { 0 };
 	struct private_key key;
@@ -94,6 +95,7 @@ int main(int argc, char **argv)
 	struct text_stream held;
 
 	options_parse(&options, argc, argv);
+	options.listener = diag_report;
 	struct recording *recordings = xcalloc(options.input_count, sizeof(*recordings));
 	const struct pass_context context = { recordings, options.manifest ? &manifest : NULL,
 					      options.fuse, &footprints };

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/paths.h"
 #include "cli/tool.h"
-#include "link/link.h"
+#include "src/grlink/options.h"
 
 enum {
 	OPTION_STRIP = 256,
@@ -77,7 +77,7 @@ static unsigned parse_machine(const struct argp_state *state, const char *text)
 					  : EM_X86_64;
 }
 
-static void check_paths(const struct options *options, const struct argp_state *state)
+static void check_paths(const struct link_options *options, const struct argp_state *state)
 {
 	path_list paths = { 0 };
 
@@ -93,7 +93,7 @@ static void check_paths(const struct options *options, const struct argp_state *
 	paths_check(state, &paths);
 }
 
-static void check_options(struct options *options, const struct argp_state *state)
+static void check_options(struct link_options *options, const struct argp_state *state)
 {
 	if (!options->input_count)
 		tool_usage_error(state, "name at least one object or XML file to link");
@@ -121,7 +121,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	static const char *const levels[] = { "0", "2", NULL };
 	static const char *const kinds[] = { "container", "object", NULL };
-	struct options *options = state->input;
+	struct link_options *options = state->input;
 
 	switch (key) {
 	case 'o':
@@ -192,7 +192,7 @@ static char *list_passes(int key, const char *text, void *input)
 	return list;
 }
 
-void options_parse(struct options *options, int argc, char **argv)
+void options_parse(struct link_options *options, int argc, char **argv)
 {
 	static const struct argp argp = { .options = option_table,
 					  .parser = parse_option,
@@ -200,6 +200,6 @@ void options_parse(struct options *options, int argc, char **argv)
 					  .doc = "Link objects or XML into a verified container.\v",
 					  .help_filter = list_passes };
 
-	*options = (struct options){ .optimise = true, .machine = DEFAULT_MACHINE };
+	*options = (struct link_options){ .optimise = true, .machine = DEFAULT_MACHINE };
 	tool_start("grlink", &argp, argc, argv, options);
 }

@@ -105,23 +105,24 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 	const struct gpu_sku *from = patch->retargeting.from, *to = options->to;
 
 	if (from->interface != to->interface || from->shader != to->shader || !patch->retargeter)
-		return diag_fail(diag,
-				 "%s: header: nothing converts from %s to %s; record it again",
-				 patch->name, from->name, to->name);
+		return diag_fail(diag, "nothing converts from %s to %s; record it again",
+				 from->name, to->name) ||
+		       diag_at(diag, "header") || diag_in_file(diag, patch->name);
 	check_addresses(patch);
 	patch_actions(patch);
 	patch_jobs(patch);
 	ARRAY_FOR_EACH(warning, patch->retargeting.warnings)
-		diag_print("%s: warning: %s", patch->name, *warning);
+		diag_notify(diag_report, DIAG_WARNING, patch->name, "%s", *warning);
 	ARRAY_FOR_EACH(refusal, patch->refusals)
 		diag_print("%s: %s", patch->name, *refusal);
 	if (patch->refusals.count)
-		return diag_fail(diag, "%s: cannot be retargeted from %s to %s; record it on a %s",
-				 patch->name, from->name, to->name, to->name);
+		return diag_fail_in(diag, patch->name, 0,
+				    "cannot be retargeted from %s to %s; record it on a %s",
+				    from->name, to->name, to->name);
 	return (recording_verify_lowered(patch->name, patch->recording, diag) &&
 		check_vectors(patch, options->tolerance, diag)) ||
-	       diag_fail(diag, "%s; that is after retargeting to %s, so nothing was written",
-			 diag->text, to->name);
+	       diag_add(diag, "; that is after retargeting to %s, so nothing was written",
+			to->name);
 }
 
 static bool check_not_in_place(const struct options *options, struct diag *diag)
@@ -129,8 +130,8 @@ static bool check_not_in_place(const struct options *options, struct diag *diag)
 	const char *input = path_is_standard(options->input) ? "/dev/stdin" : options->input;
 
 	return options->dry_run || !file_is_same(options->output, input) ||
-	       diag_fail(diag, "%s: its signature would be lost; name another file with -o",
-			 options->output);
+	       diag_fail_in(diag, options->output, 0,
+			    "its signature would be lost; name another file with -o");
 }
 
 static bool run(const struct options *options, const byte_array *bytes, struct recording *recording,
@@ -153,7 +154,7 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 		const char *warning = "the signature is dropped, since the bytes change; sign the "
 				      "result with grlink -O0 --sign";
 
-		diag_print("%s: warning: %s", patch.name, warning);
+		diag_notify(diag_report, DIAG_WARNING, patch.name, "%s", warning);
 		ARRAY_PUSH(patch.retargeting.warnings, xstrdup(warning));
 	}
 	if (ok && !options->dry_run)
@@ -161,9 +162,9 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 			     ? file_write(options->output, bytes->items, bytes->count, diag)
 			     : recording_write(recording, options->output, diag);
 	if (options->json)
-		print_json(&patch, ok);
+		write_changes_json(&patch, ok, stdout);
 	else if (ok && options->dry_run)
-		print_changes(&patch);
+		write_changes(&patch, stdout);
 	patch_free(&patch);
 	return ok;
 }

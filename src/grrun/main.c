@@ -27,11 +27,10 @@ static bool check_delivered(const struct run *run, const struct port_files *file
 
 	for (size_t i = 0; path && i < run->recording.ports.count; i++)
 		if (files->results[i] && !run->control.delivered[i])
-			return diag_fail(diag,
-					 "%s: port '%s' was given out before this checkpoint, and "
-					 "is not again; ask for it in a whole run",
-					 file_display_name(path),
-					 run->recording.ports.items[i].name);
+			return diag_fail_in(diag, file_display_name(path), 0,
+					    "port '%s' was given out before this checkpoint, and "
+					    "is not again; ask for it in a whole run",
+					    run->recording.ports.items[i].name);
 	return true;
 }
 
@@ -83,8 +82,8 @@ static bool self_test(struct run *run, struct diag *diag)
 	size_t count = run->recording.vectors.count;
 
 	if (!count)
-		return diag_fail(diag, "%s: it holds no test vector; add one with grlink --vector",
-				 run->name);
+		return diag_fail_in(diag, run->name, 0,
+				    "it holds no test vector; add one with grlink --vector");
 	for (uint64_t round = 0; round < run->options->repeat; round++) {
 		control_name_round(&run->control, round, run->options->repeat);
 		ARRAY_FOR_EACH(vector, run->recording.vectors)

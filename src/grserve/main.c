@@ -94,8 +94,8 @@ static bool serve(struct options *options, struct diag *diag)
 	struct gr_uio *uio = gr_uio_open(options->device);
 
 	if (!uio)
-		return diag_fail(
-			diag, "%s: %s%s", options->device ? options->device : "cannot open the GPU",
+		return diag_fail_in(
+			diag, options->device ? options->device : "cannot open the GPU", 0, "%s%s",
 			strerror(errno),
 			errno == ENODEV ? "; unbind the GPU's driver, and load gpureplay_uio" : "");
 	options->server.service.backend = gr_uio_backend(uio);

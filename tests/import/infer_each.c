@@ -41,7 +41,7 @@ static void initialise(const char *folder)
 			continue;
 		char *path = xasprintf("%s/%s.bin", folder, port->name);
 
-		require(tensor_read(path, port, &weights[i], &diag));
+		require(tensor_read(path, port, &weights[i], NULL, &diag));
 		gr_bind_input(player.gr, i, weights[i].items, weights[i].count);
 		free(path);
 	}
@@ -60,7 +60,7 @@ static void infer(const char *input_path, const char *output_path)
 	uint8_t *output = xcalloc(size, 1);
 	byte_array input;
 
-	require(tensor_read(input_path, &recording.ports.items[in], &input, &diag));
+	require(tensor_read(input_path, &recording.ports.items[in], &input, NULL, &diag));
 	gr_bind_input(player.gr, in, input.items, input.count);
 	gr_bind_output(player.gr, out, output, size);
 	require(player_replay(&player, gr_find_entry(player.gr, "infer"), &diag));

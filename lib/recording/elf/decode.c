@@ -1,12 +1,13 @@
-/* The contents of sections, which may be anything, to a recording. */
+/* Decodes a recording from the contents of its sections, which may hold any bytes at all. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/progress.h"
 #include "recording/domain.h"
 #include "recording/element.h"
-#include "recording/elf/cursor.h"
+#include "recording/elf/action_record.h"
 #include "recording/operands.h"
+#include "recording/rules.h"
 
 struct decoder {
 	struct recording *recording;
@@ -42,15 +43,15 @@ bool sections_decode_header(const struct section_view views[SECTION_COUNT],
 	recording->relocatable = flags & GR_FILE_RELOCATABLE;
 	recording->stripped = flags & GR_FILE_STRIPPED;
 	if (kind != GR_KIND_OBJECT && kind != GR_KIND_CONTAINER)
-		return diag_fail(diag,
-				 "header: kind %" PRIu32
-				 " is neither an object nor a container [malformed]",
-				 kind);
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "kind %" PRIu32 " is neither an object nor a container",
+				      kind) ||
+		       diag_at(diag, "header");
 	if (!recording->sku)
-		return diag_fail(diag,
-				 "header: made for GPU 0x%" PRIx32
-				 ", which is not one of %s [gpu-unknown]",
-				 recording->product, gpu_sku_names().text);
+		return diag_fail_rule(diag, status_rule(GR_E_GPU_UNKNOWN),
+				      "made for GPU 0x%" PRIx32 ", which is not one of %s",
+				      recording->product, gpu_sku_names().text) ||
+		       diag_at(diag, "header");
 	return true;
 }
 
@@ -108,17 +109,17 @@ static void decode_overwritten(struct cursor *cursor, struct recording *recordin
 	}
 }
 
-static void decode_upload(struct decoder *decoder, struct action *upload)
+static void decode_upload(struct decoder *decoder, const uint64_t *numbers, struct action *upload)
 {
 	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS],
 		      *data = &decoder->cursors[GR_SECTION_DATA];
-	uint64_t count = take_up_to(cursor, UINT32_MAX), offset = take_number(cursor),
-		 size = take_number(cursor);
+	uint64_t count = numbers[UPLOAD_EXTENT_COUNT], offset = numbers[UPLOAD_DATA_OFFSET],
+		 size = numbers[UPLOAD_DATA_SIZE];
 	uint64_t list_size = count * GR_EXTENT_SIZE, start = 0;
 	byte_array joined = { 0 };
 
-	cursor->bad = cursor->bad || offset < data->offset || list_size > size ||
-		      upload->packing >= GR_PACKINGS;
+	cursor->bad = cursor->bad || count > UINT32_MAX || offset < data->offset ||
+		      list_size > size || upload->packing >= GR_PACKINGS;
 	if (cursor->bad)
 		return;
 	take_bytes(data, offset - data->offset);
@@ -126,7 +127,7 @@ static void decode_upload(struct decoder *decoder, struct action *upload)
 
 	if (!list || decoder->outline)
 		return;
-	uint64_t total = count ? load_le(list + list_size - sizeof(uint32_t), sizeof(uint32_t)) : 0;
+	uint64_t total = extents_total_size(list, count);
 	const uint8_t *contents = unpack(list + list_size, size - list_size,
 					 (enum gr_packing)upload->packing, total, &joined);
 
@@ -146,17 +147,16 @@ static void decode_upload(struct decoder *decoder, struct action *upload)
 static void decode_action(struct decoder *decoder, struct entry *entry)
 {
 	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS];
-	uint64_t first = take_number(cursor), opcode = first & ~(uint64_t)GR_OP_DELAYED;
+	struct action_record record;
+	const uint64_t *next = record.numbers;
 
-	cursor->bad = cursor->bad || opcode >= GR_OP_COUNT;
-	if (cursor->bad)
+	if (!take_action(cursor, &record))
 		return;
-	struct action *action =
-		entry_add(entry, (struct action){ .opcode = (enum gr_opcode)opcode });
+	struct action *action = entry_add(
+		entry, (struct action){ .opcode = record.opcode, .delay_ns = record.delay_ns });
 
-	action->delay_ns = first & GR_OP_DELAYED ? take_number(cursor) : 0;
 	OPERANDS_FOR_EACH(operand, decoder->recording, action->opcode) {
-		uint64_t number = take_number(cursor);
+		uint64_t number = *next++;
 
 		if (operand[1].high_half) {
 			operand_set(action, operand++, (uint32_t)number);
@@ -164,8 +164,8 @@ static void decode_action(struct decoder *decoder, struct entry *entry)
 		}
 		operand_set(action, operand, number);
 	}
-	if (opcode == GR_OP_UPLOAD)
-		decode_upload(decoder, action);
+	if (record.opcode == GR_OP_UPLOAD)
+		decode_upload(decoder, record.numbers, action);
 	decoder->whole_actions += !cursor->bad;
 	decoder->with_data += !decoder->cursors[GR_SECTION_DATA].bad;
 }
@@ -381,15 +381,18 @@ bool sections_decode(const struct section_view views[SECTION_COUNT], bool outlin
 	sections_decode_part(views, outline, recording, &ends);
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		if (ends.bad[i])
-			return diag_fail(diag,
-					 "byte %" PRIu64 ": section %s cannot be read from here "
-					 "on; make the file again [malformed]",
-					 views[i].file_offset + ends.offsets[i], section_names[i]);
+			return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+					      "section %s cannot be read from here on; make the "
+					      "file again",
+					      section_names[i]) ||
+			       diag_at(diag, "byte %" PRIu64,
+				       views[i].file_offset + ends.offsets[i]);
 	bool has_init = header_word(views, GR_HEADER_FLAGS) & GR_FILE_HAS_INIT;
 
 	if (has_init != recording_has_init(recording))
-		return diag_fail(diag,
-				 "header: its flags and its entries disagree about '" INIT_ENTRY
-				 "' [malformed]");
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "its flags and its entries disagree about '" INIT_ENTRY
+				      "'") ||
+		       diag_at(diag, "header");
 	return recording_check(recording, diag);
 }

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "recording/elf/sections.h"
 #include "recording/file.h"
+#include "recording/rules.h"
 
 bool elf_has_magic(const byte_array *bytes)
 {
@@ -25,28 +26,29 @@ static bool check_length(const byte_array *bytes, struct diag *diag)
 	uint64_t table = 0, size = sizeof(Elf64_Ehdr);
 
 	if (!elf_has_magic(bytes))
-		return diag_fail(diag, "byte 0: not an ELF file, so not a GPUReplay container; "
-				       "grlink makes those [not-container]");
+		return diag_fail_rule(diag, status_rule(GR_E_NOT_CONTAINER),
+				      "not an ELF file, so not a GPUReplay container; grlink makes "
+				      "those") ||
+		       diag_at(diag, "byte 0");
 	if (bytes->count >= sizeof(Elf64_Ehdr)) {
 		if (bytes->items[EI_CLASS] != ELFCLASS64 || bytes->items[EI_DATA] != ELFDATA2LSB)
-			return diag_fail(diag,
-					 "byte %d: not little-endian ELF64, so not a GPUReplay "
-					 "file [not-container]",
-					 EI_CLASS);
+			return diag_fail_rule(diag, status_rule(GR_E_NOT_CONTAINER),
+					      "not little-endian ELF64, so not a GPUReplay file") ||
+			       diag_at(diag, "byte %d", EI_CLASS);
 		table = load_le(bytes->items + offsetof(Elf64_Ehdr, e_shoff), sizeof(Elf64_Off));
 		size = load_le(bytes->items + offsetof(Elf64_Ehdr, e_shnum), sizeof(Elf64_Half)) *
 		       sizeof(Elf64_Shdr);
 	}
 	if (!range_within(table, size, bytes->count))
-		return diag_fail(diag,
-				 "byte %zu: the file ends here, but its ELF header needs %" PRIu64
-				 " bytes; it is truncated, so copy or make it again [truncated]",
-				 bytes->count, table + size);
+		return diag_fail_rule(diag, status_rule(GR_E_TRUNCATED),
+				      "the file ends here, but its ELF header needs %" PRIu64
+				      " bytes; it is truncated, so copy or make it again",
+				      table + size) ||
+		       diag_at(diag, "byte %zu", bytes->count);
 	if (table % sizeof(uint64_t))
-		return diag_fail(
-			diag,
-			"byte %zu: the section table is misplaced; the file is damaged [malformed]",
-			offsetof(Elf64_Ehdr, e_shoff));
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "the section table is misplaced; the file is damaged") ||
+		       diag_at(diag, "byte %zu", offsetof(Elf64_Ehdr, e_shoff));
 	return true;
 }
 
@@ -54,10 +56,10 @@ static bool view_section(const byte_array *bytes, const GElf_Shdr *header, size_
 			 struct section_view *view, struct diag *diag)
 {
 	if (!range_within(header->sh_offset, header->sh_size, bytes->count))
-		return diag_fail(diag,
-				 "section %zu: it lies outside the file, which is damaged; copy or "
-				 "make it again [malformed]",
-				 index);
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "it lies outside the file, which is damaged; copy or make it "
+				      "again") ||
+		       diag_at(diag, "section %zu", index);
 	*view = (struct section_view){ bytes->items + header->sh_offset, header->sh_size,
 				       header->sh_offset };
 	return true;
@@ -94,22 +96,26 @@ static bool check_header(const byte_array *bytes, const struct section_view view
 			 struct diag *diag)
 {
 	if (!sections_have_header(views))
-		return diag_fail(diag, "section 1: no GPUReplay header here; the file is damaged, "
-				       "or is another kind of ELF file [not-container]");
+		return diag_fail_rule(diag, status_rule(GR_E_NOT_CONTAINER),
+				      "no GPUReplay header here; the file is damaged, or is "
+				      "another kind of ELF file") ||
+		       diag_at(diag, "section 1");
 	if (header_word(views, GR_HEADER_OLDEST_READER) > GR_FORMAT_VERSION)
-		return diag_fail(diag,
-				 "header: it needs format version %" PRIu32
-				 ", and this release reads up to %d; upgrade GPUReplay [version]",
-				 header_word(views, GR_HEADER_OLDEST_READER), GR_FORMAT_VERSION);
+		return diag_fail_rule(diag, status_rule(GR_E_VERSION),
+				      "it needs format version %" PRIu32
+				      ", and this release reads up to %d; upgrade GPUReplay",
+				      header_word(views, GR_HEADER_OLDEST_READER),
+				      GR_FORMAT_VERSION) ||
+		       diag_at(diag, "header");
 	uint32_t checksum = elf_checksum(bytes, views[GR_SECTION_HEADER].file_offset);
 
 	if (checksum != header_word(views, GR_HEADER_CHECKSUM))
-		return diag_fail(diag,
-				 "bytes 0-%zu: their checksum is 0x%08" PRIx32
-				 ", but the header says 0x%08" PRIx32
-				 "; the file is damaged, so copy or make it again [checksum]",
-				 bytes->count - 1, checksum,
-				 header_word(views, GR_HEADER_CHECKSUM));
+		return diag_fail_rule(diag, status_rule(GR_E_CHECKSUM),
+				      "their checksum is 0x%08" PRIx32
+				      ", but the header says 0x%08" PRIx32
+				      "; the file is damaged, so copy or make it again",
+				      checksum, header_word(views, GR_HEADER_CHECKSUM)) ||
+		       diag_at(diag, "bytes 0-%zu", bytes->count - 1);
 	return true;
 }
 
@@ -139,7 +145,7 @@ bool elf_peek(const char *name, const byte_array *bytes, struct recording *recor
 {
 	struct section_view views[SECTION_COUNT] = { 0 };
 
-	return open_sections(bytes, views, recording, diag) || diag_wrap(diag, "%s: ", name);
+	return open_sections(bytes, views, recording, diag) || diag_in_file(diag, name);
 }
 
 static bool decode(const char *name, const byte_array *bytes, bool outline,
@@ -149,7 +155,7 @@ static bool decode(const char *name, const byte_array *bytes, bool outline,
 
 	return (open_sections(bytes, views, recording, diag) &&
 		sections_decode(views, outline, recording, diag)) ||
-	       diag_wrap(diag, "%s: ", name);
+	       diag_in_file(diag, name);
 }
 
 bool elf_parse(const char *name, const byte_array *bytes, struct recording *recording,

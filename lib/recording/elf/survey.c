@@ -1,22 +1,16 @@
 /*
- * Holds a file to the tools' limits before any of it is decoded or inflated, in one pass that takes
- * no memory. It passes over what it cannot read, which the decoder then reports.
+ * Checks a file against the tools' limits before any of it is decoded or inflated, in one pass that
+ * takes no memory. It passes over what it cannot read, which the decoder then reports.
  */
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "recording/elf/cursor.h"
+#include "recording/elf/action_record.h"
+#include "recording/rules.h"
 
 enum {
 	NUMBERS_PER_BUFFER = 3,
 	NUMBERS_PER_RELOCATION = 5
-};
-
-enum upload_operand {
-	UPLOAD_PACKING,
-	UPLOAD_EXTENTS,
-	UPLOAD_OFFSET,
-	UPLOAD_SIZE
 };
 
 struct totals {
@@ -27,38 +21,30 @@ struct totals {
 static void add_upload(const uint64_t *operands, const struct section_view *data,
 		       struct totals *totals)
 {
-	uint64_t count = operands[UPLOAD_EXTENTS], offset = operands[UPLOAD_OFFSET];
+	uint64_t count = operands[UPLOAD_EXTENT_COUNT], offset = operands[UPLOAD_DATA_OFFSET];
 
 	if (!count || count > UINT32_MAX ||
 	    !range_within(offset, count * GR_EXTENT_SIZE, data->size))
 		return;
 	totals->extents += count;
-	uint64_t size = load_le(data->bytes + offset + count * GR_EXTENT_SIZE - sizeof(uint32_t),
-				sizeof(uint32_t));
+	uint64_t size = extents_total_size(data->bytes + offset, count);
 
 	totals->inflated_size += size;
 	totals->too_dense =
-		totals->too_dense || size / LIMIT_INFLATION_RATIO > operands[UPLOAD_SIZE];
+		totals->too_dense || size / LIMIT_INFLATION_RATIO > operands[UPLOAD_DATA_SIZE];
 }
 
 static struct totals add_actions(const struct section_view views[SECTION_COUNT])
 {
-	static const uint8_t operand_counts[GR_OP_COUNT] = { GR_OPERAND_COUNTS };
 	struct cursor cursor = { .view = &views[GR_SECTION_ACTIONS] };
 	struct totals totals = { 0 };
+	struct action_record record;
 
-	for (; has_more(&cursor) && totals.actions <= LIMIT_ACTIONS; totals.actions++) {
-		uint64_t first = take_number(&cursor), opcode = first & ~(uint64_t)GR_OP_DELAYED;
-		uint64_t operands[GR_MAX_OPERANDS] = { 0 };
-
-		if (opcode >= GR_OP_COUNT)
-			break;
-		if (first & GR_OP_DELAYED)
-			take_number(&cursor);
-		for (size_t i = 0; i < operand_counts[opcode]; i++)
-			operands[i] = take_number(&cursor);
-		if (opcode == GR_OP_UPLOAD)
-			add_upload(operands, &views[GR_SECTION_DATA], &totals);
+	while (has_more(&cursor) && totals.actions <= LIMIT_ACTIONS &&
+	       take_action(&cursor, &record)) {
+		totals.actions++;
+		if (record.opcode == GR_OP_UPLOAD)
+			add_upload(record.numbers, &views[GR_SECTION_DATA], &totals);
 	}
 	return totals;
 }
@@ -92,40 +78,43 @@ bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag
 {
 	struct totals totals = add_actions(views);
 	/* To libgr, a file past one of its own limits is malformed. */
+	const struct diag_rule *malformed = status_rule(GR_E_MALFORMED);
 	const struct {
 		size_t section;
 		uint64_t count, limit;
-		const char *what, *rule;
+		const char *what;
+		const struct diag_rule *rule;
 	} counts[] = {
 		{ GR_SECTION_PORTS, header_word(views, GR_HEADER_PORT_COUNT), GR_MAX_PORTS, "ports",
-		  "malformed" },
+		  malformed },
 		{ GR_SECTION_ENTRIES, header_word(views, GR_HEADER_ENTRY_COUNT), GR_MAX_ENTRIES,
-		  "entries", "malformed" },
+		  "entries", malformed },
 		{ GR_SECTION_MAPPINGS, views[GR_SECTION_MAPPINGS].size / GR_MAPPING_SIZE,
-		  GR_MAX_MAPPINGS, "mappings", "malformed" },
-		{ GR_SECTION_ACTIONS, totals.actions, LIMIT_ACTIONS, "actions", "too-large" },
-		{ GR_SECTION_DATA, totals.extents, LIMIT_EXTENTS, "extents", "too-large" },
+		  GR_MAX_MAPPINGS, "mappings", malformed },
+		{ GR_SECTION_ACTIONS, totals.actions, LIMIT_ACTIONS, "actions", &rule_too_large },
+		{ GR_SECTION_DATA, totals.extents, LIMIT_EXTENTS, "extents", &rule_too_large },
 		{ GR_SECTION_DATA, totals.inflated_size, LIMIT_INFLATED_SIZE, "bytes when inflated",
-		  "too-large" },
+		  &rule_too_large },
 		{ SECTION_BUFFERS, count_numbers(&views[SECTION_BUFFERS]) / NUMBERS_PER_BUFFER,
-		  LIMIT_BUFFERS, "buffers", "too-large" },
+		  LIMIT_BUFFERS, "buffers", &rule_too_large },
 		{ SECTION_RELOCATIONS,
 		  count_numbers(&views[SECTION_RELOCATIONS]) / NUMBERS_PER_RELOCATION,
-		  LIMIT_RELOCATIONS, "relocations", "too-large" },
+		  LIMIT_RELOCATIONS, "relocations", &rule_too_large },
 		{ SECTION_VECTORS, count_vectors(&views[SECTION_VECTORS]), LIMIT_VECTORS,
-		  "test vectors", "too-large" },
+		  "test vectors", &rule_too_large },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
 		if (counts[i].count > counts[i].limit)
-			return diag_fail(diag,
-					 "section %s: more than the limit of %" PRIu64
-					 " %s; split the recording [%s]",
-					 section_names[counts[i].section], counts[i].limit,
-					 counts[i].what, counts[i].rule);
+			return diag_fail_rule(diag, counts[i].rule,
+					      "more than the limit of %" PRIu64
+					      " %s; split the recording",
+					      counts[i].limit, counts[i].what) ||
+			       diag_at(diag, "section %s", section_names[counts[i].section]);
 	return !totals.too_dense ||
-	       diag_fail(diag,
-			 "section %s: an upload claims more than %d times its size, which no zlib "
-			 "stream holds; make the file again [malformed]",
-			 section_names[GR_SECTION_DATA], LIMIT_INFLATION_RATIO);
+	       diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+			      "an upload claims more than %d times its size, which no zlib stream "
+			      "holds; make the file again",
+			      LIMIT_INFLATION_RATIO) ||
+	       diag_at(diag, "section %s", section_names[GR_SECTION_DATA]);
 }

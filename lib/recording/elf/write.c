@@ -6,6 +6,7 @@
 #include "recording/elf/builder.h"
 #include "recording/elf/sections.h"
 #include "recording/file.h"
+#include "recording/rules.h"
 
 enum {
 	CHECKSUM_OFFSET = GR_HEADER_CHECKSUM * sizeof(uint32_t)
@@ -72,11 +73,13 @@ bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes
 	bool ok = elf_builder_finish(&builder, bytes, diag);
 
 	if (ok && !quick && bytes->count > LIMIT_ELF_SIZE)
-		ok = diag_fail(
-			diag,
-			"it would be larger than the limit of %s; split the recording [too-large]",
-			number_format_size(LIMIT_ELF_SIZE).text);
-	ok = ok && (within_limits || diag_fail(diag, "%s", excess.text));
+		ok = diag_fail_rule(diag, &rule_too_large,
+				    "it would be larger than the limit of %s; split the recording",
+				    number_format_size(LIMIT_ELF_SIZE).text);
+	if (ok && !within_limits) {
+		*diag = excess;
+		ok = false;
+	}
 	if (!ok)
 		ARRAY_FREE(*bytes);
 	else

@@ -87,8 +87,8 @@ static bool read_key(const struct key_form *form, const char *path, uint8_t *key
 	if (!file_read(path, LIMIT_KEY_SIZE, &text, diag))
 		return false;
 	bool ok = parse(form, (const char *)text.items, key, &line, diag) ||
-		  diag_fail(diag, "%s:%zu: %s; %s", file_display_name(path), line, diag->text,
-			    form->advice);
+		  diag_add(diag, "; %s", form->advice) ||
+		  diag_on_line(diag, file_display_name(path), line);
 
 	sodium_memzero(text.items, text.count);
 	ARRAY_FREE(text);

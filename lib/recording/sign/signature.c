@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "recording/file.h"
+#include "recording/rules.h"
 
 #define CRC32_POLYNOMIAL 0xedb88320U
 
@@ -64,15 +65,16 @@ bool signature_check(const char *name, const byte_array *container, const struct
 		     struct diag *diag)
 {
 	if (!elf_is_signed(container))
-		return diag_fail(diag,
-				 "%s: byte %zu: the file ends with no signature; make a signed "
-				 "container with grlink --sign [signature]",
-				 name, container->count);
+		return diag_fail_rule(diag, status_rule(GR_E_SIGNATURE),
+				      "the file ends with no signature; make a signed container "
+				      "with grlink --sign") ||
+		       diag_at(diag, "byte %zu", container->count) || diag_in_file(diag, name);
 	size_t size = container->count - GR_UNSIGNED_TAIL_SIZE;
 
 	return signature_matches(key, container->items, size, container->items + size) ||
-	       diag_fail(diag,
-			 "%s: byte %zu: the signature does not match %s; the file was changed, or "
-			 "signed with another key [signature]",
-			 name, size, key->name);
+	       diag_fail_rule(diag, status_rule(GR_E_SIGNATURE),
+			      "the signature does not match %s; the file was changed, or signed "
+			      "with another key",
+			      key->name) ||
+	       diag_at(diag, "byte %zu", size) || diag_in_file(diag, name);
 }

@@ -14,14 +14,17 @@ enum {
 };
 
 static const unsigned char schema_text[] = {
+#include "recording/rules.h"
 #include "recording/xml/recording_xsd.h"
 };
 
-void xml_document_fail_at(struct xml_document *document, long line, const char *cause)
+void xml_document_fail_at(struct xml_document *document, long line, const struct diag *cause)
 {
-	if (!document->failed)
-		diag_set(document->diag, "%s:%ld: %s", document->name, line, cause);
+	if (document->failed)
+		return;
 	document->failed = true;
+	*document->diag = *cause;
+	diag_set_file(document->diag, document->name, (size_t)line);
 }
 
 /* libxml2 gives an element 16 bits for its line, so start_element() keeps it. */
@@ -30,21 +33,35 @@ unsigned xml_document_line(const struct xml_document *document, const xmlNode *n
 	return (unsigned)((intptr_t)node->_private + document->skipped_lines);
 }
 
-void xml_document_fail(struct xml_document *document, const xmlNode *node, const char *format, ...)
+void xml_document_fail_with(struct xml_document *document, const xmlNode *node,
+			    const struct diag *cause)
 {
+	xml_document_fail_at(document, xml_document_line(document, node), cause);
+}
+
+void xml_document_fail_rule(struct xml_document *document, const xmlNode *node,
+			    const struct diag_rule *rule, const char *format, ...)
+{
+	struct diag cause;
 	va_list arguments;
 
 	va_start(arguments, format);
-	char *cause = xvasprintf(format, arguments);
+	diag_vset(&cause, rule, format, arguments);
 	va_end(arguments);
-	xml_document_fail_at(document, xml_document_line(document, node), cause);
-	free(cause);
+	xml_document_fail_with(document, node, &cause);
 }
 
-static void fail_here(struct xml_document *document, const char *cause)
+static long current_line(const struct xml_document *document)
 {
-	xml_document_fail_at(
-		document, xmlSAX2GetLineNumber(document->parser) + document->skipped_lines, cause);
+	return xmlSAX2GetLineNumber(document->parser) + document->skipped_lines;
+}
+
+static void fail_here(struct xml_document *document, const char *text)
+{
+	struct diag cause;
+
+	diag_set(&cause, "%s", text);
+	xml_document_fail_at(document, current_line(document), &cause);
 }
 
 /* The reader has checked the attributes' values, and unlike the schema takes any letter case. */
@@ -102,8 +119,8 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 		parser->node->_private = (void *)(intptr_t)parser->input->line;
 		return;
 	}
-	diag_set(&cause, "nested deeper than the limit of %d [too-large]", LIMIT_NESTING);
-	fail_here(parser->_private, cause.text);
+	diag_set_rule(&cause, &rule_too_large, "nested deeper than the limit of %d", LIMIT_NESTING);
+	xml_document_fail_at(parser->_private, current_line(parser->_private), &cause);
 	xmlStopParser(parser);
 }
 

@@ -41,9 +41,14 @@ char *xml_document_content(struct xml_document *document, xmlNode *node);
 void xml_document_validate(struct xml_document *document);
 
 unsigned xml_document_line(const struct xml_document *document, const xmlNode *node);
-/* `line` is as xml_document_line() gives it. */
-void xml_document_fail_at(struct xml_document *document, long line, const char *cause);
-void xml_document_fail(struct xml_document *document, const xmlNode *node, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+
+/* Each fails the document at a line, as xml_document_line() gives it, or at an element's line. */
+void xml_document_fail_at(struct xml_document *document, long line, const struct diag *cause);
+void xml_document_fail_with(struct xml_document *document, const xmlNode *node,
+			    const struct diag *cause);
+void xml_document_fail_rule(struct xml_document *document, const xmlNode *node,
+			    const struct diag_rule *rule, const char *format, ...) DIAG_FORMAT(4);
+#define xml_document_fail(document, node, ...)                                                     \
+	xml_document_fail_rule(document, node, NULL, __VA_ARGS__)
 
 #endif

@@ -8,13 +8,15 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "recording/file.h"
+#include "recording/rules.h"
 
 enum {
 	LONGEST_TAG = sizeof("buffer")
 };
 
 struct tally {
-	const char *tag, *plural, *rule;
+	const char *tag, *plural;
+	const struct diag_rule *rule;
 	size_t limit, count;
 };
 
@@ -33,15 +35,16 @@ static bool is_tag(const uint8_t *text, const char *tag)
  */
 static bool check_counts(const char *name, const byte_array *bytes, struct diag *diag)
 {
+	const struct diag_rule *malformed = status_rule(GR_E_MALFORMED);
 	struct tally tallies[] = {
-		{ NULL, "attributes in one element", "too-large", LIMIT_XML_ATTRIBUTES, 0 },
-		{ NULL, "elements", "too-large", LIMIT_XML_ELEMENTS, 0 },
-		{ "port", "ports", "malformed", GR_MAX_PORTS, 0 },
-		{ "entry", "entries", "malformed", GR_MAX_ENTRIES, 0 },
-		{ "map", "mappings", "malformed", GR_MAX_MAPPINGS, 0 },
-		{ "buffer", "buffers", "too-large", LIMIT_BUFFERS, 0 },
-		{ "bytes", "extents", "too-large", LIMIT_EXTENTS, 0 },
-		{ "vector", "test vectors", "too-large", LIMIT_VECTORS, 0 },
+		{ NULL, "attributes in one element", &rule_too_large, LIMIT_XML_ATTRIBUTES, 0 },
+		{ NULL, "elements", &rule_too_large, LIMIT_XML_ELEMENTS, 0 },
+		{ "port", "ports", malformed, GR_MAX_PORTS, 0 },
+		{ "entry", "entries", malformed, GR_MAX_ENTRIES, 0 },
+		{ "map", "mappings", malformed, GR_MAX_MAPPINGS, 0 },
+		{ "buffer", "buffers", &rule_too_large, LIMIT_BUFFERS, 0 },
+		{ "bytes", "extents", &rule_too_large, LIMIT_EXTENTS, 0 },
+		{ "vector", "test vectors", &rule_too_large, LIMIT_VECTORS, 0 },
 	};
 	struct tally *attributes = &tallies[0], *elements = &tallies[1], *over = NULL;
 	const uint8_t *text = bytes->items;
@@ -71,8 +74,10 @@ static bool check_counts(const char *name, const byte_array *bytes, struct diag 
 				over = tally;
 	}
 	progress_end();
-	return !over || diag_fail(diag, "%s:%zu: more than the limit of %zu %s [%s]", name, line,
-				  over->limit, over->plural, over->rule);
+	return !over ||
+	       diag_fail_rule(diag, over->rule, "more than the limit of %zu %s", over->limit,
+			      over->plural) ||
+	       diag_on_line(diag, name, line);
 }
 
 /* XML allows nothing before its declaration, but editors and scripts leave blank lines there. */
@@ -100,11 +105,10 @@ bool xml_check_limits(const char *name, const byte_array *bytes, size_t *start, 
 {
 	*start = skip_leading_space(bytes, lines);
 	if (*start == bytes->count || !xml_may_start(bytes))
-		return diag_fail(diag,
-				 "%s: byte %zu: neither ELF nor XML, so not a GPUReplay "
-				 "file [not-container]",
-				 name, *start);
+		return diag_fail_rule(diag, status_rule(GR_E_NOT_CONTAINER),
+				      "neither ELF nor XML, so not a GPUReplay file") ||
+		       diag_at(diag, "byte %zu", *start) || diag_in_file(diag, name);
 	if (bytes->count - *start > LIMIT_XML_SIZE)
-		return diag_fail(diag, "%s: larger than the limit of 2 GiB for XML", name);
+		return diag_fail_in(diag, name, 0, "larger than the limit of 2 GiB for XML");
 	return check_counts(name, bytes, diag);
 }

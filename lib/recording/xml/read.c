@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "recording/domain.h"
 #include "recording/file.h"
+#include "recording/rules.h"
 #include "recording/xml/values.h"
 
 enum {
@@ -37,10 +38,9 @@ static struct region read_region(struct xml_reader *reader, xmlNode *node)
 		operand_set(&map, operand, xml_get_operand(reader, node, operand));
 	/* In ELF, the low bits of a mapping's address hold its permissions. */
 	if (is(node, "map") && map.address % GR_PAGE_SIZE)
-		xml_document_fail(&reader->document, node,
-				  "mapping at 0x%" PRIx64
-				  ": it must start on a 4 KiB page [map-range]",
-				  map.address);
+		xml_document_fail_rule(&reader->document, node, status_rule(GR_E_MAP_RANGE),
+				       "mapping at 0x%" PRIx64 ": it must start on a 4 KiB page",
+				       map.address);
 	return (struct region){ map.address, map.size, map.access };
 }
 
@@ -106,7 +106,7 @@ static struct port read_port(struct xml_reader *reader, xmlNode *node)
 			read_loop(reader, child, &port);
 	}
 	if (!port_check(&port, &cause))
-		xml_document_fail(&reader->document, node, "%s", cause.text);
+		xml_document_fail_with(&reader->document, node, &cause);
 	return port;
 }
 
@@ -173,7 +173,7 @@ static void read_action(struct xml_reader *reader, xmlNode *node, struct action 
 	FOR_EACH_CHILD(child, reader, node)
 		read_action_part(reader, child, action);
 	if (!action_check(reader->recording, action, &cause))
-		xml_document_fail(&reader->document, node, "%s", cause.text);
+		xml_document_fail_with(&reader->document, node, &cause);
 }
 
 static void read_listed_entry(struct xml_reader *reader, xmlNode *node, entry_list *list)
@@ -219,10 +219,13 @@ static void read_entry(struct xml_reader *reader, xmlNode *node, struct entry *e
 			prefixes = (struct action){ 0 };
 		}
 	}
-	if (prefixes.delay_ns)
-		xml_document_fail_at(
-			&reader->document, line,
-			"a <delay> applies to the next action, and none follows; remove it");
+	if (prefixes.delay_ns) {
+		struct diag cause;
+
+		diag_set(&cause,
+			 "a <delay> applies to the next action, and none follows; remove it");
+		xml_document_fail_at(&reader->document, line, &cause);
+	}
 }
 
 static struct vector read_vector(struct xml_reader *reader, xmlNode *node)
@@ -249,9 +252,9 @@ static bool read_target(struct xml_reader *reader, xmlNode *root)
 	const struct gpu_sku *sku = name ? gpu_sku_by_name(text_trim(name)) : NULL;
 
 	if (!sku)
-		xml_document_fail(&reader->document, root,
-				  "GPU '%s' is not known; use one of: %s [gpu-unknown]",
-				  name ? name : "", gpu_sku_names().text);
+		xml_document_fail_rule(&reader->document, root, status_rule(GR_E_GPU_UNKNOWN),
+				       "GPU '%s' is not known; use one of: %s", name ? name : "",
+				       gpu_sku_names().text);
 	free(name);
 	if (!sku)
 		return false;
@@ -283,9 +286,9 @@ static void read_declarations(void *context, xmlNode *root)
 	if (!read_target(reader, root))
 		return;
 	if (xml_get_optional(reader, root, "version", GR_FORMAT_VERSION) > GR_FORMAT_VERSION)
-		xml_document_fail(
-			&reader->document, root,
-			"this release reads format versions up to %d; upgrade GPUReplay [version]",
+		xml_document_fail_rule(
+			&reader->document, root, status_rule(GR_E_VERSION),
+			"this release reads format versions up to %d; upgrade GPUReplay",
 			GR_FORMAT_VERSION);
 	recording->kind =
 		xml_get_choice(reader, root, "kind", kinds, 0) ? GR_KIND_CONTAINER : GR_KIND_OBJECT;
@@ -335,5 +338,5 @@ bool xml_parse(const char *name, const byte_array *bytes, struct recording *reco
 	namemap_free(&reader.entries);
 	progress_end();
 	return !reader.document.failed &&
-	       (recording_check(recording, diag) || diag_wrap(diag, "%s: ", name));
+	       (recording_check(recording, diag) || diag_in_file(diag, name));
 }

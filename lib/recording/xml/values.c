@@ -39,7 +39,7 @@ uint64_t xml_get_operand(struct xml_reader *reader, xmlNode *node, const struct 
 	if (operand->kind == OPERAND_PORT) {
 		value = find_port(reader, node, text);
 	} else if (!operand_parse(reader->recording, operand, text_trim(text), &value, &cause)) {
-		xml_document_fail(&reader->document, node, "%s", cause.text);
+		xml_document_fail_with(&reader->document, node, &cause);
 		value = operand->fallback;
 	}
 	free(text);
@@ -80,7 +80,7 @@ char *xml_get_name(struct xml_reader *reader, xmlNode *node)
 	struct diag cause;
 
 	if (name && !name_check((const char *)node->name, name, &cause))
-		xml_document_fail(&reader->document, node, "%s", cause.text);
+		xml_document_fail_with(&reader->document, node, &cause);
 	return name ? name : xstrdup("");
 }
 

@@ -96,8 +96,9 @@ static bool give(struct scan *scan, const struct port *port, struct tensor_file 
 	char **path = &scan->paths[port - scan->recording->ports.items];
 
 	if (*path)
-		return diag_fail(scan->diag, "%s: %s is there too, for port '%s'; remove one",
-				 *path, file->path, port->name);
+		return diag_fail_in(scan->diag, *path, 0,
+				    "%s is there too, for port '%s'; remove one", file->path,
+				    port->name);
 	*path = xstrdup(file->path);
 	return scan->folder->take(scan->folder->context, port, file, scan->diag);
 }
@@ -109,7 +110,7 @@ static bool give_arrays(struct scan *scan, struct tensor_file *file)
 
 		if (!port)
 			return fail_for_stranger(scan, "array", *name) ||
-			       diag_wrap(scan->diag, "%s: ", file->path);
+			       diag_in_file(scan->diag, file->path);
 		if (!give(scan, port, file))
 			return false;
 	}
@@ -132,9 +133,8 @@ static bool visit_tensor(struct scan *scan, struct tensor_file *file, const char
 	if ((!count && *basename(file->path) == '.') || is_spoken_for(scan, file->path, port))
 		return true;
 	if (count > 1)
-		return diag_fail(scan->diag,
-				 "%s: this name fits %zu ports; put them in an .npz file",
-				 file->path, count);
+		return diag_fail_in(scan->diag, file->path, 0,
+				    "this name fits %zu ports; put them in an .npz file", count);
 	if (tensor_kind_of_name(file->path) == TENSOR_NPZ && !tensor_file_list(file, scan->diag))
 		return false;
 	if (file->arrays.count > count)
@@ -142,11 +142,11 @@ static bool visit_tensor(struct scan *scan, struct tensor_file *file, const char
 	if (count)
 		return give(scan, port, file);
 	fail_for_stranger(scan, "file", stem);
-	diag_prepend(scan->diag, "%s: ", file->path);
+	diag_set_file(scan->diag, file->path, 0);
 	if (!scan->strangers.count)
 		scan->first_stranger = *scan->diag;
 	ARRAY_PUSH(scan->strangers, xstrdup(file->path));
-	return scan->folder->pass_over && !find_namesake(scan, stem);
+	return scan->folder->allows_extra_files && !find_namesake(scan, stem);
 }
 
 /* Notes the likes of weights.pt, weights.npy.gz and plain weights. */
@@ -188,7 +188,7 @@ static bool visit(struct scan *scan, const char *name, text_array *pending)
 			free(subfolder);
 	} else if (tensor_kind_of_name(name)) {
 		char *stem = xasprintf("%.*s", (int)(strrchr(name, '.') - name), name);
-		struct tensor_file file = { .path = path };
+		struct tensor_file file = { .path = path, .listener = scan->folder->listener };
 
 		ok = visit_tensor(scan, &file, stem);
 		tensor_file_free(&file);
@@ -210,7 +210,8 @@ static bool visit_all(struct scan *scan, const char *subfolder, text_array *pend
 	char *path = xasprintf("%s%s", scan->prefix, subfolder);
 	struct dirent **entries = NULL;
 	int count = scandir(path, &entries, is_child, versionsort);
-	bool ok = count >= 0 || diag_fail(scan->diag, "%s: cannot list: %s", path, strerror(errno));
+	bool ok =
+		count >= 0 || diag_fail_in(scan->diag, path, 0, "cannot list: %s", strerror(errno));
 
 	for (int i = 0; i < count; i++) {
 		char *name = xasprintf("%s%s", subfolder, entries[i]->d_name);
@@ -233,10 +234,10 @@ static bool check_unreadable(const struct scan *scan)
 
 		if (scan->unreadable_paths[i] && !scan->paths[i] &&
 		    folder->wants(folder->context, port))
-			return diag_fail(scan->diag,
-					 "%s: it is named after port '%s', but is not a .bin, .npy "
-					 "or .npz file or an image; convert it, or take it out",
-					 scan->unreadable_paths[i], port->name);
+			return diag_fail_in(scan->diag, scan->unreadable_paths[i], 0,
+					    "it is named after port '%s', but is not a .bin, .npy "
+					    "or .npz file or an image; convert it, or take it out",
+					    port->name);
 	}
 	return true;
 }
@@ -247,10 +248,13 @@ static bool check_strangers(const struct scan *scan)
 
 	for (size_t i = 0; scan->strangers.count && i < scan->recording->ports.count; i++)
 		if (!scan->paths[i] &&
-		    folder->wants(folder->context, &scan->recording->ports.items[i]))
-			return diag_fail(scan->diag, "%s", scan->first_stranger.text);
+		    folder->wants(folder->context, &scan->recording->ports.items[i])) {
+			*scan->diag = scan->first_stranger;
+			return false;
+		}
 	ARRAY_FOR_EACH(path, scan->strangers)
-		folder->pass_over(*path);
+		diag_notify(folder->listener, DIAG_NOTE, *path,
+			    "not an input, since every port has its own file");
 	return true;
 }
 

@@ -19,11 +19,11 @@ struct tensor_folder {
 		     struct diag *diag);
 	void *context;
 	/*
-	 * Is told of a tensor that is no port's, in a folder that has a file for every wanted port,
-	 * so that it can't be one with a mistyped name. If this is NULL, such a tensor is refused
-	 * too.
+	 * If this is set, a tensor that is no port's gets only a note, provided that every wanted
+	 * port has a file. Its name cannot then be a mistyped one.
 	 */
-	void (*pass_over)(const char *path);
+	bool allows_extra_files;
+	diag_listener *listener; /* This takes the notes, and may be NULL. */
 };
 
 /*

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "cli/print.h"
 #include "recording/element.h"
 #include "recording/tensor.h"
 #include "replay/tensor/array.h"
@@ -66,7 +65,7 @@ static bool load(struct tensor_file *file, const struct port *port, struct diag 
 	    tensor_kind_of_name(file->path) > TENSOR_NPY)
 		return false;
 	return fail_for_size(port, (uint64_t)status.st_size, diag) ||
-	       diag_wrap(diag, "%s: ", file->path);
+	       diag_in_file(diag, file->path);
 }
 
 static bool list_arrays(struct tensor_file *file, struct diag *diag)
@@ -94,7 +93,7 @@ static bool take_from_archive(struct tensor_file *file, const struct port *port,
 		  array_convert(&array, port, data, diag);
 
 	ARRAY_FREE(array);
-	return ok || diag_wrap(diag, "array '%s': ", name);
+	return ok || diag_at(diag, "array '%s'", name);
 }
 
 static bool take_image(const struct tensor_file *file, const struct port *port, byte_array *data,
@@ -107,9 +106,9 @@ static bool take_image(const struct tensor_file *file, const struct port *port, 
 	struct picture_shape shape;
 
 	if (ok && resized && picture_shape_of(port, &shape))
-		diag_print("note: %s: resized from %zux%zu to %" PRIu64 "x%" PRIu64,
-			   file_display_name(file->path), raster.width, raster.height, shape.width,
-			   shape.height);
+		diag_notify(file->listener, DIAG_NOTE, file_display_name(file->path),
+			    "resized from %zux%zu to %" PRIu64 "x%" PRIu64, raster.width,
+			    raster.height, shape.width, shape.height);
 	free(raster.samples);
 	return ok;
 }
@@ -154,7 +153,7 @@ static bool take(struct tensor_file *file, const struct port *port, byte_array *
 bool tensor_file_list(struct tensor_file *file, struct diag *diag)
 {
 	return file_read(file->path, LIMIT_PACKED_TENSOR_SIZE, &file->bytes, diag) &&
-	       (list_arrays(file, diag) || diag_wrap(diag, "%s: ", file->path));
+	       (list_arrays(file, diag) || diag_in_file(diag, file->path));
 }
 
 bool tensor_file_take(struct tensor_file *file, const struct port *port, byte_array *data,
@@ -166,7 +165,7 @@ bool tensor_file_take(struct tensor_file *file, const struct port *port, byte_ar
 	if (take(file, port, data, diag) && elements_check(port, data, diag))
 		return true;
 	ARRAY_FREE(*data);
-	return diag_wrap(diag, "%s: ", file_display_name(file->path));
+	return diag_in_file(diag, file_display_name(file->path));
 }
 
 void tensor_file_free(struct tensor_file *file)
@@ -175,9 +174,10 @@ void tensor_file_free(struct tensor_file *file)
 	texts_free(&file->arrays);
 }
 
-bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag)
+bool tensor_read(const char *path, const struct port *port, byte_array *data,
+		 diag_listener *listener, struct diag *diag)
 {
-	struct tensor_file file = { .path = path };
+	struct tensor_file file = { .path = path, .listener = listener };
 	bool ok = tensor_file_take(&file, port, data, diag);
 
 	tensor_file_free(&file);

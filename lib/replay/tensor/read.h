@@ -16,9 +16,10 @@ enum tensor_kind {
 /* By the suffix, in any letter case. */
 enum tensor_kind tensor_kind_of_name(const char *path);
 
-/* A file that is read once, however many ports it supplies. Set the path, and zero the rest. */
+/* A file that is read once, however many ports it supplies. Set the first two members only. */
 struct tensor_file {
 	const char *path;
+	diag_listener *listener; /* This is told if an image is resized, and may be NULL. */
 	byte_array bytes;
 	text_array arrays; /* their names, once it is known to be .npz */
 };
@@ -31,6 +32,7 @@ bool tensor_file_take(struct tensor_file *file, const struct port *port, byte_ar
 void tensor_file_free(struct tensor_file *file);
 
 /* The same for a file that supplies one port. */
-bool tensor_read(const char *path, const struct port *port, byte_array *data, struct diag *diag);
+bool tensor_read(const char *path, const struct port *port, byte_array *data,
+		 diag_listener *listener, struct diag *diag);
 
 #endif

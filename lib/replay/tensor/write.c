@@ -25,12 +25,11 @@ static bool names_foreign_kind(const char *path)
 bool tensor_check_output(const char *path, const struct port *port, struct diag *diag)
 {
 	if (text_ends_with(path, ".png"))
-		return image_check_port(port, diag) || diag_wrap(diag, "%s: ", path);
+		return image_check_port(port, diag) || diag_in_file(diag, path);
 	return !names_foreign_kind(path) ||
-	       diag_fail(diag,
-			 "%s: cannot write this kind of file; end the name in .npy, .npz, .png, or "
-			 ".bin for raw bytes",
-			 path);
+	       diag_fail_in(diag, path, 0,
+			    "cannot write this kind of file; end the name in .npy, .npz, .png, or "
+			    ".bin for raw bytes");
 }
 
 static bool encode_png(const struct port *port, const uint8_t *data, byte_array *file,
@@ -62,7 +61,7 @@ bool tensor_write(FILE *stream, const char *path, const struct port *port, const
 	byte_array encoded = { 0 };
 
 	if (kind == TENSOR_IMAGE && !encode_png(port, data, &encoded, diag))
-		return diag_wrap(diag, "%s: ", path);
+		return diag_in_file(diag, path);
 	if (kind == TENSOR_NPZ)
 		encode_npz(port, data, &encoded);
 	if (kind == TENSOR_NPY)
