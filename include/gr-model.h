@@ -1,6 +1,7 @@
 /*
  * A software GPU as a platform for libgr, so that a program can be written and tested with no
- * board. libgr-model(3) has an example. These calls end the process if the host runs out of memory.
+ * board. libgr-model(3) has an example. No call prints or ends the process. If the host runs out of
+ * memory during a replay, the GPU stops answering, so the replay fails; close the model then.
  */
 #ifndef GR_MODEL_H
 #define GR_MODEL_H
@@ -13,7 +14,9 @@ extern "C" {
 
 struct gr_model;
 
-/* Takes a GPU's name, such as "mali-g52". NULL if there is no model of it. */
+/* Names the GPU that a container was made for, without verifying it. NULL means none is known. */
+const char *gr_model_gpu_of(const void *container, size_t size);
+/* Takes a GPU's name, such as "mali-g52". Gives NULL if there is no such model, or no memory. */
 struct gr_model *gr_model_open(const char *gpu);
 /* After gr_cleanup(). Takes NULL. */
 void gr_model_close(struct gr_model *model);

@@ -1,9 +1,11 @@
 #include "base/alloc.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
 static void (*out_of_memory_handler)(void);
+static _Thread_local jmp_buf *innermost_catch;
 
 void out_of_memory_set_handler(void (*handler)(void))
 {
@@ -14,7 +16,23 @@ void out_of_memory(void)
 {
 	if (out_of_memory_handler)
 		out_of_memory_handler();
+	if (innermost_catch)
+		longjmp(*innermost_catch, 1);
 	abort();
+}
+
+bool catch_out_of_memory(void (*work)(void *context), void *context)
+{
+	jmp_buf here, *outer = innermost_catch;
+
+	if (setjmp(here)) {
+		innermost_catch = outer;
+		return false;
+	}
+	innermost_catch = &here;
+	work(context);
+	innermost_catch = outer;
+	return true;
 }
 
 static void *checked(void *memory)

@@ -3,15 +3,21 @@
 #define BASE_ALLOC_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Calls the program's handler, which must not return. Without one, the program aborts. */
+/*
+ * Calls the program's handler, which must not return. If there is none, it ends this thread's
+ * innermost catch_out_of_memory(), and outside one it aborts.
+ */
 void out_of_memory(void) __attribute__((noreturn));
 void out_of_memory_set_handler(void (*handler)(void));
+/* Is false if memory ran out. The work is then left half done, and what it holds is not freed. */
+bool catch_out_of_memory(void (*work)(void *context), void *context);
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Zeroed. `size` is a multiple of `alignment`. */

@@ -90,27 +90,55 @@ static bool has_room(struct model_platform *platform, const struct gr_allocation
 	       SCATTERED_BASE + platform->scattered_pages * GPU_PAGE_SIZE - 1 <= highest;
 }
 
+static bool reserve_pages(model_page_array *pages, size_t more)
+{
+	size_t needed = pages->count + more, capacity = MAX(needed, 2 * pages->capacity);
+
+	if (needed <= pages->capacity)
+		return true;
+	uint8_t **items = reallocarray(pages->items, capacity, sizeof(*items));
+
+	if (items)
+		*pages = (model_page_array){ items, pages->count, capacity };
+	return items;
+}
+
+static bool add_block(struct model_platform *platform, struct block block)
+{
+	struct block *copy = malloc(sizeof(*copy));
+
+	if (!copy)
+		return false;
+	*copy = block;
+	if (tsearch(copy, &platform->blocks, compare_blocks))
+		return true;
+	free(copy);
+	return false;
+}
+
+/* If the host has no memory, libgr is told so, as it would be on a device. */
 static int allocate_pages(struct model_platform *platform, struct gr_allocation *allocation)
 {
 	size_t count = divide_up(allocation->size, GPU_PAGE_SIZE);
 	bool contiguous = allocation->flags & GR_ALLOCATE_CONTIGUOUS;
 	model_page_array *pages = contiguous ? &platform->contiguous_pages : &platform->pages;
 
-	if (!has_room(platform, allocation, count))
+	if (!has_room(platform, allocation, count) || !reserve_pages(pages, count))
 		return -1;
 	uint8_t *cpu = mmap(NULL, allocation->size, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (cpu == MAP_FAILED)
 		return -1;
+	if (!add_block(platform,
+		       (struct block){ cpu, allocation->size, pages->count, contiguous })) {
+		munmap(cpu, allocation->size);
+		return -1;
+	}
 	if (allocation->size >= HUGE_PAGE_SIZE && !contiguous)
 		madvise(cpu, allocation->size, MADV_HUGEPAGE);
-	struct block block = { cpu, allocation->size, pages->count, contiguous };
-
-	if (!tsearch(xmemdup(&block, sizeof(block)), &platform->blocks, compare_blocks))
-		out_of_memory();
 	for (size_t i = 0; i < count; i++)
-		ARRAY_PUSH(*pages, cpu + i * GPU_PAGE_SIZE);
+		pages->items[pages->count++] = cpu + i * GPU_PAGE_SIZE;
 	allocation->cpu = cpu;
 	allocation->bus = bus_address(platform, cpu);
 	allocation->zeroed =

@@ -290,8 +290,7 @@ enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns,
 	dispatch->helped = false;
 	if (dispatch->helpers_paused)
 		call_helpers(dispatch);
-	work(dispatch, 0);
-	pool_finish(dispatch->pool);
+	pool_run(dispatch->pool);
 	dispatch->helpers_paused = false;
 	for (unsigned i = 0; i < dispatch->worker_count; i++) {
 		struct worker *worker = dispatch->workers[i];

@@ -14,8 +14,20 @@ struct pool {
 	pthread_cond_t wake, idle;
 	ARRAY(pthread_t) threads;
 	unsigned wanted, begun, finished;
-	bool closing;
+	bool closing, ran_out_of_memory;
 };
+
+struct call {
+	struct pool *pool;
+	unsigned helper;
+};
+
+static void make_call(void *context)
+{
+	const struct call *call = context;
+
+	call->pool->work(call->pool->context, call->helper);
+}
 
 /* Called with the lock held. */
 static void work_once(struct pool *pool)
@@ -23,8 +35,10 @@ static void work_once(struct pool *pool)
 	unsigned helper = ++pool->begun;
 
 	pthread_mutex_unlock(&pool->lock);
-	pool->work(pool->context, helper);
+	bool had_memory = catch_out_of_memory(make_call, &(struct call){ pool, helper });
+
 	pthread_mutex_lock(&pool->lock);
+	pool->ran_out_of_memory |= !had_memory;
 	if (++pool->finished == pool->wanted)
 		pthread_cond_signal(&pool->idle);
 }
@@ -77,6 +91,9 @@ static void add_threads(struct pool *pool, unsigned count)
 	sigset_t all, before;
 	pthread_t thread;
 
+	/* Nothing may fail while the signals are blocked. */
+	pool->threads.items =
+		array_reserve(pool->threads.items, &pool->threads.capacity, count, sizeof(thread));
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	while (pool->threads.count < count && !pthread_create(&thread, NULL, serve, pool))
@@ -95,14 +112,18 @@ void pool_start(struct pool *pool, unsigned count)
 	pthread_cond_broadcast(&pool->wake);
 }
 
-void pool_finish(struct pool *pool)
+void pool_run(struct pool *pool)
 {
+	bool had_memory = catch_out_of_memory(make_call, &(struct call){ pool, 0 });
+
 	pthread_mutex_lock(&pool->lock);
 	while (pool->begun < pool->wanted)
 		work_once(pool);
 	while (pool->finished < pool->wanted)
 		pthread_cond_wait(&pool->idle, &pool->lock);
 	pthread_mutex_unlock(&pool->lock);
+	if (!had_memory || pool->ran_out_of_memory)
+		out_of_memory();
 }
 
 unsigned pool_processors(void)

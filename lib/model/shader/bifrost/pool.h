@@ -12,8 +12,11 @@ void pool_free(struct pool *pool);
 
 /* Has helpers 1 to `count` each do the work once. */
 void pool_start(struct pool *pool, unsigned count);
-/* Returns when that is done. Any helper's work that has not begun, the caller does itself. */
-void pool_finish(struct pool *pool);
+/*
+ * Does the work as helper 0, which may call pool_start(), and returns once all helpers have ended.
+ * A lack of memory is passed on only then, so that no helper outlives the call.
+ */
+void pool_run(struct pool *pool);
 
 /* The processors that this process may use. */
 unsigned pool_processors(void);
