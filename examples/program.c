@@ -107,6 +107,21 @@ static bool run_once(struct program *program, struct diag *diag)
 	return true;
 }
 
+/* Adds the times as one more output after the `count` open ones, and commits them all. */
+static bool finish_outputs(const struct program *program, struct output *outputs, size_t count,
+			   struct diag *diag)
+{
+	bool ok = !program->times_path || output_open(&outputs[count], program->times_path, diag);
+
+	if (ok && program->times_path)
+		times_write(&program->times, gles_renderer(), outputs[count++].stream);
+	for (size_t i = 0; i < count; i++)
+		ok = ok && output_flush(&outputs[i], diag);
+	for (size_t i = 0; i < count; i++)
+		ok = ok && output_commit(&outputs[i], diag);
+	return ok;
+}
+
 /* Either every output appears or none does. */
 static bool write_outputs(const struct program *program, struct diag *diag)
 {
@@ -124,8 +139,7 @@ static bool write_outputs(const struct program *program, struct diag *diag)
 			fwrite(file->contents.items, 1, file->contents.count,
 			       outputs[count++].stream);
 	}
-	ok = ok && times_finish_outputs(&program->times, gles_renderer(), program->times_path,
-					outputs, count, diag);
+	ok = ok && finish_outputs(program, outputs, count, diag);
 	for (size_t i = 0; i <= count; i++)
 		output_discard(&outputs[i]);
 	return ok;

@@ -2,6 +2,7 @@
 #ifndef EXAMPLES_PROGRAM_H
 #define EXAMPLES_PROGRAM_H
 
+#include "base/file.h"
 #include "cli/tool.h"
 #include "examples/net.h"
 #include "examples/times.h"

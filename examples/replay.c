@@ -1,211 +1,295 @@
-/* Replays a container on the files that the example programs take, which hold many inputs each. */
+/*
+ * Replays a container on the software GPU, once for each input that its files hold. It uses only
+ * installed headers, so it can be copied, with times.c and times.h, as the start of a program:
+ *
+ *	cc -o replay replay.c times.c $(pkg-config --cflags --libs libgr-model)
+ */
+#include <err.h>
+#include <getopt.h>
+#include <gr-model.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "base/bytes.h"
-#include "base/file.h"
-#include "base/output.h"
-#include "cli/tool.h"
-#include "examples/times.h"
-#include "recording/file.h"
-#include "replay/player.h"
+#include "times.h"
 
 enum {
-	OPTION_ENTRY = 256,
-	OPTION_TIMES
+	EXIT_USAGE = 2,
+	FIRST_READ = 1 << 16
 };
 
 struct port_file {
 	const char *name, *path;
 	bool is_output;
-	bool each_run; /* weights and state move once */
+	bool each_run; /* Inputs and outputs move in each run, but weights and state only once. */
 	uint32_t port;
-	size_t size;
-	byte_array contents;
+	size_t port_size, size;
+	char *contents;
 };
 
 struct replayer {
-	const char *container, *times_path;
-	ARRAY(const char *) entry_names;
-	ARRAY(uint32_t) entries;
-	ARRAY(struct port_file) files;
-	size_t runs; /* 0 until an input has set it */
-	struct player player;
+	const char *container_path, *times_path;
+	const char **entries;
+	struct port_file *files;
+	size_t entry_count, file_count;
+	size_t runs; /* This is 0 until an input has set it. */
+	char *container;
+	struct gr_model *model;
+	struct gr *gr;
 	struct times times;
 };
 
-static bool read_input(struct replayer *replayer, struct port_file *file, struct diag *diag)
+static void *reallocate(void *old, size_t count, size_t size)
 {
-	if (!file_read(file->path, RECORDING_MAX_FILE_SIZE, &file->contents, diag))
-		return false;
+	void *memory = reallocarray(old, count, size);
+
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+static char *read_file(const char *path, size_t *size)
+{
+	FILE *stream = strcmp(path, "-") ? fopen(path, "rb") : stdin;
+	char *contents = NULL;
+
+	if (!stream)
+		err(EXIT_FAILURE, "%s: cannot open", path);
+	*size = 0;
+	for (size_t room = FIRST_READ; !feof(stream); room *= 2) {
+		contents = reallocate(contents, room, 1);
+		*size += fread(contents + *size, 1, room - *size, stream);
+		if (ferror(stream))
+			err(EXIT_FAILURE, "%s: cannot read", path);
+	}
+	if (stream != stdin)
+		fclose(stream);
+	return contents;
+}
+
+static FILE *open_output(const char *path)
+{
+	FILE *stream = strcmp(path, "-") ? fopen(path, "wb") : stdout;
+
+	if (!stream)
+		err(EXIT_FAILURE, "%s: cannot write", path);
+	return stream;
+}
+
+static void close_output(FILE *stream, const char *path)
+{
+	if (fflush(stream) || ferror(stream) || (stream != stdout && fclose(stream)))
+		err(EXIT_FAILURE, "%s: cannot write", path);
+}
+
+/* Ends the program if libgr's last call failed, or if the model saw something wrong. */
+static void check(const struct replayer *replayer, enum gr_status status)
+{
+	const char *path = replayer->container_path, *detail = gr_model_take_fault(replayer->model);
+	GR_STRUCT(gr_fault, fault, .status = status);
+	GR_STRUCT(gr_port_info, port, .name = NULL);
+
+	if (detail)
+		warnx("%s: %s", path, detail);
+	if (!status && detail)
+		exit(EXIT_FAILURE);
+	if (!status)
+		return;
+	gr_get_fault(replayer->gr, &fault);
+	const char *cause = fault.reason ? gr_reason_text(fault.reason) : gr_status_text(status);
+
+	if (!gr_get_port(replayer->gr, fault.port, &port))
+		errx(EXIT_FAILURE, "%s: port '%s': %s [%s]", path, port.name, cause,
+		     gr_status_name(status));
+	errx(EXIT_FAILURE, "%s: %s [%s]", path, cause, gr_status_name(status));
+}
+
+static void load(struct replayer *replayer)
+{
+	size_t size;
+
+	replayer->container = read_file(replayer->container_path, &size);
+	const char *gpu = gr_model_gpu_of(replayer->container, size);
+
+	if (!gpu)
+		errx(EXIT_FAILURE, "%s: not a container for a known GPU", replayer->container_path);
+	replayer->model = gr_model_open(gpu);
+	/* On a board, pass the board's own platform in place of the model's. */
+	if (!replayer->model || gr_init(&replayer->gr, strstr(gpu, "v3d") ? gr_v3d : gr_mali,
+					gr_model_platform(replayer->model), NULL))
+		errx(EXIT_FAILURE, "out of memory");
+	check(replayer, gr_load(replayer->gr, replayer->container, size));
+}
+
+static void read_input(struct replayer *replayer, struct port_file *file)
+{
+	file->contents = read_file(file->path, &file->size);
 	if (file->each_run && !replayer->runs)
-		replayer->runs = MAX(file->contents.count / file->size, 1);
+		replayer->runs = file->size > file->port_size ? file->size / file->port_size : 1;
 	size_t count = file->each_run ? replayer->runs : 1;
 
-	return file->contents.count == count * file->size ||
-	       diag_fail(diag, "%s: has %zu bytes, but port '%s' takes %zu times %zu",
-			 file_display_name(file->path), file->contents.count, file->name, count,
-			 file->size);
+	if (file->size != count * file->port_size)
+		errx(EXIT_FAILURE, "%s: has %zu bytes, but port '%s' takes %zu times %zu",
+		     file->path, file->size, file->name, count, file->port_size);
 }
 
-static bool open_port(struct replayer *replayer, struct port_file *file, struct diag *diag)
+static void open_port(struct replayer *replayer, struct port_file *file)
 {
-	struct gr_port_info info = { .struct_size = sizeof(info) };
+	GR_STRUCT(gr_port_info, info, .name = NULL);
 
-	file->port = gr_find_port(replayer->player.gr, file->name);
-	if (gr_get_port(replayer->player.gr, file->port, &info))
-		return diag_fail(diag, "%s: there is no port '%s'; grdump lists them",
-				 replayer->player.name, file->name);
-	file->size = info.size;
+	file->port = gr_find_port(replayer->gr, file->name);
+	if (gr_get_port(replayer->gr, file->port, &info))
+		errx(EXIT_FAILURE, "%s: there is no port '%s'; grdump lists them",
+		     replayer->container_path, file->name);
+	file->port_size = info.size;
 	file->each_run = info.role == GR_ROLE_INPUT || info.role == GR_ROLE_OUTPUT;
-	return file->is_output || read_input(replayer, file, diag);
+	if (!file->is_output)
+		read_input(replayer, file);
 }
 
-static bool bind_port(struct replayer *replayer, struct port_file *file, struct diag *diag)
+static void bind_port(const struct replayer *replayer, struct port_file *file)
 {
-	struct gr *gr = replayer->player.gr;
-	size_t offset = file->each_run ? replayer->times.runs * file->size : 0;
+	if (!file->contents) {
+		size_t count = file->each_run && replayer->runs ? replayer->runs : 1;
 
-	if (file->contents.count == offset)
-		bytes_extend(&file->contents, file->size);
-	uint8_t *data = file->contents.items + offset;
-
-	if (file->is_output ? gr_bind_output(gr, file->port, data, file->size)
-			    : gr_bind_input(gr, file->port, data, file->size))
-		return diag_fail(diag, "%s: port '%s' cannot be %s", replayer->player.name,
-				 file->name, file->is_output ? "saved" : "supplied");
-	return true;
-}
-
-static bool choose_entries(struct replayer *replayer, struct diag *diag)
-{
-	struct gr *gr = replayer->player.gr;
-
-	ARRAY_FOR_EACH(name, replayer->entry_names) {
-		if (gr_find_entry(gr, *name) == GR_NONE)
-			return diag_fail(diag, "%s: there is no entry '%s'; grdump lists them",
-					 replayer->player.name, *name);
-		ARRAY_PUSH(replayer->entries, gr_find_entry(gr, *name));
+		file->size = count * file->port_size;
+		file->contents = memset(reallocate(NULL, count, file->port_size), 0, file->size);
 	}
-	for (uint32_t i = 0; !replayer->entry_names.count && gr_entry_name(gr, i); i++)
-		if (i != gr_find_entry(gr, INIT_ENTRY))
-			ARRAY_PUSH(replayer->entries, i);
-	return true;
+	char *data = file->contents + (file->each_run ? replayer->times.runs * file->port_size : 0);
+
+	if (file->is_output ? gr_bind_output(replayer->gr, file->port, data, file->port_size)
+			    : gr_bind_input(replayer->gr, file->port, data, file->port_size))
+		errx(EXIT_FAILURE, "%s: port '%s' cannot be %s", replayer->container_path,
+		     file->name, file->is_output ? "saved" : "supplied");
 }
 
-static bool load(struct replayer *replayer, struct diag *diag)
+static void run_init(struct replayer *replayer)
 {
-	byte_array container;
-
-	if (!file_read(replayer->container, RECORDING_MAX_FILE_SIZE, &container, diag) ||
-	    !player_open(&replayer->player, file_display_name(replayer->container), container, NULL,
-			 diag))
-		return false;
-	ARRAY_FOR_EACH(file, replayer->files)
-		if (!open_port(replayer, file, diag))
-			return false;
-	return choose_entries(replayer, diag);
-}
-
-static bool start(struct replayer *replayer, struct diag *diag)
-{
-	uint32_t init = gr_find_entry(replayer->player.gr, INIT_ENTRY);
+	uint32_t init = gr_find_entry(replayer->gr, "init");
 	uint64_t before = times_now();
-	bool ok = init == GR_NONE || player_replay(&replayer->player, init, diag);
 
+	if (init != GR_NONE)
+		check(replayer, gr_replay(replayer->gr, init));
 	replayer->times.first_dispatch = times_now();
 	replayer->times.weights = replayer->times.first_dispatch - before;
-	return ok;
 }
 
-static bool run_once(struct replayer *replayer, struct diag *diag)
+static uint32_t find_entry(const struct replayer *replayer, const char *name)
 {
-	ARRAY_FOR_EACH(file, replayer->files)
-		if (!bind_port(replayer, file, diag))
-			return false;
-	if (!replayer->times.runs && !start(replayer, diag))
-		return false;
-	ARRAY_FOR_EACH(entry, replayer->entries)
-		if (!player_replay(&replayer->player, *entry, diag))
-			return false;
+	uint32_t entry = gr_find_entry(replayer->gr, name);
+
+	if (entry == GR_NONE)
+		errx(EXIT_FAILURE, "%s: there is no entry '%s'; grdump lists them",
+		     replayer->container_path, name);
+	return entry;
+}
+
+static void run_once(struct replayer *replayer)
+{
+	struct gr *gr = replayer->gr;
+
+	for (size_t i = 0; i < replayer->file_count; i++)
+		bind_port(replayer, &replayer->files[i]);
+	if (!replayer->times.runs)
+		run_init(replayer);
+	for (size_t i = 0; i < replayer->entry_count; i++)
+		check(replayer, gr_replay(gr, find_entry(replayer, replayer->entries[i])));
+	for (uint32_t i = 0; !replayer->entry_count && gr_entry_name(gr, i); i++)
+		if (strcmp(gr_entry_name(gr, i), "init") != 0)
+			check(replayer, gr_replay(gr, i));
 	times_note_result(&replayer->times);
-	return true;
 }
 
-/* Either every output appears or none does. */
-static bool save(const struct replayer *replayer, struct diag *diag)
+static void save(const struct replayer *replayer)
 {
-	struct output *outputs = xcalloc(replayer->files.count + 1, sizeof(*outputs));
-	size_t count = 0;
-	bool ok = true;
+	if (replayer->times_path) {
+		FILE *stream = open_output(replayer->times_path);
 
-	ARRAY_FOR_EACH(file, replayer->files) {
-		ok = ok && (!file->is_output || output_open(&outputs[count], file->path, diag));
-		if (ok && file->is_output)
-			fwrite(file->contents.items, 1, file->contents.count,
-			       outputs[count++].stream);
+		times_write(&replayer->times, "libgr", stream);
+		close_output(stream, replayer->times_path);
 	}
-	ok = ok && times_finish_outputs(&replayer->times, "libgr", replayer->times_path, outputs,
-					count, diag);
-	for (size_t i = 0; i <= count; i++)
-		output_discard(&outputs[i]);
-	free(outputs);
-	return ok;
+	for (size_t i = 0; i < replayer->file_count; i++) {
+		const struct port_file *file = &replayer->files[i];
+
+		if (!file->is_output)
+			continue;
+		FILE *stream = open_output(file->path);
+
+		fwrite(file->contents, 1, file->size, stream);
+		close_output(stream, file->path);
+	}
 }
 
-static error_t parse_option(int key, char *argument, struct argp_state *state)
+static void add_file(struct replayer *replayer, char *argument, bool is_output)
 {
-	struct replayer *replayer = state->input;
+	const char *name = strsep(&argument, "=");
 
-	if (key == 'i' || key == 'O') {
-		const char *path = tool_pair(state, key == 'i' ? "-i" : "-O", argument);
-
-		ARRAY_PUSH(replayer->files, (struct port_file){ .name = argument,
-								.path = path,
-								.is_output = key == 'O' });
-	} else if (key == OPTION_ENTRY) {
-		ARRAY_PUSH(replayer->entry_names, argument);
-	} else if (key == OPTION_TIMES) {
-		replayer->times_path = argument;
-	} else if (key == ARGP_KEY_ARG && !replayer->container) {
-		replayer->container = argument;
-	} else if (key == ARGP_KEY_NO_ARGS) {
-		tool_usage_error(state, "name the container");
-	} else {
-		return ARGP_ERR_UNKNOWN;
-	}
-	return 0;
+	if (!argument)
+		errx(EXIT_USAGE, "-i and -O take PORT=FILE, not '%s'", name);
+	replayer->files[replayer->file_count++] =
+		(struct port_file){ .name = name, .path = argument, .is_output = is_output };
 }
 
-static const struct argp_option option_table[] = {
-	{ "input", 'i', "PORT=FILE", 0, "Supply an input for each run, or weights or state", 0 },
-	{ "output", 'O', "PORT=FILE", 0, "Save each run's output, or the final state", 0 },
-	{ "entry", OPTION_ENTRY, "NAME", 0, "Make up a run of these entries (default: all)", 0 },
-	{ "times", OPTION_TIMES, "FILE", 0, "Write times and peak memory to FILE, as JSON", 0 },
-	{ 0 }
-};
+static void print_help(void)
+{
+	puts("Usage: replay [OPTION...] CONTAINER\n"
+	     "Replay a container on the software GPU, once for each input that the files hold.\n\n"
+	     "  -i, --input=PORT=FILE    Supply an input for each run, or weights or state\n"
+	     "  -O, --output=PORT=FILE   Save each run's output, or the final state\n"
+	     "      --entry=NAME         Make up a run of these entries (default: all)\n"
+	     "      --times=FILE         Write times and peak memory to FILE, as JSON");
+}
 
-static const struct argp argp = {
-	.options = option_table,
-	.parser = parse_option,
-	.args_doc = "CONTAINER",
-	.doc = "Replay a container on the software GPU, once for each input that the files hold."
-};
+static void parse_options(struct replayer *replayer, int argc, char **argv)
+{
+	static const struct option options[] = { { "input", required_argument, NULL, 'i' },
+						 { "output", required_argument, NULL, 'O' },
+						 { "entry", required_argument, NULL, 'e' },
+						 { "times", required_argument, NULL, 't' },
+						 { "help", no_argument, NULL, 'h' },
+						 { 0 } };
+
+	replayer->files = reallocate(NULL, (size_t)argc, sizeof(*replayer->files));
+	replayer->entries = reallocate(NULL, (size_t)argc, sizeof(*replayer->entries));
+	for (int key; (key = getopt_long(argc, argv, "i:O:", options, NULL)) != -1;) {
+		if (key == 'i' || key == 'O') {
+			add_file(replayer, optarg, key == 'O');
+		} else if (key == 'e') {
+			replayer->entries[replayer->entry_count++] = optarg;
+		} else if (key == 't') {
+			replayer->times_path = optarg;
+		} else if (key == 'h') {
+			print_help();
+			exit(EXIT_SUCCESS);
+		} else {
+			exit(EXIT_USAGE);
+		}
+	}
+	if (optind != argc - 1)
+		errx(EXIT_USAGE, "name the container, and only one");
+	replayer->container_path = argv[optind];
+}
 
 int main(int argc, char **argv)
 {
-	struct replayer replayer = { .times = times_start() };
-	struct diag diag;
+	/* It is static, so that a leak checker still finds its memory after a failure. */
+	static struct replayer replayer;
 
-	tool_start("replay", &argp, argc, argv, &replayer);
-	bool ok = load(&replayer, &diag);
-
-	while (ok && replayer.times.runs < MAX(replayer.runs, 1))
-		ok = run_once(&replayer, &diag);
-	ok = ok && save(&replayer, &diag);
-	player_close(&replayer.player);
-	ARRAY_FOR_EACH(file, replayer.files)
-		ARRAY_FREE(file->contents);
-	ARRAY_FREE(replayer.files);
-	ARRAY_FREE(replayer.entries);
-	ARRAY_FREE(replayer.entry_names);
-	return tool_finish(ok, &diag);
+	replayer.times = times_start();
+	parse_options(&replayer, argc, argv);
+	load(&replayer);
+	for (size_t i = 0; i < replayer.file_count; i++)
+		open_port(&replayer, &replayer.files[i]);
+	do
+		run_once(&replayer);
+	while (replayer.times.runs < replayer.runs);
+	save(&replayer);
+	gr_cleanup(replayer.gr);
+	gr_model_close(replayer.model);
+	for (size_t i = 0; i < replayer.file_count; i++)
+		free(replayer.files[i].contents);
+	free(replayer.files);
+	free(replayer.entries);
+	free(replayer.container);
+	return EXIT_SUCCESS;
 }

@@ -1,12 +1,11 @@
-#include "examples/times.h"
+#include "times.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "base/clock.h"
-#include "base/json.h"
-#include "base/output.h"
+#define NS_PER_SECOND UINT64_C(1000000000)
 
 static uint64_t read_clock(clockid_t clock)
 {
@@ -55,40 +54,32 @@ static uint64_t status_bytes(const char *key)
 	return kilobytes * 1024;
 }
 
-static void times_write(const struct times *times, const char *renderer, FILE *stream)
+static void write_number(FILE *stream, const char *key, uint64_t value)
 {
-	struct json json = { .stream = stream };
-	uint64_t start = times->main - times->before_main;
-
-	json_begin_object(&json, NULL);
-	json_string(&json, "renderer", renderer);
-	json_number(&json, "runs", times->runs);
-	json_number(&json, "before_main_ns", times->before_main);
-	json_number(&json, "weights_ns", times->weights);
-	json_number(&json, "first_dispatch_ns", times->first_dispatch - start);
-	json_number(&json, "first_result_ns", times->first_result - start);
-	if (times->runs > 1)
-		json_number(&json, "later_run_ns",
-			    (times->last_result - times->first_result) / (times->runs - 1));
-	json_number(&json, "peak_rss_bytes", status_bytes("VmHWM:"));
-	/* A driver's buffers are shared memory. */
-	json_number(&json, "private_resident_bytes",
-		    status_bytes("RssAnon:") + status_bytes("RssFile:"));
-	if (times->start_cpu)
-		json_number(&json, "start_cpu_ns", times->start_cpu);
-	json_end_object(&json);
+	fprintf(stream, ",\n  \"%s\": %" PRIu64, key, value);
 }
 
-bool times_finish_outputs(const struct times *times, const char *renderer, const char *path,
-			  struct output *outputs, size_t count, struct diag *diag)
+void times_write(const struct times *times, const char *renderer, FILE *stream)
 {
-	bool ok = !path || output_open(&outputs[count], path, diag);
+	uint64_t start = times->main - times->before_main;
 
-	if (ok && path)
-		times_write(times, renderer, outputs[count++].stream);
-	for (size_t i = 0; i < count; i++)
-		ok = ok && output_flush(&outputs[i], diag);
-	for (size_t i = 0; i < count; i++)
-		ok = ok && output_commit(&outputs[i], diag);
-	return ok;
+	fputs("{\n  \"renderer\": \"", stream);
+	for (const unsigned char *next = (const unsigned char *)renderer; *next; next++)
+		fprintf(stream, *next < ' ' || strchr("\"\\", *next) ? "\\u%04x" : "%c", *next);
+	fputc('"', stream);
+	write_number(stream, "runs", times->runs);
+	write_number(stream, "before_main_ns", times->before_main);
+	write_number(stream, "weights_ns", times->weights);
+	write_number(stream, "first_dispatch_ns", times->first_dispatch - start);
+	write_number(stream, "first_result_ns", times->first_result - start);
+	if (times->runs > 1)
+		write_number(stream, "later_run_ns",
+			     (times->last_result - times->first_result) / (times->runs - 1));
+	write_number(stream, "peak_rss_bytes", status_bytes("VmHWM:"));
+	/* A driver's buffers are shared memory. */
+	write_number(stream, "private_resident_bytes",
+		     status_bytes("RssAnon:") + status_bytes("RssFile:"));
+	if (times->start_cpu)
+		write_number(stream, "start_cpu_ns", times->start_cpu);
+	fputs("\n}\n", stream);
 }

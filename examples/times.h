@@ -1,11 +1,12 @@
-/* How long a program took to start and to run, for comparison with a replay. */
+/*
+ * How long a program took to start and to run, for comparison with a replay.
+ * It needs only the C library, so it can be copied with replay.c.
+ */
 #ifndef EXAMPLES_TIMES_H
 #define EXAMPLES_TIMES_H
 
 #include <stdint.h>
-
-#include "base/file.h"
-#include "base/output.h"
+#include <stdio.h>
 
 /* Nanoseconds. The first two are durations; the rest are readings of times_now. */
 struct times {
@@ -20,11 +21,7 @@ uint64_t times_cpu(void);
 /* Call first in main. */
 struct times times_start(void);
 void times_note_result(struct times *times);
-/*
- * Writes the times to `path`, unless it is NULL, as one more output after the `count` open ones.
- * Then commits them all; after a failure, discard them.
- */
-bool times_finish_outputs(const struct times *times, const char *renderer, const char *path,
-			  struct output *outputs, size_t count, struct diag *diag);
+/* Writes the times and the peak memory as JSON. */
+void times_write(const struct times *times, const char *renderer, FILE *stream);
 
 #endif
