@@ -44,8 +44,8 @@ static void describe(struct tensor *tensor, const struct manifest_port *given)
 		tensor->port.rank = given->port.rank;
 		memcpy(tensor->port.shape, given->port.shape, sizeof(tensor->port.shape));
 	}
-	if (given->port.picture.is_given)
-		tensor->port.picture = given->port.picture;
+	if (given->port.image.is_given)
+		tensor->port.image = given->port.image;
 	tensor->has_range = given->has_range;
 	tensor->low = given->lowest;
 	tensor->high = given->highest;

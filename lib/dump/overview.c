@@ -152,34 +152,34 @@ void report_summary(const struct report *report)
 	ARRAY_FREE(mappings);
 }
 
-static void json_reals(struct json *json, const char *key, const double values[PICTURE_COLOURS])
+static void json_reals(struct json *json, const char *key, const double values[IMAGE_COLOURS])
 {
 	json_begin_array(json, key);
-	for (size_t i = 0; i < PICTURE_COLOURS; i++)
+	for (size_t i = 0; i < IMAGE_COLOURS; i++)
 		json_real(json, NULL, values[i]);
 	json_end_array(json);
 }
 
-static void json_picture(struct json *json, const struct picture *picture)
+static void json_image_settings(struct json *json, const struct image_settings *settings)
 {
 	json_begin_object(json, "image");
-	json_string(json, "layout", picture_layout_names[picture->layout]);
-	json_string(json, "order", picture_order_names[picture->order]);
-	json_bool(json, "resize", picture->resize);
-	json_real(json, "scale", picture->scale);
-	json_reals(json, "mean", picture->mean);
-	json_reals(json, "std", picture->deviation);
+	json_string(json, "layout", image_layout_names[settings->layout]);
+	json_string(json, "order", image_order_names[settings->order]);
+	json_bool(json, "resize", settings->resize);
+	json_real(json, "scale", settings->scale);
+	json_reals(json, "mean", settings->mean);
+	json_reals(json, "std", settings->deviation);
 	json_end_object(json);
 }
 
-static void print_picture(const struct report *report, const struct picture *picture)
+static void print_image_settings(const struct report *report, const struct image_settings *settings)
 {
-	const double *mean = picture->mean, *deviation = picture->deviation;
+	const double *mean = settings->mean, *deviation = settings->deviation;
 
 	fprintf(report->stream, "    images: %s, scale %g, mean %g %g %g, std %g %g %g%s\n",
-		picture_order_names[picture->order], picture->scale, mean[0], mean[1], mean[2],
+		image_order_names[settings->order], settings->scale, mean[0], mean[1], mean[2],
 		deviation[0], deviation[1], deviation[2],
-		picture->resize ? ", resized to fit" : "");
+		settings->resize ? ", resized to fit" : "");
 }
 
 static void json_domain(struct json *json, const struct domain *domain)
@@ -213,8 +213,8 @@ static void json_port(struct json *json, const struct port *port)
 		json_end_object(json);
 	}
 	json_end_array(json);
-	if (port->picture.is_given)
-		json_picture(json, &port->picture);
+	if (port->image.is_given)
+		json_image_settings(json, &port->image);
 	if (port->domain.is_limited)
 		json_domain(json, &port->domain);
 	json_bool(json, "overwritten", port->is_overwritten);
@@ -233,8 +233,8 @@ static void print_port(const struct report *report, const struct port *port)
 		fprintf(report->stream, "%s%" PRIu64 " every %" PRIu64, i ? ", " : "; ",
 			port->loops[i].count, port->loops[i].stride);
 	fputs(port->loop_count ? " bytes\n" : "\n", report->stream);
-	if (port->picture.is_given)
-		print_picture(report, &port->picture);
+	if (port->image.is_given)
+		print_image_settings(report, &port->image);
 	if (port->domain.is_limited)
 		fprintf(report->stream, "    domain: %s\n", domain_describe(port).text);
 	if (port->is_overwritten)

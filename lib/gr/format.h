@@ -183,10 +183,7 @@ enum gr_checkpoint_word {
 
 enum gr_checkpoint_flag {
 	GR_CHECKPOINT_FROM_ZEROS = 1,
-	GR_CHECKPOINT_DELIVERED = 2,
-	/* libgr ignores the rest, in which version 1 has grrun's place among its rounds. */
-	GR_CHECKPOINT_AFTER_ROUNDS = 1 << 7,
-	GR_CHECKPOINT_ROUNDS_LEFT_SHIFT = 8
+	GR_CHECKPOINT_DELIVERED = 2 /* libgr ignores the higher bits. */
 };
 
 #define GR_REGISTER_ID(group, offset) ((group) << 24 | (offset))

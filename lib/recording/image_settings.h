@@ -1,41 +1,41 @@
 /* How an image file becomes a port's elements. gr-manifest(5) describes it, under `image`. */
-#ifndef RECORDING_PICTURE_H
-#define RECORDING_PICTURE_H
+#ifndef RECORDING_IMAGE_SETTINGS_H
+#define RECORDING_IMAGE_SETTINGS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "base/diag.h"
 
-enum picture_layout {
-	PICTURE_BY_SHAPE,
-	PICTURE_CHANNELS_FIRST,
-	PICTURE_CHANNELS_LAST
+enum image_layout {
+	IMAGE_BY_SHAPE,
+	IMAGE_CHANNELS_FIRST,
+	IMAGE_CHANNELS_LAST
 };
 
-enum picture_order {
-	PICTURE_RGB,
-	PICTURE_BGR
+enum image_order {
+	IMAGE_RGB,
+	IMAGE_BGR
 };
 
 enum {
-	PICTURE_COLOURS = 3,
-	PICTURE_WHITE = 255
+	IMAGE_COLOURS = 3,
+	IMAGE_WHITE = 255
 };
 
-extern const char *const picture_layout_names[], *const picture_order_names[];
+extern const char *const image_layout_names[], *const image_order_names[];
 
-/* An element is (sample * scale - mean) / deviation, where samples run up to PICTURE_WHITE. */
-struct picture {
+/* An element is (sample * scale - mean) / deviation, where samples run up to IMAGE_WHITE. */
+struct image_settings {
 	bool is_given; /* else the rest is unused, and the defaults hold */
-	enum picture_layout layout;
-	enum picture_order order;
+	enum image_layout layout;
+	enum image_order order;
 	bool resize;
 	double scale;
-	double mean[PICTURE_COLOURS], deviation[PICTURE_COLOURS]; /* in the port's order */
+	double mean[IMAGE_COLOURS], deviation[IMAGE_COLOURS]; /* in the port's order */
 };
 
-struct picture_shape {
+struct image_shape {
 	uint64_t width, height, channels;
 	bool channels_last;
 };
@@ -43,9 +43,9 @@ struct picture_shape {
 struct port;
 
 /* What the port was given, or else the defaults for its type. */
-struct picture picture_of(const struct port *port);
+struct image_settings image_settings_of(const struct port *port);
 /* False if the port's shape is not that of one image. */
-bool picture_shape_of(const struct port *port, struct picture_shape *shape);
-bool picture_check(const struct port *port, struct diag *diag);
+bool image_shape_of(const struct port *port, struct image_shape *shape);
+bool image_settings_check(const struct port *port, struct diag *diag);
 
 #endif

@@ -69,38 +69,38 @@ static void read_domain(struct yamldoc *doc, yaml_node_t *node, struct port *por
 }
 
 /* One number does for every channel. */
-static void read_per_channel(struct yamldoc *doc, yaml_node_t *node, double values[PICTURE_COLOURS])
+static void read_per_channel(struct yamldoc *doc, yaml_node_t *node, double values[IMAGE_COLOURS])
 {
 	bool is_list = node && node->type == YAML_SEQUENCE_NODE;
 	size_t count = is_list ? yamldoc_length(doc, node) : 1;
 
-	if (count != 1 && count != PICTURE_COLOURS)
+	if (count != 1 && count != IMAGE_COLOURS)
 		yamldoc_fail(doc, node, "give one number, or one for each of three channels");
-	for (size_t i = 0; i < PICTURE_COLOURS && !doc->failed; i++)
+	for (size_t i = 0; i < IMAGE_COLOURS && !doc->failed; i++)
 		values[i] = yamldoc_real(
 			doc, is_list ? yamldoc_item(doc, node, count > 1 ? i : 0) : node,
 			values[i]);
 }
 
-static void read_picture(struct yamldoc *doc, yaml_node_t *node, struct port *port)
+static void read_image_settings(struct yamldoc *doc, yaml_node_t *node, struct port *port)
 {
 	static const char *const keys[] = { "layout", "order", "resize", "scale",
 					    "mean",   "std",   NULL };
-	struct picture *picture = &port->picture;
+	struct image_settings *settings = &port->image;
 
 	if (!node)
 		return;
 	yamldoc_allow_keys(doc, node, keys);
-	*picture = picture_of(port);
-	picture->is_given = true;
-	picture->layout = yamldoc_choice(doc, yamldoc_get(doc, node, "layout"),
-					 picture_layout_names, picture->layout);
-	picture->order = yamldoc_choice(doc, yamldoc_get(doc, node, "order"), picture_order_names,
-					picture->order);
-	picture->resize = yamldoc_bool(doc, yamldoc_get(doc, node, "resize"), picture->resize);
-	picture->scale = yamldoc_real(doc, yamldoc_get(doc, node, "scale"), picture->scale);
-	read_per_channel(doc, yamldoc_get(doc, node, "mean"), picture->mean);
-	read_per_channel(doc, yamldoc_get(doc, node, "std"), picture->deviation);
+	*settings = image_settings_of(port);
+	settings->is_given = true;
+	settings->layout = yamldoc_choice(doc, yamldoc_get(doc, node, "layout"), image_layout_names,
+					  settings->layout);
+	settings->order = yamldoc_choice(doc, yamldoc_get(doc, node, "order"), image_order_names,
+					 settings->order);
+	settings->resize = yamldoc_bool(doc, yamldoc_get(doc, node, "resize"), settings->resize);
+	settings->scale = yamldoc_real(doc, yamldoc_get(doc, node, "scale"), settings->scale);
+	read_per_channel(doc, yamldoc_get(doc, node, "mean"), settings->mean);
+	read_per_channel(doc, yamldoc_get(doc, node, "std"), settings->deviation);
 }
 
 static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
@@ -134,7 +134,7 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 	read_layout(doc, node, port);
 	read_range(doc, yamldoc_get(doc, node, "range"), &out);
 	read_domain(doc, yamldoc_get(doc, node, "domain"), port);
-	read_picture(doc, yamldoc_get(doc, node, "image"), port);
+	read_image_settings(doc, yamldoc_get(doc, node, "image"), port);
 	out.has_scale = yamldoc_get(doc, yamldoc_get(doc, node, "image"), "scale");
 	if (!doc->failed && !port_check(port, &cause))
 		yamldoc_fail(doc, node, "%s", cause.text);
@@ -232,11 +232,11 @@ bool manifest_read(const char *path, struct manifest *manifest, struct diag *dia
 	return !doc.failed;
 }
 
-static void apply_picture(const struct manifest_port *given, struct port *port)
+static void apply_image_settings(const struct manifest_port *given, struct port *port)
 {
-	port->picture = given->port.picture;
+	port->image = given->port.image;
 	if (!given->has_scale)
-		port->picture.scale = picture_of(&(struct port){ .type = port->type }).scale;
+		port->image.scale = image_settings_of(&(struct port){ .type = port->type }).scale;
 }
 
 bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *recording,
@@ -245,14 +245,14 @@ bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *
 	ARRAY_FOR_EACH(given, manifest->ports) {
 		struct port *port = recording_find_port(recording, given->port.name);
 
-		if (!given->port.picture.is_given && !given->port.domain.is_limited)
+		if (!given->port.image.is_given && !given->port.domain.is_limited)
 			continue;
 		if (!port)
 			return diag_fail_in(diag, manifest->name, given->line,
 					    "there is no port '%s'; grdump --ports lists them",
 					    given->port.name);
-		if (given->port.picture.is_given)
-			apply_picture(given, port);
+		if (given->port.image.is_given)
+			apply_image_settings(given, port);
 		domain_intersect(&port->domain, &given->port.domain);
 		if (!port_check(port, diag))
 			return diag_on_line(diag, manifest->name, given->line);

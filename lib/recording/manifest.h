@@ -10,7 +10,7 @@ struct manifest_port {
 	 * address. */
 	struct port port;
 	bool has_role, has_binding, has_type, has_shape;
-	bool has_scale; /* in its picture */
+	bool has_scale; /* Its image settings give a scale. */
 	bool has_sync;
 	uint64_t sync; /* which of a kbase trace's sync ranges it is */
 	char *file;    /* that a program reads or writes; or NULL */
@@ -37,7 +37,7 @@ struct manifest {
 
 /* Leaves nothing to free when it fails. */
 bool manifest_read(const char *path, struct manifest *manifest, struct diag *diag);
-/* Gives ports the pictures that it describes, in place of theirs, and narrows their domains. */
+/* Replaces the image settings of the ports that it describes, and narrows their domains. */
 bool manifest_apply_to_ports(const struct manifest *manifest, struct recording *recording,
 			     struct diag *diag);
 void manifest_free(struct manifest *manifest);

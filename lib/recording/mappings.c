@@ -40,7 +40,7 @@ static bool gather(const struct recording *recording, struct mapping_history *hi
  * A map promises zeroed pages. Loading zeroes them once, which is enough for a range that `init`
  * maps and nothing else does. Any other needs a fill.
  */
-static void lower_entry(struct entry *entry, struct ranges *reused)
+static void remove_map_actions(struct entry *entry, struct ranges *reused)
 {
 	size_t kept = 0;
 	uint64_t delay_ns = 0;
@@ -62,14 +62,14 @@ static void lower_entry(struct entry *entry, struct ranges *reused)
 	entry->actions.count = kept;
 }
 
-bool recording_lower(struct recording *recording, struct diag *diag)
+bool recording_make_container(struct recording *recording, struct diag *diag)
 {
 	struct mapping_history history = { 0 };
 	bool ok = gather(recording, &history, diag);
 
 	if (ok) {
 		ARRAY_FOR_EACH(entry, recording->entries)
-			lower_entry(entry, &history.reused);
+			remove_map_actions(entry, &history.reused);
 		regions_unite(&history.all);
 		ARRAY_FREE(recording->mappings);
 		recording->mappings = history.all;

@@ -5,6 +5,6 @@
 #include "recording/recording.h"
 
 /* Leaves a container as it is. A failure starts with a place, not with a file. */
-bool recording_lower(struct recording *recording, struct diag *diag);
+bool recording_make_container(struct recording *recording, struct diag *diag);
 
 #endif

@@ -96,7 +96,7 @@ static bool check_overwritten(const struct port *port, struct diag *diag)
 bool port_check(const struct port *port, struct diag *diag)
 {
 	return name_check("port", port->name, diag) &&
-	       ((check_layout(port, diag) && picture_check(port, diag) &&
+	       ((check_layout(port, diag) && image_settings_check(port, diag) &&
 		 domain_check(port, diag) && check_overwritten(port, diag)) ||
 		diag_at(diag, "port '%s'", port->name));
 }

@@ -7,7 +7,7 @@
 #include "gpu/gpu.h"
 #include "gr.h"
 #include "gr/format.h"
-#include "recording/picture.h"
+#include "recording/image_settings.h"
 
 #define INIT_ENTRY "init"
 #define LAST_TYPE GR_TYPE_BOOL
@@ -105,7 +105,7 @@ struct port {
 	 */
 	size_t loop_count;
 	struct port_loop loops[GR_MAX_LOOPS];
-	struct picture picture;
+	struct image_settings image;
 	struct domain domain;
 	/*
 	 * Of an output: on every input, the jobs of each entry that copies it out write all of it,
@@ -145,7 +145,8 @@ struct recording {
 void recording_start(struct recording *recording, const struct gpu_sku *sku);
 void recording_free(struct recording *recording);
 void recording_copy(struct recording *copy, const struct recording *recording);
-/* A copy with only the lists that recording_lower() changes; the rest stays the original's. */
+/* A copy with only the lists that recording_make_container() changes; the rest stays the
+ * original's. */
 void recording_borrow(struct recording *copy, const struct recording *recording);
 void recording_free_borrowed(struct recording *copy);
 /* Marks it fixed-address, and drops its relocations. */

@@ -39,18 +39,18 @@ bool recording_verify(const char *name, const struct recording *recording,
 	return ok;
 }
 
-bool recording_verify_lowered(const char *name, const struct recording *recording,
-			      struct diag *diag)
+bool recording_verify_as_container(const char *name, const struct recording *recording,
+				   struct diag *diag)
 {
 	static const struct gr_options uncapped = { .struct_size = sizeof(uncapped),
 						    .memory_cap = UINT64_MAX };
-	struct recording lowered;
+	struct recording container;
 
-	recording_borrow(&lowered, recording);
-	bool ok = (recording_lower(&lowered, diag) || diag_in_file(diag, name)) &&
-		  recording_verify(name, &lowered, &uncapped, NULL, diag);
+	recording_borrow(&container, recording);
+	bool ok = (recording_make_container(&container, diag) || diag_in_file(diag, name)) &&
+		  recording_verify(name, &container, &uncapped, NULL, diag);
 
-	recording_free_borrowed(&lowered);
+	recording_free_borrowed(&container);
 	return ok;
 }
 

@@ -15,8 +15,8 @@ bool recording_verify(const char *name, const struct recording *recording,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag);
 /* As `grlink -O0` would link it. How much memory is too much is for the device to say. */
-bool recording_verify_lowered(const char *name, const struct recording *recording,
-			      struct diag *diag);
+bool recording_verify_as_container(const char *name, const struct recording *recording,
+				   struct diag *diag);
 
 /* Fails, naming each field that differs, unless this GPU is the kind that it was made for. */
 bool recording_fits_gpu(const char *name, const struct recording *recording,

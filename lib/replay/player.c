@@ -104,7 +104,7 @@ bool player_open_recording(struct player *player, const char *name,
 
 	*player = (struct player){ 0 };
 	recording_borrow(&copy, recording);
-	bool ok = recording_check(&copy, diag) && recording_lower(&copy, diag) &&
+	bool ok = recording_check(&copy, diag) && recording_make_container(&copy, diag) &&
 		  elf_encode(&copy, true, &container, diag);
 
 	recording_free_borrowed(&copy);

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "recording/rules.h"
 
 enum {
 	WORD = sizeof(uint32_t)
@@ -18,6 +19,12 @@ enum {
 	NOTE_ROUNDS_TOTAL,
 	NOTE_SOME_ENDED,
 	NOTE_WORDS
+};
+
+/* Before there were notes, grrun kept its rounds in bits of the flags that libgr ignores. */
+enum {
+	OLD_SOME_ENDED = 1 << 7,
+	OLD_ROUNDS_LEFT_SHIFT = 8
 };
 
 void history_start(struct history *history, const struct recording *recording)
@@ -72,8 +79,8 @@ static bool read_history(const byte_array *file, const struct recording *recordi
 	const uint8_t *end = file->items + file->count;
 
 	if (get_word(file->items, GR_CHECKPOINT_VERSION_WORD) != GR_CHECKPOINT_NOTED_VERSION) {
-		history->rounds = (struct rounds){ flags >> GR_CHECKPOINT_ROUNDS_LEFT_SHIFT, 0,
-						   flags & GR_CHECKPOINT_AFTER_ROUNDS };
+		history->rounds = (struct rounds){ flags >> OLD_ROUNDS_LEFT_SHIFT, 0,
+						   flags & OLD_SOME_ENDED };
 	} else if (get_word(end - WORD, 0) == note_size(recording)) {
 		const uint8_t *words = end - note_size(recording);
 		const uint8_t *begun = words + (size_t)NOTE_WORDS * WORD;
@@ -108,19 +115,19 @@ bool checkpoint_write(FILE *stream, struct player *player, const struct recordin
 	return player_report(player, GR_NONE, status, diag);
 }
 
-static const char *refusal_at(uint64_t offset)
+static const char *explain_refusal(const struct gr_fault *fault)
 {
-	switch (offset / WORD) {
-	case GR_CHECKPOINT_MAGIC_WORD:
-		return "not a checkpoint; grrun --save-checkpoint makes those";
-	case GR_CHECKPOINT_VERSION_WORD:
+	switch (fault->reason) {
+	case GR_REASON_CHECKPOINT_VERSION:
 		return "it is from a later release; upgrade GPUReplay";
-	case GR_CHECKPOINT_CONTAINER_WORD:
+	case GR_REASON_OTHER_CONTAINER:
 		return "it was made with another container; use that one";
-	case GR_CHECKPOINT_FIXED_MEMORY_WORD:
+	case GR_REASON_OTHER_WEIGHTS:
 		return "init left other bytes in read-only memory then; supply the same weights";
 	default:
-		return "it is damaged or cut short; copy or make it again";
+		return fault->offset / WORD == GR_CHECKPOINT_MAGIC_WORD
+			       ? "not a checkpoint; grrun --save-checkpoint makes those"
+			       : "it is damaged or cut short; copy or make it again";
 	}
 }
 
@@ -143,8 +150,9 @@ bool checkpoint_restore(const char *path, struct player *player, const struct re
 	}
 	ARRAY_FREE(file);
 	if (fault.status == GR_E_CHECKPOINT)
-		return diag_fail(diag, "%s: byte %" PRIu64 ": %s [%s]", file_display_name(path),
-				 fault.offset, refusal_at(fault.offset),
-				 gr_status_name(fault.status));
+		return diag_fail_rule(diag, status_rule(fault.status), "%s",
+				      explain_refusal(&fault)) ||
+		       diag_at(diag, "byte %" PRIu64, fault.offset) ||
+		       diag_in_file(diag, file_display_name(path));
 	return fault.status == GR_E_PREEMPTED || player_report(player, GR_NONE, fault.status, diag);
 }

@@ -37,10 +37,10 @@ const uint8_t *port_files_result(const struct port_files *files, const struct po
 	return files->results[index_of(files, port)];
 }
 
-static bool add_output(struct port_files *files, const struct options *options,
+static bool add_output(struct port_files *files, const struct run_request *request,
 		       const struct port_file *wanted, struct diag *diag)
 {
-	const struct port *port = options_find_port(options, files->recording, wanted->port, diag);
+	const struct port *port = request_find_port(request, files->recording, wanted->port, diag);
 
 	if (!port || !port_files_collect(files, port, diag) ||
 	    !tensor_check_output(wanted->path, port, diag))
@@ -53,7 +53,7 @@ static bool add_output(struct port_files *files, const struct options *options,
 	return true;
 }
 
-bool port_files_open(struct port_files *files, const struct options *options,
+bool port_files_open(struct port_files *files, const struct run_request *request,
 		     const struct recording *recording, struct gr *gr, const bool *entries,
 		     struct diag *diag)
 {
@@ -61,21 +61,21 @@ bool port_files_open(struct port_files *files, const struct options *options,
 
 	*files = (struct port_files){ .recording = recording,
 				      .gr = gr,
-				      .container = file_display_name(options->container),
+				      .container = file_display_name(request->container),
 				      .inputs = xcalloc(count, sizeof(*files->inputs)),
 				      .results = xcalloc(count, sizeof(*files->results)),
 				      .produced = recording_ports_moved(recording, entries,
 									GR_OP_COPY_OUT) };
-	if (options->repeat > 1 && entries_are_only_init(recording, entries))
+	if (request->repeat > 1 && entries_are_only_init(recording, entries))
 		return diag_fail_in(diag, files->container, 0,
 				    "this run has only init, which --repeat does not repeat");
-	bool ok = inputs_load(options, recording, entries, files->inputs, diag);
+	bool ok = inputs_load(request, recording, entries, files->inputs, diag);
 
 	for (uint32_t i = 0; i < recording->ports.count; i++)
 		if (gr && files->inputs[i].items)
 			gr_bind_input(gr, i, files->inputs[i].items, files->inputs[i].count);
-	ARRAY_FOR_EACH(wanted, options->outputs)
-		ok = ok && add_output(files, options, wanted, diag);
+	ARRAY_FOR_EACH(wanted, request->outputs)
+		ok = ok && add_output(files, request, wanted, diag);
 	ARRAY_FOR_EACH(saved, files->outputs)
 		ok = ok && output_open(&saved->output, saved->path, diag);
 	return ok;

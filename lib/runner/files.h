@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/output.h"
-#include "runner/options.h"
+#include "runner/request.h"
 
 struct port_files {
 	const struct recording *recording;
@@ -27,7 +27,7 @@ struct port_files {
  * `entries` are those that will run. With no `gr`, the caller moves the data. Free the files even
  * if this fails.
  */
-bool port_files_open(struct port_files *files, const struct options *options,
+bool port_files_open(struct port_files *files, const struct run_request *request,
 		     const struct recording *recording, struct gr *gr, const bool *entries,
 		     struct diag *diag);
 bool port_files_gives_out(const struct port_files *files, const struct port *port);

@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "cli/print.h"
 #include "recording/tensor.h"
 #include "replay/tensor/folder.h"
 #include "runner/order.h"
 
 struct loader {
-	const struct options *options;
+	const struct run_request *request;
 	const struct recording *recording;
 	byte_array *values;
 	bool *is_read; /* for each port: a chosen entry copies it in */
@@ -71,10 +70,10 @@ static bool is_among(const char *path, const struct port_file *files, size_t cou
 static bool check_not_replaced(const struct loader *loader, const struct tensor_file *file,
 			       struct diag *diag)
 {
-	const struct options *options = loader->options;
+	const struct run_request *request = loader->request;
 
 	return file->arrays.count < 2 ||
-	       !is_among(file->path, options->outputs.items, options->outputs.count) ||
+	       !is_among(file->path, request->outputs.items, request->outputs.count) ||
 	       diag_fail_in(diag, file->path, 0,
 			    "-O would lose its other arrays; name another file");
 }
@@ -82,8 +81,8 @@ static bool check_not_replaced(const struct loader *loader, const struct tensor_
 static bool load_named(struct loader *loader, const struct port_file *input, struct diag *diag)
 {
 	const struct port *port =
-		options_find_port(loader->options, loader->recording, input->port, diag);
-	struct tensor_file file = { .path = input->path };
+		request_find_port(loader->request, loader->recording, input->port, diag);
+	struct tensor_file file = { .path = input->path, .listener = loader->request->listener };
 	bool ok = port && supply(loader, port, &file, diag) &&
 		  check_not_replaced(loader, &file, diag);
 
@@ -101,30 +100,25 @@ static bool load_named(struct loader *loader, const struct port_file *input, str
 /* The argument is [PORT=]FILE. */
 static bool argument_names(const char *argument, const char *path)
 {
-	const char *equals = argument ? strchr(argument, '=') : NULL;
+	const char *equals = strchr(argument, '=');
 
-	return (argument && file_is_same(argument, path)) ||
-	       (equals && file_is_same(equals + 1, path));
+	return file_is_same(argument, path) || (equals && file_is_same(equals + 1, path));
 }
 
 /* A port's own file still supplies it when the run is to save the port there. */
 static bool is_spoken_for(void *context, const char *path, const struct port *port)
 {
-	const struct options *options = ((const struct loader *)context)->options;
-	const struct control_options *control = &options->control;
-	const char *const others[] = { options->container, options->labels, control->key,
-				       control->dump,      control->save,   control->restore };
+	const struct run_request *request = ((const struct loader *)context)->request;
 
 	if (port && is_wanted(context, port))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(others); i++)
-		if (argument_names(others[i], path))
+	if (argument_names(request->container, path))
+		return true;
+	ARRAY_FOR_EACH(other, request->other_files)
+		if (argument_names(*other, path))
 			return true;
-	ARRAY_FOR_EACH(expected, options->expected)
-		if (argument_names(*expected, path))
-			return true;
-	return is_among(path, options->inputs.items, options->inputs.count) ||
-	       is_among(path, options->outputs.items, options->outputs.count);
+	return is_among(path, request->inputs.items, request->inputs.count) ||
+	       is_among(path, request->outputs.items, request->outputs.count);
 }
 
 static bool take_from_folder(void *context, const struct port *port, struct tensor_file *file,
@@ -136,31 +130,27 @@ static bool take_from_folder(void *context, const struct port *port, struct tens
 	loader->folder_has_port = true;
 	/* An earlier run may have saved it there, or the folder is a test vector's. */
 	if (port->role == GR_ROLE_OUTPUT) {
-		diag_print("note: %s: not an input, since port '%s' is an output", file->path,
-			   port->name);
+		diag_notify(loader->request->listener, DIAG_NOTE, file->path,
+			    "not an input, since port '%s' is an output", port->name);
 		return true;
 	}
-	/* The folder is for the ports that -i does not name. Init alone answers for no input. */
+	/* The folder is for the ports that -i does not name. A run of init alone reads no input. */
 	if (loader->values[index].items ||
 	    (loader->only_init && takes_input(port) && !loader->is_read[index]))
 		return true;
 	return check_not_replaced(loader, file, diag) && supply(loader, port, file, diag);
 }
 
-static void pass_over(const char *path)
-{
-	diag_print("note: %s: not an input, since every port has its own file", path);
-}
-
 static bool load_folder(struct loader *loader, struct diag *diag)
 {
-	const struct tensor_folder folder = { loader->options->input_folder,
-					      loader->recording,
-					      is_spoken_for,
-					      is_wanted,
-					      take_from_folder,
-					      loader,
-					      pass_over };
+	const struct tensor_folder folder = { .path = loader->request->input_folder,
+					      .recording = loader->recording,
+					      .is_spoken_for = is_spoken_for,
+					      .wants = is_wanted,
+					      .take = take_from_folder,
+					      .context = loader,
+					      .allows_extra_files = true,
+					      .listener = loader->request->listener };
 
 	return !folder.path || tensor_folder_read(&folder, diag);
 }
@@ -168,21 +158,20 @@ static bool load_folder(struct loader *loader, struct diag *diag)
 static bool fail_for_missing(const struct loader *loader, const struct port *port,
 			     struct diag *diag)
 {
-	const struct options *options = loader->options;
+	const struct run_request *request = loader->request;
 	char *stem = tensor_folder_stem(port);
 
-	diag_set(diag,
-		 "%1$s: port '%2$s': it needs %3$s, and none was supplied; give -i %2$s=FILE, or "
-		 "put %4$s.bin in %5$s",
-		 file_display_name(options->container), port->name, tensor_describe(port).text,
-		 stem, options->input_folder ? options->input_folder : "a folder for --input-dir");
+	diag_set(diag, "it needs %s, and none was supplied; give -i %s=FILE, or put %s.bin in %s",
+		 tensor_describe(port).text, port->name, stem,
+		 request->input_folder ? request->input_folder : "a folder for --input-dir");
 	free(stem);
-	return false;
+	return diag_at(diag, "port '%s'", port->name) ||
+	       diag_in_file(diag, file_display_name(request->container));
 }
 
 static bool check_complete(struct loader *loader, struct diag *diag)
 {
-	const struct options *options = loader->options;
+	const struct run_request *request = loader->request;
 
 	ARRAY_FOR_EACH(spare, loader->spares)
 		if (is_wanted(loader, spare->port))
@@ -193,27 +182,27 @@ static bool check_complete(struct loader *loader, struct diag *diag)
 	/* A checkpoint may be past the last use of an input. libgr says so if it is not. */
 	ARRAY_FOR_EACH(port, loader->recording->ports)
 		if (is_wanted(loader, port) && port->binding == GR_BY_ADDRESS &&
-		    !(options->control.restore && port->role == GR_ROLE_INPUT))
+		    !(request->restores_checkpoint && port->role == GR_ROLE_INPUT))
 			return fail_for_missing(loader, port, diag);
 	ARRAY_FOR_EACH(port, loader->recording->ports)
-		if (is_wanted(loader, port) && options->input_folder && !loader->folder_has_port)
-			return diag_fail_in(diag, options->input_folder, 0,
+		if (is_wanted(loader, port) && request->input_folder && !loader->folder_has_port)
+			return diag_fail_in(diag, request->input_folder, 0,
 					    "no file here is named after a port, such as '%s'",
 					    port->name);
 	return true;
 }
 
-bool inputs_load(const struct options *options, const struct recording *recording,
+bool inputs_load(const struct run_request *request, const struct recording *recording,
 		 const bool *chosen, byte_array *values, struct diag *diag)
 {
-	struct loader loader = { .options = options,
+	struct loader loader = { .request = request,
 				 .recording = recording,
 				 .values = values,
 				 .is_read = recording_ports_moved(recording, chosen, GR_OP_COPY_IN),
 				 .only_init = entries_are_only_init(recording, chosen) };
 	bool ok = true;
 
-	ARRAY_FOR_EACH(input, options->inputs)
+	ARRAY_FOR_EACH(input, request->inputs)
 		ok = ok && load_named(&loader, input, diag);
 	ok = ok && load_folder(&loader, diag) && check_complete(&loader, diag);
 	ARRAY_FREE(loader.spares);

@@ -2,10 +2,10 @@
 #ifndef RUNNER_INPUTS_H
 #define RUNNER_INPUTS_H
 
-#include "runner/options.h"
+#include "runner/request.h"
 
 /* `chosen` has a flag for each entry, and `values` an empty array for each port. */
-bool inputs_load(const struct options *options, const struct recording *recording,
+bool inputs_load(const struct run_request *request, const struct recording *recording,
 		 const bool *chosen, byte_array *values, struct diag *diag);
 
 #endif

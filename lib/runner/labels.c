@@ -85,7 +85,8 @@ static int compare_classes(const void *a, const void *b)
 	return order ? order : COMPARE(one->index, other->index);
 }
 
-static void print_class(const struct scored *scored, const char *name, struct json *json)
+static void write_class(const struct scored *scored, const char *name, FILE *stream,
+			struct json *json)
 {
 	if (json) {
 		json_begin_object(json, NULL);
@@ -97,12 +98,12 @@ static void print_class(const struct scored *scored, const char *name, struct js
 	}
 	char *printable = text_printable(name);
 
-	printf("%12.6f %5zu  %s\n", scored->score, scored->index, printable);
+	fprintf(stream, "%12.6f %5zu  %s\n", scored->score, scored->index, printable);
 	free(printable);
 }
 
-void labels_print(const struct labels *labels, const struct port *port, const uint8_t *scores,
-		  size_t top, struct json *json)
+void labels_write(const struct labels *labels, const struct port *port, const uint8_t *scores,
+		  size_t top, FILE *stream, struct json *json)
 {
 	ARRAY(struct scored) classes = { 0 };
 
@@ -114,7 +115,8 @@ void labels_print(const struct labels *labels, const struct port *port, const ui
 	if (json)
 		json_begin_array(json, "classes");
 	for (size_t i = 0; i < MIN(top, classes.count); i++)
-		print_class(&classes.items[i], labels->names.items[classes.items[i].index], json);
+		write_class(&classes.items[i], labels->names.items[classes.items[i].index], stream,
+			    json);
 	if (json)
 		json_end_array(json);
 	ARRAY_FREE(classes);

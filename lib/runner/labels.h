@@ -15,8 +15,8 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag);
 /* Chooses `names` from the lines. False unless that gives so many. */
 bool labels_fit(struct labels *labels, uint64_t count);
 void labels_free(struct labels *labels);
-/* `scores` is the port's data, with an element for each label. With no `json`, it prints text. */
-void labels_print(const struct labels *labels, const struct port *port, const uint8_t *scores,
-		  size_t top, struct json *json);
+/* `scores` is the port's data, with an element for each label. With no `json`, it writes text. */
+void labels_write(const struct labels *labels, const struct port *port, const uint8_t *scores,
+		  size_t top, FILE *stream, struct json *json);
 
 #endif

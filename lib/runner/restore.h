@@ -1,4 +1,4 @@
-/* Holds a command line to the checkpoint that it restores, so that none of it is ignored. */
+/* Checks a command line against the checkpoint that it restores, so that none of it is ignored. */
 #ifndef RUNNER_RESTORE_H
 #define RUNNER_RESTORE_H
 

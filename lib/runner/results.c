@@ -75,14 +75,15 @@ static bool open_expectation(struct results *results, struct port_files *files, 
 	expectation.path = path;
 	if (!choose_port(files, "--expect", path, &expectation.port, diag) ||
 	    !port_files_collect(files, expectation.port, diag) ||
-	    !tensor_read(path, expectation.port, &expectation.value, diag))
+	    !tensor_read(path, expectation.port, &expectation.value, results->options->listener,
+			 diag))
 		return false;
 	ARRAY_PUSH(results->expectations, expectation);
 	return true;
 }
 
-bool results_open(struct results *results, const struct options *options, struct port_files *files,
-		  struct diag *diag)
+bool results_open(struct results *results, const struct results_options *options,
+		  struct port_files *files, struct diag *diag)
 {
 	*results = (struct results){ .options = options };
 	ARRAY_FOR_EACH(argument, options->expected)
@@ -104,11 +105,11 @@ bool results_take(struct results *results, struct port_files *files, struct diag
 	return true;
 }
 
-void results_print(const struct results *results, struct json *json)
+void results_write(const struct results *results, FILE *stream, struct json *json)
 {
 	if (results->scores)
-		labels_print(&results->labels, results->scored, results->scores,
-			     results->options->top, json);
+		labels_write(&results->labels, results->scored, results->scores,
+			     results->options->top, stream, json);
 }
 
 void results_free(struct results *results)

@@ -5,8 +5,16 @@
 #include "runner/files.h"
 #include "runner/labels.h"
 
+struct results_options {
+	ARRAY(const char *) expected; /* Each is [PORT=]FILE, and so is `labels`. */
+	const char *labels;
+	uint64_t top;
+	double tolerance;
+	diag_listener *listener; /* This takes notes, and may be NULL. */
+};
+
 struct results {
-	const struct options *options;
+	const struct results_options *options;
 	struct labels labels;
 	const struct port *scored; /* that the labels are for; or NULL */
 	uint8_t *scores;
@@ -19,12 +27,12 @@ struct results {
 };
 
 /* Before the replay. Free the results even if this fails. */
-bool results_open(struct results *results, const struct options *options, struct port_files *files,
-		  struct diag *diag);
+bool results_open(struct results *results, const struct results_options *options,
+		  struct port_files *files, struct diag *diag);
 /* After it; fails unless each output is as expected. */
 bool results_take(struct results *results, struct port_files *files, struct diag *diag);
-/* With no `json`, as text. */
-void results_print(const struct results *results, struct json *json);
+/* Writes the best classes to `json` or, if that is NULL, as text to `stream`. */
+void results_write(const struct results *results, FILE *stream, struct json *json);
 void results_free(struct results *results);
 
 #endif

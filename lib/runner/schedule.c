@@ -1,11 +1,11 @@
-#include "runner/course.h"
+#include "runner/schedule.h"
 
 #include "base/file.h"
 #include "base/progress.h"
 
-struct course {
+struct schedule {
 	struct control *control;
-	const struct options *options;
+	const struct run_request *request;
 	const struct entry_order *order;
 	const struct port_files *files;
 	struct history *history;
@@ -14,31 +14,31 @@ struct course {
 	bool failed;
 };
 
-static bool check_call(struct course *course, const struct restored *restored)
+static bool check_request(struct schedule *schedule, const struct restored *restored)
 {
-	const struct options *options = course->options;
-	size_t *next = &course->place.next;
+	const struct run_request *request = schedule->request;
+	size_t *next = &schedule->place.next;
 
-	return (restore_find_place(restored, course->files->recording, course->order, next,
-				   course->diag) &&
-		restore_count_rounds(restored, options->repeat_given ? options->repeat : 0,
-				     &course->history->rounds, course->diag) &&
-		restore_check_inputs(restored, course->files, course->order, *next, course->history,
-				     course->diag)) ||
-	       diag_in_file(course->diag, file_display_name(options->control.restore));
+	return (restore_find_place(restored, schedule->files->recording, schedule->order, next,
+				   schedule->diag) &&
+		restore_count_rounds(restored, request->repeat_given ? request->repeat : 0,
+				     &schedule->history->rounds, schedule->diag) &&
+		restore_check_inputs(restored, schedule->files, schedule->order, *next,
+				     schedule->history, schedule->diag)) ||
+	       diag_in_file(schedule->diag, file_display_name(schedule->control->options->restore));
 }
 
-static bool restore(struct course *course)
+static bool restore(struct schedule *schedule)
 {
-	struct control *control = course->control;
+	struct control *control = schedule->control;
 	struct restored restored = { 0 };
 	bool ok = (!recording_has_init(control->recording) ||
-		   control_prepare(control, course->diag)) &&
+		   control_prepare(control, schedule->diag)) &&
 		  checkpoint_restore(control->options->restore, control->player, control->recording,
-				     &restored, course->diag) &&
-		  check_call(course, &restored) &&
+				     &restored, schedule->diag) &&
+		  check_request(schedule, &restored) &&
 		  (restored.entry == GR_NONE ||
-		   control_resume(control, restored.entry, course->diag));
+		   control_resume(control, restored.entry, schedule->diag));
 
 	history_free(&restored.history);
 	return ok;
@@ -46,35 +46,36 @@ static bool restore(struct course *course)
 
 static bool replay(void *context, uint32_t entry)
 {
-	struct course *course = context;
+	struct schedule *schedule = context;
 
-	control_name_round(course->control, course->place.round, course->history->rounds.left);
-	course->history->begun[entry] = 1;
-	course->failed = !control_replay(course->control, entry, course->diag);
-	return !course->failed && !course->control->stopped;
+	control_name_round(schedule->control, schedule->place.round,
+			   schedule->history->rounds.left);
+	schedule->history->begun[entry] = 1;
+	schedule->failed = !control_replay(schedule->control, entry, schedule->diag);
+	return !schedule->failed && !schedule->control->stopped;
 }
 
-bool course_run(struct control *control, const struct options *options,
-		const struct entry_order *order, const struct port_files *files,
-		struct history *history, struct diag *diag)
+bool schedule_run(struct control *control, const struct run_request *request,
+		  const struct entry_order *order, const struct port_files *files,
+		  struct history *history, struct diag *diag)
 {
-	struct course course = { control, options, order, files, history, .diag = diag };
+	struct schedule schedule = { control, request, order, files, history, .diag = diag };
 	struct rounds *rounds = &history->rounds;
 
 	history_start(history, control->recording);
-	*rounds = (struct rounds){ options->repeat, options->repeat, false };
-	if (options->control.save || options->control.restore)
+	*rounds = (struct rounds){ request->repeat, request->repeat, false };
+	if (control->options->save || control->options->restore)
 		restore_digest_inputs(history, files);
-	if (options->control.restore && !restore(&course))
+	if (control->options->restore && !restore(&schedule))
 		return false;
 	if (!control->stopped)
-		entry_order_run_from(order, control->recording, rounds->left, &course.place, replay,
-				     &course);
+		entry_order_run_from(order, control->recording, rounds->left, &schedule.place,
+				     replay, &schedule);
 	progress_clear();
-	if (course.failed)
+	if (schedule.failed)
 		return false;
-	rounds->left -= course.place.round;
-	rounds->some_ended |= course.place.round != 0;
+	rounds->left -= schedule.place.round;
+	rounds->some_ended |= schedule.place.round != 0;
 	if (!control->stopped)
 		*rounds = (struct rounds){ 0 };
 	control_warn_of_unused(control);

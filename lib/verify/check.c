@@ -64,8 +64,9 @@ static bool verify(const struct policy *policy, const char *name, const byte_arr
 		if (!recording_parse(name, bytes, recording, diag))
 			return false;
 	}
-	return is_container || ((recording_lower(recording, diag) || diag_in_file(diag, name)) &&
-				recording_verify(name, recording, &caps, summary, diag));
+	return is_container ||
+	       ((recording_make_container(recording, diag) || diag_in_file(diag, name)) &&
+		recording_verify(name, recording, &caps, summary, diag));
 }
 
 void check_bytes(const struct policy *policy, const key_array *keys, const byte_array *bytes,

@@ -4,7 +4,7 @@
 
 #include "verify/policy.h"
 
-/* For a container, or a lowered object, that libgr's verifier has passed. */
+/* The recording must be a container that libgr's verifier has passed. */
 void lint_check(const struct policy *policy, const struct recording *recording,
 		struct verdict *verdict);
 

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/replay/command.h"
 #include "cli/tool.h"
+#include "recording/rules.h"
 #include "recording/verify.h"
-#include "runner/command.h"
 
 struct client {
 	struct command command;
@@ -41,12 +42,13 @@ static bool explain(struct client *client, const struct gr_service_fault *from)
 	struct command *command = &client->command;
 
 	if (fault.status == GR_E_MEMORY_CAP)
-		return diag_fail(&command->diag,
-				 "%s: %s: it needs %" PRIu64 " bytes, and the service has %" PRIu64
-				 " for it; only the service can allow more, as grserve does with "
-				 "--max-mem [%s]",
-				 client->path, command->name, fault.actual, fault.expected,
-				 gr_status_name(fault.status));
+		return diag_fail_rule(&command->diag, status_rule(fault.status),
+				      "it needs %" PRIu64 " bytes, and the service has %" PRIu64
+				      " for it; only the service can allow more, as grserve does "
+				      "with --max-mem",
+				      fault.actual, fault.expected) ||
+		       diag_in_file(&command->diag, command->name) ||
+		       diag_in_file(&command->diag, client->path);
 	if (!command->recording.sku && !command_decode(command))
 		return diag_wrap(&command->diag, "refused [%s]: ", gr_status_name(fault.status)) ||
 		       diag_in_file(&command->diag, client->path);

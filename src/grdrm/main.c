@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/replay/command.h"
 #include "cli/tool.h"
 #include "gr-drm.h"
 #include "ports/service/session.h"
+#include "recording/rules.h"
 #include "recording/verify.h"
-#include "runner/command.h"
 
 enum {
 	OPTION_RETRIES = 256
@@ -54,14 +55,16 @@ static void explain(struct run *run, const struct gr_fault *fault)
 	int error = gr_drm_error(run->drm);
 	char *detail = error ? xasprintf("the kernel's driver says: %s", strerror(error)) : NULL;
 
-	if (fault->status == GR_E_GPU_UNKNOWN || fault->status == GR_E_GPU_MISMATCH)
-		diag_set(&command->diag,
-			 "%s: header: made for %s with cores 0x%" PRIx32 ", which this GPU is not; "
-			 "record it on this GPU [%s]",
-			 command->name, command->recording.sku->name, command->recording.cores,
-			 gr_status_name(GR_E_GPU_MISMATCH));
-	else
+	if (fault->status == GR_E_GPU_UNKNOWN || fault->status == GR_E_GPU_MISMATCH) {
+		diag_set_rule(&command->diag, status_rule(GR_E_GPU_MISMATCH),
+			      "made for %s with cores 0x%" PRIx32
+			      ", which this GPU is not; record it on this GPU",
+			      command->recording.sku->name, command->recording.cores);
+		diag_set_place(&command->diag, "header");
+		diag_set_file(&command->diag, command->name, 0);
+	} else {
 		fault_explain(command->name, &command->recording, fault, detail, &command->diag);
+	}
 	free(detail);
 }
 
@@ -83,7 +86,7 @@ static void warn_of_retry(void *context, const struct gr_fault *event)
 	if (!event->status)
 		return;
 	explain(run, event);
-	diag_print("warning: trying again after %s", run->command.diag.text);
+	diag_print("warning: trying again after %s", diag_message(&run->command.diag).text);
 }
 
 static bool load(struct run *run)
@@ -93,10 +96,8 @@ static bool load(struct run *run)
 						    .observe = warn_of_retry,
 						    .observer = run };
 	const byte_array *container = &run->command.container;
-	struct gr_options limits = run->command.options.player.runtime;
 
-	limits.struct_size = sizeof(limits);
-	if (gr_drm_init(&run->gr, run->drm, &limits))
+	if (gr_drm_init(&run->gr, run->drm, &run->command.options.limits))
 		out_of_memory();
 	return check(run, gr_load(run->gr, container->items, container->count)) &&
 	       (!supervision.retries || check(run, gr_supervise(run->gr, &supervision)));

@@ -26,7 +26,7 @@ static bool read_inputs(const struct link_options *options, struct recording *re
 		const char *name = file_display_name(options->inputs[i]);
 
 		if (!recording_read(options->inputs[i], &recordings[i], diag) ||
-		    !(recording_lower(&recordings[i], diag) || diag_in_file(diag, name)) ||
+		    !(recording_make_container(&recordings[i], diag) || diag_in_file(diag, name)) ||
 		    !recording_verify(name, &recordings[i], &uncapped, NULL, diag) ||
 		    (decodes_jobs && !recording_check_work(name, &recordings[i], diag)))
 			return false;

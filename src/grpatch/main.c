@@ -119,7 +119,7 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 		return diag_fail_in(diag, patch->name, 0,
 				    "cannot be retargeted from %s to %s; record it on a %s",
 				    from->name, to->name, to->name);
-	return (recording_verify_lowered(patch->name, patch->recording, diag) &&
+	return (recording_verify_as_container(patch->name, patch->recording, diag) &&
 		check_vectors(patch, options->tolerance, diag)) ||
 	       diag_add(diag, "; that is after retargeting to %s, so nothing was written",
 			to->name);
@@ -147,7 +147,7 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 	bool same = recording->sku == options->to && recording->cores == options->to->cores;
 	bool drops_signature = !same && elf_is_signed(bytes);
 	bool ok = (!drops_signature || check_not_in_place(options, diag)) &&
-		  recording_verify_lowered(patch.name, patch.recording, diag) &&
+		  recording_verify_as_container(patch.name, patch.recording, diag) &&
 		  (same || retarget(options, &patch, diag));
 
 	if (ok && drops_signature) {

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "cli/tool.h"
-#include "runner/options.h"
+#include "src/grrun/options.h"
 
 enum {
 	OPTION_KEY = 512,
@@ -66,7 +66,7 @@ static void add_injection(struct control_options *options, const struct argp_sta
 	struct diag diag;
 
 	if (!model_injection_parse(text, &injection, &diag))
-		tool_usage_error(state, "--inject: %s", diag.text);
+		tool_usage_error(state, "--inject: %s", diag_message(&diag).text);
 	ARRAY_FOR_EACH(earlier, options->injections)
 		if (earlier->kind == injection.kind)
 			tool_usage_error(state,
@@ -83,6 +83,11 @@ static void add_request(struct control_options *options, const struct argp_state
 		   (struct gpu_request){
 			   (uint32_t)tool_number(state, "--preempt-at", action, 0, INT32_MAX),
 			   text ? parse_time(state, "--preempt-at", text) : 0 });
+}
+
+static void print_trace(const char *line)
+{
+	diag_print("%s", line);
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -132,7 +137,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->last_job = tool_number(state, "--stop-after-job", text, 1, UINT64_MAX);
 		break;
 	case OPTION_TRACE:
-		options->trace = true;
+		options->trace = print_trace;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -5,9 +5,9 @@
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "replay/vectors.h"
-#include "runner/course.h"
 #include "runner/dump.h"
-#include "runner/results.h"
+#include "runner/schedule.h"
+#include "src/grrun/options.h"
 
 struct run {
 	const struct options *options;
@@ -56,20 +56,19 @@ static bool save_results(struct run *run, struct port_files *files, struct outpu
 static bool replay_with_files(struct run *run, struct diag *diag)
 {
 	const struct control_options *options = &run->options->control;
+	const struct run_request *request = &run->options->replay.request;
 	struct output dump = { 0 }, checkpoint = { 0 };
 	struct port_files files = { 0 };
-	bool ok =
-		entry_order_choose(&run->order, run->name, &run->recording,
-				   run->options->entries.items, run->options->entries.count,
-				   diag) &&
-		port_files_open(&files, run->options, &run->recording, run->player.gr,
-				run->order.chosen, diag) &&
-		results_open(&run->results, run->options, &files, diag) &&
-		(!options->dump || output_open(&dump, options->dump, diag)) &&
-		(!options->save || output_open(&checkpoint, options->save, diag)) &&
-		course_run(&run->control, run->options, &run->order, &files, &run->history, diag) &&
-		check_delivered(run, &files, diag) && results_take(&run->results, &files, diag) &&
-		save_results(run, &files, &dump, &checkpoint, diag);
+	bool ok = entry_order_choose(&run->order, run->name, &run->recording,
+				     request->entries.items, request->entries.count, diag) &&
+		  port_files_open(&files, request, &run->recording, run->player.gr,
+				  run->order.chosen, diag) &&
+		  results_open(&run->results, &run->options->results, &files, diag) &&
+		  (!options->dump || output_open(&dump, options->dump, diag)) &&
+		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
+		  schedule_run(&run->control, request, &run->order, &files, &run->history, diag) &&
+		  check_delivered(run, &files, diag) && results_take(&run->results, &files, diag) &&
+		  save_results(run, &files, &dump, &checkpoint, diag);
 
 	output_discard(&checkpoint);
 	output_discard(&dump);
@@ -84,15 +83,15 @@ static bool self_test(struct run *run, struct diag *diag)
 	if (!count)
 		return diag_fail_in(diag, run->name, 0,
 				    "it holds no test vector; add one with grlink --vector");
-	for (uint64_t round = 0; round < run->options->repeat; round++) {
-		control_name_round(&run->control, round, run->options->repeat);
+	for (uint64_t round = 0; round < run->options->replay.request.repeat; round++) {
+		control_name_round(&run->control, round, run->options->replay.request.repeat);
 		ARRAY_FOR_EACH(vector, run->recording.vectors)
 			if (!vector_check(&run->player, &run->recording, vector,
-					  run->options->tolerance, diag))
+					  run->options->results.tolerance, diag))
 				return false;
 	}
 	progress_clear();
-	if (!run->options->stats)
+	if (!run->options->replay.stats)
 		printf("%zu test vector%s passed\n", count, count == 1 ? "" : "s");
 	return true;
 }
@@ -117,8 +116,8 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "gpu_bytes", summary.gpu_bytes);
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
 	json_number(&json, "working_bytes", run->player.platform.peak_cpu_only_bytes);
-	control_print_statistics(&run->control, &json);
-	results_print(&run->results, &json);
+	control_write_statistics(&run->control, &json);
+	results_write(&run->results, stdout, &json);
 	json_begin_array(&json, "core_workgroups");
 	for (unsigned core = 0; core < MODEL_MAX_CORES && sku->cores >> core; core++)
 		json_number(&json, NULL, model_counters(model)->core_workgroups[core]);
@@ -130,15 +129,15 @@ static bool run_container(struct run *run, struct diag *diag)
 {
 	byte_array container;
 
-	if (!recording_read_bytes(run->options->container, &container, diag) ||
-	    !control_open(&run->control, run->options, &run->player, container, &run->recording,
-			  diag) ||
+	if (!recording_read_bytes(run->options->replay.request.container, &container, diag) ||
+	    !control_open(&run->control, &run->options->control, run->name, &run->player, container,
+			  &run->recording, diag) ||
 	    !(run->options->self_test ? self_test(run, diag) : replay_with_files(run, diag)))
 		return false;
-	if (run->options->stats)
+	if (run->options->replay.stats)
 		print_statistics(run);
 	else
-		results_print(&run->results, NULL);
+		results_write(&run->results, stdout, NULL);
 	return true;
 }
 
@@ -148,7 +147,8 @@ int main(int argc, char **argv)
 	struct diag diag;
 
 	options_parse(&options, argc, argv);
-	struct run run = { .options = &options, .name = file_display_name(options.container) };
+	struct run run = { .options = &options,
+			   .name = file_display_name(options.replay.request.container) };
 	bool ok = run_container(&run, &diag);
 
 	player_close(&run.player);

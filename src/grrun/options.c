@@ -1,4 +1,4 @@
-#include "runner/options.h"
+#include "src/grrun/options.h"
 
 #include <string.h>
 
@@ -58,18 +58,18 @@ static void check_paths(const struct options *options, const struct argp_state *
 	const struct control_options *control = &options->control;
 	path_list paths = { 0 };
 
-	ARRAY_FOR_EACH(expected, options->expected)
+	ARRAY_FOR_EACH(expected, options->results.expected)
 		add_port_file(&paths, "--expect", *expected);
-	if (options->labels)
-		add_port_file(&paths, "--labels", options->labels);
-	if (options->labels && !options->stats)
+	if (options->results.labels)
+		add_port_file(&paths, "--labels", options->results.labels);
+	if (options->results.labels && !options->replay.stats)
 		paths_add(&paths, "--labels", "-", PATH_TEXT_OUTPUT, 0);
 	paths_add(&paths, "--key", control->key, PATH_INPUT, 0);
 	/* A checkpoint may replace the one that it carries on from. No port has this name. */
 	paths_add(&paths, "--restore", control->restore, PATH_INPUT, "=checkpoint");
 	paths_add(&paths, "--save-checkpoint", control->save, PATH_BINARY_OUTPUT, "=checkpoint");
 	paths_add(&paths, "--dump-memory", control->dump, PATH_BINARY_OUTPUT, 0);
-	options_check_paths(options, state, &paths);
+	options_check_paths(&options->replay, state, &paths);
 }
 
 static void check_options(const struct options *options, const struct argp_state *state)
@@ -81,20 +81,21 @@ static void check_options(const struct options *options, const struct argp_state
 				   control->last_job || control->requests.count))
 		tool_usage_error(state, "--self-test runs each vector whole; drop the options that "
 					"stop, preempt, save or restore");
-	if ((options->labels || options->expected.count) &&
+	if ((options->results.labels || options->results.expected.count) &&
 	    (options->self_test || control->last_job))
 		tool_usage_error(state,
 				 "--labels and --expect need a whole run on your own inputs");
-	if (options->outputs.count && control->last_job)
+	if (options->replay.request.outputs.count && control->last_job)
 		tool_usage_error(state, "a run that --stop-after-job stops saves no port; drop -O");
-	if (options->top_given && !options->labels)
+	if (options->top_given && !options->results.labels)
 		tool_usage_error(state, "--top needs --labels");
-	if (options->tolerance_given && !options->expected.count && !options->self_test)
+	if (options->tolerance_given && !options->results.expected.count && !options->self_test)
 		tool_usage_error(state, "--tolerance needs --expect or --self-test");
 	if (control->supervision.retry_delay_ns && control->supervision.retries < 2)
 		tool_usage_error(state, "--retry-delay is for the second retry; allow one");
-	if (options->self_test && (options->inputs.count || options->outputs.count ||
-				   options->input_folder || options->entries.count))
+	if (options->self_test &&
+	    (options->replay.request.inputs.count || options->replay.request.outputs.count ||
+	     options->replay.request.input_folder || options->replay.request.entries.count))
 		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "
 					"drop -i, -O, --input-dir and --entry");
 }
@@ -102,28 +103,28 @@ static void check_options(const struct options *options, const struct argp_state
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct options *options = state->input;
-	struct player_options *player = &options->player;
+	struct player_options *player = &options->control.player;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = options;
+		state->child_inputs[0] = &options->replay;
 		state->child_inputs[1] = &options->control;
 		break;
 	case OPTION_SELF_TEST:
 		options->self_test = true;
 		break;
 	case OPTION_LABELS:
-		options_set_once(state, "--labels", &options->labels, text);
+		options_set_once(state, "--labels", &options->results.labels, text);
 		break;
 	case OPTION_TOP:
-		options->top = tool_number(state, "--top", text, 1, UINT32_MAX);
+		options->results.top = tool_number(state, "--top", text, 1, UINT32_MAX);
 		options->top_given = true;
 		break;
 	case OPTION_EXPECT:
-		ARRAY_PUSH(options->expected, text);
+		ARRAY_PUSH(options->results.expected, text);
 		break;
 	case OPTION_TOLERANCE:
-		options->tolerance = tool_real(state, "--tolerance", text);
+		options->results.tolerance = tool_real(state, "--tolerance", text);
 		options->tolerance_given = true;
 		break;
 	case OPTION_GPU:
@@ -155,6 +156,23 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+/* Tells the shared code what it must know of grrun's own options, and the other way round. */
+static void connect_options(struct options *options)
+{
+	struct run_request *request = &options->replay.request;
+	struct control_options *control = &options->control;
+	const char *const files[] = { options->results.labels, control->key, control->dump,
+				      control->save, control->restore };
+
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		if (files[i])
+			ARRAY_PUSH(request->other_files, files[i]);
+	ARRAY_FOR_EACH(expected, options->results.expected)
+		ARRAY_PUSH(request->other_files, *expected);
+	request->restores_checkpoint = control->restore;
+	control->player.runtime = options->replay.limits;
+}
+
 void options_parse(struct options *options, int argc, char **argv)
 {
 	static const struct argp_child children[] = { { .argp = &local_replay_argp },
@@ -168,6 +186,16 @@ void options_parse(struct options *options, int argc, char **argv)
 		.doc = "Replay a container through libgr on a software GPU."
 	};
 
-	*options = (struct options){ .top = DEFAULT_TOP };
+	*options = (struct options){ .results = { .top = DEFAULT_TOP, .listener = diag_report },
+				     .control.listener = diag_report };
 	tool_start("grrun", &argp, argc, argv, options);
+	connect_options(options);
+}
+
+void options_free(struct options *options)
+{
+	request_free(&options->replay.request);
+	ARRAY_FREE(options->results.expected);
+	ARRAY_FREE(options->control.injections);
+	ARRAY_FREE(options->control.requests);
 }

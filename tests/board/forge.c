@@ -14,7 +14,7 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return EXIT_USAGE;
 	bool ok = recording_read(argv[1], &recording, &diag) &&
-		  recording_lower(&recording, &diag) &&
+		  recording_make_container(&recording, &diag) &&
 		  elf_encode(&recording, true, &bytes, &diag) &&
 		  file_write(argv[2], bytes.items, bytes.count, &diag);
 

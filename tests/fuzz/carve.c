@@ -49,7 +49,7 @@ static bool write_job(const struct walk *walk, const struct gpu_shader *shader, 
 		snapshot_to_upload(&walk->snapshot, range->start, range->end - range->start,
 				   upload);
 	entry_add(entry, walk->job);
-	bool ok = recording_lower(&seed, diag) && recording_write(&seed, path, diag);
+	bool ok = recording_make_container(&seed, diag) && recording_write(&seed, path, diag);
 
 	ranges_free(&used);
 	recording_free(&seed);

@@ -79,13 +79,13 @@ static bool fills_a_port(const struct raster *raster, size_t choice)
 	struct port port = { .name = "x",
 			     .type = (enum gr_type)(choice % (LAST_TYPE + 1)),
 			     .rank = 3,
-			     .shape = { choice % 5 ? PICTURE_COLOURS : 1, 4, 1 + choice % 7 } };
+			     .shape = { choice % 5 ? IMAGE_COLOURS : 1, 4, 1 + choice % 7 } };
 	byte_array values = { 0 };
 	struct diag diag;
 	bool resized;
 
-	port.picture = picture_of(&port);
-	port.picture.is_given = port.picture.resize = true;
+	port.image = image_settings_of(&port);
+	port.image.is_given = port.image.resize = true;
 	bool ok = image_to_port(raster, &port, &values, &resized, &diag);
 
 	fuzz_require(!ok || values.count == port_size(&port), "an image fills its port", NULL);

@@ -68,7 +68,7 @@ static void read_lookup(struct recording *recording)
 	       "<port name='table' role='input' type='uint32' shape='1' address='0x40004'/>");
 	insert(&xml, "<copy-in ", "<copy-in port='table'/>");
 	ck_assert_msg(recording_parse(path, &xml, recording, &diag) &&
-			      recording_lower(recording, &diag),
+			      recording_make_container(recording, &diag),
 		      "%s", diag_message(&diag).text);
 	ARRAY_FREE(xml);
 	free(path);

@@ -9,7 +9,8 @@ void read_fixture(const char *name, struct recording *recording)
 	char *path = xasprintf("%s/%s", getenv("top_srcdir"), name);
 	struct diag diag;
 
-	ck_assert_msg(recording_read(path, recording, &diag) && recording_lower(recording, &diag),
+	ck_assert_msg(recording_read(path, recording, &diag) &&
+			      recording_make_container(recording, &diag),
 		      "%s", diag_message(&diag).text);
 	free(path);
 }

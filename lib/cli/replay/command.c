@@ -1,4 +1,4 @@
-#include "runner/command.h"
+#include "cli/replay/command.h"
 
 #include "base/json.h"
 #include "cli/tool.h"
@@ -6,7 +6,7 @@
 
 struct parser_inputs {
 	void *own;
-	struct options *options;
+	struct replay_options *options;
 };
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -36,12 +36,12 @@ void command_start(struct command *command, const char *tool, const struct argp 
 	*command = (struct command){ 0 };
 	tool_start(tool, &argp, argc, argv,
 		   &(struct parser_inputs){ own_input, &command->options });
-	command->name = file_display_name(command->options.container);
+	command->name = file_display_name(command->options.request.container);
 }
 
 bool command_read(struct command *command)
 {
-	return recording_read_bytes(command->options.container, &command->container,
+	return recording_read_bytes(command->options.request.container, &command->container,
 				    &command->diag);
 }
 
@@ -52,19 +52,19 @@ bool command_decode(struct command *command)
 
 bool command_open_files(struct command *command, struct gr *gr)
 {
-	const struct options *options = &command->options;
+	const struct run_request *request = &command->options.request;
 
 	return entry_order_choose(&command->order, command->name, &command->recording,
-				  options->entries.items, options->entries.count, &command->diag) &&
-	       port_files_open(&command->files, options, &command->recording, gr,
+				  request->entries.items, request->entries.count, &command->diag) &&
+	       port_files_open(&command->files, request, &command->recording, gr,
 			       command->order.chosen, &command->diag);
 }
 
 bool command_replay(struct command *command, bool (*replay)(void *context, uint32_t entry),
 		    void *context)
 {
-	return entry_order_run(&command->order, &command->recording, command->options.repeat,
-			       replay, context);
+	return entry_order_run(&command->order, &command->recording,
+			       command->options.request.repeat, replay, context);
 }
 
 void command_print_statistics(const struct gr_service_statistics *counts)
@@ -87,6 +87,6 @@ int command_finish(struct command *command, bool ok)
 	entry_order_free(&command->order);
 	recording_free(&command->recording);
 	ARRAY_FREE(command->container);
-	options_free(&command->options);
+	request_free(&command->options.request);
 	return tool_finish(ok, &command->diag);
 }

@@ -1,13 +1,14 @@
 /* What grdrm and grclient share: a replay between files, on a GPU that is not a model. */
-#ifndef RUNNER_COMMAND_H
-#define RUNNER_COMMAND_H
+#ifndef CLI_REPLAY_COMMAND_H
+#define CLI_REPLAY_COMMAND_H
 
+#include "cli/replay/options.h"
 #include "gr-service.h"
 #include "runner/files.h"
 #include "runner/order.h"
 
 struct command {
-	struct options options;
+	struct replay_options options;
 	const char *name; /* of the container, for messages */
 	byte_array container;
 	struct recording recording; /* an outline, once command_decode() has succeeded */

@@ -1,11 +1,11 @@
-/* The options of any command that replays a container between files. */
+#include "cli/replay/options.h"
+
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/tool.h"
-#include "runner/options.h"
 
 enum {
 	OPTION_ENTRY = 768,
@@ -41,38 +41,40 @@ static const struct argp_option limit_table[] = {
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-	struct options *options = state->input;
+	struct replay_options *options = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		options->repeat = 1;
+		options->request.repeat = 1;
+		options->request.listener = diag_report;
+		options->limits.struct_size = sizeof(options->limits);
 		break;
 	case 'i':
-		ARRAY_PUSH(options->inputs,
+		ARRAY_PUSH(options->request.inputs,
 			   (struct port_file){ text, tool_pair(state, "-i", text) });
 		break;
 	case 'O':
-		ARRAY_PUSH(options->outputs,
+		ARRAY_PUSH(options->request.outputs,
 			   (struct port_file){ text, tool_pair(state, "-O", text) });
 		break;
 	case OPTION_INPUT_DIR:
-		options_set_once(state, "--input-dir", &options->input_folder, text);
+		options_set_once(state, "--input-dir", &options->request.input_folder, text);
 		break;
 	case OPTION_ENTRY:
-		ARRAY_PUSH(options->entries, text);
+		ARRAY_PUSH(options->request.entries, text);
 		break;
 	case OPTION_REPEAT:
-		options->repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
-		options->repeat_given = true;
+		options->request.repeat = tool_number(state, "--repeat", text, 1, UINT32_MAX);
+		options->request.repeat_given = true;
 		break;
 	case OPTION_STATS:
 		options->stats = true;
 		break;
 	case ARGP_KEY_ARG:
-		if (options->container)
+		if (options->request.container)
 			tool_usage_error(state, "replays one container, but '%s' is a second",
 					 text);
-		options->container = text;
+		options->request.container = text;
 		break;
 	case ARGP_KEY_NO_ARGS:
 		tool_usage_error(state, "name the container to replay");
@@ -84,20 +86,19 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static error_t parse_limit(int key, char *text, struct argp_state *state)
 {
-	struct options *options = state->input;
+	struct replay_options *options = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = options;
 		break;
 	case OPTION_MAX_GPU_MEM:
-		options->player.runtime.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
+		options->limits.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
 		break;
 	case OPTION_JOB_TIMEOUT:
-		options->player.runtime.job_timeout_us =
-			tool_number(state, "--job-timeout", text, 1,
-				    GR_MAX_TIMEOUT_US / US_PER_MS) *
-			US_PER_MS;
+		options->limits.job_timeout_us = tool_number(state, "--job-timeout", text, 1,
+							     GR_MAX_TIMEOUT_US / US_PER_MS) *
+						 US_PER_MS;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -125,17 +126,17 @@ static char *namesake_in_folder(const char *folder, const struct port_file *outp
 }
 
 /* Each port is a group, so that state may be saved to the file that it was read from. */
-void options_check_paths(const struct options *options, const struct argp_state *state,
+void options_check_paths(const struct replay_options *options, const struct argp_state *state,
 			 path_list *own)
 {
 	path_list none = { 0 }, *paths = own ? own : &none;
 	text_array namesakes = { 0 };
 
-	paths_add(paths, "the container", options->container, PATH_INPUT, 0);
-	ARRAY_FOR_EACH(input, options->inputs)
+	paths_add(paths, "the container", options->request.container, PATH_INPUT, 0);
+	ARRAY_FOR_EACH(input, options->request.inputs)
 		paths_add(paths, "-i", input->path, PATH_INPUT, input->port);
-	ARRAY_FOR_EACH(output, options->outputs) {
-		char *namesake = namesake_in_folder(options->input_folder, output);
+	ARRAY_FOR_EACH(output, options->request.outputs) {
+		char *namesake = namesake_in_folder(options->request.input_folder, output);
 
 		ARRAY_PUSH(namesakes, namesake);
 		paths_add(paths, "--input-dir", namesake, PATH_INPUT, output->port);
@@ -152,26 +153,4 @@ void options_set_once(const struct argp_state *state, const char *option, const 
 	if (*value)
 		tool_usage_error(state, "%s is given twice; give it once", option);
 	*value = text;
-}
-
-const struct port *options_find_port(const struct options *options,
-				     const struct recording *recording, const char *name,
-				     struct diag *diag)
-{
-	const struct port *port = recording_find_port(recording, name);
-
-	if (!port)
-		diag_set(diag, "%s: there is no port '%s'; grdump --ports lists them",
-			 file_display_name(options->container), name);
-	return port;
-}
-
-void options_free(struct options *options)
-{
-	ARRAY_FREE(options->inputs);
-	ARRAY_FREE(options->outputs);
-	ARRAY_FREE(options->entries);
-	ARRAY_FREE(options->expected);
-	ARRAY_FREE(options->control.injections);
-	ARRAY_FREE(options->control.requests);
 }

@@ -305,19 +305,19 @@ static void take_reals(struct cursor *cursor, double *values, size_t count)
 	}
 }
 
-static void decode_picture(struct cursor *cursor, struct recording *recording)
+static void decode_image_settings(struct cursor *cursor, struct recording *recording)
 {
 	uint64_t port = take_number(cursor);
-	struct picture picture = { .is_given = true };
+	struct image_settings settings = { .is_given = true };
 
-	picture.layout = (enum picture_layout)take_up_to(cursor, PICTURE_CHANNELS_LAST);
-	picture.order = (enum picture_order)take_up_to(cursor, PICTURE_BGR);
-	picture.resize = take_up_to(cursor, 1);
-	take_reals(cursor, &picture.scale, 1);
-	take_reals(cursor, picture.mean, PICTURE_COLOURS);
-	take_reals(cursor, picture.deviation, PICTURE_COLOURS);
+	settings.layout = (enum image_layout)take_up_to(cursor, IMAGE_CHANNELS_LAST);
+	settings.order = (enum image_order)take_up_to(cursor, IMAGE_BGR);
+	settings.resize = take_up_to(cursor, 1);
+	take_reals(cursor, &settings.scale, 1);
+	take_reals(cursor, settings.mean, IMAGE_COLOURS);
+	take_reals(cursor, settings.deviation, IMAGE_COLOURS);
 	if (port < recording->ports.count)
-		recording->ports.items[port].picture = picture;
+		recording->ports.items[port].image = settings;
 	else
 		cursor->bad = true;
 }
@@ -343,7 +343,7 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	decode_labels(decoder);
 	decode_job_writes(decoder);
 	while (has_more(&cursors[SECTION_IMAGES]))
-		decode_picture(&cursors[SECTION_IMAGES], recording);
+		decode_image_settings(&cursors[SECTION_IMAGES], recording);
 	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {
 		ARRAY_PUSH(recording->vectors, (struct vector){ 0 });
 		decode_vector(&cursors[SECTION_VECTORS], &recording->vectors.items[i]);

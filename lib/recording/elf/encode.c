@@ -224,17 +224,17 @@ static void put_reals(byte_array *out, const double *values, size_t count)
 	}
 }
 
-static void encode_pictures(const struct recording *recording, byte_array *out)
+static void encode_image_settings(const struct recording *recording, byte_array *out)
 {
 	for (size_t i = 0; i < recording->ports.count; i++) {
-		const struct picture *picture = &recording->ports.items[i].picture;
+		const struct image_settings *settings = &recording->ports.items[i].image;
 
-		if (!picture->is_given)
+		if (!settings->is_given)
 			continue;
-		PUT_NUMBERS(out, i, picture->layout, picture->order, picture->resize);
-		put_reals(out, &picture->scale, 1);
-		put_reals(out, picture->mean, PICTURE_COLOURS);
-		put_reals(out, picture->deviation, PICTURE_COLOURS);
+		PUT_NUMBERS(out, i, settings->layout, settings->order, settings->resize);
+		put_reals(out, &settings->scale, 1);
+		put_reals(out, settings->mean, IMAGE_COLOURS);
+		put_reals(out, settings->deviation, IMAGE_COLOURS);
 	}
 }
 
@@ -256,7 +256,7 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 	encode_entries(recording, quick, sections);
 	progress_end();
 	encode_vectors(recording, &sections->contents[SECTION_VECTORS]);
-	encode_pictures(recording, &sections->contents[SECTION_IMAGES]);
+	encode_image_settings(recording, &sections->contents[SECTION_IMAGES]);
 	encode_labels(recording, &sections->contents[SECTION_LABELS]);
 }
 

@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "recording/rules.h"
 #include "recording/xml/limits.h"
 
 enum {
@@ -14,7 +15,6 @@ enum {
 };
 
 static const unsigned char schema_text[] = {
-#include "recording/rules.h"
 #include "recording/xml/recording_xsd.h"
 };
 

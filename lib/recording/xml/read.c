@@ -44,21 +44,21 @@ static struct region read_region(struct xml_reader *reader, xmlNode *node)
 	return (struct region){ map.address, map.size, map.access };
 }
 
-static void read_picture(struct xml_reader *reader, xmlNode *node, struct port *port)
+static void read_image_settings(struct xml_reader *reader, xmlNode *node, struct port *port)
 {
-	struct picture *picture = &port->picture;
+	struct image_settings *settings = &port->image;
 
-	if (picture->is_given)
+	if (settings->is_given)
 		xml_document_fail(&reader->document, node, "a port has at most one <image>");
-	*picture = picture_of(port);
-	picture->is_given = true;
-	picture->layout =
-		xml_get_choice(reader, node, "layout", picture_layout_names, picture->layout);
-	picture->order = xml_get_choice(reader, node, "order", picture_order_names, picture->order);
-	picture->resize = xml_get_choice(reader, node, "resize", truths, picture->resize);
-	xml_get_reals(reader, node, "scale", &picture->scale, 1);
-	xml_get_reals(reader, node, "mean", picture->mean, PICTURE_COLOURS);
-	xml_get_reals(reader, node, "std", picture->deviation, PICTURE_COLOURS);
+	*settings = image_settings_of(port);
+	settings->is_given = true;
+	settings->layout =
+		xml_get_choice(reader, node, "layout", image_layout_names, settings->layout);
+	settings->order = xml_get_choice(reader, node, "order", image_order_names, settings->order);
+	settings->resize = xml_get_choice(reader, node, "resize", truths, settings->resize);
+	xml_get_reals(reader, node, "scale", &settings->scale, 1);
+	xml_get_reals(reader, node, "mean", settings->mean, IMAGE_COLOURS);
+	xml_get_reals(reader, node, "std", settings->deviation, IMAGE_COLOURS);
 }
 
 static void read_domain(struct xml_reader *reader, xmlNode *node, struct port *port)
@@ -99,7 +99,7 @@ static struct port read_port(struct xml_reader *reader, xmlNode *node)
 	xml_get_shape(reader, node, &port);
 	FOR_EACH_CHILD(child, reader, node) {
 		if (is(child, "image"))
-			read_picture(reader, child, &port);
+			read_image_settings(reader, child, &port);
 		else if (is(child, "domain"))
 			read_domain(reader, child, &port);
 		else if (is(child, "loop"))

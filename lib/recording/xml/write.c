@@ -104,15 +104,15 @@ static void put_reals(const struct writer *writer, const char *name, const doubl
 	xmlTextWriterEndAttribute(writer->xml);
 }
 
-static void write_picture(const struct writer *writer, const struct picture *picture)
+static void write_image_settings(const struct writer *writer, const struct image_settings *settings)
 {
 	begin(writer, "image");
-	put_text(writer, "layout", picture_layout_names[picture->layout]);
-	put_text(writer, "order", picture_order_names[picture->order]);
-	put_text(writer, "resize", picture->resize ? "true" : "false");
-	put_reals(writer, "scale", &picture->scale, 1);
-	put_reals(writer, "mean", picture->mean, PICTURE_COLOURS);
-	put_reals(writer, "std", picture->deviation, PICTURE_COLOURS);
+	put_text(writer, "layout", image_layout_names[settings->layout]);
+	put_text(writer, "order", image_order_names[settings->order]);
+	put_text(writer, "resize", settings->resize ? "true" : "false");
+	put_reals(writer, "scale", &settings->scale, 1);
+	put_reals(writer, "mean", settings->mean, IMAGE_COLOURS);
+	put_reals(writer, "std", settings->deviation, IMAGE_COLOURS);
 	end(writer);
 }
 
@@ -152,8 +152,8 @@ static void write_port(const struct writer *writer, const struct port *port)
 		put_decimal(writer, "stride", port->loops[i].stride);
 		end(writer);
 	}
-	if (port->picture.is_given)
-		write_picture(writer, &port->picture);
+	if (port->image.is_given)
+		write_image_settings(writer, &port->image);
 	if (port->domain.is_limited)
 		write_domain(writer, &port->domain);
 	end(writer);

@@ -13,7 +13,7 @@
 #define SHAPE_RULE "a port needs a height, a width and 1 or 3 channels in its shape"
 
 /* In thousandths, from ITU-R BT.601. */
-static const unsigned luma_weights[PICTURE_COLOURS] = { 299, 587, 114 };
+static const unsigned luma_weights[IMAGE_COLOURS] = { 299, 587, 114 };
 
 enum {
 	LUMA_TOTAL = 1000
@@ -22,24 +22,24 @@ enum {
 /* An element is (sample * gain - mean) / deviation. */
 struct mapping {
 	const struct port *port;
-	struct picture picture;
-	struct picture_shape shape;
+	struct image_settings image;
+	struct image_shape shape;
 	double gain;
 	bool keeps_samples; /* the port holds integers, and asks for no scaling */
 };
 
 static struct mapping mapping_for(const struct port *port)
 {
-	struct mapping mapping = { .port = port, .picture = picture_of(port) };
-	struct picture *picture = &mapping.picture;
+	struct mapping mapping = { .port = port, .image = image_settings_of(port) };
+	struct image_settings *settings = &mapping.image;
 
-	mapping.keeps_samples = !type_is_float(port->type) && picture->scale == 1;
-	for (size_t i = 0; i < PICTURE_COLOURS; i++)
-		mapping.keeps_samples &= picture->mean[i] == 0 && picture->deviation[i] == 1;
+	mapping.keeps_samples = !type_is_float(port->type) && settings->scale == 1;
+	for (size_t i = 0; i < IMAGE_COLOURS; i++)
+		mapping.keeps_samples &= settings->mean[i] == 0 && settings->deviation[i] == 1;
 	/* Quantised networks give an int8 image this zero point. */
-	for (size_t i = 0; i < PICTURE_COLOURS; i++)
+	for (size_t i = 0; i < IMAGE_COLOURS; i++)
 		if (mapping.keeps_samples && port->type == GR_TYPE_INT8)
-			picture->mean[i] = -INT8_MIN;
+			settings->mean[i] = -INT8_MIN;
 	return mapping;
 }
 
@@ -52,12 +52,12 @@ static void choose_gain(struct mapping *mapping, const struct raster *raster)
 	else if (mapping->keeps_samples && raster_is_deep(raster) && type_size(type) > 1)
 		mapping->gain = 1;
 	else
-		mapping->gain = mapping->picture.scale * PICTURE_WHITE / raster->white;
+		mapping->gain = mapping->image.scale * IMAGE_WHITE / raster->white;
 }
 
 static size_t element_offset(const struct mapping *mapping, size_t x, size_t y, size_t channel)
 {
-	const struct picture_shape *shape = &mapping->shape;
+	const struct image_shape *shape = &mapping->shape;
 	size_t pixel = y * shape->width + x;
 
 	return type_size(mapping->port->type) *
@@ -68,8 +68,7 @@ static size_t element_offset(const struct mapping *mapping, size_t x, size_t y, 
 /* Which of red, green and blue a channel of the port is. */
 static size_t colour_of(const struct mapping *mapping, size_t channel)
 {
-	return mapping->picture.order == PICTURE_BGR ? mapping->shape.channels - 1 - channel
-						     : channel;
+	return mapping->image.order == IMAGE_BGR ? mapping->shape.channels - 1 - channel : channel;
 }
 
 static double sample_at(const struct mapping *mapping, const struct raster *raster, size_t x,
@@ -77,11 +76,11 @@ static double sample_at(const struct mapping *mapping, const struct raster *rast
 {
 	unsigned sum = 0;
 
-	if (raster->channels < PICTURE_COLOURS)
+	if (raster->channels < IMAGE_COLOURS)
 		return raster_sample(raster, x, y, 0);
 	if (mapping->shape.channels > 1)
 		return raster_sample(raster, x, y, colour_of(mapping, channel));
-	for (size_t i = 0; i < PICTURE_COLOURS; i++)
+	for (size_t i = 0; i < IMAGE_COLOURS; i++)
 		sum += luma_weights[i] * raster_sample(raster, x, y, i);
 	return (double)sum / LUMA_TOTAL;
 }
@@ -93,7 +92,7 @@ static unsigned find_sample_between_steps(const struct raster *raster, unsigned 
 
 	for (size_t y = 0; y < raster->height; y++)
 		for (size_t x = 0; x < raster->width; x++)
-			for (size_t i = 0; i < MIN(raster->channels, PICTURE_COLOURS); i++)
+			for (size_t i = 0; i < MIN(raster->channels, IMAGE_COLOURS); i++)
 				if (raster_sample(raster, x, y, i) * steps % raster->white)
 					found = MAX(found, raster_sample(raster, x, y, i));
 	return found;
@@ -108,7 +107,7 @@ static bool check_depth(struct mapping *mapping, const struct raster *raster, st
 	if (!mapping->keeps_samples || type_size(port->type) > 1 ||
 	    !(is_bool || raster_is_deep(raster)))
 		return true;
-	unsigned sample = find_sample_between_steps(raster, is_bool ? 1 : PICTURE_WHITE);
+	unsigned sample = find_sample_between_steps(raster, is_bool ? 1 : IMAGE_WHITE);
 
 	/* A mask may hold zeros and ones, in place of black and white. */
 	if (is_bool && sample == 1) {
@@ -128,8 +127,8 @@ static bool store(const struct mapping *mapping, uint8_t *data, size_t x, size_t
 {
 	const struct port *port = mapping->port;
 	uint8_t *element = data + element_offset(mapping, x, y, channel);
-	double value = (sample * mapping->gain - mapping->picture.mean[channel]) /
-		       mapping->picture.deviation[channel];
+	double value = (sample * mapping->gain - mapping->image.mean[channel]) /
+		       mapping->image.deviation[channel];
 	bool is_float = type_is_float(port->type);
 
 	element_set(element, port->type, is_float ? value : round(value));
@@ -166,19 +165,19 @@ static bool choose_shape(struct mapping *mapping, const struct raster *raster, b
 			 struct diag *diag)
 {
 	const struct port *port = mapping->port;
-	struct picture_shape *shape = &mapping->shape;
+	struct image_shape *shape = &mapping->shape;
 	bool is_flat = port->rank == 1 || (port->rank == 2 && port->shape[0] == 1);
 
 	if (is_flat && port_elements(port) == raster->width * raster->height)
-		*shape = (struct picture_shape){ raster->width, raster->height, 1, false };
-	else if (is_flat || !picture_shape_of(port, shape))
+		*shape = (struct image_shape){ raster->width, raster->height, 1, false };
+	else if (is_flat || !image_shape_of(port, shape))
 		return diag_fail(diag,
 				 "it is a %zux%zu image, but port '%s' takes %s; to take "
 				 "images, " SHAPE_RULE,
 				 raster->width, raster->height, port->name,
 				 tensor_describe(port).text);
 	*resized = shape->width != raster->width || shape->height != raster->height;
-	return !*resized || mapping->picture.resize ||
+	return !*resized || mapping->image.resize ||
 	       diag_fail(diag,
 			 "it is %zux%zu, but port '%s' takes %" PRIu64 "x%" PRIu64
 			 "; resize it, or link with 'image: {resize: true}' in a manifest",
@@ -207,9 +206,9 @@ bool image_to_port(const struct raster *raster, const struct port *port, byte_ar
 
 bool image_check_port(const struct port *port, struct diag *diag)
 {
-	struct picture_shape shape;
+	struct image_shape shape;
 
-	if (!picture_shape_of(port, &shape))
+	if (!image_shape_of(port, &shape))
 		return diag_fail(diag, "port '%s' is %s; to be an image, " SHAPE_RULE, port->name,
 				 tensor_describe(port).text);
 	return shape.width * shape.height <= LIMIT_IMAGE_PIXELS ||
@@ -222,9 +221,9 @@ static bool take_sample(const struct mapping *mapping, const uint8_t *data, size
 {
 	const struct port *port = mapping->port;
 	double value = element_get(data + element_offset(mapping, x, y, channel), port->type);
-	double sample = round(
-		(value * mapping->picture.deviation[channel] + mapping->picture.mean[channel]) /
-		mapping->gain);
+	double sample =
+		round((value * mapping->image.deviation[channel] + mapping->image.mean[channel]) /
+		      mapping->gain);
 
 	if (!(sample >= 0 && sample <= raster->white))
 		return diag_fail(diag,
@@ -240,10 +239,10 @@ bool image_from_port(const struct port *port, const uint8_t *data, struct raster
 		     struct diag *diag)
 {
 	struct mapping mapping = mapping_for(port);
-	const struct picture_shape *shape = &mapping.shape;
+	const struct image_shape *shape = &mapping.shape;
 	bool is_deep = mapping.keeps_samples && type_size(port->type) > 1;
 
-	picture_shape_of(port, &mapping.shape);
+	image_shape_of(port, &mapping.shape);
 	*raster = (struct raster){ .width = shape->width,
 				   .height = shape->height,
 				   .channels = shape->channels,

@@ -103,9 +103,9 @@ static bool take_image(const struct tensor_file *file, const struct port *port, 
 	bool resized;
 	bool ok = raster_decode(&file->bytes, LIMIT_IMAGE_PIXELS, &raster, diag) &&
 		  image_to_port(&raster, port, data, &resized, diag);
-	struct picture_shape shape;
+	struct image_shape shape;
 
-	if (ok && resized && picture_shape_of(port, &shape))
+	if (ok && resized && image_shape_of(port, &shape))
 		diag_notify(file->listener, DIAG_NOTE, file_display_name(file->path),
 			    "resized from %zux%zu to %" PRIu64 "x%" PRIu64, raster.width,
 			    raster.height, shape.width, shape.height);

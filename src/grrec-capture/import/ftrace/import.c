@@ -302,7 +302,7 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 				   diag) &&
 		  add_steps(&importer) && check_inputs_survive(&importer) &&
 		  check_recorded_values(&importer, manifest) &&
-		  recording_verify_lowered(folder, out, diag) &&
+		  recording_verify_as_container(folder, out, diag) &&
 		  recording_check_work(folder, out, diag) && check_shaders(&importer) &&
 		  (!manifest || recording_split(out, manifest, diag)) &&
 		  ftrace_forget_results(importer.trace.path, out, diag);

@@ -347,7 +347,7 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 	if (ok)
 		add_entries(&importer, first_repeated);
 	/* A garbled line can spell an access that no recording may make, so verify now. */
-	ok = ok && recording_verify_lowered(folder, out, diag) &&
+	ok = ok && recording_verify_as_container(folder, out, diag) &&
 	     recording_check_work(folder, out, diag) &&
 	     (!manifest || recording_split(out, manifest, diag)) &&
 	     kbase_forget_results(folder, out, diag);

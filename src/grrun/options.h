@@ -1,0 +1,21 @@
+#ifndef GRRUN_OPTIONS_H
+#define GRRUN_OPTIONS_H
+
+#include "cli/replay/options.h"
+#include "runner/control/control.h"
+#include "runner/results.h"
+
+struct options {
+	struct replay_options replay;
+	struct control_options control;
+	struct results_options results;
+	bool self_test, top_given, tolerance_given;
+};
+
+/* This parser's input is a struct control_options. */
+extern const struct argp control_argp;
+
+void options_parse(struct options *options, int argc, char **argv);
+void options_free(struct options *options);
+
+#endif
