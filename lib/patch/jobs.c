@@ -145,7 +145,8 @@ static void survey_recording(struct survey *survey)
 		/* Memory reads as missing past the limit, so what this chain drew means nothing. */
 		while (survey->patch->refusals.count > refusals)
 			free(survey->patch->refusals.items[--survey->patch->refusals.count]);
-		refuse(survey->patch, "action %zu: %s", walk.action_number, diag.text);
+		refuse(survey->patch, "action %zu: %s", walk.action_number,
+		       diag_message(&diag).text);
 		break;
 	}
 	progress_end();

@@ -19,7 +19,7 @@ static char *read_name(struct yamldoc *doc, yaml_node_t *mapping, const char *wh
 	struct diag cause;
 
 	if (!name_check(what, name, &cause))
-		yamldoc_fail(doc, node, "%s", cause.text);
+		yamldoc_fail(doc, node, "%s", diag_message(&cause).text);
 	return xstrdup(name);
 }
 
@@ -137,7 +137,7 @@ static struct manifest_port read_port(struct yamldoc *doc, yaml_node_t *node)
 	read_image_settings(doc, yamldoc_get(doc, node, "image"), port);
 	out.has_scale = yamldoc_get(doc, yamldoc_get(doc, node, "image"), "scale");
 	if (!doc->failed && !port_check(port, &cause))
-		yamldoc_fail(doc, node, "%s", cause.text);
+		yamldoc_fail(doc, node, "%s", diag_message(&cause).text);
 	return out;
 }
 

@@ -21,7 +21,7 @@ static byte_array encode(const struct recording *recording)
 	struct diag diag;
 
 	fuzz_require(elf_encode(recording, true, &bytes, &diag), "what was read can be written",
-		     diag.text);
+		     diag_message(&diag).text);
 	return bytes;
 }
 
@@ -31,7 +31,7 @@ static void require_same_when_read(const byte_array *written, const byte_array *
 	struct diag diag;
 
 	fuzz_require(recording_parse("output", written, &again, &diag),
-		     "what was written can be read", diag.text);
+		     "what was written can be read", diag_message(&diag).text);
 	byte_array actual = encode(&again);
 
 	fuzz_require(actual.count == expected->count &&

@@ -156,7 +156,7 @@ static bool check_work(const struct attempt *attempt)
 		return false;
 	}
 	return !attempt->annotator.failed ||
-	       diag_fail(attempt->diag, "%s", attempt->annotator.failure.text);
+	       diag_fail(attempt->diag, "%s", diag_message(&attempt->annotator.failure).text);
 }
 
 static bool judge(const struct attempt *attempt)
