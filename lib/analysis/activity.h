@@ -1,10 +1,10 @@
-/* Runs a family's state machine over actions, to tell when the GPU is provably idle. */
+/* Runs an interface's state machine over actions, to tell when the GPU is provably idle. */
 #ifndef ANALYSIS_ACTIVITY_H
 #define ANALYSIS_ACTIVITY_H
 
 #include "recording/recording.h"
 
-/* Zeroed apart from `family`, it is an idle GPU. */
+/* Zeroed apart from `interface`, it is an idle GPU. */
 struct activity {
 	const struct gpu_interface *interface;
 	/* Each operation's bits; 0 if it is not under way. */

@@ -1,4 +1,4 @@
-/* The rules that look inside jobs, through the family's decoder. libgr has none of them. */
+/* The rules that look inside jobs, through the GPU's decoder. libgr has none of them. */
 #ifndef VERIFY_LINT_H
 #define VERIFY_LINT_H
 

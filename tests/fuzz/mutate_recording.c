@@ -1,6 +1,6 @@
 /*
  * Changes a container as its author could: whole actions, operands, mappings and pointers. It knows
- * each family only through its tables, and leaves it to the verifier to say what is legal.
+ * each GPU only through its tables, and leaves it to the verifier to say what is legal.
  */
 #include <elf.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Turns each bracket that is just the family's job sequence into one `run job` action. */
+/* Turns each bracket that is just the interface's job sequence into one `run job` action. */
 #include "base/bytes.h"
 #include "link/passes/pass.h"
 #include "recording/sequence.h"

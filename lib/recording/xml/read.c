@@ -136,7 +136,7 @@ static void read_action_part(struct xml_reader *reader, xmlNode *node, struct ac
 	}
 }
 
-/* The schema allows the operands of every family's jobs. */
+/* The schema allows the operands of every interface's jobs. */
 static void refuse_other_operands(struct xml_reader *reader, xmlNode *node)
 {
 	for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {

@@ -1,4 +1,4 @@
-# The Bifrost instruction set. isagen.c turns it into the tables that decode and encode.
+# The Bifrost instruction set. The generator turns it into the tables that decode and encode.
 #
 # Each encoding says where it comes from:
 #   mesa      src/panfrost/bifrost/ISA.xml of Mesa 22.3 (Collabora), whose names are used throughout

@@ -1,4 +1,4 @@
-/* What the family-blind tools call to look inside V3D jobs. */
+/* The tools look inside V3D jobs through this decoder. */
 #include <inttypes.h>
 
 #include "gpu/chain.h"
