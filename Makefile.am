@@ -30,6 +30,7 @@ MAINTAINERCLEANFILES =
 include include/Makemodule.am
 include lib/base/Makemodule.am
 include lib/cli/Makemodule.am
+include lib/commands/Makemodule.am
 include lib/gles/Makemodule.am
 include lib/gr/Makemodule.am
 include lib/gpu/Makemodule.am

@@ -160,10 +160,11 @@ const char *gr_model_gpu_of(const void *container, size_t size)
 
 	if (!header || header_word(header, GR_HEADER_MAGIC) != GR_MAGIC)
 		return NULL;
-	const struct gpu_family *family =
-		gpu_family_by_number(header_word(header, GR_HEADER_FAMILY));
+	const struct gpu_interface *interface =
+		gpu_interface_by_number(header_word(header, GR_HEADER_INTERFACE));
 	const struct gpu_sku *sku =
-		family ? gpu_sku_by_product(family, header_word(header, GR_HEADER_PRODUCT)) : NULL;
+		interface ? gpu_sku_by_product(interface, header_word(header, GR_HEADER_PRODUCT))
+			  : NULL;
 
 	return sku ? sku->name : NULL;
 }

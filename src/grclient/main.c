@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/replay/command.h"
 #include "cli/tool.h"
+#include "commands/command.h"
 #include "recording/rules.h"
 #include "recording/verify.h"
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/replay/command.h"
 #include "cli/tool.h"
+#include "commands/command.h"
 #include "gr-drm.h"
 #include "ports/service/session.h"
 #include "recording/rules.h"

@@ -1,7 +1,7 @@
 #ifndef GRRUN_OPTIONS_H
 #define GRRUN_OPTIONS_H
 
-#include "cli/replay/options.h"
+#include "commands/options.h"
 #include "runner/control/control.h"
 #include "runner/results.h"
 

@@ -38,6 +38,8 @@ void fuzz_run(const struct fuzz_target *target, const uint8_t *data, size_t size
 void fuzz_report(void);
 /* Aborts, so that the input is kept, unless the property holds. */
 void fuzz_require(bool holds, const char *property, const char *detail);
+/* The same for a call that describes its failure. */
+void fuzz_require_call(bool ok, const char *property, const struct diag *diag);
 /* A private copy with a NUL after it, as file_read() gives. */
 byte_array fuzz_bytes(const uint8_t *data, size_t size);
 /* A folder that lasts as long as the program, and files in it. The caller frees the path. */

@@ -20,8 +20,8 @@ static byte_array encode(const struct recording *recording)
 	byte_array bytes;
 	struct diag diag;
 
-	fuzz_require(elf_encode(recording, true, &bytes, &diag), "what was read can be written",
-		     diag_message(&diag).text);
+	fuzz_require_call(elf_encode(recording, true, &bytes, &diag),
+			  "what was read can be written", &diag);
 	return bytes;
 }
 
@@ -30,8 +30,8 @@ static void require_same_when_read(const byte_array *written, const byte_array *
 	struct recording again;
 	struct diag diag;
 
-	fuzz_require(recording_parse("output", written, &again, &diag),
-		     "what was written can be read", diag_message(&diag).text);
+	fuzz_require_call(recording_parse("output", written, &again, &diag),
+			  "what was written can be read", &diag);
 	byte_array actual = encode(&again);
 
 	fuzz_require(actual.count == expected->count &&

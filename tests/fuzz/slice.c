@@ -102,8 +102,8 @@ int main(int argc, char **argv)
 	byte_array *seeds = xcalloc(count, sizeof(*seeds));
 
 	for (size_t i = 0; i < count; i++)
-		fuzz_require(file_read(argv[3 + i], LIMIT_ELF_SIZE, &seeds[i], &diag),
-			     "the seeds can be read", diag_message(&diag).text);
+		fuzz_require_call(file_read(argv[3 + i], LIMIT_ELF_SIZE, &seeds[i], &diag),
+				  "the seeds can be read", &diag);
 	int kept = open("input", O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
 	for (size_t i = 0; i < count; i++)

@@ -65,6 +65,12 @@ void fuzz_require(bool holds, const char *property, const char *detail)
 	abort();
 }
 
+void fuzz_require_call(bool ok, const char *property, const struct diag *diag)
+{
+	if (!ok)
+		fuzz_require(false, property, diag_message(diag).text);
+}
+
 byte_array fuzz_bytes(const uint8_t *data, size_t size)
 {
 	byte_array bytes = { xcalloc(size + 1, 1), size, size + 1 };

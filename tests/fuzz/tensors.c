@@ -89,8 +89,7 @@ static bool fills_a_port(const struct raster *raster, size_t choice)
 	bool ok = image_to_port(raster, &port, &values, &resized, &diag);
 
 	fuzz_require(!ok || values.count == port_size(&port), "an image fills its port", NULL);
-	fuzz_require(ok || port.type != GR_TYPE_FLOAT32, "floats hold any image",
-		     diag_message(&diag).text);
+	fuzz_require_call(ok || port.type != GR_TYPE_FLOAT32, "floats hold any image", &diag);
 	ARRAY_FREE(values);
 	return ok;
 }

@@ -1,6 +1,6 @@
 /* The options of any command that replays a container between files. */
-#ifndef CLI_REPLAY_OPTIONS_H
-#define CLI_REPLAY_OPTIONS_H
+#ifndef COMMANDS_OPTIONS_H
+#define COMMANDS_OPTIONS_H
 
 #include <argp.h>
 

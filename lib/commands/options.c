@@ -1,4 +1,4 @@
-#include "cli/replay/options.h"
+#include "commands/options.h"
 
 #include <string.h>
 

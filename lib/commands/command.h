@@ -1,8 +1,8 @@
 /* What grdrm and grclient share: a replay between files, on a GPU that is not a model. */
-#ifndef CLI_REPLAY_COMMAND_H
-#define CLI_REPLAY_COMMAND_H
+#ifndef COMMANDS_COMMAND_H
+#define COMMANDS_COMMAND_H
 
-#include "cli/replay/options.h"
+#include "commands/options.h"
 #include "gr-service.h"
 #include "runner/files.h"
 #include "runner/order.h"

@@ -1,4 +1,4 @@
-#include "cli/replay/command.h"
+#include "commands/command.h"
 
 #include "base/json.h"
 #include "cli/tool.h"
