@@ -9,6 +9,7 @@
 #include "base/bytes.h"
 #include "base/number.h"
 #include "base/progress.h"
+#include "base/text.h"
 
 enum {
 	FIRST_READ = 1 << 16
@@ -172,4 +173,10 @@ bool folder_check(const char *path, struct diag *diag)
 	errno = ENOTDIR;
 	return (!stat(path, &status) && S_ISDIR(status.st_mode)) ||
 	       diag_fail_in(diag, path, 0, "cannot open: %s", strerror(errno));
+}
+
+char *path_join(const char *folder, const char *name)
+{
+	return xasprintf("%s%s%s", folder, !*folder || text_ends_with(folder, "/") ? "" : "/",
+			 name);
 }

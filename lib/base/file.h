@@ -32,5 +32,7 @@ bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, con
 
 /* Fails, with the reason, unless it is a folder. */
 bool folder_check(const char *path, struct diag *diag);
+/* Gives the path of a file in a folder. The caller frees it. */
+char *path_join(const char *folder, const char *name);
 
 #endif

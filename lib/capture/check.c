@@ -6,7 +6,7 @@
 #include "recording/element.h"
 #include "replay/player.h"
 
-/* Between a chip's floats and the model's. */
+/* A chip's floats may differ from the model's by this much. */
 static const double chip_tolerance = 1e-2;
 
 struct checker {
@@ -14,10 +14,11 @@ struct checker {
 	const struct lowered *lowered;
 	const struct recording *recording;
 	struct player player;
-	uint8_t **outputs;        /* by port */
-	const uint8_t **inputs;   /* likewise, for the next inference */
-	const uint8_t **expected; /* likewise; NULL if the program did not say */
-	bool has_moved_on;        /* from the state in which the last run's recorded one left it */
+	/* These three are by port. An expected value is NULL if the program gave none. */
+uint8_t **outputs;
+	const uint8_t **inputs;   
+	const uint8_t **expected; 
+	bool has_moved_on;        /* The state is no longer as the last recorded inference left it. */
 	struct diag *diag;
 };
 
@@ -57,7 +58,7 @@ static void bind_ports(struct checker *checker, const struct trace *trace)
 	}
 }
 
-/* What a file with a tensor for each inference, or an annotation, gave one of them. */
+/* Finds a port's value in one inference, from a file that has them all or from an annotation. */
 static const uint8_t *find_value(const struct checker *checker, const struct trace *trace,
 				 size_t index, size_t inference, bool is_input)
 {
@@ -164,6 +165,11 @@ static bool has_values(const struct checker *checker, const struct trace *trace)
 	       first_inference(checker) == capture_recorded_inference(checker->capture);
 }
 
+static bool is_replayed(const struct capture *capture, const struct trace *trace)
+{
+	return trace->kind == TRACE_USER || (capture->checks.count ? capture_is_check(capture, trace) : trace->kind == TRACE_MAGIC);
+}
+
 bool check_recording(const struct capture *capture, const struct lowered *lowered,
 		     struct diag *diag)
 {
@@ -185,14 +191,8 @@ bool check_recording(const struct capture *capture, const struct lowered *lowere
 	for (size_t i = 0; ok && i < capture->trace_count; i++) {
 		const struct trace *trace = &capture->traces[i];
 
-		if (!has_values(&checker, trace))
-			continue;
-		if (trace->kind == TRACE_USER || trace->kind == TRACE_CHECK)
-			ok = replay(&checker, trace, !i || trace[-1].kind != TRACE_CHECK);
-		/* With no checks, the magic run goes on from the user's, unless its weights differ.
-		 */
-		else if (trace->kind == TRACE_MAGIC && !capture_find_trace(capture, TRACE_CHECK))
-			ok = replay(&checker, trace, capture_has_weights(capture));
+		if (is_replayed(capture, trace) && has_values(&checker, trace))
+			ok = replay(&checker, trace, !trace->continues);
 	}
 	player_close(&checker.player);
 	for (size_t i = 0; i < ports; i++)

@@ -2,11 +2,12 @@
 #ifndef CAPTURE_CHECK_H
 #define CAPTURE_CHECK_H
 
-#include "capture/lower/lower.h"
+#include "capture/lower/lowered.h"
+#include "capture/trace/capture.h"
 
-/* As a fraction of the largest float in a tensor. */
+/* Gives the error that is allowed, as a fraction of the largest float in a tensor. */
 double check_tolerance(const struct capture *capture);
-/* Uses the values of the user's run and of the checks, through all the inferences of a loop. */
+/* Replays the user's run, and then the checks or else the magic runs, through all of a loop. */
 bool check_recording(const struct capture *capture, const struct lowered *lowered,
 		     struct diag *diag);
 

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/target.h"
-#include "capture/import.h"
 #include "capture/port_file.h"
 #include "grrec.h"
 #include "recording/domain.h"
@@ -116,18 +115,19 @@ static bool add_file(struct capture *capture, const struct manifest *manifest, c
 	return tensor;
 }
 
-/* The command line comes before the manifest. A state's one file is read and then written. */
-static bool add_given(const struct options *options, const struct manifest *manifest,
+/* The named files come before the manifest. A state's one file is read and then written. */
+static bool add_given(const struct capture_settings *settings,
 		      const struct manifest_port *given, struct capture *capture, struct diag *diag)
 {
-	const char *name = given->port.name;
-	enum gr_role role = given->port.role;
-	bool named_in = is_named(&options->inputs, name),
-	     named_out = is_named(&options->outputs, name);
+	const struct manifest *manifest = settings->manifest;
+const char *name = given->port.name;
+enum gr_role role = given->port.role;
+	bool named_in = is_named(&settings->inputs, name),
+	     named_out = is_named(&settings->outputs, name);
 
 	if (!given->file || (!given->has_role && (named_in || named_out)))
 		return true;
-	if (!path_is_standard(given->file) && output_is_same(given->file, options->output))
+	if (strcmp(given->file, "-") != 0 && output_is_same(given->file, settings->object_path))
 		return diag_fail(
 			diag, "%s:%u: -o would overwrite %s, the file of port '%s'; name another",
 			manifest->name, given->line, given->file, name);
@@ -137,18 +137,20 @@ static bool add_given(const struct options *options, const struct manifest *mani
 		add_file(capture, manifest, name, given->file, false, diag));
 }
 
-bool tensors_from_options(const struct options *options, const struct manifest *manifest,
+bool tensors_from_settings(const struct capture_settings *settings,
 			  struct capture *capture, struct diag *diag)
 {
-	ARRAY_FOR_EACH(file, options->inputs)
+	const struct manifest *manifest = settings->manifest;
+
+ARRAY_FOR_EACH(file, settings->inputs)
 		if (!add_file(capture, manifest, file->port, file->path, true, diag))
 			return false;
-	ARRAY_FOR_EACH(file, options->outputs)
+	ARRAY_FOR_EACH(file, settings->outputs)
 		if (!add_file(capture, manifest, file->port, file->path, false, diag))
 			return false;
 	if (manifest)
 		ARRAY_FOR_EACH(given, manifest->ports)
-			if (!add_given(options, manifest, given, capture, diag))
+			if (!add_given(settings, given, capture, diag))
 				return false;
 	return true;
 }
@@ -255,4 +257,11 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 		first = false;
 	}
 	return true;
+}
+
+bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku, struct diag *diag)
+{
+	return !manifest || !manifest->sku || manifest->sku == sku ||
+	       diag_fail(diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",
+			 manifest->name, manifest->sku->name, sku->name);
 }

@@ -141,3 +141,11 @@ const struct region *regions_find(const region_array *regions, uint64_t address)
 					sizeof(struct region), compare_address)
 			      : NULL;
 }
+
+struct action region_map_action(const struct region *region)
+{
+	return (struct action){ .opcode = GR_OP_MAP,
+				.address = region->address,
+				.size = region->size,
+				.access = region->access };
+}

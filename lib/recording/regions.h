@@ -23,5 +23,7 @@ void regions_unite(region_array *regions);
 void regions_join_overlapping(region_array *regions);
 /* Of sorted, disjoint regions: the one that holds an address, or NULL. */
 const struct region *regions_find(const region_array *regions, uint64_t address);
+/* Gives the action that maps a region. */
+struct action region_map_action(const struct region *region);
 
 #endif

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "capture/import.h"
+#include "base/file.h"
 #include "capture/trace/capture.h"
 #include "capture/trace/raw.h"
 #include "cli/gpu_option.h"
@@ -89,7 +89,7 @@ static void take_operands(struct argp_state *state, struct options *options)
 	char **operands = &state->argv[state->next];
 
 	if (options->source == SOURCE_PROGRAM)
-		options->command = operands;
+		options->live.command = operands;
 	else if (operands[1])
 		tool_usage_error(state, "'%s' is one too many; --from takes one folder",
 				 operands[1]);
@@ -104,7 +104,7 @@ static void refuse_if(const struct argp_state *state, bool wrong, const char *me
 		tool_usage_error(state, "%s", message);
 }
 
-/* The file of the trace that has the output's name, if it may have one; else NULL. */
+/* Gives the path of the trace's file with the output's name, if it may have one; or else NULL. */
 static char *find_namesake(const struct options *options)
 {
 	static const char *const patterns[] = { [SOURCE_KBASE] = KBASE_FILE_PATTERN,
@@ -114,28 +114,28 @@ static char *find_namesake(const struct options *options)
 
 	if (!options->folder || fnmatch(patterns[options->source], name, FNM_EXTMATCH))
 		return NULL;
-	return import_path(options->folder, name);
+	return path_join(options->folder, name);
 }
 
 static void check_paths(const struct argp_state *state, const struct options *options)
 {
 	char *imported = find_namesake(options);
-	char *saved = options->raw_folder ? import_path(options->raw_folder, RAW_FILE_NAME) : NULL;
+	char *saved = options->live.raw_folder ? path_join(options->live.raw_folder, RAW_FILE_NAME) : NULL;
 	path_list paths = { 0 };
 
 	/* The program may well write the file that it read. */
 	const char *group = "the program's";
 
-	ARRAY_FOR_EACH(file, options->inputs)
+	ARRAY_FOR_EACH(file, options->live.common.inputs)
 		paths_add(&paths, "--in", file->path, PATH_INPUT, group);
-	if (options->command && strchr(options->command[0], '/'))
-		paths_add(&paths, "the program", options->command[0], PATH_INPUT, group);
-	for (size_t i = 1; options->command && options->command[i]; i++)
-		if (!path_is_standard_output(options->command[i]))
-			paths_add(&paths, "a file of the program", options->command[i], PATH_INPUT,
+	if (options->live.command && strchr(options->live.command[0], '/'))
+		paths_add(&paths, "the program", options->live.command[0], PATH_INPUT, group);
+	for (size_t i = 1; options->live.command && options->live.command[i]; i++)
+		if (!path_is_standard_output(options->live.command[i]))
+			paths_add(&paths, "a file of the program", options->live.command[i], PATH_INPUT,
 				  group);
 	/* The program's standard output gives way to the object. */
-	ARRAY_FOR_EACH(file, options->outputs)
+	ARRAY_FOR_EACH(file, options->live.common.outputs)
 		if (!path_is_standard_output(file->path))
 			paths_add(&paths, "--out", file->path, PATH_CHILD_OUTPUT, group);
 	paths_add(&paths, "--manifest", options->manifest, PATH_INPUT, 0);
@@ -152,14 +152,14 @@ static void check_paths(const struct argp_state *state, const struct options *op
 static void check(const struct argp_state *state, const struct options *options)
 {
 	bool live = options->source == SOURCE_PROGRAM;
-	bool searches = options->inputs.count || options->outputs.count || options->has_warm_up ||
-			options->skip || options->accept_twice || options->trusts_copies;
+	bool searches = options->live.common.inputs.count || options->live.common.outputs.count || options->live.common.has_warm_up ||
+			options->live.skip || options->live.common.accept_twice || options->live.trusts_copies;
 
-	refuse_if(state, live && !options->command,
+	refuse_if(state, live && !options->live.command,
 		  "give a program after --, or a trace with --from FORMAT DIR");
 	refuse_if(state, !live && !options->folder, "--from needs the trace's folder");
 	refuse_if(state,
-		  !live && (options->gpu || options->skip || options->raw_folder ||
+		  !live && (options->live.model || options->live.skip || options->live.raw_folder ||
 			    options->run_only),
 		  "--gpu, --skip, --save-raw and --run-only are for running a program, not for "
 		  "--from");
@@ -169,9 +169,9 @@ static void check(const struct argp_state *state, const struct options *options)
 		  "a v3d trace is not searched for ports; name them in a manifest, with -m");
 	refuse_if(state,
 		  options->run_only &&
-			  (searches || options->output || options->manifest || options->raw_folder),
+			  (searches || options->output || options->manifest || options->live.raw_folder),
 		  "--run-only records nothing, so it goes with no option but --gpu and --inject");
-	refuse_if(state, options->injects && !(options->run_only && options->gpu),
+	refuse_if(state, options->injects && !(options->run_only && options->live.model),
 		  "--inject needs --run-only and --gpu");
 	if (options->run_only)
 		return;
@@ -194,29 +194,29 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->source = parse_source(state, argument);
 		break;
 	case OPTION_GPU:
-		options->gpu = gpu_option(state, "--gpu", argument);
+		options->live.model = gpu_option(state, "--gpu", argument);
 		break;
 	case OPTION_IN:
-		add_file(state, "--in", argument, &options->inputs);
+		add_file(state, "--in", argument, &options->live.common.inputs);
 		break;
 	case OPTION_OUT:
-		add_file(state, "--out", argument, &options->outputs);
+		add_file(state, "--out", argument, &options->live.common.outputs);
 		break;
 	case OPTION_WARM_UP:
-		options->warm_up = tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
-		options->has_warm_up = true;
+		options->live.common.warm_up = tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
+		options->live.common.has_warm_up = true;
 		break;
 	case OPTION_SKIP:
-		options->skip = tool_number(state, "--skip", argument, 0, UINT16_MAX);
+		options->live.skip = tool_number(state, "--skip", argument, 0, UINT16_MAX);
 		break;
 	case OPTION_ACCEPT_TWICE:
-		options->accept_twice = true;
+		options->live.common.accept_twice = true;
 		break;
 	case OPTION_TRUST_COPIES:
-		options->trusts_copies = true;
+		options->live.trusts_copies = true;
 		break;
 	case OPTION_SAVE_RAW:
-		options->raw_folder = argument;
+		options->live.raw_folder = argument;
 		break;
 	case OPTION_INJECT:
 		parse_injection(state, argument, options);
@@ -253,6 +253,6 @@ void options_parse(struct options *options, int argc, char **argv)
 
 void options_free(struct options *options)
 {
-	ARRAY_FREE(options->inputs);
-	ARRAY_FREE(options->outputs);
+	ARRAY_FREE(options->live.common.inputs);
+	ARRAY_FREE(options->live.common.outputs);
 }

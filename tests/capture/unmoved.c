@@ -14,12 +14,14 @@ int main(int argc, char **argv)
 
 	if (argc != 2 || !raw_read(argv[1], &capture, &diag) || !raw_read(argv[1], &twin, &diag))
 		return EXIT_FAILURE;
-	size_t moved = (size_t)(capture_find_trace(&capture, TRACE_MOVED) - capture.traces);
-	struct trace unmoved = twin.traces[moved - 1];
+	struct trace *moved = (struct trace *)capture_find_trace(&capture, TRACE_MOVED);
+struct trace *spare = (struct trace *)capture_find_trace(&twin, TRACE_MOVED)->repeats;
+struct trace unmoved = *spare;
 
-	twin.traces[moved - 1] = capture.traces[moved];
-	capture.traces[moved] = unmoved;
-	capture.traces[moved].kind = TRACE_MOVED;
+unmoved.kind = TRACE_MOVED;
+unmoved.repeats = moved->repeats;
+*spare = *moved;
+*moved = unmoved;
 	bool ok = lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
 		  !lowered.recording.relocatable;
 

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/random.h"
+#include "capture/lower/finish.h"
 #include "capture/lower/lower.h"
 #include "capture/tensors.h"
 #include "capture/trace/raw.h"
@@ -125,7 +126,7 @@ static enum fuzz_depth run_raw(const uint8_t *data, size_t size)
 		bool ok = (!capture.tensors.count || tensors_describe(&capture, NULL, &diag)) &&
 			  tensors_name_entries(&capture, NULL, &diag) &&
 			  lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
-			  lower_finish(&capture, &lowered, &recording, &diag);
+			  lowered_to_object(&capture, &lowered, NULL, &recording, &diag);
 
 		depth = use(&recording, ok);
 	}

@@ -1,9 +1,10 @@
-/* Answers the calls of grrec.h: takes the user's values, and hands out the magic ones. */
+#include "capture/live/annotations.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/bytes.h"
-#include "capture/live/live.h"
+#include "capture/live/magic.h"
 #include "capture/tensors.h"
 #include "grrec.h"
 
@@ -99,7 +100,7 @@ static void keep_call(struct annotator *annotator, const struct annotation *anno
 static bool take_other_call(struct annotator *annotator, const struct annotation *annotation,
 			    size_t inference, struct diag *diag)
 {
-	const struct capture *capture = annotator->live->capture;
+	const struct capture *capture = annotator->session->capture;
 	const struct tensor *tensor = capture_find_tensor(capture, annotation->name);
 	const struct trace *trace = annotator->trace;
 	bool is_later = inference == UNKNOWN_INFERENCE, ok = true;
@@ -118,7 +119,7 @@ static bool take_other_call(struct annotator *annotator, const struct annotation
 		} else if (trace->other_calls == CALLS_MAGIC &&
 			   annotation->size <= GR_MAX_PORT_SIZE) {
 			bytes_extend(&magic, annotation->size);
-			magic_fill_call(annotator->live, trace, index, annotator->other_calls++,
+			magic_fill_call(annotator->session, trace, index, annotator->other_calls++,
 					&magic);
 			ok = give_value(annotation, &magic, diag);
 		}
@@ -131,9 +132,9 @@ static bool take_other_call(struct annotator *annotator, const struct annotation
 static bool take_tensor(struct annotator *annotator, const struct annotation *annotation,
 			struct diag *diag)
 {
-	struct capture *capture = annotator->live->capture;
+	struct capture *capture = annotator->session->capture;
 	bool in = annotation->kind == GRREC_INPUT, first_run = annotator->trace == capture->traces;
-	struct tensor *tensor = first_run ? tensors_name(capture, annotator->live->manifest,
+	struct tensor *tensor = first_run ? tensors_name(capture, annotator->session->settings->common.manifest,
 							 annotation->name, in, diag)
 					  : capture_find_tensor(capture, annotation->name);
 
@@ -168,7 +169,7 @@ static bool is_skipped(struct annotator *annotator, const struct annotation *ann
 		if (!annotator->first_input)
 			annotator->first_input = xstrdup(annotation->name);
 		annotator->inferences += !strcmp(annotator->first_input, annotation->name);
-		annotator->skipping = annotator->inferences <= annotator->live->capture->skip;
+		annotator->skipping = annotator->inferences <= annotator->session->capture->skip;
 	}
 	/* A label lasts beyond the inference in which it was given. */
 	return annotator->skipping && annotation->kind != GRREC_LABEL;
@@ -216,7 +217,7 @@ void annotator_take(void *context, const struct annotation *annotation)
 /* A port has one value in an inference, however often the program marks it. */
 static void check_repeat(struct annotator *annotator, const struct call *call)
 {
-	const struct capture *capture = annotator->live->capture;
+	const struct capture *capture = annotator->session->capture;
 	const struct tensor *tensor = capture_find_tensor(capture, call->name);
 	const byte_array *first =
 		&annotator->trace->values.items[tensor - capture->tensors.items].in;
@@ -235,7 +236,7 @@ static void check_repeat(struct annotator *annotator, const struct call *call)
 
 void annotator_finish(struct annotator *annotator)
 {
-	const struct capture *capture = annotator->live->capture;
+	const struct capture *capture = annotator->session->capture;
 	struct trace *trace = annotator->trace;
 	struct inferences *loop = &annotator->loop;
 

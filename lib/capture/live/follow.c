@@ -1,13 +1,12 @@
-/*
- * Holds a run to a recording, with no GPU. It does the recording's writes and copies, takes the
- * jobs' results from the run, and compares all that a job or the caller reads with what they got.
- */
+#include "capture/live/follow.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "analysis/byteset.h"
 #include "base/bytes.h"
-#include "capture/live/live.h"
+#include "capture/live/later.h"
+#include "capture/trace/jobs.h"
 #include "gr/half.h"
 #include "recording/element.h"
 #include "recording/operands.h"
@@ -189,7 +188,7 @@ bool follow_trace(const struct capture *capture, struct lowered *lowered, const 
 	struct follower follower = { capture, &lowered->recording, trace, .departure = departure,
 				     .diag = diag };
 	struct footprint *footprint = lowered->footprints.items;
-	bool ok = lower_compare_jobs(capture, capture->traces, trace, diag);
+	bool ok = capture_compare_jobs(capture, capture->traces, trace, diag);
 
 	ARRAY_FOR_EACH(entry, lowered->recording.entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {

@@ -1,12 +1,11 @@
-/*
- * Finds CPU work that the sample does not trigger, such as a clamp, and narrows each port's domain
- * to the values that the program only copies. If no such domain holds the sample's, it refuses.
- */
+#include "capture/live/guards.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "capture/live/hostile.h"
+#include "capture/live/magic.h"
 #include "recording/domain.h"
 #include "recording/element.h"
 
@@ -48,7 +47,7 @@ static struct domain whole_type(enum gr_type type)
 
 static enum gr_type type_of(const struct trials *trials, size_t index)
 {
-	return trials->live->capture->tensors.items[index].port.type;
+	return trials->session->capture->tensors.items[index].port.type;
 }
 
 static bool value_passes(struct trials *trials, size_t index, double value)
@@ -197,7 +196,7 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 
 	/* A self-test may pass by chance when inputs and results have the same value. */
 	for (size_t i = 0;
-	     ok && trials->live->rejects_probes && i < trials->live->capture->tensors.count; i++) {
+	     ok && trials->session->rejects_probes && i < trials->session->capture->tensors.count; i++) {
 		trial = (struct trial){ PATTERN_HIGH, .target = i };
 		ok = trial_passes(trials, &trial);
 	}
@@ -211,12 +210,12 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 
 static bool can_narrow(const struct trials *trials, size_t index)
 {
-	return !trials->runs_jobs || tensor_is_in(&trials->live->capture->tensors.items[index]);
+	return !trials->runs_jobs || tensor_is_in(&trials->session->capture->tensors.items[index]);
 }
 
 static bool shrink_ports(struct trials *trials, bool inputs)
 {
-	const struct capture *capture = trials->live->capture;
+	const struct capture *capture = trials->session->capture;
 	bool shrunk = false;
 
 	for (size_t i = 0; i < capture->tensors.count; i++)
@@ -227,7 +226,7 @@ static bool shrink_ports(struct trials *trials, bool inputs)
 
 static bool narrow_ports(struct trials *trials, struct trial trial, struct diag *diag)
 {
-	size_t count = trials->live->capture->tensors.count;
+	size_t count = trials->session->capture->tensors.count;
 	struct diag failure = trials->failure;
 	bool narrowed = false;
 
@@ -250,13 +249,13 @@ static bool narrow_ports(struct trials *trials, struct trial trial, struct diag 
 
 static void find_seen_values(struct trials *trials)
 {
-	const struct capture *capture = trials->live->capture;
+	const struct capture *capture = trials->session->capture;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		struct domain *seen = &trials->seen[i];
 
 		*seen = capture->tensors.items[i].port.role == GR_ROLE_INPUT
-				? magic_range(trials->live, i)
+				? magic_range(trials->session, i)
 				: (struct domain){ true, false, INFINITY, -INFINITY };
 		for (const struct trace *trace = capture->traces;
 		     trace < capture->traces + capture->trace_count; trace++) {
@@ -274,7 +273,7 @@ static void find_seen_values(struct trials *trials)
 
 static bool search(struct trials *trials, struct diag *diag)
 {
-	size_t narrowings = MAX_NARROWINGS_EACH * trials->live->capture->tensors.count;
+	size_t narrowings = MAX_NARROWINGS_EACH * trials->session->capture->tensors.count;
 	struct trial trial;
 
 	if (all_pass(trials, EVERYTHING, &trial))
@@ -291,22 +290,22 @@ static bool search(struct trials *trials, struct diag *diag)
 	return true;
 }
 
-bool guards_find_domains(struct live *live, struct lowered *lowered, struct diag *diag)
+bool guards_find_domains(struct session *session, struct lowered *lowered, struct diag *diag)
 {
-	size_t count = live->capture->tensors.count;
+	size_t count = session->capture->tensors.count;
 	struct domain *domains = xcalloc(2 * count, sizeof(*domains));
-	struct trials trials = { live, lowered, .allowed = domains, .seen = domains + count };
+	struct trials trials = { session, lowered, .allowed = domains, .seen = domains + count };
 
 	for (size_t i = 0; i < count; i++) {
 		domains[i] = whole_type(type_of(&trials, i));
-		domain_intersect(&domains[i], &live->capture->tensors.items[i].port.domain);
+		domain_intersect(&domains[i], &session->capture->tensors.items[i].port.domain);
 		domains[i].low = nearest(type_of(&trials, i), domains[i].low);
 		domains[i].high = nearest(type_of(&trials, i), domains[i].high);
 	}
 	bool ok = search(&trials, diag);
 
 	for (size_t i = 0; ok && i < count; i++) {
-		struct port *port = &live->capture->tensors.items[i].port;
+		struct port *port = &session->capture->tensors.items[i].port;
 		struct domain whole = whole_type(port->type);
 		const struct domain *found = trials.runs_jobs && port->role == GR_ROLE_OUTPUT
 						     ? &trials.seen[i]

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/round.h"
+#include "capture/live/traced_run.h"
 #include "recording/element.h"
 
 /* The most usual come first, and the zeros make a run. The last is netCDF's fill value. */
@@ -108,7 +109,7 @@ static void spread(const byte_array *tile, uint64_t phase, uint8_t *bytes, uint6
 
 static bool is_target(const struct trials *trials, const struct trial *trial, size_t index)
 {
-	const struct tensor *tensor = &trials->live->capture->tensors.items[index];
+	const struct tensor *tensor = &trials->session->capture->tensors.items[index];
 
 	return (trial->target == index || trial->target >= EVERYTHING) &&
 	       (tensor->port.binding != GR_BY_VALUE || tensor_is_out(tensor));
@@ -144,7 +145,7 @@ size_t trials_count_turns(const struct trials *trials, enum pattern pattern)
 	if (pattern == PATTERN_MIXED)
 		return count_mixed_turns(trials);
 	if (pattern == PATTERN_OPPOSED)
-		return count_opposed_turns(trials->live->capture);
+		return count_opposed_turns(trials->session->capture);
 	return pattern == PATTERN_VALUE ? 0 : 1;
 }
 
@@ -215,7 +216,7 @@ static void forge_results(void *context, size_t job, const struct trace_buffer *
 static struct forger make_forger(const struct trials *trials, const struct trial *trial)
 {
 	static const struct domain any = { true, true, -INFINITY, INFINITY };
-	const struct capture *capture = trials->live->capture;
+	const struct capture *capture = trials->session->capture;
 	struct forger forger = { trials->lowered,
 				 .tiles = xcalloc(capture->tensors.count, sizeof(byte_array)) };
 
@@ -248,7 +249,7 @@ static void forger_free(struct forger *forger, size_t tensors)
 static void choose_inputs(const struct trials *trials, const struct trial *trial,
 			  struct trace *trace)
 {
-	const struct capture *capture = trials->live->capture;
+	const struct capture *capture = trials->session->capture;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		const struct port *port = &trials->lowered->recording.ports.items[i];
@@ -283,7 +284,7 @@ void domain_take_in(struct domain *domain, enum gr_type type, const byte_array *
  */
 static bool keeps_earlier_outputs(struct trials *trials, const struct trace *trace)
 {
-	const struct capture *capture = trials->live->capture;
+	const struct capture *capture = trials->session->capture;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		const struct port *port = &trials->lowered->recording.ports.items[i];
@@ -301,7 +302,7 @@ static bool keeps_earlier_outputs(struct trials *trials, const struct trace *tra
 
 bool trial_passes(struct trials *trials, const struct trial *trial)
 {
-	struct capture *capture = trials->live->capture;
+	struct capture *capture = trials->session->capture;
 	struct trace *trace = capture_add_trace(capture, TRACE_PROBE);
 	struct forger forger = make_forger(trials, trial);
 	struct probe *probe = trials->runs_jobs ? NULL : probe_new_echo(capture, capture->traces);
@@ -310,7 +311,7 @@ bool trial_passes(struct trials *trials, const struct trial *trial)
 		probe_forge(probe, forge_results, &forger);
 	trace->other_calls = CALLS_REPEAT;
 	choose_inputs(trials, trial, trace);
-	bool ran = live_run(trials->live, trace, probe, &trials->failure);
+	bool ran = live_run(trials->session, trace, probe, &trials->failure);
 
 	trials->was_rejected = !ran && !(probe && probe_strayed(probe));
 	trials->departure = (struct departure){ 0 };
@@ -326,6 +327,6 @@ bool trial_passes(struct trials *trials, const struct trial *trial)
 	if (probe)
 		probe_free(probe);
 	forger_free(&forger, capture->tensors.count);
-	capture_remove_trace(capture, trace);
+	capture_remove_last_trace(capture);
 	return ok;
 }

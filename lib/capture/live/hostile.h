@@ -2,7 +2,8 @@
 #ifndef CAPTURE_LIVE_HOSTILE_H
 #define CAPTURE_LIVE_HOSTILE_H
 
-#include "capture/live/live.h"
+#include "capture/live/follow.h"
+#include "capture/live/session.h"
 
 enum pattern {
 	PATTERN_HIGH, /* each of these has one value throughout */
@@ -28,7 +29,7 @@ struct trial {
 };
 
 struct trials {
-	struct live *live;
+	struct session *session;
 	struct lowered *lowered;
 	struct domain *allowed; /* by tensor; each is limited, and no value lies outside it */
 	struct domain *seen;    /* likewise: what real runs show to be copied */

@@ -1,9 +1,9 @@
-/* Magic values: random, so that they can be found, and in a range that a network can digest. */
+#include "capture/live/magic.h"
+
 #include <math.h>
 
 #include "base/bytes.h"
 #include "base/random.h"
-#include "capture/live/live.h"
 #include "recording/element.h"
 
 /* Wider floats are more likely some other type, or would overflow. */
@@ -58,12 +58,12 @@ static struct interval narrow(struct interval range, unsigned seed)
 	return turns[seed % COUNT_OF(turns)];
 }
 
-struct domain magic_range(const struct live *live, size_t tensor)
+struct domain magic_range(const struct session *session, size_t tensor)
 {
-	const struct tensor *input = &live->capture->tensors.items[tensor];
+	const struct tensor *input = &session->capture->tensors.items[tensor];
 	const struct domain *given = &input->given_domain;
 	struct interval range = choose_range(
-		input, &live->capture->traces[0].values.items[tensor].in, live->keeps_to_sample);
+		input, &session->capture->traces[0].values.items[tensor].in, session->keeps_to_sample);
 
 	if (given->is_limited)
 		range = (struct interval){ fmin(fmax(range.low, given->low), given->high),
@@ -73,12 +73,12 @@ struct domain magic_range(const struct live *live, size_t tensor)
 	return (struct domain){ true, false, range.low, range.high };
 }
 
-static void fill(const struct live *live, size_t index, unsigned seed, uint64_t *random,
+static void fill(const struct session *session, size_t index, unsigned seed, uint64_t *random,
 		 byte_array *value)
 {
-	const struct tensor *tensor = &live->capture->tensors.items[index];
+	const struct tensor *tensor = &session->capture->tensors.items[index];
 	enum gr_type type = tensor->port.type;
-	struct domain whole = magic_range(live, index);
+	struct domain whole = magic_range(session, index);
 	struct interval range = { whole.low, whole.high };
 
 	if (tensor->port.role == GR_ROLE_INPUT)
@@ -92,9 +92,9 @@ static void fill(const struct live *live, size_t index, unsigned seed, uint64_t 
 			    range.low + random_unit(random) * (range.high - range.low));
 }
 
-void magic_fill(const struct live *live, struct trace *trace)
+void magic_fill(const struct session *session, struct trace *trace)
 {
-	const struct capture *capture = live->capture;
+	const struct capture *capture = session->capture;
 	uint64_t random = trace->seed;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
@@ -103,16 +103,16 @@ void magic_fill(const struct live *live, struct trace *trace)
 		if (!tensor_is_in(&capture->tensors.items[i]) || value->count)
 			continue;
 		bytes_extend(value, capture->traces[0].values.items[i].in.count);
-		fill(live, i, trace->seed, &random, value);
+		fill(session, i, trace->seed, &random, value);
 	}
 }
 
-void magic_fill_call(const struct live *live, const struct trace *trace, size_t tensor,
+void magic_fill_call(const struct session *session, const struct trace *trace, size_t tensor,
 		     uint64_t number, byte_array *value)
 {
 	uint64_t random = random_next(&number) ^ trace->seed;
 
-	fill(live, tensor, trace->seed, &random, value);
+	fill(session, tensor, trace->seed, &random, value);
 }
 
 bool magic_exceeds_sample(const struct capture *capture)

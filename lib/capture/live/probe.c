@@ -1,13 +1,10 @@
-/*
- * A probe runs no job. It fills the buffers that each job may write with magic values, so that all
- * the CPU does with them shows: what it reads as output, copies, overwrites or computes from. Real
- * results can hide that, by being zero, saturated or the same in every run.
- */
+#include "capture/live/probe.h"
+
 #include <string.h>
 
 #include "base/bytes.h"
 #include "base/random.h"
-#include "capture/live/live.h"
+#include "capture/trace/inferences.h"
 #include "capture/trace/align.h"
 
 /* With these high bytes, any 16 or 32 aligned bits are a float of modest size. */
@@ -55,7 +52,7 @@ struct probe *probe_new(const struct capture *capture, size_t first_job, struct 
 			       .random = ~(uint64_t)seed };
 
 	for (size_t i = 0; i < capture->trace_count; i++)
-		if (trace_is_real(&capture->traces[i]))
+		if (capture_is_evidence(capture, &capture->traces[i]))
 			ARRAY_PUSH(probe.runs, &capture->traces[i]);
 	probe.buffers = xcalloc(probe.user->buffers.count, sizeof(*probe.buffers));
 	for (uint32_t id = 0; id < probe.user->buffers.count; id++) {

@@ -1,10 +1,7 @@
-/*
- * Writes down what a program does on the render node. Before and after each job, the buffers that
- * it lists are compared with how they were last seen; there are no page faults to disturb it.
- */
+#include "capture/live/recorder.h"
+
 #include "analysis/targets.h"
 #include "base/progress.h"
-#include "capture/live/live.h"
 #include "drm/client/client.h"
 #include "gpu/chain.h"
 

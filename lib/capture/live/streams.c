@@ -1,5 +1,5 @@
-/* The program's standard streams. Each run reads the same, and the output of reruns is discarded.
- */
+#include "capture/live/streams.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -10,7 +10,6 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/live/live.h"
 #include "capture/port_file.h"
 
 enum {
@@ -58,12 +57,12 @@ static bool keep(struct run *run, int stream, int descriptor)
 	return descriptor >= 0;
 }
 
-static bool open_input(struct live *live, const struct trace *trace, struct run *run)
+static bool open_input(struct session *session, const struct trace *trace, struct run *run)
 {
 	struct stat status = { 0 };
 
 	for (size_t i = 0; i < trace->values.count; i++) {
-		const struct tensor *tensor = &live->capture->tensors.items[i];
+		const struct tensor *tensor = &session->capture->tensors.items[i];
 
 		if (!path_is_stream(tensor->in_path, STDIN_FILENO))
 			continue;
@@ -75,31 +74,31 @@ static bool open_input(struct live *live, const struct trace *trace, struct run 
 	}
 	fstat(STDIN_FILENO, &status);
 	if (!run->is_rerun) {
-		live->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+		session->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 		if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-			run->piped_input = &live->piped_input;
+			run->piped_input = &session->piped_input;
 		return true;
 	}
 	if (!S_ISREG(status.st_mode))
-		return keep(run, STDIN_FILENO, open_bytes(&live->piped_input));
+		return keep(run, STDIN_FILENO, open_bytes(&session->piped_input));
 	return keep(run, STDIN_FILENO, open(stream_paths[STDIN_FILENO], O_RDONLY | O_CLOEXEC)) &&
-	       lseek(run->streams[STDIN_FILENO], live->input_offset, SEEK_SET) >= 0;
+	       lseek(run->streams[STDIN_FILENO], session->input_offset, SEEK_SET) >= 0;
 }
 
-static bool open_output(const struct live *live, struct run *run)
+static bool open_output(const struct session *session, struct run *run)
 {
-	ARRAY_FOR_EACH(tensor, live->capture->tensors)
+	ARRAY_FOR_EACH(tensor, session->capture->tensors)
 		if (path_is_stream(tensor->out_path, STDOUT_FILENO))
 			return keep(run, STDOUT_FILENO, open_bytes(&(byte_array){ 0 }));
 	if (run->is_rerun)
 		return keep(run, STDOUT_FILENO, open("/dev/null", O_WRONLY | O_CLOEXEC));
-	return !path_is_stream(live->options->output, STDOUT_FILENO) ||
+	return !path_is_stream(session->settings->common.object_path, STDOUT_FILENO) ||
 	       keep(run, STDOUT_FILENO, fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
-bool streams_open(struct live *live, const struct trace *trace, struct run *run, struct diag *diag)
+bool streams_open(struct session *session, const struct trace *trace, struct run *run, struct diag *diag)
 {
-	return (open_input(live, trace, run) && open_output(live, run) &&
+	return (open_input(session, trace, run) && open_output(session, run) &&
 		(!run->is_rerun || keep(run, STDERR_FILENO, open_bytes(&(byte_array){ 0 })))) ||
 	       diag_fail(diag, "cannot open the program's standard streams: %s", strerror(errno));
 }

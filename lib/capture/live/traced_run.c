@@ -1,4 +1,5 @@
-/* One run of the program, traced. */
+#include "capture/live/traced_run.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -8,7 +9,8 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "capture/live/live.h"
+#include "capture/live/annotations.h"
+#include "capture/live/streams.h"
 #include "capture/port_file.h"
 #include "capture/tensors.h"
 #include "capture/trace/align.h"
@@ -20,7 +22,7 @@ enum {
 };
 
 struct attempt {
-	struct live *live;
+	struct session *session;
 	struct trace *trace;
 	struct folder folder;
 	struct run run;
@@ -29,30 +31,30 @@ struct attempt {
 	struct diag *diag;
 };
 
-static void note_files(struct live *live)
+static void note_files(struct session *session)
 {
-	ARRAY_FOR_EACH(tensor, live->capture->tensors) {
+	ARRAY_FOR_EACH(tensor, session->capture->tensors) {
 		if (tensor->in_path && !path_is_stream(tensor->in_path, STDIN_FILENO))
-			start_note_file(&live->start, tensor->in_path, true);
+			start_note_file(&session->start, tensor->in_path, true);
 		if (tensor->out_path && !path_is_stream(tensor->out_path, STDOUT_FILENO))
-			start_note_file(&live->start, tensor->out_path, false);
+			start_note_file(&session->start, tensor->out_path, false);
 	}
-	start_take_survey(&live->start);
+	start_take_survey(&session->start);
 }
 
 static bool write_inputs(const struct attempt *attempt)
 {
 	bool ok = !attempt->run.is_rerun ||
-		  start_prepare(&attempt->live->start, &attempt->folder, attempt->diag);
+		  start_prepare(&attempt->session->start, &attempt->folder, attempt->diag);
 
 	for (size_t i = 0; ok && attempt->run.is_rerun && i < attempt->trace->values.count; i++) {
-		const char *path = attempt->live->capture->tensors.items[i].in_path;
+		const char *path = attempt->session->capture->tensors.items[i].in_path;
 		char *overlay = path && strcmp(path, "-") != 0
 					? folder_overlay_path(&attempt->folder, path)
 					: NULL;
 
 		if (overlay) {
-			byte_array file = port_file_pack(&attempt->live->capture->tensors.items[i],
+			byte_array file = port_file_pack(&attempt->session->capture->tensors.items[i],
 							 &attempt->trace->values.items[i].in);
 
 			ok = file_write(overlay, file.items, file.count, attempt->diag);
@@ -72,7 +74,7 @@ static bool read_output(const struct attempt *attempt, const struct tensor *tens
 				 strerror(errno));
 	if (!attempt->run.is_rerun)
 		return tensors_read_file(tensor, false, value, attempt->diag);
-	if (!start_check_output(&attempt->live->start, &attempt->folder, tensor->out_path,
+	if (!start_check_output(&attempt->session->start, &attempt->folder, tensor->out_path,
 				tensor->port.name, attempt->diag))
 		return false;
 	char *overlay = folder_overlay_path(&attempt->folder, tensor->out_path);
@@ -84,7 +86,7 @@ static bool read_output(const struct attempt *attempt, const struct tensor *tens
 
 static bool read_outputs(const struct attempt *attempt)
 {
-	const struct capture *capture = attempt->live->capture;
+	const struct capture *capture = attempt->session->capture;
 
 	for (size_t i = 0; i < capture->tensors.count; i++) {
 		struct tensor *tensor = &capture->tensors.items[i];
@@ -109,13 +111,11 @@ static void pass_output_on(const struct attempt *attempt)
 {
 	byte_array text = { 0 };
 
-	ARRAY_FOR_EACH(tensor, attempt->live->capture->tensors)
+	ARRAY_FOR_EACH(tensor, attempt->session->capture->tensors)
 		if (path_is_stream(tensor->out_path, STDOUT_FILENO))
 			streams_read(attempt->run.streams[STDOUT_FILENO], &text);
-	if (text.count && !path_is_stream(attempt->live->options->output, STDOUT_FILENO)) {
-		fwrite(text.items, 1, text.count, stdout);
-		fflush(stdout);
-	}
+	if (text.count && !path_is_stream(attempt->session->settings->common.object_path, STDOUT_FILENO))
+attempt->session->settings->show_output(&text);
 	ARRAY_FREE(text);
 }
 
@@ -136,7 +136,7 @@ static bool explain_failure(const struct run *run, struct diag *diag)
 	return false;
 }
 
-/* Of a program that ended well. */
+/* Checks that a program which ended well did what there is to record. */
 static bool check_work(const struct attempt *attempt)
 {
 	const struct run *run = &attempt->run;
@@ -147,7 +147,7 @@ static bool check_work(const struct attempt *attempt)
 			"--skip %" PRIu64
 			" counts inferences by grrec_input(), but the program marked only %" PRIu64
 			"; it needs one more than it skips",
-			attempt->live->capture->skip, attempt->annotator.inferences);
+			attempt->session->capture->skip, attempt->annotator.inferences);
 	if (!attempt->trace->jobs.count && drm_device_jobs(run->device))
 		return diag_fail(attempt->diag,
 				 "never used the GPU after the inferences of --skip");
@@ -159,7 +159,7 @@ static bool check_work(const struct attempt *attempt)
 	       diag_fail(attempt->diag, "%s", diag_message(&attempt->annotator.failure).text);
 }
 
-static bool judge(const struct attempt *attempt)
+static bool check_run(const struct attempt *attempt)
 {
 	if (!run_check(&attempt->run, attempt->diag))
 		return explain_failure(&attempt->run, attempt->diag);
@@ -170,7 +170,7 @@ static bool judge(const struct attempt *attempt)
 
 static bool run_on_device(struct attempt *attempt)
 {
-	struct capture *capture = attempt->live->capture;
+	struct capture *capture = attempt->session->capture;
 	struct drm_identity identity = drm_device_identity(attempt->run.device);
 
 	attempt->recorder.gpu = capture->gpu = identity.gpu;
@@ -178,40 +178,40 @@ static bool run_on_device(struct attempt *attempt)
 	capture->cores = identity.cores;
 	bool ok = folder_open(&attempt->folder, &identity, attempt->run.is_rerun, attempt->diag) &&
 		  write_inputs(attempt) &&
-		  streams_open(attempt->live, attempt->trace, &attempt->run, attempt->diag) &&
+		  streams_open(attempt->session, attempt->trace, &attempt->run, attempt->diag) &&
 		  run_program(&attempt->run, attempt->diag);
 
 	progress_clear();
 	if (ok && !attempt->run.is_rerun)
 		pass_output_on(attempt);
 	annotator_finish(&attempt->annotator);
-	if (ok && !judge(attempt)) {
+	if (ok && !check_run(attempt)) {
 		ok = false;
 		if (attempt->run.is_rerun)
-			start_note_failure(&attempt->live->start, &attempt->run, attempt->diag);
+			start_note_failure(&attempt->session->start, &attempt->run, attempt->diag);
 	}
 	streams_close(&attempt->run);
 	folder_close(&attempt->folder);
 	return ok;
 }
 
-static bool run_once(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+static bool run_once(struct session *session, struct trace *trace, struct probe *probe, struct diag *diag)
 {
-	const struct trace *user = &live->capture->traces[0];
-	bool is_rerun = live->runs;
-	char *activity = xasprintf("run %u of the program, job", ++live->runs);
+	const struct trace *user = &session->capture->traces[0];
+	bool is_rerun = session->runs;
+	char *activity = xasprintf("run %u of the program, job", ++session->runs);
 	uint64_t started_ns = clock_now_ns(NULL);
 	struct attempt attempt = {
-		live,
+		session,
 		trace,
-		.run = { .command = live->options->command,
+		.run = { .command = session->settings->command,
 			 .folder = &attempt.folder,
-			 .on_model = live->capture->on_model,
+			 .on_model = session->capture->on_model,
 			 .streams = { STREAM_INHERITED, STREAM_INHERITED, STREAM_INHERITED },
 			 .is_rerun = is_rerun,
-			 .rerun_number = live->runs,
+			 .rerun_number = session->runs,
 			 .silence_limit_s =
-				 is_rerun ? SILENCE_FACTOR * live->first_run_s + SILENCE_MARGIN_S
+				 is_rerun ? SILENCE_FACTOR * session->first_run_s + SILENCE_MARGIN_S
 					  : 0,
 			 .annotate = annotator_take,
 			 .context = &attempt.annotator },
@@ -219,12 +219,12 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 			      .probe = probe,
 			      .activity = activity,
 			      .expected_jobs = user->jobs.count,
-			      .watch.may_trust = !live->watches_closely,
+			      .watch.may_trust = !session->watches_closely,
 			      .skipping = &attempt.annotator.skipping },
-		.annotator = { .live = live,
+		.annotator = { .session = session,
 			       .recorder = &attempt.recorder,
 			       .trace = trace,
-			       .skipping = live->options->skip },
+			       .skipping = session->settings->skip },
 		.diag = diag,
 	};
 	struct drm_options options = { recorder_observer(&attempt.recorder), true,
@@ -233,17 +233,17 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 
 	trace->keeps_calls = trace_is_real(trace);
 	if (trace != user)
-		attempt.annotator.loop = inferences_find(live->capture);
-	attempt.run.device = drm_device_open(live->options->gpu, &options, diag);
+		attempt.annotator.loop = inferences_find(session->capture);
+	attempt.run.device = drm_device_open(session->settings->model, &options, diag);
 	bool ok = attempt.run.device && run_on_device(&attempt);
 
 	if (ok && trace->kind != TRACE_USER)
-		trace_align(trace, trace->kind == TRACE_MOVED ? trace - 1 : user,
-			    live->capture->gpu->interface);
+		trace_align(trace, trace->kind == TRACE_MOVED ? trace->repeats : user,
+			    session->capture->gpu->interface);
 	if (!is_rerun)
-		live->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
+		session->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
 	drm_device_close(attempt.run.device);
-	live->watches_closely |= attempt.recorder.watch.missed_a_change;
+	session->watches_closely |= attempt.recorder.watch.missed_a_change;
 	ARRAY_FREE(attempt.recorder.watch.buffers);
 	ARRAY_FREE(attempt.recorder.buffers);
 	ARRAY_FREE(attempt.annotator.loop.later);
@@ -252,24 +252,24 @@ static bool run_once(struct live *live, struct trace *trace, struct probe *probe
 	return ok;
 }
 
-static bool run_once_more(struct live *live, struct trace *trace, struct probe *probe,
+static bool run_once_more(struct session *session, struct trace *trace, struct probe *probe,
 			  struct diag *diag)
 {
 	trace_drop_results(trace);
-	return run_once(live, trace, probe, diag);
+	return run_once(session, trace, probe, diag);
 }
 
-bool live_run(struct live *live, struct trace *trace, struct probe *probe, struct diag *diag)
+bool live_run(struct session *session, struct trace *trace, struct probe *probe, struct diag *diag)
 {
-	bool watched_closely = live->watches_closely;
+	bool watched_closely = session->watches_closely;
 
-	if (!live->runs)
-		note_files(live);
-	if (!run_once(live, trace, probe, diag) &&
-	    !(start_try_other_files(&live->start) && run_once_more(live, trace, probe, diag)))
+	if (!session->runs)
+		note_files(session);
+	if (!run_once(session, trace, probe, diag) &&
+	    !(start_try_other_files(&session->start) && run_once_more(session, trace, probe, diag)))
 		return false;
 	/* The first run can't be made again, so its caller has another stand in for it. */
-	if (watched_closely == live->watches_closely || live->runs == 1)
+	if (watched_closely == session->watches_closely || session->runs == 1)
 		return true;
-	return run_once_more(live, trace, probe, diag);
+	return run_once_more(session, trace, probe, diag);
 }

@@ -1,12 +1,8 @@
-/*
- * Finds the pages that changed, by comparing buffers with how they were last seen. Comparing a
- * network's weights around each job would take longer than the jobs do. So a large buffer that
- * keeps still is trusted to stay so, and is compared only once more, when it is freed.
- */
+#include "capture/live/watch.h"
+
 #include <string.h>
 
 #include "base/bytes.h"
-#include "capture/live/live.h"
 
 /* Until so many of its bytes have been compared in vain, that costs less than a wrong guess. */
 #define TRUST_AFTER (UINT64_C(256) << 20)

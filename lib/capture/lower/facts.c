@@ -1,7 +1,6 @@
-/* Compares the runs, to learn what the CPU did to each byte of a buffer. */
-#include <string.h>
+#include "capture/lower/facts.h"
 
-#include "capture/lower/visit.h"
+#include <string.h>
 
 static void note_unequal(uint8_t *restrict facts, const uint8_t *one, const uint8_t *other,
 			 uint8_t fact)
@@ -10,12 +9,12 @@ static void note_unequal(uint8_t *restrict facts, const uint8_t *one, const uint
 		facts[i] |= one[i] != other[i] ? fact : 0;
 }
 
-static void note_differences(const struct plan *plan, uint8_t *facts, page_id a, page_id b,
+static void note_differences(const struct runs *runs, uint8_t *facts, page_id a, page_id b,
 			     enum byte_fact fact)
 {
 	if (a != b)
-		note_unequal(facts, pages_get(plan->user->pages, a),
-			     pages_get(plan->user->pages, b), (uint8_t)fact);
+		note_unequal(facts, pages_get(runs->user->pages, a),
+			     pages_get(runs->user->pages, b), (uint8_t)fact);
 }
 
 static bool cpu_changed_page(const struct trace *trace, uint32_t buffer, size_t job, size_t page)
@@ -24,67 +23,75 @@ static bool cpu_changed_page(const struct trace *trace, uint32_t buffer, size_t 
 	       trace_page(trace, buffer, page, BEFORE_JOB(job) - 1);
 }
 
-static void note_changes(const struct plan *plan, const struct trace *trace, uint32_t buffer,
+static void note_changes(const struct runs *runs, const struct trace *trace, uint32_t buffer,
 			 size_t job, size_t page, uint8_t *facts)
 {
-	note_differences(plan, facts, trace_page(trace, buffer, page, BEFORE_JOB(job)),
+	note_differences(runs, facts, trace_page(trace, buffer, page, BEFORE_JOB(job)),
 			 trace_page(trace, buffer, page, BEFORE_JOB(job) - 1), BYTE_CHANGED);
 }
 
-bool find_cpu_changes(const struct plan *plan, const struct update *update, size_t job, size_t page,
+bool find_cpu_changes(const struct visit *visit, size_t job, size_t page,
 		      uint8_t facts[GPU_PAGE_SIZE])
 {
 	bool any = false;
 
-	for (size_t run = 0; run < update->runs; run++) {
-		if (!cpu_changed_page(plan->runs[run], update->buffer, job, page))
+	for (size_t run = 0; run < visit->run_count; run++) {
+		if (!cpu_changed_page(visit->runs->items[run], visit->id, job, page))
 			continue;
 		if (!any)
 			memset(facts, 0, GPU_PAGE_SIZE);
-		note_changes(plan, plan->runs[run], update->buffer, job, page, facts);
+		note_changes(visit->runs, visit->runs->items[run], visit->id, job, page, facts);
 		any = true;
 	}
 	return any;
 }
 
 /* With one run nothing is seen to vary, so whatever the GPU wrote since the input came may. */
-static bool may_vary_unseen(const struct plan *plan, const struct visit *visit)
+static bool may_vary_unseen(const struct visit *visit)
 {
-	return plan->run_count == 1 && plan->placements.count && !visit->is_head && !visit->fresh &&
-	       trace_gpu_changes(plan->user, visit->update.buffer, plan->first_job,
-				 visit->update.job);
+	return visit->runs->count == 1 && visit->placements->count && !visit->is_head && !visit->fresh &&
+	       trace_gpu_changes(visit->runs->user, visit->id, visit->partition->first_job,
+				 visit->job);
 }
 
-void gather_facts(const struct plan *plan, struct visit *visit)
+struct byte_facts facts_gather(const struct visit *visit)
 {
-	struct update *update = &visit->update;
-	moment now = BEFORE_JOB(update->job);
+	const struct runs *runs = visit->runs;
+struct byte_facts known = { .facts = xcalloc(visit->buffer->size, 1) };
+moment now = BEFORE_JOB(visit->job);
 	bool whole = visit->first_in_entry || (visit->fresh && !visit->is_head);
-	bool unseen = may_vary_unseen(plan, visit);
+	bool unseen = may_vary_unseen(visit);
 
 	for (size_t page = 0; page < buffer_pages(visit->buffer); page++) {
-		uint8_t *facts = update->facts + page * GPU_PAGE_SIZE;
-		page_id ours = trace_page(plan->user, update->buffer, page, now);
+		uint8_t *facts = known.facts + page * GPU_PAGE_SIZE;
+		page_id ours = trace_page(runs->user, visit->id, page, now);
 		bool counts = whole || (visit->fresh && ours != PAGE_OF_ZEROS);
 
-		for (size_t run = 0; !counts && run < update->runs; run++)
-			counts = cpu_changed_page(plan->runs[run], update->buffer, update->job,
+		for (size_t run = 0; !counts && run < visit->run_count; run++)
+			counts = cpu_changed_page(runs->items[run], visit->id, visit->job,
 						  page);
 		if (!counts)
 			continue;
-		ARRAY_PUSH(update->pages, page);
-		for (size_t run = 0; run < update->runs; run++) {
-			note_changes(plan, plan->runs[run], update->buffer, update->job, page,
+		ARRAY_PUSH(known.pages, page);
+		for (size_t run = 0; run < visit->run_count; run++) {
+			note_changes(runs, runs->items[run], visit->id, visit->job, page,
 				     facts);
-			note_differences(plan, facts, ours,
-					 trace_page(plan->runs[run], update->buffer, page, now),
+			note_differences(runs, facts, ours,
+					 trace_page(runs->items[run], visit->id, page, now),
 					 BYTE_VARIES);
 		}
-		if (plan->moved)
-			note_changes(plan, plan->moved, update->buffer, update->job, page, facts);
+		if (runs->moved)
+			note_changes(runs, runs->moved, visit->id, visit->job, page, facts);
 		if (visit->fresh)
-			note_differences(plan, facts, ours, PAGE_OF_ZEROS, BYTE_CHANGED);
+			note_differences(runs, facts, ours, PAGE_OF_ZEROS, BYTE_CHANGED);
 		if (unseen)
 			add_fact(facts, GPU_PAGE_SIZE, BYTE_VARIES);
-	}
+}
+return known;
+}
+
+void facts_free(struct byte_facts *known)
+{
+free(known->facts);
+ARRAY_FREE(known->pages);
 }

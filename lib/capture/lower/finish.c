@@ -1,38 +1,10 @@
-/* Gives a checked recording what libgr needs to know of its ports and entries. */
+#include "capture/lower/finish.h"
+
 #include "analysis/flow.h"
-#include "analysis/index_domain.h"
 #include "analysis/needs.h"
-#include "capture/lower/lower.h"
-#include "recording/domain.h"
 #include "recording/operands.h"
 
-bool lower_find_index_domains(struct capture *capture, struct lowered *lowered, struct diag *diag)
-{
-	struct recording *recording = &lowered->recording;
-	byte_array *samples = xcalloc(recording->ports.count, sizeof(*samples));
-
-	for (size_t i = 0; i < recording->ports.count; i++) {
-		const struct port *port = &recording->ports.items[i];
-
-		if (tensor_is_in(&capture->tensors.items[i]))
-			samples[i] =
-				(byte_array){ .items = (uint8_t *)last_part(
-						      port, &capture->traces[0].values.items[i].in),
-					      .count = port_size(port) };
-	}
-	bool ok = index_domains_find(recording, &lowered->footprints, samples, diag);
-
-	/* The check replays magic values too, so the recording gets its domains last. */
-	for (size_t i = 0; i < recording->ports.count; i++) {
-		domain_intersect(&capture->tensors.items[i].port.domain,
-				 &recording->ports.items[i].domain);
-		recording->ports.items[i].domain = (struct domain){ 0 };
-	}
-	free(samples);
-	return ok;
-}
-
-static void fix_values(const struct capture *capture, struct recording *recording)
+static void bind_by_value(const struct capture *capture, struct recording *recording)
 {
 	for (size_t i = 0; i < recording->ports.count; i++)
 		recording->ports.items[i].binding = capture->tensors.items[i].port.binding;
@@ -72,7 +44,7 @@ static bool is_overwritten(const struct recording *recording, const struct entry
 	return clean;
 }
 
-/* What is read for certain. A stack or shared memory is not, and a chip may lay those out anew. */
+/* Finds what is read for certain. That excludes stacks, which a chip may lay out differently. */
 static struct ranges find_used(struct lowered *lowered)
 {
 	struct ranges used = { 0 };
@@ -161,16 +133,17 @@ static void add_state_ports(struct lowered *lowered)
 	}
 }
 
-bool lower_finish(const struct capture *capture, struct lowered *lowered,
-		  struct recording *recording, struct diag *diag)
+bool lowered_to_object(const struct capture *capture, struct lowered *lowered, diag_listener *listener, struct recording *object, struct diag *diag)
 {
+if (*lowered->why_fixed.text)
+diag_notify(listener, DIAG_WARNING, NULL, "the recording is fixed-address: %s", lowered->why_fixed.text);
 	for (size_t i = 0; i < capture->tensors.count; i++)
 		lowered->recording.ports.items[i].domain = capture->tensors.items[i].port.domain;
-	fix_values(capture, &lowered->recording);
+	bind_by_value(capture, &lowered->recording);
 	recording_find_needs(&lowered->recording, &lowered->footprints, &lowered->state);
 	find_overwritten(lowered);
 	add_state_ports(lowered);
-	*recording = lowered->recording;
-	lowered->recording = (struct recording){ 0 };
-	return recording_check(recording, diag);
+	*object = lowered->recording;
+lowered->recording = (struct recording){ 0 };
+return recording_check(object, diag);
 }

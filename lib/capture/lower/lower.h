@@ -1,58 +1,33 @@
-/* Turns the runs of a program into a recording. docs/guide/capture.md explains how. */
+/*
+ * This folder lowers a capture: it turns the traces of a program's runs into a recording. It runs
+ * nothing and changes no trace. Each phase has a header, reads the values of earlier phases, and
+ * gives a value of its own:
+ *
+ *   runs       the traces that count as evidence
+ *   sequence   a check that they have the same jobs
+ *   sightings  where the CPU put each input
+ *   partition  the jobs of each entry
+ *   buffers    the memory to map
+ *   inputs     a place for each input
+ *   updates    the uploads and copies before each job, from facts about each byte
+ *   outputs    a place for each output
+ *   assemble   a recording of all those
+ *   carry      that recording, with its state found and its needless writes pruned
+ *   leaks      a check that it does not hold the sample
+ *
+ * The phases from `inputs` on may be tried with up to four choices of which inputs to stage.
+ */
 #ifndef CAPTURE_LOWER_LOWER_H
 #define CAPTURE_LOWER_LOWER_H
 
-#include "analysis/footprint.h"
+#include "capture/lower/lowered.h"
+#include "capture/lower/refusal.h"
 #include "capture/trace/capture.h"
 
-/* All but the first are refusals. The later ones say what might mend them. */
-enum lower_result {
-	LOWER_OK,
-	LOWER_REFUSED,
-	LOWER_AMBIGUOUS,     /* more runs may tell true matches from false */
-	LOWER_BRANCHES,      /* the jobs differ from those of the first run */
-	LOWER_UNREPEATABLE,  /* two runs on one input differ, so nothing will */
-	LOWER_FIRST_DIFFERS, /* the next inference is not like the recorded one */
-};
+/* `lowered` is zeroed after a refusal. */
+enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered, struct diag *diag);
 
-struct lowered {
-	/*
-	 * It has a port for each tensor, in order. So that it can be checked, the caller may supply
-	 * even those that are by value. A job's origin is its number in the runs.
-	 */
-	struct recording recording;
-	footprint_array footprints;
-	size_t first_job, end_job; /* of all that follows `init` */
-	struct ranges state;       /* what one inference leaves for the next, outside any port */
-	struct ranges written;     /* all that the jobs of an inference may write */
-	bool dropped_warm_up;      /* so the state starts as it did before the warm-up */
-	struct diag why_fixed;     /* if there is a moved run, but it is not relocatable */
-};
-
-/* Starts from a zeroed one. Free it whatever the result. */
-enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered,
-				struct diag *diag);
-void lowered_free(struct lowered *lowered);
-/* With that of the ports. The caller frees it. */
-struct ranges lowered_all_state(const struct lowered *lowered);
-
-/* Of a job after `init`. */
-static inline struct footprint *lowered_footprint(const struct lowered *lowered, size_t job)
-{
-	return &lowered->footprints.items[lowered->footprints.count - (lowered->end_job - job)];
-}
-
-/* Narrows the domains of the tensors that feed addresses. */
-bool lower_find_index_domains(struct capture *capture, struct lowered *lowered, struct diag *diag);
-/* Once it has been checked, gives the ports their final form and hands over the recording. */
-bool lower_finish(const struct capture *capture, struct lowered *lowered,
-		  struct recording *recording, struct diag *diag);
-
-/* The first job whose results may depend on a port. */
-enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
-				       struct diag *diag);
-/* Fails unless `b` has the jobs of `a`, on the same buffers. */
-bool lower_compare_jobs(const struct capture *capture, const struct trace *a, const struct trace *b,
-			struct diag *diag);
+/* Finds the first job whose results may depend on a port. It stops after the partition. */
+enum lower_result lower_first_live_job(const struct capture *capture, size_t *job, struct diag *diag);
 
 #endif

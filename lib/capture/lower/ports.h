@@ -2,23 +2,19 @@
 #ifndef CAPTURE_LOWER_PORTS_H
 #define CAPTURE_LOWER_PORTS_H
 
-#include "capture/lower/plan.h"
+#include "capture/lower/search.h"
 
 enum {
 	/* Chance can match a tensor up to this size in a few runs. */
 	SMALL_TENSOR_SIZE = 64
 };
 
-/* These three say why a tensor has no place, and return false. */
-bool not_found(struct plan *plan, const struct placement *placement, bool in);
-bool found_twice(struct plan *plan, const struct placement *placement, const struct match *one,
-		 const struct match *other);
-bool found_everywhere(struct plan *plan, const struct placement *placement);
+/* These two say why a tensor has no place, and return false. */
+bool refuse_not_found(const struct runs *runs, const struct forms *forms, struct refusal *refusal);
+bool refuse_found_twice(const struct runs *runs, const struct forms *forms, const struct match *one, const struct match *other, struct refusal *refusal);
 
-/* A file may hold a tensor for each inference. Then the port is the one after the warm-up. */
-bool take_last_part(const struct plan *plan, struct placement *placement);
-bool set_shape(struct plan *plan, const struct placement *placement);
-void set_place(struct placement *placement, const struct match *match);
-uint64_t port_index(const struct plan *plan, const struct placement *placement);
+/* Makes the port flat if its tensor has no shape. Fails if the shape does not fit the values. */
+bool port_fit_shape(struct port *port, const struct forms *forms, struct refusal *refusal);
+void port_take_place(struct port *port, const struct match *match);
 
 #endif

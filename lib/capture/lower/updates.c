@@ -1,78 +1,108 @@
-/* Decides, for each byte of each buffer that a job lists, what a replay must do before that job. */
+#include "capture/lower/updates.h"
+
 #include "base/progress.h"
-#include "capture/lower/visit.h"
+#include "capture/lower/ports.h"
+#include "capture/lower/uploads.h"
+#include "capture/lower/variation.h"
+#include "capture/lower/writes.h"
 
-static struct visit start_visit(const struct plan *plan, size_t job, uint32_t id)
+/* Takes a visit that has its job, and gives it a buffer. */
+static struct visit visit_buffer(struct visit visit, uint32_t id)
 {
-	const struct trace_buffer *buffer = plan_buffer(plan, id);
-	size_t listing = trace_find_listing(buffer, job);
-	bool after_init = job >= plan->first_job;
-	size_t first = after_init ? trace_find_listing(buffer, plan->first_job) : 0;
-	struct visit visit = {
-		.update = { .job = job, .buffer = id, .runs = plan->real_runs },
-		.buffer = buffer,
-		.fresh = listing && buffer->listings.items[listing].fresh,
-		.is_head = id == trace_head_buffer(plan->user, plan->capture->gpu, job),
-		.first_in_entry =
-			after_init && listing == trace_find_listing(buffer, entry_start(plan, job)),
-		.first_after_init = after_init && listing == first,
-		.in_warm_up = plan->capture->warm_up && !after_init,
-	};
+	const struct capture *capture = visit.runs->capture;
+	const struct trace_buffer *buffer = runs_buffer(visit.runs, id);
+	size_t listing = trace_find_listing(buffer, visit.job);
+	bool after_init = visit.job >= visit.partition->first_job;
 
+	visit.id = id;
+	visit.buffer = buffer;
+	visit.fresh = listing && buffer->listings.items[listing].fresh;
+	visit.is_head = id == trace_head_buffer(visit.runs->user, capture->gpu, visit.job);
+	visit.first_in_entry = after_init && listing == trace_find_listing(buffer, entry_start(visit.partition, visit.job));
+	visit.first_after_init = after_init && listing == trace_find_listing(buffer, visit.partition->first_job);
+	visit.in_warm_up = capture->warm_up && !after_init;
 	/* With no input, the CPU's work is the same every time, whatever a probe makes of it. */
-	if (visit.in_warm_up ? capture_has_weights(plan->capture)
-			     : capture_has_inputs(plan->capture))
-		visit.update.runs = plan->run_count;
+	bool probes_count = visit.in_warm_up ? capture_has_weights(capture) : capture_has_inputs(capture);
+
+	visit.run_count = probes_count ? visit.runs->count : visit.runs->real_count;
 	return visit;
 }
 
-static bool needs_update(const struct plan *plan, const struct visit *visit)
+static bool needs_update(const struct visit *visit)
 {
-	moment now = BEFORE_JOB(visit->update.job);
+	moment now = BEFORE_JOB(visit->job);
 
-	ARRAY_FOR_EACH(placement, plan->placements)
-		if (port_arrives(placement, &visit->update))
+	ARRAY_FOR_EACH(placement, *visit->placements)
+		if (port_arrives(placement, visit))
 			return true;
 	return visit->fresh || visit->first_in_entry ||
-	       next_change(plan, visit->update.runs, visit->update.buffer, now) == now;
+	       runs_next_change(visit->runs, visit->run_count, visit->id, now) == now;
 }
 
-static bool update_buffer(struct plan *plan, size_t job, uint32_t buffer,
-			  const struct gpu_chain *chain)
+static bool update_buffer(const struct visit *visit, const struct copier *copier, struct updates *updates, struct refusal *refusal)
 {
-	struct visit visit = start_visit(plan, job, buffer);
-
-	if (!needs_update(plan, &visit))
-		return true;
-	visit.update.chain = chain;
-	visit.update.facts = xcalloc(visit.buffer->size, 1);
-	gather_facts(plan, &visit);
-	bool ok = copy_ports_in(plan, &visit);
+	struct draft *draft = &updates->draft;
+	struct byte_facts known = facts_gather(visit);
+	bool ok = copy_ports_in(visit, &known, draft, refusal);
 
 	if (ok) {
-		explain_variation(plan, &visit);
-		choose_writes(plan, &visit);
-		add_uploads(plan, &visit.update, BYTE_WRITE, &plan->steps[job].writes);
-		if (visit.first_after_init)
-			add_uploads(plan, &visit.update, BYTE_HOIST, &plan->last_of_init);
+		explain_variation(visit, &known, copier, &updates->unknowns);
+		if (choose_writes(visit, &known, &updates->unknowns))
+			ranges_add(&updates->recurring, visit->buffer->address, visit->buffer->size);
+		add_uploads(visit, &known, BYTE_WRITE, &draft->jobs.items[visit->job].writes, &updates->relocatability);
+		if (visit->first_after_init)
+			add_uploads(visit, &known, BYTE_HOIST, &draft->last_of_init, &updates->relocatability);
 	}
-	free(visit.update.facts);
-	ARRAY_FREE(visit.update.pages);
+	facts_free(&known);
 	return ok;
 }
 
-bool plan_updates(struct plan *plan)
+/*
+ * Finds an input that should come in pieces, but of which no piece was seen; or of which this job
+ * has the first piece, while all its pieces together are too few.
+ */
+static const struct sighting *find_missing_input(const placement_array *placements, const struct copier *copier, size_t job)
 {
+	ARRAY_FOR_EACH(placement, *placements) {
+		const struct sighting *input = placement->sighting;
+		const struct staged_use *use = &copier->uses[input->index];
+
+		if (placement->is_staged && !input->declared_in && !input->input.matches.count &&
+		    (!use->bytes || (use->first_job == job && use->bytes < port_span(&copier->draft->ports.items[input->index]))))
+			return input;
+	}
+	return NULL;
+}
+
+bool updates_find(const struct runs *runs, const struct partition *partition, const struct buffer_map *map, const placement_array *placements, struct updates *updates, struct refusal *refusal)
+{
+	struct copier copier = { &updates->draft, xcalloc(placements->count, sizeof(struct staged_use)) };
 	bool ok = true;
 
-	for (size_t job = 0; ok && job < plan->end_job; job++) {
-		struct gpu_chain chain;
+	*updates = (struct updates){ draft_start(placements, partition->end_job, map->end), .relocatability = map->relocatability };
+	for (size_t job = 0; ok && job < partition->end_job; job++) {
+		struct gpu_chain chain = runs_chain(runs, job);
+		struct visit of_job = { runs, partition, map, placements, job, .chain = &chain };
 
-		progress_show("adding job", job + 1, plan->end_job);
-		ok = read_chain(plan->user, plan->capture->gpu, job, &chain, plan->diag);
-		ARRAY_FOR_EACH(buffer, plan->user->jobs.items[job].buffers)
-			ok = ok && update_buffer(plan, job, *buffer, &chain);
+		progress_show("adding job", job + 1, partition->end_job);
+		ARRAY_FOR_EACH(id, runs->user->jobs.items[job].buffers) {
+			struct visit visit = visit_buffer(of_job, *id);
+
+			ok = ok && (!needs_update(&visit) || update_buffer(&visit, &copier, updates, refusal));
+		}
 		gpu_chain_free(&chain);
 	}
-	return ok && check_staged_inputs(plan, plan->end_job);
+	const struct sighting *missing = find_missing_input(placements, &copier, partition->end_job);
+
+	ARRAY_FOR_EACH(unknown, updates->unknowns)
+		unknown->partial_input = find_missing_input(placements, &copier, unknown->job);
+	free(copier.uses);
+	return ok && (!missing || refuse_not_found(runs, &missing->input.forms, refusal));
+}
+
+void updates_free(struct updates *updates)
+{
+	draft_free(&updates->draft);
+	ARRAY_FREE(updates->unknowns);
+	ranges_free(&updates->recurring);
 }

@@ -1,8 +1,9 @@
-/* Turns the bytes that are to be written into uploads and fills. */
+#include "capture/lower/uploads.h"
+
 #include <string.h>
 
 #include "base/bytes.h"
-#include "capture/lower/plan.h"
+#include "capture/lower/relocations.h"
 
 enum {
 	/* Fewer zeros cost less inside an upload than as an action of their own. */
@@ -12,10 +13,9 @@ enum {
 };
 
 struct writer {
-	const struct plan *plan;
-	const struct update *update;
-	struct action upload;
-	struct entry *entry;
+const struct visit *visit;
+struct action upload;
+struct entry *entry;
 };
 
 static size_t count_zeros(const uint8_t *bytes, size_t size)
@@ -38,11 +38,12 @@ static size_t next_zero(const uint8_t *bytes, size_t from, size_t size)
 
 static void write_range(struct writer *writer, uint64_t offset, size_t size)
 {
-	uint64_t address = plan_buffer(writer->plan, writer->update->buffer)->address + offset;
+	const struct visit *visit = writer->visit;
+uint64_t address = visit->buffer->address + offset;
 	uint8_t *bytes = xreallocarray(NULL, size, 1);
 	size_t written = 0;
 
-	trace_read(writer->plan->user, writer->update->buffer, BEFORE_JOB(writer->update->job),
+	trace_read(visit->runs->user, visit->id, BEFORE_JOB(visit->job),
 		   offset, bytes, size);
 	for (size_t at = 0, end; (at = next_zero(bytes, at, size)) < size; at = end) {
 		end = at + count_zeros(bytes + at, size - at);
@@ -64,7 +65,7 @@ static void write_range(struct writer *writer, uint64_t offset, size_t size)
 	free(bytes);
 }
 
-/* The first byte from `at` on that has the fact, or that lacks it; else `end`. */
+/* Finds the first byte from `at` on that has the fact, or that lacks it; or else gives `end`. */
 static uint64_t find_fact(const uint8_t *facts, uint64_t at, uint64_t end, enum byte_fact fact,
 			  bool present)
 {
@@ -77,24 +78,23 @@ static uint64_t find_fact(const uint8_t *facts, uint64_t at, uint64_t end, enum 
 	return at;
 }
 
-void add_uploads(struct plan *plan, struct update *update, enum byte_fact fact, struct entry *entry)
+void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_fact fact, struct entry *entry, struct relocatability *relocatability)
 {
-	struct writer writer = {
-		plan, update, { .opcode = GR_OP_UPLOAD, .origin = update->job }, entry
+	struct writer writer = { visit, { .opcode = GR_OP_UPLOAD, .origin = visit->job }, entry
 	};
 	relocation_array relocations = { 0 };
-	uint64_t size = plan_buffer(plan, update->buffer)->size, at = 0;
+	uint64_t size = visit->buffer->size, at = 0;
 
-	find_relocations(plan, update, fact, &relocations);
-	ARRAY_FOR_EACH(page, update->pages) {
+	find_relocations(visit, known, fact, &relocations, relocatability);
+	ARRAY_FOR_EACH(page, known->pages) {
 		/* The start of a pointer may lie just before the page. */
 		uint64_t start = *page * GPU_PAGE_SIZE, end = start + GPU_PAGE_SIZE;
 
 		at = MAX(at, start - MIN(start, MARGIN));
-		while ((at = find_fact(update->facts, at, end, fact, true)) < end) {
+		while ((at = find_fact(known->facts, at, end, fact, true)) < end) {
 			uint64_t first = at;
 
-			at = find_fact(update->facts, at, size, fact, false);
+			at = find_fact(known->facts, at, size, fact, false);
 			write_range(&writer, first, at - first);
 		}
 	}

@@ -1,34 +1,36 @@
-/* Chooses which of the constant bytes to record, and whether each inference writes them. */
+#include "capture/lower/writes.h"
+
 #include "base/bytes.h"
-#include "capture/lower/visit.h"
+#include "capture/lower/variation.h"
 
 enum {
 	NOT_CONSTANT = BYTE_VARIES | BYTE_COVERED
 };
 
-static bool is_all_zero(const struct plan *plan, uint32_t buffer, moment when)
+static bool is_all_zero(const struct runs *runs, uint32_t buffer, moment when)
 {
-	for (size_t run = 0; run < plan->real_runs; run++)
-		if (!trace_is_zero(plan->runs[run], buffer, when))
+	for (size_t run = 0; run < runs->real_count; run++)
+		if (!trace_is_zero(runs->items[run], buffer, when))
 			return false;
 	return true;
 }
 
-static bool gpu_changes(const struct plan *plan, size_t runs, uint32_t buffer, size_t first_job,
+static bool gpu_changes(const struct runs *runs, size_t run_count, uint32_t buffer, size_t first_job,
 			size_t end_job)
 {
-	for (size_t run = 0; run < runs; run++)
-		if (trace_gpu_changes(plan->runs[run], buffer, first_job, end_job))
+	for (size_t run = 0; run < run_count; run++)
+		if (trace_gpu_changes(runs->items[run], buffer, first_job, end_job))
 			return true;
 	return false;
 }
 
-/* Such as rearranged weights. The jobs of `init` make them again, so the file need not hold them.
+/*
+ * The jobs of `init` make such a buffer again, as with rearranged weights, so it is not recorded.
  */
-static bool is_made_by_init(const struct plan *plan, uint32_t buffer)
+static bool is_made_by_init(const struct runs *runs, const struct partition *partition, uint32_t buffer)
 {
-	return gpu_changes(plan, plan->real_runs, buffer, 0, plan->first_job) &&
-	       !gpu_changes(plan, plan->real_runs, buffer, plan->first_job, plan->end_job);
+	return gpu_changes(runs, runs->real_count, buffer, 0, partition->first_job) &&
+	       !gpu_changes(runs, runs->real_count, buffer, partition->first_job, partition->end_job);
 }
 
 static void write_whole_page(uint8_t *facts)
@@ -66,40 +68,41 @@ static void write_changes(uint8_t *facts, enum byte_fact fact)
 
 typedef ARRAY(size_t) job_array;
 
-static bool follows_its_like(const struct plan *plan, const struct visit *visit)
+/* Tells whether an earlier job with this job's shader has used the buffer since it was made. */
+static bool shader_has_visited(const struct visit *visit)
 {
 	const struct listing *listings = visit->buffer->listings.items;
-	uint64_t shader = shader_of(plan, visit->update.job);
+	uint64_t shader = runs_shader(visit->runs, visit->job);
 
-	for (size_t i = trace_find_listing(visit->buffer, visit->update.job);
+	for (size_t i = trace_find_listing(visit->buffer, visit->job);
 	     i && !listings[i].fresh;)
-		if (shader_of(plan, listings[--i].job) == shader)
+		if (runs_shader(visit->runs, listings[--i].job) == shader)
 			return true;
 	return false;
 }
 
 /*
- * The jobs that come to the buffer as this one does, but after a whole inference has used it. What
- * the CPU does before them is what it does between any two inferences.
+ * A return is a job that comes to the buffer as this one does, but after a whole inference has
+ * used it. What the CPU does before a return is what it does between any two inferences.
  */
-static job_array find_returns(const struct plan *plan, const struct visit *visit)
+static job_array find_returns(const struct visit *visit)
 {
-	const struct inferences *inferences = &plan->inferences;
+	const struct inferences *inferences = &visit->partition->inferences;
 	const struct trace_buffer *buffer = visit->buffer;
-	size_t listing = trace_find_listing(buffer, visit->update.job);
+	size_t listing = trace_find_listing(buffer, visit->job);
 	job_array returns = { 0 };
 
-	if (!inferences->later.count && plan->capture->warm_up && follows_its_like(plan, visit))
-		ARRAY_PUSH(returns, visit->update.job);
-	for (size_t i = 0; visit->update.job >= plan->loop_job && i < inferences->later.count;
+	if (!inferences->later.count && visit->runs->capture->warm_up && shader_has_visited(visit))
+		ARRAY_PUSH(returns, visit->job);
+	for (size_t i = 0; visit->job >= visit->partition->loop_job && i < inferences->later.count;
 	     i++) {
 		size_t next = trace_find_listing(
 			buffer, inferences->later.items[i] +
-					(MAX(entry_start(plan, visit->update.job), plan->loop_job) -
-					 plan->loop_job));
+					(MAX(entry_start(visit->partition, visit->job), visit->partition->loop_job) -
+					 visit->partition->loop_job));
 
 		if (next == buffer->listings.count ||
-		    buffer->listings.items[next].job >= inferences_end(inferences, plan->user, i))
+		    buffer->listings.items[next].job >= inferences_end(inferences, visit->runs->user, i))
 			continue;
 		while (listing < next)
 			if (buffer->listings.items[++listing].fresh)
@@ -109,8 +112,8 @@ static job_array find_returns(const struct plan *plan, const struct visit *visit
 	return returns;
 }
 
-/* Sets `rewrites` to how many of the returns find each byte changed; false if none does. */
-static bool count_rewrites(const struct plan *plan, const struct update *update, size_t page,
+/* Counts the returns that find each byte changed. If none does, it returns false instead. */
+static bool count_rewrites(const struct visit *visit, size_t page,
 			   const job_array *returns, uint32_t rewrites[GPU_PAGE_SIZE])
 {
 	bool any = false;
@@ -118,7 +121,7 @@ static bool count_rewrites(const struct plan *plan, const struct update *update,
 	ARRAY_FOR_EACH(job, *returns) {
 		uint8_t facts[GPU_PAGE_SIZE];
 
-		if (!find_cpu_changes(plan, update, *job, page, facts))
+		if (!find_cpu_changes(visit, *job, page, facts))
 			continue;
 		for (size_t i = 0; i < GPU_PAGE_SIZE; i++)
 			rewrites[i] = (any ? rewrites[i] : 0) + (facts[i] != 0);
@@ -128,24 +131,22 @@ static bool count_rewrites(const struct plan *plan, const struct update *update,
 }
 
 /* A replay writes what the CPU writes between inferences, and leaves the rest as the jobs do. */
-static void write_as_loop_does(struct plan *plan, struct visit *visit, const job_array *returns)
+static void write_as_loop_does(const struct visit *visit, struct byte_facts *known, const job_array *returns, unknown_array *unknowns)
 {
-	struct update *update = &visit->update;
 	bool is_result =
-		gpu_changes(plan, update->runs, update->buffer, plan->first_job, plan->end_job);
+		gpu_changes(visit->runs, visit->run_count, visit->id, visit->partition->first_job, visit->partition->end_job);
 	uint32_t rewrites[GPU_PAGE_SIZE];
 
-	ranges_add(&plan->recurring, visit->buffer->address, visit->buffer->size);
-	ARRAY_FOR_EACH(page, update->pages) {
-		uint8_t *facts = update->facts + *page * GPU_PAGE_SIZE;
-		bool rewritten = count_rewrites(plan, update, *page, returns, rewrites);
+	ARRAY_FOR_EACH(page, known->pages) {
+		uint8_t *facts = known->facts + *page * GPU_PAGE_SIZE;
+		bool rewritten = count_rewrites(visit, *page, returns, rewrites);
 
 		for (size_t i = 0; rewritten && i < GPU_PAGE_SIZE; i++) {
 			if (!rewrites[i] || facts[i] & NOT_CONSTANT)
 				continue;
 			facts[i] |= BYTE_WRITE;
 			if (is_result && rewrites[i] < returns->count)
-				add_unknown(plan, visit, *page * GPU_PAGE_SIZE + i, 1,
+				unknowns_add(unknowns, visit, *page * GPU_PAGE_SIZE + i, 1,
 					    UNKNOWN_UNSTEADY);
 		}
 		write_changes(facts, visit->first_after_init ? BYTE_HOIST : BYTE_WRITE);
@@ -153,40 +154,40 @@ static void write_as_loop_does(struct plan *plan, struct visit *visit, const job
 }
 
 /* With no loop to go by, each replay starts as the program did. Footprints trim that later. */
-static void write_as_first_time(const struct plan *plan, struct visit *visit)
+static void write_as_first_time(const struct visit *visit, struct byte_facts *known)
 {
-	struct update *update = &visit->update;
 	/* Without a probe, clearing a buffer shows only where it was not zero before. */
-	bool cleared = !plan_has_probe(plan) && !visit->first_in_entry && !visit->is_head &&
-		       is_all_zero(plan, update->buffer, BEFORE_JOB(update->job));
+	bool cleared = !runs_have_probe(visit->runs) && !visit->first_in_entry && !visit->is_head &&
+		       is_all_zero(visit->runs, visit->id, BEFORE_JOB(visit->job));
 	bool restores = visit->first_in_entry
-				? visit->fresh || !is_made_by_init(plan, update->buffer)
+				? visit->fresh || !is_made_by_init(visit->runs, visit->partition, visit->id)
 				: cleared || (visit->fresh && !visit->is_head);
+bool writes_all = restores && !holds_results(known);
 
-	if (cleared && update->pages.count) {
-		update->pages.count = 0;
+if (cleared && known->pages.count) {
+		known->pages.count = 0;
 		for (size_t page = 0; page < buffer_pages(visit->buffer); page++)
-			ARRAY_PUSH(update->pages, page);
+			ARRAY_PUSH(known->pages, page);
 	}
-	ARRAY_FOR_EACH(page, update->pages) {
-		uint8_t *facts = update->facts + *page * GPU_PAGE_SIZE;
+	ARRAY_FOR_EACH(page, known->pages) {
+		uint8_t *facts = known->facts + *page * GPU_PAGE_SIZE;
 
-		if (restores && !visit->holds_results)
+		if (writes_all)
 			write_whole_page(facts);
 		else
 			write_changes(facts, BYTE_WRITE);
 	}
 }
 
-void choose_writes(struct plan *plan, struct visit *visit)
+bool choose_writes(const struct visit *visit, struct byte_facts *known, unknown_array *unknowns)
 {
-	job_array returns = { 0 };
+	job_array returns = visit->first_in_entry && !visit->is_head ? find_returns(visit) : (job_array){ 0 };
+	bool recurs = returns.count;
 
-	if (visit->first_in_entry && !visit->is_head)
-		returns = find_returns(plan, visit);
-	if (returns.count)
-		write_as_loop_does(plan, visit, &returns);
+	if (recurs)
+		write_as_loop_does(visit, known, &returns, unknowns);
 	else
-		write_as_first_time(plan, visit);
+		write_as_first_time(visit, known);
 	ARRAY_FREE(returns);
+	return recurs;
 }

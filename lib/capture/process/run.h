@@ -66,10 +66,6 @@ bool run_check(const struct run *run, struct diag *diag);
 /* Says what may have kept a program from the GPU, in words that follow its name. */
 void run_explain_no_jobs(const struct run *run, struct diag *diag);
 
-/* Returns the status to exit with: the program's own, unless it crashed or a job failed. */
-int run_only(char *const *command, const struct gpu_sku *model,
-	     const struct model_injection *injection);
-
 typedef ARRAY(char *) environment;
 
 /* environment.c. The list ends with NULL; the caller frees it and each setting. */

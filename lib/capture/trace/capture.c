@@ -12,12 +12,22 @@ struct trace *capture_add_trace(struct capture *capture, enum trace_kind kind)
 	return trace;
 }
 
-void capture_remove_trace(struct capture *capture, struct trace *trace)
+void capture_remove_last_trace(struct capture *capture)
 {
-	const struct trace *last = &capture->traces[--capture->trace_count];
+	trace_free(&capture->traces[--capture->trace_count]);
+}
 
-	trace_free(trace);
-	memmove(trace, trace + 1, (size_t)(last - trace) * sizeof(*trace));
+bool capture_is_check(const struct capture *capture, const struct trace *trace)
+{
+	ARRAY_FOR_EACH(check, capture->checks)
+		if (*check == trace)
+			return true;
+	return false;
+}
+
+bool capture_is_evidence(const struct capture *capture, const struct trace *trace)
+{
+	return trace_is_real(trace) && !capture_is_check(capture, trace);
 }
 
 const struct trace *capture_find_trace(const struct capture *capture, enum trace_kind kind)
@@ -89,6 +99,7 @@ void capture_free(struct capture *capture)
 		ARRAY_FREE(tensor->npy_bytes);
 	}
 	ARRAY_FREE(capture->tensors);
+ARRAY_FREE(capture->checks);
 	pages_free(&capture->pages);
 	free(capture->entry_name);
 	*capture = (struct capture){ 0 };

@@ -9,7 +9,10 @@ enum {
 	CAPTURE_MAX_TRACES = 24
 };
 
-/* A port that has yet to be found in GPU memory. */
+/* The entry after `init` has this name, unless a manifest or the program gives another. */
+#define DEFAULT_ENTRY "infer"
+
+/* A tensor is a port that has yet to be found in GPU memory. */
 struct tensor {
 	struct port port; /* its name, role, binding, type and domain, and any shape given */
 	const char *in_path, *out_path; /* NULL if it has no such file */
@@ -33,12 +36,18 @@ struct capture {
 	struct pages pages;
 	struct trace traces[CAPTURE_MAX_TRACES]; /* the user's is the first */
 	size_t trace_count;
+/* These magic runs are kept from the lowering, so that a replay can be checked on them. */
+ARRAY(const struct trace *) checks;
 	uint64_t observed_steps; /* The limit on finding exact footprints; 0 selects the default. */
 };
 
 /* Adds an empty trace with an empty value for each tensor. There must be room. */
 struct trace *capture_add_trace(struct capture *capture, enum trace_kind kind);
-void capture_remove_trace(struct capture *capture, struct trace *trace);
+/* Only the last trace can go, so that pointers to the others stay valid. */
+void capture_remove_last_trace(struct capture *capture);
+bool capture_is_check(const struct capture *capture, const struct trace *trace);
+/* Tells whether a trace is a real run that the lowering may go by. */
+bool capture_is_evidence(const struct capture *capture, const struct trace *trace);
 /* The first of this kind, or NULL. */
 const struct trace *capture_find_trace(const struct capture *capture, enum trace_kind kind);
 /* Adds a float32 tensor, with an empty value in each trace. */
@@ -56,10 +65,15 @@ void capture_free(struct capture *capture);
 
 #define ROLE_BIT(role) (1U << (role))
 
-/* Those of its tensors. */
+/* Gives the ROLE_BIT of each role that some tensor has. */
 unsigned capture_roles(const struct capture *capture);
 
-/* Counted from the program's first. */
+static inline const struct trace *capture_user_run(const struct capture *capture)
+{
+	return &capture->traces[0];
+}
+
+/* Gives the number of the recorded inference, where the program's first is 0. */
 static inline size_t capture_recorded_inference(const struct capture *capture)
 {
 	return capture->skip + capture->warm_up;

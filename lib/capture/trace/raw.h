@@ -26,6 +26,10 @@ enum {
 	RAW_MORE_DIGITS = 1 << RAW_DIGIT_BITS
 };
 
+/* The file gives a check this kind, in place of TRACE_MAGIC. */
+enum {
+RAW_KIND_CHECK = TRACE_PROBE + 1
+};
 /* A file stores how each word differs from its usual value, so that it can leave most out. */
 static inline void raw_toggle_usual_words(const struct gpu_interface *interface,
 					  struct drm_job *job)

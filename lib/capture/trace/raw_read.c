@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/limits.h"
-#include "capture/import.h"
+#include "base/file.h"
 #include "capture/trace/capture.h"
 #include "capture/trace/raw.h"
 #include "capture/trace/raw_stream.h"
@@ -210,23 +210,46 @@ static void get_marks(struct raw_stream *stream, struct trace *trace)
 	}
 }
 
-static void get_trace(struct reader *reader)
+/* The file relates two runs by their order, and a trace does so by a pointer. */
+static const struct trace *get_trace(struct reader *reader, const struct trace *previous)
 {
 	struct raw_stream *stream = &reader->stream;
 	struct capture *capture = reader->capture;
-	struct trace *trace = capture_add_trace(capture, raw_index(stream, TRACE_KINDS));
-	bool first = trace == capture->traces;
+	unsigned kind = raw_index(stream, RAW_KIND_CHECK + 1);
+struct trace *trace = capture_add_trace(capture, kind == RAW_KIND_CHECK ? TRACE_MAGIC : kind);
+bool first = !previous;
 
-	raw_require(stream,
-		    first == (trace->kind == TRACE_USER) &&
-			    (trace->kind != TRACE_MOVED || trace[-1].kind <= TRACE_MAGIC),
-		    "the runs are out of order");
+raw_require(stream, first == (kind == TRACE_USER) && (kind != TRACE_MOVED || capture_is_evidence(capture, previous)), "the runs are out of order");
+if (kind == TRACE_MOVED)
+trace->repeats = previous;
+if (kind == RAW_KIND_CHECK) {
+trace->continues = capture_is_check(capture, previous) ? previous : NULL;
+ARRAY_PUSH(capture->checks, trace);
+}
 	get_values(reader, trace);
 	get_buffers(stream, capture->gpu->interface, trace);
 	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "jobs"); raw_next(stream, &left);)
 		get_job(reader, trace);
 	raw_require(stream, !first || trace->jobs.count, "the program's run has no jobs");
 	get_marks(stream, trace);
+return trace;
+}
+
+static void get_traces(struct reader *reader)
+{
+	struct raw_stream *stream = &reader->stream;
+	struct capture *capture = reader->capture;
+	const struct trace *previous = NULL;
+
+	for (uint64_t left = raw_count(stream, CAPTURE_MAX_TRACES, "runs"); raw_next(stream, &left);)
+		previous = get_trace(reader, previous);
+	raw_require(stream, capture->trace_count, "there is no run");
+	/* With no checks, a magic run goes on from the user's, unless their weights differ. */
+	if (capture->checks.count || capture_has_weights(capture))
+		return;
+	for (size_t i = 0; i < capture->trace_count; i++)
+		if (capture->traces[i].kind == TRACE_MAGIC)
+			capture->traces[i].continues = capture_user_run(capture);
 }
 
 static double get_double(struct raw_stream *stream)
@@ -287,10 +310,7 @@ static void get_capture(struct reader *reader)
 	capture->entry_name = raw_text(stream);
 	for (uint64_t left = raw_count(stream, GR_MAX_PORTS, "tensors"); raw_next(stream, &left);)
 		get_tensor(reader);
-	for (uint64_t left = raw_count(stream, CAPTURE_MAX_TRACES, "runs");
-	     raw_next(stream, &left);)
-		get_trace(reader);
-	raw_require(stream, capture->trace_count, "there is no run");
+get_traces(reader);
 }
 
 static bool read_file(const char *path, struct capture *capture, struct diag *diag)
@@ -310,7 +330,7 @@ static bool read_file(const char *path, struct capture *capture, struct diag *di
 
 bool raw_read(const char *folder, struct capture *capture, struct diag *diag)
 {
-	char *path = import_path(folder, RAW_FILE_NAME);
+	char *path = path_join(folder, RAW_FILE_NAME);
 	bool ok = read_file(path, capture, diag) || diag_wrap(diag, "%s: ", path);
 
 	free(path);

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "capture/import.h"
+#include "base/file.h"
 #include "capture/trace/capture.h"
 #include "capture/trace/raw.h"
 #include "grrec.h"
@@ -126,9 +126,9 @@ static void put_mark(struct writer *writer, const struct mark *mark)
 	}
 }
 
-static void put_trace(struct writer *writer, const struct trace *trace)
+static void put_trace(struct writer *writer, const struct trace *trace, bool is_check)
 {
-	put_number(writer, trace->kind);
+	put_number(writer, is_check ? RAW_KIND_CHECK : trace->kind);
 	ARRAY_FOR_EACH(value, trace->values) {
 		put_value(writer, &value->in);
 		put_value(writer, &value->out);
@@ -198,7 +198,7 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 		put_tensor(writer, tensor);
 	put_number(writer, capture->trace_count);
 	for (size_t i = 0; i < capture->trace_count; i++)
-		put_trace(writer, &capture->traces[i]);
+		put_trace(writer, &capture->traces[i], capture_is_check(capture, &capture->traces[i]));
 }
 
 /* The oldest that can hold the capture, so that earlier releases read what they can. */
@@ -252,7 +252,7 @@ bool raw_write(const struct capture *capture, const char *folder, struct diag *d
 
 	if (!made && errno != EEXIST)
 		return diag_fail(diag, "%s: cannot make this folder: %s", folder, strerror(errno));
-	char *path = import_path(folder, RAW_FILE_NAME);
+	char *path = path_join(folder, RAW_FILE_NAME);
 	bool ok = write_file(capture, path, diag);
 
 	free(path);

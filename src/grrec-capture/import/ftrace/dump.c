@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/number.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 
@@ -97,7 +97,7 @@ static char *dump_path(const struct ftrace *trace, const struct ftrace_event *ev
 								     : event->address);
 	char *name = raw ? xasprintf("mem_%s_0x%08" PRIx32 ".bin", event->tag, named)
 			 : xasprintf("mem_%s.elf", event->tag);
-	char *path = import_path(trace->folder, name);
+	char *path = path_join(trace->folder, name);
 
 	free(name);
 	return path;

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 #include "src/grrec-capture/import/log.h"
@@ -299,7 +299,7 @@ bool ftrace_read(const char *folder, struct ftrace *trace, struct diag *diag)
 	byte_array text = { 0 };
 
 	*trace = (struct ftrace){ .folder = folder,
-				  .path = import_path(folder, FTRACE_LOG),
+				  .path = path_join(folder, FTRACE_LOG),
 				  .last_line = 1 };
 	bool ok = file_read(trace->path, LIMIT_TRACE_TEXT_SIZE, &text, diag) &&
 		  log_read(trace->path, &text, read_line, &reader, diag);

@@ -5,7 +5,7 @@
 #include "analysis/walk.h"
 #include "base/bytes.h"
 #include "base/progress.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "recording/sequence.h"
 #include "recording/verify.h"
@@ -171,7 +171,7 @@ static void add_map(struct importer *importer, const struct ftrace_step *step)
 {
 	struct region buffer = { step->event.address, step->event.size, GR_ACCESS_WRITE };
 
-	emit(importer, &step->event, import_map(&buffer));
+	emit(importer, &step->event, region_map_action(&buffer));
 	ARRAY_PUSH(importer->recording->buffers, buffer);
 	ranges_add(&importer->ever_mapped, buffer.address, buffer.size);
 	for (size_t i = 0; i < importer->recording->ports.count; i++)
@@ -296,7 +296,7 @@ bool ftrace_import(const char *folder, const struct manifest *manifest, struct r
 	/* A garbled line can spell an access that no recording may make, so verify too. */
 	bool ok = ftrace_read(folder, &importer.trace, diag) && check_gpu(&importer) &&
 		  ftrace_find_steps(&importer.trace, diag) && check_whole(&importer) &&
-		  import_check_gpu(manifest, out->sku, diag) &&
+		  check_manifest_gpu(manifest, out->sku, diag) &&
 		  ftrace_add_ports(&importer.trace, manifest, out, &importer.port_buffers, diag) &&
 		  import_first_job(manifest, importer.trace.job_count, &importer.first_repeated,
 				   diag) &&

@@ -4,7 +4,7 @@
 #include "analysis/byteset.h"
 #include "analysis/flow.h"
 #include "analysis/prune.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "recording/operands.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 

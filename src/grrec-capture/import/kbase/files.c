@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/progress.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/mali-jm/mali.h"
 
 #define ADDRESS_LIMIT (UINT64_C(1) << MALI_ADDRESS_BITS)
@@ -228,7 +228,7 @@ bool kbase_trace_read(const char *folder, struct kbase_trace *trace, struct diag
 	for (enum kbase_file i = 0; i < KBASE_FILES && ok; i++) {
 		byte_array file;
 
-		trace->paths[i] = import_path(folder, names[i]);
+		trace->paths[i] = path_join(folder, names[i]);
 		if (!file_read(trace->paths[i], limits[i], &file, diag))
 			return diag_fail(
 				diag, "%s; a kbase trace is a folder that holds %s, %s, %s and %s",

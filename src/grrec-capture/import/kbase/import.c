@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "base/progress.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "gpu/chain.h"
 #include "gpu/interface/mali-jm/mali.h"
 #include "recording/sequence.h"
@@ -273,7 +273,7 @@ static void add_memory(struct importer *importer, struct entry *init)
 		ARRAY_PUSH(recording->buffers, *region);
 	regions_unite(&importer->trace.regions);
 	ARRAY_FOR_EACH(region, importer->trace.regions)
-		entry_add(init, import_map(region));
+		entry_add(init, region_map_action(region));
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->role != GR_ROLE_WEIGHT && port->binding == GR_BY_ADDRESS)
 			snapshot_zero(&importer->trace.memory, port->address, port_span(port));
@@ -339,7 +339,7 @@ bool kbase_import(const char *folder, const struct manifest *manifest, struct re
 	bool ok = kbase_trace_read(folder, &importer.trace, diag) &&
 		  start_recording(&importer.trace, out, diag) &&
 		  kbase_translate(&importer.trace, &importer.translated, diag) &&
-		  import_check_gpu(manifest, out->sku, diag) &&
+		  check_manifest_gpu(manifest, out->sku, diag) &&
 		  kbase_add_ports(&importer.trace, manifest, out, diag) &&
 		  read_submissions(&importer) &&
 		  find_first_repeated_job(&importer, manifest, &first_repeated);

@@ -1,7 +1,7 @@
 /* Sync ranges to ports. They list the weights, then the input, then the output. */
 #include <inttypes.h>
 
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/kbase/files.h"
 
 static struct port default_port(const struct kbase_trace *trace, size_t index)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/prune.h"
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 #include "recording/edit.h"
 #include "src/grrec-capture/import/kbase/files.h"
 

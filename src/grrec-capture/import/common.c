@@ -1,22 +1,9 @@
-#include "capture/import.h"
+#include "src/grrec-capture/import/common.h"
 
 #include <inttypes.h>
 
 #include "analysis/split.h"
-#include "base/text.h"
 
-char *import_path(const char *folder, const char *name)
-{
-	return xasprintf("%s%s%s", folder, !*folder || text_ends_with(folder, "/") ? "" : "/",
-			 name);
-}
-
-bool import_check_gpu(const struct manifest *manifest, const struct gpu_sku *sku, struct diag *diag)
-{
-	return !manifest || !manifest->sku || manifest->sku == sku ||
-	       diag_fail(diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",
-			 manifest->name, manifest->sku->name, sku->name);
-}
 
 bool import_first_job(const struct manifest *manifest, size_t job_count, size_t *first,
 		      struct diag *diag)
@@ -62,14 +49,6 @@ uint64_t import_find_held(const struct recording *recording, struct ranges *set)
 						if (extent->bytes[at - extent->address])
 							return at;
 	return 0;
-}
-
-struct action import_map(const struct region *region)
-{
-	return (struct action){ .opcode = GR_OP_MAP,
-				.address = region->address,
-				.size = region->size,
-				.access = region->access };
 }
 
 void import_copy_in(const struct recording *recording, struct entry *entry, size_t port)

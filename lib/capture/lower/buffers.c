@@ -1,0 +1,114 @@
+#include "capture/lower/buffers.h"
+
+#include <inttypes.h>
+
+#include "capture/trace/jobs.h"
+
+static int compare_addresses(const void *a, const void *b, void *runs)
+{
+	return COMPARE(runs_buffer(runs, *(const uint32_t *)a)->address,
+		       runs_buffer(runs, *(const uint32_t *)b)->address);
+}
+
+static bool has_shader_of_job(const struct runs *runs, const struct trace_buffer *buffer, size_t job)
+{
+	struct gpu_chain chain = runs_chain(runs, job);
+	bool has_shader = has_shader_in(&chain, buffer);
+
+	gpu_chain_free(&chain);
+	return has_shader;
+}
+
+/* A program need not say that a buffer is only data, so what the GPU does with it decides. */
+static bool choose_access(const struct runs *runs, uint32_t id, uint64_t *access, struct refusal *refusal)
+{
+	const struct trace_buffer *buffer = runs_buffer(runs, id);
+
+	*access = GR_ACCESS_WRITE;
+	if (!(buffer->flags & DRM_BUFFER_EXECUTABLE))
+		return true;
+	for (size_t i = 0; *access == GR_ACCESS_WRITE && i < buffer->listings.count; i++)
+		if (has_shader_of_job(runs, buffer, buffer->listings.items[i].job))
+			*access = GR_ACCESS_EXECUTE;
+	for (size_t run = 0; run < runs->real_count; run++)
+		ARRAY_FOR_EACH(when, runs->items[run]->buffers.items[id].changes)
+			if (!MOMENT_IS_CPUS(*when) && *access == GR_ACCESS_EXECUTE)
+				return diag_fail(refusal->diag,
+						 "%s: it writes to the buffer at 0x%" PRIx64
+						 ", which holds shaders; a replay maps those "
+						 "read-only, so keep them apart",
+						 runs_job_name(runs, JOB_OF_MOMENT(*when)).text,
+						 buffer->address);
+	return true;
+}
+
+/* Pointers are found by how they change, so one to a buffer that stayed put would be missed. */
+static void check_moved(const struct runs *runs, uint32_t id, struct relocatability *relocatability)
+{
+	uint64_t address = runs_buffer(runs, id)->address;
+
+	if (!runs->moved || runs->moved->buffers.items[id].address != address)
+		return;
+	relocatability->holds = false;
+	diag_set(&relocatability->why_not,
+		 "the driver put the buffer at 0x%" PRIx64 " there in every run, so pointers to it "
+		 "can't be found; record again while no other program uses the GPU",
+		 address);
+}
+
+bool buffers_map(const struct runs *runs, const struct partition *partition, struct buffer_map *map, struct refusal *refusal)
+{
+	*map = (struct buffer_map){ .relocatability.holds = runs->moved != NULL };
+for (uint32_t id = 0; id < runs->user->buffers.count; id++)
+		if (trace_find_listing(runs_buffer(runs, id), partition->end_job))
+			ARRAY_PUSH(map->ids, id);
+	qsort_r(map->ids.items, map->ids.count, sizeof(*map->ids.items),
+		compare_addresses, (void *)runs);
+	ARRAY_FOR_EACH(id, map->ids) {
+		struct region region = { runs_buffer(runs, *id)->address,
+					 runs_buffer(runs, *id)->size, 0 };
+
+		if (!choose_access(runs, *id, &region.access, refusal))
+			return false;
+		check_moved(runs, *id, &map->relocatability);
+		ARRAY_PUSH(map->regions, region);
+		map->end = region.address + region.size;
+	}
+	return true;
+}
+
+void buffer_map_free(struct buffer_map *map)
+{
+ARRAY_FREE(map->ids);
+ARRAY_FREE(map->regions);
+}
+
+static bool moved_by(const struct runs *runs, const struct buffer_map *map, size_t index, uint64_t target, uint64_t distance,
+		     struct relocation *relocation)
+{
+	uint32_t id = map->ids.items[index];
+	const struct trace_buffer *buffer = runs_buffer(runs, id);
+
+	relocation->buffer = index;
+	relocation->addend = target - buffer->address;
+	return relocation->addend <= buffer->size &&
+	       runs->moved->buffers.items[id].address - buffer->address == distance;
+}
+
+bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target, uint64_t distance,
+	      struct relocation *relocation)
+{
+	size_t low = 0, high = map->ids.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (runs_buffer(runs, map->ids.items[middle])->address <= target)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* It may point at the end of one buffer, which is also the start of the next. */
+	return (low > 0 && moved_by(runs, map, low - 1, target, distance, relocation)) ||
+	       (low > 1 && moved_by(runs, map, low - 2, target, distance, relocation));
+}

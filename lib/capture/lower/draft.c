@@ -1,0 +1,96 @@
+#include "capture/lower/draft.h"
+
+#include <string.h>
+
+#include "base/progress.h"
+#include "base/round.h"
+
+enum {
+	STAGING_ALIGNMENT = 64
+};
+
+static struct draft empty_draft(size_t job_count, uint64_t staging_end)
+{
+	return (struct draft){ .jobs = { xcalloc(job_count, sizeof(struct job_actions)), job_count, job_count }, .staging_end = staging_end };
+}
+
+struct draft draft_start(const placement_array *placements, size_t job_count, uint64_t staging_start)
+{
+	struct draft draft = empty_draft(job_count, staging_start);
+
+	ARRAY_FOR_EACH(placement, *placements)
+		ARRAY_PUSH(draft.ports, placement->port);
+	return draft;
+}
+
+struct draft draft_continue(const struct draft *earlier)
+{
+	struct draft draft = empty_draft(earlier->jobs.count, earlier->staging_end);
+
+	draft.copy_count = earlier->copy_count;
+	ARRAY_FOR_EACH(port, earlier->ports)
+		ARRAY_PUSH(draft.ports, *port);
+	return draft;
+}
+
+void draft_free(struct draft *draft)
+{
+	ARRAY_FOR_EACH(job, draft->jobs) {
+		entry_free(&job->writes);
+		entry_free(&job->copies);
+		entry_free(&job->before);
+		entry_free(&job->after);
+	}
+	entry_free(&draft->last_of_init);
+	ARRAY_FREE(draft->jobs);
+	ARRAY_FREE(draft->ports);
+}
+
+uint64_t draft_take_staging(struct draft *draft, uint64_t size)
+{
+	uint64_t address = draft->staging_end;
+
+	draft->staging_end += round_up(size, STAGING_ALIGNMENT);
+	return address;
+}
+
+void draft_add_copy(struct draft *draft, struct entry *list, struct action copy)
+{
+	progress_show("tracing copy", ++draft->copy_count, 0);
+	entry_add(list, copy);
+}
+
+/* Where the caller need not supply a port, the user's own values stand in. */
+static void add_values(const struct port *port, const struct forms *forms, struct entry *entry, size_t job)
+{
+	const struct form *form = &forms->items[port->stored_type != port->type];
+	size_t size = type_size(form->type), count = form->size / size, span = port_span(port);
+	struct action *upload = entry_add_upload(entry, job);
+
+	if (!port->loop_count) {
+		upload_append(upload, port->address, form->bytes[0], form->size);
+		return;
+	}
+	uint8_t *bytes = xcalloc(span, 1), *used = xcalloc(span + 1, 1);
+
+	for (size_t i = 0; i < count; i++) {
+		memcpy(bytes + port_element_offset(port, i), form->bytes[0] + i * size, size);
+		memset(used + port_element_offset(port, i), 1, size);
+	}
+	for (size_t start = 0, length; start < span; start += length + 1) {
+		length = strlen((char *)used + start);
+		if (length)
+			upload_append(upload, port->address + start, bytes + start, length);
+	}
+	free(bytes);
+	free(used);
+}
+
+void draft_add_copy_in(struct draft *draft, struct entry *list, const struct sighting *sighting, size_t job)
+{
+	const struct port *port = &draft->ports.items[sighting->index];
+
+	if (port->binding != GR_BY_ADDRESS)
+		add_values(port, &sighting->input.forms, list, job);
+	entry_add(list, (struct action){ .opcode = GR_OP_COPY_IN, .origin = job, .port = sighting->index });
+}
