@@ -6,7 +6,7 @@
 
 #include "gpu/interface/mali-jm/mali.h"
 #include "gpu/memory.h"
-#include "model/shader/bifrost/executor.h"
+#include "model/interface/mali-jm/executor.h"
 #include "tests/model/bifrost/assembler.h"
 
 /* The input straddles a multiple of 4 GB, so that addresses carry into their high word. */

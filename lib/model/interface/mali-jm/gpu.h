@@ -4,7 +4,7 @@
 
 #include "gpu/interface/mali-jm/mali.h"
 #include "model/device.h"
-#include "model/shader/bifrost/executor.h"
+#include "model/interface/mali-jm/executor.h"
 
 enum {
 	MALI_TLB_ENTRIES = 512

@@ -1,7 +1,7 @@
 /* Runs a chain for an observer, on its memory and with no registers. */
 #include "model/device.h"
 #include "model/engine/observer.h"
-#include "model/shader/bifrost/executor.h"
+#include "model/interface/mali-jm/executor.h"
 
 /* An observed job takes no time but its header's, so only an endless chain lasts this long. */
 #define LONGEST_CHAIN_NS UINT64_C(1000000000)

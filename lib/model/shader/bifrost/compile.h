@@ -2,7 +2,7 @@
 #ifndef MODEL_SHADER_BIFROST_COMPILE_H
 #define MODEL_SHADER_BIFROST_COMPILE_H
 
-#include "model/shader/bifrost/draft.h"
+#include "model/engine/simt/draft.h"
 
 /*
  * `values` holds the inputs, laid out as for operation_run, and gets the outputs. What has no

@@ -3,7 +3,7 @@
 #define MODEL_SHADER_BIFROST_COMPILE_RULES_H
 
 #include "model/shader/bifrost/alu.h"
-#include "model/shader/bifrost/draft.h"
+#include "model/engine/simt/draft.h"
 
 struct lowering {
 	struct draft *draft;

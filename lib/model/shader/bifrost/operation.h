@@ -2,7 +2,7 @@
 #ifndef MODEL_SHADER_BIFROST_OPERATION_H
 #define MODEL_SHADER_BIFROST_OPERATION_H
 
-#include "model/shader/bifrost/batch.h"
+#include "model/engine/simt/batch.h"
 
 enum {
 	INPUT_CARRY = MALI_MAX_SOURCES,

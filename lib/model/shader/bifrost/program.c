@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/program.h"
+#include "model/engine/simt/program.h"
 
 #include <inttypes.h>
 #include <string.h>

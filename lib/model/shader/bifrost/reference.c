@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/engine.h"
+#include "model/shader/bifrost/bifrost.h"
 
 /* A result is two rows: the word and its carry, or in a 64-bit clause the low and high words. */
 enum {

@@ -3,7 +3,7 @@
 #define MODEL_SHADER_BIFROST_SAMPLER_H
 
 #include "gpu/interface/mali-jm/mali.h"
-#include "model/shader/bifrost/batch.h"
+#include "model/engine/simt/batch.h"
 #include "model/shader/bifrost/texel.h"
 
 enum {

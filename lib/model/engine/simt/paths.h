@@ -6,7 +6,7 @@
 #ifndef MODEL_SHADER_BIFROST_PATHS_H
 #define MODEL_SHADER_BIFROST_PATHS_H
 
-#include "model/shader/bifrost/grid.h"
+#include "model/engine/simt/grid.h"
 
 /* `batch` has joined the job, under the fast engine. False if the observer learns too little. */
 bool paths_run_grid(const struct grid *grid, struct batch *batch);

@@ -2,7 +2,7 @@
 #ifndef MODEL_SHADER_BIFROST_KERNELS_ARITHMETIC_H
 #define MODEL_SHADER_BIFROST_KERNELS_ARITHMETIC_H
 
-#include "model/shader/bifrost/kernels_memory.h"
+#include "model/engine/simt/kernels_memory.h"
 
 HELPER words fused(floats a, floats b, floats c)
 {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "model/shader/bifrost/kernels_vector.h"
+#include "model/engine/simt/kernels_vector.h"
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
 

@@ -2,7 +2,7 @@
 #ifndef MODEL_SHADER_BIFROST_DISPATCH_H
 #define MODEL_SHADER_BIFROST_DISPATCH_H
 
-#include "model/shader/bifrost/pages.h"
+#include "model/engine/memory.h"
 
 struct dispatch;
 

@@ -5,8 +5,8 @@
 #ifndef MODEL_SHADER_BIFROST_DRAFT_H
 #define MODEL_SHADER_BIFROST_DRAFT_H
 
-#include "model/shader/bifrost/kernels.h"
-#include "model/shader/bifrost/program.h"
+#include "model/engine/simt/kernels.h"
+#include "model/engine/simt/program.h"
 
 /* Those below ROW_ENGINE stand for what the row of that number holds when the block starts. */
 typedef uint16_t value_id;

@@ -2,7 +2,7 @@
 #ifndef MODEL_SHADER_BIFROST_ENGINE_H
 #define MODEL_SHADER_BIFROST_ENGINE_H
 
-#include "model/shader/bifrost/program.h"
+#include "model/engine/simt/program.h"
 
 struct engine {
 	/* Once for each program. Sets its row count. */

@@ -7,7 +7,7 @@
 #define MODEL_SHADER_BIFROST_GRID_H
 
 #include "gpu/interface/mali-jm/mali.h"
-#include "model/shader/bifrost/engine.h"
+#include "model/shader/bifrost/bifrost.h"
 
 enum {
 	MAX_TASK_BATCHES = 16

@@ -1,8 +1,8 @@
-#include "model/shader/bifrost/paths.h"
+#include "model/engine/simt/paths.h"
 
 #include <string.h>
 
-#include "model/shader/bifrost/watch.h"
+#include "model/engine/simt/watch.h"
 
 enum {
 	MOST_PATHS = 1024,

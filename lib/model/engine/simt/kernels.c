@@ -1,7 +1,7 @@
 #define VECTOR_BYTES 16
 #define VECTOR_TARGET
 #define KERNEL_TABLE portable_kernels
-#include "model/shader/bifrost/kernels_arithmetic.h"
+#include "model/engine/simt/kernels_arithmetic.h"
 
 kernel_function *const *kernels_for_host(void)
 {

@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/pages.h"
+#include "model/engine/memory.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

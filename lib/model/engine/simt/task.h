@@ -5,7 +5,7 @@
 #ifndef MODEL_SHADER_BIFROST_TASK_H
 #define MODEL_SHADER_BIFROST_TASK_H
 
-#include "model/shader/bifrost/grid.h"
+#include "model/engine/simt/grid.h"
 
 /* Threads that are at the same block, with the lowest block last. */
 struct strands {

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "gpu/memory.h"
-#include "model/shader/bifrost/executor.h"
+#include "model/interface/mali-jm/executor.h"
 
 enum {
 	PAGES_CACHED = 2048,

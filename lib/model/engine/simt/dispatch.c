@@ -1,12 +1,12 @@
-#include "model/shader/bifrost/dispatch.h"
+#include "model/engine/simt/dispatch.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 #include "model/engine/fp.h"
-#include "model/shader/bifrost/paths.h"
-#include "model/shader/bifrost/pool.h"
-#include "model/shader/bifrost/task.h"
+#include "model/engine/simt/paths.h"
+#include "model/engine/pool.h"
+#include "model/engine/simt/task.h"
 
 enum {
 	MAX_WORKERS = 64,

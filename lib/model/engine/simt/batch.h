@@ -6,7 +6,7 @@
 #define MODEL_SHADER_BIFROST_BATCH_H
 
 #include "gpu/shader/bifrost/clause.h"
-#include "model/shader/bifrost/pages.h"
+#include "model/engine/memory.h"
 
 enum {
 	BATCH_LANES = 64,

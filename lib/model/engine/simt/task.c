@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/task.h"
+#include "model/engine/simt/task.h"
 
 #include <inttypes.h>
 

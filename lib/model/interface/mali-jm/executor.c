@@ -2,7 +2,7 @@
  * The job manager. Jobs run one at a time in the chain's order, which meets every dependency on an
  * earlier job. Work may get ahead of the clock, but a job is seen to end only at its own time.
  */
-#include "model/shader/bifrost/executor.h"
+#include "model/interface/mali-jm/executor.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "base/alloc.h"
 #include "gpu/shader/bifrost/job.h"
 #include "model/engine/observer.h"
-#include "model/shader/bifrost/dispatch.h"
+#include "model/engine/simt/dispatch.h"
 
 /* The shortest compute jobs of the G71 traces take 12 us, interrupt included. */
 enum {

@@ -4,8 +4,8 @@
 #define MODEL_SHADER_BIFROST_WATCH_H
 
 #include "model/engine/observer.h"
-#include "model/shader/bifrost/kernels.h"
-#include "model/shader/bifrost/program.h"
+#include "model/engine/simt/kernels.h"
+#include "model/engine/simt/program.h"
 
 struct watch {
 	struct observer *observer;

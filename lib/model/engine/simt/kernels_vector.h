@@ -6,7 +6,7 @@
 #define MODEL_SHADER_BIFROST_KERNELS_VECTOR_H
 
 #include "model/engine/vector.h"
-#include "model/shader/bifrost/kernels.h"
+#include "model/engine/simt/kernels.h"
 
 #define KERNEL(name) static VECTOR_TARGET bool name(struct batch *batch, const struct step *step)
 

@@ -4,7 +4,7 @@
  */
 #include "base/round.h"
 #include "model/shader/bifrost/compile.h"
-#include "model/shader/bifrost/engine.h"
+#include "model/shader/bifrost/bifrost.h"
 #include "model/shader/bifrost/message.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/pool.h"
+#include "model/engine/pool.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
-#include "model/shader/bifrost/watch.h"
+#include "model/engine/simt/watch.h"
 
-#include "model/shader/bifrost/engine.h"
+#include "model/shader/bifrost/bifrost.h"
 #include "model/shader/bifrost/message.h"
 #include "model/shader/bifrost/texture.h"
 

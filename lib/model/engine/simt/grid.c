@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/grid.h"
+#include "model/engine/simt/grid.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "model/shader/bifrost/draft.h"
+#include "model/engine/simt/draft.h"
 
 #include "base/bytes.h"
 
