@@ -1,4 +1,3 @@
-#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,25 +15,44 @@ enum {
 
 #define MODEL_OF(name, number, backend) &name##_model,
 
-static const struct model_family *family_of(const struct gpu_sku *sku)
-{
-	static const struct model_family *const models[] = { GPU_INTERFACES(MODEL_OF) };
+struct model_parts {
+	const char *family;
+	const struct interface_model *interface;
+	const struct shader_engine *engine;
+};
 
-	return models[sku->interface->position];
+static const struct model_parts *find_parts(const struct gpu_sku *sku)
+{
+	static const struct model_parts known[] = {
+		{ "mali", &mali_jm_model, &bifrost_engine },
+		{ "v3d", &v3d_model, &qpu_engine },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (!strcmp(known[i].family, sku->family->name))
+			return &known[i];
+	return NULL;
 }
 
 void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores)
 {
-	if (!family_of(observer->sku)->observe(observer, words, cores))
+	const struct model_parts *parts = find_parts(observer->sku);
+
+	if (!parts || !parts->interface->observe(parts->engine, observer, words, cores))
 		observer_give_up(observer);
 }
 
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options)
 {
+	const struct model_parts *parts = find_parts(sku);
+
+	if (!parts)
+		return NULL;
 	struct model *model = xcalloc(1, sizeof(*model));
 
-	model->interface = family_of(sku);
+	model->interface = parts->interface;
+	model->engine = parts->engine;
 	model->sku = sku;
 	model->bus = *bus;
 	model->options = *options;
@@ -105,7 +123,7 @@ void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t 
 
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns)
 {
-	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2; /* so that the clock cannot wrap */
+	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2; /* The clock must not wrap. */
 	unsigned raised = run_until(model, lines, model->now_ns + MIN(timeout_ns, longest));
 
 	model->counters.interrupts += raised != 0;

@@ -16,28 +16,30 @@ enum {
 };
 
 struct model_bus {
-	/* The 4 KB page at an aligned physical address, or NULL. Calls never overlap. */
+	/* Returns the 4 KB page at an aligned physical address, or NULL. Calls never overlap. */
 	uint8_t *(*page)(void *context, uint64_t physical);
 	void *context;
 };
 
 struct model_options {
 	uint64_t timing_seed;
-	unsigned host_threads; /* 0 is one per processor */
-	bool reference_engine; /* the simple interpreter, which the fast one is tested against */
-	bool portable_vectors; /* the fast engine leaves out AVX2, as it does on other hosts */
-	bool strict_caches;    /* each side sees stale bytes until both have flushed */
+	unsigned host_threads; /* 0 means one for each processor. */
+	bool reference_engine; /* Shaders run the simple way, which the fast way is tested against.
+				*/
+	bool portable_vectors; /* Shaders run without AVX2, as they do on other hosts. */
+	bool strict_caches;    /* The CPU and the GPU see stale bytes until both have flushed. */
 };
 
 struct model_counters {
 	uint64_t register_accesses;
 	uint64_t chains;
 	uint64_t interrupts;
-	uint64_t injections; /* that struck */
+	uint64_t injections; /* This counts those that struck. */
 	uint64_t shaders_decoded;
 	uint64_t core_workgroups[MODEL_MAX_CORES];
 };
 
+/* Returns NULL if the GPU has no model. */
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options);
 void model_free(struct model *model);
@@ -47,9 +49,9 @@ uint32_t model_read(struct model *model, unsigned group, uint32_t offset);
 void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t value);
 
 enum model_sync {
-	MODEL_SYNC_FOR_GPU, /* the CPU has cleaned its cache */
-	MODEL_SYNC_FOR_CPU, /* it has invalidated it */
-	MODEL_SYNC_BOTH,    /* it has cleaned the lines that it changed, and invalidated them all */
+	MODEL_SYNC_FOR_GPU, /* The CPU has cleaned its cache. */
+	MODEL_SYNC_FOR_CPU, /* The CPU has invalidated its cache. */
+	MODEL_SYNC_BOTH, /* It has cleaned the lines that it changed, and invalidated them all. */
 };
 
 /*
@@ -61,13 +63,13 @@ void model_sync(struct model *model, uint64_t physical, uint64_t size, enum mode
 /* Lets time pass until one of the lines is raised, and returns those that are; 0 on timeout. */
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns);
 uint64_t model_now_ns(const struct model *model);
-/* What the CPU's clock reads: model time, plus the jumps that were injected. */
+/* Returns the CPU's clock, which is model time plus the jumps that were injected. */
 uint64_t model_clock_ns(const struct model *model);
 
-/* Its jobs are counted from the next to start. It replaces an earlier one of its kind. */
+/* An injection counts jobs from the next to start, and replaces an earlier one of its kind. */
 void model_inject(struct model *model, const struct model_injection *injection);
 
-/* The first fault since the last call, in words that no register could hold; or NULL. */
+/* Returns the first fault since the last call, in words, or NULL. */
 const char *model_take_fault(struct model *model);
 const struct model_counters *model_counters(const struct model *model);
 

@@ -20,7 +20,10 @@ struct drm_device *drm_device_open(const struct gpu_sku *model, const struct drm
 				     .options = *options };
 
 	device.gpu = real ? real : device.emulator->open_model(model);
-	return xmemdup(&device, sizeof(device));
+	if (device.gpu)
+		return xmemdup(&device, sizeof(device));
+	diag_set(diag, "%s has no model", model->name);
+	return NULL;
 }
 
 void drm_device_close(struct drm_device *device)

@@ -140,7 +140,7 @@ static void close_model(struct drm_gpu *gpu)
 	free(modelled);
 }
 
-void drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps *steps,
+bool drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps *steps,
 		    const struct gpu_sku *sku)
 {
 	modelled->gpu = (struct drm_gpu){ .sku = sku,
@@ -154,4 +154,8 @@ void drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps
 		      steps->end_address - steps->first_address);
 	modelled->model = model_new(sku, &(struct model_bus){ drm_frames_page, &modelled->frames },
 				    &(struct model_options){ 0 });
+	if (modelled->model)
+		return true;
+	close_model(&modelled->gpu);
+	return false;
 }

@@ -32,8 +32,11 @@ struct drm_model_steps {
 	void (*free_tables)(struct drm_model_gpu *modelled);
 };
 
-/* `modelled` must be zeroed and on the heap. Closing the GPU frees it. */
-void drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps *steps,
+/*
+ * `modelled` must be zeroed and on the heap. Closing the GPU frees it, and so does a false
+ * result, which says that the GPU has no model.
+ */
+bool drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps *steps,
 		    const struct gpu_sku *sku);
 
 /* A register's id has its group above its offset. */

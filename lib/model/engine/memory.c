@@ -1,49 +1,59 @@
 #include "model/engine/memory.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "gpu/interface/mali-jm/mali.h"
 #include "model/engine/observer.h"
 
-void pages_begin(struct pages *pages, const struct mali_translator *translator,
-		 pthread_mutex_t *lock)
+void guest_attach(struct guest_memory *memory, const struct guest_translator *translator,
+		  pthread_mutex_t *lock)
 {
-	pages->translator = translator;
-	pages->observer = translator->observer;
-	pages->lock = lock;
-	if (++pages->epoch == GPU_PAGE_SIZE) {
-		memset(pages->entries, 0, sizeof(pages->entries));
-		pages->epoch = 1;
+	memory->translator = translator;
+	memory->observer = translator->observer;
+	memory->lock = lock;
+	if (++memory->epoch == GPU_PAGE_SIZE) {
+		memset(memory->entries, 0, sizeof(memory->entries));
+		memory->epoch = 1;
 	}
 }
 
-uint8_t *pages_translate(struct pages *pages, uint64_t address, enum mali_access access)
+uint8_t *guest_translate_uncached(struct guest_memory *memory, uint64_t address,
+				  enum guest_access access)
 {
-	uint64_t page = address & ~(uint64_t)PAGE_OFFSET_MASK;
-	uint8_t *bytes = pages_cached(pages, address, 1, access);
+	uint64_t offset = address & PAGE_OFFSET_MASK;
+
+	if (memory->lock)
+		pthread_mutex_lock(memory->lock);
+	uint8_t *page =
+		memory->translator->page(memory->translator->context, address - offset, access);
+
+	if (memory->lock)
+		pthread_mutex_unlock(memory->lock);
+	return page ? page + offset : NULL;
+}
+
+uint8_t *guest_translate(struct guest_memory *memory, uint64_t address, enum guest_access access)
+{
+	uint64_t offset = address & PAGE_OFFSET_MASK;
+	uint8_t *bytes = guest_cached(memory, address, 1, access);
 
 	if (bytes)
 		return bytes;
-	pthread_mutex_lock(pages->lock);
-	bytes = pages->translator->page(pages->translator->context, page, access);
-	pthread_mutex_unlock(pages->lock);
-	if (!bytes)
-		return NULL;
-	*pages_entry(pages, address, access) = (struct pages_entry){ page + pages->epoch, bytes };
-	return bytes + (address - page);
+	bytes = guest_translate_uncached(memory, address, access);
+	if (bytes)
+		*guest_entry(memory, address, access) =
+			(struct guest_entry){ address - offset + memory->epoch, bytes - offset };
+	return bytes;
 }
 
 /* Copies into `to` or out of `from`, and returns how many bytes were allowed. */
-static size_t transfer(struct pages *pages, uint64_t address, uint8_t *to, const uint8_t *from,
-		       size_t size, enum mali_access access)
+static size_t transfer(struct guest_memory *memory, uint64_t address, uint8_t *to,
+		       const uint8_t *from, size_t size, enum guest_access access)
 {
 	size_t done = 0;
 
 	while (done < size) {
-		uint8_t *bytes = pages_translate(pages, address + done, access);
+		uint8_t *bytes = guest_translate(memory, address + done, access);
 		size_t part = MIN(size - done, GPU_PAGE_SIZE - (address + done) % GPU_PAGE_SIZE);
 
 		if (!bytes)
@@ -57,86 +67,61 @@ static size_t transfer(struct pages *pages, uint64_t address, uint8_t *to, const
 	return done;
 }
 
-static bool is_dependent(struct pages *pages, uint64_t address, size_t size)
+static bool is_dependent(struct guest_memory *memory, uint64_t address, size_t size)
 {
-	return pages->observer && observer_read(pages->observer, SHADOW_FETCHED, address, size);
+	return memory->observer && observer_read(memory->observer, SHADOW_FETCHED, address, size);
 }
 
-static bool fetch(void *pages, uint64_t address, void *bytes, size_t size)
+static bool fetch(void *memory, uint64_t address, void *bytes, size_t size)
 {
-	return transfer(pages, address, bytes, NULL, size, MALI_ACCESS_EXECUTE) == size &&
-	       !is_dependent(pages, address, size);
+	return transfer(memory, address, bytes, NULL, size, GUEST_EXECUTE) == size &&
+	       !is_dependent(memory, address, size);
 }
 
-struct gpu_memory pages_code(struct pages *pages)
+struct gpu_memory guest_code(struct guest_memory *memory)
 {
-	return (struct gpu_memory){ fetch, pages };
+	return (struct gpu_memory){ fetch, memory };
 }
 
-bool pages_read(struct pages *pages, uint64_t address, void *bytes, size_t size)
+bool guest_read(struct guest_memory *memory, uint64_t address, void *bytes, size_t size)
 {
-	size_t done = transfer(pages, address, bytes, NULL, size, MALI_ACCESS_READ);
+	size_t done = transfer(memory, address, bytes, NULL, size, GUEST_READ);
 
-	return done == size || pages_refused(pages, address + done, MALI_ACCESS_READ);
+	return done == size || guest_refused(memory, address + done, GUEST_READ);
 }
 
-bool pages_write(struct pages *pages, uint64_t address, const void *bytes, size_t size)
+bool guest_write(struct guest_memory *memory, uint64_t address, const void *bytes, size_t size)
 {
-	size_t done = transfer(pages, address, NULL, bytes, size, MALI_ACCESS_WRITE);
+	size_t done = transfer(memory, address, NULL, bytes, size, GUEST_WRITE);
 
-	return done == size || pages_refused(pages, address + done, MALI_ACCESS_WRITE);
+	return done == size || guest_refused(memory, address + done, GUEST_WRITE);
 }
 
-bool pages_read_descriptor(struct pages *pages, uint64_t address, void *bytes, size_t size)
+bool guest_read_descriptor(struct guest_memory *memory, uint64_t address, void *bytes, size_t size)
 {
-	return pages_read(pages, address, bytes, size) &&
-	       (!is_dependent(pages, address, size) ||
-		pages_job_fault(pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				"the descriptor at 0x%" PRIx64 " depends on data", address));
+	return guest_read(memory, address, bytes, size) &&
+	       (!is_dependent(memory, address, size) ||
+		guest_fault(memory, FAULT_BAD_JOB,
+			    "the descriptor at 0x%" PRIx64 " depends on data", address));
 }
 
-bool pages_load(struct pages *pages, uint64_t address, void *bytes, size_t size)
+bool guest_refused(struct guest_memory *memory, uint64_t address, enum guest_access access)
 {
-	if (address & PAGES_NOWHERE) {
-		memset(bytes, 0, size);
-		return true;
-	}
-	if (pages->observer)
-		observer_load(pages->observer, address, size);
-	return pages_read(pages, address, bytes, size);
+	static const char *const verbs[] = { [GUEST_READ] = "read",
+					     [GUEST_WRITE] = "write",
+					     [GUEST_EXECUTE] = "execute",
+					     [GUEST_UNIFORM] = "read a uniform at" };
+
+	memory->fault.state = JOB_MMU_FAULT;
+	memory->fault.address = address;
+	memory->fault.access = access;
+	return diag_fail(&memory->fault.cause, "cannot %s 0x%" PRIx64, verbs[access], address);
 }
 
-bool pages_store(struct pages *pages, uint64_t address, const void *bytes, size_t size)
+struct diag *guest_begin_fault(struct guest_memory *memory, enum job_fault_kind kind)
 {
-	if (address & PAGES_NOWHERE)
-		return true;
-	if (pages->observer)
-		observer_store(pages->observer, address, size);
-	return pages_write(pages, address, bytes, size);
-}
-
-bool pages_refused(struct pages *pages, uint64_t address, enum mali_access access)
-{
-	static const char *const verbs[] = { [MALI_ACCESS_READ] = "read",
-					     [MALI_ACCESS_WRITE] = "write",
-					     [MALI_ACCESS_EXECUTE] = "execute" };
-
-	pages->fault.state = MALI_CHAIN_MMU_FAULT;
-	pages->fault.exception = 0;
-	pages->fault.fault_address = address;
-	pages->fault.fault_access = access;
-	return diag_fail(&pages->fault.cause, "cannot %s 0x%" PRIx64, verbs[access], address);
-}
-
-bool pages_job_fault(struct pages *pages, uint32_t exception, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(pages->fault.cause.text, sizeof(pages->fault.cause.text), format, arguments);
-	va_end(arguments);
-	pages->fault.state = MALI_CHAIN_JOB_FAULT;
-	pages->fault.exception = exception;
-	pages->fault.fault_address = 0;
-	return false;
+	memory->fault.state = JOB_FAULT;
+	memory->fault.kind = kind;
+	memory->fault.address = 0;
+	return &memory->fault.cause;
 }

@@ -29,7 +29,7 @@ static void make_call(void *context)
 	call->pool->work(call->pool->context, call->helper);
 }
 
-/* Called with the lock held. */
+/* The caller holds the lock. */
 static void work_once(struct pool *pool)
 {
 	unsigned helper = ++pool->begun;

@@ -1,6 +1,6 @@
 /* Host threads that help the caller. Each starts when it is first needed. */
-#ifndef MODEL_SHADER_BIFROST_POOL_H
-#define MODEL_SHADER_BIFROST_POOL_H
+#ifndef MODEL_ENGINE_POOL_H
+#define MODEL_ENGINE_POOL_H
 
 struct pool;
 
@@ -18,7 +18,7 @@ void pool_start(struct pool *pool, unsigned count);
  */
 void pool_run(struct pool *pool);
 
-/* The processors that this process may use. */
+/* Returns how many processors this process may use. */
 unsigned pool_processors(void);
 
 #endif

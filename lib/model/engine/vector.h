@@ -1,11 +1,21 @@
 /*
- * Arithmetic on the compiler's vector types, with the same results on every host. The including
- * file defines VECTOR_BYTES, and the functions' attribute VECTOR_TARGET.
+ * Arithmetic on the compiler's vector types, with the same results on every host. A file that
+ * defines VECTOR_AVX2 first gets vectors of 32 bytes, and any other gets portable ones of 16.
  */
 #ifndef MODEL_ENGINE_VECTOR_H
 #define MODEL_ENGINE_VECTOR_H
 
 #include "model/engine/fp.h"
+
+#ifdef VECTOR_AVX2
+#define VECTOR_BYTES 32
+#define VECTOR_TARGET __attribute__((target("avx2,fma")))
+#define VECTOR_TABLE(name) name##_avx2
+#else
+#define VECTOR_BYTES 16
+#define VECTOR_TARGET
+#define VECTOR_TABLE(name) name##_portable
+#endif
 
 typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef int32_t integers __attribute__((vector_size(VECTOR_BYTES)));
@@ -56,6 +66,16 @@ HELPER words extreme(floats a, floats b, integers a_wins, words tie)
 	words winner = choose((words)a_wins | is_nan(b), (words)a, (words)b);
 
 	return canonical((floats)choose((words)(a == b), tie, winner));
+}
+
+HELPER words minimum(words a, words b)
+{
+	return extreme((floats)a, (floats)b, (floats)a < (floats)b, a | b);
+}
+
+HELPER words maximum(words a, words b)
+{
+	return extreme((floats)a, (floats)b, (floats)a > (floats)b, a & b);
 }
 
 HELPER words from_half(words half)

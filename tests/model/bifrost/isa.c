@@ -193,7 +193,7 @@ START_TEST(damaged_shaders_end_in_an_answer)
 		"*NOP | *NOP | *NOP | *NOP | +STORE.i32.wls t, r55, #0, @r1\n"
 		"+BARRIER\n" STORE_R4);
 	uint8_t *good = xmemdup(rig->memory, RIG_TABLES - RIG_BASE);
-	unsigned outcomes[MALI_CHAIN_JOB_FAULT + 1] = { 0 };
+	unsigned outcomes[JOB_FAULT + 1] = { 0 };
 	uint64_t seed = 2;
 
 	rig->slice_ns = rig->timeout_ns = 50000;

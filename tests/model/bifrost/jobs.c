@@ -45,9 +45,9 @@ START_TEST(a_used_header_does_not_run_again)
 	struct rig *rig = counting_rig("mali-g71", RIG_FAST);
 
 	rig_run(rig);
-	ck_assert_int_eq(rig_resubmit(rig), MALI_CHAIN_DONE);
+	ck_assert_int_eq(rig_resubmit(rig), JOB_DONE);
 	rig_set(rig, RIG_JOB, MALI_JOB_STATUS, MALI_EXCEPTION_TERMINATED);
-	ck_assert_int_eq(rig_resubmit(rig), MALI_CHAIN_JOB_FAULT);
+	ck_assert_int_eq(rig_resubmit(rig), JOB_FAULT);
 	ck_assert_uint_eq(rig_get(rig, RIG_OUTPUT, 0), 1);
 	rig_free(rig);
 }
@@ -134,11 +134,11 @@ START_TEST(each_gpu_has_its_own_instructions)
 }
 END_TEST
 
-static void expect_refusal(struct rig *rig, enum mali_access access, uint64_t address)
+static void expect_refusal(struct rig *rig, enum guest_access access, uint64_t address)
 {
-	ck_assert_int_eq(rig_submit(rig), MALI_CHAIN_MMU_FAULT);
-	ck_assert_int_eq(rig->progress.fault_access, access);
-	ck_assert_uint_eq(rig->progress.fault_address, address);
+	ck_assert_int_eq(rig_submit(rig), JOB_MMU_FAULT);
+	ck_assert_int_eq(rig->progress.fault.access, access);
+	ck_assert_uint_eq(rig->progress.fault.address, address);
 }
 
 /* Thousands of threads run off the end. The fault is always the first one's. */
@@ -149,14 +149,14 @@ START_TEST(refused_pages_are_reported)
 	rig_line(rig, 64, 1000);
 	rig_load(rig, LOAD_R0 "end:*NOP");
 	store_le(rig_at(rig, RIG_UNIFORMS), 8, RIG_INPUT + 4);
-	expect_refusal(rig, MALI_ACCESS_READ, RIG_END);
+	expect_refusal(rig, GUEST_READ, RIG_END);
 	rig_load(rig, STORE_R4);
 	store_le(rig_at(rig, RIG_UNIFORMS + 8), 8, RIG_CODE + 8);
-	expect_refusal(rig, MALI_ACCESS_WRITE, RIG_CODE + 8);
+	expect_refusal(rig, GUEST_WRITE, RIG_CODE + 8);
 	rig_set(rig, RIG_STATE, MALI_STATE_SHADER, RIG_INPUT);
-	expect_refusal(rig, MALI_ACCESS_EXECUTE, RIG_INPUT);
+	expect_refusal(rig, GUEST_EXECUTE, RIG_INPUT);
 	rig_set(rig, RIG_JOB, MALI_COMPUTE_JOB_STATE, 0x40);
-	expect_refusal(rig, MALI_ACCESS_READ, 0x40);
+	expect_refusal(rig, GUEST_READ, 0x40);
 	rig_free(rig);
 }
 END_TEST
@@ -204,13 +204,13 @@ START_TEST(endless_work_uses_up_its_time_and_is_forgotten)
 	rig->timeout_ns = 10 * rig->slice_ns;
 	rig_line(rig, 100, 100);
 	rig_load(rig, "+BARRIER\n+JUMP t, L0");
-	ck_assert_int_eq(rig_submit(rig), MALI_CHAIN_RUNNING);
+	ck_assert_int_eq(rig_submit(rig), JOB_RUNNING);
 	ck_assert_uint_eq(rig->elapsed_ns, rig->timeout_ns);
 
 	rig_line(rig, 1, 1);
 	rig_load(rig, COUNT_UP);
 	rig_set(rig, RIG_JOB, MALI_JOB_NEXT, RIG_JOB);
-	ck_assert_int_eq(rig_submit(rig), MALI_CHAIN_RUNNING);
+	ck_assert_int_eq(rig_submit(rig), JOB_RUNNING);
 	rig_set(rig, RIG_JOB, MALI_JOB_NEXT, 0);
 	rig_run(rig);
 	ck_assert_uint_eq(rig_get(rig, RIG_OUTPUT, 0), 2);
@@ -226,7 +226,7 @@ START_TEST(damaged_descriptors_end_in_an_answer)
 			    { RIG_STATE, MALI_STATE_SIZE },
 			    { RIG_STORAGE, MALI_LOCAL_STORAGE_SIZE } };
 	struct rig *rig = rig_new("mali-g52", RIG_FAST, 2);
-	unsigned outcomes[MALI_CHAIN_JOB_FAULT + 1] = { 0 };
+	unsigned outcomes[JOB_FAULT + 1] = { 0 };
 	uint64_t seed = 5;
 	uint8_t *good;
 
@@ -246,7 +246,7 @@ START_TEST(damaged_descriptors_end_in_an_answer)
 		}
 		outcomes[rig_resubmit(rig)]++;
 	}
-	for (size_t i = MALI_CHAIN_DONE; i < COUNT_OF(outcomes); i++)
+	for (size_t i = JOB_DONE; i < COUNT_OF(outcomes); i++)
 		ck_assert_uint_gt(outcomes[i], 0);
 	free(good);
 	rig_free(rig);

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static uint8_t *translate(void *rig, uint64_t address, enum mali_access access)
+static uint8_t *translate(void *rig, uint64_t address, enum guest_access access)
 {
 	bool is_code = address < RIG_JOB;
 
 	if (address < RIG_BASE || address >= RIG_END ||
-	    access == (is_code ? MALI_ACCESS_WRITE : MALI_ACCESS_EXECUTE))
+	    access == (is_code ? GUEST_WRITE : GUEST_EXECUTE))
 		return NULL;
 	return rig_at(rig, address);
 }
@@ -71,7 +71,8 @@ struct rig *rig_new(const char *gpu, int engine, unsigned host_threads)
 					       .portable_vectors = engine == RIG_PORTABLE };
 	struct rig *rig = xcalloc(1, sizeof(*rig));
 
-	rig->executor = mali_executor_new(gpu_sku_by_name(gpu), &options, &rig->counters);
+	rig->executor =
+		mali_executor_new(&bifrost_engine, gpu_sku_by_name(gpu), &options, &rig->counters);
 	rig->cores = gpu_sku_by_name(gpu)->cores;
 	rig->slice_ns = rig->timeout_ns = 20000000;
 	describe_job(rig);
@@ -119,20 +120,21 @@ void rig_line(struct rig *rig, uint32_t group_size, uint32_t groups)
 	rig_grid(rig, (const uint32_t[]){ group_size, 1, 1, groups, 1, 1 });
 }
 
-enum mali_chain_state rig_resubmit(struct rig *rig)
+enum job_state rig_resubmit(struct rig *rig)
 {
-	const struct mali_translator translator = { .page = translate, .context = rig };
+	const struct guest_translator translator = { .page = translate, .context = rig };
 
 	mali_executor_start(rig->executor, RIG_JOB, rig->cores);
 	rig->elapsed_ns = 0;
 	do {
-		mali_executor_advance(rig->executor, &translator, rig->slice_ns, &rig->progress);
+		mali_executor_advance(rig->executor, &translator, NULL, rig->slice_ns,
+				      &rig->progress);
 		rig->elapsed_ns += rig->progress.elapsed_ns;
-	} while (rig->progress.state == MALI_CHAIN_RUNNING && rig->elapsed_ns < rig->timeout_ns);
+	} while (rig->progress.state == JOB_RUNNING && rig->elapsed_ns < rig->timeout_ns);
 	return rig->progress.state;
 }
 
-enum mali_chain_state rig_submit(struct rig *rig)
+enum job_state rig_submit(struct rig *rig)
 {
 	memset(rig_at(rig, RIG_JOB), 0, MALI_JOB_WRITE_BACK_SIZE);
 	return rig_resubmit(rig);
@@ -140,17 +142,17 @@ enum mali_chain_state rig_submit(struct rig *rig)
 
 void rig_run(struct rig *rig)
 {
-	ck_assert_msg(rig_submit(rig) == MALI_CHAIN_DONE, "state %d: %s", rig->progress.state,
-		      rig->progress.cause.text);
+	ck_assert_msg(rig_submit(rig) == JOB_DONE, "state %d: %s", rig->progress.state,
+		      rig->progress.fault.cause.text);
 }
 
 void rig_expect_fault(struct rig *rig, uint32_t exception, const char *words)
 {
-	ck_assert_int_eq(rig_submit(rig), MALI_CHAIN_JOB_FAULT);
+	ck_assert_int_eq(rig_submit(rig), JOB_FAULT);
 	ck_assert_uint_eq(rig->progress.exception, exception);
 	ck_assert_uint_eq(rig_get(rig, rig->progress.job_address, 0), exception);
-	ck_assert_msg(strstr(rig->progress.cause.text, words), "'%s' lacks '%s'",
-		      rig->progress.cause.text, words);
+	ck_assert_msg(strstr(rig->progress.fault.cause.text, words), "'%s' lacks '%s'",
+		      rig->progress.fault.cause.text, words);
 }
 
 uint32_t float_bits(float value)

@@ -63,9 +63,9 @@ void rig_line(struct rig *rig, uint32_t group_size, uint32_t groups);
 void rig_add_job(struct rig *rig, uint64_t address, uint32_t kind, uint64_t next);
 
 /* Runs the chain at RIG_JOB as it stands, until it ends or times out. */
-enum mali_chain_state rig_resubmit(struct rig *rig);
+enum job_state rig_resubmit(struct rig *rig);
 /* The same, after clearing the first job's status. */
-enum mali_chain_state rig_submit(struct rig *rig);
+enum job_state rig_submit(struct rig *rig);
 /* The same, and it must succeed. */
 void rig_run(struct rig *rig);
 void rig_expect_fault(struct rig *rig, uint32_t exception, const char *words);

@@ -204,7 +204,7 @@ START_TEST(what_is_unknown_faults_by_name)
 	EXPECT_FAULT("ldvary.r0): a signal for drawing", "nop; ldvary.r0", 0);
 	EXPECT_FAULT("(0x3f403186bb800000): a reserved signal", "0x3f403186bb800000", 0);
 	RUN("b past\nnop\nnop\nnop\nftoc r0, r1\npast: eidx rf40", 0);
-	rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_THREADING;
+	rig.config[V3D_WORD_CODE] |= V3D_CSD_CFG5_THREADING;
 	EXPECT_FAULT("the upper half, with four threads",
 		     "b past\nnop\nnop\nnop\nnop\npast: eidx rf40", 0);
 }

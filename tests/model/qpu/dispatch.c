@@ -43,14 +43,14 @@ END_TEST
 START_TEST(threads_are_numbered_by_qpu)
 {
 	rig_shape(&rig, (struct rig_shape){ { 1, 1, 1 }, 16, 16 });
-	rig.config[V3D_CONFIG_BATCHES] = 31;
+	rig.config[V3D_WORD_CFG4] = 31;
 	for (uint32_t threads = 2; threads <= 4; threads += 2) {
 		AT(RIG_DATA) = 0;
 		RUN(TAKE_NUMBER OWN_PAIR "tidx tmud\nnop; mov tmua, rf6", NUMBER_UNIFORMS, RIG_OUT);
 		for (uint32_t batch = 0; batch < 32; batch++)
 			ck_assert_uint_eq(OUT(2 * batch, 30),
 					  batch % 8 * 4 + batch / 8 % threads * (4 / threads));
-		rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_THREADING;
+		rig.config[V3D_WORD_CODE] |= V3D_CSD_CFG5_THREADING;
 	}
 }
 END_TEST
@@ -84,7 +84,7 @@ START_TEST(a_barrier_that_cannot_be_passed_faults)
 		     "nop; mov.pushz -, rf0\nb.a0 past\n" SLOTS BARRIER "past:", 0);
 	rig_shape(&rig, (struct rig_shape){ { 2, 1, 1 }, 256, 2 });
 	EXPECT_FAULT("waits for 32 batches, but the QPUs hold only 16", BARRIER, 0);
-	rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_THREADING;
+	rig.config[V3D_WORD_CODE] |= V3D_CSD_CFG5_THREADING;
 	RUN(BARRIER, 0);
 }
 END_TEST
@@ -101,19 +101,19 @@ END_TEST
 START_TEST(an_endless_dispatch_takes_whole_slices_and_can_be_dropped)
 {
 	rig_load(&rig, "again: b again\n" SLOTS);
-	ck_assert_int_eq(rig_run_for(&rig, 1000, 5000000), V3D_DISPATCH_RUNNING);
+	ck_assert_int_eq(rig_run_for(&rig, 1000, 5000000), JOB_RUNNING);
 	ck_assert_uint_eq(rig.elapsed_ns, 5000000);
 	ck_assert_uint_eq(rig.progress.batches_left, 1);
 	rig_load(&rig, "end");
-	rig.config[V3D_CONFIG_BATCHES] = UINT32_MAX;
-	ck_assert_int_eq(rig_run_for(&rig, 1000000, 1000000), V3D_DISPATCH_RUNNING);
-	rig.config[V3D_CONFIG_BATCHES] = 0;
+	rig.config[V3D_WORD_CFG4] = UINT32_MAX;
+	ck_assert_int_eq(rig_run_for(&rig, 1000000, 1000000), JOB_RUNNING);
+	rig.config[V3D_WORD_CFG4] = 0;
 	RUN("out 3", 0);
 	EXPECT_ROW(0, 3);
 }
 END_TEST
 
-START_TEST(code_is_lowered_again_only_if_it_changes)
+START_TEST(code_is_compiled_again_only_if_it_changes)
 {
 	RUN("out 1", 0);
 	RUN("out 1", 0);
@@ -156,6 +156,6 @@ void add_dispatch_tests(TCase *tests)
 	tcase_add_test(tests, a_barrier_that_cannot_be_passed_faults);
 	tcase_add_test(tests, a_batch_can_wait_for_a_later_one);
 	tcase_add_test(tests, an_endless_dispatch_takes_whole_slices_and_can_be_dropped);
-	tcase_add_test(tests, code_is_lowered_again_only_if_it_changes);
+	tcase_add_test(tests, code_is_compiled_again_only_if_it_changes);
 	tcase_add_test(tests, the_cache_of_blocks_is_bounded);
 }

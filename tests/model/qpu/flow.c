@@ -59,7 +59,7 @@ START_TEST(a_thread_ends_two_instructions_after_the_switch_after_the_last)
 	    0);
 	EXPECT_ROW(1, 2);
 	EXPECT_ROW(2, 0);
-	rig.config[V3D_CONFIG_CODE] |= V3D_CSD_CFG5_SINGLE_SEG;
+	rig.config[V3D_WORD_CODE] |= V3D_CSD_CFG5_SINGLE_SEG;
 	RUN("b past\nnop\nnop\nnop; thrsw\n0x0\npast:\nout 4\nout 5", 0);
 	EXPECT_ROW(0, 4);
 	EXPECT_ROW(1, 2);
@@ -124,13 +124,13 @@ END_TEST
 
 START_TEST(code_and_uniforms_must_be_mapped)
 {
-	ck_assert_int_eq(TRY("b zero_addr+0x800\n" SLOTS, 0), V3D_DISPATCH_MMU_FAULT);
-	ck_assert_uint_eq(rig.progress.fault_address, 0x800);
-	ck_assert_int_eq(rig.progress.fault_access, V3D_ACCESS_INSTRUCTION);
+	ck_assert_int_eq(TRY("b zero_addr+0x800\n" SLOTS, 0), JOB_MMU_FAULT);
+	ck_assert_uint_eq(rig.fault.address, 0x800);
+	ck_assert_int_eq(rig.fault.access, GUEST_EXECUTE);
 	ck_assert_int_eq(TRY("bu 0, a:unif\n" SLOTS "nop; ldunif\nnop; ldunif", RIG_END - 4),
-			 V3D_DISPATCH_MMU_FAULT);
-	ck_assert_uint_eq(rig.progress.fault_address, RIG_END);
-	ck_assert_int_eq(rig.progress.fault_access, V3D_ACCESS_UNIFORM);
+			 JOB_MMU_FAULT);
+	ck_assert_uint_eq(rig.fault.address, RIG_END);
+	ck_assert_int_eq(rig.fault.access, GUEST_UNIFORM);
 	EXPECT_FAULT("delay slot", "b 0\nnop\nnop\nb 0", 0);
 }
 END_TEST

@@ -104,14 +104,14 @@ END_TEST
 
 START_TEST(a_refused_access_names_its_address)
 {
-	ck_assert_int_eq(TRY(SPREAD "nop; mov tmua, r1", RIG_END - 32), V3D_DISPATCH_MMU_FAULT);
-	ck_assert_uint_eq(rig.progress.fault_address, RIG_END);
-	ck_assert_int_eq(rig.progress.fault_access, V3D_ACCESS_READ);
+	ck_assert_int_eq(TRY(SPREAD "nop; mov tmua, r1", RIG_END - 32), JOB_MMU_FAULT);
+	ck_assert_uint_eq(rig.fault.address, RIG_END);
+	ck_assert_int_eq(rig.fault.access, GUEST_READ);
 	ck_assert_int_eq(
 		TRY(SPREAD "nop; mov tmua, r1\nnop; ldtmu.tmud\nnop; mov tmua, r1", RIG_CODE),
-		V3D_DISPATCH_MMU_FAULT);
-	ck_assert_int_eq(rig.progress.fault_access, V3D_ACCESS_WRITE);
-	EXPECT_TEXT(rig.progress.cause.text, "(nop; mov tmua, r1): cannot write 0x10000");
+		JOB_MMU_FAULT);
+	ck_assert_int_eq(rig.fault.access, GUEST_WRITE);
+	EXPECT_TEXT(rig.fault.cause.text, "(nop; mov tmua, r1): cannot write 0x10000");
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 /*
- * Seeded programs. The literal lowering, the short cuts, both widths of vector and any slicing of
- * time must give the same bytes, and hostile code must not crash. QPU_PROGRAMS sets how many.
+ * Seeded programs. The literal compilation, the short cuts, both widths of vector and any slicing
+ * of time must give the same bytes, and hostile code must not crash. QPU_PROGRAMS sets how many.
  */
 #include "base/random.h"
 #include "gpu/shader/qpu/shader.h"
@@ -86,7 +86,7 @@ static uint64_t runnable_word(uint64_t *random)
 	do {
 		word = crowded_word(random);
 		set_instruction(&rig, 0, word);
-	} while (rig_run_for(&rig, LIMIT_NS, LIMIT_NS) != V3D_DISPATCH_DONE);
+	} while (rig_run_for(&rig, LIMIT_NS, LIMIT_NS) != JOB_DONE);
 	return word;
 }
 
@@ -119,7 +119,7 @@ static void expect_agreement(struct rig *rigs, unsigned seed)
 	for (size_t i = 0; i < COUNT_OF(engines); i++)
 		rig_run_for(&rigs[i], engines[i].slice_ns, LIMIT_NS);
 	ck_assert_msg(rigs[0].progress.state == rigs[1].progress.state, "seed %u", seed);
-	if (rigs[0].progress.state == V3D_DISPATCH_DONE)
+	if (rigs[0].progress.state == JOB_DONE)
 		ck_assert_msg(rigs[0].elapsed_ns == rigs[1].elapsed_ns, "seed %u", seed);
 	for (size_t page = 0; page < RIG_PAGES; page++)
 		ck_assert_msg(!memcmp(rigs[0].pages[page], rigs[1].pages[page], GPU_PAGE_SIZE),
@@ -180,10 +180,10 @@ static void write_hostile(struct rig *it, uint64_t *random)
 	gpu_field_set(texture, QPU_TEXTURE_FORMAT, pick(random, 2) * 96 + pick(random, 32));
 	for (unsigned damage = pick(random, 3); damage; damage--)
 		*rig_word(it, RIG_CODE + 4 * pick(random, 40)) ^= 1U << pick(random, 32);
-	for (size_t i = 0; i <= V3D_CONFIG_SUPERGROUPS; i++)
+	for (size_t i = V3D_WORD_CFG0; i <= V3D_WORD_CFG3; i++)
 		it->config[i] = interesting_word(random);
-	it->config[V3D_CONFIG_BATCHES] = pick(random, 40);
-	it->config[V3D_CONFIG_CODE] = RIG_CODE + pick(random, 8);
+	it->config[V3D_WORD_CFG4] = pick(random, 40);
+	it->config[V3D_WORD_CODE] = RIG_CODE + pick(random, 8);
 }
 
 static void walk(struct rig *it)
@@ -192,7 +192,7 @@ static void walk(struct rig *it)
 	struct gpu_shader shader;
 	struct diag diag;
 
-	if (v3d_measure_shader(&memory, it->config[V3D_CONFIG_CODE], &shader, &diag))
+	if (v3d_measure_shader(&memory, it->config[V3D_WORD_CODE], &shader, &diag))
 		ck_assert(shader.start >= RIG_CODE && shader.start + shader.size <= RIG_END);
 	ARRAY_FREE(shader.constants);
 }
@@ -212,7 +212,7 @@ START_TEST(engines_agree)
 		copy_rig(&rigs[1], &rigs[0]);
 		walk(&rigs[0]);
 		expect_agreement(rigs, seed);
-		finished += rigs[0].progress.state == V3D_DISPATCH_DONE;
+		finished += rigs[0].progress.state == JOB_DONE;
 	}
 	ck_assert_uint_ge(finished, hostile ? count / 50 : count);
 	for (size_t i = 0; i < COUNT_OF(engines); i++)

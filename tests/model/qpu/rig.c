@@ -7,28 +7,28 @@ struct rig rig;
 void rig_open(struct rig *it, const struct model_options *options)
 {
 	*it = (struct rig){
-		.config = { [V3D_CONFIG_CODE] = RIG_CODE, [V3D_CONFIG_UNIFORMS] = RIG_UNIFORMS }
+		.config = { [V3D_WORD_CODE] = RIG_CODE, [V3D_WORD_UNIFORMS] = RIG_UNIFORMS }
 	};
 	for (size_t i = 0; i < RIG_PAGES; i++)
 		it->pages[i] = xcalloc(1, GPU_PAGE_SIZE);
-	it->executor = v3d_executor_new(options, &it->counters);
+	it->qpus = qpu_engine.create(gpu_sku_by_name("v3d-4.2"), options, &it->counters);
 	rig_shape(it, (struct rig_shape){ { 1, 1, 1 }, QPU_LANES, 1 });
 }
 
 void rig_close(struct rig *it)
 {
-	v3d_executor_free(it->executor);
+	qpu_engine.destroy(it->qpus);
 	for (size_t i = 0; i < RIG_PAGES; i++)
 		free(it->pages[i]);
 }
 
-static uint8_t *translate(void *context, uint32_t address, enum v3d_access access)
+static uint8_t *translate(void *context, uint64_t address, enum guest_access access)
 {
 	struct rig *it = context;
 
 	if (address % GPU_PAGE_SIZE)
 		abort();
-	if (address < (access == V3D_ACCESS_WRITE ? RIG_DATA : RIG_CODE) || address >= RIG_END)
+	if (address < (access == GUEST_WRITE ? RIG_DATA : RIG_CODE) || address >= RIG_END)
 		return NULL;
 	return it->pages[(address - RIG_CODE) / GPU_PAGE_SIZE];
 }
@@ -63,15 +63,16 @@ void rig_shape(struct rig *it, struct rig_shape shape)
 	uint32_t groups = 1, batches = batches_of(shape.per_supergroup * shape.size);
 
 	for (size_t axis = 0; axis < COUNT_OF(shape.groups); axis++) {
-		it->config[axis] = shape.groups[axis] << V3D_CSD_CFG012_NUM_WGS_SHIFT;
+		it->config[V3D_WORD_CFG0 + axis] = shape.groups[axis]
+						   << V3D_CSD_CFG012_NUM_WGS_SHIFT;
 		groups *= shape.groups[axis];
 	}
-	it->config[V3D_CONFIG_SUPERGROUPS] =
+	it->config[V3D_WORD_CFG3] =
 		(batches - 1) << V3D_CSD_CFG3_BATCHES_PER_SG_M1_SHIFT |
 		(shape.per_supergroup << V3D_CSD_CFG3_WGS_PER_SG_SHIFT & V3D_CSD_CFG3_WGS_PER_SG) |
 		(shape.size & V3D_CSD_CFG3_WG_SIZE);
-	it->config[V3D_CONFIG_BATCHES] = groups / shape.per_supergroup * batches +
-					 batches_of(groups % shape.per_supergroup * shape.size) - 1;
+	it->config[V3D_WORD_CFG4] = groups / shape.per_supergroup * batches +
+				    batches_of(groups % shape.per_supergroup * shape.size) - 1;
 }
 
 void rig_load(struct rig *it, const char *source)
@@ -87,19 +88,25 @@ void rig_load(struct rig *it, const char *source)
 	ARRAY_FREE(code);
 }
 
-enum v3d_dispatch_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns)
+enum job_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns)
 {
-	v3d_executor_start(it->executor, it->config);
+	const struct guest_translator translator = { .page = translate, .context = it };
+	const struct guest_memory *memory;
+
+	qpu_engine.start(it->qpus, &(struct shader_job){ .descriptor = it->config });
 	it->elapsed_ns = 0;
 	do {
-		v3d_executor_advance(it->executor, &(struct v3d_translator){ translate, it },
-				     slice_ns, &it->progress);
-		it->elapsed_ns += it->progress.elapsed_ns;
-	} while (it->progress.state == V3D_DISPATCH_RUNNING && it->elapsed_ns < limit_ns);
+		uint64_t until_ns = it->elapsed_ns + slice_ns;
+
+		memory = qpu_engine.attach(it->qpus, &translator);
+		it->progress = qpu_engine.run(it->qpus, until_ns + 1);
+		it->elapsed_ns = MIN(it->progress.worked_ns, until_ns);
+	} while (it->progress.state == JOB_RUNNING && it->elapsed_ns < limit_ns);
+	it->fault = memory->fault;
 	return it->progress.state;
 }
 
-enum v3d_dispatch_state rig_try(const char *body, const uint32_t *uniforms, size_t count)
+enum job_state rig_try(const char *body, const uint32_t *uniforms, size_t count)
 {
 	const uint64_t limit_ns = 100000000;
 	char *copy = xstrdup(body);

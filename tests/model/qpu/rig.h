@@ -1,4 +1,4 @@
-/* An executor with a little memory, for programs in the notation of assembler.h. */
+/* The QPU engine with a little memory, for programs in the notation of assembler.h. */
 #ifndef TESTS_MODEL_QPU_RIG_H
 #define TESTS_MODEL_QPU_RIG_H
 
@@ -9,7 +9,7 @@
 #include "gpu/interface/v3d/v3d.h"
 #include "gpu/memory.h"
 #include "gpu/shader/qpu/qpu.h"
-#include "model/shader/qpu/executor.h"
+#include "model/engine/shader_engine.h"
 #include "tests/model/qpu/assembler.h"
 
 /* Everything from RIG_CODE to RIG_END is mapped, and can be written from RIG_DATA on. */
@@ -25,10 +25,11 @@ enum {
 
 struct rig {
 	uint8_t *pages[RIG_PAGES]; /* allocated one by one, so that a sanitizer sees an overrun */
-	struct v3d_executor *executor;
+	void *qpus;
 	struct model_counters counters;
-	uint32_t config[V3D_DISPATCH_WORDS]; /* one batch, until rig_shape */
-	struct v3d_dispatch_progress progress;
+	uint32_t config[V3D_WORD_COUNT]; /* one batch, until rig_shape */
+	struct shader_progress progress;
+	struct job_fault fault;
 	uint64_t elapsed_ns;
 };
 
@@ -45,7 +46,7 @@ uint32_t *rig_word(struct rig *it, uint32_t address);
 void rig_shape(struct rig *it, struct rig_shape shape);
 void rig_load(struct rig *it, const char *source);
 /* Runs until the dispatch stops, or `limit_ns` have passed. */
-enum v3d_dispatch_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns);
+enum job_state rig_run_for(struct rig *it, uint64_t slice_ns, uint64_t limit_ns);
 struct gpu_memory rig_memory(struct rig *it);
 
 /* Fills the delay slots of a branch. */
@@ -58,17 +59,16 @@ struct gpu_memory rig_memory(struct rig *it);
  * Runs a body, before which rf30 has each lane's address in RIG_OUT. Each line `out SOURCE` stores
  * a row there and moves on. The uniforms come after the two that this takes.
  */
-enum v3d_dispatch_state rig_try(const char *body, const uint32_t *uniforms, size_t count);
+enum job_state rig_try(const char *body, const uint32_t *uniforms, size_t count);
 #define TRY(body, ...)                                                                             \
 	rig_try(body, (const uint32_t[]){ __VA_ARGS__ },                                           \
 		COUNT_OF(((const uint32_t[]){ __VA_ARGS__ })))
-#define RUN(body, ...)                                                                             \
-	ck_assert_msg(TRY(body, __VA_ARGS__) == V3D_DISPATCH_DONE, "%s", rig.progress.cause.text)
+#define RUN(body, ...) ck_assert_msg(TRY(body, __VA_ARGS__) == JOB_DONE, "%s", rig.fault.cause.text)
 #define EXPECT_TEXT(text, part) ck_assert_msg(strstr(text, part), "no '%s' in: %s", part, text)
 #define EXPECT_FAULT(part, body, ...)                                                              \
 	do {                                                                                       \
-		ck_assert_int_eq(TRY(body, __VA_ARGS__), V3D_DISPATCH_SHADER_FAULT);               \
-		EXPECT_TEXT(rig.progress.cause.text, part);                                        \
+		ck_assert_int_eq(TRY(body, __VA_ARGS__), JOB_FAULT);                               \
+		EXPECT_TEXT(rig.fault.cause.text, part);                                           \
 	} while (0)
 /* The expression may use `lane`. */
 #define EXPECT_ROW(row, expression)                                                                \

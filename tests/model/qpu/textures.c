@@ -47,8 +47,8 @@ START_TEST(what_the_model_lacks_faults_by_name)
 	EXPECT_FAULT("texture format 32 is not modelled", FETCH, RIG_DATA | 1, 1);
 	gpu_field_set(texture, QPU_TEXTURE_SRGB, 1);
 	EXPECT_FAULT("sRGB", FETCH, RIG_DATA | 1, 1);
-	ck_assert_int_eq(TRY(FETCH, (RIG_END - 16) | 1, 1), V3D_DISPATCH_MMU_FAULT);
-	ck_assert_uint_eq(rig.progress.fault_address, RIG_END);
+	ck_assert_int_eq(TRY(FETCH, (RIG_END - 16) | 1, 1), JOB_MMU_FAULT);
+	ck_assert_uint_eq(rig.fault.address, RIG_END);
 }
 END_TEST
 

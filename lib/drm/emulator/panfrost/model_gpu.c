@@ -224,7 +224,8 @@ struct drm_gpu *panfrost_open_model(const struct gpu_sku *sku)
 	struct drm_model_gpu *modelled = &panfrost->modelled;
 
 	panfrost_tables_start(&panfrost->tables, &modelled->frames);
-	drm_model_open(modelled, &steps, sku);
+	if (!drm_model_open(modelled, &steps, sku))
+		return NULL;
 	modelled->gpu.product =
 		GPU_BITS(drm_model_read(modelled, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
 	modelled->gpu.cores = drm_model_read(modelled, MALI_SHADER_PRESENT_LO);

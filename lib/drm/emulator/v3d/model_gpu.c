@@ -195,7 +195,8 @@ struct drm_gpu *v3d_open_model(const struct gpu_sku *sku)
 	v3d->table_address = drm_frames_add(&v3d->modelled.frames, v3d->table);
 	for (size_t offset = GPU_PAGE_SIZE; offset <= V3D_PAGE_TABLE_SIZE; offset += GPU_PAGE_SIZE)
 		drm_frames_add(&v3d->modelled.frames, v3d->table + offset);
-	drm_model_open(&v3d->modelled, &steps, sku);
+	if (!drm_model_open(&v3d->modelled, &steps, sku))
+		return NULL;
 	uint32_t identity = drm_model_read(&v3d->modelled, V3D_HUB_IDENT1);
 
 	v3d->modelled.gpu.product = v3d_product(identity);

@@ -1,18 +1,25 @@
 /*
  * Shaders run on batches of up to 64 threads in step. Each value is a row, with a lane for each
- * thread. This is what the engines and the instructions see of the batch that is running.
+ * thread. This is what instructions see of the batch that is running.
  */
-#ifndef MODEL_SHADER_BIFROST_BATCH_H
-#define MODEL_SHADER_BIFROST_BATCH_H
+#ifndef MODEL_ENGINE_SIMT_BATCH_H
+#define MODEL_ENGINE_SIMT_BATCH_H
 
-#include "gpu/shader/bifrost/clause.h"
 #include "model/engine/memory.h"
 
 enum {
 	BATCH_LANES = 64,
-	MAX_STAGING = 4,
+	BATCH_REGISTERS = 64,
+	MAX_SOURCES = 4,
+	MAX_STAGING = 4, /* A load or a store moves up to this many words for each thread. */
 	MAX_UNIFORM_WORDS = 256
 };
+
+/*
+ * When a shader uses an address with this bit, reads give zero and writes are dropped (Mesa's
+ * PAN_SHADER_OOB_ADDRESS). It is also the address of a texel outside its image.
+ */
+#define ADDRESS_NOWHERE (UINT64_C(1) << 63)
 
 typedef uint64_t lane_mask;
 
@@ -25,27 +32,26 @@ struct row {
 	_Alignas(64) uint32_t lanes[BATCH_LANES];
 };
 
-/* The registers come first. The rows from ROW_ENGINE on are the engine's own. */
+/* The registers come first. Rows from ROW_PRIVATE on belong to the steps, or to an interpreter. */
 enum {
-	ROW_TLS_LOW = MALI_REGISTERS,
+	ROW_TLS_LOW = BATCH_REGISTERS,
 	ROW_TLS_HIGH,
 	ROW_WLS_LOW,
 	ROW_WLS_HIGH,
 	ROW_LANE_ID,
 	ROW_WARP_ID,
 	ROW_CORE_ID,
-	ROW_TARGET, /* of a computed jump */
+	ROW_TARGET, /* A computed jump leaves its target here. */
 	ROW_ZERO,
 	ROW_DISCARD,
-	ROW_ENGINE
+	ROW_PRIVATE
 };
 
 /* What a job's descriptors give its shader. */
 struct bindings {
-	unsigned architecture, warp_width;
+	unsigned warp_width;
 	uint64_t start_ns;
-	uint64_t uniform_buffers, uniform_buffer_count;
-	uint64_t attributes, attribute_buffers, textures, samplers;
+	void *tables; /* The instruction set keeps its buffers, textures and so on here. */
 	uint64_t uniforms_address, uniform_count;
 	uint32_t uniforms[MAX_UNIFORM_WORDS];
 };
@@ -53,16 +59,16 @@ struct bindings {
 struct batch {
 	const struct bindings *bindings;
 	struct row *rows;
-	lane_mask live;   /* threads that have not ended */
-	lane_mask active; /* those of them that run this block */
-	lane_mask taken;  /* set by a block that ends in a branch */
+	lane_mask live;   /* These threads have not ended. */
+	lane_mask active; /* These live threads run the current block. */
+	lane_mask taken;  /* A block that ends in a branch sets this. */
 	uint64_t clock_ns;
-	struct pages pages;
-	/* The rest is the fast engine's. */
-	lane_mask marked;    /* what its row of active lanes shows */
-	size_t lanes_in_use; /* no lane from here up is active */
+	struct guest_memory memory;
+	/* Only compiled steps use the rest. */
+	lane_mask marked;    /* ROW_ACTIVE shows these lanes. */
+	size_t lanes_in_use; /* No lane from here up is active. */
 	uint64_t saved_registers;
-	struct row saved[MALI_REGISTERS];
+	struct row saved[BATCH_REGISTERS];
 };
 
 static inline void row_fill(struct row *row, uint32_t value)
@@ -71,19 +77,16 @@ static inline void row_fill(struct row *row, uint32_t value)
 		row->lanes[lane] = value;
 }
 
-/* The 64 bits that a lane has in two rows. */
+/* Returns the 64 bits that a lane has in two rows. */
 static inline uint64_t batch_wide_value(const struct batch *batch, unsigned low, unsigned high,
 					uint64_t lane)
 {
 	return (uint64_t)batch->rows[high].lanes[lane] << 32 | batch->rows[low].lanes[lane];
 }
 
-static inline uint64_t batch_segment_base(const struct batch *batch, enum mali_segment segment,
-					  uint64_t lane)
-{
-	unsigned low = segment == MALI_SEGMENT_TL ? ROW_TLS_LOW : ROW_WLS_LOW;
-
-	return batch_wide_value(batch, low, low + 1, lane);
-}
+/* These two are for an address that a shader gave, so they heed ADDRESS_NOWHERE and the observer.
+ */
+bool batch_load(struct guest_memory *memory, uint64_t address, void *bytes, size_t size);
+bool batch_store(struct guest_memory *memory, uint64_t address, const void *bytes, size_t size);
 
 #endif

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "model/engine/fp.h"
-#include "model/engine/simt/paths.h"
 #include "model/engine/pool.h"
+#include "model/engine/simt/paths.h"
+#include "model/engine/simt/steps.h"
 #include "model/engine/simt/task.h"
 
 enum {
@@ -19,7 +20,7 @@ enum {
 
 struct worker {
 	struct task task;
-	uint64_t job; /* which of the dispatch's jobs it has joined */
+	uint64_t job; /* This is the number of the job that it last joined. */
 	uint64_t attachment;
 	uint64_t stream, next_task, end_task;
 	bool in_task;
@@ -28,23 +29,25 @@ struct worker {
 
 struct dispatch {
 	struct grid grid;
+	const struct instruction_set *isa;
+	kernel_function *const *kernels; /* This is NULL if blocks are interpreted. */
 	const struct gpu_sku *sku;
 	struct model_counters *counters;
 	ARRAY(struct program *) programs;
 
-	const struct mali_translator *translator;
+	const struct guest_translator *translator;
 	pthread_mutex_t translator_lock;
-	uint64_t attachment, job; /* counts */
+	uint64_t attachment, job; /* Each counts up, so that a worker can tell when it is stale. */
 
 	struct pool *pool;
 	unsigned worker_count;
 	struct worker *workers[MAX_WORKERS];
-	bool helped; /* in this run */
+	bool helped; /* The helpers have been called in this run. */
 	bool helpers_paused;
 
 	uint64_t until_ns, longest_ns;
 	_Atomic uint64_t next_stream, thread_ns;
-	_Atomic uint64_t faulted_stream; /* the lowest; the ones above it need not run */
+	_Atomic uint64_t faulted_stream; /* This is the lowest, and those above it need not run. */
 };
 
 static struct worker *ready_worker(struct dispatch *dispatch, unsigned index)
@@ -55,8 +58,8 @@ static struct worker *ready_worker(struct dispatch *dispatch, unsigned index)
 		worker = dispatch->workers[index] =
 			xcalloc_aligned(_Alignof(struct worker), sizeof(*worker));
 	if (worker->attachment != dispatch->attachment)
-		pages_begin(&worker->task.running.pages, dispatch->translator,
-			    &dispatch->translator_lock);
+		guest_attach(&worker->task.running.memory, dispatch->translator,
+			     &dispatch->translator_lock);
 	worker->attachment = dispatch->attachment;
 	return worker;
 }
@@ -67,18 +70,18 @@ static void join_job(struct dispatch *dispatch, struct worker *worker)
 	worker->stream = NO_STREAM;
 	worker->in_task = false;
 	worker->task.thread_ns = worker->task.longest_ns = 0;
-	worker->task.running.pages.fault.state = MALI_CHAIN_RUNNING;
+	worker->task.running.memory.fault.state = JOB_RUNNING;
 	task_join(&worker->task, &dispatch->grid);
 }
 
-/* A full GPU overlaps this many threads. */
+/* Divides the threads' time by the number of threads that a full GPU overlaps. */
 static uint64_t busy_ns(const struct dispatch *dispatch)
 {
 	return dispatch->thread_ns /
 	       ((uint64_t)dispatch->grid.core_count * dispatch->sku->threads_per_core);
 }
 
-/* Atomics must happen in one order, whatever the host. */
+/* A job with global atomics gets no helpers, so that they happen in one order on any host. */
 static void call_helpers(struct dispatch *dispatch)
 {
 	uint64_t taken = dispatch->next_stream, streams = dispatch->grid.stream_count;
@@ -128,7 +131,7 @@ static void note_fault(struct dispatch *dispatch, uint64_t stream)
 		continue;
 }
 
-/* False when it should stop. A small job is over before it is worth waking a helper. */
+/* Returns false if the worker should stop. A small job ends before any helper is woken. */
 static bool run_one_task(struct dispatch *dispatch, struct worker *worker)
 {
 	enum task_state state;
@@ -167,17 +170,20 @@ static void work(void *context, unsigned index)
 	report_time(dispatch, worker);
 }
 
-struct dispatch *dispatch_new(const struct gpu_sku *sku, const struct model_options *options,
-			      struct model_counters *counters)
+void *dispatch_new(const struct instruction_set *isa, const struct gpu_sku *sku,
+		   const struct model_options *options, struct model_counters *counters)
 {
 	struct dispatch *dispatch = xcalloc_aligned(_Alignof(struct dispatch), sizeof(*dispatch));
 	unsigned threads = options->host_threads ? options->host_threads : pool_processors();
 
 	dispatch->sku = sku;
 	dispatch->counters = counters;
-	dispatch->grid.engine = options->portable_vectors ? &portable_engine : &fast_engine;
-	if (options->reference_engine)
-		dispatch->grid.engine = &reference_engine;
+	dispatch->isa = isa;
+	if (!options->reference_engine)
+		dispatch->kernels = simt_choose_kernels(options->portable_vectors);
+	dispatch->grid.run_block = dispatch->kernels ? steps_run : isa->interpret;
+	dispatch->grid.bindings.warp_width = sku->warp_width;
+	dispatch->grid.bindings.tables = xcalloc(1, isa->tables_size);
 	dispatch->worker_count = MIN(threads, MAX_WORKERS);
 	dispatch->pool = pool_new(work, dispatch);
 	pthread_mutex_init(&dispatch->translator_lock, NULL);
@@ -191,8 +197,10 @@ static void forget_programs(struct dispatch *dispatch)
 	ARRAY_FREE(dispatch->programs);
 }
 
-void dispatch_free(struct dispatch *dispatch)
+void dispatch_free(void *cores)
 {
+	struct dispatch *dispatch = cores;
+
 	pool_free(dispatch->pool);
 	for (unsigned i = 0; i < MAX_WORKERS; i++) {
 		if (dispatch->workers[i])
@@ -200,54 +208,64 @@ void dispatch_free(struct dispatch *dispatch)
 		free(dispatch->workers[i]);
 	}
 	forget_programs(dispatch);
+	free(dispatch->grid.bindings.tables);
 	pthread_mutex_destroy(&dispatch->translator_lock);
 	free(dispatch);
 }
 
-static struct pages *caller_pages(struct dispatch *dispatch)
+static struct guest_memory *caller_memory(struct dispatch *dispatch)
 {
-	return &ready_worker(dispatch, 0)->task.running.pages;
+	return &ready_worker(dispatch, 0)->task.running.memory;
 }
 
-struct pages *dispatch_attach(struct dispatch *dispatch, const struct mali_translator *translator)
+struct guest_memory *dispatch_attach(void *cores, const struct guest_translator *translator)
 {
+	struct dispatch *dispatch = cores;
+
 	dispatch->translator = translator;
 	dispatch->attachment++;
-	return caller_pages(dispatch);
+	return caller_memory(dispatch);
 }
 
 static const struct program *find_program(struct dispatch *dispatch, uint64_t entry)
 {
-	struct gpu_memory code = pages_code(caller_pages(dispatch));
+	struct gpu_memory code = guest_code(caller_memory(dispatch));
 	struct program *made;
 
 	ARRAY_FOR_EACH(program, dispatch->programs)
-		if ((*program)->shader.entry == entry && program_is_current(*program, &code))
+		if ((*program)->address == entry && dispatch->isa->is_current(*program, &code))
 			return *program;
 	if (dispatch->programs.count == MAX_PROGRAMS)
 		forget_programs(dispatch);
-	made = program_new(dispatch->sku, &code, entry);
-	dispatch->grid.engine->prepare(made);
+	made = dispatch->isa->decode(dispatch->sku, &code, entry);
+	made->isa = dispatch->isa;
+	made->address = entry;
+	program_find_block(made, entry, &made->entry);
+	if (dispatch->kernels)
+		steps_compile(made, dispatch->kernels);
+	else
+		made->row_count = dispatch->isa->interpreter_rows;
 	dispatch->counters->shaders_decoded++;
 	ARRAY_PUSH(dispatch->programs, made);
 	return made;
 }
 
-bool dispatch_start(struct dispatch *dispatch, const uint8_t *job, uint32_t cores, uint64_t now_ns)
+bool dispatch_start(void *cores, const struct shader_job *job)
 {
+	struct dispatch *dispatch = cores;
 	struct grid *grid = &dispatch->grid;
 
 	dispatch->job++;
 	dispatch->helpers_paused = false;
 	dispatch->next_stream = dispatch->thread_ns = dispatch->longest_ns = 0;
 	dispatch->faulted_stream = NO_STREAM;
-	if (!grid_read(grid, dispatch->sku, job, caller_pages(dispatch)))
+	if (!dispatch->isa->read_job(grid, dispatch->sku, job->descriptor, caller_memory(dispatch)))
 		return false;
 	if (!grid->shader)
 		return true;
-	grid->bindings.start_ns = now_ns;
+	grid->bindings.start_ns = job->start_ns;
 	grid->program = find_program(dispatch, grid->shader);
-	return grid_plan(grid, cores & dispatch->sku->cores, caller_pages(dispatch));
+	return grid_plan(grid, job->cores & dispatch->sku->cores, caller_memory(dispatch));
 }
 
 static void collect(struct dispatch *dispatch, struct worker *worker)
@@ -258,7 +276,7 @@ static void collect(struct dispatch *dispatch, struct worker *worker)
 	memset(worker->core_workgroups, 0, sizeof(worker->core_workgroups));
 }
 
-static enum mali_chain_state observe(struct dispatch *dispatch)
+static enum job_state observe(struct dispatch *dispatch)
 {
 	struct worker *worker = ready_worker(dispatch, 0);
 	struct batch *batch = &worker->task.running;
@@ -267,25 +285,18 @@ static enum mali_chain_state observe(struct dispatch *dispatch)
 	join_job(dispatch, worker);
 	fp_use_defaults(&callers);
 	bool ok = paths_run_grid(&dispatch->grid, batch) ||
-		  pages_job_fault(&batch->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				  "it cannot be observed");
+		  guest_fault(&batch->memory, FAULT_BAD_JOB, "it cannot be observed");
 
 	fesetenv(&callers);
-	return ok ? MALI_CHAIN_DONE : MALI_CHAIN_JOB_FAULT;
+	return ok ? JOB_DONE : JOB_FAULT;
 }
 
 /* A fault counts only once every stream before it has ended, as it would on one host thread. */
-enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns, uint64_t *taken_ns)
+static enum job_state run_streams(struct dispatch *dispatch, uint64_t until_ns, uint64_t *taken_ns)
 {
-	*taken_ns = 0;
-	/* Mesa gives an empty shader the address 0, where Bifrost ends a thread successfully. */
-	if (!dispatch->grid.shader)
-		return MALI_CHAIN_DONE;
 	const struct worker *first = NULL;
-	struct pages *pages = caller_pages(dispatch);
+	struct guest_memory *memory = caller_memory(dispatch);
 
-	if (pages->observer)
-		return observe(dispatch);
 	dispatch->until_ns = until_ns;
 	dispatch->helped = false;
 	if (dispatch->helpers_paused)
@@ -304,9 +315,23 @@ enum mali_chain_state dispatch_run(struct dispatch *dispatch, uint64_t until_ns,
 	}
 	*taken_ns = MAX(busy_ns(dispatch), dispatch->longest_ns);
 	if (first && first->stream == dispatch->faulted_stream) {
-		pages->fault = first->task.running.pages.fault;
-		return pages->fault.state;
+		memory->fault = first->task.running.memory.fault;
+		return memory->fault.state;
 	}
-	return first || dispatch->next_stream < dispatch->grid.stream_count ? MALI_CHAIN_RUNNING
-									    : MALI_CHAIN_DONE;
+	return first || dispatch->next_stream < dispatch->grid.stream_count ? JOB_RUNNING
+									    : JOB_DONE;
+}
+
+struct shader_progress dispatch_run(void *cores, uint64_t until_ns)
+{
+	struct dispatch *dispatch = cores;
+	struct shader_progress progress = { .state = JOB_DONE };
+
+	/* Mesa gives an empty shader the address 0, where a Mali ends a thread successfully. */
+	if (!dispatch->grid.shader)
+		return progress;
+	progress.state = caller_memory(dispatch)->observer
+				 ? observe(dispatch)
+				 : run_streams(dispatch, until_ns, &progress.worked_ns);
+	return progress;
 }

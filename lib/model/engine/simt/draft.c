@@ -5,7 +5,7 @@
 enum {
 	/* Further constants are filled in where they are used. */
 	MAX_FIXED_ROWS = 512,
-	/* How far back to look for the same computation. */
+	/* The search for an equal computation goes back this many steps. */
 	REUSE_WINDOW = 64
 };
 
@@ -18,7 +18,7 @@ static value_id add_value(struct draft *draft, struct value value)
 void draft_begin_block(struct draft *draft)
 {
 	draft->values.count = draft->steps.count = 0;
-	for (uint16_t row = 0; row != ROW_ENGINE; row++)
+	for (uint16_t row = 0; row != ROW_PRIVATE; row++)
 		draft->rows[row] = add_value(draft, (struct value){ .is_constant = row == ROW_ZERO,
 								    .has_row = true,
 								    .row = row });
@@ -167,16 +167,16 @@ static value_id add_copy(struct draft *draft, value_id from)
 	return step.rows.out[0];
 }
 
-/* Whether a row must hold something new when the block ends. */
+/* Returns whether a row must hold something new when the block ends. */
 static bool is_result(const struct draft *draft, const struct block *block, uint16_t row)
 {
-	return draft->rows[row] != row && (row >= MALI_REGISTERS || (block->live_out >> row & 1));
+	return draft->rows[row] != row && (row >= BATCH_REGISTERS || (block->live_out >> row & 1));
 }
 
 /* Gives each result a computed value of its own, which is in use to the end. */
 static void separate_results(struct draft *draft, const struct block *block)
 {
-	for (uint16_t row = 0; row != ROW_ENGINE; row++) {
+	for (uint16_t row = 0; row != ROW_PRIVATE; row++) {
 		const struct value *value = &draft->values.items[draft->rows[row]];
 
 		if (!is_result(draft, block, row))
@@ -193,11 +193,11 @@ static bool is_needed(const struct draft *draft, const struct draft_step *step)
 		if (draft->values.items[step->step.rows.out[i]].last_used_at)
 			return true;
 	if (step->kernel == KERNEL_GENERAL)
-		return step->step.site.operation->instruction.with.staging;
+		return step->step.general->has_effects;
 	return step->kernel >= KERNEL_BRANCH;
 }
 
-/* Steps that stay get their function. */
+/* Gives each needed step its function. The others keep NULL, and are dropped. */
 static void find_uses(struct draft *draft)
 {
 	for (size_t number = draft->steps.count; number; number--) {
@@ -217,7 +217,7 @@ static void find_uses(struct draft *draft)
 /* A result goes straight to its row, or is copied there last if the old value is still wanted. */
 static void place_results(struct draft *draft, const struct block *block)
 {
-	for (uint16_t row = 0; row != ROW_ENGINE; row++) {
+	for (uint16_t row = 0; row != ROW_PRIVATE; row++) {
 		value_id result = draft->rows[row];
 
 		if (!is_result(draft, block, row))

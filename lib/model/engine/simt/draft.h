@@ -2,20 +2,20 @@
  * A block's steps while they are being made. They name values, each set once. When the block is
  * complete, unused steps go, and values get rows: where possible, the register that they end in.
  */
-#ifndef MODEL_SHADER_BIFROST_DRAFT_H
-#define MODEL_SHADER_BIFROST_DRAFT_H
+#ifndef MODEL_ENGINE_SIMT_DRAFT_H
+#define MODEL_ENGINE_SIMT_DRAFT_H
 
 #include "model/engine/simt/kernels.h"
 #include "model/engine/simt/program.h"
 
-/* Those below ROW_ENGINE stand for what the row of that number holds when the block starts. */
+/* Values below ROW_PRIVATE stand for what the row of that number holds when the block starts. */
 typedef uint16_t value_id;
 
 struct value {
 	bool is_constant, has_row, is_temporary;
 	uint16_t row;
 	uint32_t constant;
-	size_t made_at, last_used_at; /* steps count from 1; 0 is never */
+	size_t made_at, last_used_at; /* Steps count from 1, and 0 means never. */
 };
 
 struct draft_step {
@@ -26,11 +26,11 @@ struct draft_step {
 struct draft {
 	struct program *program;
 	kernel_function *const *kernels;
-	ARRAY(uint16_t) free_rows; /* for temporaries, which all blocks share */
+	ARRAY(uint16_t) free_rows; /* All blocks share these rows for temporaries. */
 	ARRAY(struct value) values;
 	ARRAY(struct draft_step) steps;
-	/* What the registers and ROW_TARGET hold so far. */
-	value_id rows[ROW_ENGINE];
+	/* The registers and ROW_TARGET hold these values so far. */
+	value_id rows[ROW_PRIVATE];
 };
 
 void draft_begin_block(struct draft *draft);
@@ -40,10 +40,10 @@ void draft_free(struct draft *draft);
 value_id draft_constant(struct draft *draft, uint32_t constant);
 value_id draft_uniform(struct draft *draft, uint32_t index);
 
-/* A kernel that only computes. The result may be an earlier value. */
+/* Adds a kernel that only computes. The result may be an earlier value. */
 value_id draft_compute(struct draft *draft, enum kernel kernel, value_id a, value_id b, value_id c,
 		       uint32_t immediate);
-/* A step whose inputs are all ROW_ZERO and outputs all ROW_DISCARD. */
+/* Returns a step whose inputs are all ROW_ZERO and outputs all ROW_DISCARD. */
 struct step draft_blank_step(void);
 /* Adds any step, and gives its first `outputs` new values. */
 void draft_add(struct draft *draft, enum kernel kernel, struct step *step, unsigned outputs);

@@ -3,99 +3,40 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/round.h"
-#include "gpu/shader/bifrost/job.h"
 
 enum {
-	/* Enough to keep every host thread busy to the end, and few enough to cost nothing. */
+	/* These are enough to keep every host thread busy to the end, and cost nothing. */
 	STREAMS_PER_CORE = 64
 };
 
-static bool read_uniforms(struct bindings *bindings, uint64_t address, uint64_t pairs,
-			  struct pages *pages)
+bool grid_read_uniforms(struct grid *grid, uint64_t address, uint64_t count,
+			struct guest_memory *memory)
 {
+	struct bindings *bindings = &grid->bindings;
 	uint8_t bytes[sizeof(bindings->uniforms)] = { 0 };
 
-	if (!pages_read(pages, address, bytes, pairs * MALI_UNIFORM_PAIR_SIZE))
+	if (!guest_read(memory, address, bytes, count * sizeof(uint32_t)))
 		return false;
 	bindings->uniforms_address = address;
-	bindings->uniform_count = 2 * pairs;
+	bindings->uniform_count = count;
 	memset(bindings->uniforms, 0, sizeof(bindings->uniforms));
-	for (size_t i = 0; i < 2 * pairs; i++)
+	for (size_t i = 0; i < count; i++)
 		bindings->uniforms[i] = (uint32_t)load_le(bytes + 4 * i, 4);
 	return true;
 }
 
-static bool read_state(struct grid *grid, const uint8_t *job, struct pages *pages)
-{
-	uint8_t state[MALI_STATE_SIZE];
-	uint64_t allocation;
-
-	if (!pages_read_descriptor(pages, gpu_field_get(job, MALI_COMPUTE_JOB_STATE), state,
-				   sizeof(state)))
-		return false;
-	allocation = gpu_field_get(state, MALI_STATE_REGISTER_ALLOCATION);
-	grid->shader = gpu_field_get(state, MALI_STATE_SHADER);
-	grid->preloaded = gpu_field_get(state, MALI_STATE_PRELOAD) << MALI_PRELOADED_PC;
-	grid->half_registers =
-		grid->bindings.architecture >= 7 && allocation == MALI_REGISTER_ALLOCATION_HALF;
-	grid->bindings.uniform_buffer_count = gpu_field_get(state, MALI_STATE_UNIFORM_BUFFER_COUNT);
-	return read_uniforms(&grid->bindings, gpu_field_get(job, MALI_COMPUTE_JOB_PUSH_UNIFORMS),
-			     gpu_field_get(state, MALI_STATE_UNIFORM_PAIRS), pages);
-}
-
-static bool read_storage(struct grid *grid, const struct gpu_sku *sku, uint64_t address,
-			 struct pages *pages)
-{
-	uint8_t local[MALI_LOCAL_STORAGE_SIZE] = { 0 };
-	uint64_t odd_factor;
-
-	if (address && !pages_read_descriptor(pages, address, local, sizeof(local)))
-		return false;
-	odd_factor = 2 * gpu_field_get(local, MALI_LOCAL_STORAGE_WLS_SIZE_BASE) + 1;
-	grid->tls = (struct storage){ gpu_field_get(local, MALI_LOCAL_STORAGE_TLS_BASE),
-				      (uint64_t)MALI_TLS_UNIT
-					      << gpu_field_get(local, MALI_LOCAL_STORAGE_TLS_SIZE),
-				      sku->threads_per_core };
-	grid->wls = (struct storage){
-		gpu_field_get(local, MALI_LOCAL_STORAGE_WLS_BASE),
-		(odd_factor << gpu_field_get(local, MALI_LOCAL_STORAGE_WLS_SIZE_SCALE)) / 2,
-		UINT64_C(1) << gpu_field_get(local, MALI_LOCAL_STORAGE_WLS_INSTANCES)
-	};
-	return true;
-}
-
-static bool read_sizes(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,
-		       struct pages *pages)
+bool grid_count_threads(struct grid *grid, const struct gpu_sku *sku, struct guest_memory *memory)
 {
 	uint64_t limit = MIN(sku->threads_per_core, MAX_TASK_BATCHES * BATCH_LANES);
 
-	if (!mali_job_sizes(job, grid->group_size, grid->groups))
-		return pages_job_fault(pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "the shifts of its sizes are out of order");
 	grid->group_threads = grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
 	grid->group_count = grid->groups[0] * grid->groups[1] * grid->groups[2];
 	return grid->group_threads <= limit ||
-	       pages_job_fault(pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-			       "a workgroup has %" PRIu64
-			       " threads, and a core of %s holds %" PRIu64,
-			       grid->group_threads, sku->name, limit);
-}
-
-bool grid_read(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,
-	       struct pages *pages)
-{
-	struct bindings *bindings = &grid->bindings;
-
-	bindings->architecture = sku->architecture;
-	bindings->warp_width = sku->warp_width;
-	bindings->uniform_buffers = gpu_field_get(job, MALI_COMPUTE_JOB_UNIFORM_BUFFERS);
-	bindings->attributes = gpu_field_get(job, MALI_COMPUTE_JOB_ATTRIBUTES);
-	bindings->attribute_buffers = gpu_field_get(job, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS);
-	bindings->textures = gpu_field_get(job, MALI_COMPUTE_JOB_TEXTURES);
-	bindings->samplers = gpu_field_get(job, MALI_COMPUTE_JOB_SAMPLERS);
-	return read_sizes(grid, sku, job, pages) && read_state(grid, job, pages) &&
-	       read_storage(grid, sku, gpu_field_get(job, MALI_COMPUTE_JOB_LOCAL_STORAGE), pages);
+	       guest_fault(memory, FAULT_BAD_JOB,
+			   "a workgroup has %" PRIu64 " threads, and a core of %s holds %" PRIu64,
+			   grid->group_threads, sku->name, limit);
 }
 
 static void count_up(uint32_t id[3], const uint64_t size[3])
@@ -117,24 +58,22 @@ static void fill_local_ids(struct grid *grid)
 	}
 }
 
-static bool check_resources(const struct grid *grid, struct pages *pages)
+static bool check_resources(const struct grid *grid, struct guest_memory *memory)
 {
 	const struct program *program = grid->program;
 
 	if (!grid->core_count)
-		return pages_job_fault(pages, MALI_EXCEPTION_JOB_AFFINITY_FAULT,
-				       "its affinity names no core");
+		return guest_fault(memory, FAULT_NO_CORES, "its affinity names no core");
 	if (program->uses_wls && !grid->wls.size)
-		return pages_job_fault(pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "its shader uses workgroup storage, and it has none");
-	if (grid->half_registers &&
-	    (program->registers & register_run(MALI_HALF_REGISTERS_GAP, MALI_REGISTERS / 2)))
-		return pages_job_fault(pages, MALI_EXCEPTION_INSTR_OPERAND_FAULT,
-				       "its shader uses registers that a 32-register thread lacks");
+		return guest_fault(memory, FAULT_BAD_JOB,
+				   "its shader uses workgroup storage, and it has none");
+	if (program->registers & grid->missing_registers)
+		return guest_fault(memory, FAULT_BAD_REGISTER,
+				   "its shader uses registers that a 32-register thread lacks");
 	return true;
 }
 
-bool grid_plan(struct grid *grid, uint32_t cores, struct pages *pages)
+bool grid_plan(struct grid *grid, uint32_t cores, struct guest_memory *memory)
 {
 	const struct program *program = grid->program;
 	uint64_t seats = STREAMS_PER_CORE;
@@ -142,7 +81,7 @@ bool grid_plan(struct grid *grid, uint32_t cores, struct pages *pages)
 	grid->core_count = 0;
 	FOR_EACH_BIT(core, cores)
 		grid->cores[grid->core_count++] = (uint8_t)core;
-	if (!check_resources(grid, pages))
+	if (!check_resources(grid, memory))
 		return false;
 	grid->task_groups = program->uses_warps ? 1 : MAX(BATCH_LANES / grid->group_threads, 1);
 	if (program->uses_wls) {
@@ -172,7 +111,7 @@ struct task_place grid_place(const struct grid *grid, uint64_t stream, uint64_t 
 				    stream / grid->core_count };
 }
 
-/* Each lane's workgroup along one axis, times `scale`. */
+/* Gives each lane its workgroup's number along one axis, times `scale`. */
 static void fill_group_ids(const struct grid *grid, const struct task_place *place, unsigned axis,
 			   uint32_t scale, struct row *row)
 {
@@ -192,19 +131,19 @@ static void fill_group_ids(const struct grid *grid, const struct task_place *pla
 }
 
 static void preload(const struct grid *grid, const struct task_place *place,
-		    const struct row *local, uint64_t number, struct row *restrict row)
+		    const struct row *local, enum preload value, struct row *restrict row)
 {
-	if (number >= MALI_PRELOADED_GLOBAL_X) {
-		unsigned axis = (unsigned)(number - MALI_PRELOADED_GLOBAL_X);
+	if (value >= PRELOAD_GLOBAL_X) {
+		unsigned axis = (unsigned)(value - PRELOAD_GLOBAL_X);
 
 		fill_group_ids(grid, place, axis, (uint32_t)grid->group_size[axis], row);
 		for (unsigned lane = 0; lane < BATCH_LANES; lane++)
 			row->lanes[lane] += local[axis].lanes[lane];
-	} else if (number >= MALI_PRELOADED_GROUP_X) {
-		fill_group_ids(grid, place, (unsigned)(number - MALI_PRELOADED_GROUP_X), 1, row);
-	} else if (number == MALI_PRELOADED_LOCAL_Z) {
+	} else if (value >= PRELOAD_GROUP_X) {
+		fill_group_ids(grid, place, (unsigned)(value - PRELOAD_GROUP_X), 1, row);
+	} else if (value == PRELOAD_LOCAL_Z) {
 		*row = local[2];
-	} else if (number == MALI_PRELOADED_LOCAL_XY) {
+	} else if (value == PRELOAD_LOCAL_XY) {
 		for (unsigned lane = 0; lane < BATCH_LANES; lane++)
 			row->lanes[lane] = local[0].lanes[lane] | local[1].lanes[lane] << 16;
 	} else {
@@ -221,7 +160,8 @@ lane_mask grid_start_batch(const struct grid *grid, const struct task_place *pla
 	FOR_EACH_BIT(number, needed & ~grid->preloaded)
 		row_fill(&rows[number], 0);
 	FOR_EACH_BIT(number, needed & grid->preloaded)
-		preload(grid, place, grid->local_ids[index], number, &rows[number]);
+		preload(grid, place, grid->local_ids[index], grid->program->isa->preloads[number],
+			&rows[number]);
 	return threads >= BATCH_LANES ? UINT64_MAX : (UINT64_C(1) << threads) - 1;
 }
 

@@ -1,13 +1,13 @@
 /*
- * A compute job's descriptors, and how its threads are shared out. A task is one workgroup, or as
- * many small ones as fit a batch. A stream is a run of tasks that use one core and, in turn, one
- * place in its local storage. None of this depends on the host.
+ * A grid is a compute job's threads, and the way in which they are shared out. A task is one
+ * workgroup, or as many small ones as fit a batch. A stream is a run of tasks that use one core
+ * and, in turn, one place in its local storage. None of this depends on the host.
  */
-#ifndef MODEL_SHADER_BIFROST_GRID_H
-#define MODEL_SHADER_BIFROST_GRID_H
+#ifndef MODEL_ENGINE_SIMT_GRID_H
+#define MODEL_ENGINE_SIMT_GRID_H
 
-#include "gpu/interface/mali-jm/mali.h"
-#include "model/shader/bifrost/bifrost.h"
+#include "model/engine/simt/instruction_set.h"
+#include "model/model.h"
 
 enum {
 	MAX_TASK_BATCHES = 16
@@ -15,20 +15,20 @@ enum {
 
 struct storage {
 	uint64_t base, size;
-	uint64_t per_core; /* threads, or workgroups */
+	uint64_t per_core; /* It counts threads or workgroups, as the storage does. */
 };
 
 struct grid {
-	const struct engine *engine;
-	const struct program *program;
+	/* The instruction set reads the first part from a job's descriptors. */
 	struct bindings bindings;
 	uint64_t shader;
-	uint64_t preloaded; /* a bit for each register */
-	bool half_registers;
+	uint64_t preloaded, missing_registers; /* These have a bit for each register. */
 	uint64_t group_size[3], groups[3];
-	uint64_t group_threads, group_count;
 	struct storage tls, wls;
 
+	const struct program *program;
+	block_runner *run_block;
+	uint64_t group_threads, group_count;
 	unsigned core_count;
 	uint8_t cores[MODEL_MAX_CORES];
 	uint64_t task_groups, task_count, stream_count;
@@ -42,12 +42,14 @@ struct task_place {
 	uint64_t core, seat;
 };
 
-/* Both are false on a fault. Planning needs the program that `shader` points at. */
-bool grid_read(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,
-	       struct pages *pages);
-bool grid_plan(struct grid *grid, uint32_t cores, struct pages *pages);
+/* These three return false on a fault. `read_job` calls the first two, once it knows the sizes. */
+bool grid_count_threads(struct grid *grid, const struct gpu_sku *sku, struct guest_memory *memory);
+bool grid_read_uniforms(struct grid *grid, uint64_t address, uint64_t count,
+			struct guest_memory *memory);
+/* Planning needs the program that `shader` points at. */
+bool grid_plan(struct grid *grid, uint32_t cores, struct guest_memory *memory);
 
-/* The first task of a stream; of the one past the last, the number of tasks. */
+/* Returns a stream's first task. For the stream past the last, that is the number of tasks. */
 uint64_t grid_stream_start(const struct grid *grid, uint64_t stream);
 struct task_place grid_place(const struct grid *grid, uint64_t stream, uint64_t task);
 

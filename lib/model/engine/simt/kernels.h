@@ -1,18 +1,18 @@
-/* The fast engine's steps. Each does one thing to whole rows. */
-#ifndef MODEL_SHADER_BIFROST_KERNELS_H
-#define MODEL_SHADER_BIFROST_KERNELS_H
+/* A block is compiled into steps. Each runs a kernel, which does one thing to whole rows. */
+#ifndef MODEL_ENGINE_SIMT_KERNELS_H
+#define MODEL_ENGINE_SIMT_KERNELS_H
 
-#include "model/shader/bifrost/operation.h"
+#include "model/engine/simt/batch.h"
 
 enum {
-	ROW_ACTIVE = ROW_ENGINE, /* all ones in the active lanes */
+	ROW_ACTIVE = ROW_PRIVATE, /* It has all ones in the active lanes. */
 	ROW_FIRST_FREE
 };
 
-/* Their inputs are a, b and c. */
+/* A kernel's first inputs are called a, b and c. */
 enum kernel {
 	KERNEL_COPY,
-	KERNEL_FILL, /* with the immediate */
+	KERNEL_FILL, /* It fills a row with the immediate. */
 	KERNEL_AND,
 	KERNEL_OR,
 	KERNEL_XOR,
@@ -23,7 +23,7 @@ enum kernel {
 	KERNEL_SHIFT_LEFT,
 	KERNEL_SHIFT_RIGHT,
 	KERNEL_SHIFT_SIGNED,
-	KERNEL_SELECT, /* a's bits choose b's, else c's */
+	KERNEL_SELECT, /* Each bit of a chooses b's if it is set, or else c's. */
 	/* Comparisons give the immediate, or 0. */
 	KERNEL_EQUAL,
 	KERNEL_UNEQUAL,
@@ -36,7 +36,7 @@ enum kernel {
 	KERNEL_FLOAT_ABOVE,
 	KERNEL_FLOAT_AT_LEAST,
 	KERNEL_FMA,
-	KERNEL_FMA_SCALE, /* times 2 to the power of a fourth input */
+	KERNEL_FMA_SCALE, /* It also multiplies by 2 to the power of a fourth input. */
 	KERNEL_FADD,
 	KERNEL_FMIN,
 	KERNEL_FMAX,
@@ -44,34 +44,55 @@ enum kernel {
 	KERNEL_FROM_HALF,
 	KERNEL_FROM_SIGNED,
 	KERNEL_FROM_UNSIGNED,
-	KERNEL_TO_SIGNED, /* toward zero */
+	KERNEL_TO_SIGNED, /* This and the next round toward zero. */
 	KERNEL_TO_UNSIGNED,
 	/* These act on more than their outputs. */
 	KERNEL_BRANCH,
-	KERNEL_LOAD, /* the immediate's number of words, from b:a */
+	KERNEL_LOAD, /* It loads from b:a as many words as the immediate says. */
 	KERNEL_STORE,
-	KERNEL_LOAD_ONCE, /* any load, which gives every lane the same immediate number of words */
-	KERNEL_GENERAL,   /* operation_run */
+	KERNEL_LOAD_ONCE, /* It runs a general load in one lane, and gives all lanes its words. */
+	KERNEL_GENERAL,   /* It runs a general operation. */
 	KERNEL_COUNT
 };
 
-struct step;
-
-/* False on a fault. */
-typedef bool kernel_function(struct batch *batch, const struct step *step);
-
-struct step {
-	kernel_function *run; /* NULL after a block's last */
-	struct operation_rows rows;
-	uint32_t immediate;
-	struct site site;
+/* A step's inputs are its sources, two more for the instruction set, and the data of a store. */
+enum {
+	INPUT_EXTRA = MAX_SOURCES,
+	INPUT_STAGING = INPUT_EXTRA + 2,
+	INPUT_COUNT = INPUT_STAGING + MAX_STAGING,
+	OUTPUT_COUNT = MAX_STAGING
 };
 
-/* The same kernels, for the compiler's target and for a wider one. */
-extern kernel_function *const portable_kernels[KERNEL_COUNT];
-extern kernel_function *const avx2_kernels[KERNEL_COUNT];
+/* These are row numbers. An output may be one of the inputs. */
+struct operation_rows {
+	uint16_t in[INPUT_COUNT], out[OUTPUT_COUNT];
+};
 
-/* The best that this processor runs. */
-kernel_function *const *kernels_for_host(void);
+struct step;
+struct watch;
+
+/* A kernel returns false on a fault. */
+typedef bool kernel_function(struct batch *batch, const struct step *step);
+
+/* An instruction that no kernel covers is run by its instruction set, which extends this struct. */
+struct general_operation {
+	kernel_function *run;
+	/* Runs it for an observer, and marks the lanes in which its outputs are dependent. */
+	bool (*watch)(struct watch *watch, const struct step *step);
+	bool has_effects; /* It must run even if nothing reads its outputs. */
+};
+
+struct step {
+	kernel_function *run; /* This is NULL after a block's last step. */
+	struct operation_rows rows;
+	uint32_t immediate;
+	const struct general_operation *general; /* This is NULL unless the kernel needs one. */
+};
+
+extern kernel_function *const simt_kernels_portable[KERNEL_COUNT];
+extern kernel_function *const simt_kernels_avx2[KERNEL_COUNT];
+
+/* Returns the best that this processor runs, unless `portable` is set. */
+kernel_function *const *simt_choose_kernels(bool portable);
 
 #endif

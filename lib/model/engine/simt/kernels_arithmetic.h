@@ -1,6 +1,6 @@
 /* The kernels that compute, and the table of all kernels. See kernels_vector.h. */
-#ifndef MODEL_SHADER_BIFROST_KERNELS_ARITHMETIC_H
-#define MODEL_SHADER_BIFROST_KERNELS_ARITHMETIC_H
+#ifndef MODEL_ENGINE_SIMT_KERNELS_ARITHMETIC_H
+#define MODEL_ENGINE_SIMT_KERNELS_ARITHMETIC_H
 
 #include "model/engine/simt/kernels_memory.h"
 
@@ -22,7 +22,7 @@ HELPER words high_product(words a, words b)
 	return (words)(even >> 32 | (odd & ~low));
 }
 
-/* Two vectors a turn, which is what `lanes_in_use` is rounded up for. */
+/* Each turn of the loop does two vectors, so `lanes_in_use` is rounded up to allow that. */
 #define ELEMENTWISE(name, expression)                                                              \
 	HELPER words name##_of(words a, words b, words c, words immediate)                         \
 	{                                                                                          \
@@ -68,8 +68,8 @@ ELEMENTWISE(float_above, (words)((floats)a > (floats)b) & immediate)
 ELEMENTWISE(float_at_least, (words)((floats)a >= (floats)b) & immediate)
 ELEMENTWISE(float_multiply_add, fused((floats)a, (floats)b, (floats)c))
 ELEMENTWISE(float_add, canonical((floats)a + (floats)b))
-ELEMENTWISE(float_min, extreme((floats)a, (floats)b, (floats)a < (floats)b, a | b))
-ELEMENTWISE(float_max, extreme((floats)a, (floats)b, (floats)a > (floats)b, (a & b)))
+ELEMENTWISE(float_min, minimum(a, b))
+ELEMENTWISE(float_max, maximum(a, b))
 ELEMENTWISE(reciprocal, canonical(1 / (floats)a))
 ELEMENTWISE(half_to_float, from_half(a))
 ELEMENTWISE(signed_to_float, __builtin_convertvector((integers)a, floats))
@@ -121,10 +121,10 @@ KERNEL(branch)
 
 KERNEL(general)
 {
-	return operation_run(batch, &step->site, &step->rows);
+	return step->general->run(batch, step);
 }
 
-kernel_function *const KERNEL_TABLE[KERNEL_COUNT] = {
+kernel_function *const VECTOR_TABLE(simt_kernels)[KERNEL_COUNT] = {
 	[KERNEL_COPY] = copy,
 	[KERNEL_FILL] = fill,
 	[KERNEL_AND] = bit_and,

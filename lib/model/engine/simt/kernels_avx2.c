@@ -1,8 +1,6 @@
 #include "model/engine/simt/kernels.h"
 
 #ifdef __x86_64__
-#define VECTOR_BYTES 32
-#define VECTOR_TARGET __attribute__((target("avx2,fma")))
-#define KERNEL_TABLE avx2_kernels
+#define VECTOR_AVX2
 #include "model/engine/simt/kernels_arithmetic.h"
 #endif

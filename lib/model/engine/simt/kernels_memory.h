@@ -1,6 +1,6 @@
 /* Loads and stores of whole words, on a little-endian host. See kernels_vector.h. */
-#ifndef MODEL_SHADER_BIFROST_KERNELS_MEMORY_H
-#define MODEL_SHADER_BIFROST_KERNELS_MEMORY_H
+#ifndef MODEL_ENGINE_SIMT_KERNELS_MEMORY_H
+#define MODEL_ENGINE_SIMT_KERNELS_MEMORY_H
 
 #include <string.h>
 
@@ -13,12 +13,12 @@ struct places {
 	const uint8_t *page;
 	struct row offsets;
 	const uint8_t *pointers[BATCH_LANES];
-	uint32_t straddling[BATCH_LANES][MAX_STAGING]; /* copies of those that cross a page's end */
+	uint32_t straddling[BATCH_LANES][MAX_STAGING]; /* Bytes that span pages are copied here. */
 };
 
 /*
- * The bits in which the active lanes' addresses differ from `first`. A lane whose bytes reach
- * another page counts as being there.
+ * Returns the bits in which the active lanes' addresses differ from `first`. A lane whose bytes
+ * reach another page counts as being there.
  */
 HELPER uint32_t spread(const struct batch *batch, const struct step *step, uint64_t first,
 		       uint32_t size, struct row *offsets)
@@ -113,7 +113,7 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 	const uint32_t *low = batch->rows[step->rows.in[0]].lanes;
 	const uint32_t *high = batch->rows[step->rows.in[1]].lanes;
 	size_t size = 4 * (size_t)step->immediate;
-	uint64_t page = 0, room = 0; /* of the lane before, which is often this one's too */
+	uint64_t page = 0, room = 0; /* A lane often uses the same page as the last. */
 	const uint8_t *bytes = NULL;
 
 	FOR_EACH_BIT(lane, ~batch->active & UINT64_MAX >> (BATCH_LANES - batch->lanes_in_use))
@@ -126,12 +126,12 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 			places->pointers[lane] = bytes + (address - page);
 			continue;
 		}
-		place = pages_cached(&batch->pages, address, size, MALI_ACCESS_READ);
+		place = guest_cached(&batch->memory, address, size, GUEST_READ);
 		if (place) {
 			page = address & ~(uint64_t)PAGE_OFFSET_MASK;
 			room = GPU_PAGE_SIZE - size + 1;
 			bytes = place - (address - page);
-		} else if (pages_load(&batch->pages, address, places->straddling[lane], size)) {
+		} else if (batch_load(&batch->memory, address, places->straddling[lane], size)) {
 			place = (const uint8_t *)places->straddling[lane];
 		} else {
 			return false;
@@ -147,7 +147,7 @@ KERNEL(load)
 					  (uint64_t)__builtin_ctzll(batch->active));
 	struct places places;
 	uint32_t differing = spread(batch, step, first, 4 * step->immediate, &places.offsets);
-	const uint8_t *bytes = pages_cached(&batch->pages, first, 1, MALI_ACCESS_READ);
+	const uint8_t *bytes = guest_cached(&batch->memory, first, 1, GUEST_READ);
 
 	if (bytes && !differing) {
 		broadcast(batch, step, bytes);
@@ -169,7 +169,7 @@ KERNEL(load_once)
 	uint32_t loaded[MAX_STAGING];
 
 	batch->active = UINT64_C(1) << lane;
-	bool ok = operation_run(batch, &step->site, &step->rows);
+	bool ok = step->general->run(batch, step);
 
 	batch->active = active;
 	for (size_t word = 0; word < step->immediate; word++)
@@ -178,7 +178,7 @@ KERNEL(load_once)
 	return ok;
 }
 
-/* In the lanes' order, so that the last of two stores to one place wins, as it does elsewhere. */
+/* Lanes store in order, so that the last of two stores to one place wins, as it does elsewhere. */
 HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 {
 	const uint32_t *low = batch->rows[step->rows.in[0]].lanes;
@@ -190,13 +190,13 @@ HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 		in[i] = batch->rows[step->rows.in[INPUT_STAGING + i]].lanes;
 	FOR_EACH_BIT(lane, batch->active) {
 		uint64_t address = (uint64_t)high[lane] << 32 | low[lane];
-		uint8_t *place = pages_cached(&batch->pages, address, 4 * count, MALI_ACCESS_WRITE);
+		uint8_t *place = guest_cached(&batch->memory, address, 4 * count, GUEST_WRITE);
 		uint8_t straddling[4 * MAX_STAGING];
 
 #pragma GCC unroll 4
 		for (size_t i = 0; i < count; i++)
 			memcpy((place ? place : straddling) + 4 * i, &in[i][lane], 4);
-		if (!place && !pages_store(&batch->pages, address, straddling, 4 * count))
+		if (!place && !batch_store(&batch->memory, address, straddling, 4 * count))
 			return false;
 	}
 	return true;

@@ -1,12 +1,9 @@
-/*
- * The kernels are compiled once for each width of vector. The including file defines VECTOR_BYTES,
- * the functions' attribute VECTOR_TARGET, and the name KERNEL_TABLE.
- */
-#ifndef MODEL_SHADER_BIFROST_KERNELS_VECTOR_H
-#define MODEL_SHADER_BIFROST_KERNELS_VECTOR_H
+/* The kernels are compiled once for each width of vector. */
+#ifndef MODEL_ENGINE_SIMT_KERNELS_VECTOR_H
+#define MODEL_ENGINE_SIMT_KERNELS_VECTOR_H
 
-#include "model/engine/vector.h"
 #include "model/engine/simt/kernels.h"
+#include "model/engine/vector.h"
 
 #define KERNEL(name) static VECTOR_TARGET bool name(struct batch *batch, const struct step *step)
 

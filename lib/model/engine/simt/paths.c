@@ -12,10 +12,10 @@ enum {
 struct path {
 	uint32_t block;
 	lane_mask lanes;
-	bool came_back; /* from a higher address */
+	bool came_back; /* It has come from a higher address. */
 	struct row *rows;
 	lane_mask *dependent;
-	/* Of a loop's head: the counts when it was last reached. */
+	/* A loop's head has the counts from when it was last reached. */
 	uint64_t forks, doubts;
 };
 
@@ -24,10 +24,10 @@ typedef ARRAY(struct path) path_array;
 struct explorer {
 	const struct grid *grid;
 	struct watch watch;
-	struct path running; /* in the batch's rows */
+	struct path running; /* This path uses the batch's own rows. */
 	path_array waiting;
 	path_array *at_barrier;
-	path_array heads; /* all that uncertain threads have brought to the head of each loop */
+	path_array heads; /* Each has all that uncertain threads brought to a loop's head. */
 	path_array spare;
 	lane_mask ended;
 	uint64_t forks;
@@ -69,8 +69,8 @@ static struct path *path_at(struct explorer *it, path_array *paths, uint32_t blo
 		path.dependent = it->spare.items[it->spare.count].dependent;
 	} else {
 		path.rows =
-			xcalloc_aligned(_Alignof(struct row), MALI_REGISTERS * sizeof(struct row));
-		path.dependent = xcalloc(MALI_REGISTERS, sizeof(lane_mask));
+			xcalloc_aligned(_Alignof(struct row), BATCH_REGISTERS * sizeof(struct row));
+		path.dependent = xcalloc(BATCH_REGISTERS, sizeof(lane_mask));
 	}
 	ARRAY_PUSH(*paths, path);
 	return &paths->items[paths->count - 1];
@@ -227,7 +227,7 @@ static void enter_block(struct explorer *it)
 	it->watch.batch->live = running->lanes | elsewhere;
 }
 
-/* Until all its threads have ended or reached a barrier. */
+/* Runs a batch until all its threads have ended or reached a barrier. */
 static bool run_batch(struct explorer *it)
 {
 	while (it->running.lanes || it->waiting.count) {
@@ -264,7 +264,7 @@ static bool run_task(struct explorer *it, struct task_place place, path_array *a
 			grid_locate_batch(grid, &place, i, it->running.rows);
 			if (first) {
 				memset(it->running.dependent, 0,
-				       MALI_REGISTERS * sizeof(lane_mask));
+				       BATCH_REGISTERS * sizeof(lane_mask));
 				it->running.block = grid->program->entry;
 				it->running.lanes =
 					grid_start_batch(grid, &place, i, it->running.rows);
@@ -300,10 +300,10 @@ static void free_paths(path_array *paths)
 
 bool paths_run_grid(const struct grid *grid, struct batch *batch)
 {
-	struct observer *observer = batch->pages.observer;
+	struct observer *observer = batch->memory.observer;
 	lane_mask *dependent = xcalloc(grid->program->row_count, sizeof(*dependent));
 	struct explorer it = { .grid = grid,
-			       .watch = { observer, batch, kernels_for_host(), dependent },
+			       .watch = { observer, batch, simt_choose_kernels(false), dependent },
 			       .running = { .rows = batch->rows, .dependent = dependent } };
 	path_array at_barrier[MAX_TASK_BATCHES] = { 0 };
 	uint64_t stream = 0;

@@ -1,59 +1,53 @@
 /* A shader made ready to run: checked against the GPU, and cut into straight-line blocks. */
-#ifndef MODEL_SHADER_BIFROST_PROGRAM_H
-#define MODEL_SHADER_BIFROST_PROGRAM_H
+#ifndef MODEL_ENGINE_SIMT_PROGRAM_H
+#define MODEL_ENGINE_SIMT_PROGRAM_H
 
+#include "base/alloc.h"
 #include "gpu/gpu.h"
-#include "gpu/shader/bifrost/shader.h"
-#include "model/shader/bifrost/operation.h"
+#include "model/engine/simt/kernels.h"
 
-/* In place of a block's index. */
+/* These two can take the place of a block's index. */
 #define BLOCK_END UINT32_MAX
 #define BLOCK_COMPUTED (UINT32_MAX - 1)
 
-enum {
-	MAX_BLOCK_CLAUSES = 32
-};
-
-struct step;
-
 struct block {
-	const struct mali_clause *clauses;
-	unsigned clause_count;
-	char *problem; /* why a thread that gets here faults, or NULL */
+	uint64_t address;
+	const void *code; /* This has `length` items of the instruction set's decoded form. */
+	unsigned length;
+	char *problem; /* Unless it is NULL, it says why a thread that gets here faults. */
 	uint32_t next, target;
 	bool branches, barrier;
-	uint64_t cost_ns, latency_ns; /* what each thread takes of the GPU, and how long it waits */
-	/* A bit for each register. */
+	uint64_t cost_ns, latency_ns; /* A thread uses the GPU, and waits, for so long. */
+	/* These have a bit for each register. */
 	uint64_t reads, replaces, writes, live_in, live_out;
-	struct step *steps; /* the fast engine's */
+	struct step *steps; /* This is NULL unless the program is compiled. */
 };
 
 /* A row that holds the same value in every lane for a whole job. */
 struct fixed_row {
 	uint16_t row;
 	bool is_uniform;
-	uint32_t value; /* or the uniform's index */
+	uint32_t value; /* For a uniform, this is its index. */
 };
 
+/* An instruction set may extend this struct. */
 struct program {
-	struct mali_shader shader;
-	ARRAY(struct block) blocks; /* by address */
+	const struct instruction_set *isa;
+	uint64_t address;           /* This is the address of the block `entry`. */
+	ARRAY(struct block) blocks; /* They are sorted by address. */
 	uint32_t entry;
 	bool uses_tls, uses_wls, uses_warps, has_global_atomics;
-	uint64_t registers; /* all that it names */
-	/* Set by the engine. */
+	uint64_t registers; /* This has a bit for each register that the shader names. */
+	/* The rest is set as the program is compiled. */
 	unsigned row_count;
 	ARRAY(struct fixed_row) fixed_rows;
+	ARRAY(struct general_operation *) general_operations; /* The program frees these. */
 };
 
-struct program *program_new(const struct gpu_sku *sku, const struct gpu_memory *code,
-			    uint64_t entry);
 void program_free(struct program *program);
-/* False if memory no longer holds the bytes that it was made from. */
-bool program_is_current(const struct program *program, const struct gpu_memory *code);
-/* False if no block starts there. */
+/* Returns false if no block starts there. */
 bool program_find_block(const struct program *program, uint64_t address, uint32_t *index);
-/* The same for the value of a computed jump. Zero gives BLOCK_END. */
+/* Does the same for the value of a computed jump. Zero gives BLOCK_END. */
 bool program_find_target(const struct program *program, const struct block *from, uint32_t target,
 			 uint32_t *index);
 

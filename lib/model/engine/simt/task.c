@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/engine/simt/steps.h"
+
 enum {
 	NO_BATCH = MAX_TASK_BATCHES
 };
@@ -20,8 +22,7 @@ void task_join(struct task *task, const struct grid *grid)
 		free(task->running.rows);
 		task->running.rows = new_rows(task->row_capacity);
 	}
-	if (grid->engine->begin_job)
-		grid->engine->begin_job(&task->running, grid->program);
+	steps_begin_job(&task->running, grid->program);
 }
 
 void task_release(struct task *task)
@@ -71,29 +72,13 @@ static bool send_computed(struct task *task, struct task_batch *batch, const str
 		uint32_t target = task->running.rows[ROW_TARGET].lanes[lane], to;
 
 		if (!program_find_target(task->grid->program, from, target, &to))
-			return pages_job_fault(
-				&task->running.pages, MALI_EXCEPTION_INSTR_INVALID_PC,
-				"a computed jump goes to 0x%" PRIx64
-				", which the shader never names",
-				mali_branch_address(&from->clauses[from->clause_count - 1],
-						    target));
+			return guest_fault(&task->running.memory, FAULT_BAD_JUMP,
+					   "a computed jump goes to 0x%" PRIx64
+					   ", which the shader never names",
+					   task->grid->program->isa->jump_address(from, target));
 		send(batch, from, to, UINT64_C(1) << lane);
 	}
 	return true;
-}
-
-static bool refuse_block(struct pages *pages, const struct block *block)
-{
-	const struct mali_clause *clause = block->clauses;
-
-	if (clause->cut_short)
-		return pages_refused(pages, clause->address + clause->size, MALI_ACCESS_EXECUTE);
-	pages_job_fault(pages,
-			clause->size ? MALI_EXCEPTION_INSTR_INVALID_ENC
-				     : MALI_EXCEPTION_INSTR_INVALID_PC,
-			"clause at 0x%" PRIx64 ": %s", clause->address, block->problem);
-	pages->fault.fault_address = clause->address;
-	return false;
 }
 
 static inline bool run_strand(struct task *task, struct task_batch *batch)
@@ -104,11 +89,11 @@ static inline bool run_strand(struct task *task, struct task_batch *batch)
 	lane_mask taken;
 
 	if (block->problem)
-		return refuse_block(&running->pages, block);
+		return task->grid->program->isa->refuse_block(&running->memory, block);
 	running->live = batch->live;
 	running->active = strand.lanes;
 	running->clock_ns = batch->clock_ns;
-	if (!task->grid->engine->run(running, block))
+	if (!task->grid->run_block(running, block))
 		return false;
 	batch->clock_ns += block->latency_ns;
 	task->thread_ns +=
@@ -135,9 +120,8 @@ static uint64_t needed_registers(const struct task *task, const struct strands *
 static void park(struct task *task, struct task_batch *batch)
 {
 	if (!batch->parked)
-		batch->parked = new_rows(MALI_REGISTERS);
-	if (task->grid->engine->settle)
-		task->grid->engine->settle(&task->running);
+		batch->parked = new_rows(BATCH_REGISTERS);
+	steps_settle(&task->running);
 	FOR_EACH_BIT(number, needed_registers(task, &batch->at_barrier))
 		batch->parked[number] = task->running.rows[number];
 }
@@ -161,7 +145,7 @@ static void load(struct task *task, struct task_batch *batch)
 	add_strand(&batch->ready, task->grid->program->entry, batch->live);
 }
 
-/* Until all its threads have ended or reached a barrier. */
+/* Runs a batch until all its threads have ended or reached a barrier. */
 static enum task_state run_batch(struct task *task, struct task_batch *batch, uint64_t until_ns)
 {
 	if (batch->started && !batch->ready.count && task->loaded != task->current)

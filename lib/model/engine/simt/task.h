@@ -2,12 +2,12 @@
  * Runs one task to its end, or until its time is up. The threads of a batch that are at the lowest
  * address run next, so those that parted at a branch meet again. Batches take turns at barriers.
  */
-#ifndef MODEL_SHADER_BIFROST_TASK_H
-#define MODEL_SHADER_BIFROST_TASK_H
+#ifndef MODEL_ENGINE_SIMT_TASK_H
+#define MODEL_ENGINE_SIMT_TASK_H
 
 #include "model/engine/simt/grid.h"
 
-/* Threads that are at the same block, with the lowest block last. */
+/* A strand is the threads that are at one block. The lowest block comes last. */
 struct strands {
 	unsigned count;
 	struct strand {
@@ -21,7 +21,7 @@ struct task_batch {
 	lane_mask live;
 	uint64_t clock_ns;
 	struct strands ready, at_barrier;
-	struct row *parked; /* its registers, while another batch runs */
+	struct row *parked; /* Its registers wait here while another batch runs. */
 };
 
 struct task {
@@ -31,7 +31,7 @@ struct task {
 	struct task_batch batches[MAX_TASK_BATCHES];
 	struct batch running;
 	unsigned row_capacity;
-	/* Over all the tasks since the caller last cleared them. */
+	/* These cover all the tasks since the caller last cleared them. */
 	uint64_t thread_ns, longest_ns;
 };
 

@@ -8,9 +8,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "gpu/shader/bifrost/job.h"
+#include "gpu/interface/mali-jm/mali.h"
 #include "model/engine/observer.h"
-#include "model/engine/simt/dispatch.h"
 
 /* The shortest compute jobs of the G71 traces take 12 us, interrupt included. */
 enum {
@@ -25,40 +24,45 @@ enum phase {
 	PHASE_SKIP
 };
 
-/* A bit for each job index. */
-typedef uint64_t index_set[(MALI_LONGEST_CHAIN + 1) / 64];
+/* This has a bit for each of a job's 16-bit indices. */
+typedef uint64_t index_set[(UINT16_MAX + 1) / 64];
 
 struct mali_executor {
-	struct dispatch *dispatch;
-	struct pages *pages;
+	const struct shader_engine *engine;
+	void *shader_cores;
+	mali_flusher *flush;
+	struct guest_memory *memory;
 	uint32_t cores;
-	enum mali_chain_state state;
+	enum job_state state;
 
 	uint64_t address;
-	uint8_t job[MALI_COMPUTE_JOB_SIZE];
 	enum phase phase;
-	/* Counted over every chain: the clock, when the job began, and how far its work has got. */
+	/* The clock, the job's start and the time that its work has reached run across chains. */
 	uint64_t now_ns, job_start_ns, worked_ns;
 
 	index_set seen, awaited;
-	size_t used_words; /* of both sets */
+	size_t used_words; /* Both sets are zero from this word on. */
+	uint8_t job[];
 };
 
-struct mali_executor *mali_executor_new(const struct gpu_sku *sku,
+struct mali_executor *mali_executor_new(const struct shader_engine *engine,
+					const struct gpu_sku *sku,
 					const struct model_options *options,
 					struct model_counters *counters)
 {
-	struct mali_executor *executor = xcalloc(1, sizeof(*executor));
+	struct mali_executor *executor = xcalloc(
+		1, sizeof(*executor) + MAX(engine->descriptor_size, MALI_WRITE_VALUE_JOB_SIZE));
 
-	executor->dispatch = dispatch_new(sku, options, counters);
-	executor->state = MALI_CHAIN_DONE;
+	executor->engine = engine;
+	executor->shader_cores = engine->create(sku, options, counters);
+	executor->state = JOB_DONE;
 	return executor;
 }
 
 void mali_executor_free(struct mali_executor *executor)
 {
 	if (executor)
-		dispatch_free(executor->dispatch);
+		executor->engine->destroy(executor->shader_cores);
 	free(executor);
 }
 
@@ -66,7 +70,7 @@ void mali_executor_start(struct mali_executor *executor, uint64_t head, uint32_t
 {
 	executor->address = head;
 	executor->cores = cores;
-	executor->state = MALI_CHAIN_RUNNING;
+	executor->state = JOB_RUNNING;
 	executor->phase = PHASE_FETCH;
 	executor->worked_ns = executor->now_ns;
 	memset(executor->seen, 0, executor->used_words * sizeof(uint64_t));
@@ -97,14 +101,14 @@ static bool check_dependencies(struct mali_executor *executor)
 			add_index(executor, executor->awaited, needs[i]);
 	add_index(executor, executor->seen, index);
 	return !has_index(executor->awaited, index) ||
-	       pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-			       "it has index %" PRIu64 ", which it or an earlier job depends on",
-			       index);
+	       guest_fault(executor->memory, FAULT_BAD_JOB,
+			   "it has index %" PRIu64 ", which it or an earlier job depends on",
+			   index);
 }
 
 static bool read_body(struct mali_executor *executor, size_t size)
 {
-	return pages_read_descriptor(executor->pages, executor->address + MALI_JOB_SIZE,
+	return guest_read_descriptor(executor->memory, executor->address + MALI_JOB_SIZE,
 				     executor->job + MALI_JOB_SIZE, size - MALI_JOB_SIZE);
 }
 
@@ -124,13 +128,13 @@ static bool write_value(struct mali_executor *executor)
 	else if (type == MALI_WRITE_VALUE_ZERO)
 		value = 0;
 	else
-		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "it writes a value of unknown type %" PRIu64, type);
+		return guest_fault(executor->memory, FAULT_BAD_JOB,
+				   "it writes a value of unknown type %" PRIu64, type);
 	store_le(bytes, size, value);
-	if (executor->pages->observer)
-		observer_write(executor->pages->observer, address, size, true,
-			       is_time && !executor->pages->observer->is_concrete);
-	return pages_write(executor->pages, address, bytes, size);
+	if (executor->memory->observer)
+		observer_write(executor->memory->observer, address, size, true,
+			       is_time && !executor->memory->observer->is_concrete);
+	return guest_write(executor->memory, address, bytes, size);
 }
 
 static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
@@ -142,22 +146,21 @@ static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (kinds[i].value == kind)
-			return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-					       "it is a %s job, and the model does not draw",
-					       kinds[i].name);
-	return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-			       "it has unknown type %" PRIu64, kind);
+			return guest_fault(executor->memory, FAULT_BAD_JOB,
+					   "it is a %s job, and the model does not draw",
+					   kinds[i].name);
+	return guest_fault(executor->memory, FAULT_BAD_JOB, "it has unknown type %" PRIu64, kind);
 }
 
 static bool flush_caches(struct mali_executor *executor)
 {
-	const struct mali_translator *translator = executor->pages->translator;
+	const struct guest_translator *translator = executor->memory->translator;
 
-	if (translator->flush) {
-		translator->flush(translator->context,
-				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_CLEAN),
-				  gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE));
-		executor->pages = dispatch_attach(executor->dispatch, translator);
+	if (executor->flush) {
+		executor->flush(translator->context,
+				gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_CLEAN),
+				gpu_field_get(executor->job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE));
+		executor->memory = executor->engine->attach(executor->shader_cores, translator);
 	}
 	return true;
 }
@@ -176,9 +179,10 @@ static bool start_job(struct mali_executor *executor)
 	case MALI_JOB_KIND_COMPUTE:
 		executor->phase = PHASE_COMPUTE;
 		executor->worked_ns += COMPUTE_START_NS;
-		return read_body(executor, MALI_COMPUTE_JOB_SIZE) &&
-		       dispatch_start(executor->dispatch, executor->job, executor->cores,
-				      executor->worked_ns);
+		return read_body(executor, executor->engine->descriptor_size) &&
+		       executor->engine->start(executor->shader_cores,
+					       &(struct shader_job){ executor->job, executor->cores,
+								     executor->worked_ns });
 	default:
 		return refuse_kind(executor, kind);
 	}
@@ -193,9 +197,9 @@ static bool fetch_job(struct mali_executor *executor)
 	executor->worked_ns += HEADER_NS;
 	executor->phase = PHASE_SKIP;
 	if (executor->address % MALI_JOB_ALIGNMENT)
-		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "it is not aligned to %u bytes", MALI_JOB_ALIGNMENT);
-	if (!pages_read_descriptor(executor->pages, executor->address, executor->job,
+		return guest_fault(executor->memory, FAULT_BAD_JOB, "it is not aligned to %u bytes",
+				   MALI_JOB_ALIGNMENT);
+	if (!guest_read_descriptor(executor->memory, executor->address, executor->job,
 				   MALI_JOB_SIZE))
 		return false;
 	status = gpu_field_get(executor->job, MALI_JOB_STATUS);
@@ -203,24 +207,24 @@ static bool fetch_job(struct mali_executor *executor)
 		return true;
 	executor->phase = PHASE_FINISH;
 	if (status != MALI_EXCEPTION_NOT_STARTED)
-		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "its status is 0x%" PRIx64 " before it has run", status);
+		return guest_fault(executor->memory, FAULT_BAD_JOB,
+				   "its status is 0x%" PRIx64 " before it has run", status);
 	if (!gpu_field_get(executor->job, MALI_JOB_IS_64_BIT))
-		return pages_job_fault(executor->pages, MALI_EXCEPTION_JOB_CONFIG_FAULT,
-				       "it has 32-bit pointers, which Bifrost lacks");
+		return guest_fault(executor->memory, FAULT_BAD_JOB,
+				   "it has 32-bit pointers, which this GPU lacks");
 	return check_dependencies(executor) && start_job(executor);
 }
 
 static bool compute(struct mali_executor *executor, uint64_t until_ns)
 {
-	uint64_t start_ns = executor->job_start_ns + HEADER_NS + COMPUTE_START_NS, taken_ns;
-	enum mali_chain_state state =
-		dispatch_run(executor->dispatch, until_ns - start_ns + 1, &taken_ns);
+	uint64_t start_ns = executor->job_start_ns + HEADER_NS + COMPUTE_START_NS;
+	struct shader_progress progress =
+		executor->engine->run(executor->shader_cores, until_ns - start_ns + 1);
 
-	if (state != MALI_CHAIN_RUNNING && state != MALI_CHAIN_DONE)
+	if (progress.state != JOB_RUNNING && progress.state != JOB_DONE)
 		return false;
-	executor->worked_ns = start_ns + taken_ns;
-	if (state == MALI_CHAIN_DONE)
+	executor->worked_ns = start_ns + progress.worked_ns;
+	if (progress.state == JOB_DONE)
 		executor->phase = PHASE_FINISH;
 	return true;
 }
@@ -231,7 +235,7 @@ static bool write_status(struct mali_executor *executor, uint32_t status, uint64
 
 	gpu_field_set(header, MALI_JOB_STATUS, status);
 	gpu_field_set(header, MALI_JOB_FAULT_POINTER, fault_pointer);
-	return pages_write(executor->pages, executor->address, header, sizeof(header));
+	return guest_write(executor->memory, executor->address, header, sizeof(header));
 }
 
 static bool finish_job(struct mali_executor *executor)
@@ -244,7 +248,7 @@ static bool finish_job(struct mali_executor *executor)
 	if (next)
 		executor->address = next;
 	else
-		executor->state = MALI_CHAIN_DONE;
+		executor->state = JOB_DONE;
 	return true;
 }
 
@@ -262,21 +266,34 @@ static bool step(struct mali_executor *executor, uint64_t until_ns)
 
 static void report_fault(struct mali_executor *executor, struct mali_chain_progress *progress)
 {
-	*progress = executor->pages->fault;
-	executor->state = progress->state;
-	diag_prepend(&progress->cause, "job at 0x%" PRIx64 ": ", executor->address);
-	if (progress->state == MALI_CHAIN_JOB_FAULT && executor->phase != PHASE_SKIP)
-		write_status(executor, progress->exception, progress->fault_address);
+	static const uint32_t exceptions[FAULT_KINDS] = {
+		[FAULT_BAD_JOB] = MALI_EXCEPTION_JOB_CONFIG_FAULT,
+		[FAULT_NO_CORES] = MALI_EXCEPTION_JOB_AFFINITY_FAULT,
+		[FAULT_BAD_INSTRUCTION] = MALI_EXCEPTION_INSTR_INVALID_ENC,
+		[FAULT_BAD_JUMP] = MALI_EXCEPTION_INSTR_INVALID_PC,
+		[FAULT_BAD_REGISTER] = MALI_EXCEPTION_INSTR_OPERAND_FAULT,
+		[FAULT_BAD_DATA] = MALI_EXCEPTION_DATA_INVALID_FAULT,
+	};
+	struct job_fault *fault = &progress->fault;
+
+	*fault = executor->memory->fault;
+	executor->state = fault->state;
+	progress->exception = fault->state == JOB_FAULT ? exceptions[fault->kind] : 0;
+	diag_prepend(&fault->cause, "job at 0x%" PRIx64 ": ", executor->address);
+	if (fault->state == JOB_FAULT && executor->phase != PHASE_SKIP)
+		write_status(executor, progress->exception, fault->address);
 }
 
-void mali_executor_advance(struct mali_executor *executor, const struct mali_translator *translator,
+void mali_executor_advance(struct mali_executor *executor,
+			   const struct guest_translator *translator, mali_flusher *flush,
 			   uint64_t slice_ns, struct mali_chain_progress *progress)
 {
 	uint64_t start_ns = executor->now_ns, until_ns = start_ns + MIN(slice_ns, UINT64_MAX / 4);
 
-	executor->pages = dispatch_attach(executor->dispatch, translator);
+	executor->memory = executor->engine->attach(executor->shader_cores, translator);
+	executor->flush = flush;
 	progress->exception = MALI_EXCEPTION_DONE;
-	while (executor->state == MALI_CHAIN_RUNNING && executor->worked_ns <= until_ns)
+	while (executor->state == JOB_RUNNING && executor->worked_ns <= until_ns)
 		if (!step(executor, until_ns))
 			report_fault(executor, progress);
 	executor->now_ns = MIN(executor->worked_ns, until_ns);

@@ -28,7 +28,8 @@ static void *create(struct model *model)
 	struct mali_gpu *gpu = xcalloc(1, sizeof(*gpu));
 
 	gpu->model = model;
-	gpu->executor = mali_executor_new(model->sku, &model->options, &model->counters);
+	gpu->executor =
+		mali_executor_new(model->engine, model->sku, &model->options, &model->counters);
 	mali_control_reset(gpu);
 	return gpu;
 }
@@ -119,8 +120,7 @@ static void step(void *device, uint64_t limit_ns)
 	mali_jobs_handle_events(gpu);
 }
 
-const struct model_family mali_jm_model = {
-	.name = "mali",
+const struct interface_model mali_jm_model = {
 	.create = create,
 	.destroy = destroy,
 	.read = read_register,

@@ -59,7 +59,7 @@ struct mali_jobs {
 	struct mali_slot slots[MALI_JS_COUNT];
 	unsigned slot;
 	enum mali_phase phase;
-	uint64_t phase_ends_at; /* while executing, the time that the cores have reached */
+	uint64_t phase_ends_at; /* While a chain executes, the cores have reached this time. */
 	uint32_t result;
 };
 
@@ -78,7 +78,7 @@ struct mali_address_space {
 struct mali_tlb_entry {
 	uint64_t page, physical;
 	unsigned space, level;
-	unsigned allowed; /* a bit per enum mali_access */
+	unsigned allowed; /* This has a bit for each enum guest_access. */
 	bool valid;
 };
 
@@ -90,7 +90,7 @@ struct mali_gpu {
 	struct mali_jobs jobs;
 	struct mali_address_space spaces[MALI_AS_COUNT];
 	struct mali_tlb_entry tlb[MALI_TLB_ENTRIES];
-	bool spoil_entry; /* injected: the walk under way clears the entry that it finds */
+	bool spoil_entry; /* An injected fault makes this walk clear the entry that it finds. */
 };
 
 static inline void mali_set_half(uint64_t *whole, bool high, uint32_t half)
@@ -98,7 +98,7 @@ static inline void mali_set_half(uint64_t *whole, bool high, uint32_t half)
 	*whole = high ? (uint32_t)*whole | (uint64_t)half << 32 : *whole >> 32 << 32 | half;
 }
 
-/* A driver used a unit that was not ready, or a command that the model does not know. */
+/* Reports that a driver used a unit that was not ready, or a command that the model lacks. */
 void mali_misuse(struct mali_gpu *gpu, const char *what);
 
 /*
@@ -135,9 +135,12 @@ void mali_flush_for_job(void *device, bool clean, bool invalidate);
 
 /* Returns the host page, or NULL and the exception's code. */
 uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,
-			enum mali_access access, uint32_t *exception);
+			enum guest_access access, uint32_t *exception);
 void mali_tlb_invalidate(struct mali_gpu *gpu, unsigned space, uint64_t lock_address);
 void mali_mmu_raise_fault(struct mali_gpu *gpu, unsigned space, uint64_t address,
-			  enum mali_access access);
+			  enum guest_access access);
+
+bool mali_observe(const struct shader_engine *engine, struct observer *observer,
+		  const uint64_t *words, uint32_t cores);
 
 #endif

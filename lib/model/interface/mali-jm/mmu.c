@@ -138,11 +138,11 @@ void mali_mmu_handle_events(struct mali_gpu *gpu)
 }
 
 void mali_mmu_raise_fault(struct mali_gpu *gpu, unsigned space, uint64_t address,
-			  enum mali_access access)
+			  enum guest_access access)
 {
-	static const uint32_t codes[] = { [MALI_ACCESS_READ] = MALI_FAULT_ACCESS_READ,
-					  [MALI_ACCESS_WRITE] = MALI_FAULT_ACCESS_WRITE,
-					  [MALI_ACCESS_EXECUTE] = MALI_FAULT_ACCESS_EXECUTE };
+	static const uint32_t codes[] = { [GUEST_READ] = MALI_FAULT_ACCESS_READ,
+					  [GUEST_WRITE] = MALI_FAULT_ACCESS_WRITE,
+					  [GUEST_EXECUTE] = MALI_FAULT_ACCESS_EXECUTE };
 	uint32_t exception = MALI_EXCEPTION_UNKNOWN;
 
 	mali_translate(gpu, space, address, access, &exception);

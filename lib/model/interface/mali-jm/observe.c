@@ -1,33 +1,33 @@
 /* Runs a chain for an observer, on its memory and with no registers. */
-#include "model/device.h"
 #include "model/engine/observer.h"
-#include "model/interface/mali-jm/executor.h"
+#include "model/interface/mali-jm/gpu.h"
 
 /* An observed job takes no time but its header's, so only an endless chain lasts this long. */
 #define LONGEST_CHAIN_NS UINT64_C(1000000000)
 
-static uint8_t *translate(void *context, uint64_t address, enum mali_access access)
+static uint8_t *translate(void *context, uint64_t address, enum guest_access access)
 {
 	struct observer *observer = context;
 
-	return observer->page(observer->context, address, access == MALI_ACCESS_WRITE,
-			      access == MALI_ACCESS_EXECUTE);
+	return observer->page(observer->context, address, access == GUEST_WRITE,
+			      access == GUEST_EXECUTE);
 }
 
-bool mali_observe(struct observer *observer, const uint64_t *words, uint32_t cores)
+bool mali_observe(const struct shader_engine *engine, struct observer *observer,
+		  const uint64_t *words, uint32_t cores)
 {
 	struct model_counters counters = { 0 };
 	struct mali_executor *executor = mali_executor_new(
-		observer->sku, &(struct model_options){ .host_threads = 1 }, &counters);
+		engine, observer->sku, &(struct model_options){ .host_threads = 1 }, &counters);
 	struct mali_chain_progress progress;
 
 	mali_executor_start(executor, words[0], cores);
 	mali_executor_advance(executor,
-			      &(struct mali_translator){ .page = translate,
-							 .context = observer,
-							 .observer = observer },
-			      LONGEST_CHAIN_NS, &progress);
+			      &(struct guest_translator){ .page = translate,
+							  .context = observer,
+							  .observer = observer },
+			      NULL, LONGEST_CHAIN_NS, &progress);
 	mali_executor_free(executor);
-	observer->is_exhausted |= progress.state == MALI_CHAIN_RUNNING;
-	return progress.state == MALI_CHAIN_DONE;
+	observer->is_exhausted |= progress.state == JOB_RUNNING;
+	return progress.state == JOB_DONE;
 }

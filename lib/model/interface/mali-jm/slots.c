@@ -1,7 +1,7 @@
 /* The job slots: submission, the life of a chain, and its interrupt. */
 #include "model/interface/mali-jm/gpu.h"
 
-/* The cache flushes at each end of a chain. The shortest real job takes about 50 us in all. */
+/* Each end of a chain takes this long, to flush caches. The shortest real job takes 50 us. */
 enum {
 	FASTEST_EDGE_NS = 4000,
 	SLOWEST_EDGE_NS = 40000
@@ -196,7 +196,7 @@ bool mali_jobs_write(struct mali_gpu *gpu, uint32_t offset, uint32_t value)
 	return true;
 }
 
-static uint8_t *translate_for_cores(void *context, uint64_t address, enum mali_access access)
+static uint8_t *translate_for_cores(void *context, uint64_t address, enum guest_access access)
 {
 	uint32_t exception;
 
@@ -205,28 +205,25 @@ static uint8_t *translate_for_cores(void *context, uint64_t address, enum mali_a
 
 static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 {
-	const struct mali_translator translator = { .page = translate_for_cores,
-						    .context = gpu,
-						    .flush = mali_flush_for_job };
+	const struct guest_translator translator = { .page = translate_for_cores, .context = gpu };
 	struct mali_jobs *jobs = &gpu->jobs;
 	struct mali_chain_progress progress;
 
-	mali_executor_advance(gpu->executor, &translator, limit_ns - jobs->phase_ends_at,
-			      &progress);
+	mali_executor_advance(gpu->executor, &translator, mali_flush_for_job,
+			      limit_ns - jobs->phase_ends_at, &progress);
 	jobs->phase_ends_at += MAX(progress.elapsed_ns, 1);
 	running_slot(gpu)->tail = progress.job_address;
-	if (progress.state == MALI_CHAIN_RUNNING)
+	if (progress.state == JOB_RUNNING)
 		return;
-	if (progress.state != MALI_CHAIN_DONE)
-		model_note_fault(gpu->model, "%s", progress.cause.text);
-	if (progress.state == MALI_CHAIN_MMU_FAULT) {
-		mali_mmu_raise_fault(gpu, running_space(gpu), progress.fault_address,
-				     progress.fault_access);
+	if (progress.state != JOB_DONE)
+		model_note_fault(gpu->model, "%s", progress.fault.cause.text);
+	if (progress.state == JOB_MMU_FAULT) {
+		mali_mmu_raise_fault(gpu, running_space(gpu), progress.fault.address,
+				     progress.fault.access);
 		jobs->phase = MALI_STALLED;
 	} else {
 		end_chain(gpu,
-			  progress.state == MALI_CHAIN_DONE ? MALI_EXCEPTION_DONE
-							    : progress.exception,
+			  progress.state == JOB_DONE ? MALI_EXCEPTION_DONE : progress.exception,
 			  jobs->phase_ends_at);
 	}
 }

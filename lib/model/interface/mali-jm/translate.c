@@ -21,8 +21,8 @@ static unsigned permissions(uint64_t entry, bool lpae)
 			     : readable && !(entry & MALI_PTE_AARCH64_READ_ONLY);
 	bool executable = readable && !(entry & MALI_PTE_NO_EXECUTE);
 
-	return (unsigned)readable << MALI_ACCESS_READ | (unsigned)writable << MALI_ACCESS_WRITE |
-	       (unsigned)executable << MALI_ACCESS_EXECUTE;
+	return (unsigned)readable << GUEST_READ | (unsigned)writable << GUEST_WRITE |
+	       (unsigned)executable << GUEST_EXECUTE;
 }
 
 /* Fills in `found`, whose page is set, or returns an exception's code. */
@@ -82,7 +82,7 @@ static uint32_t look_up(struct mali_gpu *gpu, struct mali_tlb_entry *found)
 }
 
 uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,
-			enum mali_access access, uint32_t *exception)
+			enum guest_access access, uint32_t *exception)
 {
 	uint64_t page = address - address % GPU_PAGE_SIZE;
 	struct mali_tlb_entry *cached = &gpu->tlb[page / GPU_PAGE_SIZE % MALI_TLB_ENTRIES];
@@ -102,7 +102,7 @@ uint8_t *mali_translate(struct mali_gpu *gpu, unsigned space, uint64_t address,
 		return NULL;
 	}
 	*exception = MALI_EXCEPTION_JOB_BUS_FAULT;
-	return access == MALI_ACCESS_WRITE
+	return access == GUEST_WRITE
 		       ? model_page_to_write(gpu->model, cached->physical)
 		       : model_page_to_read(gpu->model, MODEL_CACHE_DATA, cached->physical);
 }

@@ -89,16 +89,16 @@ void v3d_caches_handle_events(struct v3d_gpu *gpu)
 		model_invalidate_cache(gpu->model, MODEL_CACHE_DATA);
 }
 
-uint8_t *v3d_cached_page(struct v3d_gpu *gpu, uint32_t address, enum v3d_access access)
+uint8_t *v3d_cached_page(struct v3d_gpu *gpu, uint32_t address, enum guest_access access)
 {
 	uint64_t physical;
 
-	if (!v3d_translate(gpu, address, access == V3D_ACCESS_WRITE, &physical))
+	if (!v3d_translate(gpu, address, access == GUEST_WRITE, &physical))
 		return NULL;
-	if (access != V3D_ACCESS_WRITE)
+	if (access != GUEST_WRITE)
 		return model_page_to_read(
-			gpu->model,
-			access == V3D_ACCESS_READ ? MODEL_CACHE_DATA : MODEL_CACHE_FRONT, physical);
+			gpu->model, access == GUEST_READ ? MODEL_CACHE_DATA : MODEL_CACHE_FRONT,
+			physical);
 	gpu->caches.combining = true;
 	return model_page_to_write(gpu->model, physical);
 }

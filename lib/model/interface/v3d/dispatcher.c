@@ -28,10 +28,13 @@ static void schedule(struct v3d_gpu *gpu)
 	if (!dispatcher->have_queued || dispatcher->phase != V3D_IDLE)
 		return;
 	dispatcher->have_queued = false;
-	dispatcher->batches_left = dispatcher->queued[V3D_CONFIG_BATCHES];
+	dispatcher->batches_left = dispatcher->queued[V3D_WORD_CFG4];
 	model_begin_job(gpu->model);
 	v3d_mmu_check_ready(gpu);
-	v3d_executor_start(gpu->executor, dispatcher->queued);
+	/* The words are in registers, so the engine reads no memory, and cannot fail yet. */
+	gpu->model->engine->start(gpu->qpus,
+				  &(struct shader_job){ .descriptor = dispatcher->queued });
+	dispatcher->executed_ns = 0;
 	enter_phase(gpu, V3D_STARTING, gpu->model->now_ns);
 	if (model_strikes(gpu->model, MODEL_HANG))
 		dispatcher->phase = V3D_HUNG;
@@ -78,46 +81,50 @@ bool v3d_dispatcher_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value)
 	struct v3d_dispatcher *dispatcher = &gpu->dispatcher;
 	size_t index = (id - V3D_CSD_QUEUED_CFG0) / sizeof(uint32_t);
 
-	if (index >= V3D_DISPATCH_WORDS)
+	if (index >= V3D_WORD_COUNT)
 		return write_other_engine(gpu, id);
 	if (dispatcher->have_queued) {
 		v3d_misuse(gpu, "a job was submitted to a dispatcher whose queue was full");
 		return true;
 	}
-	dispatcher->queued[index] = value;
+	dispatcher->queued[(V3D_WORD_CFG0 + index) % V3D_WORD_COUNT] = value;
 	dispatcher->have_queued = id == V3D_CSD_QUEUED_CFG0;
 	schedule(gpu);
 	return true;
 }
 
-static uint8_t *translate_for_qpus(void *context, uint32_t address, enum v3d_access access)
+static uint8_t *translate_for_qpus(void *context, uint64_t address, enum guest_access access)
 {
-	return v3d_cached_page(context, address, access);
+	return v3d_cached_page(context, (uint32_t)address, access);
 }
 
+/* Work may get ahead of the clock, but a job is seen to end only at its own time. */
 static void execute(struct v3d_gpu *gpu, uint64_t limit_ns)
 {
-	const struct v3d_translator translator = { translate_for_qpus, gpu };
+	const struct shader_engine *engine = gpu->model->engine;
+	const struct guest_translator translator = { .page = translate_for_qpus, .context = gpu };
 	struct v3d_dispatcher *dispatcher = &gpu->dispatcher;
-	struct v3d_dispatch_progress progress;
+	uint64_t before_ns = dispatcher->executed_ns;
+	uint64_t until_ns = before_ns + MIN(limit_ns - dispatcher->phase_ends_at, UINT64_MAX / 4);
+	const struct guest_memory *memory = engine->attach(gpu->qpus, &translator);
+	struct shader_progress progress = engine->run(gpu->qpus, until_ns + 1);
 
-	v3d_executor_advance(gpu->executor, &translator, limit_ns - dispatcher->phase_ends_at,
-			     &progress);
-	dispatcher->phase_ends_at += MAX(progress.elapsed_ns, 1);
+	dispatcher->executed_ns = MAX(before_ns, MIN(progress.worked_ns, until_ns));
+	dispatcher->phase_ends_at += MAX(dispatcher->executed_ns - before_ns, 1);
 	dispatcher->batches_left = (uint32_t)(progress.batches_left - 1);
-	if (progress.state == V3D_DISPATCH_RUNNING)
+	if (progress.state == JOB_RUNNING)
 		return;
-	if (progress.state != V3D_DISPATCH_DONE)
-		model_note_fault(gpu->model, "%s", progress.cause.text);
-	if (progress.state == V3D_DISPATCH_MMU_FAULT)
-		v3d_mmu_raise_fault(gpu, progress.fault_address,
-				    progress.fault_access == V3D_ACCESS_WRITE);
+	if (progress.state != JOB_DONE)
+		model_note_fault(gpu->model, "%s", memory->fault.cause.text);
+	if (progress.state == JOB_MMU_FAULT)
+		v3d_mmu_raise_fault(gpu, (uint32_t)memory->fault.address,
+				    memory->fault.access == GUEST_WRITE);
 	/*
 	 * The chip turns a refused access to the scratch page, and the job may then end or hang.
 	 * A driver must cope with both, so the seed chooses.
 	 */
-	if (progress.state == V3D_DISPATCH_DONE ||
-	    (progress.state == V3D_DISPATCH_MMU_FAULT && random_next(&gpu->model->random) % 2))
+	if (progress.state == JOB_DONE ||
+	    (progress.state == JOB_MMU_FAULT && random_next(&gpu->model->random) % 2))
 		enter_phase(gpu, V3D_ENDING, dispatcher->phase_ends_at);
 	else
 		dispatcher->phase = V3D_HUNG;

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "gr/format.h"
 
-/* For the bus to finish the accesses under way. */
+/* The bus takes this long to finish the accesses under way. */
 enum {
 	FASTEST_DRAIN_NS = 200,
 	SLOWEST_DRAIN_NS = 3000
@@ -46,7 +46,7 @@ static void *create(struct model *model)
 	struct v3d_gpu *gpu = xcalloc(1, sizeof(*gpu));
 
 	gpu->model = model;
-	gpu->executor = v3d_executor_new(&model->options, &model->counters);
+	gpu->qpus = model->engine->create(model->sku, &model->options, &model->counters);
 	v3d_reset(gpu);
 	return gpu;
 }
@@ -55,11 +55,11 @@ static void destroy(void *device)
 {
 	struct v3d_gpu *gpu = device;
 
-	v3d_executor_free(gpu->executor);
+	gpu->model->engine->destroy(gpu->qpus);
 	free(gpu);
 }
 
-/* NULL, with a fault noted, if there is no such register or it cannot be reached. */
+/* Returns NULL, and notes a fault, if there is no such register or it cannot be reached. */
 static const struct gpu_register *find_register(struct v3d_gpu *gpu, unsigned group,
 						uint32_t offset)
 {
@@ -211,8 +211,7 @@ static void step(void *device, uint64_t limit_ns)
 	v3d_dispatcher_handle_events(gpu);
 }
 
-const struct model_family v3d_model = {
-	.name = "v3d",
+const struct interface_model v3d_model = {
 	.create = create,
 	.destroy = destroy,
 	.read = read_register,

@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "model/device.h"
-#include "model/shader/qpu/executor.h"
 
 enum {
 	V3D_TLB_ENTRIES = 512,
@@ -22,7 +21,7 @@ struct v3d_interrupt {
 	uint32_t status, masked;
 };
 
-/* Each holds valid entries only, so that one that was missing is read from memory again. */
+/* The caches hold only valid entries, so one that was missing is read from memory again. */
 struct v3d_tlb_entry {
 	uint32_t page, entry;
 };
@@ -32,14 +31,14 @@ struct v3d_mmu {
 	uint32_t control, cache_control, table_page, illegal_address, violation_address;
 	uint64_t clear_at, flush_at;
 	struct v3d_tlb_entry tlb[V3D_TLB_ENTRIES];
-	struct v3d_tlb_entry cache[V3D_MMUC_ENTRIES]; /* the MMUC, behind the TLB */
+	struct v3d_tlb_entry cache[V3D_MMUC_ENTRIES]; /* This is the MMUC, behind the TLB. */
 };
 
 struct v3d_caches {
 	uint32_t mode, first, last;
 	uint64_t combiner_at, flush_at;
-	bool combining; /* the TMUs have written since their combiners were last emptied */
-	bool overtaken; /* the flush under way began before that, and so misses the writes */
+	bool combining; /* The TMUs have written since their combiners were last emptied. */
+	bool overtaken; /* The flush under way began before that, and so misses the writes. */
 };
 
 enum v3d_phase {
@@ -51,29 +50,30 @@ enum v3d_phase {
 };
 
 struct v3d_dispatcher {
-	uint32_t queued[V3D_DISPATCH_WORDS];
+	uint32_t queued[V3D_WORD_COUNT]; /* The words are in a recording's order. */
 	bool have_queued;
 	uint32_t completed, batches_left;
 	enum v3d_phase phase;
-	uint64_t phase_ends_at; /* while executing, the time that the QPUs have reached */
+	uint64_t phase_ends_at; /* While a job executes, the QPUs have reached this time. */
+	uint64_t executed_ns;   /* The current job has executed for this long. */
 };
 
 struct v3d_gpu {
 	struct model *model;
-	struct v3d_executor *executor;
+	void *qpus; /* These are the shader engine's cores. */
 	struct v3d_interrupt interrupts[V3D_SOURCES];
 	struct v3d_mmu mmu;
 	struct v3d_caches caches;
 	struct v3d_dispatcher dispatcher;
 	uint32_t bus_config, gmp_config, misc_config;
-	uint64_t drained_at; /* after a request to stop */
+	uint64_t drained_at; /* After a request to stop, the bus is idle from this time. */
 	bool in_reset;
-	bool wedged; /* by misuse: no job ends until the next reset */
+	bool wedged; /* After misuse, no job ends until the next reset. */
 };
 
-/* As a reset, or a loss of power, leaves it. */
+/* Leaves the GPU as a reset or a loss of power does. */
 void v3d_reset(struct v3d_gpu *gpu);
-/* A driver used a unit that was not ready, or in a way that the model does not know. */
+/* Reports that a driver used a unit that was not ready, or in a way that the model lacks. */
 void v3d_misuse(struct v3d_gpu *gpu, const char *what);
 
 /*
@@ -96,8 +96,8 @@ bool v3d_caches_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value);
 bool v3d_caches_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value);
 uint64_t v3d_caches_next_event(const struct v3d_gpu *gpu);
 void v3d_caches_handle_events(struct v3d_gpu *gpu);
-/* The page as the QPUs see it, or NULL. */
-uint8_t *v3d_cached_page(struct v3d_gpu *gpu, uint32_t address, enum v3d_access access);
+/* Returns the page as the QPUs see it, or NULL. */
+uint8_t *v3d_cached_page(struct v3d_gpu *gpu, uint32_t address, enum guest_access access);
 
 void v3d_dispatcher_reset(struct v3d_gpu *gpu);
 bool v3d_dispatcher_read(struct v3d_gpu *gpu, uint32_t id, uint32_t *value);
@@ -105,5 +105,8 @@ bool v3d_dispatcher_write(struct v3d_gpu *gpu, uint32_t id, uint32_t value);
 /* Runs the QPUs up to `limit_ns`, since only that tells when the job ends. */
 uint64_t v3d_dispatcher_next_event(struct v3d_gpu *gpu, uint64_t limit_ns);
 void v3d_dispatcher_handle_events(struct v3d_gpu *gpu);
+
+bool v3d_observe(const struct shader_engine *engine, struct observer *observer,
+		 const uint64_t *words, uint32_t cores);
 
 #endif

@@ -1,28 +1,41 @@
-/* The two ways to run a block on a batch. They give the same bits. */
-#ifndef MODEL_SHADER_BIFROST_ENGINE_H
-#define MODEL_SHADER_BIFROST_ENGINE_H
+/* Bifrost's calls for the SIMT engine. instruction_set.h says what each does. */
+#ifndef MODEL_SHADER_BIFROST_BIFROST_H
+#define MODEL_SHADER_BIFROST_BIFROST_H
 
-#include "model/engine/simt/program.h"
+#include "model/engine/simt/instruction_set.h"
+#include "model/shader/bifrost/operation.h"
 
-struct engine {
-	/* Once for each program. Sets its row count. */
-	void (*prepare)(struct program *program);
-	/* Before a batch's rows are first used in a job. */
-	void (*begin_job)(struct batch *batch, const struct program *program);
-	/* For the active lanes. False on a fault. */
-	bool (*run)(struct batch *batch, const struct block *block);
-	/* Makes the register rows right for every live lane. */
-	void (*settle)(struct batch *batch);
+/* job.c */
+bool bifrost_read_job(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,
+		      struct guest_memory *memory);
+
+/* program.c. A block's `code` is its clauses. */
+struct program *bifrost_decode(const struct gpu_sku *sku, const struct gpu_memory *code,
+			       uint64_t entry);
+void bifrost_release(struct program *program);
+bool bifrost_is_current(const struct program *program, const struct gpu_memory *code);
+uint64_t bifrost_jump_address(const struct block *from, uint32_t target);
+bool bifrost_refuse_block(struct guest_memory *memory, const struct block *block);
+
+/* compile_clauses.c */
+void bifrost_compile_block(struct draft *draft, const struct block *block);
+
+/* reference.c follows the clauses as they stand, a thread and an instruction at a time. */
+block_runner bifrost_interpret;
+
+/*
+ * These are the interpreter's rows. A result takes two: the word and its carry, or in a 64-bit
+ * clause the low and high words.
+ */
+enum {
+	ROW_FMA = ROW_PRIVATE,
+	ROW_ADD = ROW_FMA + 2,
+	ROW_LAST_FMA = ROW_ADD + 2,
+	ROW_LAST_ADD = ROW_LAST_FMA + 2,
+	ROW_SOURCES = ROW_LAST_ADD + 2,
+	ROW_ADD_SOURCES = ROW_SOURCES + 2 * WIDE_SOURCES,
+	ROW_ANSWER = ROW_ADD_SOURCES + 2 * WIDE_SOURCES,
+	INTERPRETER_ROWS = ROW_ANSWER + MAX_STAGING
 };
-
-/* Follows the clauses as they stand, a thread and an instruction at a time. */
-extern const struct engine reference_engine;
-/* Translates each block into steps that work on whole rows with vector instructions. */
-extern const struct engine fast_engine;
-/* The same with no choice of instructions at run time, as on a host without AVX2. */
-extern const struct engine portable_engine;
-
-/* Readies a batch for the fast engine's steps, after its active lanes have changed. */
-void fast_engine_mark_active(struct batch *batch);
 
 #endif

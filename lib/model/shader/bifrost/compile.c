@@ -3,12 +3,12 @@
 
 #include "model/shader/bifrost/compile_rules.h"
 
-static value_id any_source(const struct lowering *it, unsigned source)
+static value_id any_source(const struct compilation *it, unsigned source)
 {
 	return type_kind(it) == ALU_FLOAT ? float_source(it, source) : integer_source(it, source);
 }
 
-static bool compare(const struct lowering *it, value_id a, value_id b, uint32_t truth,
+static bool compare(const struct compilation *it, value_id a, value_id b, uint32_t truth,
 		    value_id *result)
 {
 	static const uint8_t kernels[][MALI_CMPF_NE + 1] = {
@@ -29,7 +29,7 @@ static bool compare(const struct lowering *it, value_id a, value_id b, uint32_t 
 	return condition <= MALI_CMPF_LE;
 }
 
-static bool lower_compare(const struct lowering *it)
+static bool compile_compare(const struct compilation *it)
 {
 	static const uint32_t truths[] = {
 		1, [MALI_RESULT_F1] = FP_ONE32, [MALI_RESULT_M1] = UINT32_MAX
@@ -39,7 +39,7 @@ static bool lower_compare(const struct lowering *it)
 	return compare(it, a, b, truths[it->with->result], &it->out[OUTPUT_RESULT]);
 }
 
-static bool lower_csel(const struct lowering *it)
+static bool compile_csel(const struct compilation *it)
 {
 	value_id mask;
 
@@ -47,7 +47,7 @@ static bool lower_csel(const struct lowering *it)
 	       give(it, select_by(it, mask, it->in[2], it->in[3]));
 }
 
-static bool lower_mux(const struct lowering *it)
+static bool compile_mux(const struct compilation *it)
 {
 	value_id mask = it->in[2];
 
@@ -59,7 +59,7 @@ static bool lower_mux(const struct lowering *it)
 	return give(it, select_by(it, mask, it->in[0], it->in[1]));
 }
 
-static bool lower_branch(const struct lowering *it)
+static bool compile_branch(const struct compilation *it)
 {
 	value_id a = any_source(it, 0);
 	value_id b = it->instruction->op == MALI_OP_BRANCHZ ? ROW_ZERO : any_source(it, 1);
@@ -67,16 +67,16 @@ static bool lower_branch(const struct lowering *it)
 	return compare(it, a, b, UINT32_MAX, &it->out[OUTPUT_RESULT]);
 }
 
-static bool lower_jump(const struct lowering *it)
+static bool compile_jump(const struct compilation *it)
 {
 	return give(it, draft_constant(it->draft, UINT32_MAX));
 }
 
 static rule *const select_rules[MALI_OP_COUNT] = {
-	[MALI_OP_FCMP] = lower_compare,  [MALI_OP_ICMP] = lower_compare,
-	[MALI_OP_CSEL] = lower_csel,     [MALI_OP_MUX] = lower_mux,
-	[MALI_OP_BRANCH] = lower_branch, [MALI_OP_BRANCHZ] = lower_branch,
-	[MALI_OP_JUMP] = lower_jump,
+	[MALI_OP_FCMP] = compile_compare,  [MALI_OP_ICMP] = compile_compare,
+	[MALI_OP_CSEL] = compile_csel,     [MALI_OP_MUX] = compile_mux,
+	[MALI_OP_BRANCH] = compile_branch, [MALI_OP_BRANCHZ] = compile_branch,
+	[MALI_OP_JUMP] = compile_jump,
 };
 
 /* The rules are for one number to a word, and floats that behave as usual. */
@@ -86,7 +86,7 @@ static rule *find_rule(const struct site *site)
 	uint64_t header = site->clause->header;
 
 	if (mali_clause_is_wide(site->clause))
-		return instruction->op == MALI_OP_IMAD ? lower_wide_multiply : NULL;
+		return instruction->op == MALI_OP_IMAD ? compile_wide_multiply : NULL;
 	if (mali_bits_get(header, MALI_BITS_HEADER_FLUSH_TO_ZERO) ||
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_INF) ||
 	    mali_bits_get(header, MALI_BITS_HEADER_SUPPRESS_NAN))
@@ -102,22 +102,37 @@ static rule *find_rule(const struct site *site)
 					     : find_integer_rule(instruction->op);
 }
 
-void lower_operation(struct draft *draft, const struct site *site, struct operation_rows *values)
+static bool run_general(struct batch *batch, const struct step *step)
+{
+	return operation_run(batch, site_of(step), &step->rows);
+}
+
+const struct general_operation *compile_general(struct draft *draft, const struct site *site)
+{
+	struct site_operation *made = xcalloc(1, sizeof(*made));
+
+	made->general = (struct general_operation){ run_general, operation_watch,
+						    site->operation->instruction.with.staging };
+	made->site = *site;
+	ARRAY_PUSH(draft->program->general_operations, &made->general);
+	return &made->general;
+}
+
+void compile_operation(struct draft *draft, const struct site *site, struct operation_rows *values)
 {
 	const struct mali_instruction *instruction = &site->operation->instruction;
-	struct lowering it = {
-		draft, site, instruction, &instruction->with, values->in, values->out
-	};
+	struct compilation it = { draft,      site,       instruction, &instruction->with,
+				  values->in, values->out };
 	struct step step = draft_blank_step();
-	rule *lower = find_rule(site);
+	rule *found = find_rule(site);
 
 	for (unsigned i = 0; i < OUTPUT_COUNT; i++)
 		values->out[i] = ROW_ZERO;
-	if (lower && lower(&it))
+	if (found && found(&it))
 		return;
 	for (unsigned i = 0; i < INPUT_COUNT; i++)
 		step.rows.in[i] = values->in[i];
-	step.site = *site;
+	step.general = compile_general(draft, site);
 	draft_add(draft, KERNEL_GENERAL, &step, OUTPUT_COUNT);
 	*values = step.rows;
 }

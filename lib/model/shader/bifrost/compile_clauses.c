@@ -1,15 +1,7 @@
-/*
- * Steps write every lane of a row, running or not. So while some threads wait elsewhere, a register
- * is copied before it is first written, and their lanes are put back when the active ones change.
- */
-#include "base/round.h"
-#include "model/shader/bifrost/compile.h"
+/* Compiles a block's clauses, and resolves what their tuples pass to each other. */
 #include "model/shader/bifrost/bifrost.h"
+#include "model/shader/bifrost/compile.h"
 #include "model/shader/bifrost/message.h"
-
-enum {
-	LANE_GRANULE = 16
-};
 
 /* The values of a tuple's two instructions. */
 struct results {
@@ -76,7 +68,7 @@ static void write_results(struct draft *draft, const struct mali_clause *clause,
 	write_result(draft, clause, &tuple->add, results->add.out);
 }
 
-/* What the ADD unit takes from the FMA unit, and from the staging registers. */
+/* Gives the ADD unit what it takes from the FMA unit and from the staging registers. */
 static void attach_inputs(const struct draft *draft, const struct site *site, struct results *now)
 {
 	const struct mali_operation *add = site->operation;
@@ -106,8 +98,8 @@ static void add_branch(struct draft *draft, const struct block *block,
 		draft->rows[ROW_TARGET] = values->in[branch->source_count - 1];
 }
 
-static void lower_clause(struct draft *draft, const struct block *block,
-			 const struct mali_clause *clause)
+static void compile_clause(struct draft *draft, const struct block *block,
+			   const struct mali_clause *clause)
 {
 	const struct mali_tuple *end = clause->tuples + clause->tuple_count;
 	struct operation_rows answer = { 0 };
@@ -123,9 +115,9 @@ static void lower_clause(struct draft *draft, const struct block *block,
 		now.add = source_values(draft, clause, &tuple->add, &last);
 		if (tuple != clause->tuples)
 			write_results(draft, clause, tuple - 1, &last);
-		lower_operation(draft, &fma, &now.fma);
+		compile_operation(draft, &fma, &now.fma);
 		attach_inputs(draft, &add, &now);
-		lower_operation(draft, &add, &now.add);
+		compile_operation(draft, &add, &now.add);
 		if (mali_op_is_branch(tuple->add.instruction.op))
 			add_branch(draft, block, &tuple->add.instruction, &now.add);
 		if (tuple->add.instruction.with.staging) {
@@ -140,89 +132,10 @@ static void lower_clause(struct draft *draft, const struct block *block,
 		draft->rows[mali_clause_staging(clause) + i] = answer.out[i];
 }
 
-static void prepare_with(struct program *program, kernel_function *const *kernels)
+void bifrost_compile_block(struct draft *draft, const struct block *block)
 {
-	struct draft draft = { .program = program, .kernels = kernels };
+	const struct mali_clause *clauses = block->code;
 
-	program->row_count = ROW_FIRST_FREE;
-	program_find_live_registers(program);
-	ARRAY_FOR_EACH(block, program->blocks) {
-		if (block->problem)
-			continue;
-		draft_begin_block(&draft);
-		for (unsigned i = 0; i < block->clause_count; i++)
-			lower_clause(&draft, block, &block->clauses[i]);
-		draft_end_block(&draft, block);
-	}
-	draft_free(&draft);
+	for (unsigned i = 0; i < block->length; i++)
+		compile_clause(draft, block, &clauses[i]);
 }
-
-static void prepare(struct program *program)
-{
-	prepare_with(program, kernels_for_host());
-}
-
-static void prepare_portable(struct program *program)
-{
-	prepare_with(program, portable_kernels);
-}
-
-static void begin_job(struct batch *batch, const struct program *program)
-{
-	batch->marked = 0;
-	ARRAY_FOR_EACH(fixed, program->fixed_rows)
-		row_fill(&batch->rows[fixed->row], fixed->is_uniform
-							   ? batch->bindings->uniforms[fixed->value]
-							   : fixed->value);
-}
-
-static void restore(struct row *restrict row, const struct row *saved, const struct row *active)
-{
-	for (unsigned lane = 0; lane < BATCH_LANES; lane++)
-		row->lanes[lane] = (row->lanes[lane] & active->lanes[lane]) |
-				   (saved->lanes[lane] & ~active->lanes[lane]);
-}
-
-static void settle(struct batch *batch)
-{
-	FOR_EACH_BIT(number, batch->saved_registers)
-		restore(&batch->rows[number], &batch->saved[number], &batch->rows[ROW_ACTIVE]);
-	batch->saved_registers = 0;
-}
-
-void fast_engine_mark_active(struct batch *batch)
-{
-	static const uint32_t bits[] = { 1, 2, 4, 8, 16, 32, 64, 128 };
-	unsigned end = BATCH_LANES - (unsigned)__builtin_clzll(batch->active);
-	uint32_t *lanes = batch->rows[ROW_ACTIVE].lanes;
-
-	for (unsigned first = 0; first < BATCH_LANES; first += COUNT_OF(bits)) {
-		uint32_t byte = (uint32_t)(batch->active >> first);
-
-		for (size_t i = 0; i < COUNT_OF(bits); i++)
-			lanes[first + i] = byte & bits[i] ? UINT32_MAX : 0;
-	}
-	batch->marked = batch->active;
-	batch->lanes_in_use = (size_t)round_up(end, LANE_GRANULE);
-}
-
-static bool run(struct batch *batch, const struct block *block)
-{
-	if (batch->active != batch->marked) {
-		settle(batch);
-		fast_engine_mark_active(batch);
-	}
-	if (batch->active != batch->live) {
-		FOR_EACH_BIT(number, block->writes & block->live_out & ~batch->saved_registers)
-			batch->saved[number] = batch->rows[number];
-		batch->saved_registers |= block->writes & block->live_out;
-	}
-	batch->taken = UINT64_MAX;
-	for (const struct step *step = block->steps; step->run; step++)
-		if (!step->run(batch, step))
-			return false;
-	return true;
-}
-
-const struct engine fast_engine = { prepare, begin_job, run, settle };
-const struct engine portable_engine = { prepare_portable, begin_job, run, settle };

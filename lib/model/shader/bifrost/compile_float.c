@@ -1,7 +1,7 @@
 /* Steps for floating-point arithmetic and conversions. */
 #include "model/shader/bifrost/compile_rules.h"
 
-static bool give_float(const struct lowering *it, value_id value)
+static bool give_float(const struct compilation *it, value_id value)
 {
 	enum mali_clamp clamp = it->with->clamp;
 
@@ -13,7 +13,7 @@ static bool give_float(const struct lowering *it, value_id value)
 	return !it->with->round && !it->with->sem && give(it, value);
 }
 
-static bool lower_fma(const struct lowering *it)
+static bool compile_fma(const struct compilation *it)
 {
 	value_id a = float_source(it, 0), b = float_source(it, 1), c = float_source(it, 2);
 
@@ -21,7 +21,7 @@ static bool lower_fma(const struct lowering *it)
 }
 
 /* In mode n, a zero factor makes the other one a zero too. */
-static bool lower_fma_rscale(const struct lowering *it)
+static bool compile_fma_rscale(const struct compilation *it)
 {
 	struct step step = draft_blank_step();
 	value_id *in = step.rows.in, zero;
@@ -39,7 +39,7 @@ static bool lower_fma_rscale(const struct lowering *it)
 	return give_float(it, step.rows.out[0]);
 }
 
-static bool lower_float_pair(const struct lowering *it)
+static bool compile_float_pair(const struct compilation *it)
 {
 	enum mali_op op = it->instruction->op;
 	enum kernel extreme = op == MALI_OP_FMIN ? KERNEL_FMIN : KERNEL_FMAX;
@@ -48,12 +48,12 @@ static bool lower_float_pair(const struct lowering *it)
 	return give_float(it, binary(it, op == MALI_OP_FADD ? KERNEL_FADD : extreme, a, b));
 }
 
-static bool lower_reciprocal(const struct lowering *it)
+static bool compile_reciprocal(const struct compilation *it)
 {
 	return give_float(it, unary(it, KERNEL_RECIPROCAL, float_source(it, 0)));
 }
 
-static bool lower_conversion(const struct lowering *it)
+static bool compile_conversion(const struct compilation *it)
 {
 	static const struct {
 		uint8_t kernel, bits, is_signed, round;
@@ -81,23 +81,23 @@ static bool lower_conversion(const struct lowering *it)
 }
 
 rule *const float_rules[MALI_OP_COUNT] = {
-	[MALI_OP_FMA] = lower_fma,
-	[MALI_OP_FMA_RSCALE] = lower_fma_rscale,
-	[MALI_OP_FADD] = lower_float_pair,
-	[MALI_OP_FMIN] = lower_float_pair,
-	[MALI_OP_FMAX] = lower_float_pair,
-	[MALI_OP_FRCP] = lower_reciprocal,
-	[MALI_OP_F16_TO_F32] = lower_conversion,
-	[MALI_OP_F32_TO_S32] = lower_conversion,
-	[MALI_OP_F32_TO_U32] = lower_conversion,
-	[MALI_OP_S32_TO_F32] = lower_conversion,
-	[MALI_OP_U32_TO_F32] = lower_conversion,
-	[MALI_OP_S16_TO_F32] = lower_conversion,
-	[MALI_OP_U16_TO_F32] = lower_conversion,
-	[MALI_OP_S8_TO_F32] = lower_conversion,
-	[MALI_OP_U8_TO_F32] = lower_conversion,
-	[MALI_OP_S16_TO_S32] = lower_conversion,
-	[MALI_OP_U16_TO_U32] = lower_conversion,
-	[MALI_OP_S8_TO_S32] = lower_conversion,
-	[MALI_OP_U8_TO_U32] = lower_conversion,
+	[MALI_OP_FMA] = compile_fma,
+	[MALI_OP_FMA_RSCALE] = compile_fma_rscale,
+	[MALI_OP_FADD] = compile_float_pair,
+	[MALI_OP_FMIN] = compile_float_pair,
+	[MALI_OP_FMAX] = compile_float_pair,
+	[MALI_OP_FRCP] = compile_reciprocal,
+	[MALI_OP_F16_TO_F32] = compile_conversion,
+	[MALI_OP_F32_TO_S32] = compile_conversion,
+	[MALI_OP_F32_TO_U32] = compile_conversion,
+	[MALI_OP_S32_TO_F32] = compile_conversion,
+	[MALI_OP_U32_TO_F32] = compile_conversion,
+	[MALI_OP_S16_TO_F32] = compile_conversion,
+	[MALI_OP_U16_TO_F32] = compile_conversion,
+	[MALI_OP_S8_TO_F32] = compile_conversion,
+	[MALI_OP_U8_TO_F32] = compile_conversion,
+	[MALI_OP_S16_TO_S32] = compile_conversion,
+	[MALI_OP_U16_TO_U32] = compile_conversion,
+	[MALI_OP_S8_TO_S32] = compile_conversion,
+	[MALI_OP_U8_TO_U32] = compile_conversion,
 };

@@ -1,12 +1,12 @@
 /* Steps for moves, integer arithmetic and shifts. */
 #include "model/shader/bifrost/compile_rules.h"
 
-static bool lower_move(const struct lowering *it)
+static bool compile_move(const struct compilation *it)
 {
 	return give(it, it->in[0]);
 }
 
-static bool lower_mkvec(const struct lowering *it)
+static bool compile_mkvec(const struct compilation *it)
 {
 	unsigned count = it->instruction->source_count, bits = 32 / count;
 	value_id word = ROW_ZERO;
@@ -52,7 +52,7 @@ static const struct two_steps {
 };
 
 /* None of them has a source 3, so it reads as zero. */
-static bool lower_two_steps(const struct lowering *it)
+static bool compile_two_steps(const struct compilation *it)
 {
 	const struct two_steps *steps = &two_steps[it->instruction->op];
 	value_id a = binary(it, steps->first, it->in[0], integer_source(it, steps->x));
@@ -63,14 +63,14 @@ static bool lower_two_steps(const struct lowering *it)
 	       give(it, with_constant(it, KERNEL_XOR, a, it->with->invert_result ? UINT32_MAX : 0));
 }
 
-static bool lower_arshift(const struct lowering *it)
+static bool compile_arshift(const struct compilation *it)
 {
 	value_id amount = integer_source(it, it->instruction->source_count - 1U);
 
 	return give(it, binary(it, KERNEL_SHIFT_SIGNED, it->in[0], amount));
 }
 
-static bool lower_with_carry(const struct lowering *it)
+static bool compile_with_carry(const struct compilation *it)
 {
 	enum kernel kernel = it->instruction->op == MALI_OP_IADDC ? KERNEL_ADD : KERNEL_SUBTRACT;
 	value_id carry = with_constant(it, KERNEL_AND, it->in[2], 1);
@@ -78,21 +78,21 @@ static bool lower_with_carry(const struct lowering *it)
 	return give(it, binary(it, kernel, binary(it, kernel, it->in[0], it->in[1]), carry));
 }
 
-static bool lower_iabs(const struct lowering *it)
+static bool compile_iabs(const struct compilation *it)
 {
 	value_id sign = with_constant(it, KERNEL_SHIFT_SIGNED, it->in[0], 31);
 
 	return give(it, binary(it, KERNEL_SUBTRACT, binary(it, KERNEL_XOR, it->in[0], sign), sign));
 }
 
-static value_id extreme(const struct lowering *it, bool maximum, value_id a, value_id b)
+static value_id extreme(const struct compilation *it, bool maximum, value_id a, value_id b)
 {
 	enum kernel above = it->with->type == MALI_TYPE_S32 ? KERNEL_SIGNED_ABOVE : KERNEL_ABOVE;
 
 	return select_by(it, test(it, above, a, b, UINT32_MAX), maximum ? a : b, maximum ? b : a);
 }
 
-static bool lower_three_way(const struct lowering *it)
+static bool compile_three_way(const struct compilation *it)
 {
 	enum mali_op op = it->instruction->op;
 	value_id first = extreme(it, op != MALI_OP_IMIN3, it->in[0], it->in[1]);
@@ -101,15 +101,15 @@ static bool lower_three_way(const struct lowering *it)
 }
 
 static rule *const rules[MALI_OP_COUNT] = {
-	[MALI_OP_NOP] = lower_move, /* a missing source reads as zero */
-	[MALI_OP_BARRIER] = lower_move,     [MALI_OP_MOV] = lower_move,
-	[MALI_OP_MKVEC] = lower_mkvec,      [MALI_OP_ARSHIFT] = lower_arshift,
-	[MALI_OP_IADDC] = lower_with_carry, [MALI_OP_ISUBB] = lower_with_carry,
-	[MALI_OP_IABS] = lower_iabs,        [MALI_OP_IMAX3] = lower_three_way,
-	[MALI_OP_IMIN3] = lower_three_way,  [MALI_OP_ICLAMP] = lower_three_way,
+	[MALI_OP_NOP] = compile_move, /* a missing source reads as zero */
+	[MALI_OP_BARRIER] = compile_move,     [MALI_OP_MOV] = compile_move,
+	[MALI_OP_MKVEC] = compile_mkvec,      [MALI_OP_ARSHIFT] = compile_arshift,
+	[MALI_OP_IADDC] = compile_with_carry, [MALI_OP_ISUBB] = compile_with_carry,
+	[MALI_OP_IABS] = compile_iabs,        [MALI_OP_IMAX3] = compile_three_way,
+	[MALI_OP_IMIN3] = compile_three_way,  [MALI_OP_ICLAMP] = compile_three_way,
 };
 
 rule *find_integer_rule(enum mali_op op)
 {
-	return two_steps[op].x ? lower_two_steps : rules[op];
+	return two_steps[op].x ? compile_two_steps : rules[op];
 }

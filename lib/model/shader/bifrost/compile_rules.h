@@ -2,10 +2,11 @@
 #ifndef MODEL_SHADER_BIFROST_COMPILE_RULES_H
 #define MODEL_SHADER_BIFROST_COMPILE_RULES_H
 
-#include "model/shader/bifrost/alu.h"
 #include "model/engine/simt/draft.h"
+#include "model/shader/bifrost/alu.h"
+#include "model/shader/bifrost/operation.h"
 
-struct lowering {
+struct compilation {
 	struct draft *draft;
 	const struct site *site;
 	const struct mali_instruction *instruction;
@@ -15,53 +16,56 @@ struct lowering {
 };
 
 /* Each is false if it has no steps for these modifiers. Any that it made are then never used. */
-typedef bool rule(const struct lowering *it);
+typedef bool rule(const struct compilation *it);
 
 extern rule *const float_rules[MALI_OP_COUNT];
 extern rule *const wide_rules[MALI_OP_COUNT];
+/* Returns what a step needs in order to call operation_run(). The program owns it. */
+const struct general_operation *compile_general(struct draft *draft, const struct site *site);
 rule *find_integer_rule(enum mali_op op);
-bool lower_wide_multiply(const struct lowering *it);
+bool compile_wide_multiply(const struct compilation *it);
 
-static inline value_id binary(const struct lowering *it, enum kernel kernel, value_id a, value_id b)
+static inline value_id binary(const struct compilation *it, enum kernel kernel, value_id a,
+			      value_id b)
 {
 	return draft_compute(it->draft, kernel, a, b, ROW_ZERO, 0);
 }
 
-static inline value_id unary(const struct lowering *it, enum kernel kernel, value_id a)
+static inline value_id unary(const struct compilation *it, enum kernel kernel, value_id a)
 {
 	return binary(it, kernel, a, ROW_ZERO);
 }
 
-static inline value_id with_constant(const struct lowering *it, enum kernel kernel, value_id a,
+static inline value_id with_constant(const struct compilation *it, enum kernel kernel, value_id a,
 				     uint32_t b)
 {
 	return binary(it, kernel, a, draft_constant(it->draft, b));
 }
 
-static inline value_id select_by(const struct lowering *it, value_id mask, value_id yes,
+static inline value_id select_by(const struct compilation *it, value_id mask, value_id yes,
 				 value_id no)
 {
 	return draft_compute(it->draft, KERNEL_SELECT, mask, yes, no, 0);
 }
 
-static inline value_id test(const struct lowering *it, enum kernel kernel, value_id a, value_id b,
-			    uint32_t truth)
+static inline value_id test(const struct compilation *it, enum kernel kernel, value_id a,
+			    value_id b, uint32_t truth)
 {
 	return draft_compute(it->draft, kernel, a, b, ROW_ZERO, truth);
 }
 
-static inline enum alu_kind type_kind(const struct lowering *it)
+static inline enum alu_kind type_kind(const struct compilation *it)
 {
 	return alu_type_of(it->with->type).kind;
 }
 
-static inline bool give(const struct lowering *it, value_id result)
+static inline bool give(const struct compilation *it, value_id result)
 {
 	it->out[OUTPUT_RESULT] = result;
 	return true;
 }
 
-static inline value_id extract(const struct lowering *it, value_id word, unsigned first,
+static inline value_id extract(const struct compilation *it, value_id word, unsigned first,
 			       unsigned bits, bool is_signed)
 {
 	word = with_constant(it, KERNEL_SHIFT_LEFT, word, 32 - first - bits);
@@ -70,7 +74,7 @@ static inline value_id extract(const struct lowering *it, value_id word, unsigne
 }
 
 /* The byte or half that a source's lane names, or else its lowest `bits`, as a whole word. */
-static inline value_id narrow_source(const struct lowering *it, unsigned source, unsigned bits,
+static inline value_id narrow_source(const struct compilation *it, unsigned source, unsigned bits,
 				     bool is_signed)
 {
 	unsigned lane = it->with->lane[source];
@@ -82,7 +86,7 @@ static inline value_id narrow_source(const struct lowering *it, unsigned source,
 	return extract(it, it->in[source], 0, bits, is_signed);
 }
 
-static inline value_id integer_source(const struct lowering *it, unsigned source)
+static inline value_id integer_source(const struct compilation *it, unsigned source)
 {
 	bool is_signed = type_kind(it) == ALU_SIGNED || it->with->extend == MALI_EXTEND_SEXT;
 	value_id value = narrow_source(it, source, 32, is_signed);
@@ -90,7 +94,7 @@ static inline value_id integer_source(const struct lowering *it, unsigned source
 	return with_constant(it, KERNEL_XOR, value, it->with->invert[source] ? UINT32_MAX : 0);
 }
 
-static inline value_id float_source(const struct lowering *it, unsigned source)
+static inline value_id float_source(const struct compilation *it, unsigned source)
 {
 	value_id value = it->in[source];
 

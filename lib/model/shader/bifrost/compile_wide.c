@@ -3,7 +3,7 @@
 #include "model/shader/bifrost/message.h"
 
 /* The low word of a + b, with the high word of that sum added to `high`. */
-static value_id add_wide(const struct lowering *it, value_id a, value_id b, value_id *high)
+static value_id add_wide(const struct compilation *it, value_id a, value_id b, value_id *high)
 {
 	value_id low = binary(it, KERNEL_ADD, a, b);
 
@@ -11,7 +11,7 @@ static value_id add_wide(const struct lowering *it, value_id a, value_id b, valu
 	return low;
 }
 
-static bool lower_shaddxl(const struct lowering *it)
+static bool compile_shaddxl(const struct compilation *it)
 {
 	unsigned shift = it->with->shift;
 	value_id offset = integer_source(it, 1), *carry = &it->out[OUTPUT_CARRY];
@@ -25,7 +25,7 @@ static bool lower_shaddxl(const struct lowering *it)
 				 carry));
 }
 
-static value_id high_word_of_sum(const struct lowering *it, value_id base, value_id offset)
+static value_id high_word_of_sum(const struct compilation *it, value_id base, value_id offset)
 {
 	const union mali_modifiers *low = &it->site->tuple->fma.instruction.with;
 
@@ -35,12 +35,12 @@ static value_id high_word_of_sum(const struct lowering *it, value_id base, value
 	return binary(it, KERNEL_ADD, base, it->in[INPUT_CARRY]);
 }
 
-static bool lower_shaddxh(const struct lowering *it)
+static bool compile_shaddxh(const struct compilation *it)
 {
 	return give(it, high_word_of_sum(it, it->in[0], it->in[1]));
 }
 
-bool lower_wide_multiply(const struct lowering *it)
+bool compile_wide_multiply(const struct compilation *it)
 {
 	const value_id *low = it->in, *high = it->in + WIDE_SOURCES;
 	value_id sum = binary(it, KERNEL_MULTIPLY_HIGH, low[0], low[1]);
@@ -53,7 +53,7 @@ bool lower_wide_multiply(const struct lowering *it)
 }
 
 /* By a constant, as in a division by one. */
-static bool lower_right_double(const struct lowering *it)
+static bool compile_right_double(const struct compilation *it)
 {
 	struct value amount = it->draft->values.items[it->in[2]];
 	unsigned by = amount.constant & 63;
@@ -69,13 +69,13 @@ static bool lower_right_double(const struct lowering *it)
 			   : low);
 }
 
-static bool lower_shift_double(const struct lowering *it)
+static bool compile_shift_double(const struct compilation *it)
 {
 	return give(it, it->in[INPUT_CARRY]);
 }
 
 /* Mesa leaves an OpenCL kernel's narrow arguments in a uniform buffer, and loads them in loops. */
-static bool lower_uniform_load(const struct lowering *it)
+static bool compile_uniform_load(const struct compilation *it)
 {
 	const struct value *values = it->draft->values.items;
 	struct staging staging = message_staging(it->site);
@@ -87,14 +87,14 @@ static bool lower_uniform_load(const struct lowering *it)
 	step.rows.in[0] = it->in[0];
 	step.rows.in[1] = it->in[1];
 	step.immediate = staging.writes;
-	step.site = *it->site;
+	step.general = compile_general(it->draft, it->site);
 	draft_add(it->draft, KERNEL_LOAD_ONCE, &step, staging.writes);
 	for (unsigned i = 0; i < OUTPUT_COUNT; i++)
 		it->out[i] = step.rows.out[i];
 	return true;
 }
 
-static bool lower_memory(const struct lowering *it)
+static bool compile_memory(const struct compilation *it)
 {
 	enum address_form form = message_address_form(it->site);
 	unsigned size = mali_message_size(it->instruction), segment = it->with->segment;
@@ -103,7 +103,7 @@ static bool lower_memory(const struct lowering *it)
 	value_id *low = &step.rows.in[0], *high = &step.rows.in[1];
 
 	if (segment == MALI_SEGMENT_UBO)
-		return lower_uniform_load(it);
+		return compile_uniform_load(it);
 	if (size % 4 || it->with->part || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 		return false;
 	*low = it->in[form == ADDRESS_WIDE_SUM ? INPUT_FMA : 0];
@@ -123,10 +123,10 @@ static bool lower_memory(const struct lowering *it)
 }
 
 rule *const wide_rules[MALI_OP_COUNT] = {
-	[MALI_OP_SHADDXL] = lower_shaddxl,
-	[MALI_OP_SHADDXH] = lower_shaddxh,
-	[MALI_OP_RSHIFT_DOUBLE] = lower_right_double,
-	[MALI_OP_SHIFT_DOUBLE] = lower_shift_double,
-	[MALI_OP_LOAD] = lower_memory,
-	[MALI_OP_STORE] = lower_memory,
+	[MALI_OP_SHADDXL] = compile_shaddxl,
+	[MALI_OP_SHADDXH] = compile_shaddxh,
+	[MALI_OP_RSHIFT_DOUBLE] = compile_right_double,
+	[MALI_OP_SHIFT_DOUBLE] = compile_shift_double,
+	[MALI_OP_LOAD] = compile_memory,
+	[MALI_OP_STORE] = compile_memory,
 };

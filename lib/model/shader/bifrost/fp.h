@@ -1,4 +1,4 @@
-/* An instruction's rounding modifier can be passed to the functions of model/fp.h as it is. */
+/* An instruction's rounding modifier can be passed to the functions of engine/fp.h as it is. */
 #ifndef MODEL_SHADER_BIFROST_FP_H
 #define MODEL_SHADER_BIFROST_FP_H
 

@@ -41,7 +41,7 @@ static uint64_t find_offset(const uint8_t *buffer, uint64_t layout, uint32_t xy,
 	if (x > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_S) ||
 	    y > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_T) ||
 	    z > gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_LAST_R))
-		return PAGES_NOWHERE;
+		return ADDRESS_NOWHERE;
 	return texel_offset(layout == MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED, x, y,
 			    gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_STRIDE),
 			    gpu_field_get(extent, MALI_ATTRIBUTE_EXTENT_ROW_STRIDE)) +
@@ -51,23 +51,23 @@ static uint64_t find_offset(const uint8_t *buffer, uint64_t layout, uint32_t xy,
 /* The sources are x and y in one word, z, and the attribute's index. */
 static bool locate(const struct message *message, struct texel *texel)
 {
-	const struct bindings *bindings = message->batch->bindings;
-	struct pages *pages = &message->batch->pages;
+	const struct tables *tables = tables_of(message->batch);
+	struct guest_memory *memory = &message->batch->memory;
 	uint8_t attribute[MALI_ATTRIBUTE_SIZE];
 	uint8_t buffer[MALI_ATTRIBUTE_BUFFER_SIZE + MALI_ATTRIBUTE_EXTENT_SIZE];
 	uint64_t layout, offset;
 
-	if (!pages_read_descriptor(pages, bindings->attributes + message->in[2] * sizeof(attribute),
+	if (!guest_read_descriptor(memory, tables->attributes + message->in[2] * sizeof(attribute),
 				   attribute, sizeof(attribute)) ||
-	    !pages_read_descriptor(pages,
-				   bindings->attribute_buffers +
+	    !guest_read_descriptor(memory,
+				   tables->attribute_buffers +
 					   gpu_field_get(attribute, MALI_ATTRIBUTE_BUFFER_INDEX) *
 						   MALI_ATTRIBUTE_BUFFER_SIZE,
 				   buffer, sizeof(buffer)))
 		return false;
 	layout = gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_TYPE);
 	offset = find_offset(buffer, layout, message->in[0], message->in[1]);
-	*texel = (struct texel){ PAGES_NOWHERE,
+	*texel = (struct texel){ ADDRESS_NOWHERE,
 				 (uint32_t)gpu_field_get(attribute, MALI_ATTRIBUTE_FORMAT),
 				 message->site->operation->instruction.with.type };
 	if (offset >= gpu_field_get(buffer, MALI_ATTRIBUTE_BUFFER_BYTES))
@@ -77,18 +77,18 @@ static bool locate(const struct message *message, struct texel *texel)
 		offset + gpu_field_get(attribute, MALI_ATTRIBUTE_OFFSET);
 	return layout == MALI_ATTRIBUTE_LAYOUT_3D_LINEAR ||
 	       layout == MALI_ATTRIBUTE_LAYOUT_3D_INTERLEAVED ||
-	       pages_job_fault(pages, MALI_EXCEPTION_DATA_INVALID_FAULT,
-			       "image %" PRIu32 " has layout %" PRIu64 ", which is not an image's",
-			       message->in[2], layout);
+	       guest_fault(memory, FAULT_BAD_DATA,
+			   "image %" PRIu32 " has layout %" PRIu64 ", which is not an image's",
+			   message->in[2], layout);
 }
 
 static bool find_format(const struct message *message, const struct texel *texel,
 			struct texel_format *format)
 {
-	return texel_format_decode(texel->pixel_format, message->batch->bindings->architecture,
+	return texel_format_decode(texel->pixel_format, tables_of(message->batch)->architecture,
 				   format) ||
-	       pages_job_fault(&message->batch->pages, MALI_EXCEPTION_DATA_INVALID_FAULT,
-			       "the model lacks pixel format 0x%" PRIx32, texel->pixel_format);
+	       guest_fault(&message->batch->memory, FAULT_BAD_DATA,
+			   "the model lacks pixel format 0x%" PRIx32, texel->pixel_format);
 }
 
 static bool load(struct message *message, const struct texel *texel)
@@ -97,9 +97,9 @@ static bool load(struct message *message, const struct texel *texel)
 	uint8_t bytes[TEXEL_MAX_SIZE];
 	struct texel_format format;
 
-	if (texel->address != PAGES_NOWHERE) {
+	if (texel->address != ADDRESS_NOWHERE) {
 		if (!find_format(message, texel, &format) ||
-		    !pages_load(&message->batch->pages, texel->address, bytes, format.size))
+		    !batch_load(&message->batch->memory, texel->address, bytes, format.size))
 			return false;
 		texel_unpack(&format, bytes, channels);
 	}
@@ -114,14 +114,14 @@ static bool store(struct message *message, const struct texel *texel)
 	uint8_t bytes[TEXEL_MAX_SIZE];
 	struct texel_format format;
 
-	if (texel->address == PAGES_NOWHERE)
+	if (texel->address == ADDRESS_NOWHERE)
 		return true;
 	if (!find_format(message, texel, &format))
 		return false;
 	for (unsigned i = 0; i < channel_count(&message->site->operation->instruction); i++)
 		channels[i] = message->in[INPUT_STAGING + i];
 	texel_pack(&format, channels, bytes);
-	return pages_store(&message->batch->pages, texel->address, bytes, format.size);
+	return batch_store(&message->batch->memory, texel->address, bytes, format.size);
 }
 
 /* LD_CVT and ST_CVT don't say how many registers they use, so the model takes only whole words. */
@@ -132,8 +132,8 @@ static bool take_located(const struct message *message, struct texel *texel)
 				 message->in[2] >> REGISTER_TYPE_SHIFT };
 	return (texel->register_type < MALI_TYPE_COUNT &&
 		alu_type_of(texel->register_type).bits == 32) ||
-	       pages_job_fault(&message->batch->pages, MALI_EXCEPTION_DATA_INVALID_FAULT,
-			       "the model lacks conversion 0x%" PRIx32, message->in[2]);
+	       guest_fault(&message->batch->memory, FAULT_BAD_DATA,
+			   "the model lacks conversion 0x%" PRIx32, message->in[2]);
 }
 
 bool image_send(struct message *message)

@@ -107,16 +107,16 @@ static bool read_uniform_buffer(struct batch *batch, uint64_t place, uint8_t *by
 	uint64_t index = place >> 32, offset = (uint32_t)place, start, end;
 	uint8_t buffer[MALI_UNIFORM_BUFFER_SIZE];
 
-	if (index >= batch->bindings->uniform_buffer_count)
+	if (index >= tables_of(batch)->uniform_buffer_count)
 		return true;
-	if (!pages_read_descriptor(&batch->pages,
-				   batch->bindings->uniform_buffers + index * sizeof(buffer),
+	if (!guest_read_descriptor(&batch->memory,
+				   tables_of(batch)->uniform_buffers + index * sizeof(buffer),
 				   buffer, sizeof(buffer)))
 		return false;
 	start = gpu_field_get(buffer, MALI_UNIFORM_BUFFER_POINTER) * MALI_UNIFORM_ENTRY_SIZE;
 	end = (gpu_field_get(buffer, MALI_UNIFORM_BUFFER_LAST_ENTRY) + 1) * MALI_UNIFORM_ENTRY_SIZE;
 	return offset >= end ||
-	       pages_load(&batch->pages, start + offset, bytes, MIN(size, end - offset));
+	       batch_load(&batch->memory, start + offset, bytes, MIN(size, end - offset));
 }
 
 static bool load(struct message *message)
@@ -135,7 +135,7 @@ static bool load(struct message *message)
 
 	if (with->segment == MALI_SEGMENT_UBO
 		    ? !read_uniform_buffer(message->batch, address_of(message), value, size)
-		    : !pages_load(&message->batch->pages, address_of(message), value, size))
+		    : !batch_load(&message->batch->memory, address_of(message), value, size))
 		return false;
 	negative = with->extend == MALI_EXTEND_SEXT && (value[size - 1] & 0x80);
 	staging_to_bytes(message, registers);
@@ -150,7 +150,7 @@ static bool store(struct message *message)
 	uint8_t bytes[MAX_MESSAGE_SIZE];
 
 	staging_to_bytes(message, bytes);
-	return pages_store(&message->batch->pages, address_of(message), bytes,
+	return batch_store(&message->batch->memory, address_of(message), bytes,
 			   mali_message_size(instruction_of(message)));
 }
 
@@ -159,7 +159,7 @@ static bool read_number(struct message *message, unsigned size, uint64_t *value)
 {
 	uint8_t bytes[sizeof(*value)];
 
-	if (!pages_load(&message->batch->pages, address_of(message), bytes, size))
+	if (!batch_load(&message->batch->memory, address_of(message), bytes, size))
 		return false;
 	*value = load_le(bytes, size);
 	return true;
@@ -170,7 +170,7 @@ static bool write_number(struct message *message, unsigned size, uint64_t value)
 	uint8_t bytes[sizeof(value)];
 
 	store_le(bytes, size, value);
-	return pages_store(&message->batch->pages, address_of(message), bytes, size);
+	return batch_store(&message->batch->memory, address_of(message), bytes, size);
 }
 
 static void answer(struct message *message, uint64_t value)

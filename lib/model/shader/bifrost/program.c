@@ -1,21 +1,43 @@
-#include "model/engine/simt/program.h"
+/* Checks a shader's clauses against the GPU, and cuts them into blocks. */
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "gpu/shader/bifrost/shader.h"
 #include "model/shader/bifrost/alu.h"
+#include "model/shader/bifrost/bifrost.h"
+
+enum {
+	MAX_BLOCK_CLAUSES = 32
+};
+
+struct bifrost_program {
+	struct program program;
+	struct mali_shader shader;
+};
 
 /*
- * What one thread waits for on a core that is full of them, fitted to the job times of the G71
- * traces. See docs/internals/bifrost.md.
+ * One thread waits this long on a core that is full of them. The times are fitted to the jobs of
+ * the G71 traces. See docs/internals/bifrost.md.
  */
 enum {
 	TUPLE_NS = 32,
 	MESSAGE_NS = 256,
 	STAGING_WORD_NS = 128,
-	/* Not fitted. It keeps a loop that is slow on the host from far outlasting its timeout. */
+	/* This is not fitted. It keeps a loop that is slow on the host from outlasting a timeout.
+	 */
 	SLOW_INSTRUCTION_NS = 1024
 };
+
+static const struct mali_shader *shader_of(const struct program *program)
+{
+	return &((const struct bifrost_program *)program)->shader;
+}
+
+static const struct mali_clause *last_clause(const struct block *block)
+{
+	return (const struct mali_clause *)block->code + block->length - 1;
+}
 
 static const char *site_problem(const struct gpu_sku *sku, const struct site *site)
 {
@@ -143,7 +165,7 @@ static bool has_fixed_target(const struct mali_operand *target)
 	       target->kind == MALI_OPERAND_ADDRESS;
 }
 
-/* A flag for each clause: whether control may come to it other than from the one before. */
+/* Flags each clause that control may reach other than from the one before it. */
 static bool *find_targets(const struct mali_shader *shader)
 {
 	bool *targets = xcalloc(shader->clauses.count, sizeof(*targets));
@@ -177,27 +199,28 @@ static bool can_extend(const struct block *block, const struct mali_clause *clau
 	const struct mali_clause *last = clause - 1;
 
 	return !block->problem && !block->branches && !block->barrier &&
-	       block->clause_count < MAX_BLOCK_CLAUSES && !mali_clause_is_last(last) &&
+	       block->length < MAX_BLOCK_CLAUSES && !mali_clause_is_last(last) &&
 	       last->address + last->size == clause->address;
 }
 
 static void cut_into_blocks(const struct gpu_sku *sku, struct program *program)
 {
-	bool *targets = find_targets(&program->shader);
+	bool *targets = find_targets(shader_of(program));
 	struct block *block = NULL;
 
-	ARRAY_FOR_EACH(clause, program->shader.clauses) {
+	ARRAY_FOR_EACH(clause, shader_of(program)->clauses) {
 		char *problem = clause_problem(sku, clause);
 
-		if (!block || problem || targets[clause - program->shader.clauses.items] ||
+		if (!block || problem || targets[clause - shader_of(program)->clauses.items] ||
 		    !can_extend(block, clause)) {
-			ARRAY_PUSH(program->blocks, (struct block){ .clauses = clause,
+			ARRAY_PUSH(program->blocks, (struct block){ .address = clause->address,
+								    .code = clause,
 								    .problem = problem,
 								    .live_in = UINT64_MAX,
 								    .live_out = UINT64_MAX });
 			block = &program->blocks.items[program->blocks.count - 1];
 		}
-		block->clause_count++;
+		block->length++;
 		if (!problem)
 			add_clause(program, block, clause);
 	}
@@ -206,7 +229,7 @@ static void cut_into_blocks(const struct gpu_sku *sku, struct program *program)
 
 static void link_block(const struct program *program, struct block *block)
 {
-	const struct mali_clause *last = &block->clauses[block->clause_count - 1];
+	const struct mali_clause *last = last_clause(block);
 	const struct mali_operation *branch = mali_clause_branch(last);
 	bool complete = true;
 
@@ -226,37 +249,30 @@ static void link_block(const struct program *program, struct block *block)
 		block->problem = xasprintf("the shader has more than %d clauses", MALI_MAX_CLAUSES);
 }
 
-struct program *program_new(const struct gpu_sku *sku, const struct gpu_memory *code,
-			    uint64_t entry)
+struct program *bifrost_decode(const struct gpu_sku *sku, const struct gpu_memory *code,
+			       uint64_t entry)
 {
-	struct program *program = xcalloc(1, sizeof(*program));
-	struct diag unused; /* each problem waits in its block, for a thread to get there */
+	struct bifrost_program *whole = xcalloc(1, sizeof(*whole));
+	struct program *program = &whole->program;
+	struct diag unused; /* Each problem waits in its block until a thread gets there. */
 
-	mali_shader_decode(code, entry, &program->shader, &unused);
+	mali_shader_decode(code, entry, &whole->shader, &unused);
 	cut_into_blocks(sku, program);
 	ARRAY_FOR_EACH(block, program->blocks)
 		link_block(program, block);
-	program_find_block(program, entry, &program->entry);
 	return program;
 }
 
-void program_free(struct program *program)
+void bifrost_release(struct program *program)
 {
-	ARRAY_FOR_EACH(block, program->blocks) {
-		free(block->problem);
-		free(block->steps);
-	}
-	ARRAY_FREE(program->blocks);
-	ARRAY_FREE(program->fixed_rows);
-	mali_shader_free(&program->shader);
-	free(program);
+	mali_shader_free(&((struct bifrost_program *)program)->shader);
 }
 
-bool program_is_current(const struct program *program, const struct gpu_memory *code)
+bool bifrost_is_current(const struct program *program, const struct gpu_memory *code)
 {
 	uint8_t bytes[MALI_MAX_CLAUSE_SIZE];
 
-	ARRAY_FOR_EACH(clause, program->shader.clauses) {
+	ARRAY_FOR_EACH(clause, shader_of(program)->clauses) {
 		if (!code->read(code->context, clause->address, bytes, clause->size) ||
 		    memcmp(bytes, clause->bytes, clause->size) != 0)
 			return false;
@@ -267,61 +283,19 @@ bool program_is_current(const struct program *program, const struct gpu_memory *
 	return true;
 }
 
-static int compare_to_block(const void *address, const void *block)
+uint64_t bifrost_jump_address(const struct block *from, uint32_t target)
 {
-	return COMPARE(*(const uint64_t *)address, ((const struct block *)block)->clauses->address);
+	return mali_branch_address(last_clause(from), target);
 }
 
-bool program_find_block(const struct program *program, uint64_t address, uint32_t *index)
+bool bifrost_refuse_block(struct guest_memory *memory, const struct block *block)
 {
-	const struct block *block = bsearch(&address, program->blocks.items, program->blocks.count,
-					    sizeof(*block), compare_to_block);
+	const struct mali_clause *clause = block->code;
 
-	if (block)
-		*index = (uint32_t)(block - program->blocks.items);
-	return block;
-}
-
-bool program_find_target(const struct program *program, const struct block *from, uint32_t target,
-			 uint32_t *index)
-{
-	*index = BLOCK_END;
-	return !target ||
-	       program_find_block(
-		       program, mali_branch_address(&from->clauses[from->clause_count - 1], target),
-		       index);
-}
-
-static uint64_t live_at(const struct program *program, uint32_t index)
-{
-	if (index == BLOCK_COMPUTED)
-		return program->registers;
-	return index == BLOCK_END ? 0 : program->blocks.items[index].live_in;
-}
-
-void program_find_live_registers(struct program *program)
-{
-	enum {
-		MAX_PASSES = 32
-	};
-	bool changed = true;
-
-	ARRAY_FOR_EACH(block, program->blocks)
-		block->live_in = 0;
-	for (unsigned pass = 0; changed && pass < MAX_PASSES; pass++) {
-		changed = false;
-		for (size_t i = program->blocks.count; i--;) {
-			struct block *block = &program->blocks.items[i];
-			uint64_t before = block->live_in;
-
-			block->live_out =
-				live_at(program, block->next) | live_at(program, block->target);
-			block->live_in = block->reads | (block->live_out & ~block->replaces);
-			changed |= block->live_in != before;
-		}
-	}
-	/* Only a contrived shader takes so many passes. */
-	if (changed)
-		ARRAY_FOR_EACH(block, program->blocks)
-			block->live_in = block->live_out = program->registers;
+	if (clause->cut_short)
+		return guest_refused(memory, clause->address + clause->size, GUEST_EXECUTE);
+	(void)guest_fault(memory, clause->size ? FAULT_BAD_INSTRUCTION : FAULT_BAD_JUMP,
+			  "clause at 0x%" PRIx64 ": %s", clause->address, block->problem);
+	memory->fault.address = clause->address;
+	return false;
 }

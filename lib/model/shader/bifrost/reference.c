@@ -1,16 +1,5 @@
+/* Interprets clauses as simply as it can, so that compiled steps can be tested against it. */
 #include "model/shader/bifrost/bifrost.h"
-
-/* A result is two rows: the word and its carry, or in a 64-bit clause the low and high words. */
-enum {
-	ROW_FMA = ROW_ENGINE,
-	ROW_ADD = ROW_FMA + 2,
-	ROW_LAST_FMA = ROW_ADD + 2,
-	ROW_LAST_ADD = ROW_LAST_FMA + 2,
-	ROW_SOURCES = ROW_LAST_ADD + 2,
-	ROW_ADD_SOURCES = ROW_SOURCES + 2 * WIDE_SOURCES,
-	ROW_ANSWER = ROW_ADD_SOURCES + 2 * WIDE_SOURCES,
-	ROW_COUNT = ROW_ANSWER + MAX_STAGING
-};
 
 static void copy_active(struct batch *batch, uint64_t to, uint64_t from, uint32_t bits)
 {
@@ -145,17 +134,12 @@ static bool run_clause(struct batch *batch, const struct mali_clause *clause)
 	return true;
 }
 
-static bool run(struct batch *batch, const struct block *block)
+bool bifrost_interpret(struct batch *batch, const struct block *block)
 {
-	for (unsigned i = 0; i < block->clause_count; i++)
-		if (!run_clause(batch, &block->clauses[i]))
+	const struct mali_clause *clauses = block->code;
+
+	for (unsigned i = 0; i < block->length; i++)
+		if (!run_clause(batch, &clauses[i]))
 			return false;
 	return true;
 }
-
-static void prepare(struct program *program)
-{
-	program->row_count = ROW_COUNT;
-}
-
-const struct engine reference_engine = { .prepare = prepare, .run = run };

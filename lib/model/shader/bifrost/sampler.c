@@ -18,12 +18,12 @@ struct sampling {
 
 static bool read_descriptors(struct sampling *it)
 {
-	const struct bindings *bindings = it->batch->bindings;
-	struct pages *pages = &it->batch->pages;
+	const struct tables *tables = tables_of(it->batch);
+	struct guest_memory *memory = &it->batch->memory;
 	uint64_t layout, format;
 
-	if (!pages_read_descriptor(pages,
-				   bindings->textures + it->request->texture * sizeof(it->texture),
+	if (!guest_read_descriptor(memory,
+				   tables->textures + it->request->texture * sizeof(it->texture),
 				   it->texture, sizeof(it->texture)))
 		return false;
 	layout = gpu_field_get(it->texture, MALI_TEXTURE_LAYOUT);
@@ -32,15 +32,15 @@ static bool read_descriptors(struct sampling *it)
 	it->layer = MIN(it->request->layer, gpu_field_get(it->texture, MALI_TEXTURE_LAST_LAYER));
 	if (!it->axes || gpu_field_get(it->texture, MALI_TEXTURE_SAMPLES_LOG2) ||
 	    (layout != MALI_TEXEL_ORDER_TILED && layout != MALI_TEXEL_ORDER_LINEAR) ||
-	    !texel_format_decode((uint32_t)format, bindings->architecture, &it->format))
-		return pages_job_fault(pages, MALI_EXCEPTION_DATA_INVALID_FAULT,
-				       "the model lacks the kind of texture %" PRIu64
-				       " (pixel format 0x%" PRIx64 ", layout %" PRIu64 ")",
-				       it->request->texture, format, layout);
+	    !texel_format_decode((uint32_t)format, tables->architecture, &it->format))
+		return guest_fault(memory, FAULT_BAD_DATA,
+				   "the model lacks the kind of texture %" PRIu64
+				   " (pixel format 0x%" PRIx64 ", layout %" PRIu64 ")",
+				   it->request->texture, format, layout);
 	return it->request->kind == SAMPLE_FETCH ||
-	       pages_read_descriptor(
-		       pages, bindings->samplers + it->request->sampler * sizeof(it->sampler),
-		       it->sampler, sizeof(it->sampler));
+	       guest_read_descriptor(memory,
+				     tables->samplers + it->request->sampler * sizeof(it->sampler),
+				     it->sampler, sizeof(it->sampler));
 }
 
 static bool choose_level(struct sampling *it, uint64_t level)
@@ -53,7 +53,7 @@ static bool choose_level(struct sampling *it, uint64_t level)
 	for (unsigned axis = 0; axis < SAMPLE_AXES; axis++)
 		it->size[axis] =
 			MAX((int64_t)(gpu_field_get(it->texture, lasts[axis]) + 1) >> level, 1);
-	return pages_read_descriptor(&it->batch->pages,
+	return guest_read_descriptor(&it->batch->memory,
 				     gpu_field_get(it->texture, MALI_TEXTURE_SURFACES) +
 					     (it->layer * levels + level) * sizeof(it->surface),
 				     it->surface, sizeof(it->surface));
@@ -75,7 +75,7 @@ static bool read_texel(struct sampling *it, const int64_t *at, uint32_t *channel
 			return true;
 		}
 	}
-	if (!pages_load(&it->batch->pages,
+	if (!batch_load(&it->batch->memory,
 			gpu_field_get(it->surface, MALI_SURFACE_POINTER) +
 				(uint64_t)(at[2] * slice_stride) +
 				texel_offset(tiled, (uint64_t)at[0], (uint64_t)at[1],

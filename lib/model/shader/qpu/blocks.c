@@ -21,7 +21,7 @@ static uint32_t address_in(const struct qpu_block *block, size_t index)
 
 static bool fetch(struct qpu_memory *memory, uint32_t address, uint64_t *word)
 {
-	const uint8_t *bytes = qpu_translate(memory, address, V3D_ACCESS_INSTRUCTION);
+	const uint8_t *bytes = guest_translate_uncached(&memory->guest, address, GUEST_EXECUTE);
 
 	if (bytes)
 		*word = load_le(bytes, QPU_ALU_SIZE);
@@ -29,16 +29,16 @@ static bool fetch(struct qpu_memory *memory, uint32_t address, uint64_t *word)
 }
 
 /* False if the block ends before the instruction. */
-static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *memory,
+static bool add_instruction(struct qpu_compiler *compiler, struct qpu_memory *memory,
 			    struct qpu_block *block, const struct qpu_branch *pending,
 			    struct qpu_instruction *instruction)
 {
 	uint32_t address = address_in(block, block->words.count);
-	size_t step_count = lowering->steps.count;
+	size_t step_count = compiler->steps.count;
 	uint64_t word;
 
-	lowering->index = (uint32_t)block->words.count;
-	lowering->reads_uniform = pending && pending->moves_uniforms;
+	compiler->index = (uint32_t)block->words.count;
+	compiler->reads_uniform = pending && pending->moves_uniforms;
 	block->obstacle = OBSTACLE_UNMAPPED;
 	if (!fetch(memory, address, &word))
 		return false;
@@ -50,13 +50,13 @@ static bool add_instruction(struct qpu_lowering *lowering, struct qpu_memory *me
 	if (block->problem)
 		return false;
 	if (instruction->is_branch)
-		qpu_lower_branch(lowering, &instruction->branch, address);
+		qpu_compile_branch(compiler, &instruction->branch, address);
 	else
-		qpu_lower_alu(lowering, instruction);
-	block->problem = lowering->problem;
+		qpu_compile_alu(compiler, instruction);
+	block->problem = compiler->problem;
 	block->obstacle = block->problem ? OBSTACLE_NOT_MODELLED : OBSTACLE_NONE;
 	if (block->problem)
-		lowering->steps.count = step_count;
+		compiler->steps.count = step_count;
 	return !block->problem;
 }
 
@@ -70,20 +70,20 @@ static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_blo
 static void add_instructions(struct qpu_blocks *blocks, struct qpu_memory *memory,
 			     struct qpu_block *block)
 {
-	struct qpu_lowering *lowering = &blocks->lowering;
+	struct qpu_compiler *compiler = &blocks->compiler;
 	unsigned flow = qpu_place_flow(block->place), slots_left = 0;
 	struct qpu_instruction instruction;
 	struct qpu_branch branch = { 0 };
 	uint32_t target = 0;
 
-	while (add_instruction(lowering, memory, block, slots_left ? &branch : NULL,
+	while (add_instruction(compiler, memory, block, slots_left ? &branch : NULL,
 			       &instruction)) {
 		enum qpu_flow_event event = qpu_flow_step(&flow, instruction.signals);
 
 		block->event = MAX(block->event, event);
 		if (instruction.is_branch) {
 			branch = instruction.branch;
-			target = qpu_branch_target(&branch, address_in(block, lowering->index));
+			target = qpu_branch_target(&branch, address_in(block, compiler->index));
 			slots_left = QPU_BRANCH_DELAY;
 		} else if (slots_left
 				   ? !--slots_left
@@ -105,22 +105,22 @@ static void free_block(struct qpu_block *block)
 	ARRAY_FREE(block->words);
 }
 
-static void lower_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
-			struct qpu_block *block)
+static void compile_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
+			  struct qpu_block *block)
 {
-	struct qpu_lowering *lowering = &blocks->lowering;
+	struct qpu_compiler *compiler = &blocks->compiler;
 	struct qpu_block old = *block;
 
 	*block = (struct qpu_block){ .place = block->place,
-				     .register_count = lowering->register_count };
-	lowering->steps.count = lowering->ns = 0;
-	lowering->problem = NULL;
+				     .register_count = compiler->register_count };
+	compiler->steps.count = compiler->ns = 0;
+	compiler->problem = NULL;
 	add_instructions(blocks, memory, block);
-	EMIT(lowering, qpu_end_of_block, .value = block->obstacle);
+	EMIT(compiler, qpu_end_of_block, .value = block->obstacle);
 	block->steps =
-		xmemdup(lowering->steps.items, lowering->steps.count * sizeof(*block->steps));
-	block->ns = lowering->ns + block->words.count * INSTRUCTION_NS;
-	blocks->step_count += lowering->steps.count + block->words.count;
+		xmemdup(compiler->steps.items, compiler->steps.count * sizeof(*block->steps));
+	block->ns = compiler->ns + block->words.count * INSTRUCTION_NS;
+	blocks->step_count += compiler->steps.count + block->words.count;
 	blocks->counters->shaders_decoded += block->place == blocks->entry;
 	free_block(&old);
 }
@@ -130,11 +130,12 @@ static bool is_current(const struct qpu_blocks *blocks, struct qpu_memory *memor
 {
 	const uint8_t *bytes = NULL;
 
-	if (block->register_count != blocks->lowering.register_count || block->obstacle)
+	if (block->register_count != blocks->compiler.register_count || block->obstacle)
 		return false;
 	for (size_t i = 0; i < block->words.count; i++, bytes += QPU_ALU_SIZE) {
 		if (!i || address_in(block, i) % GPU_PAGE_SIZE == 0)
-			bytes = qpu_translate(memory, address_in(block, i), V3D_ACCESS_INSTRUCTION);
+			bytes = guest_translate_uncached(&memory->guest, address_in(block, i),
+							 GUEST_EXECUTE);
 		if (!bytes || load_le(bytes, QPU_ALU_SIZE) != block->words.items[i])
 			return false;
 	}
@@ -165,7 +166,7 @@ struct qpu_block *qpu_find_block(struct qpu_blocks *blocks, struct qpu_thread *t
 		*link = block;
 	block->place = thread->place;
 	if (block->epoch != blocks->epoch && !is_current(blocks, thread->memory, block))
-		lower_block(blocks, thread->memory, block);
+		compile_block(blocks, thread->memory, block);
 	block->epoch = blocks->epoch;
 	return block;
 }
@@ -182,14 +183,14 @@ void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned regist
 {
 	blocks->epoch++;
 	blocks->entry = entry;
-	blocks->lowering.register_count = register_count;
+	blocks->compiler.register_count = register_count;
 }
 
 void qpu_blocks_free(struct qpu_blocks *blocks)
 {
 	forget_blocks(blocks);
 	keymap_free(&blocks->cuts);
-	ARRAY_FREE(blocks->lowering.steps);
+	ARRAY_FREE(blocks->compiler.steps);
 }
 
 static void explain(const struct qpu_block *block, const struct qpu_step *step,
@@ -203,7 +204,7 @@ static void explain(const struct qpu_block *block, const struct qpu_step *step,
 	char *text, *end;
 
 	if (step->instruction >= block->words.count) {
-		qpu_refused(memory, address, V3D_ACCESS_INSTRUCTION);
+		guest_refused(&memory->guest, address, GUEST_EXECUTE);
 		return;
 	}
 	if (obstacle)
@@ -216,7 +217,8 @@ static void explain(const struct qpu_block *block, const struct qpu_step *step,
 		if (*letter != ' ' || (letter[1] != ' ' && letter[1] != ';'))
 			*end++ = *letter;
 	*end = '\0';
-	diag_prepend(&memory->fault.cause, "instruction at 0x%" PRIx32 " (%s): ", address, text);
+	diag_prepend(&memory->guest.fault.cause, "instruction at 0x%" PRIx32 " (%s): ", address,
+		     text);
 	free(text);
 }
 

@@ -1,12 +1,13 @@
 /*
  * Runs threads, a block at a time. A block goes up to a thread switch, or to a branch's last delay
- * slot. It is lowered when first reached, and again if a later dispatch finds other bytes there.
+ * slot. It is compiled when first reached, and again if a later dispatch finds other bytes there.
  */
 #ifndef MODEL_SHADER_QPU_BLOCKS_H
 #define MODEL_SHADER_QPU_BLOCKS_H
 
 #include "base/keymap.h"
 #include "gpu/shader/qpu/qpu_flow.h"
+#include "model/model.h"
 #include "model/shader/qpu/compile.h"
 
 /* What stops a block short. It faults only if a thread gets that far. */
@@ -34,7 +35,7 @@ struct qpu_block {
 };
 
 struct qpu_blocks {
-	struct qpu_lowering lowering;
+	struct qpu_compiler compiler;
 	struct keymap by_place;
 	struct keymap cuts; /* addresses that no block runs on to */
 	size_t step_count;

@@ -19,7 +19,7 @@ struct unit {
 };
 
 struct pair {
-	struct qpu_lowering *lowering;
+	struct qpu_compiler *compiler;
 	const struct qpu_instruction *instruction;
 	struct unit units[QPU_UNITS];
 };
@@ -31,12 +31,12 @@ static unsigned source_row(struct pair *pair, unsigned source)
 	if (source < QPU_SOURCE_A)
 		return ROW_R0 + source;
 	if (source == QPU_SOURCE_A)
-		return qpu_lower_register(pair->lowering, instruction->read_a);
+		return qpu_compile_register(pair->compiler, instruction->read_a);
 	if (instruction->signals & QPU_SIGNAL_IMMEDIATE)
 		return ROW_IMMEDIATES + instruction->read_b;
 	if (instruction->signals & QPU_SIGNAL_ROT)
-		pair->lowering->problem = "reading through the port that holds a rotation";
-	return qpu_lower_register(pair->lowering, instruction->read_b);
+		pair->compiler->problem = "reading through the port that holds a rotation";
+	return qpu_compile_register(pair->compiler, instruction->read_b);
 }
 
 /* Many operations only move a row. */
@@ -83,23 +83,23 @@ static void describe(struct pair *pair, enum qpu_unit which)
 	for (unsigned i = 0; i < form->source_count && i < COUNT_OF(unit->sources); i++)
 		unit->sources[i] = source_row(pair, operation->sources[i]);
 	if (unit->target < QPU_MAGIC)
-		qpu_lower_register(pair->lowering, unit->target);
+		qpu_compile_register(pair->compiler, unit->target);
 	if (form->op == QPU_OP_NOP && operation->flags)
-		pair->lowering->problem = "setting the flags by a nop";
+		pair->compiler->problem = "setting the flags by a nop";
 	if (form->op == QPU_OP_MULTOP && (unit->target != NO_TARGET || operation->flags))
-		pair->lowering->problem = "using the result of multop";
+		pair->compiler->problem = "using the result of multop";
 	if (operation->pack && unit->target > NO_TARGET)
-		pair->lowering->problem = "packing into a special register";
+		pair->compiler->problem = "packing into a special register";
 	find_move(unit);
 }
 
-static unsigned unpacked(struct qpu_lowering *lowering, unsigned row, unsigned unpack, unsigned out)
+static unsigned unpacked(struct qpu_compiler *compiler, unsigned row, unsigned unpack, unsigned out)
 {
-	const struct qpu_kernels *kernels = lowering->kernels;
+	const struct qpu_kernels *kernels = compiler->kernels;
 
 	if (unpack == QPU_UNPACK_NONE)
 		return row;
-	EMIT(lowering,
+	EMIT(compiler,
 	     unpack == QPU_UNPACK_ABS ? kernels->absolute
 	     : unpack == QPU_UNPACK_L ? kernels->low_half
 	     : unpack == QPU_UNPACK_H ? kernels->high_half
@@ -123,10 +123,10 @@ static bool tests_sources(const struct unit *unit)
 }
 
 /* Compares a with b, which is zero when a is a result. */
-static void lower_test(struct qpu_lowering *lowering, const struct unit *unit, unsigned a,
-		       unsigned b)
+static void compile_test(struct qpu_compiler *compiler, const struct unit *unit, unsigned a,
+			 unsigned b)
 {
-	const struct qpu_kernels *kernels = lowering->kernels;
+	const struct qpu_kernels *kernels = compiler->kernels;
 	bool is_float = unit->operation->form->options & QPU_FORM_FLOAT;
 	unsigned test = test_of(unit->operation->flags);
 	qpu_kernel *kernel = kernels->carries[unit->op];
@@ -136,29 +136,29 @@ static void lower_test(struct qpu_lowering *lowering, const struct unit *unit, u
 	else if (test == QPU_FLAGS_PUSHN)
 		kernel = is_float ? kernels->float_below : kernels->negative;
 	else if (!kernel || unit->rotates)
-		lowering->problem = "the carry of this operation";
-	EMIT(lowering, kernel, .out = ROW_TEST, .a = a, .b = b);
+		compiler->problem = "the carry of this operation";
+	EMIT(compiler, kernel, .out = ROW_TEST, .a = a, .b = b);
 }
 
-static void lower_flags(struct qpu_lowering *lowering, unsigned flags)
+static void compile_flags(struct qpu_compiler *compiler, unsigned flags)
 {
-	const struct qpu_kernels *kernels = lowering->kernels;
+	const struct qpu_kernels *kernels = compiler->kernels;
 	unsigned update = QPU_FLAGS_ANDZ + flags % UPDATES_OF_A_TEST;
 	bool inverts = update == QPU_FLAGS_ANDNZ || update == QPU_FLAGS_NORNZ;
 
 	if (flags >= QPU_FLAGS_ANDZ)
-		EMIT(lowering,
+		EMIT(compiler,
 		     update <= QPU_FLAGS_ANDNZ ? kernels->update_and : kernels->update_nor,
 		     .a = ROW_TEST, .value = -(uint32_t)inverts);
 	else if (flags)
-		EMIT(lowering, kernels->push, .a = ROW_TEST);
+		EMIT(compiler, kernels->push, .a = ROW_TEST);
 }
 
 static bool may_write_early(const struct pair *pair, const struct unit *unit)
 {
 	const struct unit *add = &pair->units[QPU_ADD], *mul = &pair->units[QPU_MUL];
 
-	return !pair->lowering->literal && qpu_is_plain(unit->target) && !unit->operation->pack &&
+	return !pair->compiler->literal && qpu_is_plain(unit->target) && !unit->operation->pack &&
 	       unit->operation->condition == QPU_IF_ALWAYS && add->changed != mul->changed &&
 	       (unit == mul || (mul->sources[0] != add->target && mul->sources[1] != add->target));
 }
@@ -166,12 +166,12 @@ static bool may_write_early(const struct pair *pair, const struct unit *unit)
 /* Whether a row keeps its value until the instruction's results are written. */
 static bool lasts(const struct pair *pair, const struct unit *unit, unsigned row)
 {
-	return !pair->lowering->literal && unit->target != SECOND_STREAM &&
+	return !pair->compiler->literal && unit->target != SECOND_STREAM &&
 	       row != pair->units[QPU_ADD].changed && row != pair->units[QPU_MUL].changed;
 }
 
 /* From accumulators it turns the whole row; from the register file, each group of four. */
-static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
+static void compile_rotation(struct pair *pair, struct unit *unit, unsigned out)
 {
 	unsigned distance = pair->instruction->read_b, group = QPU_LANES;
 
@@ -179,8 +179,8 @@ static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
 		if (unit->operation->sources[i] >= QPU_SOURCE_A)
 			group = QPU_QUAD;
 	if (distance >= 2 * QPU_LANES)
-		pair->lowering->problem = "a rotation by this code";
-	EMIT(pair->lowering, pair->lowering->kernels->rotate, .out = out, .a = unit->result,
+		pair->compiler->problem = "a rotation by this code";
+	EMIT(pair->compiler, pair->compiler->kernels->rotate, .out = out, .a = unit->result,
 	     .b = distance ? ROW_IMMEDIATES + distance % QPU_LANES : ROW_R5, .value = group);
 	unit->result = out;
 }
@@ -188,49 +188,49 @@ static void lower_rotation(struct pair *pair, struct unit *unit, unsigned out)
 /* Leaves the result in a row, and any test of the sources in ROW_TEST. */
 static void compute(struct pair *pair, struct unit *unit)
 {
-	struct qpu_lowering *lowering = pair->lowering;
+	struct qpu_compiler *compiler = pair->compiler;
 	const struct qpu_operation *operation = unit->operation;
 	unsigned out = may_write_early(pair, unit) ? unit->target : unit->spare;
 	unsigned first = unit->rotates ? unit->spare : out;
-	unsigned a = unpacked(lowering, unit->sources[0], operation->unpacks[0],
+	unsigned a = unpacked(compiler, unit->sources[0], operation->unpacks[0],
 			      unit->op == QPU_OP_MOV ? first : ROW_SOURCE_A);
-	unsigned b = unpacked(lowering, unit->sources[1], operation->unpacks[1], ROW_SOURCE_B);
+	unsigned b = unpacked(compiler, unit->sources[1], operation->unpacks[1], ROW_SOURCE_B);
 
 	unit->result = first;
 	if (tests_sources(unit)) {
-		lower_test(lowering, unit, a, b);
+		compile_test(compiler, unit, a, b);
 		if (unit->target == NO_TARGET)
 			return;
 	}
 	if (unit->op == QPU_OP_MOV &&
 	    (a == first || (first == unit->spare && lasts(pair, unit, a))))
 		unit->result = a;
-	else if (!qpu_lower_function(lowering, unit->op,
-				     (struct qpu_operands){ .out = first, .a = a, .b = b }))
-		lowering->problem = qpu_op_name(unit->op);
+	else if (!qpu_compile_function(compiler, unit->op,
+				       (struct qpu_operands){ .out = first, .a = a, .b = b }))
+		compiler->problem = qpu_op_name(unit->op);
 	if (unit->rotates)
-		lower_rotation(pair, unit, out);
+		compile_rotation(pair, unit, out);
 }
 
 /* Returns the change of the flags that is still to be made. */
 static unsigned test_result(struct pair *pair, const struct unit *unit)
 {
-	struct qpu_lowering *lowering = pair->lowering;
+	struct qpu_compiler *compiler = pair->compiler;
 	unsigned flags = unit->operation->flags;
 
 	if (!flags || tests_sources(unit))
 		return flags;
 	if (flags == QPU_FLAGS_PUSHZ && !(unit->operation->form->options & QPU_FORM_FLOAT) &&
-	    !lowering->literal && pair->units[QPU_ADD].operation->condition == QPU_IF_ALWAYS &&
+	    !compiler->literal && pair->units[QPU_ADD].operation->condition == QPU_IF_ALWAYS &&
 	    pair->units[QPU_MUL].operation->condition == QPU_IF_ALWAYS) {
-		EMIT(lowering, lowering->kernels->push_zero, .a = unit->result);
+		EMIT(compiler, compiler->kernels->push_zero, .a = unit->result);
 		return QPU_FLAGS_NONE;
 	}
-	lower_test(lowering, unit, unit->result, ROW_ZERO);
+	compile_test(compiler, unit, unit->result, ROW_ZERO);
 	return flags;
 }
 
-static void write_result(struct qpu_lowering *lowering, const struct unit *unit)
+static void write_result(struct qpu_compiler *compiler, const struct unit *unit)
 {
 	const struct qpu_operation *operation = unit->operation;
 	unsigned row = unit->result;
@@ -238,25 +238,25 @@ static void write_result(struct qpu_lowering *lowering, const struct unit *unit)
 	if (unit->target == NO_TARGET)
 		return;
 	if (operation->pack) {
-		EMIT(lowering, qpu_pack_half, .out = unit->spare, .a = row, .b = unit->target,
+		EMIT(compiler, qpu_pack_half, .out = unit->spare, .a = row, .b = unit->target,
 		     .value = operation->pack);
 		row = unit->spare;
 	}
-	qpu_lower_write(lowering, unit->target, row, unit->spare, operation->condition);
+	qpu_compile_write(compiler, unit->target, row, unit->spare, operation->condition);
 }
 
-void qpu_lower_alu(struct qpu_lowering *lowering, const struct qpu_instruction *instruction)
+void qpu_compile_alu(struct qpu_compiler *compiler, const struct qpu_instruction *instruction)
 {
-	struct pair pair = { .lowering = lowering, .instruction = instruction };
+	struct pair pair = { .compiler = compiler, .instruction = instruction };
 	unsigned flags = QPU_FLAGS_NONE;
 
 	describe(&pair, QPU_ADD);
 	describe(&pair, QPU_MUL);
-	if (lowering->problem)
+	if (compiler->problem)
 		return;
 	/* It configures a lookup that this same instruction starts. */
 	if (instruction->signals & QPU_SIGNAL_WRTMUC)
-		qpu_lower_config(lowering);
+		qpu_compile_config(compiler);
 	for (struct unit *unit = pair.units; unit < pair.units + QPU_UNITS; unit++) {
 		if (unit->op == QPU_OP_MOV && unit->target == NO_TARGET && !unit->operation->flags)
 			continue;
@@ -265,11 +265,11 @@ void qpu_lower_alu(struct qpu_lowering *lowering, const struct qpu_instruction *
 	}
 	for (size_t i = 0; i < QPU_UNITS; i++)
 		if (pair.units[i].target != SECOND_STREAM)
-			write_result(lowering, &pair.units[i]);
+			write_result(compiler, &pair.units[i]);
 	/* An ldunifa beside a write to unifa still reads the old stream. */
-	qpu_lower_signals(lowering, instruction);
+	qpu_compile_signals(compiler, instruction);
 	for (size_t i = 0; i < QPU_UNITS; i++)
 		if (pair.units[i].target == SECOND_STREAM)
-			write_result(lowering, &pair.units[i]);
-	lower_flags(lowering, flags);
+			write_result(compiler, &pair.units[i]);
+	compile_flags(compiler, flags);
 }

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "model/shader/qpu/kernels.h"
 
-struct qpu_lowering {
+struct qpu_compiler {
 	const struct qpu_kernels *kernels;
 	bool literal; /* every result goes through a row of its own, with no short cuts */
 	unsigned register_count;
@@ -23,27 +23,27 @@ struct qpu_operands {
 	uint32_t value;
 };
 
-void qpu_add_step(struct qpu_lowering *lowering, qpu_kernel *kernel, struct qpu_operands operands);
-#define EMIT(lowering, kernel, ...)                                                                \
-	qpu_add_step(lowering, kernel, (struct qpu_operands){ __VA_ARGS__ })
+void qpu_add_step(struct qpu_compiler *compiler, qpu_kernel *kernel, struct qpu_operands operands);
+#define EMIT(compiler, kernel, ...)                                                                \
+	qpu_add_step(compiler, kernel, (struct qpu_operands){ __VA_ARGS__ })
 
-void qpu_lower_alu(struct qpu_lowering *lowering, const struct qpu_instruction *instruction);
+void qpu_compile_alu(struct qpu_compiler *compiler, const struct qpu_instruction *instruction);
 
-/* The rest are in lower_effects.c. */
-void qpu_lower_branch(struct qpu_lowering *lowering, const struct qpu_branch *branch,
-		      uint32_t address);
+/* The rest are in compile_effects.c. */
+void qpu_compile_branch(struct qpu_compiler *compiler, const struct qpu_branch *branch,
+			uint32_t address);
 /* Sends a row to a target, in the lanes where a QPU_IF holds. It may overwrite `spare`. */
-void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned row, unsigned spare,
-		     unsigned condition);
+void qpu_compile_write(struct qpu_compiler *compiler, unsigned target, unsigned row, unsigned spare,
+		       unsigned condition);
 /* Gives the TMU the next uniform. */
-void qpu_lower_config(struct qpu_lowering *lowering);
+void qpu_compile_config(struct qpu_compiler *compiler);
 /* Those that load a value. */
-void qpu_lower_signals(struct qpu_lowering *lowering, const struct qpu_instruction *instruction);
+void qpu_compile_signals(struct qpu_compiler *compiler, const struct qpu_instruction *instruction);
 /* The row of a register. */
-unsigned qpu_lower_register(struct qpu_lowering *lowering, unsigned number);
+unsigned qpu_compile_register(struct qpu_compiler *compiler, unsigned number);
 /* False if the model lacks the operation. */
-bool qpu_lower_function(struct qpu_lowering *lowering, enum qpu_op op,
-			struct qpu_operands operands);
+bool qpu_compile_function(struct qpu_compiler *compiler, enum qpu_op op,
+			  struct qpu_operands operands);
 /* Kernels that only change the thread. */
 qpu_kernel qpu_start_second_stream, qpu_reach_barrier, qpu_always_branch, qpu_aim_branch;
 qpu_kernel qpu_uniforms_from_row, qpu_uniforms_from_uniform, qpu_set_link;

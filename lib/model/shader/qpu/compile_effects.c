@@ -9,47 +9,48 @@ enum {
 	TEXTURE_NS = 1024
 };
 
-static uint64_t time_of(const struct qpu_lowering *lowering, qpu_kernel *kernel)
+static uint64_t time_of(const struct qpu_compiler *compiler, qpu_kernel *kernel)
 {
 	if (kernel == qpu_tmu_fetch || kernel == qpu_tmu_sample || kernel == qpu_tmu_sample_level)
 		return TEXTURE_NS;
 	if (kernel == qpu_lanewise || kernel == qpu_pack_half || kernel == qpu_derivative)
 		return LANEWISE_NS;
-	return kernel == lowering->kernels->lookup ? LOOKUP_NS : 0;
+	return kernel == compiler->kernels->lookup ? LOOKUP_NS : 0;
 }
 
-void qpu_add_step(struct qpu_lowering *lowering, qpu_kernel *kernel, struct qpu_operands operands)
+void qpu_add_step(struct qpu_compiler *compiler, qpu_kernel *kernel, struct qpu_operands operands)
 {
 	const unsigned size = sizeof(struct qpu_row);
 
-	ARRAY_PUSH(lowering->steps,
+	ARRAY_PUSH(compiler->steps,
 		   (struct qpu_step){ kernel, (uint16_t)(operands.out * size),
 				      (uint16_t)(operands.a * size), (uint16_t)(operands.b * size),
 				      (uint16_t)(operands.c * size), operands.value,
-				      lowering->index });
-	lowering->ns += time_of(lowering, kernel);
+				      compiler->index });
+	compiler->ns += time_of(compiler, kernel);
 }
 
-unsigned qpu_lower_register(struct qpu_lowering *lowering, unsigned number)
+unsigned qpu_compile_register(struct qpu_compiler *compiler, unsigned number)
 {
-	if (number >= lowering->register_count)
-		lowering->problem = "a register in the upper half, with four threads,";
+	if (number >= compiler->register_count)
+		compiler->problem = "a register in the upper half, with four threads,";
 	return number;
 }
 
-bool qpu_lower_function(struct qpu_lowering *lowering, enum qpu_op op, struct qpu_operands operands)
+bool qpu_compile_function(struct qpu_compiler *compiler, enum qpu_op op,
+			  struct qpu_operands operands)
 {
-	qpu_kernel *kernel = lowering->kernels->operations[op];
+	qpu_kernel *kernel = compiler->kernels->operations[op];
 
 	switch (op) {
 	case QPU_OP_MOV:
-		kernel = lowering->kernels->copy;
+		kernel = compiler->kernels->copy;
 		break;
 	case QPU_OP_MULTOP:
 		operands.out = ROW_PRODUCT_TOP;
 		break;
 	case QPU_OP_MSF:
-		kernel = lowering->kernels->operations[QPU_OP_NEG];
+		kernel = compiler->kernels->operations[QPU_OP_NEG];
 		operands.a = ROW_DISPATCHED;
 		break;
 	case QPU_OP_FLAPUSH:
@@ -80,7 +81,7 @@ bool qpu_lower_function(struct qpu_lowering *lowering, enum qpu_op op, struct qp
 	}
 	if (op == QPU_OP_VFLNA || op == QPU_OP_VFLNB || op == QPU_OP_FLNAFIRST)
 		operands.value = UINT32_MAX;
-	qpu_add_step(lowering, kernel, operands);
+	qpu_add_step(compiler, kernel, operands);
 	return kernel;
 }
 
@@ -107,18 +108,18 @@ IF_TAKEN(qpu_uniforms_from_row, thread->uniforms = LANE(1) & -QPU_ALU_SIZE)
 IF_TAKEN(qpu_uniforms_from_uniform, thread->uniforms = (thread->uniforms & step->value) + LANE(0))
 IF_TAKEN(qpu_set_link, qpu_row_fill(&thread->rows[ROW_LINK], step->value))
 
-static void take_uniform(struct qpu_lowering *lowering, qpu_kernel *kernel, unsigned out)
+static void take_uniform(struct qpu_compiler *compiler, qpu_kernel *kernel, unsigned out)
 {
-	if (lowering->reads_uniform)
-		lowering->problem =
+	if (compiler->reads_uniform)
+		compiler->problem =
 			"reading a uniform while another is read, or a branch moves them,";
-	lowering->reads_uniform = true;
-	EMIT(lowering, kernel, .out = out);
+	compiler->reads_uniform = true;
+	EMIT(compiler, kernel, .out = out);
 }
 
-void qpu_lower_config(struct qpu_lowering *lowering)
+void qpu_compile_config(struct qpu_compiler *compiler)
 {
-	take_uniform(lowering, qpu_tmu_config_from_uniform, 0);
+	take_uniform(compiler, qpu_tmu_config_from_uniform, 0);
 }
 
 /* The lanes of a QPU_IF are those where row c, inverted by `value`, is true. */
@@ -136,123 +137,124 @@ static struct qpu_operands lanes_of(unsigned condition, unsigned row)
 	};
 }
 
-static void write_row(struct qpu_lowering *lowering, unsigned out, unsigned row, unsigned condition)
+static void write_row(struct qpu_compiler *compiler, unsigned out, unsigned row, unsigned condition)
 {
 	struct qpu_operands lanes = lanes_of(condition, row);
 
 	if (condition != QPU_IF_ALWAYS)
-		EMIT(lowering, lowering->kernels->select, .out = out, .a = lanes.value ? out : row,
+		EMIT(compiler, compiler->kernels->select, .out = out, .a = lanes.value ? out : row,
 		     .b = lanes.value ? row : out, .c = lanes.c);
 	else if (out != row)
-		EMIT(lowering, lowering->kernels->copy, .out = out, .a = row);
+		EMIT(compiler, compiler->kernels->copy, .out = out, .a = row);
 }
 
-static bool write_tmu(struct qpu_lowering *lowering, unsigned special, unsigned row,
+static bool write_tmu(struct qpu_compiler *compiler, unsigned special, unsigned row,
 		      unsigned condition)
 {
 	qpu_kernel *const lookups[QPU_MAGIC] = {
-		[QPU_TARGET_TMUA] = lowering->kernels->lookup,
-		[QPU_TARGET_TMUAU] = lowering->kernels->lookup,
+		[QPU_TARGET_TMUA] = compiler->kernels->lookup,
+		[QPU_TARGET_TMUAU] = compiler->kernels->lookup,
 		[QPU_TARGET_TMUSF] = qpu_tmu_fetch,
 		[QPU_TARGET_TMUS] = qpu_tmu_sample,
 		[QPU_TARGET_TMUSLOD] = qpu_tmu_sample_level,
 	};
 
 	if (special == QPU_TARGET_TMUAU)
-		qpu_lower_config(lowering);
+		qpu_compile_config(compiler);
 	if (lookups[special])
-		qpu_add_step(lowering, lookups[special], lanes_of(condition, row));
+		qpu_add_step(compiler, lookups[special], lanes_of(condition, row));
 	else if (special == QPU_TARGET_TMUD)
-		EMIT(lowering, lowering->kernels->give_data, .a = row);
+		EMIT(compiler, compiler->kernels->give_data, .a = row);
 	else if (special == QPU_TARGET_TMUC)
-		EMIT(lowering, qpu_tmu_config, .a = row);
+		EMIT(compiler, qpu_tmu_config, .a = row);
 	else if (special >= QPU_TARGET_TMUT && special <= QPU_TARGET_TMUOFF)
-		EMIT(lowering, qpu_tmu_parameter, .a = row, .value = special);
+		EMIT(compiler, qpu_tmu_parameter, .a = row, .value = special);
 	else
 		return false;
 	return true;
 }
 
-void qpu_lower_write(struct qpu_lowering *lowering, unsigned target, unsigned row, unsigned spare,
-		     unsigned condition)
+void qpu_compile_write(struct qpu_compiler *compiler, unsigned target, unsigned row, unsigned spare,
+		       unsigned condition)
 {
 	static const enum qpu_op functions[] = { QPU_OP_RECIP, QPU_OP_RSQRT, QPU_OP_EXP,
 						 QPU_OP_LOG,   QPU_OP_SIN,   QPU_OP_RSQRT2 };
 	unsigned special = target - QPU_MAGIC;
 
 	if (qpu_is_plain(target)) {
-		write_row(lowering, target, row, condition);
+		write_row(compiler, target, row, condition);
 	} else if (special == QPU_TARGET_R5 || special == QPU_TARGET_R5REP) {
-		EMIT(lowering, lowering->kernels->broadcast, .out = spare, .a = row,
+		EMIT(compiler, compiler->kernels->broadcast, .out = spare, .a = row,
 		     .value = special == QPU_TARGET_R5 ? QPU_QUAD : QPU_LANES);
-		write_row(lowering, ROW_R5, spare, condition);
+		write_row(compiler, ROW_R5, spare, condition);
 	} else if (special >= QPU_TARGET_RECIP && special <= QPU_TARGET_RSQRT2) {
-		qpu_lower_function(lowering, functions[special - QPU_TARGET_RECIP],
-				   (struct qpu_operands){ .out = spare, .a = row, .b = ROW_ZERO });
-		write_row(lowering, ROW_R4, spare, condition);
+		qpu_compile_function(
+			compiler, functions[special - QPU_TARGET_RECIP],
+			(struct qpu_operands){ .out = spare, .a = row, .b = ROW_ZERO });
+		write_row(compiler, ROW_R4, spare, condition);
 	} else if (special == QPU_TARGET_UNIFA || special == QPU_TARGET_SYNCB) {
 		if (condition != QPU_IF_ALWAYS)
-			lowering->problem = "a conditional write to this register";
-		EMIT(lowering,
+			compiler->problem = "a conditional write to this register";
+		EMIT(compiler,
 		     special == QPU_TARGET_UNIFA ? qpu_start_second_stream : qpu_reach_barrier,
 		     .a = row);
-	} else if (special != QPU_TARGET_NONE && !write_tmu(lowering, special, row, condition)) {
-		lowering->problem = "this special register";
+	} else if (special != QPU_TARGET_NONE && !write_tmu(compiler, special, row, condition)) {
+		compiler->problem = "this special register";
 	}
 }
 
-void qpu_lower_signals(struct qpu_lowering *lowering, const struct qpu_instruction *instruction)
+void qpu_compile_signals(struct qpu_compiler *compiler, const struct qpu_instruction *instruction)
 {
-	const struct qpu_kernels *kernels = lowering->kernels;
+	const struct qpu_kernels *kernels = compiler->kernels;
 	unsigned signals = instruction->signals, target = instruction->signal_target;
 	unsigned row = qpu_is_plain(target) ? target : ROW_SIGNAL;
 
 	if (signals & (QPU_SIGNAL_LDVARY | QPU_SIGNAL_LDTLB | QPU_SIGNAL_LDTLBU | QPU_SIGNAL_UCB))
-		lowering->problem = "a signal for drawing";
+		compiler->problem = "a signal for drawing";
 	if (signals & (QPU_SIGNAL_LDUNIF | QPU_SIGNAL_LDUNIFRF))
-		take_uniform(lowering, kernels->uniform,
+		take_uniform(compiler, kernels->uniform,
 			     signals & QPU_SIGNAL_LDUNIF ? ROW_R5 : row);
 	if (signals & (QPU_SIGNAL_LDUNIFA | QPU_SIGNAL_LDUNIFARF))
-		EMIT(lowering, kernels->second_uniform,
+		EMIT(compiler, kernels->second_uniform,
 		     .out = signals & QPU_SIGNAL_LDUNIFA ? ROW_R5 : row);
 	if (signals & QPU_SIGNAL_LDTMU)
-		EMIT(lowering, kernels->take_result, .out = row);
+		EMIT(compiler, kernels->take_result, .out = row);
 	if (!(signals & QPU_SIGNALS_WITH_TARGET))
 		return;
 	if (target < QPU_MAGIC)
-		qpu_lower_register(lowering, target);
-	qpu_lower_write(lowering, target, row, ROW_SIGNAL, QPU_IF_ALWAYS);
+		qpu_compile_register(compiler, target);
+	qpu_compile_write(compiler, target, row, ROW_SIGNAL, QPU_IF_ALWAYS);
 }
 
-static void move_uniforms(struct qpu_lowering *lowering, const struct qpu_branch *branch)
+static void move_uniforms(struct qpu_compiler *compiler, const struct qpu_branch *branch)
 {
 	if (branch->uniforms_from == QPU_FROM_LINK) {
-		lowering->problem = "taking the uniforms' address from the link register";
+		compiler->problem = "taking the uniforms' address from the link register";
 	} else if (branch->uniforms_from == QPU_FROM_REGISTER) {
-		EMIT(lowering, qpu_uniforms_from_row,
-		     .a = qpu_lower_register(lowering, branch->source));
+		EMIT(compiler, qpu_uniforms_from_row,
+		     .a = qpu_compile_register(compiler, branch->source));
 	} else {
-		take_uniform(lowering, lowering->kernels->uniform, ROW_SIGNAL);
-		EMIT(lowering, qpu_uniforms_from_uniform, .a = ROW_SIGNAL,
+		take_uniform(compiler, compiler->kernels->uniform, ROW_SIGNAL);
+		EMIT(compiler, qpu_uniforms_from_uniform, .a = ROW_SIGNAL,
 		     .value = branch->uniforms_from == QPU_FROM_RELATIVE ? UINT32_MAX : 0);
 	}
 }
 
-void qpu_lower_branch(struct qpu_lowering *lowering, const struct qpu_branch *branch,
-		      uint32_t address)
+void qpu_compile_branch(struct qpu_compiler *compiler, const struct qpu_branch *branch,
+			uint32_t address)
 {
 	if (branch->ignore == QPU_IGNORE_Q)
-		lowering->problem = "a branch that ignores quads";
-	EMIT(lowering,
-	     branch->when == QPU_WHEN_ALWAYS ? qpu_always_branch : lowering->kernels->decide,
+		compiler->problem = "a branch that ignores quads";
+	EMIT(compiler,
+	     branch->when == QPU_WHEN_ALWAYS ? qpu_always_branch : compiler->kernels->decide,
 	     .b = branch->ignore ? ROW_DISPATCHED : ROW_TRUE, .value = branch->when);
 	if (branch->code_from == QPU_FROM_LINK)
-		EMIT(lowering, qpu_aim_branch, .a = ROW_LINK);
+		EMIT(compiler, qpu_aim_branch, .a = ROW_LINK);
 	else if (branch->code_from == QPU_FROM_REGISTER)
-		EMIT(lowering, qpu_aim_branch, .a = qpu_lower_register(lowering, branch->source));
+		EMIT(compiler, qpu_aim_branch, .a = qpu_compile_register(compiler, branch->source));
 	if (branch->moves_uniforms)
-		move_uniforms(lowering, branch);
+		move_uniforms(compiler, branch);
 	if (branch->links)
-		EMIT(lowering, qpu_set_link,
+		EMIT(compiler, qpu_set_link,
 		     .value = address + (QPU_BRANCH_DELAY + 1) * QPU_ALU_SIZE);
 }

@@ -1,15 +1,14 @@
 /*
  * Supergroups run one after another, because Mesa gives them all the same shared memory. Within
- * one, the batches that the QPUs can hold take turns. Work may get ahead of the clock, but a
- * dispatch is seen to end only at its own time.
+ * one, the batches that the QPUs can hold take turns.
  */
-#include "model/shader/qpu/executor.h"
-
 #include <inttypes.h>
 
+#include "gpu/interface/v3d/v3d.h"
 #include "model/engine/fp.h"
+#include "model/engine/shader_engine.h"
 #include "model/shader/qpu/blocks.h"
-#include "model/shader/qpu/grid.h"
+#include "model/shader/qpu/paths.h"
 
 enum {
 	START_NS = 4000,
@@ -30,39 +29,37 @@ struct batch {
 	uint64_t ns, turn_end_ns;
 };
 
-struct v3d_executor {
+struct executor {
 	struct qpu_memory memory;
 	struct qpu_blocks blocks;
 	struct model_counters *counters;
 	struct qpu_grid grid;
-	enum v3d_dispatch_state state;
 
-	/* The wave: the batches that are on the QPUs. */
+	/* The wave is the batches that are on the QPUs. */
 	struct batch wave[GRID_MOST_THREADS];
 	uint64_t wave_start;
 	unsigned wave_size, turn, waiting, done;
 
-	/* Since the dispatch began: the clock, all batches' time, and the longest one's. */
-	uint64_t now_ns, total_ns, longest_ns;
+	/* These are the time of all the job's batches so far, and of its longest. */
+	uint64_t total_ns, longest_ns;
 };
 
-struct v3d_executor *v3d_executor_new(const struct model_options *options,
-				      struct model_counters *counters)
+static void *create(const struct gpu_sku *sku, const struct model_options *options,
+		    struct model_counters *counters)
 {
-	struct v3d_executor *executor = xcalloc(1, sizeof(*executor));
+	struct executor *executor = xcalloc(1, sizeof(*executor));
 
+	(void)sku;
 	executor->counters = executor->blocks.counters = counters;
-	executor->blocks.lowering.kernels =
-		options->portable_vectors ? &qpu_portable_kernels : qpu_kernels_for_host();
-	executor->blocks.lowering.literal = options->reference_engine;
-	executor->state = V3D_DISPATCH_DONE;
+	executor->blocks.compiler.kernels = qpu_choose_kernels(options->portable_vectors);
+	executor->blocks.compiler.literal = options->reference_engine;
 	return executor;
 }
 
-void v3d_executor_free(struct v3d_executor *executor)
+static void destroy(void *cores)
 {
-	if (!executor)
-		return;
+	struct executor *executor = cores;
+
 	for (size_t i = 0; i < COUNT_OF(executor->wave); i++)
 		free(executor->wave[i].thread);
 	qpu_blocks_free(&executor->blocks);
@@ -74,7 +71,7 @@ static unsigned thread_count(const struct qpu_grid *grid)
 	return GRID_QPUS * grid->threads_per_qpu;
 }
 
-static void start_wave(struct v3d_executor *executor, uint64_t first)
+static void start_wave(struct executor *executor, uint64_t first)
 {
 	const struct qpu_grid *grid = &executor->grid;
 	uint64_t left = MIN(grid->supergroup_batches - first % grid->supergroup_batches,
@@ -87,23 +84,25 @@ static void start_wave(struct v3d_executor *executor, uint64_t first)
 		executor->wave[i].state = BATCH_NEW;
 }
 
-void v3d_executor_start(struct v3d_executor *executor, const uint32_t config[V3D_DISPATCH_WORDS])
+static bool start(void *cores, const struct shader_job *job)
 {
-	executor->grid = qpu_grid_of(config);
-	executor->state = V3D_DISPATCH_RUNNING;
-	executor->now_ns = executor->total_ns = executor->longest_ns = 0;
+	struct executor *executor = cores;
+
+	executor->grid = qpu_grid_of(job->descriptor);
+	executor->total_ns = executor->longest_ns = 0;
 	qpu_forget_uniforms(&executor->memory);
 	qpu_blocks_start(&executor->blocks, executor->grid.entry,
 			 2 * QPU_REGISTERS / executor->grid.threads_per_qpu);
 	start_wave(executor, 0);
+	return true;
 }
 
-static uint64_t worked_ns(const struct v3d_executor *executor)
+static uint64_t worked_ns(const struct executor *executor)
 {
 	return START_NS + MAX(executor->longest_ns, executor->total_ns / GRID_QPUS);
 }
 
-static void start_batch(struct v3d_executor *executor, struct batch *batch)
+static void start_batch(struct executor *executor, struct batch *batch)
 {
 	if (!batch->thread) {
 		batch->thread =
@@ -118,8 +117,8 @@ static void start_batch(struct v3d_executor *executor, struct batch *batch)
 	executor->total_ns += BATCH_NS;
 }
 
-/* It waits for every batch of the supergroup. They leave together, which programs can rely on. */
-static bool pass_barrier(struct v3d_executor *executor)
+/* A barrier waits for every batch of the supergroup. Programs rely on them leaving together. */
+static bool pass_barrier(struct executor *executor)
 {
 	const struct qpu_grid *grid = &executor->grid;
 	uint64_t first = executor->wave_start - executor->wave_start % grid->supergroup_batches;
@@ -143,7 +142,7 @@ static bool pass_barrier(struct v3d_executor *executor)
 	return true;
 }
 
-static bool next_turn(struct v3d_executor *executor)
+static bool next_turn(struct executor *executor)
 {
 	if (executor->done == executor->wave_size) {
 		start_wave(executor, executor->wave_start + executor->wave_size);
@@ -158,7 +157,7 @@ static bool next_turn(struct v3d_executor *executor)
 }
 
 /* Turns end at times of the batch's own, so that results do not depend on the slices. */
-static bool take_turn(struct v3d_executor *executor, uint64_t budget_ns)
+static bool take_turn(struct executor *executor, uint64_t budget_ns)
 {
 	struct batch *batch = &executor->wave[executor->turn];
 	uint64_t before_ns;
@@ -186,27 +185,53 @@ static bool take_turn(struct v3d_executor *executor, uint64_t budget_ns)
 	return next_turn(executor);
 }
 
-void v3d_executor_advance(struct v3d_executor *executor, const struct v3d_translator *translator,
-			  uint64_t slice_ns, struct v3d_dispatch_progress *progress)
+static struct guest_memory *attach(void *cores, const struct guest_translator *translator)
 {
-	uint64_t start_ns = executor->now_ns, until_ns = start_ns + MIN(slice_ns, UINT64_MAX / 4);
+	struct executor *executor = cores;
+
+	guest_attach(&executor->memory.guest, translator, NULL);
+	return &executor->memory.guest;
+}
+
+static enum job_state take_turns(struct executor *executor, uint64_t until_ns)
+{
+	while (worked_ns(executor) < until_ns) {
+		if (!executor->wave_size)
+			return JOB_DONE;
+		if (!take_turn(executor, until_ns - worked_ns(executor)))
+			return executor->memory.guest.fault.state;
+	}
+	return JOB_RUNNING;
+}
+
+static enum job_state observe(struct executor *executor)
+{
+	bool ok = qpu_paths_run_grid(&executor->grid, &executor->memory) ||
+		  guest_fault(&executor->memory.guest, FAULT_BAD_JOB, "it cannot be observed");
+
+	return ok ? JOB_DONE : JOB_FAULT;
+}
+
+static struct shader_progress run(void *cores, uint64_t until_ns)
+{
+	struct executor *executor = cores;
 	fenv_t callers;
 
 	fp_use_defaults(&callers);
-	qpu_memory_attach(&executor->memory, translator);
-	while (executor->state == V3D_DISPATCH_RUNNING && worked_ns(executor) <= until_ns) {
-		if (!executor->wave_size) {
-			executor->state = V3D_DISPATCH_DONE;
-		} else if (!take_turn(executor, until_ns - worked_ns(executor) + 1)) {
-			*progress = executor->memory.fault;
-			executor->state = progress->state;
-		}
-	}
+	enum job_state state = executor->memory.guest.observer ? observe(executor)
+							       : take_turns(executor, until_ns);
+
 	fesetenv(&callers);
-	executor->now_ns = MAX(start_ns, MIN(worked_ns(executor), until_ns));
-	progress->state = executor->state;
-	progress->elapsed_ns = executor->now_ns - start_ns;
-	progress->batches_left = executor->grid.batches - executor->wave_start - executor->done;
-	if (executor->state != V3D_DISPATCH_RUNNING)
-		executor->state = V3D_DISPATCH_DONE;
+	return (struct shader_progress){ state, worked_ns(executor),
+					 executor->grid.batches - executor->wave_start -
+						 executor->done };
 }
+
+const struct shader_engine qpu_engine = {
+	.descriptor_size = V3D_WORD_COUNT * sizeof(uint32_t),
+	.create = create,
+	.destroy = destroy,
+	.attach = attach,
+	.start = start,
+	.run = run,
+};

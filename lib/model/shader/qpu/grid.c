@@ -15,10 +15,10 @@ enum {
 
 struct qpu_grid qpu_grid_of(const uint32_t *config)
 {
-	uint32_t packing = config[V3D_CONFIG_SUPERGROUPS], code = config[V3D_CONFIG_CODE];
+	uint32_t packing = config[V3D_WORD_CFG3], code = config[V3D_WORD_CODE];
 	struct qpu_grid grid = {
 		.workgroups = 1,
-		.batches = (uint64_t)config[V3D_CONFIG_BATCHES] + 1,
+		.batches = (uint64_t)config[V3D_WORD_CFG4] + 1,
 		.workgroup_size = COUNT_IN(packing, V3D_CSD_CFG3_WG_SIZE),
 		.supergroup_workgroups = COUNT_IN(packing, V3D_CSD_CFG3_WGS_PER_SG),
 		.supergroup_batches = GPU_BITS(packing, V3D_CSD_CFG3_BATCHES_PER_SG_M1) + 1,
@@ -26,12 +26,12 @@ struct qpu_grid qpu_grid_of(const uint32_t *config)
 		.threads_per_qpu = code & V3D_CSD_CFG5_THREADING ? QPU_THREADS : QPU_THREADS / 2,
 		.entry = qpu_place(code & V3D_CSD_CFG5_ADDRESS,
 				   code & V3D_CSD_CFG5_SINGLE_SEG ? QPU_FLOW_LAST_PASSED : 0),
-		.uniforms = config[V3D_CONFIG_UNIFORMS] & V3D_CSD_CFG6_ADDRESS,
+		.uniforms = config[V3D_WORD_UNIFORMS] & V3D_CSD_CFG6_ADDRESS,
 	};
 
 	for (unsigned axis = 0; axis < GRID_AXES; axis++) {
-		grid.first[axis] = GPU_BITS(config[axis], V3D_CSD_CFG012_WG_OFFSET);
-		grid.count[axis] = COUNT_IN(config[axis], V3D_CSD_CFG012_NUM_WGS);
+		grid.first[axis] = GPU_BITS(config[V3D_WORD_CFG0 + axis], V3D_CSD_CFG012_WG_OFFSET);
+		grid.count[axis] = COUNT_IN(config[V3D_WORD_CFG0 + axis], V3D_CSD_CFG012_NUM_WGS);
 		grid.workgroups *= grid.count[axis];
 	}
 	return grid;

@@ -19,6 +19,7 @@ struct qpu_grid {
 	uint32_t uniforms;
 };
 
+/* `config` has a job's words, in a recording's order. */
 struct qpu_grid qpu_grid_of(const uint32_t *config);
 /* Sets the rows of a zeroed thread that never change. */
 void qpu_thread_init(struct qpu_thread *thread, struct qpu_memory *memory);

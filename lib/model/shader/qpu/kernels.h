@@ -6,7 +6,7 @@
 
 /* Those that are compiled for each width of the host's vectors. */
 struct qpu_kernels {
-	qpu_kernel *operations[QPU_OP_COUNT]; /* NULL for one that is lowered another way */
+	qpu_kernel *operations[QPU_OP_COUNT]; /* NULL for one that is compiled another way */
 	qpu_kernel *carries[QPU_OP_COUNT];
 	qpu_kernel *copy, *absolute, *low_half, *high_half;
 	qpu_kernel *select; /* c ? a : b */
@@ -20,8 +20,9 @@ struct qpu_kernels {
 	qpu_kernel *decide; /* whether to branch, if `value` holds of the lanes in b */
 };
 
-extern const struct qpu_kernels qpu_portable_kernels, qpu_avx2_kernels;
-const struct qpu_kernels *qpu_kernels_for_host(void);
+extern const struct qpu_kernels qpu_kernels_portable, qpu_kernels_avx2;
+/* Returns the best that this processor runs, unless `portable` is set. */
+const struct qpu_kernels *qpu_choose_kernels(bool portable);
 
 /* The rest are in lanes.c. */
 typedef uint32_t qpu_lane_function(uint32_t a, uint32_t b);

@@ -1,8 +1,6 @@
 #include "model/shader/qpu/kernels.h"
 
 #ifdef __x86_64__
-#define VECTOR_BYTES 32
-#define VECTOR_TARGET __attribute__((target("avx2")))
-#define KERNEL_TABLE qpu_avx2_kernels
+#define VECTOR_AVX2
 #include "model/shader/qpu/kernels_vector.h"
 #endif

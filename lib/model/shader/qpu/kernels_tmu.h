@@ -70,10 +70,10 @@ HELPER bool find_bytes(struct qpu_thread *thread, const struct qpu_step *step, u
 #pragma GCC unroll 16
 	for (unsigned lane = 0; lane < QPU_LANES; lane++) {
 		from[lane] = active.lanes[lane]
-				     ? qpu_cached(memory, addresses[lane], V3D_ACCESS_READ)
+				     ? guest_cached(&memory->guest, addresses[lane], 1, GUEST_READ)
 				     : nothing;
 		if (__builtin_expect(!from[lane], 0))
-			from[lane] = qpu_translate(memory, addresses[lane], V3D_ACCESS_READ);
+			from[lane] = guest_translate(&memory->guest, addresses[lane], GUEST_READ);
 		if (!from[lane])
 			return false;
 	}

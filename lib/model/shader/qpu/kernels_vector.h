@@ -1,10 +1,10 @@
-/* Compiled once for each width of vector. The including file also names KERNEL_TABLE. */
+/* These kernels are compiled once for each width of vector. */
 #ifndef MODEL_SHADER_QPU_KERNELS_VECTOR_H
 #define MODEL_SHADER_QPU_KERNELS_VECTOR_H
 
 #include "model/shader/qpu/kernels_tmu.h"
 
-/* The low 24 bits, extended. */
+/* These two extend the low 24 bits, with zeros and with the sign. */
 HELPER words low24(words value)
 {
 	return value & 0xffffff;
@@ -85,8 +85,8 @@ ELEMENTWISE(flag_halves, (b ^ value) & 0x10001)
 ELEMENTWISE(float_add, canonical((floats)a + (floats)b))
 ELEMENTWISE(float_sub, canonical((floats)a - (floats)b))
 ELEMENTWISE(float_mul, canonical((floats)a *(floats)b))
-ELEMENTWISE(float_min, extreme((floats)a, (floats)b, (floats)a < (floats)b, a | b))
-ELEMENTWISE(float_max, extreme((floats)a, (floats)b, (floats)a > (floats)b, (a & b)))
+ELEMENTWISE(float_min, minimum(a, b))
+ELEMENTWISE(float_max, maximum(a, b))
 ELEMENTWISE(float_round, canonical(nearest(a)))
 ELEMENTWISE(float_floor, floor_of(a))
 ELEMENTWISE(float_ceil, canonical((floats)(floor_of(a ^ FP_SIGN32) ^ FP_SIGN32)))
@@ -186,7 +186,7 @@ KERNEL(decide)
 	return qpu_next(thread, step);
 }
 
-const struct qpu_kernels KERNEL_TABLE = {
+const struct qpu_kernels VECTOR_TABLE(qpu_kernels) = {
 	.operations = {
 		[QPU_OP_ADD] = add, [QPU_OP_SUB] = sub, [QPU_OP_NEG] = neg,
 		[QPU_OP_MIN] = min, [QPU_OP_MAX] = max, [QPU_OP_UMIN] = umin, [QPU_OP_UMAX] = umax,

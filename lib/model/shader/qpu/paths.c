@@ -9,7 +9,7 @@
 enum {
 	MOST_PATHS = 1024,
 	JOIN_WORK = 512,
-	LOWERING_WORK = 64 /* for each instruction */
+	COMPILE_WORK = 64 /* for each instruction */
 };
 
 typedef ARRAY(struct qpu_path *) path_array;
@@ -171,8 +171,8 @@ static bool finish_block(struct explorer *it, struct qpu_block *block,
 
 static bool prepare_block(struct explorer *it, struct qpu_block *block)
 {
-	block->watched = qpu_watch_steps(block, it->blocks.lowering.kernels);
-	it->watch.observer->work += block->words.count * LOWERING_WORK;
+	block->watched = qpu_watch_steps(block, it->blocks.compiler.kernels);
+	it->watch.observer->work += block->words.count * COMPILE_WORK;
 	return !observer_read(it->watch.observer, SHADOW_FETCHED, qpu_place_address(block->place),
 			      block->words.count * QPU_ALU_SIZE);
 }
@@ -247,16 +247,17 @@ bool qpu_paths_run_grid(const struct qpu_grid *grid, struct qpu_memory *memory)
 	struct model_counters counters = { 0 };
 	struct explorer it = { .grid = grid,
 			       .memory = memory,
-			       .blocks = { .lowering.kernels = qpu_kernels_for_host(),
+			       .blocks = { .compiler.kernels = qpu_choose_kernels(false),
 					   .counters = &counters },
-			       .watch.observer = memory->observer };
+			       .watch.observer = memory->guest.observer };
 	bool ok = true;
 
 	it.watch.fork = new_path(&it);
 	qpu_blocks_start(&it.blocks, grid->entry, 2 * QPU_REGISTERS / grid->threads_per_qpu);
-	observer_begin_grid(memory->observer, divide_up(grid->batches, grid->supergroup_batches));
+	observer_begin_grid(memory->guest.observer,
+			    divide_up(grid->batches, grid->supergroup_batches));
 	for (uint64_t first = 0; ok && first < grid->batches; first += grid->supergroup_batches)
-		ok = observer_begin_group(memory->observer) &&
+		ok = observer_begin_group(memory->guest.observer) &&
 		     run_supergroup(&it, first,
 				    MIN(grid->supergroup_batches, grid->batches - first));
 	ARRAY_FOR_EACH(path, it.all)

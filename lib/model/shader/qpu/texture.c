@@ -96,11 +96,15 @@ static bool read_state(struct qpu_lookup *lookup, enum lookup_kind kind)
 		return qpu_fault(memory, "a lookup names no %s",
 				 tmu->config_count ? "sampler" : "texture");
 	qpu_lookup_config(tmu, lookup->config);
-	if (!qpu_read(memory, setting(lookup, QPU_LOOKUP_TEXTURE) << QPU_LOOKUP_TEXTURE.bit % 32,
-		      lookup->texture, sizeof(lookup->texture)) ||
+	if (!guest_read_descriptor(&memory->guest,
+				   setting(lookup, QPU_LOOKUP_TEXTURE)
+					   << QPU_LOOKUP_TEXTURE.bit % 32,
+				   lookup->texture, sizeof(lookup->texture)) ||
 	    (kind != LOOKUP_FETCH &&
-	     !qpu_read(memory, setting(lookup, QPU_LOOKUP_SAMPLER) << QPU_LOOKUP_SAMPLER.bit % 32,
-		       lookup->sampler, sizeof(lookup->sampler))))
+	     !guest_read_descriptor(&memory->guest,
+				    setting(lookup, QPU_LOOKUP_SAMPLER)
+					    << QPU_LOOKUP_SAMPLER.bit % 32,
+				    lookup->sampler, sizeof(lookup->sampler))))
 		return false;
 	lookup->axes =
 		was_given(lookup, QPU_TARGET_TMUR) ? 3 : 1 + was_given(lookup, QPU_TARGET_TMUT);
@@ -121,7 +125,7 @@ void qpu_choose_level(struct qpu_lookup *lookup, uint32_t level)
 }
 
 /* Gives NULL for a texel outside the texture. */
-static bool find_texel(struct qpu_lookup *lookup, const int64_t *at, enum v3d_access access,
+static bool find_texel(struct qpu_lookup *lookup, const int64_t *at, enum guest_access access,
 		       uint8_t **bytes)
 {
 	uint32_t stride = (uint32_t)gpu_field_get(lookup->texture, QPU_TEXTURE_LAYER_STRIDE);
@@ -137,9 +141,9 @@ static bool find_texel(struct qpu_lookup *lookup, const int64_t *at, enum v3d_ac
 	uint32_t address = qpu_texel_address(&lookup->surface, (uint32_t)at[0], (uint32_t)at[1],
 					     (uint32_t)at[2]) +
 			   (uint32_t)lookup->layer * stride * QPU_TILE_BYTES;
-	struct observer *observer = lookup->thread->memory->observer;
+	struct observer *observer = lookup->thread->memory->guest.observer;
 
-	if (observer && (access == V3D_ACCESS_READ || observer->access.is_atomic))
+	if (observer && (access == GUEST_READ || observer->access.is_atomic))
 		observer_load(observer, address, lookup->format.size);
 	else if (observer)
 		observer_store(observer, address, lookup->format.size);
@@ -167,7 +171,7 @@ bool qpu_read_texel(struct qpu_lookup *lookup, const int64_t *at, uint32_t *chan
 {
 	uint8_t *bytes;
 
-	if (!find_texel(lookup, at, V3D_ACCESS_READ, &bytes))
+	if (!find_texel(lookup, at, GUEST_READ, &bytes))
 		return false;
 	if (bytes)
 		texel_unpack(&lookup->format, bytes, channels);
@@ -209,7 +213,7 @@ static bool change_texel(struct qpu_lookup *lookup, const int64_t *at, unsigned 
 	unsigned operation = setting(lookup, QPU_LOOKUP_OPERATION), size = lookup->format.size;
 	uint8_t *bytes;
 
-	if (!find_texel(lookup, at, V3D_ACCESS_WRITE, &bytes))
+	if (!find_texel(lookup, at, GUEST_WRITE, &bytes))
 		return false;
 	if (bytes && operation != QPU_OPERATION_PLAIN)
 		words[0] = qpu_tmu_atomic(lookup->thread, operation, lane, bytes);

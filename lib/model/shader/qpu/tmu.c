@@ -191,7 +191,7 @@ bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uin
 		if (!takes_part(thread, step, config, lane))
 			continue;
 		bytes = qpu_bytes(thread->memory, address,
-				  is_atomic || given ? V3D_ACCESS_WRITE : V3D_ACCESS_READ);
+				  is_atomic || given ? GUEST_WRITE : GUEST_READ);
 		if (!bytes)
 			return false;
 		if (is_atomic)
