@@ -15,10 +15,10 @@ struct checker {
 	const struct recording *recording;
 	struct player player;
 	/* These three are by port. An expected value is NULL if the program gave none. */
-uint8_t **outputs;
-	const uint8_t **inputs;   
-	const uint8_t **expected; 
-	bool has_moved_on;        /* The state is no longer as the last recorded inference left it. */
+	uint8_t **outputs;
+	const uint8_t **inputs;
+	const uint8_t **expected;
+	bool has_moved_on; /* The state is no longer as the last recorded inference left it. */
 	struct diag *diag;
 };
 
@@ -167,7 +167,9 @@ static bool has_values(const struct checker *checker, const struct trace *trace)
 
 static bool is_replayed(const struct capture *capture, const struct trace *trace)
 {
-	return trace->kind == TRACE_USER || (capture->checks.count ? capture_is_check(capture, trace) : trace->kind == TRACE_MAGIC);
+	return trace->kind == TRACE_USER ||
+	       (capture->checks.count ? capture_is_check(capture, trace)
+				      : trace->kind == TRACE_MAGIC);
 }
 
 bool check_recording(const struct capture *capture, const struct lowered *lowered,

@@ -6,6 +6,7 @@
 #include "capture/trace/capture.h"
 
 /* Narrows each such tensor's domain to the values that stay within the recording's memory. */
-bool capture_narrow_to_indices(struct capture *capture, const struct lowered *lowered, struct diag *diag);
+bool capture_narrow_to_indices(struct capture *capture, const struct lowered *lowered,
+			       struct diag *diag);
 
 #endif

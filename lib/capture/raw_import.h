@@ -5,6 +5,7 @@
 #include "capture/settings.h"
 
 /* The caller frees the object, even after a failure. */
-bool raw_import(const char *folder, const struct capture_settings *settings, struct recording *object, struct diag *diag);
+bool raw_import(const char *folder, const struct capture_settings *settings,
+		struct recording *object, struct diag *diag);
 
 #endif

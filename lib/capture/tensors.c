@@ -116,12 +116,12 @@ static bool add_file(struct capture *capture, const struct manifest *manifest, c
 }
 
 /* The named files come before the manifest. A state's one file is read and then written. */
-static bool add_given(const struct capture_settings *settings,
-		      const struct manifest_port *given, struct capture *capture, struct diag *diag)
+static bool add_given(const struct capture_settings *settings, const struct manifest_port *given,
+		      struct capture *capture, struct diag *diag)
 {
 	const struct manifest *manifest = settings->manifest;
-const char *name = given->port.name;
-enum gr_role role = given->port.role;
+	const char *name = given->port.name;
+	enum gr_role role = given->port.role;
 	bool named_in = is_named(&settings->inputs, name),
 	     named_out = is_named(&settings->outputs, name);
 
@@ -137,12 +137,12 @@ enum gr_role role = given->port.role;
 		add_file(capture, manifest, name, given->file, false, diag));
 }
 
-bool tensors_from_settings(const struct capture_settings *settings,
-			  struct capture *capture, struct diag *diag)
+bool tensors_from_settings(const struct capture_settings *settings, struct capture *capture,
+			   struct diag *diag)
 {
 	const struct manifest *manifest = settings->manifest;
 
-ARRAY_FOR_EACH(file, settings->inputs)
+	ARRAY_FOR_EACH(file, settings->inputs)
 		if (!add_file(capture, manifest, file->port, file->path, true, diag))
 			return false;
 	ARRAY_FOR_EACH(file, settings->outputs)
@@ -259,7 +259,8 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 	return true;
 }
 
-bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku, struct diag *diag)
+bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku,
+			struct diag *diag)
 {
 	return !manifest || !manifest->sku || manifest->sku == sku ||
 	       diag_fail(diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",

@@ -1,14 +1,15 @@
-/* Names a capture's tensors and entries, from the settings and the program. A manifest may be NULL. */
+/* Names a capture's tensors and entries, from the settings and the program. A manifest may be NULL.
+ */
 #ifndef CAPTURE_TENSORS_H
 #define CAPTURE_TENSORS_H
 
+#include "capture/settings.h"
 #include "capture/trace/capture.h"
 #include "recording/manifest.h"
-#include "capture/settings.h"
 
 /* Adds the tensors whose files the settings or their manifest name. */
-bool tensors_from_settings(const struct capture_settings *settings,
-			  struct capture *capture, struct diag *diag);
+bool tensors_from_settings(const struct capture_settings *settings, struct capture *capture,
+			   struct diag *diag);
 /* Finds or adds a tensor that goes in or comes out. One that does both is state. */
 struct tensor *tensors_name(struct capture *capture, const struct manifest *manifest,
 			    const char *name, bool in, struct diag *diag);
@@ -28,6 +29,7 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 			  struct diag *diag);
 
 /* Fails if the manifest names another GPU than the trace's. */
-bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku, struct diag *diag);
+bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku,
+			struct diag *diag);
 
 #endif

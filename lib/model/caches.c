@@ -8,7 +8,7 @@
 #include "model/device.h"
 
 enum {
-	LINE_SIZE = 64, /* of the Cortex-A cores and of both families' GPUs */
+	LINE_SIZE = 64, /* The Cortex-A cores and all the GPUs share this size. */
 	NEVER_WRITTEN = 0x5a,
 	FEWEST_SLOTS = 1024
 };

@@ -1,5 +1,5 @@
 /*
- * Strict caches, for any family. Bytes move between the CPU, memory and the GPU only when a flush
+ * Strict caches, for any GPU. Bytes move between the CPU, memory and the GPU only when a flush
  * says so: a cache here holds any amount, and never evicts. Without the option, the GPU uses the
  * bus's pages directly and flushes do nothing.
  */

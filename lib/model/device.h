@@ -34,6 +34,7 @@ struct model_injector {
 
 struct model {
 	const struct interface_model *interface;
+	const struct shader_engine *engine;
 	void *device;
 	const struct gpu_sku *sku;
 	struct model_bus bus;

@@ -1,4 +1,5 @@
-/* Carries out injected faults. Those in the clock and the interrupt lines need no family's help. */
+/* Carries out injected faults. Those in the clock and the interrupt lines need no interface's help.
+ */
 #include "base/random.h"
 #include "model/device.h"
 

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/bytes.h"
@@ -14,45 +13,27 @@ enum {
 };
 
 #define MODEL_OF(name, number, backend) &name##_model,
+#define ENGINE_OF(name) &name##_engine,
 
-struct model_parts {
-	const char *family;
-	const struct interface_model *interface;
-	const struct shader_engine *engine;
-};
-
-static const struct model_parts *find_parts(const struct gpu_sku *sku)
-{
-	static const struct model_parts known[] = {
-		{ "mali", &mali_jm_model, &bifrost_engine },
-		{ "v3d", &v3d_model, &qpu_engine },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (!strcmp(known[i].family, sku->family->name))
-			return &known[i];
-	return NULL;
-}
+static const struct interface_model *const interfaces[] = { GPU_INTERFACES(MODEL_OF) };
+static const struct shader_engine *const engines[] = { GPU_SHADERS(ENGINE_OF) };
 
 void model_observe(struct observer *observer, const uint64_t *words, uint32_t cores)
 {
-	const struct model_parts *parts = find_parts(observer->sku);
+	const struct gpu_sku *sku = observer->sku;
 
-	if (!parts || !parts->interface->observe(parts->engine, observer, words, cores))
+	if (!interfaces[sku->interface->position]->observe(engines[sku->shader], observer, words,
+							   cores))
 		observer_give_up(observer);
 }
 
 struct model *model_new(const struct gpu_sku *sku, const struct model_bus *bus,
 			const struct model_options *options)
 {
-	const struct model_parts *parts = find_parts(sku);
-
-	if (!parts)
-		return NULL;
 	struct model *model = xcalloc(1, sizeof(*model));
 
-	model->interface = parts->interface;
-	model->engine = parts->engine;
+	model->interface = interfaces[sku->interface->position];
+	model->engine = engines[sku->shader];
 	model->sku = sku;
 	model->bus = *bus;
 	model->options = *options;

@@ -5,6 +5,7 @@
 #include "capture/process/only.h"
 #include "capture/raw_import.h"
 #include "cli/paths.h"
+#include "cli/print.h"
 #include "cli/tool.h"
 #include "recording/file.h"
 #include "src/grrec-capture/import/ftrace/ftrace.h"
@@ -32,13 +33,14 @@ static void show_program_output(const byte_array *output)
 	fflush(stdout);
 }
 
-static bool make_recording(const struct options *options, const struct manifest *manifest, struct recording *recording, struct diag *diag)
+static bool make_recording(const struct options *options, const struct manifest *manifest,
+			   struct recording *recording, struct diag *diag)
 {
 	struct live_settings settings = options->live;
 
 	settings.common.manifest = manifest;
 	settings.common.object_path = options->output;
-	settings.common.listener = LISTENER;
+	settings.common.listener = diag_report;
 	settings.show_output = show_program_output;
 	if (manifest && !settings.model)
 		settings.model = manifest->sku;
@@ -50,7 +52,8 @@ static bool make_recording(const struct options *options, const struct manifest 
 	case SOURCE_RAW:
 		return raw_import(options->folder, &settings.common, recording, diag);
 	default:
-		return check_writable(options->output, diag) && live_capture(&settings, recording, diag);
+		return check_writable(options->output, diag) &&
+		       live_capture(&settings, recording, diag);
 	}
 }
 
@@ -76,7 +79,9 @@ int main(int argc, char **argv)
 	options_parse(&options, argc, argv);
 	if (!options.run_only)
 		status = tool_finish(make_object(&options, &diag), &diag);
-	else if (!run_only(options.live.command, options.live.model, options.injects ? &options.injection : NULL, LISTENER, &status, &diag))
+	else if (!run_only(options.live.command, options.live.model,
+			   options.injects ? &options.injection : NULL, diag_report, &status,
+			   &diag))
 		status = tool_finish(false, &diag);
 	options_free(&options);
 	return status;

@@ -120,7 +120,8 @@ static char *find_namesake(const struct options *options)
 static void check_paths(const struct argp_state *state, const struct options *options)
 {
 	char *imported = find_namesake(options);
-	char *saved = options->live.raw_folder ? path_join(options->live.raw_folder, RAW_FILE_NAME) : NULL;
+	char *saved = options->live.raw_folder ? path_join(options->live.raw_folder, RAW_FILE_NAME)
+					       : NULL;
 	path_list paths = { 0 };
 
 	/* The program may well write the file that it read. */
@@ -132,8 +133,8 @@ static void check_paths(const struct argp_state *state, const struct options *op
 		paths_add(&paths, "the program", options->live.command[0], PATH_INPUT, group);
 	for (size_t i = 1; options->live.command && options->live.command[i]; i++)
 		if (!path_is_standard_output(options->live.command[i]))
-			paths_add(&paths, "a file of the program", options->live.command[i], PATH_INPUT,
-				  group);
+			paths_add(&paths, "a file of the program", options->live.command[i],
+				  PATH_INPUT, group);
 	/* The program's standard output gives way to the object. */
 	ARRAY_FOR_EACH(file, options->live.common.outputs)
 		if (!path_is_standard_output(file->path))
@@ -152,8 +153,9 @@ static void check_paths(const struct argp_state *state, const struct options *op
 static void check(const struct argp_state *state, const struct options *options)
 {
 	bool live = options->source == SOURCE_PROGRAM;
-	bool searches = options->live.common.inputs.count || options->live.common.outputs.count || options->live.common.has_warm_up ||
-			options->live.skip || options->live.common.accept_twice || options->live.trusts_copies;
+	bool searches = options->live.common.inputs.count || options->live.common.outputs.count ||
+			options->live.common.has_warm_up || options->live.skip ||
+			options->live.common.accept_twice || options->live.trusts_copies;
 
 	refuse_if(state, live && !options->live.command,
 		  "give a program after --, or a trace with --from FORMAT DIR");
@@ -168,8 +170,8 @@ static void check(const struct argp_state *state, const struct options *options)
 	refuse_if(state, options->source == SOURCE_FTRACE && searches,
 		  "a v3d trace is not searched for ports; name them in a manifest, with -m");
 	refuse_if(state,
-		  options->run_only &&
-			  (searches || options->output || options->manifest || options->live.raw_folder),
+		  options->run_only && (searches || options->output || options->manifest ||
+					options->live.raw_folder),
 		  "--run-only records nothing, so it goes with no option but --gpu and --inject");
 	refuse_if(state, options->injects && !(options->run_only && options->live.model),
 		  "--inject needs --run-only and --gpu");
@@ -203,7 +205,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		add_file(state, "--out", argument, &options->live.common.outputs);
 		break;
 	case OPTION_WARM_UP:
-		options->live.common.warm_up = tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
+		options->live.common.warm_up =
+			tool_number(state, "--warm-up", argument, 0, UINT16_MAX);
 		options->live.common.has_warm_up = true;
 		break;
 	case OPTION_SKIP:

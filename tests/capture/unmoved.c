@@ -15,13 +15,13 @@ int main(int argc, char **argv)
 	if (argc != 2 || !raw_read(argv[1], &capture, &diag) || !raw_read(argv[1], &twin, &diag))
 		return EXIT_FAILURE;
 	struct trace *moved = (struct trace *)capture_find_trace(&capture, TRACE_MOVED);
-struct trace *spare = (struct trace *)capture_find_trace(&twin, TRACE_MOVED)->repeats;
-struct trace unmoved = *spare;
+	struct trace *spare = (struct trace *)capture_find_trace(&twin, TRACE_MOVED)->repeats;
+	struct trace unmoved = *spare;
 
-unmoved.kind = TRACE_MOVED;
-unmoved.repeats = moved->repeats;
-*spare = *moved;
-*moved = unmoved;
+	unmoved.kind = TRACE_MOVED;
+	unmoved.repeats = moved->repeats;
+	*spare = *moved;
+	*moved = unmoved;
 	bool ok = lower_capture(&capture, &lowered, &diag) == LOWER_OK &&
 		  !lowered.recording.relocatable;
 

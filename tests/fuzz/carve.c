@@ -18,8 +18,7 @@ static bool write_shader(const struct walk *walk, const struct gpu_shader *shade
 	uint64_t flags = gpu_job_entry(walk->chain.jobs.items) % FUZZ_ENTRY_FLAGS;
 	byte_array input = { 0 };
 
-	ARRAY_PUSH(input,
-		   (uint8_t)(walk->recording->sku->shader + 1 + flags * FUZZ_SHADERS));
+	ARRAY_PUSH(input, (uint8_t)(walk->recording->sku->shader + 1 + flags * FUZZ_SHADERS));
 	snapshot_read(&walk->snapshot, shader->start, bytes_extend(&input, shader->size),
 		      shader->size);
 	bool ok = file_write(path, input.items, input.count, diag);

@@ -134,9 +134,10 @@ static bool take_tensor(struct annotator *annotator, const struct annotation *an
 {
 	struct capture *capture = annotator->session->capture;
 	bool in = annotation->kind == GRREC_INPUT, first_run = annotator->trace == capture->traces;
-	struct tensor *tensor = first_run ? tensors_name(capture, annotator->session->settings->common.manifest,
-							 annotation->name, in, diag)
-					  : capture_find_tensor(capture, annotation->name);
+	struct tensor *tensor =
+		first_run ? tensors_name(capture, annotator->session->settings->common.manifest,
+					 annotation->name, in, diag)
+			  : capture_find_tensor(capture, annotation->name);
 
 	if (!tensor)
 		return !first_run && diag_fail(diag, "the first run made no such call");

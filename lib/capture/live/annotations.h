@@ -14,8 +14,8 @@ struct annotator {
 	char *first_input;      /* The calls for this input count the inferences. */
 	uint64_t inferences;    /* This many have begun while skipping. */
 	struct inferences loop; /* This is the user's run's, once that run has ended. */
-	uint64_t other_calls;   /* This many calls of unrecorded inferences have had magic values. */
-	uint64_t kept_bytes;    /* The trace's calls hold this many bytes. */
+	uint64_t other_calls; /* This many calls of unrecorded inferences have had magic values. */
+	uint64_t kept_bytes;  /* The trace's calls hold this many bytes. */
 	bool failed;
 	struct diag failure;
 };

@@ -16,6 +16,7 @@ struct departure {
 };
 
 /* Fails if the CPU did anything in this run that the recording does not do. */
-bool follow_trace(const struct capture *capture, struct lowered *lowered, const struct trace *trace, struct departure *departure, struct diag *diag);
+bool follow_trace(const struct capture *capture, struct lowered *lowered, const struct trace *trace,
+		  struct departure *departure, struct diag *diag);
 
 #endif

@@ -196,7 +196,8 @@ static bool check_seen_values(struct trials *trials, struct diag *diag)
 
 	/* A self-test may pass by chance when inputs and results have the same value. */
 	for (size_t i = 0;
-	     ok && trials->session->rejects_probes && i < trials->session->capture->tensors.count; i++) {
+	     ok && trials->session->rejects_probes && i < trials->session->capture->tensors.count;
+	     i++) {
 		trial = (struct trial){ PATTERN_HIGH, .target = i };
 		ok = trial_passes(trials, &trial);
 	}

@@ -46,7 +46,7 @@ static bool departs(struct comparison *comparison, struct spot word)
 }
 
 static bool compare_changes(struct comparison *comparison, size_t job, const page_changes *changes,
-			 struct diag *diag)
+			    struct diag *diag)
 {
 	const struct trace *user = comparison->capture->traces;
 
@@ -90,7 +90,8 @@ bool follow_later_writes(const struct capture *capture, struct lowered *lowered,
 	for (size_t job = lowered->state.list.count ? lowered->first_job : lowered->end_job;
 	     ok && job < end; job++)
 		ok = compare_changes(&comparison, job, &trace->jobs.items[job].by_cpu, diag) &&
-		     compare_changes(&comparison, job, &capture->traces[0].jobs.items[job].by_cpu, diag);
+		     compare_changes(&comparison, job, &capture->traces[0].jobs.items[job].by_cpu,
+				     diag);
 	ranges_free(&comparison.supplied);
 	ARRAY_FREE(loop.later);
 	return ok;

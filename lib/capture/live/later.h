@@ -9,6 +9,7 @@
 #include "capture/trace/capture.h"
 
 /* Fails if this run has other writes to state, or before the jobs of the next inference. */
-bool follow_later_writes(const struct capture *capture, struct lowered *lowered, const struct trace *trace, struct diag *diag);
+bool follow_later_writes(const struct capture *capture, struct lowered *lowered,
+			 const struct trace *trace, struct diag *diag);
 
 #endif

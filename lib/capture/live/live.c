@@ -10,9 +10,9 @@
 #include "capture/live/runs.h"
 #include "capture/live/traced_run.h"
 #include "capture/lower/finish.h"
+#include "capture/tensors.h"
 #include "capture/trace/inferences.h"
 #include "capture/trace/jobs.h"
-#include "capture/tensors.h"
 #include "recording/element.h"
 
 /* Two kernels for one layer may differ by this fraction of the largest float in the tensor. */
@@ -28,7 +28,8 @@ static struct approach approach_of(const struct session *session)
 {
 	const struct capture *capture = session->capture;
 
-	return (struct approach){ capture->skip, capture->warm_up, capture->found_warm_up, session->keeps_to_sample };
+	return (struct approach){ capture->skip, capture->warm_up, capture->found_warm_up,
+				  session->keeps_to_sample };
 }
 
 static bool run_user(struct session *session, struct diag *diag)
@@ -47,7 +48,7 @@ static bool start_again(struct session *session, struct trace *old, struct diag 
 
 	while (capture->trace_count > 1)
 		capture_remove_last_trace(capture);
-ARRAY_FREE(capture->checks);
+	ARRAY_FREE(capture->checks);
 	*old = capture->traces[0];
 	capture->trace_count = session->magic_runs = 0;
 	struct trace *user = capture_add_trace(capture, TRACE_USER);
@@ -66,12 +67,12 @@ ARRAY_FREE(capture->checks);
 
 static bool restart(struct session *session, struct approach approach, struct diag *diag)
 {
-struct trace old;
+	struct trace old;
 
-session->capture->skip = approach.skip;
-session->capture->warm_up = approach.warm_up;
-session->capture->found_warm_up = approach.found_warm_up;
-session->keeps_to_sample = approach.keeps_to_sample;
+	session->capture->skip = approach.skip;
+	session->capture->warm_up = approach.warm_up;
+	session->capture->found_warm_up = approach.found_warm_up;
+	session->keeps_to_sample = approach.keeps_to_sample;
 	bool ok = start_again(session, &old, diag);
 
 	trace_free(&old);
@@ -138,7 +139,8 @@ static enum lower_result pass_first_run(struct session *session, enum lower_resu
 }
 
 /* Changes the approach to suit a refusal. Returns false if there is nothing left to try. */
-static bool choose_remedy(const struct capture *capture, enum lower_result result, struct approach *approach)
+static bool choose_remedy(const struct capture *capture, enum lower_result result,
+			  struct approach *approach)
 {
 	if (result == LOWER_FIRST_DIFFERS && !approach->found_warm_up) {
 		approach->warm_up++;
@@ -146,7 +148,8 @@ static bool choose_remedy(const struct capture *capture, enum lower_result resul
 		return true;
 	}
 	/* The CPU may leave the sample's own range alone, and only that. */
-	if (result == LOWER_REFUSED && !approach->keeps_to_sample && magic_exceeds_sample(capture)) {
+	if (result == LOWER_REFUSED && !approach->keeps_to_sample &&
+	    magic_exceeds_sample(capture)) {
 		approach->keeps_to_sample = true;
 		return true;
 	}
@@ -155,17 +158,18 @@ static bool choose_remedy(const struct capture *capture, enum lower_result resul
 
 /* A remedy that fails says less about the program than the refusal that led to it. */
 static enum lower_result record_with_remedies(struct session *session, struct lowered *lowered,
-					struct diag *diag)
+					      struct diag *diag)
 {
 	enum lower_result result = live_record(session, lowered, diag);
 	struct approach approach = approach_of(session);
-struct diag unused;
+	struct diag unused;
 
-/* After the check, the user's run has no jobs left to compare. */
+	/* After the check, the user's run has no jobs left to compare. */
 	if ((result == LOWER_REFUSED || result == LOWER_AMBIGUOUS || result == LOWER_BRANCHES) &&
 	    session->capture->traces[0].jobs.count)
 		result = pass_first_run(session, result, lowered, diag);
-	while (result != LOWER_OK && choose_remedy(session->capture, result, &approach) && restart(session, approach, &unused))
+	while (result != LOWER_OK && choose_remedy(session->capture, result, &approach) &&
+	       restart(session, approach, &unused))
 		result = live_record(session, lowered, &unused);
 	return result;
 }
@@ -197,7 +201,8 @@ static bool record_ports(struct session *session, struct lowered *lowered, struc
 	if (result != LOWER_UNREPEATABLE && result != LOWER_BRANCHES)
 		return result == LOWER_OK;
 	given.keeps_to_sample = session->keeps_to_sample;
-	return restart(session, given, diag) && record_with_remedies(session, lowered, diag) == LOWER_OK;
+	return restart(session, given, diag) &&
+	       record_with_remedies(session, lowered, diag) == LOWER_OK;
 }
 
 static bool record(struct session *session, struct lowered *lowered, struct diag *diag)
@@ -213,13 +218,16 @@ static bool record(struct session *session, struct lowered *lowered, struct diag
 		return false;
 	if (capture->tensors.count)
 		return record_ports(session, lowered, diag);
-	return lower_capture(capture, lowered, diag) == LOWER_OK && check_recording(capture, lowered, diag);
+	return lower_capture(capture, lowered, diag) == LOWER_OK &&
+	       check_recording(capture, lowered, diag);
 }
 
 bool live_capture(const struct live_settings *settings, struct recording *object, struct diag *diag)
 {
-	struct capture capture = { .on_model = settings->model != NULL, .skip = settings->skip,
-				   .warm_up = settings->common.warm_up, .accept_twice = settings->common.accept_twice };
+	struct capture capture = { .on_model = settings->model != NULL,
+				   .skip = settings->skip,
+				   .warm_up = settings->common.warm_up,
+				   .accept_twice = settings->common.accept_twice };
 	struct session session = { settings, .capture = &capture };
 	struct lowered lowered = { 0 };
 	bool ok = record(&session, &lowered, diag);

@@ -20,6 +20,7 @@ struct live_settings {
 };
 
 /* The caller frees the object, even after a failure. */
-bool live_capture(const struct live_settings *settings, struct recording *object, struct diag *diag);
+bool live_capture(const struct live_settings *settings, struct recording *object,
+		  struct diag *diag);
 
 #endif

@@ -62,8 +62,9 @@ struct domain magic_range(const struct session *session, size_t tensor)
 {
 	const struct tensor *input = &session->capture->tensors.items[tensor];
 	const struct domain *given = &input->given_domain;
-	struct interval range = choose_range(
-		input, &session->capture->traces[0].values.items[tensor].in, session->keeps_to_sample);
+	struct interval range =
+		choose_range(input, &session->capture->traces[0].values.items[tensor].in,
+			     session->keeps_to_sample);
 
 	if (given->is_limited)
 		range = (struct interval){ fmin(fmax(range.low, given->low), given->high),

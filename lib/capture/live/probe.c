@@ -4,8 +4,8 @@
 
 #include "base/bytes.h"
 #include "base/random.h"
-#include "capture/trace/inferences.h"
 #include "capture/trace/align.h"
+#include "capture/trace/inferences.h"
 
 /* With these high bytes, any 16 or 32 aligned bits are a float of modest size. */
 enum {

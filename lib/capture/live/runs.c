@@ -1,11 +1,11 @@
 #include "capture/live/runs.h"
 
 #include "capture/check.h"
-#include "capture/live/guards.h"
+#include "capture/indices.h"
 #include "capture/live/follow.h"
+#include "capture/live/guards.h"
 #include "capture/live/magic.h"
 #include "capture/live/traced_run.h"
-#include "capture/indices.h"
 #include "grrec.h"
 
 enum {
@@ -54,7 +54,8 @@ static struct trace *add_magic_trace(struct session *session, enum trace_kind ki
 }
 
 /* Gives NULL if the run fails. */
-static const struct trace *run_magic(struct session *session, const struct trace *previous, struct diag *diag)
+static const struct trace *run_magic(struct session *session, const struct trace *previous,
+				     struct diag *diag)
 {
 	struct trace *trace = add_magic_trace(session, TRACE_MAGIC, previous);
 
@@ -72,15 +73,15 @@ static const struct trace *run_magic(struct session *session, const struct trace
 }
 
 /* With `echo`, no job runs. An echo that strays is kept, since lowering explains that best. */
-static bool run_moved(struct session *session, const struct trace *unmoved, bool echo, struct diag *diag)
+static bool run_moved(struct session *session, const struct trace *unmoved, bool echo,
+		      struct diag *diag)
 {
 	struct capture *capture = session->capture;
 	struct trace *moved = add_trace_like(capture, TRACE_MOVED, unmoved);
 	struct probe *probe = echo ? probe_new_echo(capture, unmoved) : NULL;
-	
-moved->repeats = unmoved;
-bool ok = live_run(session, moved, probe, diag) ||
-		  (probe && probe_strayed(probe));
+
+	moved->repeats = unmoved;
+	bool ok = live_run(session, moved, probe, diag) || (probe && probe_strayed(probe));
 
 	if (probe)
 		probe_free(probe);
@@ -125,7 +126,8 @@ static bool needs_wider_probe(const struct capture *capture, struct lowered *low
 	return false;
 }
 
-static enum lower_result lower_anew(struct session *session, struct lowered *lowered, struct diag *diag)
+static enum lower_result lower_anew(struct session *session, struct lowered *lowered,
+				    struct diag *diag)
 {
 	struct capture *capture = session->capture;
 
@@ -134,8 +136,8 @@ static enum lower_result lower_anew(struct session *session, struct lowered *low
 
 	if (result != LOWER_OK || session->rejects_probes || !needs_wider_probe(capture, lowered))
 		return result;
-	run_probe(session, add_trace_like(capture, TRACE_PROBE, capture->traces), lowered->first_job,
-		  &lowered->written);
+	run_probe(session, add_trace_like(capture, TRACE_PROBE, capture->traces),
+		  lowered->first_job, &lowered->written);
 	lowered_free(lowered);
 	return lower_capture(capture, lowered, diag);
 }
@@ -149,7 +151,8 @@ static enum lower_result probe_and_lower(struct session *session, struct lowered
 	if (result != LOWER_OK)
 		return result;
 	if (!session->rejects_probes)
-		run_probe(session, add_trace_like(session->capture, TRACE_PROBE, session->capture->traces),
+		run_probe(session,
+			  add_trace_like(session->capture, TRACE_PROBE, session->capture->traces),
 			  first_job, &(struct ranges){ 0 });
 	return lower_anew(session, lowered, diag);
 }
@@ -160,7 +163,8 @@ static bool has_room(const struct capture *capture)
 }
 
 /* Repeats with new values until no false matches are left. */
-static enum lower_result find_ports(struct session *session, struct lowered *lowered, struct diag *diag)
+static enum lower_result find_ports(struct session *session, struct lowered *lowered,
+				    struct diag *diag)
 {
 	enum lower_result result;
 
@@ -193,7 +197,7 @@ static bool pass_checks(const struct capture *capture, struct lowered *lowered, 
 	if (!check_recording(capture, lowered, diag))
 		return false;
 	ARRAY_FOR_EACH(check, capture->checks)
-if (!follow_trace(capture, lowered, *check, &unused, diag))
+		if (!follow_trace(capture, lowered, *check, &unused, diag))
 			return diag_wrap(diag, "in a run on other values, ");
 	return true;
 }
@@ -239,11 +243,11 @@ static enum lower_result finish_thoroughly(struct session *session, struct lower
 		if (round == CHECK_ROUNDS || !has_room(capture))
 			return LOWER_REFUSED;
 		/* The runs that the recording failed on are evidence for the next one. */
-ARRAY_FREE(capture->checks);
+		ARRAY_FREE(capture->checks);
 	}
 	for (size_t i = 0; i < capture->trace_count; i++)
-if (capture_is_check(capture, &capture->traces[i]))
-trace_drop_jobs(&capture->traces[i]);
+		if (capture_is_check(capture, &capture->traces[i]))
+			trace_drop_jobs(&capture->traces[i]);
 	return find_domains(session, lowered, diag) ? LOWER_OK : LOWER_REFUSED;
 }
 
@@ -307,7 +311,7 @@ enum lower_result live_record(struct session *session, struct lowered *lowered, 
 	session->rejects_probes = false;
 	const struct trace *magic = run_magic(session, goes_on ? capture->traces : NULL, diag);
 
-if (!magic || !run_moved(session, magic, brief, diag))
+	if (!magic || !run_moved(session, magic, brief, diag))
 		return LOWER_REFUSED;
 	return (brief ? finish_briefly : finish_thoroughly)(session, lowered, diag);
 }

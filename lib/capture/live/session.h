@@ -15,7 +15,8 @@ struct session {
 	unsigned first_run_s;
 	unsigned runs, magic_runs;
 	bool watches_closely; /* A buffer that had kept still did change, so none is trusted. */
-	bool keeps_to_sample; /* Wider magic values were refused, so they keep to the sample's range. */
+	bool keeps_to_sample; /* Wider magic values were refused, so they keep to the sample's
+				 range. */
 	bool rejects_probes;  /* The program fails on made-up results. */
 };
 

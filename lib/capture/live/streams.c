@@ -96,7 +96,8 @@ static bool open_output(const struct session *session, struct run *run)
 	       keep(run, STDOUT_FILENO, fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
-bool streams_open(struct session *session, const struct trace *trace, struct run *run, struct diag *diag)
+bool streams_open(struct session *session, const struct trace *trace, struct run *run,
+		  struct diag *diag)
 {
 	return (open_input(session, trace, run) && open_output(session, run) &&
 		(!run->is_rerun || keep(run, STDERR_FILENO, open_bytes(&(byte_array){ 0 })))) ||

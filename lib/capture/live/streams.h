@@ -6,7 +6,8 @@
 
 #include "capture/live/session.h"
 
-bool streams_open(struct session *session, const struct trace *trace, struct run *run, struct diag *diag);
+bool streams_open(struct session *session, const struct trace *trace, struct run *run,
+		  struct diag *diag);
 void streams_close(struct run *run);
 /* Gives the last line that a rerun wrote on standard error, or NULL. The caller frees it. */
 char *streams_last_error(const struct run *run);

@@ -54,8 +54,9 @@ static bool write_inputs(const struct attempt *attempt)
 					: NULL;
 
 		if (overlay) {
-			byte_array file = port_file_pack(&attempt->session->capture->tensors.items[i],
-							 &attempt->trace->values.items[i].in);
+			byte_array file =
+				port_file_pack(&attempt->session->capture->tensors.items[i],
+					       &attempt->trace->values.items[i].in);
 
 			ok = file_write(overlay, file.items, file.count, attempt->diag);
 			ARRAY_FREE(file);
@@ -114,8 +115,9 @@ static void pass_output_on(const struct attempt *attempt)
 	ARRAY_FOR_EACH(tensor, attempt->session->capture->tensors)
 		if (path_is_stream(tensor->out_path, STDOUT_FILENO))
 			streams_read(attempt->run.streams[STDOUT_FILENO], &text);
-	if (text.count && !path_is_stream(attempt->session->settings->common.object_path, STDOUT_FILENO))
-attempt->session->settings->show_output(&text);
+	if (text.count &&
+	    !path_is_stream(attempt->session->settings->common.object_path, STDOUT_FILENO))
+		attempt->session->settings->show_output(&text);
 	ARRAY_FREE(text);
 }
 
@@ -195,7 +197,8 @@ static bool run_on_device(struct attempt *attempt)
 	return ok;
 }
 
-static bool run_once(struct session *session, struct trace *trace, struct probe *probe, struct diag *diag)
+static bool run_once(struct session *session, struct trace *trace, struct probe *probe,
+		     struct diag *diag)
 {
 	const struct trace *user = &session->capture->traces[0];
 	bool is_rerun = session->runs;
@@ -241,7 +244,8 @@ static bool run_once(struct session *session, struct trace *trace, struct probe 
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace->repeats : user,
 			    session->capture->gpu->interface);
 	if (!is_rerun)
-		session->first_run_s = (unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
+		session->first_run_s =
+			(unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);
 	drm_device_close(attempt.run.device);
 	session->watches_closely |= attempt.recorder.watch.missed_a_change;
 	ARRAY_FREE(attempt.recorder.watch.buffers);

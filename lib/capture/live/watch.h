@@ -21,7 +21,9 @@ struct watch {
 };
 
 /* The buffer is one of the trace's last job. The bytes in `unset` are recorded as zeros. */
-void watch_note_changes(struct watch *watch, struct trace *trace, const struct drm_buffer *buffer, const gpu_spans *unset, bool by_gpu);
-void watch_note_freed(struct watch *watch, const struct trace *trace, const struct drm_buffer *buffer);
+void watch_note_changes(struct watch *watch, struct trace *trace, const struct drm_buffer *buffer,
+			const gpu_spans *unset, bool by_gpu);
+void watch_note_freed(struct watch *watch, const struct trace *trace,
+		      const struct drm_buffer *buffer);
 
 #endif

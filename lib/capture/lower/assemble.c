@@ -12,7 +12,8 @@ enum {
 };
 
 /* A word that is 0 in both runs points nowhere. */
-static void relocate_job(const struct runs *runs, const struct buffer_map *map, size_t job, struct action *action, struct relocatability *relocatability)
+static void relocate_job(const struct runs *runs, const struct buffer_map *map, size_t job,
+			 struct action *action, struct relocatability *relocatability)
 {
 	unsigned count = runs->capture->gpu->interface->address_words;
 
@@ -32,14 +33,16 @@ static void relocate_job(const struct runs *runs, const struct buffer_map *map, 
 	}
 }
 
-static struct action job_action(const struct runs *runs, const struct recording *recording, size_t job)
+static struct action job_action(const struct runs *runs, const struct recording *recording,
+				size_t job)
 {
 	const char *label = trace_label(runs->user, job);
 	uint64_t longest_ns = 0;
 
 	for (size_t run = 0; run < runs->real_count; run++)
 		longest_ns = MAX(longest_ns, runs->items[run]->jobs.items[job].duration_ns);
-	struct action action = sequence_job(recording, runs->user->jobs.items[job].job.words, sequence_job_timeout_us(longest_ns));
+	struct action action = sequence_job(recording, runs->user->jobs.items[job].job.words,
+					    sequence_job_timeout_us(longest_ns));
 
 	action.origin = job;
 	action.label = label ? xstrdup(label) : NULL;
@@ -52,7 +55,8 @@ static void take_both(struct entry *entry, struct entry *earlier, struct entry *
 	entry_take_actions(entry, later);
 }
 
-static void add_job(struct assembly *assembly, struct entry *entry, struct action job, struct job_actions *earlier, struct job_actions *later)
+static void add_job(struct assembly *assembly, struct entry *entry, struct action job,
+		    struct job_actions *earlier, struct job_actions *later)
 {
 	take_both(entry, &earlier->writes, &later->writes);
 	take_both(entry, &earlier->copies, &later->copies);
@@ -63,7 +67,8 @@ static void add_job(struct assembly *assembly, struct entry *entry, struct actio
 }
 
 /* The recording has its ports and buffers, and an `init` that maps the buffers. */
-static struct recording start_recording(const struct capture *capture, const struct buffer_map *map, const struct draft *draft)
+static struct recording start_recording(const struct capture *capture, const struct buffer_map *map,
+					const struct action_draft *draft)
 {
 	uint64_t staging_size = round_up(draft->staging_end - map->end, GPU_PAGE_SIZE);
 	struct recording recording;
@@ -78,7 +83,8 @@ static struct recording start_recording(const struct capture *capture, const str
 	ARRAY_FOR_EACH(region, map->regions)
 		ARRAY_PUSH(recording.buffers, *region);
 	if (staging_size)
-		ARRAY_PUSH(recording.buffers, (struct region){ map->end, staging_size, GR_ACCESS_WRITE });
+		ARRAY_PUSH(recording.buffers,
+			   (struct region){ map->end, staging_size, GR_ACCESS_WRITE });
 	struct entry *init = recording_add_entry(&recording, INIT_ENTRY);
 
 	ARRAY_FOR_EACH(buffer, recording.buffers)
@@ -95,21 +101,28 @@ static void choose_packing(struct recording *recording)
 				action->packing = GR_PACKING_NONE;
 }
 
-struct assembly assemble(const struct runs *runs, const struct partition *partition, const struct buffer_map *map, struct updates *updates, struct draft *outputs)
+struct assembly assemble(const struct runs *runs, const struct partition *partition,
+			 const struct buffer_map *map, struct updates *updates,
+			 struct action_draft *outputs)
 {
-	struct assembly assembly = { start_recording(runs->capture, map, outputs), xcalloc(partition->end_job, sizeof(size_t)), updates->relocatability };
+	struct assembly assembly = { start_recording(runs->capture, map, outputs),
+				     xcalloc(partition->end_job, sizeof(size_t)),
+				     updates->relocatability };
 	struct recording *recording = &assembly.recording;
 	struct entry *entry = recording->entries.items;
 
 	for (size_t job = 0, next = 0; job < partition->end_job; job++) {
 		struct action action = job_action(runs, recording, job);
 
-		if (next < partition->entries.count && partition->entries.items[next].first_job == job) {
+		if (next < partition->entries.count &&
+		    partition->entries.items[next].first_job == job) {
 			take_both(entry, &updates->draft.last_of_init, &outputs->last_of_init);
-			entry = recording_add_entry(recording, partition->entries.items[next++].name);
+			entry = recording_add_entry(recording,
+						    partition->entries.items[next++].name);
 		}
 		relocate_job(runs, map, job, &action, &assembly.relocatability);
-		add_job(&assembly, entry, action, &updates->draft.jobs.items[job], &outputs->jobs.items[job]);
+		add_job(&assembly, entry, action, &updates->draft.jobs.items[job],
+			&outputs->jobs.items[job]);
 	}
 	recording->relocatable = assembly.relocatability.holds;
 	if (!recording->relocatable)

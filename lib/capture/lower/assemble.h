@@ -12,7 +12,9 @@ struct assembly {
 };
 
 /* The actions are moved out of both drafts, since uploads are large. Nothing else changes. */
-struct assembly assemble(const struct runs *runs, const struct partition *partition, const struct buffer_map *map, struct updates *updates, struct draft *outputs);
+struct assembly assemble(const struct runs *runs, const struct partition *partition,
+			 const struct buffer_map *map, struct updates *updates,
+			 struct action_draft *outputs);
 void assembly_free(struct assembly *assembly);
 
 #endif

@@ -10,7 +10,8 @@ static int compare_addresses(const void *a, const void *b, void *runs)
 		       runs_buffer(runs, *(const uint32_t *)b)->address);
 }
 
-static bool has_shader_of_job(const struct runs *runs, const struct trace_buffer *buffer, size_t job)
+static bool has_shader_of_job(const struct runs *runs, const struct trace_buffer *buffer,
+			      size_t job)
 {
 	struct gpu_chain chain = runs_chain(runs, job);
 	bool has_shader = has_shader_in(&chain, buffer);
@@ -20,7 +21,8 @@ static bool has_shader_of_job(const struct runs *runs, const struct trace_buffer
 }
 
 /* A program need not say that a buffer is only data, so what the GPU does with it decides. */
-static bool choose_access(const struct runs *runs, uint32_t id, uint64_t *access, struct refusal *refusal)
+static bool choose_access(const struct runs *runs, uint32_t id, uint64_t *access,
+			  struct refusal *refusal)
 {
 	const struct trace_buffer *buffer = runs_buffer(runs, id);
 
@@ -56,14 +58,15 @@ static void check_moved(const struct runs *runs, uint32_t id, struct relocatabil
 		 address);
 }
 
-bool buffers_map(const struct runs *runs, const struct partition *partition, struct buffer_map *map, struct refusal *refusal)
+bool buffers_map(const struct runs *runs, const struct partition *partition, struct buffer_map *map,
+		 struct refusal *refusal)
 {
 	*map = (struct buffer_map){ .relocatability.holds = runs->moved != NULL };
-for (uint32_t id = 0; id < runs->user->buffers.count; id++)
+	for (uint32_t id = 0; id < runs->user->buffers.count; id++)
 		if (trace_find_listing(runs_buffer(runs, id), partition->end_job))
 			ARRAY_PUSH(map->ids, id);
-	qsort_r(map->ids.items, map->ids.count, sizeof(*map->ids.items),
-		compare_addresses, (void *)runs);
+	qsort_r(map->ids.items, map->ids.count, sizeof(*map->ids.items), compare_addresses,
+		(void *)runs);
 	ARRAY_FOR_EACH(id, map->ids) {
 		struct region region = { runs_buffer(runs, *id)->address,
 					 runs_buffer(runs, *id)->size, 0 };
@@ -79,12 +82,12 @@ for (uint32_t id = 0; id < runs->user->buffers.count; id++)
 
 void buffer_map_free(struct buffer_map *map)
 {
-ARRAY_FREE(map->ids);
-ARRAY_FREE(map->regions);
+	ARRAY_FREE(map->ids);
+	ARRAY_FREE(map->regions);
 }
 
-static bool moved_by(const struct runs *runs, const struct buffer_map *map, size_t index, uint64_t target, uint64_t distance,
-		     struct relocation *relocation)
+static bool moved_by(const struct runs *runs, const struct buffer_map *map, size_t index,
+		     uint64_t target, uint64_t distance, struct relocation *relocation)
 {
 	uint32_t id = map->ids.items[index];
 	const struct trace_buffer *buffer = runs_buffer(runs, id);
@@ -95,8 +98,8 @@ static bool moved_by(const struct runs *runs, const struct buffer_map *map, size
 	       runs->moved->buffers.items[id].address - buffer->address == distance;
 }
 
-bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target, uint64_t distance,
-	      struct relocation *relocation)
+bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target,
+		      uint64_t distance, struct relocation *relocation)
 {
 	size_t low = 0, high = map->ids.count;
 

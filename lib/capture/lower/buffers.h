@@ -11,7 +11,8 @@ struct relocatability {
 };
 
 struct buffer_map {
-	/* These are the buffers that jobs list, by address. A relocation holds an index of these. */
+	/* These are the buffers that jobs list, by address. A relocation holds an index of these.
+	 */
 	ARRAY(uint32_t) ids;
 	region_array regions;
 	uint64_t end; /* The recording's own staging memory starts here. */
@@ -19,10 +20,12 @@ struct buffer_map {
 };
 
 /* The caller frees the map, even after a failure. */
-bool buffers_map(const struct runs *runs, const struct partition *partition, struct buffer_map *map, struct refusal *refusal);
+bool buffers_map(const struct runs *runs, const struct partition *partition, struct buffer_map *map,
+		 struct refusal *refusal);
 void buffer_map_free(struct buffer_map *map);
 
 /* Returns false unless the move of a mapped buffer explains how far a pointer moved. */
-bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target, uint64_t distance, struct relocation *relocation);
+bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target,
+		      uint64_t distance, struct relocation *relocation);
 
 #endif

@@ -25,13 +25,17 @@ struct settler {
 static bool find_footprints(struct settler *settler)
 {
 	const struct footprint_options options = { .progress = "finding what is touched by job",
-						   .most_work = settler->runs->capture->observed_steps };
+						   .most_work =
+							   settler->runs->capture->observed_steps };
 
 	footprints_free(&settler->lowered->footprints);
-	if (footprints_find(settler->recording, &options, &settler->lowered->footprints, settler->refusal->diag))
+	if (footprints_find(settler->recording, &options, &settler->lowered->footprints,
+			    settler->refusal->diag))
 		return true;
 	/* A job fails to decode if its descriptors lack bytes that could not be recorded. */
-	return settler->unknowns->count && refuse_unknown(settler->runs, settler->partition, settler->unknowns->items, settler->refusal);
+	return settler->unknowns->count &&
+	       refuse_unknown(settler->runs, settler->partition, settler->unknowns->items,
+			      settler->refusal);
 }
 
 /* What an entry takes from an earlier one is not inherited by the inference. */
@@ -126,12 +130,15 @@ static void start_once(struct settler *settler, const struct region *buffer)
 /* The copies make more of memory state, which may change the footprints. */
 static bool follow_loop(struct settler *settler)
 {
-	struct entry *last = &settler->recording->entries.items[settler->recording->entries.count - 1];
+	struct entry *last =
+		&settler->recording->entries.items[settler->recording->entries.count - 1];
 	struct entry_flow whole = join_flows(settler);
 	struct entry restoring = { 0 };
 	move_array moves;
-	bool ok = compare_inferences(settler->runs, settler->partition, &settler->lowered->footprints, &whole, &moves, settler->refusal) &&
-		  add_moves(settler, &moves, last, &restoring, settler->partition->end_job - 1);
+	bool ok =
+		compare_inferences(settler->runs, settler->partition, &settler->lowered->footprints,
+				   &whole, &moves, settler->refusal) &&
+		add_moves(settler, &moves, last, &restoring, settler->partition->end_job - 1);
 
 	entry_take_actions(last, &restoring);
 	ARRAY_FOR_EACH(move, moves)
@@ -247,7 +254,8 @@ static bool may_read_own_results(struct settler *settler, struct entry_flow *who
 			byteset_remove(&results, (struct range){ port->address,
 								 port->address + port_span(port) });
 	byteset_remove_all(&results, &whole->by_copies);
-	for (size_t i = settler->partition->first_job; !reads && i < settler->partition->end_job; i++) {
+	for (size_t i = settler->partition->first_job; !reads && i < settler->partition->end_job;
+	     i++) {
 		struct footprint *job = lowered_footprint(settler->lowered, i);
 
 		reads = byteset_first_among(&results, touched_at_most(&job->reads)).end ||
@@ -274,8 +282,8 @@ static bool has_rarely_written_state(struct settler *settler)
 /* State is told from what the CPU resets by a probe of two inferences in a row. */
 static bool check_evidence(struct settler *settler, struct entry_flow *whole)
 {
-	if (settler->runs->capture->skip && !settler->runs->capture->warm_up && !settler->partition->inferences.later.count &&
-	    may_read_own_results(settler, whole)) {
+	if (settler->runs->capture->skip && !settler->runs->capture->warm_up &&
+	    !settler->partition->inferences.later.count && may_read_own_results(settler, whole)) {
 		return diag_fail(settler->refusal->diag,
 				 "the inference may read state that a skipped one left; have the "
 				 "program run one more inference");
@@ -302,10 +310,14 @@ static void find_carried(struct settler *settler, struct entry_flow *whole, stru
 	ranges_free(&ports);
 }
 
-static bool settle_unknowns(struct settler *settler, const struct ranges *inherited, const struct ranges *carried)
+static bool settle_unknowns(struct settler *settler, const struct ranges *inherited,
+			    const struct ranges *carried)
 {
 	struct lowered *lowered = settler->lowered;
-	const struct taint_inputs inputs = { settler->runs, settler->partition, settler->unknowns, settler->actions_before, settler->recording, &lowered->footprints, &lowered->state, carried };
+	const struct taint_inputs inputs = { settler->runs,      settler->partition,
+					     settler->unknowns,  settler->actions_before,
+					     settler->recording, &lowered->footprints,
+					     &lowered->state,    carried };
 	bool *tainted = xcalloc(lowered->first_job, sizeof(bool));
 	bool ok = taint_follow(&inputs, tainted, settler->refusal);
 
@@ -318,13 +330,15 @@ static bool settle_unknowns(struct settler *settler, const struct ranges *inheri
 static bool settle(struct settler *settler)
 {
 	if (!find_footprints(settler) ||
-	    ((settler->partition->inferences.later.count || settler->runs->capture->warm_up) && !follow_loop(settler)))
+	    ((settler->partition->inferences.later.count || settler->runs->capture->warm_up) &&
+	     !follow_loop(settler)))
 		return false;
 	struct entry_flow whole = join_flows(settler);
 	struct ranges carried = { 0 };
 
 	find_carried(settler, &whole, &carried);
-	bool ok = check_evidence(settler, &whole) && settle_unknowns(settler, &whole.inherited, &carried);
+	bool ok = check_evidence(settler, &whole) &&
+		  settle_unknowns(settler, &whole.inherited, &carried);
 
 	if (ok && settler->runs->capture->skip)
 		clear_skipped_state(settler);
@@ -336,11 +350,22 @@ static bool settle(struct settler *settler)
 	return ok;
 }
 
-bool carry_settle(const struct runs *runs, const struct partition *partition, const struct updates *updates, size_t copy_count, struct assembly *assembly, struct lowered *lowered, struct refusal *refusal)
+bool carry_settle(const struct runs *runs, const struct partition *partition,
+		  const struct updates *updates, size_t copy_count, struct assembly *assembly,
+		  struct lowered *lowered, struct refusal *refusal)
 {
-	struct settler settler = { runs, partition, &updates->unknowns, copy_count, assembly->actions_before, lowered, &lowered->recording, .refusal = refusal };
+	struct settler settler = { runs,
+				   partition,
+				   &updates->unknowns,
+				   copy_count,
+				   assembly->actions_before,
+				   lowered,
+				   &lowered->recording,
+				   .refusal = refusal };
 
-	*lowered = (struct lowered){ assembly->recording, .first_job = partition->first_job, .end_job = partition->end_job, .why_fixed = assembly->relocatability.why_not };
+	*lowered = (struct lowered){ assembly->recording, .first_job = partition->first_job,
+				     .end_job = partition->end_job,
+				     .why_fixed = assembly->relocatability.why_not };
 	assembly->recording = (struct recording){ 0 };
 	ranges_add_all(&settler.recurring, &updates->recurring);
 	bool ok = settle(&settler);

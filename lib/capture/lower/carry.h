@@ -12,6 +12,8 @@
  * Takes the recording out of the assembly, which has `copy_count` copies, and gives it back pruned
  * in `lowered`. The caller frees both, even after a failure.
  */
-bool carry_settle(const struct runs *runs, const struct partition *partition, const struct updates *updates, size_t copy_count, struct assembly *assembly, struct lowered *lowered, struct refusal *refusal);
+bool carry_settle(const struct runs *runs, const struct partition *partition,
+		  const struct updates *updates, size_t copy_count, struct assembly *assembly,
+		  struct lowered *lowered, struct refusal *refusal);
 
 #endif

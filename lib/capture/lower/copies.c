@@ -19,7 +19,8 @@ static bool can_be_copied(const struct placement *placement)
 		 (placement->port.role == GR_ROLE_STATE || placement->port.type == GR_TYPE_BOOL));
 }
 
-static const struct sighting *find_in_staged(const struct visit *visit, const struct draft *draft, struct piece *piece)
+static const struct sighting *find_in_staged(const struct visit *visit,
+					     const struct action_draft *draft, struct piece *piece)
 {
 	bool weights_only = visit->job < visit->partition->first_job;
 
@@ -33,18 +34,21 @@ static const struct sighting *find_in_staged(const struct visit *visit, const st
 			const struct form *form = &forms->items[i];
 
 			if ((!port->address || port->stored_type == form->type) &&
-			    (piece->size >= type_size(form->type) || piece->size == sizeof(uint32_t)) &&
-			    (piece->size > 1 || form->size <= FEW_BYTES) && piece_find_in_form(piece, form))
+			    (piece->size >= type_size(form->type) ||
+			     piece->size == sizeof(uint32_t)) &&
+			    (piece->size > 1 || form->size <= FEW_BYTES) &&
+			    piece_find_in_form(piece, form))
 				return placement->sighting;
 		}
 	}
 	return NULL;
 }
 
-static uint64_t source_in_history(const struct visit *visit, const struct piece *piece, struct draft *draft)
+static uint64_t source_in_history(const struct visit *visit, const struct piece *piece,
+				  struct action_draft *draft)
 {
 	const struct runs *runs = visit->runs;
-const struct trace_buffer *buffer = runs_buffer(runs, piece->from.buffer);
+	const struct trace_buffer *buffer = runs_buffer(runs, piece->from.buffer);
 	size_t next = trace_find_listing(buffer, JOB_OF_MOMENT(piece->from.when) + 1);
 	size_t job = visit->job;
 	/* The source is intact if no job has listed it since, or only this one, with no write. */
@@ -57,31 +61,33 @@ const struct trace_buffer *buffer = runs_buffer(runs, piece->from.buffer);
 			  piece->to.when));
 
 	if (intact)
-		return operand_address(runs, &piece->from);
-	uint64_t staging = draft_take_staging(draft, piece->size);
+		return piece_end_address(runs, &piece->from);
+	uint64_t staging = action_draft_take_staging(draft, piece->size);
 
 	piece_save(piece, staging, draft);
 	return staging;
 }
 
-static uint64_t source_in_staged(const struct visit *visit, const struct sighting *input, const struct piece *piece, const struct copier *copier)
+static uint64_t source_in_staged(const struct visit *visit, const struct sighting *input,
+				 const struct piece *piece, const struct copier *copier)
 {
 	size_t job = visit->job, entries = entries_begun(visit->partition, job);
-	struct draft *draft = copier->draft;
+	struct action_draft *draft = copier->draft;
 	struct entry *copies = &draft->jobs.items[job].copies;
 	struct port *port = &draft->ports.items[input->index];
 	struct staged_use *use = &copier->uses[input->index];
 	bool is_new = !port->address;
 
 	if (is_new) {
-		port->address = draft_take_staging(draft, piece->from.form->size);
+		port->address = action_draft_take_staging(draft, piece->from.form->size);
 		port->stored_type = piece->from.form->type;
 		use->first_job = job;
 	}
 	if (port->role == GR_ROLE_WEIGHT && is_new)
-		draft_add_copy_in(draft, entries ? &draft->last_of_init : copies, input, job);
+		action_draft_add_copy_in(draft, entries ? &draft->last_of_init : copies, input,
+					 job);
 	else if (port->role != GR_ROLE_WEIGHT && (is_new || use->entries != entries))
-		draft_add_copy_in(draft, copies, input, job);
+		action_draft_add_copy_in(draft, copies, input, job);
 	use->entries = entries;
 	use->bytes += piece->size;
 	return port->address + piece->from.offset;
@@ -93,10 +99,11 @@ static bool start_piece(struct piece *piece, uint64_t offset, uint64_t size, boo
 	piece->to.offset = aligned ? offset - offset % size : offset;
 	piece->size = size;
 	return (aligned || offset % size) &&
-	       range_within(piece->to.offset, size, operand_size(piece->runs, &piece->to));
+	       range_within(piece->to.offset, size, piece_end_size(piece->runs, &piece->to));
 }
 
-static uint64_t find_source(const struct visit *visit, struct piece *piece, const struct copier *copier)
+static uint64_t find_source(const struct visit *visit, struct piece *piece,
+			    const struct copier *copier)
 {
 	const struct sighting *staged = find_in_staged(visit, copier->draft, piece);
 
@@ -107,10 +114,11 @@ static uint64_t find_source(const struct visit *visit, struct piece *piece, cons
 	return 0;
 }
 
-bool explain_as_copy(const struct visit *visit, struct byte_facts *known, uint64_t offset, const struct copier *copier)
+bool explain_as_copy(const struct visit *visit, struct byte_facts *known, uint64_t offset,
+		     const struct copier *copier)
 {
-	struct draft *draft = copier->draft;
-struct piece piece = { visit->runs,
+	struct action_draft *draft = copier->draft;
+	struct piece piece = { visit->runs,
 			       .to = { .buffer = visit->id, .when = BEFORE_JOB(visit->job) },
 			       .facts = known->facts };
 	uint64_t source = 0;
@@ -122,7 +130,9 @@ struct piece piece = { visit->runs,
 				source = find_source(visit, &piece, copier);
 	if (!source)
 		return false;
-	draft_add_copy(draft, &draft->jobs.items[visit->job].copies, copy_action(visit->job, operand_address(visit->runs, &piece.to), source, piece.size));
+	action_draft_add_copy(draft, &draft->jobs.items[visit->job].copies,
+			      copy_action(visit->job, piece_end_address(visit->runs, &piece.to),
+					  source, piece.size));
 	for (uint64_t i = 0; i < piece.size; i++)
 		known->facts[piece.to.offset + i] |= BYTE_COVERED;
 	return true;

@@ -2,7 +2,7 @@
 #ifndef CAPTURE_LOWER_COPIES_H
 #define CAPTURE_LOWER_COPIES_H
 
-#include "capture/lower/draft.h"
+#include "capture/lower/action_draft.h"
 #include "capture/lower/facts.h"
 
 /* This is what the copies so far have taken from one staged input. */
@@ -13,11 +13,12 @@ struct staged_use {
 };
 
 struct copier {
-	struct draft *draft;
+	struct action_draft *draft;
 	struct staged_use *uses; /* There is one for each tensor. */
 };
 
 /* Adds a copy that covers the byte at this offset. Returns false if it is no plain copy. */
-bool explain_as_copy(const struct visit *visit, struct byte_facts *known, uint64_t offset, const struct copier *copier);
+bool explain_as_copy(const struct visit *visit, struct byte_facts *known, uint64_t offset,
+		     const struct copier *copier);
 
 #endif

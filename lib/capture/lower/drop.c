@@ -17,7 +17,8 @@ static bool advances_state(const struct runs *runs, struct lowered *lowered, siz
 	return false;
 }
 
-static void find_unused_jobs(const struct lowered *lowered, const struct ranges *inherited, bool *dropped)
+static void find_unused_jobs(const struct lowered *lowered, const struct ranges *inherited,
+			     bool *dropped)
 {
 	const struct entry *init = lowered->recording.entries.items;
 	struct byteset live = { 0 };
@@ -26,8 +27,7 @@ static void find_unused_jobs(const struct lowered *lowered, const struct ranges 
 	for (size_t i = init->actions.count; i--;) {
 		const struct action *action = &init->actions.items[i];
 		bool is_job = action_is_job(action);
-		struct footprint *job =
-			is_job ? &lowered->footprints.items[action->origin] : NULL;
+		struct footprint *job = is_job ? &lowered->footprints.items[action->origin] : NULL;
 		struct effects effects = effects_of(&lowered->recording, action, job);
 
 		if (job && !byteset_first_among(&live, touched_at_most(&job->writes)).end)
@@ -69,7 +69,8 @@ static void drop_jobs(struct lowered *lowered, const bool *dropped)
 	footprints_free(&gone);
 }
 
-void drop_init_jobs(const struct runs *runs, const bool *tainted, const struct ranges *inherited, struct lowered *lowered)
+void drop_init_jobs(const struct runs *runs, const bool *tainted, const struct ranges *inherited,
+		    struct lowered *lowered)
 {
 	bool *dropped = xcalloc(lowered->first_job, sizeof(bool));
 

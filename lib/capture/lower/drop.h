@@ -6,6 +6,7 @@
 #include "capture/lower/runs.h"
 
 /* `inherited` is what an inference may read of all that `init` leaves. */
-void drop_init_jobs(const struct runs *runs, const bool *tainted, const struct ranges *inherited, struct lowered *lowered);
+void drop_init_jobs(const struct runs *runs, const bool *tainted, const struct ranges *inherited,
+		    struct lowered *lowered);
 
 #endif

@@ -49,7 +49,8 @@ bool find_cpu_changes(const struct visit *visit, size_t job, size_t page,
 /* With one run nothing is seen to vary, so whatever the GPU wrote since the input came may. */
 static bool may_vary_unseen(const struct visit *visit)
 {
-	return visit->runs->count == 1 && visit->placements->count && !visit->is_head && !visit->fresh &&
+	return visit->runs->count == 1 && visit->placements->count && !visit->is_head &&
+	       !visit->fresh &&
 	       trace_gpu_changes(visit->runs->user, visit->id, visit->partition->first_job,
 				 visit->job);
 }
@@ -57,8 +58,8 @@ static bool may_vary_unseen(const struct visit *visit)
 struct byte_facts facts_gather(const struct visit *visit)
 {
 	const struct runs *runs = visit->runs;
-struct byte_facts known = { .facts = xcalloc(visit->buffer->size, 1) };
-moment now = BEFORE_JOB(visit->job);
+	struct byte_facts known = { .facts = xcalloc(visit->buffer->size, 1) };
+	moment now = BEFORE_JOB(visit->job);
 	bool whole = visit->first_in_entry || (visit->fresh && !visit->is_head);
 	bool unseen = may_vary_unseen(visit);
 
@@ -68,14 +69,12 @@ moment now = BEFORE_JOB(visit->job);
 		bool counts = whole || (visit->fresh && ours != PAGE_OF_ZEROS);
 
 		for (size_t run = 0; !counts && run < visit->run_count; run++)
-			counts = cpu_changed_page(runs->items[run], visit->id, visit->job,
-						  page);
+			counts = cpu_changed_page(runs->items[run], visit->id, visit->job, page);
 		if (!counts)
 			continue;
 		ARRAY_PUSH(known.pages, page);
 		for (size_t run = 0; run < visit->run_count; run++) {
-			note_changes(runs, runs->items[run], visit->id, visit->job, page,
-				     facts);
+			note_changes(runs, runs->items[run], visit->id, visit->job, page, facts);
 			note_differences(runs, facts, ours,
 					 trace_page(runs->items[run], visit->id, page, now),
 					 BYTE_VARIES);
@@ -86,12 +85,12 @@ moment now = BEFORE_JOB(visit->job);
 			note_differences(runs, facts, ours, PAGE_OF_ZEROS, BYTE_CHANGED);
 		if (unseen)
 			add_fact(facts, GPU_PAGE_SIZE, BYTE_VARIES);
-}
-return known;
+	}
+	return known;
 }
 
 void facts_free(struct byte_facts *known)
 {
-free(known->facts);
-ARRAY_FREE(known->pages);
+	free(known->facts);
+	ARRAY_FREE(known->pages);
 }

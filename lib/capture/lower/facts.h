@@ -21,8 +21,10 @@ struct byte_facts {
 struct byte_facts facts_gather(const struct visit *visit);
 void facts_free(struct byte_facts *known);
 
-/* Marks the bytes of a page that the CPU changed before any one job. If there are none, it returns false and leaves `facts` unset. */
-bool find_cpu_changes(const struct visit *visit, size_t job, size_t page, uint8_t facts[GPU_PAGE_SIZE]);
+/* Marks the bytes of a page that the CPU changed before any one job. If there are none, it returns
+ * false and leaves `facts` unset. */
+bool find_cpu_changes(const struct visit *visit, size_t job, size_t page,
+		      uint8_t facts[GPU_PAGE_SIZE]);
 
 /* These are the facts that any byte of a page has, and that all have. They let us skip weights. */
 struct page_facts {

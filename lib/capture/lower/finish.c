@@ -133,10 +133,12 @@ static void add_state_ports(struct lowered *lowered)
 	}
 }
 
-bool lowered_to_object(const struct capture *capture, struct lowered *lowered, diag_listener *listener, struct recording *object, struct diag *diag)
+bool lowered_to_object(const struct capture *capture, struct lowered *lowered,
+		       diag_listener *listener, struct recording *object, struct diag *diag)
 {
-if (*lowered->why_fixed.text)
-diag_notify(listener, DIAG_WARNING, NULL, "the recording is fixed-address: %s", lowered->why_fixed.text);
+	if (*lowered->why_fixed.text)
+		diag_notify(listener, DIAG_WARNING, NULL, "the recording is fixed-address: %s",
+			    lowered->why_fixed.text);
 	for (size_t i = 0; i < capture->tensors.count; i++)
 		lowered->recording.ports.items[i].domain = capture->tensors.items[i].port.domain;
 	bind_by_value(capture, &lowered->recording);
@@ -144,6 +146,6 @@ diag_notify(listener, DIAG_WARNING, NULL, "the recording is fixed-address: %s", 
 	find_overwritten(lowered);
 	add_state_ports(lowered);
 	*object = lowered->recording;
-lowered->recording = (struct recording){ 0 };
-return recording_check(object, diag);
+	lowered->recording = (struct recording){ 0 };
+	return recording_check(object, diag);
 }

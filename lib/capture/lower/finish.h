@@ -10,6 +10,7 @@
  * and adds what recovery from a fault needs. It moves the recording out of `lowered`, and warns if
  * that is fixed-address. The caller frees the object, even after a failure.
  */
-bool lowered_to_object(const struct capture *capture, struct lowered *lowered, diag_listener *listener, struct recording *object, struct diag *diag);
+bool lowered_to_object(const struct capture *capture, struct lowered *lowered,
+		       diag_listener *listener, struct recording *object, struct diag *diag);
 
 #endif

@@ -47,10 +47,13 @@ static void add_converted(const struct runs *runs, struct forms *forms, bool mus
 		form_free(other);
 }
 
-struct forms forms_plain(const struct runs *runs, const struct tensor *tensor, bool is_input, size_t size)
+struct forms forms_plain(const struct runs *runs, const struct tensor *tensor, bool is_input,
+			 size_t size)
 {
 	size_t index = (size_t)(tensor - runs->capture->tensors.items);
-	struct forms forms = { tensor, is_input, { { .type = tensor->port.type, .size = size } }, 1 };
+	struct forms forms = {
+		tensor, is_input, { { .type = tensor->port.type, .size = size } }, 1
+	};
 
 	for (size_t run = 0; run < runs->count; run++) {
 		const struct tensor_value *value = &runs->items[run]->values.items[index];
@@ -61,7 +64,8 @@ struct forms forms_plain(const struct runs *runs, const struct tensor *tensor, b
 	return forms;
 }
 
-struct forms forms_all(const struct runs *runs, const struct tensor *tensor, bool is_input, size_t size)
+struct forms forms_all(const struct runs *runs, const struct tensor *tensor, bool is_input,
+		       size_t size)
 {
 	struct forms forms = forms_plain(runs, tensor, is_input, size);
 

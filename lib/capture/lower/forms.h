@@ -20,8 +20,10 @@ struct forms {
 };
 
 /* Each takes the last `size` bytes of the tensor's values. The first converts nothing. */
-struct forms forms_plain(const struct runs *runs, const struct tensor *tensor, bool is_input, size_t size);
-struct forms forms_all(const struct runs *runs, const struct tensor *tensor, bool is_input, size_t size);
+struct forms forms_plain(const struct runs *runs, const struct tensor *tensor, bool is_input,
+			 size_t size);
+struct forms forms_all(const struct runs *runs, const struct tensor *tensor, bool is_input,
+		       size_t size);
 void forms_free(struct forms *forms);
 
 /* Gives the size in the tensor's own type, which is the size of its port. */

@@ -9,8 +9,8 @@ static bool in_descriptors(const struct runs *runs, const struct match *match)
 }
 
 /* Each entry that reads an input copies it in, since the caller may run that entry alone. */
-static void choose_jobs(const struct runs *runs, const struct partition *partition, struct placement *placement,
-			const struct match *first)
+static void choose_jobs(const struct runs *runs, const struct partition *partition,
+			struct placement *placement, const struct match *first)
 {
 	const struct sighting *sighting = placement->sighting;
 	const struct match *next = first,
@@ -23,8 +23,8 @@ static void choose_jobs(const struct runs *runs, const struct partition *partiti
 		size_t job = buffer->listings.items[i].job;
 		bool arrives = !placement->jobs.count ||
 			       (is_input && entry_start(partition, job) > last &&
-				runs_next_change(runs, runs->real_count, first->buffer, AFTER_JOB(last)) >
-					BEFORE_JOB(job));
+				runs_next_change(runs, runs->real_count, first->buffer,
+						 AFTER_JOB(last)) > BEFORE_JOB(job));
 
 		for (; next < end && next->job <= job; next++)
 			arrives |= next->job == job && next->port.address == first->port.address &&
@@ -36,7 +36,8 @@ static void choose_jobs(const struct runs *runs, const struct partition *partiti
 	}
 }
 
-static bool place_input(const struct runs *runs, const struct partition *partition, struct placement *placement, bool staged, struct refusal *refusal)
+static bool place_input(const struct runs *runs, const struct partition *partition,
+			struct placement *placement, bool staged, struct refusal *refusal)
 {
 	const struct sighting *sighting = placement->sighting;
 	const struct match *first = sighting->input.matches.items;
@@ -44,13 +45,16 @@ static bool place_input(const struct runs *runs, const struct partition *partiti
 	enum gr_role role = sighting->tensor->port.role;
 
 	/* An input that is not written anew after the warm-up is where it last was. */
-	while (role == GR_ROLE_INPUT && first && first + 1 < end && first->job < partition->first_job)
+	while (role == GR_ROLE_INPUT && first && first + 1 < end &&
+	       first->job < partition->first_job)
 		first++;
-	staged = staged || first == end || (sighting->declared_in && first->job >= partition->end_job);
+	staged = staged || first == end ||
+		 (sighting->declared_in && first->job >= partition->end_job);
 	for (const struct match *other = first; other < end && other->job == first->job; other++) {
 		if (other != first && !runs->capture->accept_twice &&
 		    !in_descriptors(runs, first) && !in_descriptors(runs, other))
-			return refuse_found_twice(runs, &sighting->input.forms, first, other, refusal);
+			return refuse_found_twice(runs, &sighting->input.forms, first, other,
+						  refusal);
 		staged = staged || other != first;
 	}
 	if (staged && role == GR_ROLE_STATE && !sighting->declared_in)
@@ -62,11 +66,12 @@ static bool place_input(const struct runs *runs, const struct partition *partiti
 	placement->is_staged = staged;
 	if (!staged) {
 		placement->buffer = first->buffer;
-port_take_place(&placement->port, first);
+		port_take_place(&placement->port, first);
 		choose_jobs(runs, partition, placement, first);
 	}
 	return port_fit_shape(&placement->port, &sighting->input.forms, refusal) &&
-	       (staged || placement->jobs.count || refuse_not_found(runs, &sighting->input.forms, refusal));
+	       (staged || placement->jobs.count ||
+		refuse_not_found(runs, &sighting->input.forms, refusal));
 }
 
 /* The checks supply every port, even one that the object will have only by value. */
@@ -80,7 +85,9 @@ static struct port unplaced_port(const struct tensor *tensor)
 	return port;
 }
 
-bool inputs_place(const struct runs *runs, const sighting_array *sightings, const struct partition *partition, unsigned staged_roles, placement_array *placements, struct refusal *refusal)
+bool inputs_place(const struct runs *runs, const sighting_array *sightings,
+		  const struct partition *partition, unsigned staged_roles,
+		  placement_array *placements, struct refusal *refusal)
 {
 	bool ok = true;
 
@@ -88,9 +95,11 @@ bool inputs_place(const struct runs *runs, const sighting_array *sightings, cons
 	for (size_t i = 0; ok && i < sightings->count; i++) {
 		const struct sighting *sighting = &sightings->items[i];
 		struct placement placement = { sighting, .port = unplaced_port(sighting->tensor) };
-		bool staged = sighting->input.matches.count && staged_roles & ROLE_BIT(placement.port.role);
+		bool staged = sighting->input.matches.count &&
+			      staged_roles & ROLE_BIT(placement.port.role);
 
-		ok = !tensor_is_in(sighting->tensor) || place_input(runs, partition, &placement, staged, refusal);
+		ok = !tensor_is_in(sighting->tensor) ||
+		     place_input(runs, partition, &placement, staged, refusal);
 		ARRAY_PUSH(*placements, placement);
 	}
 	return ok;

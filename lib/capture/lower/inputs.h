@@ -20,7 +20,9 @@ typedef ARRAY(struct placement) placement_array;
  * Gives a placement for each tensor, in order. An input is staged if no layout describes it, or if
  * its ROLE_BIT is in `staged_roles`. The caller frees the placements, even after a failure.
  */
-bool inputs_place(const struct runs *runs, const sighting_array *sightings, const struct partition *partition, unsigned staged_roles, placement_array *placements, struct refusal *refusal);
+bool inputs_place(const struct runs *runs, const sighting_array *sightings,
+		  const struct partition *partition, unsigned staged_roles,
+		  placement_array *placements, struct refusal *refusal);
 void placements_free(placement_array *placements);
 
 #endif

@@ -5,8 +5,8 @@
 #include "base/bytes.h"
 
 enum {
-/* A tensor with fewer different bytes could match a constant by chance. */
-FEWEST_DISTINCT_BYTES = 16
+	/* A tensor with fewer different bytes could match a constant by chance. */
+	FEWEST_DISTINCT_BYTES = 16
 };
 
 static bool is_distinctive(const struct runs *runs, const struct form *form)
@@ -31,7 +31,8 @@ static bool holds_alone(const struct extent *extent, const struct form *form)
 	return found && all_zero(found + form->size, MIN(rest, sizeof(uint64_t)));
 }
 
-static bool is_uploaded(const struct runs *runs, const struct recording *recording, const struct forms *forms)
+static bool is_uploaded(const struct runs *runs, const struct recording *recording,
+			const struct forms *forms)
 {
 	for (const struct form *form = forms->items; form < forms->items + forms->count; form++) {
 		if (!is_distinctive(runs, form))
@@ -46,11 +47,13 @@ static bool is_uploaded(const struct runs *runs, const struct recording *recordi
 }
 
 /* An input file is replaced from the start of each rerun, so nothing constant can come from it. */
-bool check_sample_is_absent(const struct runs *runs, const sighting_array *sightings, const struct recording *recording, struct refusal *refusal)
+bool check_sample_is_absent(const struct runs *runs, const sighting_array *sightings,
+			    const struct recording *recording, struct refusal *refusal)
 {
 	ARRAY_FOR_EACH(sighting, *sightings)
 		if (sighting->tensor->port.role == GR_ROLE_INPUT && !sighting->tensor->in_path &&
-		    sighting->tensor->port.binding == GR_BY_ADDRESS && is_uploaded(runs, recording, &sighting->input.forms))
+		    sighting->tensor->port.binding == GR_BY_ADDRESS &&
+		    is_uploaded(runs, recording, &sighting->input.forms))
 			return diag_fail(
 				refusal->diag,
 				"port '%s': the GPU also gets the sample's values as constants, so "

@@ -4,6 +4,7 @@
 
 #include "capture/lower/sightings.h"
 
-bool check_sample_is_absent(const struct runs *runs, const sighting_array *sightings, const struct recording *recording, struct refusal *refusal);
+bool check_sample_is_absent(const struct runs *runs, const sighting_array *sightings,
+			    const struct recording *recording, struct refusal *refusal);
 
 #endif

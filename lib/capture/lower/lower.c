@@ -14,7 +14,8 @@ struct groundwork {
 };
 
 /* The caller frees the groundwork, even after a failure. */
-static bool groundwork_find(const struct capture *capture, struct groundwork *ground, struct refusal *refusal)
+static bool groundwork_find(const struct capture *capture, struct groundwork *ground,
+			    struct refusal *refusal)
 {
 	*ground = (struct groundwork){ .runs = runs_choose(capture) };
 	return sequence_check(&ground->runs, refusal) &&
@@ -28,12 +29,15 @@ static void groundwork_free(struct groundwork *ground)
 	partition_free(&ground->partition);
 }
 
-static bool make_recording(const struct groundwork *ground, const struct buffer_map *map, struct updates *updates, struct draft *outputs, struct lowered *lowered, struct refusal *refusal)
+static bool make_recording(const struct groundwork *ground, const struct buffer_map *map,
+			   struct updates *updates, struct action_draft *outputs,
+			   struct lowered *lowered, struct refusal *refusal)
 {
 	const struct runs *runs = &ground->runs;
 	struct assembly assembly = assemble(runs, &ground->partition, map, updates, outputs);
 	bool ok = recording_check(&assembly.recording, refusal->diag) &&
-		  carry_settle(runs, &ground->partition, updates, outputs->copy_count, &assembly, lowered, refusal) &&
+		  carry_settle(runs, &ground->partition, updates, outputs->copy_count, &assembly,
+			       lowered, refusal) &&
 		  check_sample_is_absent(runs, &ground->sightings, &lowered->recording, refusal);
 
 	assembly_free(&assembly);
@@ -48,13 +52,15 @@ enum outcome {
 	OUTCOME_UNEXPLAINED /* It is refused, and more staging may explain what the CPU wrote. */
 };
 
-static enum outcome lower_with_staging(const struct groundwork *ground, const struct buffer_map *map, unsigned staged_roles, struct lowered *lowered, struct refusal *refusal)
+static enum outcome lower_with_staging(const struct groundwork *ground,
+				       const struct buffer_map *map, unsigned staged_roles,
+				       struct lowered *lowered, struct refusal *refusal)
 {
 	const struct runs *runs = &ground->runs;
 	const struct partition *partition = &ground->partition;
 	placement_array placements;
 	struct updates updates = { 0 };
-	struct draft outputs = { 0 };
+	struct action_draft outputs = { 0 };
 	enum outcome outcome = OUTCOME_LOWERED;
 
 	if (!inputs_place(runs, &ground->sightings, partition, staged_roles, &placements, refusal))
@@ -64,7 +70,7 @@ static enum outcome lower_with_staging(const struct groundwork *ground, const st
 	else if (!outputs_place(runs, partition, &placements, &updates.draft, &outputs, refusal) ||
 		 !make_recording(ground, map, &updates, &outputs, lowered, refusal))
 		outcome = updates.unknowns.count ? OUTCOME_UNEXPLAINED : OUTCOME_REFUSED;
-	draft_free(&outputs);
+	action_draft_free(&outputs);
 	updates_free(&updates);
 	placements_free(&placements);
 	return outcome;
@@ -75,7 +81,8 @@ static enum outcome lower_with_staging(const struct groundwork *ground, const st
  * the footprints of a whole recording show that, so each staging is tried in turn, the cheapest
  * first. If none serves, the first refusal stands, since it is about the program as it is.
  */
-static bool lower_with_least_staging(const struct groundwork *ground, const struct buffer_map *map, struct lowered *lowered, struct refusal *refusal)
+static bool lower_with_least_staging(const struct groundwork *ground, const struct buffer_map *map,
+				     struct lowered *lowered, struct refusal *refusal)
 {
 	static const unsigned stagings[] = { ROLE_BIT(GR_ROLE_INPUT), ROLE_BIT(GR_ROLE_WEIGHT),
 					     ROLE_BIT(GR_ROLE_INPUT) | ROLE_BIT(GR_ROLE_WEIGHT) };
@@ -85,12 +92,14 @@ static bool lower_with_least_staging(const struct groundwork *ground, const stru
 
 	for (size_t i = 0; unstaged == OUTCOME_UNEXPLAINED && i < COUNT_OF(stagings); i++)
 		if (!(stagings[i] & ~capture_roles(ground->runs.capture)) &&
-		    lower_with_staging(ground, map, stagings[i], lowered, &later) == OUTCOME_LOWERED)
+		    lower_with_staging(ground, map, stagings[i], lowered, &later) ==
+			    OUTCOME_LOWERED)
 			return true;
 	return unstaged == OUTCOME_LOWERED;
 }
 
-enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered, struct diag *diag)
+enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered,
+				struct diag *diag)
 {
 	struct refusal refusal = { LOWER_REFUSED, diag };
 	struct groundwork ground;
@@ -106,7 +115,8 @@ enum lower_result lower_capture(const struct capture *capture, struct lowered *l
 	return ok ? LOWER_OK : refusal.result;
 }
 
-enum lower_result lower_first_live_job(const struct capture *capture, size_t *job, struct diag *diag)
+enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
+				       struct diag *diag)
 {
 	struct refusal refusal = { LOWER_REFUSED, diag };
 	struct groundwork ground;

@@ -25,9 +25,11 @@
 #include "capture/trace/capture.h"
 
 /* `lowered` is zeroed after a refusal. */
-enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered, struct diag *diag);
+enum lower_result lower_capture(const struct capture *capture, struct lowered *lowered,
+				struct diag *diag);
 
 /* Finds the first job whose results may depend on a port. It stops after the partition. */
-enum lower_result lower_first_live_job(const struct capture *capture, size_t *job, struct diag *diag);
+enum lower_result lower_first_live_job(const struct capture *capture, size_t *job,
+				       struct diag *diag);
 
 #endif

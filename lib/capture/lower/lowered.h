@@ -12,9 +12,9 @@ struct lowered {
 	struct recording recording;
 	footprint_array footprints;
 	size_t first_job, end_job; /* These are the jobs that follow `init`. */
-	struct ranges state; /* One inference leaves these bytes for the next, in no port. */
-	struct ranges written; /* The jobs of an inference may write these bytes. */
-	bool dropped_warm_up; /* The state starts as it did before the warm-up. */
+	struct ranges state;       /* One inference leaves these bytes for the next, in no port. */
+	struct ranges written;     /* The jobs of an inference may write these bytes. */
+	bool dropped_warm_up;      /* The state starts as it did before the warm-up. */
 	/* If there is a moved run, this says why the recording is fixed-address, or is empty. */
 	struct diag why_fixed;
 };

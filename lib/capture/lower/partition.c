@@ -28,7 +28,8 @@ static size_t first_job_of(const struct runs *runs, const struct sighting *input
 {
 	if (input->declared_in)
 		return input->declared_in->jobs_before;
-	return input->input.matches.count ? input->input.matches.items[0].job : first_job_that_varies(runs);
+	return input->input.matches.count ? input->input.matches.items[0].job
+					  : first_job_that_varies(runs);
 }
 
 static size_t first_live_job(const struct runs *runs, const sighting_array *sightings)
@@ -61,7 +62,8 @@ static page_id descriptors_of(const struct runs *runs, size_t job)
  * An inference starts where the input arrives. Writing the same input again changes nothing, and a
  * warm-up may use another, so a job that repeats the one that first read it starts one too.
  */
-static size_t count_inferences(const struct runs *runs, const struct sighting *input, bool exactly, size_t *first_recorded_job)
+static size_t count_inferences(const struct runs *runs, const struct sighting *input, bool exactly,
+			       size_t *first_recorded_job)
 {
 	const struct match *arrival = input->input.matches.items;
 	const struct match *last = &arrival[input->input.matches.count - 1];
@@ -84,13 +86,15 @@ static size_t count_inferences(const struct runs *runs, const struct sighting *i
 	return count;
 }
 
-static bool skip_warm_up(const struct runs *runs, const sighting_array *sightings, size_t *first_job, struct refusal *refusal)
+static bool skip_warm_up(const struct runs *runs, const sighting_array *sightings,
+			 size_t *first_job, struct refusal *refusal)
 {
 	const struct sighting *input = NULL;
 	size_t warm_up = runs->capture->warm_up, count, marked = SIZE_MAX;
 
 	ARRAY_FOR_EACH(sighting, *sightings) {
-		const struct mark *mark = runs_find_mark(runs, sighting->tensor, GRREC_INPUT, &count);
+		const struct mark *mark =
+			runs_find_mark(runs, sighting->tensor, GRREC_INPUT, &count);
 
 		if (sighting->tensor->port.role == GR_ROLE_STATE)
 			return diag_fail(
@@ -100,7 +104,8 @@ static bool skip_warm_up(const struct runs *runs, const sighting_array *sighting
 		if (is_live(sighting) && count > warm_up)
 			marked = MIN(marked, mark->jobs_before);
 		if (is_live(sighting) && sighting->input.matches.count &&
-		    (!input || sighting->input.matches.items[0].job < input->input.matches.items[0].job))
+		    (!input ||
+		     sighting->input.matches.items[0].job < input->input.matches.items[0].job))
 			input = sighting;
 	}
 	*first_job = marked;
@@ -140,10 +145,12 @@ static void choose_end(const struct runs *runs, struct partition *partition)
 		    partition->end_job - inferences->marked_job)
 		partition->first_job = inferences->marked_job;
 	/* Jobs on another input may come first, and only once. */
-	partition->loop_job = MAX(partition->first_job, inferences->later.count ? inferences->marked_job : 0);
+	partition->loop_job =
+		MAX(partition->first_job, inferences->later.count ? inferences->marked_job : 0);
 }
 
-static bool add_marked_entry(struct partition *partition, const struct mark *mark, struct refusal *refusal)
+static bool add_marked_entry(struct partition *partition, const struct mark *mark,
+			     struct refusal *refusal)
 {
 	struct entry_span *last = &partition->entries.items[partition->entries.count - 1];
 
@@ -152,7 +159,8 @@ static bool add_marked_entry(struct partition *partition, const struct mark *mar
 	if (mark->jobs_before <= last->first_job)
 		last->name = mark->name;
 	else
-		ARRAY_PUSH(partition->entries, (struct entry_span){ mark->name, mark->jobs_before });
+		ARRAY_PUSH(partition->entries,
+			   (struct entry_span){ mark->name, mark->jobs_before });
 	return true;
 }
 
@@ -161,7 +169,8 @@ static bool check_entry_names(const struct partition *partition, struct refusal 
 	ARRAY_FOR_EACH(entry, partition->entries) {
 		bool taken = !strcmp(entry->name, INIT_ENTRY);
 
-		for (const struct entry_span *other = partition->entries.items; other < entry; other++)
+		for (const struct entry_span *other = partition->entries.items; other < entry;
+		     other++)
 			taken = taken || !strcmp(other->name, entry->name);
 		if (taken)
 			return diag_fail(refusal->diag,
@@ -186,10 +195,11 @@ static bool check_skipped_state(const struct runs *runs, struct refusal *refusal
 	return true;
 }
 
-bool partition_jobs(const struct runs *runs, const sighting_array *sightings, struct partition *partition, struct refusal *refusal)
+bool partition_jobs(const struct runs *runs, const sighting_array *sightings,
+		    struct partition *partition, struct refusal *refusal)
 {
 	*partition = (struct partition){ 0 };
-if (!check_skipped_state(runs, refusal))
+	if (!check_skipped_state(runs, refusal))
 		return false;
 	if (!runs->capture->warm_up)
 		partition->first_job = first_live_job(runs, sightings);
@@ -200,15 +210,16 @@ if (!check_skipped_state(runs, refusal))
 		   (struct entry_span){ runs->capture->entry_name, partition->first_job });
 	ARRAY_FOR_EACH(mark, runs->user->marks)
 		if (mark->kind == GRREC_ENTRY && mark->jobs_before >= partition->first_job &&
-		    mark->jobs_before < partition->end_job && !add_marked_entry(partition, mark, refusal))
+		    mark->jobs_before < partition->end_job &&
+		    !add_marked_entry(partition, mark, refusal))
 			return false;
 	return check_entry_names(partition, refusal);
 }
 
 void partition_free(struct partition *partition)
 {
-ARRAY_FREE(partition->entries);
-ARRAY_FREE(partition->inferences.later);
+	ARRAY_FREE(partition->entries);
+	ARRAY_FREE(partition->inferences.later);
 }
 
 size_t entries_begun(const struct partition *partition, size_t job)

@@ -11,7 +11,8 @@ struct entry_span {
 };
 
 struct partition {
-	/* The recorded inference has these jobs. Earlier ones are `init`; later ones are left out. */
+	/* The recorded inference has these jobs. Earlier ones are `init`; later ones are left out.
+	 */
 	size_t first_job, end_job;
 	ARRAY(struct entry_span) entries; /* These are the entries after `init`. */
 	struct inferences inferences;
@@ -19,7 +20,8 @@ struct partition {
 };
 
 /* The caller frees the partition, even after a failure. */
-bool partition_jobs(const struct runs *runs, const sighting_array *sightings, struct partition *partition, struct refusal *refusal);
+bool partition_jobs(const struct runs *runs, const sighting_array *sightings,
+		    struct partition *partition, struct refusal *refusal);
 void partition_free(struct partition *partition);
 
 /* Counts the entries after `init` that have begun by this job. */

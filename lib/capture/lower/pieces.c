@@ -9,23 +9,23 @@ enum {
 	COMPARE_STEP = 256
 };
 
-uint64_t operand_size(const struct runs *runs, const struct operand *operand)
+uint64_t piece_end_size(const struct runs *runs, const struct piece_end *end)
 {
-	return operand->form ? operand->form->size : runs_buffer(runs, operand->buffer)->size;
+	return end->form ? end->form->size : runs_buffer(runs, end->buffer)->size;
 }
 
-uint64_t operand_address(const struct runs *runs, const struct operand *operand)
+uint64_t piece_end_address(const struct runs *runs, const struct piece_end *end)
 {
-	return runs_buffer(runs, operand->buffer)->address + operand->offset;
+	return runs_buffer(runs, end->buffer)->address + end->offset;
 }
 
-static void operand_read(const struct runs *runs, const struct operand *operand, size_t run,
-			 uint64_t offset, uint8_t *bytes, size_t size)
+static void piece_end_read(const struct runs *runs, const struct piece_end *end, size_t run,
+			   uint64_t offset, uint8_t *bytes, size_t size)
 {
-	if (operand->form)
-		memcpy(bytes, operand->form->bytes[run] + offset, size);
+	if (end->form)
+		memcpy(bytes, end->form->bytes[run] + offset, size);
 	else
-		trace_read(runs->items[run], operand->buffer, operand->when, offset, bytes, size);
+		trace_read(runs->items[run], end->buffer, end->when, offset, bytes, size);
 }
 
 /* Counts how many of `size` bytes at these offsets are a copy in every run. */
@@ -36,8 +36,8 @@ static size_t count_equal(const struct piece *piece, uint64_t from, uint64_t to,
 	for (size_t run = 0; run < piece->runs->count && size; run++) {
 		size_t equal = 0;
 
-		operand_read(piece->runs, &piece->from, run, from, source, size);
-		operand_read(piece->runs, &piece->to, run, to, target, size);
+		piece_end_read(piece->runs, &piece->from, run, from, source, size);
+		piece_end_read(piece->runs, &piece->to, run, to, target, size);
 		while (equal < size && source[equal] == target[equal] &&
 		       !(piece->facts[to + equal] & BYTE_COVERED))
 			equal++;
@@ -55,8 +55,8 @@ static void grow(struct piece *piece)
 		piece->to.offset--;
 		piece->size++;
 	}
-	uint64_t longest = MIN(operand_size(piece->runs, &piece->from) - piece->from.offset,
-			       operand_size(piece->runs, &piece->to) - piece->to.offset);
+	uint64_t longest = MIN(piece_end_size(piece->runs, &piece->from) - piece->from.offset,
+			       piece_end_size(piece->runs, &piece->to) - piece->to.offset);
 
 	for (size_t more = COMPARE_STEP; more == COMPARE_STEP; piece->size += more)
 		more = count_equal(piece, piece->from.offset + piece->size,
@@ -71,7 +71,7 @@ static bool find_in(struct piece *piece, size_t run, const uint8_t *bytes, size_
 	uint8_t wanted[sizeof(uint32_t)];
 	const uint8_t *hit = bytes;
 
-	operand_read(piece->runs, &piece->to, run, piece->to.offset, wanted, piece->size);
+	piece_end_read(piece->runs, &piece->to, run, piece->to.offset, wanted, piece->size);
 	for (; (hit = memmem(hit, (size_t)(bytes + size - hit), wanted, piece->size)); hit++) {
 		piece->from.offset = start + (uint64_t)(hit - bytes);
 		if (count_equal(piece, piece->from.offset, piece->to.offset, piece->size) ==
@@ -87,7 +87,7 @@ bool piece_find_in_form(struct piece *piece, const struct form *form)
 {
 	size_t run = piece->runs->real_count - 1;
 
-	piece->from = (struct operand){ .form = form };
+	piece->from = (struct piece_end){ .form = form };
 	return find_in(piece, run, form->bytes[run], form->size, 0);
 }
 
@@ -98,7 +98,8 @@ static size_t last_nonzero_run(const struct piece *piece)
 	size_t run = piece->runs->count;
 
 	do
-		operand_read(piece->runs, &piece->to, --run, piece->to.offset, bytes, piece->size);
+		piece_end_read(piece->runs, &piece->to, --run, piece->to.offset, bytes,
+			       piece->size);
 	while (run && all_zero(bytes, piece->size));
 	return run;
 }
@@ -124,7 +125,7 @@ bool piece_find_in_history(struct piece *piece, moment latest)
 	const struct trace *trace = piece->runs->items[run];
 	uint8_t wanted[sizeof(uint32_t)];
 
-	operand_read(piece->runs, &piece->to, run, piece->to.offset, wanted, piece->size);
+	piece_end_read(piece->runs, &piece->to, run, piece->to.offset, wanted, piece->size);
 	for (moment when = latest; when; when--) {
 		const struct trace_job *job = &trace->jobs.items[JOB_OF_MOMENT(when)];
 
@@ -133,9 +134,9 @@ bool piece_find_in_history(struct piece *piece, moment latest)
 
 			if (!memmem(page, GPU_PAGE_SIZE, wanted, piece->size))
 				continue;
-			piece->from =
-				(struct operand){ .buffer = change->buffer,
-						  .when = last_seen(trace, change, when, latest) };
+			piece->from = (struct piece_end){ .buffer = change->buffer,
+							  .when = last_seen(trace, change, when,
+									    latest) };
 			if (find_in(piece, run, page, GPU_PAGE_SIZE,
 				    (uint64_t)change->index * GPU_PAGE_SIZE))
 				return true;
@@ -144,11 +145,12 @@ bool piece_find_in_history(struct piece *piece, moment latest)
 	return false;
 }
 
-void piece_save(const struct piece *piece, uint64_t to, struct draft *draft)
+void piece_save(const struct piece *piece, uint64_t to, struct action_draft *draft)
 {
 	size_t job = JOB_OF_MOMENT(piece->from.when);
 	struct job_actions *actions = &draft->jobs.items[job];
 
-	draft_add_copy(draft, MOMENT_IS_CPUS(piece->from.when) ? &actions->before : &actions->after,
-		       copy_action(job, to, operand_address(piece->runs, &piece->from), piece->size));
+	action_draft_add_copy(
+		draft, MOMENT_IS_CPUS(piece->from.when) ? &actions->before : &actions->after,
+		copy_action(job, to, piece_end_address(piece->runs, &piece->from), piece->size));
 }

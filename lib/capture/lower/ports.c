@@ -19,13 +19,14 @@ bool refuse_not_found(const struct runs *runs, const struct forms *forms, struct
 		runs->count == 1 ? "" : "s", forms->is_input ? "CPU" : "GPU", converted,
 		type_names[forms->tensor->port.type],
 		forms->is_input ? "changes them first, mark its result with grrec_input()"
-		   : "computes them, mark what it starts from with grrec_output()",
+				: "computes them, mark what it starts from with grrec_output()",
 		capture_recorded_inference(runs->capture)
 			? ". What it carries from one inference to the next can't be replayed"
 			: "");
 }
 
-bool refuse_found_twice(const struct runs *runs, const struct forms *forms, const struct match *one, const struct match *other, struct refusal *refusal)
+bool refuse_found_twice(const struct runs *runs, const struct forms *forms, const struct match *one,
+			const struct match *other, struct refusal *refusal)
 {
 	if (forms_size(forms) <= SMALL_TENSOR_SIZE)
 		refusal->result = LOWER_AMBIGUOUS;

@@ -11,7 +11,8 @@ enum {
 
 /* These two say why a tensor has no place, and return false. */
 bool refuse_not_found(const struct runs *runs, const struct forms *forms, struct refusal *refusal);
-bool refuse_found_twice(const struct runs *runs, const struct forms *forms, const struct match *one, const struct match *other, struct refusal *refusal);
+bool refuse_found_twice(const struct runs *runs, const struct forms *forms, const struct match *one,
+			const struct match *other, struct refusal *refusal);
 
 /* Makes the port flat if its tensor has no shape. Fails if the shape does not fit the values. */
 bool port_fit_shape(struct port *port, const struct forms *forms, struct refusal *refusal);

@@ -10,8 +10,8 @@ static size_t word_size(const struct visit *visit)
 }
 
 /* The decoder knows which low bits of a descriptor's word are not part of the pointer. */
-static uint64_t target_of(const struct visit *visit,
-			  const struct relocation *relocation, uint64_t word)
+static uint64_t target_of(const struct visit *visit, const struct relocation *relocation,
+			  uint64_t word)
 {
 	ARRAY_FOR_EACH(pointer, visit->chain->pointers)
 		if (pointer->place == relocation->place && pointer->shift == relocation->shift)
@@ -48,7 +48,7 @@ static bool is_pointer(const struct visit *visit, const struct byte_facts *known
 
 		if ((int64_t)difference % unit == 0 &&
 		    buffers_relocate(visit->runs, visit->map, target_of(visit, relocation, word),
-			     (uint64_t)((int64_t)difference / unit), relocation))
+				     (uint64_t)((int64_t)difference / unit), relocation))
 			return true;
 	}
 	return false;
@@ -58,16 +58,15 @@ static bool is_pointer(const struct visit *visit, const struct byte_facts *known
  * A pointer may lead to a buffer that no job lists, as for a shader that was compiled and never
  * run. A replay never follows it.
  */
-static bool points_at_unmapped(const struct visit *visit,
-			       uint64_t offset)
+static bool points_at_unmapped(const struct visit *visit, uint64_t offset)
 {
 	if (!range_within(offset, word_size(visit), runs_buffer(visit->runs, visit->id)->size))
 		return false;
 	uint64_t word = read_word(visit, visit->runs->unmoved, offset);
 	uint64_t distance = read_word(visit, visit->runs->moved, offset) - word;
 
-	for (uint32_t id = 0; id < MIN(visit->runs->user->buffers.count, visit->runs->moved->buffers.count);
-	     id++) {
+	for (uint32_t id = 0;
+	     id < MIN(visit->runs->user->buffers.count, visit->runs->moved->buffers.count); id++) {
 		const struct trace_buffer *buffer = runs_buffer(visit->runs, id);
 
 		if (word - buffer->address < buffer->size &&
@@ -77,7 +76,8 @@ static bool points_at_unmapped(const struct visit *visit,
 	return false;
 }
 
-static void give_up(const struct visit *visit, uint64_t offset, struct relocatability *relocatability)
+static void give_up(const struct visit *visit, uint64_t offset,
+		    struct relocatability *relocatability)
 {
 	relocatability->holds = false;
 	diag_set(&relocatability->why_not,
@@ -87,17 +87,20 @@ static void give_up(const struct visit *visit, uint64_t offset, struct relocatab
 		 runs_buffer(visit->runs, visit->id)->address + offset);
 }
 
-void find_relocations(const struct visit *visit, struct byte_facts *known, enum byte_fact fact, relocation_array *relocations, struct relocatability *relocatability)
+void find_relocations(const struct visit *visit, struct byte_facts *known, enum byte_fact fact,
+		      relocation_array *relocations, struct relocatability *relocatability)
 {
 	moment now = BEFORE_JOB(visit->job);
 	uint64_t at = 0;
 
 	for (size_t i = 0; relocatability->holds && i < known->pages.count; i++) {
 		size_t page = known->pages.items[i];
-		const uint8_t *one = pages_get(
-			visit->runs->user->pages, trace_page(visit->runs->unmoved, visit->id, page, now));
-		const uint8_t *other = pages_get(
-			visit->runs->user->pages, trace_page(visit->runs->moved, visit->id, page, now));
+		const uint8_t *one =
+			pages_get(visit->runs->user->pages,
+				  trace_page(visit->runs->unmoved, visit->id, page, now));
+		const uint8_t *other =
+			pages_get(visit->runs->user->pages,
+				  trace_page(visit->runs->moved, visit->id, page, now));
 
 		for (at = MAX(at, page * GPU_PAGE_SIZE);
 		     one != other && at < (page + 1) * GPU_PAGE_SIZE; at++) {
@@ -108,7 +111,8 @@ void find_relocations(const struct visit *visit, struct byte_facts *known, enum 
 			uint64_t offset = at - at % POINTER_ALIGNMENT;
 
 			if (!is_pointer(visit, known, offset, &relocation) &&
-			    !is_pointer(visit, known, offset -= word_size(visit) - POINTER_ALIGNMENT,
+			    !is_pointer(visit, known,
+					offset -= word_size(visit) - POINTER_ALIGNMENT,
 					&relocation)) {
 				if (points_at_unmapped(visit, at & ~(word_size(visit) - 1)))
 					continue;

@@ -13,6 +13,7 @@ typedef ARRAY(struct relocation) relocation_array;
  * Adds the pointers among the bytes that have this fact, and gives the fact to the whole of each.
  * A difference that no pointer explains ends the relocatability.
  */
-void find_relocations(const struct visit *visit, struct byte_facts *known, enum byte_fact fact, relocation_array *relocations, struct relocatability *relocatability);
+void find_relocations(const struct visit *visit, struct byte_facts *known, enum byte_fact fact,
+		      relocation_array *relocations, struct relocatability *relocatability);
 
 #endif

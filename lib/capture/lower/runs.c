@@ -51,8 +51,8 @@ moment runs_next_change(const struct runs *runs, size_t count, uint32_t buffer, 
 	return first;
 }
 
-const struct mark *runs_find_mark(const struct runs *runs, const struct tensor *tensor, uint32_t kind,
-			     size_t *calls)
+const struct mark *runs_find_mark(const struct runs *runs, const struct tensor *tensor,
+				  uint32_t kind, size_t *calls)
 {
 	return capture_find_mark(runs->capture, tensor, kind, runs->capture->warm_up, calls);
 }

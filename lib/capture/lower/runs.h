@@ -24,8 +24,8 @@ uint64_t runs_shader(const struct runs *runs, size_t job);
 /* Finds the first moment from `from` on at which any of the first `count` runs changed a buffer. */
 moment runs_next_change(const struct runs *runs, size_t count, uint32_t buffer, moment from);
 /* Finds a tensor's annotation in the recorded inference, as capture_find_mark() does. */
-const struct mark *runs_find_mark(const struct runs *runs, const struct tensor *tensor, uint32_t kind,
-			     size_t *calls);
+const struct mark *runs_find_mark(const struct runs *runs, const struct tensor *tensor,
+				  uint32_t kind, size_t *calls);
 
 static inline const struct trace_buffer *runs_buffer(const struct runs *runs, uint32_t buffer)
 {

@@ -158,7 +158,8 @@ static bool search_forms(struct search *search, const struct forms *forms)
 			const struct trace_job *changes = &last->jobs.items[job];
 
 			progress_show("searching for a port, job", job + 1, search->end_job);
-			ARRAY_FOR_EACH(change, *(search->is_input ? &changes->by_cpu : &changes->by_gpu))
+			ARRAY_FOR_EACH(change,
+				       *(search->is_input ? &changes->by_cpu : &changes->by_gpu))
 				search_page(search, change,
 					    search->is_input ? BEFORE_JOB(job) : AFTER_JOB(job));
 		}
@@ -174,9 +175,11 @@ static int compare_matches(const void *a, const void *b)
 				      : COMPARE(one->port.address, other->port.address);
 }
 
-static bool search_size(struct search search, const struct tensor *tensor, size_t size, struct finding *finding)
+static bool search_size(struct search search, const struct tensor *tensor, size_t size,
+			struct finding *finding)
 {
-	*finding = (struct finding){ .forms = forms_all(search.runs, tensor, search.is_input, size) };
+	*finding =
+		(struct finding){ .forms = forms_all(search.runs, tensor, search.is_input, size) };
 	search.matches = &finding->matches;
 	bool ok = search_forms(&search, &finding->forms);
 
@@ -194,7 +197,8 @@ static bool may_have_parts(const struct forms *forms, size_t parts)
 	       (tensor->in_path || tensor->out_path);
 }
 
-static bool search_tensor(struct search search, const struct tensor *tensor, size_t size, struct finding *finding, struct refusal *refusal)
+static bool search_tensor(struct search search, const struct tensor *tensor, size_t size,
+			  struct finding *finding, struct refusal *refusal)
 {
 	size_t parts = search.runs->capture->warm_up + 1;
 	bool ok = search_size(search, tensor, size, finding);
@@ -220,16 +224,21 @@ static bool search_tensor(struct search search, const struct tensor *tensor, siz
 		tensor->port.name, search.runs->count);
 }
 
-bool search_input(const struct runs *runs, const struct tensor *tensor, size_t size, struct finding *finding, struct refusal *refusal)
+bool search_input(const struct runs *runs, const struct tensor *tensor, size_t size,
+		  struct finding *finding, struct refusal *refusal)
 {
-	struct search search = { runs, .is_input = true, .run_count = runs->real_count, .end_job = runs->user->jobs.count };
+	struct search search = { runs, .is_input = true, .run_count = runs->real_count,
+				 .end_job = runs->user->jobs.count };
 
 	return search_tensor(search, tensor, size, finding, refusal);
 }
 
-bool search_output(const struct runs *runs, const struct tensor *tensor, size_t size, size_t first_job, size_t end_job, struct finding *finding, struct refusal *refusal)
+bool search_output(const struct runs *runs, const struct tensor *tensor, size_t size,
+		   size_t first_job, size_t end_job, struct finding *finding,
+		   struct refusal *refusal)
 {
-	struct search search = { runs, .run_count = runs->count, .first_job = first_job, .end_job = end_job };
+	struct search search = { runs, .run_count = runs->count, .first_job = first_job,
+				 .end_job = end_job };
 
 	return search_tensor(search, tensor, size, finding, refusal);
 }

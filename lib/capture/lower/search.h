@@ -25,8 +25,11 @@ struct finding {
  * The first finds where the CPU put the tensor. The second finds where the GPU put it, and gives
  * each match the last job from `first_job` up to `end_job` after which the tensor was there.
  */
-bool search_input(const struct runs *runs, const struct tensor *tensor, size_t size, struct finding *finding, struct refusal *refusal);
-bool search_output(const struct runs *runs, const struct tensor *tensor, size_t size, size_t first_job, size_t end_job, struct finding *finding, struct refusal *refusal);
+bool search_input(const struct runs *runs, const struct tensor *tensor, size_t size,
+		  struct finding *finding, struct refusal *refusal);
+bool search_output(const struct runs *runs, const struct tensor *tensor, size_t size,
+		   size_t first_job, size_t end_job, struct finding *finding,
+		   struct refusal *refusal);
 void finding_free(struct finding *finding);
 
 bool same_layout(const struct port *a, const struct port *b);

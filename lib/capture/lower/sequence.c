@@ -28,7 +28,8 @@ bool sequence_check(const struct runs *runs, struct refusal *refusal)
 		return false;
 	}
 	for (size_t run = 1; run < runs->count; run++)
-		if (!capture_compare_jobs(runs->capture, runs->user, runs->items[run], refusal->diag)) {
+		if (!capture_compare_jobs(runs->capture, runs->user, runs->items[run],
+					  refusal->diag)) {
 			refusal->result = LOWER_BRANCHES;
 			return false;
 		}

@@ -3,7 +3,8 @@
 #include "base/bytes.h"
 #include "grrec.h"
 
-static bool add_sighting(const struct runs *runs, size_t index, sighting_array *sightings, struct refusal *refusal)
+static bool add_sighting(const struct runs *runs, size_t index, sighting_array *sightings,
+			 struct refusal *refusal)
 {
 	const struct tensor_value *value = &runs->user->values.items[index];
 	const struct tensor *tensor = &runs->capture->tensors.items[index];
@@ -45,7 +46,8 @@ static bool share_bytes(const struct sighting *one, const struct sighting *other
 	       ranges_overlap(ours->offset, one->size, theirs->offset, other->size);
 }
 
-static bool find_declarations(const struct runs *runs, sighting_array *sightings, struct refusal *refusal)
+static bool find_declarations(const struct runs *runs, sighting_array *sightings,
+			      struct refusal *refusal)
 {
 	ARRAY_FOR_EACH(sighting, *sightings) {
 		const struct tensor *tensor = sighting->tensor;
@@ -59,8 +61,7 @@ static bool find_declarations(const struct runs *runs, sighting_array *sightings
 			return diag_fail(refusal->diag,
 					 "port '%s': it runs past the end of its buffer",
 					 tensor->port.name);
-		for (const struct sighting *other = sightings->items; other < sighting;
-		     other++)
+		for (const struct sighting *other = sightings->items; other < sighting; other++)
 			if (share_bytes(sighting, other))
 				return diag_fail(refusal->diag,
 						 "ports '%s' and '%s' are declared to share bytes; "
@@ -71,7 +72,7 @@ static bool find_declarations(const struct runs *runs, sighting_array *sightings
 }
 
 bool declaration_holds(const struct runs *runs, const struct mark *mark, const struct form *form,
-			moment when)
+		       moment when)
 {
 	for (size_t run = 0; run < runs->count; run++)
 		if (!trace_holds(runs->items[run], mark->buffer, when, mark->offset,
@@ -86,12 +87,15 @@ static struct finding find_declared_input(const struct runs *runs, const struct 
 	const struct mark *mark = sighting->declared_in;
 	const struct trace_buffer *buffer = runs_buffer(runs, mark->buffer);
 	size_t next = trace_find_listing(buffer, mark->jobs_before);
-	struct finding finding = { .forms = forms_plain(runs, sighting->tensor, true, sighting->size) };
+	struct finding finding = { .forms = forms_plain(runs, sighting->tensor, true,
+							sighting->size) };
 
 	if (next == buffer->listings.count)
 		return finding;
-	struct match match = { mark->buffer, buffer->listings.items[next].job,
-			       { .address = buffer->address + mark->offset, .stored_type = sighting->tensor->port.type } };
+	struct match match = { mark->buffer,
+			       buffer->listings.items[next].job,
+			       { .address = buffer->address + mark->offset,
+				 .stored_type = sighting->tensor->port.type } };
 
 	if (declaration_holds(runs, mark, finding.forms.items, BEFORE_JOB(match.job)))
 		ARRAY_PUSH(finding.matches, match);
@@ -111,7 +115,8 @@ bool sightings_find(const struct runs *runs, sighting_array *sightings, struct r
 			continue;
 		if (sighting->declared_in)
 			sighting->input = find_declared_input(runs, sighting);
-		else if (!search_input(runs, sighting->tensor, sighting->size, &sighting->input, refusal))
+		else if (!search_input(runs, sighting->tensor, sighting->size, &sighting->input,
+				       refusal))
 			return false;
 		sighting->size = forms_size(&sighting->input.forms);
 	}

@@ -21,6 +21,7 @@ bool sightings_find(const struct runs *runs, sighting_array *sightings, struct r
 void sightings_free(sighting_array *sightings);
 
 /* Tells whether every run bears out a declaration at this moment. */
-bool declaration_holds(const struct runs *runs, const struct mark *mark, const struct form *form, moment when);
+bool declaration_holds(const struct runs *runs, const struct mark *mark, const struct form *form,
+		       moment when);
 
 #endif

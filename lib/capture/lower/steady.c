@@ -142,7 +142,8 @@ static void follow_state(struct comparison *comparison, struct spot ours, struct
 		struct spot from = spot_plus(theirs, part.start - start);
 		uint64_t length = part.end - part.start, source = spot_address(runs->user, from);
 
-		if (!cpu_wrote_since(runs, AFTER_JOB(comparison->partition->end_job - 1), from, length) &&
+		if (!cpu_wrote_since(runs, AFTER_JOB(comparison->partition->end_job - 1), from,
+				     length) &&
 		    (ranges_touch(&whole->by_jobs, source, length) ||
 		     (ranges_touch(&whole->inherited, part.start, length) &&
 		      ranges_touch(&whole->inherited, source, length))))
@@ -155,7 +156,8 @@ static bool check_state_is_left(struct comparison *comparison, struct spot ours,
 				size_t size)
 {
 	const struct runs *runs = comparison->runs;
-	moment since = AFTER_JOB(comparison->partition->inferences.later.items[comparison->inference] - 1);
+	moment since =
+		AFTER_JOB(comparison->partition->inferences.later.items[comparison->inference] - 1);
 	uint64_t start = spot_address(runs->user, ours);
 
 	RANGES_FOR_EACH(part, ranges_first_inside, &comparison->state, start, start + size)
@@ -307,7 +309,8 @@ static bool refuse_jobs(const struct comparison *comparison, size_t job)
 			 "%s: the CPU's choice of jobs changes from one inference to the next: the "
 			 "recorded one, from job %zu, has no such job here. Record each kind of "
 			 "inference as an entry, or pass the early ones with --warm-up",
-			 runs_job_name(comparison->runs, job).text, comparison->partition->first_job);
+			 runs_job_name(comparison->runs, job).text,
+			 comparison->partition->first_job);
 }
 
 static bool compare_job(struct comparison *comparison)
@@ -315,7 +318,7 @@ static bool compare_job(struct comparison *comparison)
 	const struct runs *runs = comparison->runs;
 	struct footprint *footprint = &comparison->footprints->items[comparison->job];
 	struct gpu_chain ours = runs_chain(runs, comparison->job);
-struct gpu_chain theirs = runs_chain(runs, comparison->other_job);
+	struct gpu_chain theirs = runs_chain(runs, comparison->other_job);
 	/* A warm-up may load constants late, and a bound takes in those of other jobs. */
 	bool skips_reads = !footprint->reads.is_exact && comparison->other_job < comparison->job;
 	bool ok = find_anchors(comparison, &ours, &theirs, &footprint->control)
@@ -339,7 +342,8 @@ static bool compare_inference(struct comparison *comparison)
 {
 	const struct runs *runs = comparison->runs;
 	size_t start = comparison->partition->inferences.later.items[comparison->inference];
-	size_t end = inferences_end(&comparison->partition->inferences, runs->user, comparison->inference);
+	size_t end = inferences_end(&comparison->partition->inferences, runs->user,
+				    comparison->inference);
 	size_t length = comparison->partition->end_job - comparison->partition->loop_job;
 
 	progress_show("comparing inference", comparison->inference + 1,
@@ -376,13 +380,15 @@ static bool compare_previous(struct comparison *comparison)
 	const struct runs *runs = comparison->runs;
 	size_t length = comparison->partition->end_job - comparison->partition->first_job;
 
-	if (!runs->capture->warm_up || runs->capture->found_warm_up || length > comparison->partition->first_job)
+	if (!runs->capture->warm_up || runs->capture->found_warm_up ||
+	    length > comparison->partition->first_job)
 		return true;
-	for (size_t job = comparison->partition->first_job; job < comparison->partition->end_job; job++)
+	for (size_t job = comparison->partition->first_job; job < comparison->partition->end_job;
+	     job++)
 		if (!repeats_job(runs, job, job - length))
 			return true;
-	for (comparison->job = comparison->partition->first_job; comparison->job < comparison->partition->end_job;
-	     comparison->job++) {
+	for (comparison->job = comparison->partition->first_job;
+	     comparison->job < comparison->partition->end_job; comparison->job++) {
 		comparison->other_job = comparison->job - length;
 		if (!compare_job(comparison))
 			return false;
@@ -390,16 +396,20 @@ static bool compare_previous(struct comparison *comparison)
 	return true;
 }
 
-bool compare_inferences(const struct runs *runs, const struct partition *partition, const footprint_array *footprints, struct entry_flow *whole, move_array *moves, struct refusal *refusal)
+bool compare_inferences(const struct runs *runs, const struct partition *partition,
+			const footprint_array *footprints, struct entry_flow *whole,
+			move_array *moves, struct refusal *refusal)
 {
-	struct comparison comparison = { runs, partition, footprints, whole, moves, .refusal = refusal };
+	struct comparison comparison = { runs,  partition, footprints,
+					 whole, moves,     .refusal = refusal };
 
-*moves = (move_array){ 0 };
+	*moves = (move_array){ 0 };
 	bool ok = partition->inferences.later.count || compare_previous(&comparison);
 
 	ranges_add_common(&comparison.state, &whole->inherited, &whole->by_jobs);
 	byteset_add_all(&comparison.produced, &whole->by_copies);
-	for (; ok && comparison.inference < partition->inferences.later.count; comparison.inference++)
+	for (; ok && comparison.inference < partition->inferences.later.count;
+	     comparison.inference++)
 		ok = compare_inference(&comparison);
 	ranges_free(&comparison.state);
 	byteset_free(&comparison.moved);

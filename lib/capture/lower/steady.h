@@ -16,7 +16,10 @@ struct move {
 
 typedef ARRAY(struct move) move_array;
 
-/* `whole` is the flow of all the entries together. The caller frees the moves, even after a failure. */
-bool compare_inferences(const struct runs *runs, const struct partition *partition, const footprint_array *footprints, struct entry_flow *whole, move_array *moves, struct refusal *refusal);
+/* `whole` is the flow of all the entries together. The caller frees the moves, even after a
+ * failure. */
+bool compare_inferences(const struct runs *runs, const struct partition *partition,
+			const footprint_array *footprints, struct entry_flow *whole,
+			move_array *moves, struct refusal *refusal);
 
 #endif

@@ -54,12 +54,14 @@ static void add_unknowns(struct follower *follower, size_t entry, size_t actions
 	}
 }
 
-static bool follow_action(struct follower *follower, const struct action *action, struct footprint *job)
+static bool follow_action(struct follower *follower, const struct action *action,
+			  struct footprint *job)
 {
 	const struct taint_inputs *inputs = follower->inputs;
 	struct effects effects = effects_of(inputs->recording, action, job);
 	struct range read = byteset_first_among(&follower->unknown, &effects.reads);
-	bool in_warm_up = inputs->runs->capture->warm_up && action->origin < inputs->partition->first_job;
+	bool in_warm_up =
+		inputs->runs->capture->warm_up && action->origin < inputs->partition->first_job;
 	bool ok = true;
 
 	byteset_remove_all(&follower->unknown, &effects.replaces);
@@ -78,7 +80,7 @@ static bool follow_action(struct follower *follower, const struct action *action
 static bool follow_entries(struct follower *follower)
 {
 	const struct taint_inputs *inputs = follower->inputs;
-struct footprint *job = inputs->footprints->items;
+	struct footprint *job = inputs->footprints->items;
 
 	ARRAY_FOR_EACH(entry, inputs->recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {

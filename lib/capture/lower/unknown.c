@@ -2,26 +2,26 @@
 
 #include <inttypes.h>
 
-#include "capture/lower/draft.h"
+#include "capture/lower/action_draft.h"
 #include "capture/lower/ports.h"
 
-void unknowns_add(unknown_array *unknowns, const struct visit *visit, uint64_t offset, uint64_t size, enum unknown_cause cause)
+void unknowns_add(unknown_array *unknowns, const struct visit *visit, uint64_t offset,
+		  uint64_t size, enum unknown_cause cause)
 {
 	uint64_t start = visit->buffer->address + offset;
-	struct unknown *last =
-		unknowns->count ? &unknowns->items[unknowns->count - 1] : NULL;
+	struct unknown *last = unknowns->count ? &unknowns->items[unknowns->count - 1] : NULL;
 
-	if (last && last->job == visit->job && last->cause == cause &&
-	    last->range.end == start)
+	if (last && last->job == visit->job && last->cause == cause && last->range.end == start)
 		last->range.end += size;
 	else
 		ARRAY_PUSH(*unknowns, (struct unknown){ visit->job,
-							     { start, start + size },
-							     cause,
-							     .is_head = visit->is_head });
+							{ start, start + size },
+							cause,
+							.is_head = visit->is_head });
 }
 
-static void describe_cause(const struct runs *runs, const struct partition *partition, const struct unknown *unknown, struct refusal *refusal)
+static void describe_cause(const struct runs *runs, const struct partition *partition,
+			   const struct unknown *unknown, struct refusal *refusal)
 {
 	const char *where = unknown->is_head ? "its uniforms or descriptors" : "one of its buffers";
 
@@ -42,9 +42,10 @@ static void describe_cause(const struct runs *runs, const struct partition *part
 		break;
 	case UNKNOWN_SHADER:
 		refusal->result = LOWER_BRANCHES;
-		diag_set(refusal->diag, "writes a shader that differs from run to run, so the "
-				     "sequence of jobs depends on the input. Record each branch as "
-				     "an entry; see grrec-capture(1)");
+		diag_set(refusal->diag,
+			 "writes a shader that differs from run to run, so the "
+			 "sequence of jobs depends on the input. Record each branch as "
+			 "an entry; see grrec-capture(1)");
 		break;
 	case UNKNOWN_UNSTEADY:
 		refusal->result = result_of_changing_bytes(partition);
@@ -66,10 +67,12 @@ static void describe_cause(const struct runs *runs, const struct partition *part
 	}
 }
 
-bool refuse_unknown(const struct runs *runs, const struct partition *partition, const struct unknown *unknown, struct refusal *refusal)
+bool refuse_unknown(const struct runs *runs, const struct partition *partition,
+		    const struct unknown *unknown, struct refusal *refusal)
 {
 	if (unknown->cause == UNKNOWN_COMPUTED && unknown->partial_input)
-return refuse_not_found(runs, &unknown->partial_input->input.forms, refusal) || diag_wrap(refusal->diag, "%s: ", runs_job_name(runs, unknown->job).text);
+		return refuse_not_found(runs, &unknown->partial_input->input.forms, refusal) ||
+		       diag_wrap(refusal->diag, "%s: ", runs_job_name(runs, unknown->job).text);
 	describe_cause(runs, partition, unknown, refusal);
 	return diag_wrap(refusal->diag, "%s: before this job, at 0x%" PRIx64 ", the CPU ",
 			 runs_job_name(runs, unknown->job).text, unknown->range.start);

@@ -2,6 +2,7 @@
 #ifndef CAPTURE_LOWER_UNKNOWN_H
 #define CAPTURE_LOWER_UNKNOWN_H
 
+#include "base/ranges.h"
 #include "capture/lower/visit.h"
 
 enum unknown_cause {
@@ -25,8 +26,10 @@ struct unknown {
 
 typedef ARRAY(struct unknown) unknown_array; /* They are in the order of jobs. */
 
-void unknowns_add(unknown_array *unknowns, const struct visit *visit, uint64_t offset, uint64_t size, enum unknown_cause cause);
+void unknowns_add(unknown_array *unknowns, const struct visit *visit, uint64_t offset,
+		  uint64_t size, enum unknown_cause cause);
 /* Says why a job that reads the bytes can't be recorded, and returns false. */
-bool refuse_unknown(const struct runs *runs, const struct partition *partition, const struct unknown *unknown, struct refusal *refusal);
+bool refuse_unknown(const struct runs *runs, const struct partition *partition,
+		    const struct unknown *unknown, struct refusal *refusal);
 
 #endif

@@ -13,9 +13,9 @@ enum {
 };
 
 struct writer {
-const struct visit *visit;
-struct action upload;
-struct entry *entry;
+	const struct visit *visit;
+	struct action upload;
+	struct entry *entry;
 };
 
 static size_t count_zeros(const uint8_t *bytes, size_t size)
@@ -39,12 +39,11 @@ static size_t next_zero(const uint8_t *bytes, size_t from, size_t size)
 static void write_range(struct writer *writer, uint64_t offset, size_t size)
 {
 	const struct visit *visit = writer->visit;
-uint64_t address = visit->buffer->address + offset;
+	uint64_t address = visit->buffer->address + offset;
 	uint8_t *bytes = xreallocarray(NULL, size, 1);
 	size_t written = 0;
 
-	trace_read(visit->runs->user, visit->id, BEFORE_JOB(visit->job),
-		   offset, bytes, size);
+	trace_read(visit->runs->user, visit->id, BEFORE_JOB(visit->job), offset, bytes, size);
 	for (size_t at = 0, end; (at = next_zero(bytes, at, size)) < size; at = end) {
 		end = at + count_zeros(bytes + at, size - at);
 		if (end - at < SHORTEST_FILL)
@@ -78,10 +77,10 @@ static uint64_t find_fact(const uint8_t *facts, uint64_t at, uint64_t end, enum 
 	return at;
 }
 
-void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_fact fact, struct entry *entry, struct relocatability *relocatability)
+void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_fact fact,
+		 struct entry *entry, struct relocatability *relocatability)
 {
-	struct writer writer = { visit, { .opcode = GR_OP_UPLOAD, .origin = visit->job }, entry
-	};
+	struct writer writer = { visit, { .opcode = GR_OP_UPLOAD, .origin = visit->job }, entry };
 	relocation_array relocations = { 0 };
 	uint64_t size = visit->buffer->size, at = 0;
 

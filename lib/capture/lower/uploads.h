@@ -5,6 +5,7 @@
 #include "capture/lower/facts.h"
 
 /* Adds to `entry` the actions, with their relocations, for the bytes that have this fact. */
-void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_fact fact, struct entry *entry, struct relocatability *relocatability);
+void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_fact fact,
+		 struct entry *entry, struct relocatability *relocatability);
 
 #endif

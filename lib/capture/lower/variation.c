@@ -32,28 +32,29 @@ static void cover_port(const struct visit *visit, struct byte_facts *known, cons
 }
 
 /* Tells whether nothing will overwrite a weight, so that `init` can copy it in once. */
-static bool stays_put(const struct visit *visit, const struct byte_facts *known, const struct port *port)
+static bool stays_put(const struct visit *visit, const struct byte_facts *known,
+		      const struct port *port)
 {
 	uint64_t offset = port->address - visit->buffer->address, span = port_span(port);
 	uint8_t *first = xcalloc(span, 2), *last = first + span;
 	bool same = true;
 
 	for (size_t run = 0; same && run < visit->runs->real_count; run++) {
-		trace_read(visit->runs->items[run], visit->id, BEFORE_JOB(visit->job),
-			   offset, first, span);
-		trace_read(visit->runs->items[run], visit->id, AFTER_JOB(visit->partition->end_job - 1),
-			   offset, last, span);
+		trace_read(visit->runs->items[run], visit->id, BEFORE_JOB(visit->job), offset,
+			   first, span);
+		trace_read(visit->runs->items[run], visit->id,
+			   AFTER_JOB(visit->partition->end_job - 1), offset, last, span);
 		if (!memcmp(first, last, span))
 			continue;
 		for (uint64_t i = 0; same && i < span; i++)
-			same = first[i] == last[i] ||
-			       !(known->facts[offset + i] & BYTE_COVERED);
+			same = first[i] == last[i] || !(known->facts[offset + i] & BYTE_COVERED);
 	}
 	free(first);
 	return same;
 }
 
-bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct draft *draft, struct refusal *refusal)
+bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct action_draft *draft,
+		   struct refusal *refusal)
 {
 	size_t job = visit->job;
 
@@ -73,14 +74,14 @@ bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct d
 				"%s: state '%s' can't stay on the GPU, because its buffer "
 				"holds other data at other times; give it a buffer of its own",
 				runs_job_name(visit->runs, job).text, port->name);
-		draft_add_copy_in(draft, once ? &draft->last_of_init : &draft->jobs.items[job].copies, placement->sighting,
-			    job);
+		action_draft_add_copy_in(
+			draft, once ? &draft->last_of_init : &draft->jobs.items[job].copies,
+			placement->sighting, job);
 	}
 	return true;
 }
 
-static bool differs_on_same_input(const struct visit *visit,
-				  uint64_t offset)
+static bool differs_on_same_input(const struct visit *visit, uint64_t offset)
 {
 	uint8_t word[WORD];
 
@@ -98,8 +99,7 @@ static bool holds_shaders(const struct visit *visit)
 	       visit->buffer->flags & DRM_BUFFER_EXECUTABLE;
 }
 
-static enum unknown_cause find_cause(const struct visit *visit,
-				     uint64_t offset, size_t copy_count)
+static enum unknown_cause find_cause(const struct visit *visit, uint64_t offset, size_t copy_count)
 {
 	if (visit->in_warm_up)
 		return UNKNOWN_WARM_UP;
@@ -149,7 +149,8 @@ static bool has_cpu_work(const struct visit *visit, const struct byte_facts *kno
 }
 
 /* A byte of a number may be the same in every run by chance, so whole words are given up. */
-static void give_up_words(const struct visit *visit, struct byte_facts *known, uint64_t offset, size_t copy_count, unknown_array *unknowns)
+static void give_up_words(const struct visit *visit, struct byte_facts *known, uint64_t offset,
+			  size_t copy_count, unknown_array *unknowns)
 {
 	uint64_t start = offset - offset % WORD, end = start;
 
@@ -175,10 +176,11 @@ static void mark_earlier_samples(const struct visit *visit, struct byte_facts *k
 	}
 }
 
-void explain_variation(const struct visit *visit, struct byte_facts *known, const struct copier *copier, unknown_array *unknowns)
+void explain_variation(const struct visit *visit, struct byte_facts *known,
+		       const struct copier *copier, unknown_array *unknowns)
 {
-	bool seeks_copies =
-		visit->runs->count > 1 && (!visit->in_warm_up || capture_has_weights(visit->runs->capture));
+	bool seeks_copies = visit->runs->count > 1 &&
+			    (!visit->in_warm_up || capture_has_weights(visit->runs->capture));
 	size_t failures = 0;
 
 	if (visit->in_warm_up)
@@ -187,8 +189,9 @@ void explain_variation(const struct visit *visit, struct byte_facts *known, cons
 		if (!page_may_be_unexplained(known, *page))
 			continue;
 		for (uint64_t at = *page * GPU_PAGE_SIZE; at < (*page + 1) * GPU_PAGE_SIZE; at++) {
-			if (!is_cpu_work(visit, known, at) || (seeks_copies && failures < MAX_FAILURES &&
-							explain_as_copy(visit, known, at, copier)))
+			if (!is_cpu_work(visit, known, at) ||
+			    (seeks_copies && failures < MAX_FAILURES &&
+			     explain_as_copy(visit, known, at, copier)))
 				continue;
 			failures++;
 			give_up_words(visit, known, at, copier->draft->copy_count, unknowns);

@@ -9,9 +9,11 @@
 
 bool port_arrives(const struct placement *placement, const struct visit *visit);
 /* Copies in the ports that arrive at this visit, and marks their bytes as covered. */
-bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct draft *draft, struct refusal *refusal);
+bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct action_draft *draft,
+		   struct refusal *refusal);
 /* Covers the CPU's other varying bytes with copies, or failing that lists them as unknown. */
-void explain_variation(const struct visit *visit, struct byte_facts *known, const struct copier *copier, unknown_array *unknowns);
+void explain_variation(const struct visit *visit, struct byte_facts *known,
+		       const struct copier *copier, unknown_array *unknowns);
 /* Tells whether some bytes still vary, which must then be the results of jobs. */
 bool holds_results(const struct byte_facts *known);
 

@@ -15,8 +15,8 @@ static bool is_all_zero(const struct runs *runs, uint32_t buffer, moment when)
 	return true;
 }
 
-static bool gpu_changes(const struct runs *runs, size_t run_count, uint32_t buffer, size_t first_job,
-			size_t end_job)
+static bool gpu_changes(const struct runs *runs, size_t run_count, uint32_t buffer,
+			size_t first_job, size_t end_job)
 {
 	for (size_t run = 0; run < run_count; run++)
 		if (trace_gpu_changes(runs->items[run], buffer, first_job, end_job))
@@ -27,10 +27,12 @@ static bool gpu_changes(const struct runs *runs, size_t run_count, uint32_t buff
 /*
  * The jobs of `init` make such a buffer again, as with rearranged weights, so it is not recorded.
  */
-static bool is_made_by_init(const struct runs *runs, const struct partition *partition, uint32_t buffer)
+static bool is_made_by_init(const struct runs *runs, const struct partition *partition,
+			    uint32_t buffer)
 {
 	return gpu_changes(runs, runs->real_count, buffer, 0, partition->first_job) &&
-	       !gpu_changes(runs, runs->real_count, buffer, partition->first_job, partition->end_job);
+	       !gpu_changes(runs, runs->real_count, buffer, partition->first_job,
+			    partition->end_job);
 }
 
 static void write_whole_page(uint8_t *facts)
@@ -74,8 +76,7 @@ static bool shader_has_visited(const struct visit *visit)
 	const struct listing *listings = visit->buffer->listings.items;
 	uint64_t shader = runs_shader(visit->runs, visit->job);
 
-	for (size_t i = trace_find_listing(visit->buffer, visit->job);
-	     i && !listings[i].fresh;)
+	for (size_t i = trace_find_listing(visit->buffer, visit->job); i && !listings[i].fresh;)
 		if (runs_shader(visit->runs, listings[--i].job) == shader)
 			return true;
 	return false;
@@ -97,12 +98,14 @@ static job_array find_returns(const struct visit *visit)
 	for (size_t i = 0; visit->job >= visit->partition->loop_job && i < inferences->later.count;
 	     i++) {
 		size_t next = trace_find_listing(
-			buffer, inferences->later.items[i] +
-					(MAX(entry_start(visit->partition, visit->job), visit->partition->loop_job) -
-					 visit->partition->loop_job));
+			buffer,
+			inferences->later.items[i] + (MAX(entry_start(visit->partition, visit->job),
+							  visit->partition->loop_job) -
+						      visit->partition->loop_job));
 
 		if (next == buffer->listings.count ||
-		    buffer->listings.items[next].job >= inferences_end(inferences, visit->runs->user, i))
+		    buffer->listings.items[next].job >=
+			    inferences_end(inferences, visit->runs->user, i))
 			continue;
 		while (listing < next)
 			if (buffer->listings.items[++listing].fresh)
@@ -113,8 +116,8 @@ static job_array find_returns(const struct visit *visit)
 }
 
 /* Counts the returns that find each byte changed. If none does, it returns false instead. */
-static bool count_rewrites(const struct visit *visit, size_t page,
-			   const job_array *returns, uint32_t rewrites[GPU_PAGE_SIZE])
+static bool count_rewrites(const struct visit *visit, size_t page, const job_array *returns,
+			   uint32_t rewrites[GPU_PAGE_SIZE])
 {
 	bool any = false;
 
@@ -131,10 +134,11 @@ static bool count_rewrites(const struct visit *visit, size_t page,
 }
 
 /* A replay writes what the CPU writes between inferences, and leaves the rest as the jobs do. */
-static void write_as_loop_does(const struct visit *visit, struct byte_facts *known, const job_array *returns, unknown_array *unknowns)
+static void write_as_loop_does(const struct visit *visit, struct byte_facts *known,
+			       const job_array *returns, unknown_array *unknowns)
 {
-	bool is_result =
-		gpu_changes(visit->runs, visit->run_count, visit->id, visit->partition->first_job, visit->partition->end_job);
+	bool is_result = gpu_changes(visit->runs, visit->run_count, visit->id,
+				     visit->partition->first_job, visit->partition->end_job);
 	uint32_t rewrites[GPU_PAGE_SIZE];
 
 	ARRAY_FOR_EACH(page, known->pages) {
@@ -147,7 +151,7 @@ static void write_as_loop_does(const struct visit *visit, struct byte_facts *kno
 			facts[i] |= BYTE_WRITE;
 			if (is_result && rewrites[i] < returns->count)
 				unknowns_add(unknowns, visit, *page * GPU_PAGE_SIZE + i, 1,
-					    UNKNOWN_UNSTEADY);
+					     UNKNOWN_UNSTEADY);
 		}
 		write_changes(facts, visit->first_after_init ? BYTE_HOIST : BYTE_WRITE);
 	}
@@ -159,12 +163,13 @@ static void write_as_first_time(const struct visit *visit, struct byte_facts *kn
 	/* Without a probe, clearing a buffer shows only where it was not zero before. */
 	bool cleared = !runs_have_probe(visit->runs) && !visit->first_in_entry && !visit->is_head &&
 		       is_all_zero(visit->runs, visit->id, BEFORE_JOB(visit->job));
-	bool restores = visit->first_in_entry
-				? visit->fresh || !is_made_by_init(visit->runs, visit->partition, visit->id)
-				: cleared || (visit->fresh && !visit->is_head);
-bool writes_all = restores && !holds_results(known);
+	bool restores =
+		visit->first_in_entry
+			? visit->fresh || !is_made_by_init(visit->runs, visit->partition, visit->id)
+			: cleared || (visit->fresh && !visit->is_head);
+	bool writes_all = restores && !holds_results(known);
 
-if (cleared && known->pages.count) {
+	if (cleared && known->pages.count) {
 		known->pages.count = 0;
 		for (size_t page = 0; page < buffer_pages(visit->buffer); page++)
 			ARRAY_PUSH(known->pages, page);
@@ -181,7 +186,8 @@ if (cleared && known->pages.count) {
 
 bool choose_writes(const struct visit *visit, struct byte_facts *known, unknown_array *unknowns)
 {
-	job_array returns = visit->first_in_entry && !visit->is_head ? find_returns(visit) : (job_array){ 0 };
+	job_array returns =
+		visit->first_in_entry && !visit->is_head ? find_returns(visit) : (job_array){ 0 };
 	bool recurs = returns.count;
 
 	if (recurs)

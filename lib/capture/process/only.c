@@ -4,7 +4,9 @@
 
 #include "capture/process/run.h"
 
-bool run_only(char *const *command, const struct gpu_sku *model, const struct model_injection *injection, diag_listener *listener, int *exit_status, struct diag *diag)
+bool run_only(char *const *command, const struct gpu_sku *model,
+	      const struct model_injection *injection, diag_listener *listener, int *exit_status,
+	      struct diag *diag)
 {
 	struct folder folder;
 	struct run run = {
@@ -29,10 +31,10 @@ bool run_only(char *const *command, const struct gpu_sku *model, const struct mo
 	if (ok && !drm_device_jobs(run.device)) {
 		struct diag idle;
 
-run_explain_no_jobs(&run, &idle);
+		run_explain_no_jobs(&run, &idle);
 		diag_notify(listener, DIAG_WARNING, NULL, "%s: %s", command[0], idle.text);
 	}
 	drm_device_close(run.device);
 	*exit_status = WEXITSTATUS(run.status);
-return ok;
+	return ok;
 }

@@ -99,7 +99,7 @@ void capture_free(struct capture *capture)
 		ARRAY_FREE(tensor->npy_bytes);
 	}
 	ARRAY_FREE(capture->tensors);
-ARRAY_FREE(capture->checks);
+	ARRAY_FREE(capture->checks);
 	pages_free(&capture->pages);
 	free(capture->entry_name);
 	*capture = (struct capture){ 0 };

@@ -36,8 +36,8 @@ struct capture {
 	struct pages pages;
 	struct trace traces[CAPTURE_MAX_TRACES]; /* the user's is the first */
 	size_t trace_count;
-/* These magic runs are kept from the lowering, so that a replay can be checked on them. */
-ARRAY(const struct trace *) checks;
+	/* These magic runs are kept from the lowering, so that a replay can be checked on them. */
+	ARRAY(const struct trace *) checks;
 	uint64_t observed_steps; /* The limit on finding exact footprints; 0 selects the default. */
 };
 

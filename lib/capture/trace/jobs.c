@@ -26,7 +26,7 @@ static bool read_listed(void *context, uint64_t address, void *bytes, size_t siz
 }
 
 bool trace_read_chain(const struct trace *trace, const struct gpu_sku *gpu, size_t job,
-		struct gpu_chain *chain, struct diag *diag)
+		      struct gpu_chain *chain, struct diag *diag)
 {
 	struct job_memory listed = { trace, job };
 
@@ -35,7 +35,7 @@ bool trace_read_chain(const struct trace *trace, const struct gpu_sku *gpu, size
 		return diag_fail(diag, "%s: it is not in any buffer that it lists",
 				 trace_job_name(trace, job).text);
 	return gpu->decoder->read_chain(&(struct gpu_memory){ read_listed, &listed },
-						trace->jobs.items[job].job.words, chain, diag) ||
+					trace->jobs.items[job].job.words, chain, diag) ||
 	       diag_wrap(diag, "%s can't be recorded: ", trace_job_name(trace, job).text);
 }
 
@@ -97,8 +97,8 @@ static bool same_job(const struct capture *capture, const struct trace *a, const
 	return same;
 }
 
-bool capture_compare_jobs(const struct capture *capture, const struct trace *a, const struct trace *b,
-			struct diag *diag)
+bool capture_compare_jobs(const struct capture *capture, const struct trace *a,
+			  const struct trace *b, struct diag *diag)
 {
 	size_t job = 0;
 

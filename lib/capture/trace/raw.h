@@ -2,6 +2,7 @@
 #ifndef CAPTURE_TRACE_RAW_H
 #define CAPTURE_TRACE_RAW_H
 
+#include "capture/trace/trace.h"
 #include "drm/job.h"
 
 #define RAW_MAGIC "GRRAW\r\n\x1a"
@@ -21,15 +22,11 @@ enum {
 	RAW_PAGE_SEEN
 };
 
-enum {
-	RAW_DIGIT_BITS = 7,
-	RAW_MORE_DIGITS = 1 << RAW_DIGIT_BITS
-};
-
 /* The file gives a check this kind, in place of TRACE_MAGIC. */
 enum {
-RAW_KIND_CHECK = TRACE_PROBE + 1
+	RAW_KIND_CHECK = TRACE_PROBE + 1
 };
+
 /* A file stores how each word differs from its usual value, so that it can leave most out. */
 static inline void raw_toggle_usual_words(const struct gpu_interface *interface,
 					  struct drm_job *job)

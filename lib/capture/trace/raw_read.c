@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "base/limits.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "capture/trace/capture.h"
 #include "capture/trace/raw.h"
 #include "capture/trace/raw_stream.h"
@@ -216,23 +216,27 @@ static const struct trace *get_trace(struct reader *reader, const struct trace *
 	struct raw_stream *stream = &reader->stream;
 	struct capture *capture = reader->capture;
 	unsigned kind = raw_index(stream, RAW_KIND_CHECK + 1);
-struct trace *trace = capture_add_trace(capture, kind == RAW_KIND_CHECK ? TRACE_MAGIC : kind);
-bool first = !previous;
+	struct trace *trace =
+		capture_add_trace(capture, kind == RAW_KIND_CHECK ? TRACE_MAGIC : kind);
+	bool first = !previous;
 
-raw_require(stream, first == (kind == TRACE_USER) && (kind != TRACE_MOVED || capture_is_evidence(capture, previous)), "the runs are out of order");
-if (kind == TRACE_MOVED)
-trace->repeats = previous;
-if (kind == RAW_KIND_CHECK) {
-trace->continues = capture_is_check(capture, previous) ? previous : NULL;
-ARRAY_PUSH(capture->checks, trace);
-}
+	raw_require(stream,
+		    first == (kind == TRACE_USER) &&
+			    (kind != TRACE_MOVED || capture_is_evidence(capture, previous)),
+		    "the runs are out of order");
+	if (kind == TRACE_MOVED)
+		trace->repeats = previous;
+	if (kind == RAW_KIND_CHECK) {
+		trace->continues = capture_is_check(capture, previous) ? previous : NULL;
+		ARRAY_PUSH(capture->checks, trace);
+	}
 	get_values(reader, trace);
 	get_buffers(stream, capture->gpu->interface, trace);
 	for (uint64_t left = raw_count(stream, LIMIT_RAW_COUNT, "jobs"); raw_next(stream, &left);)
 		get_job(reader, trace);
 	raw_require(stream, !first || trace->jobs.count, "the program's run has no jobs");
 	get_marks(stream, trace);
-return trace;
+	return trace;
 }
 
 static void get_traces(struct reader *reader)
@@ -241,7 +245,8 @@ static void get_traces(struct reader *reader)
 	struct capture *capture = reader->capture;
 	const struct trace *previous = NULL;
 
-	for (uint64_t left = raw_count(stream, CAPTURE_MAX_TRACES, "runs"); raw_next(stream, &left);)
+	for (uint64_t left = raw_count(stream, CAPTURE_MAX_TRACES, "runs");
+	     raw_next(stream, &left);)
 		previous = get_trace(reader, previous);
 	raw_require(stream, capture->trace_count, "there is no run");
 	/* With no checks, a magic run goes on from the user's, unless their weights differ. */
@@ -310,7 +315,7 @@ static void get_capture(struct reader *reader)
 	capture->entry_name = raw_text(stream);
 	for (uint64_t left = raw_count(stream, GR_MAX_PORTS, "tensors"); raw_next(stream, &left);)
 		get_tensor(reader);
-get_traces(reader);
+	get_traces(reader);
 }
 
 static bool read_file(const char *path, struct capture *capture, struct diag *diag)

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/progress.h"
+#include "base/uleb128.h"
 #include "capture/trace/raw.h"
 #include "gr/format.h"
 
@@ -65,17 +66,20 @@ void raw_bytes(struct raw_stream *stream, void *bytes, size_t size)
 		memset(bytes, 0, size);
 }
 
+static uint8_t next_byte(void *stream)
+{
+	uint8_t byte;
+
+	raw_bytes(stream, &byte, 1);
+	return byte;
+}
+
 uint64_t raw_number(struct raw_stream *stream, uint64_t highest)
 {
-	uint8_t digit = RAW_MORE_DIGITS;
-	uint64_t number = 0;
+	uint64_t number;
+	bool fits = uleb128_decode(next_byte, stream, &number);
 
-	for (unsigned shift = 0; digit & RAW_MORE_DIGITS && shift < 64; shift += RAW_DIGIT_BITS) {
-		raw_bytes(stream, &digit, 1);
-		number |= (uint64_t)(digit % RAW_MORE_DIGITS) << shift;
-	}
-	raw_require(stream, number <= highest && !(digit & RAW_MORE_DIGITS),
-		    "a number is out of range");
+	raw_require(stream, fits && number <= highest, "a number is out of range");
 	/* Each costs memory. */
 	if (++stream->numbers > LIMIT_RAW_NUMBERS + stream->exempt_numbers)
 		raw_require_within(

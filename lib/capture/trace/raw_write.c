@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "base/file.h"
+#include "base/uleb128.h"
 #include "capture/trace/capture.h"
 #include "capture/trace/raw.h"
 #include "grrec.h"
@@ -38,13 +38,9 @@ static void compress_bytes(struct writer *writer, const void *bytes, size_t size
 
 static void put_number(struct writer *writer, uint64_t number)
 {
-	uint8_t digits[(64 + RAW_DIGIT_BITS - 1) / RAW_DIGIT_BITS];
-	size_t count = 0;
+	uint8_t digits[ULEB128_MAX_SIZE];
 
-	for (; number >= RAW_MORE_DIGITS; number >>= RAW_DIGIT_BITS)
-		digits[count++] = (uint8_t)(number | RAW_MORE_DIGITS);
-	digits[count++] = (uint8_t)number;
-	compress_bytes(writer, digits, count, Z_NO_FLUSH);
+	compress_bytes(writer, digits, uleb128_encode(digits, number), Z_NO_FLUSH);
 }
 
 static void put_text(struct writer *writer, const char *text)
@@ -198,7 +194,8 @@ static void put_capture(struct writer *writer, const struct capture *capture)
 		put_tensor(writer, tensor);
 	put_number(writer, capture->trace_count);
 	for (size_t i = 0; i < capture->trace_count; i++)
-		put_trace(writer, &capture->traces[i], capture_is_check(capture, &capture->traces[i]));
+		put_trace(writer, &capture->traces[i],
+			  capture_is_check(capture, &capture->traces[i]));
 }
 
 /* The oldest that can hold the capture, so that earlier releases read what they can. */

@@ -117,16 +117,16 @@ enum other_calls {
 /* A kind says how a run was made, so it never changes. The raw format has these numbers. */
 enum trace_kind {
 	TRACE_USER,  /* The run is on the user's own input. */
-TRACE_MAGIC, /* The run is on magic values. */
-TRACE_MOVED, /* The run repeats another's input, at other addresses. */
-TRACE_PROBE  /* The run has made-up values in place of the GPU's results. */
+	TRACE_MAGIC, /* The run is on magic values. */
+	TRACE_MOVED, /* The run repeats another's input, at other addresses. */
+	TRACE_PROBE  /* The run has made-up values in place of the GPU's results. */
 };
 
 struct trace {
 	enum trace_kind kind;
-const struct trace *repeats; /* A moved run has the input of this run. */
-const struct trace *continues; /* If set, a run starts from the state that this one left. */
-struct pages *pages;
+	const struct trace *repeats;   /* A moved run has the input of this run. */
+	const struct trace *continues; /* If set, a run starts from the state that this one left. */
+	struct pages *pages;
 	ARRAY(struct trace_buffer) buffers; /* by id */
 	ARRAY(struct trace_job) jobs;
 	buffer_events events; /* since the last job */

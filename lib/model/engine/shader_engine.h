@@ -5,12 +5,12 @@
 #ifndef MODEL_ENGINE_SHADER_ENGINE_H
 #define MODEL_ENGINE_SHADER_ENGINE_H
 
+#include "gr/registry.h"
 #include "model/engine/memory.h"
 #include "model/model.h"
 
 struct shader_job {
-	/* On Mali this is the job's bytes. On V3D it is its 32-bit words, in a recording's order.
-	 */
+	/* On Mali this is the job's bytes, and on V3D its 32-bit words in a recording's order. */
 	const void *descriptor;
 	uint32_t cores;    /* This has a bit for each core that may take workgroups. */
 	uint64_t start_ns; /* A shader that reads the clock counts from here. */
@@ -42,6 +42,7 @@ struct shader_engine {
 	struct shader_progress (*run)(void *cores, uint64_t until_ns);
 };
 
-extern const struct shader_engine bifrost_engine, qpu_engine;
+#define DECLARE_ENGINE(name) extern const struct shader_engine name##_engine;
+GPU_SHADERS(DECLARE_ENGINE)
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "analysis/split.h"
 
-
 bool import_first_job(const struct manifest *manifest, size_t job_count, size_t *first,
 		      struct diag *diag)
 {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "model/engine/sampling.h"
+#include "model/shader/bifrost/operation.h"
 
 struct sampling {
 	struct batch *batch;

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/number.h"
-#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 
 static bool fail_truncated(const struct ftrace_dump *dump, uint64_t needed, struct diag *diag)

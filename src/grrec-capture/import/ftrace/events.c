@@ -8,8 +8,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 #include "src/grrec-capture/import/log.h"
 

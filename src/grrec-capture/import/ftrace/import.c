@@ -5,10 +5,10 @@
 #include "analysis/walk.h"
 #include "base/bytes.h"
 #include "base/progress.h"
-#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/v3d/v3d.h"
 #include "recording/sequence.h"
 #include "recording/verify.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 
 struct importer {

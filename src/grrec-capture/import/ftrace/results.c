@@ -4,8 +4,8 @@
 #include "analysis/byteset.h"
 #include "analysis/flow.h"
 #include "analysis/prune.h"
-#include "src/grrec-capture/import/common.h"
 #include "recording/operands.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/ftrace/files.h"
 
 struct tracker {

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/progress.h"
-#include "src/grrec-capture/import/common.h"
 #include "gpu/interface/mali-jm/mali.h"
+#include "src/grrec-capture/import/common.h"
 
 #define ADDRESS_LIMIT (UINT64_C(1) << MALI_ADDRESS_BITS)
 #define END_OF_TABLES UINT64_C(0xffffffffff)

@@ -7,11 +7,11 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "base/progress.h"
-#include "src/grrec-capture/import/common.h"
 #include "gpu/chain.h"
 #include "gpu/interface/mali-jm/mali.h"
 #include "recording/sequence.h"
 #include "recording/verify.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/kbase/files.h"
 #include "src/grrec-capture/import/kbase/kbase.h"
 

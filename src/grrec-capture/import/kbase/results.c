@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "analysis/prune.h"
-#include "src/grrec-capture/import/common.h"
 #include "recording/edit.h"
+#include "src/grrec-capture/import/common.h"
 #include "src/grrec-capture/import/kbase/files.h"
 
 /* What was there before the run is lost, so it starts as zeros, like memory that was not dumped. */

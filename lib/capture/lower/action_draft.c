@@ -1,4 +1,4 @@
-#include "capture/lower/draft.h"
+#include "capture/lower/action_draft.h"
 
 #include <string.h>
 
@@ -9,23 +9,26 @@ enum {
 	STAGING_ALIGNMENT = 64
 };
 
-static struct draft empty_draft(size_t job_count, uint64_t staging_end)
+static struct action_draft empty_draft(size_t job_count, uint64_t staging_end)
 {
-	return (struct draft){ .jobs = { xcalloc(job_count, sizeof(struct job_actions)), job_count, job_count }, .staging_end = staging_end };
+	return (struct action_draft){ .jobs = { xcalloc(job_count, sizeof(struct job_actions)),
+						job_count, job_count },
+				      .staging_end = staging_end };
 }
 
-struct draft draft_start(const placement_array *placements, size_t job_count, uint64_t staging_start)
+struct action_draft action_draft_start(const placement_array *placements, size_t job_count,
+				       uint64_t staging_start)
 {
-	struct draft draft = empty_draft(job_count, staging_start);
+	struct action_draft draft = empty_draft(job_count, staging_start);
 
 	ARRAY_FOR_EACH(placement, *placements)
 		ARRAY_PUSH(draft.ports, placement->port);
 	return draft;
 }
 
-struct draft draft_continue(const struct draft *earlier)
+struct action_draft action_draft_continue(const struct action_draft *earlier)
 {
-	struct draft draft = empty_draft(earlier->jobs.count, earlier->staging_end);
+	struct action_draft draft = empty_draft(earlier->jobs.count, earlier->staging_end);
 
 	draft.copy_count = earlier->copy_count;
 	ARRAY_FOR_EACH(port, earlier->ports)
@@ -33,7 +36,7 @@ struct draft draft_continue(const struct draft *earlier)
 	return draft;
 }
 
-void draft_free(struct draft *draft)
+void action_draft_free(struct action_draft *draft)
 {
 	ARRAY_FOR_EACH(job, draft->jobs) {
 		entry_free(&job->writes);
@@ -46,7 +49,7 @@ void draft_free(struct draft *draft)
 	ARRAY_FREE(draft->ports);
 }
 
-uint64_t draft_take_staging(struct draft *draft, uint64_t size)
+uint64_t action_draft_take_staging(struct action_draft *draft, uint64_t size)
 {
 	uint64_t address = draft->staging_end;
 
@@ -54,14 +57,15 @@ uint64_t draft_take_staging(struct draft *draft, uint64_t size)
 	return address;
 }
 
-void draft_add_copy(struct draft *draft, struct entry *list, struct action copy)
+void action_draft_add_copy(struct action_draft *draft, struct entry *list, struct action copy)
 {
 	progress_show("tracing copy", ++draft->copy_count, 0);
 	entry_add(list, copy);
 }
 
 /* Where the caller need not supply a port, the user's own values stand in. */
-static void add_values(const struct port *port, const struct forms *forms, struct entry *entry, size_t job)
+static void add_values(const struct port *port, const struct forms *forms, struct entry *entry,
+		       size_t job)
 {
 	const struct form *form = &forms->items[port->stored_type != port->type];
 	size_t size = type_size(form->type), count = form->size / size, span = port_span(port);
@@ -86,11 +90,13 @@ static void add_values(const struct port *port, const struct forms *forms, struc
 	free(used);
 }
 
-void draft_add_copy_in(struct draft *draft, struct entry *list, const struct sighting *sighting, size_t job)
+void action_draft_add_copy_in(struct action_draft *draft, struct entry *list,
+			      const struct sighting *sighting, size_t job)
 {
 	const struct port *port = &draft->ports.items[sighting->index];
 
 	if (port->binding != GR_BY_ADDRESS)
 		add_values(port, &sighting->input.forms, list, job);
-	entry_add(list, (struct action){ .opcode = GR_OP_COPY_IN, .origin = job, .port = sighting->index });
+	entry_add(list, (struct action){
+				.opcode = GR_OP_COPY_IN, .origin = job, .port = sighting->index });
 }
