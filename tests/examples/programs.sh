@@ -19,7 +19,9 @@ classify --seed 2 blank other
 ! cmp -s default other || fail "--seed changes nothing"
 
 train --times times images labels both losses
-expect_match '^\{"renderer": "llvmpipe.*"runs": 2, .*"later_run_ns": [1-9].*"peak_rss_bytes": [1-9]' times
+for field in '"renderer": "llvmpipe' '"runs": 2,' '"later_run_ns": [1-9]' '"peak_rss_bytes": [1-9]'; do
+	expect_match "$field" times
+done
 split -n 2 -d images images.
 split -n 2 -d labels labels.
 LP_NUM_THREADS=0 train images.00 labels.00 weights losses.00

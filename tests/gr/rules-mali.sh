@@ -29,7 +29,7 @@ trips value-illegal 'JS1_CONFIG_NEXT' "$(first infer '<read register="LATEST_FLU
 trips page-table-illegal 'configuration 0x2' 's/config="0x0"/config="0x2"/'
 trips order 'page tables are set' '/<set-page-table/d'
 trips order 'only once' '/<set-page-table/p'
-trips order 'head is written' "$(first infer '<write register="JS1_COMMAND_NEXT" value="1"/>')"
+trips order 'all its registers are written' "$(first infer '<write register="JS1_COMMAND_NEXT" value="1"/>')"
 trips order "entry 'infer': an entry must end" '/<copy-out/a <reset/>'
 trips order 'no read in this entry' "$(first infer '<write register="JS1_FLUSH_ID_NEXT" value="0" from="saved"/>')"
 submit='<write register="JS1_HEAD_NEXT_HI" value="0"/><write register="JS1_COMMAND_NEXT" value="1"/>'

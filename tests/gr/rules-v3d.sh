@@ -43,7 +43,7 @@ for register in CLE_CT0QEA CLE_CT1QEA TFU_ICFG CTL_L2TCACTL; do
 	trips order 'page tables are set' "/<reset/a $(write $register 1)"
 done
 trips order 'page tables are set' "/<reset/a $submit"
-trips order 'head is written' "$(first infer "$rest$(write CSD_QUEUED_CFG0 1)")"
+trips order 'all its registers are written' "$(first infer "$rest$(write CSD_QUEUED_CFG0 1)")"
 trips order 'last job has ended' "$(first infer "$submit$submit")"
 trips order 'last job has ended' "$(first infer "$submit$(write CLE_CT1QEA 1)")"
 trips order 'while a job is running' "$(first infer "$submit")"
