@@ -44,8 +44,8 @@ for register in CLE_CT0QEA CLE_CT1QEA TFU_ICFG CTL_L2TCACTL; do
 done
 trips order 'page tables are set' "/<reset/a $submit"
 trips order 'all its registers are written' "$(first infer "$rest$(write CSD_QUEUED_CFG0 1)")"
-trips order 'last job has ended' "$(first infer "$submit$submit")"
-trips order 'last job has ended' "$(first infer "$submit$(write CLE_CT1QEA 1)")"
+trips order 'while a job is running' "$(first infer "$submit$submit")"
+trips order 'while a job is running' "$(first infer "$submit$(write CLE_CT1QEA 1)")"
 trips order 'while a job is running' "$(first infer "$submit")"
 trips order 'not started' "$(first infer '<wait-interrupt line="gpu" timeout-us="1"/><end-interrupt/>')"
 trips order "entry 'infer': an entry must end" '/<copy-out/a <reset/>'
