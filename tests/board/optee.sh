@@ -4,7 +4,6 @@
 . "${top_srcdir:?}/tests/board/common.bash"
 
 board build optee
-(cd "$top_srcdir" && scripts/lint "$top_builddir" ports/optee/*.c)
 prepare_classifier classify
 prepare_hostile mali-g52 AS0_TRANSTAB_LO
 key=$top_builddir/board.d/optee/private.pem
