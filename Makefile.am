@@ -2,7 +2,8 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_builddir)/lib -I$(top_srcdir)/lib \
-	-I$(top_srcdir) $(XML_CFLAGS) $(ELF_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS) $(DRM_CFLAGS)
+	-I$(top_srcdir) $(XML_CFLAGS) $(ELF_CFLAGS) $(YAML_CFLAGS) $(ZLIB_CFLAGS) \
+	$(DEFLATE_CFLAGS) $(DRM_CFLAGS)
 # Position-independent, since the model is also linked into a plugin for QEMU.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fPIC -fno-semantic-interposition \
 	$(WARNING_CFLAGS) $(SANITIZER_FLAGS)

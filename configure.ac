@@ -22,6 +22,7 @@ AS_IF([test -z "$CC_FOR_BUILD"],
 PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([DEFLATE], [libdeflate])
 PKG_CHECK_MODULES([IMAGE], [spng libturbojpeg libexif netpbm zimg])
 PKG_CHECK_MODULES([ZIP], [minizip])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])

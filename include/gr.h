@@ -330,6 +330,25 @@ struct gr_platform {
 	void (*after_reset)(void *context);
 	/* If it is set, it is called in place of `release`, with all but `zeroed` as allocated. */
 	void (*release_allocation)(void *context, const struct gr_allocation *allocation);
+
+	/*
+	 * These three take the place of libgr's own routines, which are small and slow. Each may be
+	 * NULL. `checksum` continues a CRC-32 as zlib's crc32() does, and `copy` is memcpy().
+	 */
+	uint32_t (*checksum)(void *context, uint32_t crc, const void *bytes, size_t size);
+	void (*copy)(void *context, void *target, const void *source, size_t size);
+	/*
+	 * Returns 0 if a zlib stream has inflated to exactly `size` bytes. The target is memory
+	 * that libgr allocates with GR_ALLOCATE_CPU_ONLY, for the length of one upload.
+	 */
+	int (*inflate)(void *context, void *target, size_t size, const void *stream,
+		       size_t stream_size);
+	/*
+	 * Set this if no job from before gr_load() can still write to what `allocate` gives. libgr
+	 * then need not reset the GPU first, and uploads the weights as it checks them, in one
+	 * pass.
+	 */
+	int allocates_idle_memory;
 };
 
 #define GR_DEFAULT_MEMORY_CAP (4ULL << 30)
@@ -408,9 +427,11 @@ struct gr_statistics {
 	uint64_t register_accesses; /* A wait counts as one. */
 	uint64_t delay_ns;          /* Only the delays that were recorded count. */
 	uint64_t uploaded_bytes;
-	/* The rest are counted after gr_supervise(). */
+	/* The next four are counted after gr_supervise(). */
 	uint64_t finished_jobs; /* A job that had to run again counts once. */
 	uint64_t retries, preemptions, checkpoints;
+	/* This counts all that libgr fills, uploads or copies in GPU memory, ports aside. */
+	uint64_t moved_bytes;
 };
 
 enum gr_supervision_flag {
@@ -608,6 +629,10 @@ const char *gr_reason_text(enum gr_reason reason);
 enum gr_status gr_verify(gr_backend_function *backend, const void *container, size_t size,
 			 const struct gr_options *options, struct gr_summary *summary,
 			 struct gr_fault *fault);
+/* Does the same with the platform's `checksum`, which is all that it calls. */
+enum gr_status gr_verify_with(const struct gr_platform *platform, gr_backend_function *backend,
+			      const void *container, size_t size, const struct gr_options *options,
+			      struct gr_summary *summary, struct gr_fault *fault);
 
 #ifdef __cplusplus
 }

@@ -30,16 +30,21 @@ struct gr_rules {
 struct gr_executor {
 	bool is_hosted; /* A kernel's driver chooses the GPU's addresses. */
 	unsigned bus_address_bits;
+	bool learns_bus_width; /* `identify` sets those bits, and so precedes any allocation. */
 
 	/* The workspace is the executor's own memory, such as page tables. */
 	unsigned workspace_flags;
 	uint64_t (*workspace_size)(struct gr *gr);
 	/* Checks the sections that only this executor reads. May be NULL. */
 	gr_result (*check_sections)(struct gr *gr);
+	/* Follows an upload of `size` bytes, which are at `plain` unless that is NULL. May be NULL.
+	 */
+	gr_result (*relocate)(struct gr *gr, const struct gr_walk *walk, const uint8_t *plain,
+			      uint64_t size);
 
 	/* Begins an action on the GPU. It leaves any wait to the engine, in `gr->engine.wait`. */
 	gr_result (*issue)(struct gr *gr, const struct gr_walk *walk);
-	/* Follows every action, once its wait is over. */
+	/* Follows each such action, once its wait is over. */
 	gr_result (*complete)(struct gr *gr, const struct gr_walk *walk);
 
 	/* The rest are short, and are never left half done. */

@@ -49,8 +49,6 @@ bool gr_take_struct(void *ours, size_t our_size, const void *callers);
 bool gr_give_struct(void *callers, const void *ours, size_t our_size);
 uint64_t gr_load_le(const uint8_t *bytes, unsigned size);
 void gr_store_le(uint8_t *bytes, unsigned size, uint64_t value);
-/* Gives the CRC-32 of `size` bytes, taking the four at `hole` as zeros. */
-uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole);
 
 #pragma GCC visibility pop
 

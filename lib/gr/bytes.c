@@ -1,8 +1,6 @@
 /* The little of a C library that libgr needs. */
 #include "gr/base.h"
 
-#define CRC32_POLYNOMIAL 0xedb88320U
-
 /* A larger size is more likely to be uninitialised than to come from a later version. */
 enum {
 	LARGEST_STRUCT = 4096
@@ -89,21 +87,4 @@ void gr_store_le(uint8_t *bytes, unsigned size, uint64_t value)
 {
 	for (; size--; value >>= 8)
 		*bytes++ = (uint8_t)value;
-}
-
-uint32_t gr_checksum(const uint8_t *bytes, size_t size, size_t hole)
-{
-	uint32_t table[256], crc = UINT32_MAX;
-
-	for (uint32_t i = 0; i < GR_COUNT_OF(table); i++) {
-		table[i] = i;
-		for (unsigned bit = 0; bit < 8; bit++)
-			table[i] = table[i] >> 1 ^ (table[i] & 1 ? CRC32_POLYNOMIAL : 0);
-	}
-	for (size_t i = 0; i < size; i++) {
-		bool in_hole = i - hole < sizeof(crc);
-
-		crc = crc >> 8 ^ table[(uint8_t)(crc ^ (in_hole ? 0 : bytes[i]))];
-	}
-	return ~crc;
 }

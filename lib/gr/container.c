@@ -42,6 +42,7 @@ gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size)
 
 	gr->file = file;
 	gr->file_size = size;
+	gr_zero(&gr->sum, sizeof(gr->sum));
 	GR_TRY(find_sections(gr, size));
 	const uint8_t *words = gr->sections[GR_SECTION_HEADER].start;
 
@@ -55,11 +56,8 @@ gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size)
 	if (header[GR_HEADER_OLDEST_READER] > GR_FORMAT_VERSION)
 		return gr_fail_value(gr, GR_E_VERSION, GR_FORMAT_VERSION,
 				     header[GR_HEADER_OLDEST_READER]);
-	uint32_t checksum = gr_checksum(
-		file, size, (size_t)(words - file) + GR_HEADER_CHECKSUM * sizeof(uint32_t));
-
-	if (checksum != header[GR_HEADER_CHECKSUM])
-		return gr_fail_value(gr, GR_E_CHECKSUM, header[GR_HEADER_CHECKSUM], checksum);
+	gr->sum.bytes = file;
+	gr->sum.hole = (size_t)(words - file) + GR_HEADER_CHECKSUM * sizeof(uint32_t);
 	if (header[GR_HEADER_KIND] != GR_KIND_CONTAINER)
 		return gr_fail_value(gr, GR_REASON_OBJECT, GR_KIND_CONTAINER,
 				     header[GR_HEADER_KIND]);
@@ -75,6 +73,18 @@ gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size)
 	gr->summary.ports = header[GR_HEADER_PORT_COUNT];
 	gr->summary.entries = header[GR_HEADER_ENTRY_COUNT];
 	return GR_OK;
+}
+
+gr_result gr_end_checksum(struct gr *gr, gr_result result)
+{
+	if (!gr->sum.bytes)
+		return result;
+	gr_sum_to(&gr->platform, &gr->sum, gr->file_size);
+	if (gr->sum.crc == gr->header[GR_HEADER_CHECKSUM])
+		return result;
+	gr_clear_fault(gr);
+	gr_note_offset(gr, gr->sections[GR_SECTION_HEADER].start);
+	return gr_fail_value(gr, GR_E_CHECKSUM, gr->header[GR_HEADER_CHECKSUM], gr->sum.crc);
 }
 
 void gr_section_reader(const struct gr *gr, enum gr_section section, uint64_t offset,

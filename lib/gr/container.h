@@ -77,7 +77,11 @@ struct gr_action {
 	};
 };
 
+/* Finds the sections and reads the header. It only begins the file's checksum. */
 gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size);
+/* Takes the result of reading the file so far. A wrong checksum replaces it, as the deeper cause.
+ */
+gr_result gr_end_checksum(struct gr *gr, gr_result result);
 void gr_section_reader(const struct gr *gr, enum gr_section section, uint64_t offset,
 		       struct gr_reader *reader);
 /* Returns a port's or an entry's name, or NULL, and leaves `reader` after it. */
@@ -122,6 +126,11 @@ static inline uint64_t gr_job_word(const struct gr_action *action, unsigned word
 static inline bool gr_is_memory_action(const struct gr_action *action)
 {
 	return GR_MEMORY_OPCODES >> action->opcode & 1;
+}
+
+static inline bool gr_is_port_action(const struct gr_action *action)
+{
+	return action->opcode == GR_OP_COPY_IN || action->opcode == GR_OP_COPY_OUT;
 }
 
 #pragma GCC visibility pop

@@ -124,22 +124,13 @@ static gr_result issue(struct gr *gr)
 	struct gr_engine *engine = &gr->engine;
 	const struct gr_action *action = &engine->walk.action;
 
-	engine->stage = GR_STAGE_COMPLETE;
-	switch (action->opcode) {
-	case GR_OP_UPLOAD:
-		return gr_upload(gr, action);
-	case GR_OP_FILL:
-		gr_move(gr, GR_ZEROS, action->fill.address, NULL, action->fill.size);
-		return GR_OK;
-	case GR_OP_COPY:
-		gr_copy_within(gr, action->copy.target, action->copy.source, action->copy.size);
-		return GR_OK;
-	case GR_OP_COPY_IN:
-	case GR_OP_COPY_OUT:
-		return gr_copy_port(gr, (uint32_t)action->port, action->opcode == GR_OP_COPY_IN);
-	default:
-		break;
+	if (gr_is_memory_action(action)) {
+		engine->stage = GR_STAGE_READ;
+		return gr_walk_number(&engine->walk) < gr->preloaded
+			       ? GR_OK
+			       : gr_act_on_memory(gr, &engine->walk);
 	}
+	engine->stage = GR_STAGE_COMPLETE;
 	if (engine->walk.starts_job) {
 		gr->statistics.jobs++;
 		engine->ran_job = true;

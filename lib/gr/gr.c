@@ -1,7 +1,7 @@
 /* The life of a struct gr. */
 #include "gr/internal.h"
 
-static bool start(struct gr *gr, const struct gr_options *options)
+bool gr_prepare(struct gr *gr, const struct gr_options *options)
 {
 	gr_zero(gr, sizeof(*gr));
 	gr_clear_fault(gr);
@@ -13,7 +13,7 @@ gr_result gr_create(struct gr **gr, size_t size, const struct gr_backend *backen
 {
 	struct gr first;
 
-	if (!start(&first, options) || !platform->allocate || !platform->now_ns ||
+	if (!gr_prepare(&first, options) || !platform->allocate || !platform->now_ns ||
 	    (!platform->release && !platform->release_allocation))
 		return GR_E_ARGUMENT;
 	gr_copy(&first.backend, backend, sizeof(*backend));
@@ -37,58 +37,6 @@ enum gr_status gr_init(struct gr **gr, gr_backend_function *backend,
 	gr_zero(&chosen, sizeof(chosen));
 	backend(&chosen);
 	return gr_status_of(gr_create(gr, sizeof(**gr), &chosen, &callbacks, options));
-}
-
-enum gr_status gr_verify(gr_backend_function *backend, const void *container, size_t size,
-			 const struct gr_options *options, struct gr_summary *summary,
-			 struct gr_fault *fault)
-{
-	struct gr gr;
-	gr_result result = GR_REASON_STRUCT;
-
-	if (start(&gr, options) && backend) {
-		backend(&gr.backend);
-		result = gr_check_container(&gr, container, size);
-	}
-	if (summary && gr_get_summary(&gr, summary))
-		result = GR_REASON_STRUCT;
-	gr_report(&gr, result);
-	return fault && gr_get_fault(&gr, fault) ? GR_E_ARGUMENT : gr.fault.status;
-}
-
-static bool is_signed(const struct gr_platform *platform, const uint8_t *container, size_t size)
-{
-	size_t signed_size = size - GR_UNSIGNED_TAIL_SIZE;
-
-	return size >= GR_UNSIGNED_TAIL_SIZE &&
-	       !platform->check_signature(platform->context, container, signed_size,
-					  container + signed_size);
-}
-
-static gr_result load(struct gr *gr, const uint8_t *container, size_t size)
-{
-	/* The signature comes first, so that no byte of a stranger's file is parsed. */
-	if (gr->platform.check_signature && !is_signed(&gr->platform, container, size))
-		return GR_E_SIGNATURE;
-	GR_TRY(gr_check_container(gr, container, size));
-	gr_zero(&gr->statistics, sizeof(gr->statistics));
-	GR_TRY(gr->backend.executor.identify(gr));
-	gr->gpu_touched = true;
-	GR_TRY(gr_reset(gr));
-	return gr_allocate_all(gr);
-}
-
-enum gr_status gr_load(struct gr *gr, const void *container, size_t size)
-{
-	gr_clear_fault(gr);
-	if (gr->loaded)
-		return gr_report(gr, GR_REASON_LOADED);
-	gr_result result = load(gr, container, size);
-
-	gr->loaded = !result;
-	if (result)
-		gr_release_all(gr);
-	return gr_report(gr, result);
 }
 
 /* Pages that a GPU may still be using are better lost than given to someone else. */

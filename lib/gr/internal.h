@@ -3,6 +3,7 @@
 #define GR_INTERNAL_H
 
 #include "gr/backend.h"
+#include "gr/checksum.h"
 #include "gr/engine.h"
 #include "gr/memory.h"
 #include "gr/supervisor/state.h"
@@ -37,6 +38,8 @@ struct gr {
 		size_t size;
 	} sections[GR_SECTION_COUNT];
 	uint32_t header[GR_HEADER_WORDS];
+	struct gr_sum sum;
+	uint32_t preloaded; /* Memory has the effect of so many of init's actions, and no others. */
 
 	/* These three lie in `lists`. Until it exists, the container's own mappings are read. */
 	struct gr_mapping *mappings;
@@ -69,6 +72,9 @@ struct gr {
 /* Allocates `size` bytes that start with a struct gr. The caller has checked its own callbacks. */
 gr_result gr_create(struct gr **gr, size_t size, const struct gr_backend *backend,
 		    const struct gr_platform *platform, const struct gr_options *options);
+
+/* Zeroes a struct gr, and takes the options, which may be NULL. False if they are bad. */
+bool gr_prepare(struct gr *gr, const struct gr_options *options);
 
 /* status.c */
 void gr_clear_fault(struct gr *gr);

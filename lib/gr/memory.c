@@ -36,8 +36,8 @@ static void describe(const struct gr *gr, const struct gr_memory *memory,
 	allocation->zeroed = false;
 }
 
-gr_result gr_allocate(struct gr *gr, struct gr_memory *memory, uint64_t size, unsigned flags,
-		      unsigned access)
+static gr_result request(struct gr *gr, struct gr_memory *memory, uint64_t size, unsigned flags,
+			 unsigned access, bool *is_zeroed)
 {
 	struct gr_allocation allocation;
 
@@ -46,14 +46,32 @@ gr_result gr_allocate(struct gr *gr, struct gr_memory *memory, uint64_t size, un
 	memory->flags = (uint16_t)flags;
 	memory->access = (uint16_t)access;
 	describe(gr, memory, &allocation);
-	if (gr->platform.allocate(gr->platform.context, &allocation)) {
-		gr->fault.size = size;
+	if (gr->platform.allocate(gr->platform.context, &allocation))
 		return GR_E_NO_MEMORY;
-	}
 	memory->cpu = allocation.cpu;
 	memory->bus = allocation.bus;
 	memory->handle = allocation.handle;
-	if (flags & GR_ALLOCATE_CPU_ONLY || !allocation.zeroed)
+	*is_zeroed = allocation.zeroed && !(flags & GR_ALLOCATE_CPU_ONLY);
+	return GR_OK;
+}
+
+gr_result gr_allocate_uncleared(struct gr *gr, struct gr_memory *memory, uint64_t size)
+{
+	bool unused;
+
+	return request(gr, memory, size, GR_ALLOCATE_CPU_ONLY, GR_ACCESS_READ, &unused);
+}
+
+gr_result gr_allocate(struct gr *gr, struct gr_memory *memory, uint64_t size, unsigned flags,
+		      unsigned access)
+{
+	bool is_zeroed;
+
+	if (request(gr, memory, size, flags, access, &is_zeroed)) {
+		gr->fault.size = size;
+		return GR_E_NO_MEMORY;
+	}
+	if (!is_zeroed)
 		clear(gr, memory);
 	return GR_OK;
 }
@@ -109,6 +127,8 @@ void gr_clear_memory(struct gr *gr)
 {
 	for (uint32_t i = 0; i < gr->summary.mappings; i++)
 		clear(gr, &gr->mappings[i].memory);
+	gr->statistics.moved_bytes += gr->summary.gpu_bytes;
+	gr->preloaded = 0;
 }
 
 uint64_t gr_bus_address(struct gr *gr, const struct gr_memory *memory, uint64_t offset)

@@ -2,7 +2,7 @@
 #ifndef GR_MEMORY_H
 #define GR_MEMORY_H
 
-#include "gr/container.h"
+#include "gr/verify.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -24,6 +24,8 @@ struct gr_mapping {
 /* Gets zeroed memory. `access` is an enum gr_access. */
 gr_result gr_allocate(struct gr *gr, struct gr_memory *memory, uint64_t size, unsigned flags,
 		      unsigned access);
+/* Gets memory that only the CPU uses. */
+gr_result gr_allocate_uncleared(struct gr *gr, struct gr_memory *memory, uint64_t size);
 void gr_release(const struct gr *gr, struct gr_memory *memory);
 size_t gr_lists_size(const struct gr *gr);
 /* These three take all the memory of the loaded container. */
@@ -44,12 +46,13 @@ enum gr_transfer {
 
 /* Keeps the CPU's caches in step. The range has been checked; if not, it stops at a hole. */
 void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size);
-void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size);
+void gr_copy_quickly(const struct gr *gr, void *target, const void *source, size_t size);
 uint64_t gr_element_address(const struct gr_port *port, uint32_t index);
-gr_result gr_copy_port(struct gr *gr, uint32_t index, bool in);
+/* Carries out an upload, a fill, a copy, or the copying of a port. */
+gr_result gr_act_on_memory(struct gr *gr, const struct gr_walk *walk);
 
 /* upload.c */
-gr_result gr_upload(struct gr *gr, const struct gr_action *upload);
+gr_result gr_upload(struct gr *gr, const struct gr_walk *walk);
 
 #pragma GCC visibility pop
 

@@ -2,6 +2,14 @@
 #include "gr/half.h"
 #include "gr/internal.h"
 
+void gr_copy_quickly(const struct gr *gr, void *target, const void *source, size_t size)
+{
+	if (gr->platform.copy)
+		gr->platform.copy(gr->platform.context, target, source, size);
+	else
+		gr_copy(target, source, size);
+}
+
 static void transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
 		     uint64_t size)
 {
@@ -12,9 +20,9 @@ static void transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uin
 		if (!part)
 			return;
 		if (what == GR_TO_GPU)
-			gr_copy(cpu, bytes + done, part);
+			gr_copy_quickly(gr, cpu, bytes + done, part);
 		else if (what == GR_FROM_GPU)
-			gr_copy(bytes + done, cpu, part);
+			gr_copy_quickly(gr, bytes + done, cpu, part);
 		else
 			gr_zero(cpu, part);
 		done += part;
@@ -43,7 +51,7 @@ void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *by
 		sync_range(gr, GR_SYNC_FOR_GPU, address, size);
 }
 
-void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
+static void copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
 		uint8_t *from, *to;
@@ -54,7 +62,7 @@ void gr_copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t si
 			return;
 		gr_sync(gr, from, part, GR_SYNC_FOR_CPU);
 		gr_sync(gr, to, part, GR_SYNC_FOR_CPU);
-		gr_copy(to, from, part);
+		gr_copy_quickly(gr, to, from, part);
 		gr_sync(gr, to, part, GR_SYNC_FOR_GPU);
 		done += part;
 	}
@@ -122,7 +130,7 @@ uint64_t gr_element_address(const struct gr_port *port, uint32_t index)
 	return address;
 }
 
-gr_result gr_copy_port(struct gr *gr, uint32_t index, bool in)
+static gr_result copy_port(struct gr *gr, uint32_t index, bool in)
 {
 	struct gr_binding_slot *slot = &gr->bindings[index];
 	/* The input is only read; one pointer serves both directions. */
@@ -152,4 +160,24 @@ gr_result gr_copy_port(struct gr *gr, uint32_t index, bool in)
 	}
 	gr->fault.port = GR_NONE;
 	return GR_OK;
+}
+
+gr_result gr_act_on_memory(struct gr *gr, const struct gr_walk *walk)
+{
+	const struct gr_action *action = &walk->action;
+
+	switch (action->opcode) {
+	case GR_OP_UPLOAD:
+		return gr_upload(gr, walk);
+	case GR_OP_FILL:
+		gr->statistics.moved_bytes += action->fill.size;
+		gr_move(gr, GR_ZEROS, action->fill.address, NULL, action->fill.size);
+		return GR_OK;
+	case GR_OP_COPY:
+		gr->statistics.moved_bytes += action->copy.size;
+		copy_within(gr, action->copy.target, action->copy.source, action->copy.size);
+		return GR_OK;
+	default:
+		return copy_port(gr, (uint32_t)action->port, action->opcode == GR_OP_COPY_IN);
+	}
 }

@@ -1,11 +1,17 @@
-/* An upload's bytes go straight to its extents, which also serve as the inflater's window. */
+/*
+ * An upload's bytes go straight to its extents, which also serve as the window of libgr's own
+ * inflater. The platform's inflater gets memory of its own, since the GPU's may be slow to read.
+ */
 #include "gr/upload.h"
 
 #include "gr/internal.h"
 
 enum {
-	/* The platform hears of a long upload this often, so a kernel can run other work. */
-	LONGEST_STRETCH = 1 << 20
+	/*
+	 * A stretch stays in the CPU's cache from its checksum to its copy. The platform hears of
+	 * each, so a kernel can run other work.
+	 */
+	LONGEST_STRETCH = 1 << 16
 };
 
 /* Finds where a byte of the upload belongs. It returns how many follow it there, or 0 for nowhere.
@@ -64,7 +70,10 @@ bool gr_sink_write(struct gr_sink *sink, const uint8_t *bytes, uint64_t size)
 			return false;
 		size_t part = (size_t)gr_min(size, (uint64_t)(sink->end - sink->next));
 
-		gr_copy(sink->next, bytes, part);
+		if (sink->is_stored)
+			gr_sum_to(&sink->gr->platform, &sink->gr->sum,
+				  (size_t)(bytes - sink->gr->file) + part);
+		gr_copy_quickly(sink->gr, sink->next, bytes, part);
 		sink->next += part;
 		bytes += part;
 		size -= part;
@@ -99,11 +108,41 @@ bool gr_sink_repeat(struct gr_sink *sink, uint64_t distance, uint64_t length)
 	return true;
 }
 
-gr_result gr_upload(struct gr *gr, const struct gr_action *upload)
+/* If this fails for any reason, libgr's own inflater has the last word. */
+static bool inflate_aside(struct gr *gr, const struct gr_reader *input, uint64_t size,
+			  struct gr_memory *aside)
 {
+	return gr->platform.inflate && size &&
+	       gr_fits(gr->summary.total_bytes, size, gr_min(gr_memory_cap(gr), SIZE_MAX)) &&
+	       !gr_allocate_uncleared(gr, aside, size) &&
+	       !gr->platform.inflate(gr->platform.context, aside->cpu, (size_t)size, input->next,
+				     (size_t)(input->end - input->next));
+}
+
+/* Gives the upload's bytes in `plain`, or NULL if only GPU memory has them. */
+static bool unpack(struct gr_sink *sink, struct gr_reader *input, struct gr_memory *aside,
+		   const uint8_t **plain)
+{
+	*plain = NULL;
+	sink->is_stored = sink->upload->upload.packing == GR_PACKING_NONE;
+	if (sink->is_stored) {
+		*plain = input->next;
+		return gr_sink_write(sink, *plain, (uint64_t)(input->end - input->next));
+	}
+	if (!inflate_aside(sink->gr, input, sink->size, aside))
+		return gr_inflate(input, sink);
+	*plain = aside->cpu;
+	return gr_sink_write(sink, *plain, sink->size);
+}
+
+gr_result gr_upload(struct gr *gr, const struct gr_walk *walk)
+{
+	const struct gr_action *upload = &walk->action;
 	uint64_t extents = upload->upload.extents, unused;
+	struct gr_memory aside;
 	struct gr_reader input;
 	struct gr_sink sink;
+	const uint8_t *plain;
 
 	gr_zero(&sink, sizeof(sink));
 	sink.gr = gr;
@@ -112,11 +151,16 @@ gr_result gr_upload(struct gr *gr, const struct gr_action *upload)
 	gr_section_reader(gr, GR_SECTION_DATA, upload->upload.offset, &input);
 	input.end = input.next + upload->upload.size;
 	input.next += extents * GR_EXTENT_SIZE;
-	bool ok = upload->upload.packing == GR_PACKING_NONE
-			  ? gr_sink_write(&sink, input.next, (uint64_t)(input.end - input.next))
-			  : gr_inflate(&input, &sink);
+	aside.cpu = NULL;
+	bool ok = unpack(&sink, &input, &aside, &plain);
 
 	finish_stretch(&sink);
 	gr->statistics.uploaded_bytes += sink.written;
-	return ok && sink.written == sink.size ? GR_OK : GR_REASON_UPLOAD_STREAM;
+	gr->statistics.moved_bytes += sink.written;
+	gr_result result = ok && sink.written == sink.size ? GR_OK : GR_REASON_UPLOAD_STREAM;
+
+	if (!result && gr->backend.executor.relocate)
+		result = gr->backend.executor.relocate(gr, walk, plain, sink.size);
+	gr_release(gr, &aside);
+	return result;
 }

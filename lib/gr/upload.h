@@ -10,6 +10,7 @@ struct gr_sink {
 	struct gr *gr;
 	const struct gr_action *upload;
 	uint64_t size, written;
+	bool is_stored; /* Its bytes come straight from the container. */
 	/* The stretch being filled, which is contiguous for the CPU. */
 	uint8_t *start, *next, *end;
 };

@@ -15,7 +15,7 @@ gr_result gr_check_mapped(struct gr *gr, uint64_t address, uint64_t size, gr_res
 			gr->fault.size = size;
 			return gr_fail_value(gr, failure, 0, address + checked);
 		}
-		if (!gr->loaded && ++gr->mappings_crossed > GR_MAX_MAPPINGS_CROSSED)
+		if (!gr->mappings && ++gr->mappings_crossed > GR_MAX_MAPPINGS_CROSSED)
 			return gr_fail_value(gr, GR_REASON_MAPPINGS_CROSSED,
 					     GR_MAX_MAPPINGS_CROSSED, gr->mappings_crossed);
 		checked += room;

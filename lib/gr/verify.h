@@ -34,6 +34,7 @@ struct gr_walk {
 	bool starts_job, ends_job;
 };
 
+/* Checks all but the checksum, for which gr_end_checksum() must follow. */
 gr_result gr_check_container(struct gr *gr, const void *file, size_t size);
 struct gr_mapping;
 /* Checks the container's table, and copies it to `copy` unless that is NULL. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/routines.h"
 #include "gr/backends.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
@@ -16,10 +17,12 @@ bool container_verify(const char *name, const struct recording *recording, const
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag)
 {
+	static const struct gr_platform platform = { .struct_size = sizeof(platform),
+						     PLATFORM_ROUTINES };
 	struct gr_fault fault = { .struct_size = sizeof(fault), .status = GR_E_ARGUMENT };
 
-	if (!gr_verify(interface_backend(recording->sku->interface), bytes->items, bytes->count,
-		       options, summary, &fault))
+	if (!gr_verify_with(&platform, interface_backend(recording->sku->interface), bytes->items,
+			    bytes->count, options, summary, &fault))
 		return true;
 	fault_explain(name, recording, &fault, NULL, diag);
 	return false;

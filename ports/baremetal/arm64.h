@@ -6,6 +6,7 @@
 #define MPIDR_CORE 0xffffff
 #define PFR0_EL2 (0xf << 8)
 #define PFR0_GIC_REGISTERS (0xf << 24)
+#define ISAR0_CRC32 (0xf << 16)
 #define HCR_EL1_IS_64_BIT (1 << 31)
 #define CNTHCTL_EL1_MAY_COUNT 3
 #define ICC_SRE_ENABLE 0xf /* and let the level below do the same */

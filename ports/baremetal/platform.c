@@ -37,6 +37,22 @@ static void write_register(void *context, unsigned group, uint32_t offset, uint3
 	device_write(board.gpu_registers[group] + offset, value);
 }
 
+__attribute__((target("+crc"))) static uint32_t checksum(void *context, uint32_t crc,
+							 const void *bytes, size_t size)
+{
+	(void)context;
+	crc = ~crc;
+	for (const uint8_t *next = bytes, *end = next + size; next < end;) {
+		if ((uintptr_t)next % sizeof(uint64_t) || (size_t)(end - next) < sizeof(uint64_t)) {
+			__asm__("crc32b %w0, %w0, %w1" : "+r"(crc) : "r"(*next++));
+		} else {
+			__asm__("crc32x %w0, %w0, %x1" : "+r"(crc) : "r"(*(const uint64_t *)next));
+			next += sizeof(uint64_t);
+		}
+	}
+	return ~crc;
+}
+
 void platform_fill(struct gr_platform *platform, struct heap *heap)
 {
 	heap->next = heap_start;
@@ -50,7 +66,11 @@ void platform_fill(struct gr_platform *platform, struct heap *heap)
 					  .wait_interrupt = wait_interrupt,
 					  .now_ns = timer_now_ns,
 					  .sleep_ns = timer_sleep_ns,
-					  .reset = board.reset_gpu };
+					  .reset = board.reset_gpu,
+					  .checksum = READ_SYSTEM(id_aa64isar0_el1) & ISAR0_CRC32
+							      ? checksum
+							      : NULL,
+					  .allocates_idle_memory = true };
 }
 
 /* The compiler may call these two to set a struct, even in a freestanding program. */

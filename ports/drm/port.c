@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "base/routines.h"
 #include "drm/client/client.h"
 #include "gr-drm.h"
 #include "gr/backends.h"
@@ -225,7 +226,9 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 					      .release_allocation = release,
 					      .now_ns = clock_now_ns,
 					      .sleep_ns = clock_sleep_ns,
-					      .reset = drain };
+					      .reset = drain,
+					      .allocates_idle_memory = true,
+					      PLATFORM_ROUTINES };
 	const struct gr_host host = { .struct_size = sizeof(host),
 				      .product = drm->client.product,
 				      .cores = drm->client.cores,

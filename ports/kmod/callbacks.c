@@ -1,4 +1,5 @@
 /* libgr's platform in the kernel. */
+#include <linux/crc32.h>
 #include <linux/delay.h>
 #include <linux/dma-mapping.h>
 #include <linux/io.h>
@@ -157,6 +158,16 @@ static void after_reset(void *context)
 		amlogic_override_power(context);
 }
 
+static uint32_t checksum(void *context, uint32_t crc, const void *bytes, size_t size)
+{
+	return ~crc32_le(~crc, bytes, size);
+}
+
+static void copy(void *context, void *target, const void *source, size_t size)
+{
+	memcpy(target, source, size);
+}
+
 void kmod_fill_platform(struct gr_platform *platform)
 {
 	/* A stock driver keeps its interrupt handlers, so a borrowed GPU is polled. */
@@ -174,5 +185,8 @@ void kmod_fill_platform(struct gr_platform *platform)
 				      .sleep_ns = sleep_ns,
 				      .preempt_requested = preempt_requested,
 				      .reset = kmod_gpu.hardware.reset_by_board ? reset : NULL,
-				      .after_reset = after_reset };
+				      .after_reset = after_reset,
+				      .checksum = checksum,
+				      .copy = copy,
+				      .allocates_idle_memory = true };
 }

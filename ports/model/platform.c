@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/random.h"
 #include "base/round.h"
+#include "base/routines.h"
 #include "gpu/memory.h"
 
 /*
@@ -265,7 +266,9 @@ void model_platform_start(struct model_platform *platform, const struct gpu_sku 
 				      .sync = options->model.strict_caches ? sync_range : NULL,
 				      .wait_interrupt = options->polled ? NULL : wait_interrupt,
 				      .now_ns = now_ns,
-				      .sleep_ns = sleep_ns };
+				      .sleep_ns = sleep_ns,
+				      .allocates_idle_memory = true,
+				      PLATFORM_ROUTINES };
 	choose_page_order(platform, options->page_seed);
 	platform->model =
 		model_new(sku, &(struct model_bus){ physical_page, platform }, &options->model);

@@ -123,6 +123,7 @@ bool secure_platform_fill(struct gr_platform *platform)
 		.allocate = allocate,
 		.release = release,
 		.sync = sync_cache,
+		.allocates_idle_memory = true,
 		.now_ns = now_ns,
 		.sleep_ns = sleep_ns,
 		.check_signature = check_signature,

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/round.h"
+#include "base/routines.h"
 #include "gr/format.h"
 #include "ports/kernel/amlogic.h"
 #include "ports/uio/cpu.h"
@@ -115,6 +116,7 @@ static unsigned wait_interrupt(void *context, unsigned lines, uint64_t timeout_n
 	return (unsigned)uio->status->raised & lines;
 }
 
+/* A program that was killed leaves the pool in use, and perhaps a job that is writing to it. */
 bool gr_uio_fill_platform(struct gr_uio *uio)
 {
 	uio->platform = (struct gr_platform){ .struct_size = sizeof(uio->platform),
@@ -128,6 +130,8 @@ bool gr_uio_fill_platform(struct gr_uio *uio)
 					      .now_ns = clock_now_ns,
 					      .sleep_ns = clock_sleep_ns,
 					      .reset = uio->status->reset_by_board ? reset : NULL,
-					      .after_reset = after_reset };
+					      .after_reset = after_reset,
+					      .allocates_idle_memory = !uio->status->pool_in_use,
+					      PLATFORM_ROUTINES };
 	return CPU_IS_SUPPORTED;
 }

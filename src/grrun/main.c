@@ -115,6 +115,7 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "model_ns", model_now_ns(model));
 	json_number(&json, "gpu_bytes", summary.gpu_bytes);
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
+	json_number(&json, "moved_bytes", statistics.moved_bytes);
 	json_number(&json, "working_bytes", run->player.platform.peak_cpu_only_bytes);
 	control_write_statistics(&run->control, &json);
 	results_write(&run->results, stdout, &json);

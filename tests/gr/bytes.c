@@ -8,7 +8,8 @@
 
 enum {
 	AREA = 0x100000,
-	AREA_SIZE = 0x40000
+	AREA_SIZE = 0x40000,
+	INFLATED_STREAMS = 48 /* by libgr, and as many again by the platform */
 };
 
 /* Adds memory, in two mappings, and an output port over all of it that `infer` copies last. */
@@ -76,6 +77,8 @@ START_TEST(uploads_inflate_as_zlib_does)
 		taken += size;
 	}
 	rig_start(&rig, &recording, NULL);
+	if (_i < INFLATED_STREAMS)
+		rig_drop_routines(&rig);
 	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	gr_bind_output(rig.gr, port, actual, AREA_SIZE);
 	run_both(&rig);
@@ -251,7 +254,7 @@ END_TEST
 
 void add_bytes_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, uploads_inflate_as_zlib_does, 0, 48);
+	tcase_add_loop_test(tests, uploads_inflate_as_zlib_does, 0, 2 * INFLATED_STREAMS);
 	tcase_add_test(tests, a_layout_leaves_its_gaps_alone);
 	tcase_add_loop_test(tests, float16_rounds_to_nearest_even, 0, 2);
 	tcase_add_test(tests, float16_keeps_what_is_not_finite);

@@ -202,7 +202,7 @@ static void note_sync(void *context, void *cpu, size_t size, enum gr_sync direct
 /* The bytes repeat, so that the packed stream refers back across the border of each part. */
 START_TEST(a_long_upload_is_synced_in_parts)
 {
-	const size_t part = 1 << 20, size = 2 * part + GR_PAGE_SIZE, period = 1021;
+	const size_t part = 1 << 16, size = 2 * part + GR_PAGE_SIZE, period = 1021;
 	const uint64_t address = 0x1000000;
 	uint8_t *bytes = xcalloc(size, 1), *seen = xcalloc(size, 1);
 	struct action upload = { .opcode = GR_OP_UPLOAD, .packing = (enum gr_packing)_i };
@@ -217,6 +217,8 @@ START_TEST(a_long_upload_is_synced_in_parts)
 	rig_start(&rig, &recording,
 		  &(struct model_platform_options){ .model.strict_caches = true });
 	rig.callbacks.sync = note_sync;
+	rig.callbacks.inflate = NULL;
+	rig.callbacks.allocates_idle_memory = false;
 	ck_assert_int_eq(rig_load(&rig), GR_OK);
 	longest_sync = 0;
 	ck_assert_int_eq(gr_replay(rig.gr, ECHO_INIT), GR_OK);

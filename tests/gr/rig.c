@@ -37,6 +37,13 @@ void rig_start(struct rig *rig, struct recording *recording,
 	recording_free(recording);
 }
 
+void rig_drop_routines(struct rig *rig)
+{
+	rig->callbacks.checksum = NULL;
+	rig->callbacks.copy = NULL;
+	rig->callbacks.inflate = NULL;
+}
+
 enum gr_status rig_load(struct rig *rig)
 {
 	enum gr_status status = gr_init(&rig->gr, rig->backend, &rig->callbacks, &rig->options);

@@ -23,6 +23,8 @@ struct rig {
 /* Takes over the recording. */
 void rig_start(struct rig *rig, struct recording *recording,
 	       const struct model_platform_options *options);
+/* Leaves libgr to its own checksum, copy and inflater. */
+void rig_drop_routines(struct rig *rig);
 enum gr_status rig_load(struct rig *rig);
 struct gr_fault rig_fault(const struct rig *rig);
 /* Checks that libgr gave everything back, and that the GPU kept to its pages. */

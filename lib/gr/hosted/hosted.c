@@ -75,8 +75,6 @@ static gr_result issue(struct gr *gr, const struct gr_walk *walk)
 
 static gr_result complete(struct gr *gr, const struct gr_walk *walk)
 {
-	if (walk->action.opcode == GR_OP_UPLOAD)
-		return gr_relocate_upload(gr, gr_walk_number(walk));
 	return walk->ends_job ? gr_check_marks(gr, gr_walk_number(walk)) : GR_OK;
 }
 
@@ -140,6 +138,7 @@ static void use_host(struct gr_executor *executor)
 	executor->workspace_flags = GR_ALLOCATE_CPU_ONLY;
 	executor->workspace_size = gr_moves_size;
 	executor->check_sections = check_sections;
+	executor->relocate = gr_relocate_upload;
 	executor->issue = issue;
 	executor->complete = complete;
 	executor->identify = identify;

@@ -25,7 +25,7 @@ struct gr_hosting {
 	uint64_t buffer_count;
 	bool moves_known;
 	uint32_t last_upload;
-	const uint8_t *next_relocation; /* This is the first that follows the last upload's. */
+	size_t next_relocation; /* The first that follows the last upload's is at this offset. */
 	struct gr_marks marks;
 };
 
@@ -55,7 +55,8 @@ uint64_t gr_moves_size(struct gr *gr);
 /* Each buffer must lie in one mapping, or in none. */
 gr_result gr_check_buffers(struct gr *gr);
 /* Adjusts the pointers in the upload that has just run. */
-gr_result gr_relocate_upload(struct gr *gr, uint32_t upload);
+gr_result gr_relocate_upload(struct gr *gr, const struct gr_walk *walk, const uint8_t *plain,
+			     uint64_t size);
 /* These convert between the recording's addresses and the driver's. An unmapped one stays. */
 uint64_t gr_hosted_address(struct gr *gr, uint64_t recorded);
 uint64_t gr_recorded_address(const struct gr *gr, uint64_t hosted);

@@ -141,40 +141,106 @@ gr_result gr_check_buffers(struct gr *gr)
 	return visit_buffers(gr, NULL);
 }
 
-static gr_result move_pointer(struct gr *gr, uint64_t place, uint64_t distance)
+/* Follows the pointers of one upload, so that none need be read back from GPU memory. */
+struct pointers {
+	const struct gr_action *upload;
+	const uint8_t *plain; /* This becomes NULL if the pointers or extents are out of order. */
+	uint64_t plain_size;
+	uint64_t extent,
+		start; /* The search has come to this extent, which starts there in `plain`. */
+	uint64_t last_place;
+	uint8_t last[sizeof(uint64_t)]; /* The last pointer's new bytes may overlap the next one. */
+	bool has_last;
+};
+
+static bool has_ordered_extents(const struct gr *gr, const struct gr_action *upload)
+{
+	uint64_t start = 0, lowest = 0, address;
+
+	for (uint64_t i = 0; i < upload->upload.extents; i++) {
+		uint64_t end = gr_read_extent(gr, upload, i, &address);
+
+		if (address < lowest)
+			return false;
+		lowest = address + (end - start);
+		start = end;
+	}
+	return true;
+}
+
+static bool find_pointer(const struct gr *gr, struct pointers *pointers, uint64_t place,
+			 uint8_t *bytes, unsigned size)
+{
+	if (pointers->has_last && place < pointers->last_place)
+		pointers->plain = NULL;
+	while (pointers->plain && pointers->extent < pointers->upload->upload.extents) {
+		uint64_t address,
+			end = gr_read_extent(gr, pointers->upload, pointers->extent, &address);
+		uint64_t position = pointers->start + (place - address);
+
+		if (place < address)
+			return false;
+		if (position < end) {
+			if (!gr_fits(position, size, gr_min(end, pointers->plain_size)))
+				return false;
+			gr_copy(bytes, pointers->plain + position, size);
+			uint64_t step = place - pointers->last_place;
+
+			if (pointers->has_last && step < size)
+				gr_copy(bytes, pointers->last + step, size - (size_t)step);
+			return true;
+		}
+		pointers->extent++;
+		pointers->start = end;
+	}
+	return false;
+}
+
+static gr_result move_pointer(struct gr *gr, struct pointers *pointers, uint64_t place,
+			      uint64_t distance)
 {
 	unsigned size = gr->backend.rules.interface->pointer_size;
 	uint8_t bytes[sizeof(distance)];
 
 	GR_TRY(gr_check_mapped(gr, place, size, GR_E_DATA_UNMAPPED));
-	gr_move(gr, GR_FROM_GPU, place, bytes, size);
-	gr_store_le(bytes, size, gr_load_le(bytes, size) + distance);
-	gr_move(gr, GR_TO_GPU, place, bytes, size);
+	if (!find_pointer(gr, pointers, place, bytes, size))
+		gr_move(gr, GR_FROM_GPU, place, bytes, size);
+	gr_store_le(pointers->last, size, gr_load_le(bytes, size) + distance);
+	pointers->last_place = place;
+	pointers->has_last = true;
+	gr_move(gr, GR_TO_GPU, place, pointers->last, size);
 	return GR_OK;
 }
 
 /* Relocations are in the order of their actions, so the search goes on from the last upload's. */
-gr_result gr_relocate_upload(struct gr *gr, uint32_t upload)
+gr_result gr_relocate_upload(struct gr *gr, const struct gr_walk *walk, const uint8_t *plain,
+			     uint64_t size)
 {
 	struct gr_hosting *hosting = gr_hosting(gr);
 	uint64_t *moves = (uint64_t *)gr->workspace.cpu;
+	uint32_t upload = gr_walk_number(walk);
 	struct relocation relocation;
+	struct pointers pointers;
 	struct gr_reader reader;
 
 	if (!hosting->moves_known)
 		GR_TRY(visit_buffers(gr, moves));
 	hosting->moves_known = true;
-	start_reading(&reader, &hosting->relocations);
+	gr_zero(&pointers, sizeof(pointers));
+	pointers.upload = &walk->action;
+	pointers.plain = has_ordered_extents(gr, &walk->action) ? plain : NULL;
+	pointers.plain_size = size;
 	if (upload <= hosting->last_upload)
-		hosting->next_relocation = reader.next;
+		hosting->next_relocation = 0;
 	hosting->last_upload = upload;
-	for (reader.next = hosting->next_relocation; reader.next < reader.end;
-	     hosting->next_relocation = reader.next) {
+	start_reading(&reader, &hosting->relocations);
+	for (reader.next += hosting->next_relocation; reader.next < reader.end;
+	     hosting->next_relocation = (size_t)(reader.next - hosting->relocations.next)) {
 		GR_TRY(read_relocation(gr, &reader, &relocation));
 		if (relocation.action > upload)
 			break;
 		if (relocation.action == upload)
-			GR_TRY(move_pointer(gr, relocation.place,
+			GR_TRY(move_pointer(gr, &pointers, relocation.place,
 					    moves[relocation.buffer] << relocation.shift));
 	}
 	return GR_OK;

@@ -40,14 +40,14 @@ static uint32_t fixed_memory_checksum(struct gr *gr)
 		/* A host's addresses are in the memory's pointers, so they must be the same too. */
 		if (gr->backend.executor.is_hosted) {
 			sums[1] = (uint32_t)(mapping->memory.bus >> GR_PAGE_SHIFT);
-			sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
+			sums[0] = gr_checksum(&gr->platform, sums, sizeof(sums), sizeof(sums));
 		}
 		if (mapping->changes)
 			continue;
 		gr_sync(gr, mapping->memory.cpu, (size_t)mapping->memory.size, GR_SYNC_FOR_CPU);
-		sums[1] = gr_checksum(mapping->memory.cpu, (size_t)mapping->memory.size,
-				      (size_t)mapping->memory.size);
-		sums[0] = gr_checksum((const uint8_t *)sums, sizeof(sums), sizeof(sums));
+		sums[1] = gr_checksum(&gr->platform, mapping->memory.cpu,
+				      (size_t)mapping->memory.size, (size_t)mapping->memory.size);
+		sums[0] = gr_checksum(&gr->platform, sums, sizeof(sums), sizeof(sums));
 	}
 	return sums[0];
 }
@@ -57,9 +57,10 @@ static void put_word(uint8_t *checkpoint, enum gr_checkpoint_word word, uint32_t
 	gr_store_le(checkpoint + word * sizeof(value), sizeof(value), value);
 }
 
-static uint32_t checksum_of(const uint8_t *checkpoint, size_t size)
+static uint32_t checksum_of(const struct gr *gr, const uint8_t *checkpoint, size_t size)
 {
-	return gr_checksum(checkpoint, size, GR_CHECKPOINT_CHECKSUM_WORD * sizeof(uint32_t));
+	return gr_checksum(&gr->platform, checkpoint, size,
+			   GR_CHECKPOINT_CHECKSUM_WORD * sizeof(uint32_t));
 }
 
 static void put_memory(struct gr *gr, uint8_t *checkpoint)
@@ -101,7 +102,7 @@ static gr_result store(struct gr *gr, uint8_t *checkpoint, size_t size)
 		 supervisor->paused ? supervisor->run.entry : GR_NONE);
 	if (!is_empty(gr))
 		put_memory(gr, checkpoint);
-	put_word(checkpoint, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(checkpoint, size));
+	put_word(checkpoint, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(gr, checkpoint, size));
 	return GR_OK;
 }
 
@@ -138,7 +139,7 @@ static gr_result check(struct gr *gr, const uint8_t *checkpoint, size_t size, ui
 	if (words[GR_CHECKPOINT_VERSION_WORD] != GR_CHECKPOINT_NOTED_VERSION)
 		GR_TRY(expect(gr, words, GR_CHECKPOINT_VERSION_WORD, GR_CHECKPOINT_VERSION,
 			      GR_REASON_CHECKPOINT_VERSION));
-	GR_TRY(expect(gr, words, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(checkpoint, size),
+	GR_TRY(expect(gr, words, GR_CHECKPOINT_CHECKSUM_WORD, checksum_of(gr, checkpoint, size),
 		      GR_REASON_CHECKPOINT_DAMAGED));
 	GR_TRY(expect(gr, words, GR_CHECKPOINT_CONTAINER_WORD, gr->header[GR_HEADER_CHECKSUM],
 		      GR_REASON_OTHER_CONTAINER));

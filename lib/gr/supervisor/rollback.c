@@ -110,6 +110,7 @@ void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes)
 
 		if (mapping->changes) {
 			gr_move(gr, direction, mapping->address, bytes, mapping->memory.size);
+			gr->statistics.moved_bytes += mapping->memory.size;
 			bytes += mapping->memory.size;
 		}
 	}

@@ -251,6 +251,7 @@ void gr_v3d(struct gr_backend *backend)
 
 	gr_v3d_rules(&backend->rules);
 	executor->bus_address_bits = V3D_BUS_ADDRESS_BITS;
+	executor->learns_bus_width = true;
 	executor->workspace_flags = GR_ALLOCATE_CONTIGUOUS;
 	executor->workspace_size = table_bytes;
 	executor->issue = gr_issue_on_registers;

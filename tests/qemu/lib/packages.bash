@@ -4,8 +4,7 @@
 
 readonly guest_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri libegl-dev libgles-dev
 	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libspng-dev libturbojpeg0-dev libexif-dev libnetpbm-dev
-	libzimg-dev libminizip-dev
-	libsodium-dev libseccomp-dev)
+	libzimg-dev libminizip-dev libdeflate-dev libsodium-dev libseccomp-dev)
 
 # Prints "address suite" for each of the host's Debian repositories, the main one first.
 debian_repositories() {
