@@ -55,6 +55,7 @@ include ports/kmod/Makemodule.am
 include ports/optee/Makemodule.am
 include ports/service/Makemodule.am
 include ports/uio/Makemodule.am
+include ports/device/Makemodule.am
 include python/Makemodule.am
 include src/grclient/Makemodule.am
 include src/grdrm/Makemodule.am

@@ -27,7 +27,15 @@ struct gr_drm;
 int gr_drm_open(struct gr_drm **drm, const char *path);
 /* In place of gr_init(). The node serves one struct gr at a time. */
 enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_options *options);
-/* The errno behind the last allocation or job that failed; 0 if the kernel gave none. */
+/*
+ * Maps a port, as gr_map_port() does, onto a dma-buf of at least its `buffer_size`; with -1, onto
+ * its own buffer again. The descriptor stays the caller's. A buffer that has been imported before
+ * is cheap to go back to. It returns as gr_map_port() does, or GR_E_SYSTEM.
+ */
+enum gr_status gr_drm_import(struct gr_drm *drm, struct gr *gr, uint32_t port, int dma_buf);
+/* Maps a port, and gives its buffer as a dma-buf, which the caller closes. It returns likewise. */
+enum gr_status gr_drm_export(struct gr_drm *drm, struct gr *gr, uint32_t port, int *dma_buf);
+/* The errno behind the last allocation, job or GR_E_SYSTEM; 0 if the kernel gave none. */
 int gr_drm_error(const struct gr_drm *drm);
 /* After gr_cleanup(). Takes NULL. */
 void gr_drm_close(struct gr_drm *drm);

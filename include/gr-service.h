@@ -26,6 +26,7 @@ enum gr_operation {
 	GR_SERVICE_KEEP_OUTPUT = 16, /* later replays save port `index` */
 	GR_SERVICE_REPLAY,           /* entry `index` */
 	GR_SERVICE_GET_REASON,       /* sets `index` to the enum gr_reason of the request before */
+	GR_SERVICE_DROP_INPUT,       /* later replays have no data for port `index` */
 
 	/* These give `size` bytes, if they succeed. */
 	GR_SERVICE_GET_OUTPUT = 32, /* what was saved of port `index` */

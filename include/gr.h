@@ -86,8 +86,9 @@ extern "C" {
 	X(GR_E_BOUND_LATE, 78, "bound-late", \
 	  "New weights were bound, and only 'init' copies them in") \
 	X(GR_E_NO_RESULT, 79, "no-result", "A service has no result for this output yet") \
-	X(GR_PENDING, 80, "pending", \
-	  "The job is still running, which only a host's wait_job says")
+	X(GR_PENDING, 80, "pending", "The GPU is still at work") \
+	X(GR_E_NOT_DIRECT, 81, "not-direct", "The port's data can only be copied") \
+	X(GR_E_SYSTEM, 82, "system", "The operating system refused a call")
 
 /*
  * A status that has several causes comes with one of these reasons. Each is listed as
@@ -189,6 +190,19 @@ extern "C" {
 	X(GR_REASON_SUPERVISED, GR_E_ARGUMENT, 9, "gr_supervise() has been called already") \
 	X(GR_REASON_SETTING, GR_E_ARGUMENT, 10, "a flag is unknown, or a delay is too long") \
 	X(GR_REASON_NOT_PREEMPTED, GR_E_ARGUMENT, 11, "no entry is waiting to be resumed") \
+	X(GR_REASON_RUNNING, GR_E_ARGUMENT, 12, "an entry has been started, and has not ended") \
+	X(GR_REASON_NOT_RUNNING, GR_E_ARGUMENT, 13, "no entry has been started") \
+	X(GR_REASON_PAUSED, GR_E_ARGUMENT, 14, "an entry is waiting to be resumed") \
+	X(GR_REASON_NOT_HOSTED, GR_E_ARGUMENT, 15, \
+	  "only a kernel's driver can give a port another buffer") \
+	X(GR_REASON_IMPORTED, GR_E_ARGUMENT, 16, \
+	  "the port has an imported buffer, which must be given back first") \
+	X(GR_REASON_GPU_TAKEN, GR_E_DIVERGED, 1, \
+	  "another user reset the GPU while the entry was running") \
+	X(GR_REASON_PAGES_SHARED, GR_E_NOT_DIRECT, 1, \
+	  "the file does not say that jobs leave the port's pages to it") \
+	X(GR_REASON_BUFFER_SHARED, GR_E_NOT_DIRECT, 2, \
+	  "the file does not say that the port has a buffer to itself") \
 	X(GR_REASON_INIT_NOT_RUN, GR_E_NEEDS_INIT, 1, \
 	  "'init' has not run to its end since the last load or failure") \
 	X(GR_REASON_MEMORY_LOST, GR_E_NEEDS_INIT, 2, \
@@ -269,6 +283,8 @@ enum gr_access {
 enum gr_allocation_flag {
 	GR_ALLOCATE_CONTIGUOUS = 1, /* The pages must be contiguous on the bus too. */
 	GR_ALLOCATE_CPU_ONLY = 2,   /* The memory is libgr's own, and the GPU never sees it. */
+	GR_ALLOCATE_IMPORTED =
+		4, /* It is another's, came by gr_swap_port(), and is never cleared. */
 };
 
 /* Memory that is contiguous for the CPU. libgr fills in the request, the platform the rest. */
@@ -359,6 +375,7 @@ struct gr_options {
 	uint64_t memory_cap;  /* It limits mappings, page tables and libgr's lists together. */
 	uint64_t time_cap_ns; /* It limits each entry's delays and timeouts; the default is none. */
 	uint64_t job_timeout_us; /* It replaces the recorded timeout of each job. */
+	int separate_jobs; /* If this is set, each job is submitted and waited for by itself. */
 };
 
 enum gr_role {
@@ -418,12 +435,14 @@ struct gr_summary {
 	uint64_t gpu_bytes;        /* The mappings have this size together. */
 	uint64_t total_bytes;      /* This counts against the memory cap. */
 	uint64_t longest_entry_ns; /* This counts against the time cap. */
+	uint64_t init_data_bytes;  /* Only `init` reads so many bytes at the start of the uploads'
+				      data. */
 };
 
 /* These count from the loading of the container. */
 struct gr_statistics {
 	size_t struct_size;
-	uint64_t jobs;              /* A chain of jobs counts as one. */
+	uint64_t jobs;              /* A chain that the recording has counts as one. */
 	uint64_t register_accesses; /* A wait counts as one. */
 	uint64_t delay_ns;          /* Only the delays that were recorded count. */
 	uint64_t uploaded_bytes;
@@ -432,6 +451,8 @@ struct gr_statistics {
 	uint64_t retries, preemptions, checkpoints;
 	/* This counts all that libgr fills, uploads or copies in GPU memory, ports aside. */
 	uint64_t moved_bytes;
+	/* Jobs may be linked into one submission, and a host may queue several before a wait. */
+	uint64_t submissions, waits;
 };
 
 enum gr_supervision_flag {
@@ -498,6 +519,7 @@ struct gr_hosted_job {
 	/* The host may say where the job failed, and give the GPU's code for why. */
 	uint64_t fault_address;
 	uint32_t fault_code;
+	uint32_t fault_index; /* Of the jobs that were queued together, this one failed. */
 };
 
 /* A host is a kernel's driver that owns the GPU. Its callbacks take the platform's context. */
@@ -514,6 +536,11 @@ struct gr_host {
 	 * does, or GR_PENDING while the job runs. May be NULL.
 	 */
 	enum gr_status (*wait_job)(void *context, struct gr_hosted_job *job, uint64_t patience_ns);
+	/*
+	 * Set this if run_job may be called again before wait_job. The jobs must then run in order,
+	 * and wait_job must wait for them all and report the first that failed.
+	 */
+	int queues_jobs;
 };
 
 /*
@@ -548,6 +575,47 @@ enum gr_status gr_unload(struct gr *gr);
 enum gr_status gr_bind_input(struct gr *gr, uint32_t port, const void *data, size_t size);
 enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t size);
 
+#define GR_MAX_LOOPS 6
+
+/*
+ * Where a port's elements lie in GPU memory. Nested loops, the outermost first, visit them in C
+ * order; the counts may multiply to more than there are elements. Strides are in bytes.
+ */
+struct gr_port_map {
+	size_t struct_size;
+	void *data; /* This is the first element. The memory may be slow to read. */
+	enum gr_type stored_type;
+	uint32_t loop_count;
+	struct gr_loop {
+		uint64_t count, stride;
+	} loops[GR_MAX_LOOPS];
+	uint64_t span; /* So many bytes lie from the first element to the end of the last. */
+
+	/* The port starts at `offset` in an allocation, which has this size and handle. */
+	uint64_t offset, buffer_size;
+	uint32_t handle;
+	int has_own_buffer; /* The allocation holds nothing else, and can be swapped for another. */
+	int wants_own_buffer; /* The caller may set this, to be refused a port that has none. */
+};
+
+/*
+ * Gives a port's own pages in place of a bound buffer, until the port is bound again. Write an
+ * input's elements, and nothing between them, while no entry is running or waiting to be resumed.
+ * An output is only to be read, and holds its results until the next entry starts. `init` must have
+ * run, and running it again clears the pages.
+ *
+ * It returns GR_OK, GR_E_ARGUMENT, GR_E_NEEDS_INIT, or GR_E_NOT_DIRECT if the recorded program uses
+ * the port's memory for something else too.
+ */
+enum gr_status gr_map_port(struct gr *gr, uint32_t port, struct gr_port_map *map);
+/*
+ * For a host: maps a port that has its own buffer, and puts `buffer` in that one's place. Of it
+ * libgr takes `cpu`, `bus`, `handle` and GR_ALLOCATE_IMPORTED; `size` must be at least
+ * `buffer_size`. It then fills `buffer` with the one that it has given up, and will release
+ * whichever it holds last. It returns as gr_map_port() does.
+ */
+enum gr_status gr_swap_port(struct gr *gr, uint32_t port, struct gr_allocation *buffer);
+
 /*
  * Runs one entry. `init`, if there is one, must come first; running it again starts afresh.
  *
@@ -559,6 +627,16 @@ enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t s
  * container with state then needs `init` again.
  */
 enum gr_status gr_replay(struct gr *gr, uint32_t entry);
+
+/*
+ * gr_start() runs an entry as far as its first wait for a job, and gr_poll() takes it further,
+ * blocking for at most `timeout_ns` at that wait. Each returns GR_PENDING until the entry ends, and
+ * then what gr_replay() would. Until then the bound buffers must stay as they are, and only
+ * gr_poll(), gr_unload(), gr_cleanup() and the calls that take a const struct gr are allowed. The
+ * others return GR_E_ARGUMENT, as gr_poll() does with nothing started.
+ */
+enum gr_status gr_start(struct gr *gr, uint32_t entry);
+enum gr_status gr_poll(struct gr *gr, uint64_t timeout_ns);
 
 /*
  * Turns on recovery and preemption for a loaded container; a program that does not call this links
@@ -576,6 +654,8 @@ enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervis
  * overwritten an input that the entry needs again.
  */
 enum gr_status gr_resume(struct gr *gr);
+/* This is to gr_resume() what gr_start() is to gr_replay(). */
+enum gr_status gr_start_resuming(struct gr *gr);
 /*
  * Hands the GPU over between entries, until the next replay or resumption. It returns GR_OK,
  * GR_E_ARGUMENT without gr_supervise(), or GR_E_TIMEOUT. After that, GPU memory is lost and `init`

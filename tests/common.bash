@@ -85,3 +85,10 @@ install_into() { # folder, make's targets
 	flock "$top_builddir" make -s -C "$top_builddir" "${@:2}" DESTDIR="$1" >install.log 2>&1 ||
 		fail "$(cat install.log)"
 }
+
+# Lets Python import the binding. It fails in a build that has no shared libraries.
+use_binding() {
+	export PYTHONPATH=$top_srcdir/python PYTHONDONTWRITEBYTECODE=1
+	export LD_LIBRARY_PATH=$top_builddir/ports/device/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+	[ -e "$top_builddir/ports/device/.libs/libgr-device.so.0" ]
+}

@@ -26,6 +26,32 @@ struct ranges footprints_written_data(footprint_array *footprints)
 	return data;
 }
 
+static void move_part(struct ranges *ranges, struct range from, uint64_t distance)
+{
+	struct ranges moved = { 0 };
+
+	if (!ranges_touch(ranges, from.start, from.end - from.start))
+		return;
+	RANGES_FOR_EACH(part, ranges_first_inside, ranges, 0, from.start)
+		ranges_add_range(&moved, part);
+	RANGES_FOR_EACH(part, ranges_first_inside, ranges, from.end, UINT64_MAX)
+		ranges_add_range(&moved, part);
+	RANGES_FOR_EACH(part, ranges_first_inside, ranges, from.start, from.end)
+		ranges_add(&moved, part.start + distance, part.end - part.start);
+	ranges_merge(&moved);
+	ranges_free(ranges);
+	*ranges = moved;
+}
+
+void footprint_move(struct footprint *footprint, struct range from, uint64_t distance)
+{
+	move_part(touched_at_most(&footprint->reads), from, distance);
+	move_part(touched_at_most(&footprint->writes), from, distance);
+	move_part(&footprint->control, from, distance);
+	move_part(&footprint->status, from, distance);
+	move_part(&footprint->dependent, from, distance);
+}
+
 void footprints_free(footprint_array *footprints)
 {
 	ARRAY_FOR_EACH(footprint, *footprints) {

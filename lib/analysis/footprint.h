@@ -64,6 +64,8 @@ void footprints_observe(const struct recording *recording, const struct footprin
 			footprint_array *footprints);
 /* The bytes that some job's shaders may write, and that no job has as control. The caller frees. */
 struct ranges footprints_written_data(footprint_array *footprints);
+/* Moves the part of a footprint that lies in a range. */
+void footprint_move(struct footprint *footprint, struct range from, uint64_t distance);
 void footprints_free(footprint_array *footprints);
 
 static inline struct ranges *touched_at_most(struct touched *touched)

@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "analysis/byteset.h"
+#include "analysis/direct.h"
 #include "analysis/footprint.h"
 #include "analysis/needs.h"
+#include "analysis/scratch.h"
 #include "analysis/walk.h"
 #include "recording/sequence.h"
 
@@ -213,16 +215,24 @@ static void make_entries_independent(struct recording *recording)
 	keymap_free(&splitter.relocations);
 }
 
+/* What was known of the whole entry need not hold for its parts. */
 static void find_needs(struct recording *recording)
 {
 	footprint_array footprints;
 	struct diag unused;
 
-	/* A job that does not decode may read anything. */
-	if (!footprints_find(recording, &(struct footprint_options){ 0 }, &footprints, &unused))
+	recording->scratch.count = 0;
+	ARRAY_FOR_EACH(port, recording->ports)
+		port->directness = GR_PORT_COPIED;
+	if (footprints_find(recording, &(struct footprint_options){ 0 }, &footprints, &unused)) {
+		recording_find_scratch(recording, &footprints);
+		recording_find_direct_ports(recording, &footprints);
+	} else {
+		/* A job that does not decode may read anything. */
 		for (size_t i = recording_has_init(recording) + 1; i < recording->entries.count;
 		     i++)
 			ARRAY_PUSH(recording->entries.items[i].needs, i - 1);
+	}
 	recording_find_needs(recording, &footprints, &(struct ranges){ 0 });
 	footprints_free(&footprints);
 }

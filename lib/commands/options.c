@@ -14,6 +14,7 @@ enum {
 	OPTION_INPUT_DIR,
 	OPTION_MAX_GPU_MEM,
 	OPTION_JOB_TIMEOUT,
+	OPTION_SEPARATE_JOBS,
 };
 
 static const struct argp_option option_table[] = {
@@ -36,6 +37,8 @@ static const struct argp_option limit_table[] = {
 	  "Refuse a container that needs more (default 4G)", 0 },
 	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
 	  "Allow each job this long, in place of the recorded time", 0 },
+	{ "separate-jobs", OPTION_SEPARATE_JOBS, NULL, 0, "Submit and wait for each job by itself",
+	  0 },
 	{ 0 },
 };
 
@@ -94,6 +97,9 @@ static error_t parse_limit(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_MAX_GPU_MEM:
 		options->limits.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
+		break;
+	case OPTION_SEPARATE_JOBS:
+		options->limits.separate_jobs = true;
 		break;
 	case OPTION_JOB_TIMEOUT:
 		options->limits.job_timeout_us = tool_number(state, "--job-timeout", text, 1,

@@ -6,7 +6,8 @@
 
 enum drm_buffer_flag {
 	DRM_BUFFER_EXECUTABLE = 1 << 0,
-	DRM_BUFFER_HEAP = 1 << 1 /* A heap grows as the GPU touches it. The CPU can't see it. */
+	DRM_BUFFER_HEAP = 1 << 1, /* A heap grows as the GPU touches it. The CPU can't see it. */
+	DRM_BUFFER_READ_ONLY = 1 << 2 /* It was imported through a descriptor that cannot write. */
 };
 
 struct drm_buffer {

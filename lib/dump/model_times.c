@@ -44,6 +44,7 @@ static size_t number_actions(struct stopwatch *watch, const struct recording *re
 bool time_on_model(const struct recording *recording, uint64_t *times)
 {
 	static const struct player_options options = { .runtime.job_timeout_us = LIMIT_TIMED_JOB_US,
+						       .runtime.separate_jobs = true,
 						       .progress = "timing on the model, job" };
 	struct stopwatch watch = { .times = times };
 	const struct gr_supervision supervision = { .struct_size = sizeof(supervision),

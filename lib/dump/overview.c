@@ -29,7 +29,8 @@ static region_array all_mappings(const struct recording *recording, uint64_t *si
 {
 	region_array all = regions_ever_mapped(recording);
 
-	regions_unite(&all);
+	if (recording->kind == GR_KIND_OBJECT)
+		regions_unite(&all);
 	*size = 0;
 	ARRAY_FOR_EACH(region, all)
 		*size += region->size;

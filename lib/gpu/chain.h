@@ -39,6 +39,7 @@ struct gpu_job {
 	uint64_t shader_flags; /* The GPU takes these in the low bits of the shader's address. */
 	uint64_t stream; /* Uniforms start here, if only the shader knows their count; else it is 0.
 			  */
+	bool waits_for_earlier; /* It starts only once all before it in its chain have ended. */
 	uint64_t group_size[3], groups[3];
 };
 

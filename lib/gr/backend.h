@@ -25,10 +25,19 @@ struct gr_rules {
 	gr_result (*check_target)(struct gr *gr);
 	gr_result (*check_action)(struct gr *gr, struct gr_progress *progress,
 				  const struct gr_action *action);
+	/*
+	 * Makes the job at `head` the last of a chain, after `position` others that end with the
+	 * one at `previous`. The GPU finds it by `pointer`. This is NULL if jobs cannot be chained.
+	 */
+	void (*link_job)(struct gr *gr, uint64_t head, uint32_t position, uint64_t previous,
+			 uint64_t pointer);
 };
 
 struct gr_executor {
-	bool is_hosted; /* A kernel's driver chooses the GPU's addresses. */
+	bool is_hosted;   /* A kernel's driver chooses the GPU's addresses. */
+	bool queues_jobs; /* It takes another job before the last has ended. */
+	/* Gives the GPU's address for one of the recording's. It is NULL if they are the same. */
+	uint64_t (*place_of)(struct gr *gr, uint64_t recorded);
 	unsigned bus_address_bits;
 	bool learns_bus_width; /* `identify` sets those bits, and so precedes any allocation. */
 

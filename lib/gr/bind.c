@@ -5,24 +5,26 @@ static gr_result bind(struct gr *gr, uint32_t index, void *data, size_t size, bo
 {
 	struct gr_port port;
 
-	gr_clear_fault(gr);
+	gr_result refusal = gr_begin_call(gr);
+
 	gr->fault.port = index;
-	if (!gr->loaded)
-		return GR_REASON_NOT_LOADED;
+	GR_TRY(refusal);
 	if (gr_read_port(gr, index, &port))
 		return GR_REASON_NO_SUCH_PORT;
 	struct gr_binding_slot *slot = &gr->bindings[index];
-	bool allowed = in ? port.info.role != GR_ROLE_OUTPUT && port.info.binding != GR_BY_VALUE
-			  : port.info.role == GR_ROLE_OUTPUT || port.info.role == GR_ROLE_STATE;
 
-	if (!allowed)
+	if (!(in ? gr_takes_input(port.info.role, port.info.binding)
+		 : gr_gives_output(port.info.role)))
 		return GR_REASON_PORT_ROLE;
+	if (slot->is_imported)
+		return GR_REASON_IMPORTED;
 	if (data) {
 		/* Both of a port's buffers must have the size that is checked when data moves. */
 		if (size != port.info.size || (slot->size && slot->size != size))
 			return gr_fail_value(gr, GR_REASON_BUFFER_SIZE, port.info.size, size);
 		slot->size = (uint32_t)size;
 	}
+	slot->is_mapped = false;
 	if (!in) {
 		slot->output = data;
 		slot->has_result = false;

@@ -31,9 +31,7 @@ struct gr_port {
 	unsigned size, stored_size; /* These are the sizes of one element. */
 	uint64_t address, elements, span;
 	unsigned loop_count;
-	struct {
-		uint64_t count, stride;
-	} loops[GR_MAX_LOOPS];
+	struct gr_loop loops[GR_MAX_LOOPS];
 	uint64_t low, high; /* These are the bits of the ends of its domain. */
 };
 
@@ -82,6 +80,8 @@ gr_result gr_open(struct gr *gr, const uint8_t *file, size_t size);
 /* Takes the result of reading the file so far. A wrong checksum replaces it, as the deeper cause.
  */
 gr_result gr_end_checksum(struct gr *gr, gr_result result);
+/* A section that is not there is empty. */
+gr_result gr_find_section(struct gr *gr, const char *name, struct gr_reader *found);
 void gr_section_reader(const struct gr *gr, enum gr_section section, uint64_t offset,
 		       struct gr_reader *reader);
 /* Returns a port's or an entry's name, or NULL, and leaves `reader` after it. */

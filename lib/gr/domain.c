@@ -46,12 +46,13 @@ static uint64_t stored_element(struct gr *gr, const struct gr_port *port, uint32
 {
 	uint8_t bytes[sizeof(uint64_t)];
 
-	gr_move(gr, GR_FROM_GPU, gr_element_address(port, index), bytes, port->stored_size);
+	gr_transfer(gr, GR_FROM_GPU, gr_element_address(port, index), bytes, port->stored_size);
 	return gr_load_le(bytes, port->stored_size);
 }
 
 bool gr_port_holds(struct gr *gr, const struct gr_port *port, const uint8_t *data)
 {
+	gr_sync_range(gr, GR_SYNC_FOR_CPU, port->address, port->span);
 	for (uint32_t i = 0; i < port->elements; i++, data += port->size)
 		if (convert(gr_load_le(data, port->size), port->size, port->stored_size) !=
 		    stored_element(gr, port, i))
@@ -66,6 +67,8 @@ gr_result gr_check_domain(struct gr *gr, const struct gr_port *port, const uint8
 		return GR_OK;
 	uint64_t low = rank_of(port, port->low), high = rank_of(port, port->high);
 
+	if (!data)
+		gr_sync_range(gr, GR_SYNC_FOR_CPU, port->address, port->span);
 	for (uint32_t i = 0; i < port->elements; i++) {
 		uint64_t bits =
 			data ? gr_load_le(data + (size_t)i * port->size, port->size)
@@ -96,7 +99,7 @@ gr_result gr_check_inputs(struct gr *gr, uint32_t entry)
 		const struct gr_binding_slot *slot = &gr->bindings[walk.action.port];
 
 		gr->fault.port = (uint32_t)walk.action.port;
-		if (slot->input && slot->size == port.info.size)
+		if (slot->is_mapped || (slot->input && slot->size == port.info.size))
 			GR_TRY(gr_check_domain(gr, &port, slot->input, GR_E_INPUT_DOMAIN));
 	}
 	gr->fault.port = GR_NONE;

@@ -44,6 +44,7 @@ void gr_engine_start(struct gr *gr, uint32_t entry)
 	struct gr_engine *engine = &gr->engine;
 
 	gr_zero(engine, offsetof(struct gr_engine, walk));
+	gr->running = true;
 	engine->stage = GR_STAGE_TAKE_GPU;
 	engine->entry = gr->fault.entry = entry;
 	engine->clears_memory = gr_is_init(gr, entry);
@@ -130,14 +131,29 @@ static gr_result issue(struct gr *gr)
 			       ? GR_OK
 			       : gr_act_on_memory(gr, &engine->walk);
 	}
-	engine->stage = GR_STAGE_COMPLETE;
 	if (engine->walk.starts_job) {
 		gr->statistics.jobs++;
 		engine->ran_job = true;
-		if (action->opcode != GR_OP_RUN_JOB)
-			engine->by_registers = gr->unflushed = true;
+		if (action->opcode == GR_OP_RUN_JOB)
+			gr_batch_job(gr);
+		else
+			engine->by_registers = gr->unflushed = engine->batch.submits = true;
+		gr->statistics.submissions += engine->batch.submits;
+		gr->statistics.waits += !engine->batch.is_open;
 	}
+	engine->stage = engine->batch.is_open ? GR_STAGE_READ : GR_STAGE_COMPLETE;
 	return gr->backend.executor.issue(gr, &engine->walk);
+}
+
+static gr_result complete(struct gr *gr)
+{
+	struct gr_engine *engine = &gr->engine;
+
+	engine->stage = GR_STAGE_READ;
+	GR_TRY(gr->backend.executor.complete(gr, &engine->walk));
+	if (engine->batch.jobs)
+		gr_zero(&engine->batch, sizeof(engine->batch));
+	return GR_OK;
 }
 
 gr_result gr_engine_run(struct gr *gr, uint64_t patience_ns, gr_follower *follower)
@@ -165,8 +181,7 @@ gr_result gr_engine_run(struct gr *gr, uint64_t patience_ns, gr_follower *follow
 			GR_TRY(issue(gr));
 			break;
 		case GR_STAGE_COMPLETE:
-			engine->stage = GR_STAGE_READ;
-			GR_TRY(gr->backend.executor.complete(gr, &engine->walk));
+			GR_TRY(complete(gr));
 			break;
 		case GR_STAGE_DONE:
 			return GR_OK;
@@ -178,7 +193,7 @@ gr_result gr_engine_abort(struct gr *gr, gr_result symptom, void (*rescue)(struc
 {
 	struct gr_fault cause;
 
-	if (gr_is_gpu_failure(gr_status_of(symptom)))
+	if (gr_is_gpu_failure(gr_status_of(symptom)) && symptom != GR_REASON_GPU_TAKEN)
 		symptom = gr->backend.executor.diagnose(gr, symptom);
 	gr_report(gr, symptom);
 	gr_copy(&cause, &gr->fault, sizeof(cause));

@@ -34,6 +34,18 @@ enum gr_stage {
 	GR_STAGE_DONE
 };
 
+/* Jobs that follow each other are waited for together, as a batch. */
+struct gr_batch {
+	uint32_t jobs, submissions;
+	uint32_t linked; /* So many jobs are in the chain that has yet to be submitted. */
+	uint64_t head, tail, timeout_ns;
+	uint32_t first_action;
+	struct gr_reader rest; /* This reads the actions that follow the first. */
+
+	/* These tell the executor what to do with the job that it is issuing. */
+	bool submits, is_open;
+};
+
 struct gr_engine {
 	enum gr_stage stage;
 	uint32_t entry;
@@ -43,6 +55,8 @@ struct gr_engine {
 	bool setting_up; /* It is repeating init's first actions, to ready a GPU after a reset. */
 	bool ran_job;
 	bool by_registers; /* It has started a job that the nano driver did not see to its end. */
+	bool ends_batch;   /* The follower wants the next job to be waited for. */
+	struct gr_batch batch;
 	struct gr_walk walk;
 };
 
@@ -71,6 +85,12 @@ gr_result gr_look_for_fault(struct gr *gr);
 /* Register actions can pass a stale interrupt off as the end of a job, which may fail later. */
 gr_result gr_check_jobs_done(struct gr *gr);
 
+/* batch.c */
+/* Adds the `run job` action that was read last to the batch, and makes it the one to submit. */
+void gr_batch_job(struct gr *gr);
+/* After a failure, names the action of the batch's job that has this head, or else this index. */
+void gr_blame_job(struct gr *gr, uint64_t head, uint32_t index);
+
 /* wait.c */
 void gr_wait_begin(struct gr *gr, struct gr_wait *wait, gr_look_function *look,
 		   uint64_t timeout_ns);
@@ -86,11 +106,19 @@ static inline bool gr_wait_is_late(const struct gr_wait *wait)
 }
 
 /* replay.c */
+/* Refuses a call that needs a container and no entry under way. It clears the last fault. */
+gr_result gr_begin_call(struct gr *gr);
 /* Admits an entry, and readies the engine for it. */
 gr_result gr_start_replay(struct gr *gr, uint32_t entry);
+/* Ends the entry under way with a failure; or returns GR_PENDING if it is being tried again. */
+enum gr_status gr_fail_replay(struct gr *gr, gr_result symptom);
 /* Takes a started entry as far as gr_engine_run() does, and reports its end or failure. */
 enum gr_status gr_continue_replay(struct gr *gr, uint64_t patience_ns);
 enum gr_status gr_finish_replay(struct gr *gr);
+
+/* start.c */
+/* Takes a started entry as far as it can go without blocking. */
+enum gr_status gr_launch_replay(struct gr *gr);
 
 #pragma GCC visibility pop
 

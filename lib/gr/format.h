@@ -6,7 +6,7 @@
 
 #include "gr.h"
 
-#define GR_FORMAT_VERSION 3
+#define GR_FORMAT_VERSION 4
 /* In a file that needs this reader, ports have domains, and entries name those that they need. */
 #define GR_CONDITIONS_VERSION 3
 #define GR_MAGIC 0x50524721U /* "!GRP" */
@@ -22,11 +22,23 @@ enum gr_section {
 	GR_SECTION_COUNT,
 };
 
-/* Replay through a kernel's driver reads these as well, and finds them by name. */
+/* These are found by name. A reader that passes over them gives the same results, more slowly. */
+#define GR_CHAINS_NAME ".gr.chains"
+#define GR_DIRECT_PORTS_NAME ".gr.direct-ports"
+
+enum gr_directness {
+	GR_PORT_COPIED,
+	GR_PORT_MAPPABLE,  /* The caller may use the port's own pages. */
+	GR_PORT_ALONE,     /* Nothing else in its buffer is ever used. */
+	GR_PORT_SWAPPABLE, /* That buffer is a whole mapping, and may be moved after `init`. */
+};
+
+/* Replay through a kernel's driver reads these as well. */
 #define GR_BUFFERS_NAME ".gr.buffers"
 #define GR_RELOCATIONS_NAME ".gr.relocations"
 #define GR_OVERWRITTEN_NAME ".gr.overwritten"
 #define GR_JOB_WRITES_NAME ".gr.job-writes"
+#define GR_FIRST_WRITES_NAME ".gr.first-writes"
 
 /* The header is these 32-bit words. */
 enum gr_header_word {
@@ -129,6 +141,16 @@ static inline bool gr_is_float(enum gr_type type)
 	return type == GR_TYPE_FLOAT32 || type == GR_TYPE_FLOAT16;
 }
 
+static inline bool gr_takes_input(enum gr_role role, enum gr_binding binding)
+{
+	return role != GR_ROLE_OUTPUT && binding != GR_BY_VALUE;
+}
+
+static inline bool gr_gives_output(enum gr_role role)
+{
+	return role == GR_ROLE_OUTPUT || role == GR_ROLE_STATE;
+}
+
 static inline bool gr_is_signed(enum gr_type type)
 {
 	return type == GR_TYPE_INT8 || type == GR_TYPE_INT16 || type == GR_TYPE_INT32 ||
@@ -191,7 +213,7 @@ enum gr_checkpoint_flag {
 #define GR_REGISTER_OFFSET(id) ((id)&0xffffffU)
 
 enum {
-	GR_MAX_LOOPS = 6,
+	GR_LONGEST_CHAIN = 1 << 12, /* libgr links no more jobs than this. */
 	GR_MAX_NAME = 255,
 	GR_MAX_PORTS = 1 << 14,
 	GR_MAX_ENTRIES = 1 << 14,

@@ -71,10 +71,10 @@ void gr_cleanup(struct gr *gr)
 
 enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_t size)
 {
-	gr_clear_fault(gr);
-	gr_result result = gr->loaded ? gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED)
-				      : GR_REASON_NOT_LOADED;
+	gr_result result = gr_begin_call(gr);
 
+	if (!result)
+		result = gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED);
 	if (!result)
 		gr_move(gr, GR_FROM_GPU, address, data, size);
 	return gr_report(gr, result);

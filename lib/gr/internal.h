@@ -16,8 +16,19 @@ struct gr_binding_slot {
 	uint32_t size;
 	bool surveyed; /* The supervisor has marked the port's mappings as changing. */
 	bool has_result;
-	bool pending;  /* A weight has been bound since init last ran. */
-	uint8_t marks; /* The hosted executor keeps its flags for the port here. */
+	bool is_mapped;   /* The caller uses the port's own pages. */
+	bool is_imported; /* Those are another's, so nothing may be copied into them. */
+	bool pending;     /* A weight has been bound since init last ran. */
+	uint8_t marks;    /* The hosted executor keeps its flags for the port here. */
+};
+
+/* gr_map_port() sets these, so that a program which maps no port links neither. */
+struct gr_mapped_ports {
+	/* Comes as an entry starts. */
+	void (*prepare)(struct gr *gr);
+	/* Writes a mapping that has held a mapped input, with or without such inputs' bytes. */
+	void (*restore)(struct gr *gr, const struct gr_mapping *mapping, uint8_t *bytes,
+			bool with_inputs);
 };
 
 struct gr {
@@ -38,6 +49,8 @@ struct gr {
 		size_t size;
 	} sections[GR_SECTION_COUNT];
 	uint32_t header[GR_HEADER_WORDS];
+	struct gr_reader
+		chains; /* This has a bit for each action whose job may be linked to the next. */
 	struct gr_sum sum;
 	uint32_t preloaded; /* Memory has the effect of so many of init's actions, and no others. */
 
@@ -51,6 +64,7 @@ struct gr {
 	uint32_t saved_value;
 
 	bool loaded;
+	bool running;          /* An entry has been started, and has not ended. */
 	bool has_state;        /* Some port is a state port. */
 	bool has_pending;      /* Some slot is `pending`. */
 	bool init_only_copies; /* There is an init, and it has no job that might transform weights.
@@ -64,6 +78,7 @@ struct gr {
 	bool initialised; /* Init has run to its end. */
 	bool set_up; /* The GPU is as init left it, with no reset by a failure or a handover. */
 
+	struct gr_mapped_ports mapped_ports;
 	struct gr_engine engine;
 	struct gr_supervisor supervisor;
 };
@@ -93,6 +108,13 @@ gr_result gr_check_inputs(struct gr *gr, uint32_t entry);
 /* Says whether GPU memory already has the caller's elements. */
 bool gr_port_holds(struct gr *gr, const struct gr_port *port, const uint8_t *data);
 void gr_widen(const struct gr_port *port, uint64_t bits, double *value);
+
+/* map.c */
+/* Checks that a port is at least so direct, and gives its mapping. It does not map it yet. */
+gr_result gr_find_direct_port(struct gr *gr, uint32_t index, enum gr_directness least,
+			      struct gr_port *port, struct gr_mapping **mapping);
+void gr_use_own_pages(struct gr *gr, uint32_t index, const struct gr_port *port,
+		      struct gr_mapping *mapping);
 
 /* needs.c */
 /* Adds the lengths of the entry's lists to `listed`. */

@@ -18,6 +18,7 @@ struct gr_mapping {
 	uint64_t address;
 	struct gr_memory memory; /* Until it is allocated, it has only a size and an access. */
 	bool changes;            /* It can change after init, so checkpoints hold it. */
+	bool caller_writes; /* It has held a mapped input, whose bytes may be in the CPU's cache. */
 };
 
 /* memory.c */
@@ -34,6 +35,8 @@ void gr_release_all(struct gr *gr);
 void gr_clear_memory(struct gr *gr);
 uint64_t gr_bus_address(struct gr *gr, const struct gr_memory *memory, uint64_t offset);
 void gr_sync(struct gr *gr, void *cpu, size_t size, enum gr_sync direction);
+/* Takes bytes of the mapping that gr_locate() found last. */
+void gr_sync_part(struct gr *gr, void *cpu, size_t size, enum gr_sync direction);
 /* Returns the bytes from `address` to the end of its mapping, or 0 if it has none. */
 uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu);
 
@@ -46,6 +49,10 @@ enum gr_transfer {
 
 /* Keeps the CPU's caches in step. The range has been checked; if not, it stops at a hole. */
 void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size);
+/* These are its two halves. */
+void gr_sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, uint64_t size);
+void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
+		 uint64_t size);
 void gr_copy_quickly(const struct gr *gr, void *target, const void *source, size_t size);
 uint64_t gr_element_address(const struct gr_port *port, uint32_t index);
 /* Carries out an upload, a fill, a copy, or the copying of a port. */

@@ -130,6 +130,8 @@ gr_result gr_issue_on_registers(struct gr *gr, const struct gr_walk *walk)
 	case GR_OP_WAIT_INTERRUPT:
 		return await_line(gr, (unsigned)action->interrupt.line, timeout_ns);
 	case GR_OP_RUN_JOB:
+		if (!gr->engine.batch.submits)
+			return GR_OK;
 		gr->backend.nano_driver.submit_job(gr, action);
 		return await_line(gr, gr->backend.rules.interface->job_line, timeout_ns);
 	case GR_OP_RESET:

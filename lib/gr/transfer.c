@@ -10,8 +10,8 @@ void gr_copy_quickly(const struct gr *gr, void *target, const void *source, size
 		gr_copy(target, source, size);
 }
 
-static void transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
-		     uint64_t size)
+void gr_transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes,
+		 uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
 		uint8_t *cpu;
@@ -29,7 +29,7 @@ static void transfer(struct gr *gr, enum gr_transfer what, uint64_t address, uin
 	}
 }
 
-static void sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, uint64_t size)
+void gr_sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, uint64_t size)
 {
 	for (uint64_t done = 0; gr->platform.sync && done < size;) {
 		uint8_t *cpu;
@@ -37,7 +37,7 @@ static void sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, 
 
 		if (!part)
 			return;
-		gr_sync(gr, cpu, part, direction);
+		gr_sync_part(gr, cpu, part, direction);
 		done += part;
 	}
 }
@@ -45,25 +45,22 @@ static void sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, 
 /* Every write starts by syncing for the CPU, or a stale cache line would undo the GPU's bytes. */
 void gr_move(struct gr *gr, enum gr_transfer what, uint64_t address, uint8_t *bytes, uint64_t size)
 {
-	sync_range(gr, GR_SYNC_FOR_CPU, address, size);
-	transfer(gr, what, address, bytes, size);
+	gr_sync_range(gr, GR_SYNC_FOR_CPU, address, size);
+	gr_transfer(gr, what, address, bytes, size);
 	if (what != GR_FROM_GPU)
-		sync_range(gr, GR_SYNC_FOR_GPU, address, size);
+		gr_sync_range(gr, GR_SYNC_FOR_GPU, address, size);
 }
 
 static void copy_within(struct gr *gr, uint64_t target, uint64_t source, uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
-		uint8_t *from, *to;
+		uint8_t *from;
 		size_t part = (size_t)gr_min(gr_locate(gr, source + done, &from), size - done);
 
-		part = (size_t)gr_min(gr_locate(gr, target + done, &to), part);
 		if (!part)
 			return;
-		gr_sync(gr, from, part, GR_SYNC_FOR_CPU);
-		gr_sync(gr, to, part, GR_SYNC_FOR_CPU);
-		gr_copy_quickly(gr, to, from, part);
-		gr_sync(gr, to, part, GR_SYNC_FOR_GPU);
+		gr_sync_range(gr, GR_SYNC_FOR_CPU, source + done, part);
+		gr_move(gr, GR_TO_GPU, target + done, from, part);
 		done += part;
 	}
 }
@@ -82,20 +79,20 @@ static void move_row(struct gr *gr, const struct gr_port *port, enum gr_transfer
 	} value = { 0 };
 
 	if (size == stored_size && stride == size) {
-		transfer(gr, direction, address, data, count * size);
+		gr_transfer(gr, direction, address, data, count * size);
 		return;
 	}
 	for (; count--; address += stride, data += size) {
 		if (direction == GR_TO_GPU)
 			gr_copy(value.bytes, data, (size_t)size);
 		else
-			transfer(gr, direction, address, value.bytes, stored_size);
+			gr_transfer(gr, direction, address, value.bytes, stored_size);
 		if (size != stored_size && target_size == sizeof(value.half))
 			value.half = gr_float_to_half(value.single);
 		else if (size != stored_size)
 			value.single = gr_half_to_float(value.half);
 		if (direction == GR_TO_GPU)
-			transfer(gr, direction, address, value.bytes, stored_size);
+			gr_transfer(gr, direction, address, value.bytes, stored_size);
 		else
 			gr_copy(data, value.bytes, (size_t)size);
 	}
@@ -139,24 +136,29 @@ static gr_result copy_port(struct gr *gr, uint32_t index, bool in)
 
 	gr->fault.port = index;
 	GR_TRY(gr_read_port(gr, index, &port));
-	if (!data && in && port.info.binding == GR_BY_ADDRESS)
+	if (!data && in && !slot->is_mapped && port.info.binding == GR_BY_ADDRESS)
 		return GR_E_UNBOUND;
+	if (slot->is_mapped) {
+		if (in)
+			GR_TRY(gr_check_domain(gr, &port, NULL, GR_E_INPUT_DOMAIN));
+		gr_sync_range(gr, in ? GR_SYNC_FOR_GPU : GR_SYNC_FOR_CPU, port.address, port.span);
+	}
 	if (data) {
 		if (port.info.size != slot->size)
 			return GR_REASON_PORT_CHANGED;
 		/* The buffer may have changed since the entry began, as before gr_resume(). */
 		if (in)
 			GR_TRY(gr_check_domain(gr, &port, data, GR_E_INPUT_DOMAIN));
-		sync_range(gr, GR_SYNC_FOR_CPU, port.address, port.span);
+		gr_sync_range(gr, GR_SYNC_FOR_CPU, port.address, port.span);
 		move_port(gr, &port, in ? GR_TO_GPU : GR_FROM_GPU, data);
 		if (in)
-			sync_range(gr, GR_SYNC_FOR_GPU, port.address, port.span);
+			gr_sync_range(gr, GR_SYNC_FOR_GPU, port.address, port.span);
 	}
 	/* State counts even if the caller drops it, since the next run reads it. */
-	if (!in && (data || port.info.role == GR_ROLE_STATE)) {
+	if (!in && (data || slot->is_mapped || port.info.role == GR_ROLE_STATE)) {
 		slot->has_result = false;
 		GR_TRY(gr_check_domain(gr, &port, data, GR_E_OUTPUT_DOMAIN));
-		slot->has_result = data;
+		slot->has_result = data || slot->is_mapped;
 	}
 	gr->fault.port = GR_NONE;
 	return GR_OK;

@@ -103,8 +103,10 @@ static gr_result check_entries(struct gr *gr)
 			gr->init_only_copies &= i || !walk.starts_job;
 		}
 		GR_TRY(gr_walk_end(gr, &walk));
-		if (has_init && !i)
+		if (has_init && !i) {
 			init_sets_table = walk.progress.table_set;
+			gr->summary.init_data_bytes = walk.progress.data_end;
+		}
 		/* Any entry may come next, so each must leave the tables as init did. */
 		if (walk.progress.table_set != init_sets_table && has_init)
 			return GR_REASON_ENTRY_PAGE_TABLE;
@@ -128,6 +130,8 @@ gr_result gr_check_container(struct gr *gr, const void *file, size_t size)
 	if (gr->header[GR_HEADER_INTERFACE] != gr->backend.rules.interface->number)
 		return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
 	GR_TRY(gr->backend.rules.check_target(gr));
+	if (gr->backend.rules.link_job)
+		GR_TRY(gr_find_section(gr, GR_CHAINS_NAME, &gr->chains));
 	if (gr->backend.executor.check_sections)
 		GR_TRY(gr->backend.executor.check_sections(gr));
 	GR_TRY(gr_check_mappings(gr, NULL));

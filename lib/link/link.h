@@ -21,7 +21,7 @@ struct link_options {
 	const char *output, *manifest, *signing_key;
 	char **inputs;
 	size_t input_count;
-	bool optimise, strip, stats, fuse, emit_object;
+	bool optimise, strip, stats, fuse, smallest, emit_object;
 	unsigned disabled; /* a bit per pass */
 	ARRAY(const char *) vectors;
 	double tolerance;

@@ -16,16 +16,6 @@ enum {
 	MOVE_ALIGNMENT = 1 << 24
 };
 
-const struct region *buffer_holding(const struct recording *recording, uint64_t address,
-				    uint64_t size)
-{
-	ARRAY_FOR_EACH(buffer, recording->buffers)
-		if (address >= buffer->address &&
-		    range_within(address - buffer->address, size, buffer->size))
-			return buffer;
-	return NULL;
-}
-
 static bool same_layout(const struct port *a, const struct port *b)
 {
 	return a->type == b->type && a->stored_type == b->stored_type &&
@@ -124,6 +114,8 @@ static bool place_ports_and_buffers(struct merger *merger)
 		if (ours && !share_port(merger, ours, &from->ports.items[i]))
 			return false;
 	}
+	ARRAY_FOR_EACH(address, from->scratch)
+		ARRAY_PUSH(into->scratch, *address + merger->distance);
 	for (size_t i = 0; i < from->buffers.count; i++) {
 		if (merger->buffer_indices[i] != SIZE_MAX)
 			continue;

@@ -17,10 +17,6 @@ bool port_is_shareable(const struct port *port);
 /* A name that several inputs use, but for `init` or a shared port, gains each file's name. */
 void qualify_clashes(struct recording *recordings, char *const *paths, size_t count);
 
-/* merge.c. NULL if no one buffer holds it all. */
-const struct region *buffer_holding(const struct recording *recording, uint64_t address,
-				    uint64_t size);
-
 /* move.c: adds the actions of `from`, once its ports and buffers have their places. */
 bool move_entries(struct merger *merger);
 

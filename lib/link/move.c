@@ -130,6 +130,13 @@ static void move_memory_action(struct merger *merger, struct entry *entry, struc
 		entry->actions.items[first].delay_ns = action->delay_ns;
 }
 
+static void move_span(struct merger *merger, struct gpu_span *span)
+{
+	if (span->size)
+		*span = (struct gpu_span){ moved(merger, span->address),
+					   first_piece_size(merger, span->address, span->size) };
+}
+
 static void move_job(struct merger *merger, struct entry *entry, const struct action *first,
 		     struct action job)
 {
@@ -139,8 +146,8 @@ static void move_job(struct merger *merger, struct entry *entry, const struct ac
 
 	job.relocations = copy.relocations;
 	job.label = copy.label;
-	job.overwrites.size = first_piece_size(merger, job.overwrites.address, job.overwrites.size);
-	job.overwrites.address = moved(merger, job.overwrites.address);
+	move_span(merger, &job.facts.overwrites);
+	move_span(merger, &job.facts.writes_first);
 	ARRAY_FOR_EACH(relocation, job.relocations)
 		relocation->buffer = merger->buffer_indices[relocation->buffer];
 	sequence_add_job(merger->into, entry, job);

@@ -14,10 +14,16 @@ const struct pass passes[] = {
 	{ "fuse-jobs", "link jobs into one chain (only when asked)", pass_fuse_jobs },
 	{ "drop-bytes", "drop bytes that nothing reads", pass_drop_bytes },
 	{ "hoist-uploads", "upload once what the GPU cannot overwrite", pass_hoist_uploads },
+	{ "own-descriptors", "give each job descriptors that stay in memory",
+	  pass_own_descriptors },
+	{ "share-scratch", "let buffers that are not in use together share pages",
+	  pass_share_scratch },
+	{ "chain-jobs", "let libgr submit jobs together", pass_chain_jobs },
+	{ "direct-ports", "find the ports that need no copy", pass_direct_ports },
 	{ "stage-uploads", "inflate once what each run restores", pass_stage_uploads },
 	{ "merge-uploads", "compress neighbouring uploads together", pass_merge_uploads },
 	{ "share-pages", "store identical pages once", pass_share_pages },
-	{ "best-zlib", "search for the shortest zlib stream", pass_best_zlib },
+	{ "best-zlib", "compress where it costs little time to load", pass_best_zlib },
 	{ 0 },
 };
 
@@ -125,10 +131,12 @@ void optimise(const struct link_options *options, const struct pass_context *con
 		report(json, "before", &before, NULL);
 		json_begin_array(json, "passes");
 	}
-	if (options->optimise)
+	if (options->optimise) {
+		recording_forget_links(context->recording);
 		ARRAY_FOR_EACH(entry, context->recording->entries)
 			ARRAY_FOR_EACH(action, entry->actions)
 				upload_sort_relocations(action);
+	}
 	for (size_t i = 0; options->optimise && passes[i].name; i++) {
 		if (options->disabled >> i & 1 ||
 		    (passes[i].run == pass_fuse_jobs && !fusing_is_wanted(context)))

@@ -32,7 +32,7 @@ struct model_options {
 
 struct model_counters {
 	uint64_t register_accesses;
-	uint64_t chains;
+	uint64_t chains; /* A job that waits for all before it in its chain counts as another. */
 	uint64_t interrupts;
 	uint64_t injections; /* This counts those that struck. */
 	uint64_t shaders_decoded;

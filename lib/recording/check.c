@@ -56,9 +56,14 @@ bool action_check(const struct recording *recording, const struct action *action
 {
 	uint64_t end = 0;
 
-	if (action->overwrites.size && !action_is_job(action))
+	if ((action->facts.overwrites.size || action->facts.writes_first.size ||
+	     action->facts.time_us) &&
+	    !action_is_job(action))
 		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
-				      "only a job can say what it overwrites");
+				      "only a job can say what it overwrites, or how long it took");
+	if (action->facts.is_chained && action->opcode != GR_OP_RUN_JOB)
+		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
+				      "only a run-job can be chained");
 	if (action->label && !action_is_job(action))
 		return diag_fail_rule(diag, status_rule(GR_E_MALFORMED),
 				      "only a job can have a label");

@@ -97,11 +97,14 @@ void upload_erase(struct action *upload, struct ranges *erased)
 
 uint64_t spare_address(const struct recording *recording, uint64_t size)
 {
-	const region_array *mappings = &recording->mappings;
-	const struct region *last = mappings->count ? &mappings->items[mappings->count - 1] : NULL;
-	/* An unmapped page in between keeps an overrun of the last buffer a fault. */
-	uint64_t address = (last ? last->address + last->size : 0) + GR_PAGE_SIZE;
+	uint64_t address = 0;
 
+	ARRAY_FOR_EACH(mapping, recording->mappings)
+		address = MAX(address, mapping->address + mapping->size);
+	ARRAY_FOR_EACH(buffer, recording->buffers)
+		address = MAX(address, buffer->address + buffer->size);
+	/* An unmapped page in between keeps an overrun of the last buffer a fault. */
+	address = round_up(address, GR_PAGE_SIZE) + GR_PAGE_SIZE;
 	return range_within(address, size + GR_PAGE_SIZE,
 			    UINT64_C(1) << recording->sku->interface->address_bits)
 		       ? address
@@ -115,6 +118,66 @@ void add_buffer(struct recording *recording, uint64_t address, uint64_t size, en
 	ARRAY_PUSH(recording->mappings, region);
 	if (recording->buffers.count)
 		ARRAY_PUSH(recording->buffers, region);
+}
+
+static void unmap(struct recording *recording, struct ranges *gone)
+{
+	region_array kept = { 0 };
+
+	ARRAY_FOR_EACH(mapping, recording->mappings)
+		RANGES_FOR_EACH(part, ranges_first_outside, gone, mapping->address,
+				mapping->address + mapping->size)
+			ARRAY_PUSH(kept, (struct region){ part.start, part.end - part.start,
+							  mapping->access });
+	ARRAY_FREE(recording->mappings);
+	recording->mappings = kept;
+}
+
+void remove_buffers(struct recording *recording, const bool *removed)
+{
+	region_array *buffers = &recording->buffers;
+	size_t *new_index = xcalloc(buffers->count, sizeof(*new_index)), kept = 0;
+	struct ranges gone = { 0 };
+
+	for (size_t i = 0; i < buffers->count; i++) {
+		new_index[i] = kept;
+		if (removed[i])
+			ranges_add(&gone, buffers->items[i].address, buffers->items[i].size);
+		else
+			buffers->items[kept++] = buffers->items[i];
+	}
+	buffers->count = kept;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			ARRAY_FOR_EACH(relocation, action->relocations)
+				relocation->buffer = new_index[relocation->buffer];
+	unmap(recording, &gone);
+	ranges_free(&gone);
+	free(new_index);
+}
+
+static void retarget(const struct recording *recording, struct relocation *relocation,
+		     size_t buffer, uint64_t distance)
+{
+	relocation->addend += recording->buffers.items[relocation->buffer].address + distance -
+			      recording->buffers.items[buffer].address;
+	relocation->buffer = buffer;
+}
+
+void relocation_follow(const struct recording *recording, struct relocation *relocation,
+		       uint8_t *pointer, size_t buffer, uint64_t distance)
+{
+	size_t size = recording->sku->interface->pointer_size;
+
+	store_le(pointer, size, load_le(pointer, size) + (distance << relocation->shift));
+	retarget(recording, relocation, buffer, distance);
+}
+
+void job_relocation_follow(const struct recording *recording, struct action *job,
+			   struct relocation *relocation, size_t buffer, uint64_t distance)
+{
+	job->words[relocation->place] += distance << relocation->shift;
+	retarget(recording, relocation, buffer, distance);
 }
 
 void entry_take_actions(struct entry *to, struct entry *from)

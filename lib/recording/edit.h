@@ -38,5 +38,13 @@ void upload_erase(struct action *upload, struct ranges *erased);
 uint64_t spare_address(const struct recording *recording, uint64_t size);
 void add_buffer(struct recording *recording, uint64_t address, uint64_t size,
 		enum gr_access access);
+/* Takes a flag for each buffer, and unmaps those that no relocation names any more. */
+void remove_buffers(struct recording *recording, const bool *removed);
+/* Points a relocation at another buffer, after its target has moved. `pointer` holds its bytes. */
+void relocation_follow(const struct recording *recording, struct relocation *relocation,
+		       uint8_t *pointer, size_t buffer, uint64_t distance);
+/* Does so for one of a `run job`'s, which changes a word. */
+void job_relocation_follow(const struct recording *recording, struct action *job,
+			   struct relocation *relocation, size_t buffer, uint64_t distance);
 
 #endif

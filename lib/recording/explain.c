@@ -236,6 +236,12 @@ static void explain_replay(const struct fault_context *context, struct diag *cau
 			 "', which alone copies it in; run that again",
 			 context->port_name);
 		break;
+	case GR_E_ARGUMENT:
+		explain_plainly(fault, cause);
+		if (fault->reason == GR_REASON_BUFFER_SIZE)
+			diag_set(cause, "it needs a buffer of %" PRIu64 " bytes, not %" PRIu64,
+				 fault->expected, fault->actual);
+		break;
 	case GR_E_NO_RESULT:
 		diag_set(cause, "no entry that has run copies it out");
 		break;
@@ -250,7 +256,10 @@ static void explain_replay(const struct fault_context *context, struct diag *cau
 		explain_unwritten(context, cause);
 		break;
 	case GR_E_DIVERGED:
-		explain_register_value(context, "the replay diverged at", cause);
+		if (fault->reason)
+			explain_plainly(fault, cause);
+		else
+			explain_register_value(context, "the replay diverged at", cause);
 		break;
 	case GR_E_TIMEOUT:
 		explain_timeout(context, cause);

@@ -62,6 +62,35 @@ static void remove_map_actions(struct entry *entry, struct ranges *reused)
 	entry->actions.count = kept;
 }
 
+static void split_mapping(region_array *mappings, uint64_t address)
+{
+	struct region *mapping = (struct region *)regions_find(mappings, address);
+
+	if (!mapping || mapping->address == address || address % GR_PAGE_SIZE)
+		return;
+	struct region rest = { address, mapping->address + mapping->size - address,
+			       mapping->access };
+
+	mapping->size -= rest.size;
+	ARRAY_PUSH(*mappings, rest);
+	regions_sort(mappings);
+}
+
+void recording_separate_ports(struct recording *recording)
+{
+	ARRAY_FOR_EACH(port, recording->ports) {
+		const struct region *buffer =
+			port->directness == GR_PORT_SWAPPABLE
+				? buffer_holding(recording, port->address, port_span(port))
+				: NULL;
+
+		if (buffer) {
+			split_mapping(&recording->mappings, buffer->address);
+			split_mapping(&recording->mappings, buffer->address + buffer->size);
+		}
+	}
+}
+
 bool recording_make_container(struct recording *recording, struct diag *diag)
 {
 	struct mapping_history history = { 0 };
@@ -74,6 +103,7 @@ bool recording_make_container(struct recording *recording, struct diag *diag)
 		ARRAY_FREE(recording->mappings);
 		recording->mappings = history.all;
 		recording->kind = GR_KIND_CONTAINER;
+		recording_separate_ports(recording);
 	} else {
 		ARRAY_FREE(history.all);
 	}

@@ -20,6 +20,11 @@ const char *const role_names[] = { [GR_ROLE_INPUT] = "input",
 const char *const binding_names[] = {
 	[GR_BY_ADDRESS] = "address", [GR_BY_VALUE] = "value", [GR_BY_EITHER] = "both", NULL
 };
+const char *const directness_names[] = { [GR_PORT_COPIED] = "no",
+					 [GR_PORT_MAPPABLE] = "mappable",
+					 [GR_PORT_ALONE] = "alone",
+					 [GR_PORT_SWAPPABLE] = "swappable",
+					 NULL };
 const char *const type_names[] = { [GR_TYPE_BYTES] = "bytes",
 				   [GR_TYPE_FLOAT32] = "float32",
 				   [GR_TYPE_FLOAT16] = "float16",

@@ -76,8 +76,8 @@ const struct operand *opcode_operands(const struct recording *recording, enum gr
 	     (operand)->name; (operand)++)
 
 /* Each list is in the order of its enum, and ends with NULL. */
-extern const char *const access_names[], *const role_names[], *const binding_names[],
-								      *const type_names[];
+extern const char *const access_names[],
+	*const role_names[], *const binding_names[], *const type_names[], *const directness_names[];
 
 struct operand_text {
 	char text[GR_MAX_NAME + 1];

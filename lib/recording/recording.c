@@ -46,6 +46,7 @@ void recording_free(struct recording *recording)
 	ARRAY_FREE(recording->entries);
 	ARRAY_FREE(recording->ports);
 	ARRAY_FREE(recording->buffers);
+	ARRAY_FREE(recording->scratch);
 	ARRAY_FREE(recording->mappings);
 	free(recording->source);
 	*recording = (struct recording){ 0 };
@@ -92,6 +93,7 @@ void recording_copy(struct recording *copy, const struct recording *recording)
 	recording_borrow(copy, recording);
 	copy->source = recording->source ? xstrdup(recording->source) : NULL;
 	UNSHARE(copy->buffers);
+	UNSHARE(copy->scratch);
 	UNSHARE(copy->ports);
 	UNSHARE(copy->vectors);
 	ARRAY_FOR_EACH(port, copy->ports)
@@ -116,6 +118,16 @@ void recording_fix_addresses(struct recording *recording)
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
 			ARRAY_FREE(action->relocations);
+}
+
+void recording_forget_links(struct recording *recording)
+{
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->directness == GR_PORT_SWAPPABLE)
+			port->directness = GR_PORT_ALONE;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			action->facts.is_chained = false;
 }
 
 void recording_drop_labels(struct recording *recording)
@@ -227,11 +239,21 @@ uint32_t recording_version(const struct recording *recording)
 	uint32_t oldest_reader = recording_oldest_reader(recording);
 
 	ARRAY_FOR_EACH(port, recording->ports)
+		if (port->directness)
+			return 4;
+	if (recording->scratch.count)
+		return 4;
+	ARRAY_FOR_EACH(entry, recording->entries)
+		ARRAY_FOR_EACH(action, entry->actions)
+			if (action->facts.writes_first.size || action->facts.time_us ||
+			    action->facts.is_chained)
+				return 4;
+	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->is_overwritten)
 			return 3;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
-			if (action->overwrites.size)
+			if (action->facts.overwrites.size)
 				return 3;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/diag.h"
+#include "gpu/chain.h"
 #include "gpu/gpu.h"
 #include "gr.h"
 #include "gr/format.h"
@@ -23,6 +24,16 @@ struct relocation {
 struct extent {
 	uint64_t address, size;
 	uint8_t *bytes;
+};
+
+/* What is known of a job beyond how to start it. Zeros say nothing. */
+struct job_facts {
+	struct gpu_span
+		overwrites; /* It always writes these bytes, and does not read them first. */
+	struct gpu_span
+		writes_first; /* Likewise, in pages that no earlier job of its entry touches. */
+	uint64_t time_us;     /* It took at most this long when it was recorded. */
+	bool is_chained;      /* It may be linked to the job of the next action. */
 };
 
 /* Every operand is 64 bits wide, so that one table (operands.h) can read and write them all. */
@@ -49,11 +60,8 @@ struct action {
 	uint64_t packing;                     /* upload: enum gr_packing */
 	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
 	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
-	char *label; /* begin job, run job: what the program called it; or NULL */
-	/* begin job, run job: bytes that it always writes, and does not read first; or none */
-	struct {
-		uint64_t address, size;
-	} overwrites;
+	char *label;            /* begin job, run job: what the program called it; or NULL */
+	struct job_facts facts; /* begin job, run job */
 };
 
 typedef ARRAY(struct action) action_array;
@@ -112,6 +120,7 @@ struct port {
 	 * and nothing reads it from the first of those jobs until then.
 	 */
 	bool is_overwritten;
+	enum gr_directness directness;
 };
 
 struct vector_value {
@@ -136,6 +145,8 @@ struct recording {
 	char *source;          /* what origins count in, such as a trace file's name; or NULL */
 	region_array mappings; /* a container's. An object has map actions instead */
 	region_array buffers;
+	/* The buffers at these addresses hold nothing from one entry to the next. */
+	gpu_words scratch;
 	ARRAY(struct port) ports;
 	ARRAY(struct entry) entries; /* if there is an `init`, it is the first */
 	ARRAY(struct vector) vectors;
@@ -151,6 +162,9 @@ void recording_borrow(struct recording *copy, const struct recording *recording)
 void recording_free_borrowed(struct recording *copy);
 /* Marks it fixed-address, and drops its relocations. */
 void recording_fix_addresses(struct recording *recording);
+/* Forgets which jobs may be chained and which ports swapped, which new jobs or pointers may undo.
+ */
+void recording_forget_links(struct recording *recording);
 void recording_drop_labels(struct recording *recording);
 /* Takes over `lists`, one for each entry, which hold all that the old actions owned. */
 void recording_replace_actions(struct recording *recording, action_array *lists);

@@ -149,3 +149,13 @@ struct action region_map_action(const struct region *region)
 				.size = region->size,
 				.access = region->access };
 }
+
+const struct region *buffer_holding(const struct recording *recording, uint64_t address,
+				    uint64_t size)
+{
+	ARRAY_FOR_EACH(buffer, recording->buffers)
+		if (address >= buffer->address &&
+		    range_within(address - buffer->address, size, buffer->size))
+			return buffer;
+	return NULL;
+}

@@ -23,6 +23,9 @@ void regions_unite(region_array *regions);
 void regions_join_overlapping(region_array *regions);
 /* Of sorted, disjoint regions: the one that holds an address, or NULL. */
 const struct region *regions_find(const region_array *regions, uint64_t address);
+/* The first buffer that holds all of a range, or NULL. */
+const struct region *buffer_holding(const struct recording *recording, uint64_t address,
+				    uint64_t size);
 /* Gives the action that maps a region. */
 struct action region_map_action(const struct region *region);
 

@@ -124,12 +124,13 @@ struct action sequence_job(const struct recording *recording, const uint64_t *wo
 
 void sequence_add_job(const struct recording *recording, struct entry *entry, struct action job)
 {
+	job.facts.is_chained = false;
 	entry_add(entry, (struct action){ .opcode = GR_OP_BEGIN_JOB,
 					  .delay_ns = job.delay_ns,
 					  .origin = job.origin,
 					  .relocations = job.relocations,
 					  .label = job.label,
-					  .overwrites = job.overwrites });
+					  .facts = job.facts });
 	add_steps(recording, entry, recording->sku->interface->job_sequence, &job);
 	entry_add(entry, (struct action){ .opcode = GR_OP_END_JOB, .origin = job.origin });
 }
@@ -168,7 +169,7 @@ size_t sequence_read_job(const struct recording *recording, const struct entry *
 				.origin = action->origin,
 				.delay_ns = action->delay_ns,
 				.label = action->label,
-				.overwrites = action->overwrites };
+				.facts = action->facts };
 	if (action->opcode == GR_OP_RUN_JOB) {
 		memcpy(job->words, action->words, sizeof(job->words));
 		job->timeout_us = action->timeout_us;
@@ -229,4 +230,14 @@ uint64_t sequence_job_timeout_us(uint64_t recorded_ns)
 	uint64_t seconds = recorded_ns / NS_PER_US * TIMEOUT_FACTOR / US_PER_SECOND + 1;
 
 	return MIN(MAX(seconds * US_PER_SECOND, DEFAULT_JOB_TIMEOUT_US), GR_MAX_TIMEOUT_US);
+}
+
+/* A power of two, so that runs that differ a little in timing give the same file. */
+uint64_t sequence_job_time_us(uint64_t recorded_ns)
+{
+	uint64_t time_us = SHORTEST_JOB_TIME_US;
+
+	while (time_us <= recorded_ns / NS_PER_US)
+		time_us *= 2;
+	return time_us;
 }

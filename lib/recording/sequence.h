@@ -7,6 +7,7 @@
 enum {
 	DEFAULT_WAIT_TIMEOUT_US = 100000,
 	DEFAULT_JOB_TIMEOUT_US = 2000000,
+	SHORTEST_JOB_TIME_US = 256,
 };
 
 /* Reset, power-up and page tables: what `init` does before its first job. */
@@ -36,6 +37,8 @@ const char *sequence_opaque_kind(const struct recording *recording, const struct
 bool sequence_matches_job(const struct recording *recording, const struct action *begin,
 			  size_t length, const struct action *job);
 
+/* Rounds the time that a job took up to what its facts keep. */
+uint64_t sequence_job_time_us(uint64_t recorded_ns);
 /* How long to allow a job that took this long when it was recorded. */
 uint64_t sequence_job_timeout_us(uint64_t recorded_ns);
 

@@ -78,6 +78,8 @@ bool player_open(struct player *player, const char *name, byte_array container,
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
 	player->sku = chosen.sku ? chosen.sku : header.sku;
 	model_platform_start(&player->platform, player->sku, &chosen.platform);
+	/* The tools stand for a small device, on which libgr inflates in place. */
+	player->platform.callbacks.inflate = NULL;
 	if (chosen.progress)
 		show_progress(player);
 	if (chosen.adapt)

@@ -234,6 +234,9 @@ const void *session_serve(struct session *session, struct gr_request *request)
 	case GR_SERVICE_SET_INPUT:
 		set_input(session, request);
 		break;
+	case GR_SERVICE_DROP_INPUT:
+		report(session, request, gr_bind_input(session->gr, request->index, NULL, 0));
+		break;
 	case GR_SERVICE_KEEP_OUTPUT:
 		keep_output(session, request);
 		break;

@@ -98,7 +98,7 @@ int main(int argc, char **argv)
 	options.listener = diag_report;
 	struct recording *recordings = xcalloc(options.input_count, sizeof(*recordings));
 	const struct pass_context context = { recordings, options.manifest ? &manifest : NULL,
-					      options.fuse, &footprints };
+					      options.fuse, options.smallest, &footprints };
 	/* Held back, so that a failure prints no half of a report. */
 	struct json json = { .stream = text_stream_open(&held) };
 

@@ -11,6 +11,7 @@ enum {
 	OPTION_STATS,
 	OPTION_DISABLE,
 	OPTION_FUSE,
+	OPTION_SMALLEST,
 	OPTION_VECTOR,
 	OPTION_TOLERANCE,
 	OPTION_EMIT,
@@ -41,6 +42,8 @@ static const struct argp_option option_table[] = {
 	{ "disable", OPTION_DISABLE, "PASS,...", 0, "Turn passes off by name", 0 },
 	{ "fuse-jobs", OPTION_FUSE, NULL, 0,
 	  "Link each entry's jobs into one chain (not yet run on silicon)", 0 },
+	{ "smallest", OPTION_SMALLEST, NULL, 0,
+	  "Compress all that shrinks, though it loads more slowly", 0 },
 	{ "stats", OPTION_STATS, NULL, 0, "Print what each pass saved, as JSON", 0 },
 	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
 	{ "vector", OPTION_VECTOR, "SEED|DIR", 0,
@@ -101,6 +104,8 @@ static void check_options(struct link_options *options, const struct argp_state 
 		tool_usage_error(state, "name the output with -o");
 	if (options->fuse && !options->optimise)
 		tool_usage_error(state, "--fuse-jobs needs -O2");
+	if (options->smallest && !options->optimise)
+		tool_usage_error(state, "--smallest needs -O2");
 	if (!options->emit_object && (options->header || options->symbol))
 		tool_usage_error(state, "--header and --symbol need --emit object");
 	if (options->emit_object && path_is_standard(options->output) &&
@@ -147,6 +152,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_FUSE:
 		options->fuse = true;
+		break;
+	case OPTION_SMALLEST:
+		options->smallest = true;
 		break;
 	case OPTION_VECTOR:
 		ARRAY_PUSH(options->vectors, text);

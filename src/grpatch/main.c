@@ -109,6 +109,7 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 				 from->name, to->name) ||
 		       diag_at(diag, "header") || diag_in_file(diag, patch->name);
 	check_addresses(patch);
+	recording_forget_links(patch->recording);
 	patch_actions(patch);
 	patch_jobs(patch);
 	ARRAY_FOR_EACH(warning, patch->retargeting.warnings)

@@ -116,6 +116,7 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "gpu_bytes", summary.gpu_bytes);
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
 	json_number(&json, "moved_bytes", statistics.moved_bytes);
+	json_number(&json, "submissions", statistics.submissions);
 	json_number(&json, "working_bytes", run->player.platform.peak_cpu_only_bytes);
 	control_write_statistics(&run->control, &json);
 	results_write(&run->results, stdout, &json);

@@ -171,6 +171,7 @@ static void connect_options(struct options *options)
 		ARRAY_PUSH(request->other_files, *expected);
 	request->restores_checkpoint = control->restore;
 	control->player.runtime = options->replay.limits;
+	control->player.runtime.separate_jobs |= control->last_job != 0;
 }
 
 void options_parse(struct options *options, int argc, char **argv)

@@ -76,14 +76,14 @@ static bool run_steps(struct user *user, const struct subject *subject, uint64_t
 	bool reported = false;
 
 	ARRAY_FOR_EACH(step, subject->steps) {
-		enum gr_status status = gr_replay(user->gr, *step);
+		enum gr_status status = user_replay(user, subject, *step);
 
 		if (status) {
 			check_report(user, seed, status, fault);
 			reported = true;
 			model_platform_inject(platform,
 					      &(struct model_injection){ .kind = fault->kind });
-			status = gr_replay(user->gr, *step);
+			status = user_replay(user, subject, *step);
 		}
 		if (status)
 			give_up("seed %" PRIu64 ": %s, after the fault had gone", seed,
@@ -111,11 +111,14 @@ static void run_one(const struct subject *subject, uint64_t seed, struct tally *
 	options.polled = one_in(&random, 8);
 	options.model.strict_caches = one_in(&random, 4);
 	options.dirty_pages = one_in(&random, 8);
+	unsigned style = draw_style(seed, &options.model);
+
 	model_platform_start(&platform, subject->recording.sku, &options);
 	model_platform_inject(&platform, &fault);
 	enum gr_status status =
 		user_start(&user, subject, &platform.callbacks, draw_supervision(&random), seed);
 
+	user.style = style;
 	if (status)
 		check_report(&user, seed, status, &fault);
 	if (status || run_steps(&user, subject, seed, &platform, &fault, &expected))

@@ -243,7 +243,7 @@ int main(int argc, char **argv)
 		port->is_overwritten = false;
 	ARRAY_FOR_EACH(entry, recording.entries)
 		ARRAY_FOR_EACH(action, entry->actions)
-			action->overwrites.size = 0;
+			action->facts.overwrites.size = 0;
 	EXPECT(elf_encode(&recording, false, &container, &diag));
 	check_identity(&container);
 	check_timeouts(&container);

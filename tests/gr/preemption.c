@@ -76,14 +76,16 @@ static void expect(enum gr_status expected, enum gr_status status)
 
 static void start(uint64_t seed)
 {
-	model_platform_start(
-		&platform, subject.recording.sku,
-		&(struct model_platform_options){
-			.model = { seed, .host_threads = 1, .strict_caches = seed % 3 == 0 },
-			.page_seed = seed,
-			.polled = seed % 5 == 0 });
+	struct model_platform_options options = { .model = { seed, .host_threads = 1,
+							     .strict_caches = seed % 3 == 0 },
+						  .page_seed = seed,
+						  .polled = seed % 5 == 0 };
+	unsigned style = draw_style(seed, &options.model);
+
+	model_platform_start(&platform, subject.recording.sku, &options);
 	platform.callbacks.preempt_requested = preempt_requested;
 	expect(GR_OK, user_start(&user, &subject, &platform.callbacks, supervision, INPUT_SEED));
+	user.style = style;
 }
 
 static void stop(void)
@@ -151,7 +153,7 @@ static void run_one(uint32_t action, bool later, const byte_array *expected)
 					 .observe = observe };
 	start(seed);
 	ARRAY_FOR_EACH(step, subject.steps) {
-		enum gr_status status = gr_replay(user.gr, *step);
+		enum gr_status status = user_replay(&user, &subject, *step);
 
 		if (status == GR_E_PREEMPTED) {
 			note_handover();
@@ -159,7 +161,7 @@ static void run_one(uint32_t action, bool later, const byte_array *expected)
 				start_other_user(&other);
 			if (interlude == INTERLUDE_MOVE)
 				move_to_another_gpu(seed);
-			status = gr_resume(user.gr);
+			status = user_resume(&user, &subject);
 		}
 		expect(GR_OK, status);
 		user_collect(&user, &subject, &results);

@@ -49,7 +49,7 @@ trips wait-unbounded 'may wait' 's/timeout-us="500000"/timeout-us="999999999999"
 trips wait-unbounded 'may wait' 's/timeout-us="100000"/timeout-us="0"/'
 trips wait-unbounded 'may wait' "$(first infer '<delay ns="99999999999999"/>')"
 trips gpu-unknown mali-g99 's/mali-g52/mali-g99/'
-trips version 'up to 3' 's/<recording version="1"/<recording version="4"/'
+trips version 'up to 4' 's/<recording version="1"/<recording version="5"/'
 trips malformed "'in' is used twice" 's/port name="table"/port name="in"/; /port="table"/d'
 
 # The cap counts the page tables: three pages of data need four of tables.

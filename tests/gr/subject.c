@@ -11,7 +11,8 @@
 #include "recording/verify.h"
 
 enum {
-	LOAD_TRIES = 3
+	LOAD_TRIES = 3,
+	POLL_NS = 20000
 };
 
 uint32_t hidden_events;
@@ -74,6 +75,8 @@ static enum gr_status load(struct user *user, const struct subject *subject,
 	enum gr_status status =
 		gr_init(&user->gr, interface_backend(recording->sku->interface), platform, NULL);
 
+	user->style = 0;
+	user->pages = xcalloc(recording->ports.count, sizeof(*user->pages));
 	user->inputs = xcalloc(recording->ports.count, sizeof(*user->inputs));
 	user->outputs = xcalloc(recording->ports.count, sizeof(*user->outputs));
 	for (unsigned tries = 0; user->gr && tries < LOAD_TRIES; tries++) {
@@ -112,6 +115,59 @@ enum gr_status user_start(struct user *user, const struct subject *subject,
 	return status;
 }
 
+unsigned draw_style(uint64_t seed, struct model_options *model)
+{
+	const char *style = getenv("GR_STYLE");
+
+	model->strict_caches |= style != NULL;
+	return (unsigned)(style ? strtoul(style, NULL, 0) : random_next(&seed)) % STYLES;
+}
+
+/* Gives NULL for a port that cannot be mapped now, or that is not a plain array. */
+static void *map_port(struct user *user, const struct subject *subject, uint32_t index)
+{
+	const struct port *port = &subject->recording.ports.items[index];
+	GR_STRUCT(gr_port_map, map);
+
+	if (!(user->style & STYLE_MAPS) || port->loop_count || port->type != port->stored_type ||
+	    gr_map_port(user->gr, index, &map))
+		return NULL;
+	return map.data;
+}
+
+static enum gr_status finish(struct user *user, const struct subject *subject,
+			     enum gr_status status)
+{
+	while (status == GR_PENDING)
+		status = gr_poll(user->gr, POLL_NS);
+	for (uint32_t i = 0; i < subject->recording.ports.count; i++) {
+		GR_STRUCT(gr_port_info, info);
+
+		if (user->pages[i] && !gr_get_port(user->gr, i, &info) && info.has_result)
+			memcpy(user->outputs[i], user->pages[i], info.size);
+	}
+	return status;
+}
+
+enum gr_status user_replay(struct user *user, const struct subject *subject, uint32_t entry)
+{
+	for (uint32_t i = 0; entry && i < subject->recording.ports.count; i++) {
+		if (!user->pages[i])
+			user->pages[i] = map_port(user, subject, i);
+		if (user->pages[i] && user->inputs[i])
+			memcpy(user->pages[i], user->inputs[i],
+			       port_size(&subject->recording.ports.items[i]));
+	}
+	return finish(user, subject,
+		      (user->style & STYLE_POLLS ? gr_start : gr_replay)(user->gr, entry));
+}
+
+enum gr_status user_resume(struct user *user, const struct subject *subject)
+{
+	return finish(user, subject,
+		      (user->style & STYLE_POLLS ? gr_start_resuming : gr_resume)(user->gr));
+}
+
 void user_collect(const struct user *user, const struct subject *subject, byte_array *results)
 {
 	for (size_t i = 0; i < subject->recording.ports.count; i++)
@@ -127,6 +183,7 @@ void user_stop(struct user *user, const struct subject *subject)
 		free(user->inputs[i]);
 		free(user->outputs[i]);
 	}
+	free(user->pages);
 	free(user->inputs);
 	free(user->outputs);
 }

@@ -30,7 +30,22 @@ struct subject {
 struct user {
 	struct gr *gr;
 	uint8_t **inputs, **outputs;
+	unsigned style;
+	void **pages; /* These are of the ports that it has mapped. */
 };
+
+/* How a user calls libgr. */
+enum {
+	STYLE_POLLS = 1,
+	STYLE_MAPS = 2,
+	STYLES = 4
+};
+
+/* The seed chooses, unless GR_STYLE names a style, which then runs under strict caches only. */
+unsigned draw_style(uint64_t seed, struct model_options *model);
+/* These two take the user's style. Results in mapped ports are copied to its outputs. */
+enum gr_status user_replay(struct user *user, const struct subject *subject, uint32_t entry);
+enum gr_status user_resume(struct user *user, const struct subject *subject);
 
 void subject_open(struct subject *subject, const char *path, unsigned rounds);
 void subject_close(struct subject *subject);

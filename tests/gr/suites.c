@@ -20,6 +20,7 @@ int main(void)
 	add_caches_tests(tests);
 	add_v3d_caches_tests(tests);
 	add_api_tests(tests);
+	add_direct_tests(tests);
 	add_loading_tests(tests);
 	add_replay_tests(tests);
 	add_sharing_tests(tests);

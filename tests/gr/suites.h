@@ -8,6 +8,7 @@ void add_bytes_tests(TCase *tests);
 void add_caches_tests(TCase *tests);
 void add_v3d_caches_tests(TCase *tests);
 void add_api_tests(TCase *tests);
+void add_direct_tests(TCase *tests);
 void add_loading_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
 void add_sharing_tests(TCase *tests);

@@ -23,7 +23,7 @@ sed "/<port name=\"in\"/i <map address=\"0x40000\" size=\"0x3000\" access=\"r\"/
 /<entry name=\"infer\"/a <upload><bytes address=\"0x40000\">$(noise 1)$(noise 2)$(noise 1)</bytes></upload>
 /<copy-out/a <copy address=\"0x50000\" source=\"0x40000\" size=\"0x3000\"/><copy-out port=\"noise\"/>" "$good" >noise.xml
 grlink -O0 -o faithful.gr noise.xml
-grlink --stats -o small.gr noise.xml >stats.json
+grlink --smallest --stats -o small.gr noise.xml >stats.json
 expect_equal hoisted 12288 "$(saved_by hoist-uploads repeatedly_uploaded_bytes)"
 expect_equal shared 4096 "$(saved_by share-pages uploaded_bytes)"
 grrun faithful.gr -i in=in.bin -O noise=expected.bin

@@ -13,7 +13,7 @@ offers() { # words, of which the last is being typed
 
 # shellcheck disable=SC2016 # the name must stay as it is
 sed 's/name="infer"/name="in$(touch ran)"/' "$fixtures/v1/echo.xml" | grlink -o echo.gr -
-expect_equal options '--sign --stats --strip --symbol' "$(offers grlink --s)"
+expect_equal options '--sign --smallest --stats --strip --symbol' "$(offers grlink --s)"
 expect_equal GPUs 'mali-g31 mali-g52 mali-g71 v3d-4.2' "$(offers grpatch --to '')"
 expect_equal "after =" 'v3d-4.2' "$(offers grrun --gpu = v)"
 expect_equal ports 'out=' "$(offers grrun echo.gr -O o)"

@@ -41,7 +41,7 @@ expect_failure 2 'unrecognized option' "${client[@]}" --max-gpu-mem 1M
 expect_failure 2 'as the container' "${client[@]}" --input-dir . -O probabilities=classify.gr
 expect_failure 1 '\[register-illegal\]' grclient -s socket hostile.gr
 expect_failure 1 'needs 10[0-9]{8} bytes.*grserve does with --max-mem.*\[memory-cap\]' grclient -s socket greedy.gr
-expect_failure 1 'refused \[' grclient -s socket short.gr
+expect_failure 1 'socket: short.gr: .*\[truncated\]' grclient -s socket short.gr
 clients socket
 
 trap 'rm -rf "$scratch"' EXIT

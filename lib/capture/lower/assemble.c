@@ -44,6 +44,7 @@ static struct action job_action(const struct runs *runs, const struct recording 
 	struct action action = sequence_job(recording, runs->user->jobs.items[job].job.words,
 					    sequence_job_timeout_us(longest_ns));
 
+	action.facts.time_us = sequence_job_time_us(longest_ns);
 	action.origin = job;
 	action.label = label ? xstrdup(label) : NULL;
 	return action;

@@ -61,6 +61,18 @@ static bool give_descriptor(void *context, uint64_t address, int descriptor)
 			    descriptor);
 }
 
+static int take_descriptor(void *context, int number)
+{
+	struct channel *channel = context;
+	int descriptor = -1;
+	char unused;
+
+	if (send_message(channel, (struct wire_message){ WIRE_TAKE, .value = (uint64_t)number },
+			 -1))
+		wire_receive(channel->socket, &unused, sizeof(unused), &descriptor);
+	return descriptor;
+}
+
 /* A write that is still held becomes the last message, which saves the program a receive. */
 static bool finish(struct channel *channel, int error, int descriptor)
 {
@@ -116,7 +128,8 @@ static void pass_annotation(struct run *run, const struct drm_caller *caller,
 static bool answer(struct run *run, struct drm_file *file, struct channel *channel,
 		   const struct wire_message *request, const char *data)
 {
-	const struct drm_caller caller = { read_memory, write_memory, give_descriptor, channel };
+	const struct drm_caller caller = { read_memory, write_memory, give_descriptor,
+					   take_descriptor, channel };
 	int error = 0, memory = -1;
 
 	run->used_node |= request->kind == WIRE_IOCTL;

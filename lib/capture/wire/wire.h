@@ -51,6 +51,7 @@ enum wire_kind {
 	WIRE_READ,  /* answered by `size` bytes from `address` */
 	WIRE_WRITE, /* `size` bytes for `address` follow */
 	WIRE_GIVE,  /* carries a descriptor, whose number goes in the int at `address` */
+	WIRE_TAKE,  /* answered by one byte, with the descriptor `value` if that is open */
 	/*
 	 * Last, and a write like WIRE_WRITE. `value` is 0 or an errno. After WIRE_MMAP it carries
 	 * the descriptor to map.

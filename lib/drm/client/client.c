@@ -29,7 +29,6 @@ static int identify(struct grdrm_client *client)
 {
 	char name[32] = "";
 	struct drm_version version = { .name_len = sizeof(name) - 1, .name = name };
-	struct drm_syncobj_create sync = { .flags = DRM_SYNCOBJ_CREATE_SIGNALED };
 	const struct drm_client_driver *const *driver = drivers;
 
 	if (grdrm_client_call(client, DRM_IOCTL_VERSION, &version))
@@ -37,9 +36,8 @@ static int identify(struct grdrm_client *client)
 	while (*driver && strcmp(name, (*driver)->name) != 0)
 		driver++;
 	client->driver = *driver;
-	int error = *driver ? grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_CREATE, &sync) : ENODEV;
+	int error = *driver ? grdrm_client_new_sync(client, &client->done_sync) : ENODEV;
 
-	client->done_sync = sync.handle;
 	return error ? error : client->driver->identify(client);
 }
 
@@ -92,20 +90,37 @@ void grdrm_client_free(const struct grdrm_client *client, uint32_t handle)
 	grdrm_client_call(client, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = handle });
 }
 
-int grdrm_client_wait(const struct grdrm_client *client, int64_t deadline_ns)
+int grdrm_client_export(const struct grdrm_client *client, uint32_t handle, int *descriptor)
 {
-	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&client->done_sync,
+	struct drm_prime_handle exported = { .handle = handle, .flags = O_RDWR | O_CLOEXEC };
+	int error = grdrm_client_call(client, DRM_IOCTL_PRIME_HANDLE_TO_FD, &exported);
+
+	*descriptor = error ? -1 : exported.fd;
+	return error;
+}
+
+int grdrm_client_new_sync(const struct grdrm_client *client, uint32_t *sync)
+{
+	struct drm_syncobj_create made = { .flags = DRM_SYNCOBJ_CREATE_SIGNALED };
+	int error = grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_CREATE, &made);
+
+	*sync = made.handle;
+	return error;
+}
+
+int grdrm_client_wait(const struct grdrm_client *client, uint32_t sync, int64_t deadline_ns)
+{
+	struct drm_syncobj_wait wait = { .handles = (uintptr_t)&sync,
 					 .count_handles = 1,
 					 .timeout_nsec = deadline_ns };
 
 	return grdrm_client_call(client, DRM_IOCTL_SYNCOBJ_WAIT, &wait);
 }
 
-int grdrm_client_job_error(const struct grdrm_client *client, uint64_t *ended_ns)
+int grdrm_client_job_error(const struct grdrm_client *client, uint32_t sync, uint64_t *ended_ns)
 {
 	struct drm_syncobj_handle file = {
-		.handle = client->done_sync,
-		.flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE
+		.handle = sync, .flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE
 	};
 	struct sync_fence_info fence = { 0 };
 	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };

@@ -19,7 +19,12 @@ struct grdrm_client {
 	int node;
 	uint32_t interface;      /* Files give the GPU's interface this number. */
 	uint32_t product, cores; /* These are as the GPU reports them. */
-	uint32_t done_sync;      /* It is signalled once the last job has ended. */
+	uint32_t done_sync;      /* This sync object is for a user that runs one job at a time. */
+};
+
+/* A job starts once `after` is signalled, unless that is 0, and signals `done`. */
+struct drm_job_syncs {
+	uint32_t after, done;
 };
 
 struct drm_job_failure {
@@ -43,7 +48,9 @@ struct drm_client_driver {
 	int (*create)(const struct grdrm_client *client, struct drm_buffer *buffer,
 		      uint32_t *handle);
 	int (*submit)(const struct grdrm_client *client, const struct drm_job *job,
-		      const uint32_t *handles, uint32_t count);
+		      const uint32_t *handles, uint32_t count, struct drm_job_syncs syncs);
+	/* Gives the GPU address of a buffer that was imported. */
+	int (*address_of)(const struct grdrm_client *client, uint32_t handle, uint64_t *address);
 	/* Drivers report no faults, so this looks for one in the job's memory. It may be NULL. */
 	bool (*find_failure)(const struct gpu_memory *memory, const struct drm_job *job,
 			     struct drm_job_failure *failure);
@@ -60,13 +67,17 @@ void grdrm_client_close(struct grdrm_client *client);
 int grdrm_client_call(const struct grdrm_client *client, uint32_t request, void *argument);
 int grdrm_client_parameter(const struct grdrm_client *client, uint32_t parameter, uint64_t *value);
 void grdrm_client_free(const struct grdrm_client *client, uint32_t handle);
-/* Waits for the last job. Returns ETIME if the deadline, by CLOCK_MONOTONIC, passes first. */
-int grdrm_client_wait(const struct grdrm_client *client, int64_t deadline_ns);
+/* Gives a dma-buf of a buffer, which can be mapped for writing. */
+int grdrm_client_export(const struct grdrm_client *client, uint32_t handle, int *descriptor);
+/* Makes a sync object that is signalled. */
+int grdrm_client_new_sync(const struct grdrm_client *client, uint32_t *sync);
+/* Returns ETIME if the deadline, by CLOCK_MONOTONIC, passes first. */
+int grdrm_client_wait(const struct grdrm_client *client, uint32_t sync, int64_t deadline_ns);
 /*
- * Returns why the kernel gave up on the last job, or 0 if it did not or does not say. Also gives
- * the time at which the job ended, or 0.
+ * Returns why the kernel gave up on the job that signalled `sync`, or 0 if it did not or does not
+ * say. Also gives the time at which the job ended, or 0.
  */
-int grdrm_client_job_error(const struct grdrm_client *client, uint64_t *ended_ns);
+int grdrm_client_job_error(const struct grdrm_client *client, uint32_t sync, uint64_t *ended_ns);
 /* Copies bytes if the buffer has them all. */
 bool grdrm_buffer_read(const struct drm_buffer *buffer, uint64_t address, void *bytes, size_t size);
 

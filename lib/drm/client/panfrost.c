@@ -22,6 +22,15 @@ static int mmap_offset(const struct grdrm_client *client, uint32_t handle, uint6
 	return error;
 }
 
+static int address_of(const struct grdrm_client *client, uint32_t handle, uint64_t *address)
+{
+	struct drm_panfrost_get_bo_offset argument = { .handle = handle };
+	int error = grdrm_client_call(client, DRM_IOCTL_PANFROST_GET_BO_OFFSET, &argument);
+
+	*address = argument.offset;
+	return error;
+}
+
 static int identify(struct grdrm_client *client)
 {
 	uint64_t product = 0, cores = 0;
@@ -50,14 +59,16 @@ static int create(const struct grdrm_client *client, struct drm_buffer *buffer, 
 }
 
 static int submit(const struct grdrm_client *client, const struct drm_job *job,
-		  const uint32_t *handles, uint32_t count)
+		  const uint32_t *handles, uint32_t count, struct drm_job_syncs syncs)
 {
 	struct drm_panfrost_submit argument = {
 		.jc = job->words[MALI_WORD_HEAD],
 		.requirements = job->words[MALI_WORD_SLOT] == PANFROST_FRAGMENT_SLOT
 					? PANFROST_JD_REQ_FS
 					: 0,
-		.out_sync = client->done_sync,
+		.in_syncs = (uintptr_t)&syncs.after,
+		.in_sync_count = syncs.after != 0,
+		.out_sync = syncs.done,
 		.bo_handles = (uintptr_t)handles,
 		.bo_handle_count = count,
 	};
@@ -90,5 +101,6 @@ const struct drm_client_driver grdrm_panfrost_client = {
 	.identify = identify,
 	.create = create,
 	.submit = submit,
+	.address_of = address_of,
 	.find_failure = find_failure,
 };

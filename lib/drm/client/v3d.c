@@ -25,6 +25,15 @@ static int mmap_offset(const struct grdrm_client *client, uint32_t handle, uint6
 	return error;
 }
 
+static int address_of(const struct grdrm_client *client, uint32_t handle, uint64_t *address)
+{
+	struct drm_v3d_get_bo_offset argument = { .handle = handle };
+	int error = grdrm_client_call(client, DRM_IOCTL_V3D_GET_BO_OFFSET, &argument);
+
+	*address = argument.offset;
+	return error;
+}
+
 static int identify(struct grdrm_client *client)
 {
 	uint64_t identity = 0;
@@ -47,11 +56,12 @@ static int create(const struct grdrm_client *client, struct drm_buffer *buffer, 
 }
 
 static int submit(const struct grdrm_client *client, const struct drm_job *job,
-		  const uint32_t *handles, uint32_t count)
+		  const uint32_t *handles, uint32_t count, struct drm_job_syncs syncs)
 {
 	struct drm_v3d_submit_csd argument = { .bo_handles = (uintptr_t)handles,
 					       .bo_handle_count = count,
-					       .out_sync = client->done_sync };
+					       .in_sync = syncs.after,
+					       .out_sync = syncs.done };
 
 	for (unsigned i = 0; i < V3D_CFG_WORDS; i++)
 		argument.cfg[i] = (uint32_t)job->words[v3d_job_word(i)];
@@ -71,4 +81,5 @@ const struct drm_client_driver grdrm_v3d_client = {
 	.identify = identify,
 	.create = create,
 	.submit = submit,
+	.address_of = address_of,
 };

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/bytes.h"
 #include "base/round.h"
@@ -121,17 +123,11 @@ static void release(struct drm_device *device, struct drm_buffer_handle *handle)
 	}
 }
 
-int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
-		      __u64 *address)
+static uint32_t open_handle(struct drm_file *file, struct drm_object *object)
 {
-	struct drm_buffer_handle opened = { .open = true };
+	const struct drm_buffer_handle opened = { true, object };
 	size_t index = file->first_closed_buffer;
-	int error =
-		size ? acquire(file->device, round_up(size, GPU_PAGE_SIZE), flags, &opened.object)
-		     : EINVAL;
 
-	if (error)
-		return error;
 	while (index < file->buffers.count && file->buffers.items[index].open)
 		index++;
 	if (index == file->buffers.count)
@@ -139,9 +135,57 @@ int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint
 	else
 		file->buffers.items[index] = opened;
 	file->first_closed_buffer = index + 1;
-	*handle = (uint32_t)index + 1;
-	*address = opened.object->buffer.address;
+	return (uint32_t)index + 1;
+}
+
+int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
+		      __u64 *address)
+{
+	struct drm_object *object;
+	int error = size ? acquire(file->device, round_up(size, GPU_PAGE_SIZE), flags, &object)
+			 : EINVAL;
+
+	if (error)
+		return error;
+	*handle = open_handle(file, object);
+	*address = object->buffer.address;
 	return 0;
+}
+
+static uint32_t find_same_memory(const struct drm_file *file, const struct stat *wanted)
+{
+	struct stat status;
+
+	ARRAY_FOR_EACH(handle, file->buffers)
+		if (handle->object && !fstat(handle->object->memory, &status) &&
+		    status.st_dev == wanted->st_dev && status.st_ino == wanted->st_ino)
+			return (uint32_t)(handle - file->buffers.items) + 1;
+	return 0;
+}
+
+/* As in Linux, a file has one handle for each buffer, however often it is imported. */
+int drm_buffer_import(struct drm_file *file, int memory, uint32_t *handle)
+{
+	struct stat status;
+	bool is_buffer = fcntl(memory, F_GET_SEALS) >= 0 && !fstat(memory, &status) &&
+			 status.st_size && status.st_size <= UINT32_MAX &&
+			 status.st_size % GPU_PAGE_SIZE == 0;
+
+	*handle = is_buffer ? find_same_memory(file, &status) : 0;
+	if (!is_buffer || *handle) {
+		close(memory);
+		return is_buffer ? 0 : EINVAL;
+	}
+	struct drm_object object = { .buffer = { file->device->buffers_made++,
+						 .size = (uint64_t)status.st_size },
+				     .memory = memory };
+	int error = file->device->gpu->create(file->device->gpu, &object);
+
+	if (error)
+		drm_memory_destroy(&object);
+	else
+		*handle = open_handle(file, xmemdup(&object, sizeof(object)));
+	return error;
 }
 
 bool drm_buffer_is_open(const struct drm_file *file, uint32_t handle)

@@ -68,6 +68,20 @@ static int export_buffer(struct drm_call *call)
 	return call->descriptor < 0 ? errno : 0;
 }
 
+/* A recording cannot hold what another device writes, so only a run that records nothing imports.
+ */
+static int import_buffer(struct drm_call *call)
+{
+	struct drm_prime_handle *argument = call->argument;
+	const struct drm_device *device = call->file->device;
+
+	if (device->options.observer.submit || !device->gpu->imports)
+		return EINVAL;
+	int memory = call->caller->take(call->caller->context, argument->fd);
+
+	return memory < 0 ? EBADF : drm_buffer_import(call->file, memory, &argument->handle);
+}
+
 int drm_answer_parameter(struct drm_call *call, uint32_t parameter, __u64 *value)
 {
 	struct drm_gpu *gpu = call->file->device->gpu;
@@ -98,6 +112,7 @@ static const struct drm_handler shared_handlers[] = {
 	{ DRM_IOCTL_GET_CAP, get_capability },
 	{ DRM_IOCTL_GEM_CLOSE, close_buffer },
 	{ DRM_IOCTL_PRIME_HANDLE_TO_FD, export_buffer },
+	{ DRM_IOCTL_PRIME_FD_TO_HANDLE, import_buffer },
 	{ 0 },
 };
 

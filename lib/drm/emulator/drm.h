@@ -57,6 +57,8 @@ struct drm_caller {
 	bool (*write)(void *context, uint64_t address, const void *data, size_t size);
 	/* Stores the number of the program's copy of the descriptor in the int at `address`. */
 	bool (*give)(void *context, uint64_t address, int descriptor);
+	/* Gives our copy of one of the program's descriptors, or -1. */
+	int (*take)(void *context, int descriptor);
 	void *context;
 };
 

@@ -21,6 +21,7 @@ struct drm_gpu {
 	const struct gpu_sku *sku;
 	uint64_t product, cores; /* These are as the GPU reports them. */
 	uint64_t last_job_ns;
+	bool imports; /* `create` may be given an object that already has its memory. */
 	/* These two return 0 or an errno. `create` is given a size and flags, and does the rest. */
 	int (*get_parameter)(struct drm_gpu *gpu, uint32_t parameter, uint64_t *value);
 	int (*create)(struct drm_gpu *gpu, struct drm_object *object);
@@ -99,6 +100,8 @@ struct drm_file {
 /* buffers.c. Those that return an int return 0 or an errno. */
 int drm_buffer_create(struct drm_file *file, uint32_t size, uint32_t flags, uint32_t *handle,
 		      __u64 *address);
+/* Takes over the descriptor of some shared memory, which stands for a dma-buf. */
+int drm_buffer_import(struct drm_file *file, int memory, uint32_t *handle);
 /* Returns NULL for a handle that is not open, or whose buffer was purged. */
 struct drm_object *drm_buffer_find(struct drm_file *file, uint32_t handle);
 bool drm_buffer_is_open(const struct drm_file *file, uint32_t handle);

@@ -14,9 +14,12 @@
 int drm_memory_create(struct drm_object *object)
 {
 	void *bytes = MAP_FAILED;
+	bool is_imported = object->memory >= 0;
 
-	object->memory = memfd_create("gpu-buffer", MFD_CLOEXEC);
-	if (object->memory >= 0 && !ftruncate(object->memory, (off_t)object->buffer.size))
+	if (!is_imported)
+		object->memory = memfd_create("gpu-buffer", MFD_CLOEXEC);
+	if (is_imported ||
+	    (object->memory >= 0 && !ftruncate(object->memory, (off_t)object->buffer.size)))
 		bytes = mmap(NULL, object->buffer.size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			     object->memory, 0);
 	if (bytes == MAP_FAILED) {

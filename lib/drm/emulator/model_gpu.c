@@ -144,6 +144,7 @@ bool drm_model_open(struct drm_model_gpu *modelled, const struct drm_model_steps
 		    const struct gpu_sku *sku)
 {
 	modelled->gpu = (struct drm_gpu){ .sku = sku,
+					  .imports = true,
 					  .get_parameter = steps->get_parameter,
 					  .create = create,
 					  .destroy = destroy,

@@ -1,6 +1,5 @@
 /* Passes buffers and jobs to a real GPU, as a client of its kernel driver. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -28,13 +27,10 @@ static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *valu
 /* As a dma-buf, a buffer can be handed to the program without handing over the node. */
 static int map_exported(const struct grdrm_client *client, struct drm_object *object)
 {
-	struct drm_prime_handle exported = { .handle = object->node_handle,
-					     .flags = O_RDWR | O_CLOEXEC };
-	int error = grdrm_client_call(client, DRM_IOCTL_PRIME_HANDLE_TO_FD, &exported);
+	int error = grdrm_client_export(client, object->node_handle, &object->memory);
 
 	if (error)
 		return error;
-	object->memory = exported.fd;
 	void *bytes = mmap(NULL, object->buffer.size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			   object->memory, 0);
 
@@ -71,11 +67,12 @@ static int submit_and_wait(const struct grdrm_client *client,
 	for (size_t i = 0; i < submission->buffer_count; i++)
 		handles[i] = ((const struct drm_object *)submission->buffers[i])->node_handle;
 	int error = client->driver->submit(client, &submission->job, handles,
-					   (uint32_t)submission->buffer_count);
+					   (uint32_t)submission->buffer_count,
+					   (struct drm_job_syncs){ .done = client->done_sync });
 
 	free(handles);
 	/* The driver ends a job that takes too long. */
-	return error ? error : grdrm_client_wait(client, INT64_MAX);
+	return error ? error : grdrm_client_wait(client, client->done_sync, INT64_MAX);
 }
 
 static bool read_listed(void *context, uint64_t address, void *bytes, size_t size)
@@ -106,7 +103,7 @@ static bool run(struct drm_gpu *gpu, const struct drm_submission *submission, st
 				 " has the status %s; the kernel's log may say why",
 				 failure.address,
 				 gpu->sku->decoder->exception_name(failure.status));
-	error = grdrm_client_job_error(client, &(uint64_t){ 0 });
+	error = grdrm_client_job_error(client, client->done_sync, &(uint64_t){ 0 });
 	return !error ||
 	       diag_fail(diag, "the kernel's driver gave up on it: %s; its log may say why",
 			 strerror(error));

@@ -11,6 +11,7 @@ static gr_result judge_job(struct gr *gr, enum gr_status status)
 	if (!status)
 		return GR_OK;
 	gr->fault.address = gr_recorded_address(gr, job->fault_address);
+	gr_blame_job(gr, gr->fault.address, job->fault_index);
 	bool timed_out = status == GR_E_TIMEOUT || status == GR_PENDING;
 
 	return gr_fail_value(gr, timed_out ? (gr_result)GR_REASON_HOST_TIMEOUT : status,
@@ -52,10 +53,13 @@ static gr_result submit_job(struct gr *gr, const struct gr_walk *walk)
 	if (hosting->not_compute)
 		return GR_REASON_NOT_COMPUTE;
 	GR_TRY(gr_place_marks(gr, gr_walk_number(walk)));
+	if (gr->engine.batch.linked)
+		return GR_OK;
 	hosting->job.timeout_ns = walk->progress.timeout_ns;
+	hosting->job.fault_index = gr->engine.batch.submissions - 1;
 	gr->gpu_touched = true;
 	GR_TRY(judge_job(gr, hosting->host.run_job(gr->platform.context, &hosting->job)));
-	if (hosting->host.wait_job)
+	if (hosting->host.wait_job && !gr->engine.batch.is_open)
 		gr_wait_begin(gr, &gr->engine.wait, look_at_host, walk->progress.timeout_ns);
 	return GR_OK;
 }
@@ -66,7 +70,7 @@ static gr_result issue(struct gr *gr, const struct gr_walk *walk)
 	enum gr_opcode opcode = walk->action.opcode;
 
 	if (opcode == GR_OP_RUN_JOB || opcode == GR_OP_BEGIN_JOB)
-		GR_TRY(gr_note_job(gr, gr_walk_number(walk)));
+		gr_hosting(gr)->marks.job_action = gr_walk_number(walk);
 	if (walk->starts_job)
 		describe_job(gr, walk);
 	gr->table_set = walk->progress.table_set;
@@ -80,8 +84,13 @@ static gr_result complete(struct gr *gr, const struct gr_walk *walk)
 
 static gr_result check_sections(struct gr *gr)
 {
+	const struct gr_host *host = &gr_hosting(gr)->host;
+
 	GR_TRY(gr_check_relocations(gr));
-	return gr_check_overwritten(gr);
+	GR_TRY(gr_check_overwritten(gr));
+	gr->backend.executor.queues_jobs =
+		host->queues_jobs && host->wait_job && gr_can_mark_queued(gr);
+	return GR_OK;
 }
 
 /* The driver uses every core, and a job has scratch memory only for those that were recorded. */
@@ -107,7 +116,7 @@ static bool is_ours(struct gr *gr)
 
 static gr_result drain(struct gr *gr)
 {
-	gr_hosting(gr)->marks.job_size = 0;
+	gr_hosting(gr)->marks.job_action = GR_NONE;
 	return gr->platform.reset(gr->platform.context) ? GR_REASON_RESET_FAILED : GR_OK;
 }
 
@@ -138,6 +147,7 @@ static void use_host(struct gr_executor *executor)
 	executor->workspace_flags = GR_ALLOCATE_CPU_ONLY;
 	executor->workspace_size = gr_moves_size;
 	executor->check_sections = check_sections;
+	executor->place_of = gr_hosted_address;
 	executor->relocate = gr_relocate_upload;
 	executor->issue = issue;
 	executor->complete = complete;

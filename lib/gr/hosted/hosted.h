@@ -6,11 +6,18 @@
 
 #pragma GCC visibility push(hidden)
 
+/* A list of the bytes that each job overwrites, in the order of the actions. */
+struct gr_job_writes {
+	struct gr_reader list;
+	size_t next;     /* A search for a later action goes on from this offset. */
+	uint32_t sought; /* This action was sought last. */
+};
+
 struct gr_marks {
 	struct gr_reader ports; /* This lists the ports that jobs overwrite. */
-	struct gr_reader jobs;  /* This lists the bytes that each job overwrites. */
-	const uint8_t *next_job;
-	uint64_t seed, job_salt, job_address, job_size;
+	/* The second has only pages that no earlier job of the entry touches. */
+	struct gr_job_writes writes, first_writes;
+	uint64_t seed, job_salt;
 	uint32_t job_action; /* This action began the last job. */
 	/* This entry was surveyed last, and its first and last jobs end at these actions. */
 	uint32_t entry, first_job, last_job;
@@ -40,14 +47,14 @@ static inline struct gr_hosting *gr_hosting(struct gr *gr)
 	return &((struct gr_hosted *)gr)->hosting;
 }
 
-/* marks.c. The last three come at the action that begins a job, and before and after it runs. */
+/* marks.c */
 gr_result gr_check_overwritten(struct gr *gr);
-gr_result gr_note_job(struct gr *gr, uint32_t action);
+bool gr_can_mark_queued(struct gr *gr);
+/* These come before each job is submitted, and after the wait for its batch. */
 gr_result gr_place_marks(struct gr *gr, uint32_t action);
 gr_result gr_check_marks(struct gr *gr, uint32_t action);
 
-/* relocate.c. A section that is not there is empty. */
-gr_result gr_find_section(struct gr *gr, const char *name, struct gr_reader *found);
+/* relocate.c */
 /* This touches no GPU memory, and needs no mappings. */
 gr_result gr_check_relocations(struct gr *gr);
 /* The hosted executor's workspace lists how far each buffer has moved. */
@@ -57,6 +64,8 @@ gr_result gr_check_buffers(struct gr *gr);
 /* Adjusts the pointers in the upload that has just run. */
 gr_result gr_relocate_upload(struct gr *gr, const struct gr_walk *walk, const uint8_t *plain,
 			     uint64_t size);
+/* Points all that `init` has uploaded at a mapping's new place, before the mapping takes it. */
+gr_result gr_move_mapping(struct gr *gr, const struct gr_mapping *mapping, uint64_t bus);
 /* These convert between the recording's addresses and the driver's. An unmapped one stays. */
 uint64_t gr_hosted_address(struct gr *gr, uint64_t recorded);
 uint64_t gr_recorded_address(const struct gr *gr, uint64_t hosted);

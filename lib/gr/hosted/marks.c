@@ -27,9 +27,20 @@ gr_result gr_check_overwritten(struct gr *gr)
 {
 	struct gr_marks *marks = &gr_hosting(gr)->marks;
 
-	marks->entry = marks->job_action = GR_NONE;
-	GR_TRY(gr_find_section(gr, GR_JOB_WRITES_NAME, &marks->jobs));
+	marks->entry = marks->job_action = marks->writes.sought = marks->first_writes.sought =
+		GR_NONE;
+	GR_TRY(gr_find_section(gr, GR_JOB_WRITES_NAME, &marks->writes.list));
+	GR_TRY(gr_find_section(gr, GR_FIRST_WRITES_NAME, &marks->first_writes.list));
 	return gr_find_section(gr, GR_OVERWRITTEN_NAME, &marks->ports);
+}
+
+/* A file that has only the first list would lose its marks in a queue. */
+bool gr_can_mark_queued(struct gr *gr)
+{
+	const struct gr_marks *marks = &gr_hosting(gr)->marks;
+
+	return marks->writes.list.next == marks->writes.list.end ||
+	       marks->first_writes.list.next != marks->first_writes.list.end;
 }
 
 static void note_overwritten_ports(struct gr *gr)
@@ -103,8 +114,8 @@ static bool visit_mark(struct gr *gr, const struct visit *visit, uint32_t first,
 		uint64_t mark = mark_of(gr, visit, i);
 
 		gr_store_le(bytes, port->stored_size, mark);
-		gr_move(gr, visit->direction, gr_element_address(port, i), bytes,
-			port->stored_size);
+		gr_transfer(gr, visit->direction, gr_element_address(port, i), bytes,
+			    port->stored_size);
 		if (gr_load_le(bytes, port->stored_size) != mark)
 			return false;
 	}
@@ -153,7 +164,11 @@ static gr_result visit_ports(struct gr *gr, enum gr_transfer direction)
 		}
 		visit.flipped = slot->marks & FLIPPED;
 		GR_TRY(gr_read_port(gr, i, &visit.port));
+		gr_sync_range(gr, GR_SYNC_FOR_CPU, visit.port.address, visit.port.span);
 		uint32_t left = visit_port(gr, &visit);
+
+		if (direction == GR_TO_GPU)
+			gr_sync_range(gr, GR_SYNC_FOR_GPU, visit.port.address, visit.port.span);
 		bool is_sure =
 			visit.flipped || visit.port.elements * visit.port.stored_size >= MARK_SIZE;
 
@@ -166,40 +181,48 @@ static gr_result visit_ports(struct gr *gr, enum gr_transfer direction)
 	return GR_OK;
 }
 
-/* The list is in the order of the actions, so the search goes on from the last job's. */
-gr_result gr_note_job(struct gr *gr, uint32_t action)
+static gr_result find_writes(struct gr *gr, struct gr_job_writes *writes, uint32_t action,
+			     uint64_t *address, uint64_t *size)
 {
-	struct gr_marks *marks = &gr_hosting(gr)->marks;
 	struct gr_reader jobs;
 
-	gr_copy(&jobs, &marks->jobs, sizeof(jobs));
-	if (action > marks->job_action)
-		jobs.next = marks->next_job;
-	marks->job_action = action;
-	marks->job_size = 0;
-	marks->job_salt = marks->job_salt * SCRAMBLER + gr_now(gr);
-	for (marks->next_job = jobs.next; jobs.next < jobs.end; marks->next_job = jobs.next) {
-		uint64_t listed = gr_read_number(&jobs), address = gr_read_number(&jobs);
-		uint64_t size = gr_read_number(&jobs);
+	gr_copy(&jobs, &writes->list, sizeof(jobs));
+	if (action < writes->sought)
+		writes->next = 0;
+	writes->sought = action;
+	for (jobs.next += writes->next; jobs.next < jobs.end;
+	     writes->next = (size_t)(jobs.next - writes->list.next)) {
+		uint64_t listed = gr_read_number(&jobs);
 
+		*address = gr_read_number(&jobs);
+		*size = gr_read_number(&jobs);
 		if (jobs.failed)
 			return GR_REASON_JOB_WRITES;
+		if (listed == action)
+			return gr_check_mapped(gr, *address, *size, GR_E_DATA_UNMAPPED);
 		if (listed > action)
 			break;
-		marks->job_address = address;
-		marks->job_size = listed == action ? size : 0;
 	}
-	return gr_check_mapped(gr, marks->job_address, marks->job_size, GR_E_DATA_UNMAPPED);
+	*address = *size = 0;
+	return GR_OK;
 }
 
-/* A fault loses whole pages, so a mark in each will do. */
-static gr_result visit_job(struct gr *gr, enum gr_transfer direction)
+/*
+ * A fault loses whole pages, so a mark in each will do. A job that is queued has marks only where
+ * those before it, which may still be running, do not go.
+ */
+static gr_result visit_job(struct gr *gr, uint32_t action, bool is_queued,
+			   enum gr_transfer direction)
 {
-	const struct gr_marks *marks = &gr_hosting(gr)->marks;
-	uint64_t last = marks->job_address + marks->job_size - MARK_SIZE;
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
+	uint64_t address, size;
 	uint8_t bytes[MARK_SIZE];
 
-	for (uint64_t at = marks->job_address; marks->job_size >= MARK_SIZE;
+	GR_TRY(find_writes(gr, is_queued ? &marks->first_writes : &marks->writes, action, &address,
+			   &size));
+	uint64_t last = address + size - MARK_SIZE;
+
+	for (uint64_t at = address; size >= MARK_SIZE;
 	     at = gr_min(at - at % GR_PAGE_SIZE + GR_PAGE_SIZE, last)) {
 		gr_store_le(bytes, MARK_SIZE, scramble(gr, at + marks->job_salt));
 		gr_move(gr, direction, at, bytes, MARK_SIZE);
@@ -233,17 +256,26 @@ static gr_result mark_outputs(struct gr *gr, uint32_t action)
 
 gr_result gr_place_marks(struct gr *gr, uint32_t action)
 {
+	struct gr_marks *marks = &gr_hosting(gr)->marks;
+	bool is_queued = gr->engine.batch.jobs > 1;
+
 	GR_TRY(mark_outputs(gr, action));
-	return visit_job(gr, GR_TO_GPU);
+	if (!is_queued)
+		marks->job_salt = marks->job_salt * SCRAMBLER + gr_now(gr);
+	return visit_job(gr, marks->job_action, is_queued, GR_TO_GPU);
 }
 
 gr_result gr_check_marks(struct gr *gr, uint32_t action)
 {
 	struct gr_marks *marks = &gr_hosting(gr)->marks;
+	uint32_t queued = gr->engine.batch.jobs ? gr->engine.batch.jobs - 1 : 0;
 
 	if (marks->entry == gr->engine.entry && marks->last_job == action)
 		GR_TRY(visit_ports(gr, GR_FROM_GPU));
-	GR_TRY(visit_job(gr, GR_FROM_GPU));
-	marks->job_size = 0;
+	for (uint32_t i = 0; i <= queued; i++) {
+		gr->fault.action = action - queued + i;
+		GR_TRY(visit_job(gr, marks->job_action - queued + i, i, GR_FROM_GPU));
+	}
+	marks->job_action = GR_NONE;
 	return GR_OK;
 }

@@ -138,8 +138,21 @@ static gr_result report(struct gr *gr, gr_result status, uint32_t code, uint32_t
 	return gr_fail_value(gr, status, 0, gr_read_register(gr, code));
 }
 
+/* A slot's tail is the job of the chain that it came to last. */
+static void blame_job(struct gr *gr)
+{
+	const struct gr_action *job = &gr->engine.walk.action;
+
+	if (gr->engine.batch.jobs > 1)
+		gr_blame_job(
+			gr,
+			read_pair(gr, MALI_JS_TAIL_LO((uint32_t)gr_mali_word(job, MALI_WORD_SLOT))),
+			0);
+}
+
 static gr_result diagnose(struct gr *gr, gr_result symptom)
 {
+	blame_job(gr);
 	uint32_t failed = gr_read_register(gr, MALI_JOB_IRQ_RAWSTAT) >> MALI_JOB_IRQ_FAILED_SHIFT;
 
 	if (gr_read_register(gr, MALI_MMU_IRQ_RAWSTAT))

@@ -17,6 +17,10 @@ static inline uint64_t gr_mali_word(const struct gr_action *action, unsigned ind
 	return gr_job_word(action, MALI_JOB_WORD_SIZE, index);
 }
 
+/* chain.c */
+void gr_mali_link_job(struct gr *gr, uint64_t head, uint32_t position, uint64_t previous,
+		      uint64_t pointer);
+
 /* rules.c */
 void gr_mali_rules(struct gr_rules *rules);
 

@@ -164,4 +164,5 @@ void gr_mali_rules(struct gr_rules *rules)
 	rules->interface = &interface;
 	rules->check_target = check_target;
 	rules->check_action = check_action;
+	rules->link_job = gr_mali_link_job;
 }

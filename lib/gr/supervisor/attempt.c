@@ -45,7 +45,7 @@ static void pass_action(struct gr *gr)
 	attempt->issued = false;
 	attempt->jobs += closes_job;
 	attempt->chains += walk->ends_job;
-	if (walk->actions_read <= run->position.actions)
+	if (walk->actions_read <= run->position.actions || gr->engine.batch.is_open)
 		return;
 	if (!walk->progress.in_bracket)
 		gr->statistics.finished_jobs = run->jobs_before + attempt->chains;
@@ -89,18 +89,23 @@ static gr_result before_delay(struct gr *gr)
 	return is_asked(gr) ? GR_E_PREEMPTED : GR_OK;
 }
 
+static bool is_checkpoint_due(const struct gr *gr, uint32_t jobs)
+{
+	uint32_t interval = gr->supervisor.settings.checkpoint_jobs;
+
+	return interval && !gr_in_init(gr) && jobs - gr->supervisor.run.checkpoint.jobs >= interval;
+}
+
 static bool wants_checkpoint(const struct gr *gr)
 {
 	const struct gr_run *run = &gr->supervisor.run;
-	uint32_t interval = gr->supervisor.settings.checkpoint_jobs;
 	enum gr_opcode opcode = gr->engine.walk.action.opcode;
 
 	if ((opcode != GR_OP_BEGIN_JOB && opcode != GR_OP_RUN_JOB) || run->torn || gr_in_init(gr) ||
 	    !gr_keeps_checkpoints(gr))
 		return false;
 	/* An output may have replaced an input that running again from further back would need. */
-	return run->delivered ||
-	       (interval && gr->supervisor.attempt.jobs - run->checkpoint.jobs >= interval);
+	return run->delivered || is_checkpoint_due(gr, gr->supervisor.attempt.jobs);
 }
 
 static gr_result before_issue(struct gr *gr)
@@ -113,6 +118,8 @@ static gr_result before_issue(struct gr *gr)
 		GR_TRY(gr_check_jobs_done(gr));
 		GR_TRY(gr_take_checkpoint(gr));
 	}
+	/* A retry takes its jobs one by one, so that its delays come between them. */
+	gr->engine.ends_batch = run->failures || is_checkpoint_due(gr, attempt->jobs + 1);
 	attempt->issued = true;
 	attempt->unbracketed |= walk->starts_job && !walk->ends_job && !walk->progress.in_bracket;
 	run->torn |= walk->starts_job;
@@ -153,6 +160,9 @@ gr_result gr_attempt(struct gr *gr, uint64_t patience_ns)
 		patience_ns = gr_min(patience_ns, gr->supervisor.settings.look_ns);
 	gr_result result = gr_engine_run(gr, patience_ns, follow);
 
+	/* A chain that was never submitted has changed nothing. */
+	if (result == GR_E_PREEMPTED && gr->engine.batch.is_open && !gr->engine.batch.submissions)
+		gr->supervisor.run.torn = gr->supervisor.attempt.unbracketed;
 	/* Torn memory is rolled back anyway, so how its jobs went does not matter. */
 	if (result == GR_E_PREEMPTED && !gr->supervisor.run.torn)
 		GR_TRY(gr_check_jobs_done(gr));

@@ -79,7 +79,7 @@ static void put_memory(struct gr *gr, uint8_t *checkpoint)
 		gr_copy(checkpoint + HEADER_SIZE, supervisor->store.cpu,
 			(size_t)supervisor->state_bytes);
 	}
-	gr_move_changing(gr, GR_FROM_GPU, checkpoint + HEADER_SIZE + supervisor->state_bytes);
+	gr_move_changing(gr, GR_FROM_GPU, checkpoint + HEADER_SIZE + supervisor->state_bytes, true);
 	gr_copy(checkpoint + results_offset(gr), gr->results, gr_results_size(gr));
 }
 
@@ -192,7 +192,7 @@ static gr_result restore(struct gr *gr, const uint8_t *checkpoint, size_t size)
 	gr_copy(gr->results, checkpoint + results_offset(gr), gr_results_size(gr));
 	/* The checkpoint is only read; one pointer serves both directions. */
 	gr_move_changing(gr, GR_TO_GPU,
-			 (uint8_t *)checkpoint + HEADER_SIZE + supervisor->state_bytes);
+			 (uint8_t *)checkpoint + HEADER_SIZE + supervisor->state_bytes, true);
 	if (!supervisor->paused)
 		return GR_OK;
 	if (gr_keeps_checkpoints(gr))

@@ -103,16 +103,19 @@ static void move_state(struct gr *gr, enum gr_transfer direction)
 	}
 }
 
-void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes)
+void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes, bool with_inputs)
 {
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		const struct gr_mapping *mapping = &gr->mappings[i];
 
-		if (mapping->changes) {
+		if (!mapping->changes)
+			continue;
+		if (mapping->caller_writes && direction == GR_TO_GPU)
+			gr->mapped_ports.restore(gr, mapping, bytes, with_inputs);
+		else
 			gr_move(gr, direction, mapping->address, bytes, mapping->memory.size);
-			gr->statistics.moved_bytes += mapping->memory.size;
-			bytes += mapping->memory.size;
-		}
+		gr->statistics.moved_bytes += mapping->memory.size;
+		bytes += mapping->memory.size;
 	}
 }
 
@@ -120,7 +123,7 @@ static void move_checkpoint(struct gr *gr, enum gr_transfer direction)
 {
 	if (gr->supervisor.changing_bytes)
 		gr_move_changing(gr, direction,
-				 gr->supervisor.store.cpu + gr->supervisor.state_bytes);
+				 gr->supervisor.store.cpu + gr->supervisor.state_bytes, false);
 }
 
 static gr_result empty_caches(struct gr *gr)

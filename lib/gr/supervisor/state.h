@@ -32,11 +32,13 @@ struct gr_attempt {
 	bool unbracketed; /* Nothing marked a job's start, so no later place can be resumed. */
 };
 
-/* This is all zeros until gr_supervise(). The core calls two pointers, so as not to link the rest.
+/* This is all zeros until gr_supervise(). The core calls three pointers, so as not to link the
+ * rest.
  */
 struct gr_supervisor {
 	gr_result (*start)(struct gr *gr, uint32_t entry);
-	enum gr_status (*proceed)(struct gr *gr, uint64_t patience_ns);
+	gr_result (*attempt_entry)(struct gr *gr, uint64_t patience_ns);
+	enum gr_status (*recover)(struct gr *gr, gr_result symptom);
 	struct gr_memory store; /* It holds the state ports' bytes, and then a checkpoint's. */
 	uint64_t state_bytes, changing_bytes;
 	struct gr_supervision settings;

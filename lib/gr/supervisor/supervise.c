@@ -56,13 +56,6 @@ static enum gr_status recover(struct gr *gr, gr_result symptom)
 	return GR_PENDING;
 }
 
-static enum gr_status proceed(struct gr *gr, uint64_t patience_ns)
-{
-	gr_result result = gr_attempt(gr, patience_ns);
-
-	return result == GR_OK || result == GR_PENDING ? gr_status_of(result) : recover(gr, result);
-}
-
 static gr_result start_run(struct gr *gr, uint32_t entry)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
@@ -81,22 +74,36 @@ static gr_result start_run(struct gr *gr, uint32_t entry)
 	return GR_OK;
 }
 
-enum gr_status gr_resume(struct gr *gr)
+static gr_result take_up(struct gr *gr)
 {
 	struct gr_supervisor *supervisor = &gr->supervisor;
 
 	gr_clear_fault(gr);
 	if (!supervisor->paused)
-		return gr_report(gr, GR_REASON_NOT_PREEMPTED);
+		return GR_REASON_NOT_PREEMPTED;
 	if (!gr_roll_back(gr)) {
 		gr->fault.entry = supervisor->run.entry;
 		gr_abandon(gr);
-		return gr_report(gr, GR_REASON_INPUT_OVERWRITTEN);
+		return GR_REASON_INPUT_OVERWRITTEN;
 	}
 	supervisor->asked = supervisor->paused = false;
 	gr_notice_other_user(gr);
 	gr_engine_start(gr, supervisor->run.entry);
-	return gr_finish_replay(gr);
+	return GR_OK;
+}
+
+enum gr_status gr_resume(struct gr *gr)
+{
+	gr_result refusal = take_up(gr);
+
+	return refusal ? gr_report(gr, refusal) : gr_finish_replay(gr);
+}
+
+enum gr_status gr_start_resuming(struct gr *gr)
+{
+	gr_result refusal = take_up(gr);
+
+	return refusal ? gr_report(gr, refusal) : gr_launch_replay(gr);
 }
 
 gr_result gr_hand_over(struct gr *gr)
@@ -104,6 +111,7 @@ gr_result gr_hand_over(struct gr *gr)
 	gr_clear_fault(gr);
 	if (!gr->supervisor.start)
 		return GR_REASON_NOT_SUPERVISED;
+	GR_TRY(gr_begin_call(gr));
 	if (gr->supervisor.paused)
 		return GR_OK;
 	gr_notice_other_user(gr);
@@ -127,8 +135,7 @@ static gr_result supervise(struct gr *gr, const struct gr_supervision *supervisi
 	struct gr_supervisor *supervisor = &gr->supervisor;
 	struct gr_supervision *settings = &supervisor->settings;
 
-	if (!gr->loaded)
-		return GR_REASON_NOT_LOADED;
+	GR_TRY(gr_begin_call(gr));
 	if (supervisor->start)
 		return GR_REASON_SUPERVISED;
 	gr_zero(supervisor, sizeof(*supervisor));
@@ -158,12 +165,12 @@ static gr_result supervise(struct gr *gr, const struct gr_supervision *supervisi
 				   GR_ACCESS_READ));
 	gr->summary.total_bytes += size;
 	supervisor->start = start_run;
-	supervisor->proceed = proceed;
+	supervisor->attempt_entry = gr_attempt;
+	supervisor->recover = recover;
 	return GR_OK;
 }
 
 enum gr_status gr_supervise(struct gr *gr, const struct gr_supervision *supervision)
 {
-	gr_clear_fault(gr);
 	return gr_report(gr, supervise(gr, supervision));
 }

@@ -17,8 +17,9 @@ gr_result gr_hand_over(struct gr *gr);
 /* Finds what can change after init. Sets GR_CHECKPOINT_ENTRIES if state ports are not enough. */
 gr_result gr_survey(struct gr *gr);
 bool gr_keeps_checkpoints(const struct gr *gr);
-/* Moves the mappings that can change, which have `changing_bytes` together. */
-void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes);
+/* Moves the mappings that can change, which have `changing_bytes` together. Only a move to the GPU
+ * may leave out mapped inputs. */
+void gr_move_changing(struct gr *gr, enum gr_transfer direction, uint8_t *bytes, bool with_inputs);
 gr_result gr_save_start(struct gr *gr);
 gr_result gr_take_checkpoint(struct gr *gr);
 /* With the GPU reset, mends torn memory. False if the entry cannot be run again. */

@@ -1,4 +1,7 @@
-/* Asks for the shortest zlib stream where compression pays, and for none where it does not. */
+/*
+ * Inflating is several times slower than reading a file from the page cache. So a small file is
+ * compressed whole, a large one hardly at all, and what every run uploads never.
+ */
 #include "base/bytes.h"
 #include "base/progress.h"
 #include "link/passes/pass.h"
@@ -10,23 +13,58 @@ enum {
 	BLOCK_SIZE = 1 << 18,
 	WORTHWHILE_PERCENT = 85,
 	/* In all. The search compresses each byte many times, and gains little on long streams. */
-	MOST_SEARCHED = 1 << 20
+	MOST_SEARCHED = 1 << 20,
+	SMALL_FILE = 128 << 10,
+	/* One byte in this many may be inflated as a large file loads. */
+	INFLATED_FRACTION = 50
 };
 
 /* Bytes of uploads. */
 struct tally {
 	uint64_t done, total, searched;
+	uint64_t allowance; /* So many more may be compressed. */
 };
 
-static bool compresses(const uint8_t *bytes, size_t size)
+static size_t packed_size(const uint8_t *bytes, size_t size)
 {
 	byte_array packed = { 0 };
 
 	pack_append(&packed, bytes, size, GR_PACKING_ZLIB);
-	bool worthwhile = packed.count * 100 < size * WORTHWHILE_PERCENT;
-
+	size = packed.count;
 	ARRAY_FREE(packed);
-	return worthwhile;
+	return size;
+}
+
+static bool compresses(const uint8_t *bytes, size_t size)
+{
+	return packed_size(bytes, size) * 100 < size * WORTHWHILE_PERCENT;
+}
+
+/* Small extents are compressed together, as they will be in the file. */
+static bool is_small_when_packed(const struct recording *recording)
+{
+	byte_array block = { 0 };
+	uint64_t size = 0;
+
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			ARRAY_FOR_EACH(extent, action->extents) {
+				for (uint64_t at = 0; at < extent->size && size <= SMALL_FILE;
+				     at += BLOCK_SIZE) {
+					bytes_append(&block, extent->bytes + at,
+						     MIN(extent->size - at, BLOCK_SIZE));
+					if (block.count >= BLOCK_SIZE) {
+						size += packed_size(block.items, block.count);
+						block.count = 0;
+					}
+				}
+			}
+		}
+	}
+	if (block.count)
+		size += packed_size(block.items, block.count);
+	ARRAY_FREE(block);
+	return size <= SMALL_FILE;
 }
 
 static enum gr_packing packing_for_small_extents(const struct action *upload)
@@ -51,12 +89,14 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		for (uint64_t at = 0; at < extent->size; at += BLOCK_SIZE) {
 			uint64_t size = MIN(extent->size - at, BLOCK_SIZE);
-			bool is_noise =
-				size >= SAMPLE_SIZE &&
-				!compresses(extent->bytes + at, SAMPLE_SIZE) &&
-				!compresses(extent->bytes + at + size - SAMPLE_SIZE, SAMPLE_SIZE);
+			bool is_packed =
+				size <= tally->allowance &&
+				(size < SAMPLE_SIZE ||
+				 compresses(extent->bytes + at, SAMPLE_SIZE) ||
+				 compresses(extent->bytes + at + size - SAMPLE_SIZE, SAMPLE_SIZE));
 
-			upload_take(is_noise ? &plain : &packed, upload, extent,
+			tally->allowance -= is_packed ? size : 0;
+			upload_take(is_packed ? &packed : &plain, upload, extent,
 				    (struct range){ extent->address + at,
 						    extent->address + at + size });
 			tally->done += size;
@@ -78,8 +118,16 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 
 void pass_best_zlib(const struct pass_context *context)
 {
-	struct tally tally = { .total = recording_upload_size(context->recording) };
+	const struct recording *recording = context->recording;
+	struct tally tally = { .total = recording_upload_size(recording) };
 
-	ARRAY_FOR_EACH(entry, context->recording->entries)
+	tally.allowance = context->smallest || is_small_when_packed(recording)
+				  ? tally.total
+				  : tally.total / INFLATED_FRACTION;
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		if (entry != recording->entries.items && recording_has_init(recording) &&
+		    !context->smallest)
+			tally.allowance = 0;
 		rewrite_uploads(entry, choose, &tally);
+	}
 }

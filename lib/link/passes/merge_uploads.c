@@ -1,5 +1,6 @@
 /* Joins uploads that nothing comes between, so that they compress as one stream. */
 #include "analysis/activity.h"
+#include "analysis/byteset.h"
 #include "link/passes/pass.h"
 #include "recording/operands.h"
 #include "recording/snapshot.h"
@@ -66,8 +67,53 @@ static void join(struct group *group, struct entry *entry, struct action *upload
 	ARRAY_FREE(upload->relocations);
 }
 
+static bool writes_none_of(const struct action *action, struct byteset *spans)
+{
+	struct ranges written = { 0 };
+
+	ranges_add_written(&written, action);
+	struct range both = byteset_first_among(spans, &written);
+
+	ranges_free(&written);
+	return both.start == both.end && !action->delay_ns &&
+	       (action->opcode == GR_OP_UPLOAD || action->opcode == GR_OP_FILL);
+}
+
+/* libgr makes the uploads that come before any port as it loads, in one pass with the checksum. */
+static void put_ports_last(const struct recording *recording, struct entry *init)
+{
+	struct rewrite rewrite = rewrite_start(init);
+	action_array ports = { 0 };
+	struct byteset spans = { 0 };
+
+	ARRAY_FOR_EACH(action, rewrite.old) {
+		if (action->opcode == GR_OP_COPY_IN) {
+			const struct port *port = &recording->ports.items[action->port];
+
+			byteset_add(&spans, (struct range){ port->address,
+							    port->address + port_span(port) });
+			ARRAY_PUSH(ports, *action);
+			continue;
+		}
+		if (!writes_none_of(action, &spans)) {
+			ARRAY_FOR_EACH(port, ports)
+				rewrite_keep(&rewrite, *port);
+			ports.count = 0;
+			byteset_free(&spans);
+		}
+		rewrite_keep(&rewrite, *action);
+	}
+	ARRAY_FOR_EACH(port, ports)
+		rewrite_keep(&rewrite, *port);
+	rewrite_finish(&rewrite);
+	ARRAY_FREE(ports);
+	byteset_free(&spans);
+}
+
 void pass_merge_uploads(const struct pass_context *context)
 {
+	if (recording_has_init(context->recording))
+		put_ports_last(context->recording, context->recording->entries.items);
 	ARRAY_FOR_EACH(entry, context->recording->entries) {
 		struct activity activity = { .interface = context->recording->sku->interface };
 		struct rewrite rewrite = rewrite_start(entry);

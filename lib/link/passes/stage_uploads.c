@@ -1,7 +1,8 @@
 /*
  * Repeated entries restore the descriptors that the GPU can overwrite. Inflating them each time is
  * slow, and storing them plain is large. So `init` inflates them once, into a read-only buffer, and
- * the entries copy from there.
+ * the entries copy from there. A kernel's driver gives memory that is very slow to read, so a
+ * recording that could run through one keeps its uploads.
  */
 #include <string.h>
 #include <zlib.h>
@@ -90,7 +91,7 @@ void pass_stage_uploads(const struct pass_context *context)
 	struct stage stage = { .address = spare_address(recording, LARGEST_STAGE),
 			       .upload = { .opcode = GR_OP_UPLOAD, .packing = GR_PACKING_ZLIB } };
 
-	if (!init || !stage.address)
+	if (!init || !stage.address || (recording->relocatable && !context->smallest))
 		return;
 	for (struct entry *entry = init + 1; entry < init + recording->entries.count; entry++)
 		rewrite_uploads(entry, stage_upload, &stage);

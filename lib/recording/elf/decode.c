@@ -250,19 +250,57 @@ static void decode_annotations(struct decoder *decoder)
 	}
 }
 
-static void decode_job_writes(struct decoder *decoder)
+/* Gives the facts of the action whose number comes next, or NULL at the end or a bad number. */
+static struct job_facts *take_facts(struct decoder *decoder, struct cursor *cursor)
 {
-	struct cursor *cursor = &decoder->cursors[SECTION_JOB_WRITES];
+	if (!has_more(cursor))
+		return NULL;
+	uint64_t index = take_number(cursor);
 
-	while (has_more(cursor)) {
-		uint64_t index = take_number(cursor);
+	cursor->bad = cursor->bad || index >= decoder->actions.count;
+	return cursor->bad ? NULL : &decoder->actions.items[index]->facts;
+}
 
-		if (index < decoder->actions.count) {
-			decoder->actions.items[index]->overwrites.address = take_number(cursor);
-			decoder->actions.items[index]->overwrites.size = take_number(cursor);
-		} else {
-			cursor->bad = true;
+static struct gpu_span take_span(struct cursor *cursor)
+{
+	uint64_t address = take_number(cursor);
+
+	return (struct gpu_span){ address, take_number(cursor) };
+}
+
+static void decode_facts(struct decoder *decoder)
+{
+	struct cursor *writes = &decoder->cursors[SECTION_JOB_WRITES],
+		      *first_writes = &decoder->cursors[SECTION_FIRST_WRITES],
+		      *times = &decoder->cursors[SECTION_JOB_TIMES],
+		      *chains = &decoder->cursors[SECTION_CHAINS];
+	struct job_facts *facts;
+
+	while ((facts = take_facts(decoder, writes)))
+		facts->overwrites = take_span(writes);
+	while ((facts = take_facts(decoder, first_writes)))
+		facts->writes_first = take_span(first_writes);
+	while ((facts = take_facts(decoder, times)))
+		facts->time_us = take_number(times);
+	for (size_t first = 0; has_more(chains); first += 8) {
+		for (uint64_t bits = take_fixed(chains, 1), i = first; bits; bits >>= 1, i++) {
+			if (i < decoder->actions.count)
+				decoder->actions.items[i]->facts.is_chained = bits & 1;
+			else
+				chains->bad = true;
 		}
+	}
+}
+
+static void decode_directness(struct cursor *cursor, struct recording *recording)
+{
+	for (size_t i = 0; has_more(cursor); i++) {
+		uint64_t directness = take_fixed(cursor, 1);
+
+		if (i < recording->ports.count && directness <= GR_PORT_SWAPPABLE)
+			recording->ports.items[i].directness = (enum gr_directness)directness;
+		else
+			cursor->bad = true;
 	}
 }
 
@@ -328,6 +366,8 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	struct cursor *cursors = decoder->cursors;
 
 	decode_regions(decoder);
+	while (has_more(&cursors[SECTION_SCRATCH]))
+		ARRAY_PUSH(recording->scratch, take_number(&cursors[SECTION_SCRATCH]));
 	take_bytes(&cursors[GR_SECTION_PORTS], port_count * sizeof(uint32_t));
 	for (size_t i = 0; i < port_count && !cursors[GR_SECTION_PORTS].bad; i++) {
 		ARRAY_PUSH(recording->ports, (struct port){ 0 });
@@ -341,7 +381,8 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 		decode_entry(decoder, i);
 	decode_annotations(decoder);
 	decode_labels(decoder);
-	decode_job_writes(decoder);
+	decode_facts(decoder);
+	decode_directness(&cursors[SECTION_DIRECT_PORTS], recording);
 	while (has_more(&cursors[SECTION_IMAGES]))
 		decode_image_settings(&cursors[SECTION_IMAGES], recording);
 	for (size_t i = 0; has_more(&cursors[SECTION_VECTORS]); i++) {

@@ -9,9 +9,11 @@
 #include "recording/operands.h"
 
 const char *const section_names[SECTION_COUNT] = {
-	".gr.header", ".gr.mappings", ".gr.ports",         ".gr.entries",      ".gr.actions",
-	".gr.data",   ".gr.buffers",  ".gr.relocations",   ".gr.vectors",      ".gr.origins",
-	".gr.images", ".gr.labels",   GR_OVERWRITTEN_NAME, GR_JOB_WRITES_NAME,
+	".gr.header",        ".gr.mappings",       ".gr.ports",          ".gr.entries",
+	".gr.actions",       ".gr.data",           ".gr.buffers",        ".gr.relocations",
+	".gr.vectors",       ".gr.origins",        ".gr.images",         ".gr.labels",
+	GR_OVERWRITTEN_NAME, GR_JOB_WRITES_NAME,   GR_FIRST_WRITES_NAME, ".gr.job-times",
+	GR_CHAINS_NAME,      GR_DIRECT_PORTS_NAME, ".gr.scratch",
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -146,6 +148,32 @@ static void encode_action(const struct recording *recording, const struct action
 		encode_operands(recording, action, out);
 }
 
+/* A table of bytes ends with the last that is not zero. */
+static void set_in_table(byte_array *table, size_t index, unsigned bits)
+{
+	if (!bits)
+		return;
+	if (index >= table->count)
+		bytes_extend(table, index + 1 - table->count);
+	table->items[index] |= (uint8_t)bits;
+}
+
+static void encode_span(struct gpu_span span, size_t action, byte_array *out)
+{
+	if (span.size)
+		PUT_NUMBERS(out, action, span.address, span.size);
+}
+
+static void encode_facts(const struct job_facts *facts, size_t action, struct sections *sections)
+{
+	encode_span(facts->overwrites, action, &sections->contents[SECTION_JOB_WRITES]);
+	encode_span(facts->writes_first, action, &sections->contents[SECTION_FIRST_WRITES]);
+	if (facts->time_us)
+		PUT_NUMBERS(&sections->contents[SECTION_JOB_TIMES], action, facts->time_us);
+	set_in_table(&sections->contents[SECTION_CHAINS], action / 8,
+		     (unsigned)facts->is_chained << action % 8);
+}
+
 static void encode_list(const entry_list *list, byte_array *out)
 {
 	put_number(out, list->count);
@@ -175,9 +203,7 @@ static void encode_entries(const struct recording *recording, bool quick, struct
 			encode_action(recording, action, quick, sections);
 			if (!recording->stripped)
 				put_number(origins, action->origin);
-			if (action->overwrites.size)
-				PUT_NUMBERS(&sections->contents[SECTION_JOB_WRITES], index,
-					    action->overwrites.address, action->overwrites.size);
+			encode_facts(&action->facts, index, sections);
 			ARRAY_FOR_EACH(relocation, action->relocations)
 				PUT_NUMBERS(&sections->contents[SECTION_RELOCATIONS], index,
 					    relocation->place, relocation->buffer,
@@ -251,7 +277,12 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 	ARRAY_FOR_EACH(buffer, recording->buffers)
 		PUT_NUMBERS(&sections->contents[SECTION_BUFFERS], buffer->address, buffer->size,
 			    buffer->access);
+	ARRAY_FOR_EACH(address, recording->scratch)
+		put_number(&sections->contents[SECTION_SCRATCH], *address);
 	encode_ports(recording, sections);
+	for (size_t i = 0; i < recording->ports.count; i++)
+		set_in_table(&sections->contents[SECTION_DIRECT_PORTS], i,
+			     recording->ports.items[i].directness);
 	progress_begin(quick ? "encoding" : "deflating", recording_upload_size(recording));
 	encode_entries(recording, quick, sections);
 	progress_end();

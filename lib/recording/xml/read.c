@@ -96,6 +96,7 @@ static struct port read_port(struct xml_reader *reader, xmlNode *node)
 	port.stored_type = xml_get_choice(reader, node, "stored-type", type_names, port.type);
 	port.address = xml_get_number(reader, node, "address");
 	port.is_overwritten = xml_get_choice(reader, node, "overwritten", truths, false);
+	port.directness = xml_get_choice(reader, node, "direct", directness_names, GR_PORT_COPIED);
 	xml_get_shape(reader, node, &port);
 	FOR_EACH_CHILD(child, reader, node) {
 		if (is(child, "image"))
@@ -110,6 +111,15 @@ static struct port read_port(struct xml_reader *reader, xmlNode *node)
 	return port;
 }
 
+static void read_span(struct xml_reader *reader, xmlNode *node, struct gpu_span *span)
+{
+	if (span->size)
+		xml_document_fail(&reader->document, node, "a job has at most one <%s>",
+				  (const char *)node->name);
+	span->address = xml_get_number(reader, node, "address");
+	span->size = xml_get_number(reader, node, "size");
+}
+
 static void read_action_part(struct xml_reader *reader, xmlNode *node, struct action *action)
 {
 	if (is(node, "bytes")) {
@@ -120,11 +130,9 @@ static void read_action_part(struct xml_reader *reader, xmlNode *node, struct ac
 			      bytes.count);
 		ARRAY_FREE(bytes);
 	} else if (is(node, "overwrites")) {
-		if (action->overwrites.size)
-			xml_document_fail(&reader->document, node,
-					  "a job has at most one <overwrites>");
-		action->overwrites.address = xml_get_number(reader, node, "address");
-		action->overwrites.size = xml_get_number(reader, node, "size");
+		read_span(reader, node, &action->facts.overwrites);
+	} else if (is(node, "writes-first")) {
+		read_span(reader, node, &action->facts.writes_first);
 	} else if (is(node, "relocation")) {
 		struct relocation relocation = { .place = xml_get_optional(reader, node, "place",
 									   0) };
@@ -140,10 +148,12 @@ static void read_action_part(struct xml_reader *reader, xmlNode *node, struct ac
 static void refuse_other_operands(struct xml_reader *reader, xmlNode *node)
 {
 	for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
-		bool known = attribute->ns || !strcmp((const char *)attribute->name, "label");
+		const char *name = (const char *)attribute->name;
+		bool known = attribute->ns || !strcmp(name, "label") || !strcmp(name, "took-us") ||
+			     !strcmp(name, "chained");
 
 		OPERANDS_FOR_EACH(operand, reader->recording, GR_OP_RUN_JOB)
-			known |= !strcmp(operand->name, (const char *)attribute->name);
+			known |= !strcmp(operand->name, name);
 		if (!known)
 			xml_document_fail(&reader->document, node,
 					  "not in the schema: a job of %s has no attribute '%s'",
@@ -168,6 +178,8 @@ static void read_action(struct xml_reader *reader, xmlNode *node, struct action 
 	OPERANDS_FOR_EACH(operand, reader->recording, action->opcode)
 		operand_set(action, operand, xml_get_operand(reader, node, operand));
 	action->label = xml_get_text(reader, node, "label", true);
+	action->facts.time_us = xml_get_optional(reader, node, "took-us", 0);
+	action->facts.is_chained = xml_get_choice(reader, node, "chained", truths, false);
 	if (opcode == GR_OP_RUN_JOB)
 		refuse_other_operands(reader, node);
 	FOR_EACH_CHILD(child, reader, node)
@@ -298,6 +310,8 @@ static void read_declarations(void *context, xmlNode *root)
 	FOR_EACH_CHILD(child, reader, root) {
 		if (is(child, "map"))
 			ARRAY_PUSH(recording->mappings, read_region(reader, child));
+		else if (is(child, "scratch"))
+			ARRAY_PUSH(recording->scratch, xml_get_number(reader, child, "address"));
 		else if (is(child, "buffer"))
 			ARRAY_PUSH(recording->buffers, read_region(reader, child));
 		else if (is(child, "port"))

@@ -146,6 +146,8 @@ static void write_port(const struct writer *writer, const struct port *port)
 	put_hex(writer, "address", port->address);
 	if (port->is_overwritten)
 		put_text(writer, "overwritten", "true");
+	if (port->directness)
+		put_text(writer, "direct", directness_names[port->directness]);
 	for (size_t i = 0; i < port->loop_count; i++) {
 		begin(writer, "loop");
 		put_decimal(writer, "count", port->loops[i].count);
@@ -169,9 +171,8 @@ static void write_entry_list(const struct writer *writer, const char *element,
 	}
 }
 
-/* Like an assembler's directive, it applies to the next action. */
-static void write_prefix(const struct writer *writer, const char *element, const char *attribute,
-			 uint64_t value)
+static void write_unless_zero(const struct writer *writer, const char *element,
+			      const char *attribute, uint64_t value)
 {
 	if (!value)
 		return;
@@ -180,10 +181,21 @@ static void write_prefix(const struct writer *writer, const char *element, const
 	end(writer);
 }
 
+static void write_span(const struct writer *writer, const char *element, struct gpu_span span)
+{
+	if (!span.size)
+		return;
+	begin(writer, element);
+	put_hex(writer, "address", span.address);
+	put_hex(writer, "size", span.size);
+	end(writer);
+}
+
 static void write_action(const struct writer *writer, const struct action *action)
 {
-	write_prefix(writer, "origin", "line", action->origin);
-	write_prefix(writer, "delay", "ns", action->delay_ns);
+	/* Like an assembler's directives, these two apply to the action that follows. */
+	write_unless_zero(writer, "origin", "line", action->origin);
+	write_unless_zero(writer, "delay", "ns", action->delay_ns);
 	begin(writer, opcodes[action->opcode].name);
 	OPERANDS_FOR_EACH(operand, writer->recording, action->opcode)
 		if (operand_is_shown(action, operand))
@@ -193,14 +205,14 @@ static void write_action(const struct writer *writer, const struct action *actio
 					 .text);
 	if (action->label)
 		put_text(writer, "label", action->label);
+	if (action->facts.time_us)
+		put_decimal(writer, "took-us", action->facts.time_us);
+	if (action->facts.is_chained)
+		put_text(writer, "chained", "true");
 	ARRAY_FOR_EACH(extent, action->extents)
 		write_bytes(writer, &extent->address, extent->bytes, extent->size);
-	if (action->overwrites.size) {
-		begin(writer, "overwrites");
-		put_hex(writer, "address", action->overwrites.address);
-		put_hex(writer, "size", action->overwrites.size);
-		end(writer);
-	}
+	write_span(writer, "overwrites", action->facts.overwrites);
+	write_span(writer, "writes-first", action->facts.writes_first);
 	ARRAY_FOR_EACH(relocation, action->relocations) {
 		begin(writer, "relocation");
 		if (relocation->place)
@@ -243,6 +255,11 @@ static void write_recording(const struct writer *writer, const struct recording 
 		put_text(writer, "source", recording->source);
 	write_regions(writer, "map", &recording->mappings);
 	write_regions(writer, "buffer", &recording->buffers);
+	ARRAY_FOR_EACH(address, recording->scratch) {
+		begin(writer, "scratch");
+		put_hex(writer, "address", *address);
+		end(writer);
+	}
 	ARRAY_FOR_EACH(port, recording->ports)
 		write_port(writer, port);
 	ARRAY_FOR_EACH(entry, recording->entries) {

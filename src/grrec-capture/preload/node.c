@@ -154,6 +154,16 @@ static bool send_request(int channel, const struct wire_message *request, const 
 	       (ssize_t)(sizeof(*request) + request->size);
 }
 
+static bool transfer(int channel, const struct wire_message *message, void *place)
+{
+	int wanted = (int)message->value;
+
+	if (message->kind == WIRE_TAKE)
+		return wire_send(channel, "", 1, fcntl(wanted, F_GETFD) < 0 ? -1 : wanted);
+	return message->kind == WIRE_READ ? wire_send(channel, place, message->size, -1)
+					  : wire_receive(channel, place, message->size, NULL);
+}
+
 /* The kernel does the copying, so a bad pointer is an error, as it is with a real driver. */
 static bool serve_until_done(int channel, int *result, int *result_descriptor)
 {
@@ -170,9 +180,7 @@ static bool serve_until_done(int channel, int *result, int *result_descriptor)
 			*result_descriptor = descriptor;
 		if (message.kind == WIRE_GIVE)
 			memcpy(place, &descriptor, sizeof(descriptor));
-		else if (message.kind == WIRE_READ
-				 ? !wire_send(channel, place, message.size, -1)
-				 : !wire_receive(channel, place, message.size, NULL))
+		else if (!transfer(channel, &message, place))
 			return false;
 	} while (message.kind != WIRE_DONE);
 	*result = (int)message.value;

@@ -86,12 +86,25 @@ class Trial:
             raise Verdict(WRONG, "a clock or a random value was frozen")
         self.need("grlink", "-o", "net.gr", "net.gro")
 
+    def weights(self) -> bytes:
+        """A result may equal these, where it is a weight times one."""
+        lines = [line.strip() for line in self.program.setup]
+        setup = [line for line in lines if line.startswith(("tensor", "weights"))]
+        writes = [f"write {line.split()[1]}" for line in setup if line.startswith("weights")]
+        if not writes:
+            return b""
+        (self.folder / "weights-script").write_text("\n".join(setup + ["loop", "read x", *writes, ""]))
+        command = ["perform", "weights-script", "sample", "weights"]
+        self.need("grrec-capture", "--gpu", self.gpu, "--run-only", "--", *command)
+        return (self.folder / "weights").read_bytes()
+
     def check_leaks(self) -> None:
         root = tree.fromstring(self.need("grdump", "--xml", "net.gr"))
         held = pieces(b"".join(bytes.fromhex(part.text or "") for part in root.iter("bytes")))
         private = {name: (self.folder / name).read_bytes() for name in ("sample", "results")}
         for name, data in (private | {"stray bytes": SECRET}).items():
-            if held & pieces(data, 4 if name in private else 1):
+            found = held & pieces(data, 4 if name in private else 1)
+            if found and found - pieces(self.weights()):
                 raise Verdict(WRONG, f"the container holds some of the {name}")
 
     def perform(self, sequence: list[np.ndarray]) -> np.ndarray:

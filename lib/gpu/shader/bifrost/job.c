@@ -212,6 +212,7 @@ static bool read_job(struct walk *walk, uint64_t place, struct descriptor *job)
 		return diag_fail(walk->diag,
 				 "type %" PRIu64 " is a graphics job, not a compute job", kind);
 	summary->type = kinds[kind].name;
+	summary->waits_for_earlier = gpu_field_get(job->bytes, MALI_JOB_BARRIER);
 	list_pointer(walk, (struct gpu_pointer){ .name = "job",
 						 .kind = GPU_TARGET_JOB,
 						 .place = place,

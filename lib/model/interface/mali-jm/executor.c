@@ -19,6 +19,7 @@ enum {
 
 enum phase {
 	PHASE_FETCH,
+	PHASE_START,
 	PHASE_COMPUTE,
 	PHASE_FINISH,
 	PHASE_SKIP
@@ -34,6 +35,7 @@ struct mali_executor {
 	struct guest_memory *memory;
 	uint32_t cores;
 	enum job_state state;
+	bool pauses_at_links, is_at_link;
 
 	uint64_t address;
 	enum phase phase;
@@ -76,6 +78,11 @@ void mali_executor_start(struct mali_executor *executor, uint64_t head, uint32_t
 	memset(executor->seen, 0, executor->used_words * sizeof(uint64_t));
 	memset(executor->awaited, 0, executor->used_words * sizeof(uint64_t));
 	executor->used_words = 0;
+}
+
+void mali_executor_pause_at_links(struct mali_executor *executor)
+{
+	executor->pauses_at_links = true;
 }
 
 static bool has_index(const index_set set, uint64_t index)
@@ -212,7 +219,13 @@ static bool fetch_job(struct mali_executor *executor)
 	if (!gpu_field_get(executor->job, MALI_JOB_IS_64_BIT))
 		return guest_fault(executor->memory, FAULT_BAD_JOB,
 				   "it has 32-bit pointers, which this GPU lacks");
-	return check_dependencies(executor) && start_job(executor);
+	uint64_t before = gpu_field_get(executor->job, MALI_JOB_DEPENDENCY_1);
+
+	executor->is_at_link = executor->pauses_at_links &&
+			       gpu_field_get(executor->job, MALI_JOB_BARRIER) && before &&
+			       has_index(executor->seen, before);
+	executor->phase = PHASE_START;
+	return check_dependencies(executor);
 }
 
 static bool compute(struct mali_executor *executor, uint64_t until_ns)
@@ -257,6 +270,9 @@ static bool step(struct mali_executor *executor, uint64_t until_ns)
 	switch (executor->phase) {
 	case PHASE_FETCH:
 		return fetch_job(executor);
+	case PHASE_START:
+		executor->phase = PHASE_FINISH;
+		return start_job(executor);
 	case PHASE_COMPUTE:
 		return compute(executor, until_ns);
 	default:
@@ -293,11 +309,14 @@ void mali_executor_advance(struct mali_executor *executor,
 	executor->memory = executor->engine->attach(executor->shader_cores, translator);
 	executor->flush = flush;
 	progress->exception = MALI_EXCEPTION_DONE;
-	while (executor->state == JOB_RUNNING && executor->worked_ns <= until_ns)
+	executor->is_at_link = false;
+	while (executor->state == JOB_RUNNING && !executor->is_at_link &&
+	       (executor->worked_ns <= until_ns || executor->phase == PHASE_START))
 		if (!step(executor, until_ns))
 			report_fault(executor, progress);
 	executor->now_ns = MIN(executor->worked_ns, until_ns);
 	progress->state = executor->state;
 	progress->elapsed_ns = executor->now_ns - start_ns;
+	progress->is_at_link = executor->is_at_link;
 	progress->job_address = executor->address;
 }

@@ -9,6 +9,7 @@ struct mali_chain_progress {
 	uint64_t elapsed_ns; /* This is the whole slice, if the chain is still running. */
 	uint64_t job_address;
 	uint32_t exception;
+	bool is_at_link;        /* It has paused before a job that waits for all those before it. */
 	struct job_fault fault; /* This is set only if `state` is a fault. */
 };
 
@@ -25,6 +26,8 @@ void mali_executor_free(struct mali_executor *executor);
 
 /* Forgets any unfinished chain. `cores` is the mask of cores that may take workgroups. */
 void mali_executor_start(struct mali_executor *executor, uint64_t head, uint32_t cores);
+/* Has each later advance pause before such a job, where a fault can be injected. */
+void mali_executor_pause_at_links(struct mali_executor *executor);
 /* Translations last until this returns or calls `flush`, which may be NULL. */
 void mali_executor_advance(struct mali_executor *executor,
 			   const struct guest_translator *translator, mali_flusher *flush,

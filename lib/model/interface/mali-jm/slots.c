@@ -35,13 +35,13 @@ static void end_chain(struct mali_gpu *gpu, uint32_t result, uint64_t from_ns)
 	enter_phase(gpu, MALI_ENDING, from_ns);
 }
 
-/* Cores are checked as the chain is submitted, so that one that beats their power-up faults. */
-static void start_chain(struct mali_gpu *gpu)
+/* Cores are checked as a job begins, so one that beats their power-up faults. False if it cannot
+ * run. */
+static bool begin_job(struct mali_gpu *gpu, uint64_t now)
 {
 	struct mali_power *power = gpu->control.power;
 	const struct mali_submission *job = &running_slot(gpu)->current;
 	uint32_t cores = (uint32_t)job->affinity & gpu->model->sku->cores;
-	uint64_t now = gpu->model->now_ns;
 
 	model_begin_job(gpu->model);
 	if (model_strikes(gpu->model, MODEL_CORES_OFFLINE))
@@ -59,10 +59,22 @@ static void start_chain(struct mali_gpu *gpu)
 	} else if (model_strikes(gpu->model, MODEL_HANG)) {
 		gpu->jobs.phase = MALI_HUNG;
 	} else {
-		mali_flush_before_chain(gpu, job);
-		mali_executor_start(gpu->executor, job->head, cores);
-		enter_phase(gpu, MALI_STARTING, now);
+		return true;
 	}
+	return false;
+}
+
+static void start_chain(struct mali_gpu *gpu)
+{
+	const struct mali_submission *job = &running_slot(gpu)->current;
+
+	if (!begin_job(gpu, gpu->model->now_ns))
+		return;
+	mali_flush_before_chain(gpu, job);
+	mali_executor_pause_at_links(gpu->executor);
+	mali_executor_start(gpu->executor, job->head,
+			    (uint32_t)job->affinity & gpu->model->sku->cores);
+	enter_phase(gpu, MALI_STARTING, gpu->model->now_ns);
 }
 
 static void schedule(struct mali_gpu *gpu)
@@ -213,8 +225,11 @@ static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 			      limit_ns - jobs->phase_ends_at, &progress);
 	jobs->phase_ends_at += MAX(progress.elapsed_ns, 1);
 	running_slot(gpu)->tail = progress.job_address;
-	if (progress.state == JOB_RUNNING)
+	if (progress.state == JOB_RUNNING) {
+		if (progress.is_at_link)
+			begin_job(gpu, jobs->phase_ends_at);
 		return;
+	}
 	if (progress.state != JOB_DONE)
 		model_note_fault(gpu->model, "%s", progress.fault.cause.text);
 	if (progress.state == JOB_MMU_FAULT) {

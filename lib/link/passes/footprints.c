@@ -1,8 +1,11 @@
-/* The two passes that go by the jobs' footprints, which are found once for both. */
+/* The footprints that the passes share, and the passes that need nothing else. */
+#include "analysis/direct.h"
 #include "analysis/prune.h"
+#include "analysis/scratch.h"
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "link/passes/pass.h"
+#include "recording/mappings.h"
 
 enum {
 	STEPS_PER_RESTORED_BYTE = 1024
@@ -35,8 +38,7 @@ static void narrow(const struct recording *recording, footprint_array *footprint
 	ranges_free(&data);
 }
 
-/* NULL if some job does not decode, so that it might touch anything. */
-static footprint_array *footprints_of(const struct pass_context *context)
+footprint_array *footprints_of(const struct pass_context *context)
 {
 	struct pass_footprints *kept = context->footprints;
 	struct diag unused;
@@ -64,4 +66,25 @@ void pass_hoist_uploads(const struct pass_context *context)
 
 	if (footprints)
 		recording_hoist(context->recording, footprints);
+}
+
+void pass_share_scratch(const struct pass_context *context)
+{
+	footprint_array *footprints = footprints_of(context);
+
+	if (!footprints)
+		return;
+	recording_find_scratch(context->recording, footprints);
+	recording_share_scratch(context->recording, footprints);
+}
+
+void pass_direct_ports(const struct pass_context *context)
+{
+	footprint_array *footprints = footprints_of(context);
+
+	if (!footprints)
+		return;
+	recording_find_direct_ports(context->recording, footprints);
+	recording_find_swappable_ports(context->recording, footprints);
+	recording_separate_ports(context->recording);
 }

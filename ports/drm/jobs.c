@@ -1,0 +1,177 @@
+/* Queues jobs in order, waits for the last, and then finds out how each went. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "ports/drm/port.h"
+
+enum {
+	/* Linux ends a stuck job after half a second, but may have others queued. */
+	DRAIN_SECONDS = 30,
+	/* panfrost powers a GPU off after 50 idle ms, and resets it for the next job. */
+	REST_NS = 150000000,
+	/* A job may take one part in this many of the caller's own timeout and still be trusted. */
+	TRUSTED_FRACTION = 4
+};
+
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+	const struct gr_drm *drm = context;
+
+	for (uint32_t i = 0; i < drm->buffer_count; i++)
+		if (grdrm_buffer_read(&drm->buffers[i].buffer, address, bytes, size))
+			return true;
+	return false;
+}
+
+/* Returns false if the kernel keeps no such count. */
+static bool count_resets(const struct grdrm_client *client, uint64_t *count)
+{
+	return client->driver->silent_reset_ns &&
+	       !grdrm_client_parameter(client, client->driver->resets_parameter, count);
+}
+
+void gr_drm_start_jobs(struct gr_drm *drm)
+{
+	drm->last_sync = drm->client.done_sync;
+	drm->counts_resets = count_resets(&drm->client, &drm->resets);
+}
+
+/* Each place keeps a sync object, by which the kernel can say when that job ended. */
+static int lengthen_queue(struct gr_drm *drm)
+{
+	struct gr_drm_submission *queue =
+		reallocarray(drm->queue, drm->queue_room + 1, sizeof(*queue));
+
+	if (!queue)
+		return ENOMEM;
+	drm->queue = queue;
+	int error = grdrm_client_new_sync(&drm->client, &queue[drm->queue_room].sync);
+
+	drm->queue_room += !error;
+	return error;
+}
+
+static int submit(struct gr_drm *drm, const struct gr_hosted_job *hosted)
+{
+	int error = drm->queued == drm->queue_room ? lengthen_queue(drm) : 0;
+
+	if (error)
+		return error;
+	struct gr_drm_submission *next = &drm->queue[drm->queued];
+
+	memcpy(next->job.words, hosted->words, sizeof(hosted->words));
+	error = drm->client.driver->submit(
+		&drm->client, &next->job, drm->handles, drm->handle_count,
+		(struct drm_job_syncs){ drm->queued ? drm->last_sync : 0, next->sync });
+	if (!error) {
+		drm->last_sync = next->sync;
+		drm->queued++;
+	}
+	return error;
+}
+
+enum gr_status gr_drm_submit(void *context, struct gr_hosted_job *hosted)
+{
+	struct gr_drm *drm = context;
+
+	gr_drm_end_access(drm);
+	if (!drm->queued) {
+		drm->start_ns = clock_now_ns(NULL);
+		if (drm->counts_resets)
+			drm->counts_resets = count_resets(&drm->client, &drm->resets);
+	}
+	drm->error = submit(drm, hosted);
+	return drm->error ? GR_E_JOB_FAULT : GR_OK;
+}
+
+static enum gr_status blame(struct gr_drm *drm, struct gr_hosted_job *hosted, uint32_t index,
+			    int error)
+{
+	hosted->fault_index = index;
+	hosted->fault_address = drm->queue[index].job.words[0];
+	drm->error = error == ETIME ? 0 : error;
+	return error == ETIME ? GR_E_TIMEOUT : GR_E_JOB_FAULT;
+}
+
+/* The GPU leaves a status in each job, so the kernel is asked only about one that has failed. */
+static enum gr_status judge_by_statuses(struct gr_drm *drm, struct gr_hosted_job *hosted,
+					uint32_t count)
+{
+	const struct gpu_memory memory = { read_memory, drm };
+	struct drm_job_failure failure;
+
+	for (uint32_t i = 0; i < count; i++) {
+		if (!drm->client.driver->find_failure(&memory, &drm->queue[i].job, &failure))
+			continue;
+		enum gr_status status = blame(
+			drm, hosted, i,
+			grdrm_client_job_error(&drm->client, drm->queue[i].sync, &(uint64_t){ 0 }));
+
+		hosted->fault_address = failure.address;
+		hosted->fault_code = failure.status;
+		drm->job_failed = true;
+		return status;
+	}
+	return GR_OK;
+}
+
+/*
+ * A job may have been dropped if the GPU was reset meanwhile or, where the kernel does not say, if
+ * it took long enough. Only a slow queue can hold such a job, so only that is looked into.
+ */
+static enum gr_status judge_by_resets(struct gr_drm *drm, struct gr_hosted_job *hosted,
+				      uint32_t count)
+{
+	const struct grdrm_client *client = &drm->client;
+	uint64_t limit_ns = client->driver->silent_reset_ns, began_ns = drm->start_ns, resets;
+	bool is_counted = drm->counts_resets && count_resets(client, &resets);
+
+	if (is_counted && resets == drm->resets)
+		return GR_OK;
+	if (!is_counted && drm->has_own_timeout)
+		limit_ns = MAX(limit_ns, hosted->timeout_ns / count / TRUSTED_FRACTION);
+	hosted->timeout_ns = limit_ns;
+	for (uint32_t i = 0;
+	     i < count && clock_now_ns(NULL) - began_ns >= client->driver->silent_reset_ns; i++) {
+		uint64_t ended_ns;
+		int error = grdrm_client_job_error(client, drm->queue[i].sync, &ended_ns);
+
+		if (error || ended_ns >= began_ns + limit_ns)
+			return blame(drm, hosted, i, error ? error : ETIME);
+		began_ns = MAX(began_ns, ended_ns);
+	}
+	return is_counted ? blame(drm, hosted, 0, ETIME) : GR_OK;
+}
+
+enum gr_status gr_drm_wait(void *context, struct gr_hosted_job *hosted, uint64_t patience_ns)
+{
+	struct gr_drm *drm = context;
+	uint32_t count = drm->queued;
+	int error = grdrm_client_wait(&drm->client, drm->last_sync,
+				      (int64_t)(clock_now_ns(NULL) + patience_ns));
+
+	if (error == ETIME)
+		return GR_PENDING;
+	drm->queued = 0;
+	if (error)
+		return blame(drm, hosted, count - 1, error);
+	return drm->client.driver->find_failure ? judge_by_statuses(drm, hosted, count)
+						: judge_by_resets(drm, hosted, count);
+}
+
+/* Only the kernel can stop a job, so this waits until it has. Nor can a program ask for a reset. */
+int gr_drm_drain(void *context)
+{
+	struct gr_drm *drm = context;
+	int64_t patience_ns = (int64_t)(DRAIN_SECONDS + drm->queued) * NS_PER_SECOND;
+
+	if (drm->job_failed)
+		clock_sleep_ns(drm, REST_NS);
+	drm->job_failed = false;
+	drm->queued = 0;
+	return grdrm_client_wait(&drm->client, drm->last_sync,
+				 (int64_t)clock_now_ns(context) + patience_ns);
+}
