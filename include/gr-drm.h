@@ -25,7 +25,7 @@ struct gr_drm;
  * which is ENODEV for any other kind of file or if there is no such node.
  */
 int gr_drm_open(struct gr_drm **drm, const char *path);
-/* In place of gr_init(). The node serves one struct gr at a time. */
+/* In place of gr_init(). Several may share the node, if one thread at a time calls them. */
 enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_options *options);
 /*
  * Maps a port, as gr_map_port() does, onto a dma-buf of at least its `buffer_size`; with -1, onto

@@ -198,7 +198,7 @@ extern "C" {
 	X(GR_REASON_IMPORTED, GR_E_ARGUMENT, 16, \
 	  "the port has an imported buffer, which must be given back first") \
 	X(GR_REASON_GPU_TAKEN, GR_E_DIVERGED, 1, \
-	  "another user reset the GPU while the entry was running") \
+	  "the GPU was reset, or lost power, while the entry was running") \
 	X(GR_REASON_PAGES_SHARED, GR_E_NOT_DIRECT, 1, \
 	  "the file does not say that jobs leave the port's pages to it") \
 	X(GR_REASON_BUFFER_SHARED, GR_E_NOT_DIRECT, 2, \

@@ -6,13 +6,20 @@
 #include "analysis/flow.h"
 #include "analysis/walk.h"
 #include "base/bytes.h"
+#include "base/round.h"
 #include "recording/operands.h"
 
-/* All but the last two leave out `init`, after which ports are mapped. */
+/* The CPU writes whole lines of its cache back, and none is longer than this. */
+enum {
+	CACHE_LINE = 128
+};
+
+/* The first three leave out `init`, after which ports are mapped. */
 struct uses {
 	struct ranges written;      /* It is written by anything but the copying in of a port. */
 	struct ranges read_early;   /* An entry reads it without having copied it in. */
 	struct ranges written_late; /* An entry writes it after having copied it out. */
+	struct ranges by_jobs;      /* A job writes it. */
 	struct ranges touched;      /* Something uses it, apart from the copying of ports. */
 	struct ranges by_cpu;       /* An upload, a fill or a copy writes it. */
 };
@@ -39,6 +46,8 @@ static void follow_entry(const struct recording *recording, const struct entry *
 			ranges_add_all(&uses->touched, &effects.writes);
 			ranges_add_written(&uses->by_cpu, action);
 		}
+		if (action_is_job(action))
+			ranges_add_all(&uses->by_jobs, &effects.writes);
 		if (!entry_is_init(entry)) {
 			if (action->opcode != GR_OP_COPY_IN)
 				ranges_add_all(&uses->written, &effects.writes);
@@ -123,7 +132,11 @@ void recording_find_direct_ports(struct recording *recording, footprint_array *f
 	regions_find_overlaps(&recording->buffers, &shared_buffers);
 	ARRAY_FOR_EACH(port, recording->ports) {
 		bool is_input = port->role == GR_ROLE_INPUT;
+		uint64_t first_line = port->address - port->address % CACHE_LINE;
 
+		if (is_input && ranges_touch(&uses.by_jobs, first_line,
+					     round_up(span_of(port).end, CACHE_LINE) - first_line))
+			continue;
 		if ((is_input || port->role == GR_ROLE_OUTPUT) &&
 		    is_copied_later[port - recording->ports.items] &&
 		    !ranges_touch(is_input ? &uses.written : &uses.written_late, port->address,
@@ -136,6 +149,7 @@ void recording_find_direct_ports(struct recording *recording, footprint_array *f
 	ranges_free(&uses.written);
 	ranges_free(&uses.read_early);
 	ranges_free(&uses.written_late);
+	ranges_free(&uses.by_jobs);
 	ranges_free(&uses.touched);
 	ranges_free(&uses.by_cpu);
 	ranges_free(&shared_bytes);

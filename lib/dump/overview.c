@@ -240,6 +240,9 @@ static void print_port(const struct report *report, const struct port *port)
 		fprintf(report->stream, "    domain: %s\n", domain_describe(port).text);
 	if (port->is_overwritten)
 		fputs("    overwritten by every run\n", report->stream);
+	if (port->directness)
+		fprintf(report->stream, "    can be mapped%s\n",
+			port->directness == GR_PORT_SWAPPABLE ? ", and be a dma-buf" : "");
 }
 
 void report_ports(const struct report *report)

@@ -33,6 +33,13 @@ struct gr_rules {
 			 uint64_t pointer);
 };
 
+/* The GPU's page tables show who used it last. After a reset or a loss of power, it has none. */
+enum gr_owner {
+	GR_OWNER_NONE,
+	GR_OWNER_US,
+	GR_OWNER_OTHER
+};
+
 struct gr_executor {
 	bool is_hosted;   /* A kernel's driver chooses the GPU's addresses. */
 	bool queues_jobs; /* It takes another job before the last has ended. */
@@ -58,8 +65,7 @@ struct gr_executor {
 
 	/* The rest are short, and are never left half done. */
 	gr_result (*identify)(struct gr *gr);
-	/* Says whether the GPU still has our page tables; if not, someone else has reset it. */
-	bool (*is_ours)(struct gr *gr);
+	enum gr_owner (*owner)(struct gr *gr);
 	/* Ends whatever job is running. */
 	gr_result (*stop)(struct gr *gr);
 	gr_result (*reset)(struct gr *gr);

@@ -15,7 +15,8 @@ gr_result gr_reset(struct gr *gr)
 
 void gr_notice_other_user(struct gr *gr)
 {
-	if (gr->backend.executor.is_ours(gr))
+	if ((gr->table_set || gr->backend.executor.is_hosted) &&
+	    gr->backend.executor.owner(gr) == GR_OWNER_US)
 		return;
 	gr->table_set = gr->set_up = false;
 	gr->handed_over = true;

@@ -75,7 +75,9 @@ enum gr_status gr_read_memory(struct gr *gr, uint64_t address, void *data, size_
 
 	if (!result)
 		result = gr_check_mapped(gr, address, size, GR_E_DATA_UNMAPPED);
-	if (!result)
+	if (!result) {
+		gr_settle_ports(gr, false);
 		gr_move(gr, GR_FROM_GPU, address, data, size);
+	}
 	return gr_report(gr, result);
 }

@@ -24,8 +24,8 @@ struct gr_binding_slot {
 
 /* gr_map_port() sets these, so that a program which maps no port links neither. */
 struct gr_mapped_ports {
-	/* Comes as an entry starts. */
-	void (*prepare)(struct gr *gr);
+	/* Takes what the caller has written out of the CPU's cache, and may forget the results. */
+	void (*settle)(struct gr *gr, bool entry_starts);
 	/* Writes a mapping that has held a mapped input, with or without such inputs' bytes. */
 	void (*restore)(struct gr *gr, const struct gr_mapping *mapping, uint8_t *bytes,
 			bool with_inputs);
@@ -149,6 +149,13 @@ static inline bool gr_is_gpu_failure(enum gr_status status)
 {
 	return status == GR_E_DIVERGED || status == GR_E_TIMEOUT || status == GR_E_JOB_FAULT ||
 	       status == GR_E_MMU_FAULT || status == GR_E_UNWRITTEN;
+}
+
+/* This comes before any use of GPU memory, which would drop the cache's lines unwritten. */
+static inline void gr_settle_ports(struct gr *gr, bool entry_starts)
+{
+	if (gr->mapped_ports.settle)
+		gr->mapped_ports.settle(gr, entry_starts);
 }
 
 static inline uint64_t gr_memory_cap(const struct gr *gr)

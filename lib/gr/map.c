@@ -37,10 +37,17 @@ gr_result gr_find_direct_port(struct gr *gr, uint32_t index, enum gr_directness 
 	return gr->initialised ? GR_OK : GR_REASON_INIT_NOT_RUN;
 }
 
-static void forget_mapped_results(struct gr *gr)
+static void settle(struct gr *gr, bool entry_starts)
 {
-	for (uint32_t i = 0; i < gr->summary.ports; i++)
-		gr->bindings[i].has_result &= !gr->bindings[i].is_mapped;
+	struct gr_port port;
+
+	for (uint32_t i = 0; i < gr->summary.ports; i++) {
+		if (!gr->bindings[i].is_mapped)
+			continue;
+		gr->bindings[i].has_result &= !entry_starts;
+		if (!gr_read_port(gr, i, &port) && port.info.role == GR_ROLE_INPUT)
+			gr_sync_range(gr, GR_SYNC_FOR_GPU, port.address, port.span);
+	}
 }
 
 /* Finds the first mapped input that ends after `from`, or else gives an empty range at `end`. */
@@ -84,7 +91,7 @@ void gr_use_own_pages(struct gr *gr, uint32_t index, const struct gr_port *port,
 	slot->is_mapped = true;
 	slot->is_imported = mapping->memory.flags & GR_ALLOCATE_IMPORTED;
 	mapping->caller_writes |= port->info.role == GR_ROLE_INPUT;
-	gr->mapped_ports.prepare = forget_mapped_results;
+	gr->mapped_ports.settle = settle;
 	gr->mapped_ports.restore = restore_mapping;
 }
 
@@ -111,6 +118,7 @@ static gr_result map_port(struct gr *gr, uint32_t index, struct gr_port_map *cal
 	if (!is_valid || !gr_give_struct(callers, &map, sizeof(map)))
 		return GR_REASON_STRUCT;
 	if (!gr->bindings[index].is_mapped) {
+		gr_settle_ports(gr, false);
 		gr_sync_range(gr, GR_SYNC_FOR_CPU, port.address, port.span);
 		gr_use_own_pages(gr, index, &port, mapping);
 	}

@@ -14,14 +14,6 @@ void gr_sync(struct gr *gr, void *cpu, size_t size, enum gr_sync direction)
 		gr->platform.sync(gr->platform.context, cpu, size, direction);
 }
 
-/* Dropping the cache's lines would lose what the caller has written to a mapped input. */
-void gr_sync_part(struct gr *gr, void *cpu, size_t size, enum gr_sync direction)
-{
-	if (direction == GR_SYNC_FOR_CPU && gr->mappings[gr->recent_mapping].caller_writes)
-		gr_sync(gr, cpu, size, GR_SYNC_FOR_GPU);
-	gr_sync(gr, cpu, size, direction);
-}
-
 static void clear(struct gr *gr, const struct gr_memory *memory)
 {
 	gr_zero(memory->cpu, (size_t)memory->size);

@@ -18,7 +18,7 @@ struct gr_mapping {
 	uint64_t address;
 	struct gr_memory memory; /* Until it is allocated, it has only a size and an access. */
 	bool changes;            /* It can change after init, so checkpoints hold it. */
-	bool caller_writes; /* It has held a mapped input, whose bytes may be in the CPU's cache. */
+	bool caller_writes;      /* It has held a mapped input. */
 };
 
 /* memory.c */
@@ -35,8 +35,6 @@ void gr_release_all(struct gr *gr);
 void gr_clear_memory(struct gr *gr);
 uint64_t gr_bus_address(struct gr *gr, const struct gr_memory *memory, uint64_t offset);
 void gr_sync(struct gr *gr, void *cpu, size_t size, enum gr_sync direction);
-/* Takes bytes of the mapping that gr_locate() found last. */
-void gr_sync_part(struct gr *gr, void *cpu, size_t size, enum gr_sync direction);
 /* Returns the bytes from `address` to the end of its mapping, or 0 if it has none. */
 uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu);
 

@@ -16,11 +16,10 @@ gr_result gr_start_replay(struct gr *gr, uint32_t entry)
 		return GR_REASON_NO_SUCH_ENTRY;
 	if (entry && !gr->initialised && gr_has_init(gr))
 		return GR_REASON_INIT_NOT_RUN;
+	gr_settle_ports(gr, true);
 	GR_TRY(gr_admit(gr, entry));
 	if (gr->supervisor.start)
 		GR_TRY(gr->supervisor.start(gr, entry));
-	if (gr->mapped_ports.prepare)
-		gr->mapped_ports.prepare(gr);
 	if (gr_is_init(gr, entry))
 		gr->initialised = false;
 	gr_notice_other_user(gr);

@@ -1,6 +1,10 @@
 /* The calls that leave an entry running, and come back to it. */
 #include "gr/internal.h"
 
+enum {
+	SET_UP_PATIENCE_NS = 1000
+};
+
 /*
  * Only its page tables show that the GPU is still ours, so the caller does not get control back
  * without them. The waits before they are set, for a reset and for power, are short.
@@ -10,7 +14,7 @@ static enum gr_status advance(struct gr *gr, uint64_t patience_ns)
 	enum gr_status status = gr_continue_replay(gr, patience_ns);
 
 	while (status == GR_PENDING && !gr->table_set)
-		status = gr_continue_replay(gr, gr->engine.wait.look ? UINT64_MAX : 0);
+		status = gr_continue_replay(gr, SET_UP_PATIENCE_NS);
 	return status;
 }
 
@@ -51,14 +55,20 @@ enum gr_status gr_poll(struct gr *gr, uint64_t timeout_ns)
 		return gr_report(gr, GR_REASON_NOT_RUNNING);
 	}
 	restore_place(gr);
-	if (!gr->backend.executor.is_ours(gr))
-		return give_up_gpu(gr);
+	enum gr_owner owner = gr->backend.executor.owner(gr);
 	uint64_t start_ns = gr_now(gr), waited_ns = 0;
-	enum gr_status status;
 
-	do {
+	if (owner == GR_OWNER_OTHER)
+		return give_up_gpu(gr);
+	if (owner == GR_OWNER_NONE)
+		gr->table_set = false;
+	enum gr_status status =
+		owner == GR_OWNER_NONE ? gr_fail_replay(gr, GR_REASON_GPU_TAKEN) : GR_PENDING;
+
+	for (bool is_first = true; status == GR_PENDING && (is_first || waited_ns < timeout_ns);
+	     is_first = false) {
 		status = advance(gr, timeout_ns - waited_ns);
 		waited_ns = gr_now(gr) - start_ns;
-	} while (status == GR_PENDING && waited_ns < timeout_ns);
+	}
 	return status;
 }

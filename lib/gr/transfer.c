@@ -37,7 +37,7 @@ void gr_sync_range(struct gr *gr, enum gr_sync direction, uint64_t address, uint
 
 		if (!part)
 			return;
-		gr_sync_part(gr, cpu, part, direction);
+		gr_sync(gr, cpu, part, direction);
 		done += part;
 	}
 }
@@ -138,11 +138,9 @@ static gr_result copy_port(struct gr *gr, uint32_t index, bool in)
 	GR_TRY(gr_read_port(gr, index, &port));
 	if (!data && in && !slot->is_mapped && port.info.binding == GR_BY_ADDRESS)
 		return GR_E_UNBOUND;
-	if (slot->is_mapped) {
-		if (in)
-			GR_TRY(gr_check_domain(gr, &port, NULL, GR_E_INPUT_DOMAIN));
-		gr_sync_range(gr, in ? GR_SYNC_FOR_GPU : GR_SYNC_FOR_CPU, port.address, port.span);
-	}
+	/* A mapped input was settled and checked as the entry began. */
+	if (slot->is_mapped && !in)
+		gr_sync_range(gr, GR_SYNC_FOR_CPU, port.address, port.span);
 	if (data) {
 		if (port.info.size != slot->size)
 			return GR_REASON_PORT_CHANGED;

@@ -57,7 +57,7 @@ bool gr_sink_refill(struct gr_sink *sink)
 
 	if (!room)
 		return false;
-	gr_sync_part(sink->gr, cpu, room, GR_SYNC_FOR_CPU);
+	gr_sync(sink->gr, cpu, room, GR_SYNC_FOR_CPU);
 	sink->start = sink->next = cpu;
 	sink->end = cpu + room;
 	return true;

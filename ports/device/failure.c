@@ -93,8 +93,11 @@ enum gr_status network_fail(struct gr_network *network, const struct gr_fault *f
 					    : gr_status_text(fault->status));
 		diag_set_file(&it.diag, network->name, 0);
 	}
+	bool is_for_other_gpu = it.diag.rule == status_rule(GR_E_GPU_MISMATCH);
+
 	recording_free(&it.outline);
-	return record(fault->status, fault->reason, system_error, &it.diag);
+	return record(is_for_other_gpu ? GR_E_GPU_MISMATCH : fault->status, fault->reason,
+		      system_error, &it.diag);
 }
 
 enum gr_status network_refuse(struct gr_network *network, enum gr_reason reason, uint32_t port)

@@ -18,10 +18,10 @@ enum {
 
 static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
 {
-	const struct gr_drm *drm = context;
+	const struct gr_drm_user *user = context;
 
-	for (uint32_t i = 0; i < drm->buffer_count; i++)
-		if (grdrm_buffer_read(&drm->buffers[i].buffer, address, bytes, size))
+	for (uint32_t i = 0; i < user->buffer_count; i++)
+		if (grdrm_buffer_read(&user->buffers[i].buffer, address, bytes, size))
 			return true;
 	return false;
 }
@@ -33,86 +33,95 @@ static bool count_resets(const struct grdrm_client *client, uint64_t *count)
 	       !grdrm_client_parameter(client, client->driver->resets_parameter, count);
 }
 
-void gr_drm_start_jobs(struct gr_drm *drm)
+void gr_drm_start_jobs(struct gr_drm_user *user)
 {
-	drm->last_sync = drm->client.done_sync;
-	drm->counts_resets = count_resets(&drm->client, &drm->resets);
+	user->last_sync = user->drm->client.done_sync;
+	user->counts_resets = count_resets(&user->drm->client, &user->resets);
+}
+
+void gr_drm_end_jobs(struct gr_drm_user *user)
+{
+	for (uint32_t i = 0; i < user->queue_room; i++)
+		grdrm_client_call(&user->drm->client, DRM_IOCTL_SYNCOBJ_DESTROY,
+				  &(struct drm_syncobj_destroy){ .handle = user->queue[i].sync });
+	free(user->queue);
 }
 
 /* Each place keeps a sync object, by which the kernel can say when that job ended. */
-static int lengthen_queue(struct gr_drm *drm)
+static int lengthen_queue(struct gr_drm_user *user)
 {
 	struct gr_drm_submission *queue =
-		reallocarray(drm->queue, drm->queue_room + 1, sizeof(*queue));
+		reallocarray(user->queue, user->queue_room + 1, sizeof(*queue));
 
 	if (!queue)
 		return ENOMEM;
-	drm->queue = queue;
-	int error = grdrm_client_new_sync(&drm->client, &queue[drm->queue_room].sync);
+	user->queue = queue;
+	int error = grdrm_client_new_sync(&user->drm->client, &queue[user->queue_room].sync);
 
-	drm->queue_room += !error;
+	user->queue_room += !error;
 	return error;
 }
 
-static int submit(struct gr_drm *drm, const struct gr_hosted_job *hosted)
+static int submit(struct gr_drm_user *user, const struct gr_hosted_job *hosted)
 {
-	int error = drm->queued == drm->queue_room ? lengthen_queue(drm) : 0;
+	int error = user->queued == user->queue_room ? lengthen_queue(user) : 0;
 
 	if (error)
 		return error;
-	struct gr_drm_submission *next = &drm->queue[drm->queued];
+	struct gr_drm_submission *next = &user->queue[user->queued];
 
 	memcpy(next->job.words, hosted->words, sizeof(hosted->words));
-	error = drm->client.driver->submit(
-		&drm->client, &next->job, drm->handles, drm->handle_count,
-		(struct drm_job_syncs){ drm->queued ? drm->last_sync : 0, next->sync });
+	error = user->drm->client.driver->submit(
+		&user->drm->client, &next->job, user->handles, user->handle_count,
+		(struct drm_job_syncs){ user->queued ? user->last_sync : 0, next->sync });
 	if (!error) {
-		drm->last_sync = next->sync;
-		drm->queued++;
+		user->last_sync = next->sync;
+		user->queued++;
 	}
 	return error;
 }
 
 enum gr_status gr_drm_submit(void *context, struct gr_hosted_job *hosted)
 {
-	struct gr_drm *drm = context;
+	struct gr_drm_user *user = context;
 
-	gr_drm_end_access(drm);
-	if (!drm->queued) {
-		drm->start_ns = clock_now_ns(NULL);
-		if (drm->counts_resets)
-			drm->counts_resets = count_resets(&drm->client, &drm->resets);
+	gr_drm_end_access(user);
+	if (!user->queued) {
+		user->start_ns = clock_now_ns(NULL);
+		if (user->counts_resets)
+			user->counts_resets = count_resets(&user->drm->client, &user->resets);
 	}
-	drm->error = submit(drm, hosted);
-	return drm->error ? GR_E_JOB_FAULT : GR_OK;
+	user->drm->error = submit(user, hosted);
+	return user->drm->error ? GR_E_JOB_FAULT : GR_OK;
 }
 
-static enum gr_status blame(struct gr_drm *drm, struct gr_hosted_job *hosted, uint32_t index,
+static enum gr_status blame(struct gr_drm_user *user, struct gr_hosted_job *hosted, uint32_t index,
 			    int error)
 {
 	hosted->fault_index = index;
-	hosted->fault_address = drm->queue[index].job.words[0];
-	drm->error = error == ETIME ? 0 : error;
+	hosted->fault_address = user->queue[index].job.words[0];
+	user->drm->error = error == ETIME ? 0 : error;
 	return error == ETIME ? GR_E_TIMEOUT : GR_E_JOB_FAULT;
 }
 
 /* The GPU leaves a status in each job, so the kernel is asked only about one that has failed. */
-static enum gr_status judge_by_statuses(struct gr_drm *drm, struct gr_hosted_job *hosted,
+static enum gr_status judge_by_statuses(struct gr_drm_user *user, struct gr_hosted_job *hosted,
 					uint32_t count)
 {
-	const struct gpu_memory memory = { read_memory, drm };
+	const struct gpu_memory memory = { read_memory, user };
 	struct drm_job_failure failure;
 
 	for (uint32_t i = 0; i < count; i++) {
-		if (!drm->client.driver->find_failure(&memory, &drm->queue[i].job, &failure))
+		if (!user->drm->client.driver->find_failure(&memory, &user->queue[i].job, &failure))
 			continue;
-		enum gr_status status = blame(
-			drm, hosted, i,
-			grdrm_client_job_error(&drm->client, drm->queue[i].sync, &(uint64_t){ 0 }));
+		enum gr_status status =
+			blame(drm, hosted, i,
+			      grdrm_client_job_error(&user->drm->client, user->queue[i].sync,
+						     &(uint64_t){ 0 }));
 
 		hosted->fault_address = failure.address;
 		hosted->fault_code = failure.status;
-		drm->job_failed = true;
+		user->job_failed = true;
 		return status;
 	}
 	return GR_OK;
@@ -122,56 +131,56 @@ static enum gr_status judge_by_statuses(struct gr_drm *drm, struct gr_hosted_job
  * A job may have been dropped if the GPU was reset meanwhile or, where the kernel does not say, if
  * it took long enough. Only a slow queue can hold such a job, so only that is looked into.
  */
-static enum gr_status judge_by_resets(struct gr_drm *drm, struct gr_hosted_job *hosted,
+static enum gr_status judge_by_resets(struct gr_drm_user *user, struct gr_hosted_job *hosted,
 				      uint32_t count)
 {
-	const struct grdrm_client *client = &drm->client;
-	uint64_t limit_ns = client->driver->silent_reset_ns, began_ns = drm->start_ns, resets;
-	bool is_counted = drm->counts_resets && count_resets(client, &resets);
+	const struct grdrm_client *client = &user->drm->client;
+	uint64_t limit_ns = client->driver->silent_reset_ns, began_ns = user->start_ns, resets;
+	bool is_counted = user->counts_resets && count_resets(client, &resets);
 
-	if (is_counted && resets == drm->resets)
+	if (is_counted && resets == user->resets)
 		return GR_OK;
-	if (!is_counted && drm->has_own_timeout)
+	if (!is_counted && user->has_own_timeout)
 		limit_ns = MAX(limit_ns, hosted->timeout_ns / count / TRUSTED_FRACTION);
 	hosted->timeout_ns = limit_ns;
 	for (uint32_t i = 0;
 	     i < count && clock_now_ns(NULL) - began_ns >= client->driver->silent_reset_ns; i++) {
 		uint64_t ended_ns;
-		int error = grdrm_client_job_error(client, drm->queue[i].sync, &ended_ns);
+		int error = grdrm_client_job_error(client, user->queue[i].sync, &ended_ns);
 
 		if (error || ended_ns >= began_ns + limit_ns)
-			return blame(drm, hosted, i, error ? error : ETIME);
+			return blame(user, hosted, i, error ? error : ETIME);
 		began_ns = MAX(began_ns, ended_ns);
 	}
-	return is_counted ? blame(drm, hosted, 0, ETIME) : GR_OK;
+	return is_counted ? blame(user, hosted, 0, ETIME) : GR_OK;
 }
 
 enum gr_status gr_drm_wait(void *context, struct gr_hosted_job *hosted, uint64_t patience_ns)
 {
-	struct gr_drm *drm = context;
-	uint32_t count = drm->queued;
-	int error = grdrm_client_wait(&drm->client, drm->last_sync,
+	struct gr_drm_user *user = context;
+	uint32_t count = user->queued;
+	int error = grdrm_client_wait(&user->drm->client, user->last_sync,
 				      (int64_t)(clock_now_ns(NULL) + patience_ns));
 
 	if (error == ETIME)
 		return GR_PENDING;
-	drm->queued = 0;
+	user->queued = 0;
 	if (error)
-		return blame(drm, hosted, count - 1, error);
-	return drm->client.driver->find_failure ? judge_by_statuses(drm, hosted, count)
-						: judge_by_resets(drm, hosted, count);
+		return blame(user, hosted, count - 1, error);
+	return user->drm->client.driver->find_failure ? judge_by_statuses(user, hosted, count)
+						      : judge_by_resets(user, hosted, count);
 }
 
 /* Only the kernel can stop a job, so this waits until it has. Nor can a program ask for a reset. */
 int gr_drm_drain(void *context)
 {
-	struct gr_drm *drm = context;
-	int64_t patience_ns = (int64_t)(DRAIN_SECONDS + drm->queued) * NS_PER_SECOND;
+	struct gr_drm_user *user = context;
+	int64_t patience_ns = (int64_t)(DRAIN_SECONDS + user->queued) * NS_PER_SECOND;
 
-	if (drm->job_failed)
-		clock_sleep_ns(drm, REST_NS);
-	drm->job_failed = false;
-	drm->queued = 0;
-	return grdrm_client_wait(&drm->client, drm->last_sync,
+	if (user->job_failed)
+		clock_sleep_ns(user, REST_NS);
+	user->job_failed = false;
+	user->queued = 0;
+	return grdrm_client_wait(&user->drm->client, user->last_sync,
 				 (int64_t)clock_now_ns(context) + patience_ns);
 }

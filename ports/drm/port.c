@@ -16,16 +16,16 @@ int gr_drm_open(struct gr_drm **drm, const char *path)
 	if (error) {
 		free(*drm);
 		*drm = NULL;
-	} else {
-		gr_drm_start_jobs(*drm);
 	}
 	return error;
 }
 
-enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_options *options)
+static enum gr_status init(struct gr **gr, struct gr_drm_user *user,
+			   const struct gr_options *options)
 {
+	const struct gr_drm *drm = user->drm;
 	const struct gr_platform platform = { .struct_size = sizeof(platform),
-					      .context = drm,
+					      .context = user,
 					      .allocate = gr_drm_allocate,
 					      .release_allocation = gr_drm_release,
 					      .sync = gr_drm_sync,
@@ -41,11 +41,45 @@ enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_o
 				      .wait_job = gr_drm_wait,
 				      .queues_jobs = true };
 
-	drm->has_own_timeout = options &&
-			       options->struct_size >= offsetof(struct gr_options, separate_jobs) &&
-			       options->job_timeout_us;
+	user->has_own_timeout =
+		options && options->struct_size >= offsetof(struct gr_options, separate_jobs) &&
+		options->job_timeout_us;
 	return gr_init_hosted(gr, gr_backend_by_number(drm->client.interface), &host, &platform,
 			      options);
+}
+
+enum gr_status gr_drm_init(struct gr **gr, struct gr_drm *drm, const struct gr_options *options)
+{
+	struct gr_drm_user *user = malloc(sizeof(*user));
+
+	*gr = NULL;
+	if (!user)
+		return GR_E_NO_MEMORY;
+	*user = (struct gr_drm_user){ .drm = drm, .next = drm->users };
+	drm->users = user;
+	gr_drm_start_jobs(user);
+	enum gr_status status = init(gr, user, options);
+
+	user->gr = *gr;
+	if (status)
+		gr_drm_remove_user(user);
+	return status;
+}
+
+/* libgr keeps what a job that never ended might use, but here the kernel sees to that. */
+void gr_drm_remove_user(struct gr_drm_user *user)
+{
+	struct gr_drm_user **link = &user->drm->users;
+
+	while (*link != user)
+		link = &(*link)->next;
+	*link = user->next;
+	while (user->buffer_count)
+		gr_drm_remove_buffer(user, user->buffers);
+	gr_drm_end_jobs(user);
+	free(user->buffers);
+	free(user->handles);
+	free(user);
 }
 
 int gr_drm_error(const struct gr_drm *drm)
@@ -57,12 +91,10 @@ void gr_drm_close(struct gr_drm *drm)
 {
 	if (!drm)
 		return;
-	/* libgr keeps what a job that never ended might use, but here the kernel sees to that. */
-	while (drm->buffer_count)
-		gr_drm_remove_buffer(drm, drm->buffers);
+	for (struct gr_drm_user *user = drm->users, *next; user; user = next) {
+		next = user->next;
+		gr_drm_remove_user(user);
+	}
 	grdrm_client_close(&drm->client);
-	free(drm->buffers);
-	free(drm->handles);
-	free(drm->queue);
 	free(drm);
 }

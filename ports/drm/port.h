@@ -24,6 +24,16 @@ struct gr_drm_submission {
 
 struct gr_drm {
 	struct grdrm_client client;
+	struct gr_drm_user *users;
+	int error;
+};
+
+/* Each struct gr on the node has one of these, as the context of its callbacks. */
+struct gr_drm_user {
+	struct gr_drm *drm;
+	struct gr_drm_user *next;
+	const struct gr *gr;
+
 	struct gr_drm_buffer *buffers;
 	uint32_t *handles; /* These are of the buffers that are held. */
 	uint32_t buffer_count, handle_count, imported_count;
@@ -36,27 +46,30 @@ struct gr_drm {
 	uint64_t start_ns, resets;
 	bool counts_resets, has_own_timeout;
 	bool job_failed; /* A job has failed since the last drain. */
-	int error;
 };
+
+/* port.c */
+void gr_drm_remove_user(struct gr_drm_user *user);
 
 /* buffers.c */
 int gr_drm_allocate(void *context, struct gr_allocation *allocation);
 void gr_drm_release(void *context, const struct gr_allocation *allocation);
 /* Returns 0 or an errno. It takes over the buffer only if it succeeds. */
-int gr_drm_add_buffer(struct gr_drm *drm, const struct gr_drm_buffer *buffer);
-void gr_drm_remove_buffer(struct gr_drm *drm, struct gr_drm_buffer *buffer);
+int gr_drm_add_buffer(struct gr_drm_user *user, const struct gr_drm_buffer *buffer);
+void gr_drm_remove_buffer(struct gr_drm_user *user, struct gr_drm_buffer *buffer);
 /* Gives NULL if there is none. */
-struct gr_drm_buffer *gr_drm_find_buffer(const struct gr_drm *drm, uint32_t handle);
+struct gr_drm_buffer *gr_drm_find_buffer(const struct gr_drm_user *user, uint32_t handle);
 /* Makes `handles` anew, after a change in what is held. */
-void gr_drm_list_handles(struct gr_drm *drm);
+void gr_drm_list_handles(struct gr_drm_user *user);
 
 /* dma_buf.c */
 void gr_drm_sync(void *context, void *cpu, size_t size, enum gr_sync direction);
 /* Ends the CPU's access to imported buffers. */
-void gr_drm_end_access(struct gr_drm *drm);
+void gr_drm_end_access(struct gr_drm_user *user);
 
 /* jobs.c */
-void gr_drm_start_jobs(struct gr_drm *drm);
+void gr_drm_start_jobs(struct gr_drm_user *user);
+void gr_drm_end_jobs(struct gr_drm_user *user);
 enum gr_status gr_drm_submit(void *context, struct gr_hosted_job *hosted);
 enum gr_status gr_drm_wait(void *context, struct gr_hosted_job *hosted, uint64_t patience_ns);
 int gr_drm_drain(void *context);

@@ -16,8 +16,15 @@ Word = str | Path
 class Bench:
     source: Path
     build: Path
-    traces: Path
+    shared: Path
     rows: list[tuple[str, str, str, str]] = field(default_factory=list)
+
+    @property
+    def traces(self) -> Path:
+        return self.shared / "traces/mali-g71"
+
+    def has_missed(self) -> bool:
+        return any(row[3] == "MISSED" for row in self.rows)
 
     def note(self, what: str, measured: str) -> None:
         self.rows.append((what, measured, "", ""))

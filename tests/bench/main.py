@@ -7,45 +7,51 @@ import tempfile
 from pathlib import Path
 
 import frameworks
+import runtime
 import stacks
 import traces
 import v3d
 from harness import Bench, run, say
 
 
-def measure(bench: Bench) -> None:
+def measure_sizes(bench: Bench) -> None:
     size = json.loads(run(bench.source / "scripts/size", bench.build, "size").splitlines()[-2])
     for name, figures in ("Mali", size), ("V3D", size["v3d"]):
         bench.note(f"libgr for {name} on aarch64: with recovery; without, bytes",
                    f"{figures['code_and_data_bytes']:,}; {figures['replay_only_bytes']:,}")
         bench.at_most(f"libgr for {name} on aarch64: stack, bytes", figures["stack_bytes"], 4096)
     bench.at_most("bare-metal image without its recording, bytes", size["baremetal_bytes"], 25 * 1024)
+
+
+def measure_traces(bench: Bench) -> None:
     if bench.traces.is_dir():
         traces.measure(bench)
     else:
         bench.note("the real traces", "not run: set GR_SHARED")
-    if (bench.build / "examples/mobilenet").exists():
-        stacks.measure(bench)
-    else:
-        bench.note("the examples", "not run: no GLES headers")
-    v3d.measure(bench)
-    frameworks.measure(bench)
+
+
+PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
+         "v3d": v3d.measure, "frameworks": frameworks.measure}
 
 
 def main() -> int:
     source, build = Path(__file__).resolve().parents[2], Path.cwd()
     shared = Path(os.environ.get("GR_SHARED", source.parent / "shared")).absolute()
-    bench = Bench(source, build, shared / "traces/mali-g71")
-    os.environ["PATH"] = f"{build}:{build}/bench:{build}/examples:{os.environ['PATH']}"
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        try:
-            measure(bench)
-        except (subprocess.CalledProcessError, FileNotFoundError) as error:
-            say(f"{error}; scripts/check installs what is needed")
-            return 1
+    bench = Bench(source, build, shared)
+    os.environ["PATH"] = f"{build}:{build}/tests/bench:{build}/examples:{os.environ['PATH']}"
+    if not set(sys.argv[1:]) <= set(PARTS):
+        say(f"the parts are {', '.join(PARTS)}")
+        return 2
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            try:
+                PARTS[part](bench)
+            except (subprocess.CalledProcessError, FileNotFoundError) as error:
+                say(f"{error}; scripts/check installs what is needed")
+                return 1
     bench.print_table()
-    return 0
+    return int(bench.has_missed())
 
 
 if __name__ == "__main__":

@@ -9,10 +9,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "tests/bench/replay_all.h"
 
 #ifndef BACKEND
@@ -20,15 +18,7 @@
 #endif
 
 static const uint32_t *tape;
-static uint64_t first_job_ns, allocation_ns, copying_ns, copy_began_ns, ticks;
-
-static uint64_t cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
+static uint64_t ticks;
 
 static uint32_t platform_read(void *context, unsigned group, uint32_t offset)
 {
@@ -44,11 +34,9 @@ static void platform_write(void *context, unsigned group, uint32_t offset, uint3
 /* Shared memory, so that Linux counts GPU pages and the caller's tensors apart from the rest. */
 static void *shared_pages(size_t size)
 {
-	uint64_t start = cpu_ns();
 	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
-	allocation_ns += first_job_ns ? 0 : cpu_ns() - start;
 	return pages == MAP_FAILED ? NULL : pages;
 }
 
@@ -66,26 +54,9 @@ static void platform_release(void *context, void *cpu, size_t size)
 	(void)context, (void)cpu, (void)size;
 }
 
-/* libgr syncs before and after each copy, which times the large ones: weights and tensors. */
-static void platform_sync(void *context, void *cpu, size_t size, enum gr_sync direction)
-{
-	enum {
-		SMALLEST_TENSOR = 1 << 18
-	};
-
-	(void)context, (void)cpu;
-	if (size < SMALLEST_TENSOR || first_job_ns)
-		return;
-	if (direction == GR_SYNC_FOR_GPU && copy_began_ns)
-		copying_ns += cpu_ns() - copy_began_ns;
-	copy_began_ns = direction == GR_SYNC_FOR_CPU ? cpu_ns() : 0;
-}
-
 static unsigned platform_wait(void *context, unsigned lines, uint64_t timeout_ns)
 {
-	(void)context, (void)timeout_ns;
-	if (lines & 1 && !first_job_ns)
-		first_job_ns = cpu_ns();
+	(void)context, (void)lines, (void)timeout_ns;
 	return *tape++;
 }
 
@@ -134,7 +105,6 @@ int main(int argc, char **argv)
 					      .write = platform_write,
 					      .allocate = platform_allocate,
 					      .release = platform_release,
-					      .sync = platform_sync,
 					      .wait_interrupt = platform_wait,
 					      .now_ns = platform_now };
 	size_t size;
@@ -145,11 +115,8 @@ int main(int argc, char **argv)
 	const void *container = map_file(argv[1], &size);
 	struct gr *gr = replay_all(BACKEND, &platform, container, size, strtoul(argv[3], NULL, 10),
 				   shared_pages);
-	uint64_t resident = resident_outside_shared_memory();
 
-	printf("{\"start_ns\": %" PRIu64 ", \"allocation_ns\": %" PRIu64
-	       ", \"copying_ns\": %" PRIu64 ", \"resident_bytes\": %" PRIu64 "}\n",
-	       first_job_ns - allocation_ns - copying_ns, allocation_ns, copying_ns, resident);
+	printf("{\"resident_bytes\": %" PRIu64 "}\n", resident_outside_shared_memory());
 	gr_cleanup(gr);
 	return 0;
 }

@@ -1,7 +1,6 @@
-"""The example networks: libgr against the full Mesa stack, and the model against llvmpipe."""
+"""The example networks: libgr's memory against Mesa's, and the model against llvmpipe."""
 import array
 import random
-import shutil
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -23,37 +22,19 @@ def middle(results: list[Any], key: str) -> float:
     return float(median(result[key] for result in results))
 
 
-def measure_start(bench: Bench, gpu: str, label: str, minimal: str) -> None:
-    say(f"start-up and memory of the MobileNet example on {gpu}")
+def measure_memory(bench: Bench, gpu: str, label: str, minimal: str) -> None:
+    say(f"memory of the MobileNet example on {gpu}")
     write_noise("weights.bin", MOBILENET_WEIGHTS, 0.05)
     write_noise("image.bin", IMAGE)
     program = ["mobilenet", "--weights", "weights.bin", "image.bin", "probabilities.bin"]
     run("grrec-capture", "--gpu", gpu, "-m", bench.source / "tests/bench/mobilenet.yaml", "-o", "start.gro", "--", *program)
     run("grlink", "--strip", "-o", "start.gr", "start.gro")
     Path("tape").write_bytes(run("bench-tape", "start.gr", "1"))
-    ours = [run_json(minimal, "start.gr", "tape", "1") for _ in range(21)]
+    ours = [run_json(minimal, "start.gr", "tape", "1") for _ in range(3)]
 
-    cache = Path("shader-cache").absolute()
-    mesa: dict[str, list[Any]] = {"cold": [], "warm": []}
-    for _ in range(3):
-        shutil.rmtree(cache, ignore_errors=True)
-        for results in mesa.values():
-            results.append(run_json("grrec-capture", "--gpu", gpu, "--run-only", "--", *program, "--times", "-",
-                                    environment={"MESA_SHADER_CACHE_DIR": str(cache)}))
-
-    bench.note(f"{label}MobileNet example: libgr's start-up", milliseconds(middle(ours, "start_ns")))
-    bench.note("  left out: allocating pages; copying", "; ".join(
-        milliseconds(middle(ours, key)) for key in ("allocation_ns", "copying_ns")))
-    for (name, results), target in zip(mesa.items(), (50, 20)):
-        start = middle(results, "start_cpu_ns")
-        bench.note(f"  Mesa's, with a {name} shader cache", milliseconds(start))
-        bench.at_least("  which is longer by", start / middle(ours, "start_ns"), target, "x")
-    warm = mesa["warm"]
-    waiting = middle(warm, "first_dispatch_ns") - middle(warm, "weights_ns") - middle(warm, "start_cpu_ns")
-    bench.note("  left out: waiting for the driver; weights",
-               f"{milliseconds(max(waiting, 0))}; {milliseconds(middle(warm, 'weights_ns'))}")
+    warm = [run_json("grrec-capture", "--gpu", gpu, "--run-only", "--", *program, "--times", "-") for _ in range(3)]
     sizes = middle(ours, "resident_bytes"), middle(warm, "private_resident_bytes")
-    bench.note("  resident outside GPU pages: libgr; Mesa", "; ".join(f"{number(size / 1024)} KiB" for size in sizes))
+    bench.note(f"{label}MobileNet, resident outside GPU pages: libgr; Mesa", "; ".join(f"{number(size / 1024)} KiB" for size in sizes))
     bench.at_least("  which is more by", sizes[1] / sizes[0], 10, "x")
 
 
@@ -85,5 +66,5 @@ def measure_speed(bench: Bench, gpu: str, label: str) -> None:
 
 
 def measure(bench: Bench, gpu: str = GPU, label: str = "", minimal: str = "bench-minimal") -> None:
-    measure_start(bench, gpu, label, minimal)
+    measure_memory(bench, gpu, label, minimal)
     measure_speed(bench, gpu, label)

@@ -17,6 +17,7 @@ from reader import ACCESSES, FIXED_SECTIONS, OPCODES, Action, Flags, Recording
 
 Fields = dict[str, Any]
 OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels overwritten job-writes".split()]
+OTHER_SECTIONS += [".gr." + name for name in "first-writes job-times chains direct-ports scratch".split()]
 NOT_ACTIONS = "origin", "delay", "needs", "spoils"
 LINES = {"mali": ["job", "mmu", "gpu"], "v3d": ["gpu"]}
 FORMATS = {"mali": ["aarch64-4k", "lpae"], "v3d": ["single-level"]}
@@ -119,9 +120,16 @@ def check_xml(recording: Recording, root: ElementTree.Element) -> None:
              [(number(extent, "address"), contents(extent)) for extent in element.iterfind("bytes")])
         same(f"writes of action {index}", action.overwrites,
              [[number(run, "address"), number(run, "size")] for run in element.iterfind("overwrites")])
+        same(f"first writes of action {index}", action.writes_first,
+             [[number(run, "address"), number(run, "size")] for run in element.iterfind("writes-first")])
+        same(f"time and link of action {index}", (action.took_us, action.chained),
+             (number(element, "took-us"), element.get("chained") == "true"))
         same(f"relocations of action {index}", [vars(relocation) for relocation in action.relocations],
              [{key: number(relocation, key) for key in ("place", "buffer", "addend", "shift")}
               for relocation in element.iterfind("relocation")])
+    same("scratch", recording.scratch, [number(element, "address") for element in root.iterfind("scratch")])
+    same("direct ports", [port.direct for port in recording.ports],
+         [element.get("direct", "no") for element in root.iterfind("port")])
     for vector, element in zip(recording.vectors, root.findall("vector"), strict=True):
         same("seed", vector.seed, number(element, "seed"))
         for tag, values in ("give", vector.given), ("expect", vector.expected):

@@ -1,9 +1,11 @@
 /* What the manual's fragments of C take for granted. */
+#include <gr-device.h>
 #include <gr-drm.h>
 #include <gr-service.h>
 #include <gr-uio.h>
 #include <gr.h>
 #include <grrec.h>
+#include <stdio.h>
 
 extern const struct gr_platform platform;
 extern const void *bytes;

@@ -144,6 +144,7 @@ class Port:
         self.size = math.prod(self.shape) * ELEMENT_SIZES[self.type]
         self.image: Image | None = None
         self.overwritten = False
+        self.direct = "no"
         self.domain: Domain | None = None
         if has_conditions and (flags := record.number()):
             low, high = (self.value(bits.to_bytes(8, "little")) for bits in record.numbers(2))
@@ -172,6 +173,9 @@ class Action:
         self.relocations: list[Relocation] = []
         self.origin = 0
         self.overwrites: list[list[int]] = []
+        self.writes_first: list[list[int]] = []
+        self.took_us = 0
+        self.chained = False
         self.label: str | None = None
 
 
@@ -246,6 +250,16 @@ class Recording:
         self.read_labels()
         for action, *written in self.section("job-writes").rows(3):
             self.actions[action].overwrites.append(written)
+        for action, *written in self.section("first-writes").rows(3):
+            self.actions[action].writes_first.append(written)
+        for action, time in self.section("job-times").rows(2):
+            self.actions[action].took_us = time
+        chains = int.from_bytes(self.sections.get(".gr.chains", b""), "little")
+        for index, job in enumerate(self.actions):
+            job.chained = bool(chains >> index & 1)
+        for direct, level in zip(self.ports, self.sections.get(".gr.direct-ports", b"")):
+            direct.direct = ("no", "mappable", "alone", "swappable")[level]
+        self.scratch = [address for address, in self.section("scratch").rows(1)]
         for action, *fields in self.section("relocations").rows(5):
             self.actions[action].relocations.append(Relocation(*fields))
 

@@ -20,6 +20,9 @@ expect_equal "what version 3 adds" '[{"low":-1,"high":null,"nan":true},true,["in
 	"$(grdump --json "$fixtures/v3/echo.gr" |
 		jq -c '[.ports[0].domain, .ports[1].overwritten, .entries[2].needs, .entries[2].spoils]')"
 
+expect_equal "what version 4 adds" 'scratch address="0x40000" direct="mappable" took-us="256" chained="true" writes-first' \
+	"$(grdump --xml "$fixtures/v4/echo.gro" | grep -oE 'scratch [^/]*|(direct|took-us|chained)="[^"]*"|writes-first' | paste -sd' ')"
+
 # The pixel is 38, 20 and 10 in RGB, which the port's description makes 8, 4 and -4 in BGR.
 images=$fixtures/images-v1
 printf 'P6 2 1 255\n\x26\x14\x0a\x26\x14\x0a' >two.ppm

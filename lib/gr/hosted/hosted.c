@@ -108,10 +108,10 @@ static gr_result identify(struct gr *gr)
 }
 
 /* The driver keeps its users apart. */
-static bool is_ours(struct gr *gr)
+static enum gr_owner owner(struct gr *gr)
 {
 	(void)gr;
-	return true;
+	return GR_OWNER_US;
 }
 
 static gr_result drain(struct gr *gr)
@@ -152,7 +152,7 @@ static void use_host(struct gr_executor *executor)
 	executor->issue = issue;
 	executor->complete = complete;
 	executor->identify = identify;
-	executor->is_ours = is_ours;
+	executor->owner = owner;
 	executor->stop = drain;
 	executor->reset = drain;
 	executor->flush = flush;

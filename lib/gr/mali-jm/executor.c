@@ -31,10 +31,13 @@ static gr_result identify(struct gr *gr)
 	return GR_OK;
 }
 
-static bool is_ours(struct gr *gr)
+static enum gr_owner owner(struct gr *gr)
 {
-	return gr->table_set && (read_pair(gr, MALI_AS_TRANSTAB_LO(MALI_SPACE)) &
-				 MALI_PTE_ADDRESS) == gr_bus_address(gr, &gr->workspace, 0);
+	uint64_t root = read_pair(gr, MALI_AS_TRANSTAB_LO(MALI_SPACE)) & MALI_PTE_ADDRESS;
+
+	if (root == gr_bus_address(gr, &gr->workspace, 0))
+		return GR_OWNER_US;
+	return root ? GR_OWNER_OTHER : GR_OWNER_NONE;
 }
 
 static gr_result run_command(struct gr *gr, uint32_t command, uint32_t done)
@@ -177,7 +180,7 @@ void gr_mali(struct gr_backend *backend)
 	executor->issue = gr_issue_on_registers;
 	executor->complete = gr_complete_on_registers;
 	executor->identify = identify;
-	executor->is_ours = is_ours;
+	executor->owner = owner;
 	executor->stop = stop;
 	executor->reset = reset;
 	executor->flush = flush;

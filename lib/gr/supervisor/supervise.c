@@ -112,6 +112,7 @@ gr_result gr_hand_over(struct gr *gr)
 	if (!gr->supervisor.start)
 		return GR_REASON_NOT_SUPERVISED;
 	GR_TRY(gr_begin_call(gr));
+	gr_settle_ports(gr, false);
 	if (gr->supervisor.paused)
 		return GR_OK;
 	gr_notice_other_user(gr);

@@ -31,10 +31,13 @@ static gr_result identify(struct gr *gr)
 }
 
 /* A reset turns the MMU off, but is not known to clear the table's address. */
-static bool is_ours(struct gr *gr)
+static enum gr_owner owner(struct gr *gr)
 {
-	return gr->table_set && gr_read_register(gr, V3D_MMU_CTL) & V3D_MMU_CTL_ENABLE &&
-	       gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->workspace.bus >> GR_PAGE_SHIFT;
+	if (!(gr_read_register(gr, V3D_MMU_CTL) & V3D_MMU_CTL_ENABLE))
+		return GR_OWNER_NONE;
+	return gr_read_register(gr, V3D_MMU_PT_PA_BASE) == gr->workspace.bus >> GR_PAGE_SHIFT
+		       ? GR_OWNER_US
+		       : GR_OWNER_OTHER;
 }
 
 static void reset_by_bridge(struct gr *gr)
@@ -257,7 +260,7 @@ void gr_v3d(struct gr_backend *backend)
 	executor->issue = gr_issue_on_registers;
 	executor->complete = gr_complete_on_registers;
 	executor->identify = identify;
-	executor->is_ours = is_ours;
+	executor->owner = owner;
 	executor->stop = stop;
 	executor->reset = reset;
 	executor->flush = flush;
