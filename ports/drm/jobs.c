@@ -115,7 +115,7 @@ static enum gr_status judge_by_statuses(struct gr_drm_user *user, struct gr_host
 		if (!user->drm->client.driver->find_failure(&memory, &user->queue[i].job, &failure))
 			continue;
 		enum gr_status status =
-			blame(drm, hosted, i,
+			blame(user, hosted, i,
 			      grdrm_client_job_error(&user->drm->client, user->queue[i].sync,
 						     &(uint64_t){ 0 }));
 

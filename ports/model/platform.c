@@ -20,6 +20,7 @@ enum {
 	CONTIGUOUS_PAGES = (SCATTERED_BASE - CONTIGUOUS_BASE) / GPU_PAGE_SIZE,
 	MOST_SCATTERED_PAGES = 1 << 24,
 	JUNK = 0xa5,
+	SHORTEST_PREFAULTED = 4 * GPU_PAGE_SIZE,
 	HUGE_PAGE_SIZE = 2 << 20
 };
 
@@ -198,6 +199,16 @@ static void release(void *context, void *cpu, size_t size)
 	free(block);
 }
 
+/* One call brings in a stretch of fresh pages for less than a fault on each would cost. */
+static void copy(void *context, void *target, const void *source, size_t size)
+{
+	size_t offset = (uintptr_t)target % GPU_PAGE_SIZE;
+
+	if (size >= SHORTEST_PREFAULTED)
+		madvise((uint8_t *)target - offset, size + offset, MADV_POPULATE_WRITE);
+	routine_copy(context, target, source, size);
+}
+
 static struct model *model_of(void *context)
 {
 	return ((struct model_platform *)context)->model;
@@ -269,6 +280,7 @@ void model_platform_start(struct model_platform *platform, const struct gpu_sku 
 				      .sleep_ns = sleep_ns,
 				      .allocates_idle_memory = true,
 				      PLATFORM_ROUTINES };
+	platform->callbacks.copy = copy;
 	choose_page_order(platform, options->page_seed);
 	platform->model =
 		model_new(sku, &(struct model_bus){ physical_page, platform }, &options->model);

@@ -32,6 +32,14 @@ def record_example(bench: Bench, name: str, gpu: str) -> str:
     return container
 
 
+def record_model(model: Path, gpu: str) -> str:
+    container = f"{model.stem}.{gpu}.gr"
+    shape = ("--shape", SHAPES[model.stem]) if model.stem in SHAPES else ()
+    if not Path(container).exists():
+        run("grrec-onnx", "--gpu", gpu, *shape, "-o", container, model)
+    return container
+
+
 def time_loading(bench: Bench, label: str, container: str) -> float:
     pairs = [(run_json("bench-device", "load", "model", container)["ns"], run_json("bench-device", "read", container)["ns"])
              for _ in range(15)]
@@ -68,6 +76,8 @@ def measure_loading(bench: Bench) -> None:
             in_python(bench, "write_perceptron", "perceptron.onnx", megabytes)
             run("grrec-onnx", "--gpu", gpu, "-o", "perceptron.gr", "perceptron.onnx")
             time_loading(bench, f"{megabytes} MB of weights, {gpu}", "perceptron.gr")
+        if (bench.shared / "models").is_dir():
+            time_loading(bench, f"FastestDet's 1 MB, {gpu}", record_model(bench.shared / "models/fastestdet.onnx", gpu))
         container = record_example(bench, "mobilenet", gpu)
         compare_start(bench, gpu, container, time_loading(bench, f"MobileNet's 17 MB, {gpu}", container))
 
@@ -77,9 +87,7 @@ def record_networks(bench: Bench, gpu: str) -> list[str]:
     containers = [record_example(bench, name, gpu) for name in examples]
     for model in sorted((bench.shared / "models").glob("*")):
         if model.suffix in (".onnx", ".tflite") and not model.stem.endswith("int8"):
-            containers.append(f"{model.stem}.{gpu}.gr")
-            shape = ("--shape", SHAPES[model.stem]) if model.stem in SHAPES else ()
-            run("grrec-onnx", "--gpu", gpu, *shape, "-o", containers[-1], model)
+            containers.append(record_model(model, gpu))
     return containers
 
 

@@ -1,6 +1,7 @@
 /*
- * Inflating is several times slower than reading a file from the page cache. So a small file is
- * compressed whole, a large one hardly at all, and what every run uploads never.
+ * Inflating is several times slower than reading a file from the page cache, except for long runs.
+ * So a small file is compressed whole, a large one only in its runs, and what each inference
+ * uploads not at all.
  */
 #include "base/bytes.h"
 #include "base/progress.h"
@@ -12,17 +13,16 @@ enum {
 	SAMPLE_SIZE = 1 << 14,
 	BLOCK_SIZE = 1 << 18,
 	WORTHWHILE_PERCENT = 85,
+	RUNS_PERCENT = 5,
 	/* In all. The search compresses each byte many times, and gains little on long streams. */
 	MOST_SEARCHED = 1 << 20,
-	SMALL_FILE = 128 << 10,
-	/* One byte in this many may be inflated as a large file loads. */
-	INFLATED_FRACTION = 50
+	SMALL_FILE = 128 << 10
 };
 
 /* Bytes of uploads. */
 struct tally {
 	uint64_t done, total, searched;
-	uint64_t allowance; /* So many more may be compressed. */
+	unsigned percent; /* What is compressed must shrink to less than this. */
 };
 
 static size_t packed_size(const uint8_t *bytes, size_t size)
@@ -35,9 +35,9 @@ static size_t packed_size(const uint8_t *bytes, size_t size)
 	return size;
 }
 
-static bool compresses(const uint8_t *bytes, size_t size)
+static bool compresses(const uint8_t *bytes, size_t size, unsigned percent)
 {
-	return packed_size(bytes, size) * 100 < size * WORTHWHILE_PERCENT;
+	return percent && packed_size(bytes, size) * 100 < size * percent;
 }
 
 /* Small extents are compressed together, as they will be in the file. */
@@ -75,10 +75,22 @@ static enum gr_packing packing_for_small_extents(const struct action *upload)
 		return GR_PACKING_BEST_ZLIB;
 	ARRAY_FOR_EACH(extent, upload->extents)
 		bytes_append(&joined, extent->bytes, extent->size);
-	bool worthwhile = compresses(joined.items, joined.count);
+	bool worthwhile = compresses(joined.items, joined.count, WORTHWHILE_PERCENT);
 
 	ARRAY_FREE(joined);
 	return worthwhile ? GR_PACKING_BEST_ZLIB : GR_PACKING_NONE;
+}
+
+/* A block is judged by its two ends. Small extents gain by each other's company. */
+static bool is_worthwhile(const struct tally *tally, const uint8_t *bytes, size_t size)
+{
+	if (size < SAMPLE_SIZE)
+		return tally->percent == WORTHWHILE_PERCENT;
+	bool first = compresses(bytes, SAMPLE_SIZE, tally->percent);
+
+	if (first == (tally->percent == WORTHWHILE_PERCENT))
+		return first;
+	return compresses(bytes + size - SAMPLE_SIZE, SAMPLE_SIZE, tally->percent);
 }
 
 static void choose(struct rewrite *rewrite, struct action *upload, void *context)
@@ -89,13 +101,8 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		for (uint64_t at = 0; at < extent->size; at += BLOCK_SIZE) {
 			uint64_t size = MIN(extent->size - at, BLOCK_SIZE);
-			bool is_packed =
-				size <= tally->allowance &&
-				(size < SAMPLE_SIZE ||
-				 compresses(extent->bytes + at, SAMPLE_SIZE) ||
-				 compresses(extent->bytes + at + size - SAMPLE_SIZE, SAMPLE_SIZE));
+			bool is_packed = is_worthwhile(tally, extent->bytes + at, size);
 
-			tally->allowance -= is_packed ? size : 0;
 			upload_take(is_packed ? &packed : &plain, upload, extent,
 				    (struct range){ extent->address + at,
 						    extent->address + at + size });
@@ -121,13 +128,12 @@ void pass_best_zlib(const struct pass_context *context)
 	const struct recording *recording = context->recording;
 	struct tally tally = { .total = recording_upload_size(recording) };
 
-	tally.allowance = context->smallest || is_small_when_packed(recording)
-				  ? tally.total
-				  : tally.total / INFLATED_FRACTION;
+	tally.percent = context->smallest || is_small_when_packed(recording) ? WORTHWHILE_PERCENT
+									     : RUNS_PERCENT;
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		if (entry != recording->entries.items && recording_has_init(recording) &&
 		    !context->smallest)
-			tally.allowance = 0;
+			tally.percent = 0;
 		rewrite_uploads(entry, choose, &tally);
 	}
 }
