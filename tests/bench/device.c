@@ -1,6 +1,6 @@
 /*
  * Usage: bench-device read FILE | load DEVICE FILE | run DEVICE FILE
- * Prints the time to read a file into fresh memory, or to open it and run `init`; or what the
+ * Prints the time to read a file into fresh memory, or to open it and run `init`; and then what the
  * second inference costs in calls and bytes. It uses libgr-device as any program would.
  */
 #include <drm.h>
@@ -89,13 +89,12 @@ static void count_inference(struct gr_network *network)
 	GR_STRUCT(gr_statistics, before);
 	GR_STRUCT(gr_statistics, after);
 
-	bind_zeros(network);
 	check(gr_network_run(network, GR_EVERY_ENTRY));
 	check(gr_network_get_statistics(network, &before));
 	calls = waits = 0;
 	check(gr_network_run(network, GR_EVERY_ENTRY));
 	check(gr_network_get_statistics(network, &after));
-	printf("{\"jobs\": %" PRIu64 ", \"moved_bytes\": %" PRIu64 ", \"submissions\": %" PRIu64
+	printf(", \"jobs\": %" PRIu64 ", \"moved_bytes\": %" PRIu64 ", \"submissions\": %" PRIu64
 	       ", \"calls\": %" PRIu64 ", \"waits\": %" PRIu64 ", \"resident_bytes\": %" PRIu64
 	       "}\n",
 	       after.jobs - before.jobs, after.moved_bytes - before.moved_bytes,
@@ -115,12 +114,15 @@ int main(int argc, char **argv)
 
 	check(gr_device_open(&device, argv[2]));
 	check(gr_network_open(&network, device, argv[3], NULL));
-	if (!strcmp(argv[1], "run")) {
+	bool runs = !strcmp(argv[1], "run");
+
+	if (runs)
+		bind_zeros(network);
+	check(gr_network_init(network));
+	printf("{\"ns\": %" PRIu64, clock_now_ns(NULL) - start_ns);
+	if (runs)
 		count_inference(network);
-	} else {
-		check(gr_network_init(network));
-		printf("{\"ns\": %" PRIu64 "}\n", clock_now_ns(NULL) - start_ns);
-	}
+	puts("}");
 	gr_network_close(network);
 	gr_device_close(device);
 	return EXIT_SUCCESS;

@@ -65,7 +65,9 @@ def run(*command: Word, environment: Mapping[str, str] | None = None) -> bytes:
 
 
 def run_json(*command: Word, environment: Mapping[str, str] | None = None) -> Any:
-    return json.loads(run(*command, environment=environment).splitlines()[-1])
+    """Reads the object with which the command's output ends."""
+    output = run(*command, environment=environment)
+    return json.loads(output[output.rfind(b"\n{") + 1:])
 
 
 def cost(*command: Word, repeats: int = 3) -> tuple[float, int]:

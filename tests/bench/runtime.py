@@ -50,7 +50,7 @@ def time_loading(bench: Bench, label: str, container: str) -> float:
 
 
 def compare_start(bench: Bench, gpu: str, container: str, ours: float) -> None:
-    through_driver = median(on_node(gpu, "bench-device", "load", "drm", container)["ns"] for _ in range(5))
+    through_driver = median(on_node(gpu, "bench-device", "run", "drm", container)["ns"] for _ in range(5))
     bench.note("  through our render node, as Mesa runs", milliseconds(through_driver))
     write_noise("weights.bin", MOBILENET_WEIGHTS, 0.05)
     write_noise("image.bin", IMAGE)
