@@ -95,8 +95,7 @@ static void count_inference(struct gr_network *network)
 	check(gr_network_run(network, GR_EVERY_ENTRY));
 	check(gr_network_get_statistics(network, &after));
 	printf(", \"jobs\": %" PRIu64 ", \"moved_bytes\": %" PRIu64 ", \"submissions\": %" PRIu64
-	       ", \"calls\": %" PRIu64 ", \"waits\": %" PRIu64 ", \"resident_bytes\": %" PRIu64
-	       "}\n",
+	       ", \"calls\": %" PRIu64 ", \"waits\": %" PRIu64 ", \"resident_bytes\": %" PRIu64,
 	       after.jobs - before.jobs, after.moved_bytes - before.moved_bytes,
 	       after.submissions - before.submissions, calls, waits, resident_bytes());
 }
