@@ -106,7 +106,8 @@ int main(int argc, char **argv)
 					      .allocate = platform_allocate,
 					      .release = platform_release,
 					      .wait_interrupt = platform_wait,
-					      .now_ns = platform_now };
+					      .now_ns = platform_now,
+					      .allocates_idle_memory = true };
 	size_t size;
 
 	if (argc != 4)
