@@ -107,7 +107,7 @@ int main(int argc, char **argv)
 					      .release = platform_release,
 					      .wait_interrupt = platform_wait,
 					      .now_ns = platform_now,
-					      .allocates_idle_memory = true };
+					      .allocates_idle_memory = 1 };
 	size_t size;
 
 	if (argc != 4)
