@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gr/format.h"
 #include "tests/bench/replay_all.h"
 
 #ifndef BACKEND
@@ -45,6 +46,8 @@ static int platform_allocate(void *context, struct gr_allocation *allocation)
 	(void)context;
 	allocation->cpu = allocation->flags & GR_ALLOCATE_CPU_ONLY ? malloc(allocation->size)
 								   : shared_pages(allocation->size);
+	if (!(allocation->flags & GR_ALLOCATE_CPU_ONLY))
+		allocation->bus = (uint64_t)*tape++ << GR_PAGE_SHIFT;
 	allocation->zeroed = 1;
 	return !allocation->cpu;
 }

@@ -33,6 +33,17 @@ static unsigned wait_and_note(void *context, unsigned lines, uint64_t timeout_ns
 	return note(model.callbacks.wait_interrupt(context, lines, timeout_ns));
 }
 
+/* libgr knows its own page tables by their address, which the GPU's answers repeat. */
+static int allocate_and_note(void *context, struct gr_allocation *allocation)
+{
+	int error = model.callbacks.allocate(context, allocation);
+
+	if (!error && !(allocation->flags & GR_ALLOCATE_CPU_ONLY))
+		note((uint32_t)(model.callbacks.bus_address(context, allocation->cpu) >>
+				GR_PAGE_SHIFT));
+	return error;
+}
+
 static void *zeros(size_t size)
 {
 	return xcalloc(size, 1);
@@ -52,6 +63,7 @@ int main(int argc, char **argv)
 	model_platform_start(&model, header.sku, &(struct model_platform_options){ 0 });
 	struct gr_platform platform = model.callbacks;
 
+	platform.allocate = allocate_and_note;
 	platform.read = read_and_note;
 	platform.wait_interrupt = wait_and_note;
 	gr_cleanup(replay_all(interface_backend(header.sku->interface), &platform, container.items,
