@@ -139,6 +139,8 @@ extern "C" {
 	  "a relocation is cut short, out of range or out of order") \
 	X(GR_REASON_JOB_WRITES, GR_E_MALFORMED, 26, \
 	  "the list of the bytes that jobs write is cut short") \
+	X(GR_REASON_PER_CORE, GR_E_MALFORMED, 27, \
+	  "its memory for each core is not a mapping, or has no room to grow") \
 	X(GR_REASON_MAP_ACCESS, GR_E_MAP_RANGE, 1, "its access bits are not known") \
 	X(GR_REASON_MAP_PAGES, GR_E_MAP_RANGE, 2, \
 	  "a mapping must be whole pages within the GPU's addresses") \
@@ -207,6 +209,8 @@ extern "C" {
 	  "'init' has not run to its end since the last load or failure") \
 	X(GR_REASON_MEMORY_LOST, GR_E_NEEDS_INIT, 2, \
 	  "GPU memory was lost, and there is no 'init' to make it again") \
+	X(GR_REASON_MORE_CORES, GR_E_GPU_MISMATCH, 1, \
+	  "the kernel's driver would use cores that the jobs have no scratch memory for") \
 	X(GR_REASON_REGISTER_WAIT, GR_E_TIMEOUT, 1, "a register did not reach its value in time") \
 	X(GR_REASON_INTERRUPT_WAIT, GR_E_TIMEOUT, 2, "no interrupt came in time") \
 	X(GR_REASON_FAULT_LINE, GR_E_TIMEOUT, 3, \
@@ -365,6 +369,11 @@ struct gr_platform {
 	 * pass.
 	 */
 	int allocates_idle_memory;
+	/*
+	 * Set this if the GPU snoops the CPU's caches, as a device tree's `dma-coherent` says.
+	 * libgr then has a Mali read its page tables in that way too, and `sync` need do nothing.
+	 */
+	int is_coherent;
 };
 
 #define GR_DEFAULT_MEMORY_CAP (4ULL << 30)

@@ -16,6 +16,8 @@ struct buffer_map buffer_map_of_movable(const struct recording *recording)
 	regions_find_overlaps(&recording->buffers, &held);
 	ARRAY_FOR_EACH(port, recording->ports)
 		ranges_add(&held, port->address, port_span(port));
+	ARRAY_FOR_EACH(memory, recording->per_core)
+		ranges_add(&held, memory->address, 1);
 	for (size_t i = 0; recording->relocatable && i < recording->buffers.count; i++) {
 		const struct region *buffer = &recording->buffers.items[i];
 

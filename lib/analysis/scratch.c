@@ -76,27 +76,6 @@ static void follow_action(struct sharer *sharer, const struct entry *entry,
 	effects_free(&effects);
 }
 
-static uint8_t *pointer_in(const struct sharer *sharer, const struct action *upload, uint64_t place)
-{
-	size_t low = 0, high = upload->extents.count;
-
-	while (low < high) {
-		const struct extent *extent = &upload->extents.items[(low + high) / 2];
-
-		if (place < extent->address)
-			high = (low + high) / 2;
-		else if (place - extent->address >= extent->size)
-			low = (low + high) / 2 + 1;
-		else
-			return range_within(place - extent->address,
-					    sharer->recording->sku->interface->pointer_size,
-					    extent->size)
-				       ? extent->bytes + (place - extent->address)
-				       : NULL;
-	}
-	return NULL;
-}
-
 static void mark_listed(const struct recording *recording, const struct buffer_map *map,
 			bool *flags)
 {
@@ -154,7 +133,8 @@ static void find_lives(struct sharer *sharer, footprint_array *footprints)
 			follow_action(sharer, entry, action, number++,
 				      action_is_job(action) ? job++ : NULL);
 			ARRAY_FOR_EACH(relocation, action->relocations)
-				if (!pointer_in(sharer, action, relocation->place))
+				if (!upload_pointer_at(sharer->recording, action,
+						       relocation->place))
 					sharer->is_scratch[relocation->buffer] = false;
 		}
 	}
@@ -227,9 +207,10 @@ static void move_action(struct sharer *sharer, struct action *action, size_t sha
 		action->address += distance_of(sharer, filled->index);
 	ARRAY_FOR_EACH(relocation, action->relocations)
 		if (sharer->is_scratch[relocation->buffer])
-			relocation_follow(sharer->recording, relocation,
-					  pointer_in(sharer, action, relocation->place), shared,
-					  distance_of(sharer, relocation->buffer));
+			relocation_follow(
+				sharer->recording, relocation,
+				upload_pointer_at(sharer->recording, action, relocation->place),
+				shared, distance_of(sharer, relocation->buffer));
 }
 
 /* Returns the buffer that it lay in, if that moves. A span that leaves its buffer is cut short. */

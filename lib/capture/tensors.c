@@ -262,7 +262,7 @@ bool tensors_name_entries(struct capture *capture, const struct manifest *manife
 bool check_manifest_gpu(const struct manifest *manifest, const struct gpu_sku *sku,
 			struct diag *diag)
 {
-	return !manifest || !manifest->sku || manifest->sku == sku ||
+	return !manifest || !manifest->sku || gpu_base(manifest->sku) == gpu_base(sku) ||
 	       diag_fail(diag, "%s: it names %s, but the trace is from %s; correct or remove 'gpu'",
 			 manifest->name, manifest->sku->name, sku->name);
 }

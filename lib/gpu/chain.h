@@ -28,6 +28,8 @@ struct gpu_pointer {
 	unsigned shift;
 	uint64_t target;
 	uint64_t size; /* This is 0 if the descriptors do not say, or nothing there is read. */
+	/* Scratch memory has so much for each thread that a core can hold, or for each core. */
+	uint64_t thread_bytes, core_bytes;
 };
 
 struct gpu_job {
@@ -62,6 +64,7 @@ struct gpu_shader {
 	uint64_t stream_size; /* The uniforms that are laid out for it have this size. */
 	bool leaves_stream;   /* A loop or a branch may take uniforms from elsewhere. */
 	bool writes_textures; /* It asks for the address of a texel, and so may store there. */
+	bool asks_for_core;   /* It reads the number of its core, and may index memory by it. */
 	bool extent_known;    /* It uses no other bytes of code. */
 	bool sure_to_fail;    /* An unknown instruction comes before any branch. */
 	gpu_words constants;  /* Any may be an address, or half of one. The caller frees them. */

@@ -117,6 +117,12 @@ struct gpu_field_rule {
 	uint64_t fallback; /* This value replaces one that only another GPU takes. */
 };
 
+/* A board or an SoC, with the variant of a GPU that it has. */
+struct gpu_board {
+	const char *name;
+	uint32_t product, cores;
+};
+
 #define GPU_TABLE(type)                                                                            \
 	struct {                                                                                   \
 		const type *items;                                                                 \
@@ -136,11 +142,19 @@ struct gpu_sku {
 	const char *compatible;  /* Device trees name it so. */
 	uint32_t product;        /* The chip reports this id. */
 	uint32_t driver_product; /* Mesa lists this one. */
+	/* The driver ends a submission after this long, even one that makes progress; or it is 0.
+	 */
+	uint32_t driver_limit_us;
 	unsigned architecture;
 	unsigned warp_width;
 	unsigned shader_features; /* This has a bit for each of the instruction set's options. */
 	unsigned threads_per_core;
-	uint32_t cores;                                 /* This has a bit for each core. */
+	uint32_t cores; /* This has a bit for each core. */
+	/* A variant differs from its base only in its product id and its cores. */
+	const struct gpu_sku *base; /* This is NULL in the registry's own GPUs. */
+	uint32_t product_register, product_field;
+	uint32_t cores_register; /* This is 0 if the GPU has no variants. */
+	GPU_TABLE(struct gpu_board) boards;
 	GPU_TABLE(struct gpu_page_table) page_tables;   /* Live capture uses the first. */
 	GPU_TABLE(struct gpu_register_value) constants; /* The other registers read as 0. */
 	GPU_TABLE(struct gpu_register_value) settings;  /* Drivers write these at start-up. */
@@ -180,6 +194,17 @@ const struct gpu_sku *gpu_sku_by_product(const struct gpu_interface *interface, 
 const struct gpu_register *gpu_register_by_id(const struct gpu_interface *interface, uint64_t id);
 const struct gpu_register *gpu_register_by_name(const struct gpu_interface *interface,
 						const char *name);
+
+static inline const struct gpu_sku *gpu_base(const struct gpu_sku *sku)
+{
+	return sku->base ? sku->base : sku;
+}
+
+/* Scratch memory is indexed by a core's number, so gaps between cores count. */
+static inline unsigned gpu_core_range(uint32_t cores)
+{
+	return cores ? 32U - (unsigned)__builtin_clz(cores) : 0;
+}
 
 uint32_t gpu_sku_constant(const struct gpu_sku *sku, uint32_t id);
 

@@ -31,6 +31,8 @@ struct gr_rules {
 	 */
 	void (*link_job)(struct gr *gr, uint64_t head, uint32_t position, uint64_t previous,
 			 uint64_t pointer);
+	/* This is gr_grow_per_core(), or NULL if all the interface's GPUs have the same cores. */
+	gr_result (*grow_per_core)(struct gr *gr, uint32_t cores);
 };
 
 /* The GPU's page tables show who used it last. After a reset or a loss of power, it has none. */
@@ -82,6 +84,8 @@ struct gr_nano_driver {
 	/* Follows the job's interrupt. */
 	gr_result (*complete_job)(struct gr *gr, const struct gr_action *action);
 	unsigned (*raised_lines)(struct gr *gr);
+	/* Turns a recorded value or mask of a register into that for this variant. May be NULL. */
+	uint32_t (*fit_value)(const struct gr *gr, uint32_t reg, uint32_t value);
 };
 
 struct gr_backend {

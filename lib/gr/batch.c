@@ -48,7 +48,9 @@ void gr_batch_job(struct gr *gr)
 
 	if (!batch->jobs++) {
 		batch->first_action = number;
-		gr_copy(&batch->rest, &walk->reader, sizeof(batch->rest));
+		batch->rest.next = walk->reader.next;
+		batch->rest.end = walk->reader.end;
+		batch->rest.failed = false;
 	}
 	if (is_chained(gr, number) || is_chained(gr, number - 1))
 		link_job(gr, *head);

@@ -218,8 +218,16 @@ gr_result gr_read_action(struct gr_reader *reader, struct gr_action *action)
 		return GR_REASON_OPCODE;
 	action->opcode = (enum gr_opcode)opcode;
 	action->delay_ns = first & GR_OP_DELAYED ? gr_read_number(reader) : 0;
-	for (unsigned i = 0; i < GR_MAX_OPERANDS; i++)
-		action->operands[i] = i < operand_counts[opcode] ? gr_read_number(reader) : 0;
+	/* The copy can stay in registers, where no store to the action might change it. */
+	struct gr_reader own = { reader->next, reader->end, reader->failed };
+	unsigned i = 0;
+
+	for (unsigned count = operand_counts[opcode]; i < count; i++)
+		action->operands[i] = gr_read_number(&own);
+	for (; i < GR_MAX_OPERANDS; i++)
+		action->operands[i] = 0;
+	reader->next = own.next;
+	reader->failed = own.failed;
 	return reader->failed ? GR_REASON_ACTION_CUT : GR_OK;
 }
 

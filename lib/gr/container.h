@@ -94,24 +94,39 @@ gr_result gr_read_action(struct gr_reader *reader, struct gr_action *action);
 uint64_t gr_read_extent(const struct gr *gr, const struct gr_action *upload, uint64_t index,
 			uint64_t *address);
 
-/* Reads a ULEB128. It is inline, because that is a large part of the work for each job. */
-static inline uint64_t gr_read_number(struct gr_reader *reader)
+enum {
+	GR_LONGEST_NUMBER = 10
+};
+
+static inline uint64_t gr_read_up_to(struct gr_reader *reader, unsigned most)
 {
-	const uint8_t *next = reader->next, *end = reader->end;
+	const uint8_t *next = reader->next;
 	uint64_t value = 0;
 
-	/* The weight of the next seven bits becomes 0 once 64 are full. */
-	for (uint64_t weight = 1; weight && next < end; weight <<= 7) {
-		uint64_t byte = *(const volatile uint8_t *)next++;
+#ifndef __OPTIMIZE_SIZE__
+#pragma GCC unroll 10
+#endif
+	for (unsigned i = 0; i < most; i++) {
+		uint64_t byte = *(const volatile uint8_t *)&next[i];
 
-		value += (byte & 0x7f) * weight;
+		value |= (byte & 0x7f) << 7 * i;
 		if (byte < 0x80) {
-			reader->next = next;
+			reader->next = next + i + 1;
 			return value;
 		}
 	}
 	reader->failed = true;
 	return 0;
+}
+
+/* Reads a ULEB128. It is inline, because that is a large part of the work for each job. */
+static inline uint64_t gr_read_number(struct gr_reader *reader)
+{
+	ptrdiff_t left = reader->end - reader->next;
+
+	/* With a constant limit, no byte needs a check of its place. */
+	return left >= GR_LONGEST_NUMBER ? gr_read_up_to(reader, GR_LONGEST_NUMBER)
+					 : gr_read_up_to(reader, left > 0 ? (unsigned)left : 0);
 }
 
 /* A job's words are 64 bits wide, or else 32 and packed two to a number. */

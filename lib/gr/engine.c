@@ -152,8 +152,8 @@ static gr_result complete(struct gr *gr)
 
 	engine->stage = GR_STAGE_READ;
 	GR_TRY(gr->backend.executor.complete(gr, &engine->walk));
-	if (engine->batch.jobs)
-		gr_zero(&engine->batch, sizeof(engine->batch));
+	engine->batch.jobs = engine->batch.submissions = 0;
+	engine->batch.timeout_ns = 0;
 	return GR_OK;
 }
 
@@ -174,6 +174,9 @@ gr_result gr_engine_run(struct gr *gr, uint64_t patience_ns, gr_follower *follow
 			break;
 		case GR_STAGE_READ:
 			GR_TRY(read_action(gr));
+			/* Only a follower needs to see each stage begin. */
+			if (!follower && engine->stage == GR_STAGE_DELAY)
+				delay(gr);
 			break;
 		case GR_STAGE_DELAY:
 			delay(gr);

@@ -96,6 +96,8 @@ void gr_wait_begin(struct gr *gr, struct gr_wait *wait, gr_look_function *look,
 		   uint64_t timeout_ns);
 /* Looks once, and ends the wait unless it returns GR_PENDING. */
 gr_result gr_wait_look(struct gr *gr, struct gr_wait *wait, uint64_t patience_ns);
+/* Blocks until the wait is over. */
+gr_result gr_wait_out(struct gr *gr, struct gr_wait *wait);
 gr_look_function gr_look_at_clock;
 /* Sleeps between the looks of a wait that polls. */
 void gr_wait_pause(const struct gr *gr, const struct gr_wait *wait, uint64_t patience_ns);

@@ -33,6 +33,23 @@ enum gr_directness {
 	GR_PORT_SWAPPABLE, /* That buffer is a whole mapping, and may be moved after `init`. */
 };
 
+/* A reader that passes over this one keeps to the recorded cores. */
+#define GR_PER_CORE_NAME ".gr.per-core"
+
+enum {
+	GR_MAX_CORES = 32
+};
+
+/* Scratch memory has room for every core up to the highest recorded, or for `most_cores`. */
+static inline uint32_t gr_usable_cores(uint32_t recorded, uint64_t most_cores)
+{
+	uint32_t usable = most_cores < GR_MAX_CORES ? (1U << most_cores) - 1 : UINT32_MAX;
+
+	while (usable < recorded)
+		usable = usable << 1 | 1;
+	return usable;
+}
+
 /* Replay through a kernel's driver reads these as well. */
 #define GR_BUFFERS_NAME ".gr.buffers"
 #define GR_RELOCATIONS_NAME ".gr.relocations"

@@ -51,6 +51,9 @@ struct gr {
 	uint32_t header[GR_HEADER_WORDS];
 	struct gr_reader
 		chains; /* This has a bit for each action whose job may be linked to the next. */
+	struct gr_reader per_core; /* This lists the mappings that grow with the cores. */
+	/* Jobs may run on the first set of cores. They do on the second, which the GPU has. */
+	uint32_t usable_cores, cores;
 	struct gr_sum sum;
 	uint32_t preloaded; /* Memory has the effect of so many of init's actions, and no others. */
 
@@ -60,7 +63,7 @@ struct gr {
 	uint8_t *results; /* If the file has conditions, each entry has an enum gr_results. */
 	struct gr_memory lists, workspace;
 	uint64_t workspace_size;
-	uint32_t recent_mapping, mappings_crossed;
+	uint32_t recent_mapping, earlier_mapping, mappings_crossed;
 	uint32_t saved_value;
 
 	bool loaded;
@@ -98,6 +101,11 @@ gr_result gr_fail_value(struct gr *gr, gr_result failure, uint64_t expected, uin
 gr_result gr_expect(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t expected, uint32_t actual);
 /* Ends each public call: it puts the result in the fault, and returns its status. */
 enum gr_status gr_report(struct gr *gr, gr_result result);
+
+/* cores.c */
+gr_result gr_find_per_core(struct gr *gr);
+/* Checks that those mappings have room for these cores. It enlarges them, once they are listed. */
+gr_result gr_grow_per_core(struct gr *gr, uint32_t cores);
 
 /* domain.c */
 /* Checks the caller's elements or, if `data` is NULL, those in GPU memory. */

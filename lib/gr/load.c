@@ -70,7 +70,7 @@ static gr_result take_container(struct gr *gr, const uint8_t *container, size_t 
 	if (!gr->platform.allocates_idle_memory || !gr_has_init(gr))
 		return GR_OK;
 	/* Identifying the GPU only reads it, but even that waits for the checksum where it can. */
-	if (gr->backend.executor.learns_bus_width)
+	if (gr->backend.executor.learns_bus_width || gr->per_core.next < gr->per_core.end)
 		GR_TRY(gr->backend.executor.identify(gr));
 	GR_TRY(gr_allocate_all(gr));
 	return preload(gr);

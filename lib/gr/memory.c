@@ -103,6 +103,8 @@ gr_result gr_allocate_all(struct gr *gr)
 	gr->mappings = mappings;
 	gr->bindings = (struct gr_binding_slot *)(mappings + gr->summary.mappings);
 	gr->results = (uint8_t *)(gr->bindings + gr->summary.ports);
+	if (gr->backend.rules.grow_per_core)
+		GR_TRY(gr->backend.rules.grow_per_core(gr, gr->cores));
 	GR_TRY(gr_check_memory_cap(gr));
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		struct gr_memory *memory = &mappings[i].memory;
@@ -139,25 +141,56 @@ uint64_t gr_bus_address(struct gr *gr, const struct gr_memory *memory, uint64_t 
 	return gr->platform.bus_address(gr->platform.context, memory->cpu + offset);
 }
 
-uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu)
+static inline uint64_t locate_in(const struct gr *gr, uint32_t index, uint64_t address,
+				 uint8_t **cpu)
 {
-	uint32_t low = 0, high = gr->summary.mappings, middle = gr->recent_mapping;
+	struct gr_mapping unloaded;
+	const struct gr_mapping *mapping = gr_read_mapping(gr, index, &unloaded);
+	uint64_t offset = address - mapping->address;
+
+	if (address < mapping->address || offset >= mapping->memory.size)
+		return 0;
+	*cpu = mapping->memory.cpu ? mapping->memory.cpu + offset : NULL;
+	return mapping->memory.size - offset;
+}
+
+/* Gives the last mapping that starts at or below the address, or else the first. */
+static uint32_t search(const struct gr *gr, uint64_t address)
+{
+	uint32_t low = 0, high = gr->summary.mappings;
 	struct gr_mapping unloaded;
 
-	/* This binary search tries the last answer first. */
-	for (; low < high; middle = low + (high - low) / 2) {
-		const struct gr_mapping *mapping = gr_read_mapping(gr, middle, &unloaded);
-		uint64_t offset = address - mapping->address;
+	while (high - low > 1) {
+		uint32_t middle = low + (high - low) / 2;
 
-		if (address < mapping->address) {
+		if (address < gr_read_mapping(gr, middle, &unloaded)->address)
 			high = middle;
-		} else if (offset >= mapping->memory.size) {
-			low = middle + 1;
-		} else {
-			gr->recent_mapping = middle;
-			*cpu = mapping->memory.cpu ? mapping->memory.cpu + offset : NULL;
-			return mapping->memory.size - offset;
+		else
+			low = middle;
+	}
+	return low;
+}
+
+/* A copy goes to and fro between two mappings, so the last answer but one is worth trying. */
+__attribute__((__noinline__)) static uint64_t locate_elsewhere(struct gr *gr, uint64_t address,
+							       uint8_t **cpu)
+{
+	for (unsigned tries = 0; gr->summary.mappings && tries < 2; tries++) {
+		uint32_t index = tries ? search(gr, address) : gr->earlier_mapping;
+		uint64_t room = locate_in(gr, index, address, cpu);
+
+		if (room) {
+			gr->earlier_mapping = gr->recent_mapping;
+			gr->recent_mapping = index;
+			return room;
 		}
 	}
 	return 0;
+}
+
+uint64_t gr_locate(struct gr *gr, uint64_t address, uint8_t **cpu)
+{
+	uint64_t room = gr->summary.mappings ? locate_in(gr, gr->recent_mapping, address, cpu) : 0;
+
+	return room ? room : locate_elsewhere(gr, address, cpu);
 }

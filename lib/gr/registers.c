@@ -49,13 +49,9 @@ gr_result gr_poll_register(struct gr *gr, uint32_t reg, uint32_t mask, uint32_t 
 			   uint64_t timeout_ns)
 {
 	struct gr_wait wait;
-	gr_result result;
 
 	await_register(gr, &wait, reg, mask, expected, timeout_ns);
-	do
-		result = gr_wait_look(gr, &wait, UINT64_MAX);
-	while (result == GR_PENDING);
-	return result;
+	return gr_wait_out(gr, &wait);
 }
 
 static unsigned poll_lines(struct gr *gr, const struct gr_wait *wait, uint64_t patience_ns)
@@ -94,10 +90,17 @@ static gr_result await_line(struct gr *gr, unsigned line, uint64_t timeout_ns)
 	return GR_OK;
 }
 
+static uint32_t fit(const struct gr *gr, uint64_t reg, uint64_t value)
+{
+	return gr->backend.nano_driver.fit_value
+		       ? gr->backend.nano_driver.fit_value(gr, (uint32_t)reg, (uint32_t)value)
+		       : (uint32_t)value;
+}
+
 static gr_result run_access(struct gr *gr, const struct gr_action *action)
 {
-	uint32_t reg = (uint32_t)action->access.reg, mask = (uint32_t)action->access.mask;
-	uint32_t value = (uint32_t)action->access.value;
+	uint32_t reg = (uint32_t)action->access.reg, mask = fit(gr, reg, action->access.mask);
+	uint32_t value = fit(gr, reg, action->access.value);
 	bool saved = action->access.flags & GR_SAVED;
 
 	if (action->opcode == GR_OP_READ) {
@@ -124,8 +127,8 @@ gr_result gr_issue_on_registers(struct gr *gr, const struct gr_walk *walk)
 		return run_access(gr, action);
 	case GR_OP_WAIT:
 		await_register(gr, &gr->engine.wait, (uint32_t)action->poll.reg,
-			       (uint32_t)action->poll.mask, (uint32_t)action->poll.value,
-			       timeout_ns);
+			       fit(gr, action->poll.reg, action->poll.mask),
+			       fit(gr, action->poll.reg, action->poll.value), timeout_ns);
 		return GR_OK;
 	case GR_OP_WAIT_INTERRUPT:
 		return await_line(gr, (unsigned)action->interrupt.line, timeout_ns);

@@ -7,7 +7,8 @@
 enum gr_rule_flag {
 	GR_MAY_READ = 1,
 	GR_MAY_WRITE = 2,
-	GR_EXACT_VALUE = 4
+	GR_EXACT_VALUE = 4,
+	GR_NAMES_CORES = 8 /* Its value has a bit for each shader core. */
 };
 
 /* Consecutive registers that a recording may use, and the bits that it may write to them. */

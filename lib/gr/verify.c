@@ -124,17 +124,20 @@ static gr_result check_entries(struct gr *gr)
 gr_result gr_check_container(struct gr *gr, const void *file, size_t size)
 {
 	gr_zero(&gr->summary, sizeof(gr->summary));
-	gr->recent_mapping = gr->mappings_crossed = 0;
+	gr->recent_mapping = gr->earlier_mapping = gr->mappings_crossed = 0;
 	gr->has_state = gr->limits_inputs = false;
 	GR_TRY(gr_open(gr, file, size));
 	if (gr->header[GR_HEADER_INTERFACE] != gr->backend.rules.interface->number)
 		return gr_fail_value(gr, GR_E_GPU_UNKNOWN, 0, gr->header[GR_HEADER_PRODUCT]);
+	gr->usable_cores = gr->header[GR_HEADER_CORES];
 	GR_TRY(gr->backend.rules.check_target(gr));
 	if (gr->backend.rules.link_job)
 		GR_TRY(gr_find_section(gr, GR_CHAINS_NAME, &gr->chains));
 	if (gr->backend.executor.check_sections)
 		GR_TRY(gr->backend.executor.check_sections(gr));
 	GR_TRY(gr_check_mappings(gr, NULL));
+	if (gr->backend.rules.grow_per_core)
+		GR_TRY(gr->backend.rules.grow_per_core(gr, gr->usable_cores));
 	GR_TRY(gr_check_memory_cap(gr));
 	GR_TRY(check_ports(gr));
 	return check_entries(gr);

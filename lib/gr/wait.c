@@ -26,6 +26,16 @@ gr_result gr_wait_look(struct gr *gr, struct gr_wait *wait, uint64_t patience_ns
 	return result;
 }
 
+gr_result gr_wait_out(struct gr *gr, struct gr_wait *wait)
+{
+	gr_result result;
+
+	do
+		result = gr_wait_look(gr, wait, UINT64_MAX);
+	while (result == GR_PENDING);
+	return result;
+}
+
 static void sleep_for(const struct gr *gr, uint64_t duration_ns)
 {
 	if (duration_ns && gr->platform.sleep_ns)

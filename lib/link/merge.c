@@ -7,6 +7,7 @@
 #include "analysis/walk.h"
 #include "base/bytes.h"
 #include "base/file.h"
+#include "gpu/variant.h"
 #include "link/link.h"
 #include "link/merge.h"
 #include "recording/domain.h"
@@ -114,6 +115,7 @@ static bool place_ports_and_buffers(struct merger *merger)
 		if (ours && !share_port(merger, ours, &from->ports.items[i]))
 			return false;
 	}
+	recording_fix_cores(into);
 	ARRAY_FOR_EACH(address, from->scratch)
 		ARRAY_PUSH(into->scratch, *address + merger->distance);
 	for (size_t i = 0; i < from->buffers.count; i++) {
@@ -192,7 +194,8 @@ static bool check_mergeable(const struct recording *first, const struct recordin
 		return diag_fail(diag,
 				 "made for %s, but the first input is for %s; retarget one with "
 				 "grpatch",
-				 recording->sku->name, first->sku->name) ||
+				 gpu_variant_name(recording_gpu(recording)).text,
+				 gpu_variant_name(recording_gpu(first)).text) ||
 		       diag_at(diag, "header");
 	if (recording->vectors.count)
 		return diag_fail(diag, "it covers only this input's entries; merge the objects, "

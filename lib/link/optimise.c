@@ -12,6 +12,7 @@ const struct pass passes[] = {
 	{ "skip-idle", "skip the time in which the GPU is idle", pass_skip_idle },
 	{ "fold-jobs", "fold each job's accesses into one action", pass_fold_jobs },
 	{ "fuse-jobs", "link jobs into one chain (only when asked)", pass_fuse_jobs },
+	{ "any-cores", "let scratch memory grow with the GPU's cores", pass_any_cores },
 	{ "drop-bytes", "drop bytes that nothing reads", pass_drop_bytes },
 	{ "hoist-uploads", "upload once what the GPU cannot overwrite", pass_hoist_uploads },
 	{ "own-descriptors", "give each job descriptors that stay in memory",

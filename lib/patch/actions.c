@@ -205,7 +205,7 @@ void patch_actions(struct patch *patch)
 					    xasprintf("%s, 0x%" PRIx32, recording->sku->name,
 						      recording->cores),
 					    xasprintf("%s, 0x%" PRIx32, to->name, to->cores) });
-	recording->sku = to;
+	recording->sku = gpu_base(to);
 	recording->product = to->product;
 	recording->cores = to->cores;
 	ARRAY_FOR_EACH(entry, recording->entries) {

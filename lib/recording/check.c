@@ -160,6 +160,10 @@ static bool check_parts(const struct recording *recording, struct diag *diag)
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (!port_check(port, diag))
 			return false;
+	if (recording->most_cores > GR_MAX_CORES)
+		return diag_fail(diag, "a GPU has at most %d cores", GR_MAX_CORES);
+	if (recording->per_core.count && !recording->most_cores)
+		return diag_fail(diag, "it has memory for each core, but no limit on the cores");
 	ARRAY_FOR_EACH(vector, recording->vectors)
 		if (!check_vector(recording, vector, diag))
 			return false;

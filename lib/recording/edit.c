@@ -95,6 +95,27 @@ void upload_erase(struct action *upload, struct ranges *erased)
 			       part.end - part.start);
 }
 
+uint8_t *upload_pointer_at(const struct recording *recording, const struct action *upload,
+			   uint64_t place)
+{
+	size_t low = 0, high = upload->extents.count;
+
+	while (low < high) {
+		const struct extent *extent = &upload->extents.items[(low + high) / 2];
+
+		if (place < extent->address)
+			high = (low + high) / 2;
+		else if (place - extent->address >= extent->size)
+			low = (low + high) / 2 + 1;
+		else
+			return range_within(place - extent->address,
+					    recording->sku->interface->pointer_size, extent->size)
+				       ? extent->bytes + (place - extent->address)
+				       : NULL;
+	}
+	return NULL;
+}
+
 uint64_t spare_address(const struct recording *recording, uint64_t size)
 {
 	uint64_t address = 0;
@@ -103,6 +124,8 @@ uint64_t spare_address(const struct recording *recording, uint64_t size)
 		address = MAX(address, mapping->address + mapping->size);
 	ARRAY_FOR_EACH(buffer, recording->buffers)
 		address = MAX(address, buffer->address + buffer->size);
+	ARRAY_FOR_EACH(memory, recording->per_core)
+		address = MAX(address, memory->address + memory->bytes * recording->most_cores);
 	/* An unmapped page in between keeps an overrun of the last buffer a fault. */
 	address = round_up(address, GR_PAGE_SIZE) + GR_PAGE_SIZE;
 	return range_within(address, size + GR_PAGE_SIZE,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/yamldoc.h"
+#include "gpu/variant.h"
 #include "recording/domain.h"
 #include "recording/operands.h"
 
@@ -220,10 +221,11 @@ bool manifest_read(const char *path, struct manifest *manifest, struct diag *dia
 			     MANIFEST_VERSION);
 	yamldoc_allow_keys(&doc, root, keys);
 	manifest->name = xstrdup(doc.name);
-	manifest->sku = gpu_sku_by_name(wanted_gpu);
+	struct diag unknown;
+
+	manifest->sku = gpu_variant_by_name(wanted_gpu, &unknown);
 	if (gpu && !manifest->sku)
-		yamldoc_fail(&doc, gpu, "GPU '%s' is not known; use one of: %s", wanted_gpu,
-			     gpu_sku_names().text);
+		yamldoc_fail(&doc, gpu, "%s", unknown.text);
 	read_ports(&doc, yamldoc_get(&doc, root, "ports"), manifest);
 	read_entries(&doc, yamldoc_get(&doc, root, "entries"), manifest);
 	if (doc.failed)

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "gpu/variant.h"
 #include "recording/operands.h"
 
 void recording_start(struct recording *recording, const struct gpu_sku *sku)
 {
-	*recording = (struct recording){
-		.kind = GR_KIND_OBJECT, .sku = sku, .product = sku->product, .cores = sku->cores
-	};
+	*recording = (struct recording){ .kind = GR_KIND_OBJECT,
+					 .sku = gpu_base(sku),
+					 .product = sku->product,
+					 .cores = sku->cores };
 }
 
 void action_free(struct action *action)
@@ -47,6 +49,7 @@ void recording_free(struct recording *recording)
 	ARRAY_FREE(recording->ports);
 	ARRAY_FREE(recording->buffers);
 	ARRAY_FREE(recording->scratch);
+	ARRAY_FREE(recording->per_core);
 	ARRAY_FREE(recording->mappings);
 	free(recording->source);
 	*recording = (struct recording){ 0 };
@@ -94,6 +97,7 @@ void recording_copy(struct recording *copy, const struct recording *recording)
 	copy->source = recording->source ? xstrdup(recording->source) : NULL;
 	UNSHARE(copy->buffers);
 	UNSHARE(copy->scratch);
+	UNSHARE(copy->per_core);
 	UNSHARE(copy->ports);
 	UNSHARE(copy->vectors);
 	ARRAY_FOR_EACH(port, copy->ports)
@@ -128,6 +132,22 @@ void recording_forget_links(struct recording *recording)
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
 			action->facts.is_chained = false;
+}
+
+void recording_fix_cores(struct recording *recording)
+{
+	recording->most_cores = 0;
+	ARRAY_FREE(recording->per_core);
+}
+
+uint32_t recording_usable_cores(const struct recording *recording)
+{
+	return gr_usable_cores(recording->cores, recording->most_cores);
+}
+
+const struct gpu_sku *recording_gpu(const struct recording *recording)
+{
+	return gpu_variant(recording->sku, recording->product, recording->cores);
 }
 
 void recording_drop_labels(struct recording *recording)
@@ -241,7 +261,7 @@ uint32_t recording_version(const struct recording *recording)
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->directness)
 			return 4;
-	if (recording->scratch.count)
+	if (recording->scratch.count || recording->most_cores)
 		return 4;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)

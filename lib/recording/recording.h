@@ -136,6 +136,11 @@ struct vector {
 	ARRAY(struct vector_value) values;
 };
 
+/* A mapping that libgr makes as large as the GPU's cores need. Addresses after it are left free. */
+struct per_core_memory {
+	uint64_t address, bytes;
+};
+
 struct recording {
 	enum gr_file_kind kind;
 	const struct gpu_sku *sku;
@@ -147,6 +152,12 @@ struct recording {
 	region_array buffers;
 	/* The buffers at these addresses hold nothing from one entry to the next. */
 	gpu_words scratch;
+	/*
+	 * Unless this is 0, jobs may run on any cores whose numbers are below it, and `per_core`
+	 * lists all the memory that they index by core.
+	 */
+	uint64_t most_cores;
+	ARRAY(struct per_core_memory) per_core;
 	ARRAY(struct port) ports;
 	ARRAY(struct entry) entries; /* if there is an `init`, it is the first */
 	ARRAY(struct vector) vectors;
@@ -165,6 +176,12 @@ void recording_fix_addresses(struct recording *recording);
 /* Forgets which jobs may be chained and which ports swapped, which new jobs or pointers may undo.
  */
 void recording_forget_links(struct recording *recording);
+/* Keeps it to the cores that its scratch memory already has room for. */
+void recording_fix_cores(struct recording *recording);
+/* Gives a bit for each core that it can use, if the GPU has it. */
+uint32_t recording_usable_cores(const struct recording *recording);
+/* Gives the variant of the GPU that it was recorded on. */
+const struct gpu_sku *recording_gpu(const struct recording *recording);
 void recording_drop_labels(struct recording *recording);
 /* Takes over `lists`, one for each entry, which hold all that the old actions owned. */
 void recording_replace_actions(struct recording *recording, action_array *lists);

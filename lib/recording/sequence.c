@@ -232,12 +232,16 @@ uint64_t sequence_job_timeout_us(uint64_t recorded_ns)
 	return MIN(MAX(seconds * US_PER_SECOND, DEFAULT_JOB_TIMEOUT_US), GR_MAX_TIMEOUT_US);
 }
 
-/* A power of two, so that runs that differ a little in timing give the same file. */
+enum {
+	LONGEST_TIME_STEP_US = 1 << 15
+};
+
+/* The steps are coarse, so that runs that differ a little in timing give the same file. */
 uint64_t sequence_job_time_us(uint64_t recorded_ns)
 {
 	uint64_t time_us = SHORTEST_JOB_TIME_US;
 
 	while (time_us <= recorded_ns / NS_PER_US)
-		time_us *= 2;
+		time_us += MIN(time_us, LONGEST_TIME_STEP_US);
 	return time_us;
 }

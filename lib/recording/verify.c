@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/routines.h"
+#include "gpu/variant.h"
 #include "gr/backends.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
@@ -61,9 +62,10 @@ static void describe_differences(const char *name, const struct recording *recor
 				 const struct gpu_sku *sku, struct diag *diag)
 {
 	const struct gpu_sku *target = recording->sku;
+	struct gpu_names wanted = gpu_variant_name(sku);
 
-	diag_append(diag, ", not for this %s:", sku->name);
-	if (target != sku)
+	diag_append(diag, ", not for this %s:", wanted.text);
+	if (target != gpu_base(sku))
 		diag_append(diag, " product id 0x%" PRIx32 " against 0x%" PRIx32 ",",
 			    recording->product, sku->product);
 	if (target->architecture != sku->architecture)
@@ -72,7 +74,7 @@ static void describe_differences(const char *name, const struct recording *recor
 	if (recording->cores != sku->cores)
 		diag_append(diag, " cores 0x%" PRIx32 " against 0x%" PRIx32 ",", recording->cores,
 			    sku->cores);
-	diag_append(diag, " so retarget it with `grpatch --to %s -o NEW %s`", sku->name, name);
+	diag_append(diag, " so retarget it with `grpatch --to %s -o NEW %s`", wanted.text, name);
 }
 
 bool recording_fits_gpu(const char *name, const struct recording *recording,
@@ -80,14 +82,14 @@ bool recording_fits_gpu(const char *name, const struct recording *recording,
 {
 	const struct gpu_sku *target = recording->sku;
 
-	if (target == sku && !(recording->cores & ~sku->cores))
+	if (target == gpu_base(sku) && sku->cores & recording_usable_cores(recording))
 		return true;
 	diag_set_rule(diag, status_rule(GR_E_GPU_MISMATCH), "made for %s", target->name);
 	if (target->interface == sku->interface && target->shader == sku->shader)
 		describe_differences(name, recording, sku, diag);
 	else
 		diag_append(diag,
-			    ", and %s is of another family; record the program again on that GPU",
+			    ", and %s is another kind of GPU; record the program again on that GPU",
 			    sku->name);
 	return diag_at(diag, "header") || diag_in_file(diag, name);
 }

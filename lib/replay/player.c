@@ -76,7 +76,7 @@ bool player_open(struct player *player, const char *name, byte_array container,
 	if (!elf_peek(name, &container, &header, diag))
 		return false;
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
-	player->sku = chosen.sku ? chosen.sku : header.sku;
+	player->sku = chosen.sku ? chosen.sku : recording_gpu(&header);
 	model_platform_start(&player->platform, player->sku, &chosen.platform);
 	/* The tools stand for a small device, on which libgr inflates in place. */
 	player->platform.callbacks.inflate = NULL;

@@ -9,6 +9,7 @@
 #include "recording/verify.h"
 #include "verify/faults.h"
 #include "verify/lint.h"
+#include "verify/times.h"
 
 static bool check_size(const struct policy *policy, const char *name, const byte_array *bytes,
 		       struct diag *diag)
@@ -85,6 +86,7 @@ void check_bytes(const struct policy *policy, const key_array *keys, const byte_
 		verdict->signature_checked = keys->count;
 		policy_check(policy, &recording, verdict);
 		lint_check(policy, &recording, verdict);
+		times_check(policy, &recording, verdict);
 		if (verdict->wants_footprints && !verdict_failure(verdict))
 			faults_check(&recording, verdict);
 	} else {

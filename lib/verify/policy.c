@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/yamldoc.h"
+#include "gpu/variant.h"
 
 enum {
 	POLICY_VERSION = 1
@@ -63,14 +64,14 @@ static uint64_t read_count(struct yamldoc *doc, yaml_node_t *node)
 static void read_gpus(struct yamldoc *doc, yaml_node_t *list, struct policy *policy)
 {
 	for (size_t i = 0; i < count_choices(doc, list); i++) {
-		const char *name = yamldoc_string(doc, item_at(doc, list, i), "");
+		struct diag unknown;
+		const struct gpu_sku *sku = gpu_variant_by_name(
+			yamldoc_string(doc, item_at(doc, list, i), ""), &unknown);
 
-		if (gpu_sku_by_name(name))
-			ARRAY_PUSH(policy->gpus, gpu_sku_by_name(name));
+		if (sku)
+			ARRAY_PUSH(policy->gpus, sku);
 		else
-			yamldoc_fail(doc, item_at(doc, list, i),
-				     "GPU '%s' is not known; use one of: %s", name,
-				     gpu_sku_names().text);
+			yamldoc_fail(doc, item_at(doc, list, i), "%s", unknown.text);
 	}
 }
 

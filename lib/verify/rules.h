@@ -23,6 +23,8 @@
 	X(rule_shader_not_executable, "shader-not-executable", RULE_OF_LINT, \
 	  "A shader lies in pages that cannot be executed") \
 	X(rule_shader_invalid, "shader-invalid", RULE_OF_LINT, "A shader does not decode") \
+	X(rule_job_too_long, "job-too-long", RULE_OF_LINT, \
+	  "A submission may take so long that the kernel's driver ends it") \
 	X(rule_unchecked, "unchecked", RULE_OF_LINT, "The lint rules could not look at some job")
 /* clang-format on */
 

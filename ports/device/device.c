@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "gpu/variant.h"
 #include "gr-drm.h"
 #include "gr-model.h"
 #include "gr-service.h"
@@ -101,10 +102,11 @@ static enum gr_status init_on_uio(struct gr_network *network, const struct gr_op
 
 static enum gr_status open_models(struct gr_device *device)
 {
-	if (!device->argument || gpu_sku_by_name(device->argument))
+	struct diag diag;
+
+	if (!device->argument || gpu_variant_by_name(device->argument, &diag))
 		return GR_OK;
-	return device_fail(GR_E_ARGUMENT, 0, NULL, "there is no model of '%s'; the GPUs are %s",
-			   device->argument, gpu_sku_names().text);
+	return device_fail(GR_E_ARGUMENT, 0, NULL, "%s", diag.text);
 }
 
 static void close_models(struct gr_device *device)
@@ -142,9 +144,11 @@ static enum gr_status init_on_model(struct gr_network *network, const struct gr_
 	const byte_array *bytes = &network->image.bytes;
 	const char *gpu = network->device->argument ? network->device->argument
 						    : gr_model_gpu_of(bytes->items, bytes->count);
-	const struct gpu_sku *sku = gpu ? gpu_sku_by_name(gpu) : gpu_skus.items;
 
-	network->model = model_of(network->device, sku->name);
+	gpu = gpu ? gpu : gpu_skus.items->name;
+	const struct gpu_sku *sku = gpu_variant_by_name(gpu, &(struct diag){ 0 });
+
+	network->model = model_of(network->device, gpu);
 	return report_init(network,
 			   network->model ? gr_init(&network->gr, interface_backend(sku->interface),
 						    gr_model_platform(network->model), options)

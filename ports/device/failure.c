@@ -1,6 +1,7 @@
 /* The last failure of each thread, in words. */
 #include <inttypes.h>
 
+#include "gpu/variant.h"
 #include "ports/device/device.h"
 #include "recording/file.h"
 #include "recording/rules.h"
@@ -58,10 +59,18 @@ struct explanation {
 
 static void explain_other_gpu(struct explanation *it)
 {
-	diag_set_rule(&it->diag, status_rule(GR_E_GPU_MISMATCH),
-		      "made for %s with cores 0x%" PRIx32
-		      ", which this GPU is not; record it on this GPU",
-		      it->outline.sku->name, it->outline.cores);
+	const struct diag_rule *rule = status_rule(GR_E_GPU_MISMATCH);
+
+	if (it->fault->reason == GR_REASON_MORE_CORES)
+		diag_set_rule(&it->diag, rule,
+			      "this GPU has more cores, 0x%" PRIx64
+			      ", than the jobs have scratch memory for; link the recording again "
+			      "with grlink, or run `grpatch --to %s:0x%" PRIx64 "`",
+			      it->fault->actual, it->outline.sku->name, it->fault->actual);
+	else
+		diag_set_rule(&it->diag, rule,
+			      "made for %s, which this GPU is not; record it on this GPU",
+			      gpu_variant_name(recording_gpu(&it->outline)).text);
 	diag_set_place(&it->diag, "header");
 	diag_set_file(&it->diag, it->network->name, 0);
 }

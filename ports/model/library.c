@@ -5,11 +5,13 @@
 
 #include "base/bytes.h"
 #include "gpu/gpu.h"
+#include "gpu/variant.h"
 #include "gr/format.h"
 #include "ports/model/platform.h"
 
 struct gr_model {
 	struct model_platform platform; /* It is first, since it is the context of each callback. */
+	const char *name;               /* This is the caller's, and is used only while opening. */
 	const struct gpu_sku *sku;
 	struct gr_platform guarded;
 	/* Memory ran out inside the model, which was left half changed and must not be entered. */
@@ -97,18 +99,20 @@ static void start(void *context)
 {
 	struct gr_model *model = context;
 
-	model_platform_start(&model->platform, model->sku, &(struct model_platform_options){ 0 });
+	model->sku = gpu_variant_by_name(model->name, &(struct diag){ 0 });
+	if (model->sku)
+		model_platform_start(&model->platform, model->sku,
+				     &(struct model_platform_options){ 0 });
 }
 
 struct gr_model *gr_model_open(const char *gpu)
 {
-	const struct gpu_sku *sku = gpu ? gpu_sku_by_name(gpu) : NULL;
-	struct gr_model *model = sku ? calloc(1, sizeof(*model)) : NULL;
+	struct gr_model *model = gpu ? calloc(1, sizeof(*model)) : NULL;
 
 	if (!model)
 		return NULL;
-	model->sku = sku;
-	if (!catch_out_of_memory(start, model)) {
+	model->name = gpu;
+	if (!catch_out_of_memory(start, model) || !model->sku) {
 		free(model);
 		return NULL;
 	}

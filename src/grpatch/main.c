@@ -110,6 +110,7 @@ static bool retarget(const struct options *options, struct patch *patch, struct 
 		       diag_at(diag, "header") || diag_in_file(diag, patch->name);
 	check_addresses(patch);
 	recording_forget_links(patch->recording);
+	recording_fix_cores(patch->recording);
 	patch_actions(patch);
 	patch_jobs(patch);
 	ARRAY_FOR_EACH(warning, patch->retargeting.warnings)
@@ -145,7 +146,8 @@ static bool run(const struct options *options, const byte_array *bytes, struct r
 						.to = options->to,
 						.from_cores = recording->cores,
 						.skipped_rules = options->disabled } };
-	bool same = recording->sku == options->to && recording->cores == options->to->cores;
+	bool same =
+		recording->sku == gpu_base(options->to) && recording->cores == options->to->cores;
 	bool drops_signature = !same && elf_is_signed(bytes);
 	bool ok = (!drops_signature || check_not_in_place(options, diag)) &&
 		  recording_verify_as_container(patch.name, patch.recording, diag) &&

@@ -29,13 +29,14 @@ def instructions_per_job(container: str, jobs: int, program: str = "bench-minima
         Path("tape").write_bytes(run("bench-tape", container, str(runs)))
         for with_ports in False, True:
             toggles = ["gr_replay", "platform_read", "platform_write", "platform_wait", "platform_now"]
-            toggles += ["platform_sync"] if with_ports else ["gr_copy_port"]
+            toggles += ["platform_sync"] if with_ports else ["copy_port*"]
             run("valgrind", "-q", "--tool=callgrind", "--callgrind-out-file=counts",
                 *(f"--toggle-collect={name}" for name in toggles),
                 program, container, "tape", str(runs))
             totals = re.findall(r"^totals: (\d+)", Path("counts").read_text(), re.MULTILINE)
             counts[runs, with_ports] = int(totals[0])
     without, whole = ((counts[3, ports] - counts[1, ports]) // 2 for ports in (False, True))
+    assert whole > without, "callgrind found no function that copies the ports"
     return without / jobs, whole - without
 
 

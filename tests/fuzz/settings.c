@@ -65,9 +65,11 @@ static enum fuzz_depth run_key(const uint8_t *data, size_t size)
 	struct diag diag;
 	bool is_private = private_key_read(path, &private, &diag);
 	bool is_public = public_key_read(path, &public, &diag);
+	char *text = xasprintf("%.*s", (int)size, size ? (const char *)data : "");
 
-	fuzz_require(!is_private || !is_public || memmem(data, size, "PUBLIC", strlen("PUBLIC")),
+	fuzz_require(!is_private || !is_public || strcasestr(text, "PUBLIC"),
 		     "a private key is not taken for a public one", NULL);
+	free(text);
 	free(path);
 	return is_private || is_public ? FUZZ_USED : FUZZ_REFUSED;
 }

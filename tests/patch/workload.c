@@ -45,6 +45,24 @@ static const char lockstep_source[] = "#version 310 es\n"
 				      "	c[i] = sums[7u - i];\n"
 				      "}\n";
 
+/* Each thread has an array that no registers could hold, and its group has shared memory. */
+static const char scratch_source[] =
+	"#version 310 es\n"
+	"layout(local_size_x = 256) in;\n"
+	"layout(binding = 0) readonly buffer A { vec4 a[]; };\n"
+	"layout(binding = 1) readonly buffer B { vec4 b[]; };\n"
+	"layout(binding = 2) writeonly buffer C { vec4 c[]; };\n"
+	"shared vec4 sums[256];\n"
+	"void main() {\n"
+	"	uint i = gl_GlobalInvocationID.x, own = gl_LocalInvocationID.x;\n"
+	"	vec4 steps[40];\n"
+	"	for (uint k = 0u; k < 40u; k++)\n"
+	"		steps[(k + i) % 40u] = a[i] * float(k);\n"
+	"	sums[own] = steps[own % 40u] + b[i];\n"
+	"	barrier();\n"
+	"	c[i] = sums[255u - own];\n"
+	"}\n";
+
 static bool add(const char *source, char **paths, struct diag *diag)
 {
 	byte_array data = { 0 };
@@ -91,17 +109,21 @@ static bool generated(uint32_t seed, char **paths, struct diag *diag)
 
 int main(int argc, char **argv)
 {
+	static const struct {
+		const char *name, *source;
+	} sums[] = { { "add", add_source },
+		     { "lockstep", lockstep_source },
+		     { "scratch", scratch_source } };
 	struct diag diag;
 	uint64_t seed;
 
-	if (argc == 5 && !strcmp(argv[1], "add"))
-		return tool_finish(gles_start(&diag) && add(add_source, argv + 2, &diag), &diag);
-	if (argc == 5 && !strcmp(argv[1], "lockstep"))
-		return tool_finish(gles_start(&diag) && add(lockstep_source, argv + 2, &diag),
-				   &diag);
+	for (size_t i = 0; argc == 5 && i < COUNT_OF(sums); i++)
+		if (!strcmp(argv[1], sums[i].name))
+			return tool_finish(
+				gles_start(&diag) && add(sums[i].source, argv + 2, &diag), &diag);
 	if (argc == 5 && !strcmp(argv[1], "generated") && number_parse(argv[2], &seed))
 		return tool_finish(gles_start(&diag) && generated((uint32_t)seed, argv + 3, &diag),
 				   &diag);
-	diag_print("usage: workload add|lockstep A B SUM | generated SEED HEAD OUTPUT");
+	diag_print("usage: workload add|lockstep|scratch A B SUM | generated SEED HEAD OUTPUT");
 	return EXIT_USAGE;
 }

@@ -76,6 +76,8 @@ trips shader-not-executable bad.xml
 grdump --xml classify.gro | sed '/<begin-job/,/<\/begin-job/d; /<end-job/d' >bad.xml
 trips unchecked bad.xml
 
+trips_with_edit job-too-long 's/addressing="[a-z-]*"//; s/<recording /&addressing="relocatable" /; s/<run-job /&took-us="300000" /'
+
 grverify --list-rules | cut -d ' ' -f 1 | sort >listed
 sort -u tripped | diff listed - || fail "the rules that were tripped are not those listed"
 sed -n '/^\.Sh RULES/,/^\.Sh [^R]/s/^\.It Cm //p' "$top_srcdir/man/grverify.1" | sort | diff listed - ||

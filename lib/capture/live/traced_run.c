@@ -175,7 +175,7 @@ static bool run_on_device(struct attempt *attempt)
 	struct capture *capture = attempt->session->capture;
 	struct drm_identity identity = drm_device_identity(attempt->run.device);
 
-	attempt->recorder.gpu = capture->gpu = identity.gpu;
+	attempt->recorder.gpu = capture->gpu = gpu_base(identity.gpu);
 	capture->product = identity.product;
 	capture->cores = identity.cores;
 	bool ok = folder_open(&attempt->folder, &identity, attempt->run.is_rerun, attempt->diag) &&

@@ -1,12 +1,14 @@
 #include "drm/emulator/model_gpu.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
+#include "base/clock.h"
 #include "gpu/memory.h"
 #include "gr/format.h"
 #include "model/model.h"
 
-/* These are model times. A job gets longer than Linux's half second, so that large layers fit. */
+/* These are model times. The last is for a driver that lets a job run while it makes progress. */
 #define POLL_STEP_NS UINT64_C(1000)
 #define POLL_TIMEOUT_NS UINT64_C(100000000)
 #define JOB_TIMEOUT_NS UINT64_C(10000000000)
@@ -35,9 +37,17 @@ bool drm_model_poll(struct drm_model_gpu *modelled, uint32_t id, uint32_t mask, 
 
 unsigned drm_model_wait(struct drm_model_gpu *modelled, unsigned lines, struct diag *diag)
 {
-	unsigned raised = model_wait(modelled->model, lines, JOB_TIMEOUT_NS);
+	uint32_t limit_us = modelled->gpu.sku->driver_limit_us;
+	unsigned raised = model_wait(modelled->model, lines,
+				     limit_us ? limit_us * NS_PER_US : JOB_TIMEOUT_NS);
 
-	if (!raised)
+	if (!raised && limit_us)
+		diag_set(diag,
+			 "it did not end in the %" PRIu32
+			 " ms that the kernel's driver allows; does a shader loop for ever? If "
+			 "not, split the job",
+			 limit_us / 1000);
+	else if (!raised)
 		diag_set(diag, "it did not end; does a shader loop for ever?");
 	return raised;
 }

@@ -4,17 +4,18 @@
 /* A run of registers, four bytes apart, that allow the same things. */
 struct rule {
 	uint64_t first, count, bits;
-	bool readable, writable, exact;
+	bool readable, writable, exact, names_cores;
 };
 
 static void write_rule(struct description *interface, const struct rule *rule)
 {
 	if (rule->count && (rule->readable || rule->writable))
 		fprintf(interface->out,
-			"\t{ 0x%" PRIx64 ", %" PRIu64 ", 0%s%s%s, 0x%" PRIx64 " }, \\\n",
+			"\t{ 0x%" PRIx64 ", %" PRIu64 ", 0%s%s%s%s, 0x%" PRIx64 " }, \\\n",
 			rule->first, rule->count, rule->readable ? " | GR_MAY_READ" : "",
 			rule->writable ? " | GR_MAY_WRITE" : "",
-			rule->exact ? " | GR_EXACT_VALUE" : "", rule->bits);
+			rule->exact ? " | GR_EXACT_VALUE" : "",
+			rule->names_cores ? " | GR_NAMES_CORES" : "", rule->bits);
 }
 
 static void write_register_rules(struct description *interface)
@@ -31,7 +32,8 @@ static void write_register_rules(struct description *interface)
 				     .bits = value_of(interface, only ? only : write),
 				     .readable = yamldoc_get(doc, reg->node, "read"),
 				     .writable = write || only,
-				     .exact = only };
+				     .exact = only,
+				     .names_cores = yamldoc_get(doc, reg->node, "cores") };
 
 		/* libgr judges a later slot's registers by the first slot's rules. */
 		if (reg->copy && reg->stride > sizeof(uint32_t))
@@ -39,7 +41,8 @@ static void write_register_rules(struct description *interface)
 
 		if (rule.first == run.first + run.count * sizeof(uint32_t) &&
 		    rule.bits == run.bits && rule.readable == run.readable &&
-		    rule.writable == run.writable && rule.exact == run.exact) {
+		    rule.writable == run.writable && rule.exact == run.exact &&
+		    rule.names_cores == run.names_cores) {
 			run.count++;
 			continue;
 		}

@@ -3,6 +3,8 @@
 
 #include "gpu/generate/description.h"
 
+#define CORES_REGISTER "SHADER_PRESENT_LO"
+
 /* The values of a field that has a rule must fit in a 64-bit set. */
 enum {
 	WIDEST_RULED_FIELD = 6
@@ -131,10 +133,36 @@ static void write_state_fields(struct description *interface, const struct sku *
 	}
 }
 
+static uint64_t sku_cores(struct description *interface, const struct sku *sku)
+{
+	return yamldoc_number(sku->doc, optional(sku, "cores"),
+			      sku_register(interface, sku, CORES_REGISTER));
+}
+
+static void write_boards(struct description *interface, const struct sku *sku)
+{
+	static const char *const keys[] = { "product", "cores", NULL };
+	struct yamldoc *doc = sku->doc;
+	yaml_node_t *boards = section(doc, "boards");
+
+	FOR_EACH_PAIR(i, doc, boards) {
+		yaml_node_t *board = yamldoc_value(doc, boards, i);
+
+		yamldoc_allow_keys(doc, board, keys);
+		fprintf(interface->out, "\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 " },\n",
+			key_at(doc, boards, i),
+			yamldoc_number(doc, yamldoc_get(doc, board, "product"),
+				       sku_product(interface, sku)),
+			yamldoc_number(doc, yamldoc_get(doc, board, "cores"),
+				       sku_cores(interface, sku)));
+	}
+}
+
 static const struct sku_table {
 	const char *key, *member, *type;
 	void (*write_rows)(struct description *interface, const struct sku *sku);
 } sku_tables[] = {
+	{ "boards", "boards", "gpu_board", write_boards },
 	{ "page_tables", "page_tables", "gpu_page_table", write_page_table_rows },
 	{ "registers", "constants", "gpu_register_value", write_constants },
 	{ "settings", "settings", "gpu_register_value", write_settings },
@@ -143,12 +171,15 @@ static const struct sku_table {
 
 static void write_tables_of(struct description *interface, const struct sku *sku)
 {
-	static const char *const keys[] = {
-		"name",        "interface",    "shader",     "driver",         "compatible",
-		"like",        "architecture", "warp_width", "driver_product", "shader_features",
-		"page_tables", "registers",    "settings",   "state_fields",   "cores",
-		NULL
-	};
+	static const char *const keys[] = { "name",           "interface",
+					    "shader",         "driver",
+					    "compatible",     "like",
+					    "architecture",   "warp_width",
+					    "driver_product", "shader_features",
+					    "page_tables",    "registers",
+					    "settings",       "state_fields",
+					    "cores",          "driver_limit_us",
+					    "boards",         NULL };
 
 	yamldoc_allow_keys(sku->doc, yamldoc_root(sku->doc), keys);
 	for (size_t i = 0; i < COUNT_OF(sku_tables); i++) {
@@ -183,6 +214,21 @@ static uint64_t shader_features(const struct sku *sku)
 	return bits;
 }
 
+static void write_variant_registers(struct description *interface, const struct sku *sku)
+{
+	struct yamldoc *doc = interface->doc;
+	yaml_node_t *product = section(doc, "product");
+	const struct reg *identity =
+		find_register(interface, doc, yamldoc_require(doc, product, "register"));
+
+	write_member(interface->out, "product_register", identity ? identity->id : 0);
+	write_member(interface->out, "product_field",
+		     value_of(interface, yamldoc_require(doc, product, "field")));
+	ARRAY_FOR_EACH(reg, interface->registers)
+		if (!optional(sku, "cores") && !strcmp(reg->name, CORES_REGISTER))
+			write_member(interface->out, "cores_register", reg->id);
+}
+
 static void write_sku(struct description *interface, const struct sku *sku,
 		      const struct registry *registry)
 {
@@ -200,13 +246,14 @@ static void write_sku(struct description *interface, const struct sku *sku,
 	write_member(out, "product", product);
 	write_member(out, "driver_product",
 		     yamldoc_number(doc, optional(sku, "driver_product"), product));
+	write_member(out, "driver_limit_us",
+		     yamldoc_number(doc, optional(sku, "driver_limit_us"), 0));
 	write_member(out, "architecture", number_of(doc, "architecture"));
 	write_member(out, "warp_width", number_of(doc, "warp_width"));
 	write_member(out, "shader_features", shader_features(sku));
 	write_member(out, "threads_per_core", sku_register(interface, sku, "THREAD_MAX_THREADS"));
-	write_member(out, "cores",
-		     yamldoc_number(doc, optional(sku, "cores"),
-				    sku_register(interface, sku, "SHADER_PRESENT_LO")));
+	write_member(out, "cores", sku_cores(interface, sku));
+	write_variant_registers(interface, sku);
 	for (size_t i = 0; i < COUNT_OF(sku_tables); i++)
 		if (optional(sku, sku_tables[i].key))
 			fprintf(out, "\t.%1$s = TABLE(%2$s_%1$s),\n", sku_tables[i].member,

@@ -4,6 +4,7 @@ name: mali-g31
 interface: mali-jm
 shader: bifrost
 driver: panfrost
+driver_limit_us: 500000 # JOB_TIMEOUT_MS in Linux 6.1 to 7.2
 compatible: arm,mali-bifrost
 like: mali-g71
 architecture: 7
@@ -27,3 +28,4 @@ state_fields:
   SECONDARY_REGISTER_ALLOCATION: [0, 2]
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0] # Park and Lin's prototype sets it only for a G71
+boards: {odroid-c4: {}, s905x3: {}}

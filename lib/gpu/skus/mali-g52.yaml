@@ -4,6 +4,7 @@ name: mali-g52
 interface: mali-jm
 shader: bifrost
 driver: panfrost
+driver_limit_us: 500000 # JOB_TIMEOUT_MS in Linux 6.1 to 7.2
 compatible: arm,mali-bifrost
 like: mali-g71
 architecture: 7
@@ -27,3 +28,11 @@ state_fields:
   SECONDARY_REGISTER_ALLOCATION: [0, 2]
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0] # Park and Lin's prototype sets it only for a G71
+# Each is from panfrost's boot messages on that board; the RK3566's are in pull request 103 of
+# armbian/linux-rockchip.
+boards:
+  odroid-n2: {}
+  s922x: {}
+  rk3566: {product: 0x7402, cores: 0x1}
+  rk3568: {product: 0x7402, cores: 0x1}
+  rk3576: {product: 0x7402, cores: 0x7}

@@ -3,6 +3,7 @@ name: mali-g71
 interface: mali-jm
 shader: bifrost
 driver: panfrost
+driver_limit_us: 500000 # JOB_TIMEOUT_MS in Linux 6.1 to 7.2
 compatible: arm,mali-bifrost
 architecture: 6
 warp_width: 4 # Mesa 22.3, pan_subgroup_size
@@ -40,3 +41,4 @@ state_fields:
   SECONDARY_REGISTER_ALLOCATION: [0]
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0, 1] # Mesa leaves it clear, and the traces have it set
+boards: {hikey960: {}}

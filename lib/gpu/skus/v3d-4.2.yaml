@@ -21,3 +21,4 @@ registers:
   # No source gives these two, and no recording may read them. Drivers adapt to what they find.
   MMU_DEBUG_INFO: 0x550 # 35 bits of address on both sides
   BRIDGE_REVISION: 0x700
+boards: {rpi4: {}, bcm2711: {}}

@@ -93,18 +93,18 @@ static gr_result check_sections(struct gr *gr)
 	return GR_OK;
 }
 
-/* The driver uses every core, and a job has scratch memory only for those that were recorded. */
+/* The driver uses every core, so the jobs must have scratch memory for them all. */
 static gr_result identify(struct gr *gr)
 {
 	const struct gr_host *host = &gr_hosting(gr)->host;
-	uint32_t product = gr->header[GR_HEADER_PRODUCT], cores = gr->header[GR_HEADER_CORES];
+	uint32_t product = gr->header[GR_HEADER_PRODUCT], cores = gr->usable_cores;
 
+	gr->cores = host->cores;
 	GR_TRY(gr_check_buffers(gr));
 	if (gr_expect(gr, GR_NONE, gr->backend.rules.interface->product_mask, product,
-		      host->product) ||
-	    gr_expect(gr, GR_NONE, ~cores, cores, host->cores))
+		      host->product))
 		return GR_E_GPU_MISMATCH;
-	return GR_OK;
+	return gr_expect(gr, GR_NONE, ~cores, cores, host->cores) ? GR_REASON_MORE_CORES : GR_OK;
 }
 
 /* The driver keeps its users apart. */

@@ -21,14 +21,30 @@ static uint64_t read_pair(struct gr *gr, uint32_t low)
 
 static gr_result identify(struct gr *gr)
 {
-	uint32_t product = gr->header[GR_HEADER_PRODUCT], cores = gr->header[GR_HEADER_CORES];
-
 	if (gr_expect(gr, MALI_GPU_ID, MALI_PRODUCT_MASK << MALI_GPU_ID_PRODUCT_SHIFT,
-		      product << MALI_GPU_ID_PRODUCT_SHIFT, gr_read_register(gr, MALI_GPU_ID)) ||
-	    gr_expect(gr, MALI_SHADER_PRESENT_LO, cores, cores,
-		      gr_read_register(gr, MALI_SHADER_PRESENT_LO)))
+		      gr->header[GR_HEADER_PRODUCT] << MALI_GPU_ID_PRODUCT_SHIFT,
+		      gr_read_register(gr, MALI_GPU_ID)))
 		return GR_E_GPU_MISMATCH;
-	return GR_OK;
+	uint32_t present = gr_read_register(gr, MALI_SHADER_PRESENT_LO);
+
+	gr->cores = present & gr->usable_cores;
+	if (gr->cores)
+		return GR_OK;
+	gr_expect(gr, MALI_SHADER_PRESENT_LO, gr->usable_cores, gr->usable_cores, present);
+	return GR_E_GPU_MISMATCH;
+}
+
+/* A set that has all the recorded cores stands for all that this GPU has. */
+static uint32_t fit_cores(const struct gr *gr, uint32_t cores)
+{
+	uint32_t recorded = gr->header[GR_HEADER_CORES];
+
+	return recorded & ~cores ? cores & gr->cores : (cores & ~recorded) | gr->cores;
+}
+
+static uint32_t fit_value(const struct gr *gr, uint32_t reg, uint32_t value)
+{
+	return value != UINT32_MAX && gr_mali_names_cores(reg) ? fit_cores(gr, value) : value;
 }
 
 static enum gr_owner owner(struct gr *gr)
@@ -57,12 +73,48 @@ static gr_result reset(struct gr *gr)
 	return GR_OK;
 }
 
+/* JOB_IRQ_JS_STATE would take one read, but it is a snapshot from the last JOB_IRQ_CLEAR. */
+static uint32_t find_active_slot(struct gr *gr)
+{
+	uint32_t slot = 0;
+
+	while (slot < MALI_JS_COUNT &&
+	       gr_read_register(gr, MALI_JS_STATUS(slot)) != MALI_EXCEPTION_ACTIVE)
+		slot++;
+	return slot;
+}
+
+static gr_result expect_none_active(struct gr *gr, uint32_t slot)
+{
+	return slot == MALI_JS_COUNT ? GR_OK
+				     : gr_expect(gr, MALI_JS_STATUS(slot), UINT32_MAX,
+						 MALI_EXCEPTION_DONE, MALI_EXCEPTION_ACTIVE);
+}
+
+static gr_result check_idle(struct gr *gr)
+{
+	return expect_none_active(gr, find_active_slot(gr));
+}
+
+static gr_result look_at_slots(struct gr *gr, const struct gr_wait *wait, uint64_t patience_ns)
+{
+	uint32_t slot = find_active_slot(gr);
+
+	if (slot == MALI_JS_COUNT || gr_wait_is_late(wait))
+		return expect_none_active(gr, slot) ? GR_REASON_REGISTER_WAIT : GR_OK;
+	gr_wait_pause(gr, wait, patience_ns);
+	return GR_PENDING;
+}
+
 /* The verifier lets no job queue behind another, so only the running one needs stopping. */
 static gr_result stop(struct gr *gr)
 {
+	struct gr_wait wait;
+
 	for (uint32_t slot = 0; slot < MALI_JS_COUNT; slot++)
 		gr_write_register(gr, MALI_JS_COMMAND(slot), MALI_JS_COMMAND_HARD_STOP);
-	return gr_poll_register(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0, COMMAND_TIMEOUT_NS);
+	gr_wait_begin(gr, &wait, look_at_slots, COMMAND_TIMEOUT_NS);
+	return gr_wait_out(gr, &wait);
 }
 
 static gr_result run_mmu_command(struct gr *gr, uint32_t command)
@@ -75,10 +127,14 @@ static gr_result run_mmu_command(struct gr *gr, uint32_t command)
 /* The verifier allows this only once after each reset, so the TLB is empty and no job runs. */
 static gr_result set_page_table(struct gr *gr, const struct gr_action *action)
 {
+	/* Only panfrost's format is known to suit a coherent GPU, and every Mali has it. */
+	bool is_coherent = gr->platform.is_coherent;
 	uint64_t root, attributes;
 
-	gr_mali_build_tables(gr, (unsigned)action->table.format, &root, &attributes);
-	write_pair(gr, MALI_AS_TRANSCFG_LO(MALI_SPACE), action->table.config);
+	gr_mali_build_tables(gr, is_coherent ? MALI_FORMAT_LPAE : (unsigned)action->table.format,
+			     &root, &attributes);
+	root |= is_coherent ? MALI_AS_TRANSTAB_SHARE_OUTER : 0;
+	write_pair(gr, MALI_AS_TRANSCFG_LO(MALI_SPACE), is_coherent ? 0 : action->table.config);
 	write_pair(gr, MALI_AS_TRANSTAB_LO(MALI_SPACE), root);
 	write_pair(gr, MALI_AS_MEMATTR_LO(MALI_SPACE), attributes);
 	return run_mmu_command(gr, MALI_AS_COMMAND_UPDATE);
@@ -102,16 +158,11 @@ static void submit_job(struct gr *gr, const struct gr_action *action)
 
 	gr->unflushed = !(flags >> MALI_JS_CONFIG_END_FLUSH_SHIFT & MALI_FLUSH_MODE_CLEAN);
 	write_pair(gr, MALI_JS_HEAD_NEXT_LO(slot), gr_mali_word(action, MALI_WORD_HEAD));
-	write_pair(gr, MALI_JS_AFFINITY_NEXT_LO(slot), gr_mali_word(action, MALI_WORD_CORES));
+	write_pair(gr, MALI_JS_AFFINITY_NEXT_LO(slot),
+		   fit_cores(gr, (uint32_t)gr_mali_word(action, MALI_WORD_CORES)));
 	gr_write_register(gr, MALI_JS_CONFIG_NEXT(slot), flags);
 	gr_write_register(gr, MALI_JS_FLUSH_ID_NEXT(slot), gr_read_register(gr, MALI_LATEST_FLUSH));
 	gr_write_register(gr, MALI_JS_COMMAND_NEXT(slot), MALI_JS_COMMAND_START);
-}
-
-static gr_result check_idle(struct gr *gr)
-{
-	return gr_expect(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0,
-			 gr_read_register(gr, MALI_JOB_IRQ_JS_STATE));
 }
 
 static gr_result complete_job(struct gr *gr, const struct gr_action *action)
@@ -121,7 +172,8 @@ static gr_result complete_job(struct gr *gr, const struct gr_action *action)
 	GR_TRY(gr_expect(gr, MALI_JOB_IRQ_STATUS, UINT32_MAX, done,
 			 gr_read_register(gr, MALI_JOB_IRQ_STATUS)));
 	gr_write_register(gr, MALI_JOB_IRQ_CLEAR, done);
-	return check_idle(gr);
+	return gr_expect(gr, MALI_JOB_IRQ_JS_STATE, UINT32_MAX, 0,
+			 gr_read_register(gr, MALI_JOB_IRQ_JS_STATE));
 }
 
 static unsigned raised_lines(struct gr *gr)
@@ -189,5 +241,6 @@ void gr_mali(struct gr_backend *backend)
 	nano_driver->set_page_table = set_page_table;
 	nano_driver->submit_job = submit_job;
 	nano_driver->complete_job = complete_job;
+	nano_driver->fit_value = fit_value;
 	nano_driver->raised_lines = raised_lines;
 }

@@ -23,6 +23,7 @@ void gr_mali_link_job(struct gr *gr, uint64_t head, uint32_t position, uint64_t 
 
 /* rules.c */
 void gr_mali_rules(struct gr_rules *rules);
+bool gr_mali_names_cores(uint32_t reg);
 
 /* tables.c */
 uint64_t gr_mali_table_bytes(struct gr *gr);

@@ -13,7 +13,8 @@ static const struct gr_target targets[] = { MALI_PAGE_TABLES };
 
 static gr_result check_target(struct gr *gr)
 {
-	return gr_check_target(gr, targets, GR_COUNT_OF(targets), MALI_PRODUCT_MASK);
+	GR_TRY(gr_check_target(gr, targets, GR_COUNT_OF(targets), MALI_PRODUCT_MASK));
+	return gr_find_per_core(gr);
 }
 
 /* Every job slot has the rules of the first. */
@@ -22,6 +23,11 @@ static const struct gr_register_rule *find_rule(uint32_t reg, unsigned needs)
 	if (reg - MALI_JS_BASE < MALI_JS_COUNT * MALI_JS_STRIDE)
 		reg = MALI_JS_BASE + (reg - MALI_JS_BASE) % MALI_JS_STRIDE;
 	return gr_find_rule(register_rules, GR_COUNT_OF(register_rules), reg, needs);
+}
+
+bool gr_mali_names_cores(uint32_t reg)
+{
+	return find_rule(reg, GR_NAMES_CORES);
 }
 
 /* `value` has every bit that the write might set. */
@@ -164,5 +170,6 @@ void gr_mali_rules(struct gr_rules *rules)
 	rules->interface = &interface;
 	rules->check_target = check_target;
 	rules->check_action = check_action;
+	rules->grow_per_core = gr_grow_per_core;
 	rules->link_job = gr_mali_link_job;
 }

@@ -112,10 +112,11 @@ static void build_table(struct gr *gr)
 
 static gr_result flush_translations(struct gr *gr)
 {
-	gr_write_register(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING | V3D_MMU_CTL_TLB_CLEAR);
+	/* The TLB comes second, or it could fill again from the cache of table entries. */
 	gr_write_register(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_ENABLE | V3D_MMUC_CONTROL_FLUSH);
-	GR_TRY(wait_until_clear(gr, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING));
-	return wait_until_clear(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING);
+	GR_TRY(wait_until_clear(gr, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING));
+	gr_write_register(gr, V3D_MMU_CTL, V3D_MMU_CTL_RUNNING | V3D_MMU_CTL_TLB_CLEAR);
+	return wait_until_clear(gr, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING);
 }
 
 /* The verifier allows this only once after each reset, and nothing else to be written before it. */
@@ -159,7 +160,7 @@ static gr_result clean_caches(struct gr *gr)
 	return run_cache_command(gr, V3D_L2TCACTL_CLEAN);
 }
 
-/* A recording's own command may still be under way. */
+/* A command must not be written while another is under way; Linux names erratum GFXH-1897. */
 static gr_result wait_and_clean(struct gr *gr)
 {
 	GR_TRY(wait_until_clear(gr, V3D_CTL_L2TCACTL, V3D_L2TCACTL_BUSY));
@@ -211,7 +212,7 @@ static gr_result complete_job(struct gr *gr, const struct gr_action *action)
 	(void)action;
 	GR_TRY(expect(gr, V3D_CTL_INT_STS, V3D_INT_USED, V3D_INT_CSDDONE));
 	gr_write_register(gr, V3D_CTL_INT_CLR, V3D_INT_CSDDONE);
-	GR_TRY(clean_caches(gr));
+	GR_TRY(wait_and_clean(gr));
 	return check_no_fault(gr);
 }
 

@@ -8,9 +8,13 @@
 #include "base/keymap.h"
 #include "link/passes/pass.h"
 
-/* panfrost ends a submission after 500 ms, and a GPU may run at a quarter of its top speed. */
+/*
+ * panfrost ends a submission after 500 ms. A GPU may run at a quarter of its top speed, and its
+ * variant may have only one core.
+ */
 enum {
-	LONGEST_CHAIN_US = 50000
+	LONGEST_CHAIN_US = 50000,
+	LONGEST_ON_ONE_CORE_US = 100000
 };
 
 struct chainer {
@@ -47,8 +51,10 @@ static bool can_follow(const struct chainer *chainer, const struct walk *walk,
 	const struct gpu_interface *interface = walk->recording->sku->interface;
 	const struct action *job = walk->action;
 	struct range stale = byteset_first_among(&chainer->written, &footprint->control);
+	uint64_t cores = (uint64_t)MAX(1, __builtin_popcount(walk->recording->cores));
 	bool ok = !job->delay_ns && stale.start == stale.end &&
-		  add_saturating(chainer->time_us, job->facts.time_us) <= LONGEST_CHAIN_US;
+		  add_saturating(chainer->time_us, job->facts.time_us) <=
+			  MIN(LONGEST_CHAIN_US, LONGEST_ON_ONE_CORE_US / cores);
 
 	for (size_t i = interface->address_words; ok && i < interface->job_words.count; i++)
 		ok = job->words[i] == chainer->last->words[i];

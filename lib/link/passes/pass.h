@@ -24,6 +24,7 @@ void pass_drop_accesses(const struct pass_context *context);
 void pass_skip_idle(const struct pass_context *context);
 void pass_fold_jobs(const struct pass_context *context);
 void pass_fuse_jobs(const struct pass_context *context);
+void pass_any_cores(const struct pass_context *context);
 void pass_drop_bytes(const struct pass_context *context);
 void pass_hoist_uploads(const struct pass_context *context);
 void pass_own_descriptors(const struct pass_context *context);

@@ -304,6 +304,17 @@ static void decode_directness(struct cursor *cursor, struct recording *recording
 	}
 }
 
+static void decode_per_core(struct cursor *cursor, struct recording *recording)
+{
+	recording->most_cores = has_more(cursor) ? take_number(cursor) : 0;
+	while (has_more(cursor)) {
+		uint64_t address = take_number(cursor);
+
+		ARRAY_PUSH(recording->per_core,
+			   (struct per_core_memory){ address, take_number(cursor) });
+	}
+}
+
 static void decode_labels(struct decoder *decoder)
 {
 	struct cursor *cursor = &decoder->cursors[SECTION_LABELS];
@@ -382,6 +393,7 @@ static void decode_all(struct decoder *decoder, uint32_t port_count, uint32_t en
 	decode_annotations(decoder);
 	decode_labels(decoder);
 	decode_facts(decoder);
+	decode_per_core(&cursors[SECTION_PER_CORE], recording);
 	decode_directness(&cursors[SECTION_DIRECT_PORTS], recording);
 	while (has_more(&cursors[SECTION_IMAGES]))
 		decode_image_settings(&cursors[SECTION_IMAGES], recording);

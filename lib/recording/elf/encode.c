@@ -13,7 +13,7 @@ const char *const section_names[SECTION_COUNT] = {
 	".gr.actions",       ".gr.data",           ".gr.buffers",        ".gr.relocations",
 	".gr.vectors",       ".gr.origins",        ".gr.images",         ".gr.labels",
 	GR_OVERWRITTEN_NAME, GR_JOB_WRITES_NAME,   GR_FIRST_WRITES_NAME, ".gr.job-times",
-	GR_CHAINS_NAME,      GR_DIRECT_PORTS_NAME, ".gr.scratch",
+	GR_CHAINS_NAME,      GR_DIRECT_PORTS_NAME, ".gr.scratch",        GR_PER_CORE_NAME,
 };
 
 static void put_number(byte_array *out, uint64_t value)
@@ -279,6 +279,10 @@ void sections_encode(const struct recording *recording, bool quick, struct secti
 			    buffer->access);
 	ARRAY_FOR_EACH(address, recording->scratch)
 		put_number(&sections->contents[SECTION_SCRATCH], *address);
+	if (recording->most_cores)
+		put_number(&sections->contents[SECTION_PER_CORE], recording->most_cores);
+	ARRAY_FOR_EACH(memory, recording->per_core)
+		PUT_NUMBERS(&sections->contents[SECTION_PER_CORE], memory->address, memory->bytes);
 	encode_ports(recording, sections);
 	for (size_t i = 0; i < recording->ports.count; i++)
 		set_in_table(&sections->contents[SECTION_DIRECT_PORTS], i,

@@ -258,6 +258,13 @@ static struct vector read_vector(struct xml_reader *reader, xmlNode *node)
 	return vector;
 }
 
+static struct per_core_memory read_per_core(struct xml_reader *reader, xmlNode *node)
+{
+	uint64_t address = xml_get_number(reader, node, "address");
+
+	return (struct per_core_memory){ address, xml_get_number(reader, node, "bytes") };
+}
+
 static bool read_target(struct xml_reader *reader, xmlNode *root)
 {
 	char *name = xml_get_text(reader, root, "gpu", false);
@@ -306,12 +313,15 @@ static void read_declarations(void *context, xmlNode *root)
 		xml_get_choice(reader, root, "kind", kinds, 0) ? GR_KIND_CONTAINER : GR_KIND_OBJECT;
 	recording->relocatable = xml_get_choice(reader, root, "addressing", addressings, 0);
 	recording->stripped = xml_get_choice(reader, root, "stripped", truths, 0);
+	recording->most_cores = xml_get_optional(reader, root, "most-cores", 0);
 	recording->source = xml_get_text(reader, root, "source", true);
 	FOR_EACH_CHILD(child, reader, root) {
 		if (is(child, "map"))
 			ARRAY_PUSH(recording->mappings, read_region(reader, child));
 		else if (is(child, "scratch"))
 			ARRAY_PUSH(recording->scratch, xml_get_number(reader, child, "address"));
+		else if (is(child, "per-core"))
+			ARRAY_PUSH(recording->per_core, read_per_core(reader, child));
 		else if (is(child, "buffer"))
 			ARRAY_PUSH(recording->buffers, read_region(reader, child));
 		else if (is(child, "port"))

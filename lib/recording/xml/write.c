@@ -248,6 +248,8 @@ static void write_recording(const struct writer *writer, const struct recording 
 	put_text(writer, "gpu", recording->sku->name);
 	put_hex(writer, "product", recording->product);
 	put_hex(writer, "cores", recording->cores);
+	if (recording->most_cores)
+		put_decimal(writer, "most-cores", recording->most_cores);
 	put_text(writer, "addressing", recording->relocatable ? "relocatable" : "fixed-address");
 	if (recording->stripped)
 		put_text(writer, "stripped", "true");
@@ -258,6 +260,12 @@ static void write_recording(const struct writer *writer, const struct recording 
 	ARRAY_FOR_EACH(address, recording->scratch) {
 		begin(writer, "scratch");
 		put_hex(writer, "address", *address);
+		end(writer);
+	}
+	ARRAY_FOR_EACH(memory, recording->per_core) {
+		begin(writer, "per-core");
+		put_hex(writer, "address", memory->address);
+		put_hex(writer, "bytes", memory->bytes);
 		end(writer);
 	}
 	ARRAY_FOR_EACH(port, recording->ports)

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "gpu/variant.h"
 #include "tests/qemu/plugin/board.h"
 
 static const char *value_of(const char *argument, const char *name)
@@ -22,8 +23,7 @@ static bool parse_option(struct board_options *options, const char *argument, st
 	const char *value;
 
 	if ((value = value_of(argument, "gpu")))
-		return (options->sku = gpu_sku_by_name(value)) ||
-		       diag_fail(diag, "unknown GPU; choose from %s", gpu_sku_names().text);
+		return (options->sku = gpu_variant_by_name(value, diag));
 	if ((value = value_of(argument, "seed")))
 		return number_parse(value, &options->model.timing_seed) ||
 		       diag_fail(diag, "not a number");

@@ -14,8 +14,9 @@ enum {
 static int get_parameter(struct drm_call *call)
 {
 	struct drm_panfrost_get_param *argument = call->argument;
-	int error = argument->pad ? EINVAL
-				  : drm_answer_parameter(call, argument->param, &argument->value);
+	int error = argument->pad || argument->param > PANFROST_LAST_PARAMETER
+			    ? EINVAL
+			    : drm_answer_parameter(call, argument->param, &argument->value);
 
 	/* Mesa takes 0 to mean all of a core's threads. */
 	if (argument->param == DRM_PANFROST_PARAM_THREAD_MAX_WORKGROUP_SZ &&

@@ -11,7 +11,6 @@
 #define HUGE_PAGE_SIZE (UINT64_C(2) << 20)
 
 enum {
-	LAST_PARAMETER = DRM_PANFROST_PARAM_AFBC_FEATURES, /* Linux 6.1 has none after it. */
 	SPACE = 0,
 	HIGH_WORD = sizeof(uint32_t) /* A _HI register lies this far after its _LO. */
 };
@@ -91,7 +90,7 @@ static bool start(struct drm_model_gpu *modelled)
 
 static uint32_t parameter_register(uint32_t parameter)
 {
-	static const uint32_t registers[LAST_PARAMETER + 1] = {
+	static const uint32_t registers[PANFROST_LAST_PARAMETER + 1] = {
 		[DRM_PANFROST_PARAM_SHADER_PRESENT] = MALI_SHADER_PRESENT_LO,
 		[DRM_PANFROST_PARAM_TILER_PRESENT] = MALI_TILER_PRESENT_LO,
 		[DRM_PANFROST_PARAM_L2_PRESENT] = MALI_L2_PRESENT_LO,
@@ -125,8 +124,6 @@ static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *valu
 {
 	struct drm_model_gpu *modelled = (struct drm_model_gpu *)gpu;
 
-	if (parameter > LAST_PARAMETER)
-		return EINVAL;
 	if (parameter == DRM_PANFROST_PARAM_GPU_PROD_ID)
 		*value = gpu->sku->driver_product;
 	else if (parameter == DRM_PANFROST_PARAM_GPU_REVISION)

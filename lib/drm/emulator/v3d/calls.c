@@ -13,12 +13,18 @@ struct file_state {
 	unsigned polls; /* The program has polled buffers this often since it last made one. */
 };
 
+/* A real kernel may have more to offer, but Mesa would then make calls that this node refuses. */
 static int get_parameter(struct drm_call *call)
 {
 	struct drm_v3d_get_param *argument = call->argument;
 
-	return argument->pad ? EINVAL
-			     : drm_answer_parameter(call, argument->param, &argument->value);
+	if (argument->pad || (argument->param > DRM_V3D_PARAM_SUPPORTS_CPU_QUEUE &&
+			      argument->param != DRM_V3D_PARAM_GLOBAL_RESET_COUNTER))
+		return EINVAL;
+	argument->value = 0;
+	return argument->param == DRM_V3D_PARAM_SUPPORTS_PERFMON
+		       ? 0
+		       : drm_answer_parameter(call, argument->param, &argument->value);
 }
 
 static int create(struct drm_call *call)

@@ -30,12 +30,13 @@ static uint32_t page_number(uint64_t physical)
 
 static bool flush_translations(struct drm_model_gpu *modelled)
 {
-	drm_model_write(modelled, V3D_MMU_CTL,
-			drm_model_read(modelled, V3D_MMU_CTL) | V3D_MMU_CTL_TLB_CLEAR);
 	drm_model_write(modelled, V3D_MMUC_CONTROL,
 			V3D_MMUC_CONTROL_FLUSH | V3D_MMUC_CONTROL_ENABLE);
-	return drm_model_poll(modelled, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING, 0) &&
-	       drm_model_poll(modelled, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING, 0);
+	if (!drm_model_poll(modelled, V3D_MMUC_CONTROL, V3D_MMUC_CONTROL_FLUSHING, 0))
+		return false;
+	drm_model_write(modelled, V3D_MMU_CTL,
+			drm_model_read(modelled, V3D_MMU_CTL) | V3D_MMU_CTL_TLB_CLEAR);
+	return drm_model_poll(modelled, V3D_MMU_CTL, V3D_MMU_CTL_TLB_CLEARING, 0);
 }
 
 static bool reset(struct drm_model_gpu *modelled)
@@ -81,11 +82,9 @@ static int get_parameter(struct drm_gpu *gpu, uint32_t parameter, uint64_t *valu
 		*value = ((struct v3d *)gpu)->hangs;
 		return 0;
 	}
-	if (parameter > DRM_V3D_PARAM_SUPPORTS_CPU_QUEUE)
-		return EINVAL;
 	*value = parameter < COUNT_OF(registers)
 			 ? drm_model_read((struct drm_model_gpu *)gpu, registers[parameter])
-			 : parameter != DRM_V3D_PARAM_SUPPORTS_PERFMON;
+			 : 1;
 	return 0;
 }
 

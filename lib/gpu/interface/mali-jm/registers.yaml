@@ -51,7 +51,7 @@ fields:
   AS_STATUS: {ACTIVE: 0}
   AS_FAULTSTATUS: {EXCEPTION: [0, 8], ACCESS: [8, 2]}
   AS_LOCKADDR: {WIDTH: [0, 6]}
-  AS_TRANSTAB: {MODE: [0, 2], READ_INNER: 2}
+  AS_TRANSTAB: {MODE: [0, 2], READ_INNER: 2, SHARE_OUTER: 4}
   AS_TRANSCFG: {MODE: [0, 4], WALK_ATTRIBUTES: [24, 2], READ_ALLOCATE: 30}
   PTE:
     TYPE: [0, 2]
@@ -81,6 +81,7 @@ values:
   FAULT_ACCESS: {ATOMIC: 0, EXECUTE: 1, READ: 2, WRITE: 3}
   TRANSTAB_MODE: {UNMAPPED: 0, IDENTITY: 2, TABLE: 3}
   TRANSCFG_MODE: {LEGACY: 0, UNMAPPED: 1, IDENTITY: 2, AARCH64_4K: 6}
+  FORMAT: {LPAE: 1} # its place in page_table_formats
   PTE_TYPE: {BLOCK: 1, TABLE: 3, LPAE_PAGE: 1, AARCH64_PAGE: 3}
   # In JS_STATUS, job headers and AS_FAULTSTATUS. Add the table's level to those that end in _0.
   EXCEPTION:
@@ -306,7 +307,8 @@ jobs:
   flushing_flags: 0x3300
 
 sequences:
-  # What panfrost does before its first job, without the tiler, which compute jobs do not use.
+  # The part of panfrost's start-up that compute jobs need. It leaves the tiler off, and the quirk
+  # registers as the reset left them: panfrost's values tune TLS hashing and vertex shading.
   start:
     - {do: reset}
     - {write: JOB_IRQ_MASK, value: JOB_IRQ}

@@ -25,9 +25,14 @@ static void measure_operation(const struct mali_operation *operation, struct gpu
 	if (operation->instruction.op == MALI_OP_LEA_TEX ||
 	    operation->instruction.op == MALI_OP_LEA_TEX_IMM)
 		shader->writes_textures = true;
-	for (unsigned i = 0; i < operation->instruction.source_count; i++)
-		if (operation->sources[i].kind == MALI_OPERAND_CONSTANT)
-			ARRAY_PUSH(shader->constants, operation->sources[i].value);
+	for (unsigned i = 0; i < operation->instruction.source_count; i++) {
+		const struct mali_operand *source = &operation->sources[i];
+
+		if (source->kind == MALI_OPERAND_CONSTANT)
+			ARRAY_PUSH(shader->constants, source->value);
+		shader->asks_for_core |= source->kind == MALI_OPERAND_SPECIAL &&
+					 source->value / 2 == MALI_FAU_CORE_ID;
+	}
 }
 
 static bool fails_before_branching(const struct mali_shader *shader)

@@ -29,6 +29,11 @@ static void list_pointer(struct walk *walk, struct gpu_pointer pointer)
 		ARRAY_PUSH(walk->chain->pointers, pointer);
 }
 
+static struct gpu_pointer *last_pointer(const struct walk *walk)
+{
+	return &walk->chain->pointers.items[walk->chain->pointers.count - 1];
+}
+
 /* Lists a plain 64-bit pointer, unless it is null, and returns it. */
 static uint64_t follow(struct walk *walk, const struct descriptor *from, struct gpu_field field,
 		       const char *name, enum gpu_target kind, uint64_t size)
@@ -50,7 +55,7 @@ static uint64_t follow_table(struct walk *walk, const struct descriptor *from,
 	uint64_t target = follow(walk, from, field, name, GPU_TARGET_DATA, 0);
 
 	if (target)
-		walk->chain->pointers.items[walk->chain->pointers.count - 1].is_table = true;
+		last_pointer(walk)->is_table = true;
 	return target;
 }
 
@@ -109,6 +114,19 @@ static bool read_attributes(struct walk *walk, const struct descriptor *job, uin
 	return true;
 }
 
+uint64_t mali_stack_size(const uint8_t *storage)
+{
+	return (uint64_t)MALI_TLS_UNIT << gpu_field_get(storage, MALI_LOCAL_STORAGE_TLS_SIZE);
+}
+
+uint64_t mali_workgroup_memory_size(const uint8_t *storage)
+{
+	uint64_t odd = 2 * gpu_field_get(storage, MALI_LOCAL_STORAGE_WLS_SIZE_BASE) + 1;
+	uint64_t group = (odd << gpu_field_get(storage, MALI_LOCAL_STORAGE_WLS_SIZE_SCALE)) / 2;
+
+	return group << gpu_field_get(storage, MALI_LOCAL_STORAGE_WLS_INSTANCES);
+}
+
 static bool read_local_storage(struct walk *walk, const struct descriptor *job)
 {
 	struct descriptor storage;
@@ -119,8 +137,12 @@ static bool read_local_storage(struct walk *walk, const struct descriptor *job)
 		return true;
 	if (!fetch(walk, "local storage", address, MALI_LOCAL_STORAGE_SIZE, &storage))
 		return false;
-	follow(walk, &storage, MALI_LOCAL_STORAGE_TLS_BASE, "thread stacks", GPU_TARGET_DATA, 0);
-	follow(walk, &storage, MALI_LOCAL_STORAGE_WLS_BASE, "workgroup memory", GPU_TARGET_DATA, 0);
+	if (follow(walk, &storage, MALI_LOCAL_STORAGE_TLS_BASE, "thread stacks", GPU_TARGET_DATA,
+		   0))
+		last_pointer(walk)->thread_bytes = mali_stack_size(storage.bytes);
+	if (follow(walk, &storage, MALI_LOCAL_STORAGE_WLS_BASE, "workgroup memory", GPU_TARGET_DATA,
+		   0))
+		last_pointer(walk)->core_bytes = mali_workgroup_memory_size(storage.bytes);
 	return true;
 }
 

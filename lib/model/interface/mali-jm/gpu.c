@@ -82,6 +82,8 @@ static void write_register(void *device, unsigned group, uint32_t offset, uint32
 	for (unsigned line = 0; line < MALI_LINE_COUNT; line++) {
 		if (offset == interrupt_registers[line].clear) {
 			gpu->interrupts[line].raw &= ~value;
+			if (line == MALI_LINE_JOB)
+				mali_jobs_sample_states(gpu);
 			return;
 		}
 		if (offset == interrupt_registers[line].mask) {

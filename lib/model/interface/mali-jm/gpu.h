@@ -61,6 +61,7 @@ struct mali_jobs {
 	enum mali_phase phase;
 	uint64_t phase_ends_at; /* While a chain executes, the cores have reached this time. */
 	uint32_t result;
+	uint32_t sampled_states;
 };
 
 struct mali_translation_settings {
@@ -119,6 +120,7 @@ uint64_t mali_mmu_next_event(const struct mali_gpu *gpu);
 void mali_mmu_handle_events(struct mali_gpu *gpu);
 
 void mali_jobs_reset(struct mali_gpu *gpu);
+void mali_jobs_sample_states(struct mali_gpu *gpu);
 bool mali_jobs_read(struct mali_gpu *gpu, uint32_t offset, uint32_t *value);
 bool mali_jobs_write(struct mali_gpu *gpu, uint32_t offset, uint32_t value);
 /* Runs the cores up to `limit_ns`, since only that tells when the chain ends. */

@@ -129,7 +129,8 @@ static void stop_chain(struct mali_gpu *gpu, unsigned index, uint32_t command)
 		end_chain(gpu, result, gpu->model->now_ns);
 }
 
-static uint32_t slot_states(const struct mali_gpu *gpu)
+/* kbase and panfrost both say that JOB_IRQ_JS_STATE is a snapshot, taken by JOB_IRQ_CLEAR. */
+void mali_jobs_sample_states(struct mali_gpu *gpu)
 {
 	uint32_t states = 0;
 
@@ -138,7 +139,7 @@ static uint32_t slot_states(const struct mali_gpu *gpu)
 				  << (MALI_JS_STATE_ACTIVE_SHIFT + i) |
 			  (uint32_t)gpu->jobs.slots[i].next.pending
 				  << (MALI_JS_STATE_QUEUED_SHIFT + i);
-	return states;
+	gpu->jobs.sampled_states = states;
 }
 
 static uint64_t read_slot(const struct mali_slot *slot, uint32_t offset)
@@ -172,7 +173,7 @@ bool mali_jobs_read(struct mali_gpu *gpu, uint32_t offset, uint32_t *value)
 	uint32_t index = (offset - MALI_JS_BASE) / MALI_JS_STRIDE;
 
 	if (offset == MALI_JOB_IRQ_JS_STATE)
-		*value = slot_states(gpu);
+		*value = gpu->jobs.sampled_states;
 	else if (index < MALI_JS_COUNT)
 		*value = (uint32_t)read_slot(&gpu->jobs.slots[index],
 					     offset - index * MALI_JS_STRIDE);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "gpu/shader/bifrost/job.h"
+
 void conversion_fetch(const struct conversion *conversion, uint64_t address, size_t size,
 		      struct descriptor *descriptor)
 {
@@ -92,12 +94,6 @@ static void check_group_size(struct conversion *conversion)
 				  conversion->group_threads, to->name, limit);
 }
 
-/* Scratch memory is indexed by a core's number, so gaps between cores count. */
-static uint64_t core_range(uint32_t cores)
-{
-	return cores ? 32U - (unsigned)__builtin_clz(cores) : 0;
-}
-
 /* Jobs that shared the old memory share the new. */
 static size_t scratch_area(struct gpu_retargeting *retargeting, uint64_t base)
 {
@@ -115,8 +111,8 @@ static void grow_scratch(struct conversion *conversion, struct descriptor *stora
 	uint64_t base = gpu_field_get(storage->bytes, edit.field),
 		 limit = bifrost_retargeter.area_boundary;
 	/* The fields can ask for more than 64 bits will hold. */
-	uint64_t old_size = MIN(old_per_core, limit) * core_range(retargeting->from_cores);
-	uint64_t size = MIN(new_per_core, limit) * core_range(conversion->to->cores);
+	uint64_t old_size = MIN(old_per_core, limit) * gpu_core_range(retargeting->from_cores);
+	uint64_t size = MIN(new_per_core, limit) * gpu_core_range(conversion->to->cores);
 
 	if (!base || size <= old_size || !gpu_rule_applies(retargeting, GPU_RULE_SCRATCH))
 		return;
@@ -143,12 +139,8 @@ static void convert_storage(struct conversion *conversion)
 	if (!address)
 		return;
 	conversion_fetch(conversion, address, MALI_LOCAL_STORAGE_SIZE, &storage);
-	uint64_t stack = (uint64_t)MALI_TLS_UNIT
-			 << gpu_field_get(storage.bytes, MALI_LOCAL_STORAGE_TLS_SIZE);
-	uint64_t odd = 2 * gpu_field_get(storage.bytes, MALI_LOCAL_STORAGE_WLS_SIZE_BASE) + 1;
-	uint64_t group =
-		(odd << gpu_field_get(storage.bytes, MALI_LOCAL_STORAGE_WLS_SIZE_SCALE)) / 2;
-	uint64_t shared = group << gpu_field_get(storage.bytes, MALI_LOCAL_STORAGE_WLS_INSTANCES);
+	uint64_t stack = mali_stack_size(storage.bytes),
+		 shared = mali_workgroup_memory_size(storage.bytes);
 
 	grow_scratch(conversion, &storage,
 		     (struct gpu_edit){ .name = "TLS_BASE", .field = MALI_LOCAL_STORAGE_TLS_BASE },
