@@ -60,8 +60,9 @@ static int map_and_add(struct gr_drm_user *user, struct gr_drm_buffer *made)
 
 	if (error)
 		return error;
-	buffer->bytes = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			     user->drm->client.node, (off_t)offset);
+	/* A 64-bit kernel's offsets start at 4 GiB, even for a 32-bit program. */
+	buffer->bytes = mmap64(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			       user->drm->client.node, (off64_t)offset);
 	if (buffer->bytes == MAP_FAILED)
 		return errno;
 	error = gr_drm_add_buffer(user, made);

@@ -1,12 +1,9 @@
 #include "ports/kernel/hardware.h"
 
-#include <linux/clk.h>
 #include <linux/dma-mapping.h>
 #include <linux/interrupt.h>
 #include <linux/of.h>
 #include <linux/property.h>
-#include <linux/regulator/consumer.h>
-#include <linux/reset.h>
 
 #include "gr/mali-jm/registers.h"
 #include "gr/registry.h"
@@ -38,10 +35,7 @@ int hardware_describe(struct hardware *hardware, struct platform_device *device)
 		of_match_node(hardware_matches, device->dev.of_node)->data;
 	unsigned int i;
 
-	/* The kernel would skip cache maintenance, and libgr does not make the GPU coherent. */
-	if (device_get_dma_attr(&device->dev) == DEV_DMA_COHERENT)
-		return dev_err_probe(&device->dev, -EOPNOTSUPP,
-				     "remove dma-coherent from the GPU's device-tree node\n");
+	hardware->coherent = device_get_dma_attr(&device->dev) == DEV_DMA_COHERENT;
 	hardware->device = &device->dev;
 	hardware->interface = interface;
 	for (i = 0; i < HARDWARE_GROUPS && (!i || interface->groups[i]); i++) {
@@ -88,36 +82,9 @@ void hardware_listen(struct hardware *hardware, unsigned int lines)
 			enable_irq(hardware->irqs[line]);
 }
 
-static void stop_clocks(void *data)
-{
-	struct hardware *hardware = data;
-
-	clk_bulk_disable_unprepare(hardware->clock_count, hardware->clocks);
-}
-
-/* The platform bus has turned the power domain on, if there is one. */
-static int power_on(struct hardware *hardware)
-{
-	struct device *device = hardware->device;
-	int error = devm_regulator_get_enable_optional(device, "mali");
-
-	if (error && error != -ENODEV)
-		return error;
-	hardware->clock_count = devm_clk_bulk_get_all(device, &hardware->clocks);
-	if (hardware->clock_count < 0)
-		return hardware->clock_count;
-	hardware->reset = devm_reset_control_array_get_optional_exclusive(device);
-	if (hardware->reset_by_board && !hardware->reset)
-		return -ENXIO;
-	return PTR_ERR_OR_ZERO(hardware->reset)
-		       ?: clk_bulk_prepare_enable(hardware->clock_count, hardware->clocks)
-		       ?: devm_add_action_or_reset(device, stop_clocks, hardware)
-		       ?: reset_control_deassert(hardware->reset);
-}
-
 int hardware_claim(struct hardware *hardware, struct platform_device *device)
 {
-	int error = hardware_describe(hardware, device) ?: power_on(hardware);
+	int error = hardware_describe(hardware, device) ?: hardware_power_on(hardware);
 
 	if (!error)
 		error = dma_set_mask_and_coherent(

@@ -24,7 +24,7 @@ struct hardware {
 	struct resource *groups[HARDWARE_GROUPS];
 	int irqs[HARDWARE_LINES];
 	unsigned int group_count, line_count;
-	bool amlogic;
+	bool amlogic, coherent;
 	bool reset_by_board; /* the tree lacks the group of registers that resets the GPU */
 
 	struct reset_control *reset;
@@ -38,6 +38,8 @@ extern const struct of_device_id hardware_matches[];
 
 /* Finds the registers and interrupts, and claims nothing. */
 int hardware_describe(struct hardware *hardware, struct platform_device *device);
+/* Turns on its domains, supply and clocks until the driver is unbound, at the top speed. */
+int hardware_power_on(struct hardware *hardware);
 /* For probe: also powers the GPU and takes its interrupts. Set `raised` and `notify` first. */
 int hardware_claim(struct hardware *hardware, struct platform_device *device);
 /* Clears the lines' bits and unmasks them. One that is still high sets its bit again. */

@@ -70,10 +70,29 @@ static void *allocate_contiguous(size_t size)
 	return page_address(first);
 }
 
+/* __vmalloc() cannot be asked for low memory. vfree() frees these pages, and their list. */
+static void *allocate_low(size_t size)
+{
+	unsigned int count = PFN_UP(size), done = 0;
+	struct page **pages = kvcalloc(count, sizeof(struct page *), GPU_GFP);
+	void *cpu = NULL;
+
+	while (pages && done < count && (pages[done] = alloc_page(GPU_GFP | GFP_DMA32)))
+		done++;
+	if (pages && done == count)
+		cpu = vmap(pages, count, VM_MAP | VM_MAP_PUT_PAGES, PAGE_KERNEL);
+	if (cpu)
+		return cpu;
+	while (done)
+		__free_page(pages[--done]);
+	kvfree(pages);
+	return NULL;
+}
+
 static void *allocate_scattered(size_t size, u64 highest)
 {
 	struct device *device = kmod_gpu.hardware.device;
-	void *cpu = __vmalloc(size, dma_get_mask(device) > U32_MAX ? GPU_GFP : GPU_GFP | GFP_DMA32);
+	void *cpu = dma_get_mask(device) > U32_MAX ? __vmalloc(size, GPU_GFP) : allocate_low(size);
 
 	for (size_t offset = 0; cpu && offset < size; offset += PAGE_SIZE) {
 		struct page *page = page_at(cpu + offset);
@@ -188,5 +207,6 @@ void kmod_fill_platform(struct gr_platform *platform)
 				      .after_reset = after_reset,
 				      .checksum = checksum,
 				      .copy = copy,
-				      .allocates_idle_memory = true };
+				      .allocates_idle_memory = true,
+				      .is_coherent = kmod_gpu.hardware.coherent };
 }

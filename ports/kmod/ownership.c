@@ -10,6 +10,7 @@
 #include <linux/module.h>
 #include <linux/of_platform.h>
 #include <linux/pm_domain.h>
+#include <linux/pm_qos.h>
 #include <linux/pm_runtime.h>
 
 #include "ports/kmod/kmod.h"
@@ -21,6 +22,14 @@ struct kmod_gpu kmod_gpu = {
 
 static struct device *gate;
 static struct device_link *link;
+/* The stock driver's governor sees none of our jobs, so this holds the clock up while it sleeps. */
+static struct dev_pm_qos_request speed;
+
+static void ask_for_speed(s32 kilohertz)
+{
+	if (dev_pm_qos_request_active(&speed))
+		dev_pm_qos_update_request(&speed, kilohertz);
+}
 
 bool kmod_take_gpu(struct session *session)
 {
@@ -35,6 +44,7 @@ bool kmod_take_gpu(struct session *session)
 		if (READ_ONCE(kmod_gpu.gone))
 			return false;
 	}
+	ask_for_speed(S32_MAX);
 	for (unsigned int i = 0; kmod_gpu.borrowed && i < kmod_gpu.hardware.line_count; i++)
 		disable_irq(kmod_gpu.hardware.irqs[i]);
 	return true;
@@ -53,6 +63,7 @@ static void evict(bool *flag)
 	WRITE_ONCE(*flag, true);
 	wake_up_all(&kmod_gpu.events);
 	mutex_lock(&kmod_gpu.lock);
+	ask_for_speed(0);
 	mutex_unlock(&kmod_gpu.lock);
 }
 
@@ -78,13 +89,17 @@ static int borrow(struct platform_device *gpu)
 	struct device *device = &gpu->dev;
 	int error;
 
-	if (!device->driver || !pm_runtime_enabled(device) || device->pm_domain) {
+	if (!device->driver || !pm_runtime_enabled(device) || device->pm_domain ||
+	    of_find_property(device->of_node, "power-domains", NULL)) {
 		dev_err(device,
 			"gpureplay can neither bind to the GPU nor borrow it; unbind its driver\n");
 		return -EBUSY;
 	}
 	error = hardware_describe(&kmod_gpu.hardware, gpu);
 	if (error)
+		return error;
+	error = dev_pm_qos_add_request(device, &speed, DEV_PM_QOS_MIN_FREQUENCY, 0);
+	if (error < 0)
 		return error;
 	gate = root_device_register(KBUILD_MODNAME);
 	if (IS_ERR(gate))
@@ -178,6 +193,8 @@ void kmod_detach(void)
 {
 	if (link)
 		device_link_del(link);
+	if (dev_pm_qos_request_active(&speed))
+		dev_pm_qos_remove_request(&speed);
 	if (!IS_ERR_OR_NULL(gate)) {
 		pm_runtime_disable(gate);
 		dev_pm_domain_set(gate, NULL);

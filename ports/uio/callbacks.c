@@ -132,6 +132,7 @@ bool gr_uio_fill_platform(struct gr_uio *uio)
 					      .reset = uio->status->reset_by_board ? reset : NULL,
 					      .after_reset = after_reset,
 					      .allocates_idle_memory = !uio->status->pool_in_use,
+					      .is_coherent = uio->status->coherent != 0,
 					      PLATFORM_ROUTINES };
 	return CPU_IS_SUPPORTED;
 }

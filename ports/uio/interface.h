@@ -33,6 +33,7 @@ struct gr_uio_status {
 	struct {
 		uint32_t offset, size; /* within the map; the size is 0 if there is none */
 	} groups[GR_UIO_GROUPS];
+	uint32_t coherent;
 };
 
 #endif

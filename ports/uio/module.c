@@ -51,17 +51,33 @@ static int release(struct uio_info *info, struct inode *inode)
 }
 
 /* UIO has checked the index and the size. Its own code would map the pool as a device. */
+static unsigned long choose_pages(struct uio_info *info, pgoff_t *index, pgprot_t *protection)
+{
+	phys_addr_t start = info->mem[*index].addr;
+
+	if (*index >= GR_UIO_MAP_FIRST_GROUP)
+		*protection = pgprot_device(*protection);
+	*index = 0;
+	return PHYS_PFN(start);
+}
+
+#ifdef UIO_HAS_MMAP_PREPARE
+#define MAP_MEMBER mmap_prepare
+static int map(struct uio_info *info, struct vm_area_desc *area)
+{
+	mmap_action_remap_full(area, choose_pages(info, &area->pgoff, &area->page_prot));
+	return 0;
+}
+#else
+#define MAP_MEMBER mmap
 static int map(struct uio_info *info, struct vm_area_struct *area)
 {
-	unsigned long index = area->vm_pgoff;
-	phys_addr_t start = info->mem[index].addr;
+	unsigned long first = choose_pages(info, &area->vm_pgoff, &area->vm_page_prot);
 
-	area->vm_pgoff = 0;
-	if (index >= GR_UIO_MAP_FIRST_GROUP)
-		area->vm_page_prot = pgprot_device(area->vm_page_prot);
-	return remap_pfn_range(area, area->vm_start, PHYS_PFN(start), area->vm_end - area->vm_start,
+	return remap_pfn_range(area, area->vm_start, first, area->vm_end - area->vm_start,
 			       area->vm_page_prot);
 }
+#endif
 
 static void add_map(struct gpu *gpu, unsigned int index, phys_addr_t start, size_t size)
 {
@@ -117,7 +133,7 @@ static int probe(struct platform_device *device)
 				       .priv = gpu,
 				       .open = open,
 				       .release = release,
-				       .mmap = map,
+				       .MAP_MEMBER = map,
 				       .irqcontrol = command };
 	int error = hardware_claim(&gpu->hardware, device) ?: make_pool(gpu);
 
@@ -125,6 +141,7 @@ static int probe(struct platform_device *device)
 		return error;
 	status->version = GR_UIO_VERSION;
 	status->interface = gpu->hardware.interface->number;
+	status->coherent = gpu->hardware.coherent;
 	status->amlogic = gpu->hardware.amlogic;
 	status->reset_by_board = gpu->hardware.reset_by_board;
 	add_map(gpu, GR_UIO_MAP_STATUS, virt_to_phys(status), sizeof(*status));

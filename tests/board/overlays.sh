@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/board/common.bash"
 
 board build linux
-trees=$(find "${XDG_CACHE_HOME:-$HOME/.cache}/gpureplay/board/kernel/" -type d -name amlogic -path '*/linux-image-*')/..
+trees=$(find "$(board kernel-folder)/" -type d -name amlogic ! -path '*/drivers/*' ! -path '*/sound/*')/..
 
 check_overlay() { # overlay, Debian's tree, the GPU's node, its registers
 	# An overlay alone has no interrupt parent; the merged tree is checked for one below.
@@ -28,5 +28,3 @@ check_overlay() { # overlay, Debian's tree, the GPU's node, its registers
 check_overlay hikey960 hisilicon/hi3660-hikey960.dtb /soc/gpu@e82c0000 '0 e82c0000 0 4000'
 check_overlay odroid-n2 amlogic/meson-g12b-odroid-n2.dtb /soc/gpu@ffe40000 '0 ffe40000 0 40000'
 check_overlay odroid-c4 amlogic/meson-sm1-odroid-c4.dtb /soc/gpu@ffe40000 '0 ffe40000 0 40000'
-# The further step of docs/guide/boards.md.
-fdtput -d odroid-n2.dtb /soc/gpu@ffe40000 dma-coherent

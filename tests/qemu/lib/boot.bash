@@ -8,7 +8,10 @@ escaped() { # text
 
 # With -icount the guest's clock counts its instructions, so a busy host causes no timeouts.
 machine_options() {
-	machine=(-M "virt,gic-version=3,secure=$secure" -cpu cortex-a53 -m "$memory" -icount shift=1
+	local cpu=cortex-a53
+	# That one has no 16 KiB pages.
+	[[ $kernel != *-16k ]] || cpu=cortex-a76
+	machine=(-M "virt,gic-version=3,secure=$secure" -cpu "$cpu" -m "$memory" -icount shift=1
 		-nic none -display none -no-reboot)
 }
 
@@ -25,8 +28,9 @@ boot_qemu() { # QEMU's arguments...
 
 # The machine's own tree, with the GPU unless it belongs to the secure world.
 make_device_tree() { # output, QEMU's arguments...
-	local node=$root/tests/qemu/guest/${gpu%%-*}.dtsi
-	[ -f "$node" ] || die "$gpu: unknown GPU; grrun --gpu takes the same names"
+	local name node
+	name=$("$build/tests/qemu/gpu-name" "$gpu")
+	node=$root/tests/qemu/guest/${name%%-*}.dtsi
 	machine_options
 	qemu-system-aarch64 "${machine[@]}" -M "dumpdtb=$(escaped "$1")" "${@:2}" 2>"$1.log" ||
 		die "$(cat "$1.log")"
@@ -50,6 +54,7 @@ prepare_linux() { # [command...]
 	trap 'rm -rf "$run"' EXIT
 	[ $# = 0 ] || printf '%s\n' "${*@Q}" >"$run/command"
 	linux_options=()
+	share system "$(cat "$images/system")" ,readonly=on
 	share userland "$(cat "$images/userland")" ,readonly=on
 	share modules "$kernel/lib/modules" ,readonly=on
 	share board "$guest" ,readonly=on

@@ -12,7 +12,7 @@ put_file() { # path; the contents are on standard input
 build_plugin() {
 	[ -f "$build/Makefile" ] || die "$build is not a build folder; run scripts/check --build"
 	run_make -C "$build" built-sources
-	run_make -C "$build" tests/qemu/gpu-plugin.so
+	run_make -C "$build" tests/qemu/gpu-plugin.so tests/qemu/gpu-name
 }
 
 # The first file system only has to mount the host's folders.
@@ -20,13 +20,13 @@ pack_initramfs() {
 	local tree=$images/initramfs module
 	rm -rf "$tree"
 	mkdir -p "$tree"/{bin,modules}
-	cp "$(find "$userland/bin" "$userland/usr/bin" -name busybox)" "$tree/bin"
+	cp "$(find "$system" -type f -path '*/bin/busybox')" "$tree/bin"
 	cp "$root/tests/qemu/guest/init" "$tree"
 	PATH=$PATH:/usr/sbin:/sbin modprobe -C /dev/null -d "$kernel" -S "$(cat "$kernel/version")" \
 		--show-depends -a "${boot_modules[@]}" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r module; do
-			cp "$module" "$tree/modules"
-			basename "$module" >>"$tree/modules/order"
+			xz -dcf "$module" >"$tree/modules/$(basename "$module" .xz)"
+			basename "$module" .xz >>"$tree/modules/order"
 		done
 	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) | put_file "$tree.cpio"
 	rm -rf "$tree"
@@ -36,10 +36,11 @@ build_linux() {
 	[ -z "${linux_is_built-}" ] || return 0
 	linux_is_built=yes
 	build_plugin
-	need_userland
+	need_system
 	need_kernel
 	pack_initramfs
 	echo "$userland" | put_file "$images/userland"
+	echo "$system" | put_file "$images/system"
 	put_file "$guest/functions.sh" <"$root/tests/qemu/guest/functions.sh"
 	cpp -dM "$root/ports/baremetal/boards/virt.h" | awk '$2 ~ /^BOARD_/ && $3 { print $2 "=" $3 }' |
 		put_file "$guest/map.sh"
@@ -73,13 +74,44 @@ install_programs() { # target...
 	(cd "$cross" && cp -u "$@" "$guest/bin")
 }
 
+# Runs `dkms install` for the guest's kernel, and leaves the modules that it installed in a folder.
+install_by_dkms() { # folder
+	local version package module
+	version=$(cat "$kernel/version")
+	package=gpureplay/$(sed -n 's/^VERSION = //p' "$build/Makefile")
+	rm -rf "$dkms_root"/{usr/src/gpureplay-*,var/lib/dkms/*,lib/modules/"$version"/updates}
+	run_make -C "$build" kernel-sources DESTDIR="$dkms_root"
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --map-root-user --mount sh -ec 'mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"; exec "$@"' \
+		"$dkms_root" env -i PATH=/usr/sbin:/usr/bin ARCH=arm64 CROSS_COMPILE="$cross_compile" \
+		KCFLAGS='-Werror -g0' chroot "$dkms_root" dkms install "$package" -k "$version" -a aarch64 >&2 ||
+		die "$(cat "$dkms_root/var/lib/dkms/$package"/build/make.log)"
+	for module in "$dkms_root/lib/modules/$version"/updates/dkms/*; do
+		xz -dcf "$module" | put_file "$1/$(basename "$module" .xz)"
+	done
+}
+
+build_dkms() {
+	local sum
+	need_dkms_root
+	run_make -C "$build" kernel-sources KERNEL_TREE="$images/dkms"
+	sum=$(find "$images/dkms" "$kernel/version" -type f -print0 | sort -z | xargs -0 cat | cksum | tr ' ' -)
+	cached "$images/dkms-$sum" install_by_dkms
+	cp "$images/dkms-$sum"/*.ko "$guest"
+}
+
 # Builds the kernel modules from the tree that DKMS would get, and puts them in the guest's /board.
 install_modules() {
+	local module
+	if [ -n "$release" ]; then
+		build_dkms
+		return
+	fi
 	need_kernel_headers
 	run_make -C "$build" kernel-sources KERNEL_TREE="$images/modules"
 	run_make -C "$kernel_headers/build" M="$images/modules" ARCH=arm64 \
 		CROSS_COMPILE="$cross_compile" CONFIG_DEBUG_INFO_BTF_MODULES= KCFLAGS='-Werror -g0' modules
-	cp -u "$images"/modules/*/*.ko "$guest"
+	for module in "$images"/modules/*/*.ko; do put_file "$guest/${module##*/}" <"$module"; done
 }
 
 # What clang needs to parse the modules' sources, one to a line.

@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2154 source=scripts/apt-state.bash
 . "$root/scripts/apt-state.bash"
 
-readonly guest_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri libegl-dev libgles-dev
+readonly system_packages=(busybox-static libegl1 libgles2 libgl1-mesa-dri)
+readonly guest_packages=("${system_packages[@]}" libegl-dev libgles-dev
 	libelf-dev libxml2-dev zlib1g-dev libyaml-dev libspng-dev libturbojpeg0-dev libexif-dev libnetpbm-dev
 	libzimg-dev libminizip-dev libdeflate-dev libsodium-dev libseccomp-dev)
 
@@ -20,18 +21,32 @@ debian_mirror() {
 		die "apt knows no Debian repository; run apt-get update"
 }
 
-guest_apt() { # apt-get or apt-cache, arguments...
-	if [ ! -e "$cache/apt/fresh" ] || [ -n "$(find "$cache/apt/fresh" -mmin +600)" ]; then
-		debian_mirror >/dev/null
-		debian_repositories | sed 's/.*/deb & main/' | make_apt_state "$cache/apt" arm64 >&2
-		touch "$cache/apt/fresh"
+release_sources() {
+	if [ -n "$release" ]; then
+		echo "deb $(debian_mirror) $release main"
+	else
+		debian_repositories | sed 's/.*/deb & main/'
 	fi
-	"$1" -c "$cache/apt/apt.conf" "${@:2}"
 }
 
-dependency_of() { # package, pattern
+apt_state() {
+	echo "$cache/apt${release:+-$release}"
+}
+
+guest_apt() { # apt-get or apt-cache, arguments...
+	local state
+	state=$(apt_state)
+	if [ ! -e "$state/fresh" ] || [ -n "$(find "$state/fresh" -mmin +600)" ]; then
+		debian_mirror >/dev/null
+		release_sources | make_apt_state "$state" arm64 >&2
+		touch "$state/fresh"
+	fi
+	"$1" -c "$state/apt.conf" "${@:2}"
+}
+
+dependencies_of() { # package, pattern
 	guest_apt apt-cache depends "$1" | awk -v pattern="$2" \
-		'$1 == "Depends:" && $2 ~ pattern && !found++ { sub(/:.*/, "", $2); print $2 }'
+		'$1 ~ /^[|]?Depends:$/ && $2 ~ pattern { sub(/:.*/, "", $2); if (!seen[$2]++) print $2 }'
 }
 
 unpack_debs() { # folder of packages, destination
@@ -47,39 +62,85 @@ unpack_packages() { # destination, package...; without their dependencies
 	rmdir "$1/debs"
 }
 
-fetch_userland() { # folder
-	local link
-	guest_apt apt-get -qq -y --download-only install "${guest_packages[@]}"
-	unpack_debs "$cache/apt/cache/archives" "$1"
+unpack_with_dependencies() { # destination, package...
+	guest_apt apt-get -qq -y --download-only install "${@:2}"
+	unpack_debs "$(apt_state)/cache/archives" "$1"
+}
+
+fetch_userland() { # package..., folder
+	local link folder=${*: -1}
+	unpack_with_dependencies "$folder" "${@:1:$#-1}"
 	# The cross linker follows these links from the host.
-	find "$1" -type l -lname '/*' | while read -r link; do
-		ln -sfnr "$1$(readlink "$link")" "$link"
+	find "$folder" -type l -lname '/*' | while read -r link; do
+		ln -sfnr "$folder$(readlink "$link")" "$link"
 	done
 }
 
+# Since Linux 7, the image and the modules are in packages of their own.
 fetch_kernel() { # folder
-	unpack_packages "$1" "$(dependency_of "${GR_BOARD_KERNEL:-linux-image-arm64}" '^linux-image-')"
+	local image parts
+	image=$(dependencies_of "${GR_BOARD_KERNEL:-linux-image-arm64}" '^linux-image-[0-9]')
+	mapfile -t parts < <(dependencies_of "$image" '^linux-(base|binary|modules)-[0-9]')
+	unpack_packages "$1" "$image" "${parts[@]}"
 	[ -d "$1/lib" ] || ln -s usr/lib "$1/lib"
-	ln -sr "$1"/boot/vmlinuz-* "$1/Image"
 	basename "$1"/lib/modules/* >"$1/version"
+	ln -sr "$(find "$1" -type f -name 'vmlinuz*')" "$1/Image"
 	PATH=$PATH:/usr/sbin:/sbin depmod -b "$1" "$(cat "$1/version")"
 }
 
 # The headers are the guest's, and the programs that build a module are the host's.
-fetch_kernel_headers() { # folder
-	local package
+unpack_kernel_headers() { # folder
+	local package parts
 	package=linux-headers-$(cat "$kernel/version")
-	unpack_packages "$1" "$package" "$(dependency_of "$package" '-common')" \
-		"$(dependency_of "$package" '^linux-kbuild'):$(dpkg --print-architecture)"
-	ln -s "usr/src/$package" "$1/build"
+	mapfile -t parts < <(dependencies_of "$package" '-common$|^linux-base-[0-9]')
+	unpack_packages "$1" "$package" "${parts[@]}" \
+		"$(dependencies_of "$package" '^linux-kbuild'):$(dpkg --print-architecture)"
+}
+
+fetch_kernel_headers() { # folder
+	unpack_kernel_headers "$1"
+	ln -s "usr/src/linux-headers-$(cat "$kernel/version")" "$1/build"
 	# shellcheck disable=SC2016
 	sed -i 's,/usr/src/,$(realpath $(dir $(firstword $(MAKEFILE_LIST))))/../,' "$1/build/Makefile"
 }
 
+# A root with the release's own DKMS and cross compiler, since its kernel needs that compiler.
+fetch_dkms_root() { # folder
+	local folder native programs=(bash coreutils dash diffutils findutils gawk gcc-aarch64-linux-gnu grep
+		kmod libelf-dev libssl-dev make sed util-linux xz-utils)
+	native=$(dpkg --print-architecture)
+	unpack_with_dependencies "$1" "${programs[@]/%/:$native}"
+	unpack_packages "$1" dkms
+	unpack_kernel_headers "$1"
+	for folder in bin lib lib64 sbin; do
+		[ ! -d "$1/$folder" ] || [ -L "$1/$folder" ] || cp -a "$1/$folder" "$1/usr"
+		rm -rf "${1:?}/$folder"
+		ln -s "usr/$folder" "$1/$folder"
+	done
+	ln -s gawk "$1/usr/bin/awk"
+	ln -sf aarch64-linux-gnu-strip "$1/usr/bin/strip"
+	mkdir -p "$1"/{dev,proc,tmp,var/tmp,var/lib/dkms}
+}
+
 # Each of these fills the folder that the variable of its name holds.
 need_userland() {
+	local release=
 	userland=$cache/userland-$(cksum <<<"${guest_packages[*]}" | cut -d' ' -f1)
-	cached "$userland" fetch_userland
+	cached "$userland" fetch_userland "${guest_packages[@]}"
+}
+
+# Our programs are always built against the host's release, and run on the guest's libraries.
+need_system() {
+	need_userland
+	system=$userland
+	[ -z "$release" ] || system=$cache/$release-system
+	cached "$system" fetch_userland "${system_packages[@]}"
+}
+
+need_dkms_root() {
+	need_kernel
+	dkms_root=$cache/dkms-$(cat "$kernel/version")
+	cached "$dkms_root" fetch_dkms_root
 }
 
 need_kernel() {
