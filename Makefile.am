@@ -27,12 +27,11 @@ CLEANFILES =
 DISTCLEANFILES =
 MAINTAINERCLEANFILES =
 
-# The libraries, each after those that it uses.
+# What a board needs: the libraries, each after those that it uses, the ports and the commands.
 include include/Makemodule.am
 include lib/base/Makemodule.am
 include lib/cli/Makemodule.am
 include lib/commands/Makemodule.am
-include lib/gles/Makemodule.am
 include lib/gr/Makemodule.am
 include lib/gpu/Makemodule.am
 include lib/model/Makemodule.am
@@ -40,15 +39,8 @@ include lib/drm/Makemodule.am
 include lib/recording/Makemodule.am
 include ports/model/Makemodule.am
 include lib/replay/Makemodule.am
-include lib/analysis/Makemodule.am
-include lib/capture/Makemodule.am
-include lib/dump/Makemodule.am
-include lib/link/Makemodule.am
-include lib/patch/Makemodule.am
 include lib/runner/Makemodule.am
-include lib/verify/Makemodule.am
-
-# The other ports, and the commands.
+include lib/diagnose/Makemodule.am
 include ports/baremetal/Makemodule.am
 include ports/drm/Makemodule.am
 include ports/kmod/Makemodule.am
@@ -57,24 +49,33 @@ include ports/service/Makemodule.am
 include ports/uio/Makemodule.am
 include ports/device/Makemodule.am
 include python/Makemodule.am
+include src/grcheck/Makemodule.am
 include src/grclient/Makemodule.am
 include src/grdrm/Makemodule.am
+include src/grserve/Makemodule.am
+include man/Makemodule.am
+include packaging/Makemodule.am
+
+if TOOLS
+include lib/gles/Makemodule.am
+include lib/analysis/Makemodule.am
+include lib/capture/Makemodule.am
+include lib/dump/Makemodule.am
+include lib/link/Makemodule.am
+include lib/patch/Makemodule.am
+include lib/verify/Makemodule.am
 include src/grdump/Makemodule.am
 include src/grlink/Makemodule.am
 include src/grpatch/Makemodule.am
 include src/grrec-capture/Makemodule.am
 include src/grrec-onnx/Makemodule.am
 include src/grrun/Makemodule.am
-include src/grserve/Makemodule.am
 include src/grverify/Makemodule.am
-
-# What ships beside them.
 include examples/Makemodule.am
 include examples/vulkan/Makemodule.am
-include man/Makemodule.am
-include packaging/Makemodule.am
+endif
 
-# The tests.
+# The tests, which need the tools.
 include tests/Makemodule.am
 include tests/analysis/Makemodule.am
 include tests/analysis/observe/Makemodule.am
@@ -84,6 +85,7 @@ include tests/capture/Makemodule.am
 include tests/capture/habits/Makemodule.am
 include tests/capture/opencl/Makemodule.am
 include tests/cli/Makemodule.am
+include tests/diagnose/Makemodule.am
 include tests/dump/Makemodule.am
 include tests/examples/Makemodule.am
 include tests/examples/demo/Makemodule.am

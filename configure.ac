@@ -19,15 +19,31 @@ AC_ARG_VAR([CC_FOR_BUILD], [C compiler for the table generators, which run durin
 AS_IF([test -z "$CC_FOR_BUILD"],
       [AS_IF([test "$cross_compiling" = yes], [CC_FOR_BUILD=cc], [CC_FOR_BUILD=$CC])])
 
+AC_ARG_ENABLE([tools],
+	      [AS_HELP_STRING([--disable-tools], [build only the libraries and the commands for a board])],
+	      [], [enable_tools=yes])
+AM_CONDITIONAL([TOOLS], [test "$enable_tools" = yes])
+
 PKG_CHECK_MODULES([ELF], [libelf])
-PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])
-PKG_CHECK_MODULES([IMAGE], [spng libturbojpeg libexif netpbm zimg])
-PKG_CHECK_MODULES([ZIP], [minizip])
+AS_IF([test "$enable_tools" = yes], [
+PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([SODIUM], [libsodium])
-PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.5])
+PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.5])])
+
+AC_ARG_WITH([codecs],
+	    [AS_HELP_STRING([--with-codecs], [read and write images and .npz files, even with --disable-tools])],
+	    [], [with_codecs=$enable_tools])
+AS_IF([test "$with_codecs" = yes], [
+PKG_CHECK_MODULES([IMAGE], [spng libturbojpeg libexif netpbm zimg])
+PKG_CHECK_MODULES([ZIP], [minizip])
+have_codecs=1], [test "$enable_tools" = yes], [AC_MSG_ERROR([--without-codecs needs --disable-tools])],
+[have_codecs=0])
+AC_DEFINE_UNQUOTED([HAVE_CODECS], [$have_codecs], [Whether images and .npz files are read and written.])
+AM_CONDITIONAL([CODECS], [test "$with_codecs" = yes])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PKG_CHECK_MODULES([GLES], [egl glesv2], [have_gles=yes], [have_gles=no])

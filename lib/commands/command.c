@@ -40,11 +40,7 @@ void command_start(struct command *command, const char *tool, const struct argp 
 
 static bool check(struct command *command, enum gr_status status)
 {
-	if (!status)
-		return true;
-	diag_set(&command->diag, "%s", gr_last_error()->message);
-	return command->service && status != GR_E_SYSTEM &&
-	       diag_in_file(&command->diag, command->service);
+	return timed_network_check(&command->timed, status, &command->diag);
 }
 
 static void warn_of_retry(void *context, const struct gr_error *error)
@@ -53,7 +49,6 @@ static void warn_of_retry(void *context, const struct gr_error *error)
 	diag_print("warning: trying again after %s", error->message);
 }
 
-/* The file is decoded only once the device has taken it, so that the device alone judges it. */
 static bool load(struct command *command, const char *device)
 {
 	const struct gr_options *limits = &command->options.limits;
@@ -63,33 +58,31 @@ static bool load(struct command *command, const char *device)
 						    warn_of_retry,         NULL };
 	byte_array *bytes = &command->container;
 
-	return recording_read_bytes(command->options.request.container, bytes, &command->diag) &&
+	return elf_read_bytes(command->options.request.container, bytes, &command->diag) &&
 	       check(command, gr_device_open(&command->device, device)) &&
-	       check(command,
-		     gr_network_open_bytes(&command->network, command->device, command->name,
-					   bytes->items, bytes->count, &options)) &&
-	       elf_outline(command->name, bytes, &command->recording, &command->diag);
+	       timed_network_open(&command->timed, command->device, command->name, bytes, &options,
+				  &command->diag);
 }
 
 static bool open_files(struct command *command)
 {
 	const struct run_request *request = &command->options.request;
-	const struct port_files *files = &command->files;
-	bool ok = entry_order_choose(&command->order, command->name, &command->recording,
-				     request->entries.items, request->entries.count,
-				     &command->diag) &&
-		  port_files_open(&command->files, request, &command->recording, NULL,
-				  command->order.chosen, &command->diag);
+	const struct recording *recording = &command->timed.recording;
+	const struct vector_runner *runner = &command->timed.runner;
+	struct port_files *files = &command->files;
+	struct diag *diag = &command->diag;
+	bool ok = entry_order_choose(&command->order, command->name, recording,
+				     request->entries.items, request->entries.count, diag) &&
+		  port_files_open(files, request, recording, NULL, command->order.chosen, diag) &&
+		  results_open(&command->results, &command->options.results, files, diag);
 
-	for (uint32_t i = 0; ok && i < command->recording.ports.count; i++) {
-		size_t size = port_size(&command->recording.ports.items[i]);
+	for (uint32_t i = 0; ok && i < recording->ports.count; i++) {
+		size_t size = port_size(&recording->ports.items[i]);
 
 		ok = (!files->inputs[i].items ||
-		      check(command, gr_network_bind_input(command->network, i,
-							   files->inputs[i].items, size))) &&
+		      runner->bind(runner->context, i, true, files->inputs[i].items, size, diag)) &&
 		     (!files->results[i] ||
-		      check(command,
-			    gr_network_bind_output(command->network, i, files->results[i], size)));
+		      runner->bind(runner->context, i, false, files->results[i], size, diag));
 	}
 	return ok;
 }
@@ -98,7 +91,39 @@ static bool replay(void *context, uint32_t entry)
 {
 	struct command *command = context;
 
-	return check(command, gr_network_run(command->network, entry));
+	return command->timed.runner.replay(&command->timed, entry, &command->diag);
+}
+
+static bool replay_with_files(struct command *command)
+{
+	return open_files(command) &&
+	       entry_order_run(&command->order, &command->timed.recording,
+			       command->options.request.repeat, replay, command) &&
+	       results_take(&command->results, &command->files, &command->diag) &&
+	       port_files_save(&command->files, &command->diag);
+}
+
+static bool self_test(struct command *command)
+{
+	const struct replay_options *options = &command->options;
+
+	for (uint64_t round = 0; round < options->request.repeat; round++)
+		if (!vectors_check_all(&command->timed.runner, &command->timed.recording,
+				       options->results.tolerance, &command->diag))
+			return false;
+	options_report_self_test(options, &command->timed.recording);
+	return true;
+}
+
+static void print_times(const struct command *command, struct json *json)
+{
+	const struct timed_network *timed = &command->timed;
+	uint64_t runs = command->options.request.repeat *
+			(command->options.self_test ? timed->recording.vectors.count : 1);
+
+	json_number(json, "load_ns", timed->load_ns);
+	json_number(json, "init_ns", timed->init_ns / (command->options.self_test ? runs : 1));
+	json_number(json, "run_ns", timed->run_ns / runs);
 }
 
 static bool print_statistics(struct command *command)
@@ -107,9 +132,9 @@ static bool print_statistics(struct command *command)
 	struct json json = { .stream = stdout };
 	uint64_t gpu_bytes = 0;
 
-	if (!check(command, gr_network_get_statistics(command->network, &counts)))
+	if (!check(command, gr_network_get_statistics(command->timed.network, &counts)))
 		return false;
-	ARRAY_FOR_EACH(mapping, command->recording.mappings)
+	ARRAY_FOR_EACH(mapping, command->timed.recording.mappings)
 		gpu_bytes += mapping->size;
 	json_begin_object(&json, NULL);
 	json_number(&json, "jobs", counts.jobs);
@@ -118,11 +143,13 @@ static bool print_statistics(struct command *command)
 	json_number(&json, "gpu_bytes", gpu_bytes);
 	json_number(&json, "retries", counts.retries);
 	json_number(&json, "preemptions", counts.preemptions);
-	if (!command->service) {
+	if (!command->timed.service) {
 		json_number(&json, "moved_bytes", counts.moved_bytes);
 		json_number(&json, "submissions", counts.submissions);
 		json_number(&json, "waits", counts.waits);
 	}
+	print_times(command, &json);
+	results_write(&command->results, stdout, &json);
 	json_end_object(&json);
 	return true;
 }
@@ -130,19 +157,19 @@ static bool print_statistics(struct command *command)
 int command_run(struct command *command, const char *kind, const char *path)
 {
 	char *device = path ? xasprintf("%s:%s", kind, path) : xstrdup(kind);
-	bool ok = load(command, device) && open_files(command) &&
-		  entry_order_run(&command->order, &command->recording,
-				  command->options.request.repeat, replay, command) &&
-		  port_files_save(&command->files, &command->diag) &&
+	bool ok = load(command, device) &&
+		  (command->options.self_test ? self_test(command) : replay_with_files(command)) &&
 		  (!command->options.stats || print_statistics(command));
 
-	gr_network_close(command->network);
-	gr_device_close(command->device);
+	if (ok && !command->options.stats)
+		results_write(&command->results, stdout, NULL);
+	results_free(&command->results);
 	port_files_free(&command->files);
+	timed_network_close(&command->timed);
+	gr_device_close(command->device);
 	entry_order_free(&command->order);
-	recording_free(&command->recording);
 	ARRAY_FREE(command->container);
-	request_free(&command->options.request);
+	replay_options_free(&command->options);
 	free(device);
 	return tool_finish(ok, &command->diag);
 }

@@ -3,21 +3,19 @@
 #define COMMANDS_COMMAND_H
 
 #include "commands/options.h"
-#include "gr-device.h"
-#include "runner/files.h"
+#include "runner/network.h"
 #include "runner/order.h"
 
 struct command {
 	struct replay_options options;
 	uint32_t retries;
-	const char *service; /* If a service replays, its failures start with this path. */
-	const char *name;    /* This is the container's, for messages. */
+	const char *name; /* This is the container's, for messages. */
 	byte_array container;
-	struct recording recording; /* This is only an outline. */
 	struct entry_order order;
 	struct port_files files;
 	struct gr_device *device;
-	struct gr_network *network;
+	struct timed_network timed;
+	struct results results;
 	struct diag diag;
 };
 

@@ -15,6 +15,15 @@ enum {
 	OPTION_MAX_GPU_MEM,
 	OPTION_JOB_TIMEOUT,
 	OPTION_SEPARATE_JOBS,
+	OPTION_SELF_TEST,
+	OPTION_LABELS,
+	OPTION_TOP,
+	OPTION_EXPECT,
+	OPTION_TOLERANCE,
+};
+
+enum {
+	DEFAULT_TOP = 5
 };
 
 static const struct argp_option option_table[] = {
@@ -27,6 +36,14 @@ static const struct argp_option option_table[] = {
 	{ "entry", OPTION_ENTRY, "NAME", 0,
 	  "Run this entry; may be repeated (default: all, in order)", 0 },
 	{ "repeat", OPTION_REPEAT, "N", 0, "Run the entries other than init N times", 0 },
+	{ "self-test", OPTION_SELF_TEST, NULL, 0, "Run the container's test vectors and compare",
+	  0 },
+	{ "labels", OPTION_LABELS, "[PORT=]FILE", 0,
+	  "Print the top classes, named by the lines of FILE", 0 },
+	{ "top", OPTION_TOP, "N", 0, "How many classes --labels prints (default 5)", 0 },
+	{ "expect", OPTION_EXPECT, "[PORT=]FILE", 0, "Fail unless an output is as in FILE", 0 },
+	{ "tolerance", OPTION_TOLERANCE, "T", 0,
+	  "Let floats differ by T times the largest expected value", 0 },
 	{ "stats", OPTION_STATS, NULL, 0, "Print counts for the whole run as JSON", 0 },
 	{ "json", 0, NULL, OPTION_ALIAS, NULL, 0 },
 	{ 0 },
@@ -42,6 +59,22 @@ static const struct argp_option limit_table[] = {
 	{ 0 },
 };
 
+static void check_results(const struct replay_options *options, const struct argp_state *state)
+{
+	if ((options->results.labels || options->results.expected.count) && options->self_test)
+		tool_usage_error(state,
+				 "--labels and --expect need a whole run on your own inputs");
+	if (options->top_given && !options->results.labels)
+		tool_usage_error(state, "--top needs --labels");
+	if (options->tolerance_given && !options->results.expected.count && !options->self_test)
+		tool_usage_error(state, "--tolerance needs --expect or --self-test");
+	if (options->self_test &&
+	    (options->request.inputs.count || options->request.outputs.count ||
+	     options->request.input_folder || options->request.entries.count))
+		tool_usage_error(state, "--self-test brings its own inputs and runs every entry; "
+					"drop -i, -O, --input-dir and --entry");
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct replay_options *options = state->input;
@@ -49,7 +82,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		options->request.repeat = 1;
-		options->request.listener = diag_report;
+		options->request.listener = options->results.listener = diag_report;
+		options->results.top = DEFAULT_TOP;
 		options->limits.struct_size = sizeof(options->limits);
 		break;
 	case 'i':
@@ -72,6 +106,28 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_STATS:
 		options->stats = true;
+		break;
+	case OPTION_SELF_TEST:
+		options->self_test = true;
+		break;
+	case OPTION_LABELS:
+		options_set_once(state, "--labels", &options->results.labels, text);
+		ARRAY_PUSH(options->request.other_files, text);
+		break;
+	case OPTION_TOP:
+		options->results.top = tool_number(state, "--top", text, 1, UINT32_MAX);
+		options->top_given = true;
+		break;
+	case OPTION_EXPECT:
+		ARRAY_PUSH(options->results.expected, text);
+		ARRAY_PUSH(options->request.other_files, text);
+		break;
+	case OPTION_TOLERANCE:
+		options->results.tolerance = tool_real(state, "--tolerance", text);
+		options->tolerance_given = true;
+		break;
+	case ARGP_KEY_END:
+		check_results(options, state);
 		break;
 	case ARGP_KEY_ARG:
 		if (options->request.container)
@@ -131,6 +187,15 @@ static char *namesake_in_folder(const char *folder, const struct port_file *outp
 		       : NULL;
 }
 
+/* Only the container can tell whether an argument starts with PORT=, so both readings count. */
+static void add_port_file(path_list *paths, const char *option, const char *argument)
+{
+	const char *equals = strchr(argument, '=');
+
+	paths_add(paths, option, argument, PATH_INPUT, 0);
+	paths_add(paths, option, equals ? equals + 1 : NULL, PATH_INPUT, 0);
+}
+
 /* Each port is a group, so that state may be saved to the file that it was read from. */
 void options_check_paths(const struct replay_options *options, const struct argp_state *state,
 			 path_list *own)
@@ -138,6 +203,12 @@ void options_check_paths(const struct replay_options *options, const struct argp
 	path_list none = { 0 }, *paths = own ? own : &none;
 	text_array namesakes = { 0 };
 
+	ARRAY_FOR_EACH(expected, options->results.expected)
+		add_port_file(paths, "--expect", *expected);
+	if (options->results.labels)
+		add_port_file(paths, "--labels", options->results.labels);
+	if (options->results.labels && !options->stats)
+		paths_add(paths, "--labels", "-", PATH_TEXT_OUTPUT, 0);
 	paths_add(paths, "the container", options->request.container, PATH_INPUT, 0);
 	ARRAY_FOR_EACH(input, options->request.inputs)
 		paths_add(paths, "-i", input->path, PATH_INPUT, input->port);
@@ -159,4 +230,19 @@ void options_set_once(const struct argp_state *state, const char *option, const 
 	if (*value)
 		tool_usage_error(state, "%s is given twice; give it once", option);
 	*value = text;
+}
+
+void options_report_self_test(const struct replay_options *options,
+			      const struct recording *recording)
+{
+	size_t count = recording->vectors.count;
+
+	if (!options->stats)
+		printf("%zu test vector%s passed\n", count, count == 1 ? "" : "s");
+}
+
+void replay_options_free(struct replay_options *options)
+{
+	request_free(&options->request);
+	ARRAY_FREE(options->results.expected);
 }

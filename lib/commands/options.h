@@ -5,7 +5,7 @@
 #include <argp.h>
 
 #include "cli/paths.h"
-#include "runner/request.h"
+#include "runner/results.h"
 
 enum {
 	DEFAULT_RETRIES = 2,
@@ -15,7 +15,8 @@ enum {
 struct replay_options {
 	struct run_request request;
 	struct gr_options limits;
-	bool stats;
+	struct results_options results;
+	bool stats, self_test, top_given, tolerance_given;
 };
 
 /* The input of either parser is a struct replay_options. */
@@ -29,5 +30,9 @@ void options_check_paths(const struct replay_options *options, const struct argp
 /* Refuses a second use of an option that names one file, since the first would be ignored. */
 void options_set_once(const struct argp_state *state, const char *option, const char **value,
 		      const char *text);
+/* Says that the vectors passed, unless --stats has standard output. */
+void options_report_self_test(const struct replay_options *options,
+			      const struct recording *recording);
+void replay_options_free(struct replay_options *options);
 
 #endif

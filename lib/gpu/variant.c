@@ -91,16 +91,22 @@ const struct gpu_sku *gpu_variant_by_name(const char *text, struct diag *diag)
 			if (!strcasecmp(text, board->name))
 				return gpu_variant(sku, board->product, board->cores);
 	}
-	diag_set(diag, "GPU '%s' is not known; use one of: %s", text, gpu_sku_names().text);
-	const char *separator = "; or a board: ";
+	diag_set(diag, "GPU '%s' is not known; use one of: %s", text, gpu_and_board_names().text);
+	return NULL;
+}
+
+struct gpu_names gpu_and_board_names(void)
+{
+	struct gpu_names names = gpu_sku_names();
 
 	ARRAY_FOR_EACH(sku, gpu_skus) {
 		ARRAY_FOR_EACH(board, sku->boards) {
-			diag_append(diag, "%s%s", separator, board->name);
-			separator = ", ";
+			size_t used = strlen(names.text);
+
+			snprintf(names.text + used, sizeof(names.text) - used, ", %s", board->name);
 		}
 	}
-	return NULL;
+	return names;
 }
 
 struct gpu_names gpu_variant_name(const struct gpu_sku *sku)

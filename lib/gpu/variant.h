@@ -12,6 +12,7 @@
 const struct gpu_sku *gpu_variant(const struct gpu_sku *sku, uint32_t product, uint32_t cores);
 /* Takes NAME, NAME:CORE-MASK or a board's name, in any letter case. It gives NULL for all else. */
 const struct gpu_sku *gpu_variant_by_name(const char *text, struct diag *diag);
+struct gpu_names gpu_and_board_names(void);
 /* Gives the name with its mask, unless the cores are the base's. */
 struct gpu_names gpu_variant_name(const struct gpu_sku *sku);
 

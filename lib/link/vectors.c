@@ -1,8 +1,8 @@
 /* Test vectors from the command line. */
-#include "replay/vectors.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "link/link.h"
+#include "replay/player.h"
 #include "replay/tensor/folder.h"
 
 static const struct player_options testing = { .runtime.memory_cap = UINT64_MAX,
@@ -86,7 +86,7 @@ bool vectors_add(const struct link_options *options, const char *name, struct re
 
 		ok = read_vector(options->vectors.items[i], recording, vector, options->listener,
 				 diag) &&
-		     vector_complete(&player, recording, vector, diag) &&
+		     vector_complete(&player.runner, recording, vector, diag) &&
 		     (expects_something(vector) ||
 		      diag_fail_in(diag, name, 0,
 				   "it has no output port, so a test vector would check nothing"));
@@ -104,7 +104,7 @@ bool vectors_check(const struct link_options *options, const struct recording *r
 		  player_open_recording(&player, options->output, recording, &testing, diag);
 
 	for (size_t i = first; i < recording->vectors.count && ok; i++)
-		ok = vector_check(&player, recording, &recording->vectors.items[i],
+		ok = vector_check(&player.runner, recording, &recording->vectors.items[i],
 				  options->tolerance, diag);
 	player_close(&player);
 	return ok;

@@ -1,6 +1,6 @@
 /* Runs the test vectors on the target's model. */
 #include "patch/patch.h"
-#include "replay/vectors.h"
+#include "replay/player.h"
 
 static void drop_expected(struct vector *vector)
 {
@@ -19,10 +19,10 @@ static void drop_expected(struct vector *vector)
 static bool check_vector(struct patch *patch, struct player *player, struct vector *vector,
 			 double tolerance, struct diag *diag)
 {
-	if (vector_check(player, patch->recording, vector, 0, diag))
+	if (vector_check(&player->runner, patch->recording, vector, 0, diag))
 		return true;
 	if (!patch->retargeting.approximate ||
-	    !vector_check(player, patch->recording, vector, tolerance, diag))
+	    !vector_check(&player->runner, patch->recording, vector, tolerance, diag))
 		return false;
 	note_change(patch,
 		    (struct change){
@@ -32,7 +32,7 @@ static bool check_vector(struct patch *patch, struct player *player, struct vect
 			    xasprintf("those of %s", patch->retargeting.from->name),
 			    xasprintf("those of %s", patch->retargeting.to->name) });
 	drop_expected(vector);
-	return vector_complete(player, patch->recording, vector, diag);
+	return vector_complete(&player->runner, patch->recording, vector, diag);
 }
 
 bool check_vectors(struct patch *patch, double tolerance, struct diag *diag)

@@ -19,6 +19,8 @@ bool recording_parse(const char *name, const byte_array *bytes, struct recording
 /* Checks the recording, then writes it as ELF. */
 bool recording_write(const struct recording *recording, const char *path, struct diag *diag);
 
+/* Like recording_read_bytes(), for a program that knows no XML. */
+bool elf_read_bytes(const char *path, byte_array *bytes, struct diag *diag);
 bool elf_has_magic(const byte_array *bytes);
 /* Whether it ends with a signature, good or not. */
 bool elf_is_signed(const byte_array *bytes);

@@ -64,13 +64,29 @@ static void show_progress(struct player *player)
 		callbacks->wait_interrupt = wait_showing_progress;
 }
 
+static bool bind(void *context, uint32_t port, bool is_input, void *data, size_t size,
+		 struct diag *diag)
+{
+	struct player *player = context;
+	enum gr_status status = is_input ? gr_bind_input(player->gr, port, data, size)
+					 : gr_bind_output(player->gr, port, data, size);
+
+	return !data || player_report(player, GR_NONE, status, diag);
+}
+
+static bool replay(void *player, uint32_t entry, struct diag *diag)
+{
+	return player_replay(player, entry, diag);
+}
+
 bool player_open(struct player *player, const char *name, byte_array container,
 		 const struct player_options *options, struct diag *diag)
 {
 	struct player_options chosen = options ? *options : (struct player_options){ 0 };
 	struct recording header;
 
-	*player = (struct player){ .name = name,
+	*player = (struct player){ .runner = { name, player, bind, replay },
+				   .name = name,
 				   .progress = chosen.progress,
 				   .container = container };
 	if (!elf_peek(name, &container, &header, diag))

@@ -3,7 +3,7 @@
 #define REPLAY_PLAYER_H
 
 #include "ports/model/platform.h"
-#include "recording/recording.h"
+#include "replay/vectors.h"
 
 struct player_options {
 	const struct gpu_sku *sku; /* NULL for the container's target */
@@ -20,6 +20,7 @@ struct player_options {
 /* Bind ports through `gr`. The struct must not move while it is open. */
 struct player {
 	struct gr *gr;
+	struct vector_runner runner;
 	struct model_platform platform;
 	const struct gpu_sku *sku; /* of the model */
 	const char *name, *progress;

@@ -146,7 +146,7 @@ bool vectors_check_values(const struct recording *recording, struct diag *diag)
 }
 
 /* Gives a buffer for each port, with the outputs in theirs. */
-static bool run(struct player *player, const struct recording *recording,
+static bool run(const struct vector_runner *runner, const struct recording *recording,
 		const struct vector *vector, uint8_t **buffers, struct diag *diag)
 {
 	uint64_t seeds = vector->seed;
@@ -163,17 +163,20 @@ static bool run(struct player *player, const struct recording *recording,
 			given ? xmemdup(given->bytes, given->size) : xcalloc(port_size(port), 1);
 		if (drawn)
 			draw(port, seed, buffers[i]);
-		if (port->role != GR_ROLE_OUTPUT)
-			gr_bind_input(player->gr, i, given || drawn ? buffers[i] : NULL,
-				      port_size(port));
-		if (port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE)
-			gr_bind_output(player->gr, i, buffers[i], port_size(port));
+		ok = ok &&
+		     (port->role == GR_ROLE_OUTPUT ||
+		      runner->bind(runner->context, i, true, given || drawn ? buffers[i] : NULL,
+				   port_size(port), diag)) &&
+		     (!gr_gives_output(port->role) ||
+		      runner->bind(runner->context, i, false, buffers[i], port_size(port), diag));
 	}
 	for (uint32_t i = 0; i < recording->entries.count && ok; i++)
-		ok = player_replay(player, i, diag);
+		ok = runner->replay(runner->context, i, diag);
 	for (uint32_t i = 0; i < recording->ports.count; i++) {
-		gr_bind_input(player->gr, i, NULL, 0);
-		gr_bind_output(player->gr, i, NULL, 0);
+		struct diag unused;
+
+		runner->bind(runner->context, i, true, NULL, 0, &unused);
+		runner->bind(runner->context, i, false, NULL, 0, &unused);
 	}
 	return ok;
 }
@@ -185,11 +188,11 @@ static void free_buffers(const struct recording *recording, uint8_t **buffers)
 	free(buffers);
 }
 
-bool vector_complete(struct player *player, const struct recording *recording,
+bool vector_complete(const struct vector_runner *runner, const struct recording *recording,
 		     struct vector *vector, struct diag *diag)
 {
 	uint8_t **buffers = xcalloc(recording->ports.count, sizeof(*buffers));
-	bool ok = run(player, recording, vector, buffers, diag);
+	bool ok = run(runner, recording, vector, buffers, diag);
 
 	for (size_t i = 0; i < recording->ports.count && ok; i++) {
 		const struct port *port = &recording->ports.items[i];
@@ -224,18 +227,30 @@ bool port_compare(const struct port *port, const uint8_t *expected, const uint8_
 	return false;
 }
 
-bool vector_check(struct player *player, const struct recording *recording,
+bool vector_check(const struct vector_runner *runner, const struct recording *recording,
 		  const struct vector *vector, double tolerance, struct diag *diag)
 {
 	uint8_t **buffers = xcalloc(recording->ports.count, sizeof(*buffers));
-	bool ok = run(player, recording, vector, buffers, diag);
+	bool ok = run(runner, recording, vector, buffers, diag);
 
 	ARRAY_FOR_EACH(value, vector->values)
 		if (ok && value->expected &&
 		    !port_compare(&recording->ports.items[value->port], value->bytes,
 				  buffers[value->port], tolerance, diag))
 			ok = diag_at(diag, "test vector %td", vector - recording->vectors.items) ||
-			     diag_in_file(diag, player->name);
+			     diag_in_file(diag, runner->name);
 	free_buffers(recording, buffers);
 	return ok;
+}
+
+bool vectors_check_all(const struct vector_runner *runner, const struct recording *recording,
+		       double tolerance, struct diag *diag)
+{
+	if (!recording->vectors.count)
+		return diag_fail_in(diag, runner->name, 0,
+				    "it holds no test vector; add one with grlink --vector");
+	ARRAY_FOR_EACH(vector, recording->vectors)
+		if (!vector_check(runner, recording, vector, tolerance, diag))
+			return false;
+	return true;
 }

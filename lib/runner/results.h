@@ -1,4 +1,4 @@
-/* What grrun does with outputs besides saving them: --labels and --expect. */
+/* What a replay does with outputs besides saving them: --labels and --expect. */
 #ifndef RUNNER_RESULTS_H
 #define RUNNER_RESULTS_H
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "drm/client/client.h"
 #include "gpu/variant.h"
 #include "gr-drm.h"
 #include "gr-model.h"
@@ -27,6 +28,8 @@ static enum gr_status open_node(const struct gr_device *device, struct gr_drm **
 	const char *path = device->argument;
 	int error = gr_drm_open(drm, path);
 
+	if (error == ENODEV && !path && !access(GRDRM_VENDOR_DEVICE, F_OK))
+		return device_fail(GR_E_SYSTEM, EBUSY, GRDRM_VENDOR_DEVICE, GRDRM_VENDOR_ADVICE);
 	if (error == ENODEV)
 		return device_fail(GR_E_SYSTEM, error, path ? path : "/dev/dri",
 				   "no render node of the panfrost or v3d driver; load the driver, "

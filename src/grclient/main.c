@@ -11,7 +11,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	if (key != 's')
 		return ARGP_ERR_UNKNOWN;
-	options_set_once(state, "--service", &command->service, text);
+	options_set_once(state, "--service", &command->timed.service, text);
 	return 0;
 }
 
@@ -33,8 +33,8 @@ int main(int argc, char **argv)
 	struct command command = { 0 };
 
 	command_start(&command, "grclient", &argp, &command, &replay_argp, argc, argv);
-	if (!command.service)
-		command.service =
+	if (!command.timed.service)
+		command.timed.service =
 			access(GR_SERVICE_DEVICE, F_OK) ? GR_SERVICE_SOCKET : GR_SERVICE_DEVICE;
-	return command_run(&command, "daemon", command.service);
+	return command_run(&command, "daemon", command.timed.service);
 }

@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "cli/tool.h"
 #include "recording/file.h"
-#include "replay/vectors.h"
 #include "runner/dump.h"
 #include "runner/schedule.h"
 #include "src/grrun/options.h"
@@ -63,7 +62,7 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 				     request->entries.items, request->entries.count, diag) &&
 		  port_files_open(&files, request, &run->recording, run->player.gr,
 				  run->order.chosen, diag) &&
-		  results_open(&run->results, &run->options->results, &files, diag) &&
+		  results_open(&run->results, &run->options->replay.results, &files, diag) &&
 		  (!options->dump || output_open(&dump, options->dump, diag)) &&
 		  (!options->save || output_open(&checkpoint, options->save, diag)) &&
 		  schedule_run(&run->control, request, &run->order, &files, &run->history, diag) &&
@@ -78,21 +77,16 @@ static bool replay_with_files(struct run *run, struct diag *diag)
 
 static bool self_test(struct run *run, struct diag *diag)
 {
-	size_t count = run->recording.vectors.count;
+	const struct replay_options *options = &run->options->replay;
 
-	if (!count)
-		return diag_fail_in(diag, run->name, 0,
-				    "it holds no test vector; add one with grlink --vector");
-	for (uint64_t round = 0; round < run->options->replay.request.repeat; round++) {
-		control_name_round(&run->control, round, run->options->replay.request.repeat);
-		ARRAY_FOR_EACH(vector, run->recording.vectors)
-			if (!vector_check(&run->player, &run->recording, vector,
-					  run->options->results.tolerance, diag))
-				return false;
+	for (uint64_t round = 0; round < options->request.repeat; round++) {
+		control_name_round(&run->control, round, options->request.repeat);
+		if (!vectors_check_all(&run->player.runner, &run->recording,
+				       options->results.tolerance, diag))
+			return false;
 	}
 	progress_clear();
-	if (!run->options->replay.stats)
-		printf("%zu test vector%s passed\n", count, count == 1 ? "" : "s");
+	options_report_self_test(options, &run->recording);
 	return true;
 }
 
@@ -134,7 +128,7 @@ static bool run_container(struct run *run, struct diag *diag)
 	if (!recording_read_bytes(run->options->replay.request.container, &container, diag) ||
 	    !control_open(&run->control, &run->options->control, run->name, &run->player, container,
 			  &run->recording, diag) ||
-	    !(run->options->self_test ? self_test(run, diag) : replay_with_files(run, diag)))
+	    !(run->options->replay.self_test ? self_test(run, diag) : replay_with_files(run, diag)))
 		return false;
 	if (run->options->replay.stats)
 		print_statistics(run);

@@ -3,13 +3,10 @@
 
 #include "commands/options.h"
 #include "runner/control/control.h"
-#include "runner/results.h"
 
 struct options {
 	struct replay_options replay;
 	struct control_options control;
-	struct results_options results;
-	bool self_test, top_given, tolerance_given;
 };
 
 /* This parser's input is a struct control_options. */

@@ -3,7 +3,7 @@
 # shellcheck source=tests/board/common.bash
 . "${top_srcdir:?}/tests/board/common.bash"
 
-board build kmod uio
+board build kmod uio drm
 prepare_classifier classify
 mkdir results
 grrun classify.gr --input-dir . -O probabilities=results/expected.npy
@@ -16,12 +16,13 @@ for page in "$top_srcdir"/man/*.[1-8]; do
 	done
 	rm -r blocks
 done
-expect_equal "pages with such examples" "gpureplay.4.example grclient.1.example grserve.8.example" \
+expect_equal "pages with such examples" "gpureplay.4.example grcheck.1.example grclient.1.example grserve.8.example" \
 	"$(echo ./*.example | sed 's,\./,,g')"
 
 on_linux --gpu mali-g52 <<-'END'
 	. ./linux_ports.guest
 	load_stock_driver
+	. ./grcheck.1.example
 
 	# As if DKMS had installed the modules.
 	modprobe uio

@@ -6,24 +6,7 @@
 board build kmod uio
 prepare_classifier classify
 
-# Like an Amlogic SoC's, this clock starts at its crystal's rate. A GPIO chooses the other.
-cat >clock.dts <<-'END'
-	/ {
-		crystal: crystal { compatible = "fixed-clock"; #clock-cells = <0>; clock-frequency = <24000000>; };
-		core: core {
-			compatible = "gpio-mux-clock";
-			#clock-cells = <0>;
-			clocks = <&crystal>, <&gpu_clock>;
-			select-gpios = <&{/pl061@9030000} 0 0>;
-		};
-		points: points {
-			compatible = "operating-points-v2";
-			opp-24000000 { opp-hz = /bits/ 64 <24000000>; };
-			opp-800000000 { opp-hz = /bits/ 64 <800000000>; };
-		};
-	};
-	&gpu { clocks = <&core>; operating-points-v2 = <&points>; };
-END
+copy_in "$top_srcdir/tests/board/clock.dts" .
 cat >clock.guest <<-'END'
 	mount -t debugfs none /sys/kernel/debug
 	expect_rate() { expect_equal "the clock $1" "$2" "$(cat /sys/kernel/debug/clk/core/clk_rate)"; }

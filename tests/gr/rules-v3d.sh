@@ -72,5 +72,5 @@ expect_failure 1 "a job of mali-g52 has no attribute 'cfg0'" grverify bad.xml
 grlink -o good.gr "$good"
 grverify --max-gpu-mem 4124K good.gr
 expect_failure 1 '\[memory-cap\]$' grverify --max-gpu-mem 4120K good.gr
-expect_failure 1 'another family.*\[gpu-mismatch\]$' grverify --gpu mali-g52 good.gr
-expect_failure 1 'another family.*\[gpu-mismatch\]$' grrun --gpu mali-g52 good.gr
+expect_failure 1 'another kind of GPU.*\[gpu-mismatch\]$' grverify --gpu mali-g52 good.gr
+expect_failure 1 'another kind of GPU.*\[gpu-mismatch\]$' grrun --gpu mali-g52 good.gr

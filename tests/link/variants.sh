@@ -84,4 +84,4 @@ for wrong in mali-g52:0 mali-g52:x mali-g52:0x100000000 mali-g52:; do
 	expect_failure 2 'is no mask of cores' grrun net.gr --gpu "$wrong"
 done
 expect_failure 2 'always has the cores' grrun net.gr --gpu v3d-4.2:3
-expect_failure 2 "'rk3566:1' is not known.*or a board: .*rpi4" grrun net.gr --gpu rk3566:1
+expect_failure 2 "'rk3566:1' is not known.*rpi4" grrun net.gr --gpu rk3566:1

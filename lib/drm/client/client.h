@@ -63,6 +63,13 @@ GPU_DRIVERS(DECLARE_CLIENT)
 int grdrm_client_open(struct grdrm_client *client, const char *path);
 void grdrm_client_close(struct grdrm_client *client);
 
+/* Arm's own driver has this device, and no render node. */
+#define GRDRM_VENDOR_DEVICE "/dev/mali0"
+#define GRDRM_VENDOR_ADVICE                                                                        \
+	"Arm's vendor driver has the GPU, and GPUReplay cannot work through it; boot a kernel "    \
+	"with "                                                                                    \
+	"panfrost, or unbind that driver and load gpureplay.ko, as grcheck(1) explains"
+
 /* Repeats an interrupted call. */
 int grdrm_client_call(const struct grdrm_client *client, uint32_t request, void *argument);
 int grdrm_client_parameter(const struct grdrm_client *client, uint32_t parameter, uint64_t *value);

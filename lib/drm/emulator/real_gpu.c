@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "drm/client/client.h"
@@ -117,7 +118,9 @@ static void close_node(struct drm_gpu *gpu)
 
 static void explain_no_node(const struct grdrm_client *client, int error, struct diag *diag)
 {
-	if (error == ENODEV)
+	if (error == ENODEV && !access(GRDRM_VENDOR_DEVICE, F_OK))
+		diag_set(diag, GRDRM_VENDOR_ADVICE);
+	else if (error == ENODEV)
 		diag_set(diag, "this machine has no render node of a supported GPU; to run the "
 			       "program on a model, name one, as in --gpu mali-g52");
 	else

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/file.h"
 #include "recording/elf/sections.h"
 #include "recording/file.h"
 #include "recording/rules.h"
@@ -168,4 +169,15 @@ bool elf_outline(const char *name, const byte_array *bytes, struct recording *re
 		 struct diag *diag)
 {
 	return decode(name, bytes, true, recording, diag);
+}
+
+static size_t limit_for(const byte_array *start, const void *unused)
+{
+	(void)unused;
+	return elf_has_magic(start) ? LIMIT_ELF_SIZE : 0;
+}
+
+bool elf_read_bytes(const char *path, byte_array *bytes, struct diag *diag)
+{
+	return file_read_sniffing(path, LIMIT_ELF_SIZE, limit_for, NULL, bytes, diag);
 }

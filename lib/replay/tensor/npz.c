@@ -7,8 +7,8 @@
 
 #include "base/bytes.h"
 #include "gr/format.h"
+#include "replay/tensor/magic.h"
 
-#define ZIP_MAGIC "PK\3\4"
 #define ARRAY_SUFFIX ".npy"
 /* The folder in which macOS's archiver keeps each file's attributes. */
 #define ATTRIBUTES_FOLDER "__MACOSX/"
@@ -51,12 +51,6 @@ static zlib_filefunc64_def open_memory(const byte_array *file, const char *mode)
 	return functions;
 }
 
-bool npz_recognise(const byte_array *file)
-{
-	return file->count >= strlen(ZIP_MAGIC) &&
-	       !memcmp(file->items, ZIP_MAGIC, strlen(ZIP_MAGIC));
-}
-
 static bool add_name(unzFile archive, text_array *names, struct diag *diag)
 {
 	char name[NAME_ROOM + 1] = "";
@@ -94,7 +88,7 @@ static bool list_members(unzFile archive, text_array *names, struct diag *diag)
 bool npz_list(const byte_array *file, text_array *names, struct diag *diag)
 {
 	*names = (text_array){ 0 };
-	if (!npz_recognise(file))
+	if (!is_zip(file))
 		return diag_fail(diag, "not an .npz file with an array; write it with "
 				       "numpy.savez(), or give raw bytes another ending");
 	zlib_filefunc64_def memory = open_memory(file, "r");

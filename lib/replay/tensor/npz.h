@@ -5,7 +5,6 @@
 #include "base/diag.h"
 #include "base/text.h"
 
-bool npz_recognise(const byte_array *file);
 /* The arrays' names, without ".npy"; there is at least one. Free them even if this fails. */
 bool npz_list(const byte_array *file, text_array *names, struct diag *diag);
 /* Gives the .npy file of a listed array. Free it even if this fails. */

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <turbojpeg.h>
 
-#define PNG_MAGIC "\x89PNG\r\n\x1a\n"
+#include "replay/tensor/magic.h"
+
 #define PNG_END "IEND\xae\x42\x60\x82"
-#define JPEG_MAGIC "\xff\xd8\xff"
 #define DAMAGED "the %s file is damaged, truncated or of a rare kind (%s); copy or convert it"
 
 enum {
@@ -27,11 +27,6 @@ struct decoder {
 	struct raster *raster;
 	struct diag *diag;
 };
-
-static bool starts_with(const byte_array *file, const char *magic)
-{
-	return file->count >= strlen(magic) && !memcmp(file->items, magic, strlen(magic));
-}
 
 static size_t size_of(const struct raster *raster)
 {
@@ -160,14 +155,6 @@ static bool decode_jpeg(const struct decoder *decoder)
 	return ok;
 }
 
-static bool is_pnm(const byte_array *file)
-{
-	const uint8_t *start = file->items;
-
-	return file->count > strlen("P1") && start[0] == 'P' && start[1] >= '1' &&
-	       start[1] <= '6' && (isspace(start[2]) || start[2] == '#');
-}
-
 /* Netpbm's callback has no context. */
 static struct diag *pnm_diag;
 
@@ -243,20 +230,15 @@ static bool decode_pnm(const struct decoder *decoder)
 	return ok;
 }
 
-bool raster_recognise(const byte_array *file)
-{
-	return starts_with(file, PNG_MAGIC) || starts_with(file, JPEG_MAGIC) || is_pnm(file);
-}
-
 bool raster_decode(const byte_array *file, size_t most_pixels, struct raster *raster,
 		   struct diag *diag)
 {
 	const struct decoder decoder = { file, most_pixels, raster, diag };
 
 	*raster = (struct raster){ 0 };
-	if (starts_with(file, PNG_MAGIC))
+	if (is_png(file))
 		return decode_png(&decoder);
-	if (starts_with(file, JPEG_MAGIC))
+	if (is_jpeg(file))
 		return decode_jpeg(&decoder);
 	if (is_pnm(file))
 		return decode_pnm(&decoder);

@@ -14,7 +14,6 @@ struct raster {
 	ptrdiff_t origin, across, down;
 };
 
-bool raster_recognise(const byte_array *file);
 /*
  * As frameworks do, this takes the samples as stored: no gamma, and no blending with alpha. The
  * caller frees them, even if this fails.

@@ -6,10 +6,12 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "config.h"
 #include "recording/element.h"
 #include "recording/tensor.h"
 #include "replay/tensor/array.h"
 #include "replay/tensor/image.h"
+#include "replay/tensor/magic.h"
 #include "replay/tensor/npy.h"
 #include "replay/tensor/npz.h"
 
@@ -33,9 +35,9 @@ static enum tensor_kind kind_of_start(const byte_array *bytes)
 {
 	if (npy_recognise(bytes->items, bytes->count))
 		return TENSOR_NPY;
-	if (npz_recognise(bytes))
+	if (is_zip(bytes))
 		return TENSOR_NPZ;
-	return raster_recognise(bytes) ? TENSOR_IMAGE : TENSOR_UNKNOWN;
+	return is_png(bytes) || is_jpeg(bytes) || is_pnm(bytes) ? TENSOR_IMAGE : TENSOR_UNKNOWN;
 }
 
 static bool fail_for_size(const struct port *port, uint64_t size, struct diag *diag)
@@ -68,6 +70,7 @@ static bool load(struct tensor_file *file, const struct port *port, struct diag 
 	       diag_in_file(diag, file->path);
 }
 
+#if HAVE_CODECS
 static bool list_arrays(struct tensor_file *file, struct diag *diag)
 {
 	return file->arrays.count || npz_list(&file->bytes, &file->arrays, diag);
@@ -112,16 +115,22 @@ static bool take_image(const struct tensor_file *file, const struct port *port, 
 	free(raster.samples);
 	return ok;
 }
+#endif
 
 static bool take_as(enum tensor_kind kind, struct tensor_file *file, const struct port *port,
 		    byte_array *data, struct diag *diag)
 {
 	if (kind == TENSOR_NPY)
 		return array_convert(&file->bytes, port, data, diag);
+#if HAVE_CODECS
 	if (kind == TENSOR_NPZ)
 		return take_from_archive(file, port, data, diag);
 	if (kind == TENSOR_IMAGE)
 		return take_image(file, port, data, diag);
+#else
+	if (kind == TENSOR_NPZ || kind == TENSOR_IMAGE)
+		return diag_fail(diag, TENSOR_NO_CODECS);
+#endif
 	if (file->bytes.count != port_size(port))
 		return fail_for_size(port, file->bytes.count, diag);
 	*data = file->bytes;
@@ -152,8 +161,12 @@ static bool take(struct tensor_file *file, const struct port *port, byte_array *
 
 bool tensor_file_list(struct tensor_file *file, struct diag *diag)
 {
+#if HAVE_CODECS
 	return file_read(file->path, LIMIT_PACKED_TENSOR_SIZE, &file->bytes, diag) &&
 	       (list_arrays(file, diag) || diag_in_file(diag, file->path));
+#else
+	return diag_fail_in(diag, file->path, 0, TENSOR_NO_CODECS);
+#endif
 }
 
 bool tensor_file_take(struct tensor_file *file, const struct port *port, byte_array *data,

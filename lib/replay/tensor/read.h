@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "recording/recording.h"
 
+#define TENSOR_NO_CODECS "this build has no libraries for images or .npz; use .npy or raw bytes"
+
 enum tensor_kind {
 	TENSOR_UNKNOWN,
 	TENSOR_RAW,

@@ -1,5 +1,6 @@
 #include "replay/tensor/write.h"
 
+#include "config.h"
 #include "replay/tensor/image.h"
 #include "replay/tensor/npy.h"
 #include "replay/tensor/npz.h"
@@ -24,14 +25,21 @@ static bool names_foreign_kind(const char *path)
 
 bool tensor_check_output(const char *path, const struct port *port, struct diag *diag)
 {
+#if HAVE_CODECS
 	if (text_ends_with(path, ".png"))
 		return image_check_port(port, diag) || diag_in_file(diag, path);
+#else
+	(void)port;
+	if (tensor_kind_of_name(path) > TENSOR_NPY)
+		return diag_fail_in(diag, path, 0, TENSOR_NO_CODECS);
+#endif
 	return !names_foreign_kind(path) ||
 	       diag_fail_in(diag, path, 0,
 			    "cannot write this kind of file; end the name in .npy, .npz, .png, or "
 			    ".bin for raw bytes");
 }
 
+#if HAVE_CODECS
 static bool encode_png(const struct port *port, const uint8_t *data, byte_array *file,
 		       struct diag *diag)
 {
@@ -53,6 +61,7 @@ static void encode_npz(const struct port *port, const uint8_t *data, byte_array 
 	npz_pack(port->name, &array, file);
 	ARRAY_FREE(array);
 }
+#endif
 
 bool tensor_write(FILE *stream, const char *path, const struct port *port, const uint8_t *data,
 		  struct diag *diag)
@@ -60,10 +69,14 @@ bool tensor_write(FILE *stream, const char *path, const struct port *port, const
 	enum tensor_kind kind = tensor_kind_of_name(path);
 	byte_array encoded = { 0 };
 
+#if HAVE_CODECS
 	if (kind == TENSOR_IMAGE && !encode_png(port, data, &encoded, diag))
 		return diag_in_file(diag, path);
 	if (kind == TENSOR_NPZ)
 		encode_npz(port, data, &encoded);
+#else
+	(void)diag;
+#endif
 	if (kind == TENSOR_NPY)
 		npy_append_header(&encoded, port);
 	if (encoded.count)

@@ -30,7 +30,7 @@ release_sources() {
 }
 
 apt_state() {
-	echo "$cache/apt${release:+-$release}"
+	echo "$cache/apt${release:+-$release}${apt_architecture:+-$apt_architecture}"
 }
 
 guest_apt() { # apt-get or apt-cache, arguments...
@@ -38,7 +38,7 @@ guest_apt() { # apt-get or apt-cache, arguments...
 	state=$(apt_state)
 	if [ ! -e "$state/fresh" ] || [ -n "$(find "$state/fresh" -mmin +600)" ]; then
 		debian_mirror >/dev/null
-		release_sources | make_apt_state "$state" arm64 >&2
+		release_sources | make_apt_state "$state" "${apt_architecture:-arm64}" >&2
 		touch "$state/fresh"
 	fi
 	"$1" -c "$state/apt.conf" "${@:2}"
@@ -106,10 +106,9 @@ fetch_kernel_headers() { # folder
 
 # A root with the release's own DKMS and cross compiler, since its kernel needs that compiler.
 fetch_dkms_root() { # folder
-	local folder native programs=(bash coreutils dash diffutils findutils gawk gcc-aarch64-linux-gnu grep
+	local folder programs=(bash coreutils dash diffutils findutils gawk gcc-aarch64-linux-gnu grep
 		kmod libelf-dev libssl-dev make sed util-linux xz-utils)
-	native=$(dpkg --print-architecture)
-	unpack_with_dependencies "$1" "${programs[@]/%/:$native}"
+	apt_architecture=$(dpkg --print-architecture) unpack_with_dependencies "$1" "${programs[@]}"
 	unpack_packages "$1" dkms
 	unpack_kernel_headers "$1"
 	for folder in bin lib lib64 sbin; do

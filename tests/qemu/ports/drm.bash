@@ -1,5 +1,5 @@
 # shellcheck shell=bash
 build_drm() {
 	build_linux
-	install_programs grdrm tests/board/shared_buffer
+	install_programs grcheck grdrm tests/board/shared_buffer
 }

@@ -1,0 +1,31 @@
+#!/bin/bash
+# Runs the commands on each board's page, on the PC and then on the virtual board.
+# shellcheck source=tests/board/common.bash
+. "${top_srcdir:?}/tests/board/common.bash"
+need_mesa
+need_front_end
+export MESA_SHADER_CACHE_DIR=$scratch/cache
+
+board build drm
+"$python" "$top_srcdir/tests/board/page_model.py" >best_label
+chmod 777 .
+
+commands() { # page, machine
+	sed -n "/^ *\`\`\`sh $2\$/,/^ *\`\`\`\$/{/\`\`\`/!p}" "$top_srcdir/docs/guide/$1.md" | grep .
+}
+
+for page in rk3566 odroid-n2 rpi4; do
+	grep -q 'No chip has run' "$top_srcdir/docs/guide/$page.md"
+	commands $page pc | bash -e
+	commands $page board >steps.sh
+	on_linux --gpu $page <<-'END'
+		load_stock_driver
+		chmod 666 /dev/dri/renderD128
+		as_user 'sh -e steps.sh'
+		expect_quiet_driver
+	END
+	expect_match '1 test vector passed' console
+	expect_equal 'the best label' "$(cat best_label)" "$(grep -m1 -o 'class .*' console)"
+	expect_match '"run_ns": ?[1-9]' console
+	rm report.txt
+done
