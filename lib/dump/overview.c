@@ -219,6 +219,7 @@ static void json_port(struct json *json, const struct port *port)
 	if (port->domain.is_limited)
 		json_domain(json, &port->domain);
 	json_bool(json, "overwritten", port->is_overwritten);
+	json_string(json, "direct", directness_names[port->directness]);
 	json_end_object(json);
 }
 

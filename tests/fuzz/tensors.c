@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "replay/tensor/image.h"
+#include "replay/tensor/magic.h"
 #include "replay/tensor/read.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -27,7 +28,7 @@ static enum fuzz_depth run_array(const char *name, const uint8_t *data, size_t s
 		byte_array values;
 
 		/* Those have a target of their own, which keeps them small. */
-		if (!raster_recognise(&file.bytes) &&
+		if (!(is_png(&file.bytes) || is_jpeg(&file.bytes) || is_pnm(&file.bytes)) &&
 		    tensor_file_take(&file, &port, &values, &diag)) {
 			fuzz_require(values.count == port_size(&port), "a tensor fills its port",
 				     NULL);

@@ -138,7 +138,7 @@ static void check_identity(const byte_array *container)
 	EXPECT(load(&rig, container) == GR_E_GPU_MISMATCH);
 	stop(&rig);
 	rig.host.cores = rig.host.cores << 1 | 1;
-	EXPECT(load(&rig, container) == GR_E_GPU_MISMATCH);
+	EXPECT(load(&rig, container) == (recording.most_cores ? GR_OK : GR_E_GPU_MISMATCH));
 	stop(&rig);
 	rig.host.cores = 1;
 	EXPECT(!load(&rig, container) && !replay_all(&rig));

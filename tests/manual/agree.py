@@ -17,7 +17,7 @@ from reader import ACCESSES, FIXED_SECTIONS, OPCODES, Action, Flags, Recording
 
 Fields = dict[str, Any]
 OTHER_SECTIONS = [".gr." + name for name in "buffers relocations vectors origins images labels overwritten job-writes".split()]
-OTHER_SECTIONS += [".gr." + name for name in "first-writes job-times chains direct-ports scratch".split()]
+OTHER_SECTIONS += [".gr." + name for name in "first-writes job-times chains direct-ports scratch per-core".split()]
 NOT_ACTIONS = "origin", "delay", "needs", "spoils"
 LINES = {"mali": ["job", "mmu", "gpu"], "v3d": ["gpu"]}
 FORMATS = {"mali": ["aarch64-4k", "lpae"], "v3d": ["single-level"]}
@@ -128,6 +128,9 @@ def check_xml(recording: Recording, root: ElementTree.Element) -> None:
              [{key: number(relocation, key) for key in ("place", "buffer", "addend", "shift")}
               for relocation in element.iterfind("relocation")])
     same("scratch", recording.scratch, [number(element, "address") for element in root.iterfind("scratch")])
+    same("memory for each core", recording.per_core,
+         [number(root, "most-cores")] * ("most-cores" in root.attrib)
+         + [number(element, key) for element in root.iterfind("per-core") for key in ("address", "bytes")])
     same("direct ports", [port.direct for port in recording.ports],
          [element.get("direct", "no") for element in root.iterfind("port")])
     for vector, element in zip(recording.vectors, root.findall("vector"), strict=True):

@@ -259,6 +259,7 @@ class Recording:
             job.chained = bool(chains >> index & 1)
         for direct, level in zip(self.ports, self.sections.get(".gr.direct-ports", b"")):
             direct.direct = ("no", "mappable", "alone", "swappable")[level]
+        self.per_core = [value for value, in self.section("per-core").rows(1)]
         self.scratch = [address for address, in self.section("scratch").rows(1)]
         for action, *fields in self.section("relocations").rows(5):
             self.actions[action].relocations.append(Relocation(*fields))

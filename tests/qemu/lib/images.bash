@@ -86,6 +86,7 @@ install_by_dkms() { # folder
 		"$dkms_root" env -i PATH=/usr/sbin:/usr/bin ARCH=arm64 CROSS_COMPILE="$cross_compile" \
 		KCFLAGS='-Werror -g0' chroot "$dkms_root" dkms install "$package" -k "$version" -a aarch64 >&2 ||
 		die "$(cat "$dkms_root/var/lib/dkms/$package"/build/make.log)"
+	mkdir -p "$1"
 	for module in "$dkms_root/lib/modules/$version"/updates/dkms/*; do
 		xz -dcf "$module" | put_file "$1/$(basename "$module" .xz)"
 	done
@@ -96,7 +97,7 @@ build_dkms() {
 	need_dkms_root
 	run_make -C "$build" kernel-sources KERNEL_TREE="$images/dkms"
 	sum=$(find "$images/dkms" "$kernel/version" -type f -print0 | sort -z | xargs -0 cat | cksum | tr ' ' -)
-	cached "$images/dkms-$sum" install_by_dkms
+	[ -f "$images/dkms-$sum/gpureplay_uio.ko" ] || install_by_dkms "$images/dkms-$sum"
 	cp "$images/dkms-$sum"/*.ko "$guest"
 }
 

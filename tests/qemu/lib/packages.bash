@@ -107,7 +107,7 @@ fetch_kernel_headers() { # folder
 # A root with the release's own DKMS and cross compiler, since its kernel needs that compiler.
 fetch_dkms_root() { # folder
 	local folder programs=(bash coreutils dash diffutils findutils gawk gcc-aarch64-linux-gnu grep
-		kmod libelf-dev libssl-dev make sed util-linux xz-utils)
+		kmod libelf-dev libssl-dev make pahole sed util-linux xz-utils)
 	apt_architecture=$(dpkg --print-architecture) unpack_with_dependencies "$1" "${programs[@]}"
 	unpack_packages "$1" dkms
 	unpack_kernel_headers "$1"
