@@ -183,7 +183,7 @@ static bool plan(struct sharer *sharer)
 			ARRAY_PUSH(sharer->placed, &sharer->buffers[i]);
 		sharer->is_scratch[i] = false;
 	}
-	ARRAY_SORT(sharer->placed, largest_first);
+	ARRAY_SORT(sharer->placed, largest_first); /* NOLINT(bugprone-sizeof-expression) */
 	sharer->placed.count = MIN(sharer->placed.count, MOST_PLACED);
 	for (size_t i = 0; i < sharer->placed.count; i++) {
 		place(sharer, i);

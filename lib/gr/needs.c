@@ -104,16 +104,17 @@ static void forget_results(struct gr *gr, uint32_t index, struct gr_entry *entry
 
 gr_result gr_admit(struct gr *gr, uint32_t index)
 {
+	bool has_conditions = gr_has_conditions(gr);
 	struct gr_entry entry;
 
 	gr->fault.entry = index;
-	if (gr_has_conditions(gr)) {
+	if (has_conditions) {
 		GR_TRY(check_needs(gr, index, false, &entry));
 		GR_TRY(gr_check_inputs(gr, index));
 	}
 	if (gr->has_pending && index)
 		GR_TRY(check_pending(gr, index));
-	if (gr_has_conditions(gr))
+	if (has_conditions)
 		forget_results(gr, index, &entry);
 	return GR_OK;
 }

@@ -17,6 +17,7 @@ const struct pass passes[] = {
 	{ "hoist-uploads", "upload once what the GPU cannot overwrite", pass_hoist_uploads },
 	{ "own-descriptors", "give each job descriptors that stay in memory",
 	  pass_own_descriptors },
+	{ "gather-ports", "copy ports before the first job and after the last", pass_gather_ports },
 	{ "share-scratch", "let buffers that are not in use together share pages",
 	  pass_share_scratch },
 	{ "chain-jobs", "let libgr submit jobs together", pass_chain_jobs },

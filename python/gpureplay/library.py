@@ -4,7 +4,7 @@ import ctypes
 import os
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 NONE = 2**32 - 1
 EVERY_ENTRY = NONE - 1
@@ -25,7 +25,7 @@ class Error(Exception):
 class Sized(ctypes.Structure):
     """A struct that starts with its own size."""
 
-    _fields_ = [("struct_size", c_size_t)]
+    _fields_: ClassVar[list[tuple[str, Any]]] = [("struct_size", c_size_t)]
 
     def __init__(self, **members: int) -> None:
         super().__init__(struct_size=ctypes.sizeof(self), **members)

@@ -80,8 +80,9 @@ class Network:
         if self._run:
             if self._run():
                 raise Error("a run has been started, and its result has not been taken")
-            while (status := lib.gr_network_poll(handle.pointer, library.FOR_EVER)) == library.PENDING:
-                pass
+            status = library.PENDING
+            while status == library.PENDING:
+                status = lib.gr_network_poll(handle.pointer, library.FOR_EVER)
             self._run = None
             check(status)
         return handle
@@ -110,7 +111,8 @@ class Network:
             array = array_for(port, value)
             if port.role == "weight":
                 array = array.copy()
-            check(lib.gr_network_bind_input(handle.pointer, port.index, array.ctypes.data, port.size))
+            address = array.ctypes.data
+            check(lib.gr_network_bind_input(handle.pointer, port.index, address, port.size))
             handle.bound[port.index, True] = array
             self._mapped.pop(port.index, None)
             self._imported.discard(port.index)
@@ -127,7 +129,7 @@ class Network:
             array = self._mapped.get(port.index)
             if array is None:
                 array = np.empty(port.shape, port.dtype)
-                place = ctypes.byref(ctypes.c_char.from_buffer(array))
+                place = ctypes.byref(ctypes.c_char.from_buffer(array.data))
                 check(lib.gr_network_bind_output(handle.pointer, port.index, place, port.size))
                 handle.bound[port.index, False] = array
             outputs[port.name] = array
@@ -262,9 +264,8 @@ class Run:
 
     def result(self, timeout: float | None = None) -> Outputs:
         """Returns or raises what run() would, or raises TimeoutError after so many seconds."""
-        deadline = time.monotonic_ns() + (
-            library.FOR_EVER if timeout is None else int(min(timeout * NS_PER_SECOND, library.FOR_EVER))
-        )
+        wait_ns = library.FOR_EVER if timeout is None else timeout * NS_PER_SECOND
+        deadline = time.monotonic_ns() + int(min(wait_ns, library.FOR_EVER))
         while not self._wait(min(max(deadline - time.monotonic_ns(), 0), NS_PER_SECOND)):
             if time.monotonic_ns() >= deadline:
                 raise TimeoutError(f"the run has not ended after {timeout} s")

@@ -51,7 +51,7 @@ shows() { # shell command, activities
 }
 copy_in "$good" other.xml
 shows "grlink --stats -o both.gr '$good' other.xml" merging 'following pointers'
-expect_match 'optimising pass: 15 of 15' sent
+expect_match 'optimising pass: 16 of 16' sent
 shows 'grverify echo.gr' 'checking jobs'
 grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o classify.gro
 shows 'grpatch -n --to mali-g71 classify.gro' 'converting jobs'

@@ -36,6 +36,8 @@ jobs=$(($(jq .jobs best.json) / 2))
 expect_lower moved_bytes own-descriptors
 expect_lower gpu_bytes share-scratch
 expect_lower submissions chain-jobs
+expect_lower submissions gather-ports
+expect_equal 'submissions in two steps' 2 "$(jq .submissions best.json)"
 
 train_with train.gr --separate-jobs
 cmp expected results
@@ -53,6 +55,15 @@ for job in $(seq "$jobs"); do
 	train_with train.gr --inject "hang:at=$job"
 	cmp expected results
 done
+
+# A port stays where it is if a job that it would pass has a use for its bytes.
+echo=$fixtures/v1/echo.xml
+job=$(sed -n '/<run-job/,/<\/run-job/p' "$echo" | tr -d '\n')
+printf 12345678 >in.bin
+sed "/<copy-out/a <upload><bytes address=\"0x10030\">6162636465666768</bytes></upload><fill address=\"0x10000\" size=\"16\"/>$job" "$echo" >twice.xml
+expect_equal 'an output that a later job overwrites' 12345678 "$(grlink -o - twice.xml | grrun - -i in=in.bin -O out=-)"
+sed "s|<copy-in port=\"in\"/>|<upload><bytes address=\"0x10030\">6162636465666768</bytes></upload>$job<fill address=\"0x10000\" size=\"16\"/><upload><bytes address=\"0x10030\">6162636465666768</bytes></upload>&|" "$echo" >late.xml
+expect_equal 'an input that comes after other bytes' 12345678 "$(grlink -o - late.xml | grrun - -i in=in.bin -O out=-)"
 
 # Times that add up past the budget of one submission keep the jobs apart.
 grdump --xml train.gro | sed -E 's/ took-us="[0-9]+"/ took-us="32768"/' | grlink -o slow.gr -

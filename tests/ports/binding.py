@@ -65,7 +65,7 @@ class Binding(unittest.TestCase):
         self.assertRaisesRegex(KeyError, "the entries are init, classify", self.net.run, entry="infer")
         self.refused("argument", "port 'probabilities'", self.net.run, {"probabilities": EXPECTED[0]})
         self.refused("argument", "the devices are", gpureplay.load, "net.gr", "gpu")
-        self.refused("argument", "the GPUs are", gpureplay.load, "net.gr", "model:voodoo")
+        self.refused("argument", "use one of: mali-g31", gpureplay.load, "net.gr", "model:voodoo")
         self.net.close()
         self.refused("argument", "closed", self.net.run)
 

@@ -28,6 +28,7 @@ void pass_any_cores(const struct pass_context *context);
 void pass_drop_bytes(const struct pass_context *context);
 void pass_hoist_uploads(const struct pass_context *context);
 void pass_own_descriptors(const struct pass_context *context);
+void pass_gather_ports(const struct pass_context *context);
 void pass_share_scratch(const struct pass_context *context);
 void pass_chain_jobs(const struct pass_context *context);
 void pass_direct_ports(const struct pass_context *context);
