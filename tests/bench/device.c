@@ -61,10 +61,11 @@ static void bind_zeros(struct gr_network *network)
 		GR_STRUCT(gr_port_info, info);
 
 		check(gr_network_get_port(network, i, &info));
-		if (info.role != GR_ROLE_OUTPUT && info.binding == GR_BY_ADDRESS)
-			check(gr_network_bind_input(
-				network, i, calloc(1, info.size),
-				info.size)); /* NOLINT(clang-analyzer-unix.Malloc) */
+		if (info.role == GR_ROLE_OUTPUT || info.binding != GR_BY_ADDRESS)
+			continue;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is bound until the program ends.
+		 */
+		check(gr_network_bind_input(network, i, calloc(1, info.size), info.size));
 	}
 }
 

@@ -15,6 +15,27 @@ for file in "$top_srcdir"/lib/gpu/skus/*.yaml; do
 	done
 done
 
+# A compiler might have folded away what a container is there to run.
+while read -r family bifrost qpu; do
+	for case in mali-g{31,52,71}="$bifrost" v3d-4.2="$qpu"; do
+		grdump -d "$top_srcdir/lib/diagnose/containers/$family.${case%=*}.gr" >code
+		expect_match "${case#*=}" code
+	done
+done <<-'END'
+	arithmetic FMAX fmax
+	atomic ATOM_C barrierid
+	bits ARSHIFT asr
+	branch BRANCH fcmp
+	conversion F32_TO_S32 ftoin
+	half F16_TO_F32 vfpack
+	image ST_CVT tmusf
+	integer IMUL multop
+	memory [.]tl tmua
+	texture TEX tmuslod
+	transcendental FSIN_TABLE rsqrt
+	workgroup BARRIER syncb
+END
+
 gpu=rk3576
 run_only grcheck -o report.txt >printed.txt
 cmp printed.txt report.txt
