@@ -44,7 +44,9 @@ cat >domains.dts <<-'END'
 			compatible = "simple-mfd", "syscon";
 			reg = <0 0x70010000 0 0x1000>;
 			domains: power-controller {
-				compatible = "amlogic,meson-axg-pwrc";
+				compatible = "amlogic,meson8-pwrc";
+				clocks = <&gpu_clock>;
+				clock-names = "vpu";
 				#power-domain-cells = <1>;
 				amlogic,ao-sysctrl = <&always_on>;
 			};
