@@ -84,7 +84,7 @@ install_by_dkms() { # folder
 	# shellcheck disable=SC2016 # for the inner shell
 	unshare --map-root-user --mount sh -ec 'mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"; exec "$@"' \
 		"$dkms_root" env -i PATH=/usr/sbin:/usr/bin ARCH=arm64 CROSS_COMPILE="$cross_compile" \
-		KCFLAGS='-Werror -g0' chroot "$dkms_root" dkms install "$package" -k "$version" -a aarch64 >&2 ||
+		KCFLAGS=-Werror chroot "$dkms_root" dkms install "$package" -k "$version" -a aarch64 >&2 ||
 		die "$(cat "$dkms_root/var/lib/dkms/$package"/build/make.log)"
 	mkdir -p "$1"
 	for module in "$dkms_root/lib/modules/$version"/updates/dkms/*; do
