@@ -43,6 +43,8 @@ statistic() { # name
 load_stock_driver() {
 	modprobe governor_simpleondemand
 	modprobe "$(cat /sys/bus/platform/devices/*.gpu/modalias)"
+	# Linux 7's v3d stops the GPU's bus when idle, and relies on a power domain that this board lacks.
+	[ ! -e /sys/bus/platform/drivers/v3d ] || echo on >/sys/bus/platform/devices/c000000.gpu/power/control
 	[ -c /dev/dri/renderD128 ] || fail "the stock driver did not bind: $(dmesg | tail)"
 }
 
