@@ -89,7 +89,9 @@ static int borrow(struct platform_device *gpu)
 	struct device *device = &gpu->dev;
 	int error;
 
-	if (!device->driver || !pm_runtime_enabled(device) || device->pm_domain ||
+	/* Only panfrost is known to reset the GPU as it wakes. */
+	if (!device->driver || strcmp(device->driver->name, "panfrost") != 0 ||
+	    !pm_runtime_enabled(device) || device->pm_domain ||
 	    of_find_property(device->of_node, "power-domains", NULL)) {
 		dev_err(device,
 			"gpureplay can neither bind to the GPU nor borrow it; unbind its driver\n");

@@ -33,7 +33,7 @@ on_linux --gpu v3d-4.2 --strict <<-'END'
 	wait $daemon
 	rmmod gpureplay_uio
 
-	# This driver never lets the GPU sleep, so it cannot lend it.
+	# This driver does not reset the GPU as it wakes, so it cannot lend it.
 	load_stock_driver
 	! insmod /board/gpureplay.ko || fail "the module took the GPU from v3d"
 	dmesg | grep 'unbind its driver'
