@@ -41,10 +41,11 @@ statistic() { # name
 
 # Binds Linux's own driver to the GPU.
 load_stock_driver() {
-	modprobe governor_simpleondemand
-	modprobe "$(cat /sys/bus/platform/devices/*.gpu/modalias)"
+	local gpu=/sys/bus/platform/devices/c000000.gpu
 	# Linux 7's v3d stops the GPU's bus when idle, and relies on a power domain that this board lacks.
-	[ ! -e /sys/bus/platform/drivers/v3d ] || echo on >/sys/bus/platform/devices/c000000.gpu/power/control
+	! grep -q v3d $gpu/modalias || echo on >$gpu/power/control
+	modprobe governor_simpleondemand
+	modprobe "$(cat $gpu/modalias)"
 	[ -c /dev/dri/renderD128 ] || fail "the stock driver did not bind: $(dmesg | tail)"
 }
 
