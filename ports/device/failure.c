@@ -96,7 +96,9 @@ enum gr_status network_fail(struct gr_network *network, const struct gr_fault *f
 {
 	struct explanation it = { network, fault, detail, .outline = { 0 } };
 
-	if (!image_is_unchanged(&network->image) || !catch_out_of_memory(explain, &it)) {
+	/* A stranger's file is not parsed, even to explain why it was refused. */
+	if (fault->status == GR_E_SIGNATURE || !image_is_unchanged(&network->image) ||
+	    !catch_out_of_memory(explain, &it)) {
 		diag_set_rule(&it.diag, status_rule(fault->status), "%s",
 			      fault->reason ? gr_reason_text(fault->reason)
 					    : gr_status_text(fault->status));
