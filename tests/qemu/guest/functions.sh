@@ -39,14 +39,24 @@ statistic() { # name
 	sed "s/.*\"$1\": *\([0-9]*\).*/\1/" /tmp/stats
 }
 
+# Linux 7's v3d stops the GPU's bus when it is idle, and relies on the loss of power to undo that.
+# This board has no power domain, so a reset stands in for it once, and the GPU then stays awake.
+power_cycle_v3d() { # the device's folder for power
+	local software_reset=$((BOARD_GPU_BASE + 2 * BOARD_GPU_GROUP_SIZE + 0xc))
+	[ "$(cat "$1/runtime_status")" != unsupported ] || return 0
+	until [ "$(cat "$1/runtime_status")" = suspended ]; do usleep 10000; done
+	devmem $software_reset 32 1
+	devmem $software_reset 32 0
+	echo on >"$1/control"
+}
+
 # Binds Linux's own driver to the GPU.
 load_stock_driver() {
 	local gpu=/sys/bus/platform/devices/c000000.gpu
-	# Linux 7's v3d stops the GPU's bus when idle, and relies on a power domain that this board lacks.
-	! grep -q v3d $gpu/modalias || echo on >$gpu/power/control
 	modprobe governor_simpleondemand
 	modprobe "$(cat $gpu/modalias)"
 	[ -c /dev/dri/renderD128 ] || fail "the stock driver did not bind: $(dmesg | tail)"
+	[ ! -e /sys/bus/platform/drivers/v3d ] || power_cycle_v3d $gpu/power
 }
 
 expect_quiet_driver() {

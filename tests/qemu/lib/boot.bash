@@ -60,7 +60,7 @@ prepare_linux() { # [command...]
 	share board "$guest" ,readonly=on
 	share work "$PWD"
 	share run "$run"
-	command_line="console=ttyAMA0 panic=-1 loglevel=3 cryptomgr.notests $kernel_options"
+	command_line="console=ttyAMA0 panic=-1 loglevel=3 cryptomgr.notests iomem=relaxed $kernel_options"
 }
 
 guest_status() {
