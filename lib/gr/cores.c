@@ -35,7 +35,10 @@ gr_result gr_grow_per_core(struct gr *gr, uint32_t cores)
 
 		if (mapping->address != address || size > end - address)
 			return GR_REASON_PER_CORE;
-		if (gr->mappings && size > mapping->memory.size) {
+		if (!gr->mappings)
+			continue;
+		gr->mappings[index].is_per_core = true;
+		if (size > mapping->memory.size) {
 			gr->summary.gpu_bytes += size - mapping->memory.size;
 			gr->mappings[index].memory.size = size;
 		}

@@ -18,6 +18,7 @@ struct gr_mapping {
 	uint64_t address;
 	struct gr_memory memory; /* Until it is allocated, it has only a size and an access. */
 	bool changes;            /* It can change after init, so checkpoints hold it. */
+	bool is_per_core;        /* It holds nothing between jobs, so checkpoints leave it out. */
 	bool caller_writes;      /* It has held a mapped input. */
 };
 

@@ -1,4 +1,4 @@
-/* grpatch: retargets a recording to another GPU of its family. */
+/* grpatch: retargets a recording to another GPU with the same shader architecture. */
 #include "analysis/walk.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -178,7 +178,7 @@ int main(int argc, char **argv)
 		.options = option_table,
 		.parser = parse_option,
 		.args_doc = "FILE",
-		.doc = "Retarget an object or a container to another GPU of the same family."
+		.doc = "Retarget an object or a container to another GPU of the same architecture."
 	};
 	struct options options = { .tolerance = DEFAULT_TOLERANCE };
 	struct recording recording = { 0 };

@@ -45,6 +45,11 @@ expect_equal 'the recorded cores, by default' '[true,false,true]' \
 	"$(grrun net.gr "${ports[@]}" --stats | jq -c '.core_workgroups | map(. > 0)')"
 expect_at_most 'memory on three cores' $(($(gpu_bytes net.gr mali-g52:0xf) - 1)) "$(gpu_bytes net.gr rk3576)"
 
+grrun net.gr --gpu rk3576 -i a=a.bin -i b=b.bin --checkpoint-every 1 --stop-after-job 1 --save-checkpoint stored
+rm actual.bin
+grrun net.gr --gpu rk3566 --restore stored "${ports[@]}"
+cmp expected.bin actual.bin
+
 # The list survives XML and another link, and a merge makes a new one.
 record mali-g52 net.gro
 grlink -o net.gr net.gro

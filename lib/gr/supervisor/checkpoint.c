@@ -42,7 +42,7 @@ static uint32_t fixed_memory_checksum(struct gr *gr)
 			sums[1] = (uint32_t)(mapping->memory.bus >> GR_PAGE_SHIFT);
 			sums[0] = gr_checksum(&gr->platform, sums, sizeof(sums), sizeof(sums));
 		}
-		if (mapping->changes)
+		if (mapping->changes || mapping->is_per_core)
 			continue;
 		gr_sync(gr, mapping->memory.cpu, (size_t)mapping->memory.size, GR_SYNC_FOR_CPU);
 		sums[1] = gr_checksum(&gr->platform, mapping->memory.cpu,

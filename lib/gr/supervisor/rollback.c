@@ -68,7 +68,8 @@ gr_result gr_survey(struct gr *gr)
 	for (uint32_t i = 0; i < gr->summary.mappings; i++) {
 		struct gr_mapping *mapping = &gr->mappings[i];
 
-		mapping->changes |= (mapping->memory.access & GR_ACCESS_WRITE) != 0;
+		mapping->changes |=
+			(mapping->memory.access & GR_ACCESS_WRITE) && !mapping->is_per_core;
 		supervisor->changing_bytes += mapping->changes ? mapping->memory.size : 0;
 	}
 	for (uint32_t i = 0; i < gr->summary.ports; i++) {

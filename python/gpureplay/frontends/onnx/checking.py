@@ -10,22 +10,22 @@ from .graph.steps import Origin
 from .network import Network
 from .trials import Trial
 from .values import Array, Variable
-from .workshop import Workshop
+from .workspace import Workspace
 
 
 class Checker:
     def __init__(
-        self, network: Network, accuracy: Accuracy, shop: Workshop, reference: str
+        self, network: Network, accuracy: Accuracy, work: Workspace, reference: str
     ) -> None:
-        self.network, self.accuracy, self.shop, self.reference = network, accuracy, shop, reference
+        self.network, self.accuracy, self.work, self.reference = network, accuracy, work, reference
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return Diagnosis(self.network, self.accuracy, self.shop)
+        return Diagnosis(self.network, self.accuracy, self.work)
 
     def outputs(self, container: Path, trial: Trial) -> dict[str, Array]:
         """By the model's names, and without their padding."""
-        replayed = self.shop.replay(self.network, container, trial.inputs)
+        replayed = self.work.replay(self.network, container, trial.inputs)
         ports = self.network.ports_of("output")
         counts = {
             port.value: replayed[port.name] for port in ports if isinstance(port.value, Variable)

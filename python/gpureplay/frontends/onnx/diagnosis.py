@@ -14,7 +14,7 @@ from .network import Network
 from .reference import ReferenceFailure, evaluate
 from .trials import Trial, open_reference
 from .values import Array, Variable
-from .workshop import Workshop
+from .workspace import Workspace
 
 # Where two candidates are nearly equal, either choice is right.
 CHOOSING = {"ArgMax", "ArgMin", "Hardmax", "NonMaxSuppression", "TopK"}
@@ -53,8 +53,8 @@ class Verdict:
 class Diagnosis:
     """Runs the container's kernels again, with every value as a further output."""
 
-    def __init__(self, network: Network, accuracy: Accuracy, shop: Workshop) -> None:
-        self.network, self.accuracy, self.shop = network, accuracy, shop
+    def __init__(self, network: Network, accuracy: Accuracy, work: Workspace) -> None:
+        self.network, self.accuracy, self.work = network, accuracy, work
         self.strict = accuracy.for_same_inputs()
         self.variables = [x for step in network.steps for x in step.variable_outputs()]
         computed = set(self.variables)
@@ -75,7 +75,7 @@ class Diagnosis:
 
     def run(self, trial: Trial) -> None:
         given = self.network.weights | trial.inputs
-        results = self.shop.run_plan("looking for the first node that differs", self.plan, given)
+        results = self.work.run_plan("looking for the first node that differs", self.plan, given)
         self.values = {variable: given[name] for name, variable in self.ports.items()}
         with results.open("rb") as stream:
             for x in self.results:

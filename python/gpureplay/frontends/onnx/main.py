@@ -51,10 +51,10 @@ def work(options: Options, folder: Path, tools: Path, runner: Path) -> int:
         if not options.check:
             check_writable(options.output)
         from .record import record
-        from .workshop import Workshop
+        from .workspace import Workspace
 
         gpu = options.gpu or (DEFAULT_GPU if options.check else None)
-        record(options, Workshop(folder, tools, runner, gpu, environment))
+        record(options, Workspace(folder, tools, runner, gpu, environment))
     except Refusal as refusal:
         for line in refusal.args:
             say(line)

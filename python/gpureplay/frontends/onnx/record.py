@@ -14,7 +14,7 @@ from .network import Network, Port
 from .options import Options
 from .trials import make_trials
 from .values import Array, Variable
-from .workshop import Workshop, show_progress
+from .workspace import Workspace, show_progress
 
 
 def blank(port: Port) -> Array:
@@ -22,7 +22,7 @@ def blank(port: Port) -> Array:
     return port.index_range.made_safe(zeros) if port.index_range else zeros
 
 
-def record_object(net: Network, shop: Workshop) -> Path:
+def record_object(net: Network, work: Workspace) -> Path:
     """The recording runs on zeros, so that it can hold nothing of a sample."""
     ports = net.ports_of("input", "weight")
     with memory_limit("compiling it", net.model.size):
@@ -31,28 +31,28 @@ def record_object(net: Network, shop: Workshop) -> Path:
             {port.name: port.value for port in ports if isinstance(port.value, Variable)},
             {port.name: port.value for port in net.ports_of("output")},
         )
-    return shop.record(
+    return work.record(
         net,
         plan,
         {port.name: net.weights.get(port.tensor, blank(port)) for port in ports},
     )
 
 
-def record(options: Options, shop: Workshop) -> None:
+def record(options: Options, work: Workspace) -> None:
     try:
         loaded = model.load(options.model, options.shapes)
         if any(would_overwrite(options.destination(), str(path)) for path in loaded.data_files):
             raise Refusal("the output would overwrite its external data")
         with memory_limit("working out its constants", loaded.size):
             net = network.build(loaded, options)
-        shop.check_gpu()
+        work.check_gpu()
         show_progress("running the reference")
         with memory_limit("running it on the CPU", loaded.size):
             reference, trials = make_trials(net)
         show_progress("compiling")
-        recorded = record_object(net, shop)
-        container = shop.link(recorded)
-        checker = Checker(net, Accuracy(net.steps, options), shop, reference)
+        recorded = record_object(net, work)
+        container = work.link(recorded)
+        checker = Checker(net, Accuracy(net.steps, options), work, reference)
         for trial in trials:
             checker.check(container, trial)
     except Refusal as refusal:

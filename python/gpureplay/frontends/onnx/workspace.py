@@ -41,7 +41,7 @@ def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
 
 
 @dataclass
-class Workshop:
+class Workspace:
     folder: Path
     tools: Path
     runner: Path
