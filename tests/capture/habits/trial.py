@@ -88,7 +88,7 @@ class Trial:
 
     def weights(self) -> bytes:
         """A result may equal these, where it is a weight times one."""
-        lines = [line.strip() for line in self.program.setup]
+        lines = [line.strip() for line in (self.folder / "script").read_text().splitlines()]
         setup = [line for line in lines if line.startswith(("tensor", "weights"))]
         writes = [f"write {line.split()[1]}" for line in setup if line.startswith("weights")]
         if not writes:
