@@ -1,5 +1,6 @@
 #include "commands/command.h"
 
+#include "base/bytes.h"
 #include "base/json.h"
 #include "cli/tool.h"
 #include "recording/file.h"
@@ -118,8 +119,8 @@ static bool self_test(struct command *command)
 static void print_times(const struct command *command, struct json *json)
 {
 	const struct timed_network *timed = &command->timed;
-	uint64_t runs = command->options.request.repeat *
-			(command->options.self_test ? timed->recording.vectors.count : 1);
+	uint64_t each = command->options.self_test ? timed->recording.vectors.count : 1;
+	uint64_t runs = MAX(command->options.request.repeat * each, 1);
 
 	json_number(json, "load_ns", timed->load_ns);
 	json_number(json, "init_ns", timed->init_ns / (command->options.self_test ? runs : 1));

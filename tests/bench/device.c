@@ -63,8 +63,7 @@ static void bind_zeros(struct gr_network *network)
 		check(gr_network_get_port(network, i, &info));
 		if (info.role == GR_ROLE_OUTPUT || info.binding != GR_BY_ADDRESS)
 			continue;
-		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is bound until the program ends.
-		 */
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it stays bound. */
 		check(gr_network_bind_input(network, i, calloc(1, info.size), info.size));
 	}
 }

@@ -5,6 +5,7 @@
 
 board build kmod dkms
 prepare_classifier classify
+# shellcheck disable=SC2119 # It needs no options.
 on_linux <<-'END'
 	insmod /board/gpureplay.ko
 	grclient classify.gr --input-dir . -O probabilities=actual

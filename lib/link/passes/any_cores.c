@@ -66,8 +66,7 @@ static bool plan_pointer(struct mover *mover, size_t job, const struct gpu_point
 	}
 	struct area *area = &mover->areas.items[source->area - 1];
 
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a source names only areas that
-	 * exist. */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the area exists. */
 	if (area->last_job == job && area->old_target != pointer->target)
 		return false;
 	area->last_job = job;
