@@ -1,8 +1,6 @@
 /* Times a recording's actions by replaying it on the model. */
-#include "base/bytes.h"
-#include "base/limits.h"
+#include "dump/dry_run.h"
 #include "dump/timeline.h"
-#include "replay/player.h"
 
 struct stopwatch {
 	const struct model *model;
@@ -43,33 +41,19 @@ static size_t number_actions(struct stopwatch *watch, const struct recording *re
 
 bool time_on_model(const struct recording *recording, uint64_t *times)
 {
-	static const struct player_options options = { .runtime.job_timeout_us = LIMIT_TIMED_JOB_US,
-						       .runtime.separate_jobs = true,
-						       .progress = "timing on the model, job" };
 	struct stopwatch watch = { .times = times };
 	const struct gr_supervision supervision = { .struct_size = sizeof(supervision),
 						    .observe = observe,
 						    .observer = &watch };
-	size_t count = number_actions(&watch, recording), largest_port = 0;
+	size_t count = number_actions(&watch, recording);
 	struct player player;
-	struct diag ignored;
-
-	ARRAY_FOR_EACH(port, recording->ports)
-		largest_port = MAX(largest_port, port_size(port));
-	bool ok = player_open_recording(&player, "", recording, &options, &ignored) &&
-		  !gr_supervise(player.gr, &supervision);
-	uint8_t *zeros = xcalloc(ok ? largest_port : 0, 1);
+	bool ok = dry_run_open(&player, recording, true) && !gr_supervise(player.gr, &supervision);
 
 	watch.model = player.platform.model;
-	for (uint32_t i = 0; ok && i < recording->ports.count; i++)
-		if (recording->ports.items[i].binding == GR_BY_ADDRESS)
-			gr_bind_input(player.gr, i, zeros, port_size(&recording->ports.items[i]));
-	for (uint32_t i = 0; ok && i < recording->entries.count; i++)
-		ok = player_replay(&player, i, &ignored);
+	ok = ok && dry_run(&player, recording);
 	if (ok)
 		stamp_up_to(&watch, count);
 	player_close(&player);
-	free(zeros);
 	free(watch.original);
 	return ok;
 }

@@ -117,10 +117,36 @@ struct gpu_field_rule {
 	uint64_t fallback; /* This value replaces one that only another GPU takes. */
 };
 
+/* The constants of a GPU's estimate. docs/internals/estimate.md says what each means. */
+#define GPU_TIMING(X)                                                                              \
+	X(clock_mhz)                                                                               \
+	X(lanes)                                                                                   \
+	X(access_bytes)                                                                            \
+	X(l1_size)                                                                                 \
+	X(l2_size)                                                                                 \
+	X(miss_cycles)                                                                             \
+	X(merge_cycles)                                                                            \
+	X(read_mb_per_s)                                                                           \
+	X(write_mb_per_s)                                                                          \
+	X(sustained_percent)                                                                       \
+	X(issue_latency)                                                                           \
+	X(l1_latency)                                                                              \
+	X(l2_latency)                                                                              \
+	X(memory_latency)                                                                          \
+	X(start_ns)                                                                                \
+	X(wake_up_ns)
+
+#define GPU_TIMING_MEMBER(name) uint32_t name;
+struct gpu_timing {
+	const char *basis; /* This tells users how far to trust the estimate. */
+	GPU_TIMING(GPU_TIMING_MEMBER)
+};
+
 /* A board or an SoC, with the variant of a GPU that it has. */
 struct gpu_board {
 	const char *name;
 	uint32_t product, cores;
+	uint32_t lanes; /* This replaces the one in the timing, for every board of the product. */
 };
 
 #define GPU_TABLE(type)                                                                            \
@@ -150,6 +176,7 @@ struct gpu_sku {
 	unsigned shader_features; /* This has a bit for each of the instruction set's options. */
 	unsigned threads_per_core;
 	uint32_t cores; /* This has a bit for each core. */
+	struct gpu_timing timing;
 	/* A variant differs from its base only in its product id and its cores. */
 	const struct gpu_sku *base; /* This is NULL in the registry's own GPUs. */
 	uint32_t product_register, product_field;

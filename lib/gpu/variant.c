@@ -28,6 +28,9 @@ static struct variant *make_variant(const struct gpu_sku *base, uint32_t product
 	variant->sku.base = base;
 	variant->sku.product = variant->sku.driver_product = product;
 	variant->sku.cores = cores;
+	ARRAY_FOR_EACH(board, base->boards)
+		if (board->product == product && board->lanes)
+			variant->sku.timing.lanes = board->lanes;
 	variant->sku.constants.items = copy;
 	ARRAY_FOR_EACH(constant, base->constants) {
 		*copy = *constant;

@@ -43,6 +43,9 @@ struct model {
 	struct model_caches caches;
 	struct model_injector injector;
 	uint64_t now_ns, random;
+	uint64_t woken_for_chains;
+	model_job_listener *job_listener;
+	void *job_context;
 	bool has_fault;
 	struct diag fault;
 };
@@ -54,7 +57,7 @@ GPU_INTERFACES(DECLARE_MODEL)
 uint64_t model_duration(struct model *model, uint64_t shortest_ns, uint64_t longest_ns);
 uint64_t model_later(struct model *model, uint64_t shortest_ns, uint64_t longest_ns);
 /* An interface calls this as a chain starts. It counts the chain, and readies injected faults. */
-void model_begin_job(struct model *model);
+void model_begin_job(struct model *model, uint64_t head, uint64_t now_ns);
 /* Returns true once for each strike. An interface asks as it starts a job or translates a page. */
 bool model_strikes(struct model *model, enum model_fault_kind kind);
 /* These tell model.c which raised lines reach the CPU, and whether its clock has just jumped. */

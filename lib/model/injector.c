@@ -13,10 +13,12 @@ void model_inject(struct model *model, const struct model_injection *injection)
 	model->injector.plans[injection->kind] = *injection;
 }
 
-void model_begin_job(struct model *model)
+void model_begin_job(struct model *model, uint64_t head, uint64_t now_ns)
 {
 	struct model_injector *injector = &model->injector;
 
+	if (model->job_listener)
+		model->job_listener(model->job_context, head, now_ns);
 	model->counters.chains++;
 	for (unsigned kind = 0; kind < MODEL_OUT_OF_PAGES; kind++) {
 		if (!model_injection_advance(&injector->plans[kind]))

@@ -102,12 +102,26 @@ void model_write(struct model *model, unsigned group, uint32_t offset, uint32_t 
 	model->interface->write(model->device, group, offset, value);
 }
 
+/* A CPU that slept through a job takes a while to run again. */
+static void wake_up(struct model *model, uint64_t limit_ns)
+{
+	uint64_t delay_ns = model->sku->timing.wake_up_ns;
+
+	if (delay_ns && model->woken_for_chains != model->counters.chains)
+		run_until(model, 0, MIN(limit_ns, model->now_ns + delay_ns));
+	model->woken_for_chains = model->counters.chains;
+}
+
 unsigned model_wait(struct model *model, unsigned lines, uint64_t timeout_ns)
 {
 	uint64_t longest = MODEL_NEVER / 2 - model->now_ns / 2; /* The clock must not wrap. */
-	unsigned raised = run_until(model, lines, model->now_ns + MIN(timeout_ns, longest));
+	uint64_t limit_ns = model->now_ns + MIN(timeout_ns, longest);
+	unsigned raised = run_until(model, lines, limit_ns);
 
-	model->counters.interrupts += raised != 0;
+	if (!raised)
+		return 0;
+	model->counters.interrupts++;
+	wake_up(model, limit_ns);
 	return raised;
 }
 
@@ -134,6 +148,20 @@ const char *model_take_fault(struct model *model)
 
 	model->has_fault = false;
 	return had_fault ? model->fault.text : NULL;
+}
+
+void model_listen(struct model *model, model_job_listener *listener, void *context)
+{
+	model->job_listener = listener;
+	model->job_context = context;
+}
+
+struct job_cost model_take_cost(struct model *model)
+{
+	struct job_cost cost = model->counters.cost;
+
+	model->counters.cost = (struct job_cost){ 0 };
+	return cost;
 }
 
 const struct model_counters *model_counters(const struct model *model)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/cost/work.h"
 #include "model/injection.h"
 
 struct gpu_sku;
@@ -37,6 +38,7 @@ struct model_counters {
 	uint64_t injections; /* This counts those that struck. */
 	uint64_t shaders_decoded;
 	uint64_t core_workgroups[MODEL_MAX_CORES];
+	struct job_cost cost; /* This grows until model_take_cost() is called. */
 };
 
 /* Returns NULL if the GPU has no model. */
@@ -68,6 +70,12 @@ uint64_t model_clock_ns(const struct model *model);
 
 /* An injection counts jobs from the next to start, and replaces an earlier one of its kind. */
 void model_inject(struct model *model, const struct model_injection *injection);
+
+/* Hears of what `chains` counts, as it begins. `head` is 0 on a GPU whose jobs are in registers. */
+typedef void model_job_listener(void *context, uint64_t head, uint64_t now_ns);
+void model_listen(struct model *model, model_job_listener *listener, void *context);
+/* Returns the cost of the compute jobs that have ended since the last call. */
+struct job_cost model_take_cost(struct model *model);
 
 /* Returns the first fault since the last call, in words, or NULL. */
 const char *model_take_fault(struct model *model);

@@ -137,6 +137,7 @@ void player_close(struct player *player)
 	model_platform_stop(&player->platform);
 	ARRAY_FREE(player->container);
 	player->gr = NULL;
+	profile_free(&player->profile);
 }
 
 bool player_report(struct player *player, uint32_t entry, enum gr_status status, struct diag *diag)
@@ -153,7 +154,23 @@ bool player_report(struct player *player, uint32_t entry, enum gr_status status,
 	       diag_in_file(diag, player->name);
 }
 
+void player_start_profile(struct player *player, const struct recording *recording)
+{
+	profile_open(&player->profile, recording, player->sku, player->platform.model);
+}
+
+enum gr_status player_run(struct player *player, uint32_t entry)
+{
+	if (!player->profile.model)
+		return gr_replay(player->gr, entry);
+	profile_begin_entry(&player->profile, entry);
+	enum gr_status status = gr_replay(player->gr, entry);
+
+	profile_end_entry(&player->profile);
+	return status;
+}
+
 bool player_replay(struct player *player, uint32_t entry, struct diag *diag)
 {
-	return player_report(player, entry, gr_replay(player->gr, entry), diag);
+	return player_report(player, entry, player_run(player, entry), diag);
 }

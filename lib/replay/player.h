@@ -3,6 +3,7 @@
 #define REPLAY_PLAYER_H
 
 #include "ports/model/platform.h"
+#include "replay/profile.h"
 #include "replay/vectors.h"
 
 struct player_options {
@@ -24,6 +25,7 @@ struct player {
 	struct model_platform platform;
 	const struct gpu_sku *sku; /* of the model */
 	const char *name, *progress;
+	struct profile profile; /* This is zeroed unless player_start_profile() was called. */
 	byte_array container;
 	struct gr_platform quiet; /* the callbacks, without the showing of progress */
 	uint64_t written_bytes;   /* of GPU memory, by libgr */
@@ -38,6 +40,10 @@ bool player_open_recording(struct player *player, const char *name,
 			   struct diag *diag);
 void player_close(struct player *player);
 
+/* Profiles each replay from now on. The recording is the player's own, and must outlast it. */
+void player_start_profile(struct player *player, const struct recording *recording);
+/* Replays an entry, and leaves the status for player_report(). */
+enum gr_status player_run(struct player *player, uint32_t entry);
 bool player_replay(struct player *player, uint32_t entry, struct diag *diag);
 /* Puts the outcome of libgr's last call in words. `entry` is what ran, or GR_NONE. */
 bool player_report(struct player *player, uint32_t entry, enum gr_status status, struct diag *diag);

@@ -107,6 +107,7 @@ static void print_statistics(const struct run *run)
 	json_number(&json, "interrupts", model_counters(model)->interrupts);
 	json_number(&json, "delay_ns", statistics.delay_ns);
 	json_number(&json, "model_ns", model_now_ns(model));
+	json_string(&json, "estimate", sku->timing.basis);
 	json_number(&json, "gpu_bytes", summary.gpu_bytes);
 	json_number(&json, "uploaded_bytes", statistics.uploaded_bytes);
 	json_number(&json, "moved_bytes", statistics.moved_bytes);
@@ -118,6 +119,8 @@ static void print_statistics(const struct run *run)
 	for (unsigned core = 0; core < MODEL_MAX_CORES && sku->cores >> core; core++)
 		json_number(&json, NULL, model_counters(model)->core_workgroups[core]);
 	json_end_array(&json);
+	if (run->options->control.profiles)
+		profile_write(&run->player.profile, &json);
 	json_end_object(&json);
 }
 
@@ -130,10 +133,13 @@ static bool run_container(struct run *run, struct diag *diag)
 			  &run->recording, diag) ||
 	    !(run->options->replay.self_test ? self_test(run, diag) : replay_with_files(run, diag)))
 		return false;
-	if (run->options->replay.stats)
+	if (run->options->replay.stats) {
 		print_statistics(run);
-	else
-		results_write(&run->results, stdout, NULL);
+		return true;
+	}
+	results_write(&run->results, stdout, NULL);
+	if (run->options->control.profiles)
+		profile_print(&run->player.profile, stdout);
 	return true;
 }
 

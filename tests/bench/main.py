@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import estimate
 import frameworks
 import runtime
 import stacks
@@ -31,7 +32,7 @@ def measure_traces(bench: Bench) -> None:
 
 
 PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
-         "v3d": v3d.measure, "frameworks": frameworks.measure}
+         "v3d": v3d.measure, "estimate": estimate.measure, "frameworks": frameworks.measure}
 
 
 def main() -> int:

@@ -16,10 +16,8 @@ for name in classify classify-v3d; do
 		expect_equal "$name: parts" 4 "$(query 'count(//h2)')"
 		expect_equal "$name: outside files" 0 "$(query 'count(//script | //link | //*[@src or @href])')"
 		expect_equal "$name: jobs" 4 "$(query 'count(//svg[@aria-label="timeline"]/rect[@class="jobs"])')"
-		# The first layer reads the image, and the last writes the result.
-		expect_equal "$name: flow" 'job 0: image,job 3: probabilities' "$(
-			query '//svg[@aria-label="jobs and buffers"]/rect[@class="input" or @class="output"]/title' |
-				grep -oE 'job [0-9]+: [a-z]+' | paste -sd,
+		expect_equal "$name: layers" 'layer,job 0,job 1,job 2,job 3,total' "$(
+			query '//table//th/text()' | paste -sd,
 		)"
 		expect_match '<title>16\.2 KiB, [0-9]+%' page.html
 	done
@@ -31,7 +29,6 @@ grdump --html '<i>.xml' >page.html
 expect_equal "markup from names" 0 "$(query 'count(//script | //b | //h1/i)')"
 expect_equal "the title" '<i>.xml' "$(query 'string(//h1)')"
 expect_match '<h3>&#60;script&#62;: ' page.html
-expect_match '>&#60;b&#62;&#38;&#34;é</text>' page.html
 
 # Only the plots narrow with the page, so that their text stays legible on a phone.
 expect_equal "charts that scale whole" 0 "$(query 'count(//svg[@viewbox or not(@height)])')"

@@ -30,6 +30,10 @@ static const char style[] =
 	"@media(max-width:600px){.chart{font-size:10px}rect{stroke:var(--c);stroke-width:.4px}}"
 	"svg{width:100%;display:block;overflow:visible}text{fill:var(--dim)}"
 	".end{text-anchor:end}.band{fill:var(--band)}rect{fill:var(--c)}"
+	".wide{overflow-x:auto}table{border-collapse:collapse;font-size:13px;width:100%}"
+	"th{text-align:left;font-weight:400;min-width:20ch}tr:nth-child(even){background:var(--"
+	"band)}"
+	"td{text-align:right;white-space:nowrap;padding:1px 6px}tr:first-child{color:var(--dim)}"
 	".key{white-space:nowrap;margin-right:14px}"
 	".key i{display:inline-block;width:10px;height:10px;margin-right:5px;background:var(--c)}"
 	".jobs,.weight,.file{--c:#0072b2}.interrupts,.output{--c:#d55e00}.waits{--c:#56b4e9}"
@@ -185,7 +189,7 @@ void page_write(const struct report *report, const char *damage)
 	write_heading(report, damage);
 	write_conditions(report);
 	page_timeline(report);
-	page_flow(report);
+	page_profile(report);
 	page_memory_map(report);
 	page_bytes(report);
 	fputs("</html>\n", stream);

@@ -16,7 +16,7 @@ void page_write(const struct report *report, const char *damage);
 
 void page_timeline(const struct report *report);
 void page_memory_map(const struct report *report);
-void page_flow(const struct report *report);
+void page_profile(const struct report *report);
 void page_bytes(const struct report *report);
 
 /* As fprintf, but all that it prints is text, whatever the characters. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "gpu/generate/description.h"
+#include "gpu/gpu.h"
 
 #define CORES_REGISTER "SHADER_PRESENT_LO"
 
@@ -15,20 +16,28 @@ static yaml_node_t *optional(const struct sku *sku, const char *key)
 	return yamldoc_get(sku->doc, yamldoc_root(sku->doc), key);
 }
 
+static const struct sku *find_like(struct description *interface, const struct sku *sku)
+{
+	yaml_node_t *like = optional(sku, "like");
+
+	if (!like)
+		return NULL;
+	ARRAY_FOR_EACH(other, interface->skus)
+		if (!optional(other, "like") &&
+		    !strcmp(text_of(other->doc, "name"), yamldoc_string(sku->doc, like, "")))
+			return other;
+	yamldoc_fail(sku->doc, like,
+		     "'like' must name a GPU of the same interface that has no 'like'");
+	return NULL;
+}
+
 static uint64_t sku_register(struct description *interface, const struct sku *sku, const char *name)
 {
 	struct yamldoc *doc = sku->doc;
-	yaml_node_t *like = optional(sku, "like");
 	yaml_node_t *value = yamldoc_get(doc, section(doc, "registers"), name);
+	const struct sku *like = value ? NULL : find_like(interface, sku);
 
-	if (value || !like)
-		return yamldoc_number(doc, value, 0);
-	ARRAY_FOR_EACH(other, interface->skus)
-		if (!optional(other, "like") &&
-		    !strcmp(text_of(other->doc, "name"), yamldoc_string(doc, like, "")))
-			return sku_register(interface, other, name);
-	yamldoc_fail(doc, like, "'like' must name a GPU of the same interface that has no 'like'");
-	return 0;
+	return like ? sku_register(interface, like, name) : yamldoc_number(doc, value, 0);
 }
 
 uint64_t sku_product(struct description *interface, const struct sku *sku)
@@ -141,7 +150,7 @@ static uint64_t sku_cores(struct description *interface, const struct sku *sku)
 
 static void write_boards(struct description *interface, const struct sku *sku)
 {
-	static const char *const keys[] = { "product", "cores", NULL };
+	static const char *const keys[] = { "product", "cores", "lanes", NULL };
 	struct yamldoc *doc = sku->doc;
 	yaml_node_t *boards = section(doc, "boards");
 
@@ -149,12 +158,14 @@ static void write_boards(struct description *interface, const struct sku *sku)
 		yaml_node_t *board = yamldoc_value(doc, boards, i);
 
 		yamldoc_allow_keys(doc, board, keys);
-		fprintf(interface->out, "\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 " },\n",
+		fprintf(interface->out,
+			"\t{ \"%s\", 0x%" PRIx64 ", 0x%" PRIx64 ", %" PRIu64 " },\n",
 			key_at(doc, boards, i),
 			yamldoc_number(doc, yamldoc_get(doc, board, "product"),
 				       sku_product(interface, sku)),
 			yamldoc_number(doc, yamldoc_get(doc, board, "cores"),
-				       sku_cores(interface, sku)));
+				       sku_cores(interface, sku)),
+			yamldoc_number(doc, yamldoc_get(doc, board, "lanes"), 0));
 	}
 }
 
@@ -171,15 +182,25 @@ static const struct sku_table {
 
 static void write_tables_of(struct description *interface, const struct sku *sku)
 {
-	static const char *const keys[] = { "name",           "interface",
-					    "shader",         "driver",
-					    "compatible",     "like",
-					    "architecture",   "warp_width",
-					    "driver_product", "shader_features",
-					    "page_tables",    "registers",
-					    "settings",       "state_fields",
-					    "cores",          "driver_limit_us",
-					    "boards",         NULL };
+	static const char *const keys[] = { "name",
+					    "interface",
+					    "shader",
+					    "driver",
+					    "compatible",
+					    "like",
+					    "architecture",
+					    "warp_width",
+					    "driver_product",
+					    "shader_features",
+					    "page_tables",
+					    "registers",
+					    "settings",
+					    "state_fields",
+					    "cores",
+					    "driver_limit_us",
+					    "boards",
+					    "timing",
+					    NULL };
 
 	yamldoc_allow_keys(sku->doc, yamldoc_root(sku->doc), keys);
 	for (size_t i = 0; i < COUNT_OF(sku_tables); i++) {
@@ -229,6 +250,34 @@ static void write_variant_registers(struct description *interface, const struct 
 			write_member(interface->out, "cores_register", reg->id);
 }
 
+/* What a GPU's timing leaves out comes from the one that it is like. */
+static void write_timing_constant(struct description *interface, const struct sku *sku,
+				  const char *key)
+{
+	const struct sku *like = find_like(interface, sku);
+	struct yamldoc *doc = sku->doc;
+
+	if (like && !yamldoc_get(doc, section(doc, "timing"), key))
+		doc = like->doc;
+	fprintf(interface->out, "\t.timing.%s = %" PRIu64 ",\n", key,
+		yamldoc_number(doc, yamldoc_require(doc, section(doc, "timing"), key), 0));
+}
+
+#define TIMING_KEY(name) #name,
+
+static void write_timing(struct description *interface, const struct sku *sku)
+{
+	static const char *const keys[] = { "basis", GPU_TIMING(TIMING_KEY) NULL };
+	struct yamldoc *doc = sku->doc;
+	yaml_node_t *timing = section(doc, "timing");
+
+	yamldoc_allow_keys(doc, timing, keys);
+	fprintf(interface->out, "\t.timing.basis = \"%s\",\n",
+		yamldoc_string(doc, yamldoc_require(doc, timing, "basis"), ""));
+	for (const char *const *key = keys + 1; *key; key++)
+		write_timing_constant(interface, sku, *key);
+}
+
 static void write_sku(struct description *interface, const struct sku *sku,
 		      const struct registry *registry)
 {
@@ -253,6 +302,7 @@ static void write_sku(struct description *interface, const struct sku *sku,
 	write_member(out, "shader_features", shader_features(sku));
 	write_member(out, "threads_per_core", sku_register(interface, sku, "THREAD_MAX_THREADS"));
 	write_member(out, "cores", sku_cores(interface, sku));
+	write_timing(interface, sku);
 	write_variant_registers(interface, sku);
 	for (size_t i = 0; i < COUNT_OF(sku_tables); i++)
 		if (optional(sku, sku_tables[i].key))

@@ -29,3 +29,13 @@ state_fields:
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0] # Park and Lin's prototype sets it only for a G71
 boards: {odroid-c4: {}, s905x3: {}}
+# No trace has times, so the rest is the G71's.
+timing:
+  basis: from published figures and the Mali-G71's constants, not fitted to this GPU
+  clock_mhz: 800 # the top rate in Linux's meson-g12-common.dtsi
+  lanes: 8 # Arm's datasheet: two engines of four lanes
+  l1_size: 4096 # Arm's datasheet
+  l2_size: 65536 # L2_FEATURES
+  read_mb_per_s: 10560 # Hardkernel gives the board 32 bits of DDR4 at 1,320 MHz.
+  write_mb_per_s: 10560
+  wake_up_ns: 0 # not known

@@ -29,10 +29,19 @@ state_fields:
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0] # Park and Lin's prototype sets it only for a G71
 # Each is from panfrost's boot messages on that board; the RK3566's are in pull request 103 of
-# armbian/linux-rockchip.
+# armbian/linux-rockchip. Rockchip lists the G52 with two engines for the RK3566.
 boards:
   odroid-n2: {}
   s922x: {}
-  rk3566: {product: 0x7402, cores: 0x1}
-  rk3568: {product: 0x7402, cores: 0x1}
-  rk3576: {product: 0x7402, cores: 0x7}
+  rk3566: {product: 0x7402, cores: 0x1, lanes: 16}
+  rk3568: {product: 0x7402, cores: 0x1, lanes: 16}
+  rk3576: {product: 0x7402, cores: 0x7, lanes: 16}
+# No trace has times, so the rest is the G71's. docs/internals/estimate.md has the published times.
+timing:
+  basis: from published figures and the Mali-G71's constants, not fitted to this GPU
+  clock_mhz: 800 # the top rate in Linux's meson-g12-common.dtsi and rk356x.dtsi
+  lanes: 24 # Arm's datasheet: two or three engines of eight lanes
+  l2_size: 131072 # L2_FEATURES
+  read_mb_per_s: 10560 # Hardkernel gives the board 32 bits of DDR4 at 1,320 MHz.
+  write_mb_per_s: 10560
+  wake_up_ns: 0 # not known

@@ -42,3 +42,23 @@ state_fields:
   WAIT_DEPENDENCIES: [0]
   PRELOAD_BIT_23: [0, 1] # Mesa leaves it clear, and the traces have it set
 boards: {hikey960: {}}
+# "Arm" is its guide to the Bifrost shader core. "Fitted" is by `make bench PARTS=estimate`, to the
+# traces' jobs. The rest are assumptions that the traces neither confirm nor refute.
+timing:
+  basis: fitted to the times of real jobs on a HiKey 960
+  clock_mhz: 533 # The traces don't say. Of the board's six rates, this one fits them best.
+  lanes: 12 # Arm: three engines of four lanes
+  access_bytes: 16 # one thread's widest load
+  l1_size: 16384 # Arm
+  l2_size: 1048576 # L2_FEATURES and MEM_FEATURES: two slices of 512 KiB
+  miss_cycles: 9 # fitted, with the next
+  merge_cycles: 21
+  read_mb_per_s: 17056 # L2_FEATURES: a bus of 128 bits for each slice
+  write_mb_per_s: 17056
+  sustained_percent: 66 # fitted
+  issue_latency: 8
+  l1_latency: 20
+  l2_latency: 60
+  memory_latency: 150
+  start_ns: 7000 # The shortest compute job takes 12 us, with its interrupt.
+  wake_up_ns: 85000 # fitted; many interrupts come about 350 us late, and the rest at once

@@ -22,3 +22,23 @@ registers:
   MMU_DEBUG_INFO: 0x550 # 35 bits of address on both sides
   BRIDGE_REVISION: 0x700
 boards: {rpi4: {}, bcm2711: {}}
+# A core here is a slice: four QPUs and their TMU. "Fitted" is to the times on a Pi 4 in the README
+# of Idein's py-videocore6. The rest are assumptions.
+timing:
+  basis: from three published times of assembly programs on a Raspberry Pi 4
+  clock_mhz: 500 # measured by py-videocore6
+  lanes: 16 # Broadcom's VideoCore IV guide: a QPU does four of its 16 lanes in a cycle
+  access_bytes: 16
+  l1_size: 4096 # that guide
+  l2_size: 131072
+  miss_cycles: 4
+  merge_cycles: 0
+  read_mb_per_s: 11800 # fitted to summation
+  write_mb_per_s: 4450 # fitted to scopy
+  sustained_percent: 100
+  issue_latency: 4
+  l1_latency: 40
+  l2_latency: 112 # fitted to sgemm, with the other two
+  memory_latency: 200
+  start_ns: 4000
+  wake_up_ns: 0 # not known

@@ -10,6 +10,7 @@
 #include "base/diag.h"
 #include "gpu/memory.h"
 
+struct access_trace;
 struct observer;
 
 enum {
@@ -72,7 +73,8 @@ struct guest_entry {
 struct guest_memory {
 	const struct guest_translator *translator;
 	pthread_mutex_t *lock;
-	struct observer *observer; /* It hears of each access, unless it is NULL. */
+	struct observer *observer;  /* It hears of each access, unless it is NULL. */
+	struct access_trace *trace; /* This is NULL unless the running threads are sampled. */
 	uint64_t epoch;
 	struct guest_entry entries[GUEST_EXECUTE + 1][GUEST_CACHED_PAGES];
 	struct job_fault fault;

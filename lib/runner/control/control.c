@@ -108,9 +108,12 @@ bool control_open(struct control *control, const struct control_options *options
 	chosen.adapt = adapt_platform;
 	chosen.adapter = control;
 	/* Only a trace shows the uploads, which may be most of a large file. */
-	return player_open(player, name, container, &chosen, diag) &&
-	       (options->trace ? elf_parse : elf_outline)(name, &container, recording, diag) &&
-	       check_chains(name, &container, recording, diag) && supervise(control, diag);
+	if (!player_open(player, name, container, &chosen, diag) ||
+	    !(options->trace ? elf_parse : elf_outline)(name, &container, recording, diag))
+		return false;
+	if (options->profiles)
+		player_start_profile(player, recording);
+	return check_chains(name, &container, recording, diag) && supervise(control, diag);
 }
 
 void control_close(struct control *control)
@@ -143,7 +146,7 @@ static bool finish(struct control *control, uint32_t entry, enum gr_status statu
 
 bool control_replay(struct control *control, uint32_t entry, struct diag *diag)
 {
-	return finish(control, entry, gr_replay(control->player->gr, entry), diag);
+	return finish(control, entry, player_run(control->player, entry), diag);
 }
 
 bool control_prepare(struct control *control, struct diag *diag)

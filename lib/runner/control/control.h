@@ -19,7 +19,8 @@ struct control_options {
 	struct gr_supervision supervision;
 	ARRAY(struct model_injection) injections;
 	ARRAY(struct gpu_request) requests;
-	uint64_t last_job;     /* The run stops after this many jobs, unless it is 0. */
+	uint64_t last_job; /* The run stops after this many jobs, unless it is 0. */
+	bool profiles;
 	bool needs_supervisor; /* Some option cannot be met without the supervisor. */
 	/* Unless it is NULL, this takes a line for each action and register access. */
 	void (*trace)(const char *line);

@@ -5,6 +5,7 @@
 #ifndef MODEL_ENGINE_SIMT_BATCH_H
 #define MODEL_ENGINE_SIMT_BATCH_H
 
+#include "model/cost/sample.h"
 #include "model/engine/memory.h"
 
 enum {
@@ -50,7 +51,7 @@ enum {
 /* What a job's descriptors give its shader. */
 struct bindings {
 	unsigned warp_width;
-	uint64_t start_ns;
+	uint64_t start_ns, clock_mhz;
 	void *tables; /* The instruction set keeps its buffers, textures and so on here. */
 	uint64_t uniforms_address, uniform_count;
 	uint32_t uniforms[MAX_UNIFORM_WORDS];
@@ -62,7 +63,7 @@ struct batch {
 	lane_mask live;   /* These threads have not ended. */
 	lane_mask active; /* These live threads run the current block. */
 	lane_mask taken;  /* A block that ends in a branch sets this. */
-	uint64_t clock_ns;
+	uint64_t cycles;
 	struct guest_memory memory;
 	/* Only compiled steps use the rest. */
 	lane_mask marked;    /* ROW_ACTIVE shows these lanes. */
@@ -82,6 +83,14 @@ static inline uint64_t batch_wide_value(const struct batch *batch, unsigned low,
 					uint64_t lane)
 {
 	return (uint64_t)batch->rows[high].lanes[lane] << 32 | batch->rows[low].lanes[lane];
+}
+
+/* Tells the sample of caches about a lane's load or store, if it wants to know. */
+static inline void batch_trace(struct batch *batch, enum access_kind kind, uint64_t lane,
+			       uint64_t address, size_t size)
+{
+	if (batch->memory.trace && !(address & ADDRESS_NOWHERE))
+		trace_access(batch->memory.trace, kind, (unsigned)lane, address, size);
 }
 
 /* These two are for an address that a shader gave, so they heed ADDRESS_NOWHERE and the observer.

@@ -6,6 +6,7 @@
 #include "model/engine/fp.h"
 #include "model/engine/pool.h"
 #include "model/engine/simt/paths.h"
+#include "model/engine/simt/spread.h"
 #include "model/engine/simt/steps.h"
 #include "model/engine/simt/task.h"
 
@@ -13,7 +14,7 @@ enum {
 	MAX_WORKERS = 64,
 	MAX_PROGRAMS = 512,
 	/* Workers add up their time this often. It is some tens of microseconds of the host's. */
-	REPORT_THREAD_NS = 1 << 21
+	REPORT_ISSUES = 1 << 12
 };
 
 #define NO_STREAM UINT64_MAX
@@ -23,6 +24,7 @@ struct worker {
 	uint64_t job; /* This is the number of the job that it last joined. */
 	uint64_t attachment;
 	uint64_t stream, next_task, end_task;
+	uint64_t reported_issues;
 	bool in_task;
 	uint64_t core_workgroups[MODEL_MAX_CORES];
 };
@@ -45,8 +47,10 @@ struct dispatch {
 	bool helped; /* The helpers have been called in this run. */
 	bool helpers_paused;
 
-	uint64_t until_ns, longest_ns;
-	_Atomic uint64_t next_stream, thread_ns;
+	struct job_spread spread;
+	struct job_work work;
+	uint64_t until_cycles, longest_cycles;
+	_Atomic uint64_t next_stream, issues;
 	_Atomic uint64_t faulted_stream; /* This is the lowest, and those above it need not run. */
 };
 
@@ -69,16 +73,15 @@ static void join_job(struct dispatch *dispatch, struct worker *worker)
 	worker->job = dispatch->job;
 	worker->stream = NO_STREAM;
 	worker->in_task = false;
-	worker->task.thread_ns = worker->task.longest_ns = 0;
+	worker->task.work = (struct job_work){ 0 };
+	worker->reported_issues = worker->task.longest_cycles = 0;
 	worker->task.running.memory.fault.state = JOB_RUNNING;
 	task_join(&worker->task, &dispatch->grid);
 }
 
-/* Divides the threads' time by the number of threads that a full GPU overlaps. */
-static uint64_t busy_ns(const struct dispatch *dispatch)
+static uint64_t busy_cycles(const struct dispatch *dispatch)
 {
-	return dispatch->thread_ns /
-	       ((uint64_t)dispatch->grid.core_count * dispatch->sku->threads_per_core);
+	return estimate_issue_cycles(dispatch->sku, dispatch->issues, dispatch->grid.core_count);
 }
 
 /* A job with global atomics gets no helpers, so that they happen in one order on any host. */
@@ -94,8 +97,8 @@ static void call_helpers(struct dispatch *dispatch)
 
 static void report_time(struct dispatch *dispatch, struct worker *worker)
 {
-	dispatch->thread_ns += worker->task.thread_ns;
-	worker->task.thread_ns = 0;
+	dispatch->issues += worker->task.work.issues - worker->reported_issues;
+	worker->reported_issues = worker->task.work.issues;
 }
 
 static bool start_task(struct dispatch *dispatch, struct worker *worker)
@@ -139,16 +142,16 @@ static bool run_one_task(struct dispatch *dispatch, struct worker *worker)
 	if ((!worker->in_task && !start_task(dispatch, worker)) ||
 	    worker->stream >= dispatch->faulted_stream)
 		return false;
-	state = task_run(&worker->task, dispatch->until_ns);
+	state = task_run(&worker->task, dispatch->until_cycles);
 	if (state == TASK_FAULTED)
 		note_fault(dispatch, worker->stream);
 	if (state != TASK_DONE)
 		return false;
 	finish_task(worker);
-	if (worker->task.thread_ns < REPORT_THREAD_NS)
+	if (worker->task.work.issues - worker->reported_issues < REPORT_ISSUES)
 		return true;
 	report_time(dispatch, worker);
-	if (busy_ns(dispatch) >= dispatch->until_ns)
+	if (busy_cycles(dispatch) >= dispatch->until_cycles)
 		return false;
 	if (!dispatch->helped)
 		call_helpers(dispatch);
@@ -183,6 +186,8 @@ void *dispatch_new(const struct instruction_set *isa, const struct gpu_sku *sku,
 		dispatch->kernels = simt_choose_kernels(options->portable_vectors);
 	dispatch->grid.run_block = dispatch->kernels ? steps_run : isa->interpret;
 	dispatch->grid.bindings.warp_width = sku->warp_width;
+	dispatch->grid.timing = &sku->timing;
+	dispatch->grid.bindings.clock_mhz = sku->timing.clock_mhz;
 	dispatch->grid.bindings.tables = xcalloc(1, isa->tables_size);
 	dispatch->worker_count = MIN(threads, MAX_WORKERS);
 	dispatch->pool = pool_new(work, dispatch);
@@ -209,6 +214,7 @@ void dispatch_free(void *cores)
 	}
 	forget_programs(dispatch);
 	free(dispatch->grid.bindings.tables);
+	sample_free(&dispatch->grid.sample);
 	pthread_mutex_destroy(&dispatch->translator_lock);
 	free(dispatch);
 }
@@ -257,7 +263,8 @@ bool dispatch_start(void *cores, const struct shader_job *job)
 
 	dispatch->job++;
 	dispatch->helpers_paused = false;
-	dispatch->next_stream = dispatch->thread_ns = dispatch->longest_ns = 0;
+	dispatch->next_stream = dispatch->issues = dispatch->longest_cycles = 0;
+	dispatch->work = (struct job_work){ 0 };
 	dispatch->faulted_stream = NO_STREAM;
 	if (!dispatch->isa->read_job(grid, dispatch->sku, job->descriptor, caller_memory(dispatch)))
 		return false;
@@ -265,12 +272,18 @@ bool dispatch_start(void *cores, const struct shader_job *job)
 		return true;
 	grid->bindings.start_ns = job->start_ns;
 	grid->program = find_program(dispatch, grid->shader);
-	return grid_plan(grid, job->cores & dispatch->sku->cores, caller_memory(dispatch));
+	if (!grid_plan(grid, job->cores & dispatch->sku->cores, caller_memory(dispatch)))
+		return false;
+	dispatch->spread = spread_plan(grid, dispatch->sku);
+	return true;
 }
 
 static void collect(struct dispatch *dispatch, struct worker *worker)
 {
-	dispatch->longest_ns = MAX(dispatch->longest_ns, worker->task.longest_ns);
+	dispatch->longest_cycles = MAX(dispatch->longest_cycles, worker->task.longest_cycles);
+	work_add(&dispatch->work, &worker->task.work, 1, 1);
+	worker->task.work = (struct job_work){ 0 };
+	worker->reported_issues = 0;
 	for (unsigned i = 0; i < MODEL_MAX_CORES; i++)
 		dispatch->counters->core_workgroups[i] += worker->core_workgroups[i];
 	memset(worker->core_workgroups, 0, sizeof(worker->core_workgroups));
@@ -297,7 +310,7 @@ static enum job_state run_streams(struct dispatch *dispatch, uint64_t until_ns, 
 	const struct worker *first = NULL;
 	struct guest_memory *memory = caller_memory(dispatch);
 
-	dispatch->until_ns = until_ns;
+	dispatch->until_cycles = estimate_cycles(dispatch->sku, until_ns);
 	dispatch->helped = false;
 	if (dispatch->helpers_paused)
 		call_helpers(dispatch);
@@ -313,13 +326,18 @@ static enum job_state run_streams(struct dispatch *dispatch, uint64_t until_ns, 
 		if (worker->stream < (first ? first->stream : NO_STREAM))
 			first = worker;
 	}
-	*taken_ns = MAX(busy_ns(dispatch), dispatch->longest_ns);
+	*taken_ns =
+		estimate_ns(dispatch->sku, MAX(busy_cycles(dispatch), dispatch->longest_cycles));
 	if (first && first->stream == dispatch->faulted_stream) {
 		memory->fault = first->task.running.memory.fault;
 		return memory->fault.state;
 	}
-	return first || dispatch->next_stream < dispatch->grid.stream_count ? JOB_RUNNING
-									    : JOB_DONE;
+	if (first || dispatch->next_stream < dispatch->grid.stream_count)
+		return JOB_RUNNING;
+	*taken_ns = estimate_job(dispatch->sku, &dispatch->work, &dispatch->spread,
+				 &dispatch->grid.sample, dispatch->longest_cycles,
+				 &dispatch->counters->cost);
+	return JOB_DONE;
 }
 
 struct shader_progress dispatch_run(void *cores, uint64_t until_ns)

@@ -6,6 +6,7 @@
 #ifndef MODEL_ENGINE_SIMT_GRID_H
 #define MODEL_ENGINE_SIMT_GRID_H
 
+#include "model/cost/estimate.h"
 #include "model/engine/simt/instruction_set.h"
 #include "model/model.h"
 
@@ -25,6 +26,8 @@ struct grid {
 	uint64_t preloaded, missing_registers; /* These have a bit for each register. */
 	uint64_t group_size[3], groups[3];
 	struct storage tls, wls;
+	bool has_half_the_threads; /* A core holds fewer threads if each has more registers. */
+	unsigned split_bits; /* A core takes this many bits' worth of invocations at a time. */
 
 	const struct program *program;
 	block_runner *run_block;
@@ -33,6 +36,9 @@ struct grid {
 	uint8_t cores[MODEL_MAX_CORES];
 	uint64_t task_groups, task_count, stream_count;
 	unsigned task_batches;
+	const struct gpu_timing *timing;
+	struct access_sample sample;
+	uint64_t first_sampled_task;
 	struct row local_ids[MAX_TASK_BATCHES][3];
 };
 

@@ -141,8 +141,19 @@ HELPER bool find_places(struct batch *batch, const struct step *step, struct pla
 	return true;
 }
 
+HELPER void trace_lanes(struct batch *batch, const struct step *step, enum access_kind kind)
+{
+	if (!batch->memory.trace || !trace_wants(batch->memory.trace, kind))
+		return;
+	FOR_EACH_BIT(lane, batch->active)
+		batch_trace(batch, kind, lane,
+			    batch_wide_value(batch, step->rows.in[0], step->rows.in[1], lane),
+			    4 * (size_t)step->immediate);
+}
+
 KERNEL(load)
 {
+	trace_lanes(batch, step, ACCESS_LOAD);
 	uint64_t first = batch_wide_value(batch, step->rows.in[0], step->rows.in[1],
 					  (uint64_t)__builtin_ctzll(batch->active));
 	struct places places;
@@ -204,6 +215,7 @@ HELPER bool scatter(struct batch *batch, const struct step *step, size_t count)
 
 KERNEL(store)
 {
+	trace_lanes(batch, step, ACCESS_STORE);
 	switch (step->immediate) {
 	case 1:
 		return scatter(batch, step, 1);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "gpu/gpu.h"
+#include "model/cost/estimate.h"
 #include "model/engine/simt/kernels.h"
 
 /* These two can take the place of a block's index. */
@@ -17,7 +18,7 @@ struct block {
 	char *problem; /* Unless it is NULL, it says why a thread that gets here faults. */
 	uint32_t next, target;
 	bool branches, barrier;
-	uint64_t cost_ns, latency_ns; /* A thread uses the GPU, and waits, for so long. */
+	struct block_cost cost;
 	/* These have a bit for each register. */
 	uint64_t reads, replaces, writes, live_in, live_out;
 	struct step *steps; /* This is NULL unless the program is compiled. */

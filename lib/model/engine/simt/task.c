@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/engine/simt/spread.h"
 #include "model/engine/simt/steps.h"
 
 enum {
@@ -17,6 +18,7 @@ void task_join(struct task *task, const struct grid *grid)
 {
 	task->grid = grid;
 	task->running.bindings = &grid->bindings;
+	task->running.memory.trace = NULL;
 	if (task->row_capacity < grid->program->row_count) {
 		task->row_capacity = grid->program->row_count;
 		free(task->running.rows);
@@ -81,6 +83,27 @@ static bool send_computed(struct task *task, struct task_batch *batch, const str
 	return true;
 }
 
+static inline unsigned count_warps(lane_mask lanes, unsigned width)
+{
+	for (unsigned shift = 1; shift < width; shift *= 2)
+		lanes |= lanes >> shift;
+	return (unsigned)__builtin_popcountll(lanes & UINT64_MAX / ((UINT64_C(1) << width) - 1));
+}
+
+static inline void count_work(struct task *task, struct task_batch *batch,
+			      const struct block *block, lane_mask lanes)
+{
+	unsigned width = task->grid->bindings.warp_width;
+
+	if (lanes == UINT64_MAX)
+		work_add(&task->work, &block->cost.work, BATCH_LANES,
+			 BATCH_LANES >> __builtin_ctz(width));
+	else
+		work_add(&task->work, &block->cost.work, (unsigned)__builtin_popcountll(lanes),
+			 count_warps(lanes, width));
+	estimate_advance(&batch->clock, task->grid->timing, &block->cost);
+}
+
 static inline bool run_strand(struct task *task, struct task_batch *batch)
 {
 	struct strand strand = batch->ready.items[--batch->ready.count];
@@ -92,14 +115,10 @@ static inline bool run_strand(struct task *task, struct task_batch *batch)
 		return task->grid->program->isa->refuse_block(&running->memory, block);
 	running->live = batch->live;
 	running->active = strand.lanes;
-	running->clock_ns = batch->clock_ns;
+	running->cycles = batch->clock.cycles;
 	if (!task->grid->run_block(running, block))
 		return false;
-	batch->clock_ns += block->latency_ns;
-	task->thread_ns +=
-		block->cost_ns * (strand.lanes == UINT64_MAX
-					  ? BATCH_LANES
-					  : (unsigned)__builtin_popcountll(strand.lanes));
+	count_work(task, batch, block, strand.lanes);
 	taken = block->branches ? running->taken & strand.lanes : 0;
 	send(batch, block, block->next, strand.lanes & ~taken);
 	if (block->target == BLOCK_COMPUTED)
@@ -132,6 +151,7 @@ static void load(struct task *task, struct task_batch *batch)
 
 	task->loaded = task->current;
 	task->running.saved_registers = 0;
+	task->running.memory.trace = spread_trace(task->grid, &task->place, task->current);
 	grid_locate_batch(task->grid, &task->place, task->current, rows);
 	if (batch->started) {
 		FOR_EACH_BIT(number, needed_registers(task, &batch->ready))
@@ -140,22 +160,22 @@ static void load(struct task *task, struct task_batch *batch)
 	}
 	batch->started = true;
 	batch->live = grid_start_batch(task->grid, &task->place, task->current, rows);
-	batch->clock_ns = 0;
+	batch->clock = (struct lone_clock){ 0 };
 	batch->ready.count = batch->at_barrier.count = 0;
 	add_strand(&batch->ready, task->grid->program->entry, batch->live);
 }
 
 /* Runs a batch until all its threads have ended or reached a barrier. */
-static enum task_state run_batch(struct task *task, struct task_batch *batch, uint64_t until_ns)
+static enum task_state run_batch(struct task *task, struct task_batch *batch, uint64_t until_cycles)
 {
 	if (batch->started && !batch->ready.count && task->loaded != task->current)
 		return TASK_DONE;
 	if (task->loaded != task->current)
 		load(task, batch);
-	while (batch->ready.count && batch->clock_ns < until_ns)
+	while (batch->ready.count && batch->clock.cycles < until_cycles)
 		if (!run_strand(task, batch))
 			return TASK_FAULTED;
-	task->longest_ns = MAX(task->longest_ns, batch->clock_ns);
+	task->longest_cycles = MAX(task->longest_cycles, batch->clock.cycles);
 	if (batch->ready.count)
 		return TASK_PAUSED;
 	if (batch->at_barrier.count && task->grid->task_batches > 1)
@@ -180,12 +200,12 @@ static bool open_barrier(struct task *task)
 	return waiting;
 }
 
-enum task_state task_run(struct task *task, uint64_t until_ns)
+enum task_state task_run(struct task *task, uint64_t until_cycles)
 {
 	do {
 		for (; task->current < task->grid->task_batches; task->current++) {
 			enum task_state state =
-				run_batch(task, &task->batches[task->current], until_ns);
+				run_batch(task, &task->batches[task->current], until_cycles);
 
 			if (state != TASK_DONE)
 				return state;

@@ -19,7 +19,7 @@ struct strands {
 struct task_batch {
 	bool started;
 	lane_mask live;
-	uint64_t clock_ns;
+	struct lone_clock clock;
 	struct strands ready, at_barrier;
 	struct row *parked; /* Its registers wait here while another batch runs. */
 };
@@ -32,7 +32,8 @@ struct task {
 	struct batch running;
 	unsigned row_capacity;
 	/* These cover all the tasks since the caller last cleared them. */
-	uint64_t thread_ns, longest_ns;
+	struct job_work work;
+	uint64_t longest_cycles;
 };
 
 enum task_state {
@@ -44,7 +45,7 @@ enum task_state {
 /* A zeroed task can join a job, and then start any number of its tasks, one after another. */
 void task_join(struct task *task, const struct grid *grid);
 void task_start(struct task *task, struct task_place place);
-enum task_state task_run(struct task *task, uint64_t until_ns);
+enum task_state task_run(struct task *task, uint64_t until_cycles);
 void task_release(struct task *task);
 
 #endif

@@ -11,10 +11,8 @@
 #include "gpu/interface/mali-jm/mali.h"
 #include "model/engine/observer.h"
 
-/* The shortest compute jobs of the G71 traces take 12 us, interrupt included. */
 enum {
-	HEADER_NS = 1000,
-	COMPUTE_START_NS = 7000
+	HEADER_NS = 1000
 };
 
 enum phase {
@@ -31,6 +29,7 @@ typedef uint64_t index_set[(UINT16_MAX + 1) / 64];
 struct mali_executor {
 	const struct shader_engine *engine;
 	void *shader_cores;
+	uint64_t compute_start_ns;
 	mali_flusher *flush;
 	struct guest_memory *memory;
 	uint32_t cores;
@@ -56,6 +55,7 @@ struct mali_executor *mali_executor_new(const struct shader_engine *engine,
 		1, sizeof(*executor) + MAX(engine->descriptor_size, MALI_WRITE_VALUE_JOB_SIZE));
 
 	executor->engine = engine;
+	executor->compute_start_ns = sku->timing.start_ns;
 	executor->shader_cores = engine->create(sku, options, counters);
 	executor->state = JOB_DONE;
 	return executor;
@@ -185,7 +185,7 @@ static bool start_job(struct mali_executor *executor)
 		return read_body(executor, MALI_WRITE_VALUE_JOB_SIZE) && write_value(executor);
 	case MALI_JOB_KIND_COMPUTE:
 		executor->phase = PHASE_COMPUTE;
-		executor->worked_ns += COMPUTE_START_NS;
+		executor->worked_ns += executor->compute_start_ns;
 		return read_body(executor, executor->engine->descriptor_size) &&
 		       executor->engine->start(executor->shader_cores,
 					       &(struct shader_job){ executor->job, executor->cores,
@@ -230,7 +230,7 @@ static bool fetch_job(struct mali_executor *executor)
 
 static bool compute(struct mali_executor *executor, uint64_t until_ns)
 {
-	uint64_t start_ns = executor->job_start_ns + HEADER_NS + COMPUTE_START_NS;
+	uint64_t start_ns = executor->job_start_ns + HEADER_NS + executor->compute_start_ns;
 	struct shader_progress progress =
 		executor->engine->run(executor->shader_cores, until_ns - start_ns + 1);
 

@@ -37,13 +37,13 @@ static void end_chain(struct mali_gpu *gpu, uint32_t result, uint64_t from_ns)
 
 /* Cores are checked as a job begins, so one that beats their power-up faults. False if it cannot
  * run. */
-static bool begin_job(struct mali_gpu *gpu, uint64_t now)
+static bool begin_job(struct mali_gpu *gpu, uint64_t head, uint64_t now)
 {
 	struct mali_power *power = gpu->control.power;
 	const struct mali_submission *job = &running_slot(gpu)->current;
 	uint32_t cores = (uint32_t)job->affinity & gpu->model->sku->cores;
 
-	model_begin_job(gpu->model);
+	model_begin_job(gpu->model, head, now);
 	if (model_strikes(gpu->model, MODEL_CORES_OFFLINE))
 		power[MALI_DOMAIN_SHADER] = (struct mali_power){ 0 };
 	if (!cores) {
@@ -68,7 +68,7 @@ static void start_chain(struct mali_gpu *gpu)
 {
 	const struct mali_submission *job = &running_slot(gpu)->current;
 
-	if (!begin_job(gpu, gpu->model->now_ns))
+	if (!begin_job(gpu, job->head, gpu->model->now_ns))
 		return;
 	mali_flush_before_chain(gpu, job);
 	mali_executor_pause_at_links(gpu->executor);
@@ -228,7 +228,7 @@ static void execute(struct mali_gpu *gpu, uint64_t limit_ns)
 	running_slot(gpu)->tail = progress.job_address;
 	if (progress.state == JOB_RUNNING) {
 		if (progress.is_at_link)
-			begin_job(gpu, jobs->phase_ends_at);
+			begin_job(gpu, progress.job_address, jobs->phase_ends_at);
 		return;
 	}
 	if (progress.state != JOB_DONE)

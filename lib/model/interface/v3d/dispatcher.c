@@ -29,7 +29,7 @@ static void schedule(struct v3d_gpu *gpu)
 		return;
 	dispatcher->have_queued = false;
 	dispatcher->batches_left = dispatcher->queued[V3D_WORD_CFG4];
-	model_begin_job(gpu->model);
+	model_begin_job(gpu->model, 0, gpu->model->now_ns);
 	v3d_mmu_check_ready(gpu);
 	/* The words are in registers, so the engine reads no memory, and cannot fail yet. */
 	gpu->model->engine->start(gpu->qpus,

@@ -17,6 +17,9 @@ bool bifrost_is_current(const struct program *program, const struct gpu_memory *
 uint64_t bifrost_jump_address(const struct block *from, uint32_t target);
 bool bifrost_refuse_block(struct guest_memory *memory, const struct block *block);
 
+/* work.c */
+void bifrost_count_work(struct block *block);
+
 /* compile_clauses.c */
 void bifrost_compile_block(struct draft *draft, const struct block *block);
 

@@ -20,6 +20,7 @@ static bool read_state(struct grid *grid, const uint8_t *job, struct guest_memor
 		tables->architecture >= 7 && allocation == MALI_REGISTER_ALLOCATION_HALF
 			? register_run(MALI_HALF_REGISTERS_GAP, MALI_REGISTERS / 2)
 			: 0;
+	grid->has_half_the_threads = tables->architecture >= 7 && !grid->missing_registers;
 	tables->uniform_buffer_count = gpu_field_get(state, MALI_STATE_UNIFORM_BUFFER_COUNT);
 	return grid_read_uniforms(grid, gpu_field_get(job, MALI_COMPUTE_JOB_PUSH_UNIFORMS),
 				  gpu_field_get(state, MALI_STATE_UNIFORM_PAIRS) *
@@ -68,6 +69,7 @@ bool bifrost_read_job(struct grid *grid, const struct gpu_sku *sku, const uint8_
 	tables->attribute_buffers = gpu_field_get(job, MALI_COMPUTE_JOB_ATTRIBUTE_BUFFERS);
 	tables->textures = gpu_field_get(job, MALI_COMPUTE_JOB_TEXTURES);
 	tables->samplers = gpu_field_get(job, MALI_COMPUTE_JOB_SAMPLERS);
+	grid->split_bits = (unsigned)gpu_field_get(job, MALI_COMPUTE_JOB_TASK_SPLIT);
 	return read_sizes(grid, sku, job, memory) && read_state(grid, job, memory) &&
 	       read_storage(grid, sku, gpu_field_get(job, MALI_COMPUTE_JOB_LOCAL_STORAGE), memory);
 }

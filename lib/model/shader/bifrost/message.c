@@ -133,6 +133,8 @@ static bool load(struct message *message)
 	uint8_t value[MAX_MESSAGE_SIZE] = { 0 }, registers[MAX_MESSAGE_SIZE];
 	bool negative;
 
+	if (with->segment != MALI_SEGMENT_UBO)
+		batch_trace(message->batch, ACCESS_LOAD, message->lane, address_of(message), size);
 	if (with->segment == MALI_SEGMENT_UBO
 		    ? !read_uniform_buffer(message->batch, address_of(message), value, size)
 		    : !batch_load(&message->batch->memory, address_of(message), value, size))
@@ -147,11 +149,12 @@ static bool load(struct message *message)
 
 static bool store(struct message *message)
 {
+	unsigned size = mali_message_size(instruction_of(message));
 	uint8_t bytes[MAX_MESSAGE_SIZE];
 
 	staging_to_bytes(message, bytes);
-	return batch_store(&message->batch->memory, address_of(message), bytes,
-			   mali_message_size(instruction_of(message)));
+	batch_trace(message->batch, ACCESS_STORE, message->lane, address_of(message), size);
+	return batch_store(&message->batch->memory, address_of(message), bytes, size);
 }
 
 /* A job with atomics runs on one host thread, so they need no lock. */
@@ -239,7 +242,9 @@ bool message_send(struct message *message)
 	case MALI_OP_ATOM_CX:
 		return atomic(message);
 	case MALI_OP_LD_GCLK:
-		answer(message, message->batch->bindings->start_ns + message->batch->clock_ns);
+		answer(message,
+		       message->batch->bindings->start_ns +
+			       message->batch->cycles * 1000 / message->batch->bindings->clock_mhz);
 		return true;
 	case MALI_OP_TEXC:
 	case MALI_OP_TEXS_2D:

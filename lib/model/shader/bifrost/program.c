@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "gpu/shader/bifrost/shader.h"
-#include "model/shader/bifrost/alu.h"
 #include "model/shader/bifrost/bifrost.h"
 
 enum {
@@ -14,19 +13,6 @@ enum {
 struct bifrost_program {
 	struct program program;
 	struct mali_shader shader;
-};
-
-/*
- * One thread waits this long on a core that is full of them. The times are fitted to the jobs of
- * the G71 traces. See docs/internals/bifrost.md.
- */
-enum {
-	TUPLE_NS = 32,
-	MESSAGE_NS = 256,
-	STAGING_WORD_NS = 128,
-	/* This is not fitted. It keeps a loop that is slow on the host from outlasting a timeout.
-	 */
-	SLOW_INSTRUCTION_NS = 1024
 };
 
 static const struct mali_shader *shader_of(const struct program *program)
@@ -114,25 +100,6 @@ static uint64_t note_registers(struct block *block, const struct site *site)
 	return operation->part ? 0 : written;
 }
 
-static bool is_slow(const struct mali_instruction *instruction)
-{
-	if (instruction->with.staging)
-		return instruction->op != MALI_OP_LOAD && instruction->op != MALI_OP_STORE;
-	return alu_special_functions[instruction->op] || instruction->with.type == MALI_TYPE_V2F16;
-}
-
-static void add_time(struct block *block, const struct mali_tuple *tuple, struct staging staging)
-{
-	uint64_t cost_ns = TUPLE_NS;
-
-	if (tuple->add.instruction.with.staging)
-		cost_ns += MESSAGE_NS + STAGING_WORD_NS * staging.writes;
-	block->cost_ns += cost_ns;
-	block->latency_ns += cost_ns;
-	if (is_slow(&tuple->fma.instruction) || is_slow(&tuple->add.instruction))
-		block->latency_ns += SLOW_INSTRUCTION_NS;
-}
-
 static void add_clause(struct program *program, struct block *block,
 		       const struct mali_clause *clause)
 {
@@ -148,7 +115,6 @@ static void add_clause(struct program *program, struct block *block,
 		block->reads |=
 			register_run(mali_clause_staging(clause), staging.reads) & ~block->replaces;
 		answered |= register_run(mali_clause_staging(clause), staging.writes);
-		add_time(block, add.tuple, staging);
 		block->barrier |= add.operation->instruction.op == MALI_OP_BARRIER;
 		note_resources(program, fma.operation);
 		note_resources(program, add.operation);
@@ -258,8 +224,11 @@ struct program *bifrost_decode(const struct gpu_sku *sku, const struct gpu_memor
 
 	mali_shader_decode(code, entry, &whole->shader, &unused);
 	cut_into_blocks(sku, program);
-	ARRAY_FOR_EACH(block, program->blocks)
+	ARRAY_FOR_EACH(block, program->blocks) {
 		link_block(program, block);
+		if (!block->problem)
+			bifrost_count_work(block);
+	}
 	return program;
 }
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 enum {
-	INSTRUCTION_NS = 8, /* four cycles at 500 MHz */
 	LONGEST_BLOCK = 128,
 	MOST_STEPS = 1 << 20
 };
@@ -60,6 +59,20 @@ static bool add_instruction(struct qpu_compiler *compiler, struct qpu_memory *me
 	return !block->problem;
 }
 
+/* Results that are taken in one block cost one wait. Mesa reads a thread's index only to spill. */
+static void count_instruction(struct job_work *work, const struct qpu_instruction *instruction)
+{
+	work->issues++;
+	work->instructions += instruction->is_branch;
+	if (instruction->is_branch)
+		return;
+	work->waits |= (instruction->signals & QPU_SIGNAL_LDTMU) != 0;
+	for (unsigned unit = 0; unit < QPU_UNITS; unit++) {
+		work->instructions += instruction->units[unit].form->op != QPU_OP_NOP;
+		work->unmeasured_spills |= instruction->units[unit].form->op == QPU_OP_TIDX;
+	}
+}
+
 static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_block *block)
 {
 	return block->words.count >= LONGEST_BLOCK ||
@@ -80,6 +93,7 @@ static void add_instructions(struct qpu_blocks *blocks, struct qpu_memory *memor
 			       &instruction)) {
 		enum qpu_flow_event event = qpu_flow_step(&flow, instruction.signals);
 
+		count_instruction(&compiler->cost.work, &instruction);
 		block->event = MAX(block->event, event);
 		if (instruction.is_branch) {
 			branch = instruction.branch;
@@ -113,13 +127,14 @@ static void compile_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
 
 	*block = (struct qpu_block){ .place = block->place,
 				     .register_count = compiler->register_count };
-	compiler->steps.count = compiler->ns = 0;
+	compiler->steps.count = 0;
+	compiler->cost = (struct block_cost){ 0 };
 	compiler->problem = NULL;
 	add_instructions(blocks, memory, block);
 	EMIT(compiler, qpu_end_of_block, .value = block->obstacle);
 	block->steps =
 		xmemdup(compiler->steps.items, compiler->steps.count * sizeof(*block->steps));
-	block->ns = compiler->ns + block->words.count * INSTRUCTION_NS;
+	block->cost = compiler->cost;
 	blocks->step_count += compiler->steps.count + block->words.count;
 	blocks->counters->shaders_decoded += block->place == blocks->entry;
 	free_block(&old);
@@ -222,8 +237,8 @@ static void explain(const struct qpu_block *block, const struct qpu_step *step,
 	free(text);
 }
 
-enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
-		      uint64_t until_ns)
+enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread,
+		      struct lone_clock *clock, uint64_t until_cycles)
 {
 	struct qpu_block *block = qpu_find_block(blocks, thread, NULL);
 
@@ -233,7 +248,8 @@ enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint
 
 		thread->branch_taken = false;
 		failed = block->steps->run(thread, block->steps);
-		*ns += block->ns;
+		estimate_advance(clock, blocks->timing, &block->cost);
+		work_add(&thread->memory->work, &block->cost.work, thread->lane_count, 1);
 		if (failed) {
 			explain(block, failed, thread->memory);
 			return QPU_STOP_FAULT;
@@ -243,7 +259,7 @@ enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint
 			return QPU_STOP_END;
 		if ((thread->at_barrier | thread->in_step) && block->event == QPU_FLOW_SWITCHES)
 			return thread->at_barrier ? QPU_STOP_BARRIER : QPU_STOP_SWITCH;
-		if (*ns >= until_ns)
+		if (clock->cycles >= until_cycles)
 			return QPU_STOP_TIME;
 		block = *link;
 		if (!block || block->epoch != blocks->epoch || block->place != thread->place)

@@ -21,7 +21,8 @@ enum qpu_obstacle {
 struct qpu_block {
 	struct qpu_step *steps;
 	struct qpu_watched_step *watched; /* an observer's, or NULL */
-	uint64_t epoch, ns;
+	uint64_t epoch;
+	struct block_cost cost;
 	/* Each is for a branch that is not taken, then for one that is. */
 	uint64_t next_places[2];
 	struct qpu_block *next[2];
@@ -41,6 +42,7 @@ struct qpu_blocks {
 	size_t step_count;
 	uint64_t epoch, entry;
 	struct model_counters *counters;
+	const struct gpu_timing *timing;
 };
 
 enum qpu_stop {
@@ -55,9 +57,9 @@ enum qpu_stop {
 void qpu_blocks_start(struct qpu_blocks *blocks, uint64_t entry, unsigned register_count);
 void qpu_blocks_free(struct qpu_blocks *blocks);
 
-/* Adds each block's time to `*ns`, and stops once that has reached `until_ns`. */
-enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread, uint64_t *ns,
-		      uint64_t until_ns);
+/* Adds each block's time to the clock, and stops once that has reached `until_cycles`. */
+enum qpu_stop qpu_run(struct qpu_blocks *blocks, struct qpu_thread *thread,
+		      struct lone_clock *clock, uint64_t until_cycles);
 
 /* The rest is for an observer, which runs blocks itself. */
 qpu_kernel qpu_end_of_block;

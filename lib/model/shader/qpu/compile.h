@@ -11,7 +11,7 @@ struct qpu_compiler {
 	unsigned register_count;
 	/* These are for the current block. */
 	ARRAY(struct qpu_step) steps;
-	uint64_t ns;
+	struct block_cost cost;
 	uint32_t index; /* of the current instruction */
 	bool reads_uniform;
 	const char *problem; /* once it is set, the instruction's steps are not to be used */

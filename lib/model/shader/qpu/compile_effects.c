@@ -2,20 +2,20 @@
 #include "model/shader/qpu/compile.h"
 #include "model/shader/qpu/tmu.h"
 
-/* Beyond an instruction's own. These are estimates, which also keep slow code from stalling us. */
+/* These are no chip's times; see RUNAWAY_ISSUES. */
 enum {
-	LANEWISE_NS = 64,
-	LOOKUP_NS = 64,
-	TEXTURE_NS = 1024
+	RUNAWAY_LANEWISE_CYCLES = 32,
+	RUNAWAY_TEXTURE_CYCLES = 512
 };
 
-static uint64_t time_of(const struct qpu_compiler *compiler, qpu_kernel *kernel)
+static void count_step(struct block_cost *cost, qpu_kernel *kernel)
 {
-	if (kernel == qpu_tmu_fetch || kernel == qpu_tmu_sample || kernel == qpu_tmu_sample_level)
-		return TEXTURE_NS;
+	if (kernel == qpu_tmu_fetch || kernel == qpu_tmu_sample || kernel == qpu_tmu_sample_level) {
+		cost->work.lookups += QPU_LANES;
+		cost->runaway_cycles += RUNAWAY_TEXTURE_CYCLES;
+	}
 	if (kernel == qpu_lanewise || kernel == qpu_pack_half || kernel == qpu_derivative)
-		return LANEWISE_NS;
-	return kernel == compiler->kernels->lookup ? LOOKUP_NS : 0;
+		cost->runaway_cycles += RUNAWAY_LANEWISE_CYCLES;
 }
 
 void qpu_add_step(struct qpu_compiler *compiler, qpu_kernel *kernel, struct qpu_operands operands)
@@ -27,7 +27,7 @@ void qpu_add_step(struct qpu_compiler *compiler, qpu_kernel *kernel, struct qpu_
 				      (uint16_t)(operands.a * size), (uint16_t)(operands.b * size),
 				      (uint16_t)(operands.c * size), operands.value,
 				      compiler->index });
-	compiler->ns += time_of(compiler, kernel);
+	count_step(&compiler->cost, kernel);
 }
 
 unsigned qpu_compile_register(struct qpu_compiler *compiler, unsigned number)

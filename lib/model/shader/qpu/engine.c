@@ -11,9 +11,8 @@
 #include "model/shader/qpu/paths.h"
 
 enum {
-	START_NS = 4000,
-	BATCH_NS = 512,
-	TURN_NS = 1 << 22
+	SLICES = 2,
+	TURN_CYCLES = 1 << 21
 };
 
 enum batch_state {
@@ -26,12 +25,14 @@ enum batch_state {
 struct batch {
 	struct qpu_thread *thread;
 	enum batch_state state;
-	uint64_t ns, turn_end_ns;
+	struct lone_clock clock;
+	uint64_t turn_end;
 };
 
 struct executor {
 	struct qpu_memory memory;
 	struct qpu_blocks blocks;
+	const struct gpu_sku *sku;
 	struct model_counters *counters;
 	struct qpu_grid grid;
 
@@ -40,8 +41,10 @@ struct executor {
 	uint64_t wave_start;
 	unsigned wave_size, turn, waiting, done;
 
-	/* These are the time of all the job's batches so far, and of its longest. */
-	uint64_t total_ns, longest_ns;
+	struct access_sample sample;
+	uint64_t first_sampled, longest_cycles;
+	uint64_t
+		whole_ns; /* This is the job's estimate once every batch has ended, and 0 before. */
 };
 
 static void *create(const struct gpu_sku *sku, const struct model_options *options,
@@ -49,7 +52,8 @@ static void *create(const struct gpu_sku *sku, const struct model_options *optio
 {
 	struct executor *executor = xcalloc(1, sizeof(*executor));
 
-	(void)sku;
+	executor->sku = sku;
+	executor->blocks.timing = &sku->timing;
 	executor->counters = executor->blocks.counters = counters;
 	executor->blocks.compiler.kernels = qpu_choose_kernels(options->portable_vectors);
 	executor->blocks.compiler.literal = options->reference_engine;
@@ -63,6 +67,7 @@ static void destroy(void *cores)
 	for (size_t i = 0; i < COUNT_OF(executor->wave); i++)
 		free(executor->wave[i].thread);
 	qpu_blocks_free(&executor->blocks);
+	sample_free(&executor->sample);
 	free(executor);
 }
 
@@ -84,12 +89,25 @@ static void start_wave(struct executor *executor, uint64_t first)
 		executor->wave[i].state = BATCH_NEW;
 }
 
+static void plan_sample(struct executor *executor)
+{
+	uint64_t wave = thread_count(&executor->grid), batches = executor->grid.batches;
+	uint64_t count = MIN(batches, SAMPLE_WAVES * wave);
+
+	executor->first_sampled = (batches - count) / 2 / wave * wave;
+	executor->sample.wave_batches = wave;
+	executor->sample.core_batches = wave / SLICES;
+	sample_begin(&executor->sample, count, QPU_LANES, QPU_QUAD);
+}
+
 static bool start(void *cores, const struct shader_job *job)
 {
 	struct executor *executor = cores;
 
 	executor->grid = qpu_grid_of(job->descriptor);
-	executor->total_ns = executor->longest_ns = 0;
+	executor->memory.work = (struct job_work){ 0 };
+	executor->longest_cycles = executor->whole_ns = 0;
+	plan_sample(executor);
 	qpu_forget_uniforms(&executor->memory);
 	qpu_blocks_start(&executor->blocks, executor->grid.entry,
 			 2 * QPU_REGISTERS / executor->grid.threads_per_qpu);
@@ -99,7 +117,25 @@ static bool start(void *cores, const struct shader_job *job)
 
 static uint64_t worked_ns(const struct executor *executor)
 {
-	return START_NS + MAX(executor->longest_ns, executor->total_ns / GRID_QPUS);
+	uint64_t busy = estimate_issue_cycles(executor->sku, executor->memory.work.issues, SLICES);
+
+	return executor->sku->timing.start_ns +
+	       MAX(executor->whole_ns,
+		   estimate_ns(executor->sku, MAX(executor->longest_cycles, busy)));
+}
+
+static void estimate_whole(struct executor *executor)
+{
+	uint64_t batches = executor->grid.batches;
+	const struct job_spread spread = { .cores = SLICES,
+					   .shares = batches,
+					   .warps = batches,
+					   .counted_warps = batches,
+					   .core_warps = executor->sample.core_batches };
+
+	executor->whole_ns =
+		1 + estimate_job(executor->sku, &executor->memory.work, &spread, &executor->sample,
+				 executor->longest_cycles, &executor->counters->cost);
 }
 
 static void start_batch(struct executor *executor, struct batch *batch)
@@ -112,9 +148,11 @@ static void start_batch(struct executor *executor, struct batch *batch)
 	executor->counters->core_workgroups[0] += qpu_thread_start(
 		batch->thread, &executor->grid, executor->wave_start + executor->turn);
 	batch->state = BATCH_READY;
-	batch->ns = BATCH_NS;
-	batch->turn_end_ns = TURN_NS;
-	executor->total_ns += BATCH_NS;
+	batch->clock = (struct lone_clock){ 0 };
+	batch->turn_end = TURN_CYCLES;
+	batch->thread->lane_count = 0;
+	for (unsigned lane = 0; lane < QPU_LANES; lane++)
+		batch->thread->lane_count += batch->thread->rows[ROW_DISPATCHED].lanes[lane] != 0;
 }
 
 /* A barrier waits for every batch of the supergroup. Programs rely on them leaving together. */
@@ -160,21 +198,22 @@ static bool next_turn(struct executor *executor)
 static bool take_turn(struct executor *executor, uint64_t budget_ns)
 {
 	struct batch *batch = &executor->wave[executor->turn];
-	uint64_t before_ns;
+	uint64_t sampled = executor->wave_start + executor->turn - executor->first_sampled;
 	enum qpu_stop stop;
 
 	if (batch->state == BATCH_NEW)
 		start_batch(executor, batch);
-	before_ns = batch->ns;
-	stop = qpu_run(&executor->blocks, batch->thread, &batch->ns,
-		       MIN(batch->turn_end_ns, batch->ns + budget_ns));
-	executor->total_ns += batch->ns - before_ns;
-	executor->longest_ns = MAX(executor->longest_ns, batch->ns);
+	executor->memory.guest.trace =
+		sampled < executor->sample.count ? &executor->sample.traces.items[sampled] : NULL;
+	stop = qpu_run(&executor->blocks, batch->thread, &batch->clock,
+		       MIN(batch->turn_end,
+			   batch->clock.cycles + estimate_cycles(executor->sku, budget_ns)));
+	executor->longest_cycles = MAX(executor->longest_cycles, batch->clock.cycles);
 	if (stop == QPU_STOP_FAULT)
 		return false;
-	if (stop == QPU_STOP_TIME && batch->ns < batch->turn_end_ns)
+	if (stop == QPU_STOP_TIME && batch->clock.cycles < batch->turn_end)
 		return true;
-	batch->turn_end_ns = batch->ns + TURN_NS;
+	batch->turn_end = batch->clock.cycles + TURN_CYCLES;
 	if (stop == QPU_STOP_BARRIER) {
 		batch->state = BATCH_WAITING;
 		executor->waiting++;
@@ -196,9 +235,11 @@ static struct guest_memory *attach(void *cores, const struct guest_translator *t
 static enum job_state take_turns(struct executor *executor, uint64_t until_ns)
 {
 	while (worked_ns(executor) < until_ns) {
-		if (!executor->wave_size)
+		if (executor->whole_ns)
 			return JOB_DONE;
-		if (!take_turn(executor, until_ns - worked_ns(executor)))
+		if (!executor->wave_size)
+			estimate_whole(executor);
+		else if (!take_turn(executor, until_ns - worked_ns(executor)))
 			return executor->memory.guest.fault.state;
 	}
 	return JOB_RUNNING;

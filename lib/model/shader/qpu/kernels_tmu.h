@@ -142,6 +142,7 @@ KERNEL(lookup)
 {
 	uint8_t config = qpu_tmu_next_general(&thread->tmu);
 
+	qpu_tmu_count(thread, step, config);
 	if (!load_quickly(thread, step, config) && !qpu_tmu_general(thread, step, config))
 		return step;
 	return qpu_next(thread, step);

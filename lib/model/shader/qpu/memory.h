@@ -3,6 +3,7 @@
 #define MODEL_SHADER_QPU_MEMORY_H
 
 #include "gpu/shader/qpu/qpu.h"
+#include "model/cost/estimate.h"
 #include "model/engine/memory.h"
 
 enum {
@@ -17,6 +18,7 @@ struct qpu_uniform_line {
 
 struct qpu_memory {
 	struct guest_memory guest;
+	struct job_work work; /* The current job has done so much. */
 	uint64_t uniform_epoch;
 	/* As on the chip, this cache does not see what the TMU writes. */
 	struct qpu_uniform_line uniforms[QPU_UNIFORM_LINES];

@@ -57,6 +57,7 @@ struct qpu_thread {
 	uint64_t place; /* as in qpu_flow.h */
 	uint32_t uniforms, second_uniforms;
 	uint32_t branch_target;
+	unsigned lane_count; /* So many lanes were dispatched. */
 	bool branch_taken, at_barrier;
 	bool in_step; /* it gives way at every thread switch */
 };

@@ -164,6 +164,26 @@ static bool takes_part(struct qpu_thread *thread, const struct qpu_step *step, u
 	return on && thread->rows[ROW_DISPATCHED].lanes[lane];
 }
 
+void qpu_tmu_count(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
+{
+	struct qpu_element element = qpu_tmu_element(config);
+	struct access_trace *trace = thread->memory->guest.trace;
+	struct job_work *work = &thread->memory->work;
+	enum access_kind kind = thread->tmu.data_count ? ACCESS_STORE : ACCESS_LOAD;
+	unsigned size = element.size * element.count, lanes = 0;
+
+	for (unsigned lane = 0; lane < QPU_LANES; lane++)
+		lanes += qpu_tmu_lane_is_on(thread, step, lane);
+	*(kind == ACCESS_LOAD ? &work->loads : &work->stores) += lanes != 0;
+	*(kind == ACCESS_LOAD ? &work->loaded_bytes : &work->stored_bytes) += lanes * size;
+	if (!trace || !trace_wants(trace, kind))
+		return;
+	for (unsigned lane = 0; lane < QPU_LANES; lane++)
+		if (qpu_tmu_lane_is_on(thread, step, lane))
+			trace_access(trace, kind, lane, qpu_row_at(thread, step->a)->lanes[lane],
+				     1);
+}
+
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
 {
 	unsigned operation = (unsigned)gpu_field_get(&config, QPU_GENERAL_OPERATION);

@@ -18,6 +18,8 @@ qpu_kernel qpu_tmu_has_no_result, qpu_tmu_has_too_much_data;
 /* In texture.c, with the first coordinate in a, for the lanes where c ^ value. */
 qpu_kernel qpu_tmu_fetch, qpu_tmu_sample, qpu_tmu_sample_level;
 
+/* Counts a lookup by address, and traces it if the thread is sampled. */
+void qpu_tmu_count(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config);
 /* Any lookup by address. Each of these is false on a fault. */
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config);
 /* Gives `count` rows of zeros, at the end of the queue. */

@@ -1,0 +1,196 @@
+#include "model/cost/sample.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/bytes.h"
+
+enum {
+	ENTRY_IS_STORE = 1,
+	ENTRY_STARTS_INSTRUCTION = 2,
+	ENTRY_LINE_SHIFT = 2,
+	CACHE_WAYS = 4,
+	/* A batch makes this many accesses before the next has its turn. */
+	TURN_INSTRUCTIONS = 4
+};
+
+/* Loops repeat their pattern, so a trace keeps only so many instructions. */
+static const uint64_t most_instructions[ACCESS_KINDS] = { 128, 32 };
+
+void sample_begin(struct access_sample *sample, size_t count, unsigned warp_lanes,
+		  unsigned merged_lanes)
+{
+	while (sample->traces.count < count)
+		ARRAY_PUSH(sample->traces, (struct access_trace){ 0 });
+	sample->count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct access_trace *trace = &sample->traces.items[i];
+
+		trace->entries.count = 0;
+		*trace = (struct access_trace){ .entries = trace->entries,
+						.merged_lanes = merged_lanes,
+						.warp_lanes = warp_lanes,
+						.last_lane = UINT_MAX };
+	}
+}
+
+void sample_free(struct access_sample *sample)
+{
+	ARRAY_FOR_EACH(trace, sample->traces)
+		ARRAY_FREE(trace->entries);
+	ARRAY_FREE(sample->traces);
+}
+
+bool trace_wants(const struct access_trace *trace, enum access_kind kind)
+{
+	return trace->instructions[kind] <= most_instructions[kind];
+}
+
+static void add_line(struct access_trace *trace, enum access_kind kind, uint64_t line,
+		     uint32_t flags)
+{
+	for (size_t i = trace->entries.count; i > trace->first_to_merge; i--)
+		if (!((trace->entries.items[i - 1] ^ (uint32_t)line << ENTRY_LINE_SHIFT) >>
+		      ENTRY_LINE_SHIFT))
+			return;
+	trace->lines[kind]++;
+	ARRAY_PUSH(trace->entries, (uint32_t)line << ENTRY_LINE_SHIFT | flags | kind);
+}
+
+void trace_access(struct access_trace *trace, enum access_kind kind, unsigned lane,
+		  uint64_t address, uint64_t size)
+{
+	uint64_t first = address / SAMPLE_LINE_SIZE, last = (address + size - 1) / SAMPLE_LINE_SIZE;
+	unsigned differing = lane ^ trace->last_lane;
+	bool starts = lane <= trace->last_lane;
+
+	if (!trace_wants(trace, kind))
+		return;
+	trace->instructions[kind] += starts;
+	if (!trace_wants(trace, kind))
+		return;
+	trace->last_lane = lane;
+	trace->warps[kind] += starts || differing >= trace->warp_lanes;
+	if (starts || differing >= trace->merged_lanes)
+		trace->first_to_merge = trace->entries.count;
+	add_line(trace, kind, first, starts ? ENTRY_STARTS_INSTRUCTION : 0);
+	if (last != first)
+		add_line(trace, kind, last, 0);
+}
+
+/* The most recent line of each set comes first. A tag is a line's number plus one. */
+struct cache {
+	uint32_t *tags;
+	size_t set_count;
+};
+
+static bool cache_misses(struct cache *cache, uint32_t line)
+{
+	/* Hashing keeps the result from depending on where the driver put the buffers. */
+	size_t number = (uint64_t)(line * UINT32_C(0x9e3779b1)) * cache->set_count >> 32;
+	uint32_t *set = &cache->tags[number * CACHE_WAYS], moving = line + 1;
+
+	for (unsigned way = 0; way < CACHE_WAYS; way++) {
+		uint32_t old = set[way];
+
+		set[way] = moving;
+		if (old == line + 1)
+			return false;
+		moving = old;
+	}
+	return true;
+}
+
+/* Returns false once the trace has ended. */
+static bool take_turn(struct cache *cache, const struct access_trace *trace, size_t *position,
+		      uint64_t *misses)
+{
+	for (unsigned instructions = 0; *position < trace->entries.count; ++*position) {
+		uint32_t entry = trace->entries.items[*position];
+
+		if (entry & ENTRY_STARTS_INSTRUCTION && instructions++ == TURN_INSTRUCTIONS)
+			return true;
+		misses[entry & ENTRY_IS_STORE] += cache_misses(cache, entry >> ENTRY_LINE_SHIFT);
+	}
+	return false;
+}
+
+static void run_core(const struct access_trace *traces, size_t count, uint64_t cache_size,
+		     uint64_t *misses)
+{
+	struct cache cache = { .set_count = cache_size / SAMPLE_LINE_SIZE / CACHE_WAYS };
+	size_t *positions = xcalloc(count, sizeof(*positions));
+
+	cache.tags = xcalloc(cache.set_count * CACHE_WAYS, sizeof(*cache.tags));
+	for (bool goes_on = true; goes_on;) {
+		goes_on = false;
+		for (size_t i = 0; i < count; i++)
+			goes_on |= take_turn(&cache, &traces[i], &positions[i], misses);
+	}
+	free(cache.tags);
+	free(positions);
+}
+
+struct totals {
+	uint64_t warps[ACCESS_KINDS], lines[ACCESS_KINDS];
+};
+
+static struct totals add_up(const struct access_trace *traces, size_t count)
+{
+	struct totals sum = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+			sum.warps[kind] += traces[i].warps[kind];
+			sum.lines[kind] += traces[i].lines[kind];
+		}
+	}
+	return sum;
+}
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+/* Counts the lines that `seen` does not yet have. */
+static void count_first_uses(struct cache *seen, const struct access_trace *traces, size_t count,
+			     double *rates)
+{
+	struct totals totals = add_up(traces, count);
+	uint64_t misses[ACCESS_KINDS] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		ARRAY_FOR_EACH(entry, traces[i].entries)
+			misses[*entry & ENTRY_IS_STORE] +=
+				cache_misses(seen, *entry >> ENTRY_LINE_SHIFT);
+	for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+		rates[kind] = ratio(misses[kind], totals.warps[kind]);
+}
+
+struct access_rates sample_rates(const struct access_sample *sample, uint64_t cache_size)
+{
+	const struct access_trace *traces = sample->traces.items;
+	size_t wave = MIN(sample->count, sample->wave_batches);
+	struct totals all = add_up(traces, sample->count), first = add_up(traces, wave);
+	/* This one has so much room that it hardly forgets. */
+	struct cache seen = { .set_count =
+				      (all.lines[ACCESS_LOAD] + all.lines[ACCESS_STORE]) / 2 + 1 };
+	uint64_t misses[ACCESS_KINDS] = { 0 };
+	struct access_rates rates;
+
+	for (size_t i = 0; i < wave; i += sample->core_batches)
+		run_core(traces + i, MIN(sample->core_batches, wave - i), cache_size, misses);
+	for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+		rates.lines[kind] = ratio(all.lines[kind], all.warps[kind]);
+		rates.misses[kind] = ratio(misses[kind], first.warps[kind]);
+	}
+	seen.tags = xcalloc(seen.set_count * CACHE_WAYS, sizeof(*seen.tags));
+	count_first_uses(&seen, traces, wave, rates.wave_lines);
+	if (sample->count > wave)
+		count_first_uses(&seen, traces + wave, sample->count - wave, rates.new_lines);
+	else
+		memcpy(rates.new_lines, rates.wave_lines, sizeof(rates.new_lines));
+	free(seen.tags);
+	return rates;
+}
