@@ -82,6 +82,17 @@ static void report_entry_lists(const struct report *report, const struct entry *
 	report_entry_list(report, "spoils", &entry->spoils);
 }
 
+#define JSON_TIMING(name) json_number(json, #name, sku->timing.name);
+
+static void json_timing(struct json *json, const struct gpu_sku *sku)
+{
+	json_begin_object(json, "timing");
+	json_string(json, "basis", sku->timing.basis);
+	json_number(json, "warp_width", sku->warp_width);
+	GPU_TIMING(JSON_TIMING)
+	json_end_object(json);
+}
+
 static void json_summary(const struct report *report, const struct totals *all, uint64_t gpu_bytes)
 {
 	const struct recording *recording = report->recording;
@@ -93,6 +104,7 @@ static void json_summary(const struct report *report, const struct totals *all, 
 	json_string(json, "gpu", recording->sku->name);
 	json_hex(json, "product", recording->product);
 	json_hex(json, "cores", recording->cores);
+	json_timing(json, recording_gpu(recording));
 	json_string(json, "addressing", addressing_name(recording));
 	json_bool(json, "stripped", recording->stripped);
 	json_bool(json, "signed", elf_is_signed(report->file));

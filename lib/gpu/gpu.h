@@ -134,7 +134,14 @@ struct gpu_field_rule {
 	X(l2_latency)                                                                              \
 	X(memory_latency)                                                                          \
 	X(start_ns)                                                                                \
-	X(wake_up_ns)
+	X(wake_up_ns)                                                                              \
+	X(slices)                                                                                  \
+	X(merged_lanes)                                                                            \
+	X(tile_threads)                                                                            \
+	X(tile_registers)                                                                          \
+	X(groups_in_share)                                                                         \
+	X(hoists_loads)                                                                            \
+	X(joins_loads)
 
 #define GPU_TIMING_MEMBER(name) uint32_t name;
 struct gpu_timing {

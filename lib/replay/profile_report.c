@@ -13,19 +13,15 @@ const char *const profile_headings[PROFILE_COLUMNS] = { "jobs",         "time", 
 							"instructions", "loaded",  "stored",
 							"DRAM",         "spilled", "bound by" };
 
-/* What is left of a layer's time, once each of its units had done its part, went on starting it. */
 static const char *bound_of(const struct layer *layer)
 {
 	const uint64_t *ns = layer->cost.bound_ns;
-	unsigned longest = BOUND_START;
-	uint64_t units_ns = 0;
+	unsigned longest = BOUND_ARITHMETIC;
 
-	for (unsigned bound = BOUND_ARITHMETIC; bound < BOUND_COUNT; bound++) {
-		units_ns += ns[bound];
+	for (unsigned bound = longest; bound < BOUND_COUNT; bound++)
 		if (ns[bound] > ns[longest])
 			longest = bound;
-	}
-	return bound_names[layer->ns > units_ns + ns[longest] ? BOUND_START : longest];
+	return bound_names[layer->ns > 2 * layer->cost.ns ? BOUND_START : longest];
 }
 
 struct job_name layer_name(const struct layer *layer)
@@ -112,6 +108,7 @@ static void write_layer(const struct profile *profile, const struct layer *layer
 	json_number(json, "first_job", layer->first_job);
 	json_number(json, "jobs", layer->job_count);
 	json_number(json, "ns", layer->ns);
+	json_number(json, "work_ns", layer->cost.ns);
 	json_number(json, "instructions", work->instructions);
 	json_number(json, "loaded_bytes", work->loaded_bytes);
 	json_number(json, "stored_bytes", work->stored_bytes);

@@ -39,3 +39,4 @@ timing:
   read_mb_per_s: 10560 # Hardkernel gives the board 32 bits of DDR4 at 1,320 MHz.
   write_mb_per_s: 10560
   wake_up_ns: 0 # not known
+  tile_threads: 256 # half of THREAD_MAX_THREADS

@@ -41,7 +41,9 @@ timing:
   basis: from published figures and the Mali-G71's constants, not fitted to this GPU
   clock_mhz: 800 # the top rate in Linux's meson-g12-common.dtsi and rk356x.dtsi
   lanes: 24 # Arm's datasheet: two or three engines of eight lanes
+  access_bytes: 32 # With 16, ncnn's MobileNet could not load its operands in its published time.
   l2_size: 131072 # L2_FEATURES
   read_mb_per_s: 10560 # Hardkernel gives the board 32 bits of DDR4 at 1,320 MHz.
   write_mb_per_s: 10560
   wake_up_ns: 0 # not known
+  merged_lanes: 8

@@ -62,3 +62,10 @@ timing:
   memory_latency: 150
   start_ns: 7000 # The shortest compute job takes 12 us, with its interrupt.
   wake_up_ns: 85000 # fitted; many interrupts come about 350 us late, and the rest at once
+  slices: 1
+  merged_lanes: 4 # Arm: a warp's accesses to one line are merged
+  tile_threads: 384 # THREAD_FEATURES: 24,576 registers, at 64 for each thread
+  tile_registers: 56 # This and the rest are seen in what Mesa 25.0 compiles.
+  groups_in_share: 8
+  joins_loads: 1
+  hoists_loads: 0

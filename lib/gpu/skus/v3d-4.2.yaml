@@ -22,7 +22,7 @@ registers:
   MMU_DEBUG_INFO: 0x550 # 35 bits of address on both sides
   BRIDGE_REVISION: 0x700
 boards: {rpi4: {}, bcm2711: {}}
-# A core here is a slice: four QPUs and their TMU. "Fitted" is to the times on a Pi 4 in the README
+# Rates are for a slice: four QPUs and their TMU. "Fitted" is to the times on a Pi 4 in the README
 # of Idein's py-videocore6. The rest are assumptions.
 timing:
   basis: from three published times of assembly programs on a Raspberry Pi 4
@@ -42,3 +42,10 @@ timing:
   memory_latency: 200
   start_ns: 4000
   wake_up_ns: 0 # not known
+  slices: 2
+  merged_lanes: 4
+  tile_threads: 128 # two batches on each QPU
+  tile_registers: 56 # This and the rest are seen in what Mesa 25.0 compiles.
+  groups_in_share: 1
+  joins_loads: 0
+  hoists_loads: 1

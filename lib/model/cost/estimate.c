@@ -145,6 +145,7 @@ uint64_t estimate_job(const struct gpu_sku *sku, const struct job_work *work,
 	work_add(&sum->work, work, 1, 1);
 	sum->memory_bytes +=
 		(uint64_t)(job.memory_bytes[ACCESS_LOAD] + job.memory_bytes[ACCESS_STORE]);
+	sum->ns += ns;
 	sum->bound_ns[BOUND_START] += sku->timing.start_ns;
 	for (unsigned bound = BOUND_ARITHMETIC; bound < BOUND_COUNT; bound++)
 		sum->bound_ns[bound] += estimate_ns(sku, (uint64_t)cycles[bound]);

@@ -30,6 +30,7 @@ enum job_bound {
 struct job_cost {
 	struct job_work work;
 	uint64_t memory_bytes; /* This estimates the traffic between the caches and DRAM. */
+	uint64_t ns;           /* This leaves out the time to start the job. */
 	uint64_t bound_ns[BOUND_COUNT]; /* Each is the time if nothing else held the job up. */
 };
 
@@ -52,6 +53,7 @@ static inline void work_add(struct job_work *sum, const struct job_work *each, u
 static inline void cost_add(struct job_cost *sum, const struct job_cost *part)
 {
 	work_add(&sum->work, &part->work, 1, 1);
+	sum->ns += part->ns;
 	sum->memory_bytes += part->memory_bytes;
 	for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
 		sum->bound_ns[bound] += part->bound_ns[bound];

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import fields
 from pathlib import Path
 
 BUILD = Path(os.environ["top_builddir"])  # noqa: SIM112
@@ -17,9 +18,13 @@ os.environ.update(main.SETTINGS)
 import numpy as np
 import onnx
 from gpureplay.frontends.onnx import record as _  # noqa: F401
+from gpureplay.frontends.onnx.compiler.gpu import Gpu
+from gpureplay.frontends.onnx.compiler.kernels import Scheduling
 from gpureplay.frontends.onnx.compiler.lower import lower
 from gpureplay.frontends.onnx.graph.tracer import Tracer
 from gpureplay.frontends.onnx.values import Variable
+
+ANY_GPU = Gpu(*[64] * len(fields(Gpu)))
 
 
 class Refused(Exception):
@@ -31,7 +36,7 @@ def warm_up():
     tracer, x = Tracer(), Variable((1, 2, 8, 8), np.dtype(np.float32))
     y = tracer.apply("Conv", x, np.ones((2, 2, 3, 3), np.float32), pads=[1] * 4)
     y = tracer.apply("ArgMax", tracer.apply("Softmax", y))
-    lower(tracer.builder.steps, {"x": x}, {"y": y})
+    lower(tracer.builder.steps, {"x": x}, {"y": y}, Scheduling(ANY_GPU))
 
 
 def record(gpu, model, *options):

@@ -34,7 +34,8 @@ struct job_spread spread_plan(struct grid *grid, const struct gpu_sku *sku)
 	grid->first_sampled_task = (grid->task_count - count) / 2 / core_tasks * core_tasks;
 	grid->sample.core_batches = core_tasks * grid->task_batches;
 	grid->sample.wave_batches = wave_tasks * grid->task_batches;
-	sample_begin(&grid->sample, count * grid->task_batches, sku->warp_width, sku->warp_width);
+	sample_begin(&grid->sample, count * grid->task_batches, sku->warp_width,
+		     sku->timing.merged_lanes);
 	return (struct job_spread){
 		.cores = grid->core_count,
 		.shares = count_shares(grid),

@@ -11,7 +11,6 @@
 #include "model/shader/qpu/paths.h"
 
 enum {
-	SLICES = 2,
 	TURN_CYCLES = 1 << 21
 };
 
@@ -96,8 +95,8 @@ static void plan_sample(struct executor *executor)
 
 	executor->first_sampled = (batches - count) / 2 / wave * wave;
 	executor->sample.wave_batches = wave;
-	executor->sample.core_batches = wave / SLICES;
-	sample_begin(&executor->sample, count, QPU_LANES, QPU_QUAD);
+	executor->sample.core_batches = wave / executor->sku->timing.slices;
+	sample_begin(&executor->sample, count, QPU_LANES, executor->sku->timing.merged_lanes);
 }
 
 static bool start(void *cores, const struct shader_job *job)
@@ -117,7 +116,8 @@ static bool start(void *cores, const struct shader_job *job)
 
 static uint64_t worked_ns(const struct executor *executor)
 {
-	uint64_t busy = estimate_issue_cycles(executor->sku, executor->memory.work.issues, SLICES);
+	uint64_t busy = estimate_issue_cycles(executor->sku, executor->memory.work.issues,
+					      executor->sku->timing.slices);
 
 	return executor->sku->timing.start_ns +
 	       MAX(executor->whole_ns,
@@ -127,7 +127,7 @@ static uint64_t worked_ns(const struct executor *executor)
 static void estimate_whole(struct executor *executor)
 {
 	uint64_t batches = executor->grid.batches;
-	const struct job_spread spread = { .cores = SLICES,
+	const struct job_spread spread = { .cores = executor->sku->timing.slices,
 					   .shares = batches,
 					   .warps = batches,
 					   .counted_warps = batches,

@@ -68,7 +68,7 @@ def ordinary_magnitude(finite: Array) -> float:
 class Accuracy:
     def __init__(self, steps: Sequence[Step], options: Options) -> None:
         has_float16 = any(x.dtype == np.float16 for step in steps for x in step.variable_outputs())
-        default = FLOAT16_TOLERANCE if has_float16 else FLOAT32_TOLERANCE
+        default = FLOAT16_TOLERANCE if has_float16 or options.fp16 else FLOAT32_TOLERANCE
         self.tolerance = default if options.tolerance is None else options.tolerance
         self.steps = QUANTIZED_STEPS if options.steps is None else options.steps
         self.allows_spreading = options.steps is None and is_quantized_model(steps)
@@ -103,6 +103,18 @@ class Accuracy:
             size = self.quantized[value] or (high - low) / STEPS_IN_RANGE
             return allowed + self.steps * size, "--steps"
         return allowed, "--tolerance"
+
+    def error(self, value: Variable | Array, expected: Array, actual: Array) -> tuple[float, str]:
+        """The largest, with its unit."""
+        is_finite = np.isfinite(expected) & np.isfinite(actual)
+        distance = np.abs(expected[is_finite].astype(np.float64) - actual[is_finite]).max(initial=0)
+        if value.dtype.kind != "f":
+            return distance, "steps"
+        size = self.quantized.get(value) if isinstance(value, Variable) else None
+        if size:
+            return distance / size, "steps"
+        magnitude = max(ordinary_magnitude(expected[is_finite]), SMALLEST_MAGNITUDE)
+        return distance / magnitude, "of its largest value"
 
     def compare(self, value: Variable | Array, expected: Array, actual: Array) -> Difference | None:
         if expected.shape != actual.shape:

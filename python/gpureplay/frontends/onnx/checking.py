@@ -5,6 +5,7 @@ from pathlib import Path
 
 from . import Refusal, say
 from .accuracy import Accuracy, without_padding
+from .compiler.kernels import Scheduling
 from .diagnosis import Diagnosis, Finding
 from .graph.steps import Origin
 from .network import Network
@@ -15,13 +16,20 @@ from .workspace import Workspace
 
 class Checker:
     def __init__(
-        self, network: Network, accuracy: Accuracy, work: Workspace, reference: str
+        self,
+        network: Network,
+        accuracy: Accuracy,
+        scheduling: Scheduling,
+        work: Workspace,
+        reference: str,
     ) -> None:
+        self.scheduling = scheduling
+        self.errors: dict[str, tuple[float, str]] = {}
         self.network, self.accuracy, self.work, self.reference = network, accuracy, work, reference
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return Diagnosis(self.network, self.accuracy, self.work)
+        return Diagnosis(self.network, self.accuracy, self.scheduling, self.work)
 
     def outputs(self, container: Path, trial: Trial) -> dict[str, Array]:
         """By the model's names, and without their padding."""
@@ -48,8 +56,19 @@ class Checker:
                 return Finding(tracer.origins.get(name, Origin(-1, name, "")), name, difference)
         return None
 
+    def note_errors(self, expected: dict[str, Array], actual: dict[str, Array]) -> None:
+        for port in self.network.ports_of("output"):
+            if port.tensor and expected[port.tensor].shape == actual[port.tensor].shape:
+                error = self.accuracy.error(port.value, expected[port.tensor], actual[port.tensor])
+                self.errors[port.name] = max(error, self.errors.get(port.name, error))
+
+    def report_errors(self) -> None:
+        for name, (error, unit) in self.errors.items():
+            say(f"'{name}' differs from {self.reference}'s by at most {error:.2g} {unit}")
+
     def check(self, container: Path, trial: Trial) -> None:
         actual = self.outputs(container, trial)
+        self.note_errors(trial.expected, actual)
         at_output = self.first_difference(trial.expected, actual)
         if not at_output:
             return

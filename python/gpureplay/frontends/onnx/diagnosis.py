@@ -8,6 +8,7 @@ import numpy as np
 
 from . import Refusal
 from .accuracy import Accuracy, Difference, without_padding
+from .compiler.kernels import Scheduling
 from .compiler.lower import lower
 from .graph.steps import Origin, Step
 from .network import Network
@@ -53,7 +54,9 @@ class Verdict:
 class Diagnosis:
     """Runs the container's kernels again, with every value as a further output."""
 
-    def __init__(self, network: Network, accuracy: Accuracy, work: Workspace) -> None:
+    def __init__(
+        self, network: Network, accuracy: Accuracy, scheduling: Scheduling, work: Workspace
+    ) -> None:
         self.network, self.accuracy, self.work = network, accuracy, work
         self.strict = accuracy.for_same_inputs()
         self.variables = [x for step in network.steps for x in step.variable_outputs()]
@@ -70,7 +73,8 @@ class Diagnosis:
         }
         outputs = {port.name: port.value for port in network.ports_of("output")}
         self.results = [*outputs.values(), *self.variables]
-        self.plan = lower(network.steps, self.ports, outputs, self.variables)
+        self.plan = lower(network.steps, self.ports, outputs, scheduling, self.variables)
+        scheduling.finish(self.plan)
         self.values: dict[Variable, Array] = {}
 
     def run(self, trial: Trial) -> None:

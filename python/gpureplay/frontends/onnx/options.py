@@ -45,6 +45,8 @@ class Options(argparse.Namespace):
     tolerance: float | None
     steps: int | None
     check: bool
+    tune: bool
+    fp16: bool
 
     def destination(self) -> str:
         """--check writes no file, but lists the ports."""
@@ -152,6 +154,8 @@ def make_parser(version: str) -> Parser:
         type=int,
         help="let quantised results differ by N steps (default 3)",
     )
+    add("--fp16", action="store_true", help="store weights as float16; sums stay float32")
+    add("--tune", action="store_true", help="search longer for fast kernels, and remember them")
     add("--check", action="store_true", help="do everything but write, and list the ports")
     add("-V", "--version", action="version", version=f"{NAME} (GPUReplay) {version}")
     add = parser.add_argument_group(

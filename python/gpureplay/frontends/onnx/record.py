@@ -5,14 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from . import Refusal, model, network
-from .accuracy import Accuracy
+from .accuracy import Accuracy, is_quantized_model
 from .checking import Checker
+from .compiler.kernels import Scheduling
 from .compiler.lower import lower
 from .files import deliver, would_overwrite
 from .limits import memory_limit
 from .network import Network, Port
 from .options import Options
 from .trials import make_trials
+from .tuning import improve
 from .values import Array, Variable
 from .workspace import Workspace, show_progress
 
@@ -22,7 +24,7 @@ def blank(port: Port) -> Array:
     return port.index_range.made_safe(zeros) if port.index_range else zeros
 
 
-def record_object(net: Network, work: Workspace) -> Path:
+def record_object(net: Network, scheduling: Scheduling, work: Workspace, searches: bool) -> Path:
     """The recording runs on zeros, so that it can hold nothing of a sample."""
     ports = net.ports_of("input", "weight")
     with memory_limit("compiling it", net.model.size):
@@ -30,7 +32,9 @@ def record_object(net: Network, work: Workspace) -> Path:
             net.steps,
             {port.name: port.value for port in ports if isinstance(port.value, Variable)},
             {port.name: port.value for port in net.ports_of("output")},
+            scheduling,
         )
+    improve(plan, scheduling, work, searches)
     return work.record(
         net,
         plan,
@@ -45,16 +49,18 @@ def record(options: Options, work: Workspace) -> None:
             raise Refusal("the output would overwrite its external data")
         with memory_limit("working out its constants", loaded.size):
             net = network.build(loaded, options)
-        work.check_gpu()
+        scheduling = Scheduling(work.find_gpu(), options.fp16)
         show_progress("running the reference")
         with memory_limit("running it on the CPU", loaded.size):
             reference, trials = make_trials(net)
         show_progress("compiling")
-        recorded = record_object(net, work)
+        recorded = record_object(net, scheduling, work, options.tune)
         container = work.link(recorded)
-        checker = Checker(net, Accuracy(net.steps, options), work, reference)
+        checker = Checker(net, Accuracy(net.steps, options), scheduling, work, reference)
         for trial in trials:
             checker.check(container, trial)
+        if options.fp16 or is_quantized_model(net.steps):
+            checker.report_errors()
     except Refusal as refusal:
         name = "standard input" if options.model == "-" else options.model
         raise Refusal(*(f"{name}: {line}" for line in refusal.args)) from refusal

@@ -4,13 +4,14 @@ import json
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from . import Refusal, say
+from .compiler.gpu import Gpu, from_summary
 from .compiler.plan import Buffer, Kernel, Plan
 from .compiler.planfile import write_plan
 from .network import Network, Port
@@ -48,7 +49,14 @@ class Workspace:
     gpu: str | None
     environment: Mapping[str, str]
 
-    def call(self, activity: str, failure: str, tool: str, *arguments: str | Path) -> None:
+    def call(
+        self,
+        activity: str,
+        failure: str,
+        tool: str,
+        *arguments: str | Path,
+        output: IO[Any] | None = None,
+    ) -> None:
         """The tool shows its own progress and says why it fails."""
         show_progress(activity)
         # A capture runs the plan several times, and this cache lets it compile the shaders once.
@@ -56,7 +64,7 @@ class Workspace:
         with subprocess.Popen(
             [self.tools / tool, *arguments],
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
+            stdout=output or sys.stderr,
             env=environment,
         ) as process:
             try:
@@ -77,11 +85,36 @@ class Workspace:
             *arguments,
         )
 
-    def check_gpu(self) -> None:
+    def ask(self, tool: str, *arguments: str | Path) -> Any:
+        """Gives the JSON that the tool prints."""
+        answer = self.folder / "answer.json"
+        with answer.open("wb") as stream:
+            self.call(
+                "", f"{tool} failed on a trial of its kernels", tool, *arguments, output=stream
+            )
+        return json.loads(answer.read_bytes())
+
+    def record_trial(self, activity: str, kernels: list[Kernel]) -> Path:
+        """The kernels work on zeros."""
+        commands, result = self.folder / "plan", self.folder / "trial.gro"
+        write_plan(commands, Plan(kernels=kernels), {})
+        self.capture(activity, "-o", result, "--", self.runner, commands)
+        return result
+
+    def find_gpu(self) -> Gpu:
         """Runs one small kernel before the compiler's work, which may take a while."""
-        result = Buffer(4)
-        plan = Plan({}, {"result": result}, [Kernel("test", TEST_KERNEL, (1, 1, 1), [result])])
-        self.run_plan("starting the GPU", plan, {})
+        kernel = Kernel("test", TEST_KERNEL, (1, 1, 1), [Buffer(4)])
+        return from_summary(
+            self.ask("grdump", "--json", self.record_trial("starting the GPU", [kernel]))
+        )
+
+    def profile(self, activity: str, kernels: list[Kernel]) -> list[dict[str, Any]]:
+        """Gives what `grrun --profile` says of each kernel."""
+        container = self.folder / "trial.gr"
+        numbered = [replace(kernel, label=str(number)) for number, kernel in enumerate(kernels)]
+        recorded = self.record_trial(activity, numbered)
+        self.call("", "a trial could not be linked", "grlink", "-O0", "-o", container, recorded)
+        return list(self.ask("grrun", "--stats", "--profile", container)["layers"])
 
     def record(self, network: Network, plan: Plan, inputs: Mapping[str, Array]) -> Path:
         commands, manifest, result = (
@@ -150,5 +183,5 @@ class Workspace:
 
 
 def show_progress(activity: str) -> None:
-    if sys.stderr.isatty():
+    if activity and sys.stderr.isatty():
         say(activity)

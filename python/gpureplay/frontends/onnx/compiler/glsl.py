@@ -16,6 +16,7 @@ from tinygrad.uop.ops import Ops, UOp
 from ..values import Sizes
 from . import int64
 from .tensors import CALL_FUNCTION, CALLABLE, WrittenKernel
+from .vectors import number
 
 WORKGROUP_SIZE = 64
 
@@ -134,6 +135,11 @@ def shader(local_size: Sizes, declarations: Sequence[str], body: str) -> str:
     return HEADER.format(*local_size) + "\n".join(declarations) + functions + body
 
 
+def starting_at(source: str, axis: int, first_group: int) -> str:
+    name = f"gl_WorkGroupID[{axis}]"
+    return source.replace(name, f"{name} + {first_group}u") if first_group else source
+
+
 def render_written(info: WrittenKernel, element_types: Sequence[DType]) -> str:
     blocks = [
         storage_block(index, scalar_type(dtype), name, index < info.output_count)
@@ -164,7 +170,8 @@ class Writer:
         for u in uops:
             if u.op in (Ops.LOAD, Ops.STORE):
                 memory = memory_of(u)
-                width = 1 if self.is_packed(memory) or memory.op is not Ops.PARAM else 4
+                is_bytes = self.is_packed(memory) and memory.dtype != dtypes.half
+                width = 1 if is_bytes or memory.op is not Ops.PARAM else 4
                 self.widths[memory] = min(self.widths.get(memory, width), u.src[0].max_numel())
 
     def is_packed(self, memory: UOp) -> bool:
@@ -190,7 +197,7 @@ class Writer:
 
     def declare(self, u: UOp) -> None:
         name = self.names[u] = f"m{len(self.names)}"
-        element = vector_type(self.element_type(u), self.widths.get(u, 1))
+        element = vector_type(self.element_type(u), self.widths.get(u, 1) >> self.is_in_pairs(u))
         if u.op is Ops.PARAM:
             if u.arg.slot in self.slots:
                 binding = self.slots.index(u.arg.slot)
@@ -200,12 +207,26 @@ class Writer:
         else:
             self.lines.append(f"{element} {name}[{u.max_numel()}];")
 
-    def places(self, access: UOp, index: str) -> list[str]:
+    def is_in_pairs(self, memory: UOp) -> bool:
+        """Only halves are packed and also loaded as vectors."""
+        return self.is_packed(memory) and self.widths.get(memory, 1) > 1
+
+    def position(self, access: UOp) -> str:
+        """Counts in the elements of its array, which may be vectors."""
+        index, width = access.src[0].src[1], self.widths[memory_of(access)]
+        factor = number(index.src[1]) if index.op is Ops.MUL else None
+        if factor is not None and factor % width == 0:
+            return f"({self.converted(index.src[0], dtypes.int)} * {factor // width})"
+        return f"({self.converted(index, dtypes.int)} >> {width // 2})"
+
+    def places(self, access: UOp, first: str) -> list[str]:
         """The elements of the array that together hold what is accessed."""
         memory, count = memory_of(access), access.src[0].max_numel()
         name, width = self.names[memory], self.widths[memory]
-        first = index if width == 1 else f"({index} >> {width // 2})"
         positions = [f"{first} + {part}" if part else first for part in range(count // width)]
+        if self.is_in_pairs(memory):
+            words = (".x", ".y") if width == 4 else ("",)
+            return [f"unpackHalf2x16({name}[{at}]{word})" for at in positions for word in words]
         if not self.is_packed(memory):
             return [f"{name}[{position}]" for position in positions]
         bits, each = 8 * memory.dtype.itemsize, 4 // memory.dtype.itemsize
@@ -218,7 +239,7 @@ class Writer:
 
     def load(self, u: UOp) -> None:
         """A guarded load reads element 0 instead of branching, which costs fewer registers."""
-        index = self.converted(u.src[0].src[1], dtypes.int)
+        index = self.position(u)
         gate = self.names[u.src[2]] if len(u.src) > 2 else None
         parts = self.places(u, f"({gate} ? {index} : 0)" if gate else index)
         self.define(u, f"{vector_type(scalar_type(u.dtype), u.max_numel())}({', '.join(parts)})")
@@ -232,7 +253,7 @@ class Writer:
     def store(self, u: UOp) -> None:
         memory, value = memory_of(u), self.names[u.src[1]]
         width = self.widths[memory]
-        places = self.places(u, self.converted(u.src[0].src[1], dtypes.int))
+        places = self.places(u, self.position(u))
         for part, place in enumerate(places):
             lanes = "." + "xyzw"[part * width :][:width] if len(places) > 1 else ""
             element = vector_type(self.element_type(memory), width)

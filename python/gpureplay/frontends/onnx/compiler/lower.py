@@ -4,26 +4,26 @@ import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from tinygrad import Context, Tensor, dtypes
+from tinygrad import Tensor, dtypes
 from tinygrad.device import Buffer as Storage
-from tinygrad.helpers import disable_gc
 from tinygrad.uop.ops import Ops, UOp
 
 from .. import Refusal, first_line
 from ..graph.steps import Origin, Step, needed_for
 from ..limits import LONGEST_NAME, check_job_count
 from ..values import Array, Variable
-from .kernels import compile_kernel, is_narrow
+from .kernels import Function, Scheduling, compiling, is_narrow
 from .layers import stored_values
 from .plan import Buffer, Kernel, Plan
 from .tensors import computed_as, empty, filled, sizes, tensor
 
 WORD_SIZE = 4
-# We place buffers ourselves. A split reduction would hide a gather from tinygrad's rule for them.
-SETTINGS = {"NO_MEMORY_PLANNER": 1, "SPLIT_REDUCEOP": 0, "SPEC": 0}
+# Below this, most of a tensor would be subnormal in float16.
+SMALLEST_FOR_HALVES = 1e-3
 
 
 def label(origins: Sequence[Origin]) -> str:
@@ -52,8 +52,25 @@ def pack(x: Tensor, is_half: bool) -> Tensor:
     return (fields << shifts).sum(1)
 
 
+def with_half_weights(step: Step) -> Step:
+    """Weights that float16 can't reach stay as they are."""
+    if step.op_type not in ("Conv", "ConvTranspose", "Gemm", "MatMul"):
+        return step
+    operands = [
+        x.astype(np.float16)
+        if isinstance(x, np.ndarray)
+        and x.dtype == np.float32
+        and x.size > 1
+        and SMALLEST_FOR_HALVES <= np.abs(x).max() <= np.finfo(np.float16).max
+        else x
+        for x in step.inputs[:2]
+    ]
+    return replace(step, inputs=operands + step.inputs[2:])
+
+
 class Lowering:
-    def __init__(self) -> None:
+    def __init__(self, scheduling: Scheduling) -> None:
+        self.scheduling = scheduling
         self.plan = Plan()
         # Values are kept as UOps, because tinygrad visits every live Tensor when it schedules.
         self.values: dict[Variable, UOp] = {}
@@ -81,21 +98,14 @@ class Lowering:
         for x in arguments:
             self.buffers.setdefault(x, Buffer(x.max_numel() * max(x.dtype.itemsize, WORD_SIZE)))
         buffers = [self.buffers[x] for x in arguments]
-        shader = compile_kernel(
-            ast,
-            frozenset(
-                slot
-                for slot, x in enumerate(arguments)
-                if is_narrow(x) and buffers[slot] in self.packed
-            ),
+        packed = (
+            at for at, x in enumerate(arguments) if is_narrow(x) and buffers[at] in self.packed
         )
+        function = Function(ast, frozenset(packed))
+        shader = self.scheduling.compile(function)
+        bound = [buffers[slot] for slot in shader.slots]
         self.plan.kernels.append(
-            Kernel(
-                label(origins),
-                shader.source,
-                shader.groups,
-                [buffers[slot] for slot in shader.slots],
-            )
+            Kernel(label(origins), shader.source, shader.groups, bound, function)
         )
         check_job_count(len(self.plan.kernels))
 
@@ -112,6 +122,7 @@ class Lowering:
         earlier = [origin for x in step.variable_inputs() for origin in self.origins.get(x, ())]
         origins = sorted({*earlier, step.origin})
         with blaming(origins):
+            step = with_half_weights(step) if self.scheduling.halves else step
             results = step.apply(lambda variable: Tensor(self.values[variable]))
             kept = {x: result.contiguous() for x, result in results.items() if x in stored}
             if kept:
@@ -160,6 +171,7 @@ def lower(
     steps: Sequence[Step],
     inputs: Mapping[str, Variable],
     outputs: Mapping[str, Variable | Array],
+    scheduling: Scheduling,
     observed: Sequence[Variable] = (),
 ) -> Plan:
     """Observed values follow the outputs. They get kernels of their own, and change no other."""
@@ -167,9 +179,8 @@ def lower(
     computed += [x.rows.count for x in computed if x.rows]
     steps = needed_for(steps, computed)
     stored = stored_values(steps, computed)
-    lowering = Lowering()
-    # Searching for cycles among tinygrad's many small objects would take a third of the time.
-    with Context(**SETTINGS), disable_gc():
+    lowering = Lowering(scheduling)
+    with compiling():
         for name, variable in inputs.items():
             lowering.add_input(name, variable)
         stored -= set(inputs.values())

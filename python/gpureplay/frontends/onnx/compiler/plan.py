@@ -1,6 +1,7 @@
 """A compiled model: kernels, and the buffers that they work on."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..values import Array, Sizes
 
@@ -18,6 +19,8 @@ class Kernel:
     source: str
     groups: Sizes
     buffers: list[Buffer]
+    # What the compiler made it from.
+    function: Any = None
 
 
 @dataclass

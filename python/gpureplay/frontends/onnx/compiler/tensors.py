@@ -1,5 +1,6 @@
 """How values become tinygrad's tensors, and the operations that tinygrad lacks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -68,6 +69,13 @@ def tensor(value: Tensor | Array) -> Tensor:
         return filled(value.shape, value.item() if value.size else 0, dtype)
     stored = np.ascontiguousarray(value, np.float32 if value.dtype == np.float64 else None)
     return Tensor(stored, device=DEVICE).cast(dtype)
+
+
+def stored_as(value: Tensor | Array, order: Sequence[int]) -> Tensor:
+    """A constant lies in memory with its axes in this order, so that a load gets several."""
+    if isinstance(value, Tensor):
+        return value
+    return tensor(value.transpose(order)).permute(np.argsort(order).tolist())
 
 
 def in_memory(x: Tensor) -> Tensor:

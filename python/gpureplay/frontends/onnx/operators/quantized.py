@@ -14,7 +14,7 @@ from .movement import along_axis, repeat_each
 from .recurrent import lstm
 from .reductions import gemm
 from .registry import MICROSOFT, Kind, operator, tinygrad_operator
-from .windows import average_pool, conv
+from .windows import average_pool, conv, filters_last
 
 
 def collapsed(values: Tensor | Array) -> Tensor | Array:
@@ -87,11 +87,12 @@ def quantize_dynamically(x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 @operator(Kind.HEAVY, "ConvInteger")
 def conv_integer(
     x: Tensor,
-    weights: Tensor,
+    weights: Tensor | Array,
     x_zero: Tensor | Array | None = None,
     weights_zero: Tensor | Array | None = None,
     **layout: Any,
 ) -> Tensor:
+    weights = filters_last(weights, layout.get("group", 1))
     return conv(centred(x, x_zero, 1), centred(weights, weights_zero, 0), **layout)
 
 
@@ -126,7 +127,7 @@ def conv_quantized(
     x: Tensor,
     x_scale: Tensor | Array,
     x_zero: Tensor | Array,
-    weights: Tensor,
+    weights: Tensor | Array,
     weights_scale: Tensor | Array,
     weights_zero: Tensor | Array,
     scale: Tensor | Array,

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import sizes
+from ..compiler.tensors import sizes, stored_as, tensor
+from ..values import Array
 from .registry import Kind, borrow, operator
 
 borrow(Kind.REDUCTION, "GlobalAveragePool GlobalMaxPool")
@@ -128,7 +129,7 @@ def einsum(*operands: Tensor, equation: str) -> Tensor:
 @operator(Kind.HEAVY, "Gemm")
 def gemm(
     a: Tensor,
-    b: Tensor,
+    b: Tensor | Array,
     c: Tensor | None = None,
     alpha: float = 1.0,
     beta: float = 1.0,
@@ -138,6 +139,7 @@ def gemm(
     def scaled(x: Tensor, factor: float) -> Tensor:
         return x if factor == 1 else (x.cast(dtypes.float) * factor).cast(x.dtype)
 
+    b = stored_as(b, (1, 0)) if transB else tensor(b)
     product = scaled(
         (a.transpose(-1, -2) if transA and a.ndim > 1 else a) @ (b.T if transB else b), alpha
     )

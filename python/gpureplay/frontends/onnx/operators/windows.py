@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from tinygrad import Tensor
 
-from ..compiler.tensors import filled, sizes, tensor
+from ..compiler.tensors import filled, sizes, stored_as, tensor
 from ..values import Array, Sizes, Unsupported
 from .indexing import pick, scatter
 from .movement import along_axis, pad_with
@@ -95,15 +95,24 @@ def flat_padding(widths: Sequence[tuple[int, int]]) -> list[int]:
     return [width for pair in reversed(widths) for width in pair]
 
 
+def filters_last(weights: Tensor | Array, group: int) -> Tensor:
+    """A thread works on several filters of one group, and loads their weights together."""
+    if isinstance(weights, Tensor):
+        return weights
+    grouped = weights.reshape(group, weights.shape[0] // group, *weights.shape[1:])
+    return stored_as(grouped, (0, *range(2, grouped.ndim), 1)).reshape(weights.shape)
+
+
 @operator(Kind.HEAVY, "Conv")
 def conv(
     x: Tensor,
-    weights: Tensor,
+    weights: Tensor | Array,
     bias: Tensor | None = None,
     group: int = 1,
     kernel_shape: Sequence[int] = (),
     **layout: Any,
 ) -> Tensor:
+    weights = filters_last(weights, group)
     axes = slides(sizes(x)[2:], sizes(weights)[2:], **layout)
     return x.conv2d(
         weights,
