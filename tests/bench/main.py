@@ -8,6 +8,7 @@ from pathlib import Path
 
 import estimate
 import frameworks
+import kernels
 import runtime
 import stacks
 import traces
@@ -32,7 +33,8 @@ def measure_traces(bench: Bench) -> None:
 
 
 PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
-         "v3d": v3d.measure, "estimate": estimate.measure, "frameworks": frameworks.measure}
+         "v3d": v3d.measure, "estimate": estimate.measure,
+         "kernels": kernels.measure, "frameworks": frameworks.measure}
 
 
 def main() -> int:

@@ -65,7 +65,7 @@ timing:
   slices: 1
   merged_lanes: 4 # Arm: a warp's accesses to one line are merged
   tile_threads: 384 # THREAD_FEATURES: 24,576 registers, at 64 for each thread
-  tile_registers: 56 # This and the rest are seen in what Mesa 25.0 compiles.
+  tile_registers: 50 # This and the rest are seen in what Mesa 25.0 compiles.
   groups_in_share: 8
   joins_loads: 1
   hoists_loads: 0

@@ -65,6 +65,7 @@ NETWORKS = [
     recipe("plain", "lenet-5", "digits, opset 11"),
     recipe("plain", "gru-keywords", "keyword spotting, a GRU"),
     recipe("vision", "alexnet", "224x224"),
+    recipe("plain", "alexnet-grouped", "227x227, with groups and LRN, as first published"),
     recipe("vision", "squeezenet-1-1", "224x224"),
     recipe("vision", "resnet-18", "224x224", RESNET_18),
     recipe("vision", "resnet-50", "96x96", "timm/resnet50.a1_in1k"),

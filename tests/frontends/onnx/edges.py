@@ -52,6 +52,17 @@ def check_same(session, inputs, what):
         assert not problem, f"{what}, {output.name}: {problem}"
 
 
+def check_maxima(gpu):
+    """ONNX Runtime keeps a NaN only in some places of a window, so NumPy is the reference."""
+    session_of(gpu, """(float[1, 4, 4] x) => (float[] a, float[] b, float[] c, float[] d) {
+        a = MaxPool<kernel_shape = [4]>(x)  b = GlobalMaxPool(x)
+        c = ReduceMax(x, third)  d = ReduceMin(x, third) }""")
+    x = np.float32([[[-NAN, 1, 2, 3], [-5, INF, NAN, 0], [-INF, -3, -1e-3, -7], [-INF, 2, INF, 0]]])
+    actual = harness.replay({"x": x})
+    for name, reduce in zip("abcd", (np.max, np.max, np.max, np.min)):
+        np.testing.assert_array_equal(actual[name], reduce(x, axis=2, keepdims=True), name)
+
+
 def check_arithmetic(gpu):
     outputs = ", ".join(f"float[] y{number}" for number in range(len(FORMULAS)))
     nodes = " ".join(f"y{number} = {formula}" for number, formula in enumerate(FORMULAS))
@@ -72,7 +83,7 @@ def check_indices(gpu, type_name, nodes, low, high):
 
 
 def check_masks():
-    accuracy = Accuracy([], SimpleNamespace(tolerance=None, steps=None))
+    accuracy = Accuracy([], SimpleNamespace(tolerance=None, steps=None, fp16=False))
     for mask in -1e4, -1e9, np.finfo("f4").min:
         expected = np.float32([mask, 2, mask, mask])
         assert accuracy.compare(expected, expected, np.float32([mask, 2.1, mask, mask]))
@@ -85,6 +96,7 @@ def main(gpu):
     check_masks()
     harness.warm_up()
     check_arithmetic(gpu)
+    check_maxima(gpu)
     for case in INDEXING:
         check_indices(gpu, *case)
 

@@ -58,6 +58,40 @@ def gru_keywords(_):
     return with_weights(text, w=(1, 144, 10), r=(1, 144, 48), b=(1, 288), classes=(12, 48))
 
 
+def alexnet_grouped(_):
+    text = """
+        <ir_version: 7, opset_import: ["": 13]>
+        alexnet (float[1, 3, 227, 227] image) => (float[1, 1000] scores) {
+            c1 = Conv<strides = [4, 4]>(image, w1, b1)
+            r1 = Relu(c1)
+            n1 = LRN<size = 5>(r1)
+            p1 = MaxPool<kernel_shape = [3, 3], strides = [2, 2]>(n1)
+            c2 = Conv<pads = [2, 2, 2, 2], group = 2>(p1, w2, b2)
+            r2 = Relu(c2)
+            n2 = LRN<size = 5>(r2)
+            p2 = MaxPool<kernel_shape = [3, 3], strides = [2, 2]>(n2)
+            c3 = Conv<pads = [1, 1, 1, 1]>(p2, w3, b3)
+            r3 = Relu(c3)
+            c4 = Conv<pads = [1, 1, 1, 1], group = 2>(r3, w4, b4)
+            r4 = Relu(c4)
+            c5 = Conv<pads = [1, 1, 1, 1], group = 2>(r4, w5, b5)
+            r5 = Relu(c5)
+            p5 = MaxPool<kernel_shape = [3, 3], strides = [2, 2]>(r5)
+            row = Flatten(p5)
+            f6 = Gemm<transB = 1>(row, w6, b6)
+            r6 = Relu(f6)
+            f7 = Gemm<transB = 1>(r6, w7, b7)
+            r7 = Relu(f7)
+            f8 = Gemm<transB = 1>(r7, w8, b8)
+            scores = Softmax(f8)
+        }"""
+    layers = [(96, 3, 11, 11), (256, 48, 5, 5), (384, 256, 3, 3), (384, 192, 3, 3), (256, 192, 3, 3),
+              (4096, 9216), (4096, 4096), (1000, 4096)]
+    weights = {f"w{number}": shape for number, shape in enumerate(layers, start=1)}
+    biases = {f"b{number}": shape[:1] for number, shape in enumerate(layers, start=1)}
+    return with_weights(text, **weights, **biases)
+
+
 def mobilenet_v1(_):
     layers, depth = [(32, 3, 3, 2, 1)], 32
     for width in (64, 128, 128, 256, 256, *[512] * 6, 1024, 1024):

@@ -24,6 +24,7 @@ MOST_WASTE = 1.25  # of a padded axis
 MOST_PADDING = 0.07  # of an axis, to fill workgroups
 FINALISTS = 4  # tiles, whose workgroups are compared too
 SHORTEST_WORTH_COMPARING_US = 300
+US_FOR_CODE = 0.06  # that each further operation must save, since it takes time to compile
 SHORT_LOOP = 7  # rounds; it may be unrolled whole
 REPEATED_OPERATIONS = 64  # that a tile may always have outside its loops
 TILE_FOR_ONE_ROUND = 12  # further such operations, for each round of its loops
@@ -113,7 +114,7 @@ def traffic(nest: Nest, schedule: Schedule, access: Access, gpu: Gpu) -> Traffic
     lanes = [at for at, size in enumerate(nest.axes) if size > counts[at]][-1:]
     lanes = [len(nest.axes) + shared_loop(nest)] if schedule.sharing > 1 and not lanes else lanes
     span = sum(abs(access.strides[at]) * counts[at] for at in lanes) * access.element_size
-    overhang = 0 if is_aligned else (elements / loads - 1) * access.element_size / LINE_SIZE
+    overhang = 0 if is_aligned or elements == loads else 1
     merged = min(1 + (gpu.merged_lanes - 1) * span / LINE_SIZE, gpu.merged_lanes) + overhang
     # Threads that are far apart also push each other's lines out of the cache.
     crowding = math.sqrt(min(max(span / (4 * VECTOR_WIDTH), 1), VECTOR_WIDTH))
@@ -172,6 +173,13 @@ def cycles(nest: Nest, schedule: Schedule, gpu: Gpu) -> float:
         threads * thread_accesses / gpu.sustained / gpu.cores,
         max(threads / gpu.resident_threads, 1) * lone,
     )
+
+
+def code_size(nest: Nest, schedule: Schedule) -> int:
+    """In operations. A guarded load takes the compiler as long as several."""
+    guarded = 1 + 2 * any(load.guards for load in nest.loads)
+    products = math.prod(schedule.unrolled) * max(nest.inner_operations, 1) * guarded
+    return math.prod(schedule.sides) * (products + nest.outer_operations)
 
 
 def tiles(nest: Nest) -> Iterator[Sizes]:
@@ -293,7 +301,7 @@ def first_axis(nest: Nest) -> int | None:
 def ranked(nest: Nest, gpu: Gpu) -> list[Schedule]:
     """The best comes first. None has its workgroup yet."""
     costs = {
-        shared: cycles(nest, shared, gpu)
+        shared: cycles(nest, shared, gpu) + code_size(nest, shared) * US_FOR_CODE * gpu.clock_mhz
         for sides in tiles(nest)
         for unrolled in unrollings(nest)
         if math.prod(sides + unrolled) <= MOST_UNROLLED

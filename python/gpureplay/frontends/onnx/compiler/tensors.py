@@ -19,6 +19,8 @@ DEVICE = "WEBGPU"
 CALL_FUNCTION = Ops.THREEFRY
 CALLABLE = ("roundEven", "opaque")
 
+INT32_MAX = 2**31 - 1
+
 # Every float is computed as float32.
 COMPUTED_AS = {
     "bool": dtypes.bool,
@@ -98,6 +100,27 @@ def subtract(a: Tensor, b: Tensor) -> Tensor:
     """
     a, b = a._broadcasted(b)
     return a.alu(Ops.SUB, b)
+
+
+def flip_negatives(bits: Tensor) -> Tensor:
+    return bits ^ ((bits >> 31) & INT32_MAX)
+
+
+def ranks(x: Tensor) -> Tensor:
+    """Integers in the order of the floats, with NaN last. A GPU's own maximum drops a NaN."""
+    if not x.is_floating_point():
+        return x
+    return x.isnan().where(INT32_MAX, flip_negatives(x.bitcast(dtypes.int32)))
+
+
+def from_ranks(ranked: Tensor, dtype: DType) -> Tensor:
+    return flip_negatives(ranked).bitcast(dtype) if dtypes.is_float(dtype) else ranked
+
+
+def largest(x: Tensor, axes: Sequence[int], keepdim: bool = False) -> Tensor:
+    if 0 in x.shape:
+        return x.max(tuple(axes), keepdim)
+    return from_ranks(ranks(x).max(tuple(axes), keepdim), x.dtype)
 
 
 def call_function(name: str, x: Tensor) -> Tensor:

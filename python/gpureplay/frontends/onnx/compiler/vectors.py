@@ -39,4 +39,4 @@ RULES = PatternMatcher([(UPat(Ops.SHRINK, name="access"), count_in_vectors)])
 
 
 def factor_indices(sink: UOp) -> UOp:
-    return graph_rewrite(sink, RULES)
+    return graph_rewrite(sink, RULES, walk=True)

@@ -5,12 +5,17 @@ from collections.abc import Callable
 
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import sizes, stored_as, tensor
+from ..compiler.tensors import largest, sizes, stored_as, tensor
 from ..values import Array
 from .registry import Kind, borrow, operator
 
-borrow(Kind.REDUCTION, "GlobalAveragePool GlobalMaxPool")
+borrow(Kind.REDUCTION, "GlobalAveragePool")
 borrow(Kind.HEAVY, "MatMul")
+
+
+@operator(Kind.REDUCTION, "GlobalMaxPool")
+def global_max_pool(x: Tensor) -> Tensor:
+    return largest(x, range(2, x.ndim), keepdim=True)
 
 
 def mean(x: Tensor, axes: list[int]) -> Tensor:
@@ -40,9 +45,9 @@ add_reduction("ReduceL1", lambda x, axes: x.abs().sum(axes))
 add_reduction("ReduceL2", lambda x, axes: x.float().square().sum(axes).sqrt())
 add_reduction("ReduceLogSum", lambda x, axes: x.sum(axes).log())
 add_reduction("ReduceLogSumExp", log_sum_exp)
-add_reduction("ReduceMax", Tensor.max)
+add_reduction("ReduceMax", largest)
 add_reduction("ReduceMean", mean)
-add_reduction("ReduceMin", Tensor.min)
+add_reduction("ReduceMin", lambda x, axes: -largest(-x, axes) if x.is_floating_point() else x.min(axes))
 add_reduction("ReduceProd", Tensor.prod)
 add_reduction("ReduceSum", Tensor.sum)
 add_reduction("ReduceSumSquare", lambda x, axes: x.square().sum(axes))

@@ -3,16 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from tinygrad import Tensor
 
-from ..compiler.tensors import filled, sizes, stored_as, tensor
+from ..compiler.tensors import filled, from_ranks, ranks, sizes, stored_as, tensor
 from ..values import Array, Sizes, Unsupported
+from . import winograd
 from .indexing import pick, scatter
 from .movement import along_axis, pad_with
 from .registry import Kind, operator
+
+# Products for each element of the input, from which a padded copy costs less than guards do.
+USES_WORTH_PADDING = 48
 
 
 def split_padding(total: int, auto_pad: str) -> tuple[int, int]:
@@ -103,6 +107,14 @@ def filters_last(weights: Tensor | Array, group: int) -> Tensor:
     return stored_as(grouped, (0, *range(2, grouped.ndim), 1)).reshape(weights.shape)
 
 
+def padded_in_memory(x: Tensor, widths: Sequence[tuple[int, int]]) -> Tensor:
+    """Loads from the copy need no guard, and each of its rows starts on a vector's boundary."""
+    *outer, (before, after) = widths
+    width = before + sizes(x)[-1] + after
+    padding = [(0, 0), (0, 0), *outer, (before, after + -width % 4)]
+    return pad_with(x, padding, 0).contiguous()[..., :width]
+
+
 @operator(Kind.HEAVY, "Conv")
 def conv(
     x: Tensor,
@@ -112,16 +124,21 @@ def conv(
     kernel_shape: Sequence[int] = (),
     **layout: Any,
 ) -> Tensor:
-    weights = filters_last(weights, group)
-    axes = slides(sizes(x)[2:], sizes(weights)[2:], **layout)
-    return x.conv2d(
-        weights,
-        bias,
-        group,
-        tuple(axis.stride for axis in axes),
-        tuple(axis.dilation for axis in axes),
-        flat_padding([(axis.before, axis.after) for axis in axes]),
-    )
+    axes = slides(sizes(x)[2:], cast(Sizes, weights.shape[2:]), **layout)
+    strides, dilations = (tuple(axis.stride for axis in axes), tuple(axis.dilation for axis in axes))
+    results = tuple(axis.count for axis in axes)
+    if (
+        isinstance(weights, np.ndarray)
+        and strides == dilations == (1, 1)
+        and winograd.pays(x, weights, group, results)
+    ):
+        result = winograd.convolve(x, weights, group, tuple(axis.before for axis in axes), results)
+        return result if bias is None else result + along_axis(bias, 1, x.ndim)
+    widths = [(axis.before, axis.after) for axis in axes]
+    uses = math.prod(weights.shape[2:]) * weights.shape[0] / group / math.prod(strides)
+    if any(map(any, widths)) and uses >= USES_WORTH_PADDING:
+        x, widths = padded_in_memory(x, widths), [(0, 0)] * len(axes)
+    return x.conv2d(filters_last(weights, group), bias, group, strides, dilations, flat_padding(widths))
 
 
 @operator(Kind.HEAVY, "ConvTranspose")
@@ -204,9 +221,9 @@ def max_pool(
     x: Tensor, storage_order: int = 0, *, output_count: int, **layout: Any
 ) -> list[Tensor]:
     axes = slides(sizes(x)[2:], **layout)
-    seen = windows(x, axes, x.dtype.min)
+    seen = ranks(windows(x, axes, x.dtype.min))
     largest = seen.max(last_axes(axes), keepdim=True)
-    pooled = largest.reshape(seen.shape[: x.ndim])
+    pooled = from_ranks(largest, x.dtype).reshape(seen.shape[: x.ndim])
     if output_count == 1:
         return [pooled]
     plane = math.prod(sizes(x)[2:])

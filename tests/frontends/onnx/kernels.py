@@ -1,0 +1,88 @@
+"""Convolutions and products on awkward sizes, and what --fp16 and --tune do. Usage: kernels.py GPU"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+import numpy as np
+import onnxruntime
+from onnx import numpy_helper, parser
+
+# The input's shape, the weights', the node, and the jobs that it needs.
+CASES = {
+    "uneven tiles": ((1, 37, 7, 7), (53, 37, 1, 1), "Conv", 1),
+    "padded copy": ((1, 5, 13, 11), (22, 5, 5, 3), "Conv<pads = [2, 0, 1, 1], strides = [1, 2]>", 2),
+    "Winograd": ((2, 66, 7, 6), (68, 33, 3, 3), "Conv<pads = [1, 2, 1, 0], group = 2>", 3),
+    "depthwise": ((1, 19, 23, 17), (19, 1, 3, 3), "Conv<pads = [1, 1, 1, 1], group = 19>", 1),
+    "shared sums": ((1, 1536), (20, 1536), "Gemm<transB = 1>", 1),
+    "product": ((3, 29, 40), (40, 47), "MatMul", 1),
+}
+RANDOM = np.random.default_rng(0)
+
+
+def model_of(shape, weights, node, scale=1):
+    text = f"g (float{list(shape)} x) => (float[] y) {{ y = {node}(x, w) }}"
+    model = parser.parse_model(f'<ir_version: 10, opset_import: ["": 20]> {text}')
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    values = RANDOM.normal(0, scale, weights).astype(np.float32)
+    model.graph.initializer.append(numpy_helper.from_array(values, "w"))
+    return model
+
+
+def check(gpu, model, shape, tolerance, *options):
+    """Gives the statistics of a replay."""
+    harness.record(gpu, model, *options)
+    x = RANDOM.normal(0, 1, shape).astype(np.float32)
+    # A NaN must reach exactly the results that depend on it.
+    x.flat[x.size // 3] = np.nan if x.ndim == 4 else 0
+    (expected,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": x})
+    largest = np.nanmax(np.abs(expected))
+    np.testing.assert_allclose(harness.replay({"x": x})["y"], expected, 0, tolerance * largest)
+    x.tofile("x.bin")
+    return json.loads(subprocess.check_output(["grrun", "x.gr", "-i", "x=x.bin", "--stats", "--profile"]))
+
+
+def check_halves(gpu):
+    case = (8, 256), (256, 512), "MatMul"
+    whole = check(gpu, model_of(*case), case[0], 1e-5)["gpu_bytes"]
+    assert whole - check(gpu, model_of(*case), case[0], 2e-3, "--fp16")["gpu_bytes"] == 256 * 512 * 2
+    for scale in 1e5, 1e-7:
+        assert check(gpu, model_of(*case, scale), case[0], 1e-5, "--fp16")["gpu_bytes"] == whole
+
+
+def check_tuning(gpu):
+    shape = 1, 8, 20, 20
+    model, cache = model_of(shape, (12, 8, 1, 1), "Conv"), Path("cache/gpureplay/tuning")
+    plain = check(gpu, model, shape, 1e-5)["layers"][0]["work_ns"]
+    assert not cache.exists()
+    assert check(gpu, model, shape, 1e-5, "--tune")["layers"][0]["work_ns"] <= plain
+    tuned, (kept,) = Path("x.gr").read_bytes(), cache.iterdir()
+    written = kept.stat().st_mtime_ns
+    for damage in None, "junk", "99999\n":
+        if damage:
+            kept.write_text(damage)
+        harness.record(gpu, model, "--tune")
+        assert Path("x.gr").read_bytes() == tuned
+        assert damage or kept.stat().st_mtime_ns == written
+
+
+def check_long_kernel():
+    shape = 1, 512, 32, 32
+    layer = check("mali-g31", model_of(shape, (512, 512, 1, 1), "Conv"), shape, 1e-5)["layers"][0]
+    assert layer["jobs"] > 1 and layer["ns"] / layer["jobs"] < 125e6, layer
+
+
+def main(gpu):
+    for name, (shape, weights, node, jobs) in CASES.items():
+        (layer,) = check(gpu, model_of(shape, weights, node), shape, 1e-5)["layers"]
+        assert (layer["jobs"], layer["spills"]) == (jobs, False), f"{name}: {layer}"
+    check_halves(gpu)
+    if gpu.startswith("mali"):
+        check_tuning(gpu)
+        check_long_kernel()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
