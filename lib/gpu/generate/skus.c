@@ -257,7 +257,7 @@ static void write_timing_constant(struct description *interface, const struct sk
 	const struct sku *like = find_like(interface, sku);
 	struct yamldoc *doc = sku->doc;
 
-	if (like && !yamldoc_get(doc, section(doc, "timing"), key))
+	if (like && !yamldoc_get(doc, optional(sku, "timing"), key))
 		doc = like->doc;
 	fprintf(interface->out, "\t.timing.%s = %" PRIu64 ",\n", key,
 		yamldoc_number(doc, yamldoc_require(doc, section(doc, "timing"), key), 0));
@@ -269,11 +269,12 @@ static void write_timing(struct description *interface, const struct sku *sku)
 {
 	static const char *const keys[] = { "basis", GPU_TIMING(TIMING_KEY) NULL };
 	struct yamldoc *doc = sku->doc;
-	yaml_node_t *timing = section(doc, "timing");
+	yaml_node_t *timing = optional(sku, "timing");
 
-	yamldoc_allow_keys(doc, timing, keys);
+	if (timing)
+		yamldoc_allow_keys(doc, timing, keys);
 	fprintf(interface->out, "\t.timing.basis = \"%s\",\n",
-		yamldoc_string(doc, yamldoc_require(doc, timing, "basis"), ""));
+		yamldoc_string(doc, yamldoc_get(doc, timing, "basis"), "taken from another GPU"));
 	for (const char *const *key = keys + 1; *key; key++)
 		write_timing_constant(interface, sku, *key);
 }

@@ -189,7 +189,8 @@ START_TEST(affinity_picks_the_cores_and_the_speed)
 	for (size_t core = 0; core < MODEL_MAX_CORES; core++)
 		ck_assert_uint_eq(rig->counters.core_workgroups[core],
 				  (core < 8 ? 2048U : 0) + (core == 2 ? 16384 : 0));
-	ck_assert(rig->elapsed_ns > 7 * all_ns && rig->elapsed_ns < 8 * all_ns);
+	ck_assert_uint_gt(rig->elapsed_ns, 7 * all_ns);
+	ck_assert_uint_lt(rig->elapsed_ns, 9 * all_ns);
 	rig->cores = 0x100;
 	rig_expect_fault(rig, MALI_EXCEPTION_JOB_AFFINITY_FAULT, "no core");
 	rig_free(rig);

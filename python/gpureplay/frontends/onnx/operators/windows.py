@@ -125,7 +125,10 @@ def conv(
     **layout: Any,
 ) -> Tensor:
     axes = slides(sizes(x)[2:], cast(Sizes, weights.shape[2:]), **layout)
-    strides, dilations = (tuple(axis.stride for axis in axes), tuple(axis.dilation for axis in axes))
+    strides, dilations = (
+        tuple(axis.stride for axis in axes),
+        tuple(axis.dilation for axis in axes),
+    )
     results = tuple(axis.count for axis in axes)
     if (
         isinstance(weights, np.ndarray)
@@ -138,7 +141,9 @@ def conv(
     uses = math.prod(weights.shape[2:]) * weights.shape[0] / group / math.prod(strides)
     if any(map(any, widths)) and uses >= USES_WORTH_PADDING:
         x, widths = padded_in_memory(x, widths), [(0, 0)] * len(axes)
-    return x.conv2d(filters_last(weights, group), bias, group, strides, dilations, flat_padding(widths))
+    return x.conv2d(
+        filters_last(weights, group), bias, group, strides, dilations, flat_padding(widths)
+    )
 
 
 @operator(Kind.HEAVY, "ConvTranspose")
