@@ -18,6 +18,7 @@ for name in classify classify-v3d; do
 	expect_equal "$name: stores" '[40,40]' "$(layers '.[2:] | map(.stored_bytes)')"
 	expect_equal "$name: layers that load less than the image" 0 \
 		"$(layers '.[:1] | map(select(.loaded_bytes < 3136)) | length')"
+	# shellcheck disable=SC2016 # It is jq's variable.
 	expect_equal "$name: times outside their bounds" 0 "$(layers 'map(select(
 		(.bound_ns | del(.start) | [.[]]) as $bounds |
 		.work_ns < ($bounds | max) or .work_ns > ($bounds | add) + 2 or .ns < .work_ns)) | length')"

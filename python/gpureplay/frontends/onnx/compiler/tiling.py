@@ -1,6 +1,7 @@
 """Applies a schedule to one of tinygrad's kernels."""
 
 import math
+from typing import cast
 
 from tinygrad.codegen.opt import Opt, OptOps
 from tinygrad.codegen.opt.postrange import Scheduler
@@ -12,7 +13,7 @@ from .schedules import VECTOR_WIDTH, Schedule, first_axis, shared_loop
 
 def current(kernel: Scheduler, axis: UOp) -> UOp:
     """Each change to an axis makes a new one with the same name."""
-    return next(x for x in kernel.rngs if x.arg == axis.arg)
+    return cast(UOp, next(x for x in kernel.rngs if x.arg == axis.arg))
 
 
 def apply(kernel: Scheduler, op: OptOps, axis: UOp, amount: int) -> None:

@@ -1,5 +1,7 @@
 """Counts a vector's index in vectors, which saves Mesa a shift for each load."""
 
+from typing import cast
+
 from tinygrad.uop.ops import Ops, PatternMatcher, UOp, UPat, graph_rewrite
 
 
@@ -23,7 +25,7 @@ def divided(u: UOp, width: int) -> UOp | None:
     factor = 1 << factor if u.op is Ops.SHL else factor
     if factor % width:
         return None
-    return u.src[0].alu(Ops.MUL, literal_like(u, factor // width))
+    return cast(UOp, u.src[0].alu(Ops.MUL, literal_like(u, factor // width)))
 
 
 def count_in_vectors(access: UOp) -> UOp | None:
@@ -39,4 +41,4 @@ RULES = PatternMatcher([(UPat(Ops.SHRINK, name="access"), count_in_vectors)])
 
 
 def factor_indices(sink: UOp) -> UOp:
-    return graph_rewrite(sink, RULES, walk=True)
+    return cast(UOp, graph_rewrite(sink, RULES, walk=True))

@@ -69,7 +69,7 @@ def transform_input(x: Tensor, grid: Sizes, before: Sizes) -> Tensor:
     """Gives [16, channels, slots]. The slots are the tiles, and up to three more for alignment."""
     _, channels, height, width = sizes(x)
     slots = -(-math.prod(grid) // 4) * 4
-    names = "CHANNELS HEIGHT WIDTH SLOTS BATCH ROWS COLUMNS TOP LEFT".split()
+    names = "CHANNELS", "HEIGHT", "WIDTH", "SLOTS", "BATCH", "ROWS", "COLUMNS", "TOP", "LEFT"
     values = channels, height, width, slots, *grid, *before
     constants = "".join(f"const int {name} = {value};\n" for name, value in zip(names, values))
     groups = -(-channels * slots // WORKGROUP_SIZE)
