@@ -47,7 +47,7 @@ const char *gr_device_name(const struct gr_device *device);
 /* The device lasts until its networks are closed too. It takes NULL. */
 void gr_device_close(struct gr_device *device);
 
-/* Zero selects each default. A service sets all but the last for itself, and refuses them. */
+/* Zero selects each default. A service refuses the limits, the retries and `note_action`. */
 struct gr_network_options {
 	size_t struct_size;
 	uint64_t memory_cap, time_cap_ns, job_timeout_us; /* These are as in struct gr_options. */
@@ -57,6 +57,8 @@ struct gr_network_options {
 	 */
 	void (*note_retry)(void *context, const struct gr_error *error);
 	void *context;
+	/* Called before each action, with its number in the file, on that thread too. */
+	void (*note_action)(void *context, uint32_t action);
 };
 
 /*

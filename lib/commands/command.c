@@ -53,10 +53,17 @@ static void warn_of_retry(void *context, const struct gr_error *error)
 static bool load(struct command *command, const char *device)
 {
 	const struct gr_options *limits = &command->options.limits;
-	const struct gr_network_options options = { sizeof(options),       limits->memory_cap,
-						    limits->time_cap_ns,   limits->job_timeout_us,
-						    limits->separate_jobs, command->retries,
-						    warn_of_retry,         NULL };
+	const struct gr_network_options options = {
+		.struct_size = sizeof(options),
+		.memory_cap = limits->memory_cap,
+		.time_cap_ns = limits->time_cap_ns,
+		.job_timeout_us = limits->job_timeout_us,
+		.separate_jobs = limits->separate_jobs || command->options.profiles,
+		.retries = command->retries,
+		.note_retry = warn_of_retry,
+		.context = &command->timed.stopwatch,
+		.note_action = command->options.profiles ? stopwatch_note_action : NULL,
+	};
 	byte_array *bytes = &command->container;
 
 	return elf_read_bytes(command->options.request.container, bytes, &command->diag) &&
@@ -127,6 +134,13 @@ static void print_times(const struct command *command, struct json *json)
 	json_number(json, "run_ns", timed->run_ns / runs);
 }
 
+static bool make_profile(struct command *command)
+{
+	return elf_parse(command->name, &command->container, &command->whole, &command->diag) &&
+	       stopwatch_profile(&command->timed.stopwatch, command->name, &command->whole,
+				 &command->profiler, &command->diag);
+}
+
 static bool print_statistics(struct command *command)
 {
 	struct gr_statistics counts = { .struct_size = sizeof(counts) };
@@ -151,6 +165,8 @@ static bool print_statistics(struct command *command)
 	}
 	print_times(command, &json);
 	results_write(&command->results, stdout, &json);
+	if (command->options.profiles)
+		profile_write(&command->profiler.profile, &json);
 	json_end_object(&json);
 	return true;
 }
@@ -160,10 +176,15 @@ int command_run(struct command *command, const char *kind, const char *path)
 	char *device = path ? xasprintf("%s:%s", kind, path) : xstrdup(kind);
 	bool ok = load(command, device) &&
 		  (command->options.self_test ? self_test(command) : replay_with_files(command)) &&
+		  (!command->options.profiles || make_profile(command)) &&
 		  (!command->options.stats || print_statistics(command));
 
 	if (ok && !command->options.stats)
 		results_write(&command->results, stdout, NULL);
+	if (ok && !command->options.stats && command->options.profiles)
+		profile_print(&command->profiler.profile, stdout);
+	player_close(&command->profiler);
+	recording_free(&command->whole);
 	results_free(&command->results);
 	port_files_free(&command->files);
 	timed_network_close(&command->timed);

@@ -16,6 +16,8 @@ struct command {
 	struct gr_device *device;
 	struct timed_network timed;
 	struct results results;
+	struct recording whole; /* These two are only for a profile. */
+	struct player profiler;
 	struct diag diag;
 };
 

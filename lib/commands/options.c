@@ -15,6 +15,7 @@ enum {
 	OPTION_MAX_GPU_MEM,
 	OPTION_JOB_TIMEOUT,
 	OPTION_SEPARATE_JOBS,
+	OPTION_PROFILE,
 	OPTION_SELF_TEST,
 	OPTION_LABELS,
 	OPTION_TOP,
@@ -54,6 +55,8 @@ static const struct argp_option limit_table[] = {
 	  "Refuse a container that needs more (default 4G)", 0 },
 	{ "job-timeout", OPTION_JOB_TIMEOUT, "MS", 0,
 	  "Allow each job this long, in place of the recorded time", 0 },
+	{ "profile", OPTION_PROFILE, NULL, 0,
+	  "Print what each layer costs; with --stats, as part of its JSON", 0 },
 	{ "separate-jobs", OPTION_SEPARATE_JOBS, NULL, 0, "Submit and wait for each job by itself",
 	  0 },
 	{ 0 },
@@ -154,6 +157,9 @@ static error_t parse_limit(int key, char *text, struct argp_state *state)
 	case OPTION_MAX_GPU_MEM:
 		options->limits.memory_cap = tool_memory_cap(state, "--max-gpu-mem", text);
 		break;
+	case OPTION_PROFILE:
+		options->profiles = true;
+		break;
 	case OPTION_SEPARATE_JOBS:
 		options->limits.separate_jobs = true;
 		break;
@@ -209,6 +215,8 @@ void options_check_paths(const struct replay_options *options, const struct argp
 		add_port_file(paths, "--labels", options->results.labels);
 	if (options->results.labels && !options->stats)
 		paths_add(paths, "--labels", "-", PATH_TEXT_OUTPUT, 0);
+	else if (options->profiles && !options->stats)
+		paths_add(paths, "--profile", "-", PATH_TEXT_OUTPUT, 0);
 	paths_add(paths, "the container", options->request.container, PATH_INPUT, 0);
 	ARRAY_FOR_EACH(input, options->request.inputs)
 		paths_add(paths, "-i", input->path, PATH_INPUT, input->port);

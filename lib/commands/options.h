@@ -16,7 +16,7 @@ struct replay_options {
 	struct run_request request;
 	struct gr_options limits;
 	struct results_options results;
-	bool stats, self_test, top_given, tolerance_given;
+	bool stats, profiles, self_test, top_given, tolerance_given;
 };
 
 /* The input of either parser is a struct replay_options. */

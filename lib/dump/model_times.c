@@ -1,6 +1,6 @@
 /* Times a recording's actions by replaying it on the model. */
-#include "dump/dry_run.h"
 #include "dump/timeline.h"
+#include "replay/dry_run.h"
 
 struct stopwatch {
 	const struct model *model;

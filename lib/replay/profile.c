@@ -2,8 +2,11 @@
 
 #include <string.h>
 
-static void add_job(struct profile *profile, size_t entry, uint64_t head, const char *label)
+static void add_job(struct profile *profile, size_t entry, size_t number,
+		    const struct action *action)
 {
+	const char *label = action->label;
+	uint64_t head = action->opcode == GR_OP_RUN_JOB ? action->address : 0;
 	struct layer *last =
 		profile->layers.count ? &profile->layers.items[profile->layers.count - 1] : NULL;
 
@@ -14,7 +17,7 @@ static void add_job(struct profile *profile, size_t entry, uint64_t head, const 
 							    .first_job = profile->jobs.count,
 							    .job_count = 1,
 							    .label = label });
-	ARRAY_PUSH(profile->jobs, (struct profiled_job){ head, profile->layers.count - 1 });
+	ARRAY_PUSH(profile->jobs, (struct profiled_job){ head, number, profile->layers.count - 1 });
 }
 
 static void settle(struct profile *profile, uint64_t now_ns)
@@ -49,12 +52,11 @@ void profile_open(struct profile *profile, const struct recording *recording,
 		  const struct gpu_sku *sku, struct model *model)
 {
 	*profile = (struct profile){ .recording = recording, .sku = sku, .model = model };
-	for (size_t entry = 0; entry < recording->entries.count; entry++) {
+	for (size_t entry = 0, number = 0; entry < recording->entries.count; entry++) {
 		ARRAY_FOR_EACH(action, recording->entries.items[entry].actions) {
-			if (action->opcode == GR_OP_RUN_JOB)
-				add_job(profile, entry, action->address, action->label);
-			else if (action->opcode == GR_OP_BEGIN_JOB)
-				add_job(profile, entry, 0, action->label);
+			if (action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_BEGIN_JOB)
+				add_job(profile, entry, number, action);
+			number++;
 		}
 	}
 	model_listen(model, begin_job, profile);

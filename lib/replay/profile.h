@@ -17,17 +17,19 @@ struct layer {
 	struct job_cost cost;
 };
 
+struct profiled_job {
+	uint64_t head;
+	size_t action, layer;
+};
+
 /* A layer keeps the figures of its last run. */
 struct profile {
 	const struct recording *recording;
 	const struct gpu_sku *sku;
 	struct model *model;
+	bool is_measured; /* The layers' `ns` are from a real device. */
 	ARRAY(struct layer) layers;
-	ARRAY(struct profiled_job {
-		uint64_t head;
-		size_t layer;
-	})
-	jobs;
+	ARRAY(struct profiled_job) jobs;
 	size_t next_job, end_job;
 	struct layer *running;
 	uint64_t since_ns;

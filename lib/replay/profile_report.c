@@ -88,8 +88,12 @@ static void print_entry(const struct profile *profile, const struct layer *total
 
 void profile_print(const struct profile *profile, FILE *stream)
 {
-	fprintf(stream, "Times and DRAM traffic are estimates for %s, %s.\n",
-		gpu_variant_name(profile->sku).text, profile->sku->timing.basis);
+	if (profile->is_measured)
+		fputs("Times are measured, one job at a time. The rest is from the model.\n",
+		      stream);
+	else
+		fprintf(stream, "Times and DRAM traffic are estimates for %s, %s.\n",
+			gpu_variant_name(profile->sku).text, profile->sku->timing.basis);
 	for (size_t entry = 0; entry < profile->recording->entries.count; entry++) {
 		struct layer total = profile_total(profile, entry);
 

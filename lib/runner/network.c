@@ -28,6 +28,7 @@ static bool replay(void *context, uint32_t entry, struct diag *diag)
 	uint64_t start_ns = clock_now_ns(NULL);
 	enum gr_status status = gr_network_run(timed->network, entry);
 
+	stopwatch_stop(&timed->stopwatch);
 	*(entry_is_init(&timed->recording.entries.items[entry]) ? &timed->init_ns
 								: &timed->run_ns) +=
 		clock_now_ns(NULL) - start_ns;
@@ -53,4 +54,5 @@ void timed_network_close(struct timed_network *timed)
 {
 	gr_network_close(timed->network);
 	recording_free(&timed->recording);
+	ARRAY_FREE(timed->stopwatch.action_ns);
 }

@@ -3,7 +3,7 @@
 #define RUNNER_NETWORK_H
 
 #include "gr-device.h"
-#include "replay/vectors.h"
+#include "runner/stopwatch.h"
 
 /* It must not move while it is open. */
 struct timed_network {
@@ -11,6 +11,7 @@ struct timed_network {
 	struct vector_runner runner;
 	struct recording recording; /* This is only an outline. */
 	const char *service;        /* If a service replays, its failures start with this path. */
+	struct stopwatch stopwatch;
 	uint64_t load_ns, init_ns, run_ns; /* These add up, by the clock on the wall. */
 };
 

@@ -31,13 +31,16 @@ enum gr_status local_report(struct gr_network *network, enum gr_status status)
 	return network_refuse(network, fault.reason, fault.port);
 }
 
-static void note_retry(void *context, const struct gr_fault *event)
+static void observe(void *context, const struct gr_fault *event)
 {
 	struct gr_network *network = context;
+	const struct gr_network_options *options = &network->options;
 
-	if (event->status) {
+	if (event->status && options->note_retry) {
 		fail(network, event);
-		network->options.note_retry(network->options.context, gr_last_error());
+		options->note_retry(options->context, gr_last_error());
+	} else if (!event->status && options->note_action) {
+		options->note_action(options->context, event->action);
 	}
 }
 
@@ -46,17 +49,18 @@ static enum gr_status load(struct gr_network *network)
 	const struct gr_network_options *given = &network->options;
 	const struct gr_options options = { sizeof(options), given->memory_cap, given->time_cap_ns,
 					    given->job_timeout_us, given->separate_jobs };
-	const struct gr_supervision supervision = { sizeof(supervision), given->retries,
-						    .observe =
-							    given->note_retry ? note_retry : NULL,
-						    .observer = network };
+	const struct gr_supervision supervision = {
+		sizeof(supervision), given->retries,
+		.observe = given->note_retry || given->note_action ? observe : NULL,
+		.observer = network
+	};
 	struct gr_summary summary = { .struct_size = sizeof(summary) };
 	enum gr_status status = network->device->kind->init(network, &options);
 
 	if (!status)
 		status = local_report(network, gr_load(network->gr, network->image.bytes.items,
 						       network->image.bytes.count));
-	if (!status && given->retries)
+	if (!status && (given->retries || given->note_action))
 		status = local_report(network, gr_supervise(network->gr, &supervision));
 	if (status)
 		return status;

@@ -71,7 +71,7 @@ static enum gr_status load(struct gr_network *network)
 	const struct gr_network_options *options = &network->options;
 
 	if (options->memory_cap || options->time_cap_ns || options->job_timeout_us ||
-	    options->separate_jobs || options->retries)
+	    options->separate_jobs || options->retries || options->note_action)
 		return device_fail(GR_E_ARGUMENT, 0, remote_path(network->device),
 				   "a service sets its own limits and retries");
 	network->service = gr_service_open(remote_path(network->device));

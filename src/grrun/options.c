@@ -10,7 +10,6 @@ enum {
 	OPTION_THREADS,
 	OPTION_REFERENCE,
 	OPTION_STRICT_CACHES,
-	OPTION_PROFILE,
 };
 
 enum {
@@ -20,8 +19,6 @@ enum {
 static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "The model:", 1 },
 	{ "gpu", OPTION_GPU, "GPU", 0, "Which GPU to model (default: the container's target)", 1 },
-	{ "profile", OPTION_PROFILE, NULL, 0,
-	  "Print what each layer costs; with --stats, as part of its JSON", 1 },
 	{ "timing-seed", OPTION_TIMING_SEED, "N", 0, "Seed for how long the GPU's steps take", 1 },
 	{ "page-seed", OPTION_PAGE_SEED, "N", 0, "Seed for the order of physical pages", 1 },
 	{ "threads", OPTION_THREADS, "N", 0, "Host threads (default: one per processor)", 1 },
@@ -41,8 +38,6 @@ static void check_paths(const struct options *options, const struct argp_state *
 	paths_add(&paths, "--restore", control->restore, PATH_INPUT, "=checkpoint");
 	paths_add(&paths, "--save-checkpoint", control->save, PATH_BINARY_OUTPUT, "=checkpoint");
 	paths_add(&paths, "--dump-memory", control->dump, PATH_BINARY_OUTPUT, 0);
-	if (control->profiles && !options->replay.stats && !options->replay.results.labels)
-		paths_add(&paths, "--profile", "-", PATH_TEXT_OUTPUT, 0);
 	options_check_paths(&options->replay, state, &paths);
 }
 
@@ -59,8 +54,8 @@ static void check_options(const struct options *options, const struct argp_state
 	    control->last_job)
 		tool_usage_error(state,
 				 "--labels and --expect need a whole run on your own inputs");
-	if (control->profiles && (control->injections.count || control->requests.count ||
-				  control->restore || control->last_job))
+	if (options->replay.profiles && (control->injections.count || control->requests.count ||
+					 control->restore || control->last_job))
 		tool_usage_error(state, "--profile needs an undisturbed run; drop the options that "
 					"inject, stop, preempt or restore");
 	if (options->replay.request.outputs.count && control->last_job)
@@ -96,9 +91,6 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case OPTION_STRICT_CACHES:
 		player->platform.model.strict_caches = true;
 		break;
-	case OPTION_PROFILE:
-		options->control.profiles = true;
-		break;
 	case OPTION_REFERENCE:
 		player->platform.model.reference_engine = true;
 		break;
@@ -123,6 +115,7 @@ static void connect_options(struct options *options)
 		if (files[i])
 			ARRAY_PUSH(request->other_files, files[i]);
 	request->restores_checkpoint = control->restore;
+	control->profiles = options->replay.profiles;
 	control->player.runtime = options->replay.limits;
 	control->player.runtime.separate_jobs |= control->last_job != 0;
 }

@@ -1,6 +1,7 @@
 # Sourced by the tests of ports/drm on our own render node.
 # shellcheck shell=bash source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
+need_command jq
 PATH=$top_builddir/examples:$top_builddir/tests/gr:$PATH
 
 # Uses net.gro, a recording of the example classifier.
@@ -17,6 +18,15 @@ check_port() {
 		rm actual
 	done
 	hosted net.gr
+
+	# A profile has the model's counts, and times that fit in the measured run.
+	local counts='[.layers[] | [.name, .instructions, .loaded_bytes]]'
+	run_only grdrm net.gr --input-dir . --profile --stats >stats
+	expect_equal "the profile's counts" "$(grrun net.gr --input-dir . --profile --stats | jq -c "$counts")" \
+		"$(jq -c "$counts" stats)"
+	jq -e '([.layers[].ns] | min > 0) and ([.layers[].ns] | add) <= .run_ns' stats
+	run_only grdrm net.gr --input-dir . --profile >table
+	expect_match '^Times are measured' table
 
 	# Two at once share the node's addresses, so at most one has the recorded ones.
 	# shellcheck disable=SC2016 # for the inner shell

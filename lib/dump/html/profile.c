@@ -1,6 +1,6 @@
 /* A table of what each layer costs. */
-#include "dump/dry_run.h"
 #include "dump/html/page.h"
+#include "replay/dry_run.h"
 
 enum {
 	MOST_ROWS = 2000
@@ -55,11 +55,8 @@ static void write_entries(FILE *stream, const struct profile *profile)
 void page_profile(const struct report *report)
 {
 	struct player player;
-	bool ok = dry_run_open(&player, report->recording, false);
+	bool ok = dry_run_profile(&player, report->recording);
 
-	if (ok)
-		player_start_profile(&player, report->recording);
-	ok = ok && dry_run(&player, report->recording);
 	fputs("<h2 id=\"profile\">Layers</h2>\n", report->stream);
 	if (ok)
 		write_entries(report->stream, &player.profile);

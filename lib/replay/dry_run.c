@@ -1,4 +1,4 @@
-#include "dump/dry_run.h"
+#include "replay/dry_run.h"
 
 #include "base/bytes.h"
 #include "base/limits.h"
@@ -30,4 +30,12 @@ bool dry_run(struct player *player, const struct recording *recording)
 		ok = player_replay(player, i, &ignored);
 	free(zeros);
 	return ok;
+}
+
+bool dry_run_profile(struct player *player, const struct recording *recording)
+{
+	if (!dry_run_open(player, recording, false))
+		return false;
+	player_start_profile(player, recording);
+	return dry_run(player, recording);
 }
