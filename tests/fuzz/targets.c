@@ -55,6 +55,7 @@ void fuzz_report(void)
 {
 	printf("{\"refused\": %" PRIu64 ", \"read\": %" PRIu64 ", \"used\": %" PRIu64 "}\n",
 	       depth_counts[FUZZ_REFUSED], depth_counts[FUZZ_READ], depth_counts[FUZZ_USED]);
+	fflush(stdout);
 }
 
 void fuzz_require(bool holds, const char *property, const char *detail)
