@@ -24,8 +24,10 @@ from . import glsl, nest, schedules, tiling
 from .gpu import Gpu
 from .order import reorder
 from .plan import Kernel, Plan
+from .ranking import ranked
 from .tensors import DEVICE, WrittenKernel
 from .vectors import factor_indices
+from .workgroups import with_workgroup
 
 TARGET = glsl.Target(TargetName(DEVICE))
 # panfrost allows 500 ms. This leaves room for a variant with fewer cores, and for our error.
@@ -85,11 +87,9 @@ def compile_kernel(function: Function, gpu: Gpu, rank: int) -> Shader:
     def tile(kernel: Scheduler) -> Scheduler:
         nonlocal cycles
         described = nest.describe(kernel)
-        choices.extend(schedules.ranked(described, gpu))
+        choices.extend(ranked(described, gpu))
         cycles = schedules.cycles(described, choices[rank], gpu)
-        return tiling.tile(
-            kernel, described, schedules.with_workgroup(described, choices[rank], gpu)
-        )
+        return tiling.tile(kernel, described, with_workgroup(described, choices[rank], gpu))
 
     if isinstance(ast.arg, WrittenKernel):
         source = glsl.render_written(ast.arg, [buffer.dtype for buffer in ast.src])

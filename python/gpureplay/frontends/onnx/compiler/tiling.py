@@ -8,7 +8,8 @@ from tinygrad.codegen.opt.postrange import Scheduler
 from tinygrad.uop.ops import AxisType, Ops, UOp, graph_rewrite, remove_all_tags
 
 from .nest import Nest, length
-from .schedules import VECTOR_WIDTH, Schedule, first_axis, shared_loop
+from .schedules import VECTOR_WIDTH, Schedule, shared_loop
+from .workgroups import first_axis
 
 
 def current(kernel: Scheduler, axis: UOp) -> UOp:

@@ -1,0 +1,78 @@
+"""Chooses a schedule's workgroup, and the order of its workgroups."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from ..values import Sizes
+from .glsl import WORKGROUP_SIZE
+from .gpu import Gpu
+from .nest import Access, Nest
+from .schedules import Schedule, tile_counts
+
+MOST_PADDING = 0.07  # of an axis, to fill workgroups
+
+
+def workgroups(counts: Sizes, room: int, may_pad: bool) -> Iterator[Sizes]:
+    """Up to three axes have several threads."""
+    if not counts:
+        yield ()
+        return
+    for lanes in range(1, min(counts[-1], room) + 1):
+        padding = -counts[-1] % lanes
+        if padding and (not may_pad or lanes < 4 or padding > counts[-1] * MOST_PADDING):
+            continue
+        for outer in workgroups(counts[:-1], room // lanes, may_pad):
+            if sum(x > 1 for x in outer) + (lanes > 1) <= 3:
+                yield (*outer, lanes)
+
+
+@cache
+def best_workgroup(nest: Nest, schedule: Schedule, gpu: Gpu) -> tuple[float, Sizes]:
+    """Warps should be full, and have neighbours on the inner axis; and no core should idle.
+
+    The number is the factor by which the workgroup falls short of that.
+    """
+    counts, room = tile_counts(nest, schedule), WORKGROUP_SIZE // schedule.sharing
+    threads = math.prod(counts) * schedule.sharing
+    inner = max((at for at, count in enumerate(counts) if count > 1), default=None)
+
+    def bytes_for_each_thread(workgroup: Sizes) -> float:
+        sides = [lanes * side for lanes, side in zip(workgroup, schedule.sides)]
+        shared = (
+            math.prod(side for side, stride in zip(sides, load.strides) if stride)
+            * load.element_size
+            for load in nest.loads
+        )
+        return sum(shared) / math.prod(workgroup)
+
+    def waste(workgroup: Sizes) -> tuple[float, int]:
+        size = math.prod(workgroup) * schedule.sharing
+        groups = math.prod(-(-count // lanes) for count, lanes in zip(counts, workgroup))
+        shares = -(-groups // gpu.groups_in_share)
+        busiest = min(-(-shares // gpu.cores) * gpu.groups_in_share, groups)
+        lanes = busiest * gpu.cores * -(-size // gpu.warp_width) * gpu.warp_width
+        neighbours = gpu.merged_lanes if inner is None else min(workgroup[inner], gpu.merged_lanes)
+        scattered = 1 + (gpu.merged_lanes / neighbours - 1) / 8
+        unshared = 1 + bytes_for_each_thread(workgroup) / alone / 8
+        return round(lanes / threads * scattered * unshared, 2), -size
+
+    alone = max(bytes_for_each_thread((1,) * len(counts)), 1)
+    chosen = min(workgroups(counts, room, schedule.sharing == 1), key=waste)
+    return waste(chosen)[0], chosen
+
+
+def with_workgroup(nest: Nest, schedule: Schedule, gpu: Gpu) -> Schedule:
+    return replace(schedule, workgroup=best_workgroup(nest, replace(schedule, unrolled=()), gpu)[1])
+
+
+def first_axis(nest: Nest) -> int | None:
+    """Workgroups that run together should differ in an axis that the largest operand lacks."""
+
+    def size(load: Access) -> int:
+        return math.prod(n for n, stride in zip(nest.axes + nest.loops, load.strides) if stride)
+
+    largest = max(nest.loads, key=size, default=None)
+    lacking = [at for at in range(len(nest.axes)) if largest and not largest.strides[at]]
+    return lacking[-1] if lacking and nest.is_plain else None
