@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "recording/operands.h"
+
 static void add_job(struct profile *profile, size_t entry, size_t number,
 		    const struct action *action)
 {
@@ -54,7 +56,7 @@ void profile_open(struct profile *profile, const struct recording *recording,
 	*profile = (struct profile){ .recording = recording, .sku = sku, .model = model };
 	for (size_t entry = 0, number = 0; entry < recording->entries.count; entry++) {
 		ARRAY_FOR_EACH(action, recording->entries.items[entry].actions) {
-			if (action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_BEGIN_JOB)
+			if (action_is_job(action))
 				add_job(profile, entry, number, action);
 			number++;
 		}

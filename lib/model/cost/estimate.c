@@ -3,12 +3,9 @@
 #include <math.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 #include "base/round.h"
 #include "model/engine/fp.h"
-
-enum {
-	NS_PER_US = 1000
-};
 
 /* A job's counts, with the rates of its sample multiplied out. */
 struct job {
@@ -140,15 +137,17 @@ uint64_t estimate_job(const struct gpu_sku *sku, const struct job_work *work,
 		[BOUND_MEMORY] = memory_cycles(&job),
 		[BOUND_LATENCY] = fmax(latency_cycles(&job), (double)longest_cycles),
 	};
-	uint64_t ns = estimate_ns(sku, (uint64_t)ceil(combine(cycles)));
+	struct job_cost cost = {
+		.work = *work,
+		.memory_bytes =
+			(uint64_t)(job.memory_bytes[ACCESS_LOAD] + job.memory_bytes[ACCESS_STORE]),
+		.ns = estimate_ns(sku, (uint64_t)ceil(combine(cycles))),
+		.bound_ns[BOUND_START] = sku->timing.start_ns,
+	};
 
-	work_add(&sum->work, work, 1, 1);
-	sum->memory_bytes +=
-		(uint64_t)(job.memory_bytes[ACCESS_LOAD] + job.memory_bytes[ACCESS_STORE]);
-	sum->ns += ns;
-	sum->bound_ns[BOUND_START] += sku->timing.start_ns;
 	for (unsigned bound = BOUND_ARITHMETIC; bound < BOUND_COUNT; bound++)
-		sum->bound_ns[bound] += estimate_ns(sku, (uint64_t)cycles[bound]);
+		cost.bound_ns[bound] = estimate_ns(sku, (uint64_t)cycles[bound]);
+	cost_add(sum, &cost);
 	fesetenv(&callers);
-	return ns;
+	return cost.ns;
 }

@@ -7,7 +7,7 @@
 /* A warp is the threads that issue together: a quad or more on Mali, and a batch on V3D. */
 struct job_work {
 	/* These are summed over threads. Spills count as loads and stores too. */
-	uint64_t instructions, loaded_bytes, stored_bytes, spilled_bytes, shared_bytes;
+	uint64_t instructions, loaded_bytes, stored_bytes, spilled_bytes;
 	/* These are summed over warps. A lookup reads a uniform buffer, an image or a texture. */
 	uint64_t issues, loads, stores, lookups, waits;
 	uint64_t unmeasured_spills; /* These warps spill, but nothing tells which accesses do it. */
@@ -41,7 +41,6 @@ static inline void work_add(struct job_work *sum, const struct job_work *each, u
 	sum->loaded_bytes += each->loaded_bytes * threads;
 	sum->stored_bytes += each->stored_bytes * threads;
 	sum->spilled_bytes += each->spilled_bytes * threads;
-	sum->shared_bytes += each->shared_bytes * threads;
 	sum->issues += each->issues * warps;
 	sum->loads += each->loads * warps;
 	sum->stores += each->stores * warps;

@@ -5,7 +5,7 @@
 #ifndef MODEL_ENGINE_SIMT_BATCH_H
 #define MODEL_ENGINE_SIMT_BATCH_H
 
-#include "model/cost/sample.h"
+#include "model/cost/estimate.h"
 #include "model/engine/memory.h"
 
 enum {
@@ -50,8 +50,9 @@ enum {
 
 /* What a job's descriptors give its shader. */
 struct bindings {
+	const struct gpu_sku *sku;
 	unsigned warp_width;
-	uint64_t start_ns, clock_mhz;
+	uint64_t start_ns;
 	void *tables; /* The instruction set keeps its buffers, textures and so on here. */
 	uint64_t uniforms_address, uniform_count;
 	uint32_t uniforms[MAX_UNIFORM_WORDS];

@@ -186,8 +186,7 @@ void *dispatch_new(const struct instruction_set *isa, const struct gpu_sku *sku,
 		dispatch->kernels = simt_choose_kernels(options->portable_vectors);
 	dispatch->grid.run_block = dispatch->kernels ? steps_run : isa->interpret;
 	dispatch->grid.bindings.warp_width = sku->warp_width;
-	dispatch->grid.timing = &sku->timing;
-	dispatch->grid.bindings.clock_mhz = sku->timing.clock_mhz;
+	dispatch->grid.bindings.sku = sku;
 	dispatch->grid.bindings.tables = xcalloc(1, isa->tables_size);
 	dispatch->worker_count = MIN(threads, MAX_WORKERS);
 	dispatch->pool = pool_new(work, dispatch);

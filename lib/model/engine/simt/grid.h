@@ -36,7 +36,6 @@ struct grid {
 	uint8_t cores[MODEL_MAX_CORES];
 	uint64_t task_groups, task_count, stream_count;
 	unsigned task_batches;
-	const struct gpu_timing *timing;
 	struct access_sample sample;
 	uint64_t first_sampled_task;
 	struct row local_ids[MAX_TASK_BATCHES][3];

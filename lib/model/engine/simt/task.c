@@ -101,7 +101,7 @@ static inline void count_work(struct task *task, struct task_batch *batch,
 	else
 		work_add(&task->work, &block->cost.work, (unsigned)__builtin_popcountll(lanes),
 			 count_warps(lanes, width));
-	estimate_advance(&batch->clock, task->grid->timing, &block->cost);
+	estimate_advance(&batch->clock, &task->grid->bindings.sku->timing, &block->cost);
 }
 
 static inline bool run_strand(struct task *task, struct task_batch *batch)

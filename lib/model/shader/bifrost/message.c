@@ -244,7 +244,7 @@ bool message_send(struct message *message)
 	case MALI_OP_LD_GCLK:
 		answer(message,
 		       message->batch->bindings->start_ns +
-			       message->batch->cycles * 1000 / message->batch->bindings->clock_mhz);
+			       estimate_ns(message->batch->bindings->sku, message->batch->cycles));
 		return true;
 	case MALI_OP_TEXC:
 	case MALI_OP_TEXS_2D:

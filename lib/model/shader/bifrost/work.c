@@ -31,7 +31,6 @@ static bool count_message(struct job_work *work, const struct mali_instruction *
 	*(is_load ? &work->loaded_bytes : &work->stored_bytes) += size;
 	++*(segment == MALI_SEGMENT_UBO ? &work->lookups : is_load ? &work->loads : &work->stores);
 	work->spilled_bytes += segment == MALI_SEGMENT_TL ? size : 0;
-	work->shared_bytes += segment == MALI_SEGMENT_WLS ? size : 0;
 	return is_load;
 }
 

@@ -21,6 +21,13 @@ def with_weights(text, **shapes):
     return model
 
 
+def with_layers(text, layers):
+    """Each shape is that of the weights wN, which have the bias bN, counting from 1."""
+    weights = {f"w{number}": shape for number, shape in enumerate(layers, start=1)}
+    biases = {f"b{number}": shape[:1] for number, shape in enumerate(layers, start=1)}
+    return with_weights(text, **weights, **biases)
+
+
 def lenet_5(_):
     text = """
         <ir_version: 6, opset_import: ["": 11]>
@@ -40,9 +47,7 @@ def lenet_5(_):
             scores = Softmax(f5)
         }"""
     layers = [(6, 1, 5, 5), (16, 6, 5, 5), (120, 16, 5, 5), (84, 120), (10, 84)]
-    weights = {f"w{number}": shape for number, shape in enumerate(layers, start=1)}
-    biases = {f"b{number}": shape[:1] for number, shape in enumerate(layers, start=1)}
-    return with_weights(text, **weights, **biases)
+    return with_layers(text, layers)
 
 
 def gru_keywords(_):
@@ -87,9 +92,7 @@ def alexnet_grouped(_):
         }"""
     layers = [(96, 3, 11, 11), (256, 48, 5, 5), (384, 256, 3, 3), (384, 192, 3, 3), (256, 192, 3, 3),
               (4096, 9216), (4096, 4096), (1000, 4096)]
-    weights = {f"w{number}": shape for number, shape in enumerate(layers, start=1)}
-    biases = {f"b{number}": shape[:1] for number, shape in enumerate(layers, start=1)}
-    return with_weights(text, **weights, **biases)
+    return with_layers(text, layers)
 
 
 def mobilenet_v1(_):
