@@ -1,6 +1,6 @@
 /*
- * The limits on what the tools read. docs/limits.md states each, with its reason. Those that libgr
- * also enforces are part of the format, and are in gr/format.h.
+ * The limits on what the tools read. docs/reference/limits.md states each, with its reason. Those
+ * that libgr also enforces are part of the format, and are in gr/format.h.
  */
 #ifndef BASE_LIMITS_H
 #define BASE_LIMITS_H

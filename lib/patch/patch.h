@@ -1,5 +1,5 @@
-/* What the steps of retargeting one recording share. docs/guide/retargeting.md explains the rules.
- */
+/* What the steps of retargeting one recording share. docs/reference/retargeting.md explains the
+ * rules. */
 #ifndef PATCH_PATCH_H
 #define PATCH_PATCH_H
 

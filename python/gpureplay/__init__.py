@@ -3,7 +3,7 @@
     net = gpureplay.load("net.gr")
     outputs = net.run({"image": array})
 
-docs/guide/python.md is the manual.
+docs/reference/python.md is the manual.
 """
 
 from importlib import import_module

@@ -173,5 +173,5 @@ timeout 60 grverify schema.xml
 
 # The page of limits names each one.
 grep -oE '\bLIMIT_[A-Z_]+' "$top_srcdir/lib/base/limits.h" | sort -u | while read -r limit; do
-	grep -q "\`${limit#LIMIT_}\`" "$top_srcdir/docs/limits.md" || fail "docs/limits.md lacks $limit"
+	grep -q "\`${limit#LIMIT_}\`" "$top_srcdir/docs/reference/limits.md" || fail "docs/reference/limits.md lacks $limit"
 done

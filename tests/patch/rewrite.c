@@ -181,7 +181,7 @@ static double reciprocal_root(double x)
 	return 1 / sqrt(x);
 }
 
-/* As Mesa writes them for v7. The limits are those that docs/guide/retargeting.md states. */
+/* As Mesa writes them for v7. The limits are those that docs/reference/retargeting.md states. */
 static const struct {
 	const char *code;
 	double (*exact)(double x);

@@ -1,7 +1,7 @@
 /*
  * This folder records a live program. It decides which runs to make, has capture/process make each
  * one, and keeps their traces in a capture. It gives that to capture/lower, and adds runs until
- * the recording passes its checks. docs/guide/capture.md explains the runs.
+ * the recording passes its checks. docs/internals/capture.md explains the runs.
  */
 #ifndef CAPTURE_LIVE_LIVE_H
 #define CAPTURE_LIVE_LIVE_H

@@ -1,4 +1,4 @@
-"""Turns results into the table of docs/guide/models.md, and into a line of JSON."""
+"""Turns results into the table of docs/reference/networks.md, and into a line of JSON."""
 
 import json
 

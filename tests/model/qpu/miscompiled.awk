@@ -1,5 +1,5 @@
 # Reads what `V3D_DEBUG=qpu shaderrun --verbose` prints, and names each seed whose code shows the fault
-# in Mesa's register spilling that docs/guide/mesa.md describes.
+# in Mesa's register spilling that docs/reference/mesa.md describes.
 
 # Remembers the registers that a conditional write has left partly stale: those whose last whole
 # value has been read, or lies before a branch.

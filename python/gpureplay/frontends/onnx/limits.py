@@ -1,4 +1,4 @@
-"""What keeps a small file from taking all the memory or time. docs/limits.md states each limit."""
+"""What keeps a small file from taking all the memory or time. See docs/reference/limits.md."""
 
 import math
 import resource

@@ -1,4 +1,4 @@
-/* Imports a trace made by Park and Lin's patched kbase driver. docs/guide/kbase.md describes it. */
+/* Imports a trace made by Park and Lin's patched kbase driver. See docs/reference/kbase.md. */
 #ifndef SRC_GRREC_CAPTURE_IMPORT_KBASE_KBASE_H
 #define SRC_GRREC_CAPTURE_IMPORT_KBASE_KBASE_H
 

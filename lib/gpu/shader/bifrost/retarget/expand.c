@@ -1,4 +1,4 @@
-/* Equivalents of instructions that only some GPUs have. docs/guide/retargeting.md gives their
+/* Equivalents of instructions that only some GPUs have. docs/reference/retargeting.md gives their
  * errors. */
 #include <string.h>
 

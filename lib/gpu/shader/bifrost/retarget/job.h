@@ -1,4 +1,4 @@
-/* Converting one compute job. docs/guide/retargeting.md has the source of each fact. */
+/* Converting one compute job. docs/reference/retargeting.md has the source of each fact. */
 #ifndef GPU_SHADER_BIFROST_RETARGET_JOB_H
 #define GPU_SHADER_BIFROST_RETARGET_JOB_H
 
