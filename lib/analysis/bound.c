@@ -204,6 +204,11 @@ static bool visit_actions(struct bounder *bounder, footprint_array *footprints, 
 		if (ok && walk->job_length && !walk->decoded)
 			ok = diag_fail(diag, "%s: %s", walk_job_name(walk).text,
 				       walk->problem.text);
+		if (ok && walk->chain.is_steered)
+			ok = diag_fail(diag,
+				       "%s: it goes by values that it loads, so what it "
+				       "touches is not known",
+				       walk_job_name(walk).text);
 		if (ok && walk->action_number >= bracket_end &&
 		    activity_is_busy(&activity, GPU_UNIT_JOB))
 			ok = diag_fail(diag, "action %zu: a job runs outside begin-job and end-job",

@@ -24,6 +24,7 @@ struct gpu_pointer {
 	bool is_table;     /* The GPU only reads this data, and the textures that it lists. */
 	bool holds_texels; /* This table is itself a texture, which some shaders store into. */
 	bool is_pushed;    /* These uniforms are operands of the shader's instructions. */
+	bool is_stored_to; /* The job itself writes there, with no shader. */
 	size_t job;
 	/* Adding `n << shift` to the pointer at `place` moves the target by n bytes. */
 	uint64_t place; /* This is 0 for one of the job's words, which are in registers. */
@@ -51,6 +52,8 @@ struct gpu_chain {
 	ARRAY(struct gpu_job) jobs;
 	ARRAY(struct gpu_pointer) pointers; /* A descriptor comes before the pointers in it. */
 	bool endless;                       /* The chain has no end, so reading it failed. */
+	/* It goes by values that it loads, so on other data it may have other jobs and pointers. */
+	bool is_steered;
 };
 
 typedef ARRAY(uint64_t) gpu_words;

@@ -64,6 +64,9 @@ static bool is_certain(struct linter *linter, size_t job, struct ranges *basis)
 		if (leads_there && pointer->place)
 			ranges_add(basis, pointer->place,
 				   linter->recording->sku->interface->pointer_size);
+		if (chain->is_steered && pointer->kind == GPU_TARGET_UNIFORMS &&
+		    pointer->job <= job && !chain->jobs.items[pointer->job].shader)
+			ranges_add(basis, pointer->target, pointer->size);
 	}
 	return !uncertain_bytes_touch(&linter->uncertain, &linter->walk, job, basis) &&
 	       (!found || !found->type ||
@@ -161,6 +164,16 @@ static void check_shader(struct linter *linter, const struct gpu_pointer *pointe
 	report(linter, &problem);
 }
 
+static void check_store(struct linter *linter, const struct gpu_pointer *pointer)
+{
+	if (regions_find(&linter->recording->mappings, pointer->target)->access & GR_ACCESS_WRITE)
+		return;
+	struct problem problem = pointer_problem(linter, &rule_pointer_unmapped, pointer,
+						 "is not mapped for writing");
+
+	report(linter, &problem);
+}
+
 /* Whether the GPU follows a pointer for the job itself. It follows the rest if the shader asks. */
 static bool is_always_followed(const struct gpu_job *job, const struct gpu_pointer *descriptor,
 			       const struct gpu_pointer *pointer)
@@ -193,6 +206,8 @@ static bool check_job(struct linter *linter, const struct gpu_pointer *pointers,
 			report(linter, &problem);
 		} else if (pointer->kind == GPU_TARGET_SHADER) {
 			check_shader(linter, pointer);
+		} else if (pointer->is_stored_to) {
+			check_store(linter, pointer);
 		}
 	}
 	return unmapped;

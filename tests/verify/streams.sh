@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/support/crafted.bash"
 
 readonly code=0x1000000 data=0x1001000 inner=0x1000800
-readonly not_equal=3 always=6
+readonly equal=2 not_equal=3 always=6
 
 # Each prints an instruction, as Mesa's genxml/v10.xml lays it out.
 instruction() { # opcode, target, source, data, the low bits
@@ -52,7 +52,13 @@ grdump -d sum.gr >listing
 expect_match '0x0*1000810 .* BRANCH' listing
 
 expect_refused 'never ends: it loops' "$(move32 0 0; branch 0 $always -1)"
-expect_refused 'never ends: it waits for a count' "$(move 0 $data; move32 2 7; instruction 39 0 0 2 $((1 << 28)))"
+wait_for_count() { move 0 "$1"; move32 2 7; instruction 39 0 0 2 $((1 << 28)); }
+expect_refused 'never ends: it waits for a count' "$(wait_for_count $inner)"
+# The caller's input may be that count.
+recording "$(wait_for_count $data)" >waits.xml
+expect_findings 'warning chain-endless' waits.xml
+recording "$(move 0 $inner; move32 2 1; store 2 0 0)" | sed '0,/"rw"/s//"r"/' >read-only.xml
+expect_failure 1 'stored value at 0x1000800 is not mapped for writing' grverify read-only.xml
 expect_refused 'reads r2, which the stream has not set' "$(move 0 $data; store 2 0 0)"
 expect_refused 'stored value at 0x2000000' "$(move 0 0x2000000; move32 2 1; store 2 0 0)"
 expect_refused 'branches out of its stream' "$(move32 0 0; branch 0 $always 9)"
@@ -72,3 +78,16 @@ expect_failure 1 'MCU_CONTROL' grverify register.xml
 recording "$(move 0 $data; load 2 0 0; settle; branch 2 $not_equal -1; store 2 0 0x40; settle)" |
 	grlink -o spin.gr -
 expect_failure 1 'timeout' grrun spin.gr -i in=in.bin -O out=out.bin
+
+# On the verifier's zeros, none of these reads the 42. The optimiser must keep it all the same.
+expect_42() { # the input, as printf writes it; a stream that leaves its result in r2
+	recording "$2$(settle; store 2 0 0x40; settle)" 2a000000 | grlink -O2 -o steered.gr -
+	printf '%b' "$1" >in.bin
+	grrun steered.gr -i in=in.bin -O out=out.bin
+	expect_equal "the word that the input leads to" 42 "$(od -An -tu4 out.bin | xargs)"
+}
+take_input=$(move 0 $data; move 4 $inner; load 2 0 0; settle)
+expect_42 '\01\0\0\0' "$take_input$(add 3 2 0; branch 3 $equal 1; load 2 4 0)"
+expect_42 '\0\010\0\0' "$take_input$(add 4 2 $code; load 2 4 0)"
+# The input becomes the low half of the fifth instruction after it, which is then a load's address.
+expect_42 '\0\010\0\0' "$take_input$(add 2 2 $code; move 4 $code; store 2 4 64; settle; move 4 0; load 2 4 0)"

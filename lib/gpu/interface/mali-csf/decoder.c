@@ -21,8 +21,8 @@ struct follower {
 	struct csf_queue queue;
 	/* Each register was set from this instruction or word. It is 0 if the stream has not. */
 	uint64_t places[CSF_REGISTERS];
-	bool is_loaded[CSF_REGISTERS];
-	uint64_t address;       /* The present instruction is here. */
+	bool is_loaded[CSF_REGISTERS]; /* It was loaded, or computed from one that was. */
+	uint64_t address;              /* The present instruction is here. */
 	struct keymap *visited; /* Unless it is NULL, this gets each instruction by its address. */
 	/* A queue that comes back to this state, having stored nothing, will do so for ever. */
 	struct csf_queue landmark;
@@ -71,6 +71,8 @@ static bool store(struct follower *follower, const struct csf_effect *effect, ui
 {
 	add_pointer(follower, "stored value", GPU_TARGET_DATA, place_of_address(follower, effect),
 		    address, effect->size);
+	if (address)
+		mali_last_pointer(&follower->walk)->is_stored_to = true;
 	follower->landmark.depth = 0;
 	return csf_overlay_store(&follower->overlay, address, effect->size, value) ||
 	       missing(follower, "stored value", address);
@@ -116,8 +118,10 @@ static bool use_sync(struct follower *follower, const struct csf_effect *effect)
 		return false;
 	if (effect->kind != CSF_EFFECT_SYNC_WAIT)
 		return store(follower, effect, effect->address, csf_new_count(effect, count));
-	return csf_wait_is_over(effect, count) ||
-	       never_ends(follower, "it waits for a count, and no other queue runs");
+	if (csf_wait_is_over(effect, count))
+		return true;
+	follower->walk.chain->is_steered = true;
+	return never_ends(follower, "it waits for a count, and no other queue runs");
 }
 
 /* An indirect dispatch has no sizes until it runs, since an earlier job may write them. */
@@ -125,6 +129,8 @@ static bool read_dispatch(struct follower *follower, const struct csf_effect *ef
 {
 	struct valhall_dispatch dispatch = csf_dispatch(&follower->queue, effect, follower->places);
 
+	for (unsigned i = 0; i < CSF_PASSED_ATTRIBUTE_OFFSET; i++)
+		follower->walk.chain->is_steered |= follower->is_loaded[effect->passed.items[i]];
 	for (unsigned axis = 0; axis < 3; axis++)
 		if (follower->is_loaded[effect->passed.items[CSF_PASSED_GROUPS + axis]])
 			dispatch.groups[axis] = 0;
@@ -190,6 +196,28 @@ static bool check_progress(struct follower *follower)
 	return true;
 }
 
+/* Arithmetic passes a loaded value on. Any other use of one decides what the stream does. */
+static void note_origins(struct follower *follower, const struct csf_effect *effect)
+{
+	bool uses_loaded = false;
+
+	ARRAY_FOR_EACH(number, effect->used)
+		uses_loaded |= follower->is_loaded[*number];
+	if (uses_loaded && (effect->kind != CSF_EFFECT_NONE || !effect->set.count))
+		follower->walk.chain->is_steered = true;
+	ARRAY_FOR_EACH(number, effect->set) {
+		follower->is_loaded[*number] = uses_loaded || effect->kind == CSF_EFFECT_LOAD;
+		if (effect->kind != CSF_EFFECT_LOAD)
+			follower->places[*number] = follower->address;
+	}
+}
+
+static bool was_stored(const struct follower *follower, uint64_t instruction)
+{
+	return keymap_find(&follower->overlay.words, instruction) ||
+	       keymap_find(&follower->overlay.words, instruction + CSF_REGISTER_SIZE);
+}
+
 static bool step(struct follower *follower)
 {
 	struct csf_effect effect;
@@ -201,17 +229,14 @@ static bool step(struct follower *follower)
 	if (!csf_overlay_load(&follower->overlay, follower->address, CSF_INSTRUCTION_SIZE,
 			      &instruction))
 		return missing(follower, "instruction", follower->address);
+	follower->walk.chain->is_steered |= was_stored(follower, follower->address);
 	if (follower->visited)
 		*(uint64_t *)keymap_get(follower->visited, follower->address, sizeof(instruction)) =
 			instruction;
 	if (!csf_execute(&follower->queue, instruction, &effect, follower->walk.diag) ||
 	    !are_set(follower, &effect.used) || !are_set(follower, &effect.passed))
 		return false;
-	ARRAY_FOR_EACH(number, effect.set) {
-		follower->is_loaded[*number] = effect.kind == CSF_EFFECT_LOAD;
-		if (effect.kind != CSF_EFFECT_LOAD)
-			follower->places[*number] = follower->address;
-	}
+	note_origins(follower, &effect);
 	return follow_effect(follower, &effect);
 }
 

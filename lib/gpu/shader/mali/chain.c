@@ -64,8 +64,9 @@ static bool read_job(struct mali_walk *walk, const struct mali_job_format *forma
 						      .size = kinds[kind].size });
 	if (!mali_fetch(walk, "descriptor", summary->address, kinds[kind].size, job))
 		return false;
-	if (kind == MALI_JOB_KIND_WRITE_VALUE)
-		mali_follow(walk, job, MALI_WRITE_VALUE_JOB_ADDRESS, "value", GPU_TARGET_DATA, 0);
+	if (kind == MALI_JOB_KIND_WRITE_VALUE &&
+	    mali_follow(walk, job, MALI_WRITE_VALUE_JOB_ADDRESS, "value", GPU_TARGET_DATA, 0))
+		mali_last_pointer(walk)->is_stored_to = true;
 	return kind != MALI_JOB_KIND_COMPUTE || format->read(walk, job);
 }
 
