@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([GPUReplay], [0.1.0], [], [gpureplay])
+AC_INIT([GPUReplay], [0.2.0], [], [gpureplay])
 AC_CONFIG_SRCDIR([lib/base/diag.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
