@@ -43,3 +43,11 @@ expect_failure 1 'run scripts/mesa --opencl' "$mesa" --opencl --no-build
 # A wrapper that sets its own library path still gets the drivers.
 run_only env LD_LIBRARY_PATH=/nowhere LD_DEBUG=libs scenario plain in.bin out.bin 2>loaded
 expect_match 'init: .*/moved here/.*libgallium' loaded
+
+# Drivers that are installed with the tools, as the wheel's are, come before those in the cache.
+mkdir -p installed/bin installed/lib/gpureplay
+cp "$top_builddir/grrec-capture" installed/bin
+cp "$top_builddir/grrec-preload.so" installed/lib/gpureplay
+ln -s "$drivers" installed/lib/gpureplay/mesa
+expect_equal "the bundled drivers" "$(realpath installed)/lib/gpureplay/mesa/egl_vendor.json" \
+	"$(installed/bin/grrec-capture --gpu "$gpu" --run-only -- printenv __EGL_VENDOR_LIBRARY_FILENAMES)"

@@ -77,21 +77,26 @@ static void add_graphics_drivers(environment *variables, const char *folder, con
 	free(vulkan_manifest);
 }
 
-static void add_drivers(environment *variables, const struct run *run)
+static void add_drivers(environment *variables, const struct run *run, const char *libraries)
 {
 	static const char opencl_library[] = "libRusticlOpenCL.so.1";
 	const char *driver = drm_device_identity(run->device).mesa_driver;
 	const char *chosen = getenv("LIBGL_DRIVERS_PATH");
 	char *built = built_folder();
+	/* The wheel brings its own drivers, except for OpenCL. */
+	char *bundled = xasprintf("%s/mesa", libraries);
 
-	if (chosen || run->on_model)
-		add_graphics_drivers(variables, chosen ? chosen : built, driver);
+	if (chosen)
+		add_graphics_drivers(variables, chosen, driver);
+	else if (run->on_model)
+		add_graphics_drivers(variables, access(bundled, F_OK) ? built : bundled, driver);
 	if (!chosen || !default_to_file(variables, "OCL_ICD_VENDORS", chosen, opencl_library))
 		default_to_file(variables, "OCL_ICD_VENDORS", built, opencl_library);
 	/* panvk offers a Bifrost GPU only to those who ask in these words. */
 	set_default(variables, "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER", "1");
 	/* rusticl offers no GPU unless it is asked to. */
 	set_default(variables, "RUSTICL_ENABLE", driver);
+	free(bundled);
 	free(built);
 }
 
@@ -110,7 +115,7 @@ static void vary_hidden_inputs(environment *variables, unsigned rerun_number)
 	free(shift);
 }
 
-environment environment_for_run(const struct run *run, const char *preload)
+environment environment_for_run(const struct run *run, const char *preload, const char *libraries)
 {
 	environment variables = { 0 };
 
@@ -130,7 +135,7 @@ environment environment_for_run(const struct run *run, const char *preload)
 		/* LeakSanitizer fails in a traced process. */
 		set_variable(&variables, "LSAN_OPTIONS", "detect_leaks=0");
 	}
-	add_drivers(&variables, run);
+	add_drivers(&variables, run, libraries);
 	ARRAY_PUSH(variables, NULL);
 	return variables;
 }

@@ -68,8 +68,11 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag);
 
 typedef ARRAY(char *) environment;
 
-/* environment.c. The list ends with NULL; the caller frees it and each setting. */
-environment environment_for_run(const struct run *run, const char *preload);
+/*
+ * environment.c. `libraries` is the folder that the preloaded library is installed in. The list
+ * ends with NULL; the caller frees it and each setting.
+ */
+environment environment_for_run(const struct run *run, const char *preload, const char *libraries);
 /* spawn.c. `input` takes the place of the first stream. A rerun is traced by `tracer`. */
 struct tracer;
 

@@ -38,12 +38,10 @@ static char *find_preload(struct diag *diag)
 }
 
 /* LD_PRELOAD can't hold a path with a space or a colon, so it names a link. */
-static char *link_preload(const struct folder *folder, struct diag *diag)
+static char *link_preload(const char *library, const struct folder *folder, struct diag *diag)
 {
-	char *library = find_preload(diag);
-
-	if (!library || !strpbrk(library, " :"))
-		return library;
+	if (!strpbrk(library, " :"))
+		return xstrdup(library);
 	char *link = xasprintf("%s/" PRELOAD_NAME, folder->path);
 
 	if (symlink(library, link)) {
@@ -51,8 +49,22 @@ static char *link_preload(const struct folder *folder, struct diag *diag)
 		free(link);
 		link = NULL;
 	}
-	free(library);
 	return link;
+}
+
+static bool make_environment(const struct run *run, environment *variables, struct diag *diag)
+{
+	char *library = find_preload(diag);
+	char *preload = library ? link_preload(library, run->folder, diag) : NULL;
+	bool ok = preload;
+
+	if (ok) {
+		*strrchr(library, '/') = '\0';
+		*variables = environment_for_run(run, preload, library);
+	}
+	free(preload);
+	free(library);
+	return ok;
 }
 
 struct launch {
@@ -117,11 +129,10 @@ static bool start(const struct launch *launch, struct tracer *tracer, pid_t *chi
 bool spawn_program(const struct run *run, int input, struct tracer *tracer, pid_t *child,
 		   struct diag *diag)
 {
-	char *preload = link_preload(run->folder, diag);
+	environment variables;
 
-	if (!preload)
+	if (!make_environment(run, &variables, diag))
 		return false;
-	environment variables = environment_for_run(run, preload);
 	const struct launch launch = {
 		run->command,
 		variables.items,
@@ -132,6 +143,5 @@ bool spawn_program(const struct run *run, int input, struct tracer *tracer, pid_
 	ARRAY_FOR_EACH(variable, variables)
 		free(*variable);
 	ARRAY_FREE(variables);
-	free(preload);
 	return ok;
 }
