@@ -31,8 +31,10 @@ need_command() {
 	done
 }
 
-need_shared() {
-	[ -d "$shared/traces" ] || skip "the real traces are not in $shared; set GR_SHARED"
+# scripts/check-skips knows this reason, and excuses it only where the whole folder is absent.
+# shellcheck disable=SC2120
+need_shared() { # [part of it, by default traces]
+	[ -d "$shared/${1:-traces}" ] || skip "the shared folder is needed: no $shared/${1:-traces}; set GR_SHARED"
 }
 
 need_dataset() {

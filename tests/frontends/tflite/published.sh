@@ -3,6 +3,6 @@
 # shellcheck source=tests/frontends/tflite/common.bash
 . "${top_srcdir:?}/tests/frontends/tflite/common.bash"
 
-[ -d "$shared/models" ] || skip "the published models are not in $shared; set GR_SHARED"
+need_shared models
 run_script published.py "$shared"/models/*.tflite >output 2>&1 || fail "$(cat output)"
 expect_equal "what was printed" "" "$(cat output)"
