@@ -23,6 +23,7 @@ from .samples import read_samples, spelled_as_port
 from .state import carried_part, latest, state_pairs
 from .values import Array, NeedsConstant, Rows, Sizes, Value, Variable, tensor_value
 
+ENTRY = "infer"
 PORT_TYPES = COMPUTED_AS.keys() - {"float64"}
 
 
@@ -36,12 +37,25 @@ class Port:
     index_range: IndexRange | None = None
     # A state is listed as an input and as an output, which have one name.
     is_state: bool = False
+    # An input that keeps its recorded value, unless the caller supplies another.
+    is_optional: bool = False
+
+
+@dataclass(kw_only=True)
+class Entry:
+    """What a recording needs to know of it."""
+
+    name: str = ENTRY
+    ports: list[Port] = field(default_factory=list)
+    images: dict[str, ImageInput] = field(default_factory=dict)
+
+    def ports_of(self, *roles: str) -> list[Port]:
+        return [port for port in self.ports if port.role in roles]
 
 
 @dataclass
-class Network:
+class Network(Entry):
     model: Model
-    images: dict[str, ImageInput]
     samples: dict[str, list[Array]]
     # Inputs that are not ports, because they are empty or decide a shape.
     frozen: dict[str, Array]
@@ -53,12 +67,8 @@ class Network:
     suffix: str
     tracer: Tracer = field(default_factory=Tracer)
     steps: list[Step] = field(default_factory=list)
-    ports: list[Port] = field(default_factory=list)
     # Those that the GPU must check, because no port's domain ensures them.
     checked: list[Requirement] = field(default_factory=list)
-
-    def ports_of(self, *roles: str) -> list[Port]:
-        return [port for port in self.ports if port.role in roles]
 
     def as_in_ports(self, results: dict[str, Array]) -> dict[str, Array]:
         """Cuts the reference's results for growing state down to what the ports keep."""
@@ -228,7 +238,9 @@ def prepare(model: Model, options: Options, suffix: str) -> tuple[Network, dict[
     samples, complaints = read_samples(options, inputs, images)
     samples = {name: values for name, values in samples.items() if name not in empty}
     weights = matching_weights(model, options.weights)
-    return Network(model, images, samples, empty, weights, states, suffix), complaints
+    network = Network(model, samples, empty, weights, states, suffix, images=images)
+    network.name += suffix
+    return network, complaints
 
 
 def complete(network: Network, options: Options) -> None:

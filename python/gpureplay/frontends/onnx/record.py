@@ -1,5 +1,7 @@
 """The steps from a model's file to a checked container."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from .compiler.lower import lower
 from .compiler.plan import Buffer, Plan
 from .files import deliver, would_overwrite
 from .limits import memory_limit
-from .network import Network, Port
+from .network import Entry, Network, Port
 from .options import Options
 from .reference import ReferenceFailure
 from .rounding import round_weights
@@ -43,21 +45,22 @@ def compile_entry(net: Network, scheduling: Scheduling, constants: dict[bytes, B
         )
 
 
-def record_objects(
+def compile_entries(
     nets: list[Network], scheduling: Scheduling, work: Workspace, searches: bool
-) -> list[Path]:
-    """The recording runs on zeros, so that it can hold nothing of a sample."""
+) -> list[Plan]:
     constants: dict[bytes, Buffer] = {}
     plans = [compile_entry(net, scheduling, constants) for net in nets]
     improve(plans, scheduling, work, searches)
-    objects = []
-    for net, plan in zip(nets, plans):
+    for plan in plans:
         carry_state(plan)
         plan.shared = list(constants.values()) if len(nets) > 1 else []
-        ports = net.ports_of("input", "weight")
-        inputs = {port.name: net.weights.get(port.tensor, blank(port)) for port in ports}
-        objects.append(work.record(net, plan, inputs))
-    return objects
+    return plans
+
+
+def record_object(entry: Entry, plan: Plan, weights: Mapping[str, Array], work: Workspace) -> Path:
+    """The recording runs on zeros, so that it can hold nothing of a sample."""
+    ports = entry.ports_of("input", "weight")
+    return work.record(entry, plan, {x.name: weights.get(x.tensor, blank(x)) for x in ports})
 
 
 def test_vector(nets: list[Network], trials: list[list[Trial]], work: Workspace) -> str | None:
@@ -78,12 +81,26 @@ def list_ports(nets: list[Network]) -> None:
         print(f"{role:6} {port.name} {port.value.dtype}{list(port.value.shape)}", flush=True)
 
 
-def record(options: Options, work: Workspace) -> None:
+@contextmanager
+def naming_model(options: Options) -> Iterator[None]:
     try:
-        models = model.load(options.model, list(options.shape_sets().values()))
+        yield
+    except (Refusal, ReferenceFailure) as refusal:
+        name = "standard input" if options.model == "-" else options.model
+        raise Refusal(*(f"{name}: {line}" for line in refusal.args)) from refusal
+
+
+def load_models(options: Options) -> list[model.Model]:
+    models = model.load(options.model, list(options.shape_sets().values()))
+    if any(would_overwrite(options.destination(), str(x)) for x in models[0].data_files):
+        raise Refusal("the output would overwrite its external data")
+    return models
+
+
+def record(options: Options, work: Workspace) -> None:
+    with naming_model(options):
+        models = load_models(options)
         size = sum(loaded.size for loaded in models)
-        if any(would_overwrite(options.destination(), str(x)) for x in models[0].data_files):
-            raise Refusal("the output would overwrite its external data")
         with memory_limit("working out its constants", size):
             originals = [round_weights(x, options.bits) if options.bits else None for x in models]
             nets = network.build(models, options)
@@ -92,7 +109,8 @@ def record(options: Options, work: Workspace) -> None:
         with memory_limit("running it on the CPU", size):
             references, trials = zip(*map(make_trials, nets))
         show_progress("compiling")
-        recorded = record_objects(nets, scheduling, work, options.tune)
+        plans = compile_entries(nets, scheduling, work, options.tune)
+        recorded = [record_object(net, plan, net.weights, work) for net, plan in zip(nets, plans)]
         container = work.link(recorded, test_vector(nets, list(trials), work))
         for net, reference, own, original in zip(nets, references, trials, originals):
             checker = Checker(net, Accuracy(net.steps, options), scheduling, work, reference)
@@ -100,9 +118,6 @@ def record(options: Options, work: Workspace) -> None:
                 checker.check(container, trial, original)
             if options.fp16 or options.bits or is_quantized_model(net.steps):
                 checker.report_errors()
-    except (Refusal, ReferenceFailure) as refusal:
-        name = "standard input" if options.model == "-" else options.model
-        raise Refusal(*(f"{name}: {line}" for line in refusal.args)) from refusal
     if options.check:
         list_ports(nets)
     else:

@@ -15,11 +15,10 @@ from .compiler.gpu import Gpu, from_summary
 from .compiler.plan import Buffer, Kernel, Plan
 from .compiler.planes import along_z
 from .compiler.planfile import SHARED_PORT, write_plan
-from .network import Network, Port
+from .network import Entry, Port
 from .options import EXIT_USAGE
 from .values import Array
 
-ENTRY = "infer"
 TEST_KERNEL = """#version 310 es
 layout(local_size_x = 1) in;
 layout(binding = 0) buffer Block { int result; };
@@ -27,7 +26,7 @@ void main() { result = 1; }
 """
 
 
-def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
+def manifest_entry(network: Entry, port: Port) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "name": port.name,
         "role": port.role,
@@ -36,6 +35,8 @@ def manifest_entry(network: Network, port: Port) -> dict[str, Any]:
     }
     if port.index_range and (domain := port.index_range.domain()):
         entry["domain"] = domain
+    if port.is_optional:
+        return entry | {"binding": "both"}
     if port.is_state or port.role == "weight":
         return entry | {"role": "state" if port.is_state else "weight", "binding": "both"}
     image = network.images.get(port.tensor) if port.role == "input" else None
@@ -125,14 +126,14 @@ class Workspace:
         self.call("", "a trial could not be linked", "grlink", "-O0", "-o", container, recorded)
         return list(self.ask("grrun", "--stats", "--profile", container)["layers"])
 
-    def record(self, network: Network, plan: Plan, inputs: Mapping[str, Array]) -> Path:
+    def record(self, network: Entry, plan: Plan, inputs: Mapping[str, Array]) -> Path:
         commands, manifest = self.folder / "plan", self.folder / "manifest.yaml"
         result = self.folder / f"model{len(list(self.folder.glob('model*.gro')))}.gro"
         self.write_plan(commands, plan, inputs)
         ports = {port.name: manifest_entry(network, port) for port in network.ports}
         if plan.shared:
             ports[SHARED_PORT] = {"name": SHARED_PORT, "role": "weight", "binding": "value"}
-        contents = {"ports": list(ports.values()), "entries": [{"name": ENTRY + network.suffix}]}
+        contents = {"ports": list(ports.values()), "entries": [{"name": network.name}]}
         manifest.write_text(json.dumps(contents, ensure_ascii=False), encoding="utf-8")
         # The runner is ours, and only copies its tensors.
         options: list[str | Path] = ["--trust-copies", "-m", manifest, "-o", result]
@@ -162,13 +163,13 @@ class Workspace:
         return container
 
     def replay(
-        self, network: Network, container: Path, inputs: Mapping[str, Array]
+        self, network: Entry, container: Path, inputs: Mapping[str, Array]
     ) -> dict[str, Array]:
         """Gives the outputs by their ports' names."""
         files = {
             port.name: self.folder / f"{number}.bin" for number, port in enumerate(network.ports)
         }
-        arguments = ["--entry", ENTRY + network.suffix]
+        arguments = ["--entry", network.name]
         for port in network.ports_of("input", "output"):
             arguments += ["-i" if port.role == "input" else "-O", f"{port.name}={files[port.name]}"]
             if port.role == "input":
