@@ -372,3 +372,37 @@ void recording_prune(struct recording *recording, footprint_array *footprints)
 	recording_hoist(recording, footprints);
 	recording_drop_unread(recording, footprints);
 }
+
+static void drop_fills_in(struct entry *entry, struct ranges *scratch)
+{
+	struct rewrite rewrite = rewrite_start(entry);
+
+	ARRAY_FOR_EACH(action, rewrite.old) {
+		if (action->opcode != GR_OP_FILL) {
+			rewrite_keep(&rewrite, *action);
+			continue;
+		}
+		struct action fill = *action;
+
+		rewrite_drop(&rewrite, action);
+		RANGES_FOR_EACH(part, ranges_first_outside, scratch, fill.address,
+				fill.address + fill.size)
+			rewrite_keep(&rewrite, fill_like(&fill, part));
+	}
+	rewrite_finish(&rewrite);
+}
+
+void recording_drop_scratch_fills(struct recording *recording, footprint_array *footprints)
+{
+	struct ranges data = footprints_written_data(footprints), ports = { 0 }, scratch = { 0 };
+
+	ARRAY_FOR_EACH(port, recording->ports)
+		ranges_add_port(&ports, port);
+	ranges_add_difference(&scratch, &data, &ports);
+	ARRAY_FOR_EACH(entry, recording->entries)
+		if (!entry_is_init(entry))
+			drop_fills_in(entry, &scratch);
+	ranges_free(&data);
+	ranges_free(&ports);
+	ranges_free(&scratch);
+}

@@ -10,5 +10,7 @@ void recording_drop_unread(struct recording *recording, footprint_array *footpri
 void recording_hoist(struct recording *recording, footprint_array *footprints);
 /* Does both. */
 void recording_prune(struct recording *recording, footprint_array *footprints);
+/* For a program whose shaders are known to write scratch memory before they read it. */
+void recording_drop_scratch_fills(struct recording *recording, footprint_array *footprints);
 
 #endif

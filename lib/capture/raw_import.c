@@ -39,6 +39,7 @@ static bool lower_trace(const char *folder, const struct capture_settings *setti
 	struct diag mismatch;
 
 	capture->accept_twice |= settings->accept_twice;
+	capture->trusts_scratch = settings->trusts_scratch;
 	if (!name_ports(settings, capture, diag) ||
 	    (had_ports && !tensors_describe(capture, manifest, diag)) ||
 	    !tensors_name_entries(capture, manifest, diag) ||

@@ -16,7 +16,7 @@ struct capture_settings {
 	const char *object_path; /* The caller will write the object here, so no port may use it. */
 	bool has_warm_up;
 	uint64_t warm_up;
-	bool accept_twice;
+	bool accept_twice, trusts_scratch;
 	diag_listener *listener; /* It gets the warnings, and may be NULL. */
 };
 

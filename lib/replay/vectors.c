@@ -21,7 +21,8 @@ enum {
 };
 
 enum {
-	PROGRESS_STEP = 1 << 20
+	PROGRESS_STEP = 1 << 20,
+	LARGEST_EXPECTED_STATE = 1 << 20
 };
 
 static const struct vector_value *find_value(const struct vector *vector, size_t port,
@@ -188,16 +189,30 @@ static void free_buffers(const struct recording *recording, uint8_t **buffers)
 	free(buffers);
 }
 
+/* A large state, such as a decoder's cache, is checked through the outputs, if there are any. */
+static bool expects_state(const struct recording *recording)
+{
+	uint64_t size = 0;
+	bool has_output = false;
+
+	ARRAY_FOR_EACH(port, recording->ports) {
+		size += port->role == GR_ROLE_STATE ? port_size(port) : 0;
+		has_output |= port->role == GR_ROLE_OUTPUT;
+	}
+	return !has_output || size <= LARGEST_EXPECTED_STATE;
+}
+
 bool vector_complete(const struct vector_runner *runner, const struct recording *recording,
 		     struct vector *vector, struct diag *diag)
 {
 	uint8_t **buffers = xcalloc(recording->ports.count, sizeof(*buffers));
 	bool ok = run(runner, recording, vector, buffers, diag);
+	bool with_state = expects_state(recording);
 
 	for (size_t i = 0; i < recording->ports.count && ok; i++) {
 		const struct port *port = &recording->ports.items[i];
 
-		if ((port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE) &&
+		if ((port->role == GR_ROLE_OUTPUT || (port->role == GR_ROLE_STATE && with_state)) &&
 		    !find_value(vector, i, true))
 			ARRAY_PUSH(vector->values,
 				   (struct vector_value){ i, true, port_size(port),

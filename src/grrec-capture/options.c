@@ -21,6 +21,7 @@ enum {
 	OPTION_SKIP,
 	OPTION_ACCEPT_TWICE,
 	OPTION_TRUST_COPIES,
+	OPTION_TRUST_SCRATCH,
 	OPTION_SAVE_RAW,
 	OPTION_RUN_ONLY,
 	OPTION_INJECT
@@ -42,6 +43,8 @@ static const struct argp_option option_table[] = {
 	  "Accept a tensor that is found in several buffers", 0 },
 	{ "trust-copies", OPTION_TRUST_COPIES, NULL, 0,
 	  "Take it that the CPU only copies tensors, whatever their values", 0 },
+	{ "trust-scratch", OPTION_TRUST_SCRATCH, NULL, 0,
+	  "Take it that shaders write scratch memory before they read it", 0 },
 	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
 	{ "run-only", OPTION_RUN_ONLY, NULL, 0, "Run the program once, and record nothing", 0 },
 	{ "inject", OPTION_INJECT, "FAULT", 0,
@@ -155,7 +158,8 @@ static void check(const struct argp_state *state, const struct options *options)
 	bool live = options->source == SOURCE_PROGRAM;
 	bool searches = options->live.common.inputs.count || options->live.common.outputs.count ||
 			options->live.common.has_warm_up || options->live.skip ||
-			options->live.common.accept_twice || options->live.trusts_copies;
+			options->live.common.accept_twice || options->live.trusts_copies ||
+			options->live.common.trusts_scratch;
 
 	refuse_if(state, live && !options->live.command,
 		  "give a program after --, or a trace with --from FORMAT DIR");
@@ -217,6 +221,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		break;
 	case OPTION_TRUST_COPIES:
 		options->live.trusts_copies = true;
+		break;
+	case OPTION_TRUST_SCRATCH:
+		options->live.common.trusts_scratch = true;
 		break;
 	case OPTION_SAVE_RAW:
 		options->live.raw_folder = argument;

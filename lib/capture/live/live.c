@@ -227,7 +227,8 @@ bool live_capture(const struct live_settings *settings, struct recording *object
 	struct capture capture = { .on_model = settings->model != NULL,
 				   .skip = settings->skip,
 				   .warm_up = settings->common.warm_up,
-				   .accept_twice = settings->common.accept_twice };
+				   .accept_twice = settings->common.accept_twice,
+				   .trusts_scratch = settings->common.trusts_scratch };
 	struct session session = { settings, .capture = &capture };
 	struct lowered lowered = { 0 };
 	bool ok = record(&session, &lowered, diag);

@@ -345,6 +345,8 @@ static bool settle(struct settler *settler)
 	ok = ok && restore_from_copies(settler);
 	if (ok)
 		recording_prune(settler->recording, &settler->lowered->footprints);
+	if (ok && settler->runs->capture->trusts_scratch)
+		recording_drop_scratch_fills(settler->recording, &settler->lowered->footprints);
 	ranges_free(&carried);
 	entry_flow_free(&whole);
 	return ok;

@@ -31,7 +31,8 @@ struct capture {
 	uint64_t skip, warm_up;
 	bool found_warm_up; /* which the user did not ask for */
 	bool accept_twice;
-	char *entry_name; /* of the jobs after `init`, unless the program names them */
+	bool trusts_scratch; /* A raw trace does not keep this. */
+	char *entry_name;    /* of the jobs after `init`, unless the program names them */
 	ARRAY(struct tensor) tensors;
 	struct pages pages;
 	struct trace traces[CAPTURE_MAX_TRACES]; /* the user's is the first */

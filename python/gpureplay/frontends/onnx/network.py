@@ -11,7 +11,7 @@ import numpy as np
 from . import Refusal, say
 from .bounds import unproven
 from .compiler.tensors import COMPUTED_AS
-from .graph.requirements import ALL_MET, CHECK_PORT, NO_NODE, Requirement, requirements_of
+from .graph.requirements import ALL_MET, CHECK_PORT, NO_NODE, Requirement, distinct, requirements_of
 from .graph.steps import Origin, Step, needed_for, sources_of
 from .graph.tracer import Problem, Tracer, stored_constants
 from .images import ImageInput, image_inputs
@@ -216,7 +216,7 @@ def enforce_requirements(network: Network, results: list[Variable]) -> None:
     ranges = index_ranges(network.steps, limited, results, requirements)
     for variable, index_range in ranges.items():
         ports[variable].index_range = index_range
-    network.checked = unproven(requirements, network.steps, ranges)
+    network.checked = unproven(distinct(requirements), network.steps, ranges)
     if network.checked:
         network.ports.append(Port("output", "", CHECK_PORT, ALL_MET, IndexRange(*[NO_NODE] * 4)))
 

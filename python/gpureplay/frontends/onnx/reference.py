@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import onnx
@@ -10,6 +11,7 @@ from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from . import first_line
+from .graph.decoders import GROUPED_ATTENTION
 from .graph.standard import alone, type_of
 from .graph.steps import OWN_OPSET, Call
 from .values import Array, Operand, Unsupported, Variable
@@ -76,6 +78,21 @@ def start_session(model: onnx.ModelProto, fuses_integers: bool) -> onnxruntime.I
     )
 
 
+def shared_caches(graph: onnx.GraphProto) -> dict[str, str]:
+    """Gives the inputs that fused attention updates in place, by their outputs.
+
+    Given two buffers instead, ONNX Runtime would clear the rows that are not in use.
+    """
+    inputs, outputs = ({item.name for item in items} for items in (graph.input, graph.output))
+    return {
+        present: past
+        for node in graph.node
+        if node.op_type == GROUPED_ATTENTION
+        for past, present in zip(node.input[3:5], node.output[1:])
+        if past in inputs and present in outputs
+    }
+
+
 class OnnxReference:
     """Where ONNX Runtime lacks an operator's type or opset, the standard's own code stands in."""
 
@@ -96,12 +113,31 @@ class OnnxReference:
         except Exception as error:
             raise ReferenceFailure(complaint) from error
 
+    def run_in_place(self, inputs: Mapping[str, Array], caches: Mapping[str, str]) -> Any:
+        binding = self.session.io_binding()
+        given = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(x.copy()) for name, x in inputs.items()
+        }
+        for name, value in given.items():
+            binding.bind_ortvalue_input(name, value)
+        for name in self.outputs:
+            if name in caches:
+                binding.bind_ortvalue_output(name, given[caches[name]])
+            else:
+                binding.bind_output(name)
+        self.session.run_with_iobinding(binding)
+        return binding.copy_outputs_to_cpu()
+
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
+        caches = shared_caches(self.model.graph)
         try:
             with np.errstate(all="ignore"):
-                return dict(
-                    zip(self.outputs, map(np.asarray, self.session.run(None, dict(inputs))))
+                results = (
+                    self.run_in_place(inputs, caches)
+                    if caches
+                    else self.session.run(None, dict(inputs))
                 )
+            return dict(zip(self.outputs, map(np.asarray, results)))
         except Exception as error:
             check_memory(error)
             raise ReferenceFailure(self.complaint or complaint_about(error)) from error

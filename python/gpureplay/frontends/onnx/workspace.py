@@ -137,6 +137,9 @@ class Workspace:
         manifest.write_text(json.dumps(contents, ensure_ascii=False), encoding="utf-8")
         # The runner is ours, and only copies its tensors.
         options: list[str | Path] = ["--trust-copies", "-m", manifest, "-o", result]
+        if any(port.is_state for port in network.ports) and not plan.shared:
+            # A stream need not clear scratch on each step. Merged shapes do, so as to share it.
+            options.append("--trust-scratch")
         self.capture("recording", *options, "--", self.runner, commands)
         commands.unlink()
         return result

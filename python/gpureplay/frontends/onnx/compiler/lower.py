@@ -17,6 +17,7 @@ from ..graph.requirements import ALL_MET, NO_NODE, Requirement
 from ..graph.steps import Origin, Step, needed_for
 from ..limits import LONGEST_NAME, check_job_count
 from ..values import Array, Variable
+from .carry import in_place, updates_in_place
 from .kernels import Function, Scheduling, compiling, is_narrow
 from .layers import stored_values
 from .layouts import CHANNELS_FIRST, CHANNELS_LAST, with_channels_last
@@ -215,7 +216,10 @@ def lower(
     computed += [condition for x in checked for condition, _ in x.step.branches]
     computed += [x.rows.count for x in computed if x.rows]
     steps = needed_for(steps, computed)
+    updates = updates_in_place(steps, inputs, outputs, computed)
+    steps = [in_place(step) if step in updates.values() else step for step in steps]
     stored = stored_values(steps, computed)
+    stored.update(x for step in updates.values() for x in step.variable_outputs())
     lowering = Lowering(steps, scheduling, {} if constants is None else constants)
     with compiling():
         for name, variable in inputs.items():
@@ -226,6 +230,8 @@ def lower(
         for name, value in outputs.items():
             if value is ALL_MET:
                 lowering.add_check(name, checked)
+            elif name in updates:
+                lowering.plan.outputs[name] = lowering.plan.inputs[name]
             else:
                 lowering.add_output(name, value)
         for step in steps if observed else ():

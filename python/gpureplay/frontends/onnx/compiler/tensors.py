@@ -192,6 +192,10 @@ class WrittenKernel(KernelInfo):
     threads: int = WORKGROUP_SIZE
 
 
+def macros(**values: object) -> str:
+    return "".join(f"#define {name} {value}\n" for name, value in values.items())
+
+
 def run_glsl(
     body: str,
     groups: int,
@@ -199,7 +203,7 @@ def run_glsl(
     inputs: dict[str, Tensor],
     threads: int = WORKGROUP_SIZE,
 ) -> list[Tensor]:
-    """The body sees each tensor, which has 32-bit elements, as a flat array of that name."""
+    """The body sees each tensor as a flat array of that name. No element may be under 32 bits."""
     info = WrittenKernel(
         body=body,
         names=(*outputs, *inputs),

@@ -53,6 +53,8 @@ def allowed_range(step: Step, counts_back: bool) -> tuple[int, int | Array, int 
         return 2, 0, source.shape[0] - 1
     if name in ("LSTM", "GRU", "RNN", "DynamicQuantizeLSTM"):
         return 4, 0, source.shape[attributes.get("layout", 0)]
+    if name == "Attention":
+        return 6, 0, second.shape[-2]
     if name == "TensorScatter" and attributes.get("mode", "linear") == "linear":
         axis = attributes.get("axis", -2)
         return 2, 0, source.shape[axis] - second.shape[axis]
@@ -73,3 +75,12 @@ def requirement_of(step: Step, counts_back: bool) -> Requirement | None:
 def requirements_of(steps: Sequence[Step], counts_back: bool) -> list[Requirement]:
     """`counts_back` says that a negative index counts from the end, as in ONNX but not TFLite."""
     return [found for step in steps if (found := requirement_of(step, counts_back))]
+
+
+def distinct(requirements: Sequence[Requirement]) -> list[Requirement]:
+    """Every layer of a decoder asks the same of the position, and the first is named for it."""
+    firsts: dict[object, Requirement] = {}
+    for x in requirements:
+        ends = ((end.shape, end.tobytes()) for end in (x.low, x.high))
+        firsts.setdefault((x.operand, *ends, x.is_excluded, x.step.branches), x)
+    return list(firsts.values())

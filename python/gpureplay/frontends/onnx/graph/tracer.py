@@ -22,7 +22,7 @@ from ..values import (
     constant,
     tensor_value,
 )
-from . import control, integer, standard, structure
+from . import control, decoders, integer, standard, structure
 from .builder import Builder
 from .steps import OWN_OPSET, Call, Origin, attributes_of, domain_of
 
@@ -100,6 +100,7 @@ def reason_to_refuse(node: onnx.NodeProto, opset: int) -> str | None:
     is_handled = not domain and name in {*structure.HANDLERS, *control.HANDLERS, *FOLDED_ONLY}
     if (
         is_handled
+        or (domain, name) in decoders.EXPANSIONS
         or find(domain, name, opset)
         or standard.is_function(standard.schema_of(node, opset))
     ):
@@ -124,10 +125,17 @@ class Tracer:
         self.origins: dict[str, Origin] = {}
         self.node_count = 0
 
-    def apply(self, op_type: str, *inputs: Operand, domain: str = "", **attributes: Any) -> Operand:
+    def apply(
+        self,
+        op_type: str,
+        *inputs: Operand,
+        domain: str = "",
+        opset: int = OWN_OPSET,
+        **attributes: Any,
+    ) -> Operand:
         """Adds a node of our own."""
         node = helper.make_node(op_type, [], ["out"], domain=domain, **attributes)
-        (result,) = self.run_call(Call(node, 1 if domain else OWN_OPSET, list(inputs)))
+        (result,) = self.run_call(Call(node, 1 if domain else opset, list(inputs)))
         return tensor_value(result)
 
     def run_call(self, call: Call) -> Sequence[Value]:
@@ -141,6 +149,15 @@ class Tracer:
             constant(call.variable_inputs()[0], "size")
         if call.op_type == "QuantizeLinear" and (fused := integer.fuse(self, call)) is not None:
             return [fused]
+        if expand := decoders.EXPANSIONS.get((domain, call.op_type)):
+            results = expand(self, *call.inputs, **call.attributes())
+            for index, name in enumerate(call.node.output):
+                if name and (index >= len(results) or results[index] is None):
+                    raise Unsupported(f"its output {index} is not supported")
+            return results
+        if operator and operator.serves:
+            is_served = operator.serves(call.inputs, call.attributes(), call.output_count())
+            operator = operator if is_served else None
         return self.builder.add(call, operator) if operator else self.run_function(call)
 
     def run_function(self, call: Call) -> Sequence[Value]:

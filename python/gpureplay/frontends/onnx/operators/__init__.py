@@ -1,6 +1,7 @@
 """ONNX's operators. Those that the standard defines by other operators need not be here."""
 
 from . import (
+    attention,
     elementwise,
     indexing,
     movement,
@@ -17,6 +18,7 @@ from . import (
 
 # Importing a module adds its operators to the registry.
 __all__ = [
+    "attention",
     "elementwise",
     "indexing",
     "movement",

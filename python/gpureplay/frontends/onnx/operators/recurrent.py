@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import empty, permuted, run_glsl, sizes, tensor
+from ..compiler.tensors import empty, macros, permuted, run_glsl, sizes, tensor
 from ..values import Array, Sizes, Unsupported
 from .registry import Kind, operator
 
@@ -161,7 +161,7 @@ def run_recurrence(
     slices, unrolled = sharing(size)
     histories, ends = [], []
     for way in range(directions):
-        macros = {
+        settings = {
             "H": size,
             "BATCH": batch,
             "STEPS": steps,
@@ -176,7 +176,7 @@ def run_recurrence(
             "PREPARE": cell.preparation,
             "CELL": " ".join(cell.code.split()),
         }
-        source = "".join(f"#define {name} {text}\n" for name, text in macros.items())
+        source = macros(**settings)
         own = bodies[way * len(cell.activations) :][: len(cell.activations)]
         source += "".join(
             f"float {name}(float x) {{ return {body}; }}\n" for name, body in zip("fgh", own)

@@ -22,6 +22,8 @@ from ..values import Operand, Unsupported, Variable, constant
 MICROSOFT = "com.microsoft"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# It takes a node's inputs, its attributes and the number of its outputs.
+Condition = Callable[[Sequence[Operand], Mapping[str, Any], int], bool]
 
 
 class Kind(Enum):
@@ -39,6 +41,8 @@ class Operator:
     kind: Kind
     # Whether it gives a count of rows after its outputs.
     is_counted: bool = False
+    # This tells the forms of a node that it is for. The others go by the standard's function.
+    serves: Condition | None = None
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
@@ -90,11 +94,16 @@ OPERATORS: defaultdict[tuple[str, str], dict[int, Operator]] = defaultdict(dict)
 
 
 def operator(
-    kind: Kind, *names: str, since: int = 1, domain: str = "", is_counted: bool = False
+    kind: Kind,
+    *names: str,
+    since: int = 1,
+    domain: str = "",
+    is_counted: bool = False,
+    serves: Condition | None = None,
 ) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         for name in names:
-            OPERATORS[domain, name][since] = Operator(function, kind, is_counted)
+            OPERATORS[domain, name][since] = Operator(function, kind, is_counted, serves)
         return function
 
     return register
