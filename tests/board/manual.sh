@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the manual pages' examples that need a board.
+# Runs the manual's examples that need a board.
 # shellcheck source=tests/board/common.bash
 . "${top_srcdir:?}/tests/board/common.bash"
 
@@ -9,14 +9,15 @@ mkdir results
 grrun classify.gr --input-dir . -O probabilities=results/expected.npy
 copy_in "$top_srcdir/tests/board/linux_ports.guest" .
 
-for page in "$top_srcdir"/man/*.[1-8]; do
+for page in "$top_srcdir"/{man/*.[1-8],docs/guide/modules.md}; do
 	mkdir blocks
 	awk -v folder=blocks -f "$top_srcdir/tests/manual/extract.awk" "$page" | while read -r number kind; do
 		[ "$kind" != board ] || cat "blocks/$number" >>"${page##*/}.example"
 	done
 	rm -r blocks
 done
-expect_equal "pages with such examples" "gpureplay.4.example grcheck.1.example grclient.1.example grserve.8.example" \
+expect_equal "pages with such examples" \
+	"gpureplay.4.example grcheck.1.example grclient.1.example grserve.8.example modules.md.example" \
 	"$(echo ./*.example | sed 's,\./,,g')"
 
 on_linux --gpu mali-g52 <<-'END'
@@ -32,10 +33,12 @@ on_linux --gpu mali-g52 <<-'END'
 	printf '%s\n' gpureplay.ko: gpureplay_uio.ko: >>/tmp/modules/modules.dep
 	mount --bind /tmp/modules $modules
 
-	. ./gpureplay.4.example
-	cmp results/expected.npy out.npy
-	rm out.npy
-	rmmod gpureplay
+	for page in gpureplay.4 modules.md; do
+		. ./$page.example
+		cmp results/expected.npy out.npy
+		rm out.npy
+		rmmod gpureplay
+	done
 
 	. ./grserve.8.example
 	wait_until [ -S /run/gpureplay.sock ]

@@ -13,6 +13,7 @@ extern size_t size;
 extern float image[28 * 28], features[64], scores[10];
 
 void report_failure(void);
+void run_network(const float *in, float *out);
 void run_front(const float *in, float *out);
 void run_back(const float *in, float *out);
 void layer_on_cpu(float *values);

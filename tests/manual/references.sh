@@ -27,8 +27,8 @@ done < <(sed -n 's/^\.\(It \)\?Xr \(\(lib\)\?g[rp][^ ]* [1-8]\).*/\2/p' man/*.[1
 	grep -ohE '\b(lib)?g[rp][a-z-]*\([1-8]\)' README.md docs/*.md docs/*/*.md | tr '()' ' ')
 
 while read -r file; do
-	[ -f "$file" ] || fail "the manual cites $file, which is not there"
-done < <(grep -ohE 'docs/[a-z/-]+\.md' man/*.[1-8])
+	[ -f "$file" ] || fail "the manual or a comment cites $file, which is not there"
+done < <(grep -rIohE '\bdocs/[a-z0-9/-]+\.md' NEWS man include lib ports python scripts src examples | sort -u)
 
 anchors() { # file
 	sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
@@ -44,3 +44,8 @@ done
 for page in docs/*.md docs/*/*.md; do
 	grep -qF "($page)" README.md || fail "the README does not link to $page"
 done
+
+# The README's headline figures are those of docs/performance.md.
+while read -r figure; do
+	grep -qwF "$figure" docs/performance.md || fail "docs/performance.md lacks the README's figure $figure"
+done < <(sed -n '/^## Headline/,/^## What/p' README.md | grep -oE '[0-9,.]+ (ms|KiB|KB)' | cut -d' ' -f1)
