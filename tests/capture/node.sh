@@ -92,8 +92,9 @@ expect_first_run
 [ ! -e x.gro ] || fail "an object was written"
 
 echo kept >x.gro
-expect_failure 1 'true: never used the GPU: it did not open the render node' capture -- true
+expect_failure 1 'true: never used the GPU: it did not open the render node.*libvulkan1$' capture -- true
 expect_failure 1 'sh: exited with status 3' capture -- sh -c 'client calls; exit 3'
+expect_failure 1 'false: exited with status 1, before it opened the GPU.*--opencl.*libvulkan1$' capture -- false
 expect_failure 1 'absent: cannot run' capture -- ./absent
 expect_failure 1 "absent: cannot open.*input 'x'" capture --in x=absent -- client calls
 expect_failure 1 "absent: cannot open.*output 'y'" capture --out y=absent -- client calls

@@ -292,6 +292,11 @@ bool run_program(struct run *run, struct diag *diag)
 							 server.tracer.overlay->failure.text));
 }
 
+/* No installation brings these, and without them a program finds no GPU. */
+#define API_ADVICE                                                                                 \
+	"If it uses OpenCL, run share/gpureplay/scripts/mesa --opencl; if Vulkan, install "        \
+	"libvulkan1"
+
 bool run_check(const struct run *run, struct diag *diag)
 {
 	const char *name = run->command[0], *failure = drm_device_failure(run->device);
@@ -306,6 +311,10 @@ bool run_check(const struct run *run, struct diag *diag)
 	if (WIFSIGNALED(run->status))
 		return diag_fail(diag, "%s: crashed, with signal %d (%s)", name,
 				 WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
+	if (WEXITSTATUS(run->status) && !run->used_node && !run->is_rerun)
+		return diag_fail(diag,
+				 "%s: exited with status %d, before it opened the GPU. " API_ADVICE,
+				 name, WEXITSTATUS(run->status));
 	return !WEXITSTATUS(run->status) ||
 	       diag_fail(diag, "%s: exited with status %d", name, WEXITSTATUS(run->status));
 }
@@ -315,7 +324,8 @@ void run_explain_no_jobs(const struct run *run, struct diag *diag)
 	if (!run->used_node)
 		diag_set(diag,
 			 "never used the GPU: it did not open the render node. It must be linked "
-			 "dynamically, keep LD_PRELOAD, and not ask for software rendering");
+			 "dynamically, keep LD_PRELOAD, and not ask for software "
+			 "rendering. " API_ADVICE);
 	else
 		diag_set(diag,
 			 "never used the GPU: it opened the render node, but submitted no job. If "
