@@ -84,6 +84,7 @@ static bool run_step(struct index_probe *probe, const struct step *step, const b
 	const struct action *action = step->action;
 	bool is_port = action->opcode == GR_OP_COPY_IN;
 
+	replay->expected = step->footprint;
 	if (step->footprint)
 		observed_run_job(replay, step->entry, action,
 				 dependent ? touched_at_most(&step->footprint->writes)

@@ -70,7 +70,8 @@ static void note_written(struct links *links, const struct snapshot *snapshot, u
 
 		for (uint64_t at = MAX(start, buffer->address); at < last && !is_spent(links);
 		     at += PIECE_SIZE) {
-			struct extent piece = { at, MIN(last - at, PIECE_SIZE) + margin, bytes };
+			struct extent piece = { at, MIN(last - at, PIECE_SIZE) + margin, bytes,
+						NULL };
 
 			snapshot_read(snapshot, at, bytes, piece.size);
 			found.count = 0;

@@ -21,6 +21,7 @@ struct pass {
 	struct ranges unstable;     /* what jobs may write, or the CPU in more than one entry */
 	struct ranges from_outside; /* inherited, and written by no earlier entry's CPU */
 	struct ranges inherited;
+	bool is_wary; /* A job has updated a large upload, so each is expected to use its bound. */
 };
 
 /* `anywhere` is the static bound, if the job may touch any of it; else NULL. */
@@ -71,6 +72,7 @@ static void run_job(struct pass *pass, const struct entry *entry, const struct a
 {
 	struct touched *writes = &bound->writes;
 
+	pass->replay.expected = pass->is_wary ? bound : NULL;
 	observed_run_job(&pass->replay, entry, action, touched_at_most(writes));
 	if (!pass->replay.observer.is_exhausted) {
 		ARRAY_PUSH(pass->found, list_footprint(pass, bound));
@@ -145,7 +147,7 @@ static void run_entry(struct pass *pass, const struct entry *entry, const struct
 	ranges_free(&by_cpu);
 }
 
-/* Returns whether it found no new state. */
+/* Returns whether its findings stand, as they do if it found no new state. */
 static bool run_pass(struct pass *pass, const struct recording *recording, struct ranges *state)
 {
 	size_t job_number = 0, known;
@@ -163,6 +165,11 @@ static bool run_pass(struct pass *pass, const struct recording *recording, struc
 	ranges_free(&pass->unstable);
 	ranges_free(&pass->from_outside);
 	ranges_free(&pass->inherited);
+	if (pass->replay.was_surprised && !pass->is_wary) {
+		pass->is_wary = true;
+		ranges_free(state);
+		return false;
+	}
 	return state->list.count == known;
 }
 
@@ -186,7 +193,7 @@ void footprints_observe(const struct recording *recording, const struct footprin
 
 	pass->options = options ? options : &defaults;
 	pass->bounds = footprints;
-	for (unsigned i = 0; !is_settled && i < MOST_PASSES; i++) {
+	for (unsigned i = 0; !is_settled && i < MOST_PASSES + (unsigned)pass->is_wary; i++) {
 		is_settled = run_pass(pass, recording, &state);
 		for (size_t job = 0; is_settled && job < pass->found.count; job++)
 			exchange_findings(&footprints->items[job], &pass->found.items[job]);

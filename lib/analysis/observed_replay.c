@@ -6,7 +6,8 @@
 
 enum {
 	BYTES_PER_STEP = 16,
-	JOB_WORK = 1 << 14
+	JOB_WORK = 1 << 14,
+	SMALLEST_READ_IN_PLACE = 256 << 10
 };
 
 static void save_pages(struct observed_replay *replay, struct range range)
@@ -33,6 +34,14 @@ void observed_roll_back(struct observed_replay *replay)
 	replay->observer.is_exhausted = false;
 }
 
+static bool expects_write(const struct observed_replay *replay, uint64_t page)
+{
+	struct footprint *job = replay->expected;
+
+	return job && (ranges_touch(touched_at_most(&job->writes), page, GPU_PAGE_SIZE) ||
+		       ranges_touch(&job->status, page, GPU_PAGE_SIZE));
+}
+
 static uint8_t *find_page(void *context, uint64_t address, bool writes, bool executes)
 {
 	struct observed_replay *replay = context;
@@ -41,9 +50,16 @@ static uint8_t *find_page(void *context, uint64_t address, bool writes, bool exe
 	if (!mapping || (writes && !(mapping->access & GR_ACCESS_WRITE)) ||
 	    (executes && !(mapping->access & GR_ACCESS_EXECUTE)))
 		return NULL;
-	if (writes)
+	const uint8_t *lent = NULL;
+
+	if (writes) {
+		if (snapshot_has_lent(&replay->snapshot, address, replay->jobs_begun))
+			replay->was_surprised = replay->observer.is_exhausted = true;
 		save_pages(replay, (struct range){ address, address + 1 });
-	return snapshot_make_page(&replay->snapshot, address);
+	} else if (!expects_write(replay, address)) {
+		lent = snapshot_lend_page(&replay->snapshot, address, replay->jobs_begun);
+	}
+	return lent ? (uint8_t *)lent : snapshot_make_page(&replay->snapshot, address);
 }
 
 void observed_start(struct observed_replay *replay, const struct recording *recording)
@@ -151,6 +167,7 @@ void observed_apply(struct observed_replay *replay, const struct action *action,
 			      range->end - range->start);
 	}
 	observed_mark(replay, SHADOW_DEPENDENT, is_dependent ? &written : &copied);
+	replay->snapshot.borrows = upload_size(action) >= SMALLEST_READ_IN_PLACE;
 	if (!observer->is_exhausted)
 		snapshot_apply(&replay->snapshot, action);
 	ranges_free(&written);
@@ -169,6 +186,7 @@ void observed_run_job(struct observed_replay *replay, const struct entry *entry,
 				range->end)
 			ARRAY_PUSH(bound, (struct gpu_span){ part.start, part.end - part.start });
 	observer_begin_job(observer, &bound);
+	replay->jobs_begun++;
 	observer->work += JOB_WORK;
 	observer->is_exhausted |= !sequence_read_job(replay->recording, entry, action, &job);
 	if (afford(replay, 0, 0))

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_OBSERVED_REPLAY_H
 #define ANALYSIS_OBSERVED_REPLAY_H
 
+#include "analysis/footprint.h"
 #include "model/engine/observer.h"
 #include "recording/snapshot.h"
 
@@ -14,6 +15,14 @@ struct observed_replay {
 	size_t ranges_left;
 	bool has_checkpoint;
 	struct snapshot saved; /* the pages that have been written since then, as they were */
+	/*
+	 * Jobs read large uploads in place, but for the pages that `expected`, if it is set, says
+	 * that the next one writes. A job that then writes a page that it has read so would go on
+	 * reading the old bytes. That is a surprise, which exhausts the observer.
+	 */
+	struct footprint *expected;
+	bool was_surprised;
+	uint64_t jobs_begun;
 };
 
 void observed_start(struct observed_replay *replay, const struct recording *recording);

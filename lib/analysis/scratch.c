@@ -209,7 +209,7 @@ static void move_action(struct sharer *sharer, struct action *action, size_t sha
 		if (sharer->is_scratch[relocation->buffer])
 			relocation_follow(
 				sharer->recording, relocation,
-				upload_pointer_at(sharer->recording, action, relocation->place),
+				upload_edit_pointer(sharer->recording, action, relocation->place),
 				shared, distance_of(sharer, relocation->buffer));
 }
 

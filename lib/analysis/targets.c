@@ -97,6 +97,13 @@ static inline void add_target(struct targets *targets, uint64_t address, target_
 	/* Null is no address, even for a buffer that starts there. */
 	if (!address || address < targets->lowest || address > targets->end)
 		return;
+	const struct region *latest =
+		found->count ? &targets->buffers.items[found->items[found->count - 1]] : NULL;
+
+	/* On a 32-bit GPU, many of a large network's weights look like addresses of their own
+	 * buffer. */
+	if (latest && address - latest->address < latest->size)
+		return;
 	size_t index = target_at(targets, address);
 
 	targets->steps++;

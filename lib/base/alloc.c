@@ -3,6 +3,11 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum {
+	HUGE_PAGE_SIZE = 2 << 20
+};
 
 static void (*out_of_memory_handler)(void);
 static _Thread_local jmp_buf *innermost_catch;
@@ -45,6 +50,17 @@ static void *checked(void *memory)
 void *xcalloc(size_t count, size_t size)
 {
 	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xcalloc_dense(size_t size)
+{
+	uint8_t *memory = xcalloc(size, 1);
+	size_t lead = -(uintptr_t)memory % HUGE_PAGE_SIZE;
+
+	if (size >= lead + HUGE_PAGE_SIZE)
+		madvise(memory + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
+	return memory;
 }
 
 void *xcalloc_aligned(size_t alignment, size_t size)

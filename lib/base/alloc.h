@@ -20,6 +20,8 @@ void out_of_memory_set_handler(void (*handler)(void));
 bool catch_out_of_memory(void (*work)(void *context), void *context);
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+/* Zeroed. It is for memory that will all be used, which huge pages then make quicker. */
+void *xcalloc_dense(size_t size) __attribute__((returns_nonnull));
 /* Zeroed. `size` is a multiple of `alignment`. */
 void *xcalloc_aligned(size_t alignment, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

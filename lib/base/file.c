@@ -143,22 +143,28 @@ static bool read_stream(FILE *stream, const char *name, size_t limit, file_sniff
 	return !ferror(stream) || diag_fail_in(diag, name, 0, "cannot read: %s", strerror(errno));
 }
 
-bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
-			byte_array *contents, struct diag *diag)
+bool file_read_and_close(FILE *stream, const char *name, size_t limit, file_sniffer *sniff,
+			 const void *context, byte_array *contents, struct diag *diag)
 {
-	FILE *stream = file_open(path, diag);
-
 	*contents = (byte_array){ 0 };
-	if (!stream)
-		return diag_in_file(diag, file_display_name(path));
-	bool ok =
-		read_stream(stream, file_display_name(path), limit, sniff, context, contents, diag);
+	bool ok = read_stream(stream, name, limit, sniff, context, contents, diag);
 
 	progress_end();
 	file_close(stream);
 	if (!ok)
 		ARRAY_FREE(*contents);
 	return ok;
+}
+
+bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
+			byte_array *contents, struct diag *diag)
+{
+	const char *name = file_display_name(path);
+	FILE *stream = file_open(path, diag);
+
+	*contents = (byte_array){ 0 };
+	return stream ? file_read_and_close(stream, name, limit, sniff, context, contents, diag)
+		      : diag_in_file(diag, name);
 }
 
 bool file_read(const char *path, size_t limit, byte_array *contents, struct diag *diag)

@@ -29,6 +29,9 @@ typedef size_t file_sniffer(const byte_array *start, const void *context);
 /* For files of several kinds, of which none may be larger than `limit`. */
 bool file_read_sniffing(const char *path, size_t limit, file_sniffer *sniff, const void *context,
 			byte_array *contents, struct diag *diag);
+/* The same, for a stream from file_open(). */
+bool file_read_and_close(FILE *stream, const char *name, size_t limit, file_sniffer *sniff,
+			 const void *context, byte_array *contents, struct diag *diag);
 
 /* Fails, with the reason, unless it is a folder. */
 bool folder_check(const char *path, struct diag *diag);

@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/progress.h"
+#include "base/store.h"
 
 /* Outputs whose temporary files must go if the program ends early. */
 static struct output *volatile unfinished;
@@ -134,6 +135,10 @@ bool output_commit(struct output *output, struct diag *diag)
 {
 	if (!output_flush(output, diag))
 		return false;
+	if (!stores_check_files(diag)) {
+		output_discard(output);
+		return false;
+	}
 	FILE *stream = output->stream;
 
 	output->stream = NULL;
@@ -161,6 +166,15 @@ void output_begin_progress(FILE *stream, const char *what, uint64_t total)
 		progress_begin(what, total);
 }
 
+void output_write(struct output *output, const void *data, size_t size)
+{
+	for (size_t done = 0, piece; done < size && !ferror(output->stream); done += piece) {
+		piece = MIN(size - done, FILE_PIECE);
+		fwrite((const uint8_t *)data + done, 1, piece, output->stream);
+		progress_advance(piece);
+	}
+}
+
 bool file_write(const char *path, const void *data, size_t size, struct diag *diag)
 {
 	struct output output;
@@ -168,11 +182,7 @@ bool file_write(const char *path, const void *data, size_t size, struct diag *di
 	if (!output_open(&output, path, diag))
 		return false;
 	output_begin_progress(output.stream, "writing", size);
-	for (size_t done = 0, piece; done < size && !ferror(output.stream); done += piece) {
-		piece = MIN(size - done, FILE_PIECE);
-		fwrite((const uint8_t *)data + done, 1, piece, output.stream);
-		progress_advance(piece);
-	}
+	output_write(&output, data, size);
 	progress_end();
 	return output_commit(&output, diag);
 }

@@ -14,6 +14,7 @@
 #include "base/number.h"
 #include "base/output.h"
 #include "base/progress.h"
+#include "base/store.h"
 #include "base/text.h"
 #include "cli/progress_line.h"
 
@@ -73,6 +74,30 @@ static void remove_outputs_on_early_end(void)
 			sigaction(signals[i], &action, NULL);
 }
 
+static void say_in_handler(const char *text)
+{
+	if (write(STDERR_FILENO, text, strlen(text)) < 0)
+		return;
+}
+
+/* Any other bus error has its usual effect. */
+static void end_if_input_is_lost(int number, siginfo_t *fault, void *context)
+{
+	const char *name = fault->si_code > 0 ? store_name_at(fault->si_addr) : NULL;
+
+	(void)context;
+	if (!name) {
+		raise(number);
+		return;
+	}
+	output_remove_unfinished();
+	say_in_handler(program_invocation_short_name);
+	say_in_handler(": ");
+	say_in_handler(name);
+	say_in_handler(": it was truncated, or became unreadable, while it was in use\n");
+	_exit(EXIT_REFUSED);
+}
+
 void tool_start(const char *name, const struct argp *argp, int argc, char **argv, void *options)
 {
 	hold_closed_streams();
@@ -84,14 +109,23 @@ void tool_start(const char *name, const struct argp *argp, int argc, char **argv
 	progress_line_install();
 	out_of_memory_set_handler(exit_out_of_memory);
 	output_set_cleanup_hook(remove_outputs_on_early_end);
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = end_if_input_is_lost,
+				       .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND) },
+		  NULL);
 	if (argp_parse(argp, argc, argv, 0, NULL, options))
 		exit(EXIT_USAGE);
 }
 
 int tool_finish(bool ok, const struct diag *diag)
 {
+	struct diag change;
+
 	progress_clear();
-	if (ok)
+	/* An input that has changed explains any other failure. */
+	if (!stores_check_files(&change))
+		diag = &change;
+	else if (ok)
 		return EXIT_SUCCESS;
 	diag_report(diag);
 	reported_failure = true;

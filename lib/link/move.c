@@ -43,7 +43,7 @@ static bool relocate(const struct merger *merger, struct action *upload,
 			continue;
 		if (!range_within(offset, size, extent->size))
 			return false;
-		uint8_t *word = extent->bytes + offset;
+		uint8_t *word = extent_edit(extent, relocation->place);
 
 		store_le(word, size,
 			 load_le(word, size) + (buffer_distance(merger, relocation->buffer)

@@ -4,7 +4,7 @@
 #include "analysis/walk.h"
 #include "base/progress.h"
 #include "link/link.h"
-#include "recording/file.h"
+#include "recording/elf/sketch.h"
 #include "recording/operands.h"
 
 const struct pass passes[] = {
@@ -60,7 +60,7 @@ static struct measures measure(const struct recording *recording)
 	struct measures totals = { .of[ACTIONS] = recording_action_count(recording),
 				   .of[CHAINS] = count_jobs(recording) };
 	struct diag unused;
-	byte_array file;
+	struct sketch file;
 
 	ARRAY_FOR_EACH(entry, recording->entries) {
 		ARRAY_FOR_EACH(action, entry->actions) {
@@ -71,9 +71,9 @@ static struct measures measure(const struct recording *recording)
 				entry_is_init(entry) ? 0 : upload_size(action);
 		}
 	}
-	if (elf_encode(recording, false, &file, &unused))
-		totals.of[FILE_SIZE] = file.count;
-	ARRAY_FREE(file);
+	if (sketch_make(recording, false, &file, &unused))
+		totals.of[FILE_SIZE] = file.bytes.count;
+	sketch_free(&file);
 	return totals;
 }
 

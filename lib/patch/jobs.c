@@ -200,7 +200,7 @@ static void apply_edit(struct patch *patch, struct submission *submission, struc
 	ARRAY_FOR_EACH(extent, upload->extents)
 		if (place - extent->address < extent->size)
 			gpu_field_set(
-				extent->bytes + (place - extent->address),
+				extent_edit(extent, place),
 				(struct gpu_field){ edit->field.bit % CHAR_BIT, edit->field.width },
 				value);
 	note_change(patch, (struct change){ rule_names[edit->rule],

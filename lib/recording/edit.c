@@ -71,8 +71,7 @@ void upload_take(struct action *to, const struct action *from, const struct exte
 {
 	size_t low = 0, high = from->relocations.count;
 
-	upload_append(to, range.start, extent->bytes + (range.start - extent->address),
-		      range.end - range.start);
+	extents_append(&to->extents, extent_part(extent, range.start, range.end - range.start));
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
@@ -91,17 +90,16 @@ void upload_erase(struct action *upload, struct ranges *erased)
 	ARRAY_FOR_EACH(extent, upload->extents)
 		RANGES_FOR_EACH(part, ranges_first_inside, erased, extent->address,
 				extent->address + extent->size)
-			memset(extent->bytes + (part.start - extent->address), 0,
-			       part.end - part.start);
+			memset(extent_edit(extent, part.start), 0, part.end - part.start);
 }
 
-uint8_t *upload_pointer_at(const struct recording *recording, const struct action *upload,
-			   uint64_t place)
+static struct extent *find_pointer(const struct recording *recording, const struct action *upload,
+				   uint64_t place)
 {
 	size_t low = 0, high = upload->extents.count;
 
 	while (low < high) {
-		const struct extent *extent = &upload->extents.items[(low + high) / 2];
+		struct extent *extent = &upload->extents.items[(low + high) / 2];
 
 		if (place < extent->address)
 			high = (low + high) / 2;
@@ -110,10 +108,26 @@ uint8_t *upload_pointer_at(const struct recording *recording, const struct actio
 		else
 			return range_within(place - extent->address,
 					    recording->sku->interface->pointer_size, extent->size)
-				       ? extent->bytes + (place - extent->address)
+				       ? extent
 				       : NULL;
 	}
 	return NULL;
+}
+
+const uint8_t *upload_pointer_at(const struct recording *recording, const struct action *upload,
+				 uint64_t place)
+{
+	const struct extent *extent = find_pointer(recording, upload, place);
+
+	return extent ? extent->bytes + (place - extent->address) : NULL;
+}
+
+uint8_t *upload_edit_pointer(const struct recording *recording, struct action *upload,
+			     uint64_t place)
+{
+	struct extent *extent = find_pointer(recording, upload, place);
+
+	return extent ? extent_edit(extent, place) : NULL;
 }
 
 uint64_t spare_address(const struct recording *recording, uint64_t size)

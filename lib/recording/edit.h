@@ -33,9 +33,11 @@ void upload_take(struct action *to, const struct action *from, const struct exte
 void upload_sort_relocations(struct action *upload);
 /* Turns to zeros the bytes of an upload that lie in a set. */
 void upload_erase(struct action *upload, struct ranges *erased);
-/* Gives the bytes of the pointer at an address, or NULL unless the upload has them all. */
-uint8_t *upload_pointer_at(const struct recording *recording, const struct action *upload,
-			   uint64_t place);
+/* Each gives the bytes of the pointer at an address, or NULL unless the upload has them all. */
+const uint8_t *upload_pointer_at(const struct recording *recording, const struct action *upload,
+				 uint64_t place);
+uint8_t *upload_edit_pointer(const struct recording *recording, struct action *upload,
+			     uint64_t place);
 
 /* Where a new buffer could go, above all others; 0 if there is no room. */
 uint64_t spare_address(const struct recording *recording, uint64_t size);

@@ -1,7 +1,8 @@
 #include "recording/file.h"
 
-#include "base/file.h"
-#include "base/output.h"
+#include <elf.h>
+
+#include "recording/elf/sketch.h"
 #include "recording/rules.h"
 
 bool recording_parse(const char *name, const byte_array *bytes, struct recording *recording,
@@ -25,9 +26,9 @@ static size_t limit_for(const byte_array *start, const void *unused)
 	return elf_has_magic(start) ? LIMIT_ELF_SIZE : xml_may_start(start) ? LIMIT_XML_SIZE : 0;
 }
 
-bool recording_read_bytes(const char *path, byte_array *bytes, struct diag *diag)
+bool recording_open_file(const char *path, byte_array *bytes, struct diag *diag)
 {
-	return file_read_sniffing(path, LIMIT_ELF_SIZE, limit_for, NULL, bytes, diag);
+	return store_open_file(path, LIMIT_ELF_SIZE, limit_for, ELFMAG, bytes, diag);
 }
 
 bool recording_read(const char *path, struct recording *recording, struct diag *diag)
@@ -35,21 +36,19 @@ bool recording_read(const char *path, struct recording *recording, struct diag *
 	byte_array bytes;
 
 	*recording = (struct recording){ 0 };
-	bool ok = recording_read_bytes(path, &bytes, diag) &&
+	bool ok = recording_open_file(path, &bytes, diag) &&
 		  recording_parse(file_display_name(path), &bytes, recording, diag);
 
-	ARRAY_FREE(bytes);
+	store_close_file(&bytes);
 	return ok;
 }
 
 bool recording_write(const struct recording *recording, const char *path, struct diag *diag)
 {
-	byte_array bytes = { 0 };
-	bool ok =
-		((recording_check(recording, diag) && elf_encode(recording, false, &bytes, diag)) ||
-		 diag_in_file(diag, path)) &&
-		file_write(path, bytes.items, bytes.count, diag);
+	struct sketch sketch;
 
-	ARRAY_FREE(bytes);
-	return ok;
+	return ((recording_check(recording, diag) &&
+		 sketch_make(recording, false, &sketch, diag)) ||
+		diag_in_file(diag, path)) &&
+	       sketch_write(&sketch, path, diag);
 }

@@ -9,8 +9,11 @@
 
 #define RECORDING_MAX_FILE_SIZE LIMIT_ELF_SIZE
 
-/* For recording_parse(). Of a file that is neither ELF nor XML, it gives only the start. */
-bool recording_read_bytes(const char *path, byte_array *bytes, struct diag *diag);
+/*
+ * Gives bytes for recording_parse(), whose uploads then share them, and for store_close_file(). Of
+ * a file that is neither ELF nor XML, it gives only the start.
+ */
+bool recording_open_file(const char *path, byte_array *bytes, struct diag *diag);
 
 /* These take any of the three forms, and leave nothing to free when they fail. */
 bool recording_read(const char *path, struct recording *recording, struct diag *diag);
@@ -19,7 +22,7 @@ bool recording_parse(const char *name, const byte_array *bytes, struct recording
 /* Checks the recording, then writes it as ELF. */
 bool recording_write(const struct recording *recording, const char *path, struct diag *diag);
 
-/* Like recording_read_bytes(), for a program that knows no XML. */
+/* Reads a file onto the heap, for a program that knows no XML. */
 bool elf_read_bytes(const char *path, byte_array *bytes, struct diag *diag);
 bool elf_has_magic(const byte_array *bytes);
 /* Whether it ends with a signature, good or not. */

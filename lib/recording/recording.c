@@ -15,9 +15,7 @@ void recording_start(struct recording *recording, const struct gpu_sku *sku)
 
 void action_free(struct action *action)
 {
-	ARRAY_FOR_EACH(extent, action->extents)
-		free(extent->bytes);
-	ARRAY_FREE(action->extents);
+	extents_free(&action->extents);
 	free(action->label);
 	action->label = NULL;
 	ARRAY_FREE(action->relocations);
@@ -70,7 +68,7 @@ struct action action_copy(const struct action *action)
 	UNSHARE(copy.relocations);
 	UNSHARE(copy.extents);
 	ARRAY_FOR_EACH(extent, copy.extents)
-		extent->bytes = xmemdup(extent->bytes, extent->size);
+		store_hold(extent->store);
 	return copy;
 }
 
@@ -307,18 +305,7 @@ struct action *entry_add_upload(struct entry *entry, uint64_t origin)
 
 void upload_append(struct action *upload, uint64_t address, const void *bytes, size_t size)
 {
-	struct extent *last =
-		upload->extents.count ? &upload->extents.items[upload->extents.count - 1] : NULL;
-
-	if (!size)
-		return;
-	if (!last || last->address + last->size != address) {
-		ARRAY_PUSH(upload->extents, (struct extent){ address, size, xmemdup(bytes, size) });
-		return;
-	}
-	last->bytes = xreallocarray(last->bytes, last->size + size, 1);
-	memcpy(last->bytes + last->size, bytes, size);
-	last->size += size;
+	extents_append(&upload->extents, (struct extent){ address, size, bytes, NULL });
 }
 
 uint64_t upload_size(const struct action *upload)

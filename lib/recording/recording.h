@@ -8,6 +8,7 @@
 #include "gpu/gpu.h"
 #include "gr.h"
 #include "gr/format.h"
+#include "recording/extent.h"
 #include "recording/image_settings.h"
 
 #define INIT_ENTRY "init"
@@ -19,11 +20,6 @@ struct relocation {
 	uint64_t buffer; /* an index into the recording's buffers */
 	uint64_t addend; /* from the start of that buffer */
 	uint64_t shift;
-};
-
-struct extent {
-	uint64_t address, size;
-	uint8_t *bytes;
 };
 
 /* What is known of a job beyond how to start it. Zeros say nothing. */
@@ -58,7 +54,7 @@ struct action {
 	uint64_t scope;                       /* flush: enum gr_flush_scope */
 	uint64_t port;                        /* copy in, copy out */
 	uint64_t packing;                     /* upload: enum gr_packing */
-	ARRAY(struct extent) extents;         /* upload: ascending, and not overlapping */
+	extent_array extents;                 /* upload: ascending, and not overlapping */
 	ARRAY(struct relocation) relocations; /* upload, begin job, run job */
 	char *label;            /* begin job, run job: what the program called it; or NULL */
 	struct job_facts facts; /* begin job, run job */

@@ -8,7 +8,10 @@
 struct page {
 	uint8_t *own;
 	const uint8_t *borrowed;
+	uint64_t loan; /* the last under which the borrowed bytes were lent on */
 };
+
+static const uint8_t zeros[GPU_PAGE_SIZE];
 
 void snapshot_start(struct snapshot *snapshot, const struct recording *recording)
 {
@@ -53,6 +56,23 @@ uint8_t *snapshot_make_page(struct snapshot *snapshot, uint64_t address)
 		snapshot->own_pages++;
 	}
 	return page->own;
+}
+
+const uint8_t *snapshot_lend_page(struct snapshot *snapshot, uint64_t address, uint64_t loan)
+{
+	struct page *page = find_page(snapshot, address);
+
+	if (!page || !page->borrowed || page->borrowed == zeros)
+		return NULL;
+	page->loan = loan;
+	return page->borrowed;
+}
+
+bool snapshot_has_lent(const struct snapshot *snapshot, uint64_t address, uint64_t loan)
+{
+	const struct page *page = find_page(snapshot, address);
+
+	return page && page->loan == loan;
 }
 
 static void borrow_page(struct snapshot *snapshot, uint64_t address, const uint8_t *bytes)
@@ -158,8 +178,6 @@ bool snapshot_is_zero(const struct snapshot *snapshot, uint64_t address, uint64_
 
 static void zero_within_page(struct snapshot *snapshot, uint64_t address, uint64_t size)
 {
-	static const uint8_t zeros[GPU_PAGE_SIZE];
-
 	if (size == GPU_PAGE_SIZE)
 		borrow_page(snapshot, address, zeros);
 	else

@@ -33,6 +33,13 @@ void snapshot_zero(struct snapshot *snapshot, uint64_t address, uint64_t size);
 const uint8_t *snapshot_page(const struct snapshot *snapshot, uint64_t address);
 /* The same, to write to. It adds a page of zeros if there is none. */
 uint8_t *snapshot_make_page(struct snapshot *snapshot, uint64_t address);
+/*
+ * Gives a page if it is still an upload's own, and else NULL. A later write goes to a copy, which
+ * the pointer does not show, so the second call tells whether one was given under `loan`, from 1
+ * up.
+ */
+const uint8_t *snapshot_lend_page(struct snapshot *snapshot, uint64_t address, uint64_t loan);
+bool snapshot_has_lent(const struct snapshot *snapshot, uint64_t address, uint64_t loan);
 /* Does a memory action, apart from those of ports, and ignores any other. */
 void snapshot_apply(struct snapshot *snapshot, const struct action *action);
 struct gpu_memory snapshot_memory(struct snapshot *snapshot);

@@ -14,32 +14,50 @@ gr_backend_function *interface_backend(const struct gpu_interface *interface)
 	return gr_backend_by_number(interface->number);
 }
 
-bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
+static bool verify_on(const struct gr_platform *platform, const char *name,
+		      const struct recording *recording, const byte_array *bytes,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag)
 {
-	static const struct gr_platform platform = { .struct_size = sizeof(platform),
-						     PLATFORM_ROUTINES };
 	struct gr_fault fault = { .struct_size = sizeof(fault), .status = GR_E_ARGUMENT };
 
-	if (!gr_verify_with(&platform, interface_backend(recording->sku->interface), bytes->items,
+	if (!gr_verify_with(platform, interface_backend(recording->sku->interface), bytes->items,
 			    bytes->count, options, summary, &fault))
 		return true;
 	fault_explain(name, recording, &fault, NULL, diag);
 	return false;
 }
 
+bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
+		      const struct gr_options *options, struct gr_summary *summary,
+		      struct diag *diag)
+{
+	static const struct gr_platform platform = { .struct_size = sizeof(platform),
+						     PLATFORM_ROUTINES };
+
+	return verify_on(&platform, name, recording, bytes, options, summary, diag);
+}
+
+bool sketch_verify(const char *name, const struct recording *recording, const struct sketch *sketch,
+		   const struct gr_options *options, struct gr_summary *summary, struct diag *diag)
+{
+	static const struct gr_platform platform = { .struct_size = sizeof(platform),
+						     .checksum = sketch_checksum };
+
+	return verify_on(&platform, name, recording, &sketch->bytes, options, summary, diag);
+}
+
 bool recording_verify(const char *name, const struct recording *recording,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag)
 {
-	byte_array bytes = { 0 };
-	bool ok =
-		((recording_check(recording, diag) && elf_encode(recording, true, &bytes, diag)) ||
-		 diag_in_file(diag, name)) &&
-		container_verify(name, recording, &bytes, options, summary, diag);
+	struct sketch sketch = { 0 };
+	bool ok = ((recording_check(recording, diag) &&
+		    sketch_make(recording, true, &sketch, diag)) ||
+		   diag_in_file(diag, name)) &&
+		  sketch_verify(name, recording, &sketch, options, summary, diag);
 
-	ARRAY_FREE(bytes);
+	sketch_free(&sketch);
 	return ok;
 }
 

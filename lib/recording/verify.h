@@ -2,7 +2,7 @@
 #ifndef RECORDING_VERIFY_H
 #define RECORDING_VERIFY_H
 
-#include "recording/recording.h"
+#include "recording/elf/sketch.h"
 
 gr_backend_function *interface_backend(const struct gpu_interface *interface);
 
@@ -10,6 +10,8 @@ gr_backend_function *interface_backend(const struct gpu_interface *interface);
 bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag);
+bool sketch_verify(const char *name, const struct recording *recording, const struct sketch *sketch,
+		   const struct gr_options *options, struct gr_summary *summary, struct diag *diag);
 /* For a container that is not in a file yet. */
 bool recording_verify(const char *name, const struct recording *recording,
 		      const struct gr_options *options, struct gr_summary *summary,

@@ -17,7 +17,9 @@ static bool explain(struct player *player, struct diag *diag)
 	struct recording recording;
 
 	gr_get_fault(player->gr, &fault);
-	if (elf_outline(player->name, &player->container, &recording, diag))
+	if (player->container.items
+		    ? elf_outline(player->name, &player->container, &recording, diag)
+		    : sketch_outline(player->name, &player->sketch, &recording, diag))
 		fault_explain(player->name, &recording, &fault,
 			      model_take_fault(player->platform.model), diag);
 	recording_free(&recording);
@@ -90,54 +92,79 @@ static bool replay(void *player, uint32_t entry, struct diag *diag)
 	return player_replay(player, entry, diag);
 }
 
-bool player_open(struct player *player, const char *name, byte_array container,
+/* libgr moves every byte of a plain upload through this callback. */
+static void copy(void *context, void *target, const void *source, size_t size)
+{
+	const struct player *player = player_of(context);
+	size_t offset = (uintptr_t)source - (uintptr_t)player->sketch.bytes.items;
+
+	if (offset < player->sketch.bytes.count) {
+		sketch_read(&player->sketch, offset, target, size);
+	} else {
+		player->copy(context, target, source, size);
+		stores_note_read(size);
+	}
+}
+
+static bool load(struct player *player, const byte_array *file, const struct recording *header,
 		 const struct player_options *options, struct diag *diag)
 {
 	struct player_options chosen = options ? *options : (struct player_options){ 0 };
-	struct recording header;
+	struct gr_platform *callbacks = &player->platform.callbacks;
 
-	*player = (struct player){ .runner = { name, player, bind, replay },
-				   .name = name,
-				   .progress = chosen.progress,
-				   .container = container };
-	if (!elf_peek(name, &container, &header, diag))
-		return false;
+	player->runner = (struct vector_runner){ player->name, player, bind, replay };
+	player->progress = chosen.progress;
 	chosen.runtime.struct_size = sizeof(chosen.runtime);
-	player->sku = chosen.sku ? chosen.sku : recording_gpu(&header);
+	player->sku = chosen.sku ? chosen.sku : recording_gpu(header);
 	model_platform_start(&player->platform, player->sku, &chosen.platform);
 	/* The tools stand for a small device, on which libgr inflates in place. */
-	player->platform.callbacks.inflate = NULL;
+	callbacks->inflate = NULL;
+	player->copy = callbacks->copy;
+	callbacks->copy = copy;
+	if (player->sketch.bytes.items)
+		callbacks->checksum = sketch_checksum;
 	if (chosen.progress)
 		show_progress(player);
 	if (chosen.adapt)
 		chosen.adapt(&player->platform, chosen.adapter);
 	if (model_platform_init(&player->platform, &player->gr,
-				interface_backend(header.sku->interface), &chosen.runtime))
+				interface_backend(header->sku->interface), &chosen.runtime))
 		out_of_memory();
-	enum gr_status status = gr_load(player->gr, container.items, container.count);
+	enum gr_status status = gr_load(player->gr, file->items, file->count);
 
 	while (status == GR_E_NO_MEMORY && chosen.load_retries--)
-		status = gr_load(player->gr, container.items, container.count);
+		status = gr_load(player->gr, file->items, file->count);
 	/* libgr stops at the first register that differs; the model's description has them all. */
-	if (status == GR_E_GPU_MISMATCH && !recording_fits_gpu(name, &header, player->sku, diag))
+	if (status == GR_E_GPU_MISMATCH &&
+	    !recording_fits_gpu(player->name, header, player->sku, diag))
 		return false;
 	return !status || explain(player, diag);
+}
+
+bool player_open(struct player *player, const char *name, byte_array container,
+		 const struct player_options *options, struct diag *diag)
+{
+	struct recording header;
+
+	*player = (struct player){ .name = name, .container = container };
+	return elf_peek(name, &container, &header, diag) &&
+	       load(player, &container, &header, options, diag);
 }
 
 bool player_open_recording(struct player *player, const char *name,
 			   const struct recording *recording, const struct player_options *options,
 			   struct diag *diag)
 {
-	struct recording copy;
-	byte_array container;
+	struct recording linked;
 
-	*player = (struct player){ 0 };
-	recording_borrow(&copy, recording);
-	bool ok = recording_check(&copy, diag) && recording_make_container(&copy, diag) &&
-		  elf_encode(&copy, true, &container, diag);
+	*player = (struct player){ .name = name };
+	recording_borrow(&linked, recording);
+	bool ok = recording_check(&linked, diag) && recording_make_container(&linked, diag) &&
+		  sketch_make(&linked, true, &player->sketch, diag);
 
-	recording_free_borrowed(&copy);
-	return ok ? player_open(player, name, container, options, diag) : diag_in_file(diag, name);
+	recording_free_borrowed(&linked);
+	return ok ? load(player, &player->sketch.bytes, recording, options, diag)
+		  : diag_in_file(diag, name);
 }
 
 void player_close(struct player *player)
@@ -146,7 +173,8 @@ void player_close(struct player *player)
 	if (player->progress)
 		progress_clear();
 	model_platform_stop(&player->platform);
-	ARRAY_FREE(player->container);
+	store_close_file(&player->container);
+	sketch_free(&player->sketch);
 	player->gr = NULL;
 	profile_free(&player->profile);
 }

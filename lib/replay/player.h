@@ -3,6 +3,7 @@
 #define REPLAY_PLAYER_H
 
 #include "ports/model/platform.h"
+#include "recording/elf/sketch.h"
 #include "replay/profile.h"
 #include "replay/vectors.h"
 
@@ -26,13 +27,19 @@ struct player {
 	const struct gpu_sku *sku; /* of the model */
 	const char *name, *progress;
 	struct profile profile; /* This is zeroed unless player_start_profile() was called. */
+	/* It has a container or else a sketch, from whose gaps libgr's copies are redirected. */
 	byte_array container;
+	struct sketch sketch;
+	void (*copy)(void *context, void *target, const void *source, size_t size);
 	struct gr_platform quiet; /* the callbacks, without the showing of progress */
 	struct gr_host quiet_host;
 	uint64_t written_bytes; /* of GPU memory, by libgr */
 };
 
-/* Close the player even if these fail. The first takes over `container`; `options` may be NULL. */
+/*
+ * Close the player even if these fail. The first takes over `container`, as store_close_file()
+ * would. `options` may be NULL.
+ */
 bool player_open(struct player *player, const char *name, byte_array container,
 		 const struct player_options *options, struct diag *diag);
 /* For an object or a container in memory. Ports and entries keep their indices. */

@@ -100,9 +100,11 @@ void check_file(const struct policy *policy, const key_array *keys, struct verdi
 	byte_array bytes;
 	struct diag diag;
 
-	if (recording_read_bytes(verdict->path, &bytes, &diag))
+	if (recording_open_file(verdict->path, &bytes, &diag))
 		check_bytes(policy, keys, &bytes, verdict);
 	else
 		verdict_add(verdict, &diag);
-	ARRAY_FREE(bytes);
+	store_close_file(&bytes);
+	if (!stores_check_files(&diag))
+		verdict_add(verdict, &diag);
 }

@@ -26,7 +26,7 @@ static bool input_open(struct input *input, const char *path, const struct optio
 	struct diag end;
 
 	input->name = options->json ? xstrdup(name) : text_printable(name);
-	if (!recording_read_bytes(path, &input->bytes, diag))
+	if (!recording_open_file(path, &input->bytes, diag))
 		return false;
 	if (recording_parse(name, &input->bytes, &input->recording, diag))
 		return true;
@@ -50,7 +50,7 @@ static bool decodes_jobs(const struct options *options)
 static void input_close(struct input *input)
 {
 	recording_free(&input->recording);
-	ARRAY_FREE(input->bytes);
+	store_close_file(&input->bytes);
 	free(input->name);
 }
 

@@ -47,24 +47,41 @@ static void strip(struct recording *recording)
 	}
 }
 
+/* A signature and a linkable object each need all the bytes in one place. */
+static bool write_whole(const struct link_options *options, const struct recording *recording,
+			const struct private_key *key, byte_array *container, struct diag *diag)
+{
+	if (options->signing_key)
+		signature_add(container, key);
+	return container_verify(options->output, recording, container, &uncapped, NULL, diag) &&
+	       (options->emit_object
+			? emit_object(options, recording, container, diag)
+			: file_write(options->output, container->items, container->count, diag));
+}
+
 static bool write_output(const struct link_options *options, const struct recording *recording,
 			 const struct private_key *key, struct json *json, struct diag *diag)
 {
-	byte_array container = { 0 };
-	bool ok = (recording_check(recording, diag) &&
-		   elf_encode(recording, false, &container, diag)) ||
-		  diag_in_file(diag, options->output);
+	struct sketch sketch;
+	bool ok;
 
-	if (ok && options->signing_key)
-		signature_add(&container, key);
-	ok = ok &&
-	     container_verify(options->output, recording, &container, &uncapped, NULL, diag) &&
-	     (options->emit_object
-		      ? emit_object(options, recording, &container, diag)
-		      : file_write(options->output, container.items, container.count, diag));
+	if (!recording_check(recording, diag) || !sketch_make(recording, false, &sketch, diag))
+		return diag_in_file(diag, options->output);
+	size_t size = sketch.bytes.count;
+
+	if (options->signing_key || options->emit_object) {
+		byte_array container = sketch_finish(&sketch);
+
+		ok = write_whole(options, recording, key, &container, diag);
+		size = container.count;
+		ARRAY_FREE(container);
+	} else {
+		ok = sketch_verify(options->output, recording, &sketch, &uncapped, NULL, diag) &&
+		     sketch_write(&sketch, options->output, diag);
+		sketch_free(&sketch);
+	}
 	if (json)
-		json_number(json, "container_bytes", container.count);
-	ARRAY_FREE(container);
+		json_number(json, "container_bytes", size);
 	return ok;
 }
 

@@ -198,12 +198,12 @@ int main(int argc, char **argv)
 	struct diag diag;
 
 	tool_start("grpatch", &argp, argc, argv, &options);
-	bool ok = recording_read_bytes(options.input, &bytes, &diag) &&
+	bool ok = recording_open_file(options.input, &bytes, &diag) &&
 		  recording_parse(file_display_name(options.input), &bytes, &recording, &diag) &&
 		  recording_check_work(file_display_name(options.input), &recording, &diag) &&
 		  run(&options, &bytes, &recording, &diag);
 
 	recording_free(&recording);
-	ARRAY_FREE(bytes);
+	store_close_file(&bytes);
 	return tool_finish(ok, &diag);
 }

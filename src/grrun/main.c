@@ -130,7 +130,7 @@ static bool run_container(struct run *run, struct diag *diag)
 {
 	byte_array container;
 
-	if (!recording_read_bytes(run->options->replay.request.container, &container, diag) ||
+	if (!recording_open_file(run->options->replay.request.container, &container, diag) ||
 	    !control_open(&run->control, &run->options->control, run->name, &run->player, container,
 			  &run->recording, diag) ||
 	    !(run->options->replay.self_test ? self_test(run, diag) : replay_with_files(run, diag)))

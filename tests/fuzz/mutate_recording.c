@@ -222,10 +222,11 @@ static void change_upload(struct mutator *mutator)
 	if (!extent)
 		return;
 	size_t width = below(mutator, 2) ? sizeof(uint32_t) : sizeof(uint64_t);
-	uint8_t *word = extent->bytes + below(mutator, extent->size / width) * width;
+	uint8_t *bytes = extent_edit(extent, extent->address);
+	uint8_t *word = bytes + below(mutator, extent->size / width) * width;
 
 	if (extent->size < width || !below(mutator, 4))
-		LLVMFuzzerMutate(extent->bytes, extent->size, extent->size);
+		LLVMFuzzerMutate(bytes, extent->size, extent->size);
 	else if (below(mutator, 2))
 		store_le(word, width, any_address(mutator));
 	else

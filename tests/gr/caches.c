@@ -166,7 +166,8 @@ START_TEST(a_cache_flush_job_cleans_if_it_says_so)
 	gpu_field_set(job, MALI_JOB_TYPE, MALI_JOB_KIND_CACHE_FLUSH);
 	gpu_field_set(job, MALI_CACHE_FLUSH_JOB_L2_CLEAN, (uint64_t)_i);
 	gpu_field_set(job, MALI_CACHE_FLUSH_JOB_L2_INVALIDATE, 1);
-	gpu_field_set(upload->extents.items[0].bytes, MALI_JOB_NEXT, address);
+	gpu_field_set(extent_edit(upload->extents.items, upload->extents.items->address),
+		      MALI_JOB_NEXT, address);
 	upload_append(upload, address, job, sizeof(job));
 	find_action(&recording, GR_OP_RUN_JOB)->words[MALI_WORD_FLAGS] = 0;
 	rig_start(&rig, &recording, &strict);

@@ -212,7 +212,7 @@ START_TEST(a_long_upload_is_synced_in_parts)
 		bytes[i] = (uint8_t)(i % period * (i % period) / 3);
 	read_echo(&recording);
 	ARRAY_PUSH(recording.mappings, (struct region){ address, size + GR_PAGE_SIZE, 0 });
-	ARRAY_PUSH(upload.extents, (struct extent){ address + 1, size, xmemdup(bytes, size) });
+	upload_append(&upload, address + 1, bytes, size);
 	entry_add(&recording.entries.items[ECHO_INIT], upload);
 	rig_start(&rig, &recording,
 		  &(struct model_platform_options){ .model.strict_caches = true });
@@ -273,8 +273,10 @@ START_TEST(the_mmu_stops_a_job_outside_its_rights)
 	struct recording recording;
 
 	read_echo(&recording);
-	gpu_field_set(recording.entries.items[ECHO_INFER].actions.items[0].extents.items[0].bytes,
-		      MALI_WRITE_VALUE_JOB_ADDRESS, targets[_i % 3]);
+	struct extent *job = recording.entries.items[ECHO_INFER].actions.items[0].extents.items;
+
+	gpu_field_set(extent_edit(job, job->address), MALI_WRITE_VALUE_JOB_ADDRESS,
+		      targets[_i % 3]);
 	ARRAY_FOR_EACH(action, recording.entries.items[ECHO_INIT].actions) {
 		if (action->opcode == GR_OP_SET_PAGE_TABLE) {
 			action->format = recording.sku->page_tables.items[_i / 3].format;

@@ -72,9 +72,10 @@ static void reach_through_buffer(struct walk *walk, const struct drm_buffer *buf
 	target_array found = { 0 };
 
 	if (buffer->bytes)
-		targets_of_data(targets_in_use(walk),
-				&(struct extent){ buffer->address, buffer->size, buffer->bytes },
-				&found);
+		targets_of_data(
+			targets_in_use(walk),
+			&(struct extent){ buffer->address, buffer->size, buffer->bytes, NULL },
+			&found);
 	reach_found(walk, &found);
 }
 

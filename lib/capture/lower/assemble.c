@@ -8,7 +8,10 @@
 
 enum {
 	/* Such an upload holds weights, which hardly deflate. grlink finds the parts that do. */
-	SMALLEST_UNPACKED = 1 << 20
+	SMALLEST_UNPACKED = 1 << 20,
+	/* A large network may have its weights in many small buffers. */
+	LARGE_RECORDING = 32 << 20,
+	SMALLEST_UNPACKED_IF_LARGE = 16 << 10
 };
 
 /* A word that is 0 in both runs points nowhere. */
@@ -96,9 +99,13 @@ static struct recording start_recording(const struct capture *capture, const str
 
 static void choose_packing(struct recording *recording)
 {
+	uint64_t smallest = recording_upload_size(recording) < LARGE_RECORDING
+				    ? SMALLEST_UNPACKED
+				    : SMALLEST_UNPACKED_IF_LARGE;
+
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)
-			if (upload_size(action) >= SMALLEST_UNPACKED)
+			if (upload_size(action) >= smallest)
 				action->packing = GR_PACKING_NONE;
 }
 

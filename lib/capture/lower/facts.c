@@ -58,11 +58,12 @@ static bool may_vary_unseen(const struct visit *visit)
 struct byte_facts facts_gather(const struct visit *visit)
 {
 	const struct runs *runs = visit->runs;
-	struct byte_facts known = { .facts = xcalloc(visit->buffer->size, 1) };
 	moment now = BEFORE_JOB(visit->job);
 	bool whole =
 		visit->first_in_entry || visit->is_overlaid || (visit->fresh && !visit->is_head);
 	bool unseen = may_vary_unseen(visit);
+	struct byte_facts known = { .facts = whole ? xcalloc_dense(visit->buffer->size)
+						   : xcalloc(visit->buffer->size, 1) };
 
 	for (size_t page = 0; page < buffer_pages(visit->buffer); page++) {
 		uint8_t *facts = known.facts + page * GPU_PAGE_SIZE;

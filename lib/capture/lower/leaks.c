@@ -6,7 +6,9 @@
 
 enum {
 	/* A tensor with fewer different bytes could match a constant by chance. */
-	FEWEST_DISTINCT_BYTES = 16
+	FEWEST_DISTINCT_BYTES = 16,
+	FOLLOWING_ZEROS = 8,
+	SHORTEST_STEP = 1 << 18
 };
 
 static bool is_distinctive(const struct runs *runs, const struct form *form)
@@ -22,13 +24,46 @@ static bool is_distinctive(const struct runs *runs, const struct form *form)
 	       memcmp(form->bytes[0], form->bytes[1], form->size) != 0;
 }
 
-/* Test data and weights often come from one seed, so the start of a longer array does not count. */
-static bool holds_alone(const struct extent *extent, const struct form *form)
+/*
+ * Test data and weights often come from one seed, so the start of a longer array does not count.
+ * Unless the bytes are the last of their run, a match at their very end is left for later.
+ */
+static bool holds_alone(const byte_array *bytes, bool are_last, const struct form *form)
 {
-	const uint8_t *found = memmem(extent->bytes, extent->size, form->bytes[0], form->size);
-	size_t rest = found ? extent->size - (size_t)(found - extent->bytes) - form->size : 0;
+	const uint8_t *found = memmem(bytes->items, bytes->count, form->bytes[0], form->size);
+	size_t rest = found ? bytes->count - (size_t)(found - bytes->items) - form->size : 0;
 
-	return found && all_zero(found + form->size, MIN(rest, sizeof(uint64_t)));
+	return found && (are_last || rest >= FOLLOWING_ZEROS) &&
+	       all_zero(found + form->size, MIN(rest, FOLLOWING_ZEROS));
+}
+
+/* The sample may lie across extents that are neighbours, so a window slides over them. */
+static bool upload_holds(const struct action *upload, const struct form *form)
+{
+	const struct extent *end =
+		upload->extents.items ? upload->extents.items + upload->extents.count : NULL;
+	size_t overlap = form->size + FOLLOWING_ZEROS, step = MAX(overlap, SHORTEST_STEP);
+	byte_array window = { 0 };
+	bool holds = false;
+
+	ARRAY_FOR_EACH(extent, upload->extents) {
+		bool ends_run = extent + 1 == end || !extent_leads_to(extent, extent[1].address);
+
+		for (uint64_t at = 0; !holds && at < extent->size; at += step) {
+			bool are_last = ends_run && extent->size - at <= step;
+
+			bytes_append(&window, extent->bytes + at, MIN(extent->size - at, step));
+			if (!are_last && window.count < overlap + step)
+				continue;
+			size_t kept = are_last ? 0 : overlap;
+
+			holds = holds_alone(&window, are_last, form);
+			memmove(window.items, window.items + window.count - kept, kept);
+			window.count = kept;
+		}
+	}
+	ARRAY_FREE(window);
+	return holds;
 }
 
 static bool is_uploaded(const struct runs *runs, const struct recording *recording,
@@ -39,9 +74,8 @@ static bool is_uploaded(const struct runs *runs, const struct recording *recordi
 			continue;
 		ARRAY_FOR_EACH(entry, recording->entries)
 			ARRAY_FOR_EACH(action, entry->actions)
-				ARRAY_FOR_EACH(extent, action->extents)
-					if (holds_alone(extent, form))
-						return true;
+				if (upload_holds(action, form))
+					return true;
 	}
 	return false;
 }

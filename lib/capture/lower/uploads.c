@@ -1,13 +1,14 @@
 #include "capture/lower/uploads.h"
 
-#include <string.h>
-
 #include "base/bytes.h"
+#include "base/round.h"
 #include "capture/lower/relocations.h"
 
 enum {
 	/* Fewer zeros cost less inside an upload than as an action of their own. */
 	SHORTEST_FILL = 512,
+	/* Every such run of zeros has a whole block of this size, at a multiple of it. */
+	FILL_BLOCK = SHORTEST_FILL / 2,
 	/* Zeros this close to other bytes may be part of a pointer, which is uploaded whole. */
 	MARGIN = sizeof(uint64_t)
 };
@@ -18,50 +19,80 @@ struct writer {
 	struct entry *entry;
 };
 
-static size_t count_zeros(const uint8_t *bytes, size_t size)
+/* Gives the bytes from an offset, up to `end` or to the end of their page. */
+static struct extent piece_at(const struct visit *visit, uint64_t offset, uint64_t end)
 {
-	size_t count = 0;
+	const struct trace *user = visit->runs->user;
+	page_id page = trace_page(user, visit->id, offset / GPU_PAGE_SIZE, BEFORE_JOB(visit->job));
 
-	while (size - count >= SHORTEST_FILL && all_zero(bytes + count, SHORTEST_FILL))
-		count += SHORTEST_FILL;
-	while (count < size && !bytes[count])
-		count++;
-	return count;
+	return (struct extent){ visit->buffer->address + offset,
+				MIN(end - offset, GPU_PAGE_SIZE - offset % GPU_PAGE_SIZE),
+				pages_get(user->pages, page) + offset % GPU_PAGE_SIZE,
+				pages_store(user->pages, page) };
 }
 
-static size_t next_zero(const uint8_t *bytes, size_t from, size_t size)
+static bool are_zeros(const struct visit *visit, uint64_t offset, uint64_t size)
 {
-	const uint8_t *zero = memchr(bytes + from, 0, size - from);
-
-	return zero ? (size_t)(zero - bytes) : size;
+	return all_zero(trace_bytes(visit->runs->user, visit->id, BEFORE_JOB(visit->job), offset),
+			size);
 }
 
-static void write_range(struct writer *writer, uint64_t offset, size_t size)
+/* Finds the first run of zeros that is worth a fill. It is empty if there is none. */
+static struct range find_zeros(const struct visit *visit, uint64_t start, uint64_t end)
 {
-	const struct visit *visit = writer->visit;
-	uint64_t address = visit->buffer->address + offset;
-	uint8_t *bytes = xreallocarray(NULL, size, 1);
-	size_t written = 0;
+	for (uint64_t at = round_up(start, FILL_BLOCK); at + FILL_BLOCK <= end; at += FILL_BLOCK) {
+		struct range run = { at, at };
 
-	trace_read(visit->runs->user, visit->id, BEFORE_JOB(visit->job), offset, bytes, size);
-	for (size_t at = 0, end; (at = next_zero(bytes, at, size)) < size; at = end) {
-		end = at + count_zeros(bytes + at, size - at);
-		if (end - at < SHORTEST_FILL)
+		while (run.end + FILL_BLOCK <= end && are_zeros(visit, run.end, FILL_BLOCK))
+			run.end += FILL_BLOCK;
+		if (run.end == at)
 			continue;
-		size_t first = at ? at + MARGIN : 0, last = end < size ? end - MARGIN : size;
-
-		if (first > written)
-			upload_append(&writer->upload, address + written, bytes + written,
-				      first - written);
-		entry_add(writer->entry, (struct action){ .opcode = GR_OP_FILL,
-							  .origin = writer->upload.origin,
-							  .address = address + first,
-							  .size = last - first });
-		written = last;
+		while (run.start > start && are_zeros(visit, run.start - 1, 1))
+			run.start--;
+		while (run.end < end && are_zeros(visit, run.end, 1))
+			run.end++;
+		if (run.end - run.start >= SHORTEST_FILL)
+			return run;
 	}
-	if (written < size)
-		upload_append(&writer->upload, address + written, bytes + written, size - written);
-	free(bytes);
+	return (struct range){ end, end };
+}
+
+/* The pages of weights mostly lie in order in the trace, and the upload then shares them. */
+static void upload_range(struct writer *writer, uint64_t start, uint64_t end)
+{
+	struct extent run = { 0 };
+
+	for (uint64_t at = start; at < end;) {
+		struct extent piece = piece_at(writer->visit, at, end);
+
+		if (run.store && piece.store == run.store && piece.bytes == run.bytes + run.size) {
+			run.size += piece.size;
+		} else {
+			extents_append(&writer->upload.extents, run);
+			run = piece;
+		}
+		at += piece.size;
+	}
+	extents_append(&writer->upload.extents, run);
+}
+
+static void write_range(struct writer *writer, uint64_t start, uint64_t end)
+{
+	uint64_t written = start;
+
+	for (struct range zeros = find_zeros(writer->visit, start, end); zeros.start < end;
+	     zeros = find_zeros(writer->visit, zeros.end, end)) {
+		uint64_t first = zeros.start > start ? zeros.start + MARGIN : start;
+
+		upload_range(writer, written, first);
+		written = zeros.end < end ? zeros.end - MARGIN : end;
+		entry_add(writer->entry,
+			  (struct action){ .opcode = GR_OP_FILL,
+					   .origin = writer->upload.origin,
+					   .address = writer->visit->buffer->address + first,
+					   .size = written - first });
+	}
+	upload_range(writer, written, end);
 }
 
 /* Finds the first byte from `at` on that has the fact, or that lacks it; or else gives `end`. */
@@ -94,7 +125,7 @@ void add_uploads(const struct visit *visit, struct byte_facts *known, enum byte_
 			uint64_t first = at;
 
 			at = find_fact(known->facts, at, size, fact, false);
-			write_range(&writer, first, at - first);
+			write_range(&writer, first, at);
 		}
 	}
 	if (writer.upload.extents.count) {

@@ -1,7 +1,7 @@
 #include "capture/trace/pages.h"
 
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/bytes.h"
 
@@ -39,12 +39,24 @@ static void grow(struct pages *pages)
 		*find(pages, page->bytes, page->hash) = (page_id)(page - pages->stored.items) + 1;
 }
 
-static uint8_t *store(const struct pages *pages, const uint8_t *bytes)
+struct store *pages_store(const struct pages *pages, page_id id)
 {
-	size_t count = pages->stored.count;
+	return id == PAGE_OF_ZEROS ? NULL : pages->slabs.items[(id - 1) / SLAB_PAGES];
+}
 
-	return memcpy(count % SLAB_PAGES ? pages->stored.items[count - 1].bytes + GPU_PAGE_SIZE
-					 : xreallocarray(NULL, SLAB_PAGES, GPU_PAGE_SIZE),
+static uint8_t *store(struct pages *pages, const uint8_t *bytes)
+{
+	const size_t size = (size_t)SLAB_PAGES * GPU_PAGE_SIZE;
+	size_t index = pages->stored.count % SLAB_PAGES;
+
+	/* Most programs fill only a little of the first. */
+	if (!index)
+		ARRAY_PUSH(pages->slabs,
+			   store_new((byte_array){ pages->slabs.count ? xcalloc_dense(size)
+								      : xcalloc(size, 1),
+						   size, size }));
+	return memcpy(pages->slabs.items[pages->slabs.count - 1]->bytes.items +
+			      index * GPU_PAGE_SIZE,
 		      bytes, GPU_PAGE_SIZE);
 }
 
@@ -54,7 +66,7 @@ page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE])
 		return PAGE_OF_ZEROS;
 	if (2 * pages->stored.count >= pages->table_size)
 		grow(pages);
-	uint32_t hash = (uint32_t)crc32(0, bytes, GPU_PAGE_SIZE);
+	uint32_t hash = libdeflate_crc32(0, bytes, GPU_PAGE_SIZE);
 	page_id *place = find(pages, bytes, hash);
 
 	if (!*place) {
@@ -66,8 +78,9 @@ page_id pages_add(struct pages *pages, const uint8_t bytes[GPU_PAGE_SIZE])
 
 void pages_free(struct pages *pages)
 {
-	for (size_t i = 0; i < pages->stored.count; i += SLAB_PAGES)
-		free(pages->stored.items[i].bytes);
+	ARRAY_FOR_EACH(slab, pages->slabs)
+		store_release(*slab);
+	ARRAY_FREE(pages->slabs);
 	ARRAY_FREE(pages->stored);
 	free(pages->table);
 	*pages = (struct pages){ 0 };

@@ -215,7 +215,7 @@ static void move(struct mover *mover)
 		is_left[pointer->buffer] = true;
 		ranges_add(&old, buffer->address, buffer->size);
 		relocation_follow(recording, pointer,
-				  upload_pointer_at(recording, source->upload, pointer->place),
+				  upload_edit_pointer(recording, source->upload, pointer->place),
 				  first + source->area - 1,
 				  recording->per_core.items[source->area - 1].address -
 					  (buffer->address + pointer->addend));

@@ -3,11 +3,10 @@
 #include "analysis/byteset.h"
 #include "link/passes/pass.h"
 #include "recording/operands.h"
-#include "recording/snapshot.h"
 
 enum {
 	LARGEST_MERGED = 1 << 30,
-	/* A larger upload gains nothing by company, and joining it would copy it twice. */
+	/* A larger upload gains nothing by company, so it stays as it is. */
 	LARGEST_PART = 16 << 20
 };
 
@@ -15,7 +14,7 @@ struct group {
 	size_t position; /* of its first upload, in the new entry */
 	size_t uploads;
 	uint64_t size;
-	struct snapshot claimed; /* nonzero where they write */
+	struct byteset claimed; /* where they write */
 	struct action all;
 };
 
@@ -31,13 +30,13 @@ static void close_group(struct group *group, struct entry *entry)
 
 		ARRAY_SORT(group->all.extents, compare_extents);
 		ARRAY_FOR_EACH(extent, group->all.extents)
-			upload_append(merged, extent->address, extent->bytes, extent->size);
+			extents_append(&merged->extents, *extent);
 		ARRAY_FOR_EACH(relocation, group->all.relocations)
 			ARRAY_PUSH(merged->relocations, *relocation);
 		upload_sort_relocations(merged);
 	}
 	action_free(&group->all);
-	snapshot_free(&group->claimed);
+	byteset_free(&group->claimed);
 	*group = (struct group){ 0 };
 }
 
@@ -46,7 +45,7 @@ static bool fits(const struct group *group, const struct action *upload)
 	bool apart = !upload->delay_ns && group->size + upload_size(upload) <= LARGEST_MERGED;
 
 	ARRAY_FOR_EACH(extent, upload->extents)
-		apart = apart && snapshot_is_zero(&group->claimed, extent->address, extent->size);
+		apart = apart && !byteset_touches(&group->claimed, extent_range(extent));
 	return apart;
 }
 
@@ -58,7 +57,7 @@ static void join(struct group *group, struct entry *entry, struct action *upload
 	}
 	group->size += upload_size(upload);
 	ARRAY_FOR_EACH(extent, upload->extents) {
-		snapshot_set(&group->claimed, extent->address, 1, extent->size);
+		byteset_add(&group->claimed, extent_range(extent));
 		ARRAY_PUSH(group->all.extents, *extent);
 	}
 	ARRAY_FOR_EACH(relocation, upload->relocations)

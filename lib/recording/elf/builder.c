@@ -91,7 +91,7 @@ static void put(byte_array *file, size_t offset, Elf_Type type, void *contents, 
 	};
 	Elf_Data to = { .d_buf = file->items + offset, .d_size = size, .d_version = EV_CURRENT };
 
-	if (size)
+	if (size && contents)
 		elf64_xlatetof(&to, &from, ELFDATA2LSB);
 }
 
@@ -100,7 +100,13 @@ static void make_room(const struct elf_builder *builder, size_t size, byte_array
 {
 	size_t offset = 0, held = file->count;
 
-	for (Elf_Scn *section = NULL; held && (section = elf_nextscn(builder->elf, section));) {
+	if (!held) {
+		/* These zeros take no memory until they are written to. */
+		free(file->items);
+		*file = (byte_array){ xcalloc(size, 1), size, size };
+		return;
+	}
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(builder->elf, section));) {
 		Elf_Data *data = elf_getdata(section, NULL);
 
 		if (data->d_buf == file->items) {
@@ -134,8 +140,6 @@ bool elf_builder_finish(struct elf_builder *builder, byte_array *bytes, struct d
 	int64_t size = elf_update(builder->elf, ELF_C_NULL);
 
 	if (size > 0) {
-		builder->first_section_offset =
-			elf64_getshdr(elf_getscn(builder->elf, 1))->sh_offset;
 		make_room(builder, (size_t)size, bytes);
 		write_file(builder, bytes);
 	} else {

@@ -12,11 +12,11 @@ struct elf_builder {
 	Elf *elf;
 	byte_array strings; /* the names of sections and of symbols */
 	ARRAY(Elf64_Sym) symbols;
-	uint64_t first_section_offset; /* once it is finished */
 };
 
 bool elf_builder_start(struct elf_builder *builder, unsigned machine, struct diag *diag);
-/* Returns its index. The bytes must last until the builder is finished. */
+/* Returns its index. The bytes must last until the builder is finished. With no items, they are
+ * zeros. */
 size_t elf_builder_add_section(struct elf_builder *builder, const char *name, uint64_t flags,
 			       const byte_array *contents);
 void elf_builder_add_symbol(struct elf_builder *builder, const char *name, unsigned type,

@@ -1,5 +1,6 @@
 /* Decodes a recording from the contents of its sections, which may hold any bytes at all. */
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/progress.h"
@@ -25,7 +26,8 @@ static char *take_name(struct cursor *cursor)
 				: 0;
 	const uint8_t *name = take_bytes(cursor, length + 1);
 
-	return xstrdup(name ? (const char *)name : "");
+	/* A mapped file may have lost the NUL since. */
+	return xasprintf("%.*s", (int)MIN(length, INT_MAX), name ? (const char *)name : "");
 }
 
 bool sections_decode_header(const struct section_view views[SECTION_COUNT],
@@ -109,13 +111,37 @@ static void decode_overwritten(struct cursor *cursor, struct recording *recordin
 	}
 }
 
+/* Neighbours become one extent. It returns false if the list does not fit the contents. */
+static bool take_extents(const uint8_t *list, uint64_t count, struct extent contents,
+			 extent_array *extents)
+{
+	struct extent run = extent_part(&contents, 0, 0);
+	uint64_t start = 0, taken = 0;
+
+	for (; taken < count; taken++, list += GR_EXTENT_SIZE) {
+		uint64_t address = load_le(list, sizeof(uint64_t));
+		uint64_t end = load_le(list + sizeof(uint64_t), sizeof(uint32_t));
+
+		if (end <= start || end > contents.size)
+			break;
+		if (!extent_leads_to(&run, address)) {
+			extents_append(extents, run);
+			run = (struct extent){ address, 0, contents.bytes + start, contents.store };
+		}
+		run.size += end - start;
+		start = end;
+	}
+	extents_append(extents, run);
+	return taken == count;
+}
+
 static void decode_upload(struct decoder *decoder, const uint64_t *numbers, struct action *upload)
 {
 	struct cursor *cursor = &decoder->cursors[GR_SECTION_ACTIONS],
 		      *data = &decoder->cursors[GR_SECTION_DATA];
 	uint64_t count = numbers[UPLOAD_EXTENT_COUNT], offset = numbers[UPLOAD_DATA_OFFSET],
 		 size = numbers[UPLOAD_DATA_SIZE];
-	uint64_t list_size = count * GR_EXTENT_SIZE, start = 0;
+	uint64_t list_size = count * GR_EXTENT_SIZE;
 	byte_array joined = { 0 };
 
 	cursor->bad = cursor->bad || count > UINT32_MAX || offset < data->offset ||
@@ -130,18 +156,12 @@ static void decode_upload(struct decoder *decoder, const uint64_t *numbers, stru
 	uint64_t total = extents_total_size(list, count);
 	const uint8_t *contents = unpack(list + list_size, size - list_size,
 					 (enum gr_packing)upload->packing, total, &joined);
+	struct store *store = joined.items ? store_new(joined) : store_hold(store_of_file(list));
 
-	data->bad = !contents;
-	for (uint64_t i = 0; i < count && !data->bad; i++, list += GR_EXTENT_SIZE) {
-		uint64_t end = load_le(list + sizeof(uint64_t), sizeof(uint32_t));
-
-		data->bad = end <= start || end > total;
-		if (!data->bad)
-			upload_append(upload, load_le(list, sizeof(uint64_t)), contents + start,
-				      end - start);
-		start = end;
-	}
-	ARRAY_FREE(joined);
+	data->bad = !contents ||
+		    !take_extents(list, count, (struct extent){ 0, total, contents, store },
+				  &upload->extents);
+	store_release(store);
 }
 
 static void decode_action(struct decoder *decoder, struct entry *entry)

@@ -99,26 +99,53 @@ static void encode_ports(const struct recording *recording, struct sections *sec
 	}
 }
 
+/* Returns how many records it took. */
+static size_t list_extents(const extent_array *extents, byte_array *data)
+{
+	size_t records = 0, end = 0;
+
+	ARRAY_FOR_EACH(extent, *extents) {
+		if (records && extent_leads_to(extent - 1, extent->address)) {
+			data->count -= sizeof(uint32_t);
+		} else {
+			put_fixed(data, sizeof(uint64_t), extent->address);
+			records++;
+		}
+		put_fixed(data, sizeof(uint32_t), end += extent->size);
+	}
+	return records;
+}
+
+static void put_plain(const struct extent *extent, struct sections *sections)
+{
+	if (extent->size < GR_PAGE_SIZE) {
+		bytes_append(&sections->contents[GR_SECTION_DATA], extent->bytes, extent->size);
+	} else {
+		ARRAY_PUSH(sections->gaps,
+			   (struct extent){ sections_data_size(sections), extent->size,
+					    extent->bytes, store_hold(extent->store) });
+		sections->gaps_size += extent->size;
+	}
+	progress_advance(extent->size);
+}
+
 static void encode_upload(const struct action *upload, enum gr_packing packing,
 			  struct sections *sections)
 {
 	byte_array *data = &sections->contents[GR_SECTION_DATA], joined = { 0 };
-	size_t start = data->count, end = 0;
+	uint64_t start = sections_data_size(sections);
+	size_t records = list_extents(&upload->extents, data);
 
 	ARRAY_FOR_EACH(extent, upload->extents) {
-		put_fixed(data, sizeof(uint64_t), extent->address);
-		put_fixed(data, sizeof(uint32_t), end += extent->size);
-	}
-	ARRAY_FOR_EACH(extent, upload->extents) {
 		if (packing == GR_PACKING_NONE)
-			pack_append(data, extent->bytes, extent->size, packing);
+			put_plain(extent, sections);
 		else
 			bytes_append(&joined, extent->bytes, extent->size);
 	}
 	if (packing != GR_PACKING_NONE)
 		pack_append(data, joined.items, joined.count, packing);
-	PUT_NUMBERS(&sections->contents[GR_SECTION_ACTIONS], packing, upload->extents.count, start,
-		    data->count - start);
+	PUT_NUMBERS(&sections->contents[GR_SECTION_ACTIONS], packing, records, start,
+		    sections_data_size(sections) - start);
 	ARRAY_FREE(joined);
 }
 
@@ -299,5 +326,6 @@ void sections_free(struct sections *sections)
 {
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		ARRAY_FREE(sections->contents[i]);
+	extents_free(&sections->gaps);
 	ARRAY_FREE(sections->entry_ends);
 }

@@ -67,11 +67,6 @@ static byte_array deflate_best(const uint8_t *bytes, size_t size, bool search)
 
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing)
 {
-	if (packing == GR_PACKING_NONE) {
-		bytes_append(out, bytes, size);
-		progress_advance(size);
-		return;
-	}
 	byte_array best = deflate_best(bytes, size,
 				       packing == GR_PACKING_BEST_ZLIB && size <= LARGEST_SEARCHED);
 

@@ -1,6 +1,7 @@
 /* Finds a recording's sections in an ELF file, and checks that the file is whole. */
 #include <gelf.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -20,6 +21,26 @@ bool elf_is_signed(const byte_array *bytes)
 
 	return bytes->count > size &&
 	       !memcmp(bytes->items + bytes->count - size, GR_SIGNATURE_TAG, tag_size);
+}
+
+uint32_t elf_continue_checksum(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+	for (size_t done = 0, piece; done < size; done += piece) {
+		piece = MIN(size - done, FILE_PIECE);
+		crc = libdeflate_crc32(crc, bytes + done, piece);
+		stores_note_read(piece);
+	}
+	return crc;
+}
+
+uint32_t elf_checksum(const byte_array *bytes, size_t header_offset)
+{
+	static const uint8_t zeros[sizeof(uint32_t)];
+	size_t hole = header_offset + CHECKSUM_OFFSET, rest = hole + sizeof(zeros);
+	uint32_t crc = elf_continue_checksum(0, bytes->items, hole);
+
+	crc = elf_continue_checksum(crc, zeros, sizeof(zeros));
+	return elf_continue_checksum(crc, bytes->items + rest, bytes->count - rest);
 }
 
 static bool check_length(const byte_array *bytes, struct diag *diag)

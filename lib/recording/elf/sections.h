@@ -24,10 +24,18 @@ enum {
 	SECTION_COUNT,
 };
 
+enum {
+	CHECKSUM_OFFSET = GR_HEADER_CHECKSUM * sizeof(uint32_t) /* in the header section */
+};
+
 extern const char *const section_names[SECTION_COUNT];
 
 struct sections {
 	byte_array contents[SECTION_COUNT];
+	/* The data section's contents lack these, whose addresses are offsets in the whole of it.
+	 */
+	extent_array gaps;
+	uint64_t gaps_size;
 	ARRAY(uint64_t) entry_ends; /* in the actions section */
 };
 
@@ -55,6 +63,13 @@ static inline bool sections_have_header(const struct section_view views[SECTION_
 void sections_encode(const struct recording *recording, bool quick, struct sections *sections);
 void sections_free(struct sections *sections);
 
+static inline uint64_t sections_data_size(const struct sections *sections)
+{
+	return sections->contents[GR_SECTION_DATA].count + sections->gaps_size;
+}
+
+uint32_t elf_continue_checksum(uint32_t crc, const uint8_t *bytes, size_t size);
+
 /* Reads the header section: the kind, flags and GPU. Failures start with a place. */
 bool sections_decode_header(const struct section_view views[SECTION_COUNT],
 			    struct recording *recording, struct diag *diag);
@@ -79,7 +94,7 @@ void sections_decode_part(const struct section_view views[SECTION_COUNT], bool o
 bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
 		       struct diag *diag);
 
-/* Both advance the progress by the bytes that they take. */
+/* Both advance the progress by the bytes that they take. The first always compresses. */
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
 /* NULL unless they give exactly `size` bytes. Those may be in `room`, which the caller frees. */
 const uint8_t *unpack(const uint8_t *packed, size_t packed_size, enum gr_packing packing,

@@ -1,25 +1,13 @@
 /* Wraps a recording's sections in ELF, with a symbol for each entry and port. */
-#include <zlib.h>
+#include <string.h>
 
 #include "base/bytes.h"
 #include "base/number.h"
 #include "recording/elf/builder.h"
 #include "recording/elf/sections.h"
+#include "recording/elf/sketch.h"
 #include "recording/file.h"
 #include "recording/rules.h"
-
-enum {
-	CHECKSUM_OFFSET = GR_HEADER_CHECKSUM * sizeof(uint32_t)
-};
-
-uint32_t elf_checksum(const byte_array *bytes, size_t header_offset)
-{
-	static const uint8_t zeros[sizeof(uint32_t)];
-	size_t hole = header_offset + CHECKSUM_OFFSET, rest = hole + sizeof(zeros);
-	uLong crc = crc32_z(crc32_z(0, bytes->items, hole), zeros, sizeof(zeros));
-
-	return (uint32_t)crc32_z(crc, bytes->items + rest, bytes->count - rest);
-}
 
 static void add_symbols(struct elf_builder *builder, const struct recording *recording,
 			const struct sections *sections)
@@ -37,54 +25,74 @@ static void add_symbols(struct elf_builder *builder, const struct recording *rec
 					       port->address, port_size(port));
 }
 
-/* No tool may write a file that the others would refuse to read. */
-static bool is_within_limits(const struct sections *sections, struct diag *diag)
+static void add_sections(struct elf_builder *builder, const struct sections *sections)
 {
-	struct section_view views[SECTION_COUNT];
+	const byte_array data = { .count = sections_data_size(sections) };
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
-		views[i] = (struct section_view){ sections->contents[i].items,
-						  sections->contents[i].count, 0 };
-	return sections_survey(views, diag);
+		if (i < GR_SECTION_COUNT || sections->contents[i].count)
+			elf_builder_add_section(
+				builder, section_names[i],
+				(i < GR_SECTION_COUNT ? SHF_ALLOC : 0U) |
+					(i == GR_SECTION_ACTIONS ? SHF_EXECINSTR : 0U),
+				i == GR_SECTION_DATA ? &data : &sections->contents[i]);
+}
+
+/* Spreads the data section's contents out around its gaps, which the sketch takes over. */
+static void place_data(struct sections *sections, uint64_t offset, struct sketch *sketch)
+{
+	const byte_array *data = &sections->contents[GR_SECTION_DATA];
+	uint64_t at = offset, taken = 0;
+
+	ARRAY_FOR_EACH(gap, sections->gaps) {
+		gap->address += offset;
+		memcpy(sketch->bytes.items + at, data->items + taken, gap->address - at);
+		taken += gap->address - at;
+		at = gap->address + gap->size;
+	}
+	if (taken < data->count)
+		memcpy(sketch->bytes.items + at, data->items + taken, data->count - taken);
+	sketch->gaps = sections->gaps;
+	sections->gaps = (extent_array){ 0 };
+}
+
+bool sketch_make(const struct recording *recording, bool quick, struct sketch *sketch,
+		 struct diag *diag)
+{
+	struct section_view views[SECTION_COUNT] = { 0 };
+	struct elf_builder builder;
+	struct sections sections;
+
+	*sketch = (struct sketch){ 0 };
+	if (!elf_builder_start(&builder, EM_NONE, diag))
+		return false;
+	sections_encode(recording, quick, &sections);
+	add_sections(&builder, &sections);
+	add_symbols(&builder, recording, &sections);
+	bool ok = elf_builder_finish(&builder, &sketch->bytes, diag) &&
+		  elf_find_sections(&sketch->bytes, views, diag);
+
+	if (ok) {
+		sketch->header_offset = views[GR_SECTION_HEADER].file_offset;
+		place_data(&sections, views[GR_SECTION_DATA].file_offset, sketch);
+	}
+	sections_free(&sections);
+	/* No tool may write a file that the others would refuse to read. */
+	if (ok && !quick && sketch->bytes.count > LIMIT_ELF_SIZE)
+		ok = diag_fail_rule(diag, &rule_too_large,
+				    "it would be larger than the limit of %s; split the recording",
+				    number_format_size(LIMIT_ELF_SIZE).text);
+	ok = ok && sections_survey(views, diag);
+	if (!ok)
+		sketch_free(sketch);
+	return ok;
 }
 
 bool elf_encode(const struct recording *recording, bool quick, byte_array *bytes, struct diag *diag)
 {
-	struct elf_builder builder;
-	struct sections sections;
+	struct sketch sketch;
+	bool ok = sketch_make(recording, quick, &sketch, diag);
 
-	*bytes = (byte_array){ 0 };
-	if (!elf_builder_start(&builder, EM_NONE, diag))
-		return false;
-	sections_encode(recording, quick, &sections);
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		if (i < GR_SECTION_COUNT || sections.contents[i].count)
-			elf_builder_add_section(
-				&builder, section_names[i],
-				(i < GR_SECTION_COUNT ? SHF_ALLOC : 0U) |
-					(i == GR_SECTION_ACTIONS ? SHF_EXECINSTR : 0U),
-				&sections.contents[i]);
-	add_symbols(&builder, recording, &sections);
-	struct diag excess;
-	bool within_limits = is_within_limits(&sections, &excess);
-
-	*bytes = sections.contents[GR_SECTION_DATA];
-	sections.contents[GR_SECTION_DATA] = (byte_array){ 0 };
-	bool ok = elf_builder_finish(&builder, bytes, diag);
-
-	if (ok && !quick && bytes->count > LIMIT_ELF_SIZE)
-		ok = diag_fail_rule(diag, &rule_too_large,
-				    "it would be larger than the limit of %s; split the recording",
-				    number_format_size(LIMIT_ELF_SIZE).text);
-	if (ok && !within_limits) {
-		*diag = excess;
-		ok = false;
-	}
-	if (!ok)
-		ARRAY_FREE(*bytes);
-	else
-		store_le(bytes->items + builder.first_section_offset + CHECKSUM_OFFSET,
-			 sizeof(uint32_t), elf_checksum(bytes, builder.first_section_offset));
-	sections_free(&sections);
+	*bytes = ok ? sketch_finish(&sketch) : (byte_array){ 0 };
 	return ok;
 }

@@ -99,7 +99,7 @@ bool control_open(struct control *control, const struct control_options *options
 	};
 	control->preemption.requested = xcalloc(options->requests.count, sizeof(bool));
 	if (!signature_check_first(control, name, &container, diag)) {
-		ARRAY_FREE(container);
+		store_close_file(&container);
 		return false;
 	}
 	chosen.load_retries = options->supervision.retries;

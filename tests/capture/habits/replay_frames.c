@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 	if (argc != 4)
 		return EXIT_USAGE;
 	bool ok = recording_read(argv[1], &recording, &diag) &&
-		  recording_read_bytes(argv[1], &container, &diag) &&
+		  recording_open_file(argv[1], &container, &diag) &&
 		  player_open(&player, argv[1], container, &options, &diag) &&
 		  file_read(argv[2], SIZE_MAX, &input, &diag) &&
 		  replay_frames(&player, &recording, &input, &output, &diag) &&
