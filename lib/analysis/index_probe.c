@@ -298,11 +298,10 @@ bool index_probe_run_sample(struct index_probe *probe, struct diag *diag)
 	probe->sample_work = probe->replay.observer.work;
 	probe->replay.observer.most_work = probe->sample_work * WORK_MARGIN + SPARE_WORK;
 	return failed == NO_STEP ||
-	       diag_fail(
-		       diag,
-		       "%s faults or takes too long on the model, so the values that keep a port's"
-		       " addresses inside their buffers cannot be found",
-		       job_name(probe->running->job_number, probe->running->action->label).text);
+	       diag_fail(diag,
+			 "%s faults or takes too long on the software GPU, so the values that keep "
+			 "a port's addresses inside their buffers cannot be found",
+			 job_name(probe->running->job_number, probe->running->action->label).text);
 }
 
 size_t index_probe_try(struct index_probe *probe, const byte_array *values, size_t last)

@@ -12,7 +12,7 @@ enum {
 	EXIT_USAGE = 2
 };
 
-/* Names the tool in messages and parses its arguments. A wrong call ends the program. */
+/* Names the tool in messages and parses its arguments. A usage error ends the program. */
 void tool_start(const char *name, const struct argp *argp, int argc, char **argv, void *options);
 /* Prints the failure, if any, and returns the exit status. */
 int tool_finish(bool ok, const struct diag *diag);

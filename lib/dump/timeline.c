@@ -149,8 +149,9 @@ const char *timeline_clock_text(const struct timeline *timeline)
 {
 	static const char *const texts[] = {
 		[CLOCK_RECORDED] = "Times are as recorded.",
-		[CLOCK_MODEL] = "The file keeps no times, so these are the model's estimates, on "
-				"inputs of zero.",
+		[CLOCK_MODEL] =
+			"The file keeps no times, so these are the software GPU's estimates, on "
+			"inputs of zero.",
 		[CLOCK_STEPS] = "The file keeps no times and does not replay, so each action is "
 				"given 1 us.",
 	};

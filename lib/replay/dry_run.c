@@ -7,7 +7,7 @@ bool dry_run_open(struct player *player, const struct recording *recording, bool
 {
 	const struct player_options options = { .runtime.job_timeout_us = LIMIT_TIMED_JOB_US,
 						.runtime.separate_jobs = separate_jobs,
-						.progress = "timing on the model, job" };
+						.progress = "timing on the software GPU, job" };
 	struct diag ignored;
 
 	return player_open_recording(player, "", recording, &options, &ignored);

@@ -89,7 +89,7 @@ static void print_entry(const struct profile *profile, const struct layer *total
 void profile_print(const struct profile *profile, FILE *stream)
 {
 	if (profile->is_measured)
-		fputs("Times are measured, one job at a time. The rest is from the model.\n",
+		fputs("Times are measured, one job at a time. The rest is from the software GPU.\n",
 		      stream);
 	else
 		fprintf(stream, "Times and DRAM traffic are estimates for %s, %s.\n",

@@ -22,7 +22,8 @@ bool labels_read(const char *path, struct labels *labels, struct diag *diag)
 	char *rest = (char *)labels->text.items;
 
 	if (strlen(rest) != labels->text.count)
-		return diag_fail(diag, "not UTF-8 text; save it so, with a label a line") ||
+		return diag_fail(diag,
+				 "not UTF-8 text; save it as UTF-8, with one label on each line") ||
 		       diag_at(diag, "byte %zu", strlen(rest)) ||
 		       diag_in_file(diag, file_display_name(path));
 	rest += text_mark_size(rest, labels->text.count);

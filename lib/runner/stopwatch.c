@@ -30,9 +30,10 @@ bool stopwatch_profile(const struct stopwatch *watch, const char *name,
 	struct profile *profile = &player->profile;
 
 	if (!dry_run_profile(player, recording))
-		return diag_fail_in(diag, name, 0,
-				    "a profile needs the model's counts, and it does not replay "
-				    "there on inputs of zero");
+		return diag_fail_in(
+			diag, name, 0,
+			"a profile needs the software GPU's counts, and it does not replay "
+			"there on inputs of zero");
 	profile->is_measured = true;
 	ARRAY_FOR_EACH(layer, profile->layers)
 		layer->ns = 0;

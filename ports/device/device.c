@@ -31,9 +31,10 @@ static enum gr_status open_node(const struct gr_device *device, struct gr_drm **
 	if (error == ENODEV && !path && !access(GRDRM_VENDOR_DEVICE, F_OK))
 		return device_fail(GR_E_SYSTEM, EBUSY, GRDRM_VENDOR_DEVICE, GRDRM_VENDOR_ADVICE);
 	if (error == ENODEV)
-		return device_fail(GR_E_SYSTEM, error, path ? path : "/dev/dri",
-				   "no render node of the panfrost or v3d driver; load the driver, "
-				   "or replay on a model");
+		return device_fail(
+			GR_E_SYSTEM, error, path ? path : "/dev/dri",
+			"no render node of the panfrost, panthor or v3d driver; load the "
+			"driver, or replay on a software GPU with grrun");
 	return error ? fail_to_open(path ? path : "/dev/dri/renderD*", error, "") : GR_OK;
 }
 

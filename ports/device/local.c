@@ -119,7 +119,8 @@ static enum gr_status replay(struct gr_network *network, uint32_t entry)
 	const char *found = !status && network->model ? gr_model_take_fault(network->model) : NULL;
 
 	return found ? device_fail(GR_E_JOB_FAULT, 0, network->name,
-				   "the model found a fault that a chip might hide: %s", found)
+				   "the software GPU found a fault that a chip might hide: %s",
+				   found)
 		     : status;
 }
 

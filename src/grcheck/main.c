@@ -14,7 +14,7 @@ struct options {
 	bool json;
 };
 
-/* A name that could never open is a wrong call, and no fault of the board's. */
+/* A name that could never open is a usage error, and no fault of the board's. */
 static void check_device(const struct argp_state *state, const char *name)
 {
 	struct gr_device *device;

@@ -28,7 +28,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 int main(int argc, char **argv)
 {
 	static const struct argp_option option_table[] = {
-		{ "node", 'd', "PATH", 0, "The render node (default: the first that will do)", 0 },
+		{ "node", 'd', "PATH", 0, "The render node (default: the first with such a driver)",
+		  0 },
 		{ "retries", OPTION_RETRIES, "N", 0,
 		  "Try a failed entry again up to N times (default 2)", 0 },
 		{ 0 },
@@ -36,7 +37,7 @@ int main(int argc, char **argv)
 	static const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
-		.doc = "Replay a container through Linux's panfrost or v3d driver."
+		.doc = "Replay a container through Linux's panfrost, panthor or v3d driver."
 	};
 	struct run run = { .command.retries = DEFAULT_RETRIES };
 

@@ -36,8 +36,8 @@ static const struct argp_option option_table[] = {
 	{ NULL, 'O', "LEVEL", 0, "0 stays faithful to the trace; 2, the default, runs the passes",
 	  0 },
 	{ "manifest", 'm', "FILE", 0, "Split, rename and fuse entries as this manifest says", 0 },
-	{ "strip", OPTION_STRIP, NULL, 0, "Drop origins, and symbols that replay does not need",
-	  0 },
+	{ "strip", OPTION_STRIP, NULL, 0,
+	  "Drop debugging data, and symbols that replay does not need", 0 },
 	{ "sign", OPTION_SIGN, "KEY", 0, "Sign it with this Ed25519 private key, a PEM file", 0 },
 	{ "disable", OPTION_DISABLE, "PASS,...", 0, "Turn passes off by name", 0 },
 	{ "fuse-jobs", OPTION_FUSE, NULL, 0,
@@ -196,7 +196,7 @@ static char *list_passes(int key, const char *text, void *input)
 	char *list = xstrdup("Passes, in order:");
 
 	for (const struct pass *pass = passes; pass->name; pass++)
-		text_append(&list, "\n  %-15s%s", pass->name, pass->summary);
+		text_append(&list, "\n  %-17s%s", pass->name, pass->summary);
 	return list;
 }
 

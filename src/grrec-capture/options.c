@@ -33,7 +33,8 @@ static const struct argp_option option_table[] = {
 	{ "from", OPTION_FROM, "FORMAT", 0, "Import the trace in DIR: kbase, v3d-ftrace or raw",
 	  0 },
 	{ .doc = "Running a program:" },
-	{ "gpu", OPTION_GPU, "GPU", 0, "Run on this GPU's model, not on the machine's GPU", 0 },
+	{ "gpu", OPTION_GPU, "GPU", 0,
+	  "Record for this GPU or board, on a software GPU (default: this machine's GPU)", 0 },
 	{ "in", OPTION_IN, "PORT=FILE", 0, "The program reads an input from FILE", 0 },
 	{ "out", OPTION_OUT, "PORT=FILE", 0, "The program writes an output to FILE", 0 },
 	{ "warm-up", OPTION_WARM_UP, "N", 0, "Put the first N inferences in the init entry", 0 },
@@ -42,13 +43,13 @@ static const struct argp_option option_table[] = {
 	{ "accept-twice", OPTION_ACCEPT_TWICE, NULL, 0,
 	  "Accept a tensor that is found in several buffers", 0 },
 	{ "trust-copies", OPTION_TRUST_COPIES, NULL, 0,
-	  "Take it that the CPU only copies tensors, whatever their values", 0 },
+	  "Assume that the CPU only copies tensors, whatever their values", 0 },
 	{ "trust-scratch", OPTION_TRUST_SCRATCH, NULL, 0,
-	  "Take it that shaders write scratch memory before they read it", 0 },
+	  "Assume that shaders write scratch memory before they read it", 0 },
 	{ "save-raw", OPTION_SAVE_RAW, "DIR", 0, "Keep the raw trace, for --from raw", 0 },
 	{ "run-only", OPTION_RUN_ONLY, NULL, 0, "Run the program once, and record nothing", 0 },
 	{ "inject", OPTION_INJECT, "FAULT", 0,
-	  "With --run-only, give the model a fault, as grrun does", 0 },
+	  "With --run-only, give the software GPU a fault, as grrun does", 0 },
 	{ 0 }
 };
 

@@ -17,8 +17,9 @@ enum {
 };
 
 static const struct argp_option option_table[] = {
-	{ NULL, 0, NULL, 0, "The model:", 1 },
-	{ "gpu", OPTION_GPU, "GPU", 0, "Which GPU to model (default: the container's target)", 1 },
+	{ NULL, 0, NULL, 0, "The software GPU:", 1 },
+	{ "gpu", OPTION_GPU, "GPU", 0,
+	  "Which GPU or board to simulate (default: the container's target)", 1 },
 	{ "timing-seed", OPTION_TIMING_SEED, "N", 0, "Seed for how long the GPU's steps take", 1 },
 	{ "page-seed", OPTION_PAGE_SEED, "N", 0, "Seed for the order of physical pages", 1 },
 	{ "threads", OPTION_THREADS, "N", 0, "Host threads (default: one per processor)", 1 },

@@ -35,11 +35,11 @@ static const struct argp_option option_table[] = {
 	{ "socket", OPTION_SOCKET, "PATH", 0, "Listen here (default: " GR_SERVICE_SOCKET ")", 0 },
 	{ "mode", OPTION_MODE, "OCTAL", 0, "The socket's permissions (default 660)", 0 },
 	{ "device", OPTION_DEVICE, "PATH", 0, "The UIO device (default: the first GPU's)", 0 },
-	{ "max-clients", OPTION_CLIENTS, "N", 0, "Hang up on any more (default 32)", 0 },
+	{ "max-clients", OPTION_CLIENTS, "N", 0, "Serve at most N clients (default 32)", 0 },
 	{ "max-mem", OPTION_MEMORY, "SIZE", 0, "The most that a client may hold (default 256M)",
 	  0 },
 	{ "time-cap", OPTION_TIME_CAP, "MS", 0, "Refuse an entry that may take longer", 0 },
-	{ "retries", OPTION_RETRIES, "N", 0, "Try a failed replay again so often (default 3)", 0 },
+	{ "retries", OPTION_RETRIES, "N", 0, "Retry a failed replay up to N times (default 3)", 0 },
 	{ 0 },
 };
 

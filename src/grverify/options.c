@@ -37,7 +37,7 @@ static const struct argp_option option_table[] = {
 	{ "junit", OPTION_REPORT + REPORT_JUNIT, "FILE", OPTION_ARG_OPTIONAL, "Report as JUnit XML",
 	  0 },
 	{ "footprints", OPTION_FOOTPRINTS, NULL, 0,
-	  "Replay on the model, and say which jobs cannot fault", 0 },
+	  "Replay on the software GPU, and say which jobs cannot fault", 0 },
 	{ "quiet", 'q', NULL, 0, "Say nothing of files that pass", 0 },
 	{ "list-rules", OPTION_LIST_RULES, NULL, 0, "List the rules, and verify nothing", -1 },
 	{ 0 },

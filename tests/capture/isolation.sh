@@ -136,7 +136,7 @@ expect_equal "an inherited pipe" ran "$(cat piped)"
 # What a rerun leaves running is ended with it.
 expect_quiet capture_with_rerun 'setsid sleep 600 &'
 
-expect_failure 1 "it uses chroot, which can't be kept from your files" \
+expect_failure 1 "it uses chroot, which could change your files in a rerun" \
 	capture_with_rerun 'busybox chroot / true || true'
 
 # Where a container forbids the means, there is no rerun.
@@ -156,7 +156,7 @@ for calls in ptrace 'prctl seccomp'; do
 	: >log
 	# LeakSanitizer needs those calls too.
 	LSAN_OPTIONS=detect_leaks=0 \
-		expect_failure 1 "cannot keep a rerun from your files: ${calls#* }: " \
+		expect_failure 1 "cannot isolate a rerun from your files: ${calls#* }: " \
 		python3 forbid.py "$calls" grrec-capture --gpu "$gpu" -o x.gro --in x=in.bin --out y=out.bin -- \
 		sh -c 'echo ran >>log; client copy in.bin out.bin'
 	expect_equal "runs without $calls" ran "$(cat log)"

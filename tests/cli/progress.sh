@@ -57,7 +57,7 @@ grrec-capture --from raw "$top_srcdir/examples/traces/classify" -o classify.gro
 shows 'grpatch -n --to mali-g71 classify.gro' 'converting jobs'
 shows 'grdump --diff echo.gr both.gr' 'listing jobs' disassembling
 shows 'grdump --html -o page.html echo.gr'
-expect_match 'timing on the model, job: 1' sent
+expect_match 'timing on the software GPU, job: 1' sent
 grlink --vector 1 -o tested.gr echo.gr
 for options in --self-test "-i in=<(printf 12345678) --stats"; do
 	shows "grrun tested.gr --repeat 2 $options"

@@ -36,7 +36,7 @@ expect_equal "idle time and waits" $(($(delays_of faithful.gr) - $(delays_of ski
 
 grdump --timeline - <small.gr >events
 expect_no_overlap
-expect_match "model's estimates" events
+expect_match "software GPU's estimates" events
 expect_equal "jobs and their interrupts on the model" '23 23' \
 	"$(count jobs) $(grep -o '"job interrupt"' events | wc -l)"
 

@@ -88,7 +88,7 @@ grlink -o mixed.gr new.gro
 grverify mixed.gr
 expect_equal 'kinds of job' 'compute binning rendering texture-formatting' "$(grdump --json --jobs mixed.gr |
 	jq -r '[.chains[] | .jobs[0].type // (.problem | split(" ")[3])] | join(" ")')"
-expect_failure 1 'the model runs compute jobs only, and this is a binning job' grrun mixed.gr
+expect_failure 1 'the software GPU runs compute jobs only, and this is a binning job' grrun mixed.gr
 
 # Cut anywhere within the last job, in a line or after it.
 first=$(grep -n 'offset=0x00000030 val=0x00000001' two/ftrace.txt | tail -n 1 | cut -d: -f1)

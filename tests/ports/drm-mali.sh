@@ -35,7 +35,7 @@ for gpu in mali-g31 v3d-4.2; do
 	expect_failure 1 'made for mali-g52.*\[gpu-mismatch\]' run_only grdrm net.gr --input-dir .
 done
 
-expect_failure 1 '^grdrm: image.bin: no render node of the panfrost or v3d driver' grdrm -d image.bin net.gr
+expect_failure 1 '^grdrm: image.bin: no render node of the panfrost, panthor or v3d driver' grdrm -d image.bin net.gr
 expect_failure 1 '^grdrm: absent: cannot open' grdrm -d absent net.gr
 expect_failure 2 'name the container' grdrm
 

@@ -13,14 +13,15 @@ enum {
 
 static void refuse(const struct call *call)
 {
-	diag_set(&call->overlay->failure, "it uses %s, which can't be kept from your files",
+	diag_set(&call->overlay->failure, "it uses %s, which could change your files in a rerun",
 		 call->syscall->name);
 }
 
 static void refuse_flags(const struct call *call)
 {
-	diag_set(&call->overlay->failure,
-		 "it sets a file's flags, as chattr does, which can't be kept from your files");
+	diag_set(
+		&call->overlay->failure,
+		"it sets a file's flags, as chattr does, which could change your files in a rerun");
 }
 
 /* Programs expect that a kernel may lack these, and do without. */

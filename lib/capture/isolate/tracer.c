@@ -64,7 +64,7 @@ static bool refuse(const char *step, int error, struct diag *diag)
 {
 	return diag_fail(
 		diag,
-		"cannot keep a rerun from your files: %s: %s; grrec-capture needs ptrace and "
+		"cannot isolate a rerun from your files: %s: %s; grrec-capture needs ptrace and "
 		"seccomp, which it lacks under a debugger or qemu-user, and if "
 		"kernel.yama.ptrace_scope is above 1",
 		step, strerror(error));
@@ -87,7 +87,7 @@ pid_t tracer_fork(struct tracer *tracer, struct diag *diag)
 	int ends[2];
 
 	if (!tracee_is_supported()) {
-		diag_set(diag, "cannot keep a rerun from your files: that needs x86-64 or Arm");
+		diag_set(diag, "cannot isolate a rerun from your files: that needs x86-64 or Arm");
 		return -1;
 	}
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {

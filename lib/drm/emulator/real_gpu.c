@@ -158,9 +158,9 @@ static void explain_no_node(const struct grdrm_client *client, int error, struct
 		diag_set(diag, GRDRM_VENDOR_ADVICE);
 	else if (error == ENODEV)
 		diag_set(diag, "this machine has no render node of a supported GPU; to run the "
-			       "program on a model, name one, as in --gpu mali-g52");
+			       "program on a software GPU, name one, as in --gpu mali-g52");
 	else
-		diag_set(diag, "%s: cannot open: %s; %suse a model, as in --gpu mali-g52",
+		diag_set(diag, "%s: cannot open: %s; %suse a software GPU, as in --gpu mali-g52",
 			 client->path, strerror(error),
 			 error == EACCES ? "join the group that owns it, or " : "");
 }

@@ -85,7 +85,7 @@ static const struct {
 	const char *shader, *words;
 } lacks[] = {
 	{ "SHADDX.u64 r0, u2, r60.w0, shift:0x2\n", "SHADDX.u64 (0x" },
-	{ "ICMP_OR.u32.eq.u1 r0, r1, r2, 0x0\n", "no meaning that the model knows" },
+	{ "ICMP_OR.u32.eq.u1 r0, r1, r2, 0x0\n", "no meaning that the software GPU knows" },
 	{ "FADD.f32 r0.h0, r1, r2\n", "half a register" },
 	{ "IADD.u32 r0.h1, r1, r2\n", "half a register" },
 	{ "MOV.i32 r0, atest_datum.w0\n", "special value" },

@@ -148,7 +148,7 @@ static bool branch(struct step *step, struct diag *diag)
 	if (condition >= COUNT_OF(holds))
 		return diag_fail(diag, "it has no known condition");
 	if (!step->queue->depth)
-		return diag_fail(diag, "the model has no branches in a ring");
+		return diag_fail(diag, "the software GPU has no branches in a ring");
 	struct csf_call *call = &step->queue->calls[step->queue->depth - 1];
 	uint64_t target = call->next + offset_of(step) * CSF_INSTRUCTION_SIZE;
 
@@ -169,7 +169,7 @@ static bool call(struct step *step, bool returns, struct diag *diag)
 		return diag_fail(diag, "its stream at 0x%" PRIx64 " is not whole instructions",
 				 address);
 	if (!returns && !queue->depth)
-		return diag_fail(diag, "the model has no jumps in a ring");
+		return diag_fail(diag, "the software GPU has no jumps in a ring");
 	if (returns && queue->depth == CSF_CALL_DEPTH) {
 		step->effect->exception = CSF_EXCEPTION_CS_CALL_STACK_OVERFLOW;
 		return diag_fail(diag, "calls are nested more than %u deep", CSF_CALL_DEPTH);

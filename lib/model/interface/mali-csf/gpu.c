@@ -57,7 +57,8 @@ static void run_command(struct mali_gpu *mali, uint32_t command)
 					   ? MALI_GPU_COMMAND_CLEAN_INVALIDATE_CACHES
 					   : MALI_GPU_COMMAND_CLEAN_CACHES);
 	else if (command != CSF_GPU_COMMAND_NOP)
-		mali_misuse(mali, "GPU_COMMAND was given a command that the model does not have");
+		mali_misuse(mali,
+			    "GPU_COMMAND was given a command that the software GPU does not have");
 }
 
 static void control_firmware(struct csf_gpu *gpu, uint32_t command)

@@ -109,7 +109,8 @@ static void run_command(struct mali_gpu *gpu, uint32_t command)
 						  : MALI_FLUSH_MODE_CLEAN_INVALIDATE;
 		gpu->control.clean_at = model_later(gpu->model, FASTEST_CLEAN_NS, SLOWEST_CLEAN_NS);
 	} else if (command != MALI_GPU_COMMAND_NOP) {
-		mali_misuse(gpu, "GPU_COMMAND was given a command that the model does not have");
+		mali_misuse(gpu,
+			    "GPU_COMMAND was given a command that the software GPU does not have");
 	}
 }
 

@@ -156,7 +156,7 @@ static bool refuse_kind(struct mali_executor *executor, uint64_t kind)
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (kinds[i].value == kind)
 			return guest_fault(executor->memory, FAULT_BAD_JOB,
-					   "it is a %s job, and the model does not draw",
+					   "it is a %s job, and the software GPU does not draw",
 					   kinds[i].name);
 	return guest_fault(executor->memory, FAULT_BAD_JOB, "it has unknown type %" PRIu64, kind);
 }

@@ -49,7 +49,7 @@ static bool is_known(struct mali_gpu *gpu, unsigned group, uint32_t offset)
 	if (offset == GR_REGISTER_OFFSET(offset) &&
 	    gpu_register_by_id(gpu->model->sku->interface, GR_REGISTER_ID((uint64_t)group, offset)))
 		return true;
-	model_note_fault(gpu->model, "the model has no register at 0x%" PRIx32, offset);
+	model_note_fault(gpu->model, "the software GPU has no register at 0x%" PRIx32, offset);
 	return false;
 }
 

@@ -73,7 +73,8 @@ static void start_command(struct mali_gpu *gpu, struct mali_address_space *space
 	if (space->command_at != MODEL_NEVER) {
 		mali_misuse(gpu, "an MMU command was given before the last one had finished");
 	} else if (command > MALI_AS_COMMAND_FLUSH_MEM) {
-		mali_misuse(gpu, "AS_COMMAND was given a command that the model does not have");
+		mali_misuse(gpu,
+			    "AS_COMMAND was given a command that the software GPU does not have");
 	} else if (command != MALI_AS_COMMAND_NOP) {
 		space->command = command;
 		space->command_at =

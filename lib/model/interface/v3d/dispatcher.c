@@ -69,9 +69,10 @@ static bool write_other_engine(struct v3d_gpu *gpu, uint32_t id)
 {
 	ARRAY_FOR_EACH(operation, v3d_interface.operations)
 		if (operation->opaque && operation->start == id)
-			model_note_fault(gpu->model,
-					 "the model runs compute jobs only, and this is a %s job",
-					 operation->opaque);
+			model_note_fault(
+				gpu->model,
+				"the software GPU runs compute jobs only, and this is a %s job",
+				operation->opaque);
 	return (id >= V3D_TFU_ICFG && id <= V3D_TFU_COEF3) || id == V3D7_TFU_IOC ||
 	       (id >= V3D_CLE_CT0QTS && id <= V3D_PTB_BPOS);
 }

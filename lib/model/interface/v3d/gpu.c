@@ -103,8 +103,8 @@ static const struct gpu_register *find_register(struct v3d_gpu *gpu, unsigned gr
 
 	if (!reg)
 		model_note_fault(gpu->model,
-				 "the model has no register at 0x%" PRIx32 " of group %u", offset,
-				 group);
+				 "the software GPU has no register at 0x%" PRIx32 " of group %u",
+				 offset, group);
 	else if (group <= V3D_GROUP_CORE && gpu->sms.state == V3D7_SMS_STATE_POWERED_OFF)
 		model_note_fault(gpu->model, "%s was used while the GPU had no power", reg->name);
 	else if (group <= V3D_GROUP_CORE &&
@@ -224,8 +224,8 @@ static void write_register(void *device, unsigned group, uint32_t offset, uint32
 					   : write_unit(gpu, unit_id(gpu, reg), value)))
 		return;
 	model_note_fault(gpu->model,
-			 "the model does not know what writing 0x%" PRIx32 " to %s does", value,
-			 reg->name);
+			 "the software GPU does not know what writing 0x%" PRIx32 " to %s does",
+			 value, reg->name);
 	gpu->wedged = true;
 }
 

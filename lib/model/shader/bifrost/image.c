@@ -109,7 +109,7 @@ static bool take_located(const struct message *message, struct texel *texel)
 	return (texel->register_type < MALI_TYPE_COUNT &&
 		alu_type_of(texel->register_type).bits == 32) ||
 	       guest_fault(&message->batch->memory, FAULT_BAD_DATA,
-			   "the model lacks conversion 0x%" PRIx32, message->in[2]);
+			   "the software GPU lacks conversion 0x%" PRIx32, message->in[2]);
 }
 
 bool image_send(struct message *message)

@@ -33,12 +33,12 @@ static const char *site_problem(const struct gpu_sku *sku, const struct site *si
 	if (operation->instruction.form->needs & ~sku->shader_features)
 		return "is not an instruction of this GPU";
 	if (!operation_is_known(site))
-		return "has no meaning that the model knows in a compute shader";
+		return "has no meaning that the software GPU knows in a compute shader";
 	for (unsigned i = 0; i < operation->instruction.source_count; i++)
 		if (operation->sources[i].kind == MALI_OPERAND_SPECIAL &&
 		    (operation_special_row(&operation->sources[i]) == ROW_DISCARD ||
 		     mali_clause_is_wide(site->clause)))
-			return "reads a special value that the model lacks";
+			return "reads a special value that the software GPU lacks";
 	staging = operation_staging(site);
 	if (mali_clause_staging(site->clause) + staging.reads > MALI_REGISTERS ||
 	    mali_clause_staging(site->clause) + staging.writes > MALI_REGISTERS)

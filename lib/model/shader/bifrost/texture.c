@@ -128,7 +128,7 @@ bool texture_send(struct message *message)
 	if (instruction->op == MALI_OP_TEXC) {
 		if (!decode_control(message, control, &request))
 			return guest_fault(&message->batch->memory, FAULT_BAD_REGISTER,
-					   "the model lacks texture operation 0x%08" PRIx32,
+					   "the software GPU lacks texture operation 0x%08" PRIx32,
 					   control);
 		type = is_narrow(control) ? MALI_TYPE_U16 : MALI_TYPE_U32;
 		if (control_field(control, MALI_TEXTURE_CONTROL_RESULT) == MALI_TEXTURE_RESULT_F16)

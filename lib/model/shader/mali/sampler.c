@@ -21,7 +21,7 @@ struct sampling {
 static bool refuse(const struct sampling *it)
 {
 	return guest_fault(&it->batch->memory, FAULT_BAD_DATA,
-			   "the model lacks the kind of texture at 0x%" PRIx64
+			   "the software GPU lacks the kind of texture at 0x%" PRIx64
 			   " (pixel format 0x%" PRIx64 ", layout %" PRIu64 ")",
 			   it->request->texture, gpu_field_get(it->texture, MALI_TEXTURE_FORMAT),
 			   it->layout);
@@ -51,7 +51,7 @@ static bool read_descriptors(struct sampling *it)
 				     sizeof(it->sampler)) &&
 	       (!gpu_field_get(it->sampler, MALI_SAMPLER_REDUCTION) ||
 		guest_fault(memory, FAULT_BAD_DATA,
-			    "the model lacks samplers that take a minimum or a maximum"));
+			    "the software GPU lacks samplers that take a minimum or a maximum"));
 }
 
 static bool read_surface(struct sampling *it, uint64_t surfaces, uint64_t index)
@@ -80,7 +80,7 @@ static bool read_plane(struct sampling *it, uint64_t planes, uint64_t index)
 	it->layout = gpu_field_get(plane, MALI_PLANE_LAYOUT);
 	return gpu_field_get(plane, MALI_PLANE_KIND) == MALI_PLANE_KIND_PLAIN ||
 	       guest_fault(&it->batch->memory, FAULT_BAD_DATA,
-			   "the model lacks the kind of texture at 0x%" PRIx64
+			   "the software GPU lacks the kind of texture at 0x%" PRIx64
 			   ", which is compressed",
 			   it->request->texture);
 }

@@ -105,7 +105,7 @@ static bool find_format(struct batch *batch, uint32_t pixel_format, struct texel
 {
 	return texel_format_decode(pixel_format, batch->bindings->sku->architecture, format) ||
 	       guest_fault(&batch->memory, FAULT_BAD_DATA,
-			   "the model lacks pixel format 0x%" PRIx32, pixel_format);
+			   "the software GPU lacks pixel format 0x%" PRIx32, pixel_format);
 }
 
 bool texel_load(struct batch *batch, uint64_t address, uint32_t pixel_format, uint32_t *channels)

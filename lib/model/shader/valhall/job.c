@@ -69,7 +69,7 @@ static bool read_sizes(struct grid *grid, const struct valhall_dispatch *dispatc
 	}
 	return groups <= UINT32_MAX ||
 	       guest_fault(memory, FAULT_BAD_JOB,
-			   "it has more workgroups than the model can count");
+			   "it has more workgroups than the software GPU can count");
 }
 
 bool valhall_read_job(struct grid *grid, const struct gpu_sku *sku, const uint8_t *job,

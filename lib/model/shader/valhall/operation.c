@@ -49,11 +49,11 @@ const char *valhall_prepare_operation(struct valhall_instruction *instruction)
 	if (instruction->part && !fit_to_half(instruction))
 		return "writes a 32-bit result to half a register";
 	if (instruction->with.opaque || instruction->flow == VALHALL_FLOW_DISCARD)
-		return "has no meaning that the model knows in a compute shader";
+		return "has no meaning that the software GPU knows in a compute shader";
 	for (unsigned i = 0; i < instruction->source_count; i++)
 		if (instruction->sources[i].kind == VALHALL_OPERAND_SPECIAL &&
 		    valhall_special_row(&instruction->sources[i]) == ROW_DISCARD)
-			return "reads a special value that the model lacks";
+			return "reads a special value that the software GPU lacks";
 	if (!kind)
 		return NULL;
 	struct staging staging = kind->staging(instruction);

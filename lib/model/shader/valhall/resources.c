@@ -37,7 +37,7 @@ static inline bool find_descriptor(struct batch *batch, uint32_t handle, uint64_
 	*address = gpu_field_get(table, VALHALL_TABLE_POINTER) + offset;
 	return gpu_field_get(table, VALHALL_TABLE_HAS_DESCRIPTORS) ||
 	       guest_fault(&batch->memory, FAULT_BAD_DATA,
-			   "the model lacks resource tables that hold plain data");
+			   "the software GPU lacks resource tables that hold plain data");
 }
 
 static bool refuse_handle(struct batch *batch, uint32_t handle, const char *kind)

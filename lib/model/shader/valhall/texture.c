@@ -91,7 +91,7 @@ static bool store_image(struct valhall_message *message)
 
 	if (alu_type_of(with->type).bits != 32)
 		return guest_fault(&message->batch->memory, FAULT_BAD_DATA,
-				   "the model lacks stores of 16-bit registers to images");
+				   "the software GPU lacks stores of 16-bit registers to images");
 	return texel_store(message->batch, address & ADDRESS_NOWHERE ? ADDRESS_NOWHERE : address,
 			   message->in[2], message->in + INPUT_STAGING, with->vector + 1U);
 }
@@ -152,7 +152,7 @@ static bool find_descriptors(const struct valhall_message *message, struct sampl
 
 	if (!is_wide && message->in[1])
 		return guest_fault(&message->batch->memory, FAULT_BAD_DATA,
-				   "the model lacks offsets beside a texture's index");
+				   "the software GPU lacks offsets beside a texture's index");
 	return resource_find(message->batch, texture, VALHALL_TYPE_TEXTURE, &request->texture) &&
 	       (request->kind == SAMPLE_FETCH ||
 		resource_find(message->batch, sampler, VALHALL_TYPE_SAMPLER, &request->sampler));

@@ -150,7 +150,7 @@ def make_parser(version: str) -> Parser:
         metavar="FILE",
         help="write the container to FILE, or an object if it ends in .gro",
     )
-    add("--gpu", help="run on this GPU's model, not on the machine's GPU")
+    add("--gpu", help="record for this GPU or board, such as rpi5 (default: this machine's GPU)")
     add(
         "--shape",
         metavar="[NAME=]SIZES",
@@ -206,7 +206,7 @@ def make_parser(version: str) -> Parser:
         help="let quantised results differ by N steps (default 3)",
     )
     add("--fp16", action="store_true", help="store weights as float16; sums stay float32")
-    add("--bits", type=int, choices=(4, 8), help="round the weights of matrix products to so many")
+    add("--bits", type=int, choices=(4, 8), help="store the weights of products in 4 or 8 bits")
     add("--tune", action="store_true", help="search longer for fast kernels, and remember them")
     add("--check", action="store_true", help="do everything but write, and list the ports")
     add("-V", "--version", action="version", version=f"{NAME} (GPUReplay) {version}")
