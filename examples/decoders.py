@@ -59,6 +59,7 @@ class Step(torch.nn.Module):
         self.model, self.window = model, window
         self.given = {name: torch.zeros(1, dtype=torch.int64) for name in ("token", "position")}
         self.written: dict[str, Tensor] = {}
+        self.outputs = ["logits"]
         transformers.AttentionInterface.register(ATTENTION, self.attend)
 
     def decode(self, token: Tensor, position: Tensor) -> Any:
@@ -95,7 +96,7 @@ class Step(torch.nn.Module):
             self(*self.given.values())
         if not self.written:
             raise ValueError("this model does not use the attention interface of transformers")
-        outputs = ["logits", *(name.replace("past", "present") for name in self.written)]
+        outputs = [*self.outputs, *(name.replace("past", "present") for name in self.written)]
         exported = to_onnx(self, self.given, outputs)
         self.model.set_attn_implementation("eager")
         return exported
@@ -135,10 +136,32 @@ def make_parser(description: str, example: str) -> argparse.ArgumentParser:
     add = parser.add_argument
     add("model", help=f"a folder, or a name such as {example}")
     add("--gpu", default="mali-g52", help="record for this GPU or board (default mali-g52)")
+    add("--bits", choices=("4", "8"), help="round the weights to so many")
+    return parser
+
+
+def add_replay_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--device", help="replay on this device (default: the best that this machine has)")
     add("--keep", metavar="FOLDER", type=Path, help="write the containers here")
     add("--check", action="store_true", help="compare the tokens with PyTorch's, on the CPU")
-    return parser
+
+
+def add_language_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("prompt")
+    parser.add_argument("--context", type=count, default=512, help="default 512 tokens")
+
+
+def load_language_model(arguments: argparse.Namespace, more: int) -> tuple[Any, list[int], Any]:
+    """Gives the tokeniser, the prompt's tokens and the model, if `more` tokens have room."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)
+    prompt = tokenizer(arguments.prompt).input_ids
+    if not prompt:
+        raise ValueError("the prompt is empty")
+    if (needed := len(prompt) + more - 1) > arguments.context:
+        raise ValueError(f"this needs a --context of {needed} tokens")
+    model = transformers.AutoModelForCausalLM.from_pretrained(arguments.model, dtype=torch.float32)
+    return tokenizer, prompt, model
 
 
 def folder_for(arguments: argparse.Namespace) -> AbstractContextManager[Path | str]:
@@ -151,6 +174,7 @@ def folder_for(arguments: argparse.Namespace) -> AbstractContextManager[Path | s
 def record(
     part: Any, container: Path, arguments: argparse.Namespace, options: Sequence[str] = ()
 ) -> None:
+    options = [*options, *(["--bits", arguments.bits] if arguments.bits else [])]
     with TemporaryDirectory() as folder:
         onnx.save(part.export(), path := Path(folder, container.stem + ".onnx"))
         command = ["grrec-onnx", "--gpu", arguments.gpu, *options, "-o", container, path]

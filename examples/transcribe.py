@@ -80,6 +80,7 @@ def features_of(path: str, extractor: Any) -> Tensor:
 
 def main() -> None:
     parser = decoders.make_parser(__doc__, "openai/whisper-tiny")
+    decoders.add_replay_options(parser)
     parser.add_argument("audio", help="a WAV file, or another that libsndfile reads")
     parser.add_argument("--language", default="en", help="default en")
     arguments = parser.parse_args()

@@ -24,10 +24,25 @@ void print(const char *text)
 	}
 }
 
+static void send_printable(uint8_t byte)
+{
+	send(byte >= ' ' && byte <= '~' ? (char)byte : (char)'?');
+}
+
 void print_name(const char *name)
 {
 	for (; *name; name++)
-		send(*name >= ' ' && *name <= '~' ? *name : (char)'?');
+		send_printable((uint8_t)*name);
+}
+
+void print_text(const uint8_t *text, size_t size)
+{
+	for (size_t i = 0; i < size && text[i]; i++) {
+		if (text[i] == '\n')
+			print("\n");
+		else
+			send_printable(text[i]);
+	}
 }
 
 static void send_digit(uint64_t digit)

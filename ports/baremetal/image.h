@@ -46,6 +46,9 @@ struct linked_input {
 
 extern const uint8_t linked_container[], linked_container_end[];
 extern const struct linked_input linked_inputs[];
+extern const uint64_t linked_rounds;
+/* Unless this is empty, it names the only port to print, as text and after each round. */
+extern const char linked_text_port[];
 
 /* main.c; start.S calls these. */
 void run_image(void);
@@ -75,6 +78,8 @@ void platform_fill(struct gr_platform *platform, struct heap *heap);
 void print(const char *text);
 /* For a name from the container, which must not be able to drive a terminal. */
 void print_name(const char *name);
+/* The same for a port's text, which may have lines, and ends at a zero or its size. */
+void print_text(const uint8_t *text, size_t size);
 void print_bytes(const uint8_t *bytes, size_t size);
 void print_number(uint64_t number, unsigned base);
 

@@ -78,9 +78,10 @@ static bool bind_inputs(struct gr *gr)
 	return true;
 }
 
-static bool gives_output(const struct gr_port_info *port)
+static bool is_printed(struct gr *gr, uint32_t index, const struct gr_port_info *port)
 {
-	return port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE;
+	return (port->role == GR_ROLE_OUTPUT || port->role == GR_ROLE_STATE) &&
+	       (!*linked_text_port || index == gr_find_port(gr, linked_text_port));
 }
 
 static bool out_of_memory(void)
@@ -95,7 +96,7 @@ static bool bind_outputs(struct gr *gr, struct heap *heap)
 	struct gr_port_info port = { .struct_size = sizeof(port) };
 
 	for (uint32_t i = 0; !gr_get_port(gr, i, &port); i++) {
-		if (!gives_output(&port))
+		if (!is_printed(gr, i, &port))
 			continue;
 		void *data = heap_take(heap, port.size, 1);
 
@@ -112,13 +113,22 @@ static void print_outputs(struct gr *gr, const uint8_t *data)
 	struct gr_port_info port = { .struct_size = sizeof(port) };
 
 	for (uint32_t i = 0; !gr_get_port(gr, i, &port); i++) {
-		if (!gives_output(&port))
+		if (!is_printed(gr, i, &port))
 			continue;
 		print_place("port", port.name);
 		print_bytes(data, port.size);
 		print("\n");
 		data += port.size;
 	}
+}
+
+/* The first round also runs `init`. */
+static bool run_round(struct gr *gr, uint64_t round)
+{
+	for (uint32_t entry = 0; gr_entry_name(gr, entry); entry++)
+		if ((!round || entry != gr_find_entry(gr, "init")) && gr_replay(gr, entry))
+			return fail(gr, *linked_text_port ? "\nfailed: " : "failed: ");
+	return true;
 }
 
 static bool replay(struct gr *gr, struct heap *heap)
@@ -136,10 +146,22 @@ static bool replay(struct gr *gr, struct heap *heap)
 
 	if (!bind_inputs(gr) || !bind_outputs(gr, heap))
 		return false;
-	for (uint32_t entry = 0; gr_entry_name(gr, entry); entry++)
-		if (gr_replay(gr, entry))
-			return fail(gr, "failed: ");
-	print_outputs(gr, outputs);
+	size_t text_size = *linked_text_port ? (size_t)(heap->next - outputs) : 0;
+
+	if (*linked_text_port && !text_size) {
+		print_place("failed: port", linked_text_port);
+		print("the container gives no such output\n");
+		return false;
+	}
+	for (uint64_t round = 0; round < linked_rounds; round++) {
+		if (!run_round(gr, round))
+			return false;
+		print_text(outputs, text_size);
+	}
+	if (text_size)
+		print("\n");
+	else
+		print_outputs(gr, outputs);
 	return true;
 }
 

@@ -3,7 +3,7 @@ gpureplay-root := $(abspath $(sub-dir)/../..)
 
 $(foreach setting,BUILD KEY REGISTERS, \
 	$(if $(CFG_GPUREPLAY_$(setting)),,$(error set CFG_GPUREPLAY_$(setting))))
-CFG_GPUREPLAY_CONTAINER_SIZE ?= 0x100000
+CFG_GPUREPLAY_CONTAINER_SIZE ?= 0x200000
 CFG_GPUREPLAY_MEMORY_SIZE ?= 0xa00000
 
 srcs-y += platform.c pta.c

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import decoding
 import estimate
 import frameworks
 import kernels
@@ -35,7 +36,8 @@ def measure_traces(bench: Bench) -> None:
 
 PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
          "g57": lambda bench: stacks.measure(bench, "mali-g57", "G57 "), "v3d": v3d.measure, "estimate": estimate.measure,
-         "kernels": kernels.measure, "networks": networks.measure, "frameworks": frameworks.measure}
+         "kernels": kernels.measure, "networks": networks.measure, "frameworks": frameworks.measure,
+         "decoding": decoding.measure}
 
 
 def main() -> int:

@@ -19,7 +19,7 @@ done
 cp classify.gr patient.gr
 cp classify.gr altered.gr
 printf x | dd of=altered.gr bs=1 seek=100 conv=notrunc status=none
-head -c $((1 << 20)) /dev/zero | cat classify.gr - >long.gr
+head -c $((2 << 20)) /dev/zero | cat classify.gr - >long.gr
 
 cat >guest.sh <<-'END'
 	. /board/functions.sh

@@ -15,13 +15,20 @@ struct sweep {
 	bool *moves;
 };
 
-/* The caller may have bound one buffer to an output and an input, so they never change places. */
-static bool may_be_crossed(const struct action *action, enum gr_opcode moving)
+/*
+ * The caller may have bound one buffer to an output and an input, so they never change places.
+ * State is not such an output: it is carried on the GPU.
+ */
+static bool may_be_crossed(const struct sweep *sweep, size_t index, enum gr_opcode moving)
 {
-	return action_names_port(action)
-		       ? action->opcode == moving
-		       : action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_UPLOAD ||
-				 action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY;
+	const struct action *action = &sweep->actions[index];
+
+	if (action_names_port(action))
+		return action->opcode == moving || sweep->moves[index] ||
+		       (action->opcode == GR_OP_COPY_OUT &&
+			sweep->recording->ports.items[action->port].role == GR_ROLE_STATE);
+	return action->opcode == GR_OP_RUN_JOB || action->opcode == GR_OP_UPLOAD ||
+	       action->opcode == GR_OP_FILL || action->opcode == GR_OP_COPY;
 }
 
 /* Goes from the job at one end towards the other, and marks the copies that can come back past all.
@@ -30,7 +37,7 @@ static void mark(const struct sweep *sweep, enum gr_opcode moving, size_t from, 
 {
 	struct byteset in_the_way = { 0 };
 
-	for (size_t i = from; i != to && may_be_crossed(&sweep->actions[i], moving);
+	for (size_t i = from; i != to && may_be_crossed(sweep, i, moving);
 	     i = from < to ? i + 1 : i - 1) {
 		const struct action *action = &sweep->actions[i];
 		struct effects effects = effects_of(sweep->recording, action, sweep->jobs[i]);

@@ -1,6 +1,7 @@
 """Caches whose length is a port, against ONNX's evaluator and ONNX Runtime. Usage: decoding.py GPU"""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -63,6 +64,15 @@ def check_tokens(gpu):
     assert time < 1.1 * short[0], "a token's cost depends on the window"
     # A Mali writes its status into each job, which must be cleared.
     assert moved <= 16 * jobs, moved
+
+
+def check_late_input(gpu):
+    """The state must be copied out after the last job, or a retry would need all memory saved."""
+    model = model_of("""(float[1, 1, 4] x, int64[1] at, float[4, 4] w, float[1, 3, 4] a)
+        => (float[1, 3, 4] b, float[1, 1, 4] y) { b = TensorScatter(a, x, at)  y = MatMul(x, w) }""")
+    harness.record(gpu, model, "--state=a=b")
+    actions = subprocess.check_output(["grdump", "--actions", "x.gr"], text=True)
+    assert actions.index("copy-out") > actions.rindex("run-job"), actions
 
 
 def check_forms(gpu):
@@ -134,5 +144,5 @@ def check_fused(gpu):
 
 if __name__ == "__main__":
     harness.warm_up()
-    for check in check_tokens, check_forms, check_scatters, check_fused:
+    for check in check_tokens, check_late_input, check_forms, check_scatters, check_fused:
         check(sys.argv[1])
