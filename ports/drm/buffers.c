@@ -54,6 +54,21 @@ int gr_drm_bind(void *context, uint64_t address, const struct gr_allocation *all
 	return 0;
 }
 
+int gr_drm_renew_space(struct gr_drm_user *user)
+{
+	const struct grdrm_client *client = &user->drm->client;
+	const struct drm_space_calls *spaces = client->driver->spaces;
+
+	spaces->close(client, &user->space);
+	int error = spaces->open(client, &user->space);
+
+	for (uint32_t i = 0; !error && i < user->buffer_count; i++)
+		if (user->buffers[i].place.size)
+			error = spaces->bind(client, &user->space, user->buffers[i].handle, 0,
+					     &user->buffers[i].place);
+	return error;
+}
+
 void gr_drm_remove_buffer(struct gr_drm_user *user, struct gr_drm_buffer *buffer)
 {
 	const struct grdrm_client *client = &user->drm->client;

@@ -10,7 +10,7 @@
 enum {
 	/* Linux ends a stuck job after half a second, but may have others queued. */
 	DRAIN_SECONDS = 30,
-	/* panfrost powers a GPU off after 50 idle ms, and resets it for the next job. */
+	/* Mali's drivers power a GPU off after 50 idle ms, and reset it for the next job. */
 	REST_NS = 150000000,
 	/* A job may take one part in this many of the caller's own timeout and still be trusted. */
 	TRUSTED_FRACTION = 4
@@ -183,20 +183,29 @@ enum gr_status gr_drm_wait(void *context, struct gr_hosted_job *hosted, uint64_t
 	int error = grdrm_client_wait(&user->drm->client, user->last_sync,
 				      (int64_t)(clock_now_ns(NULL) + patience_ns));
 
+	/* libgr gives up on a stuck job long before panthor does. */
+	if (user->drm->client.driver->spaces)
+		user->job_failed =
+			error == ETIME && clock_now_ns(NULL) - user->start_ns >= hosted->timeout_ns;
 	if (error == ETIME)
 		return GR_PENDING;
 	user->queued = 0;
 	if (error)
 		return blame(user, hosted, count - 1, error);
-	if (user->drm->client.driver->spaces)
-		return judge_by_group(user, hosted, count);
+	if (user->drm->client.driver->spaces) {
+		enum gr_status status = judge_by_group(user, hosted, count);
+
+		user->job_failed = status;
+		return status;
+	}
 	return user->drm->client.driver->find_failure ? judge_by_statuses(user, hosted, count)
 						      : judge_by_resets(user, hosted, count);
 }
 
 /*
  * Only the kernel can stop a job, so this waits until it has. A program cannot ask for a reset, but
- * it can give up a group.
+ * it can give up a group. The kernel never rewrites a page table, so after a failure the address
+ * space is given up too.
  */
 int gr_drm_drain(void *context)
 {
@@ -204,7 +213,8 @@ int gr_drm_drain(void *context)
 	int64_t patience_ns = (int64_t)(DRAIN_SECONDS + user->queued) * NS_PER_SECOND;
 	const struct drm_space_calls *spaces = user->drm->client.driver->spaces;
 
-	if (spaces && spaces->renew_group(&user->drm->client, &user->space))
+	if (spaces && (user->job_failed ? gr_drm_renew_space(user)
+					: spaces->renew_group(&user->drm->client, &user->space)))
 		return -1;
 	if (user->job_failed)
 		clock_sleep_ns(user, REST_NS);

@@ -47,7 +47,7 @@ struct gr_drm_user {
 	uint32_t last_sync;
 	uint64_t start_ns, resets;
 	bool counts_resets, has_own_timeout;
-	bool job_failed; /* A job has failed since the last drain. */
+	bool job_failed; /* A job has failed, or is overdue, since the last drain. */
 };
 
 /* port.c */
@@ -57,6 +57,8 @@ void gr_drm_remove_user(struct gr_drm_user *user);
 int gr_drm_allocate(void *context, struct gr_allocation *allocation);
 void gr_drm_release(void *context, const struct gr_allocation *allocation);
 int gr_drm_bind(void *context, uint64_t address, const struct gr_allocation *allocation);
+/* Gives the user a new address space, with the same bindings. Returns 0 or an errno. */
+int gr_drm_renew_space(struct gr_drm_user *user);
 /* Returns 0 or an errno. It takes over the buffer only if it succeeds. */
 int gr_drm_add_buffer(struct gr_drm_user *user, const struct gr_drm_buffer *buffer);
 void gr_drm_remove_buffer(struct gr_drm_user *user, struct gr_drm_buffer *buffer);

@@ -22,14 +22,13 @@ chmod 755 .
 on_linux --gpu rk3588 <<-'END'
 	. ./drm.guest
 	load_stock_driver
-	# Uploads stay between the jobs of a fixed-address container.
-	check_replay 4
+	check_replay
 	check_beside_mesa
 	grcheck | tee /tmp/report
 	grep -E '^gpu +mali-g610, product 0xa867, cores 0x50005$' /tmp/report
 	grep '^Every check passed' /tmp/report
 	expect_quiet_driver
-	check_recovery hang
+	check_recovery hang cores-offline page-invalid
 END
 
 check_stock_stack rk3588
