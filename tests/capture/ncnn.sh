@@ -1,5 +1,5 @@
 #!/bin/bash
-# ncnn's Vulkan kernels are recorded on V3D and the Mali-G610, and replayed on new inputs.
+# ncnn's Vulkan kernels are recorded on V3D, Bifrost and the Mali-G610, and replayed on new inputs.
 # shellcheck source=tests/capture/common.bash
 . "${top_srcdir:?}/tests/capture/common.bash"
 need_mesa
@@ -16,7 +16,7 @@ network cpu new.bin cpu.bin
 network cpu in.bin first.bin
 ! cmp -s cpu.bin first.bin || fail "the network ignores its input"
 
-for gpu in ${NCNN_GPUS:-v3d-4.2 v3d-7.1 mali-g610}; do
+for gpu in ${NCNN_GPUS:-v3d-4.2 v3d-7.1 mali-g610 rk3566}; do
 	program=("$python" -B "$top_srcdir/tests/capture/ncnn_network.py" gpu)
 	capture --in x=in.bin --out y=out.bin -- "${program[@]}" in.bin out.bin
 	run_only "${program[@]}" new.bin stack.bin
@@ -28,4 +28,10 @@ for gpu in ${NCNN_GPUS:-v3d-4.2 v3d-7.1 mali-g610}; do
 		expect_match '"jobs": ?[1-9][0-9]' stats
 	fi
 	grrun x.gr -i x=new.bin --expect y=cpu.bin --tolerance 1e-4
+	[ "$gpu" = rk3566 ] || continue
+	# On these two, ncnn asks for float16 arithmetic, which Mesa 25.0 does not offer.
+	for other in mali-g31 mali-g52; do
+		grpatch --to $other -o patched.gr x.gr
+		grrun patched.gr -i x=new.bin --expect y=cpu.bin --tolerance 1e-4
+	done
 done

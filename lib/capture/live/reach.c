@@ -6,7 +6,8 @@
 struct walk {
 	const struct recorder *recorder;
 	drm_buffer_list listed;
-	struct targets targets; /* the buffers in use, once some numbers have to be searched */
+	struct ranges of_uniforms; /* These are the buffers that uniforms lead to. */
+	struct targets targets;    /* the buffers in use, once some numbers have to be searched */
 };
 
 /* Mesa leaves a few buffers off the list, such as the shader behind an indirect dispatch. */
@@ -64,6 +65,8 @@ static void reach_through_uniforms(struct walk *walk, const struct gpu_pointer *
 
 	targets_of_uniforms(targets_in_use(walk), &(struct gpu_memory){ read_memory, walk },
 			    uniforms->target, uniforms->size, &found);
+	ARRAY_FOR_EACH(index, found)
+		ranges_add(&walk->of_uniforms, walk->targets.buffers.items[*index].address, 1);
 	reach_found(walk, &found);
 }
 
@@ -109,13 +112,19 @@ static bool lists_programs_buffers(const struct drm_submission *submission,
 
 /*
  * On Bifrost, panvk's uniforms lead to descriptor sets, which hold the buffers' addresses. The
- * search ends there, since a buffer's data would lead to other buffers on each input.
+ * search ends there, since a buffer's data would lead to other buffers on each input. A set that
+ * the program pushed is in one of the pools that panvk lists.
  */
 static void reach_through_sets(struct walk *walk, const struct drm_submission *submission)
 {
-	for (size_t i = submission->buffer_count, end = walk->listed.count; i < end; i++)
-		if (!(walk->listed.items[i]->flags & DRM_BUFFER_EXECUTABLE))
-			reach_through_buffer(walk, walk->listed.items[i]);
+	for (size_t i = 0, end = walk->listed.count; i < end; i++) {
+		const struct drm_buffer *buffer = walk->listed.items[i];
+
+		if (!(buffer->flags & DRM_BUFFER_EXECUTABLE) &&
+		    (i >= submission->buffer_count ||
+		     ranges_touch(&walk->of_uniforms, buffer->address, 1)))
+			reach_through_buffer(walk, buffer);
+	}
 }
 
 static void reach_through_chain(struct walk *walk, const struct drm_submission *submission,
@@ -157,6 +166,7 @@ struct reach reach_of_submission(const struct recorder *recorder,
 			ARRAY_PUSH(described, (struct gpu_span){ pointer->target, pointer->size });
 	gpu_chain_free(&chain);
 	targets_free(&walk.targets);
+	ranges_free(&walk.of_uniforms);
 	drm_sort_buffers(&walk.listed);
 	return (struct reach){ walk.listed, unset, described };
 }
