@@ -28,10 +28,4 @@ void buffer_map_clear(const struct buffer_map *map, const struct ranges *ranges,
 	     (buffer)->range.start < (span).end;                                                   \
 	     (buffer)++)
 
-/* Compilers pass the halves of an address apart, and only the low one is relocated. */
-static inline bool same_high_half(uint64_t first, uint64_t second)
-{
-	return first >> 32 == second >> 32;
-}
-
 #endif

@@ -112,6 +112,11 @@ struct gpu_decoder {
 	 */
 	void (*link_job)(uint8_t *job, size_t index, uint64_t next);
 	size_t next_job_offset, longest_chain;
+	/*
+	 * Jobs set the halves of a pointer apart, and a relocation has only the low one. So a
+	 * buffer can move only among the addresses that have its high half.
+	 */
+	bool splits_pointers;
 	bool has_execute_bit; /* Without one, any mapping may hold code. */
 	const char *(*exception_name)(uint32_t status);
 	const struct gpu_retargeter

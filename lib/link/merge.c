@@ -1,6 +1,6 @@
 /*
- * Several recordings in one container. Each later one moves above those before it, apart from the
- * buffers of weight and state ports that an earlier one has too, which they then share.
+ * Several recordings in one container. Each later one moves clear of those before it, apart from
+ * the buffers of weight and state ports that an earlier one has too, which they then share.
  */
 #include <string.h>
 
@@ -11,11 +11,6 @@
 #include "link/link.h"
 #include "link/merge.h"
 #include "recording/domain.h"
-
-/* Moving by a multiple of this keeps the alignment that drivers give to shader code. */
-enum {
-	MOVE_ALIGNMENT = 1 << 24
-};
 
 static bool same_layout(const struct port *a, const struct port *b)
 {
@@ -70,6 +65,9 @@ static const char *obstacle_to_sharing(const struct merger *merger, const struct
 	    our_buffer->access != their_buffer->access ||
 	    ours->address - our_buffer->address != theirs->address - their_buffer->address)
 		return "it does not lie in the same way in a buffer of its own";
+	if (merger->into->sku->decoder->splits_pointers &&
+	    !same_high_half(ours->address, theirs->address))
+		return "it lies in another 4 GiB, where its jobs' pointers cannot follow";
 	if (prepared_by_jobs(merger->into, our_buffer) ||
 	    prepared_by_jobs(merger->from, their_buffer))
 		return "jobs in '" INIT_ENTRY "' use it, and may change it";
@@ -103,7 +101,7 @@ static bool share_port(struct merger *merger, struct port *ours, const struct po
 	return true;
 }
 
-static bool place_ports_and_buffers(struct merger *merger)
+static bool share_ports(struct merger *merger)
 {
 	struct recording *into = merger->into, *from = merger->from;
 
@@ -115,15 +113,23 @@ static bool place_ports_and_buffers(struct merger *merger)
 		if (ours && !share_port(merger, ours, &from->ports.items[i]))
 			return false;
 	}
+	return true;
+}
+
+static bool place_ports_and_buffers(struct merger *merger)
+{
+	struct recording *into = merger->into, *from = merger->from;
+
 	recording_fix_cores(into);
 	ARRAY_FOR_EACH(address, from->scratch)
-		ARRAY_PUSH(into->scratch, *address + merger->distance);
+		ARRAY_PUSH(into->scratch, merger_move(merger, *address));
 	for (size_t i = 0; i < from->buffers.count; i++) {
 		if (merger->buffer_indices[i] != SIZE_MAX)
 			continue;
 		merger->buffer_indices[i] = into->buffers.count;
 		ARRAY_PUSH(into->buffers, from->buffers.items[i]);
-		into->buffers.items[into->buffers.count - 1].address += merger->distance;
+		into->buffers.items[into->buffers.count - 1].address =
+			merger_move(merger, from->buffers.items[i].address);
 	}
 	for (size_t i = 0; i < from->ports.count; i++) {
 		struct port port = from->ports.items[i];
@@ -136,46 +142,29 @@ static bool place_ports_and_buffers(struct merger *merger)
 			       diag_at(merger->diag, "port '%s'", port.name);
 		merger->port_indices[i] = into->ports.count;
 		port.name = xstrdup(port.name);
-		port.address += merger->distance;
+		port.address = merger_move(merger, port.address);
 		ARRAY_PUSH(into->ports, port);
 	}
 	ARRAY_FOR_EACH(mapping, from->mappings)
 		RANGES_FOR_EACH(part, ranges_first_outside, &merger->shared, mapping->address,
 				mapping->address + mapping->size)
 			ARRAY_PUSH(into->mappings,
-				   (struct region){ part.start + merger->distance,
+				   (struct region){ merger_move(merger, part.start),
 						    part.end - part.start, mapping->access });
 	return true;
 }
 
-static uint64_t end_of_memory(const struct recording *recording)
-{
-	uint64_t end = 0;
-
-	ARRAY_FOR_EACH(mapping, recording->mappings)
-		end = MAX(end, mapping->address + mapping->size);
-	return end;
-}
-
 static bool merge(struct recording *into, struct recording *from, struct diag *diag)
 {
-	uint64_t lowest = from->mappings.count ? from->mappings.items[0].address : 0;
 	struct merger merger = {
 		.into = into,
 		.from = from,
 		.diag = diag,
-		.distance = (end_of_memory(into) / MOVE_ALIGNMENT + 1 - lowest / MOVE_ALIGNMENT) *
-			    MOVE_ALIGNMENT,
 		.buffer_indices = xcalloc(from->buffers.count, sizeof(size_t)),
 		.port_indices = xcalloc(from->ports.count, sizeof(size_t)),
 	};
-	/* A compiler whose driver stays below 4 GiB may count on it. */
-	bool ok = (end_of_memory(from) > UINT32_MAX ||
-		   end_of_memory(from) + merger.distance <= UINT32_MAX ||
-		   diag_fail(diag,
-			     "there is no room for them below 4 GiB; link fewer inputs together") ||
-		   diag_at(diag, "mappings")) &&
-		  place_ports_and_buffers(&merger) && move_entries(&merger);
+	bool ok = share_ports(&merger) && find_room(&merger) && place_ports_and_buffers(&merger) &&
+		  move_entries(&merger);
 
 	free(merger.buffer_indices);
 	free(merger.port_indices);

@@ -25,9 +25,9 @@ static uint64_t moved(struct merger *merger, uint64_t address)
 {
 	const struct region *buffer = shared_buffer_at(merger, address);
 
-	return address +
-	       (buffer ? buffer_distance(merger, (size_t)(buffer - merger->from->buffers.items))
-		       : merger->distance);
+	return buffer ? address + buffer_distance(merger,
+						  (size_t)(buffer - merger->from->buffers.items))
+		      : merger_move(merger, address);
 }
 
 /* False if the upload holds only the start of the pointer. */

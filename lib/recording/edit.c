@@ -130,22 +130,47 @@ uint8_t *upload_edit_pointer(const struct recording *recording, struct action *u
 	return extent ? extent_edit(extent, place) : NULL;
 }
 
-uint64_t spare_address(const struct recording *recording, uint64_t size)
+static struct ranges taken_addresses(const struct recording *recording)
 {
-	uint64_t address = 0;
+	struct ranges taken = { 0 };
 
 	ARRAY_FOR_EACH(mapping, recording->mappings)
-		address = MAX(address, mapping->address + mapping->size);
+		ranges_add(&taken, mapping->address, mapping->size);
 	ARRAY_FOR_EACH(buffer, recording->buffers)
-		address = MAX(address, buffer->address + buffer->size);
+		ranges_add(&taken, buffer->address, buffer->size);
 	ARRAY_FOR_EACH(memory, recording->per_core)
-		address = MAX(address, memory->address + memory->bytes * recording->most_cores);
+		ranges_add(&taken, memory->address, memory->bytes * recording->most_cores);
+	ranges_merge(&taken);
+	return taken;
+}
+
+/* Mesa takes addresses from the top down, so it leaves no room above its buffers. */
+static struct range widest_gap(struct ranges *taken)
+{
+	uint64_t lowest = taken->list.items[0].start;
+	struct range widest = { 0 };
+
+	RANGES_FOR_EACH(gap, ranges_first_outside, taken, lowest & ~(uint64_t)UINT32_MAX,
+			lowest | UINT32_MAX)
+		if (gap.end - gap.start > widest.end - widest.start)
+			widest = gap;
+	return widest;
+}
+
+uint64_t spare_address(const struct recording *recording, uint64_t size)
+{
+	struct ranges taken = taken_addresses(recording);
+	struct range room = { 0, UINT64_C(1) << recording->sku->interface->address_bits };
+
+	if (taken.list.count && recording->sku->decoder->splits_pointers)
+		room = widest_gap(&taken);
+	else if (taken.list.count)
+		room.start = taken.list.items[taken.list.count - 1].end;
+	ranges_free(&taken);
 	/* An unmapped page in between keeps an overrun of the last buffer a fault. */
-	address = round_up(address, GR_PAGE_SIZE) + GR_PAGE_SIZE;
-	return range_within(address, size + GR_PAGE_SIZE,
-			    UINT64_C(1) << recording->sku->interface->address_bits)
-		       ? address
-		       : 0;
+	uint64_t address = round_up(room.start, GR_PAGE_SIZE) + GR_PAGE_SIZE;
+
+	return range_within(address, size + GR_PAGE_SIZE, room.end) ? address : 0;
 }
 
 void add_buffer(struct recording *recording, uint64_t address, uint64_t size, enum gr_access access)
@@ -153,6 +178,7 @@ void add_buffer(struct recording *recording, uint64_t address, uint64_t size, en
 	struct region region = { address, round_up(size, GR_PAGE_SIZE), access };
 
 	ARRAY_PUSH(recording->mappings, region);
+	regions_sort(&recording->mappings);
 	if (recording->buffers.count)
 		ARRAY_PUSH(recording->buffers, region);
 }

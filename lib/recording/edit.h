@@ -39,7 +39,10 @@ const uint8_t *upload_pointer_at(const struct recording *recording, const struct
 uint8_t *upload_edit_pointer(const struct recording *recording, struct action *upload,
 			     uint64_t place);
 
-/* Where a new buffer could go, above all others; 0 if there is no room. */
+/*
+ * Where a new buffer could go; 0 if there is no room. That is above all others, unless jobs split
+ * pointers: it then has the high half of the lowest buffer.
+ */
 uint64_t spare_address(const struct recording *recording, uint64_t size);
 void add_buffer(struct recording *recording, uint64_t address, uint64_t size,
 		enum gr_access access);

@@ -5,6 +5,12 @@
 #include "base/ranges.h"
 #include "recording/recording.h"
 
+/* Compilers pass the halves of an address apart, and only the low one is relocated. */
+static inline bool same_high_half(uint64_t first, uint64_t second)
+{
+	return first >> 32 == second >> 32;
+}
+
 /* What an upload, a fill or a copy writes. */
 void ranges_add_written(struct ranges *ranges, const struct action *action);
 /* The bytes of its elements, without the gaps between them. */

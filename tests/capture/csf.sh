@@ -18,8 +18,28 @@ expect_same "on a render node" expected.bin nested.bin
 grdump -d x.gr >listing
 expect_match 'RUN_COMPUTE' listing
 
+# Merging moves all but the first. A linked input has buffers at both ends of its 4 GiB.
+values 1 4140 -1 1 >weights.bin
+values 2 784 0 1 >image.bin
+values 3 784 0 1 >other.bin
+classify=("$top_builddir/examples/classify" --weights weights.bin)
+copy_in "$top_srcdir/examples/classify.yaml" .
+expect_quiet grrec-capture --gpu "$gpu" -m classify.yaml -o a.gro -- "${classify[@]}" image.bin probabilities.bin
+run_only "${classify[@]}" other.bin other-expected.bin
+cp a.gro b.gro
+grlink -o c.gr a.gro
+grlink -o merged.gr a.gro b.gro c.gr x.gro
+grverify -q --gpu rk3588 merged.gr
+inputs=(-i weights=weights.bin -i a.image=image.bin -i b.image=other.bin -i c.image=other.bin -i x=new.bin)
+results=(--expect a.probabilities=probabilities.bin --expect b.probabilities=other-expected.bin
+	--expect c.probabilities=other-expected.bin --expect y=expected.bin)
+grrun merged.gr "${inputs[@]}" "${results[@]}" --repeat 2 --strict-caches
+run_only grdrm merged.gr "${inputs[@]}" "${results[@]}" --stats >stats
+expect_equal "waits for four entries" 4 "$(jq .waits stats)"
+expect_equal "ports for weights" 1 "$(grdump --ports merged.gr | grep -c weights)"
+
 # A fault ends the group, so the retry needs a new one.
-for fault in page-invalid hang; do
+for fault in page-invalid cores-offline hang; do
 	rm node.bin
 	expect_failure 1 '^grdrm: warning: trying again' grrec-capture --gpu "$gpu" --run-only --inject $fault -- \
 		grdrm x.gr -i x=new.bin -O y=node.bin --stats
@@ -41,8 +61,6 @@ expect_failure 1 'spelled out in registers' grpatch --to rk3588 -o patched.gro g
 grlink --vector 1 -o g57.gr g57.gro
 grpatch --to rk3588 -o patched.gr g57.gr
 grrun patched.gr --self-test --strict-caches
-values 1 4140 -1 1 >weights.bin
-values 2 784 0 1 >image.bin
 inputs=(-i weights=weights.bin -i image=image.bin)
 grrun g57.gr "${inputs[@]}" -O probabilities=g57.bin
 run_only grdrm patched.gr "${inputs[@]}" -O probabilities=g610.bin --stats >stats

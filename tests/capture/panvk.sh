@@ -18,6 +18,9 @@ for gpu in mali-g31 mali-g52 mali-g610; do
 	grrun x.gr -i x=new.bin --repeat 2 --expect y=software.bin --tolerance 1e-5
 done
 expect_jobs 1 -i x=new.bin
+# panvk fills a descriptor pool from its end, so the pool's padding would move the sets within it.
+cp x.gro y.gro
+expect_failure 1 'fixed-address, so it cannot be merged' grlink -o merged.gr x.gro y.gro
 
 "$top_srcdir/tests/examples/demo/agree" "$gpu" perceptron=5
 

@@ -6,6 +6,7 @@
 #include "capture/live/guards.h"
 #include "capture/live/magic.h"
 #include "capture/live/traced_run.h"
+#include "capture/trace/jobs.h"
 #include "grrec.h"
 
 enum {
@@ -86,6 +87,25 @@ static bool run_moved(struct session *session, const struct trace *unmoved, bool
 	if (probe)
 		probe_free(probe);
 	return ok || diag_wrap(diag, "run again at other addresses: ");
+}
+
+/*
+ * Where the program chooses addresses, it can only be coaxed into others. A replay can choose them
+ * too, so a recording that has no such run is still of use.
+ */
+static void try_moved(struct session *session, const struct trace *unmoved, bool echo,
+		      struct diag *why_not)
+{
+	struct capture *capture = session->capture;
+	struct diag unused;
+
+	if (run_moved(session, unmoved, echo, &unused) &&
+	    capture_compare_jobs(capture, unmoved, capture_find_trace(capture, TRACE_MOVED),
+				 &unused))
+		return;
+	capture_remove_last_trace(capture);
+	diag_set(why_not, "the program did not repeat its jobs at other addresses; on this GPU, "
+			  "one that allocates Vulkan descriptor sets cannot");
 }
 
 /* A program may well reject made-up results. Then the real runs have to do. */
@@ -310,10 +330,18 @@ enum lower_result live_record(struct session *session, struct lowered *lowered, 
 
 	session->rejects_probes = false;
 	const struct trace *magic = run_magic(session, goes_on ? capture->traces : NULL, diag);
+	struct diag why_fixed = { 0 };
 
-	/* A driver that lets the program choose addresses lets the replay choose them too. */
-	if (!magic ||
-	    (!capture->gpu->interface->driver_only && !run_moved(session, magic, brief, diag)))
+	if (!magic)
 		return LOWER_REFUSED;
-	return (brief ? finish_briefly : finish_thoroughly)(session, lowered, diag);
+	if (capture->gpu->interface->driver_only)
+		try_moved(session, magic, brief, &why_fixed);
+	else if (!run_moved(session, magic, brief, diag))
+		return LOWER_REFUSED;
+	enum lower_result result =
+		(brief ? finish_briefly : finish_thoroughly)(session, lowered, diag);
+
+	if (*why_fixed.text)
+		lowered->why_fixed = why_fixed;
+	return result;
 }

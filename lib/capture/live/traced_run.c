@@ -242,7 +242,7 @@ static bool run_once(struct session *session, struct trace *trace, struct probe 
 
 	if (ok && trace->kind != TRACE_USER)
 		trace_align(trace, trace->kind == TRACE_MOVED ? trace->repeats : user,
-			    session->capture->gpu->interface);
+			    session->capture->gpu);
 	if (!is_rerun)
 		session->first_run_s =
 			(unsigned)((clock_now_ns(NULL) - started_ns) / NS_PER_SECOND);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/round.h"
 #include "capture/trace/jobs.h"
 #include "recording/regions.h"
 
@@ -102,6 +103,21 @@ static bool check_code_is_unwritten(const struct runs *runs, const struct trace 
 	return true;
 }
 
+/* The parts of a buffer that is split around code could be moved apart. */
+static void check_unsplit(const region_array *data, struct ranges *code,
+			  struct relocatability *relocatability)
+{
+	ARRAY_FOR_EACH(region, *data) {
+		if (!relocatability->holds || !ranges_touch(code, region->address, region->size))
+			continue;
+		relocatability->holds = false;
+		diag_set(&relocatability->why_not,
+			 "the driver puts both data and shaders in the buffer at 0x%" PRIx64
+			 ", at different times; compile every shader before the first job",
+			 region->address);
+	}
+}
+
 /* A recording has each address once. Buffers of data that overlap are joined, around any code. */
 static bool join_overlaid(const struct runs *runs, struct buffer_map *map, struct refusal *refusal)
 {
@@ -119,6 +135,7 @@ static bool join_overlaid(const struct runs *runs, struct buffer_map *map, struc
 	}
 	regions_join_overlapping(&joined);
 	regions_join_overlapping(&data);
+	check_unsplit(&data, &code, &map->relocatability);
 	ARRAY_FOR_EACH(region, data)
 		RANGES_FOR_EACH(part, ranges_first_outside, &code, region->address,
 				region->address + region->size)
@@ -153,6 +170,9 @@ bool buffers_map(const struct runs *runs, const struct partition *partition, str
 		ARRAY_PUSH(map->regions, region);
 		map->end = MAX(map->end, region.address + region.size);
 	}
+	/* Staging memory that crossed into the next 4 GiB could not move as a whole. */
+	if (runs->moved && runs->capture->gpu->decoder->splits_pointers)
+		map->end = round_up(map->end, UINT64_C(1) << 32) + GPU_PAGE_SIZE;
 	find_overlaid(runs, map);
 	return !map->overlaid.count || join_overlaid(runs, map, refusal);
 }
@@ -164,16 +184,19 @@ void buffer_map_free(struct buffer_map *map)
 	ARRAY_FREE(map->regions);
 }
 
-static bool moved_by(const struct runs *runs, const struct buffer_map *map, size_t index,
+static bool moved_by(const struct runs *runs, const struct buffer_map *map, uint32_t id,
 		     uint64_t target, uint64_t distance, struct relocation *relocation)
 {
-	uint32_t id = map->ids.items[index];
 	const struct trace_buffer *buffer = runs_buffer(runs, id);
 
-	relocation->buffer = index;
-	relocation->addend = target - buffer->address;
-	return relocation->addend <= buffer->size &&
-	       runs->moved->buffers.items[id].address - buffer->address == distance;
+	if (target - buffer->address > buffer->size ||
+	    runs->moved->buffers.items[id].address - buffer->address != distance)
+		return false;
+	const struct region *region = regions_find(&map->regions, buffer->address);
+
+	relocation->buffer = (size_t)(region - map->regions.items);
+	relocation->addend = target - region->address;
+	return true;
 }
 
 bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uint64_t target,
@@ -190,6 +213,11 @@ bool buffers_relocate(const struct runs *runs, const struct buffer_map *map, uin
 			high = middle;
 	}
 	/* It may point at the end of one buffer, which is also the start of the next. */
-	return (low > 0 && moved_by(runs, map, low - 1, target, distance, relocation)) ||
-	       (low > 1 && moved_by(runs, map, low - 2, target, distance, relocation));
+	for (size_t back = 1; back <= MIN(low, 2); back++)
+		if (moved_by(runs, map, map->ids.items[low - back], target, distance, relocation))
+			return true;
+	ARRAY_FOR_EACH(id, map->overlaid)
+		if (moved_by(runs, map, *id, target, distance, relocation))
+			return true;
+	return false;
 }

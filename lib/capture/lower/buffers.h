@@ -11,12 +11,13 @@ struct relocatability {
 };
 
 struct buffer_map {
-	/* These are the buffers that jobs list, by address. A relocation holds an index of these.
-	 */
+	/* These are the buffers that jobs list, by address. */
 	ARRAY(uint32_t) ids;
 	ARRAY(uint32_t) overlaid; /* Each of these shares some addresses with another. */
-	region_array regions;     /* Unless some are overlaid, there is one for each id. */
-	uint64_t end;             /* The recording's own staging memory starts here. */
+	/* Unless some are overlaid, there is one for each id. A relocation holds an index of these.
+	 */
+	region_array regions;
+	uint64_t end; /* The recording's own staging memory starts here. */
 	struct relocatability relocatability;
 };
 

@@ -5,6 +5,11 @@
 #include "base/bytes.h"
 #include "base/progress.h"
 
+/* Command streams that the emulator merges lie below this. */
+enum {
+	BOTTOM_MARGIN = 64 << 20
+};
+
 struct ranked {
 	uint64_t size;
 	uint32_t flags, birth, id;
@@ -68,6 +73,8 @@ struct aligner {
 	ARRAY(struct move) moves; /* each once */
 	uint64_t address_mask;
 	size_t pointer_size;
+	bool splits_pointers;
+	size_t job; /* This one is being aligned. */
 };
 
 static int compare_moves(const void *a, const void *b)
@@ -118,6 +125,33 @@ static bool pair_all(struct aligner *aligner)
 	return differs;
 }
 
+static bool points_into(const struct aligner *aligner, uint64_t target,
+			const struct trace_buffer *buffer)
+{
+	uint64_t offset = target - buffer->address;
+
+	return (aligner->splits_pointers && target <= UINT32_MAX ? (uint32_t)offset : offset) <=
+	       buffer->size;
+}
+
+/* Where the program chooses addresses, several buffers may have had the target's in turn. */
+static const struct move *find_move(const struct aligner *aligner, uint64_t target,
+				    uint64_t distance)
+{
+	const struct move *found = NULL;
+
+	ARRAY_FOR_EACH(move, aligner->moves) {
+		if (move->distance != distance ||
+		    !points_into(aligner, target, &aligner->reference->buffers.items[move->buffer]))
+			continue;
+		ARRAY_FOR_EACH(id, aligner->reference->jobs.items[aligner->job].buffers)
+			if (*id == move->buffer)
+				return move;
+		found = found ? found : move;
+	}
+	return found;
+}
+
 /* Where a word differs from the reference's as a pointer would, it is made to point anew. */
 static uint64_t align_word(const struct aligner *aligner, uint64_t theirs, uint64_t ours)
 {
@@ -127,16 +161,12 @@ static uint64_t align_word(const struct aligner *aligner, uint64_t theirs, uint6
 
 		if (difference % unit || target < GPU_PAGE_SIZE)
 			break;
-		ARRAY_FOR_EACH(move, aligner->moves) {
-			const struct trace_buffer *buffer =
-				&aligner->reference->buffers.items[move->buffer];
+		const struct move *move = find_move(aligner, target, (uint64_t)(difference / unit));
 
-			if (move->distance == (uint64_t)(difference / unit) &&
-			    target - buffer->address <= buffer->size)
-				return theirs + ((aligner->new.buffers.items[move->buffer].address -
-						  buffer->address)
-						 << shift);
-		}
+		if (move)
+			return theirs + ((aligner->new.buffers.items[move->buffer].address -
+					  aligner->reference->buffers.items[move->buffer].address)
+					 << shift);
 	}
 	return ours;
 }
@@ -185,6 +215,7 @@ static void align_job(struct aligner *aligner, size_t job, const uint32_t *ours,
 	const struct trace_job *theirs = &aligner->reference->jobs.items[job];
 	struct drm_job words = aligner->old->jobs.items[job].job;
 
+	aligner->job = job;
 	for (size_t i = 0; i < GPU_JOB_WORDS; i++)
 		words.words[i] = align_word(aligner, theirs->job.words[i], words.words[i]);
 	ARRAY_FOR_EACH(event, theirs->events)
@@ -208,12 +239,22 @@ static bool always_moves(const struct aligner *aligner, size_t buffer)
 			compare_moves);
 }
 
+/* Gives room for all of the reference's buffers, with a page after each. */
+static uint64_t unused_addresses(const struct aligner *aligner)
+{
+	uint64_t highest = trace_highest_address(aligner->reference);
+
+	/* Mesa takes addresses from the top down, and so leaves the bottom of its 4 GiB. */
+	return aligner->splits_pointers ? ((highest - 1) & ~(uint64_t)UINT32_MAX) + BOTTOM_MARGIN
+					: highest;
+}
+
 static void rebuild(struct aligner *aligner)
 {
 	const struct trace *reference = aligner->reference;
 	page_id **sources = xcalloc(reference->buffers.count, sizeof(*sources));
 	const uint32_t *ours = aligner->pairs.items;
-	uint64_t elsewhere = trace_highest_address(reference);
+	uint64_t elsewhere = unused_addresses(aligner);
 
 	ARRAY_FOR_EACH(buffer, reference->buffers) {
 		sources[aligner->new.buffers.count] =
@@ -235,13 +276,15 @@ static void rebuild(struct aligner *aligner)
 	free(sources);
 }
 
-void trace_align(struct trace *trace, const struct trace *reference,
-		 const struct gpu_interface *interface)
+void trace_align(struct trace *trace, const struct trace *reference, const struct gpu_sku *gpu)
 {
-	struct aligner aligner = { reference, trace,
+	struct aligner aligner = { reference,
+				   trace,
 				   .new = { .kind = trace->kind, .pages = trace->pages },
-				   .address_mask = (UINT64_C(1) << interface->address_bits) - 1,
-				   .pointer_size = interface->pointer_size };
+				   .address_mask =
+					   (UINT64_C(1) << gpu->interface->address_bits) - 1,
+				   .pointer_size = gpu->interface->pointer_size,
+				   .splits_pointers = gpu->decoder->splits_pointers };
 
 	if (trace->jobs.count == reference->jobs.count && pair_all(&aligner)) {
 		rebuild(&aligner);

@@ -18,7 +18,6 @@ bool trace_pair_buffers(const struct trace *reference, const struct trace *trace
  * Gives a trace the reference's buffers, and changes its pointers to suit. A moved trace stays at
  * addresses of its own. One whose jobs don't pair up is left alone.
  */
-void trace_align(struct trace *trace, const struct trace *reference,
-		 const struct gpu_interface *interface);
+void trace_align(struct trace *trace, const struct trace *reference, const struct gpu_sku *gpu);
 
 #endif

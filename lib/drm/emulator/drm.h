@@ -48,7 +48,10 @@ struct drm_options {
 	 * when the program's cache expires.
 	 */
 	bool keep_addresses;
-	/* If not 0, buffers lie above this address, at uneven distances from each other. */
+	/*
+	 * If not 0, buffers lie above this address, at uneven distances from each other. Where the
+	 * program chooses the addresses, they lie below their usual ones instead.
+	 */
 	uint64_t scatter_above;
 };
 

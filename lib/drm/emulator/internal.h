@@ -14,7 +14,8 @@ struct drm_object {
 	int memory;               /* This descriptor maps the bytes. It is -1 for a heap. */
 	uint64_t *frames;         /* On a model, these are the pages' physical addresses. */
 	uint32_t node_handle;     /* On a real GPU, this is the kernel's handle. */
-	unsigned bindings;        /* So many keep it, even once it has been closed. */
+	uint64_t padding;  /* So many bytes at the end were not asked for, and are not bound. */
+	unsigned bindings; /* So many keep it, even once it has been closed. */
 };
 
 /* Some of an object's memory, at an address that the program chose. */

@@ -79,7 +79,7 @@ static bool plan_pointer(struct mover *mover, size_t job, const struct gpu_point
 
 static bool plan_chain(struct mover *mover, struct walk *walk)
 {
-	bool ok = walk->decoded;
+	bool ok = walk->decoded && !walk->chain.is_steered;
 
 	ARRAY_FOR_EACH(job, walk->chain.jobs)
 		ok = ok && !(job->shader && walk_shader(walk, job)->measured.asks_for_core);

@@ -4,10 +4,12 @@
 
 #include "base/bytes.h"
 #include "drm/emulator/panthor/panthor.h"
+#include "gpu/memory.h"
 
 enum {
 	MOST_ITEMS = 1 << 16,
-	LONGEST_STRIDE = 256
+	LONGEST_STRIDE = 256,
+	FIRST_PADDING = (64 << 20) + GPU_PAGE_SIZE
 };
 
 /* An item may be longer than ours, from a later version of the call, if the rest is zeros. */
@@ -91,6 +93,17 @@ static int query(struct drm_call *call)
 		       : EFAULT;
 }
 
+/*
+ * The kernel may round a buffer's size up, and Mesa sets aside addresses for the size that it is
+ * told. So padding moves each buffer further than its neighbour, and the first's moves them all.
+ */
+static uint64_t choose_padding(const struct drm_file *file)
+{
+	if (!file->device->options.scatter_above)
+		return 0;
+	return file->buffers.count ? GPU_PAGE_SIZE : FIRST_PADDING;
+}
+
 static int create_buffer(struct drm_call *call)
 {
 	struct panthor_buffer_create *argument = call->argument;
@@ -98,14 +111,20 @@ static int create_buffer(struct drm_call *call)
 	if (argument->pad || argument->flags & ~(uint32_t)PANTHOR_BUFFER_NO_MMAP ||
 	    (argument->only_space && !panthor_find_space(call->file, argument->only_space)))
 		return EINVAL;
-	if (argument->size > UINT32_MAX)
-		return ENOMEM;
-	int error = drm_buffer_create(call->file, (uint32_t)argument->size, 0, &argument->handle,
-				      &(__u64){ 0 });
+	uint64_t padding = argument->size ? choose_padding(call->file) : 0;
 
-	if (!error)
-		argument->size = drm_buffer_find(call->file, argument->handle)->buffer.size;
-	return error;
+	if (argument->size > UINT32_MAX - padding)
+		return ENOMEM;
+	int error = drm_buffer_create(call->file, (uint32_t)(argument->size + padding), 0,
+				      &argument->handle, &(__u64){ 0 });
+
+	if (error)
+		return error;
+	struct drm_object *object = drm_buffer_find(call->file, argument->handle);
+
+	object->padding = padding;
+	argument->size = object->buffer.size;
+	return 0;
 }
 
 static int get_mmap_offset(struct drm_call *call)

@@ -4,7 +4,10 @@
 
 #include "drm/emulator/panthor/merge.h"
 
-/* Mesa's drivers leave the first 32 MiB alone. Each size of stream has its own place there. */
+/*
+ * Mesa's drivers leave the first 32 MiB alone. Each size of stream has its own place in the upper
+ * half of that, or in the lower half when buffers are to be moved.
+ */
 #define MERGED_BASE (UINT64_C(16) << 20)
 #define LONGEST_MERGED (MERGED_BASE / 2)
 
@@ -84,7 +87,8 @@ static bool run_merged(struct drm_device *device, const struct panthor_group *gr
 
 	while (binding.buffer.size < merged->code.count)
 		binding.buffer.size *= 2;
-	binding.buffer.address = MERGED_BASE + binding.buffer.size;
+	binding.buffer.address =
+		(device->options.scatter_above ? 0 : MERGED_BASE) + binding.buffer.size;
 	if (binding.buffer.size > LONGEST_MERGED ||
 	    drm_bound_bytes(device, group->space, binding.buffer.address, 1) ||
 	    drm_object_create(device, binding.buffer.size, 0, &binding.memory))

@@ -72,12 +72,15 @@ static int map(struct drm_file *file, const struct panthor_space *space,
 
 	if (!memory || !binding->size || binding->offset % GPU_PAGE_SIZE ||
 	    !range_within(binding->offset, binding->size, memory->buffer.size) ||
+	    binding->offset >= memory->buffer.size - memory->padding ||
 	    binding->flags & ~(uint32_t)(PANTHOR_BIND_READ_ONLY | PANTHOR_BIND_NO_EXECUTE |
 					 PANTHOR_BIND_UNCACHED))
 		return EINVAL;
+	uint64_t size = MIN(binding->size, memory->buffer.size - memory->padding - binding->offset);
+
 	return drm_bind(file->device, (struct drm_binding){ .buffer = { .flags = flags,
 									.address = binding->address,
-									.size = binding->size },
+									.size = size },
 							    .space = space,
 							    .memory = memory,
 							    .offset = binding->offset });

@@ -293,6 +293,7 @@ const struct gpu_decoder valhall_csf_decoder = {
 	.disassemble = valhall_disassemble,
 	.list_unset_bytes = valhall_list_unread_system_values,
 	.longest_chain = MOST_JOBS,
+	.splits_pointers = true,
 	.has_execute_bit = true,
 	.exception_name = csf_exception_name,
 };
