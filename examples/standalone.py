@@ -8,7 +8,6 @@ from typing import Any
 import decoders
 import numpy as np
 import torch
-import transformers
 from torch import Tensor
 
 NO_TOKEN = -1
