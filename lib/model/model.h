@@ -28,6 +28,8 @@ struct model_options {
 	bool reference_engine; /* Shaders run the simple way, which the fast way is tested against.
 				*/
 	bool portable_vectors; /* Shaders run without AVX2, as they do on other hosts. */
+	bool narrow_vectors;   /* They run without AVX-512. */
+	bool eager_native;     /* V3D's become machine code at once, and not when they are hot. */
 	bool strict_caches;    /* The CPU and the GPU see stale bytes until both have flushed. */
 };
 

@@ -11,6 +11,7 @@ GPU = "mali-g52"
 MOBILENET_WEIGHTS = 4_221_032
 IMAGE = 224 * 224 * 3
 SMALL_WEIGHTS = 4140
+SPEED_LIMIT, OLDER_GPUS_LIMIT = 2, 5  # times llvmpipe's time
 
 
 def write_noise(path: str, count: int, size: float = 1) -> None:
@@ -38,19 +39,20 @@ def measure_memory(bench: Bench, gpu: str, label: str, minimal: str) -> None:
     bench.at_least("  which is more by", sizes[1] / sizes[0], 10, "x")
 
 
-def compare_speed(bench: Bench, label: str, name: str, program: list[str], ports: list[str]) -> None:
+def compare_speed(bench: Bench, limit: int, label: str, name: str, program: list[str], ports: list[str]) -> None:
     say(f"the model against llvmpipe on {name}")
     software = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
     llvmpipe = min(run_json(name, "--times", "-", *program, environment=software)["later_run_ns"] for _ in range(2))
     model = min(run_json("replay", "--times", "-", f"{name}.gr", *ports)["later_run_ns"] for _ in range(2))
     bench.note(f"{label}{name}: a run on the model; on llvmpipe", f"{milliseconds(model)}; {milliseconds(llvmpipe)}")
-    bench.at_most("  the model's time over llvmpipe's", model / llvmpipe, 5, "x")
+    bench.at_most("  the model's time over llvmpipe's", model / llvmpipe, limit, "x")
 
 
 def measure_speed(bench: Bench, gpu: str, label: str) -> None:
+    limit = OLDER_GPUS_LIMIT if gpu in (GPU, "v3d-4.2") else SPEED_LIMIT
     Path("start.gr").rename("mobilenet.gr")
     write_noise("images.bin", 3 * IMAGE)
-    compare_speed(bench, label, "mobilenet", ["--weights", "weights.bin", "images.bin", "out.bin"],
+    compare_speed(bench, limit, label, "mobilenet", ["--weights", "weights.bin", "images.bin", "out.bin"],
                   ["-i", "weights=weights.bin", "-i", "image=images.bin", "-O", "probabilities=out.bin"])
 
     for name in "classify", "train":
@@ -59,9 +61,9 @@ def measure_speed(bench: Bench, gpu: str, label: str) -> None:
     write_noise("weights.bin", SMALL_WEIGHTS)
     write_noise("images.bin", 2000 * 28 * 28)
     write_noise("labels.bin", 2000 * 10, 0.01)
-    compare_speed(bench, label, "classify", ["--weights", "weights.bin", "images.bin", "out.bin"],
+    compare_speed(bench, limit, label, "classify", ["--weights", "weights.bin", "images.bin", "out.bin"],
                   ["-i", "weights=weights.bin", "-i", "image=images.bin", "-O", "probabilities=out.bin"])
-    compare_speed(bench, label, "train", ["--weights", "weights.bin", "images.bin", "labels.bin", "new.bin", "out.bin"],
+    compare_speed(bench, limit, label, "train", ["--weights", "weights.bin", "images.bin", "labels.bin", "new.bin", "out.bin"],
                   ["-i", "weights=weights.bin", "-i", "images=images.bin", "-i", "labels=labels.bin"])
 
 

@@ -14,9 +14,6 @@ enum {
 	TURN_INSTRUCTIONS = 4
 };
 
-/* Loops repeat their pattern, so a trace keeps only so many instructions. */
-static const uint64_t most_instructions[ACCESS_KINDS] = { 128, 32 };
-
 void sample_begin(struct access_sample *sample, size_t count, unsigned warp_lanes,
 		  unsigned merged_lanes)
 {
@@ -39,11 +36,6 @@ void sample_free(struct access_sample *sample)
 	ARRAY_FOR_EACH(trace, sample->traces)
 		ARRAY_FREE(trace->entries);
 	ARRAY_FREE(sample->traces);
-}
-
-bool trace_wants(const struct access_trace *trace, enum access_kind kind)
-{
-	return trace->instructions[kind] <= most_instructions[kind];
 }
 
 static void add_line(struct access_trace *trace, enum access_kind kind, uint64_t line,
@@ -78,27 +70,54 @@ void trace_access(struct access_trace *trace, enum access_kind kind, unsigned la
 		add_line(trace, kind, last, 0);
 }
 
+/* A line that follows itself is sure to hit, so it is counted but gets no second entry. */
+void trace_warp(struct access_trace *trace, enum access_kind kind, const uint32_t *addresses,
+		uint32_t lanes)
+{
+	uint32_t last_line = UINT32_MAX, flags = ENTRY_STARTS_INSTRUCTION | kind;
+	size_t count = trace->entries.count, lines = 0;
+
+	trace->instructions[kind] += lanes != 0;
+	if (!lanes || !trace_wants(trace, kind))
+		return;
+	if (count + trace->warp_lanes > trace->entries.capacity)
+		trace->entries.items = array_reserve(trace->entries.items, &trace->entries.capacity,
+						     count + trace->warp_lanes, sizeof(uint32_t));
+	for (; lanes; lanes &= lanes - 1, lines++) {
+		uint32_t line = addresses[__builtin_ctz(lanes)] / SAMPLE_LINE_SIZE;
+
+		trace->entries.items[count] = line << ENTRY_LINE_SHIFT | flags;
+		count += line != last_line;
+		last_line = line;
+		flags = kind;
+	}
+	trace->entries.count = count;
+	trace->warps[kind]++;
+	trace->lines[kind] += lines;
+}
+
 /* The most recent line of each set comes first. A tag is a line's number plus one. */
+typedef uint32_t cache_set __attribute__((vector_size(CACHE_WAYS * sizeof(uint32_t)), aligned(4)));
+
 struct cache {
-	uint32_t *tags;
+	cache_set *sets;
 	size_t set_count;
 };
 
-static bool cache_misses(struct cache *cache, uint32_t line)
+static inline bool cache_misses(struct cache *cache, uint32_t line)
 {
 	/* Hashing keeps the result from depending on where the driver put the buffers. */
 	size_t number = (uint64_t)(line * UINT32_C(0x9e3779b1)) * cache->set_count >> 32;
-	uint32_t *set = &cache->tags[number * CACHE_WAYS], moving = line + 1;
+	cache_set *set = &cache->sets[number], old = *set, none = { 0 };
+	cache_set hits = (cache_set)(old == line + 1);
+	/* The ways after a hit stay as they are. No branch could be predicted here. */
+	cache_set stay = __builtin_shufflevector(none, hits, 0, 4, 5, 6);
 
-	for (unsigned way = 0; way < CACHE_WAYS; way++) {
-		uint32_t old = set[way];
-
-		set[way] = moving;
-		if (old == line + 1)
-			return false;
-		moving = old;
-	}
-	return true;
+	stay |= __builtin_shufflevector(none, stay, 0, 4, 5, 6);
+	stay |= __builtin_shufflevector(none, stay, 0, 0, 4, 5);
+	*set = (old & stay) | (__builtin_shufflevector(none, old, 0, 4, 5, 6) & ~stay) |
+	       (cache_set){ line + 1 };
+	return !(stay | hits)[CACHE_WAYS - 1];
 }
 
 /* Returns false once the trace has ended. */
@@ -121,13 +140,13 @@ static void run_core(const struct access_trace *traces, size_t count, uint64_t c
 	struct cache cache = { .set_count = cache_size / SAMPLE_LINE_SIZE / CACHE_WAYS };
 	size_t *positions = xcalloc(count, sizeof(*positions));
 
-	cache.tags = xcalloc(cache.set_count * CACHE_WAYS, sizeof(*cache.tags));
+	cache.sets = xcalloc(cache.set_count, sizeof(*cache.sets));
 	for (bool goes_on = true; goes_on;) {
 		goes_on = false;
 		for (size_t i = 0; i < count; i++)
 			goes_on |= take_turn(&cache, &traces[i], &positions[i], misses);
 	}
-	free(cache.tags);
+	free(cache.sets);
 	free(positions);
 }
 
@@ -185,12 +204,12 @@ struct access_rates sample_rates(const struct access_sample *sample, uint64_t ca
 		rates.lines[kind] = ratio(all.lines[kind], all.warps[kind]);
 		rates.misses[kind] = ratio(misses[kind], first.warps[kind]);
 	}
-	seen.tags = xcalloc(seen.set_count * CACHE_WAYS, sizeof(*seen.tags));
+	seen.sets = xcalloc(seen.set_count, sizeof(*seen.sets));
 	count_first_uses(&seen, traces, wave, rates.wave_lines);
 	if (sample->count > wave)
 		count_first_uses(&seen, traces + wave, sample->count - wave, rates.new_lines);
 	else
 		memcpy(rates.new_lines, rates.wave_lines, sizeof(rates.new_lines));
-	free(seen.tags);
+	free(seen.sets);
 	return rates;
 }

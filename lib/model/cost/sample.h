@@ -9,7 +9,10 @@
 
 enum {
 	SAMPLE_LINE_SIZE = 64,
-	SAMPLE_WAVES = 2
+	SAMPLE_WAVES = 2,
+	/* Loops repeat their pattern, so a trace keeps only so many instructions. */
+	SAMPLE_LOADS = 128,
+	SAMPLE_STORES = 32
 };
 
 enum access_kind {
@@ -50,6 +53,14 @@ struct access_rates sample_rates(const struct access_sample *sample, uint64_t ca
 /* An instruction's lanes must come in rising order. */
 void trace_access(struct access_trace *trace, enum access_kind kind, unsigned lane,
 		  uint64_t address, uint64_t size);
-bool trace_wants(const struct access_trace *trace, enum access_kind kind);
+/* Takes an instruction of a batch that is one warp, whose caller has merged the lanes in `lanes`.
+ */
+void trace_warp(struct access_trace *trace, enum access_kind kind, const uint32_t *addresses,
+		uint32_t lanes);
+
+static inline bool trace_wants(const struct access_trace *trace, enum access_kind kind)
+{
+	return trace->instructions[kind] <= (kind == ACCESS_LOAD ? SAMPLE_LOADS : SAMPLE_STORES);
+}
 
 #endif

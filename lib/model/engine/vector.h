@@ -1,13 +1,18 @@
 /*
  * Arithmetic on the compiler's vector types, with the same results on every host. A file that
- * defines VECTOR_AVX2 first gets vectors of 32 bytes, and any other gets portable ones of 16.
+ * defines VECTOR_AVX512 or VECTOR_AVX2 first gets vectors of 64 or 32 bytes, and any other gets
+ * portable ones of 16.
  */
 #ifndef MODEL_ENGINE_VECTOR_H
 #define MODEL_ENGINE_VECTOR_H
 
 #include "model/engine/fp.h"
 
-#ifdef VECTOR_AVX2
+#if defined(VECTOR_AVX512)
+#define VECTOR_BYTES 64
+#define VECTOR_TARGET __attribute__((target("avx512vl,avx512dq,avx512bw,fma")))
+#define VECTOR_TABLE(name) name##_avx512
+#elif defined(VECTOR_AVX2)
 #define VECTOR_BYTES 32
 #define VECTOR_TARGET __attribute__((target("avx2,fma")))
 #define VECTOR_TABLE(name) name##_avx2

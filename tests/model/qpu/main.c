@@ -3,7 +3,7 @@
 
 static void open_rig(void)
 {
-	rig_open(&rig, "v3d-4.2", &(struct model_options){ 0 });
+	rig_open(&rig, "v3d-4.2", &(struct model_options){ .eager_native = true });
 }
 
 static void close_rig(void)
@@ -14,8 +14,9 @@ static void close_rig(void)
 int main(void)
 {
 	static void (*const groups[])(TCase * tests) = {
-		add_isa_tests,     add_arithmetic_tests, add_flow_tests,   add_memory_tests,
-		add_texture_tests, add_dispatch_tests,   add_random_tests, add_version7_tests,
+		add_isa_tests,    add_arithmetic_tests, add_flow_tests,
+		add_memory_tests, add_texture_tests,    add_dispatch_tests,
+		add_random_tests, add_version7_tests,   add_native_tests,
 	};
 	Suite *suite = suite_create("qpu");
 	TCase *tests = tcase_create("qpu");

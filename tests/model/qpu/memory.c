@@ -68,16 +68,18 @@ static void check_pattern(uint32_t start, uint32_t stride, uint32_t from, uint32
 {
 	number_words();
 	RUN(STRIDED "nop; mov.ifa tmua, r1\nnop; mov.ifa tmua, r1\n" RESULT RESULT
-		    "nop; mov.ifa tmuau, r1\n" RESULT RESULT RESULT RESULT
+		    "nop; mov.ifa tmuau, r1\nnop; mov.ifa tmua, r1\n" RESULT RESULT RESULT RESULT
+			    RESULT RESULT
 		    "nop; mov tmud, 1\nnop; mov.ifa tmua, r1\nnot tmud, r0\nnop; mov.ifa tmua, r1",
-	    4 * stride, RIG_DATA + 4 * start, to, from, CONFIG(PLAIN, VEC4));
+	    4 * stride, RIG_DATA + 4 * start, to, from,
+	    CONFIG(PLAIN, VEC2) << 8 | (uint8_t)CONFIG(PLAIN, VEC4));
 	for (uint32_t lane = 0; lane < QPU_LANES; lane++) {
 		uint32_t first = start + lane * stride;
 		bool on = lane >= from && lane < to;
 
 		ck_assert_uint_eq(OUT(0, lane), on ? first : 0);
 		ck_assert_uint_eq(OUT(1, lane), on ? first : 0);
-		for (uint32_t i = 0; i < 4; i++)
+		for (uint32_t i = 0; i < 6; i++)
 			ck_assert_uint_eq(OUT(2 + i, lane),
 					  on ? first / 4 * 4 + (first + i) % 4 : 0);
 		ck_assert_uint_eq(AT(RIG_DATA + 4 * first), !stride ? ~(to - 1)
@@ -88,8 +90,15 @@ static void check_pattern(uint32_t start, uint32_t stride, uint32_t from, uint32
 
 START_TEST(every_pattern_of_addresses_moves_the_same_words)
 {
-	const uint32_t starts[] = { 16, GPU_PAGE_SIZE / 4 - 8 }, strides[] = { 0, 1, 4, 8 };
+	const uint32_t starts[] = { 16, GPU_PAGE_SIZE / 4 - 8 }, strides[] = { 0, 1, 2, 4, 8, 60 };
+	const struct model_options options[] = { { .eager_native = true },
+						 { .narrow_vectors = true },
+						 { .portable_vectors = true } };
 
+	rig_close(&rig);
+	rig_open(&rig, "v3d-4.2", &options[_i / 2]);
+	if (_i % 2)
+		rig_join_pages(&rig);
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
 		for (size_t j = 0; j < COUNT_OF(strides); j++) {
 			check_pattern(starts[i], strides[j], 0, QPU_LANES);
@@ -173,7 +182,7 @@ void add_memory_tests(TCase *tests)
 	tcase_add_test(tests, vectors_wrap_within_16_bytes);
 	tcase_add_test(tests, narrow_types_are_extended);
 	tcase_add_test(tests, lanes_that_are_off_touch_nothing);
-	tcase_add_test(tests, every_pattern_of_addresses_moves_the_same_words);
+	tcase_add_loop_test(tests, every_pattern_of_addresses_moves_the_same_words, 0, 6);
 	tcase_add_test(tests, a_lookup_per_quad_brings_in_the_neighbours);
 	tcase_add_test(tests, atomics_go_lane_by_lane);
 	tcase_add_test(tests, a_refused_access_names_its_address);

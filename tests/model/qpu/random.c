@@ -1,6 +1,7 @@
 /*
- * Seeded programs. The literal compilation, the short cuts, both widths of vector and any slicing
- * of time must give the same bytes, and hostile code must not crash. QPU_PROGRAMS sets how many.
+ * Seeded programs. The literal compilation, the short cuts, each width of vector, machine code
+ * and any slicing of time must give the same bytes, and hostile code must not crash. QPU_PROGRAMS
+ * sets how many.
  */
 #include <ctype.h>
 
@@ -19,7 +20,9 @@ static const struct {
 	uint64_t slice_ns;
 } engines[] = {
 	{ { .reference_engine = true, .portable_vectors = true }, LIMIT_NS },
-	{ { 0 }, 100 },
+	{ { .narrow_vectors = true }, LIMIT_NS },
+	{ { 0 }, LIMIT_NS },
+	{ { .eager_native = true }, 100 },
 };
 
 static unsigned program_count(void)
@@ -125,12 +128,16 @@ static char *frame(uint64_t *random)
 					     "r1",  "r2",  "r3",  "r4" };
 	struct text_stream written;
 	FILE *stream = text_stream_open(&written);
+	bool is_dense =
+		!pick(random, 4); /* Machine code then keeps rows in the host's registers. */
 
 	fputs("eidx r0; ldunifrf.rf9\nshl r0, r0, 2\nadd rf9, rf9, r0; ldunifrf.rf8\n", stream);
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		fprintf(stream, "add rf9, rf9, rf8; mov tmua, rf9\nnop; ldtmu.%s\n", names[i]);
 	for (size_t i = 0; i < BODY_LENGTH; i++) {
 		fprintf(stream, "0x%llx\n", (unsigned long long)runnable_word(random));
+		if (is_dense && i % 12 != 11)
+			continue;
 		/* Most differences would be overwritten before the end. */
 		fprintf(stream, "flapush rf10, rf10\nflbpush tmud, rf10\nadd rf9, rf9, rf8; mov "
 				"tmua, rf9\n");
@@ -142,16 +149,26 @@ static char *frame(uint64_t *random)
 	return text_stream_close(&written);
 }
 
+static bool agree(const struct rig *a, const struct rig *b)
+{
+	enum job_state state = a->progress.state;
+
+	for (size_t page = 0; page < RIG_PAGES; page++)
+		if (memcmp(a->pages[page], b->pages[page], GPU_PAGE_SIZE) != 0)
+			return false;
+	if (state != b->progress.state || state == JOB_RUNNING)
+		return state == b->progress.state;
+	return state == JOB_DONE ? a->elapsed_ns == b->elapsed_ns
+				 : !strcmp(a->fault.cause.text, b->fault.cause.text);
+}
+
 static void expect_agreement(struct rig *rigs, unsigned seed)
 {
 	for (size_t i = 0; i < COUNT_OF(engines); i++)
 		rig_run_for(&rigs[i], engines[i].slice_ns, LIMIT_NS);
-	ck_assert_msg(rigs[0].progress.state == rigs[1].progress.state, "seed %u", seed);
-	if (rigs[0].progress.state == JOB_DONE)
-		ck_assert_msg(rigs[0].elapsed_ns == rigs[1].elapsed_ns, "seed %u", seed);
-	for (size_t page = 0; page < RIG_PAGES; page++)
-		ck_assert_msg(!memcmp(rigs[0].pages[page], rigs[1].pages[page], GPU_PAGE_SIZE),
-			      "seed %u, page %zu", seed, page);
+	for (size_t i = 1; i < COUNT_OF(engines); i++)
+		if (!agree(&rigs[0], &rigs[i]))
+			ck_abort_msg("seed %u, engine %zu", seed, i);
 }
 
 static void copy_rig(struct rig *to, const struct rig *from)
@@ -227,14 +244,16 @@ START_TEST(engines_agree)
 	unsigned count = program_count() * (hostile ? 20 : 1), finished = 0;
 	struct rig rigs[COUNT_OF(engines)];
 
-	rig_use(gpu);
+	rig_close(&rig);
+	rig_open(&rig, gpu, &(struct model_options){ 0 });
 	for (size_t i = 0; i < COUNT_OF(engines); i++)
 		rig_open(&rigs[i], gpu, &engines[i].options);
 	for (unsigned seed = 0; seed < count; seed++) {
 		uint64_t random = seed;
 
 		(hostile ? write_hostile : write_arithmetic)(&rigs[0], &random);
-		copy_rig(&rigs[1], &rigs[0]);
+		for (size_t i = 1; i < COUNT_OF(engines); i++)
+			copy_rig(&rigs[i], &rigs[0]);
 		walk(&rigs[0]);
 		expect_agreement(rigs, seed);
 		finished += rigs[0].progress.state == JOB_DONE;

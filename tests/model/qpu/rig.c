@@ -22,14 +22,25 @@ void rig_open(struct rig *it, const char *gpu, const struct model_options *optio
 void rig_close(struct rig *it)
 {
 	qpu_engine.destroy(it->qpus);
-	for (size_t i = 0; i < RIG_PAGES; i++)
+	for (size_t i = 0; i < (it->has_joined_pages ? 1 : RIG_PAGES); i++)
 		free(it->pages[i]);
+}
+
+void rig_join_pages(struct rig *it)
+{
+	uint8_t *all = xcalloc(RIG_PAGES, GPU_PAGE_SIZE);
+
+	for (size_t i = 0; i < RIG_PAGES; i++) {
+		free(it->pages[i]);
+		it->pages[i] = all + i * GPU_PAGE_SIZE;
+	}
+	it->has_joined_pages = true;
 }
 
 void rig_use(const char *gpu)
 {
 	rig_close(&rig);
-	rig_open(&rig, gpu, &(struct model_options){ 0 });
+	rig_open(&rig, gpu, &(struct model_options){ .eager_native = true });
 }
 
 static uint8_t *translate(void *context, uint64_t address, enum guest_access access)

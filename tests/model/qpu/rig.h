@@ -26,6 +26,7 @@ enum {
 struct rig {
 	enum qpu_version version;
 	uint8_t *pages[RIG_PAGES]; /* allocated one by one, so that a sanitizer sees an overrun */
+	bool has_joined_pages;
 	void *qpus;
 	struct model_counters counters;
 	uint32_t config[V3D_WORD_COUNT]; /* one batch, until rig_shape */
@@ -38,12 +39,14 @@ struct rig_shape {
 	uint32_t groups[3], size, per_supergroup;
 };
 
-/* Each test gets a new one. */
+/* Each test gets a new one, which runs machine code where the host has that. */
 extern struct rig rig;
 
 void rig_open(struct rig *it, const char *gpu, const struct model_options *options);
 /* Starts the test's own rig afresh, on another GPU than V3D 4.2. */
 void rig_use(const char *gpu);
+/* Replaces the pages with zeroed ones that follow each other in the host's memory. */
+void rig_join_pages(struct rig *it);
 void rig_close(struct rig *it);
 uint32_t *rig_word(struct rig *it, uint32_t address);
 void rig_shape(struct rig *it, struct rig_shape shape);
@@ -86,6 +89,7 @@ void add_memory_tests(TCase *tests);
 void add_texture_tests(TCase *tests);
 void add_dispatch_tests(TCase *tests);
 void add_random_tests(TCase *tests);
+void add_native_tests(TCase *tests);
 void add_version7_tests(TCase *tests);
 
 #endif

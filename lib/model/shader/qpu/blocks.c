@@ -3,7 +3,8 @@
 #include <inttypes.h>
 
 enum {
-	LONGEST_BLOCK = 128,
+	LONGEST_STRETCH = 128, /* between switches */
+	LONGEST_BLOCK = 512,
 	MOST_STEPS = 1 << 20
 };
 
@@ -59,24 +60,43 @@ static bool add_instruction(struct qpu_compiler *compiler, struct qpu_memory *me
 	return !block->problem;
 }
 
-/* Results that are taken in one block cost one wait. Mesa reads a thread's index only to spill. */
-static void count_instruction(struct job_work *work, const struct qpu_instruction *instruction)
+/* The part of a block since its start, or since the last switch that it passed. */
+struct stretch {
+	size_t length;
+	bool waits;
+};
+
+/* Results that are taken in one stretch cost one wait. Mesa reads a thread's index only to spill.
+ */
+static void count_instruction(struct job_work *work, struct stretch *stretch,
+			      const struct qpu_instruction *instruction)
 {
+	stretch->length++;
 	work->issues++;
 	work->instructions += instruction->is_branch;
 	if (instruction->is_branch)
 		return;
-	work->waits |= (instruction->signals & QPU_SIGNAL_LDTMU) != 0;
+	if (instruction->signals & QPU_SIGNAL_LDTMU && !stretch->waits) {
+		stretch->waits = true;
+		work->waits++;
+	}
 	for (unsigned unit = 0; unit < QPU_UNITS; unit++) {
 		work->instructions += instruction->units[unit].form->op != QPU_OP_NOP;
 		work->unmeasured_spills |= instruction->units[unit].form->op == QPU_OP_TIDX;
 	}
 }
 
-static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_block *block)
+static bool is_long_enough(const struct qpu_blocks *blocks, const struct qpu_block *block,
+			   struct stretch stretch)
 {
-	return block->words.count >= LONGEST_BLOCK ||
+	return stretch.length >= LONGEST_STRETCH ||
 	       keymap_find(&blocks->cuts, address_in(block, block->words.count));
+}
+
+static bool passes_switch(const struct qpu_blocks *blocks, const struct qpu_block *block)
+{
+	return block->passes_switches && !blocks->compiler.has_barrier &&
+	       block->words.count < LONGEST_BLOCK;
 }
 
 /* A switch that falls among a branch's delay slots is made after them. */
@@ -87,21 +107,26 @@ static void add_instructions(struct qpu_blocks *blocks, struct qpu_memory *memor
 	unsigned flow = qpu_place_flow(block->place), slots_left = 0;
 	struct qpu_instruction instruction;
 	struct qpu_branch branch = { 0 };
+	struct stretch stretch = { 0 };
 	uint32_t target = 0;
 
 	while (add_instruction(compiler, memory, block, slots_left ? &branch : NULL,
 			       &instruction)) {
 		enum qpu_flow_event event = qpu_flow_step(&flow, instruction.signals);
 
-		count_instruction(&compiler->cost.work, &instruction);
+		count_instruction(&compiler->cost.work, &stretch, &instruction);
 		block->event = MAX(block->event, event);
 		if (instruction.is_branch) {
 			branch = instruction.branch;
 			target = qpu_branch_target(&branch, address_in(block, compiler->index));
 			slots_left = QPU_BRANCH_DELAY;
-		} else if (slots_left
-				   ? !--slots_left
-				   : event != QPU_FLOW_GOES_ON || is_long_enough(blocks, block)) {
+		} else if (!slots_left && event == QPU_FLOW_SWITCHES &&
+			   passes_switch(blocks, block)) {
+			block->event = QPU_FLOW_GOES_ON;
+			stretch = (struct stretch){ 0 };
+		} else if (slots_left ? !--slots_left
+				      : event != QPU_FLOW_GOES_ON ||
+						is_long_enough(blocks, block, stretch)) {
 			break;
 		}
 		if (event == QPU_FLOW_ENDS)
@@ -126,14 +151,17 @@ static void compile_block(struct qpu_blocks *blocks, struct qpu_memory *memory,
 	struct qpu_block old = *block;
 
 	*block = (struct qpu_block){ .place = block->place,
+				     .passes_switches = block->passes_switches,
 				     .register_count = compiler->register_count };
 	compiler->steps.count = 0;
 	compiler->cost = (struct block_cost){ 0 };
 	compiler->problem = NULL;
+	compiler->has_barrier = false;
 	add_instructions(blocks, memory, block);
 	EMIT(compiler, qpu_end_of_block, .value = block->obstacle);
 	block->steps =
 		xmemdup(compiler->steps.items, compiler->steps.count * sizeof(*block->steps));
+	block->run = block->steps->run;
 	block->cost = compiler->cost;
 	blocks->step_count += compiler->steps.count + block->words.count;
 	blocks->counters->shaders_decoded += block->place == blocks->entry;
@@ -163,23 +191,36 @@ static void forget_blocks(struct qpu_blocks *blocks)
 		free_block(keymap_find(&blocks->by_place, *place));
 	keymap_free(&blocks->by_place);
 	blocks->by_place = (struct keymap){ 0 };
+	qpu_native_free(&blocks->native);
 	blocks->step_count = 0;
+}
+
+static bool gives_way(const struct qpu_thread *thread)
+{
+	return thread->at_barrier | thread->in_step;
+}
+
+static bool suits(const struct qpu_block *block, const struct qpu_thread *thread, bool passes)
+{
+	return block && block->place == thread->place && block->passes_switches == passes;
 }
 
 struct qpu_block *qpu_find_block(struct qpu_blocks *blocks, struct qpu_thread *thread,
 				 struct qpu_block **link)
 {
 	struct qpu_block *block = link ? *link : NULL;
+	bool passes = blocks->may_pass_switches && !gives_way(thread);
 
 	if (blocks->step_count > MOST_STEPS) {
 		forget_blocks(blocks);
 		link = NULL;
 	}
-	if (!link || !block || block->place != thread->place)
-		block = keymap_get(&blocks->by_place, thread->place, sizeof(*block));
+	if (!link || !suits(block, thread, passes))
+		block = keymap_get(&blocks->by_place, thread->place << 1 | passes, sizeof(*block));
 	if (link)
 		*link = block;
 	block->place = thread->place;
+	block->passes_switches = passes;
 	if (block->epoch != blocks->epoch && !is_current(blocks, thread->memory, block))
 		compile_block(blocks, thread->memory, block);
 	block->epoch = blocks->epoch;
@@ -240,6 +281,24 @@ static void explain(const struct qpu_block *block, const struct qpu_step *step,
 	free(text);
 }
 
+/* After a refusal, earlier code in the same page may not be executable either. */
+static __attribute__((noinline)) void make_native(struct qpu_blocks *blocks,
+						  struct qpu_block *block)
+{
+	qpu_kernel *code =
+		qpu_native_compile(&blocks->native, blocks->compiler.kernels, block->steps);
+
+	block->run = code ? code : block->run;
+	if (!blocks->native.is_refused)
+		return;
+	blocks->hot_runs = 0;
+	ARRAY_FOR_EACH(place, blocks->by_place.keys) {
+		struct qpu_block *other = keymap_find(&blocks->by_place, *place);
+
+		other->run = other->steps->run;
+	}
+}
+
 /* `work` is for one lane of one thread. */
 static enum qpu_stop run_blocks(struct qpu_blocks *blocks, struct qpu_thread *thread,
 				struct lone_clock *clock, uint64_t until_cycles,
@@ -251,8 +310,10 @@ static enum qpu_stop run_blocks(struct qpu_blocks *blocks, struct qpu_thread *th
 		const struct qpu_step *failed;
 		struct qpu_block **link;
 
+		if (++block->runs == blocks->hot_runs)
+			make_native(blocks, block);
 		thread->branch_taken = false;
-		failed = block->steps->run(thread, block->steps);
+		failed = block->run(thread, block->steps);
 		estimate_advance(clock, blocks->timing, &block->cost);
 		work_add(work, &block->cost.work, 1, 1);
 		if (failed) {
@@ -262,12 +323,12 @@ static enum qpu_stop run_blocks(struct qpu_blocks *blocks, struct qpu_thread *th
 		link = qpu_leave_block(block, thread);
 		if (block->event == QPU_FLOW_ENDS)
 			return QPU_STOP_END;
-		if ((thread->at_barrier | thread->in_step) && block->event == QPU_FLOW_SWITCHES)
+		if (gives_way(thread) && block->event == QPU_FLOW_SWITCHES)
 			return thread->at_barrier ? QPU_STOP_BARRIER : QPU_STOP_SWITCH;
 		if (clock->cycles >= until_cycles)
 			return QPU_STOP_TIME;
 		block = *link;
-		if (!block || block->epoch != blocks->epoch || block->place != thread->place)
+		if (!suits(block, thread, !gives_way(thread)) || block->epoch != blocks->epoch)
 			block = qpu_find_block(blocks, thread, link);
 	}
 }

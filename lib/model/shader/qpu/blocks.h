@@ -1,6 +1,7 @@
 /*
  * Runs threads, a block at a time. A block goes up to a thread switch, or to a branch's last delay
  * slot. It is compiled when first reached, and again if a later dispatch finds other bytes there.
+ * A thread that would not give way at a switch has blocks of its own, which go on past them.
  */
 #ifndef MODEL_SHADER_QPU_BLOCKS_H
 #define MODEL_SHADER_QPU_BLOCKS_H
@@ -10,6 +11,7 @@
 #include "model/model.h"
 #include "model/shader/qpu/compile.h"
 #include "model/shader/qpu/grid.h"
+#include "model/shader/qpu/native.h"
 
 /* What stops a block short. It faults only if a thread gets that far. */
 enum qpu_obstacle {
@@ -20,6 +22,8 @@ enum qpu_obstacle {
 };
 
 struct qpu_block {
+	qpu_kernel *run; /* It is the first step's, until the block is hot. */
+	uint64_t runs;
 	struct qpu_step *steps;
 	struct qpu_watched_step *watched; /* an observer's, or NULL */
 	uint64_t epoch;
@@ -28,7 +32,7 @@ struct qpu_block {
 	uint64_t next_places[2];
 	struct qpu_block *next[2];
 	enum qpu_flow_event event;
-	bool computes_target;
+	bool computes_target, passes_switches;
 	enum qpu_obstacle obstacle;
 	const char *problem;
 	uint64_t place;
@@ -40,6 +44,9 @@ struct qpu_blocks {
 	struct qpu_compiler compiler;
 	struct keymap by_place;
 	struct keymap cuts; /* addresses that no block runs on to */
+	struct qpu_native native;
+	uint64_t hot_runs; /* A block then becomes machine code. If this is 0, none does. */
+	bool may_pass_switches;
 	size_t step_count;
 	uint64_t epoch, entry;
 	struct model_counters *counters;

@@ -14,7 +14,7 @@ struct qpu_compiler {
 	ARRAY(struct qpu_step) steps;
 	struct block_cost cost;
 	uint32_t index; /* of the current instruction */
-	bool reads_uniform;
+	bool reads_uniform, has_barrier;
 	const char *problem; /* once it is set, the instruction's steps are not to be used */
 };
 

@@ -213,6 +213,7 @@ void qpu_compile_write(struct qpu_compiler *compiler, unsigned target, unsigned 
 	} else if (special == QPU_TARGET_UNIFA || special == QPU_TARGET_SYNCB) {
 		if (condition != QPU_IF_ALWAYS)
 			compiler->problem = "a conditional write to this register";
+		compiler->has_barrier |= special == QPU_TARGET_SYNCB;
 		EMIT(compiler,
 		     special == QPU_TARGET_UNIFA ? qpu_start_second_stream : qpu_reach_barrier,
 		     .a = row);

@@ -11,7 +11,9 @@
 #include "model/shader/qpu/paths.h"
 
 enum {
-	TURN_CYCLES = 1 << 21
+	TURN_CYCLES = 1 << 21,
+	/* Making machine code takes about as long as so many runs of a block's kernels. */
+	HOT_RUNS = 256
 };
 
 enum batch_state {
@@ -53,8 +55,12 @@ static void *create(const struct gpu_sku *sku, const struct model_options *optio
 
 	executor->sku = sku;
 	executor->blocks.timing = &sku->timing;
+	executor->blocks.may_pass_switches = true;
 	executor->counters = executor->blocks.counters = counters;
-	executor->blocks.compiler.kernels = qpu_choose_kernels(options->portable_vectors);
+	executor->blocks.compiler.kernels = qpu_choose_kernels(options);
+	executor->blocks.hot_runs = options->reference_engine ? 0
+				    : options->eager_native   ? 1
+							      : HOT_RUNS;
 	executor->blocks.compiler.literal = options->reference_engine;
 	return executor;
 }

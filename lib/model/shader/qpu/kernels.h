@@ -2,10 +2,12 @@
 #ifndef MODEL_SHADER_QPU_KERNELS_H
 #define MODEL_SHADER_QPU_KERNELS_H
 
+#include "model/model.h"
 #include "model/shader/qpu/thread.h"
 
 /* Those that are compiled for each width of the host's vectors. */
 struct qpu_kernels {
+	bool has_whole_rows;                    /* A row is one of AVX-512's vectors. */
 	qpu_kernel *operations[QPU_OP_COUNT];   /* NULL for one that is compiled another way */
 	qpu_kernel *unpacks[QPU_UNPACK_IH + 1]; /* likewise */
 	qpu_kernel *carries[QPU_OP_COUNT];
@@ -21,9 +23,9 @@ struct qpu_kernels {
 	qpu_kernel *decide; /* whether to branch, if `value` holds of the lanes in b */
 };
 
-extern const struct qpu_kernels qpu_kernels_portable, qpu_kernels_avx2;
-/* Returns the best that this processor runs, unless `portable` is set. */
-const struct qpu_kernels *qpu_choose_kernels(bool portable);
+extern const struct qpu_kernels qpu_kernels_portable, qpu_kernels_avx2, qpu_kernels_avx512;
+/* Returns the best that this processor runs and the options allow. */
+const struct qpu_kernels *qpu_choose_kernels(const struct model_options *options);
 
 /* These two are in subgroups.c, and `value` is the qpu_op. The voters are the lanes in b. */
 qpu_kernel qpu_shuffle, qpu_vote;

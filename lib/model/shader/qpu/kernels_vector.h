@@ -225,6 +225,7 @@ KERNEL(decide)
 }
 
 const struct qpu_kernels VECTOR_TABLE(qpu_kernels) = {
+	.has_whole_rows = VECTOR_BYTES == sizeof(struct qpu_row),
 	.operations = {
 		[QPU_OP_ADD] = add, [QPU_OP_SUB] = sub, [QPU_OP_NEG] = neg,
 		[QPU_OP_MIN] = min, [QPU_OP_MAX] = max, [QPU_OP_UMIN] = umin, [QPU_OP_UMAX] = umax,

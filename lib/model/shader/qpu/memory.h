@@ -8,6 +8,7 @@
 
 enum {
 	QPU_UNIFORM_LINES = 64,
+	QPU_STRIDES = 256,
 	QPU_WORD = sizeof(uint32_t)
 };
 
@@ -22,6 +23,7 @@ struct qpu_memory {
 	uint64_t uniform_epoch;
 	/* As on the chip, this cache does not see what the TMU writes. */
 	struct qpu_uniform_line uniforms[QPU_UNIFORM_LINES];
+	uint32_t last_loads[QPU_STRIDES]; /* by the instruction, to guess its next address */
 };
 
 void qpu_forget_uniforms(struct qpu_memory *memory);

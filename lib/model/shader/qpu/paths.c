@@ -247,7 +247,8 @@ bool qpu_paths_run_grid(const struct qpu_grid *grid, struct qpu_memory *memory)
 	struct model_counters counters = { 0 };
 	struct explorer it = { .grid = grid,
 			       .memory = memory,
-			       .blocks = { .compiler.kernels = qpu_choose_kernels(false),
+			       .blocks = { .compiler.kernels =
+						   qpu_choose_kernels(&(struct model_options){ 0 }),
 					   .counters = &counters },
 			       .watch.observer = memory->guest.observer };
 	bool ok = true;

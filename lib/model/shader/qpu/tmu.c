@@ -206,19 +206,6 @@ static bool takes_part(struct qpu_thread *thread, const struct qpu_step *step, u
 	return on && thread->rows[ROW_DISPATCHED].lanes[lane];
 }
 
-void qpu_tmu_trace(struct qpu_thread *thread, const struct qpu_step *step)
-{
-	struct access_trace *trace = thread->memory->guest.trace;
-	enum access_kind kind = thread->tmu.data_count ? ACCESS_STORE : ACCESS_LOAD;
-
-	if (!trace_wants(trace, kind))
-		return;
-	for (unsigned lane = 0; lane < QPU_LANES; lane++)
-		if (qpu_tmu_lane_is_on(thread, step, lane))
-			trace_access(trace, kind, lane, qpu_row_at(thread, step->a)->lanes[lane],
-				     1);
-}
-
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config)
 {
 	unsigned operation = (unsigned)gpu_field_get(&config, QPU_GENERAL_OPERATION);

@@ -28,8 +28,6 @@ qpu_kernel qpu_tmu_has_no_result, qpu_tmu_has_too_much_data;
 /* In texture.c, with the first coordinate in a, for the lanes where c ^ value. */
 qpu_kernel qpu_tmu_fetch, qpu_tmu_sample, qpu_tmu_sample_level;
 
-/* Adds a lookup by address to a sampled thread's trace. */
-void qpu_tmu_trace(struct qpu_thread *thread, const struct qpu_step *step);
 /* Any lookup by address. Each of these is false on a fault. */
 bool qpu_tmu_general(struct qpu_thread *thread, const struct qpu_step *step, uint8_t config);
 /* Gives `count` rows of zeros, at the end of the queue. */
