@@ -50,9 +50,14 @@ static void count_traffic(struct job *job, const struct access_rates *rates)
 	}
 }
 
+/* A warp that finds the shared unit busy stalls, so the slower of the two sets the pace. */
 static double arithmetic_cycles(const struct job *job)
 {
-	return job->issues * job->sku->warp_width / job->sku->timing.lanes / job->cores;
+	double issuing = job->issues * job->sku->warp_width / job->sku->timing.lanes;
+	double special = (double)job->work->special_issues * job->sku->warp_width /
+			 (double)MAX(job->spread->special_lanes, 1);
+
+	return fmax(issuing, special) / job->cores;
 }
 
 static double sustained(const struct job *job, double cycles_at_peak)

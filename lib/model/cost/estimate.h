@@ -32,6 +32,7 @@ struct job_spread {
 	uint64_t warps;
 	uint64_t counted_warps; /* An engine may pack small workgroups more tightly than a chip. */
 	uint64_t core_warps;    /* A core holds so many at a time. */
+	uint64_t special_lanes; /* Its shared unit takes so many in a cycle. It may have none. */
 };
 
 /* These two give lower bounds, by which a job's clock runs until the job ends. */

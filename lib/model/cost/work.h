@@ -10,6 +10,7 @@ struct job_work {
 	uint64_t instructions, loaded_bytes, stored_bytes, spilled_bytes;
 	/* These are summed over warps. A lookup reads a uniform buffer, an image or a texture. */
 	uint64_t issues, loads, stores, lookups, waits;
+	uint64_t special_issues;    /* These go to a unit that a core's warps share. */
 	uint64_t unmeasured_spills; /* These warps spill, but nothing tells which accesses do it. */
 };
 
@@ -46,6 +47,7 @@ static inline void work_add(struct job_work *sum, const struct job_work *each, u
 	sum->stores += each->stores * warps;
 	sum->lookups += each->lookups * warps;
 	sum->waits += each->waits * warps;
+	sum->special_issues += each->special_issues * warps;
 	sum->unmeasured_spills += each->unmeasured_spills * warps;
 }
 

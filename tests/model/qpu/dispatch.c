@@ -146,6 +146,38 @@ START_TEST(the_cache_of_blocks_is_bounded)
 }
 END_TEST
 
+static double cycles_for_each(const char *instruction)
+{
+	enum {
+		BATCHES = 1200,
+		REPEATS = 400
+	};
+	struct text_stream written;
+	FILE *stream = text_stream_open(&written);
+
+	for (unsigned i = 0; i < REPEATS; i++)
+		fprintf(stream, "%s\n", instruction);
+	fputs("end", stream);
+	char *source = text_stream_close(&written);
+
+	rig_use("v3d-7.1:0x7");
+	rig_load(&rig, source);
+	free(source);
+	rig_shape(&rig, (struct rig_shape){ { BATCHES, 1, 1 }, QPU_LANES, 1 });
+	ck_assert_int_eq(rig_run_for(&rig, UINT32_MAX, UINT32_MAX), JOB_DONE);
+	/* The chip has three slices, at 960 MHz. */
+	return (double)rig.counters.cost.bound_ns[BOUND_ARITHMETIC] * 0.96 * 3 / BATCHES / REPEATS;
+}
+
+START_TEST(the_qpus_of_a_slice_share_its_special_functions)
+{
+	ck_assert_double_eq_tol(cycles_for_each("fadd rf1, rf1, rf2"), 1, 0.05);
+	ck_assert_double_eq_tol(cycles_for_each("rot rf1, rf1, 1"), 4, 0.05);
+	ck_assert_double_eq_tol(cycles_for_each("recip rf1, rf2"), 4, 0.05);
+	ck_assert_double_eq_tol(cycles_for_each("rot rf1, rf1, 1\nnop\nnop\nnop\nnop"), 5, 0.05);
+}
+END_TEST
+
 void add_dispatch_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, each_invocation_runs_once_and_knows_its_place, 0,
@@ -157,5 +189,6 @@ void add_dispatch_tests(TCase *tests)
 	tcase_add_test(tests, a_batch_can_wait_for_a_later_one);
 	tcase_add_test(tests, an_endless_dispatch_takes_whole_slices_and_can_be_dropped);
 	tcase_add_test(tests, code_is_compiled_again_only_if_it_changes);
+	tcase_add_test(tests, the_qpus_of_a_slice_share_its_special_functions);
 	tcase_add_test(tests, the_cache_of_blocks_is_bounded);
 }

@@ -190,6 +190,7 @@ static void compile_vote(struct qpu_compiler *compiler, const struct unit *unit,
 {
 	unsigned voters = qpu_compile_condition(compiler, unit->operation->condition, ROW_SOURCE_B);
 
+	compiler->cost.work.special_issues++;
 	EMIT(compiler, qpu_vote, .out = unit->result, .a = values, .b = voters, .value = unit->op);
 }
 

@@ -38,11 +38,24 @@ unsigned qpu_compile_register(struct qpu_compiler *compiler, unsigned number)
 	return number;
 }
 
+/* Mesa's scheduler counts these, and the votes, as the special function unit's. */
+static bool is_special(enum qpu_op op)
+{
+	static const bool specials[QPU_OP_COUNT] = {
+		[QPU_OP_RECIP] = true, [QPU_OP_RSQRT] = true, [QPU_OP_RSQRT2] = true,
+		[QPU_OP_EXP] = true,   [QPU_OP_LOG] = true,   [QPU_OP_SIN] = true,
+		[QPU_OP_ROT] = true,   [QPU_OP_ROTQ] = true,  [QPU_OP_SHUFFLE] = true,
+	};
+
+	return specials[op];
+}
+
 bool qpu_compile_function(struct qpu_compiler *compiler, enum qpu_op op,
 			  struct qpu_operands operands)
 {
 	qpu_kernel *kernel = compiler->kernels->operations[op];
 
+	compiler->cost.work.special_issues += is_special(op);
 	switch (op) {
 	case QPU_OP_MOV:
 		kernel = compiler->kernels->copy;

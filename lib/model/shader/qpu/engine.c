@@ -132,7 +132,11 @@ static uint64_t worked_ns(const struct executor *executor)
 static void estimate_whole(struct executor *executor)
 {
 	uint64_t batches = executor->grid.batches;
-	const struct job_spread spread = { .cores = slice_count(executor->sku),
+	unsigned slices = slice_count(executor->sku);
+	/* A slice has one special function unit, which is taken to be as wide as one QPU. */
+	const struct job_spread spread = { .cores = slices,
+					   .special_lanes = executor->sku->timing.lanes * slices /
+							    executor->grid.qpus,
 					   .shares = batches,
 					   .warps = batches,
 					   .counted_warps = batches,
