@@ -15,14 +15,30 @@ machine_options() {
 		-nic none -display none -no-reboot)
 }
 
+# A busy host is not the board's fault, so the time in which it waits for a processor does not count.
+end_when_late() { # process, file to write to if it was late
+	local start=$SECONDS waited
+	while [ "$time_limit" != 0 ] && sleep 1 && kill -0 "$1"; do
+		waited=$(cat /proc/"$1"/task/*/schedstat | awk '$2 > ns { ns = $2 } END { print int(ns / 1e9) }') || true
+		[ $((SECONDS - start - waited)) -lt "$time_limit" ] || { echo late >"$2" && kill "$1"; }
+	done
+}
+
 boot_qemu() { # QEMU's arguments...
-	local status=0 console=(-monitor none -serial stdio)
+	local status=0 verdict was_late console=(-monitor none -serial stdio)
 	[ -f "$build/tests/qemu/gpu-plugin.so" ] || die "the plugin is not built; run scripts/board build plugin"
 	machine_options
-	timeout --foreground "$time_limit" qemu-system-aarch64 "${machine[@]}" "${console[@]}" \
-		-plugin "$(escaped "$build/tests/qemu/gpu-plugin.so"),gpu=$(escaped "$gpu"),secure=$secure$plugin_options" \
-		"$@" || status=$?
-	[ "$status" != 124 ] || die "the board was still running after $time_limit seconds"
+	verdict=$(mktemp)
+	(
+		process=$BASHPID
+		end_when_late "$process" "$verdict" </dev/null &>/dev/null &
+		exec qemu-system-aarch64 "${machine[@]}" "${console[@]}" \
+			-plugin "$(escaped "$build/tests/qemu/gpu-plugin.so"),gpu=$(escaped "$gpu"),secure=$secure$plugin_options" \
+			"$@"
+	) || status=$?
+	was_late=$(cat "$verdict")
+	rm "$verdict"
+	[ -z "$was_late" ] || die "the board was still running after $time_limit seconds"
 	return "$status"
 }
 
