@@ -23,14 +23,9 @@ count=${GR_FAULTS:-$([ -n "$SANITIZER_FLAGS" ] && echo 20 || echo 60)} first=0
 for container in faithful.gr small.gr state.gr; do
 	"$top_builddir/tests/gr/faults" $container $first "$count" >>tallies
 	first=$((first + count))
-	"$top_builddir/tests/gr/preemption" $container 1 | tee figures
-	expect_at_most "$container: handover, in ns" 999999 "$(jq .longest_ns figures)"
-	expect_at_most "$container: accesses in a handover" 256 "$(jq .most_accesses figures)"
-	[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "$container: no request came during a job"
+	expect_quick_handovers $container 1
 done
-jq -sc 'group_by(.fault)[] | { fault: .[0].fault } +
-	(reduce (.[] | del(.fault) | to_entries[]) as $e ({}; .[$e.key] += $e.value))' tallies | tee totals
-expect_equal "kinds of fault that were recovered" 7 "$(jq -s 'map(select(.recovered > 0)) | length' totals)"
+expect_every_fault_recovered tallies
 [ "$(jq -s 'map(.reported) | add' totals)" -gt 0 ] || fail "no lasting fault was reported"
 
 # A job in register writes that never looks for a fault. Neither a checkpoint after it nor a

@@ -25,7 +25,5 @@ for container in *.gr; do
 	"$programs/faults" "$container" $first "$count"
 	first=$((first + count))
 done >tallies
-jq -sc 'group_by(.fault)[] | { fault: .[0].fault } +
-	(reduce (.[] | del(.fault) | to_entries[]) as $e ({}; .[$e.key] += $e.value))' tallies | tee totals
-expect_equal "kinds of fault that were recovered" 7 "$(jq -s 'map(select(.recovered > 0)) | length' totals)"
+expect_every_fault_recovered tallies
 [ "$(jq -s 'map(.reported) | add' totals)" -gt 0 ] || fail "no lasting fault was reported"

@@ -26,7 +26,12 @@ linked() { # file, pattern
 }
 [ "$(linked libgr_mali.elf 'supervise|resume')" -gt 0 ] || fail "the shipped build lacks recovery"
 expect_equal "recovery in plain replay" 0 "$(linked libgr_mali_replay_only.elf 'supervise|rollback|attempt|resume')"
-expect_equal "other features" 0 "$(linked libgr_mali.elf 'v3d|hosted|relocat|store_checkpoint|_text')"
+expect_equal "other features" 0 "$(linked libgr_mali.elf 'v3d|csf|hosted|relocat|store_checkpoint|_text')"
 expect_equal "other GPUs beside V3D 4.2" 0 "$(linked libgr_v3d.elf 'mali|v3d7|version7|sms')"
 expect_equal "other GPUs beside V3D 7.1" 0 "$(linked libgr_v3d7.elf 'mali|gr_v3d$|bridge')"
 [ "$(linked libgr_v3d7.elf 'version7|sms')" -gt 0 ] || fail "V3D 7.1's own functions were not seen"
+
+# The Mali-G57 has Bifrost's backend, since libgr never looks inside a shader. The G610 has its own.
+expect_equal "other GPUs beside the Mali-G610" 0 "$(linked libgr_mali_csf.elf 'v3d|sms|gr_mali$|on_registers|set_page_table')"
+[ "$(linked libgr_mali_csf.elf 'gr_mali_csf')" -gt 0 ] || fail "the Mali-G610's backend was not seen"
+[ "$(linked libgr_mali.elf 'on_registers|set_page_table')" -gt 1 ] || fail "the job manager's driver was not seen"

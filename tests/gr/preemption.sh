@@ -16,10 +16,7 @@ link_rotation early-output.gr ports '<copy-out port="out"/>'
 sparse=$([ -n "$SANITIZER_FLAGS" ] && echo 7 || echo 1)
 for run in mnist=$sparse mnist-faithful="${GR_STRIDE:-$((sparse * 41))}" train=$sparse rotation=1 \
 	early-output=1; do
-	"$programs/preemption" "${run%=*}.gr" "${run#*=}" | tee figures
-	expect_at_most "$run: handover, in ns" 999999 "$(jq .longest_ns figures)"
-	expect_at_most "$run: accesses in a handover" 256 "$(jq .most_accesses figures)"
-	[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "$run: no request came during a job"
+	expect_quick_handovers "${run%=*}.gr" "${run#*=}"
 done
 
 # The job is stopped first, then the caches are emptied, and then the GPU is reset.

@@ -48,13 +48,7 @@ for seed in 1 2 3 4; do
 done
 
 count=${GR_FAULTS:-$([ -n "$SANITIZER_FLAGS" ] && echo 40 || echo 120)}
-"$top_builddir/tests/gr/faults" good.gr 0 "$count" >tallies
-expect_equal "kinds of fault that were recovered" 7 \
-	"$(jq -s 'map(select(.recovered > 0).fault) | unique | length' tallies)"
-"$top_builddir/tests/gr/preemption" good.gr 1 | tee figures
-expect_at_most "handover, in ns" 999999 "$(jq .longest_ns figures)"
-expect_at_most "accesses in a handover" 256 "$(jq .most_accesses figures)"
-[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "no request came during a job"
+run_campaigns good.gr "$count"
 
 # A container for 16 QPUs suits both chips, and one for 12 only its own.
 gives once.bin good.gr --gpu v3d-7.1:0x7

@@ -23,6 +23,27 @@ expect_at_most() { # what, limit, actual
 	[ "$3" -le "$2" ] || fail "$1: expected at most $2, got $3"
 }
 
+# Takes what tests/gr/faults printed, and prints the totals for each kind of fault.
+expect_every_fault_recovered() { # tallies
+	jq -sc 'group_by(.fault)[] | { fault: .[0].fault } +
+		(reduce (.[] | del(.fault) | to_entries[]) as $e ({}; .[$e.key] += $e.value))' "$1" | tee totals
+	expect_equal "kinds of fault that were recovered" 7 "$(jq -s 'map(select(.recovered > 0)) | length' totals)"
+}
+
+# Preempts a replay at every so many actions. Each output must be right, and each handover quick.
+expect_quick_handovers() { # container, stride
+	"$top_builddir/tests/gr/preemption" "$1" "$2" | tee figures
+	expect_at_most "$1: handover, in ns" 999999 "$(jq .longest_ns figures)"
+	expect_at_most "$1: accesses in a handover" 256 "$(jq .most_accesses figures)"
+	[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "$1: no request came during a job"
+}
+
+run_campaigns() { # container, count of replays with a fault
+	"$top_builddir/tests/gr/faults" "$1" 0 "$2" >tallies
+	expect_every_fault_recovered tallies
+	expect_quick_handovers "$1" 1
+}
+
 expect_absent() { # file
 	[ ! -e "$1" ] || fail "$1 was left behind"
 	[ -z "$(find . -name '.gr-*')" ] || fail "a temporary file was left behind"

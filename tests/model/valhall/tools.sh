@@ -48,10 +48,4 @@ expect_refusal 'nothing converts from mali-g57 to mali-g52; record it again' --t
 expect_refusal 'nothing converts from mali-g52 to mali-g57; record it again' --to mali-g57 g52.gr
 expect_failure 1 '\[gpu-mismatch\]$' grrun --gpu mali-g57 g52.gr "${inputs[@]}"
 
-"$top_builddir/tests/gr/faults" g57.gr 0 "${GR_FAULTS:-120}" >tallies
-expect_equal "kinds of fault that were recovered" 7 \
-	"$(jq -s 'map(select(.recovered > 0).fault) | unique | length' tallies)"
-"$top_builddir/tests/gr/preemption" g57.gr 1 | tee figures
-expect_at_most "handover, in ns" 999999 "$(jq .longest_ns figures)"
-expect_at_most "accesses in a handover" 256 "$(jq .most_accesses figures)"
-[ "$(jq .jobs_cut figures)" -gt 0 ] || fail "no request came during a job"
+run_campaigns g57.gr "${GR_FAULTS:-120}"
