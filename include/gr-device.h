@@ -122,6 +122,9 @@ enum gr_status gr_network_map_port(struct gr_network *network, uint32_t port,
 				   struct gr_port_map *map);
 enum gr_status gr_network_import(struct gr_network *network, uint32_t port, int dma_buf);
 enum gr_status gr_network_export(struct gr_network *network, uint32_t port, int *dma_buf);
+/* This is as gr_read_state(). A service returns GR_E_NOT_DIRECT. */
+enum gr_status gr_network_read_state(struct gr_network *network, uint32_t port, void *data,
+				     size_t size);
 
 /* In place of an entry's index, this runs all but `init`, in order. */
 #define GR_EVERY_ENTRY (GR_NONE - 1)

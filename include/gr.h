@@ -600,6 +600,13 @@ enum gr_status gr_unload(struct gr *gr);
 enum gr_status gr_bind_input(struct gr *gr, uint32_t port, const void *data, size_t size);
 enum gr_status gr_bind_output(struct gr *gr, uint32_t port, void *data, size_t size);
 
+/*
+ * Copies a state port out between entries. Large state, such as a decoder's cache, can so stay
+ * unbound, and move only when it is wanted. It returns GR_OK, GR_E_ARGUMENT, GR_E_NEEDS_INIT or
+ * GR_E_OUTPUT_DOMAIN.
+ */
+enum gr_status gr_read_state(struct gr *gr, uint32_t port, void *data, size_t size);
+
 #define GR_MAX_LOOPS 6
 
 /*

@@ -219,24 +219,39 @@ enum gr_status gr_network_run(struct gr_network *network, uint32_t entry)
 	return status ? status : network_run(network, entry);
 }
 
-static enum gr_status prepare_direct(struct gr_network *network, uint32_t port, bool needs_drm)
+/* `device` is the part of the network that the deed needs, which is NULL on some devices. */
+static enum gr_status prepare_direct(struct gr_network *network, uint32_t port, const void *device,
+				     const char *deed)
 {
 	enum gr_status status = check_port(network, port);
 
-	if (!status && !(needs_drm ? !!network->drm : !!network->gr))
+	if (!status && !device)
 		status = device_fail(GR_E_NOT_DIRECT, 0, network->name,
 				     "the device '%s' cannot %s; bind a buffer",
-				     network->device->kind->name,
-				     needs_drm ? "share a dma-buf" : "map a port");
+				     network->device->kind->name, deed);
 	return status ? status : init_once(network);
 }
 
 enum gr_status gr_network_map_port(struct gr_network *network, uint32_t port,
 				   struct gr_port_map *map)
 {
-	enum gr_status status = prepare_direct(network, port, false);
+	enum gr_status status = prepare_direct(network, port, network->gr, "map a port");
 
 	return status ? status : local_report(network, gr_map_port(network->gr, port, map));
+}
+
+enum gr_status gr_network_read_state(struct gr_network *network, uint32_t port, void *data,
+				     size_t size)
+{
+	enum gr_status status =
+		prepare_direct(network, port, network->gr, "read state between runs");
+
+	if (status)
+		return status;
+	take_turn(network);
+	status = local_report(network, gr_read_state(network->gr, port, data, size));
+	end_turn(network);
+	return status;
 }
 
 static enum gr_status report_sharing(struct gr_network *network, enum gr_status status)
@@ -251,7 +266,7 @@ static enum gr_status report_sharing(struct gr_network *network, enum gr_status 
 
 enum gr_status gr_network_import(struct gr_network *network, uint32_t port, int dma_buf)
 {
-	enum gr_status status = prepare_direct(network, port, true);
+	enum gr_status status = prepare_direct(network, port, network->drm, "share a dma-buf");
 
 	return status ? status
 		      : report_sharing(network,
@@ -260,7 +275,7 @@ enum gr_status gr_network_import(struct gr_network *network, uint32_t port, int 
 
 enum gr_status gr_network_export(struct gr_network *network, uint32_t port, int *dma_buf)
 {
-	enum gr_status status = prepare_direct(network, port, true);
+	enum gr_status status = prepare_direct(network, port, network->drm, "share a dma-buf");
 
 	*dma_buf = -1;
 	return status ? status

@@ -112,6 +112,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "network_choose": (c_int, c_void_p, POINTER(Shape), c_size_t, POINTER(c_uint32)),
     "network_init": (c_int, c_void_p),
     "network_map_port": (c_int, c_void_p, c_uint32, POINTER(PortMap)),
+    "network_read_state": (c_int, c_void_p, c_uint32, c_void_p, c_size_t),
     "network_import": (c_int, c_void_p, c_uint32, c_int),
     "network_export": (c_int, c_void_p, c_uint32, POINTER(c_int)),
     "network_run": (c_int, c_void_p, c_uint32),

@@ -16,10 +16,15 @@ from numpy.typing import ArrayLike
 from . import library
 from .library import Error, c_text, check, lib
 from .ports import Array, Port, array_for, port_of, view_of
+from .results import Results
 
 Inputs = Mapping[str, ArrayLike]
-Outputs = dict[str, Array]
+Outputs = Mapping[str, Array]
 NS_PER_SECOND = 10**9
+# Copying this much state after each run costs less than a call to fetch it.
+LARGEST_COPIED_STATE = 4096
+# These give out state only as a run ends.
+SERVICES = "kernel", "optee", "daemon"
 
 
 class Handle:
@@ -64,6 +69,15 @@ class Network:
         self._results = [port for port in ports if port.role in ("output", "state")]
         # By entry, these are the ports that its first run copied out.
         self._results_of: dict[int, list[Port]] = {}
+        self._large_state = {
+            port.index
+            for port in ports
+            if port.role == "state"
+            and port.size > LARGEST_COPIED_STATE
+            and device.name not in SERVICES
+        }
+        # These results are of the last run, so the state that they lack is still on the GPU.
+        self._latest: weakref.ref[Results] | None = None
 
     def _open(self) -> Handle:
         if not self._handle:
@@ -148,9 +162,14 @@ class Network:
                 del handle.bound[port.index, True]
 
     def _bind_outputs(self, handle: Handle, entry: int) -> Outputs:
+        """An entry's first run takes large state too, which shows what the entry gives out."""
         outputs = {}
+        self._latest = None
         for port in self._results_of.get(entry, self._results):
             if port.index in self._imported:
+                continue
+            if port.index in self._large_state and entry in self._results_of:
+                self._unbind_output(handle, port.index)
                 continue
             array = self._mapped.get(port.index)
             if array is None:
@@ -161,19 +180,41 @@ class Network:
             outputs[port.name] = array
         return outputs
 
+    def _unbind_output(self, handle: Handle, index: int) -> None:
+        if (index, False) in handle.bound:
+            check(lib.gr_network_bind_output(handle.pointer, index, None, 0))
+            del handle.bound[index, False]
+
+    def _read_state(self, results: Results, port: Port) -> Array:
+        with self._lock:
+            if not self._latest or self._latest() is not results:
+                raise Error(f"state {port.name!r} must be looked up before the next run or reset()")
+            array = np.empty(port.shape, port.dtype)
+            pointer = self._open().pointer
+            check(lib.gr_network_read_state(pointer, port.index, array.ctypes.data, port.size))
+            return array
+
     def _collect(self, entry: int, outputs: Outputs, suffix: str) -> Outputs:
         if entry not in self._results_of:
             written = [port for port in self._results if self._info(port.index).has_result]
             self._results_of[entry] = written
             outputs = {port.name: outputs[port.name] for port in written if port.name in outputs}
+        elif self._large_state and self._large_state & {x.index for x in self._results_of[entry]}:
+            values = {
+                port.name.removesuffix(suffix): outputs.get(port.name, port)
+                for port in self._results_of[entry]
+                if port.name in outputs or port.index in self._large_state
+            }
+            results = Results(values, self._read_state)
+            self._latest = weakref.ref(results)
+            return results
         return {name.removesuffix(suffix): x for name, x in outputs.items()} if suffix else outputs
 
     def _init(self, handle: Handle) -> None:
         """`init` may copy ports out too, and must not write to arrays that the caller has."""
-        for index, is_input in list(handle.bound):
-            if not is_input:
-                check(lib.gr_network_bind_output(handle.pointer, index, None, 0))
-                del handle.bound[index, False]
+        self._latest = None
+        for port in self._results:
+            self._unbind_output(handle, port.index)
         check(lib.gr_network_init(handle.pointer))
 
     def run(self, inputs: Inputs = MappingProxyType({}), entry: str | None = None) -> Outputs:
@@ -254,7 +295,10 @@ class Network:
     def close(self) -> None:
         """Frees the GPU's memory, now or else when the last mapped array has gone."""
         with self._lock:
-            self._handle = None
+            # Results outlast their network, so the last take the state that they still lack.
+            if self._latest and (results := self._latest()):
+                dict(results)
+            self._handle = self._latest = None
             self._mapped.clear()
 
     def __enter__(self) -> Self:

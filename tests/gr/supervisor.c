@@ -137,6 +137,30 @@ START_TEST(a_job_that_never_ends_fails_and_the_next_replay_works)
 }
 END_TEST
 
+START_TEST(state_is_read_between_entries_and_stays_as_it_was_bound)
+{
+	uint8_t state[SIZE];
+
+	prepare("state.gr");
+	start();
+	ck_assert_int_eq(gr_replay(user.gr, ROTATE), GR_OK);
+	uint64_t first = digits(user.outputs[PORT_WORDS]);
+
+	ck_assert_int_eq(gr_read_state(user.gr, PORT_WORDS, state, SIZE), GR_OK);
+	ck_assert_uint_eq(digits(state), first);
+	ck_assert_int_eq(gr_replay(user.gr, ROTATE), GR_OK);
+	ck_assert_uint_eq(digits(state), first);
+	ck_assert_uint_ne(digits(user.outputs[PORT_WORDS]), first);
+	ck_assert_int_eq(gr_read_state(user.gr, PORT_WORDS, state, SIZE - 1), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_read_state(user.gr, PORT_WORDS, NULL, SIZE), GR_E_ARGUMENT);
+	ck_assert_int_eq(gr_read_state(user.gr, PORT_WORDS + 1, state, SIZE), GR_E_ARGUMENT);
+	last_job = model_counters(platform.model)->chains + 1;
+	ck_assert_int_eq(gr_replay(user.gr, ROTATE), GR_E_PREEMPTED);
+	ck_assert_int_eq(gr_read_state(user.gr, PORT_WORDS, state, SIZE), GR_E_ARGUMENT);
+	finish();
+}
+END_TEST
+
 static int allocate_large_pages(void *context, struct gr_allocation *allocation)
 {
 	struct gr_allocation rounded = *allocation;
@@ -423,6 +447,7 @@ int main(void)
 	tcase_add_loop_test(tests, an_output_is_fed_back_five_times, 0, 4);
 	tcase_add_loop_test(tests, there_is_no_retry_once_the_input_is_gone, 0, 2);
 	tcase_add_test(tests, a_job_that_never_ends_fails_and_the_next_replay_works);
+	tcase_add_test(tests, state_is_read_between_entries_and_stays_as_it_was_bound);
 	tcase_add_loop_test(tests, gpu_pages_keep_their_own_rights_in_large_cpu_pages, 0, 3);
 	tcase_add_loop_test(tests, a_gpu_that_was_handed_over_is_left_alone, 0, 2);
 	tcase_add_loop_test(tests, a_preempted_step_is_applied_once, 0, 2);

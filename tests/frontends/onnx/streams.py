@@ -78,6 +78,25 @@ def check_cache(gpu):
     assert list(harness.replay({"x": x, "past": history[:4]})) == ["present", "y"]
 
 
+def check_large_state(gpu):
+    """It moves only if it is looked up, which must be before it has changed."""
+    session_of(gpu, "(float[1] x, float[2000] h) => (float[2000] g, float[1] y) { g = Add(h, x)  y = Neg(x) }", "--state", "h=g")
+    one = {"x": np.ones(1, np.float32)}
+    with gpureplay.load("x.gr", "model") as net:
+        first, second = net.run(one), net.run(one)
+        np.testing.assert_equal(dict(second), {"h": np.full(2000, 2), "y": [-1]})
+        third, fourth = net.run(one), net.start(one).result()
+        assert "h" in third and third.keys() == {"h", "y"} and third["y"] == -1
+        expect_error(gpureplay.Error, "before the next run", third.get, "h")
+        expect_error(KeyError, "no port", net.run, {"z": 1})
+        assert [x["h"].mean() for x in (first, second, fourth)] == [1, 2, 4]
+        fifth = net.run(one)
+        net.reset()
+        expect_error(gpureplay.Error, "before the next run", fifth.get, "h")
+        last = net.run(one)
+    assert last["h"].mean() == 1
+
+
 def check_shapes(gpu):
     weights = {"table": (100, 128), "w": (128, 128)}
     session_of(gpu, SEQUENCE, "--shape", "N=4", "--state", "h=g", **weights)
@@ -109,6 +128,7 @@ def main(gpu):
     harness.warm_up()
     check_exchange(gpu)
     check_cache(gpu)
+    check_large_state(gpu)
     check_shapes(gpu)
 
 
