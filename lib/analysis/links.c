@@ -74,6 +74,7 @@ static void note_written(struct links *links, const struct snapshot *snapshot, u
 						NULL };
 
 			snapshot_read(snapshot, at, bytes, piece.size);
+			stores_note_read(piece.size);
 			found.count = 0;
 			if (!all_zero(bytes, piece.size))
 				targets_of_data(links->targets, &piece, &found);

@@ -17,7 +17,8 @@ bool capture_narrow_to_indices(struct capture *capture, const struct lowered *lo
 		const byte_array *value = &capture_user_run(capture)->values.items[i].in;
 
 		copy.ports.items[i] = *port;
-		if (tensor_is_in(&capture->tensors.items[i]))
+		if (tensor_is_in(&capture->tensors.items[i]) &&
+		    !tensor_is_constant(&capture->tensors.items[i]))
 			samples[i] = (byte_array){ .items = (uint8_t *)last_part(port, value),
 						   .count = port_size(port) };
 	}

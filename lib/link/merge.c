@@ -36,22 +36,22 @@ static bool same_recorded_bytes(const struct merger *merger, const struct port *
 				const struct port *theirs)
 {
 	const struct recording *recordings[] = { merger->into, merger->from };
-	const struct port *ports[] = { ours, theirs };
-	uint8_t *bytes[2];
+	struct snapshot snapshots[] = { { .borrows = true }, { .borrows = true } };
+	uint8_t page[GPU_PAGE_SIZE];
+	bool same = true;
 
-	for (size_t i = 0; i < 2; i++) {
-		struct snapshot snapshot = { 0 };
-
+	for (size_t i = 0; i < COUNT_OF(snapshots); i++)
 		ARRAY_FOR_EACH(action, recordings[i]->entries.items[0].actions)
-			snapshot_apply(&snapshot, action);
-		bytes[i] = xcalloc(port_span(ours), 1);
-		snapshot_read(&snapshot, ports[i]->address, bytes[i], port_span(ours));
-		snapshot_free(&snapshot);
-	}
-	bool same = !memcmp(bytes[0], bytes[1], port_span(ours));
+			snapshot_apply(&snapshots[i], action);
+	for (uint64_t at = 0, span = port_span(ours); same && at < span; at += sizeof(page)) {
+		byte_array part = { .items = page, .count = MIN(span - at, sizeof(page)) };
 
-	free(bytes[0]);
-	free(bytes[1]);
+		snapshot_read(&snapshots[0], ours->address + at, page, part.count);
+		same = snapshot_holds(&snapshots[1], theirs->address + at, &part);
+		stores_note_read(2 * part.count);
+	}
+	snapshot_free(&snapshots[0]);
+	snapshot_free(&snapshots[1]);
 	return same;
 }
 

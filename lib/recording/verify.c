@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/routines.h"
 #include "gpu/variant.h"
 #include "gr/backends.h"
+#include "recording/elf/sections.h"
 #include "recording/file.h"
 #include "recording/mappings.h"
 #include "recording/rules.h"
@@ -28,12 +28,18 @@ static bool verify_on(const struct gr_platform *platform, const char *name,
 	return false;
 }
 
+static uint32_t checksum(void *context, uint32_t crc, const void *bytes, size_t size)
+{
+	(void)context;
+	return elf_continue_checksum(crc, bytes, size);
+}
+
 bool container_verify(const char *name, const struct recording *recording, const byte_array *bytes,
 		      const struct gr_options *options, struct gr_summary *summary,
 		      struct diag *diag)
 {
 	static const struct gr_platform platform = { .struct_size = sizeof(platform),
-						     PLATFORM_ROUTINES };
+						     .checksum = checksum };
 
 	return verify_on(&platform, name, recording, bytes, options, summary, diag);
 }

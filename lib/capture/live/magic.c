@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/random.h"
+#include "grrec.h"
 #include "recording/element.h"
 
 /* Wider floats are more likely some other type, or would overflow. */
@@ -93,6 +94,14 @@ static void fill(const struct session *session, size_t index, unsigned seed, uin
 			    range.low + random_unit(random) * (range.high - range.low));
 }
 
+/* Such a weight need not be searched for, so it keeps its values, which may be many. */
+static bool is_declared_constant(const struct capture *capture, const struct tensor *tensor)
+{
+	const struct mark *mark = capture_find_mark(capture, tensor, GRREC_INPUT, 0, NULL);
+
+	return tensor_is_constant(tensor) && mark && mark->is_declared;
+}
+
 void magic_fill(const struct session *session, struct trace *trace)
 {
 	const struct capture *capture = session->capture;
@@ -103,6 +112,11 @@ void magic_fill(const struct session *session, struct trace *trace)
 
 		if (!tensor_is_in(&capture->tensors.items[i]) || value->count)
 			continue;
+		if (is_declared_constant(capture, &capture->tensors.items[i])) {
+			tensor_value_lend(&trace->values.items[i],
+					  &capture->traces[0].values.items[i].in);
+			continue;
+		}
 		bytes_extend(value, capture->traces[0].values.items[i].in.count);
 		fill(session, i, trace->seed, &random, value);
 	}

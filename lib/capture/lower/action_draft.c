@@ -64,13 +64,22 @@ void action_draft_add_copy(struct action_draft *draft, struct entry *list, struc
 }
 
 /* Where the caller need not supply a port, the user's own values stand in. */
-static void add_values(const struct port *port, const struct forms *forms, struct entry *entry,
-		       size_t job)
+static void add_values(const struct port *port, const struct sighting *sighting,
+		       struct entry *entry, size_t job)
 {
-	const struct form *form = &forms->items[port->stored_type != port->type];
+	const struct match *arrival = sighting->input.matches.items;
+	const struct form *form = &sighting->input.forms.items[port->stored_type != port->type];
 	size_t size = type_size(form->type), count = form->size / size, span = port_span(port);
 	struct action *upload = entry_add_upload(entry, job);
 
+	/* The trace has been seen to hold these very bytes, so they need no copy. */
+	if (sighting->declared_in && arrival && arrival->port.address == port->address) {
+		uint64_t offset = sighting->declared_in->offset;
+
+		trace_to_upload(sighting->user, arrival->buffer, BEFORE_JOB(arrival->job),
+				(struct range){ offset, offset + form->size }, upload);
+		return;
+	}
 	if (!port->loop_count) {
 		upload_append(upload, port->address, form->bytes[0], form->size);
 		return;
@@ -96,7 +105,7 @@ void action_draft_add_copy_in(struct action_draft *draft, struct entry *list,
 	const struct port *port = &draft->ports.items[sighting->index];
 
 	if (port->binding != GR_BY_ADDRESS)
-		add_values(port, &sighting->input.forms, list, job);
+		add_values(port, sighting, list, job);
 	entry_add(list, (struct action){
 				.opcode = GR_OP_COPY_IN, .origin = job, .port = sighting->index });
 }

@@ -20,7 +20,9 @@ static bool add_sighting(const struct runs *runs, size_t index, sighting_array *
 				 "port '%s': it has %zu bytes going in, but %zu coming "
 				 "out; give the input and the output different names",
 				 tensor->port.name, size, value->out.count);
-	ARRAY_PUSH(*sightings, (struct sighting){ .tensor = tensor, .index = index, .size = size });
+	ARRAY_PUSH(*sightings,
+		   (struct sighting){
+			   .tensor = tensor, .index = index, .size = size, .user = runs->user });
 	return true;
 }
 

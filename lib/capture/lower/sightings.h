@@ -12,6 +12,7 @@ struct sighting {
 	/* These come from grrec_input_at() and grrec_output_at(), or else are NULL. */
 	const struct mark *declared_in, *declared_out;
 	struct finding input; /* It is empty for an output. Its matches are called arrivals. */
+	const struct trace *user;
 };
 
 typedef ARRAY(struct sighting) sighting_array;

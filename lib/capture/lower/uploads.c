@@ -19,18 +19,6 @@ struct writer {
 	struct entry *entry;
 };
 
-/* Gives the bytes from an offset, up to `end` or to the end of their page. */
-static struct extent piece_at(const struct visit *visit, uint64_t offset, uint64_t end)
-{
-	const struct trace *user = visit->runs->user;
-	page_id page = trace_page(user, visit->id, offset / GPU_PAGE_SIZE, BEFORE_JOB(visit->job));
-
-	return (struct extent){ visit->buffer->address + offset,
-				MIN(end - offset, GPU_PAGE_SIZE - offset % GPU_PAGE_SIZE),
-				pages_get(user->pages, page) + offset % GPU_PAGE_SIZE,
-				pages_store(user->pages, page) };
-}
-
 static bool are_zeros(const struct visit *visit, uint64_t offset, uint64_t size)
 {
 	return all_zero(trace_bytes(visit->runs->user, visit->id, BEFORE_JOB(visit->job), offset),
@@ -57,23 +45,12 @@ static struct range find_zeros(const struct visit *visit, uint64_t start, uint64
 	return (struct range){ end, end };
 }
 
-/* The pages of weights mostly lie in order in the trace, and the upload then shares them. */
 static void upload_range(struct writer *writer, uint64_t start, uint64_t end)
 {
-	struct extent run = { 0 };
+	const struct visit *visit = writer->visit;
 
-	for (uint64_t at = start; at < end;) {
-		struct extent piece = piece_at(writer->visit, at, end);
-
-		if (run.store && piece.store == run.store && piece.bytes == run.bytes + run.size) {
-			run.size += piece.size;
-		} else {
-			extents_append(&writer->upload.extents, run);
-			run = piece;
-		}
-		at += piece.size;
-	}
-	extents_append(&writer->upload.extents, run);
+	trace_to_upload(visit->runs->user, visit->id, BEFORE_JOB(visit->job),
+			(struct range){ start, end }, &writer->upload);
 }
 
 static void write_range(struct writer *writer, uint64_t start, uint64_t end)

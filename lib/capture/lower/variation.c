@@ -1,7 +1,6 @@
 #include "capture/lower/variation.h"
 
-#include <string.h>
-
+#include "base/bytes.h"
 #include "capture/trace/jobs.h"
 #include "capture/trace/spot.h"
 
@@ -31,26 +30,32 @@ static void cover_port(const struct visit *visit, struct byte_facts *known, cons
 			 BYTE_COVERED);
 }
 
+static bool page_stays_put(const struct visit *visit, const struct trace *run, const uint8_t *facts,
+			   uint64_t start, uint64_t end)
+{
+	const uint8_t *first = trace_bytes(run, visit->id, BEFORE_JOB(visit->job), start);
+	const uint8_t *last =
+		trace_bytes(run, visit->id, AFTER_JOB(visit->partition->end_job - 1), start);
+
+	for (uint64_t i = 0; first != last && i < end - start; i++)
+		if (first[i] != last[i] && facts[start + i] & BYTE_COVERED)
+			return false;
+	return true;
+}
+
 /* Tells whether nothing will overwrite a weight, so that `init` can copy it in once. */
 static bool stays_put(const struct visit *visit, const struct byte_facts *known,
 		      const struct port *port)
 {
-	uint64_t offset = port->address - visit->buffer->address, span = port_span(port);
-	uint8_t *first = xcalloc(span, 2), *last = first + span;
-	bool same = true;
+	uint64_t start = port->address - visit->buffer->address, end = start + port_span(port);
 
-	for (size_t run = 0; same && run < visit->runs->real_count; run++) {
-		trace_read(visit->runs->items[run], visit->id, BEFORE_JOB(visit->job), offset,
-			   first, span);
-		trace_read(visit->runs->items[run], visit->id,
-			   AFTER_JOB(visit->partition->end_job - 1), offset, last, span);
-		if (!memcmp(first, last, span))
-			continue;
-		for (uint64_t i = 0; same && i < span; i++)
-			same = first[i] == last[i] || !(known->facts[offset + i] & BYTE_COVERED);
+	for (uint64_t at = start, next; at < end; at = next) {
+		next = MIN(end, at - at % GPU_PAGE_SIZE + GPU_PAGE_SIZE);
+		for (size_t run = 0; run < visit->runs->real_count; run++)
+			if (!page_stays_put(visit, visit->runs->items[run], known->facts, at, next))
+				return false;
 	}
-	free(first);
-	return same;
+	return true;
 }
 
 bool copy_ports_in(const struct visit *visit, struct byte_facts *known, struct action_draft *draft,

@@ -95,6 +95,12 @@ static inline bool tensor_is_in(const struct tensor *tensor)
 	return tensor->port.role != GR_ROLE_OUTPUT;
 }
 
+/* Nobody can supply such a weight, so its recorded values are all that it ever has. */
+static inline bool tensor_is_constant(const struct tensor *tensor)
+{
+	return tensor->port.role == GR_ROLE_WEIGHT && tensor->port.binding == GR_BY_VALUE;
+}
+
 static inline bool tensor_is_out(const struct tensor *tensor)
 {
 	return tensor->port.role == GR_ROLE_OUTPUT || tensor->port.role == GR_ROLE_STATE;

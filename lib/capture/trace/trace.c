@@ -160,15 +160,37 @@ void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_
 	}
 }
 
+/* The pages of weights mostly lie in order, and the upload then shares them. */
+void trace_to_upload(const struct trace *trace, uint32_t buffer, moment when, struct range offsets,
+		     struct action *upload)
+{
+	struct extent run = { 0 };
+
+	for (uint64_t at = offsets.start; at < offsets.end;) {
+		page_id page = trace_page(trace, buffer, at / GPU_PAGE_SIZE, when);
+		struct extent piece = { trace->buffers.items[buffer].address + at,
+					MIN(offsets.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE),
+					pages_get(trace->pages, page) + at % GPU_PAGE_SIZE,
+					pages_store(trace->pages, page) };
+
+		if (run.store && piece.store == run.store && piece.bytes == run.bytes + run.size) {
+			run.size += piece.size;
+		} else {
+			extents_append(&upload->extents, run);
+			run = piece;
+		}
+		at += piece.size;
+	}
+	extents_append(&upload->extents, run);
+}
+
 bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		 const uint8_t *bytes, size_t size)
 {
-	uint8_t held[GPU_PAGE_SIZE];
-
 	for (size_t done = 0, part; done < size; done += part) {
-		part = MIN(size - done, sizeof(held));
-		trace_read(trace, buffer, when, offset + done, held, part);
-		if (memcmp(held, bytes + done, part) != 0)
+		part = MIN(size - done, GPU_PAGE_SIZE - (offset + done) % GPU_PAGE_SIZE);
+		if (memcmp(trace_bytes(trace, buffer, when, offset + done), bytes + done, part) !=
+		    0)
 			return false;
 	}
 	return true;

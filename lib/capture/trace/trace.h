@@ -164,6 +164,9 @@ const uint8_t *trace_bytes(const struct trace *trace, uint32_t buffer, moment wh
 			   uint64_t offset);
 void trace_read(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		void *bytes, size_t size);
+/* Appends part of a buffer to an upload, at the buffer's addresses. */
+void trace_to_upload(const struct trace *trace, uint32_t buffer, moment when, struct range offsets,
+		     struct action *upload);
 bool trace_holds(const struct trace *trace, uint32_t buffer, moment when, uint64_t offset,
 		 const uint8_t *bytes, size_t size);
 bool trace_is_zero(const struct trace *trace, uint32_t buffer, moment when);

@@ -3,6 +3,8 @@
  * So a small file is compressed whole, a large one only in its runs, and what each inference
  * uploads not at all.
  */
+#include <libdeflate.h>
+
 #include "base/bytes.h"
 #include "base/progress.h"
 #include "link/passes/pass.h"
@@ -14,6 +16,8 @@ enum {
 	BLOCK_SIZE = 1 << 18,
 	WORTHWHILE_PERCENT = 85,
 	RUNS_PERCENT = 5,
+	/* Whatever has such runs shrinks this far with the quickest compressor too. */
+	QUICK_RUNS_PERCENT = 25,
 	/* In all. The search compresses each byte many times, and gains little on long streams. */
 	MOST_SEARCHED = 1 << 20,
 	SMALL_FILE = 128 << 10
@@ -35,9 +39,25 @@ static size_t packed_size(const uint8_t *bytes, size_t size)
 	return size;
 }
 
+/* zlib is at its slowest on floats that were once bfloat16, as many language models' weights are.
+ */
+static bool may_have_runs(const uint8_t *bytes, size_t size)
+{
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+	uint8_t packed[SAMPLE_SIZE * QUICK_RUNS_PERCENT / 100];
+
+	if (!compressor)
+		out_of_memory();
+	bool fits = libdeflate_deflate_compress(compressor, bytes, size, packed, sizeof(packed));
+
+	libdeflate_free_compressor(compressor);
+	return fits;
+}
+
 static bool compresses(const uint8_t *bytes, size_t size, unsigned percent)
 {
-	return percent && packed_size(bytes, size) * 100 < size * percent;
+	return percent && (percent != RUNS_PERCENT || may_have_runs(bytes, size)) &&
+	       packed_size(bytes, size) * 100 < size * percent;
 }
 
 /* Small extents are compressed together, as they will be in the file. */
@@ -106,6 +126,7 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 			upload_take(is_packed ? &packed : &plain, upload, extent,
 				    (struct range){ extent->address + at,
 						    extent->address + at + size });
+			stores_note_read(size);
 			tally->done += size;
 			progress_show("sampling KiB of uploads", tally->done / 1024,
 				      tally->total / 1024);

@@ -71,6 +71,7 @@ static void share(struct rewrite *rewrite, struct action *upload, void *context)
 
 		for (uint64_t page = extent->address + -extent->address % GR_PAGE_SIZE;
 		     page + GR_PAGE_SIZE <= end; page += GR_PAGE_SIZE) {
+			stores_note_read(GR_PAGE_SIZE);
 			if (ranges_touch(&relocated, page, GR_PAGE_SIZE) ||
 			    !replace_page(copies ? &firsts : NULL, &after, upload, page,
 					  extent->bytes + (page - extent->address)))
