@@ -62,6 +62,14 @@ expect_failure 1 'stored value at 0x1000800 is not mapped for writing' grverify 
 expect_refused 'reads r2, which the stream has not set' "$(move 0 $data; store 2 0 0)"
 expect_refused 'stored value at 0x2000000' "$(move 0 0x2000000; move32 2 1; store 2 0 0)"
 expect_refused 'branches out of its stream' "$(move32 0 0; branch 0 $always 9)"
+# A chip would go on while these loads and stores are in flight.
+expect_refused 'reads r2 before a wait for slot 0' "$(move 0 $inner; load 2 0 0; add 3 2 1)"
+expect_refused 'writes r2 before a wait for slot 0' "$(move 0 0x1001080; move32 2 1; store 2 0 0; move32 2 2)"
+expect_refused 'reads r2 before a wait for slot 3' \
+	"$(instruction 23 0 0 0 $((3 << 4)); move 0 $inner; load 2 0 0; instruction 3 0 0 0 $((0xf7 << 16)); add 3 2 1)"
+recording "$(move 0 $data; load 2 0 0; store 2 0 0x40; settle)" | grlink -O0 -o hasty.gr -
+expect_failure 1 'job-fault' grrun hasty.gr -i in=in.bin -O out=out.bin
+expect_refused 'only the conditions LE and GT' "$(move 0 $inner; move32 2 7; instruction 39 0 0 2 $((8 << 28)))"
 expect_refused 'graphics job' "$(instruction 7 0 0 0 0)"
 expect_refused '0x3f is not an opcode' "$(instruction 63 0 0 0 0)"
 expect_refused 'nested more than 8 deep' "$(move 4 $inner; move32 6 8; call 4 6)" "$(call 4 6)"

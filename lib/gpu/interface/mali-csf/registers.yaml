@@ -54,6 +54,7 @@ fields:
     MASK: [16, 16] # It names registers to load or store, or else slots to wait for.
     SIGNAL_SLOT: [48, 4]
     CONDITION: [28, 3]
+    WAIT_CONDITION: [28, 4]
     STATE: [32, 2]
     SYNC_SCOPE: [1, 2]
     FLUSH_L2: [0, 4]

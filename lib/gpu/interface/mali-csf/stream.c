@@ -1,6 +1,7 @@
 #include "gpu/interface/mali-csf/stream.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
@@ -16,6 +17,8 @@ void csf_begin(struct csf_queue *queue, uint64_t address, uint64_t size)
 {
 	queue->calls[0] = (struct csf_call){ address, address, address + size };
 	queue->depth = 1;
+	/* The kernel waits for every slot after each submission. */
+	memset(queue->holds, CSF_NOT_HELD, sizeof(queue->holds));
 }
 
 bool csf_has_next(struct csf_queue *queue)
@@ -119,7 +122,7 @@ static void access_sync(struct step *step, enum csf_effect_kind kind, unsigned c
 static bool wait_for_sync(struct step *step, unsigned count, struct diag *diag)
 {
 	access_sync(step, CSF_EFFECT_SYNC_WAIT, count);
-	return CSF_GET(step->word, CONDITION) <= CSF_CONDITION_GT ||
+	return CSF_GET(step->word, WAIT_CONDITION) <= CSF_CONDITION_GT ||
 	       diag_fail(diag, "a wait has only the conditions LE and GT");
 }
 
@@ -192,17 +195,21 @@ static bool refuse(uint64_t opcode, struct diag *diag)
 	return diag_fail(diag, "no source says what it does, and Mesa 25.0 does not use it");
 }
 
-/* Each instruction ends before the next begins, so there is never a slot to wait for. */
 static bool execute(struct step *step, struct diag *diag)
 {
 	uint64_t opcode = CSF_GET(step->word, OPCODE);
 
 	switch (opcode) {
 	case CSF_OPCODE_NOP:
-	case CSF_OPCODE_WAIT:
-	case CSF_OPCODE_SET_SB_ENTRY:
 	case CSF_OPCODE_REQ_RESOURCE:
 	case CSF_OPCODE_ERROR_BARRIER:
+		break;
+	case CSF_OPCODE_WAIT:
+		if (CSF_GET(step->word, MASK) >> step->queue->access_slot & 1)
+			memset(step->queue->holds, CSF_NOT_HELD, sizeof(step->queue->holds));
+		break;
+	case CSF_OPCODE_SET_SB_ENTRY:
+		step->queue->access_slot = (uint32_t)CSF_GET(step->word, OTHER_SLOT);
 		break;
 	case CSF_OPCODE_HEAP_SET:
 	case CSF_OPCODE_SET_EXCEPTION_HANDLER:
@@ -271,6 +278,42 @@ static bool check_operands(const struct step *step, struct diag *diag)
 	return true;
 }
 
+static bool are_free(const struct csf_queue *queue, const struct csf_operands *operands,
+		     enum csf_hold hold, struct diag *diag)
+{
+	ARRAY_FOR_EACH(number, *operands)
+		if (queue->holds[*number] == hold)
+			return diag_fail(
+				diag,
+				"it %s r%u before a wait for slot %" PRIu32 ", which a %s signals",
+				hold == CSF_HELD_BY_LOAD ? "reads" : "writes", *number,
+				queue->access_slot,
+				hold == CSF_HELD_BY_LOAD ? "load into it" : "store from it");
+	return true;
+}
+
+/*
+ * Here each instruction ends before the next begins, which on a chip a load or a store does not.
+ * These are the rules that Mesa's cs_builder.h checks its own streams by.
+ */
+static bool check_holds(const struct step *step, struct diag *diag)
+{
+	const struct csf_effect *effect = step->effect;
+	struct csf_queue *queue = step->queue;
+
+	if (!are_free(queue, &effect->used, CSF_HELD_BY_LOAD, diag) ||
+	    !are_free(queue, &effect->passed, CSF_HELD_BY_LOAD, diag) ||
+	    !are_free(queue, &effect->set, CSF_HELD_BY_STORE, diag))
+		return false;
+	if (effect->kind == CSF_EFFECT_LOAD)
+		ARRAY_FOR_EACH(number, effect->set)
+			queue->holds[*number] = CSF_HELD_BY_LOAD;
+	if (effect->kind == CSF_EFFECT_STORE)
+		ARRAY_FOR_EACH(number, effect->passed)
+			queue->holds[*number] = CSF_HELD_BY_STORE;
+	return true;
+}
+
 bool csf_execute(struct csf_queue *queue, uint64_t instruction, struct csf_effect *effect,
 		 struct diag *diag)
 {
@@ -278,7 +321,7 @@ bool csf_execute(struct csf_queue *queue, uint64_t instruction, struct csf_effec
 	const char *name;
 
 	*effect = (struct csf_effect){ .instruction = instruction };
-	if (execute(&step, diag) && check_operands(&step, diag))
+	if (execute(&step, diag) && check_operands(&step, diag) && check_holds(&step, diag))
 		return true;
 	if (!effect->exception)
 		effect->exception = CSF_EXCEPTION_CS_INSTR_INVALID;

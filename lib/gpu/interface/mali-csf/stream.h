@@ -27,11 +27,20 @@ struct csf_call {
 	uint64_t start, next, end;
 };
 
+enum csf_hold {
+	CSF_NOT_HELD,
+	CSF_HELD_BY_LOAD,
+	CSF_HELD_BY_STORE
+};
+
 /* A zeroed one is idle. */
 struct csf_queue {
 	uint32_t registers[CSF_REGISTERS];
 	struct csf_call calls[CSF_CALL_DEPTH];
 	uint32_t depth;
+	/* Loads and stores signal this slot, and hold their registers until a wait for it. */
+	uint32_t access_slot;
+	uint8_t holds[CSF_REGISTERS]; /* Each is an enum csf_hold. */
 };
 
 enum csf_effect_kind {

@@ -191,6 +191,7 @@ static void move_positions(struct csf_gpu *gpu, struct csf_group *group, bool sa
 			else
 				*byte = (uint8_t)csf_firmware_read(gpu, at++, 1);
 		position->queue.depth = MIN(position->queue.depth, CSF_CALL_DEPTH);
+		position->queue.access_slot %= CSF_WAIT_SLOTS;
 		position->wait.size = MIN(position->wait.size, POINTER);
 	}
 }
