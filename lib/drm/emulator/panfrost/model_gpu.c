@@ -5,6 +5,7 @@
 #include "drm/emulator/model_gpu.h"
 #include "drm/emulator/panfrost/panfrost.h"
 #include "gpu/memory.h"
+#include "model/interface/mali-jm/driver_memory.h"
 
 #define FIRST_ADDRESS (UINT64_C(32) << 20)
 #define END_ADDRESS (UINT64_C(4) << 30)
@@ -15,14 +16,20 @@ enum {
 	HIGH_WORD = sizeof(uint32_t) /* A _HI register lies this far after its _LO. */
 };
 
+/* This is the format of Linux's io-pgtable "ARM_MALI_LPAE". */
+static const struct {
+	uint64_t root, attributes, read_only, writable, no_execute;
+} formats[] = { MALI_FORMATS }, *const lpae = &formats[MALI_FORMAT_LPAE];
+
 struct panfrost {
 	struct drm_model_gpu modelled;
-	struct panfrost_tables tables;
+	struct mali_driver_memory tables;
+	uint64_t root;
 };
 
-static struct panfrost_tables *tables_of(struct drm_model_gpu *modelled)
+static struct panfrost *panfrost_of(struct drm_model_gpu *modelled)
 {
-	return &((struct panfrost *)modelled)->tables;
+	return (struct panfrost *)modelled;
 }
 
 static uint64_t read_pair(struct drm_model_gpu *modelled, uint32_t low)
@@ -83,8 +90,8 @@ static bool start(struct drm_model_gpu *modelled)
 	    !power_on(modelled, MALI_TILER_PRESENT_LO, MALI_TILER_PWRON_LO, MALI_TILER_READY_LO) ||
 	    !flush_mmu(modelled, MALI_AS_COMMAND_FLUSH_MEM))
 		return false;
-	write_pair(modelled, MALI_AS_TRANSTAB_LO(SPACE), panfrost_tables_base(tables_of(modelled)));
-	write_pair(modelled, MALI_AS_MEMATTR_LO(SPACE), panfrost_tables_attributes());
+	write_pair(modelled, MALI_AS_TRANSTAB_LO(SPACE), panfrost_of(modelled)->root | lpae->root);
+	write_pair(modelled, MALI_AS_MEMATTR_LO(SPACE), lpae->attributes);
 	return command_mmu(modelled, MALI_AS_COMMAND_UPDATE);
 }
 
@@ -143,25 +150,36 @@ static uint64_t alignment_of(const struct drm_buffer *buffer)
 	return buffer->size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GPU_PAGE_SIZE;
 }
 
+static void set_entry(struct drm_model_gpu *modelled, uint64_t address, uint64_t entry)
+{
+	struct panfrost *panfrost = panfrost_of(modelled);
+
+	mali_memory_set_entry(&panfrost->tables, panfrost->root, address, entry);
+}
+
+/* Linux lets the GPU write every buffer, even one that it may execute. */
 static void map_page(struct drm_model_gpu *modelled, uint64_t address, uint64_t physical,
 		     uint32_t flags)
 {
-	panfrost_tables_map(tables_of(modelled), address, physical, flags & DRM_BUFFER_EXECUTABLE);
+	set_entry(modelled, address,
+		  physical | lpae->writable |
+			  (flags & DRM_BUFFER_EXECUTABLE ? 0 : lpae->no_execute));
 }
 
 static void unmap_page(struct drm_model_gpu *modelled, uint64_t address)
 {
-	panfrost_tables_unmap(tables_of(modelled), address);
+	set_entry(modelled, address, 0);
 }
 
 static bool flush_translations(struct drm_model_gpu *modelled)
 {
+	mali_memory_publish(&panfrost_of(modelled)->tables);
 	return flush_mmu(modelled, MALI_AS_COMMAND_FLUSH_PT);
 }
 
 static void free_tables(struct drm_model_gpu *modelled)
 {
-	panfrost_tables_free(tables_of(modelled));
+	mali_memory_close(&panfrost_of(modelled)->tables);
 }
 
 static void start_job(struct drm_model_gpu *modelled, unsigned slot, uint64_t head)
@@ -220,9 +238,10 @@ struct drm_gpu *panfrost_open_model(const struct gpu_sku *sku)
 	struct panfrost *panfrost = xcalloc(1, sizeof(*panfrost));
 	struct drm_model_gpu *modelled = &panfrost->modelled;
 
-	panfrost_tables_start(&panfrost->tables, &modelled->frames);
 	if (!drm_model_open(modelled, &steps, sku))
 		return NULL;
+	mali_memory_open(&panfrost->tables, modelled->model);
+	panfrost->root = mali_memory_add_page(&panfrost->tables);
 	modelled->gpu.product =
 		GPU_BITS(drm_model_read(modelled, MALI_GPU_ID), MALI_GPU_ID_PRODUCT);
 	modelled->gpu.cores = drm_model_read(modelled, MALI_SHADER_PRESENT_LO);

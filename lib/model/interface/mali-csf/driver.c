@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "gpu/interface/mali-csf/stream.h"
 #include "gr/format.h"
-#include "model/interface/mali-csf/driver_memory.h"
 #include "model/interface/mali-csf/layout.h"
+#include "model/interface/mali-jm/driver_memory.h"
 
 /* The ring and the count of finished jobs lie in the program's address space. */
 #define RING CSF_KERNEL_BASE
@@ -36,7 +36,7 @@ static const struct {
 
 struct model_driver {
 	struct model *model;
-	struct csf_driver_memory memory;
+	struct mali_driver_memory memory;
 	uint64_t roots[SPACES];
 	bool is_running;
 	/* These count jobs since the GPU started. The last is where the present batch begins. */
@@ -75,7 +75,7 @@ static bool poll(struct model_driver *driver, uint32_t id, uint32_t mask, uint32
 
 static uint8_t *shared(struct model_driver *driver, uint64_t address)
 {
-	return csf_memory_at(&driver->memory, driver->roots[FIRMWARE_SPACE], address);
+	return mali_memory_at(&driver->memory, driver->roots[FIRMWARE_SPACE], address);
 }
 
 static uint32_t get(struct model_driver *driver, uint64_t address)
@@ -91,9 +91,9 @@ static void put(struct model_driver *driver, uint64_t address, size_t size, uint
 static void map_own(struct model_driver *driver, unsigned space, uint64_t start, uint64_t end)
 {
 	for (uint64_t address = start; address < end; address += GPU_PAGE_SIZE)
-		csf_memory_set_entry(&driver->memory, driver->roots[space], address,
-				     csf_memory_add_page(&driver->memory) | format->writable |
-					     format->no_execute);
+		mali_memory_set_entry(&driver->memory, driver->roots[space], address,
+				      mali_memory_add_page(&driver->memory) | format->writable |
+					      format->no_execute);
 }
 
 struct model_driver *model_driver_new(struct model *model)
@@ -101,9 +101,9 @@ struct model_driver *model_driver_new(struct model *model)
 	struct model_driver *driver = xcalloc(1, sizeof(*driver));
 
 	driver->model = model;
-	csf_memory_open(&driver->memory, model);
+	mali_memory_open(&driver->memory, model);
 	for (unsigned space = 0; space < SPACES; space++)
-		driver->roots[space] = csf_memory_add_page(&driver->memory);
+		driver->roots[space] = mali_memory_add_page(&driver->memory);
 	map_own(driver, FIRMWARE_SPACE, CSF_SHARED_BASE, EXTRACT + GPU_PAGE_SIZE);
 	map_own(driver, PROGRAM_SPACE, RING, FINISHED_COUNT + GPU_PAGE_SIZE);
 	return driver;
@@ -112,7 +112,7 @@ struct model_driver *model_driver_new(struct model *model)
 void model_driver_free(struct model_driver *driver)
 {
 	if (driver)
-		csf_memory_close(&driver->memory);
+		mali_memory_close(&driver->memory);
 	free(driver);
 }
 
@@ -124,7 +124,7 @@ bool model_driver_allows(uint64_t address, uint64_t size)
 void model_driver_map(struct model_driver *driver, uint64_t address, uint64_t physical,
 		      unsigned access)
 {
-	csf_memory_set_entry(
+	mali_memory_set_entry(
 		&driver->memory, driver->roots[PROGRAM_SPACE], address,
 		physical | (access & GR_ACCESS_WRITE ? format->writable : format->read_only) |
 			(access & GR_ACCESS_EXECUTE ? 0 : format->no_execute));
@@ -132,7 +132,7 @@ void model_driver_map(struct model_driver *driver, uint64_t address, uint64_t ph
 
 void model_driver_unmap(struct model_driver *driver, uint64_t address)
 {
-	csf_memory_set_entry(&driver->memory, driver->roots[PROGRAM_SPACE], address, 0);
+	mali_memory_set_entry(&driver->memory, driver->roots[PROGRAM_SPACE], address, 0);
 }
 
 static bool command_mmu(struct model_driver *driver, unsigned space, uint32_t command)
@@ -143,7 +143,7 @@ static bool command_mmu(struct model_driver *driver, unsigned space, uint32_t co
 
 static bool flush_translations(struct model_driver *driver)
 {
-	csf_memory_publish(&driver->memory);
+	mali_memory_publish(&driver->memory);
 	write_pair(driver, CSF_AS_LOCKADDR_LO(PROGRAM_SPACE), CSF_LOCK_EVERYTHING);
 	return command_mmu(driver, PROGRAM_SPACE, CSF_AS_COMMAND_LOCK) &&
 	       command_mmu(driver, PROGRAM_SPACE, CSF_AS_COMMAND_FLUSH_PT);
@@ -170,7 +170,7 @@ bool model_driver_reset(struct model_driver *driver)
 
 static bool start_firmware(struct model_driver *driver)
 {
-	csf_memory_restore(&driver->memory);
+	mali_memory_restore(&driver->memory);
 	write_register(driver, CSF_L2_PWRON_LO, 1);
 	if (!poll(driver, CSF_L2_READY_LO, 1, 1) || !enable_space(driver, FIRMWARE_SPACE) ||
 	    !enable_space(driver, PROGRAM_SPACE))
@@ -293,8 +293,8 @@ static void fill_slot(struct model_driver *driver, const uint64_t *words)
 		CSF_WAIT_FOR_ALL,
 		CSF_OP(SYNC_ADD64) | both,
 	};
-	uint8_t *end = csf_memory_at(&driver->memory, driver->roots[PROGRAM_SPACE],
-				     RING + driver->submitted * SLOT_SIZE % RING_SIZE) +
+	uint8_t *end = mali_memory_at(&driver->memory, driver->roots[PROGRAM_SPACE],
+				      RING + driver->submitted * SLOT_SIZE % RING_SIZE) +
 		       SLOT_SIZE;
 
 	for (size_t i = COUNT_OF(instructions); i--;)
