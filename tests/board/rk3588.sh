@@ -28,7 +28,18 @@ on_linux --gpu rk3588 <<-'END'
 	grep -E '^gpu +mali-g610, product 0xa867, cores 0x50005$' /tmp/report
 	grep '^Every check passed' /tmp/report
 	expect_quiet_driver
-	check_recovery hang cores-offline page-invalid
+	check_recovery hang cores-offline
+	expect_healthy_kernel
+
+	inject page-invalid
+	replay classify.gr
+	expect_equal "retries after page-invalid" 1 "$(statistic retries)"
+	replay classify.gr
+	expect_equal "retries of the next program" 0 "$(statistic retries)"
+	# The kernel finds its entry gone as it unmaps the old address space, and says so.
+	dmesg -c >/tmp/log
+	grep -q 'WARNING:.*__arm_lpae_unmap' /tmp/log || fail "no entry of the kernel's was cleared"
+	! grep -E 'BUG:|Oops' /tmp/log || fail "the kernel crashed"
 END
 
 check_stock_stack rk3588
