@@ -34,8 +34,11 @@ struct times times_start(void)
 void times_note_result(struct times *times)
 {
 	times->last_result = times_now();
-	if (!times->runs++)
+	times->last_cpu = times_cpu();
+	if (!times->runs++) {
 		times->first_result = times->last_result;
+		times->first_cpu = times->last_cpu;
+	}
 }
 
 /* Not from getrusage, which would count whatever the process was before exec. */
@@ -72,9 +75,12 @@ void times_write(const struct times *times, const char *renderer, FILE *stream)
 	write_number(stream, "weights_ns", times->weights);
 	write_number(stream, "first_dispatch_ns", times->first_dispatch - start);
 	write_number(stream, "first_result_ns", times->first_result - start);
-	if (times->runs > 1)
+	if (times->runs > 1) {
 		write_number(stream, "later_run_ns",
 			     (times->last_result - times->first_result) / (times->runs - 1));
+		write_number(stream, "later_run_cpu_ns",
+			     (times->last_cpu - times->first_cpu) / (times->runs - 1));
+	}
 	write_number(stream, "peak_rss_bytes", status_bytes("VmHWM:"));
 	/* A driver's buffers are shared memory. */
 	write_number(stream, "private_resident_bytes",

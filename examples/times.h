@@ -13,6 +13,7 @@ struct times {
 	uint64_t start_cpu; /* CPU time until all is ready but the weights; 0 if not measured */
 	uint64_t before_main, weights;
 	uint64_t main, first_dispatch, first_result, last_result;
+	uint64_t first_cpu, last_cpu; /* readings of times_cpu, at those two results */
 	size_t runs;
 };
 

@@ -37,7 +37,7 @@ def measure_traces(bench: Bench) -> None:
 PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
          "g57": lambda bench: stacks.measure(bench, "mali-g57", "G57 "), "v3d": v3d.measure, "estimate": estimate.measure,
          "kernels": kernels.measure, "networks": networks.measure, "frameworks": frameworks.measure,
-         "decoding": decoding.measure}
+         "decoding": decoding.measure, "g610": stacks.measure_g610}
 
 
 def main() -> int:

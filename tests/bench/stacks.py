@@ -23,13 +23,19 @@ def middle(results: list[Any], key: str) -> float:
     return float(median(result[key] for result in results))
 
 
-def measure_memory(bench: Bench, gpu: str, label: str, minimal: str) -> None:
-    say(f"memory of the MobileNet example on {gpu}")
+def record_mobilenet(bench: Bench, gpu: str) -> list[str]:
+    """Leaves start.gr, and gives the program's command line."""
     write_noise("weights.bin", MOBILENET_WEIGHTS, 0.05)
     write_noise("image.bin", IMAGE)
     program = ["mobilenet", "--weights", "weights.bin", "image.bin", "probabilities.bin"]
     run("grrec-capture", "--gpu", gpu, "-m", bench.source / "tests/bench/mobilenet.yaml", "-o", "start.gro", "--", *program)
     run("grlink", "--strip", "-o", "start.gr", "start.gro")
+    return program
+
+
+def measure_memory(bench: Bench, gpu: str, label: str, minimal: str) -> None:
+    say(f"memory of the MobileNet example on {gpu}")
+    program = record_mobilenet(bench, gpu)
     Path("tape").write_bytes(run("bench-tape", "start.gr", "1"))
     ours = [run_json(minimal, "start.gr", "tape", "1") for _ in range(3)]
 
@@ -42,10 +48,14 @@ def measure_memory(bench: Bench, gpu: str, label: str, minimal: str) -> None:
 def compare_speed(bench: Bench, limit: int, label: str, name: str, program: list[str], ports: list[str]) -> None:
     say(f"the model against llvmpipe on {name}")
     software = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
-    llvmpipe = min(run_json(name, "--times", "-", *program, environment=software)["later_run_ns"] for _ in range(2))
-    model = min(run_json("replay", "--times", "-", f"{name}.gr", *ports)["later_run_ns"] for _ in range(2))
+    theirs = [run_json(name, "--times", "-", *program, environment=software) for _ in range(2)]
+    ours = [run_json("replay", "--times", "-", f"{name}.gr", *ports) for _ in range(2)]
+    model, llvmpipe, model_cpu, llvmpipe_cpu = (
+        min(times[key] for times in runs) for key in ("later_run_ns", "later_run_cpu_ns") for runs in (ours, theirs))
     bench.note(f"{label}{name}: a run on the model; on llvmpipe", f"{milliseconds(model)}; {milliseconds(llvmpipe)}")
     bench.at_most("  the model's time over llvmpipe's", model / llvmpipe, limit, "x")
+    # Other work on the machine disturbs this one less.
+    bench.note("  the same in CPU time, of all threads", f"{number(model_cpu / llvmpipe_cpu)}x")
 
 
 def measure_speed(bench: Bench, gpu: str, label: str) -> None:
@@ -65,6 +75,12 @@ def measure_speed(bench: Bench, gpu: str, label: str) -> None:
                   ["-i", "weights=weights.bin", "-i", "image=images.bin", "-O", "probabilities=out.bin"])
     compare_speed(bench, limit, label, "train", ["--weights", "weights.bin", "images.bin", "labels.bin", "new.bin", "out.bin"],
                   ["-i", "weights=weights.bin", "-i", "images=images.bin", "-i", "labels=labels.bin"])
+
+
+def measure_g610(bench: Bench) -> None:
+    """It has no nano driver, whose memory could be measured."""
+    record_mobilenet(bench, "mali-g610")
+    measure_speed(bench, "mali-g610", "G610 ")
 
 
 def measure(bench: Bench, gpu: str = GPU, label: str = "", minimal: str = "bench-minimal") -> None:
