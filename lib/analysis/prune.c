@@ -164,7 +164,8 @@ static void add_overwritten(struct byteset *live, const struct entry *entry,
 	ranges_free(&written);
 }
 
-void recording_drop_unread(struct recording *recording, footprint_array *footprints)
+static void drop_unread(struct recording *recording, footprint_array *footprints,
+			bool keeps_weights)
 {
 	size_t count = recording->entries.count;
 	struct entry_flow *flows = flows_find(recording, footprints);
@@ -172,6 +173,9 @@ void recording_drop_unread(struct recording *recording, footprint_array *footpri
 
 	for (size_t i = 0; i < count; i++)
 		ranges_add_all(&inherited, &flows[i].inherited);
+	ARRAY_FOR_EACH(port, recording->ports)
+		if (keeps_weights && port->role == GR_ROLE_WEIGHT)
+			ranges_add_port(&inherited, port);
 	ranges_merge(&inherited);
 	for (size_t i = 0; i < count; i++) {
 		struct byteset live = { 0 };
@@ -182,6 +186,11 @@ void recording_drop_unread(struct recording *recording, footprint_array *footpri
 	}
 	ranges_free(&inherited);
 	flows_free(flows, count);
+}
+
+void recording_drop_unread(struct recording *recording, footprint_array *footprints)
+{
+	drop_unread(recording, footprints, false);
 }
 
 /* Finds the bytes that entries other than `init` give more than one value. */
@@ -368,9 +377,9 @@ void recording_hoist(struct recording *recording, footprint_array *footprints)
 /* Two entries may have uploaded the same bytes, and `init` needs them once. */
 void recording_prune(struct recording *recording, footprint_array *footprints)
 {
-	recording_drop_unread(recording, footprints);
+	drop_unread(recording, footprints, true);
 	recording_hoist(recording, footprints);
-	recording_drop_unread(recording, footprints);
+	drop_unread(recording, footprints, true);
 }
 
 static void drop_fills_in(struct entry *entry, struct ranges *scratch)
