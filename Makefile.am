@@ -92,6 +92,7 @@ include tests/examples/demo/Makemodule.am
 include tests/frontends/models/Makemodule.am
 include tests/frontends/onnx/Makemodule.am
 include tests/frontends/tflite/Makemodule.am
+include tests/frontends/training/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/gpu/Makemodule.am
 include tests/gr/Makemodule.am

@@ -10,17 +10,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .frontends.function.record import record
+    from .frontends.onnx import Refusal
     from .library import Error
     from .network import Device, Network, Run, load
     from .ports import Port
 
-__all__ = ["Device", "Error", "Network", "Port", "Run", "load"]
+__all__ = ["Device", "Error", "Network", "Port", "Refusal", "Run", "load", "record"]
+MODULES = {
+    "Error": ".library",
+    "Port": ".ports",
+    "Refusal": ".frontends.onnx",
+    "record": ".frontends.function.record",
+}
 
 
 def __getattr__(name: str) -> object:
     """The binding is imported on first use, since the front ends start without NumPy."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"Error": ".library", "Port": ".ports"}.get(name, ".network")
+    module = MODULES.get(name, ".network")
     globals()[name] = getattr(import_module(module, __name__), name)
     return globals()[name]

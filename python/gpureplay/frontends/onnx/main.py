@@ -50,11 +50,14 @@ def work(options: Options, folder: Path, tools: Path, runner: Path) -> int:
     try:
         if not options.check:
             check_writable(options.output)
-        from .record import record
+        from .record import record, write_model
+        from .training.record import record_training
         from .workspace import Workspace
 
+        recording = record_training if options.trained else record
+        job = write_model if options.writes_model() else recording
         gpu = options.gpu or (DEFAULT_GPU if options.check else None)
-        record(options, Workspace(folder, tools, runner, gpu, environment))
+        job(options, Workspace(folder, tools, runner, gpu, environment))
     except Refusal as refusal:
         for line in refusal.args:
             say(line)

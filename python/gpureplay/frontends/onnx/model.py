@@ -148,8 +148,8 @@ def with_shapes(model: Model, shapes: list[Shape]) -> Model:
     return replace(model, inputs={value.name: describe_input(value) for value in inputs})
 
 
-def load(path: str, shape_sets: Sequence[list[Shape]]) -> list[Model]:
-    """Gives a model for each set of shapes."""
+def read(path: str) -> Model:
+    """As the file has it, and so with no inputs yet."""
     contents = read_file(path)
     is_tflite = tflite.is_tflite(contents)
     with memory_limit("reading it", len(contents)):
@@ -157,13 +157,16 @@ def load(path: str, shape_sets: Sequence[list[Shape]]) -> list[Model]:
             proto, data_files = tflite.convert(contents), set[Path]()
         else:
             proto, data_files = parse_onnx(contents, Path(path).parent)
-        copies = [copy.deepcopy(proto) for _ in shape_sets[1:]]
     if not proto.graph.output:
         raise Refusal("the model has no output")
     outputs = list(dict.fromkeys(value.name for value in proto.graph.output))
-    models = []
-    for own, shapes in zip([proto, *copies], shape_sets):
-        forget_shapes(own.graph)
-        model = Model(own, {}, outputs, own.ByteSize(), data_files, contents if is_tflite else None)
-        models.append(with_shapes(model, shapes))
-    return models
+    return Model(proto, {}, outputs, proto.ByteSize(), data_files, contents if is_tflite else None)
+
+
+def load(path: str, shape_sets: Sequence[list[Shape]]) -> list[Model]:
+    """Gives a model for each set of shapes."""
+    model = read(path)
+    forget_shapes(model.proto.graph)
+    with memory_limit("reading it", model.size):
+        copies = [replace(model, proto=copy.deepcopy(model.proto)) for _ in shape_sets[1:]]
+    return list(map(with_shapes, [model, *copies], shape_sets))

@@ -14,6 +14,8 @@ from .files import would_overwrite
 
 EXIT_USAGE = 2
 MOST_SHAPES = 32
+LOSS_KINDS = ("cross-entropy", "binary-cross-entropy", "mse")
+LARGEST_FLOAT32 = 3.4e38
 
 
 @dataclass
@@ -40,6 +42,14 @@ class StatePair:
     result: str
 
 
+@dataclass
+class Loss:
+    """--loss. The output's name is empty for the only one."""
+
+    output: str
+    kind: str
+
+
 class Options(argparse.Namespace):
     model: str
     output: str
@@ -60,6 +70,16 @@ class Options(argparse.Namespace):
     tune: bool
     fp16: bool
     bits: int | None
+    trained: list[str]
+    loss: Loss | None
+    optimizer: str | None
+    learning_rate: float | None
+    momentum: float | None
+    weight_decay: float | None
+    loaded: list[str]
+
+    def writes_model(self) -> bool:
+        return self.destination().endswith(".onnx") and bool(self.loaded)
 
     def destination(self) -> str:
         """--check writes no file, but lists the ports."""
@@ -117,6 +137,13 @@ def state_pair(text: str) -> StatePair:
     return StatePair(source, result)
 
 
+def loss(text: str) -> Loss:
+    output, _, kind = text.rpartition("=")
+    if kind not in LOSS_KINDS:
+        raise argparse.ArgumentTypeError(f"'{kind}' is none of {', '.join(LOSS_KINDS)}")
+    return Loss(output, kind)
+
+
 def real(text: str) -> float:
     """A number, or a fraction such as 1/255."""
     numerator, slash, denominator = text.partition("/")
@@ -134,6 +161,64 @@ def per_channel(text: str) -> list[float]:
     if len(values) not in (1, 3):
         raise argparse.ArgumentTypeError(f"give one number or three, not '{text}'")
     return values
+
+
+def add_training(parser: Parser) -> None:
+    add = parser.add_argument_group("Training").add_argument
+    add(
+        "--train",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        dest="trained",
+        help="add an entry that trains the weights whose names, or whose nodes' names, match",
+    )
+    add("--loss", metavar="[OUTPUT=]KIND", type=loss, help=", ".join(LOSS_KINDS))
+    add("--optimizer", choices=("sgd", "adam"), help="default sgd")
+    add("--learning-rate", metavar="R", type=real, help="default 0.01, or 0.001 for Adam")
+    add("--momentum", metavar="M", type=real, help="default 0.9; for Adam, its first beta")
+    add("--weight-decay", metavar="D", type=real, help="default 0; for Adam, it is AdamW's")
+    add(
+        "--load",
+        metavar="FILE",
+        action="append",
+        default=[],
+        dest="loaded",
+        help="take weights from this .npz file; with -o FILE.onnx, write the model that has them",
+    )
+
+
+def training_errors(options: Options) -> list[tuple[bool, str]]:
+    numbers = options.learning_rate, options.momentum, options.weight_decay
+    trains, destination = bool(options.trained), options.destination()
+    return [
+        (trains and not options.loss, "--train needs a --loss"),
+        (
+            not trains and any(x is not None for x in (options.loss, options.optimizer, *numbers)),
+            "a loss or an optimizer needs --train, to name the weights",
+        ),
+        (
+            not all(0 <= (x or 0) < LARGEST_FLOAT32 for x in numbers),
+            "--learning-rate, --momentum and --weight-decay can't be negative, or beyond float32",
+        ),
+        ((options.momentum or 0) >= 1, "--momentum must be less than 1"),
+        (
+            trains and any([options.states, options.weights, options.fp16, options.bits]),
+            "--train can't go with --state, --weight, --fp16 or --bits",
+        ),
+        (
+            trains and len(options.shape_sets()) > 2,
+            "--train takes up to two shapes: the step's, and then the inference's",
+        ),
+        (
+            trains and destination.endswith((".gro", ".onnx")),
+            "--train makes two entries; write a container",
+        ),
+        (
+            any(would_overwrite(destination, path) for path in options.loaded),
+            "the output would overwrite the weights",
+        ),
+    ]
 
 
 def make_parser(version: str) -> Parser:
@@ -222,6 +307,7 @@ def make_parser(version: str) -> Parser:
     add("--mean", metavar="M[,M,M]", type=per_channel, help="default 0")
     add("--std", metavar="D[,D,D]", type=per_channel, help="default 1")
     add("--bgr", action="store_true", help="the model takes blue first")
+    add_training(parser)
     return parser
 
 
@@ -264,7 +350,9 @@ def parse(version: str, arguments: list[str]) -> Options:
             "standard input can be read only once",
         ),
         (0 in [options.scale, *(options.std or [])], "--scale and --std can't be 0"),
+        *training_errors(options),
     ):
         if is_wrong:
             parser.error(message)
+    options.finds_cache &= not options.trained
     return options

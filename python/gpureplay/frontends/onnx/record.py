@@ -1,6 +1,6 @@
 """The steps from a model's file to a checked container."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from .network import Entry, Network, Port
 from .options import Options
 from .reference import ReferenceFailure
 from .rounding import round_weights
+from .training.stored import load_weights
 from .trials import Trial, make_trials
 from .tuning import improve
 from .values import Array, Variable
@@ -53,7 +54,9 @@ def compile_entries(
     improve(plans, scheduling, work, searches)
     for plan in plans:
         carry_state(plan)
-        plan.shared = list(constants.values()) if len(nets) > 1 else []
+        # A capture leaves out a buffer that no job uses, and the objects would then disagree.
+        reads_any = any(x.contents is not None for kernel in plan.kernels for x in kernel.buffers)
+        plan.shared = list(constants.values()) if len(nets) > 1 and reads_any else []
     return plans
 
 
@@ -75,7 +78,7 @@ def test_vector(nets: list[Network], trials: list[list[Trial]], work: Workspace)
     return work.write_inputs(inputs) if inputs else str(VECTOR_SEED)
 
 
-def list_ports(nets: list[Network]) -> None:
+def list_ports(nets: Sequence[Entry]) -> None:
     for port in {port.name: port for net in nets for port in net.ports}.values():
         role = "state" if port.is_state else port.role
         print(f"{role:6} {port.name} {port.value.dtype}{list(port.value.shape)}", flush=True)
@@ -90,11 +93,29 @@ def naming_model(options: Options) -> Iterator[None]:
         raise Refusal(*(f"{name}: {line}" for line in refusal.args)) from refusal
 
 
+def take_weights(loaded: model.Model, options: Options) -> None:
+    if any(would_overwrite(options.destination(), str(x)) for x in loaded.data_files):
+        raise Refusal("the output would overwrite its external data")
+    if loaded.tflite and (options.loaded or options.trained):
+        raise Refusal("--train and --load need an ONNX model")
+    load_weights(loaded.proto.graph, options.loaded)
+
+
 def load_models(options: Options) -> list[model.Model]:
     models = model.load(options.model, list(options.shape_sets().values()))
-    if any(would_overwrite(options.destination(), str(x)) for x in models[0].data_files):
-        raise Refusal("the output would overwrite its external data")
+    for loaded in models:
+        take_weights(loaded, options)
     return models
+
+
+def write_model(options: Options, work: Workspace) -> None:
+    """Its open dimensions stay open."""
+    with naming_model(options):
+        loaded = model.read(options.model)
+        take_weights(loaded, options)
+    result = work.folder / "model.onnx"
+    result.write_bytes(loaded.proto.SerializeToString())
+    deliver(result, options.output)
 
 
 def record(options: Options, work: Workspace) -> None:

@@ -69,6 +69,7 @@ class Workspace:
             [self.tools / tool, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output or sys.stderr,
+            stderr=sys.stderr,
             env=environment,
         ) as process:
             try:

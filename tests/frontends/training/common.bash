@@ -1,0 +1,12 @@
+# What the tests of training and of gpureplay.record() share.
+# shellcheck shell=bash
+# shellcheck source=tests/frontends/onnx/common.bash
+. "${top_srcdir:?}/tests/frontends/onnx/common.bash"
+
+use_binding
+# tinygrad's cache would outlive the test.
+export PYTHONPATH=$here:$PYTHONPATH CACHELEVEL=0 DEV=CPU
+
+run_python() { # file, arguments
+	"$python" "$top_srcdir/tests/frontends/training/$1" "${@:2}"
+}
