@@ -33,7 +33,8 @@ static bool read_value(void *context, const struct port *port, struct tensor_fil
 		return false;
 	ARRAY_PUSH(reader->vector->values,
 		   (struct vector_value){ (uint64_t)(port - reader->recording->ports.items),
-					  port->role == GR_ROLE_OUTPUT, data.count, data.items });
+					  port->role == GR_ROLE_OUTPUT, data.count,
+					  .bytes = data.items });
 	return true;
 }
 
@@ -86,7 +87,7 @@ bool vectors_add(const struct link_options *options, const char *name, struct re
 
 		ok = read_vector(options->vectors.items[i], recording, vector, options->listener,
 				 diag) &&
-		     vector_complete(&player.runner, recording, vector, diag) &&
+		     vector_store_outputs(&player.runner, recording, vector, diag) &&
 		     (expects_something(vector) ||
 		      diag_fail_in(diag, name, 0,
 				   "it has no output port, so a test vector would check nothing"));

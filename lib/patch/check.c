@@ -32,7 +32,7 @@ static bool check_vector(struct patch *patch, struct player *player, struct vect
 			    xasprintf("those of %s", patch->retargeting.from->name),
 			    xasprintf("those of %s", patch->retargeting.to->name) });
 	drop_expected(vector);
-	return vector_complete(&player->runner, patch->recording, vector, diag);
+	return vector_store_outputs(&player->runner, patch->recording, vector, diag);
 }
 
 bool check_vectors(struct patch *patch, double tolerance, struct diag *diag)

@@ -122,7 +122,10 @@ static bool check_vector(const struct recording *recording, const struct vector 
 {
 	ARRAY_FOR_EACH(value, vector->values)
 		if (value->port >= recording->ports.count ||
-		    value->size != port_size(&recording->ports.items[value->port]))
+		    value->size != port_size(&recording->ports.items[value->port]) ||
+		    (value->is_rounded &&
+		     (!value->expected ||
+		      recording->ports.items[value->port].type != GR_TYPE_FLOAT32)))
 			return diag_fail(diag, "a value does not fit its port") ||
 			       diag_at(diag, "test vector %td", vector - recording->vectors.items);
 	return true;

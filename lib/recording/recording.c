@@ -238,14 +238,25 @@ bool recording_has_init(const struct recording *recording)
 	return recording->entries.count && entry_is_init(recording->entries.items);
 }
 
-uint32_t recording_oldest_reader(const struct recording *recording)
+bool recording_has_conditions(const struct recording *recording)
 {
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->domain.is_limited)
-			return GR_CONDITIONS_VERSION;
+			return true;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		if (entry->needs.count || entry->spoils.count)
-			return GR_CONDITIONS_VERSION;
+			return true;
+	return false;
+}
+
+uint32_t recording_oldest_reader(const struct recording *recording)
+{
+	ARRAY_FOR_EACH(vector, recording->vectors)
+		ARRAY_FOR_EACH(value, vector->values)
+			if (value->is_rounded)
+				return 4;
+	if (recording_has_conditions(recording))
+		return GR_CONDITIONS_VERSION;
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->type == GR_TYPE_BOOL)
 			return 2;
@@ -259,7 +270,7 @@ uint32_t recording_version(const struct recording *recording)
 	ARRAY_FOR_EACH(port, recording->ports)
 		if (port->directness)
 			return 4;
-	if (recording->scratch.count || recording->most_cores)
+	if (oldest_reader == 4 || recording->scratch.count || recording->most_cores)
 		return 4;
 	ARRAY_FOR_EACH(entry, recording->entries)
 		ARRAY_FOR_EACH(action, entry->actions)

@@ -124,6 +124,9 @@ struct vector_value {
 	bool expected; /* an output; else an input */
 	size_t size;
 	uint8_t *bytes;
+	/* The floats of a large output may be rounded. The exact ones then have this CRC-32. */
+	bool is_rounded;
+	uint32_t checksum;
 };
 
 /* Inputs, and the outputs that running every entry in order must give. */
@@ -197,6 +200,8 @@ const struct action *recording_action_at(const struct recording *recording, uint
 bool *recording_ports_moved(const struct recording *recording, const bool *chosen,
 			    enum gr_opcode opcode);
 bool recording_has_init(const struct recording *recording);
+/* Whether a port has a domain, or an entry needs or spoils another. */
+bool recording_has_conditions(const struct recording *recording);
 /* The oldest version of the format that can replay the recording, and that has all of it. */
 uint32_t recording_oldest_reader(const struct recording *recording);
 uint32_t recording_version(const struct recording *recording);

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "recording/domain.h"
 #include "recording/element.h"
+#include "replay/rounded.h"
 
 /* Small enough that a deep network's sums stay finite. gr-format(5) fixes these. */
 #define INPUT_SCALE 1.0
@@ -215,11 +216,25 @@ bool vector_complete(const struct vector_runner *runner, const struct recording 
 		if ((port->role == GR_ROLE_OUTPUT || (port->role == GR_ROLE_STATE && with_state)) &&
 		    !find_value(vector, i, true))
 			ARRAY_PUSH(vector->values,
-				   (struct vector_value){ i, true, port_size(port),
-							  xmemdup(buffers[i], port_size(port)) });
+				   (struct vector_value){
+					   i, true, port_size(port),
+					   .bytes = xmemdup(buffers[i], port_size(port)) });
 	}
 	free_buffers(recording, buffers);
 	return ok;
+}
+
+bool vector_store_outputs(const struct vector_runner *runner, const struct recording *recording,
+			  struct vector *vector, struct diag *diag)
+{
+	size_t given = vector->values.count;
+
+	if (!vector_complete(runner, recording, vector, diag))
+		return false;
+	for (size_t i = given; i < vector->values.count; i++)
+		round_if_smaller(&recording->ports.items[vector->values.items[i].port],
+				 &vector->values.items[i]);
+	return true;
 }
 
 bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,
@@ -242,6 +257,13 @@ bool port_compare(const struct port *port, const uint8_t *expected, const uint8_
 	return false;
 }
 
+static bool value_compare(const struct port *port, const struct vector_value *expected,
+			  const uint8_t *actual, double tolerance, struct diag *diag)
+{
+	return expected->is_rounded ? rounded_compare(port, expected, actual, tolerance, diag)
+				    : port_compare(port, expected->bytes, actual, tolerance, diag);
+}
+
 bool vector_check(const struct vector_runner *runner, const struct recording *recording,
 		  const struct vector *vector, double tolerance, struct diag *diag)
 {
@@ -250,8 +272,8 @@ bool vector_check(const struct vector_runner *runner, const struct recording *re
 
 	ARRAY_FOR_EACH(value, vector->values)
 		if (ok && value->expected &&
-		    !port_compare(&recording->ports.items[value->port], value->bytes,
-				  buffers[value->port], tolerance, diag))
+		    !value_compare(&recording->ports.items[value->port], value,
+				   buffers[value->port], tolerance, diag))
 			ok = diag_at(diag, "test vector %td", vector - recording->vectors.items) ||
 			     diag_in_file(diag, runner->name);
 	free_buffers(recording, buffers);

@@ -20,6 +20,9 @@ bool vectors_check_values(const struct recording *recording, struct diag *diag);
 /* Runs a vector's inputs, and adds the outputs that it does not already expect. */
 bool vector_complete(const struct vector_runner *runner, const struct recording *recording,
 		     struct vector *vector, struct diag *diag);
+/* Does so for a file, in which a large output may be rounded. */
+bool vector_store_outputs(const struct vector_runner *runner, const struct recording *recording,
+			  struct vector *vector, struct diag *diag);
 
 /* As elements_find_difference() does. With a tolerance, plain bytes are taken for floats. */
 bool port_compare(const struct port *port, const uint8_t *expected, const uint8_t *actual,

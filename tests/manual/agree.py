@@ -8,6 +8,7 @@ import math
 import re
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -158,7 +159,8 @@ def check_vectors(recording: Recording, path: Path) -> None:
             command += ["-i", f"{port.name}={port.name}.in"]
         for index, data in vector.expected.items():
             output = ["-O", f"{recording.ports[index].name}=-"]
-            if subprocess.run(command + output, check=True, stdout=subprocess.PIPE).stdout != data:
+            actual = subprocess.run(command + output, check=True, stdout=subprocess.PIPE).stdout
+            if zlib.crc32(actual) != vector.checksums[index] if index in vector.checksums else actual != data:
                 sys.exit(f"the inputs of the vector with seed {vector.seed} give another output")
 
 

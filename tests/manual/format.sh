@@ -55,6 +55,9 @@ grlink -O0 --vector 3 --vector given -o rare.gr rare.xml
 sed '/name="half"/s|/>|><domain low="0.25"/></port>|
 	/name="count"/s|/>|><domain low="-9" high="5"/></port>|
 	/<image/a <domain high="-7.5" nan="true"/>' rare.xml | grlink -O0 --vector 3 -o limited.gr -
+sed '/name="all"/s/uint8" shape="128" address="0x10000"/float32" shape="16384" address="0x40000"/
+	/<delay/i <map address="0x40000" size="0x10000" access="rw"/>' rare.xml |
+	grlink -O0 --vector 3 -o rounded.gr -
 grpatch --to mali-g52 -o rare.gro rare.xml
 
 # A tarball has the generated headers among its sources.

@@ -184,6 +184,8 @@ class Vector:
     seed: int
     given: dict[int, bytes]
     expected: dict[int, bytes]
+    # Of the exact bytes of the outputs that are rounded.
+    checksums: dict[int, int]
 
 
 def read_sections(file: bytes) -> dict[str, bytes]:
@@ -223,7 +225,7 @@ class Recording:
         self.sections = read_sections(file)
         (magic, self.version, oldest_reader, checksum, kind, flags, family, self.product, self.cores,
          port_count, entry_count) = struct.unpack("<4s10I", self.sections[".gr.header"])
-        require(magic == b"!GRP" and oldest_reader <= 3, "version 3 can read the file")
+        require(magic == b"!GRP" and oldest_reader <= 4, "version 4 can read the file")
         blanked = file[:CHECKSUM_OFFSET] + bytes(4) + file[CHECKSUM_OFFSET + 4:]
         require(zlib.crc32(blanked) == checksum, "the checksum covers the whole file")
         self.kind, self.flags, self.family = KINDS[kind], Flags(flags), FAMILIES[family]
@@ -241,9 +243,10 @@ class Recording:
         self.spoils: list[list[int]] = []
         self.entries = dict(self.read_entries(entry_count))
         needs_3 = any(port.domain for port in self.ports) or any(self.needs + self.spoils)
-        require(oldest_reader == (3 if needs_3 else 1 + any(port.type == "bool" for port in self.ports)),
-                "a file names the oldest reader that will do")
         self.vectors = list(self.read_vectors())
+        needs_4 = any(vector.checksums for vector in self.vectors)
+        require(oldest_reader == (4 if needs_4 else 3 if needs_3 else 1 + any(port.type == "bool" for port in self.ports)),
+                "a file names the oldest reader that will do")
         self.source = self.read_origins()
         self.read_uploads()
         self.read_images()
@@ -291,10 +294,15 @@ class Recording:
     def read_vectors(self) -> Iterator[Vector]:
         stream = self.section("vectors")
         for seed, count in stream.rows(2):
-            vector = Vector(seed, {}, {})
+            vector = Vector(seed, {}, {}, {})
             for _ in range(count):
-                port, is_expected, size = stream.numbers(3)
-                (vector.expected if is_expected else vector.given)[port] = stream.take(size)
+                port, kind, size = stream.numbers(3)
+                if kind == 2:
+                    vector.checksums[port], length = stream.numbers(2)
+                    vector.expected[port] = zlib.decompress(stream.take(length))
+                    require(len(vector.expected[port]) == size, "a rounded output has its size")
+                else:
+                    (vector.expected if kind else vector.given)[port] = stream.take(size)
             yield vector
 
     def read_origins(self) -> str:

@@ -159,7 +159,7 @@ static void write_entry_list(const struct report *report, const struct entry *en
 
 static void write_conditions(const struct report *report)
 {
-	if (recording_oldest_reader(report->recording) < GR_CONDITIONS_VERSION)
+	if (!recording_has_conditions(report->recording))
 		return;
 	fputs("<h2>Conditions</h2>\n<ul>\n", report->stream);
 	ARRAY_FOR_EACH(port, report->recording->ports) {

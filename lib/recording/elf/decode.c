@@ -349,18 +349,38 @@ static void decode_labels(struct decoder *decoder)
 	}
 }
 
+static void decode_rounded(struct cursor *cursor, struct vector_value *value)
+{
+	byte_array room = { 0 };
+
+	value->checksum = (uint32_t)take_up_to(cursor, UINT32_MAX);
+	uint64_t packed_size = take_up_to(cursor, UINT32_MAX);
+	const uint8_t *packed = take_bytes(cursor, packed_size);
+
+	if (!packed || !unpack(packed, packed_size, GR_PACKING_ZLIB, value->size, &room))
+		cursor->bad = true;
+	value->bytes = room.items;
+	value->size = room.count;
+}
+
 static void decode_vector(struct cursor *cursor, struct vector *vector)
 {
 	vector->seed = take_number(cursor);
 	for (uint64_t count = take_up_to(cursor, 2 * GR_MAX_PORTS); count && !cursor->bad;
 	     count--) {
 		struct vector_value value = { .port = take_number(cursor) };
+		uint64_t kind = take_up_to(cursor, VECTOR_ROUNDED_OUTPUT);
 
-		value.expected = take_up_to(cursor, 1);
+		value.expected = kind != VECTOR_INPUT;
+		value.is_rounded = kind == VECTOR_ROUNDED_OUTPUT;
 		value.size = take_number(cursor);
-		const uint8_t *bytes = take_bytes(cursor, value.size);
+		if (value.is_rounded) {
+			decode_rounded(cursor, &value);
+		} else {
+			const uint8_t *bytes = take_bytes(cursor, value.size);
 
-		value.bytes = xmemdup(bytes, bytes ? value.size : 0);
+			value.bytes = xmemdup(bytes, bytes ? value.size : 0);
+		}
 		ARRAY_PUSH(vector->values, value);
 	}
 }

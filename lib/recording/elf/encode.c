@@ -256,14 +256,29 @@ static void encode_labels(const struct recording *recording, byte_array *out)
 	}
 }
 
+static void encode_value(const struct vector_value *value, byte_array *out)
+{
+	byte_array packed = { 0 };
+
+	if (!value->is_rounded) {
+		PUT_NUMBERS(out, value->port, value->expected ? VECTOR_OUTPUT : VECTOR_INPUT,
+			    value->size);
+		bytes_append(out, value->bytes, value->size);
+		return;
+	}
+	pack_append(&packed, value->bytes, value->size, GR_PACKING_ZLIB);
+	PUT_NUMBERS(out, value->port, VECTOR_ROUNDED_OUTPUT, value->size, value->checksum,
+		    packed.count);
+	bytes_append(out, packed.items, packed.count);
+	ARRAY_FREE(packed);
+}
+
 static void encode_vectors(const struct recording *recording, byte_array *out)
 {
 	ARRAY_FOR_EACH(vector, recording->vectors) {
 		PUT_NUMBERS(out, vector->seed, vector->values.count);
-		ARRAY_FOR_EACH(value, vector->values) {
-			PUT_NUMBERS(out, value->port, value->expected, value->size);
-			bytes_append(out, value->bytes, value->size);
-		}
+		ARRAY_FOR_EACH(value, vector->values)
+			encode_value(value, out);
 	}
 }
 

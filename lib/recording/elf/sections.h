@@ -94,6 +94,13 @@ void sections_decode_part(const struct section_view views[SECTION_COUNT], bool o
 bool elf_find_sections(const byte_array *bytes, struct section_view views[SECTION_COUNT],
 		       struct diag *diag);
 
+/* What a value of .gr.vectors is. */
+enum vector_value_kind {
+	VECTOR_INPUT,
+	VECTOR_OUTPUT,
+	VECTOR_ROUNDED_OUTPUT
+};
+
 /* Both advance the progress by the bytes that they take. The first always compresses. */
 void pack_append(byte_array *out, const uint8_t *bytes, size_t size, enum gr_packing packing);
 /* NULL unless they give exactly `size` bytes. Those may be in `room`, which the caller frees. */

@@ -14,7 +14,7 @@ enum {
 };
 
 struct totals {
-	uint64_t actions, extents, inflated_size;
+	uint64_t actions, extents, inflated_size, vectors;
 	bool too_dense;
 };
 
@@ -58,25 +58,30 @@ static uint64_t count_numbers(const struct section_view *view)
 	return count;
 }
 
-static uint64_t count_vectors(const struct section_view *view)
+static void add_vectors(const struct section_view *view, struct totals *totals)
 {
 	struct cursor cursor = { .view = view };
-	uint64_t count = 0;
 
-	for (; has_more(&cursor) && count <= LIMIT_VECTORS; count++) {
+	for (; has_more(&cursor) && totals->vectors <= LIMIT_VECTORS; totals->vectors++) {
 		take_number(&cursor); /* its seed */
 		for (uint64_t values = take_number(&cursor); values && !cursor.bad; values--) {
 			take_number(&cursor); /* a port */
-			take_number(&cursor); /* whether it is an output */
+			if (take_number(&cursor) == VECTOR_ROUNDED_OUTPUT) {
+				uint64_t size = take_number(&cursor);
+
+				totals->inflated_size += MIN(size, LIMIT_INFLATED_SIZE + 1);
+				take_number(&cursor); /* its checksum */
+			}
 			take_bytes(&cursor, take_number(&cursor));
 		}
 	}
-	return count;
 }
 
 bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag *diag)
 {
 	struct totals totals = add_actions(views);
+
+	add_vectors(&views[SECTION_VECTORS], &totals);
 	/* To libgr, a file past one of its own limits is malformed. */
 	const struct diag_rule *malformed = status_rule(GR_E_MALFORMED);
 	const struct {
@@ -100,8 +105,7 @@ bool sections_survey(const struct section_view views[SECTION_COUNT], struct diag
 		{ SECTION_RELOCATIONS,
 		  count_numbers(&views[SECTION_RELOCATIONS]) / NUMBERS_PER_RELOCATION,
 		  LIMIT_RELOCATIONS, "relocations", &rule_too_large },
-		{ SECTION_VECTORS, count_vectors(&views[SECTION_VECTORS]), LIMIT_VECTORS,
-		  "test vectors", &rule_too_large },
+		{ SECTION_VECTORS, totals.vectors, LIMIT_VECTORS, "test vectors", &rule_too_large },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)

@@ -249,6 +249,8 @@ static struct vector read_vector(struct xml_reader *reader, xmlNode *node)
 		byte_array bytes = { 0 };
 
 		value.port = xml_get_operand(reader, child, opcodes[GR_OP_COPY_IN].operands);
+		value.is_rounded = xmlHasProp(child, BAD_CAST "checksum");
+		value.checksum = (uint32_t)xml_get_optional(reader, child, "checksum", 0);
 		FOR_EACH_CHILD(part, reader, child)
 			xml_get_hex(reader, part, &bytes);
 		value.bytes = bytes.items;

@@ -234,6 +234,8 @@ static void write_vector(const struct writer *writer, const struct vector *vecto
 	ARRAY_FOR_EACH(value, vector->values) {
 		begin(writer, value->expected ? "expect" : "give");
 		put_text(writer, "port", writer->recording->ports.items[value->port].name);
+		if (value->is_rounded)
+			put_hex(writer, "checksum", value->checksum);
 		write_bytes(writer, NULL, value->bytes, value->size);
 		end(writer);
 	}
