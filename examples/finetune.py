@@ -5,7 +5,7 @@ import argparse
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -93,7 +93,7 @@ def accuracy(network: gpureplay.Network, port: str, images: Any) -> str:
     return f"{right / len(images):.1%} of {len(images)} held-out images"
 
 
-def train(network: gpureplay.Network, port: str, images: Any, epochs: int) -> dict[str, Any]:
+def train(network: gpureplay.Network, port: str, images: Any, epochs: int) -> Mapping[str, Any]:
     """Gives the last step's results, which include the weights."""
     for epoch in range(1, epochs + 1):
         losses = []

@@ -1,7 +1,7 @@
 /*
  * Inflating is several times slower than reading a file from the page cache, except for long runs.
- * So a small file is compressed whole, a large one only in its runs, and what each inference
- * uploads not at all.
+ * So a small file is compressed whole, a large one only in its runs and its shaders, which are a
+ * small part of it and shrink severalfold, and what each inference uploads not at all.
  */
 #include <libdeflate.h>
 
@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "link/passes/pass.h"
 #include "recording/elf/sections.h"
+#include "recording/regions.h"
 
 /* Trained weights shrink by about 7%, which is not worth inflating them at every start. */
 enum {
@@ -26,7 +27,8 @@ enum {
 /* Bytes of uploads. */
 struct tally {
 	uint64_t done, total, searched;
-	unsigned percent; /* What is compressed must shrink to less than this. */
+	unsigned percent;    /* What is compressed must shrink to less than this. */
+	region_array mapped; /* sorted and disjoint */
 };
 
 static size_t packed_size(const uint8_t *bytes, size_t size)
@@ -113,6 +115,15 @@ static bool is_worthwhile(const struct tally *tally, const uint8_t *bytes, size_
 	return compresses(bytes + size - SAMPLE_SIZE, SAMPLE_SIZE, tally->percent);
 }
 
+static bool is_code(const struct tally *tally, uint64_t address, uint64_t size)
+{
+	const struct region *first = regions_find(&tally->mapped, address);
+	const struct region *last = regions_find(&tally->mapped, address + size - 1);
+
+	return first && last && first->access & last->access & GR_ACCESS_EXECUTE &&
+	       !((first->access | last->access) & GR_ACCESS_WRITE);
+}
+
 static void choose(struct rewrite *rewrite, struct action *upload, void *context)
 {
 	struct tally *tally = context;
@@ -121,7 +132,9 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 	ARRAY_FOR_EACH(extent, upload->extents) {
 		for (uint64_t at = 0; at < extent->size; at += BLOCK_SIZE) {
 			uint64_t size = MIN(extent->size - at, BLOCK_SIZE);
-			bool is_packed = is_worthwhile(tally, extent->bytes + at, size);
+			bool is_packed =
+				(tally->percent && is_code(tally, extent->address + at, size)) ||
+				is_worthwhile(tally, extent->bytes + at, size);
 
 			upload_take(is_packed ? &packed : &plain, upload, extent,
 				    (struct range){ extent->address + at,
@@ -147,8 +160,10 @@ static void choose(struct rewrite *rewrite, struct action *upload, void *context
 void pass_best_zlib(const struct pass_context *context)
 {
 	const struct recording *recording = context->recording;
-	struct tally tally = { .total = recording_upload_size(recording) };
+	struct tally tally = { .total = recording_upload_size(recording),
+			       .mapped = regions_ever_mapped(recording) };
 
+	regions_unite(&tally.mapped);
 	tally.percent = context->smallest || is_small_when_packed(recording) ? WORTHWHILE_PERCENT
 									     : RUNS_PERCENT;
 	ARRAY_FOR_EACH(entry, recording->entries) {
@@ -157,4 +172,5 @@ void pass_best_zlib(const struct pass_context *context)
 			tally.percent = 0;
 		rewrite_uploads(entry, choose, &tally);
 	}
+	ARRAY_FREE(tally.mapped);
 }
