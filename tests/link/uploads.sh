@@ -77,3 +77,16 @@ expect_failure 1 "two.xml: port 'table': .*values differ" grlink -o out.gr one.x
 sed 's/"relocatable"/"fixed-address"/' "$good" >two.xml
 expect_failure 1 'two.xml: .*fixed-address' grlink -o out.gr one.xml two.xml
 expect_absent out.gr
+
+# In a large file, shaders are compressed and weights that shrink only as far are not.
+nibbles=$(awk 'BEGIN { srand(1); for (i = 0; i < 393216; i++) printf "%02x", int(rand() * 16) }')
+size_with() { # access
+	cat <<-END | grlink --disable drop-bytes -o - - | wc -c
+		<recording kind="object" gpu="mali-g52"><entry name="init">
+		  <map address="0x100000" size="0x60000" access="$1"/>
+		  <upload><bytes address="0x100000">$nibbles</bytes></upload>
+		</entry></recording>
+	END
+}
+[ "$(size_with rx)" -lt 262144 ] || fail "shaders are not compressed"
+[ "$(size_with r)" -gt 393216 ] || fail "weights are compressed"

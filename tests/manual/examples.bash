@@ -2,7 +2,7 @@
 # shellcheck shell=bash source=tests/support/tools.bash
 . "${top_srcdir:?}/tests/support/tools.bash"
 
-need_command openssl pkg-config
+need_command clang openssl pkg-config
 need_mesa
 need_front_end
 export MESA_SHADER_CACHE_DIR=$scratch/cache GR_BUILD=$top_builddir
@@ -27,7 +27,7 @@ stage() { # the part of stage.py
 run_block() { # file, kind...
 	case $2 in
 	sh | pc) bash -euxo pipefail "$1" </dev/null ;;
-	python) PYTHONPATH=$top_srcdir/python "$python" "$1" ;;
+	python) env -u CC CACHELEVEL=0 PYTHONPATH="$top_srcdir/python" "$python" "$1" ;;
 	save) mkdir -p "$(dirname "$3")" && cp "$1" "$3" ;;
 	fragment)
 		grlink --emit object -o net.o net.gro
