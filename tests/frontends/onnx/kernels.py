@@ -83,6 +83,15 @@ def check_exact_sums(gpu):
         check_graph(gpu, text, {"w": weights}, {"x": x}, 0)
 
 
+def check_long_search(gpu):
+    """Threads share the search for a language model's next token, and a tie goes to the first."""
+    x = normal(2, 4096)
+    x[0, [70, 3000]] = 9
+    text = "(float[2, 4096] x) => (int64[] y) { y = ArgMax<axis = 1>(x) }"
+    check_graph(gpu, text, {}, {"x": x}, 0)
+    assert " groups of 1x1x1" not in subprocess.check_output(["grdump", "--jobs", "x.gr"], text=True)
+
+
 def check_recurrence(gpu):
     """Several threads share a small layer's unit, and a thread has several of a large one's."""
     for size in 24, 261:
@@ -129,6 +138,7 @@ def main(gpu):
         assert (layer["jobs"], layer["spills"]) == (jobs, False), f"{name}: {layer}"
     check_layouts(gpu)
     check_exact_sums(gpu)
+    check_long_search(gpu)
     check_recurrence(gpu)
     check_halves(gpu)
     if gpu.startswith("mali"):

@@ -57,7 +57,9 @@ class Checker:
         return None
 
     def note_errors(self, expected: dict[str, Array], actual: dict[str, Array]) -> None:
-        for port in self.network.ports_of("output"):
+        """A decoder has dozens of states, whose errors show in its other outputs."""
+        ports = self.network.ports_of("output")
+        for port in [x for x in ports if x.tensor and not x.is_state] or ports:
             if port.tensor and expected[port.tensor].shape == actual[port.tensor].shape:
                 error = self.accuracy.error(port.value, expected[port.tensor], actual[port.tensor])
                 self.errors[port.name] = max(error, self.errors.get(port.name, error))

@@ -6,7 +6,7 @@ import numpy as np
 from tinygrad import Tensor, dtypes
 
 from ..values import Array
-from .tensors import tensor
+from .tensors import collapsed, tensor
 
 BLOCK = 32  # rows that share a scale
 WORD_BITS = 32
@@ -40,13 +40,8 @@ class Packed:
         shifts = Tensor.arange(0, WORD_BITS, self.bits).cast(dtypes.uint32)
         fields = tensor(self.words()).unsqueeze(2) >> shifts & (1 << self.bits) - 1
         codes = fields.reshape(len(self.scales), rows // len(self.scales), -1)[..., :columns]
-        zeros, scales = (tensor(collapsed(x)[:, None]).float() for x in (self.zeros, self.scales))
+        zeros, scales = (collapsed(x[:, None]).float() for x in (self.zeros, self.scales))
         return ((codes.float() - zeros) * scales).reshape(rows, columns)
-
-
-def collapsed(values: Array) -> Array:
-    """A number that is the same everywhere costs no load."""
-    return values[:1, :1] if (values == values.flat[0]).all() else values
 
 
 def rounded(matrix: Array, bits: int) -> Packed | None:

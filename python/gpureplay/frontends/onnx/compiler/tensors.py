@@ -76,6 +76,12 @@ def tensor(value: Tensor | Array) -> Tensor:
     return Tensor(stored, device=DEVICE).cast(dtype)
 
 
+def collapsed(value: Tensor | Array) -> Tensor:
+    """A constant that is the same everywhere costs no load."""
+    is_uniform = isinstance(value, np.ndarray) and (value == value.flat[0]).all()
+    return tensor(value.reshape(-1)[:1].reshape((1,) * value.ndim) if is_uniform else value)
+
+
 def permuted(value: Tensor | Array, order: Sequence[int]) -> Tensor:
     """A constant is rearranged now, and not on every run."""
     return value.permute(order) if isinstance(value, Tensor) else tensor(value.transpose(order))

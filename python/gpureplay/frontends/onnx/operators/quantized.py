@@ -10,7 +10,7 @@ from tinygrad import Tensor, dtypes
 from tinygrad.dtype import DType
 
 from ..compiler.packing import Packed
-from ..compiler.tensors import as_computed, divide, filled, round_even, sizes, tensor
+from ..compiler.tensors import as_computed, collapsed, divide, filled, round_even, sizes, tensor
 from ..values import Array, Sizes, Unsupported
 from .movement import along_axis, repeat_each
 from .recurrent import lstm
@@ -21,16 +21,9 @@ from .windows import average_pool, conv, filters_last
 EXACT_IN_FLOATS = 1 << 24
 
 
-def collapsed(values: Tensor | Array) -> Tensor | Array:
-    """A parameter that is the same for every channel costs no load."""
-    if isinstance(values, np.ndarray) and (values == values.flat[0]).all():
-        return values.ravel()[:1].reshape(())
-    return values
-
-
 def spread_over(values: Tensor | Array, x: Tensor, axis: int, block_size: int = 0) -> Tensor:
     """A scale or zero point for the whole tensor, for each position on an axis, or for blocks."""
-    result = tensor(collapsed(values))
+    result = collapsed(values)
     if result.numel() == 1:
         return result.reshape(())
     if block_size:

@@ -19,6 +19,7 @@ from .registry import Kind, borrow, operator
 
 borrow(Kind.REDUCTION, "GlobalAveragePool")
 
+SHORTEST_SHARED_SEARCH = 256  # elements
 # From so many rows and columns on, it pays to rearrange a product's second operand.
 ROWS_WORTH_A_COPY = 48
 # The same for its first operand, if that has so many rows.
@@ -87,7 +88,10 @@ def position_of(x: Tensor, extreme: Tensor, axis: int, keepdims: int, is_last: i
 def arg_max(x: Tensor, axis: int = 0, keepdims: int = 1, select_last_index: int = 0) -> Tensor:
     # Both passes must see the same bits, and two kernels may round one formula differently.
     x = x.contiguous()
-    return position_of(x, x.max(axis, keepdim=True), axis, keepdims, select_last_index)
+    top = x.max(axis, keepdim=True)
+    # Threads can share a kernel's loop only if it has no other.
+    top = top.contiguous() if sizes(x)[axis] >= SHORTEST_SHARED_SEARCH else top
+    return position_of(x, top, axis, keepdims, select_last_index)
 
 
 @operator(Kind.REDUCTION, "ArgMin")
