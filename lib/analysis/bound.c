@@ -263,7 +263,7 @@ static void bounder_start(struct bounder *bounder, const struct recording *recor
 	*bounder = (struct bounder){ 0 };
 	walk_start(&bounder->walk, recording);
 	targets_start_recorded(&bounder->targets, recording);
-	links_start(&bounder->links, &bounder->targets);
+	links_start(&bounder->links, &bounder->targets, recording);
 	ARRAY_FOR_EACH(mapping, mappings)
 		if (mapping->access & GR_ACCESS_WRITE)
 			ranges_add(&bounder->writable, mapping->address, mapping->size);

@@ -10,15 +10,53 @@ struct linked_buffer {
 	target_array points_at, copied_from;
 	size_t distinct;           /* how long `points_at` was when it last had no repeats */
 	uint64_t expanded, listed; /* the last visits that did so */
-	bool has_closure;
+	bool holds_only_data, has_closure;
 	struct ranges closure;
 };
 
-void links_start(struct links *links, struct targets *targets)
+static bool starts_below(const struct links *links, size_t index, uint64_t end)
+{
+	return index < links->targets->buffers.count &&
+	       links->targets->buffers.items[index].address < end;
+}
+
+static void allow_addresses(struct links *links, uint64_t address, uint64_t size)
+{
+	for (size_t i = target_after(links->targets, address);
+	     starts_below(links, i, address + size) && !targets_are_spent(links->targets); i++) {
+		links->buffers[i].holds_only_data = false;
+		links->targets->steps++;
+	}
+}
+
+/*
+ * Quantised weights are full of numbers that look like addresses, but have no relocations. A small
+ * buffer is searched all the same, since XML may have been edited without adding them.
+ */
+static void find_data_buffers(struct links *links, const struct recording *recording)
+{
+	for (size_t i = 0; i < links->targets->buffers.count; i++)
+		links->buffers[i].holds_only_data =
+			links->targets->buffers.items[i].size > PIECE_SIZE;
+	ARRAY_FOR_EACH(entry, recording->entries) {
+		ARRAY_FOR_EACH(action, entry->actions) {
+			if (action->opcode == GR_OP_COPY)
+				allow_addresses(links, action->address, action->size);
+			if (action->opcode != GR_OP_UPLOAD)
+				continue;
+			ARRAY_FOR_EACH(relocation, action->relocations)
+				allow_addresses(links, relocation->place, 1);
+		}
+	}
+}
+
+void links_start(struct links *links, struct targets *targets, const struct recording *recording)
 {
 	*links = (struct links){ .targets = targets,
 				 .buffers =
 					 xcalloc(targets->buffers.count, sizeof(*links->buffers)) };
+	if (recording->relocatable)
+		find_data_buffers(links, recording);
 }
 
 void links_free(struct links *links)
@@ -34,12 +72,6 @@ void links_free(struct links *links)
 static bool is_spent(const struct links *links)
 {
 	return targets_are_spent(links->targets);
-}
-
-static bool starts_below(const struct links *links, size_t index, uint64_t end)
-{
-	return index < links->targets->buffers.count &&
-	       links->targets->buffers.items[index].address < end;
 }
 
 static void add_links(struct links *links, struct linked_buffer *buffer, const target_array *found)
@@ -68,6 +100,8 @@ static void note_written(struct links *links, const struct snapshot *snapshot, u
 		const struct region *buffer = &links->targets->buffers.items[i];
 		uint64_t last = MIN(end, buffer->address + buffer->size);
 
+		if (links->buffers[i].holds_only_data)
+			continue;
 		for (uint64_t at = MAX(start, buffer->address); at < last && !is_spent(links);
 		     at += PIECE_SIZE) {
 			struct extent piece = { at, MIN(last - at, PIECE_SIZE) + margin, bytes,

@@ -11,7 +11,7 @@ struct links {
 	uint64_t visit; /* marks the buffers that one search has met */
 };
 
-void links_start(struct links *links, struct targets *targets);
+void links_start(struct links *links, struct targets *targets, const struct recording *recording);
 void links_free(struct links *links);
 
 /*

@@ -75,6 +75,19 @@ def check_late_input(gpu):
     assert actions.index("copy-out") > actions.rindex("run-job"), actions
 
 
+def check_lookalikes(gpu):
+    """Weights that equal a port's address must not make every job seem to write that port."""
+    def record(words):
+        model = model_of("""(float[1, 1, 4] x, int64[1] at, float[1, 3, 4] a) => (float[1, 3, 4] b, int64[1] y) {
+            b = TensorScatter(a, x, at)  y = Gather(words, at) }""", words=np.tile(words, 4096))
+        harness.record(gpu, model, "--state=a=b")
+        return subprocess.check_output(["grdump", "--footprints", "x.gr"], text=True)
+
+    plain = record([1, 2, 3])
+    ports = json.loads(subprocess.check_output(["grdump", "--json", "--ports", "x.gr"]))["ports"]
+    assert record([1, 2, next(int(x["address"], 16) for x in ports if x["name"] == "a")]) == plain
+
+
 def check_forms(gpu):
     """Each node gets every length, since the kernel's loops and its empty rows depend on it."""
     nodes = {
@@ -144,5 +157,5 @@ def check_fused(gpu):
 
 if __name__ == "__main__":
     harness.warm_up()
-    for check in check_tokens, check_late_input, check_forms, check_scatters, check_fused:
+    for check in check_tokens, check_late_input, check_lookalikes, check_forms, check_scatters, check_fused:
         check(sys.argv[1])
