@@ -42,6 +42,8 @@ for page in README.md docs/*.md docs/*/*.md; do
 	done < <(grep -oE '\]\([^):]+\)' "$page" | tr -d ']()')
 done
 for page in docs/*.md docs/*/*.md; do
+	awk '/^ *```/ { is_fenced = !is_fenced } !is_fenced && is_first && /^    / { exit 1 } { is_first = !NF }' "$page" ||
+		fail "$page has an indented example; fence it, so that guides.sh runs it"
 	grep -qF "($page)" README.md || fail "the README does not link to $page"
 done
 
