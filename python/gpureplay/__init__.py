@@ -10,13 +10,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .frontends.function.record import record
+    from .frontends.function.record import record as record
     from .frontends.onnx import Refusal
     from .library import Error
     from .network import Device, Network, Run, load
     from .ports import Port
 
-__all__ = ["Device", "Error", "Network", "Port", "Refusal", "Run", "load", "record"]
+# `record` is left out, so that importing everything works on a board that has no tinygrad.
+__all__ = ["Device", "Error", "Network", "Port", "Refusal", "Run", "load"]
 MODULES = {
     "Error": ".library",
     "Port": ".ports",
@@ -27,7 +28,7 @@ MODULES = {
 
 def __getattr__(name: str) -> object:
     """The binding is imported on first use, since the front ends start without NumPy."""
-    if name not in __all__:
+    if name not in (*__all__, *MODULES):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = MODULES.get(name, ".network")
     globals()[name] = getattr(import_module(module, __name__), name)
