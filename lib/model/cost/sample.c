@@ -70,6 +70,55 @@ void trace_access(struct access_trace *trace, enum access_kind kind, unsigned la
 		add_line(trace, kind, last, 0);
 }
 
+/*
+ * `highest` is the highest line that this one could merge with, or 0. Addresses mostly rise from
+ * lane to lane, so a search is seldom needed.
+ */
+static inline void add_later_line(struct access_trace *trace, enum access_kind kind,
+				  uint64_t address, uint32_t *highest)
+{
+	uint32_t line = (uint32_t)(address / SAMPLE_LINE_SIZE) << ENTRY_LINE_SHIFT;
+
+	if (line > *highest) {
+		*highest = line;
+		trace->lines[kind]++;
+		ARRAY_PUSH(trace->entries, line | kind);
+	} else if (line < *highest || !line) {
+		add_line(trace, kind, address / SAMPLE_LINE_SIZE, 0);
+	}
+}
+
+void trace_batch(struct access_trace *trace, enum access_kind kind, const uint32_t *low_halves,
+		 const uint32_t *high_halves, uint64_t lanes, uint64_t size)
+{
+	unsigned lane = (unsigned)__builtin_ctzll(lanes);
+	uint32_t highest = 0;
+
+	trace_access(trace, kind, lane, (uint64_t)high_halves[lane] << 32 | low_halves[lane], size);
+	if (!trace_wants(trace, kind))
+		return;
+	for (size_t i = trace->first_to_merge; i < trace->entries.count; i++)
+		highest = MAX(highest,
+			      trace->entries.items[i] >> ENTRY_LINE_SHIFT << ENTRY_LINE_SHIFT);
+	while (lanes &= lanes - 1) {
+		unsigned differing = lane ^ (unsigned)__builtin_ctzll(lanes);
+
+		lane ^= differing;
+		if (differing >= trace->warp_lanes)
+			trace->warps[kind]++;
+		if (differing >= trace->merged_lanes) {
+			trace->first_to_merge = trace->entries.count;
+			highest = 0;
+		}
+		uint64_t address = (uint64_t)high_halves[lane] << 32 | low_halves[lane];
+
+		add_later_line(trace, kind, address, &highest);
+		if (address % SAMPLE_LINE_SIZE + size > SAMPLE_LINE_SIZE)
+			add_later_line(trace, kind, address + size - 1, &highest);
+	}
+	trace->last_lane = lane;
+}
+
 /* A line that follows itself is sure to hit, so it is counted but gets no second entry. */
 void trace_warp(struct access_trace *trace, enum access_kind kind, const uint32_t *addresses,
 		uint32_t lanes)

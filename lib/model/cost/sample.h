@@ -53,6 +53,9 @@ struct access_rates sample_rates(const struct access_sample *sample, uint64_t ca
 /* An instruction's lanes must come in rising order. */
 void trace_access(struct access_trace *trace, enum access_kind kind, unsigned lane,
 		  uint64_t address, uint64_t size);
+/* Does as trace_access() does for each of `lanes`, which must not be empty. */
+void trace_batch(struct access_trace *trace, enum access_kind kind, const uint32_t *low_halves,
+		 const uint32_t *high_halves, uint64_t lanes, uint64_t size);
 /* Takes an instruction of a batch that is one warp, whose caller has merged the lanes in `lanes`.
  */
 void trace_warp(struct access_trace *trace, enum access_kind kind, const uint32_t *addresses,

@@ -145,6 +145,17 @@ HELPER void trace_lanes(struct batch *batch, const struct step *step, enum acces
 {
 	if (!batch->memory.trace || !trace_wants(batch->memory.trace, kind))
 		return;
+	const words *high = row_of(batch, step->rows.in[1]), *active = row_of(batch, ROW_ACTIVE);
+	words any = { 0 };
+
+	for (size_t i = 0, count = vector_count(batch); i < count; i++)
+		any |= high[i] & active[i];
+	if (!(or_across(any) & ADDRESS_NOWHERE >> 32)) {
+		trace_batch(batch->memory.trace, kind, batch->rows[step->rows.in[0]].lanes,
+			    batch->rows[step->rows.in[1]].lanes, batch->active,
+			    4 * (size_t)step->immediate);
+		return;
+	}
 	FOR_EACH_BIT(lane, batch->active)
 		batch_trace(batch, kind, lane,
 			    batch_wide_value(batch, step->rows.in[0], step->rows.in[1], lane),
