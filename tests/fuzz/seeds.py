@@ -53,6 +53,27 @@ def add_raw_trace(name: str, folder: Path) -> None:
     add_recording(name, work / f"{name}.gro")
 
 
+def stream_text() -> str:
+    """A command stream that loads, calls a loop, signals, waits and stores."""
+    code, data, inner, all_slots = 0x1000000, 0x1001000, 0x1000060, 0xff << 16
+    # Each has an opcode, a target, a source, a data register and the low bits.
+    instructions = [(1, 0, 0, 0, data), (20, 2, 0, 0, 1 << 16), (3, 0, 0, 0, all_slots), (2, 3, 0, 0, 5),
+                    (1, 4, 0, 0, inner), (2, 6, 0, 0, 24), (32, 0, 4, 6, 0), (1, 8, 0, 0, data + 0x80),
+                    (37, 0, 8, 6, 0), (39, 0, 8, 3, 1 << 28), (21, 2, 0, 0, 1 << 16 | 0x40), (3, 0, 0, 0, all_slots),
+                    (16, 2, 2, 0, 3), (16, 3, 3, 0, 0xffffffff), (22, 0, 3, 0, 3 << 28 | 0xfffd)]
+    words = b"".join((opcode << 56 | target << 48 | source << 40 | register << 32 | low).to_bytes(8, "little")
+                     for opcode, target, source, register, low in instructions)
+    return f"""<recording version="4" kind="container" gpu="mali-g610" addressing="fixed-address">
+        <map address="{code}" size="4096" access="rw"/><map address="{data}" size="4096" access="rw"/>
+        <port name="in" role="input" binding="address" type="uint32" shape="1" address="{data}"/>
+        <port name="out" role="output" binding="address" type="uint32" shape="1" address="{data + 0x40}"/>
+        <entry name="init"><reset/><set-page-table format="aarch64-4k" config="0x420001c6"/>
+        <upload><bytes address="{code}">{words.hex()}</bytes></upload></entry>
+        <entry name="infer"><copy-in port="in"/>
+        <run-job head="{code}" descriptors="0" size="{inner - code}" core_mask="0x50005" timeout-us="1000"/>
+        <copy-out port="out"/></entry></recording>"""
+
+
 def add_recordings() -> None:
     echo = source / "tests/data/v1/echo.xml"
     add("xml", "echo-by-hand.xml", echo.read_bytes())
@@ -74,6 +95,8 @@ def add_recordings() -> None:
     add_recording("lookup-v3d", source / "tests/support/lookup.xml")
     add_recording("lookup-v3d7", source / "tests/support/lookup.v71.xml")
     add_container(source / "lib/diagnose/containers/branch.mali-g610.gr")
+    (work / "stream.xml").write_text(stream_text())
+    tool("grlink", "-O0", "-o", "stream.gr", "stream.xml")
     for path in sorted(work.glob("*.gr")):
         add_container(path)
     for path in sorted(work.glob("*.shader")):
