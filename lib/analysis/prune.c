@@ -17,11 +17,6 @@ enum {
 	SHORTEST_FILL_BREAK = GR_PAGE_SIZE
 };
 
-static struct range range_of(const struct extent *extent)
-{
-	return (struct range){ extent->address, extent->address + extent->size };
-}
-
 static struct range range_of_pointer(const struct recording *recording,
 				     const struct relocation *relocation)
 {
@@ -40,8 +35,8 @@ static struct action fill_like(const struct action *fill, struct range range)
 static bool is_wholly_in(const struct byteset *set, const struct action *upload)
 {
 	ARRAY_FOR_EACH(extent, upload->extents)
-		if (byteset_first_outside(set, extent->address, range_of(extent).end).start <
-		    range_of(extent).end)
+		if (byteset_first_outside(set, extent->address, extent_range(extent).end).start <
+		    extent_range(extent).end)
 			return false;
 	return true;
 }
@@ -51,7 +46,7 @@ static void keep_part(struct action *kept, const struct action *upload, const st
 {
 	static const uint8_t zeros[SHORTEST_BREAK];
 	uint64_t end = kept->extents.count
-			       ? range_of(&kept->extents.items[kept->extents.count - 1]).end
+			       ? extent_range(&kept->extents.items[kept->extents.count - 1]).end
 			       : 0;
 
 	if (end > extent->address && part.start - end < SHORTEST_BREAK)
@@ -73,7 +68,7 @@ static void trim_upload(const struct recording *recording, struct byteset *live,
 	upload_sort_relocations(upload);
 	ARRAY_FOR_EACH(extent, upload->extents)
 		RANGES_FOR_EACH(part, byteset_first_inside, live, extent->address,
-				range_of(extent).end)
+				extent_range(extent).end)
 			keep_part(&kept, upload, extent, part);
 	kept.delay_ns = upload->delay_ns;
 	action_free(upload);
@@ -133,7 +128,7 @@ static void sweep_entry(const struct recording *recording, struct entry *entry,
 		if (action->opcode == GR_OP_FILL)
 			trim_fill(live, &uploaded, action, &reversed);
 		ARRAY_FOR_EACH(extent, action->extents)
-			byteset_add(&uploaded, range_of(extent));
+			byteset_add(&uploaded, extent_range(extent));
 		ARRAY_PUSH(reversed, is_dead_copy || action->opcode == GR_OP_FILL
 					     ? stand_in_for(action)
 					     : *action);
@@ -209,7 +204,7 @@ static void visit_writes(const struct recording *recording, struct clashes *clas
 	for (size_t i = 1; i < recording->entries.count; i++) {
 		ARRAY_FOR_EACH(action, recording->entries.items[i].actions) {
 			ARRAY_FOR_EACH(extent, action->extents)
-				visit(clashes, range_of(extent), extent->bytes);
+				visit(clashes, extent_range(extent), extent->bytes);
 			if (action->opcode == GR_OP_FILL || action->opcode == GR_OP_MAP)
 				visit(clashes,
 				      (struct range){ action->address,
@@ -308,7 +303,7 @@ static void hoist_upload(struct hoister *hoister, struct rewrite *rewrite, struc
 	struct ranges staying = { 0 }, split = { 0 };
 
 	ARRAY_FOR_EACH(extent, upload->extents)
-		find_staying(hoister, range_of(extent), &staying);
+		find_staying(hoister, extent_range(extent), &staying);
 	ARRAY_FOR_EACH(relocation, upload->relocations) {
 		struct range pointer = range_of_pointer(hoister->recording, relocation);
 
@@ -319,7 +314,7 @@ static void hoist_upload(struct hoister *hoister, struct rewrite *rewrite, struc
 	if (staying.list.count) {
 		upload_sort_relocations(upload);
 		ARRAY_FOR_EACH(extent, upload->extents) {
-			struct range range = range_of(extent);
+			struct range range = extent_range(extent);
 
 			RANGES_FOR_EACH(part, ranges_first_inside, &staying, range.start, range.end)
 				upload_take(&stays, upload, extent, part);

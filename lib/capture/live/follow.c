@@ -143,10 +143,14 @@ static void take_results(struct follower *follower, size_t job, uint32_t id, str
 			buffer->address + buffer->size) {
 		for (uint64_t at = part.start, size; at < part.end; at += size) {
 			size = MIN(part.end - at, GPU_PAGE_SIZE - at % GPU_PAGE_SIZE);
-			snapshot_write(&follower->snapshot, at,
-				       trace_bytes(follower->trace, id, AFTER_JOB(job),
-						   at - buffer->address),
-				       size);
+			byte_array result = { (uint8_t *)trace_bytes(follower->trace, id,
+								     AFTER_JOB(job),
+								     at - buffer->address),
+					      size, 0 };
+
+			/* A bound may cover the weights, which writing would copy. */
+			if (!snapshot_holds(&follower->snapshot, at, &result))
+				snapshot_write(&follower->snapshot, at, result.items, size);
 		}
 		byteset_remove(&follower->unknown, part);
 	}
@@ -185,7 +189,11 @@ static bool follow_action(struct follower *follower, const struct action *action
 bool follow_trace(const struct capture *capture, struct lowered *lowered, const struct trace *trace,
 		  struct departure *departure, struct diag *diag)
 {
-	struct follower follower = { capture, &lowered->recording, trace, .departure = departure,
+	struct follower follower = { capture,
+				     &lowered->recording,
+				     trace,
+				     .snapshot.borrows = true,
+				     .departure = departure,
 				     .diag = diag };
 	struct footprint *footprint = lowered->footprints.items;
 	bool ok = capture_compare_jobs(capture, capture->traces, trace, diag);
