@@ -12,6 +12,7 @@ import frameworks
 import kernels
 import networks
 import runtime
+import scale
 import stacks
 import traces
 import v3d
@@ -37,7 +38,7 @@ def measure_traces(bench: Bench) -> None:
 PARTS = {"runtime": runtime.measure, "sizes": measure_sizes, "traces": measure_traces, "stacks": stacks.measure,
          "g57": lambda bench: stacks.measure(bench, "mali-g57", "G57 "), "v3d": v3d.measure, "estimate": estimate.measure,
          "kernels": kernels.measure, "networks": networks.measure, "frameworks": frameworks.measure,
-         "decoding": decoding.measure, "g610": stacks.measure_g610}
+         "decoding": decoding.measure, "g610": stacks.measure_g610, "scale": scale.measure}
 
 
 def main() -> int:

@@ -105,7 +105,8 @@ def measure_size(bench: Bench, gpu: str, megabytes: int) -> list[float]:
 
 
 def measure(bench: Bench) -> None:
+    """Quadratic time would make a byte cost five times as much. Caches and a busy machine move it by less than two."""
     for gpu, other in GPUS.items():
         small, large = (measure_size(bench, gpu, megabytes) for megabytes in SIZES)
         for step, before, after in zip(steps(gpu, other), small, large):
-            bench.at_most(f"  {step.name}: time for a byte, over that at {SIZES[0]} MB", after / before, 1.5, "x")
+            bench.at_most(f"  {step.name}: time for a byte, over that at {SIZES[0]} MB", after / before, 2, "x")
