@@ -152,6 +152,31 @@ static const struct move *find_move(const struct aligner *aligner, uint64_t targ
 	return found;
 }
 
+static bool has_unlisted_twin(const struct trace *trace, const struct trace_buffer *buffer,
+			      uint64_t address)
+{
+	ARRAY_FOR_EACH(twin, trace->buffers)
+		if (twin->address == address && twin->size == buffer->size &&
+		    twin->flags == buffer->flags && !twin->listings.count)
+			return true;
+	return false;
+}
+
+/* No job pairs such buffers. rusticl leaves pointers to them, for the kernels that it never runs.
+ */
+static uint64_t align_to_unlisted(const struct aligner *aligner, uint64_t theirs, uint64_t ours)
+{
+	for (size_t id = 0; id < aligner->reference->buffers.count; id++) {
+		const struct trace_buffer *buffer = &aligner->reference->buffers.items[id];
+		uint64_t offset = theirs - buffer->address;
+
+		if (offset < buffer->size && !buffer->listings.count &&
+		    has_unlisted_twin(aligner->old, buffer, ours - offset))
+			return aligner->new.buffers.items[id].address + offset;
+	}
+	return ours;
+}
+
 /* Where a word differs from the reference's as a pointer would, it is made to point anew. */
 static uint64_t align_word(const struct aligner *aligner, uint64_t theirs, uint64_t ours)
 {
@@ -168,7 +193,7 @@ static uint64_t align_word(const struct aligner *aligner, uint64_t theirs, uint6
 					  aligner->reference->buffers.items[move->buffer].address)
 					 << shift);
 	}
-	return ours;
+	return align_to_unlisted(aligner, theirs, ours);
 }
 
 static page_id align_page(const struct aligner *aligner, page_id theirs, page_id ours)
