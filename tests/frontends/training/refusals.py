@@ -1,4 +1,4 @@
-"""What grrec-onnx must not train, and a step that is wrong. Usage: refusals.py GPU"""
+"""What grrec-onnx must not train, and steps that differ from the reference. Usage: refusals.py GPU"""
 
 import subprocess
 import sys
@@ -72,9 +72,18 @@ def check_wrong_update(gpu):
         expect_refusal(gpu, ["the update is the first that differs"], body, "--train=a --loss=mse --momentum=0")
 
 
+def check_tie(gpu):
+    """The ReLU gets nothing but rounding errors, so either side of its kink is right."""
+    body = number("one", 1) + """s = Sin(x) u = Mul(s, s) c = Cos(x) v = Mul(c, c) w = Add(u, v) h = Sub(w, one)
+        d = Add(h, a) r = Relu(d) y = Add(r, x)"""
+    model, _ = model_of(body, [(8,)], inputs="float[2, 8] x", scale=0)
+    assert "a near tie falls the other way" in harness.record(gpu, model, "--train=a", "--loss=mse")
+
+
 if __name__ == "__main__":
     harness.warm_up()
     check_models(sys.argv[1])
     check_loading(sys.argv[1])
     check_usage()
     check_wrong_update(sys.argv[1])
+    check_tie(sys.argv[1])
