@@ -146,12 +146,25 @@ static void report_stream(struct csf_gpu *gpu, const struct csf_stream *stream)
 	put(gpu, output + CSF_STREAM_OUTPUT_WAIT_VALUE_HI, wait->value >> 32);
 }
 
-static void report_group(struct csf_gpu *gpu, const struct csf_group *group)
+static bool has_new_work(struct csf_gpu *gpu, const struct csf_stream *stream)
 {
+	return !stream->position.wait.kind &&
+	       stream->extract < csf_firmware_read(gpu, stream->insert_at, POINTER);
+}
+
+/*
+ * A ring may have been filled since its stream last ran. If the group were called idle then, Linux
+ * would power the GPU down under the job.
+ */
+static void report_group(struct csf_gpu *gpu, struct csf_group *group)
+{
+	for (unsigned i = 0; i < CSF_STREAMS; i++) {
+		if (!group->streams[i].is_started)
+			continue;
+		report_stream(gpu, &group->streams[i]);
+		group->is_idle &= !has_new_work(gpu, &group->streams[i]);
+	}
 	put(gpu, csf_group_output(group->number) + CSF_GROUP_OUTPUT_IS_IDLE, group->is_idle);
-	for (unsigned i = 0; i < CSF_STREAMS; i++)
-		if (group->streams[i].is_started)
-			report_stream(gpu, &group->streams[i]);
 }
 
 static void answer_stream(struct csf_gpu *gpu, struct csf_stream *stream)
