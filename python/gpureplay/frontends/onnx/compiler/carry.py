@@ -11,7 +11,7 @@ from ..operators.attention import SCATTER_IN_PLACE
 from ..values import Array, Variable
 from .glsl import shader, storage_block
 from .plan import Buffer, Kernel, Plan
-from .tensors import MOST_GROUPS, WORD_SIZE, WORKGROUP_SIZE
+from .tensors import WORD_SIZE, WORKGROUP_SIZE, groups_for
 
 COPY = """
 void main() {{
@@ -22,7 +22,7 @@ void main() {{
 
 def copy_kernel(name: str, source: Buffer, target: Buffer) -> Kernel:
     words = -(-target.size // WORD_SIZE)
-    groups = min(-(-words // WORKGROUP_SIZE), MOST_GROUPS)
+    groups = groups_for(words)
     blocks = [storage_block(0, "uint", "state", True), storage_block(1, "uint", "next", False)]
     body = COPY.format(words=words, threads=groups * WORKGROUP_SIZE)
     source_text = shader((WORKGROUP_SIZE, 1, 1), blocks, body)

@@ -198,6 +198,11 @@ class WrittenKernel(KernelInfo):
     threads: int = WORKGROUP_SIZE
 
 
+def groups_for(elements: int) -> int:
+    """For a kernel whose threads stride over the elements, if there are too many for one each."""
+    return min(-(-elements // WORKGROUP_SIZE), MOST_GROUPS)
+
+
 def macros(**values: object) -> str:
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 

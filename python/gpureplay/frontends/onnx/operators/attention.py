@@ -10,7 +10,15 @@ from typing import Any
 
 from tinygrad import Tensor, dtypes
 
-from ..compiler.tensors import MOST_GROUPS, WORKGROUP_SIZE, empty, macros, run_glsl, sizes
+from ..compiler.tensors import (
+    MOST_GROUPS,
+    WORKGROUP_SIZE,
+    empty,
+    groups_for,
+    macros,
+    run_glsl,
+    sizes,
+)
 from ..values import Operand, Variable
 from .registry import Kind, Operator, operator
 
@@ -167,7 +175,7 @@ def write_rows(
 ) -> Tensor:
     """TensorScatter, for a cache whose old value nothing needs."""
     elements = math.prod(sizes(rows))
-    groups = min(-(-elements // WORKGROUP_SIZE), MOST_GROUPS)
+    groups = groups_for(elements)
     source = macros(
         ELEMENTS=elements,
         STRIDE=groups * WORKGROUP_SIZE,

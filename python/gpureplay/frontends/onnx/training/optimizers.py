@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiler.glsl import shader, storage_block
 from ..compiler.plan import Buffer, Kernel
-from ..compiler.tensors import MOST_GROUPS, WORD_SIZE, WORKGROUP_SIZE
+from ..compiler.tensors import WORD_SIZE, WORKGROUP_SIZE, groups_for
 from ..values import Array
 
 VARIANCE_KEPT = 0.999
@@ -81,7 +81,7 @@ class Optimizer:
         written = "weight", *self.moments
         names = *written, "gradient", "rate", *["count"] * self.is_adam
         words = buffers["weight"].size // WORD_SIZE
-        groups = min(-(-words // WORKGROUP_SIZE), MOST_GROUPS)
+        groups = groups_for(words)
         declarations = [
             *(
                 storage_block(at, "int" if name == "count" else "float", name, name in written)
